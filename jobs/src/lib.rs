@@ -1,0 +1,16 @@
+//! Runs a dependency graph of jobs on rayon, inline, or on a host's threads.
+//!
+//! The thread that calls [`Runner::run`] always works, and can finish a graph alone. An [`Executor`] only
+//! lends it helpers, so a helper that comes late, or never, costs time and nothing else.
+
+mod executor;
+mod graph;
+#[allow(unsafe_code)]
+mod handover;
+mod runner;
+mod sync;
+
+pub use executor::{Executor, Inline, Pool, Rayon};
+pub use graph::{Graph, JobId};
+pub use handover::Task;
+pub use runner::Runner;

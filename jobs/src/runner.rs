@@ -1,0 +1,100 @@
+//! The loop that every worker runs.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::handover::Handover;
+use crate::sync::{Condvar, Mutex};
+use crate::{Executor, Graph, JobId};
+
+#[derive(Default)]
+struct Progress {
+    /// A stack, so that a job runs soon after its dependencies, while their data is in the cache.
+    ready: Vec<JobId>,
+    unfinished: usize,
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+#[derive(Default)]
+struct Board {
+    progress: Mutex<Progress>,
+    changed: Condvar,
+}
+
+/// Runs graphs, and keeps its memory from one to the next.
+#[derive(Default)]
+pub struct Runner {
+    handover: Handover,
+    board: Board,
+}
+
+impl Runner {
+    /// Calls `work(worker, job)` once for each job, after the jobs that it waits for.
+    ///
+    /// Worker numbers are below `workers`, and no two threads have the same one. If a job panics, no further
+    /// job starts, and the panic resumes here once the running ones have ended.
+    pub fn run<J: Sync>(
+        &mut self,
+        executor: &dyn Executor,
+        workers: usize,
+        graph: &mut Graph<J>,
+        work: impl Fn(usize, &J) + Sync,
+    ) {
+        let jobs = graph.jobs().len();
+        let mut progress = self.board.progress.lock();
+        graph.arm(&mut progress.ready);
+        progress.unfinished = jobs;
+        drop(progress);
+        let (board, graph) = (&self.board, &*graph);
+        let helpers = workers.min(jobs).saturating_sub(1);
+        self.handover.share(executor, helpers, &|worker| board.work_off(graph, |job| work(worker, job)));
+        self.board.resume_panic();
+    }
+
+    /// Calls `work` once for each item, in parallel. Panics travel as in [`Runner::run`].
+    pub fn for_each<I>(&mut self, executor: &dyn Executor, workers: usize, items: I, work: impl Fn(I::Item) + Sync)
+    where
+        I: Iterator + Send,
+    {
+        let helpers = workers.min(items.size_hint().1.unwrap_or(usize::MAX)).saturating_sub(1);
+        let items = parking_lot::Mutex::new(items);
+        let next = || items.lock().next();
+        self.handover.share(executor, helpers, &|_| {
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| std::iter::from_fn(next).for_each(&work))) {
+                self.board.progress.lock().panic.get_or_insert(panic);
+            }
+        });
+        self.board.resume_panic();
+    }
+}
+
+impl Board {
+    fn work_off<J>(&self, graph: &Graph<J>, work: impl Fn(&J)) {
+        let mut progress = self.progress.lock();
+        while progress.unfinished > 0 && progress.panic.is_none() {
+            let Some(id) = progress.ready.pop() else {
+                self.changed.wait(&mut progress);
+                continue;
+            };
+            if !progress.ready.is_empty() {
+                self.changed.notify_one();
+            }
+            drop(progress);
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(graph.job(id))));
+            progress = self.progress.lock();
+            progress.unfinished -= 1;
+            match outcome {
+                Ok(()) => progress.ready.extend(graph.release(id)),
+                Err(panic) => _ = progress.panic.get_or_insert(panic),
+            }
+        }
+        self.changed.notify_all();
+    }
+
+    fn resume_panic(&self) {
+        let panic = self.progress.lock().panic.take();
+        if let Some(panic) = panic {
+            resume_unwind(panic);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Stage timers, and Tracy's zones, frames and plots. Without the `tracy` feature only the timers remain.
+
+mod stage;
+mod tracy;
+
+pub use stage::{Stage, StageTimes, Timers, Zone};
+pub use tracy::{end_frame, name_thread, start};

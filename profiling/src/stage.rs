@@ -1,0 +1,116 @@
+//! The named stages of a step, and the time spent in each.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+macro_rules! stages {
+    ($($(#[$doc:meta])* $stage:ident = $name:literal,)*) => {
+        /// A kind of work in a step. Its name is also its Tracy zone.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Stage {
+            $($(#[$doc])* $stage,)*
+        }
+
+        impl Stage {
+            /// Every stage, in the order of a step.
+            pub const ALL: &[Stage] = &[$(Stage::$stage),*];
+
+            /// The name in reports and in Tracy.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Stage::$stage => $name,)*
+                }
+            }
+
+            #[cfg(feature = "tracy")]
+            fn location(self) -> &'static tracy_client::SpanLocation {
+                match self {
+                    $(Stage::$stage => tracy_client::span_location!($name),)*
+                }
+            }
+        }
+    };
+}
+
+stages! {
+    /// Sources, drains, forces and the balancing of fresh paint.
+    Edits = "edits",
+    /// Choosing the chunks that run, and building their graph.
+    Plan = "plan",
+    /// Pressure and transport of liquids.
+    Liquid = "liquid",
+    /// Forces on grains and solids, and the queueing of their moves.
+    Forces = "forces",
+    /// Applying queued moves.
+    Moves = "moves",
+    /// Finding out which chunks are at rest.
+    Sleep = "sleep",
+}
+
+const STAGES: usize = Stage::ALL.len();
+
+/// Time spent in each stage, summed over all threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StageTimes([Duration; STAGES]);
+
+impl StageTimes {
+    /// The time spent in one stage.
+    pub fn of(&self, stage: Stage) -> Duration {
+        self.0[stage as usize]
+    }
+
+    /// The time spent in all stages together.
+    pub fn total(&self) -> Duration {
+        self.0.iter().sum()
+    }
+}
+
+/// Running totals that any thread can add to.
+#[derive(Default)]
+pub struct Timers([AtomicU64; STAGES]);
+
+impl Timers {
+    /// Times `stage` until the result is dropped.
+    pub fn zone(&self, stage: Stage) -> Zone<'_> {
+        Zone {
+            total: &self.0[stage as usize],
+            start: Instant::now(),
+            #[cfg(feature = "tracy")]
+            span: crate::tracy::connected().map(|client| client.span(stage.location(), 0)),
+        }
+    }
+
+    /// As [`Timers::zone`], and tells Tracy which chunk the work is on.
+    pub fn chunk_zone(&self, stage: Stage, _chunk: [i32; 2]) -> Zone<'_> {
+        let zone = self.zone(stage);
+        #[cfg(feature = "tracy")]
+        if let Some(span) = &zone.span {
+            use std::io::Write;
+            let mut text = std::io::Cursor::new([0; 32]);
+            _ = write!(text, "chunk {},{}", _chunk[0], _chunk[1]);
+            span.emit_text(str::from_utf8(&text.get_ref()[..text.position() as usize]).unwrap_or_default());
+        }
+        zone
+    }
+
+    /// The totals since the last call.
+    pub fn take(&self) -> StageTimes {
+        StageTimes(self.0.each_ref().map(|total| Duration::from_nanos(total.swap(0, Ordering::Relaxed))))
+    }
+}
+
+/// A stage in progress.
+#[must_use = "a zone ends when it is dropped"]
+pub struct Zone<'a> {
+    total: &'a AtomicU64,
+    start: Instant,
+    #[cfg(feature = "tracy")]
+    span: Option<tracy_client::Span>,
+}
+
+impl Drop for Zone<'_> {
+    fn drop(&mut self) {
+        self.total.fetch_add(self.start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+    }
+}
