@@ -1,0 +1,50 @@
+//! The `siltwater` command.
+
+mod cells;
+mod options;
+mod output;
+mod pictures;
+mod report;
+mod run;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use siltwater::Scene;
+
+use options::{Command, Options};
+
+fn main() -> ExitCode {
+    match dispatch(Options::parse().command) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(command: Command) -> Result<()> {
+    match command {
+        Command::Run { scene, flags } => {
+            flags.check_outputs(&scene)?;
+            let scene = open_scene(&scene)?;
+            let steps = scene.steps();
+            run::run(scene.into_world(), steps, &flags)
+        }
+        Command::Scenes => {
+            let mut out = std::io::stdout().lock();
+            Ok(Scene::catalogue().try_for_each(|(name, about)| writeln!(out, "{name:<16}{about}"))?)
+        }
+    }
+}
+
+/// A file, or else a built-in scene if it could be the name of one.
+fn open_scene(name: &Path) -> Result<Scene> {
+    let is_bare = name.extension().is_none() && name.components().count() == 1;
+    if is_bare && !name.is_file() { Scene::built_in(&name.to_string_lossy()) } else { Scene::load(name) }
+        .with_context(|| name.display().to_string())
+}

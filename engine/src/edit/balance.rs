@@ -1,0 +1,155 @@
+//! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
+
+use siltwater_kernels::cells::{Cell, Cover, contact};
+use siltwater_kernels::liquid::{MOST_PRELOAD, STIFFNESS};
+use siltwater_kernels::material::Phase;
+use siltwater_kernels::motion::FRESH;
+
+use crate::shape::centre_of;
+use crate::world::State;
+
+/// A run of fresh cells along gravity, all liquid or all particles.
+#[derive(Clone, Copy)]
+struct Run {
+    top: [i32; 2],
+    down: [i32; 2],
+    length: i32,
+    gravity: f32,
+}
+
+impl Run {
+    fn at(self, depth: i32) -> [i32; 2] {
+        [self.top[0] + depth * self.down[0], self.top[1] + depth * self.down[1]]
+    }
+}
+
+impl State {
+    pub(crate) fn balance_fresh_paint(&mut self) {
+        if self.grid.fresh.is_empty() {
+            return;
+        }
+        let mut chunks = std::mem::take(&mut self.grid.fresh);
+        chunks.sort_unstable();
+        let mut roofed = Vec::new();
+        for run in self.fresh_runs(&chunks) {
+            let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
+            let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
+            if self.grid.cell(run.top).phase() != Phase::Liquid {
+                if floor.phase() == Phase::Fixed || floor.is_supported() {
+                    self.stack(run);
+                }
+            } else if floor.fill > 0.0 || is_covered(run.length) {
+                match above.phase() {
+                    Phase::Air if !is_covered(-1) => self.preload(run, 0.0),
+                    Phase::Liquid => self.preload(run, above.pressure + 0.5 * self.weight_of(&above, run)),
+                    _ => roofed.push(run),
+                }
+            }
+        }
+        self.preload_from_beside(roofed);
+        for id in chunks {
+            let chunk = self.grid.edit(id);
+            chunk.fresh = false;
+            chunk.front.cells.motion.iter_mut().for_each(|motion| *motion *= u8::from(*motion != FRESH));
+        }
+    }
+
+    fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
+        let mut runs = Vec::new();
+        for top in chunks.iter().flat_map(|&id| self.grid.area_of(id).cells()) {
+            let Some(kind) = self.fresh_kind(top) else { continue };
+            let (down, gravity) = self.down_at(top);
+            let mut run = Run { top, down, length: 1, gravity };
+            let belongs = |place: [i32; 2]| self.fresh_kind(place) == Some(kind) && self.down_at(place).0 == down;
+            if gravity > 0.0 && !belongs(run.at(-1)) {
+                while belongs(run.at(run.length)) {
+                    run.length += 1;
+                }
+                runs.push(run);
+            }
+        }
+        runs
+    }
+
+    /// For a fresh cell, whether it is liquid.
+    fn fresh_kind(&self, place: [i32; 2]) -> Option<bool> {
+        let (chunk, index) = self.grid.find(place)?;
+        let cells = &chunk.front.cells;
+        (cells.motion[index] == FRESH).then(|| cells.phase[index] == Phase::Liquid as u8)
+    }
+
+    /// The step to the cell below, and gravity along it.
+    pub(crate) fn down_at(&self, place: [i32; 2]) -> ([i32; 2], f32) {
+        let gravity = self.gravity.at(centre_of(place));
+        let (mut down, axis) = ([0; 2], usize::from(gravity.y.abs() >= gravity.x.abs()));
+        down[axis] = if gravity[axis] < 0.0 { -1 } else { 1 };
+        (down, gravity[axis].abs())
+    }
+
+    fn weight_of(&self, cell: &Cell, run: Run) -> f32 {
+        self.materials.table[usize::from(cell.material)].density * run.gravity
+    }
+
+    /// Rests particles on each other.
+    fn stack(&mut self, run: Run) {
+        let (mut load, mut depth) = (0.0, 0.0);
+        for place in (0..run.length).map(|depth| run.at(depth)) {
+            let (gravity, materials) =
+                (self.down_at(place).1 * self.settings.hydrostatic_strength, &self.materials.table);
+            self.grid.adjust(place, |cell| {
+                (load, depth) = (load + cell.fill * materials[usize::from(cell.material)].density, depth + cell.fill);
+                (cell.load, cell.depth, cell.pressure, cell.motion) = (load, depth, load * gravity, 0);
+                cell.com = run.down.map(|step| 0.5 * step as f32);
+                cell.contact = contact::FULL_SUPPORT * contact::SUPPORT + contact::GROUNDED;
+            });
+        }
+    }
+
+    /// Gives liquid the pressure of its depth, from that on top of the run.
+    fn preload(&mut self, run: Run, on_top: f32) {
+        let (mut pressure, mut first_weight) = (on_top, None);
+        for place in (0..run.length).map(|depth| run.at(depth)) {
+            let (gravity, free, materials) =
+                (self.down_at(place).1, 1.0 - self.grid.covered(place), &self.materials.table);
+            self.grid.adjust(place, |cell| {
+                let (density, height) =
+                    (materials[usize::from(cell.material)].density, (cell.fill / free.max(0.01)).min(1.0));
+                let weight = density * gravity * height;
+                // The step adds half a cell's weight to what it reports, but does not push with it.
+                let reference = *first_weight.get_or_insert(density * gravity);
+                let load = pressure + 0.5 * (density * gravity - reference);
+                cell.load = if height > 0.99 { load.clamp(0.0, MOST_PRELOAD * STIFFNESS * density) } else { 0.0 };
+                (cell.pressure, cell.motion) = (cell.load + 0.5 * weight, 0);
+                cell.com = run.down.map(|step| 0.5 * (1.0 - height) * step as f32);
+                pressure += weight;
+            });
+        }
+    }
+
+    /// Liquid under a roof has the pressure of the liquid beside it. A sealed space starts from its highest point.
+    fn preload_from_beside(&mut self, mut runs: Vec<Run>) {
+        runs.sort_by_key(|run| run.top[0] * run.down[1].abs() + run.top[1] * run.down[0].abs());
+        while !runs.is_empty() {
+            let waiting = runs.len();
+            for _ in 0..2 {
+                runs.retain(|&run| self.pressure_beside(run).map(|on_top| self.preload(run, on_top)).is_none());
+                runs.reverse();
+            }
+            if runs.len() == waiting {
+                let height = |run: &Run| run.top[0] * run.down[0] + run.top[1] * run.down[1];
+                let highest = runs.iter().map(height).min().unwrap_or_default();
+                runs.retain(|&run| (height(&run) == highest).then(|| self.preload(run, 0.0)).is_none());
+            }
+        }
+    }
+
+    fn pressure_beside(&self, run: Run) -> Option<f32> {
+        let sides = (0..run.length).flat_map(|depth| [-1, 1].map(|side| (depth, side)));
+        sides.into_iter().find_map(|(depth, side)| {
+            let [x, y] = run.at(depth);
+            let cell = self.grid.cell([x + side * run.down[1], y + side * run.down[0]]);
+            let known = cell.phase() == Phase::Liquid && cell.motion != FRESH;
+            known.then(|| (cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(0.0))
+        })
+    }
+}

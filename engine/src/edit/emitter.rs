@@ -1,0 +1,213 @@
+//! Sources and drains.
+
+use glam::Vec2;
+use siltwater_kernels::cells::{Cover, QUANTUM};
+use siltwater_kernels::material::Phase;
+use siltwater_kernels::random::Dice;
+
+use crate::error::{Error, Result, VELOCITIES, check_range};
+use crate::ledger::{quanta, rounded};
+use crate::world::State;
+use crate::{MaterialId, Shape, World};
+
+/// A source presses liquid into a cell up to this fill, so that it works under water but cannot burst a tank.
+const MOST_PRESSED: f32 = 1.25;
+/// The grains that a blocked source may owe, beyond one step's.
+const BACKLOG: u64 = 4;
+/// The default speed of emitted matter, over the least that carries the rate away.
+const CLEARANCE: f32 = 1.5;
+
+/// A source or a drain, which acts at the start of each step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Emitter {
+    pub(crate) shape: Shape,
+    pub(crate) drains: bool,
+    pub(crate) material: Option<MaterialId>,
+    pub(crate) rate: Option<f32>,
+    pub(crate) velocity: Option<[f32; 2]>,
+    pub(crate) until: u64,
+}
+
+impl Emitter {
+    pub(crate) const RATES: [f32; 2] = [0.0, 1e6];
+
+    /// Adds `rate` cells of matter a step over the whole area, as far as there is room.
+    pub fn source(material: MaterialId, shape: Shape, rate: f32) -> Self {
+        Self { drains: false, material: Some(material), rate: Some(rate), ..Self::drain(shape) }
+    }
+
+    /// Removes all movable matter from an area.
+    pub fn drain(shape: Shape) -> Self {
+        Self { shape, drains: true, material: None, rate: None, velocity: None, until: u64::MAX }
+    }
+
+    /// The most that it adds or removes in a step.
+    #[must_use]
+    pub fn with_rate(self, rate: f32) -> Self {
+        Self { rate: Some(rate), ..self }
+    }
+
+    /// The one material that it adds or removes.
+    #[must_use]
+    pub fn with_material(self, material: MaterialId) -> Self {
+        Self { material: Some(material), ..self }
+    }
+
+    /// The velocity of what a source adds. By default it is along gravity, and just fast enough to make room.
+    #[must_use]
+    pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
+        Self { velocity: Some(velocity.into()), ..self }
+    }
+
+    /// The last step in which it acts, counted from 1.
+    #[must_use]
+    pub fn until(self, step: u64) -> Self {
+        Self { until: step, ..self }
+    }
+
+    pub(crate) fn check(&self, state: &State) -> Result<()> {
+        self.shape.check()?;
+        check_range("rate", self.rate.as_slice(), Self::RATES)?;
+        check_range("velocity", self.velocity.as_slice().as_flattened(), VELOCITIES)?;
+        let Some(material) = self.material else { return Ok(()) };
+        if matches!(state.materials.require(material)?.phase, Phase::Air | Phase::Fixed) {
+            let name = state.materials.name(material).unwrap_or_default();
+            return Err(Error::new(format!("a source or drain needs a material that moves, and `{name}` does not")));
+        }
+        Ok(())
+    }
+}
+
+/// A source or drain of one world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EmitterId(u64);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Running {
+    pub(crate) id: u64,
+    pub(crate) emitter: Emitter,
+    /// The quanta that do not yet make a whole grain, or found no room.
+    pub(crate) owed: u64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Emitters {
+    pub(crate) running: Vec<Running>,
+    pub(crate) issued: u64,
+}
+
+impl World {
+    /// Starts a source or a drain.
+    pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
+        emitter.check(&self.state)?;
+        self.state.check_room((!emitter.drains).then_some(emitter.shape).into_iter())?;
+        let emitters = &mut self.state.emitters;
+        emitters.issued += 1;
+        emitters.running.push(Running { id: emitters.issued, emitter, owed: 0 });
+        Ok(EmitterId(emitters.issued))
+    }
+
+    /// Stops one, and says whether it was still there.
+    pub fn remove_emitter(&mut self, id: EmitterId) -> bool {
+        let running = &mut self.state.emitters.running;
+        running.iter().position(|running| running.id == id.0).map(|nth| running.remove(nth)).is_some()
+    }
+}
+
+impl State {
+    pub(super) fn run_emitters(&mut self) {
+        self.emitters.running.retain(|running| running.emitter.until > self.steps);
+        for nth in 0..self.emitters.running.len() {
+            let Running { id, emitter, owed } = self.emitters.running[nth];
+            let (dice, due) = (
+                Dice::new(self.seed, self.steps).with(id),
+                emitter.rate.map_or(u64::MAX, |rate| quanta(rounded(rate))),
+            );
+            match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
+                Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
+                    self.spout(&emitter, material, due, dice)
+                }
+                Some((material, Phase::Grain | Phase::Rigid)) if !emitter.drains => {
+                    let left = self.sprinkle(&emitter, material, owed + due, dice);
+                    self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
+                }
+                _ if emitter.drains => self.drain(&emitter, due, dice),
+                _ => {}
+            }
+        }
+    }
+
+    fn outlet_velocity(&self, emitter: &Emitter) -> [f32; 2] {
+        emitter.velocity.unwrap_or_else(|| {
+            let down = self.gravity.at(emitter.shape.centre.into()).normalize_or_zero();
+            let width = 2.0 * Vec2::from(emitter.shape.half).dot(down.perp().abs());
+            (down * (CLEARANCE * emitter.rate.unwrap_or_default() / width.max(1.0)).min(0.5)).into()
+        })
+    }
+
+    /// Shares `due` quanta evenly among the cells with room.
+    fn spout(&mut self, emitter: &Emitter, material: MaterialId, due: u64, dice: Dice) {
+        let is_field = self.materials.table[usize::from(material.0)].phase == Phase::Liquid;
+        let room = |state: &Self, place: [i32; 2]| -> u64 {
+            let (cell, cover) = (state.grid.cell(place), state.grid.covered(place));
+            let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase() == Phase::Liquid);
+            let most = if is_field { MOST_PRESSED - cover } else { 1.0 };
+            if mixes && cover < Cover::FIRM { quanta(most - cell.fill) } else { 0 }
+        };
+        let (cells, velocity) = (emitter.shape.cells(self.grid.interior), self.outlet_velocity(emitter));
+        let open = cells.clone().filter(|&place| room(self, place) > 0).count() as u64;
+        let mut turn = dice.below(open as usize) as u64;
+        for place in cells {
+            let room = room(self, place);
+            if room > 0 {
+                let amount = (due / open + u64::from(turn % open < due % open)).min(room) as f32 * QUANTUM;
+                turn += 1;
+                if amount > 0.0 {
+                    self.grid.ledger.add(material.0, amount);
+                    self.grid.merge(place, &self.matter(material, amount, velocity, place));
+                }
+            }
+        }
+    }
+
+    /// Puts whole grains into random free cells, and returns the quanta left.
+    fn sprinkle(&mut self, emitter: &Emitter, material: MaterialId, due: u64, dice: Dice) -> u64 {
+        let mut grains = due / quanta(1.0);
+        if grains == 0 {
+            return due;
+        }
+        let is_free = |state: &Self, place: [i32; 2]| {
+            state.grid.cell(place).phase() <= Phase::Liquid && state.grid.covered(place) < Cover::FIRM
+        };
+        let (cells, velocity) = (emitter.shape.cells(self.grid.interior), self.outlet_velocity(emitter));
+        let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
+        for place in cells {
+            if free > 0 && is_free(self, place) {
+                if (dice.at(place).below(free) as u64) < grains && self.grid.make_room(place) {
+                    self.grid.replace(place, &self.matter(material, 1.0, velocity, place));
+                    grains -= 1;
+                }
+                free -= 1;
+            }
+        }
+        grains * quanta(1.0) + due % quanta(1.0)
+    }
+
+    /// Takes up to `due` quanta, from a random cell on.
+    fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
+        let cells = emitter.shape.cells(self.grid.interior);
+        let first = if emitter.rate.is_some() { dice.below(cells.clone().count()) } else { 0 };
+        for place in cells.clone().skip(first).chain(cells.take(first)) {
+            let table = &self.materials.table;
+            let wanted = |id: u8| {
+                table[usize::from(id)].phase != Phase::Fixed && emitter.material.is_none_or(|only| only.0 == id)
+            };
+            while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| due > 0) {
+                let amount = quanta(fill).min(due);
+                due -= amount;
+                self.grid.ledger.remove(material, amount as f32 * QUANTUM);
+                self.grid.take(place, material, amount as f32 * QUANTUM);
+            }
+        }
+    }
+}

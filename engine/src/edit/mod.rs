@@ -1,0 +1,210 @@
+//! Changes to the cells from outside: paint, pushes, sources and drains.
+
+mod balance;
+mod emitter;
+
+use glam::Vec2;
+use siltwater_kernels::cells::{Cell, Cover};
+use siltwater_kernels::material::Phase;
+use siltwater_kernels::motion::FRESH;
+use siltwater_kernels::random::Dice;
+
+use crate::error::{Error, Result, VELOCITIES, check_range};
+use crate::ledger::rounded;
+use crate::shape::centre_of;
+use crate::world::State;
+use crate::{MaterialId, Shape, World};
+pub(crate) use emitter::Emitters;
+pub use emitter::{Emitter, EmitterId};
+
+/// Edits may bring the chunks that own planes to this many, which is 8192 × 8192 cells and about 6 GB.
+const MOST_CHUNKS: usize = 16384;
+const PUSHES: [f32; 2] = [-1e6, 1e6];
+
+/// One change to an area, for [`World::edit`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edit {
+    shape: Shape,
+    action: Action,
+    velocity: [f32; 2],
+    fill: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Action {
+    Paint { material: MaterialId, over_matter: bool },
+    Force { force: [f32; 2], steps: u32 },
+    Impulse([f32; 2]),
+    Blast(f32),
+}
+
+/// A force with steps left to act.
+#[derive(Clone, Copy)]
+pub(crate) struct LastingForce {
+    pub(crate) shape: Shape,
+    pub(crate) force: [f32; 2],
+    pub(crate) steps: u32,
+}
+
+impl Edit {
+    fn new(shape: Shape, action: Action) -> Self {
+        Self { shape, action, velocity: [0.0; 2], fill: 1.0 }
+    }
+
+    /// Replaces the cells of an area. Painting air erases. Cells under a body are left alone.
+    pub fn paint(material: MaterialId, shape: Shape) -> Self {
+        Self::new(shape, Action::Paint { material, over_matter: true })
+    }
+
+    /// Paints only the cells that hold air.
+    pub fn pour(material: MaterialId, shape: Shape) -> Self {
+        Self::new(shape, Action::Paint { material, over_matter: false })
+    }
+
+    /// Changes the velocity of matter at once, by `impulse / density`.
+    pub fn impulse(shape: Shape, impulse: impl Into<[f32; 2]>) -> Self {
+        Self::new(shape, Action::Impulse(impulse.into()))
+    }
+
+    /// Accelerates matter by `force / density` in each of the next `steps` steps.
+    pub fn force(shape: Shape, force: impl Into<[f32; 2]>, steps: u32) -> Self {
+        Self::new(shape, Action::Force { force: force.into(), steps })
+    }
+
+    /// An outward impulse that fades from `strength` at the centre to nothing at the rim.
+    pub fn blast(centre: impl Into<[f32; 2]>, radius: f32, strength: f32) -> Self {
+        Self::new(Shape::circle(centre, radius), Action::Blast(strength))
+    }
+
+    /// The velocity of painted matter. It is held to the speed cap.
+    #[must_use]
+    pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
+        Self { velocity: velocity.into(), ..self }
+    }
+
+    /// How much of each cell paint fills, from 0 to 1. Fixed matter always fills it all.
+    #[must_use]
+    pub fn with_fill(self, fill: f32) -> Self {
+        Self { fill, ..self }
+    }
+
+    fn check(&self, state: &State) -> Result<()> {
+        self.shape.check()?;
+        check_range("velocity", &self.velocity, VELOCITIES)?;
+        check_range("fill", &[self.fill], [0.0, 1.0])?;
+        match self.action {
+            Action::Paint { material, .. } => state.materials.require(material).map(drop),
+            Action::Force { force, .. } => check_range("force", &force, PUSHES),
+            Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
+            Action::Blast(strength) => check_range("strength", &[strength], PUSHES),
+        }
+    }
+}
+
+impl World {
+    /// Fills an area with a material at rest. Painting air erases.
+    pub fn paint(&mut self, material: MaterialId, shape: Shape) -> Result<()> {
+        self.edit(&[Edit::paint(material, shape)])
+    }
+
+    /// Applies edits in order, or none if one is refused. What lies outside the boundary wall is ignored.
+    pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        let state = &mut self.state;
+        edits.iter().try_for_each(|edit| edit.check(state))?;
+        let adds = |edit: &&Edit| matches!(edit.action, Action::Paint { material, .. } if material != MaterialId::AIR);
+        state.check_room(edits.iter().filter(adds).map(|edit| edit.shape))?;
+        for edit in edits {
+            match edit.action {
+                Action::Paint { material, over_matter } => state.paint(edit, material, over_matter),
+                Action::Force { force, steps } => state.forces.push(LastingForce { shape: edit.shape, force, steps }),
+                Action::Impulse(impulse) => state.push(edit.shape, |_| impulse.into()),
+                Action::Blast(strength) => state.push(edit.shape, |point| {
+                    let outward = point - Vec2::from(edit.shape.centre);
+                    outward.normalize_or_zero() * strength * (1.0 - outward.length() / edit.shape.half[0].max(0.5))
+                }),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    /// Refuses to fill more chunks than the limit, before any is allocated.
+    pub(crate) fn check_room(&self, shapes: impl Iterator<Item = Shape>) -> Result<()> {
+        let (grid, mut wanted) = (&self.grid, std::collections::BTreeSet::new());
+        for shape in shapes {
+            wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.chunk(id).is_none()));
+        }
+        if !wanted.is_empty() && grid.allocated + wanted.len() > MOST_CHUNKS {
+            return Err(Error::new(format!(
+                "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells, and this needs more"
+            )));
+        }
+        Ok(())
+    }
+
+    /// New matter for one cell.
+    pub(crate) fn matter(&self, material: MaterialId, fill: f32, velocity: [f32; 2], place: [i32; 2]) -> Cell {
+        let phase = self.materials.table[usize::from(material.0)].phase;
+        let cell = Cell { phase: phase as u8, material: material.0, ..Cell::AIR };
+        match phase {
+            Phase::Air => cell,
+            Phase::Fixed => Cell { fill: 1.0, ..cell },
+            _ => Cell {
+                fill,
+                velocity: Vec2::from(velocity).clamp_length_max(self.settings.speed_cap).into(),
+                shade: Dice::new(self.seed, self.steps).at(place).bits() as u8,
+                ..cell
+            },
+        }
+    }
+
+    fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
+        for place in edit.shape.cells(self.grid.interior) {
+            if over_matter || self.grid.cell(place).fill == 0.0 {
+                self.paint_cell(place, self.matter(material, rounded(edit.fill), edit.velocity, place));
+            }
+        }
+    }
+
+    pub(crate) fn paint_cell(&mut self, place: [i32; 2], mut cell: Cell) {
+        let (cover, movable) = (self.grid.covered(place), cell.fill > 0.0 && cell.phase() != Phase::Fixed);
+        if movable && cover >= if cell.phase() == Phase::Liquid { Cover::SEALED } else { Cover::FIRM } {
+            return;
+        }
+        if cell.phase() == Phase::Liquid {
+            cell.fill = rounded(cell.fill * (1.0 - cover));
+        }
+        if movable && cell.velocity == [0.0; 2] {
+            cell.motion = FRESH;
+            let id = self.grid.locate(place).0;
+            if !std::mem::replace(&mut self.grid.edit(id).fresh, true) {
+                self.grid.fresh.push(id);
+            }
+        }
+        self.grid.replace(place, &cell);
+    }
+
+    fn push(&mut self, shape: Shape, impulse_at: impl Fn(Vec2) -> Vec2) {
+        for place in shape.cells(self.grid.interior) {
+            let cell = self.grid.cell(place);
+            if cell.fill > 0.0 && cell.phase() != Phase::Fixed {
+                let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
+                let velocity = (Vec2::from(cell.velocity) + change).clamp_length_max(self.settings.speed_cap);
+                self.grid.adjust(place, |cell| cell.velocity = velocity.into());
+            }
+        }
+    }
+
+    /// The edits that recur in each step.
+    pub(crate) fn apply_standing_edits(&mut self) {
+        self.balance_fresh_paint();
+        self.run_emitters();
+        self.forces.retain(|force| force.steps > 0);
+        for nth in 0..self.forces.len() {
+            let LastingForce { shape, force, .. } = self.forces[nth];
+            self.forces[nth].steps -= 1;
+            self.push(shape, |_| force.into());
+        }
+    }
+}

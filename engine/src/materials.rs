@@ -1,0 +1,129 @@
+//! A world's table of materials.
+
+use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Phase};
+
+use crate::error::{Error, Result};
+use crate::{World, tuning};
+
+const LONGEST_NAME: usize = 64;
+
+/// A material of one world. The built-in ones have the same id in every world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MaterialId(pub(crate) u8);
+
+impl MaterialId {
+    /// Empty space. Painting it erases.
+    pub const AIR: Self = Self(0);
+    /// A grain that piles steeply.
+    pub const DIRT: Self = Self(1);
+    /// A light grain that falls slowly and floats.
+    pub const LEAF: Self = Self(2);
+    /// Rigid, dense and bouncy.
+    pub const METAL: Self = Self(3);
+    /// A sticky grain.
+    pub const ROOT: Self = Self(4);
+    /// A grain that flows easily.
+    pub const SAND: Self = Self(5);
+    /// Rigid, and a little denser than water.
+    pub const SEED: Self = Self(6);
+    /// Never moves.
+    pub const WALL: Self = Self(7);
+    /// The liquid that densities are relative to.
+    pub const WATER: Self = Self(8);
+    /// Rigid, and floats.
+    pub const WOOD: Self = Self(9);
+    /// A liquid that floats on water.
+    pub const OIL: Self = Self(10);
+
+    /// The number that stands for it in a [plane](crate::ChunkView::materials).
+    pub fn index(self) -> u8 {
+        self.0
+    }
+}
+
+/// The materials of a world, by id and by name. Names ignore case.
+#[derive(Clone, Debug)]
+pub struct Materials {
+    names: Vec<String>,
+    pub(crate) table: Vec<Material>,
+}
+
+impl Materials {
+    /// The most materials in one world, the built-in ones included.
+    pub const LIMIT: usize = MAX_MATERIALS;
+
+    pub(crate) fn built_in() -> Self {
+        let (names, table) =
+            material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
+        Self { names, table }
+    }
+
+    /// The material of that name. The error suggests the nearest name.
+    pub fn id(&self, name: &str) -> Result<MaterialId> {
+        let wanted = name.trim().to_lowercase();
+        let found = self.names.iter().position(|known| *known == wanted).map(|index| MaterialId(index as u8));
+        found.ok_or_else(|| Error::unknown("material", name, self.names.iter().map(String::as_str)))
+    }
+
+    /// A material's name, in lower case.
+    pub fn name(&self, id: MaterialId) -> Option<&str> {
+        self.names.get(usize::from(id.0)).map(String::as_str)
+    }
+
+    /// A material's properties.
+    pub fn get(&self, id: MaterialId) -> Option<&Material> {
+        self.table.get(usize::from(id.0))
+    }
+
+    /// Every material with its name, in the order of their [indices](MaterialId::index).
+    pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &str)> {
+        (0..).map(MaterialId).zip(self.names.iter().map(String::as_str))
+    }
+
+    pub(crate) fn require(&self, id: MaterialId) -> Result<&Material> {
+        self.get(id).ok_or_else(|| Error::new(format!("this world has no material number {}", id.0)))
+    }
+}
+
+impl World {
+    /// The materials of this world.
+    pub fn materials(&self) -> &Materials {
+        &self.state.materials
+    }
+
+    /// Overrides the material of that name, or adds a new one.
+    ///
+    /// A name is letters, digits, spaces, `_` and `-`, and starts with a letter. The phase of a material can only
+    /// change while none of it is in the world; that of air and wall never can.
+    pub fn define_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
+        tuning::check(&material)?;
+        let name = name.trim().to_lowercase();
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter));
+        if !is_plain || !name.starts_with(char::is_alphabetic) || name.chars().count() > LONGEST_NAME {
+            return Err(Error::new(format!(
+                "a material's name must start with a letter and be at most {LONGEST_NAME} letters, digits, spaces, `_` or `-`"
+            )));
+        }
+        let known = self.materials().id(&name).ok();
+        if material.phase == Phase::Air && known != Some(MaterialId::AIR) {
+            return Err(Error::new(format!("`{name}` cannot be like air, which is empty space")));
+        }
+        let Some(id) = known else {
+            let materials = &mut self.state.materials;
+            if materials.table.len() == Materials::LIMIT {
+                return Err(Error::new(format!("a world has at most {} materials", Materials::LIMIT)));
+            }
+            materials.names.push(name);
+            materials.table.push(material);
+            return Ok(MaterialId(materials.table.len() as u8 - 1));
+        };
+        let in_use = [MaterialId::AIR, MaterialId::WALL].contains(&id) || self.state.grid.ledger.holds(id.0);
+        let current = &mut self.state.materials.table[usize::from(id.0)];
+        if in_use && current.phase != material.phase {
+            return Err(Error::new(format!("the phase of `{name}` cannot change while it is in the world")));
+        }
+        *current = material;
+        self.state.grid.wake_all();
+        Ok(id)
+    }
+}

@@ -1,0 +1,146 @@
+//! Reading cells.
+
+use siltwater_kernels::cells::{AREA, Cell};
+use siltwater_kernels::motion::motion_of;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::grid::Chunk;
+use crate::{MaterialId, Motion, Rect, World};
+
+/// What is in one cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CellInfo {
+    /// In a mix of liquids, the largest part. [`World::contents`] lists them all.
+    pub material: MaterialId,
+    /// How much of the cell is matter. Liquid under pressure can be a little over 1.
+    pub fill: f32,
+    /// In cells a step.
+    pub velocity: [f32; 2],
+    /// At rest, density × gravity × depth.
+    pub pressure: f32,
+    /// How its matter is moving.
+    pub motion: Motion,
+}
+
+impl CellInfo {
+    fn of(cell: &Cell) -> Self {
+        let Cell { fill, velocity, pressure, .. } = *cell;
+        Self { material: MaterialId(cell.material), fill, velocity, pressure, motion: motion_of(cell.motion) }
+    }
+}
+
+/// The planes of one chunk, borrowed. Each holds [`area`](Self::area) row by row.
+#[derive(Clone, Copy)]
+pub struct ChunkView<'a> {
+    chunk: &'a Chunk,
+    area: Rect,
+}
+
+impl<'a> ChunkView<'a> {
+    /// Its cells. Any beyond the world's bounds are wall.
+    pub fn area(&self) -> Rect {
+        self.area
+    }
+
+    /// Whether it ran in the last step.
+    pub fn is_awake(&self) -> bool {
+        self.chunk.running
+    }
+
+    /// Each cell's [material index](MaterialId::index).
+    pub fn materials(&self) -> &'a [u8] {
+        &self.chunk.front.cells.material[..AREA]
+    }
+
+    /// Each cell's fill.
+    pub fn fills(&self) -> &'a [f32] {
+        &self.chunk.front.cells.fill[..AREA]
+    }
+
+    /// Each cell's velocity along x, and along y.
+    pub fn velocities(&self) -> [&'a [f32]; 2] {
+        self.chunk.front.cells.velocity.each_ref().map(|plane| &plane[..AREA])
+    }
+
+    /// Each cell's pressure.
+    pub fn pressures(&self) -> &'a [f32] {
+        &self.chunk.front.cells.pressure[..AREA]
+    }
+
+    /// A random brightness that travels with each grain. It means nothing in other cells.
+    pub fn shades(&self) -> &'a [u8] {
+        &self.chunk.front.cells.shade[..AREA]
+    }
+}
+
+impl World {
+    /// One cell. Beyond the bounds all is wall.
+    pub fn cell(&self, place: impl Into<[i32; 2]>) -> CellInfo {
+        CellInfo::of(&self.state.grid.cell(place.into()))
+    }
+
+    /// Each material in a cell, with its fill. Air and the boundary wall are left out.
+    pub fn contents(&self, place: impl Into<[i32; 2]>) -> impl Iterator<Item = (MaterialId, f32)> {
+        let contents =
+            self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| chunk.front.contents(index));
+        contents.map(|(material, fill)| (MaterialId(material), fill))
+    }
+
+    /// Every cell that holds matter, row by row, without the boundary wall.
+    pub fn cells(&self) -> impl Iterator<Item = ([i32; 2], CellInfo)> {
+        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.front.cells.get(index))))
+    }
+
+    fn occupied(&self) -> impl Iterator<Item = ([i32; 2], &Chunk, usize)> {
+        let grid = &self.state.grid;
+        let strips = grid.interior.rows().flat_map(move |y| {
+            let row = Rect { y, height: 1, ..grid.interior };
+            grid.chunks_in(row).filter_map(move |id| Some((grid.chunk(id)?, grid.area_of(id).clipped(row))))
+        });
+        let cells =
+            strips.flat_map(move |(chunk, strip)| strip.cells().map(move |place| (place, chunk, grid.locate(place).1)));
+        cells.filter(|(_, chunk, index)| chunk.front.cells.fill[*index] > 0.0)
+    }
+
+    /// The chunks that own planes. All other cells are air, or boundary wall.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkView<'_>> {
+        let grid = &self.state.grid;
+        grid.allocated_chunks().map(|(id, chunk)| ChunkView { chunk, area: grid.area_of(id) })
+    }
+
+    /// The speed of the fastest cell. It reads every cell.
+    pub fn top_speed(&self) -> f32 {
+        let squares = self.chunks().flat_map(|chunk| {
+            let [across, down] = chunk.velocities();
+            across.iter().zip(down).map(|(x, y)| x * x + y * y)
+        });
+        squares.fold(0.0, f32::max).sqrt()
+    }
+
+    /// The bytes that the cells take up, with all their buffers.
+    pub fn memory(&self) -> usize {
+        let grid = &self.state.grid;
+        size_of_val(&grid.chunks[..]) + grid.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+    }
+
+    /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
+    pub fn hash(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        for ([x, y], chunk, index) in self.occupied() {
+            let cell = chunk.front.cells.get(index);
+            let numbers =
+                [[x as f32, y as f32], cell.com, cell.velocity, [cell.pressure, cell.load], [cell.depth, cell.impact]];
+            hash_floats(&mut hasher, numbers.as_flattened());
+            hasher.update(&[cell.motion, cell.contact, cell.shade, cell.ends, cell.ambient]);
+            for (material, fill) in chunk.front.contents(index) {
+                hash_floats(&mut hasher, &[material.into(), fill]);
+            }
+        }
+        hasher.digest()
+    }
+}
+
+pub(crate) fn hash_floats(hasher: &mut Xxh3, numbers: &[f32]) {
+    numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
+}

@@ -1,0 +1,59 @@
+//! Pictures of the world.
+
+use siltwater_kernels::cells::SIDE;
+use siltwater_kernels::picture::draw_row;
+
+use crate::error::{Error, Result};
+use crate::{MaterialId, Rect, View, World};
+
+/// The pixels of a viewport.
+pub(crate) struct Canvas<'a> {
+    pub(crate) viewport: Rect,
+    pixels: &'a mut [[u8; 4]],
+}
+
+impl Canvas<'_> {
+    /// The pixels of one row of `area`, which lies within the viewport.
+    fn row(&mut self, area: Rect, y: i32) -> &mut [[u8; 4]] {
+        let first = y.abs_diff(self.viewport.y) as usize * self.viewport.width as usize
+            + area.x.abs_diff(self.viewport.x) as usize;
+        &mut self.pixels[first..first + area.width as usize]
+    }
+
+    fn fill(&mut self, area: Rect, [red, green, blue]: [u8; 3]) {
+        let area = area.clipped(self.viewport);
+        for y in area.rows().filter(|_| area.width > 0) {
+            self.row(area, y).fill([red, green, blue, 255]);
+        }
+    }
+}
+
+impl World {
+    /// Draws the cells of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
+    ///
+    /// The viewport may reach beyond the world, where all is wall.
+    pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
+        let needed = 4 * u128::from(viewport.width) * u128::from(viewport.height);
+        if rgba.len() as u128 != needed {
+            return Err(Error::new(format!("the viewport needs {needed} bytes, and the buffer has {}", rgba.len())));
+        }
+        let (grid, materials) = (&self.state.grid, &self.state.materials.table);
+        let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
+        let (inside, wall) = (viewport.clipped(grid.interior), materials[usize::from(MaterialId::WALL.0)].color);
+        if inside != viewport {
+            canvas.pixels.fill([wall[0], wall[1], wall[2], 255]);
+        }
+        for id in grid.chunks_in(inside) {
+            let area = grid.area_of(id).clipped(inside);
+            let Some(chunk) = grid.chunk(id) else {
+                canvas.fill(area, materials[0].color);
+                continue;
+            };
+            for y in area.rows() {
+                let pixels = draw_row(self.machinery.isa, view, materials, &chunk.front.cells, y as usize % SIDE);
+                canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! The tables of a scene that define materials and put matter into the world.
+
+use super::reader::Entry;
+use crate::error::Result;
+use crate::{Edit, Emitter, MaterialId, Phase, Shape, World};
+
+const PHASES: [(&str, Phase); 5] = [
+    ("liquid", Phase::Liquid),
+    ("particle_liquid", Phase::ParticleLiquid),
+    ("grain", Phase::Grain),
+    ("rigid", Phase::Rigid),
+    ("fixed", Phase::Fixed),
+];
+
+pub(super) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
+    entry.place(world.materials().id(entry.text()?))
+}
+
+pub(super) fn color(entry: &Entry) -> Result<[u8; 3]> {
+    Ok(entry.wholes("[red, green, blue]", [0, 255])?.map(|channel| channel as u8))
+}
+
+pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> {
+    let mut defined = Vec::new();
+    for table in tables.entries()? {
+        table.entries()?;
+        let base = match table.get("like") {
+            Some(like) => material_named(world, &like)?,
+            None => world
+                .materials()
+                .id(table.key)
+                .or_else(|error| table.refuse(format!("{error} (a new material needs `like`)")))?,
+        };
+        let mut material = *world.materials().require(base)?;
+        table.tune(&mut material, &["like", "phase", "color"])?;
+        material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
+        material.color = table.optional("color", color)?.unwrap_or(material.color);
+        let id = table.place(world.define_material(table.key, material))?;
+        if defined.contains(&id) {
+            return table.refuse(format!("`{}` is defined twice; names ignore case", table.key));
+        }
+        defined.push(id);
+    }
+    Ok(())
+}
+
+pub(super) fn rect(entry: &Entry) -> Result<Shape> {
+    let numbers = entry.numbers("[x, y, width, height]")?;
+    entry.place(Shape::area(numbers).check())?;
+    Ok(Shape::area(numbers))
+}
+
+pub(super) fn circle(entry: &Entry) -> Result<Shape> {
+    let [x, y, radius] = entry.numbers("[x, y, radius]")?;
+    entry.place(Shape::circle([x, y], radius).check())?;
+    Ok(Shape::circle([x, y], radius))
+}
+
+/// Refuses a shape that has no cell in the world.
+pub(super) fn check_inside(world: &World, entry: &Entry, shape: Shape) -> Result<Shape> {
+    let [width, height] = world.size();
+    if shape.spans(shape.bounds()).next().is_none() {
+        return entry.refuse(format!("this `{}` is too small to hold the centre of any cell", entry.key));
+    }
+    if shape.spans(world.bounds()).next().is_none() {
+        return entry.refuse(format!("this `{}` lies wholly outside the world of {width} × {height} cells", entry.key));
+    }
+    Ok(shape)
+}
+
+/// A table's `rect` or `circle`.
+pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
+    match (table.get("rect"), table.get("circle")) {
+        (Some(entry), None) => check_inside(world, &entry, rect(&entry)?),
+        (None, Some(entry)) => check_inside(world, &entry, circle(&entry)?),
+        _ => table.refuse(format!("this {} needs either `rect` or `circle`", table.key)),
+    }
+}
+
+pub(super) fn fill(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["material", "rect", "circle", "velocity", "fill"])?;
+    let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
+    let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
+    let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
+    world.edit(&[paint.with_velocity(velocity).with_fill(fill)])
+}
+
+pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
+    let drains = table.key == "drain";
+    let keys = ["material", "rect", "circle", "rate", "until", "velocity"];
+    table.allow(&keys[..keys.len() - usize::from(drains)])?;
+    if !drains {
+        table.require("material").and(table.require("rate"))?;
+    }
+    let emitter = Emitter {
+        shape: shape(world, table)?,
+        drains,
+        material: table.optional("material", |entry| material_named(world, entry))?,
+        rate: table.optional("rate", |entry| entry.within(Emitter::RATES))?,
+        velocity: table.optional("velocity", Entry::velocity)?,
+        until: table.optional("until", Entry::whole)?.unwrap_or(u64::MAX),
+    };
+    world.add_emitter(emitter).map(drop)
+}
+
+pub(super) fn force(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["rect", "circle", "force", "until"])?;
+    let steps = table.optional("until", Entry::whole)?.map_or(u32::MAX, |last| last.try_into().unwrap_or(u32::MAX));
+    world.edit(&[Edit::force(shape(world, table)?, table.require("force")?.vector()?, steps)])
+}
+
+pub(super) fn attractor(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["at", "mass"])?;
+    world.add_attractor(table.require("at")?.vector()?, table.require("mass")?.number()?)
+}

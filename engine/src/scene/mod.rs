@@ -1,0 +1,108 @@
+//! Worlds described in TOML.
+
+mod matter;
+mod reader;
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::World;
+use crate::error::{Error, Result};
+use reader::Entry;
+
+const LARGEST_FILE: u64 = 16 << 20;
+/// The format that this release reads. A scene without `version` is of version 1.
+const VERSION: u64 = 1;
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../scenes/", $name, ".toml")))),*]
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in!("dam-break", "hourglass", "materials", "oil-and-water", "planet", "u-tube");
+
+/// A world made from a description.
+#[derive(Debug)]
+pub struct Scene {
+    world: World,
+    steps: Option<u64>,
+}
+
+impl Scene {
+    /// Reads a scene from TOML text. An error carries the line at fault.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_in(text, Path::new(""))
+    }
+
+    /// Reads a scene from a file of at most 16 MiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        std::fs::File::open(path)
+            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+            .map_err(Error::new)?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(Error::new("a scene file is at most 16 MiB"));
+        }
+        Self::parse_in(&encoding_rs::UTF_8.decode(&bytes).0, path.parent().unwrap_or(path))
+    }
+
+    /// The built-in scene of that name.
+    pub fn built_in(name: &str) -> Result<Self> {
+        let wanted = name.to_lowercase().replace('_', "-");
+        let found = BUILT_IN.iter().find(|(known, _)| *known == wanted);
+        Self::parse(found.ok_or_else(|| Error::unknown("scene", name, BUILT_IN.iter().map(|&(known, _)| known)))?.1)
+    }
+
+    /// The name of each built-in scene, with a line that describes it.
+    pub fn catalogue() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUILT_IN.iter().map(|&(name, text)| (name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+    }
+
+    /// How many steps the scene asks to be run for.
+    pub fn steps(&self) -> Option<u64> {
+        self.steps
+    }
+
+    /// The world at step 0.
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+        reader::parse(text, |top| Self::read(&top, folder))
+    }
+
+    fn read(top: &Entry, _folder: &Path) -> Result<Self> {
+        top.optional("version", |entry| match entry.whole()? {
+            1..=VERSION => Ok(()),
+            other => entry.refuse(format!("this release reads scenes of version {VERSION}, not {other}")),
+        })?;
+        top.allow(&[
+            "version",
+            "size",
+            "seed",
+            "steps",
+            "gravity",
+            "settings",
+            "materials",
+            "attractor",
+            "fill",
+            "source",
+            "drain",
+            "force",
+        ])?;
+        let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
+        top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
+        top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
+        top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
+        top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
+        top.each("attractor", |table| matter::attractor(&mut world, table))?;
+        top.each("fill", |table| matter::fill(&mut world, table))?;
+        top.each("source", |table| matter::emitter(&mut world, table))?;
+        top.each("drain", |table| matter::emitter(&mut world, table))?;
+        top.each("force", |table| matter::force(&mut world, table))?;
+        world.state.balance_fresh_paint();
+        Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
+    }
+}

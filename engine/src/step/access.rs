@@ -1,0 +1,311 @@
+//! Builds the step's graph, and hands each job the cells that it may touch.
+//!
+//! Jobs only read front buffers, so those are shared. A back buffer is reached in three ways, which the edges
+//! made here keep apart:
+//!
+//! 1. The chunk's *cells* job has it alone. Every other job that reaches it waits for that one.
+//! 2. The *moves* jobs of the chunk and its neighbours reach single cells, up to two beyond their own chunk.
+//!    Neighbours have different colours, and the later colour waits for the earlier. Chunks that are not
+//!    neighbours lie 64 cells apart, so two such jobs may share a buffer, but never a cell.
+//! 3. The chunk's *sleep* job has it alone again, after all of those.
+//!
+//! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
+
+use std::cell::UnsafeCell;
+
+use siltwater_jobs::{Graph, JobId};
+use siltwater_kernels::cells::{Cell, Cover, Part, SIDE};
+use siltwater_kernels::material::{MaterialSet, Phase, phase_of};
+use siltwater_kernels::moves::{BORDER, Place, Region};
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::window::{Neighbourhood, Source};
+use siltwater_kernels::{read_cell, write_cell};
+
+use super::machinery::Crew;
+use crate::grid::{CHUNK, Chunk, ChunkId, Grid, Layer};
+
+/// The layer that a step writes. It is allocated when the chunk first runs.
+#[derive(Default)]
+pub(crate) struct BackBuffer(Option<UnsafeCell<Layer>>);
+
+// SAFETY: through a shared reference it is reached only by the jobs of `Ready::run`, as argued above.
+unsafe impl Sync for BackBuffer {}
+
+impl BackBuffer {
+    pub(crate) fn get_mut(&mut self) -> &mut Layer {
+        self.0.get_or_insert_with(|| UnsafeCell::new(Layer::empty())).get_mut()
+    }
+
+    fn pointer(&self) -> *mut Layer {
+        self.0.as_ref().expect("a running chunk has a back buffer").get()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    /// With no moves nearby, this job also writes the summary.
+    Cells {
+        liquids: MaterialSet,
+        summarise: bool,
+    },
+    Moves,
+    Sleep,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    pub(super) chunk: ChunkId,
+    pub(super) work: Work,
+}
+
+/// What one job may touch.
+pub(super) enum Grant<'a> {
+    Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
+    Moves(Bordered<'a>),
+    Sleep(&'a mut Layer),
+}
+
+/// The graph's memory, reused from step to step.
+#[derive(Default)]
+pub(super) struct Schedule {
+    pub(super) graph: Graph<Job>,
+    /// For each chunk of the grid, its cells job and its moves job.
+    jobs: Vec<[Option<JobId>; 2]>,
+}
+
+/// A graph with the grid that it was made for.
+pub(super) struct Ready<'a> {
+    graph: &'a mut Graph<Job>,
+    grid: &'a mut Grid,
+}
+
+impl Schedule {
+    /// `running` lists, in rising order, exactly the chunks that are marked as running.
+    pub(super) fn build<'a>(&'a mut self, grid: &'a mut Grid, running: &[ChunkId], dice: Dice) -> Ready<'a> {
+        assert!(running.is_sorted_by(|a, b| a < b));
+        let Self { graph, jobs } = self;
+        graph.jobs().for_each(|job| jobs[job.chunk] = [None; 2]);
+        graph.clear();
+        jobs.resize(grid.chunks.len(), [None; 2]);
+        for &id in running {
+            let (mut liquids, mut summarise) = (MaterialSet::default(), true);
+            for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.chunk(id)) {
+                liquids = liquids.union(chunk.front.summary.liquids);
+                summarise &= !(chunk.running && chunk.front.summary.particles);
+            }
+            let chunk = grid.allocate(id);
+            let back = chunk.back.get_mut();
+            back.keep_apart(liquids);
+            back.summary = chunk.front.summary;
+            jobs[id][0] = Some(graph.add(Job { chunk: id, work: Work::Cells { liquids, summarise } }, []));
+        }
+        let mut colours = [0, 1, 2, 3];
+        dice.shuffle(&mut colours);
+        for colour in colours {
+            for &id in running.iter().filter(|&&id| grid.chunk(id).is_some_and(|chunk| chunk.front.summary.particles)) {
+                let area = grid.area_of(id);
+                if area.x / CHUNK % 2 + area.y / CHUNK % 2 * 2 == colour {
+                    let after = grid.around(id).into_iter().flatten().flat_map(|id| jobs[id]).flatten();
+                    jobs[id][1] = Some(graph.add(Job { chunk: id, work: Work::Moves }, after));
+                }
+            }
+        }
+        for (cells_job, &id) in running.iter().enumerate() {
+            if let Work::Cells { summarise: false, .. } = graph.job(cells_job as JobId).work {
+                let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][1]);
+                graph.add(Job { chunk: id, work: Work::Sleep }, after.chain(jobs[id][0]));
+            }
+        }
+        Ready { graph, grid }
+    }
+}
+
+impl Ready<'_> {
+    /// Calls `work(worker, chunk, grant)` for each job. `chunk` is its column and row.
+    pub(super) fn run(self, crew: &mut Crew, workers: usize, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
+        let grid = &*self.grid;
+        crew.runner.run(&*crew.executor, workers, self.graph, |worker, job| {
+            let (area, chunks) = (grid.area_of(job.chunk), grid.around(job.chunk).map(|id| grid.chunk(id?)));
+            let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
+            let back = chunks[4].expect("a running chunk is allocated").back.pointer();
+            match job.work {
+                Work::Cells { liquids, summarise } => {
+                    let hood =
+                        &Neighbourhood { sources: chunks.map(|chunk| chunk.map_or(Source::EMPTY, source)), origin };
+                    // SAFETY: case 1 above.
+                    work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back }, summarise });
+                }
+                Work::Moves => work(worker, place, Grant::Moves(Bordered::new(chunks, origin))),
+                // SAFETY: case 3 above.
+                Work::Sleep => work(worker, place, Grant::Sleep(unsafe { &mut *back })),
+            }
+        });
+    }
+}
+
+fn source(chunk: &Chunk) -> Source<'_> {
+    Source {
+        cells: &chunk.front.cells,
+        parts: &chunk.front.parts,
+        cover: chunk.cover.as_deref(),
+        asleep: !chunk.running,
+    }
+}
+
+/// A chunk's back buffer with two cells of its running neighbours'.
+pub(super) struct Bordered<'a> {
+    layers: [Option<(*mut Layer, Option<&'a Cover>)>; 9],
+    origin: [i32; 2],
+}
+
+/// Reads or writes one cell of a layer that `Bordered::find` returned.
+macro_rules! owned {
+    ($access:expr) => {
+        // SAFETY: case 2 above. `find` has checked that the cell is this job's. The access goes through the raw
+        // pointer to that one element, and no job changes the layer's list of parts.
+        unsafe { $access }
+    };
+}
+
+impl<'a> Bordered<'a> {
+    fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
+        let running = chunks.map(|chunk| chunk.filter(|chunk| chunk.running));
+        Self { layers: running.map(|chunk| chunk.map(|chunk| (chunk.back.pointer(), chunk.cover.as_deref()))), origin }
+    }
+
+    #[inline(always)]
+    fn find(&self, place: Place) -> Option<(*mut Layer, Option<&'a Cover>, usize)> {
+        assert!(place.iter().all(|along| (-BORDER..CHUNK + BORDER).contains(along)));
+        let [x, y] = place.map(|along| (along + CHUNK) as usize);
+        let (layer, cover) = self.layers[y / SIDE * 3 + x / SIDE]?;
+        Some((layer, cover, y % SIDE * SIDE + x % SIDE))
+    }
+
+    #[inline(always)]
+    fn cell(&self, place: Place) -> (*mut Layer, usize) {
+        let (layer, _, index) = self.find(place).expect("moves touch only running chunks");
+        (layer, index)
+    }
+
+    /// Each liquid that the cell's chunk keeps apart, with a pointer to its fill in the cell.
+    fn parts(&self, place: Place) -> impl Iterator<Item = (u8, *mut f32)> + use<> {
+        let (layer, index) = self.cell(place);
+        let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
+        (0..count).map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill)[index])))
+    }
+
+    fn change_part(&mut self, place: Place, material: u8, change: f32) {
+        if let Some((_, fill)) = self.parts(place).find(|&(id, _)| id == material) {
+            owned!(*fill += change);
+        }
+    }
+
+    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
+        self.parts(place).map(|(id, fill)| (id, owned!(*fill))).reduce(|a, b| if b.1 > a.1 { b } else { a })
+    }
+}
+
+impl Region for Bordered<'_> {
+    fn origin(&self) -> [i32; 2] {
+        self.origin
+    }
+
+    #[inline(always)]
+    fn contacts(&self, [x, y]: Place) -> [u8; 8] {
+        assert!((0..=CHUNK - 8).contains(&x));
+        let (layer, index) = self.cell([x, y]);
+        std::array::from_fn(|nth| owned!((*layer).cells.contact[index + nth]))
+    }
+
+    #[inline(always)]
+    fn contact(&self, place: Place) -> u8 {
+        let (layer, index) = self.cell(place);
+        owned!((*layer).cells.contact[index])
+    }
+
+    #[inline(always)]
+    fn phase(&self, place: Place) -> Option<Phase> {
+        let (layer, cover, index) = self.find(place)?;
+        cover
+            .is_none_or(|cover| cover.share[index] < Cover::FIRM)
+            .then(|| phase_of(owned!((*layer).cells.phase[index])))
+    }
+
+    #[inline(always)]
+    fn get(&self, place: Place) -> Cell {
+        let (layer, index) = self.cell(place);
+        owned!(read_cell!((*layer).cells, index))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: Place, cell: &Cell) {
+        let (layer, index) = self.cell(place);
+        owned!(write_cell!((*layer).cells, index, cell));
+    }
+
+    fn pour(&mut self, from: Place, to: Place, amount: f32) {
+        let (mut source, mut target, mut left) = (self.get(from), self.get(to), amount);
+        if target.fill == 0.0 {
+            target = Cell { fill: 0.0, com: [0.0; 2], load: 0.0, depth: 0.0, ..source };
+        }
+        while left > 0.0 {
+            let (material, available) = self.largest_part(from).unwrap_or((source.material, left));
+            assert!(available > 0.0, "a cell's parts add up to its fill");
+            self.change_part(from, material, -available.min(left));
+            self.change_part(to, material, available.min(left));
+            left -= available.min(left);
+        }
+        for (place, cell, change) in [(from, &mut source, -amount), (to, &mut target, amount)] {
+            cell.fill += change;
+            cell.material = self.largest_part(place).map_or(cell.material, |(material, _)| material);
+            self.set(place, if cell.fill > 0.0 { cell } else { &Cell::AIR });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MaterialId, Shape, World};
+
+    /// Small enough for Miri: the real graph on real threads, with jobs that only touch what they are granted.
+    #[test]
+    fn jobs_that_share_a_buffer_share_no_cell() {
+        let mut world = World::new([3 * SIDE as u32, 3]).unwrap();
+        for x in [10, 74, 138] {
+            world.paint(MaterialId::SAND, Shape::rect(x, 1, 1, 1)).unwrap();
+        }
+        world.paint(MaterialId::WATER, Shape::rect(63, 1, 66, 1)).unwrap();
+        world.paint(MaterialId::OIL, Shape::rect(64, 1, 1, 1)).unwrap();
+        world.paint(MaterialId::SAND, Shape::rect(74, 1, 1, 1)).unwrap();
+        struct Threads;
+        impl crate::Executor for Threads {
+            fn helpers(&self) -> usize {
+                2
+            }
+            fn submit(&self, task: crate::Task) {
+                std::thread::spawn(|| task.run());
+            }
+        }
+        world.set_executor(std::sync::Arc::new(Threads));
+        let World { state, machinery } = &mut world;
+        state.grid.digest_edits(siltwater_kernels::lanes::Isa::Scalar);
+        super::super::plan::choose_running(&mut state.grid, &mut machinery.running);
+        let ready = machinery.schedule.build(&mut state.grid, &machinery.running, Dice::new(1, 1));
+        ready.run(&mut machinery.crew, 3, |_, _, grant| match grant {
+            Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
+            Grant::Moves(mut region) => {
+                for place in [-BORDER, 0, CHUNK + BORDER - 1].map(|x| [x, 1]) {
+                    if region.phase(place).is_some() {
+                        let cell = region.get(place);
+                        region.set(place, &Cell { pressure: cell.pressure + 1.0, ..cell });
+                        region.change_part(place, MaterialId::OIL.0, 1.0);
+                    }
+                }
+            }
+            Grant::Sleep(back) => back.summary.pressure = back.cells.pressure.iter().sum(),
+        });
+        let sums: Vec<f32> = (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.pressure).collect();
+        assert_eq!(sums, [66.0, 67.0, 66.0]);
+    }
+}

@@ -1,0 +1,121 @@
+//! The threads, lanes and scratch that step a world. None of it shows in the result.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use siltwater_jobs::{Executor, Inline, Pool, Runner};
+use siltwater_kernels::cells::AREA;
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::{grains, liquid};
+use siltwater_profiling::Timers;
+
+use super::StepStats;
+use super::access::Schedule;
+use crate::World;
+use crate::error::{Error, Result, check_range};
+use crate::grid::ChunkId;
+
+const MOST_THREADS: usize = 256;
+
+/// How many cells a kernel works on at once. All choices give the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lanes {
+    /// The fastest that the processor has.
+    #[default]
+    Auto,
+    /// Eight, on the instructions that the build flags allow.
+    Portable,
+    /// One: the reference.
+    Scalar,
+}
+
+/// One thread's scratch.
+pub(super) struct Worker {
+    pub(super) liquid: liquid::Scratch,
+    pub(super) grains: grains::Scratch,
+    pub(super) queue: Vec<[u8; 2]>,
+}
+
+/// The executor, and the runner that shares work with it.
+pub(crate) struct Crew {
+    pub(super) executor: Arc<dyn Executor>,
+    pub(super) runner: Runner,
+}
+
+pub(crate) struct Machinery {
+    pub(crate) crew: Crew,
+    pub(crate) isa: Isa,
+    pub(crate) timers: Timers,
+    pub(crate) stats: StepStats,
+    /// The chunks of the last step, in rising order.
+    pub(crate) running: Vec<ChunkId>,
+    pub(super) workers: Vec<Mutex<Worker>>,
+    pub(super) schedule: Schedule,
+}
+
+impl Machinery {
+    pub(crate) fn new() -> Self {
+        siltwater_profiling::start();
+        let mut machinery = Self {
+            crew: Crew { executor: Arc::new(Inline), runner: Runner::default() },
+            isa: Isa::best(),
+            timers: Timers::default(),
+            stats: StepStats::default(),
+            running: Vec::new(),
+            workers: Vec::new(),
+            schedule: Schedule::default(),
+        };
+        machinery.employ(Arc::new(Inline));
+        machinery
+    }
+
+    fn employ(&mut self, executor: Arc<dyn Executor>) {
+        let worker =
+            || Worker { liquid: Default::default(), grains: Default::default(), queue: Vec::with_capacity(AREA) };
+        self.workers.resize_with(executor.helpers().min(MOST_THREADS - 1) + 1, || Mutex::new(worker()));
+        // A new runner, since the old one counts on tasks that the old executor may never run.
+        self.crew = Crew { executor, runner: Runner::default() };
+    }
+}
+
+impl World {
+    /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
+    pub fn set_threads(&mut self, threads: usize) -> Result<()> {
+        check_range("threads", &[threads as f32], [0.0, MOST_THREADS as f32])?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let helpers = if threads == 0 { cores() } else { threads } - 1;
+        if helpers == 0 {
+            self.set_executor(Arc::new(Inline));
+        } else {
+            let pool = Pool::new(helpers, siltwater_profiling::name_thread);
+            self.set_executor(Arc::new(pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?));
+        }
+        Ok(())
+    }
+
+    /// Steps on the calling thread and on those that `executor` lends: [`Rayon`](crate::Rayon), a
+    /// `rayon::ThreadPool`, or your own job system.
+    pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
+        self.machinery.employ(executor);
+    }
+
+    /// The most threads that work on a step, the calling one included.
+    pub fn threads(&self) -> usize {
+        self.machinery.workers.len()
+    }
+
+    /// Chooses the lanes.
+    pub fn set_lanes(&mut self, lanes: Lanes) {
+        self.machinery.isa = match lanes {
+            Lanes::Auto => Isa::best(),
+            Lanes::Portable => Isa::Portable,
+            Lanes::Scalar => Isa::Scalar,
+        };
+    }
+
+    /// The lanes in use: `"avx2"`, `"portable"` or `"scalar"`.
+    pub fn lanes(&self) -> &'static str {
+        self.machinery.isa.name()
+    }
+}

@@ -1,0 +1,117 @@
+//! One step of a world, stage by stage.
+
+#[allow(unsafe_code)]
+mod access;
+mod machinery;
+mod plan;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use siltwater_kernels::cells::AREA;
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::summary::Summary;
+use siltwater_kernels::{Laws, grains, liquid, moves};
+use siltwater_profiling::{Stage, StageTimes};
+
+use crate::World;
+pub(crate) use access::BackBuffer;
+use access::Grant;
+pub use machinery::Lanes;
+pub(crate) use machinery::Machinery;
+
+/// What the last step did, and how long it took.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct StepStats {
+    /// The time from its start to its end.
+    pub elapsed: Duration,
+    /// The time in each stage, summed over all threads.
+    pub stages: StageTimes,
+    /// The chunks that ran.
+    pub awake_chunks: usize,
+    /// The world's cells in those chunks.
+    pub awake_cells: usize,
+    /// The particles that tried to leave their cells.
+    pub moves: usize,
+}
+
+impl World {
+    /// Advances the world by one step. Games take 240 a second by default.
+    pub fn step(&mut self) {
+        let start = Instant::now();
+        let (state, machinery) = (&mut self.state, &mut self.machinery);
+        let zone = machinery.timers.zone(Stage::Edits);
+        state.apply_standing_edits();
+        state.grid.digest_edits(machinery.isa);
+        drop(zone);
+
+        let moves = self.step_cells();
+        self.state.steps += 1;
+
+        let (grid, running) = (&self.state.grid, &self.machinery.running);
+        let areas = running.iter().map(|&id| grid.area_of(id).clipped(grid.bounds));
+        self.machinery.stats = StepStats {
+            awake_cells: areas.map(|area| (area.width * area.height) as usize).sum(),
+            awake_chunks: running.len(),
+            moves,
+            stages: self.machinery.timers.take(),
+            elapsed: start.elapsed(),
+        };
+        siltwater_profiling::end_frame(running.len(), moves);
+    }
+
+    /// What the last step did.
+    pub fn stats(&self) -> StepStats {
+        self.machinery.stats
+    }
+
+    /// Liquid, forces, moves and sleep, as one graph of jobs. Returns the number of moves.
+    fn step_cells(&mut self) -> usize {
+        let Self { state, machinery } = self;
+        let Machinery { crew, workers, timers, running, schedule, isa, .. } = machinery;
+        let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
+        let laws = Laws { materials: &state.materials.table, settings: &state.settings, gravity: &state.gravity, dice };
+
+        let zone = timers.zone(Stage::Plan);
+        plan::choose_running(&mut state.grid, running);
+        let ready = schedule.build(&mut state.grid, running, dice);
+        drop(zone);
+
+        ready.run(crew, workers.len(), |worker, chunk, grant| {
+            let worker = &mut *workers[worker].lock();
+            match grant {
+                Grant::Cells { hood, liquids, back, summarise } => {
+                    let (front, zone) = (hood.middle().cells, timers.chunk_zone(Stage::Liquid, chunk));
+                    let (cells, parts) = (&mut *back.cells, &mut back.parts[..]);
+                    if liquids.count() > 0 {
+                        liquid::Step { laws, hood, liquids, cells, parts, scratch: &mut worker.liquid }.run_on(isa);
+                    } else {
+                        cells.copy_span::<AREA>(front, 0);
+                    }
+                    drop(zone);
+                    if back.summary.particles {
+                        let _zone = timers.chunk_zone(Stage::Forces, chunk);
+                        grains::Step { laws, hood, cells, scratch: &mut worker.grains }.run_on(isa);
+                    }
+                    if summarise {
+                        let _zone = timers.chunk_zone(Stage::Sleep, chunk);
+                        back.summary = Summary::of(isa, cells, parts);
+                    }
+                }
+                Grant::Moves(mut region) => {
+                    let _zone = timers.chunk_zone(Stage::Moves, chunk);
+                    moves.fetch_add(moves::apply(&mut region, laws, &mut worker.queue), Ordering::Relaxed);
+                }
+                Grant::Sleep(back) => {
+                    let _zone = timers.chunk_zone(Stage::Sleep, chunk);
+                    back.summary = Summary::of(isa, &back.cells, &back.parts);
+                }
+            }
+        });
+
+        let _zone = timers.zone(Stage::Sleep);
+        plan::settle(&mut state.grid, running, laws);
+        moves.into_inner()
+    }
+}

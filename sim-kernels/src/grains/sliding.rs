@@ -1,0 +1,148 @@
+//! Friction, and the slope of a pile.
+//!
+//! A grain's support does not push straight up: it leans sideways by the slope's angle less the friction angle.
+//! The slope is read from the weight in the columns nearby, so it is the gradient of the pressure of weight.
+
+use super::Batch;
+use crate::lanes::{Lanes, Mask, Real};
+use crate::material::code;
+use crate::window::At;
+
+/// The cells each way over which a slope is judged.
+const REACH: isize = 4;
+/// The furthest that a drop is followed down, in cells.
+pub(super) const DEEPEST_DROP: usize = 8;
+/// Left out of a grain's slope, or a lone grain would see a hill.
+const OWN_HEIGHT: f32 = 0.8;
+/// The greatest sideways push over the support's. It makes an hourglass ignore its depth.
+const MOST_LEAN: f32 = 0.8;
+/// The height over which the foot of a cliff is pushed out, and the depth to which its top crumbles.
+const CLIFF_FOOT: f32 = 8.0;
+/// A particle that sinks more slowly still counts as ground.
+const GROUND_SPEED: f32 = 0.01;
+/// The speed from which a grain is fully under way.
+const FLOW_SPEED: f32 = 0.2;
+/// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
+const THIN_FLOW: f32 = 2.0;
+
+/// What a supported particle is given to slide with.
+pub(super) struct Footing<L: Lanes> {
+    /// The speed to the side, over the support.
+    pub(super) speed: Real<L>,
+    /// The support's impulse in this step.
+    pub(super) impulse: Real<L>,
+    /// Every other acceleration to the side.
+    pub(super) push: Real<L>,
+    pub(super) pressure: Real<L>,
+    /// The share of its viscosity that it shows.
+    pub(super) viscous: Real<L>,
+    /// The way to go when both are as good.
+    pub(super) coin: Mask<L>,
+}
+
+impl<L: Lanes> Batch<'_, L> {
+    /// Static friction turns kinetic along a smooth step. Pressure brings that step closer.
+    #[inline(always)]
+    pub(super) fn friction(&self, speed: Real<L>, pressure: Real<L>) -> Real<L> {
+        let material = self.material;
+        if self.is_fluid() {
+            return Real::splat(0.0);
+        }
+        let stick = (1.0 - pressure * self.settings.pressure_softening).max(0.0) * material.stick_velocity;
+        let t = ((speed - stick) * (1.0 / material.friction_transition_width.max(1e-6))).clamp(0.0, 1.0);
+        let blend = t * t * (3.0 - t * 2.0);
+        (blend * (material.kinetic_friction - material.static_friction) + material.static_friction)
+            * self.settings.friction
+    }
+
+    /// How steeply the surface, or the load, falls away on one side, and how far down the ground next to it is.
+    /// What does not flow hides what is behind it, and what is falling is no ground.
+    #[inline(always)]
+    fn slope(&self, side: isize) -> (Real<L>, Real<L>) {
+        let (p, (fall, step)) = (self.p, self.down.steps());
+        let here = p.depth.get::<L>(self.at) - OWN_HEIGHT;
+        let (mut drop, mut cliff, mut visible) = (Real::splat(0.0), Real::splat(0.0), self.lanes);
+        for distance in 1..=REACH {
+            let at = self.at.reach(side * step * distance);
+            visible = visible & p.phase.get::<L>(at).lt(code::RIGID);
+            let mut open = visible & !self.is_ground(at);
+            let mut height = p.depth.get::<L>(at).keep(!open);
+            for down in 1..=DEEPEST_DROP as isize {
+                if !open.any() {
+                    break;
+                }
+                open = open & !self.is_ground(at.reach(fall * down));
+                height = height - open.one();
+            }
+            drop = drop + (here - height).keep(visible);
+            if distance == 1 {
+                cliff = (-height).max(0.0);
+            }
+        }
+        (drop * (self.settings.hydrostatic_strength / (REACH * (REACH + 1) / 2) as f32), cliff)
+    }
+
+    #[inline(always)]
+    fn is_ground(&self, at: At) -> Mask<L> {
+        self.firm(at) & (self.p.contact.get::<L>(at).gt(0.0) | self.velocity(at).1.lt(GROUND_SPEED))
+    }
+
+    /// The new speed to the side.
+    #[inline(always)]
+    pub(super) fn slide(&self, footing: &Footing<L>) -> Real<L> {
+        let Footing { speed, impulse, push, .. } = *footing;
+        let (sideways, downwards) = self.gravity(self.at);
+        let (tilt, under_way) = (sideways.over(downwards), (speed.abs() * (1.0 / FLOW_SPEED)).min(1.0));
+        let (mut negative, mut positive, mut cliffs) = (-tilt, tilt, [Real::splat(0.0); 2]);
+        if !self.is_rigid() {
+            let (before, after) = (self.slope(-1), self.slope(1));
+            // A tower that is under way has nothing behind it to push off from.
+            let slopes = [before.0 - after.0.max(0.0) * under_way, after.0 - before.0.max(0.0) * under_way];
+            (negative, positive) = (
+                add_angles(slopes[0].max(before.0.min(0.0)), negative),
+                add_angles(slopes[1].max(after.0.min(0.0)), positive),
+            );
+            cliffs = [before.1, after.1];
+        }
+        let preference = speed.eq(0.0).select((positive - negative) * impulse + push * 2.0, speed);
+        let forwards = preference.gt(0.0) | (preference.eq(0.0) & footing.coin);
+        let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
+        let thickness = (self.p.depth.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way;
+        let friction = self.friction(speed.abs(), footing.pressure) / (1.0 + thickness);
+        // A cliff gives way at its foot and crumbles at its top. Were its face pushed out too, it would fly apart.
+        let in_face = forwards.select(cliffs[1], cliffs[0]).min(self.p.depth.get::<L>(self.at) - 1.0);
+        let in_face = in_face.keep(self.p.phase.get::<L>(self.below).lt(code::RIGID) & Mask::splat(!self.is_fluid()))
+            * (1.0 / CLIFF_FOOT);
+        let most = (1.0 - in_face).max(0.0) * MOST_LEAN;
+        let lean = ((slope - friction) / (1.0 + (friction * slope).max(0.0))).clamp(-1.0, most);
+        let hemmed_in = (forwards & self.blocks(1)) | (!forwards & self.blocks(0));
+        let drive = hemmed_in.select(impulse * -friction.min(1.0), impulse * lean + push * heading);
+
+        let viscosity =
+            self.p.fill.get::<L>(self.at) * footing.viscous * (self.material.viscosity * self.settings.viscosity);
+        let next = if self.is_fluid() {
+            (speed.abs() + drive) / (1.0 + viscosity)
+        } else {
+            speed.abs() + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
+        };
+        heading * next.max(0.0)
+    }
+
+    /// Whether the neighbour on one side is in the way, and not moving out of it.
+    #[inline(always)]
+    fn blocks(&self, side: usize) -> Mask<L> {
+        let at = self.beside[side];
+        let stays = self.is_ground(at) & (self.velocity(at).0 * (2.0 * side as f32 - 1.0)).le(0.0);
+        if self.is_rigid() {
+            stays & !self.same(at)
+        } else {
+            stays & !(self.same(at) & self.p.fill.get::<L>(at).lt(1.0))
+        }
+    }
+}
+
+/// The tangent of the sum of two angles, held short of the vertical.
+#[inline(always)]
+fn add_angles<L: Lanes>(a: Real<L>, b: Real<L>) -> Real<L> {
+    (a + b) / (1.0 - a * b).max(0.1)
+}

@@ -1,0 +1,80 @@
+//! What holds a particle up: a chain of contacts, a rigid neighbour, or a liquid that it floats in.
+
+use super::Batch;
+use super::immersion::Immersion;
+use crate::cells::contact::{FULL_SUPPORT, GROUNDED, SUPPORT};
+use crate::lanes::{Lanes, Mask, Real};
+use crate::material::code;
+use crate::window::At;
+
+/// A particle whose centre of mass is this low in its cell touches the one below.
+pub(super) const TOUCHING: f32 = 0.49;
+/// A floating column may be out of balance by this many cells of liquid. Below half a cell it would bob for ever.
+const DRAUGHT_SLACK: f32 = 0.6;
+/// A floating column comes to rest once it is this slow.
+const FLOATING_SPEED: f32 = 0.03;
+/// The greatest lift, in gravities. Without it a deep raft would leave the water like a cork.
+const MOST_LIFT: f32 = 2.0;
+
+/// A particle's place in its column.
+pub(super) struct Column<L: Lanes> {
+    pub(super) load: Real<L>,
+    pub(super) depth: Real<L>,
+    /// The share of gravity that buoyancy leaves.
+    pub(super) weight: Real<L>,
+    /// The contact byte that the particle has if it stays where it is.
+    pub(super) contact: Real<L>,
+    /// It touches a firm cell below.
+    pub(super) touches: Mask<L>,
+    /// The cell below is firm, and has support itself.
+    pub(super) on_ground: Mask<L>,
+    pub(super) floats: Mask<L>,
+}
+
+impl<L: Lanes> Batch<'_, L> {
+    #[inline(always)]
+    pub(super) fn column(&self, immersion: &Immersion<L>, com_down: Real<L>, speed_down: Real<L>) -> Column<L> {
+        let (p, at, above, below) = (self.p, self.at, self.above, self.below);
+        let (fill, gravity) = (p.fill.get::<L>(at), self.gravity(at).1);
+        let lift = immersion.density * self.settings.buoyancy;
+        let borne = self.firm(above)
+            & (self.down.split(p.com.get::<L>(above)).1.ge(TOUCHING) | lift.gt(0.0) | Mask::splat(self.is_rigid()));
+        // What rises off a column does not pull at it, unless they are one piece.
+        let from_above = p.load.get::<L>(above).keep(borne);
+        let from_above = self.same(above).select(from_above, from_above.max(0.0));
+        let load = from_above + fill * (self.material.density - lift);
+        let depth = fill + p.depth.get::<L>(above).keep(borne);
+        let own_weight = 1.0 - lift * (1.0 / self.material.density);
+        let weight =
+            own_weight.gt(0.0).select(own_weight, load.over(fill * self.material.density).clamp(-MOST_LIFT, 1.0));
+
+        let has_room = self.same(below) & p.fill.get::<L>(below).lt(1.0);
+        let on_firm = self.firm(below) & !has_room;
+        let touches = on_firm & com_down.ge(TOUCHING);
+        // Around a point source, matter at the centre rests on the matter that comes from the other side.
+        let grounded = f32::from(FULL_SUPPORT * SUPPORT + GROUNDED);
+        let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, p.contact.get(below));
+        let on_ground = on_firm & beneath.gt(0.0);
+        let mut contact = beneath.keep(touches);
+        if self.is_rigid() {
+            let reach = (self.material.cohesion * self.settings.cohesion).min(1.0) * f32::from(FULL_SUPPORT);
+            let held =
+                self.bond(self.beside[0]).max(self.bond(self.beside[1])).max(self.bond(above)) - f32::from(SUPPORT);
+            contact = contact.max(held.keep(held.ge((f32::from(FULL_SUPPORT) - reach).max(1.0) * f32::from(SUPPORT))));
+        }
+
+        let under = (p.density.get::<L>(below) * self.settings.buoyancy).keep(self.liquid(below).gt(0.5));
+        let slack = (under.max(lift) * DRAUGHT_SLACK).keep(!immersion.drowned);
+        let balanced = load.le(slack) | (immersion.wedged & !immersion.drowned & load.lt(under * depth));
+        let floats = under.gt(self.material.density) & balanced & speed_down.abs().lt(FLOATING_SPEED);
+        let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
+        let stays = (load.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
+        Column { load, depth, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
+    }
+
+    /// The contact byte of a neighbour that is one piece with this particle.
+    #[inline(always)]
+    fn bond(&self, at: At) -> Real<L> {
+        self.p.contact.get::<L>(at).keep(self.same(at) & self.p.phase.get::<L>(at).eq(code::RIGID))
+    }
+}

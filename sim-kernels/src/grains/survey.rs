@@ -1,0 +1,76 @@
+//! Copies the surroundings of a chunk's particles into the scratch.
+
+use super::Planes;
+use super::immersion::{AT_LIQUID, AT_WALL};
+use super::sliding::DEEPEST_DROP;
+use crate::Laws;
+use crate::cells::{Cover, contact, load_pair};
+use crate::lanes::{BLOCK, Lanes, Pair, Real};
+use crate::material::code;
+use crate::window::{Blocks, Neighbourhood, Spot};
+
+/// Returns the blocks with particles, and whether any pressure of impacts is near them.
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood) -> (Blocks, bool) {
+    let mut own = Blocks::NONE;
+    for spot in Blocks::ALL.within::<L>(0) {
+        let phase = Real::<L>::load_bytes(&hood.middle().cells.phase[spot.index()..]);
+        own.0[spot.y] |= u16::from((phase.gt(code::LIQUID) & phase.lt(code::FIXED)).any()) << (spot.x / BLOCK);
+    }
+    let near = own.taller(DEEPEST_DROP).wider();
+    p.gravity.prepare::<L>(laws.gravity, hood, &near);
+    let mut stirred = false;
+    for spot in near.within::<L>(DEEPEST_DROP) {
+        stirred |= gather_block::<L>(p, laws, hood, spot);
+    }
+    (own, stirred)
+}
+
+#[inline(always)]
+fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, spot: Spot) -> bool {
+    let (at, (source, index)) = (spot.at(), hood.locate(spot));
+    let cells = source.cells;
+    let (cover, cover_velocity) = match source.cover {
+        Some(cover) => (Real::<L>::load(&cover.share[index..]), load_pair(&cover.velocity, index)),
+        None => (Real::splat(0.0), Pair::splat([0.0; 2])),
+    };
+    let own_phase = Real::<L>::load_bytes(&cells.phase[index..]);
+    let (particle, wall) = (own_phase.gt(code::LIQUID) & own_phase.lt(code::FIXED), own_phase.eq(code::FIXED));
+    let body = cover.ge(Cover::FIRM) & own_phase.le(code::LIQUID);
+    let (id, fill) = (Real::load_bytes(&cells.material[index..]), Real::<L>::load(&cells.fill[index..]));
+    let impact = Real::<L>::load(&cells.impact[index..]).keep(particle);
+    p.phase.set(at, body.select(code::FIXED, own_phase));
+    p.depth.set(at, Real::<L>::load(&cells.depth[index..]).keep(particle));
+
+    let ids = &cells.material[index..index + L::WIDTH];
+    if id.eq(f32::from(ids[0])).all() {
+        let material = &laws.materials[ids[0] as usize];
+        p.density.set(at, Real::<L>::splat(material.density));
+        p.elasticity.set(at, Real::<L>::splat(material.elasticity));
+        p.diffusion.set(at, Real::<L>::splat(material.pressure_diffusion).keep(particle));
+        p.grip.set(at, Real::<L>::splat(material.adhesion.sqrt()) * fill);
+    } else {
+        for (lane, &id) in ids.iter().enumerate() {
+            let (material, to) = (&laws.materials[id as usize], at.0 + lane);
+            (p.density.0[to], p.elasticity.0[to]) = (material.density, material.elasticity);
+            p.diffusion.0[to] = if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 };
+            p.grip.0[to] = material.adhesion.sqrt() * cells.fill[index + lane];
+        }
+    }
+    let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
+    let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(particle);
+    p.contact.set(at, wall.select(full_support + f32::from(contact::GROUNDED), body.select(full_support, borne)));
+    p.material.set(at, id.keep(!body));
+    p.fill.set(at, body.select(1.0, fill));
+    p.com.set(at, load_pair::<L>(&cells.com, index));
+    p.velocity.set(at, Pair::select(body, cover_velocity, load_pair(&cells.velocity, index)));
+    p.load.set(at, Real::<L>::load(&cells.load[index..]).keep(particle));
+    p.impact.set(at, impact);
+
+    let liquid = own_phase.gt(0.0) & own_phase.le(code::PARTICLE_LIQUID) & (fill + cover).gt(0.5) & !body;
+    let chained = Real::<L>::load_bytes(&cells.ends[index..]).keep(particle);
+    let ends = liquid.select(f32::from(AT_LIQUID), (wall | body).select(f32::from(AT_WALL), chained));
+    ends.store_bytes(&mut p.ends.0[at.0..]);
+    liquid.select(id, Real::load_bytes(&cells.ambient[index..]).keep(particle)).store_bytes(&mut p.ambient.0[at.0..]);
+    impact.gt(0.0).any()
+}

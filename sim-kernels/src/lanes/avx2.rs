@@ -1,0 +1,71 @@
+//! Eight lanes on AVX2, chosen at run time, so that a build with no flags gets them.
+
+use std::arch::x86_64::*;
+
+use super::{Kernel, Lanes, inlined};
+
+/// Private, and named only in [`run`]: code that is generic over it has passed the check there.
+#[derive(Clone, Copy)]
+struct Avx2(__m256);
+
+#[inline]
+pub(super) fn available() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
+}
+
+pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
+    #[target_feature(enable = "avx2,bmi1")]
+    fn enabled<K: Kernel>(kernel: K) -> K::Output {
+        kernel.run::<Avx2>()
+    }
+    assert!(available());
+    // SAFETY: the processor has both features.
+    unsafe { enabled(kernel) }
+}
+
+macro_rules! avx {
+    ($intrinsics:expr) => {
+        // SAFETY: the processor has AVX2 (see `Avx2`), and each pointer comes from a slice cut to the size read
+        // or written.
+        unsafe { $intrinsics }
+    };
+}
+
+impl Lanes for Avx2 {
+    const WIDTH: usize = 8;
+    type Flags = Self;
+
+    inlined! {
+        fn splat(value: f32) -> Self { Self(avx!(_mm256_set1_ps(value))) }
+        fn load(from: &[f32]) -> Self { Self(avx!(_mm256_loadu_ps(from[..8].as_ptr()))) }
+        fn store(self, to: &mut [f32]) { avx!(_mm256_storeu_ps(to[..8].as_mut_ptr(), self.0)) }
+        fn load_bytes(from: &[u8]) -> Self {
+            let bytes = i64::from_le_bytes(from[..8].try_into().unwrap());
+            Self(avx!(_mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(bytes)))))
+        }
+        fn store_bytes(self, to: &mut [u8]) {
+            let whole = avx!(_mm256_cvttps_epi32(self.0));
+            let halves = avx!(_mm_packus_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256::<1>(whole)));
+            to[..8].copy_from_slice(&avx!(_mm_cvtsi128_si64(_mm_packus_epi16(halves, halves))).to_le_bytes())
+        }
+        fn add(self, other: Self) -> Self { Self(avx!(_mm256_add_ps(self.0, other.0))) }
+        fn sub(self, other: Self) -> Self { Self(avx!(_mm256_sub_ps(self.0, other.0))) }
+        fn mul(self, other: Self) -> Self { Self(avx!(_mm256_mul_ps(self.0, other.0))) }
+        fn div(self, other: Self) -> Self { Self(avx!(_mm256_div_ps(self.0, other.0))) }
+        fn abs(self) -> Self { Self(avx!(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0))) }
+        fn sqrt(self) -> Self { Self(avx!(_mm256_sqrt_ps(self.0))) }
+        fn floor(self) -> Self { Self(avx!(_mm256_floor_ps(self.0))) }
+        fn lt(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))) }
+        fn le(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0))) }
+        fn eq(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0))) }
+        fn and(a: Self, b: Self) -> Self { Self(avx!(_mm256_and_ps(a.0, b.0))) }
+        fn or(a: Self, b: Self) -> Self { Self(avx!(_mm256_or_ps(a.0, b.0))) }
+        fn not(flags: Self) -> Self { Self(avx!(_mm256_xor_ps(flags.0, _mm256_castsi256_ps(_mm256_set1_epi32(-1))))) }
+        fn bits(flags: Self) -> u32 { avx!(_mm256_movemask_ps(flags.0)) as u32 }
+        fn select(flags: Self, yes: Self, no: Self) -> Self { Self(avx!(_mm256_blendv_ps(no.0, yes.0, flags.0))) }
+        fn keep(self, flags: Self) -> Self { Self::and(self, flags) }
+        // These two instructions are exactly "compare and select", at ±0 and NaN too.
+        fn min(self, other: Self) -> Self { Self(avx!(_mm256_min_ps(self.0, other.0))) }
+        fn max(self, other: Self) -> Self { Self(avx!(_mm256_max_ps(self.0, other.0))) }
+    }
+}

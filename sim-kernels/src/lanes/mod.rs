@@ -1,0 +1,161 @@
+//! One kernel source for every instruction set.
+//!
+//! Only operations that give the same bits everywhere are offered: no fused multiply-add, no approximate
+//! reciprocal, no horizontal sum. Everything a kernel calls must be `#[inline(always)]`, closures included:
+//! a function left out of line is compiled without AVX2 and costs ten times as much.
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod avx2;
+mod portable;
+mod real;
+mod scalar;
+
+pub use real::{Mask, Operand, Pair, Real};
+
+/// The widest lanes. Planes are walked in blocks of this many cells, whatever the lanes in use.
+pub const BLOCK: usize = 8;
+
+/// The raw operations of one instruction set. Kernels use them through [`Real`] and [`Mask`].
+#[allow(missing_docs)]
+pub trait Lanes: Copy {
+    const WIDTH: usize;
+    type Flags: Copy;
+
+    fn splat(value: f32) -> Self;
+    fn load(from: &[f32]) -> Self;
+    fn store(self, to: &mut [f32]);
+    fn load_bytes(from: &[u8]) -> Self;
+    /// The lanes must hold whole numbers from 0 to 255.
+    fn store_bytes(self, to: &mut [u8]);
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn mul(self, other: Self) -> Self;
+    fn div(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    fn floor(self) -> Self;
+    fn lt(self, other: Self) -> Self::Flags;
+    fn le(self, other: Self) -> Self::Flags;
+    fn eq(self, other: Self) -> Self::Flags;
+    fn and(a: Self::Flags, b: Self::Flags) -> Self::Flags;
+    fn or(a: Self::Flags, b: Self::Flags) -> Self::Flags;
+    fn not(flags: Self::Flags) -> Self::Flags;
+    fn bits(flags: Self::Flags) -> u32;
+    fn select(flags: Self::Flags, yes: Self, no: Self) -> Self;
+
+    #[inline(always)]
+    fn keep(self, flags: Self::Flags) -> Self {
+        Self::select(flags, self, Self::splat(0.0))
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self::select(self.lt(other), self, other)
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self::select(other.lt(self), self, other)
+    }
+}
+
+/// Work that is written once for all lanes.
+pub trait Kernel {
+    /// What the work gives back.
+    type Output;
+
+    /// Does the work. Mark it `#[inline(always)]`.
+    fn run<L: Lanes>(self) -> Self::Output;
+}
+
+/// The lanes that kernels run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    /// One lane: the reference.
+    Scalar,
+    /// Eight lanes on whatever the build flags allow.
+    Portable,
+    /// Eight lanes on AVX2, where the processor has it.
+    Avx2,
+}
+
+impl Isa {
+    /// The fastest lanes of this processor.
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if avx2::available() {
+            return Self::Avx2;
+        }
+        Self::Portable
+    }
+
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+        }
+    }
+
+    /// Runs `kernel` on these lanes.
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        match self {
+            Self::Scalar => run_on::<f32, K>(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 if avx2::available() => avx2::run(kernel),
+            _ => run_on::<wide::f32x8, K>(kernel),
+        }
+    }
+}
+
+#[inline(never)]
+fn run_on<L: Lanes, K: Kernel>(kernel: K) -> K::Output {
+    kernel.run::<L>()
+}
+
+/// Writes the one-line methods of a [`Lanes`] implementation.
+macro_rules! inlined {
+    ($(fn $name:ident $arguments:tt $(-> $output:ty)? $body:block)*) => {
+        $(#[inline(always)] fn $name $arguments $(-> $output)? $body)*
+    };
+}
+use inlined;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VALUES: [f32; BLOCK] = [0.0, -0.0, 1.5, -2.5, 1e-9, 255.0, -0.3, 8_388_609.0];
+
+    struct EveryOperation(f32);
+
+    impl Kernel for EveryOperation {
+        type Output = Vec<u32>;
+
+        #[inline(always)]
+        fn run<L: Lanes>(self) -> Vec<u32> {
+            let mut results = [[0.0; BLOCK]; 10];
+            for i in (0..BLOCK).step_by(L::WIDTH) {
+                let (a, b) = (Real::<L>::load(&VALUES[i..]), Real::<L>::splat(self.0));
+                let mut bytes = [0; BLOCK];
+                a.clamp(0.0, 255.0).floor().store_bytes(&mut bytes);
+                let picked = (a.lt(b) | !a.le(1.0) & a.eq(255.0)).select(a, b);
+                let (root, quotient, byte) = (a.abs().sqrt(), a / (b + 7.0), Real::load_bytes(&bytes));
+                let all = [a.min(b), a.max(b), a.floor(), root, a * b - a, quotient, picked, byte, -a, a.keep(a.ge(b))];
+                all.iter().zip(&mut results).for_each(|(value, row)| value.store(&mut row[i..]));
+            }
+            results.as_flattened().iter().map(|value| value.to_bits()).collect()
+        }
+    }
+
+    #[test]
+    fn all_lanes_give_the_same_bits() {
+        for value in VALUES {
+            for isa in [Isa::Portable, Isa::Avx2] {
+                assert_eq!(isa.run(EveryOperation(value)), Isa::Scalar.run(EveryOperation(value)), "{isa:?} {value}");
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! The faces between cells: how fast they start, what drives them, and how much of each the liquid wets.
+
+use super::Planes;
+use super::mixture::Property;
+use crate::cells::CEILING;
+use crate::lanes::{Lanes, Real};
+use crate::window::At;
+
+/// Liquid this close to a face flows through it however slowly it moves. Without it, still liquid never starts.
+const LEAST_REACH: f32 = 0.02;
+/// The room that still liquid may have left when it starts to rise out of its cell.
+const BRIMMING: f32 = 0.001;
+/// A sliver of liquid beside a body opens its faces by this many times its volume, so that it is not overdrawn.
+const SLIVER: f32 = 8.0;
+
+#[inline(always)]
+pub(super) fn open<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
+    open_along::<L, PLAIN>(p, at, 0);
+    open_along::<L, PLAIN>(p, at, 1);
+}
+
+/// The speed that the face ahead takes from its two cells.
+#[inline(always)]
+pub(super) fn starting_speed<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L> {
+    let next = at.ahead(axis);
+    let (here, there) = (p.velocity.0[axis].get::<L>(at), p.velocity.0[axis].get::<L>(next));
+    if PLAIN {
+        return (here + there) * 0.5;
+    }
+    let (wet_here, wet_there) = (p.wet.get::<L>(at), p.wet.get::<L>(next));
+    (wet_here * here + wet_there * there).over(wet_here + wet_there)
+}
+
+#[inline(always)]
+fn open_along<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At, axis: usize) {
+    let speed = starting_speed::<L, PLAIN>(p, at, axis);
+    if PLAIN {
+        p.speed.0[axis].set(at, speed);
+        return;
+    }
+    let next = at.ahead(axis);
+    let (here, there) = (p.volume.get::<L>(at), p.volume.get::<L>(next));
+    let open = (p.solid.get::<L>(at) + p.solid.get(next)).eq(0.0) & (here + there).gt(0.0);
+    let supported = (p.supported.get::<L>(at) + p.supported.get(next)).gt(0.0);
+    let rise =
+        (p.head.get::<L>(next) - p.head.get(at)).keep(supported) + (p.tension.get::<L>(next) - p.tension.get(at));
+    let density = p.properties.around::<L>(Property::Density, at) + p.properties.around(Property::Density, next);
+    p.speed.0[axis].set(at, speed.keep(open));
+    p.drive.0[axis].set(at, (p.gravity.across::<L>(at, axis) - rise).keep(open));
+    p.mobility.0[axis].set(at, (2.0 / density).keep(open));
+    p.forward.0[axis].set(at, aperture(p, at, axis, 1.0, speed.abs()).keep(open & there.le(CEILING)));
+    p.backward.0[axis].set(at, aperture(p, next, axis, -1.0, speed.abs()).keep(open & here.le(CEILING)));
+}
+
+/// The distance from the liquid's box to the cell's face on one side.
+#[inline(always)]
+pub(super) fn gap<L: Lanes>(p: &Planes, at: At, axis: usize, side: f32) -> Real<L> {
+    0.5 - p.com.0[axis].get::<L>(at) * side - p.size.0[axis].get::<L>(at) * 0.5
+}
+
+/// The share of a face that the cell's liquid fills as it crosses during this step.
+#[inline(always)]
+fn aperture<L: Lanes>(p: &Planes, at: At, axis: usize, side: f32, speed: Real<L>) -> Real<L> {
+    let per_reach = 1.0 / speed.max(LEAST_REACH);
+    let (along, across) = (p.size.0[axis].get::<L>(at), p.size.0[1 - axis].get::<L>(at));
+    let arriving = (1.0 - gap::<L>(p, at, axis, side).max(0.0) * per_reach).clamp(0.0, (along * per_reach).min(1.0));
+    let opening = p.wet.get::<L>(at).ge(1.0).select(1.0, across * arriving);
+    // Resting liquid fills its cell before it rises out of it. A free lift, however small, keeps ripples going.
+    let gravity = p.gravity.get::<L>(at);
+    let rises = p.supported.get::<L>(at).gt(0.0) & (gravity.0[axis] * -side).ge(gravity.major());
+    let opening = opening * (1.0 + p.excess.get::<L>(at).min(0.0).keep(rises) / (speed + BRIMMING)).max(0.0);
+    opening * p.cover.get::<L>(at).gt(0.0).select((p.volume.get::<L>(at) * SLIVER).min(1.0), 1.0)
+}

@@ -1,0 +1,58 @@
+//! The shape of the liquid in a partly filled cell, and the potentials that act at a surface.
+
+use super::Planes;
+use super::mixture::Property;
+use crate::lanes::{Lanes, Pair, Real};
+use crate::window::{At, least, total};
+
+/// The share of the way to its floor that slow supported liquid sinks in a step. Without it, it stays a blob.
+const FLATTENING: f32 = 0.2;
+const FLATTENING_SPEED: f32 = 0.05;
+
+#[inline(always)]
+pub(super) fn shape<L: Lanes>(p: &mut Planes, at: At) {
+    let wet = p.wet.get::<L>(at);
+    let gravity = p.gravity.get::<L>(at);
+    let buried = wet.min(least(p.wet.sides(at))).min(least(p.wet.corners(at))).ge(1.0);
+    let held = weight_held(p, at, gravity, 0) + weight_held(p, at, gravity, 1);
+    let supported = wet.gt(0.0) & !buried & held.gt(gravity.major() * 0.5);
+    p.supported.set(at, supported.one());
+
+    // As a potential, the height of the surface balances gravity of any direction exactly.
+    let height = p.volume.get::<L>(at).over(1.0 - p.cover.get(at)).min(1.0);
+    p.head.set(at, (gravity.major() * (height - 1.0)).keep(!buried));
+    let company = (total(p.wet.sides(at)) + total(p.solid.sides(at)))
+        + (total(p.wet.corners(at)) + total(p.solid.corners::<L>(at)));
+    let grip = total(p.grip.sides::<L>(at)) + total(p.grip.corners(at)) * std::f32::consts::FRAC_1_SQRT_2;
+    let cohesion = p.properties.around::<L>(Property::Cohesion, at) * (1.0 - company * 0.125);
+    let adhesion = p.properties.around::<L>(Property::Adhesion, at) * grip * (1.0 - height);
+    p.tension.set(at, (cohesion - adhesion).keep(!buried));
+
+    let rate = Real::splat(FLATTENING).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
+    let room = (1.0 - wet) * 0.5;
+    let floor = Pair([floor_side(gravity, 0), floor_side(gravity, 1)]) * room;
+    let com = p.com.get(at);
+    let com = (com + (floor - com) * rate).limit(room);
+    p.com.set(at, com);
+
+    // The liquid is a box of area `wet` around its centre of mass, inside the cell.
+    let (across, down) = (1.0 - com.0[0].abs() * 2.0, 1.0 - com.0[1].abs() * 2.0);
+    let scale = wet.over(across * down).sqrt();
+    p.size.set(at, Pair([(across * scale).clamp(wet, 1.0), (down * scale).clamp(wet, 1.0)]));
+}
+
+/// The part of gravity along `axis` that a wall, or liquid under pressure, takes up.
+#[inline(always)]
+fn weight_held<L: Lanes>(p: &Planes, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
+    let (ahead, behind) = (at.ahead(axis), at.behind(axis));
+    let firmness = gravity.0[axis]
+        .gt(0.0)
+        .select(p.solid.get::<L>(ahead) + p.push.get(ahead), p.solid.get::<L>(behind) + p.push.get(behind));
+    gravity.0[axis].abs().keep(firmness.gt(0.0))
+}
+
+/// ±1 along the axis that gravity mostly follows, else 0.
+#[inline(always)]
+fn floor_side<L: Lanes>(gravity: Pair<L>, axis: usize) -> Real<L> {
+    gravity.0[axis].gt(0.0).select(1.0, -1.0).keep(gravity.0[axis].abs().gt(gravity.0[1 - axis].abs()))
+}

@@ -1,0 +1,133 @@
+//! Moves volume, momentum and centre of mass through the faces, and writes the chunk's new cells.
+
+use super::mixture::Property;
+use super::{BRIM, Planes, pressure, velocity};
+use crate::cells::{Cells, put, put_bytes, put_pair};
+use crate::lanes::{Lanes, Pair, Real};
+use crate::material::code;
+use crate::motion::{self, Signs};
+use crate::settings::Settings;
+use crate::window::{At, Plane, Spot, total};
+
+/// The neighbours in the order of the outflow planes.
+#[inline(always)]
+pub(super) fn neighbours(at: At) -> [At; 4] {
+    [at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)]
+}
+
+/// What leaves through each face, and what enters.
+#[inline(always)]
+pub(super) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Real<L>; 4]) {
+    let [left, right, above, below] = neighbours(at);
+    (
+        [out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)],
+        [out[1].get(left), out[0].get(right), out[3].get(above), out[2].get(below)],
+    )
+}
+
+#[inline(always)]
+pub(super) fn transport<L: Lanes, const PLAIN: bool>(
+    p: &Planes,
+    settings: &Settings,
+    front: &Cells,
+    cells: &mut Cells,
+    spot: Spot,
+) {
+    let (at, index) = (spot.at(), spot.index());
+    let (before, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at));
+    let (leaving, entering) = traffic::<L>(&p.out, at);
+    let volume = before - total(leaving) + total(entering);
+    let is_wet = volume.gt(0.0);
+    let per_volume = 1.0 / volume.max(1e-12);
+
+    let [left, right, above, below] = neighbours(at);
+    let differences = [
+        p.new_velocity.get(left) - own,
+        p.new_velocity.get(right) - own,
+        p.new_velocity.get(above) - own,
+        p.new_velocity.get(below) - own,
+    ];
+    let brought = (differences[0] * entering[0] + differences[1] * entering[1])
+        + (differences[2] * entering[2] + differences[3] * entering[3]);
+    let velocity = (own + brought * per_volume).flush().keep(is_wet);
+
+    let cover = if PLAIN { Real::splat(0.0) } else { p.cover.get(at) };
+    let share = if PLAIN { volume } else { volume.over(1.0 - cover) };
+    let partial = share.lt(BRIM) & is_wet;
+    let mut com = Pair::splat([0.0; 2]);
+    if partial.any() {
+        let moment = moment::<L, PLAIN>(p, at, leaving, entering);
+        com = (moment * per_volume).limit((1.0 - share) * 0.5).flush().keep(partial);
+    }
+
+    let density = p.properties.get::<L, PLAIN>(Property::Density, at);
+    let was_wet = before.gt(0.0);
+    let (load, settled) = (Real::load(&front.load[index..]), Real::load(&front.depth[index..]));
+    let brace = pressure::brace(before + cover, load, settled, density * pressure::STIFFNESS);
+    let (gravity, supported) = (p.gravity.get::<L>(at), velocity::in_contact::<L, PLAIN>(p, at));
+    let weight = (density * gravity.major() * share.min(1.0) * 0.5).keep(supported);
+    let pressure = p.push_sum.get::<L>(at) * (1.0 / pressure::SUBSTEPS as f32) + weight;
+
+    let mut strains = [differences[0].span(), differences[1].span(), differences[2].span(), differences[3].span()];
+    if !PLAIN {
+        let wet = p.wet.sides::<L>(at);
+        strains = [strains[0] * wet[0], strains[1] * wet[1], strains[2] * wet[2], strains[3] * wet[3]];
+    }
+    let signs = Signs {
+        velocity,
+        gravity,
+        supported,
+        strain: (total(strains) * 0.25).keep(was_wet),
+        coherence_threshold: p.properties.get::<L, PLAIN>(Property::CoherenceThreshold, at),
+        recovery_time: p.properties.get::<L, PLAIN>(Property::RecoveryTime, at).floor(),
+    };
+    let motion = motion::advance(Real::load_bytes(&front.motion[index..]), &signs, settings);
+
+    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) };
+    put(&mut cells.fill, index, free, volume);
+    put_pair(&mut cells.velocity, index, free, velocity);
+    put_pair(&mut cells.com, index, free, com);
+    put(&mut cells.pressure, index, free, pressure.flush().keep(is_wet));
+    put(&mut cells.load, index, free, brace.load.flush().keep(is_wet & was_wet));
+    put(&mut cells.depth, index, free, brace.settled.flush().keep(is_wet & was_wet));
+    put_bytes(&mut cells.phase, index, free, Real::splat(code::LIQUID).keep(is_wet));
+    put_bytes(&mut cells.motion, index, free, motion.keep(is_wet));
+    if PLAIN || !p.properties.mixed {
+        put_bytes(&mut cells.material, index, free, Real::splat(p.properties.material.into()).keep(is_wet));
+    }
+}
+
+/// The liquid's box in one cell.
+struct Body<L> {
+    size: Pair<L>,
+    /// Where what leaves through a face lies along that face.
+    offset: Pair<L>,
+}
+
+#[inline(always)]
+fn body<L: Lanes, const PLAIN: bool>(p: &Planes, at: At) -> Body<L> {
+    if PLAIN {
+        return Body { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
+    }
+    Body { size: p.size.get(at), offset: (p.com.get(at) + p.new_velocity.get(at)).keep(p.wet.get::<L>(at).lt(1.0)) }
+}
+
+/// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
+#[inline(always)]
+fn moment<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, leaving: [Real<L>; 4], entering: [Real<L>; 4]) -> Pair<L> {
+    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at), body::<L, PLAIN>(p, at));
+    // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
+    let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));
+    if !PLAIN {
+        com = Pair::select(p.wet.get::<L>(at).ge(1.0), com.keep(p.cover.get::<L>(at).eq(0.0)), p.com.get(at));
+    }
+    let mut changes = [com; 4];
+    for (side, other) in neighbours(at).into_iter().enumerate() {
+        let (axis, sign) = (side / 2, if side % 2 == 0 { -0.5 } else { 0.5 });
+        let (out, into, other) = (leaving[side], entering[side], body::<L, PLAIN>(p, other));
+        let (out_depth, in_depth) = (out.over(own.size.0[1 - axis]), into.over(other.size.0[1 - axis]));
+        changes[side].0[axis] = (into * (1.0 - in_depth.min(1.0)) - out * (1.0 + out_depth.min(1.0))) * sign;
+        changes[side].0[1 - axis] = into * other.offset.0[1 - axis] - out * own.offset.0[1 - axis];
+    }
+    (com + velocity) * volume + ((changes[0] + changes[1]) + (changes[2] + changes[3]))
+}

@@ -1,0 +1,167 @@
+//! What matter is made of. The figures are those of aortez/dirtsim.
+
+/// The most materials in one world.
+pub const MAX_MATERIALS: usize = 128;
+
+/// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.18 cell a step.
+pub(crate) const AIR_DRAG: f32 = 0.03;
+
+/// How a material moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum Phase {
+    /// Empty space. Only air has this phase.
+    Air = 0,
+    /// Flows through the faces of cells, mixes with other liquids, and settles at its true pressure.
+    Liquid = 1,
+    /// A liquid made of one particle in each cell, moved like grains without friction.
+    ParticleLiquid = 2,
+    /// Piles up and avalanches.
+    Grain = 3,
+    /// Falls, slides and floats, but does not slump.
+    Rigid = 4,
+    /// Never moves.
+    Fixed = 5,
+}
+
+/// The phases as they stand in a plane, for comparing in lanes.
+pub(crate) mod code {
+    use super::Phase;
+
+    pub(crate) const LIQUID: f32 = Phase::Liquid as u8 as f32;
+    pub(crate) const PARTICLE_LIQUID: f32 = Phase::ParticleLiquid as u8 as f32;
+    pub(crate) const GRAIN: f32 = Phase::Grain as u8 as f32;
+    pub(crate) const RIGID: f32 = Phase::Rigid as u8 as f32;
+    pub(crate) const FIXED: f32 = Phase::Fixed as u8 as f32;
+}
+
+/// The phase that a plane's byte stands for.
+#[inline(always)]
+pub fn phase_of(byte: u8) -> Phase {
+    [Phase::Air, Phase::Liquid, Phase::ParticleLiquid, Phase::Grain, Phase::Rigid, Phase::Fixed][byte.min(5) as usize]
+}
+
+impl Phase {
+    /// Whether it moves as one particle in each cell.
+    #[inline(always)]
+    pub fn is_particle(self) -> bool {
+        matches!(self, Self::ParticleLiquid | Self::Grain | Self::Rigid)
+    }
+
+    /// Whether it is a liquid of either model.
+    #[inline(always)]
+    pub fn is_liquid(self) -> bool {
+        matches!(self, Self::Liquid | Self::ParticleLiquid)
+    }
+
+    /// Whether it is in the way of a liquid: a grain, a rigid material or a wall.
+    #[inline(always)]
+    pub fn is_solid(self) -> bool {
+        self >= Self::Grain
+    }
+}
+
+crate::tunable! {
+    /// The properties of a material. The default is sand.
+    pub struct Material {
+        /// How it moves.
+        pub phase: Phase = Phase::Grain;
+        /// Its red, green and blue in pictures.
+        pub color: [u8; 3] = [222, 190, 126];
+    } {
+        /// Relative to water.
+        density: f32 = 1.8, [0.001, 1000];
+        /// The share of its speed that it keeps in a bounce off a perfectly elastic wall.
+        elasticity: f32 = 0.2, [0, 1];
+        /// Its pull on its own kind.
+        cohesion: f32 = 0.2, [0, 1];
+        /// Its pull on other materials.
+        adhesion: f32 = 0.1, [0, 1];
+        /// Its resistance to flow.
+        viscosity: f32 = 0.3, [0, 1];
+        /// Its drag in air.
+        air_resistance: f32 = 0.2, [0, 1];
+        /// Its friction at rest.
+        static_friction: f32 = 0.6, [0, 10];
+        /// Its friction in motion.
+        kinetic_friction: f32 = 0.4, [0, 10];
+        /// The speed up to which static friction holds.
+        stick_velocity: f32 = 0.04, [0, 1];
+        /// The span of speeds over which static friction turns kinetic.
+        friction_transition_width: f32 = 0.08, [0, 1];
+        /// How fast the pressure of impacts spreads in it.
+        pressure_diffusion: f32 = 0.3, [0, 1];
+        /// The share of an impact that becomes pressure.
+        impact_share: f32 = 1.0, [0, 1];
+        /// How strongly the gradient of that pressure moves it. Rigid materials ignore it.
+        hydrostatic_weight: f32 = 0.5, [0, 1];
+        /// The coherence with its neighbours below which it is turbulent.
+        coherence_threshold: f32 = 0.7, [0, 1];
+        /// The steps that it stays turbulent once it is coherent again.
+        recovery_time: u32 = 20, [0, 60];
+    }
+}
+
+/// The built-in materials with their names, in the order of their ids.
+pub fn built_in() -> [(&'static str, Material); 11] {
+    use Phase::{Air, Fixed, Grain, Liquid, Rigid};
+    let row = |phase: Phase, color: u32, figures: [f32; 15]| -> Material {
+        let [_, red, green, blue] = color.to_be_bytes();
+        let mut material = Material { phase, color: [red, green, blue], ..Material::default() };
+        for (field, figure) in <Material as crate::tunable::Tunable>::FIELDS.iter().zip(figures) {
+            (field.set)(&mut material, figure.into());
+        }
+        material
+    };
+    #[rustfmt::skip]
+    let table = [
+        //                             dens.   elas. coh. adh. visc.  air   stat. kin. stick width  diff. imp. hydr. coher. rec.
+        ("air",   row(Air,    0x141A26, [0.001,  1.0, 0.0, 0.0, 0.001, 0.0,  1.0, 1.0, 0.0,  0.01,  1.0,  0.0, 1.0,  0.9,  0.0])),
+        ("dirt",  row(Grain,  0x7C583A, [1.5,    0.2, 0.2, 0.3, 0.5,   0.3,  1.5, 0.5, 0.1,  0.1,   0.3,  1.0, 0.25, 0.6,  30.0])),
+        ("leaf",  row(Grain,  0x58A044, [0.3,    0.4, 0.7, 0.2, 0.2,   0.8,  0.5, 0.3, 0.03, 0.06,  0.6,  0.6, 0.25, 0.7,  20.0])),
+        ("metal", row(Rigid,  0xAAB2BE, [7.8,    0.8, 1.0, 0.1, 0.95,  0.1,  1.5, 1.0, 0.01, 0.02,  0.1,  0.5, 0.0,  0.95, 0.0])),
+        ("root",  row(Grain,  0x9E7C58, [1.2,    0.3, 0.8, 0.6, 0.7,   0.3,  1.2, 0.8, 0.03, 0.05,  0.4,  0.7, 0.25, 0.6,  30.0])),
+        ("sand",  Material::default()),
+        ("seed",  row(Rigid,  0xC8AA3C, [1.5,    0.2, 0.9, 0.3, 0.8,   0.2,  1.3, 0.9, 0.02, 0.03,  0.1,  0.5, 0.0,  0.95, 0.0])),
+        ("wall",  row(Fixed,  0x565C68, [1000.0, 0.9, 1.0, 1.0, 1.0,   0.0,  1.5, 1.0, 0.01, 0.02,  0.0,  0.0, 0.0,  0.95, 0.0])),
+        ("water", row(Liquid, 0x2E7CD6, [1.0,    0.1, 0.1, 0.3, 0.01,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0])),
+        ("wood",  row(Rigid,  0xA66A34, [0.3,    0.6, 0.7, 0.3, 0.9,   0.4,  1.3, 0.9, 0.02, 0.03,  0.15, 0.5, 0.0,  0.95, 0.0])),
+        ("oil",   row(Liquid, 0xB88A28, [0.8,    0.1, 0.1, 0.3, 0.05,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0])),
+    ];
+    table
+}
+
+/// A set of material ids.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MaterialSet(u128);
+
+impl MaterialSet {
+    /// Adds one.
+    #[inline(always)]
+    pub fn insert(&mut self, id: u8) {
+        self.0 |= 1 << id;
+    }
+
+    /// Whether it has this one.
+    #[inline(always)]
+    pub fn contains(self, id: u8) -> bool {
+        self.0 >> id & 1 != 0
+    }
+
+    /// Those in either set.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// How many there are.
+    pub fn count(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// The ids in rising order.
+    pub fn iter(self) -> impl Iterator<Item = u8> {
+        let sets = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        sets.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as u8)
+    }
+}

@@ -1,0 +1,73 @@
+//! What becomes of a move that finds its cell taken.
+
+use super::{Move, Region};
+use crate::Laws;
+use crate::cells::{Cell, contact};
+use crate::grains::impact_pressure;
+use crate::material::Phase;
+
+/// A slower meeting does not bounce, so that rattling ends.
+const LEAST_BOUNCE_SPEED: f32 = 0.05;
+
+fn restitution(laws: Laws, materials: [u8; 2], closing: f32) -> f32 {
+    let [a, b] = materials.map(|id| laws.materials[id as usize].elasticity);
+    if closing > LEAST_BOUNCE_SPEED { a * b * laws.settings.elasticity } else { 0.0 }
+}
+
+/// Changes a particle's speed along the move, and turns the blow into pressure.
+fn strike(laws: Laws, step: Move, particle: &mut Cell, change: f32, closing: f32) {
+    let speed = particle.velocity[step.axis] + step.sign * change;
+    particle.velocity[step.axis] = speed.clamp(-laws.settings.speed_cap, laws.settings.speed_cap);
+    let material = &laws.materials[particle.material as usize];
+    particle.impact += impact_pressure(material, laws.settings) * particle.fill * closing * closing;
+}
+
+/// Bounces off something that does not give way.
+pub(super) fn reflect(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, obstacle: u8) {
+    let closing = (particle.velocity[step.axis] * step.sign).max(0.0);
+    let bounce = restitution(laws, [particle.material, obstacle], closing);
+    strike(laws, step, &mut particle, -(1.0 + bounce) * closing, closing);
+    particle.com[step.axis] = 0.5 * step.sign;
+    region.set(step.from, &particle);
+}
+
+/// Trades momentum with the matter in the way.
+pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
+    let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
+    if anchored || other.phase() == Phase::Liquid {
+        return reflect(region, laws, step, particle, other.material);
+    }
+    let closing = (particle.velocity[step.axis] - other.velocity[step.axis]) * step.sign;
+    let one_piece = other.phase() == Phase::Rigid && other.material == particle.material;
+    // One that only waits for its turn keeps the way it has made, or chunk borders would hold it back.
+    if closing > 0.0 && !one_piece && other.contact & (contact::QUEUED_X << step.axis) == 0 {
+        let [own, its] = [&particle, &other].map(|cell| cell.fill * laws.materials[cell.material as usize].density);
+        let change = (1.0 + restitution(laws, [particle.material, other.material], closing)) * closing / (own + its);
+        strike(laws, step, &mut particle, -change * its, closing);
+        strike(laws, step, &mut other, change * own, closing);
+        particle.com[step.axis] = 0.5 * step.sign;
+        region.set(step.to, &other);
+    } else if one_piece && other.velocity[step.axis] == 0.0 {
+        (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
+    }
+    region.set(step.from, &particle);
+}
+
+/// Moves as much as fits into a cell of the same material. The rest collides with it.
+pub(super) fn merge(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
+    let (amount, arrived) = (particle.fill.min(1.0 - other.fill), step.arrive(particle));
+    let share = amount / (other.fill + amount);
+    for axis in 0..2 {
+        other.com[axis] += (arrived.com[axis] - other.com[axis]) * share;
+        other.velocity[axis] += (arrived.velocity[axis] - other.velocity[axis]) * share;
+    }
+    other.fill += amount;
+    other.contact &= !contact::QUEUED;
+    particle.fill -= amount;
+    region.set(step.to, &other);
+    if particle.fill > 0.0 {
+        collide(region, laws, step, particle, other);
+    } else {
+        region.set(step.from, &Cell::AIR);
+    }
+}

@@ -1,0 +1,146 @@
+//! Applies one chunk's queued moves, in random order.
+
+mod collide;
+mod swap;
+
+use crate::Laws;
+use crate::cells::{Cell, SIDE, contact};
+use crate::material::Phase;
+
+/// How many cells beyond its chunk the moves may read and write: a swap looks at its target's neighbours.
+pub const BORDER: i32 = 2;
+
+/// A cell's place, from the first cell of the chunk.
+pub type Place = [i32; 2];
+
+/// The cells of a chunk and of its [`BORDER`].
+pub trait Region {
+    /// The chunk's first cell in the world.
+    fn origin(&self) -> [i32; 2];
+    /// The contact bytes of eight cells in a row of the chunk itself.
+    fn contacts(&self, first: Place) -> [u8; 8];
+    /// The contact byte of one such cell.
+    fn contact(&self, place: Place) -> u8;
+    /// The phase there, or `None` if a body is in the way or the chunk does not run.
+    fn phase(&self, place: Place) -> Option<Phase>;
+    /// Reads a cell that has a phase.
+    fn get(&self, place: Place) -> Cell;
+    /// Writes a cell that has a phase.
+    fn set(&mut self, place: Place, cell: &Cell);
+    /// Moves `amount` of the liquid in one cell into another that holds air or liquid.
+    fn pour(&mut self, from: Place, to: Place, amount: f32);
+}
+
+/// A particle on its way into the next cell.
+#[derive(Clone, Copy)]
+struct Move {
+    from: Place,
+    to: Place,
+    axis: usize,
+    sign: f32,
+}
+
+/// Applies the moves, and returns how many were queued. `queue` is working memory.
+pub fn apply(region: &mut impl Region, laws: Laws, queue: &mut Vec<[u8; 2]>) -> usize {
+    queue.clear();
+    for y in 0..SIDE as u8 {
+        for first in (0..SIDE as u8).step_by(8) {
+            let contacts = region.contacts([first.into(), y.into()]);
+            if u64::from_le_bytes(contacts) & u64::from_le_bytes([contact::QUEUED; 8]) != 0 {
+                let queued = (first..).zip(contacts).filter(|(_, contact)| contact & contact::QUEUED != 0);
+                queue.extend(queued.map(|(x, _)| [x, y]));
+            }
+        }
+    }
+    laws.dice.at(region.origin()).shuffle(queue);
+    for &[x, y] in queue.iter() {
+        try_move(region, laws, [x.into(), y.into()], contact::QUEUED);
+    }
+    queue.len()
+}
+
+fn is_own(place: Place) -> bool {
+    place.iter().all(|&along| (along as usize) < SIDE)
+}
+
+/// Moves the particle at `from`, if it is still queued along one of `axes`.
+fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8) {
+    if !is_own(from) || region.contact(from) & axes == 0 {
+        return;
+    }
+    let mut particle = region.get(from);
+    let queued = particle.contact & contact::QUEUED;
+    particle.contact &= !contact::QUEUED;
+    let axis = usize::from(queued != contact::QUEUED_X);
+    let step = Move::new(from, axis, 1.0_f32.copysign(particle.com[axis]));
+
+    // A particle in the way goes first if it is queued too, so that a column or a row moves as one.
+    if region.phase(step.to).is_some_and(Phase::is_particle) {
+        region.set(from, &particle);
+        enlist_piece(region, step, step.to, &particle);
+        try_move(region, laws, step.to, queued);
+        let now = region.get(from);
+        if now.material != particle.material || now.com != particle.com {
+            return;
+        }
+        particle = now;
+    }
+    let behind = Move::new(from, axis, -step.sign).to;
+    if enter(region, laws, step, particle) && enlist_piece(region, step, behind, &particle) {
+        try_move(region, laws, behind, queued);
+    }
+}
+
+/// Puts a rigid particle's own kind at `place` in step with it, unless that stands still, so that no gap opens.
+fn enlist_piece(region: &mut impl Region, step: Move, place: Place, particle: &Cell) -> bool {
+    if particle.phase() != Phase::Rigid || !is_own(place) {
+        return false;
+    }
+    let mut piece = region.get(place);
+    let goes_along = piece.material == particle.material && piece.velocity[step.axis] * step.sign > 0.0;
+    if goes_along {
+        (piece.com[step.axis], piece.velocity[step.axis]) = (particle.com[step.axis], particle.velocity[step.axis]);
+        piece.contact = piece.contact & !contact::QUEUED | contact::QUEUED_X << step.axis;
+        region.set(place, &piece);
+    }
+    goes_along
+}
+
+/// Settles the move with whatever is in the next cell, and says whether the whole particle got in.
+fn enter(region: &mut impl Region, laws: Laws, step: Move, particle: Cell) -> bool {
+    match region.phase(step.to) {
+        Some(Phase::Air) => {
+            region.set(step.from, &Cell::AIR);
+            region.set(step.to, &step.arrive(particle));
+            return true;
+        }
+        Some(Phase::Fixed) => collide::reflect(region, laws, step, particle, region.get(step.to).material),
+        None => collide::reflect(region, laws, step, particle, particle.material),
+        Some(_) => {
+            let other = region.get(step.to);
+            if other.material == particle.material && other.fill < 1.0 {
+                collide::merge(region, laws, step, particle, other);
+                return false;
+            }
+            match swap::attempt(region, laws, step, particle, other) {
+                swap::Outcome::Swapped => return true,
+                swap::Outcome::Waits => {}
+                swap::Outcome::Refused => collide::collide(region, laws, step, particle, other),
+            }
+        }
+    }
+    false
+}
+
+impl Move {
+    fn new(from: Place, axis: usize, sign: f32) -> Self {
+        let step = sign as i32;
+        Self { from, to: if axis == 0 { [from[0] + step, from[1]] } else { [from[0], from[1] + step] }, axis, sign }
+    }
+
+    /// The particle as the next cell sees it. It keeps its path.
+    fn arrive(self, mut particle: Cell) -> Cell {
+        particle.com[self.axis] -= self.sign;
+        particle
+    }
+}

@@ -1,0 +1,118 @@
+//! Whether a particle may trade places with other matter, and where that matter goes.
+
+use glam::Vec2;
+
+use super::{Move, Place, Region};
+use crate::Laws;
+use crate::cells::{Cell, QUANTUM, contact};
+use crate::material::Phase;
+
+/// The steps over which buoyancy counts as momentum.
+const BUOYANCY_TIME: f32 = 20.0;
+/// The speed at which a viscosity or cohesion of 1 resists, for a liquid and for a grain.
+const RESISTING_SPEEDS: [f32; 2] = [0.01, 1.0];
+/// The energy to move a unit mass aside, and to break a bond of cohesion 1, in cells² a step².
+const SWAP_COST: [f32; 2] = [1e-6, 0.01];
+const BOND_COST: [f32; 2] = [1e-5, 0.05];
+/// The speed that liquid is given towards an easier way out.
+const ESCAPE_SPEED: f32 = 0.02;
+
+pub(super) enum Outcome {
+    Swapped,
+    /// The liquid is on its way out. The particle keeps its speed, and tries again.
+    Waits,
+    Refused,
+}
+
+/// Moves the particle if it can make room.
+pub(super) fn attempt(
+    region: &mut impl Region,
+    laws: Laws,
+    step: Move,
+    mut particle: Cell,
+    mut other: Cell,
+) -> Outcome {
+    if !laws.settings.swaps || other.material == particle.material || other.phase() == Phase::Rigid {
+        return Outcome::Refused;
+    }
+    let origin = region.origin();
+    let gravity = laws.gravity.at(Vec2::new((origin[0] + step.to[0]) as f32, (origin[1] + step.to[1]) as f32) + 0.5);
+    let vertical = gravity[step.axis].abs() >= gravity[1 - step.axis].abs();
+    let Some(speed) = speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other) else {
+        return Outcome::Refused;
+    };
+    if vertical && other.phase() == Phase::Liquid && laws.settings.least_resistance {
+        if !escape(region, step, &other) {
+            region.set(step.from, &particle);
+            return Outcome::Waits;
+        }
+        other = region.get(step.to);
+    }
+    particle.velocity[step.axis] = speed * step.sign;
+    if other.phase() == Phase::Liquid {
+        region.set(step.from, &Cell::AIR);
+        region.pour(step.to, step.from, other.fill);
+    }
+    other.contact &= !contact::QUEUED;
+    region.set(step.from, &other);
+    region.set(step.to, &step.arrive(particle));
+    Outcome::Swapped
+}
+
+/// The momentum and energy checks. `pull` is gravity along the move.
+fn speed_after(laws: Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
+    let (settings, is_grain) = (laws.settings, other.phase().is_solid());
+    let (own, its) = (&laws.materials[particle.material as usize], &laws.materials[other.material as usize]);
+    let (mass, displaced) = (particle.fill * own.density, particle.fill.min(other.fill) * its.density);
+    let speed = (particle.velocity[step.axis] * step.sign).max(0.0);
+    let closing = if is_grain { (speed - other.velocity[step.axis] * step.sign).max(0.0) } else { speed };
+    // A grain holds up what is heavier; only a liquid lets matter sort itself by density.
+    let surplus = if pull > 0.0 { (mass - displaced).max(particle.load) } else { mass - displaced };
+    let buoyancy = if is_grain { 0.0 } else { (surplus * pull).max(0.0) };
+
+    let mut momentum = mass * closing + buoyancy * BUOYANCY_TIME;
+    let mut resistance = displaced * (its.viscosity + its.cohesion) * RESISTING_SPEEDS[usize::from(is_grain)];
+    if !vertical && is_grain {
+        momentum *= if particle.phase().is_liquid() { settings.horizontal_non_fluid_penalty } else { 1.0 };
+        resistance *= if other.is_supported() { settings.horizontal_non_fluid_target_resistance } else { 1.0 };
+    }
+    let kinetic = 0.5 * mass * closing * closing;
+    let multiplier = if is_grain { settings.non_fluid_energy_multiplier } else { 1.0 };
+    let cost =
+        displaced * (SWAP_COST[usize::from(is_grain)] * multiplier + BOND_COST[usize::from(is_grain)] * its.cohesion);
+    let allowed = momentum > resistance * settings.horizontal_flow_resistance_factor && kinetic + buoyancy > cost;
+    allowed.then(|| if is_grain { speed - closing + (2.0 * (kinetic - cost) / mass).sqrt() } else { speed })
+}
+
+/// The path of least resistance: liquid goes sideways where there is room, and only the rest trades places.
+/// Returns false if it must first be given time to leave towards lower pressure.
+fn escape(region: &mut impl Region, step: Move, liquid: &Cell) -> bool {
+    let across = 1 - step.axis;
+    let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
+        let mut place = step.to;
+        place[across] += side;
+        region.phase(place).filter(|&phase| phase <= Phase::Liquid).map(|_| (place, region.get(place)))
+    });
+    let rooms = beside.map(|side| side.map_or(0.0, |(_, cell)| (1.0 - cell.fill).max(0.0)));
+    let room = rooms[0] + rooms[1];
+    // Gaps too small to matter are only the give of a liquid under pressure.
+    if room > 0.05 {
+        let leaving = liquid.fill.min(room);
+        let first = ((leaving * rooms[0] / room / QUANTUM).floor() * QUANTUM).min(leaving);
+        let amounts = if rooms[1] > 0.0 { [first, leaving - first] } else { [leaving, 0.0] };
+        for (side, amount) in beside.into_iter().zip(amounts) {
+            if let Some((place, _)) = side.filter(|_| amount > 0.0) {
+                region.pour(step.to, place, amount);
+            }
+        }
+        return true;
+    }
+    let easier = beside.map(|side| side.is_some_and(|(_, cell)| cell.pressure < 0.5 * liquid.pressure));
+    if easier[0] == easier[1] || liquid.velocity[across].abs() >= ESCAPE_SPEED {
+        return true;
+    }
+    let mut nudged = *liquid;
+    nudged.velocity[across] = if easier[0] { -ESCAPE_SPEED } else { ESCAPE_SPEED };
+    region.set(step.to, &nudged);
+    false
+}

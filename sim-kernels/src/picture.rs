@@ -1,0 +1,114 @@
+//! Cells as colours.
+
+use crate::cells::{Cells, SIDE, load_pair};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::material::{Material, code};
+
+/// What a picture shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// Each material in its colour.
+    #[default]
+    Material,
+    /// Pressure, from dark blue through red to yellow. Red is the weight of 50 cells of water.
+    Pressure,
+    /// Speed on the same scale of colours. Red is 0.15 cell a step.
+    Speed,
+    /// The motion state: static is grey, falling blue, sliding green and turbulent red.
+    Motion,
+}
+
+const HALF_PRESSURE: f32 = 50.0 * 0.0027;
+const HALF_SPEED: f32 = 0.15;
+const MOTION_COLORS: [[f32; 3]; 4] =
+    [[130.0, 134.0, 142.0], [70.0, 140.0, 255.0], [80.0, 200.0, 110.0], [240.0, 80.0, 60.0]];
+
+/// Colours one row of a chunk as red, green, blue and alpha.
+pub fn draw_row(isa: Isa, view: View, materials: &[Material], cells: &Cells, y: usize) -> [[u8; 4]; SIDE] {
+    isa.run(Row { view, materials, cells, y })
+}
+
+struct Row<'a> {
+    view: View,
+    materials: &'a [Material],
+    cells: &'a Cells,
+    y: usize,
+}
+
+impl Kernel for Row<'_> {
+    type Output = [[u8; 4]; SIDE];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        let mut channels = [[0; SIDE]; 3];
+        for x in (0..SIDE).step_by(L::WIDTH) {
+            let index = self.y * SIDE + x;
+            let (color, cover) = (self.color::<L>(index), Real::<L>::load(&self.cells.fill[index..]).min(1.0).sqrt());
+            for (channel, (value, air)) in channels.iter_mut().zip(color.into_iter().zip(self.materials[0].color)) {
+                ((value - f32::from(air)) * cover + f32::from(air))
+                    .clamp(0.0, 255.0)
+                    .floor()
+                    .store_bytes(&mut channel[x..]);
+            }
+        }
+        std::array::from_fn(|x| [channels[0][x], channels[1][x], channels[2][x], 255])
+    }
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    fn color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
+        let cells = self.cells;
+        let phase = Real::<L>::load_bytes(&cells.phase[index..]);
+        let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
+        let shown = match self.view {
+            View::Material => {
+                let shade = Real::<L>::load_bytes(&cells.shade[index..]) * (0.2 / 255.0) + 0.88;
+                let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
+                let (liquid, foam) = (phase.le(code::PARTICLE_LIQUID), speed * speed * 220.0);
+                let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));
+                [own[0] * light + foam, own[1] * light + foam, own[2] * light + foam]
+            }
+            View::Pressure => heat(saturate(Real::load(&cells.pressure[index..]), HALF_PRESSURE)),
+            View::Speed => heat(saturate(speed, HALF_SPEED)),
+            View::Motion => {
+                let byte = Real::<L>::load_bytes(&cells.motion[index..]);
+                let (state, mut color) = (crate::motion::state(byte), own);
+                for (code, of_state) in MOTION_COLORS.into_iter().enumerate() {
+                    for (channel, value) in color.iter_mut().zip(of_state) {
+                        *channel = state.eq(code as f32).select(value, *channel);
+                    }
+                }
+                color
+            }
+        };
+        let fixed = phase.eq(code::FIXED);
+        [fixed.select(own[0], shown[0]), fixed.select(own[1], shown[1]), fixed.select(own[2], shown[2])]
+    }
+
+    #[inline(always)]
+    fn own_color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
+        let ids = &self.cells.material[index..index + L::WIDTH];
+        if Real::<L>::load_bytes(ids).eq(f32::from(ids[0])).all() {
+            let [red, green, blue] = self.materials[ids[0] as usize].color;
+            return [Real::splat(red.into()), Real::splat(green.into()), Real::splat(blue.into())];
+        }
+        let mut channels = [[0; BLOCK]; 3];
+        for (lane, &id) in ids.iter().enumerate() {
+            [channels[0][lane], channels[1][lane], channels[2][lane]] = self.materials[id as usize].color;
+        }
+        [Real::load_bytes(&channels[0]), Real::load_bytes(&channels[1]), Real::load_bytes(&channels[2])]
+    }
+}
+
+/// Maps any amount into 0 to 1, with `half` in the middle.
+#[inline(always)]
+fn saturate<L: Lanes>(amount: Real<L>, half: f32) -> Real<L> {
+    amount.max(0.0) / (amount.max(0.0) + half)
+}
+
+#[inline(always)]
+fn heat<L: Lanes>(t: Real<L>) -> [Real<L>; 3] {
+    [(t * 400.0 + 40.0).min(255.0), t * t * 220.0 + 40.0, (150.0 - t * 160.0).max(40.0)]
+}

@@ -1,0 +1,84 @@
+//! Every strength and switch of the matter model.
+
+use crate::lanes::{Lanes, Pair};
+
+crate::tunable! {
+    /// The strengths and switches of the matter model. A strength of 0 turns its mechanism off.
+    pub struct Settings {} {
+        /// The greatest speed, in cells a step. Below 1, so that nothing skips a cell.
+        speed_cap: f32 = 0.9, [0.01, 0.9];
+        /// The speed above which `speed_damping` acts.
+        damping_speed: f32 = 0.5, [0, 1];
+        /// The share of its speed that fast matter loses in a step.
+        speed_damping: f32 = 0.1, [0, 1];
+        /// Scales the drag of the air.
+        air_resistance: f32 = 1.0, [0, 100];
+        /// Scales every material's viscosity.
+        viscosity: f32 = 1.0, [0, 10];
+        /// Scales static and kinetic friction.
+        friction: f32 = 1.0, [0, 10];
+        /// The share of its stick velocity that a grain loses for each unit of pressure.
+        pressure_softening: f32 = 1.0, [0, 1000];
+        /// Scales the pull between cells of one material, and the reach of rigid overhangs.
+        cohesion: f32 = 1.0, [0, 10];
+        /// How many cells away a grain feels its own kind.
+        cohesion_range: u32 = 2, [1, 2];
+        /// Scales the pull between different materials.
+        adhesion: f32 = 1.0, [0, 10];
+        /// Scales every material's elasticity.
+        elasticity: f32 = 1.0, [0, 1];
+        /// Whether matter that moves as one is spared cohesion, and can be told from turbulent matter.
+        motion_coherence: bool = true, [0, 1];
+        /// The speed along gravity at which unsupported matter counts as falling.
+        falling_speed: f32 = 0.15, [0, 1];
+        /// The speed along gravity below which it no longer does.
+        landed_speed: f32 = 0.05, [0, 1];
+        /// Scales the pressure that the weight of particles makes.
+        hydrostatic_strength: f32 = 1.0, [0, 10];
+        /// Scales the pressure that impacts make.
+        dynamic_strength: f32 = 1.0, [0, 100];
+        /// Scales the push of that pressure's gradient.
+        pressure_scale: f32 = 1.0, [0, 10];
+        /// How many cells that pressure spreads in a step.
+        diffusion_passes: u32 = 2, [0, 5];
+        /// The share of that pressure that fades in a step.
+        pressure_decay: f32 = 0.05, [0, 1];
+        /// Scales the lift of liquids on particles.
+        buoyancy: f32 = 1.0, [0, 1];
+        /// Scales the drag of liquids on particles, and their scouring of a bed.
+        liquid_drag: f32 = 1.0, [0, 10];
+        /// Scales how fast mixed liquids part by density.
+        separation: f32 = 1.0, [0, 2];
+        /// Whether particles may trade places with other matter.
+        swaps: bool = true, [0, 1];
+        /// Whether liquid under a particle escapes sideways, where it can, instead of trading places.
+        least_resistance: bool = true, [0, 1];
+        /// Scales the momentum of a particle liquid that pushes sideways on a grain.
+        horizontal_non_fluid_penalty: f32 = 0.1, [0, 100];
+        /// Scales the resistance of a supported grain to a sideways swap.
+        horizontal_non_fluid_target_resistance: f32 = 5.0, [0, 100];
+        /// Scales the resistance to every swap.
+        horizontal_flow_resistance_factor: f32 = 0.5, [0, 100];
+        /// Scales the energy that a swap with a grain costs.
+        non_fluid_energy_multiplier: f32 = 10.0, [0, 1000];
+        /// Whether chunks at rest are skipped.
+        sleep: bool = true, [0, 1];
+        /// The speed below which matter counts as at rest, in cells a step.
+        sleep_speed: f32 = 0.001, [0, 0.1];
+    }
+}
+
+impl Settings {
+    /// Applies the speed cap, and the damping that eases fast matter towards it.
+    #[inline(always)]
+    pub(crate) fn restrain<L: Lanes>(&self, velocity: Pair<L>) -> Pair<L> {
+        let threshold = self.damping_speed.min(self.speed_cap);
+        // The span is never below the length, so this skips only what would not change.
+        if !velocity.span().gt(0.99 * threshold).any() {
+            return velocity;
+        }
+        let speed = velocity.length();
+        let damping = speed.gt(self.damping_speed).select(1.0 - self.speed_damping, 1.0);
+        velocity * ((self.speed_cap / speed.max(1e-6)).min(1.0) * damping)
+    }
+}

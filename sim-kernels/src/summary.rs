@@ -1,0 +1,98 @@
+//! What the planner needs to know of a chunk without reading its cells.
+
+use crate::cells::{AREA, Cells, Part, SIDE, load_pair};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::material::{MaterialSet, Phase, code};
+
+/// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
+pub const BORDER: usize = 4;
+/// The speed of less matter than this counts in proportion, so that a trace does not keep a chunk awake.
+const SUBSTANTIAL: f32 = 0.5;
+
+/// A chunk at a glance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// The liquids in it.
+    pub liquids: MaterialSet,
+    /// Whether it has particles.
+    pub particles: bool,
+    /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
+    pub touches: u16,
+    /// The square of the greatest speed.
+    pub top_speed_squared: f32,
+    /// The mean pressure of its movable matter.
+    pub pressure: f32,
+}
+
+impl Summary {
+    /// Reads a chunk.
+    pub fn of(isa: Isa, cells: &Cells, parts: &[Part]) -> Self {
+        isa.run(Summarise { cells, parts })
+    }
+
+    /// Whether anything in it can move.
+    pub fn has_movable(&self) -> bool {
+        self.touches != 0
+    }
+}
+
+struct Summarise<'a> {
+    cells: &'a Cells,
+    parts: &'a [Part],
+}
+
+impl Kernel for Summarise<'_> {
+    type Output = Summary;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Summary {
+        let Self { cells, parts } = self;
+        let mut summary = Summary::default();
+        // One sum for each column of a block, so that the order of additions is the same for all lanes.
+        let (mut pressures, mut speeds, mut count) = ([0.0; BLOCK], [0.0; BLOCK], 0);
+        for y in 0..SIDE {
+            let mut row: u64 = 0;
+            for x in (0..SIDE).step_by(L::WIDTH) {
+                let (index, lane) = (y * SIDE + x, x % BLOCK);
+                let phase = Real::<L>::load_bytes(&cells.phase[index..]);
+                row |= u64::from((phase.gt(0.0) & phase.lt(code::FIXED)).bits()) << x;
+                let weight = (Real::<L>::load(&cells.fill[index..]) * (1.0 / SUBSTANTIAL)).min(1.0);
+                let velocity = load_pair::<L>(&cells.velocity, index) * weight;
+                let speed = velocity.dot(velocity);
+                speed.max(Real::load(&speeds[lane..])).store(&mut speeds[lane..]);
+                (Real::<L>::load(&pressures[lane..]) + Real::load(&cells.pressure[index..]))
+                    .store(&mut pressures[lane..]);
+            }
+            count += row.count_ones();
+            let near = u16::from(row << (SIDE - BORDER) != 0) | u16::from(row != 0) << 1;
+            let near = near | u16::from(row >> (SIDE - BORDER) != 0) << 2;
+            summary.touches |= near << 3
+                | if y < BORDER {
+                    near
+                } else if y >= SIDE - BORDER {
+                    near << 6
+                } else {
+                    0
+                };
+        }
+        summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
+        summary.pressure = pressures.iter().sum::<f32>() / count.max(1) as f32;
+
+        let (phases, ids) = (&cells.phase[..AREA], &cells.material[..AREA]);
+        let (liquid, fixed) = (Phase::Liquid as u8, Phase::Fixed as u8);
+        summary.particles = phases.iter().fold(false, |any, &phase| any | (phase > liquid) & (phase < fixed));
+        if parts.is_empty() {
+            // Without parts a chunk holds one liquid at most.
+            let id = phases.iter().zip(ids).fold(0, |id, (&phase, &own)| id | if phase == liquid { own } else { 0 });
+            if id != 0 {
+                summary.liquids.insert(id);
+            }
+        }
+        for part in parts {
+            if part.fill[..AREA].iter().fold(false, |any, &fill| any | (fill > 0.0)) {
+                summary.liquids.insert(part.material);
+            }
+        }
+        summary
+    }
+}

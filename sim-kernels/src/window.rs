@@ -1,0 +1,270 @@
+//! A chunk with its halo, as a stencil job sees it.
+
+use bytemuck::Zeroable;
+
+use crate::cells::{AIR, Cells, Cover, Part, SIDE};
+use crate::lanes::{BLOCK, Lanes, Pair, Real};
+
+/// Rows above and below the chunk: how far a liquid's step can see.
+pub(crate) const HALO: usize = 11;
+/// Columns on each side, rounded up so that blocks line up with the chunk's.
+const MARGIN: usize = 16;
+pub(crate) const STRIDE: usize = SIDE + 2 * MARGIN;
+pub(crate) const ROWS: usize = SIDE + 2 * HALO;
+/// Room to read the neighbours of the outermost cells.
+const SLACK: usize = 2 * STRIDE + 16;
+const LEN: usize = ROWS * STRIDE + 2 * SLACK;
+
+/// The step to the next cell along each axis.
+pub(crate) const NEXT: [isize; 2] = [1, STRIDE as isize];
+
+/// One of the nine chunks that a job reads.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// Its cells before the step.
+    pub cells: &'a Cells,
+    /// Its liquids, if it keeps them apart.
+    pub parts: &'a [Part],
+    /// The bodies over it.
+    pub cover: Option<&'a Cover>,
+    /// It owns planes but does not run, so liquid must treat it as a wall.
+    pub asleep: bool,
+}
+
+impl Source<'_> {
+    /// A chunk of air.
+    pub const EMPTY: Self = Source { cells: &AIR, parts: &[], cover: None, asleep: false };
+}
+
+/// A chunk and its eight neighbours, row by row.
+pub struct Neighbourhood<'a> {
+    /// The chunks. The middle one is being stepped.
+    pub sources: [Source<'a>; 9],
+    /// The middle chunk's first cell in the world.
+    pub origin: [i32; 2],
+}
+
+impl<'a> Neighbourhood<'a> {
+    /// The chunk being stepped.
+    #[inline(always)]
+    pub fn middle(&self) -> &Source<'a> {
+        &self.sources[4]
+    }
+
+    /// The chunk that holds a cell, and the cell's index in it.
+    #[inline(always)]
+    pub(crate) fn locate(&self, spot: Spot) -> (&Source<'a>, usize) {
+        let (x, y) = (spot.x + SIDE - MARGIN, spot.y + SIDE - HALO);
+        (&self.sources[y / SIDE * 3 + x / SIDE], spot.index())
+    }
+
+    /// A cell's place in the world.
+    #[inline(always)]
+    pub(crate) fn position(&self, spot: Spot) -> [i32; 2] {
+        [self.origin[0] + spot.x as i32 - MARGIN as i32, self.origin[1] + spot.y as i32 - HALO as i32]
+    }
+}
+
+/// A column and row of the window.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    pub(crate) x: usize,
+    pub(crate) y: usize,
+}
+
+impl Spot {
+    /// Its place in a [`Plane`].
+    #[inline(always)]
+    pub(crate) fn at(self) -> At {
+        // The bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
+        At(SLACK + (self.y * STRIDE + self.x).min(ROWS * STRIDE))
+    }
+
+    /// Its index in its own chunk.
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        (self.y + SIDE - HALO) % SIDE * SIDE + (self.x + SIDE - MARGIN) % SIDE
+    }
+}
+
+/// A place in a [`Plane`].
+#[derive(Clone, Copy)]
+pub(crate) struct At(pub(crate) usize);
+
+impl At {
+    #[inline(always)]
+    pub(crate) fn offset(self, by: isize) -> Self {
+        Self(self.0.wrapping_add_signed(by))
+    }
+
+    /// As [`At::offset`], by a distance known only at run time.
+    #[inline(always)]
+    pub(crate) fn reach(self, by: isize) -> Self {
+        Self(self.0.wrapping_add_signed(by).min(LEN - BLOCK))
+    }
+
+    #[inline(always)]
+    pub(crate) fn ahead(self, axis: usize) -> Self {
+        self.offset(NEXT[axis])
+    }
+
+    #[inline(always)]
+    pub(crate) fn behind(self, axis: usize) -> Self {
+        self.offset(-NEXT[axis])
+    }
+}
+
+/// A value for each cell of the window.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Plane<T = f32>(pub(crate) [T; LEN]);
+
+impl Plane {
+    #[inline(always)]
+    pub(crate) fn get<L: Lanes>(&self, at: At) -> Real<L> {
+        Real::load(&self.0[at.0..])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Real<L>) {
+        value.store(&mut self.0[at.0..]);
+    }
+
+    /// The four cells that share a face: left, right, above, below.
+    #[inline(always)]
+    pub(crate) fn sides<L: Lanes>(&self, at: At) -> [Real<L>; 4] {
+        [self.get(at.behind(0)), self.get(at.ahead(0)), self.get(at.behind(1)), self.get(at.ahead(1))]
+    }
+
+    /// The four cells that share a corner, in opposite pairs.
+    #[inline(always)]
+    pub(crate) fn corners<L: Lanes>(&self, at: At) -> [Real<L>; 4] {
+        let (above, below) = (at.behind(1), at.ahead(1));
+        [self.get(above.behind(0)), self.get(below.ahead(0)), self.get(above.ahead(0)), self.get(below.behind(0))]
+    }
+}
+
+/// Adds opposite neighbours first, so that a mirrored or turned world gives the same bits.
+#[inline(always)]
+pub(crate) fn total<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+    (a + b) + (c + d)
+}
+
+#[inline(always)]
+pub(crate) fn least<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+    a.min(b).min(c.min(d))
+}
+
+#[inline(always)]
+pub(crate) fn greatest<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+    a.max(b).max(c.max(d))
+}
+
+/// A vector for each cell of the window.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(crate) struct PairPlane(pub(crate) [Plane; 2]);
+
+impl PairPlane {
+    #[inline(always)]
+    pub(crate) fn get<L: Lanes>(&self, at: At) -> Pair<L> {
+        Pair([self.0[0].get(at), self.0[1].get(at)])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Pair<L>) {
+        self.0[0].set(at, value.0[0]);
+        self.0[1].set(at, value.0[1]);
+    }
+}
+
+/// A set of the window's blocks: a bit for each block of each row.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks(pub(crate) [u16; ROWS]);
+
+impl Blocks {
+    pub(crate) const ALL: Self = Self([(1 << (STRIDE / BLOCK)) - 1; ROWS]);
+    pub(crate) const NONE: Self = Self([0; ROWS]);
+
+    /// The blocks with a marked cell within `reach` cells, which is at most a block. `cells` has a bit for each.
+    #[inline(always)]
+    pub(crate) fn near(cells: &[u128; ROWS], reach: usize) -> Self {
+        let mut blocks = Self::NONE;
+        for (row, &bits) in blocks.0.iter_mut().zip(cells) {
+            let spread = (1..=reach).fold(bits, |spread, by| spread | bits << by | bits >> by);
+            for (block, byte) in spread.to_le_bytes()[..STRIDE / BLOCK].iter().enumerate() {
+                *row |= u16::from(*byte != 0) << block;
+            }
+        }
+        blocks.taller(reach)
+    }
+
+    /// With `rows` more above and below.
+    #[inline(always)]
+    pub(crate) fn taller(&self, rows: usize) -> Self {
+        let mut grown = *self;
+        for by in 1..=rows {
+            for y in by..ROWS {
+                grown.0[y] |= self.0[y - by];
+            }
+            for y in by..ROWS {
+                grown.0[y - by] |= self.0[y];
+            }
+        }
+        grown
+    }
+
+    /// With one more block to the left and right.
+    #[inline(always)]
+    pub(crate) fn wider(&self) -> Self {
+        Self(self.0.map(|row| (row | row << 1 | row >> 1) & Self::ALL.0[0]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn without(&self, other: &Self) -> Self {
+        Self(std::array::from_fn(|y| self.0[y] & !other.0[y]))
+    }
+
+    /// The members within `reach` cells of the chunk, `L::WIDTH` cells at a time.
+    #[inline(always)]
+    pub(crate) fn within<L: Lanes>(&self, reach: usize) -> Walk<'_> {
+        self.rows::<L>(HALO - reach..ROWS - HALO + reach, reach)
+    }
+
+    /// As [`Blocks::within`], for some rows.
+    #[inline(always)]
+    pub(crate) fn rows<L: Lanes>(&self, rows: std::ops::Range<usize>, reach: usize) -> Walk<'_> {
+        let skipped = (MARGIN - reach) / BLOCK;
+        let columns = Self::ALL.0[0] >> (2 * skipped) << skipped;
+        Walk { blocks: self, rows, columns, width: L::WIDTH, left: 0, y: 0, lane: 0 }
+    }
+}
+
+/// The places of some [`Blocks`].
+pub(crate) struct Walk<'a> {
+    blocks: &'a Blocks,
+    rows: std::ops::Range<usize>,
+    columns: u16,
+    width: usize,
+    left: u16,
+    y: usize,
+    lane: usize,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Spot;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Spot> {
+        while self.left == 0 {
+            self.y = self.rows.next()?;
+            self.left = self.blocks.0[self.y] & self.columns;
+        }
+        let spot = Spot { x: self.left.trailing_zeros() as usize * BLOCK + self.lane, y: self.y };
+        self.lane = (self.lane + self.width) % BLOCK;
+        if self.lane == 0 {
+            self.left &= self.left - 1;
+        }
+        Some(spot)
+    }
+}

@@ -1,0 +1,59 @@
+//! Experiments on sand.
+
+use siltwater::{Emitter, MaterialId, Shape, World};
+
+use crate::{Probe, world};
+
+const SAND: MaterialId = MaterialId::SAND;
+
+/// The middle of a [`pile`].
+pub const PILE_CENTRE: f32 = 70.5;
+
+/// Pours 900 grains from one point. With `friction`, that is the static friction, and the kinetic two thirds of it.
+pub fn pile(material: MaterialId, friction: Option<f32>, seed: u64) -> World {
+    let mut world = world([141, 60], &[]);
+    world.set_seed(seed);
+    if let Some(friction) = friction {
+        world.derive("sand", SAND, |sand| {
+            (sand.static_friction, sand.kinetic_friction) = (friction, friction * 2.0 / 3.0)
+        });
+    }
+    world.add_emitter(Emitter::source(material, Shape::rect(70, 4, 1, 1), 0.125).until(7200)).expect("a legal source");
+    world.run(7200).sleeps_within(4000);
+    world
+}
+
+/// The slope of a pile between a fifth and four fifths of its height, in degrees.
+pub fn angle_of_repose(world: &World, material: MaterialId) -> f32 {
+    let heights = world.heights(material);
+    let top = heights.iter().copied().fold(0.0, f32::max);
+    let width_at = |share: f32| heights.iter().filter(|&&height| height >= share * top).count() as f32;
+    (1.2 * top / (width_at(0.2) - width_at(0.8))).atan().to_degrees()
+}
+
+/// A column of sand against the left wall, `aspect` times as high as wide.
+pub fn column(width: i32, aspect: f32) -> World {
+    let height = (width as f32 * aspect) as i32;
+    world([12 * width as u32, height as u32 + 10], &[(SAND, [1, 9, width, height])])
+}
+
+/// How far [`column`] runs out, in its own widths.
+pub fn run_out(width: i32, aspect: f32) -> f32 {
+    let mut world = column(width, aspect);
+    world.sleeps_within(8000);
+    world.heights(SAND).iter().filter(|&&height| height >= 1.0).count() as f32 / width as f32 - 1.0
+}
+
+/// The run-out measured by Lube et al. 2005, for aspect ratios below 1.8 and above 2.8.
+pub fn lube(aspect: f32) -> f32 {
+    if aspect < 1.8 { 1.2 * aspect } else { 1.9 * aspect.powf(2.0 / 3.0) }
+}
+
+/// The cells a step that leave a bin `depth` deep through a hole of eight cells.
+pub fn outflow(material: MaterialId, depth: i32) -> f32 {
+    let floor = [(MaterialId::WALL, [1, 170, 78, 1]), (MaterialId::AIR, [36, 170, 8, 1])];
+    let mut world = world([80, 250], &floor);
+    world.fill(material, [1, 170 - depth, 78, depth]);
+    let [before, after] = [300, 700].map(|steps| world.run(steps).amount(material, |[_, y]| y > 171.0));
+    (after - before) / 700.0
+}

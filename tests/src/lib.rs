@@ -1,0 +1,10 @@
+//! Textbook experiments and the means to measure them. The tests bound their results, and the validation page
+//! plots them.
+
+pub mod grains;
+pub mod liquid;
+mod probe;
+mod stir;
+
+pub use probe::{GRAVITY, Probe, world};
+pub use stir::{Chance, churn};

@@ -1,0 +1,27 @@
+//! A binary of its own, since it counts every allocation of the process.
+
+use std::alloc::System;
+
+use siltwater::MaterialId;
+use siltwater_tests::{Probe, world};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+#[test]
+fn a_steady_step_allocates_nothing_and_a_cell_takes_at_most_96_bytes() {
+    let mut world = world([256, 256], &[]);
+    world.set_threads(2).unwrap();
+    world.set("sleep", 0.0).unwrap();
+    let building = Region::new(ALLOCATOR);
+    world.fill(MaterialId::WATER, [1, 20, 254, 235]);
+    world.fill(MaterialId::SAND, [100, 30, 60, 60]);
+    world.run(100);
+    let held = building.change().bytes_allocated - building.change().bytes_deallocated;
+    assert!(held <= 96 * 256 * 256 && world.memory() <= held, "{held} bytes");
+
+    let stepping = Region::new(ALLOCATOR);
+    world.run(200);
+    assert_eq!((stepping.change().allocations, stepping.change().reallocations), (0, 0));
+}

@@ -1,0 +1,45 @@
+use siltwater::{Edit, Lanes, MaterialId as M, World};
+use siltwater_tests::{Chance, Probe, churn, world};
+
+use crate::conservation::every_kind;
+
+/// A lake for the fast path, and every kind of matter crossing chunk borders.
+pub fn busy_world(attractor: bool) -> World {
+    let mut world = world([200, 140], &[]);
+    let materials = every_kind(&mut world);
+    churn(&mut world, &materials, 24, &mut Chance(7));
+    let mut wide = siltwater_tests::world([340, 140], &[(M::WATER, [1, 60, 338, 79])]);
+    every_kind(&mut wide);
+    for ([x, y], cell) in world.cells().filter(|([x, _], _)| *x < 150) {
+        let paint = Edit::paint(cell.material, siltwater::Shape::rect(x, y, 1, 1));
+        wide.edit(&[paint.with_velocity(cell.velocity).with_fill(cell.fill)]).unwrap();
+    }
+    if attractor {
+        wide.add_attractor([100.0, 70.0], 6.0).unwrap();
+    }
+    wide
+}
+
+#[test]
+fn one_hash_for_any_threads_and_lanes() {
+    for attractor in [false, true] {
+        let hash = |threads: usize, lanes: Lanes| {
+            let mut world = busy_world(attractor);
+            world.set_threads(threads).unwrap();
+            world.set_lanes(lanes);
+            world.run(120).hash()
+        };
+        let reference = hash(1, Lanes::Auto);
+        for (threads, lanes) in [(2, Lanes::Auto), (3, Lanes::Portable), (8, Lanes::Auto), (2, Lanes::Scalar)] {
+            assert_eq!(hash(threads, lanes), reference, "{threads} threads, {lanes:?}");
+        }
+    }
+}
+
+#[test]
+fn the_seed_and_each_step_show_in_the_hash() {
+    let (mut one, mut other) = (busy_world(false), busy_world(false));
+    other.set_seed(2);
+    assert_ne!(one.run(20).hash(), other.run(20).hash());
+    assert_ne!(one.hash(), one.run(1).hash());
+}

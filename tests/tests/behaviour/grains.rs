@@ -1,0 +1,79 @@
+use siltwater::MaterialId as M;
+use siltwater_tests::{Probe, grains, world};
+
+use crate::{near, within};
+
+#[test]
+fn poured_sand_rests_centred_at_its_angle_and_dirt_steeper() {
+    let [sand, dirt] = [M::SAND, M::DIRT].map(|material| {
+        let world = grains::pile(material, None, 1);
+        assert_eq!((world.account(material).now, world.top_speed(), world.stats().awake_cells), (900.0, 0.0, 0));
+        near(world.centre(material)[0], grains::PILE_CENTRE, 1.0);
+        grains::angle_of_repose(&world, material)
+    });
+    within(sand, 23.0, 33.0);
+    within(dirt, sand + 10.0, 70.0);
+}
+
+#[test]
+fn the_angle_of_a_pile_rises_with_friction() {
+    let angles = [0.3, 0.5, 0.75, 1.0]
+        .map(|friction| grains::angle_of_repose(&grains::pile(M::SAND, Some(friction), 2), M::SAND));
+    assert!(angles.is_sorted_by(|a, b| a + 2.0 < *b), "{angles:?}");
+}
+
+#[test]
+fn an_undercut_pile_avalanches_and_rests_again() {
+    let mut world = grains::pile(M::SAND, None, 3);
+    let flank = |world: &siltwater::World| world.amount(M::SAND, |[x, _]| x > 85.0);
+    world.fill(M::AIR, [85, 1, 55, 58]);
+    assert!(world.sleeps_within(5000));
+    within(flank(&world), 30.0, 300.0);
+}
+
+#[test]
+fn a_column_runs_out_as_lube_measured() {
+    for aspect in [0.5, 1.0, 1.5, 3.0, 6.0] {
+        near(grains::run_out(20, aspect) / grains::lube(aspect), 1.0, 0.3);
+    }
+}
+
+#[test]
+fn a_column_slumps_as_a_mass() {
+    let mut world = grains::column(20, 4.0);
+    for _ in 0..12 {
+        let spots = world.run(50).spots(M::SAND);
+        let sides = spots.iter().flat_map(|&([x, y], _)| [[x - 1.0, y], [x + 1.0, y], [x, y - 1.0], [x, y + 1.0]]);
+        let touching = sides.filter(|side| world.cell(side.map(|along| along as i32)).fill > 0.0).count();
+        within(touching as f32 / (4 * spots.len()) as f32, 0.7, 1.0);
+    }
+}
+
+#[test]
+fn an_hourglass_ignores_its_depth_and_a_tank_does_not() {
+    near(grains::outflow(M::SAND, 160) / grains::outflow(M::SAND, 60), 1.0, 0.15);
+    within(grains::outflow(M::WATER, 160) / grains::outflow(M::WATER, 60), 1.4, 2.5);
+}
+
+#[test]
+fn a_falling_block_keeps_its_shape_across_chunk_borders() {
+    for material in [M::SAND, M::DIRT, M::LEAF, M::METAL] {
+        let mut world = world([128, 300], &[(material, [55, 5, 20, 40])]);
+        while world.centre(material)[1] < 220.0 {
+            world.run(7);
+            assert_eq!(world.extent(material, 0), [55.5, 74.5]);
+            let [top, bottom] = world.extent(material, 1);
+            within(bottom - top, 39.0, 41.0);
+        }
+    }
+}
+
+#[test]
+fn partly_filled_cells_merge_into_full_ones() {
+    let mut world = world([3, 40], &[]);
+    let dust = siltwater::Edit::paint(M::SAND, siltwater::Shape::rect(1, 5, 1, 10)).with_fill(0.375);
+    world.edit(&[dust]).unwrap();
+    assert!(world.sleeps_within(2000));
+    let fills: Vec<f32> = world.cells().map(|(_, cell)| cell.fill).collect();
+    assert_eq!(fills, [0.75, 1.0, 1.0, 1.0]);
+}

@@ -1,0 +1,59 @@
+use siltwater::{MaterialId as M, World};
+use siltwater_tests::{Probe, world};
+
+use crate::{near, spread, within};
+
+/// The distance from the centre to the surface, in 36 directions.
+fn radii(world: &World, centre: f32) -> Vec<f32> {
+    let radius = |degrees: u16| {
+        let (sin, cos) = f32::from(degrees).to_radians().sin_cos();
+        let fill = |r: f32| world.cell([(centre + r * cos) as i32, (centre + r * sin) as i32]).fill.min(1.0);
+        (0..400).map(|nth| fill(nth as f32 / 10.0) / 10.0).sum()
+    };
+    (0..36).map(|nth| radius(10 * nth + 3)).collect()
+}
+
+#[test]
+fn water_and_sand_come_to_rest_round_a_point() {
+    for (material, tolerance) in [(M::WATER, 1.5), (M::SAND, 3.0)] {
+        for area in [[49, 49, 30, 30], [34, 54, 60, 20]] {
+            let mut world = world([128, 128], &[]);
+            world.set_gravity([0.0, 0.0]).unwrap();
+            world.add_attractor([64.0, 64.0], 2.0).unwrap();
+            world.fill(material, area);
+            assert!(world.sleeps_within(15_000), "{material:?} still moves at {}", world.top_speed());
+            let round = ((area[2] * area[3]) as f32 / std::f32::consts::PI).sqrt();
+            radii(&world, 64.0).into_iter().for_each(|radius| near(radius, round, tolerance));
+        }
+    }
+}
+
+#[test]
+fn a_point_outside_the_world_pulls_too() {
+    let mut world = world([60, 60], &[(M::WATER, [10, 10, 29, 20])]);
+    world.set_gravity([0.0, 0.0]).unwrap();
+    world.add_attractor([1030.0, 30.0], 2700.0).unwrap();
+    assert!(world.sleeps_within(10_000));
+    near(world.centre(M::WATER)[0], 54.0, 0.3);
+}
+
+#[test]
+fn gravity_along_any_axis_gives_the_same_result_turned() {
+    const SIDE: i32 = 100;
+    let turn = |[x, y]: [i32; 2], turns: usize| (0..turns).fold([x, y], |[x, y], _| [SIDE - 1 - y, x]);
+    let outcome = |material: M, turns: usize| {
+        let mut world = world([SIDE as u32; 2], &[]);
+        world.set_gravity([[0.0, 0.0027], [-0.0027, 0.0], [0.0, -0.0027], [0.0027, 0.0]][turns]).unwrap();
+        for [x, y] in (1..25).flat_map(|x| (59..99).map(move |y| turn([x, y], turns))) {
+            world.fill(material, [x, y, 1, 1]);
+        }
+        world.run(if material == M::WATER { 300 } else { 2000 });
+        let cells = (1..99).flat_map(|x| (1..99).map(move |y| [x, y]));
+        let moments = cells.map(|place| place.map(|along| along as f32 * world.cell(turn(place, turns)).fill / 960.0));
+        moments.fold([0.0; 2], |sum, moment| [sum[0] + moment[0], sum[1] + moment[1]])
+    };
+    for (material, tolerance) in [(M::WATER, 0.02), (M::SAND, 2.0)] {
+        let centres = [0, 1, 2, 3].map(|turns| outcome(material, turns));
+        (0..2).for_each(|axis| within(spread(&centres.map(|centre| centre[axis])), 0.0, tolerance));
+    }
+}

@@ -1,0 +1,32 @@
+//! Siltwater through its public API.
+
+mod conservation;
+mod determinism;
+mod editing;
+mod grains;
+mod gravity;
+mod liquid;
+mod matter;
+mod mechanisms;
+mod scenes;
+mod sleep;
+
+/// Asserts that a figure lies in a range, and shows it if not.
+#[track_caller]
+fn within(value: f32, least: f32, most: f32) {
+    assert!((least..=most).contains(&value), "{value} is not from {least} to {most}");
+}
+
+#[track_caller]
+fn near(value: f32, expected: f32, tolerance: f32) {
+    within(value, expected - tolerance, expected + tolerance);
+}
+
+/// The highest less the lowest.
+fn spread(values: &[f32]) -> f32 {
+    values.iter().copied().fold(f32::MIN, f32::max) - values.iter().copied().fold(f32::MAX, f32::min)
+}
+
+fn scene(text: &str) -> siltwater::World {
+    siltwater::Scene::parse(text).unwrap().into_world()
+}

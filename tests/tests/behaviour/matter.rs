@@ -1,0 +1,140 @@
+use siltwater::{Edit, Emitter, MaterialId as M, Motion, Shape, World};
+use siltwater_tests::{Probe, world};
+
+use crate::{near, within};
+
+fn steps_to_land(material: M, air: f64) -> u64 {
+    let mut world = world([20, 200], &[(material, [8, 2, 4, 4])]);
+    world.set("air_resistance", air).unwrap();
+    while world.run(1).cell([9, 198]).fill == 0.0 {}
+    world.steps()
+}
+
+#[test]
+fn metal_lands_before_sand_before_leaf_but_only_in_air() {
+    let [metal, sand, leaf] = [M::METAL, M::SAND, M::LEAF].map(|material| steps_to_land(material, 1.0));
+    assert!(metal + 5 < sand && sand + 100 < leaf, "{metal} {sand} {leaf}");
+    let [metal, sand, leaf] = [M::METAL, M::SAND, M::LEAF].map(|material| steps_to_land(material, 0.0));
+    assert_eq!([metal, sand], [leaf; 2]);
+}
+
+/// How high a block gets after it first touches the floor.
+pub fn bounce(world: &mut World, material: M, side: i32) -> f32 {
+    world.fill(material, [8, 10, side, side]);
+    let floor = world.size()[1] as f32 - 1.5;
+    while world.run(1).extent(material, 1)[1] < floor {}
+    let landed = world.centre(material)[1];
+    (0..300).map(|_| landed - world.run(1).centre(material)[1]).fold(0.0, f32::max)
+}
+
+#[test]
+fn metal_bounces_higher_than_dirt() {
+    for side in [1, 6] {
+        let [metal, dirt] = [M::METAL, M::DIRT].map(|material| bounce(&mut world([24, 60], &[]), material, side));
+        assert!(metal > 10.0 && dirt < 3.0, "{metal} {dirt}");
+    }
+}
+
+#[test]
+fn dense_matter_sinks_and_light_matter_floats_and_all_comes_to_rest() {
+    for (material, sinks) in [(M::METAL, true), (M::SAND, true), (M::WOOD, false), (M::LEAF, false)] {
+        for top in [8, 45, 71] {
+            let mut world = world([60, 80], &[(M::WATER, [1, 30, 58, 49]), (material, [25, top, 10, 8])]);
+            assert!(world.sleeps_within(12_000), "{material:?} from {top} still moves");
+            let depth = world.centre(material)[1];
+            assert!(
+                if sinks { depth > 72.0 } else { (24.0..33.0).contains(&depth) },
+                "{material:?} from {top} ends at {depth}"
+            );
+            let mut submerged = (33..79).flat_map(|y| (1..59).map(move |x| [x, y]));
+            assert_eq!(
+                submerged.find(|&place| world.cell(place).fill < 0.9),
+                None,
+                "air under water by {material:?} from {top}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bubble_does_not_stay_under_water() {
+    let mut world = world([60, 80], &[(M::WATER, [1, 20, 58, 59]), (M::AIR, [20, 55, 14, 14])]);
+    world.run(1500);
+    assert!((30..79).all(|y| (1..59).all(|x| world.cell([x, y]).fill > 0.95)));
+}
+
+#[test]
+fn water_does_not_climb_a_cliff() {
+    for cliff in [M::WALL, M::WOOD, M::METAL, M::DIRT] {
+        let mut world = world([100, 70], &[(cliff, [60, 20, 39, 49]), (M::WATER, [1, 57, 59, 12])]);
+        world.run(5000);
+        let mut columns = world.heights(M::WATER)[1..30].to_vec();
+        columns.sort_by(f32::total_cmp);
+        within(world.amount(M::WATER, |[_, y]| y < 69.0 - columns[15] - 2.0), 0.0, 4.0);
+    }
+}
+
+#[test]
+fn wood_and_metal_stand_without_slumping() {
+    for material in [M::WOOD, M::METAL] {
+        let mut world = world([80, 80], &[(material, [30, 19, 8, 60]), (material, [38, 19, 12, 3])]);
+        let painted = world.spots(material);
+        assert!(world.sleeps_within(1000));
+        assert_eq!(world.spots(material), painted);
+    }
+}
+
+#[test]
+fn a_wooden_tank_holds_its_water() {
+    let mut world =
+        world([60, 50], &[(M::WOOD, [15, 25, 30, 24]), (M::WATER, [18, 27, 24, 19]), (M::AIR, [18, 25, 24, 2])]);
+    let painted = world.spots(M::WOOD);
+    assert_eq!(world.run(1500).spots(M::WOOD), painted);
+}
+
+/// How far a heap of sand is carried by a river.
+pub fn carried(world: &mut World) -> f32 {
+    world.fill(M::WATER, [1, 25, 198, 14]);
+    world.fill(M::SAND, [50, 36, 12, 3]);
+    world.add_emitter(Emitter::source(M::WATER, Shape::rect(1, 25, 3, 14), 2.5).with_velocity([0.2, 0.0])).unwrap();
+    world.add_emitter(Emitter::drain(Shape::rect(196, 1, 3, 38)).with_material(M::WATER)).unwrap();
+    world.run(1200).centre(M::SAND)[0] - 56.0
+}
+
+#[test]
+fn a_current_carries_sand_along() {
+    within(carried(&mut world([200, 40], &[])), 15.0, 150.0);
+}
+
+#[test]
+fn a_jet_digs_a_hole_in_a_bed() {
+    let mut world = world([120, 90], &[(M::SAND, [1, 65, 118, 24]), (M::WATER, [1, 55, 118, 10])]);
+    world.add_emitter(Emitter::source(M::WATER, Shape::rect(58, 20, 4, 1), 1.8).with_velocity([0.0, 0.45])).unwrap();
+    for x in [1, 116] {
+        world.add_emitter(Emitter::drain(Shape::rect(x, 1, 3, 54)).with_material(M::WATER)).unwrap();
+    }
+    let bed = world.run(2500).heights(M::SAND);
+    within(bed[55..65].iter().sum::<f32>() / 10.0, 0.0, 20.0);
+}
+
+#[test]
+fn matter_passes_through_all_four_motion_states() {
+    let mut world = world([60, 60], &[(M::SAND, [5, 5, 1, 1])]);
+    world.edit(&[Edit::impulse(Shape::rect(5, 5, 1, 1), [0.0, 0.0])]).unwrap();
+    let mut states: Vec<Motion> = (0..600).map(|_| world.run(1).cells().next().unwrap().1.motion).collect();
+    let turbulent = states.iter().filter(|&&state| state == Motion::Turbulent).count();
+    states.dedup();
+    assert_eq!(states[..3], [Motion::Static, Motion::Falling, Motion::Turbulent]);
+    assert_eq!(states.last(), Some(&Motion::Static));
+    near(turbulent as f32, 21.0, 1.0);
+
+    world.edit(&[Edit::impulse(Shape::rect(1, 50, 20, 9), [0.3, 0.0])]).unwrap();
+    assert_eq!(world.run(2).cells().next().unwrap().1.motion, Motion::Sliding);
+}
+
+#[test]
+fn sand_presses_with_its_weight() {
+    let mut world = world([30, 60], &[(M::SAND, [1, 5, 28, 40])]);
+    assert!(world.sleeps_within(3000));
+    near(world.cell([15, 58]).pressure / (1.8 * 0.0027 * 40.0), 1.0, 0.05);
+}

@@ -1,0 +1,81 @@
+use siltwater::{MaterialId as M, Scene};
+use siltwater_tests::Probe;
+
+use crate::scene;
+
+#[test]
+fn every_built_in_scene_runs() {
+    for (name, about) in Scene::catalogue() {
+        assert!(about.ends_with('.'));
+        let mut world = Scene::built_in(name).unwrap().into_world();
+        world.run(20).assert_sound();
+        assert!(world.cells().count() > 100, "{name}");
+    }
+}
+
+#[test]
+fn a_wrong_scene_names_its_line_and_cause() {
+    let cases = [
+        ("size = [40, 40]\ngravty = [0, 1]", "line 2: unknown key `gravty`; did you mean `gravity`?"),
+        (
+            "size = [40, 40]\n[[fill]]\nmaterial = 'watr'\nrect = [1, 1, 2, 2]",
+            "line 3: unknown material `watr`; did you mean `water`?",
+        ),
+        ("size = [40, 40]\n\ngravity = [0, nan]", "line 3: `gravity` must be a finite number, not nan"),
+        ("size = [-4, 40]", "line 1: `size` must be from 3 to 16384, not -4"),
+        ("size = [40, 99999999]", "line 1: `size` must be from 3 to 16384"),
+        ("size = [40.5, 40]", "line 1: `size` must be whole numbers"),
+        ("seed = 1", "needs `size`"),
+        (
+            "size = [40, 40]\n[[fill]]\nmaterial = 'sand'\nrect = [50, 1, 2, 2]",
+            "line 4: this `rect` lies wholly outside",
+        ),
+        (
+            "size = [40, 40]\n[[fill]]\nmaterial = 'sand'\ncircle = [-5, -5, 6]",
+            "line 4: this `circle` lies wholly outside",
+        ),
+        ("size = [40, 40]\n[[fill]]\nmaterial = 'sand'\nrect = [5, 1, -2, 2]", "line 4: `width` must be from 0"),
+        ("size = [40, 40]\n[[fill]]\nmaterial = 'sand'", "line 2: this fill needs either `rect` or `circle`"),
+        (
+            "size = [40, 40]\n[materials.sand]\nstatic_fiction = 1",
+            "line 3: unknown key `static_fiction`; did you mean `static_friction`?",
+        ),
+        ("size = [40, 40]\n[materials.snad]\ndensity = 1", "line 2: unknown material `snad`; did you mean `sand`?"),
+        ("size = [40, 40]\n[settings]\nspeed_cap = 2", "line 3: `speed_cap` must be from 0.01 to 0.9, not 2"),
+        (
+            "size = [40, 40]\n[[source]]\nmaterial = 'sand'\nrect = [5, 1, 2, 2]\nrate = -1",
+            "line 5: `rate` must be from 0",
+        ),
+        ("size = [40, 40]\nsize = [3, 3]", "line 2: duplicate key"),
+        (
+            "size = [16384, 16384]\n[[fill]]\nmaterial = 'water'\nrect = [0, 0, 16384, 16384]",
+            "line 2: matter may take up",
+        ),
+        ("version = 2\nfuture = true", "line 1: this release reads scenes of version 1"),
+    ];
+    for (text, expected) in cases {
+        let message = Scene::parse(text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn whole_numbers_case_and_windows_habits_change_nothing() {
+    let clean = "size = [40, 40]\ngravity = [0.0, 1.0]\n[[fill]]\nmaterial = 'water'\ncircle = [9.0, 9.0, 5.0]\n";
+    let typed = "\u{feff}size = [40.0, 40]\r\ngravity = [0, 1]\r\n[[fill]]\r\nmaterial = 'WaTer'\r\ncircle = [9, 9, 5]";
+    assert_eq!(scene(clean).run(3).hash(), scene(typed).run(3).hash());
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, typed.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap();
+    assert_eq!(Scene::load(&file).unwrap().into_world().hash(), scene(clean).hash());
+}
+
+#[test]
+fn a_scene_overrides_and_extends_the_materials_in_order() {
+    let world = scene(
+        "size = [9, 9]\n[materials.Syrup]\nlike = 'water'\ndensity = 1.4\n[materials.honey]\nlike = 'syrup'\n[materials.SAND]\nstatic_friction = 1",
+    );
+    let honey = world.materials().get(world.materials().id("Honey").unwrap()).unwrap();
+    assert_eq!((honey.density, honey.viscosity), (1.4, 0.01));
+    assert_eq!(world.materials().get(M::SAND).unwrap().static_friction, 1.0);
+}

@@ -1,0 +1,62 @@
+use siltwater::{Edit, Emitter, MaterialId as M, Shape, World};
+use siltwater_tests::{Probe, world};
+
+use crate::{near, within};
+
+fn asleep(size: [u32; 2], fills: &[(M, [i32; 4])]) -> World {
+    let mut world = world(size, fills);
+    assert!(world.sleeps_within(1000));
+    world
+}
+
+#[test]
+fn a_sleeping_lake_drains_through_a_far_hole() {
+    let mut world = asleep([400, 80], &[(M::WALL, [1, 40, 398, 1]), (M::WATER, [1, 28, 398, 12])]);
+    world.fill(M::AIR, [385, 40, 10, 1]);
+    world.add_emitter(Emitter::drain(Shape::rect(370, 60, 29, 19))).unwrap();
+    world.sleeps_within(40_000);
+    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (398.0 * 12.0), 0.0, 0.02);
+}
+
+#[test]
+fn a_change_of_gravity_or_settings_wakes_everything() {
+    let mut world = asleep([150, 100], &[(M::SAND, [1, 89, 148, 10])]);
+    world.set_gravity([0.0, -0.0027]).unwrap();
+    within(world.run(1000).centre(M::SAND)[1], 1.0, 8.0);
+    assert!(world.sleeps_within(3000));
+    world.set("friction", 0.0).unwrap();
+    assert!(world.run(1).stats().awake_cells > 0);
+}
+
+#[test]
+fn a_tower_falls_when_its_foot_is_erased_chunks_away() {
+    let mut world = asleep([20, 400], &[(M::WALL, [1, 350, 18, 1]), (M::WOOD, [5, 50, 6, 300])]);
+    world.fill(M::AIR, [1, 350, 18, 1]);
+    assert!(world.sleeps_within(8000));
+    assert_eq!(world.extent(M::WOOD, 1), [99.5, 398.5]);
+}
+
+#[test]
+fn matter_crosses_the_corner_of_four_chunks() {
+    for material in [M::SAND, M::WATER] {
+        let mut world = asleep([200, 200], &[]);
+        world.set_gravity([0.0, 0.0]).unwrap();
+        world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([0.3, 0.3])]).unwrap();
+        let [x, y] = world.run(150).centre(material);
+        within(x, 85.0, 98.0);
+        near(y, x, 1.0);
+    }
+}
+
+#[test]
+fn chunks_that_matter_has_left_are_freed() {
+    let mut world = world([64, 1000], &[(M::SAND, [20, 5, 10, 4])]);
+    assert!(world.sleeps_within(6000));
+    assert_eq!(world.run(2).chunks().count(), 1);
+}
+
+#[test]
+fn an_empty_vast_world_is_small() {
+    let mut world = world([16384, 16384], &[(M::WATER, [8000, 8000, 5, 5])]);
+    assert!(world.run(10).memory() < 4 << 20);
+}
