@@ -6,9 +6,14 @@
 #![doc = include_str!("../examples/embed.rs")]
 //! ```
 
+mod bodies;
 mod edit;
 mod error;
+mod event;
+mod fish;
 mod grid;
+#[cfg(feature = "png")]
+mod image;
 mod ledger;
 mod materials;
 mod read;
@@ -20,8 +25,13 @@ mod step;
 mod tuning;
 mod world;
 
+pub use bodies::{
+    Body, BodyId, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Mask, Pose,
+};
 pub use edit::{Edit, Emitter, EmitterId};
 pub use error::{Error, Result};
+pub use event::{Event, EventKind};
+pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
 pub use ledger::Account;
 pub use materials::{MaterialId, Materials};
 pub use read::{CellInfo, ChunkView};
@@ -29,6 +39,7 @@ pub use read::{CellInfo, ChunkView};
 pub use scene::Scene;
 pub use shape::{Rect, Shape};
 pub use siltwater_jobs::{Executor, Inline, Rayon, Task};
+pub use siltwater_kernels::fish::{FishState, School};
 pub use siltwater_kernels::material::{Material, Phase};
 pub use siltwater_kernels::motion::Motion;
 pub use siltwater_kernels::picture::View;

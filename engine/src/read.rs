@@ -137,10 +137,16 @@ impl World {
                 hash_floats(&mut hasher, &[material.into(), fill]);
             }
         }
+        for body in self.bodies() {
+            let pose = body.pose();
+            hash_floats(&mut hasher, [pose.position, pose.velocity, [pose.angle, pose.spin]].as_flattened());
+            hash_floats(&mut hasher, &[body.mass(), body.inertia()]);
+        }
+        self.state.fish.shoal.numbers.iter().for_each(|plane| hash_floats(&mut hasher, plane));
         hasher.digest()
     }
 }
 
-pub(crate) fn hash_floats(hasher: &mut Xxh3, numbers: &[f32]) {
+fn hash_floats(hasher: &mut Xxh3, numbers: &[f32]) {
     numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
 }

@@ -4,7 +4,9 @@ use siltwater_kernels::cells::SIDE;
 use siltwater_kernels::picture::draw_row;
 
 use crate::error::{Error, Result};
+use crate::shape::centre_of;
 use crate::{MaterialId, Rect, View, World};
+use glam::Vec2;
 
 /// The pixels of a viewport.
 pub(crate) struct Canvas<'a> {
@@ -20,6 +22,19 @@ impl Canvas<'_> {
         &mut self.pixels[first..first + area.width as usize]
     }
 
+    /// Lays `color` over each cell of `area`, as thickly as `opacity` says for the cell's centre.
+    pub(crate) fn blend(&mut self, area: Rect, color: [u8; 3], opacity: impl Fn(Vec2) -> f32) {
+        let area = area.clipped(self.viewport);
+        for y in area.rows().filter(|_| area.width > 0) {
+            for (x, pixel) in area.columns().zip(self.row(area, y)) {
+                let share = opacity(centre_of([x, y])).clamp(0.0, 1.0);
+                for (channel, value) in pixel.iter_mut().zip(color) {
+                    *channel = (f32::from(*channel) + (f32::from(value) - f32::from(*channel)) * share) as u8;
+                }
+            }
+        }
+    }
+
     fn fill(&mut self, area: Rect, [red, green, blue]: [u8; 3]) {
         let area = area.clipped(self.viewport);
         for y in area.rows().filter(|_| area.width > 0) {
@@ -29,7 +44,7 @@ impl Canvas<'_> {
 }
 
 impl World {
-    /// Draws the cells of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
+    /// Draws the cells, bodies and fish of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
     ///
     /// The viewport may reach beyond the world, where all is wall.
     pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
@@ -54,6 +69,8 @@ impl World {
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }
+        self.state.bodies.draw(&mut canvas);
+        self.state.fish.draw(&mut canvas);
         Ok(())
     }
 }

@@ -41,11 +41,17 @@ impl Rect {
         Self::new(columns.start, rows.start, columns.len() as u32, rows.len() as u32)
     }
 
+    /// The cells that a box touches.
+    pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
+        let (first, end) = ((centre - half).floor().as_ivec2(), (centre + half).ceil().as_ivec2());
+        Self::from_ranges(first.x..end.x, first.y..end.y)
+    }
+
     pub(crate) fn clipped(self, to: Self) -> Self {
         Self::from_ranges(overlap(self.columns(), to.columns()), overlap(self.rows(), to.rows()))
     }
 
-    pub(crate) fn cells(self) -> impl Iterator<Item = [i32; 2]> {
+    pub(crate) fn cells(self) -> impl Iterator<Item = [i32; 2]> + Clone {
         self.rows().flat_map(move |y| self.columns().map(move |x| [x, y]))
     }
 }
@@ -57,6 +63,18 @@ pub(crate) fn overlap(a: Range<i32>, b: Range<i32>) -> Range<i32> {
 /// The centre of a cell.
 pub(crate) fn centre_of([x, y]: [i32; 2]) -> Vec2 {
     Vec2::new(x as f32, y as f32) + 0.5
+}
+
+/// The cell that holds a point.
+#[inline]
+pub(crate) fn cell_at(point: Vec2) -> [i32; 2] {
+    // Rounds towards zero, which only differs beyond the boundary wall, and is much faster than `floor`.
+    point.as_ivec2().into()
+}
+
+/// The four cells that share a face with one.
+pub(crate) fn sides_of([x, y]: [i32; 2]) -> [[i32; 2]; 4] {
+    [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]
 }
 
 /// An area to paint, push or measure. A cell belongs to it if the cell's centre does.
@@ -97,6 +115,11 @@ impl Shape {
         let (low, high) = (self.centre[axis] - half - 0.5, self.centre[axis] + half - 0.5);
         // A disc keeps both of its edges, to be symmetric; rectangles keep one, so that they tile.
         low.ceil() as i32..if self.round { (high.floor() + 1.0) as i32 } else { high.ceil() as i32 }
+    }
+
+    pub(crate) fn contains(self, point: Vec2) -> bool {
+        let (offset, half) = (point - Vec2::from(self.centre), Vec2::from(self.half));
+        if self.round { offset.length() <= half.x } else { offset.cmpge(-half).all() && offset.cmplt(half).all() }
     }
 
     pub(crate) fn bounds(self) -> Rect {

@@ -2,11 +2,13 @@
 
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
+use crate::bodies::Bodies;
 use crate::edit::{Emitters, LastingForce};
 use crate::error::{COORDINATES, Error, Result, check_range};
+use crate::fish::Fishery;
 use crate::grid::Grid;
 use crate::step::Machinery;
-use crate::{Materials, Rect, Settings, tuning};
+use crate::{Event, Materials, Rect, Settings, tuning};
 
 const MOST_ATTRACTORS: usize = 256;
 const MASSES: [f32; 2] = [-1e9, 1e9];
@@ -28,6 +30,9 @@ pub(crate) struct State {
     pub(crate) gravity: Gravity,
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
+    pub(crate) bodies: Bodies,
+    pub(crate) fish: Fishery,
+    pub(crate) events: Vec<Event>,
     pub(crate) seed: u64,
     pub(crate) steps: u64,
 }
@@ -49,6 +54,9 @@ impl World {
             gravity: Gravity { uniform: Self::DEFAULT_GRAVITY, attractors: Vec::new() },
             emitters: Emitters::default(),
             forces: Vec::new(),
+            bodies: Bodies::default(),
+            fish: Fishery::default(),
+            events: Vec::new(),
             seed: 1,
             steps: 0,
         };

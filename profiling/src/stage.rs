@@ -44,6 +44,14 @@ stages! {
     Forces = "forces",
     /// Applying queued moves.
     Moves = "moves",
+    /// Reading the matter around each body.
+    Buoyancy = "buoyancy",
+    /// Moving and colliding bodies.
+    Bodies = "bodies",
+    /// Laying bodies over the cells, and pushing matter aside.
+    Cover = "cover",
+    /// Sorting, colliding and moving fish.
+    Fish = "fish",
     /// Finding out which chunks are at rest.
     Sleep = "sleep",
 }

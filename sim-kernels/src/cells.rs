@@ -26,6 +26,8 @@ pub mod contact {
     pub const QUEUED_X: u8 = 1;
     /// Both bits of a queued move.
     pub const QUEUED: u8 = 3;
+    /// In those bits: a rigid particle has had its move in this step.
+    pub const MOVED: u8 = 3;
     /// The support leads down to a wall, not to a body or a liquid.
     pub const GROUNDED: u8 = 4;
     /// The unit of the upper bits, which count how much further support can reach through a rigid material.
@@ -190,6 +192,9 @@ pub struct Part {
 pub struct Cover {
     /// The share of each cell under a body.
     pub share: Floats,
+    /// How much of that share is new since the last step. Liquid feels it grow over the substeps: all at once, it
+    /// would hammer on one side of a body and tear open on the other.
+    pub growth: Floats,
     /// The body's velocity there.
     pub velocity: [Floats; 2],
 }

@@ -3,6 +3,7 @@
 //! Nothing here knows of threads or of a world, and a step allocates nothing. Units are cells and steps.
 
 pub mod cells;
+pub mod fish;
 pub mod grains;
 pub mod gravity;
 pub mod lanes;

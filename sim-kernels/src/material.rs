@@ -3,8 +3,8 @@
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
 
-/// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.18 cell a step.
-pub(crate) const AIR_DRAG: f32 = 0.03;
+/// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
+pub(crate) const AIR_DRAG: f32 = 0.05;
 
 /// How a material moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

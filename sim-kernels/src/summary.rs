@@ -30,6 +30,13 @@ impl Summary {
         isa.run(Summarise { cells, parts })
     }
 
+    /// Takes note of movable matter put into a cell. What is taken out is noticed when the chunk next runs.
+    #[inline]
+    pub fn admit(&mut self, index: usize, phase: Phase) {
+        self.particles |= phase.is_particle();
+        self.touches |= touched(1 << (index % SIDE), index / SIDE);
+    }
+
     /// Whether anything in it can move.
     pub fn has_movable(&self) -> bool {
         self.touches != 0
@@ -64,16 +71,7 @@ impl Kernel for Summarise<'_> {
                     .store(&mut pressures[lane..]);
             }
             count += row.count_ones();
-            let near = u16::from(row << (SIDE - BORDER) != 0) | u16::from(row != 0) << 1;
-            let near = near | u16::from(row >> (SIDE - BORDER) != 0) << 2;
-            summary.touches |= near << 3
-                | if y < BORDER {
-                    near
-                } else if y >= SIDE - BORDER {
-                    near << 6
-                } else {
-                    0
-                };
+            summary.touches |= touched(row, y);
         }
         summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
         summary.pressure = pressures.iter().sum::<f32>() / count.max(1) as f32;
@@ -95,4 +93,19 @@ impl Kernel for Summarise<'_> {
         }
         summary
     }
+}
+
+/// The chunks that the marked cells of row `y` are in or near.
+#[inline(always)]
+fn touched(row: u64, y: usize) -> u16 {
+    let near =
+        u16::from(row << (SIDE - BORDER) != 0) | u16::from(row != 0) << 1 | u16::from(row >> (SIDE - BORDER) != 0) << 2;
+    near << 3
+        | if y < BORDER {
+            near
+        } else if y >= SIDE - BORDER {
+            near << 6
+        } else {
+            0
+        }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use siltwater::{Stage, World};
+use siltwater::{BodyView, Event, FishInfo, Stage, World};
 
 use crate::output::Output;
 
@@ -24,6 +24,7 @@ impl Report {
     /// Takes note of the step just taken.
     pub fn observe(&mut self, world: &World) {
         let stats = world.stats();
+        self.events.extend(world.events().iter().map(event));
         self.step_ms.push(stats.elapsed.as_secs_f32() * 1e3);
         for (total, &stage) in self.stage_ms.iter_mut().zip(Stage::ALL) {
             *total += stats.stages.of(stage).as_secs_f64() * 1e3;
@@ -51,8 +52,8 @@ impl Report {
             "awake_cells": world.stats().awake_cells,
             "step_ms": {"mean": mean, "median": quantile(0.5), "p99": quantile(0.99)},
             "stage_ms": stages.collect::<Map<String, Value>>(),
-            "bodies": [],
-            "fish": [],
+            "bodies": world.bodies().map(body).collect::<Value>(),
+            "fish": fish(world),
             "events": std::mem::take(&mut self.events),
         });
         self.step_ms.clear();
@@ -63,4 +64,39 @@ impl Report {
     pub fn finish(self) -> Result<()> {
         self.output.finish()
     }
+}
+
+fn body(body: BodyView) -> Value {
+    let pose = body.pose();
+    json!({
+        "id": body.id().index(),
+        "position": pose.position,
+        "angle": pose.angle,
+        "velocity": pose.velocity,
+        "spin": pose.spin,
+        "submerged_fraction": body.buoyancy().submerged_fraction,
+    })
+}
+
+/// In the order in which they were added, so that a fish keeps its place from line to line.
+fn fish(world: &World) -> Value {
+    let mut all: Vec<FishInfo> = world.fish().iter().collect();
+    all.sort_by_key(|fish| fish.id);
+    let entry = |fish: FishInfo| json!({"id": fish.id.number(), "position": fish.position, "velocity": fish.velocity, "radius": fish.radius});
+    all.into_iter().map(entry).collect()
+}
+
+fn event(event: &Event) -> Value {
+    let mut entry = json!({"step": event.step, "kind": event.kind.name()});
+    let subjects = [
+        ("body", event.body.map(|id| id.index())),
+        ("other", event.other.map(|id| id.index())),
+        ("fish", event.fish.map(|id| id.number())),
+    ];
+    for (key, number) in subjects {
+        if let Some(number) = number {
+            entry[key] = number.into();
+        }
+    }
+    entry
 }

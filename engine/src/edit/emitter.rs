@@ -183,7 +183,7 @@ impl State {
         let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
         for place in cells {
             if free > 0 && is_free(self, place) {
-                if (dice.at(place).below(free) as u64) < grains && self.grid.make_room(place) {
+                if (dice.at(place).below(free) as u64) < grains && self.grid.press_aside(place) {
                     self.grid.replace(place, &self.matter(material, 1.0, velocity, place));
                     grains -= 1;
                 }
@@ -193,21 +193,36 @@ impl State {
         grains * quanta(1.0) + due % quanta(1.0)
     }
 
-    /// Takes up to `due` quanta, from a random cell on.
+    /// Takes up to `due` quanta: first evenly from the liquid, so that no holes open in it, then from a random cell on.
     fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
         let cells = emitter.shape.cells(self.grid.interior);
-        let first = if emitter.rate.is_some() { dice.below(cells.clone().count()) } else { 0 };
-        for place in cells.clone().skip(first).chain(cells.take(first)) {
-            let table = &self.materials.table;
-            let wanted = |id: u8| {
-                table[usize::from(id)].phase != Phase::Fixed && emitter.material.is_none_or(|only| only.0 == id)
-            };
-            while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| due > 0) {
-                let amount = quanta(fill).min(due);
-                due -= amount;
-                self.grid.ledger.remove(material, amount as f32 * QUANTUM);
-                self.grid.take(place, material, amount as f32 * QUANTUM);
+        let mut first = 0;
+        if emitter.rate.is_some() {
+            let wet = cells.clone().filter(|&place| self.grid.cell(place).phase() == Phase::Liquid).count();
+            let share = due / wet.max(1) as u64;
+            for place in cells.clone() {
+                if self.grid.cell(place).phase() == Phase::Liquid {
+                    due -= self.drain_cell(emitter, place, share);
+                }
             }
+            first = dice.below(cells.clone().count());
         }
+        for place in cells.clone().skip(first).chain(cells.take(first)) {
+            due -= self.drain_cell(emitter, place, due);
+        }
+    }
+
+    /// Returns the quanta taken.
+    fn drain_cell(&mut self, emitter: &Emitter, place: [i32; 2], most: u64) -> u64 {
+        let (table, mut taken) = (&self.materials.table, 0);
+        let wanted =
+            |id: u8| table[usize::from(id)].phase != Phase::Fixed && emitter.material.is_none_or(|only| only.0 == id);
+        while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| taken < most) {
+            let amount = quanta(fill).min(most - taken);
+            taken += amount;
+            self.grid.ledger.remove(material, amount as f32 * QUANTUM);
+            self.grid.take(place, material, amount as f32 * QUANTUM);
+        }
+        taken
     }
 }

@@ -1,12 +1,15 @@
 //! One chunk's planes, twice over.
 
-use siltwater_kernels::cells::{AREA, Cells, Cover, Floats, Part};
+use siltwater_kernels::cells::{AREA, Cells, Cover, Floats, Part, SIDE};
 use siltwater_kernels::material::{MaterialSet, Phase};
 use siltwater_kernels::summary::Summary;
 
 use super::BOUNDARY;
 use crate::Rect;
 use crate::step::BackBuffer;
+
+/// A bit for each cell of a chunk, row by row.
+pub(crate) type Bitmap = [u64; SIDE];
 
 /// A chunk's cells at one time.
 pub(crate) struct Layer {
@@ -22,6 +25,8 @@ pub(crate) struct Chunk {
     /// Where a step writes.
     pub(crate) back: BackBuffer,
     pub(crate) cover: Option<Box<Cover>>,
+    /// The cells that bodies sealed before they last moved. Matter that they push aside must not cross these.
+    pub(crate) was_sealed: Bitmap,
     /// Its fixed cells, without the boundary's.
     pub(crate) walls: u32,
     /// The quiet steps left until it sleeps.
@@ -30,7 +35,7 @@ pub(crate) struct Chunk {
     pub(crate) settled_pressure: f32,
     pub(crate) considered: bool,
     pub(crate) running: bool,
-    pub(crate) edited: bool,
+    pub(crate) terrain_changed: bool,
     pub(crate) fresh: bool,
 }
 
@@ -96,12 +101,13 @@ impl Chunk {
             front,
             back: BackBuffer::default(),
             cover: None,
+            was_sealed: [0; SIDE],
             walls: 0,
             patience: 0,
             settled_pressure: 0.0,
             considered: false,
             running: false,
-            edited: false,
+            terrain_changed: true,
             fresh: false,
         }
     }

@@ -1,10 +1,9 @@
 //! Puts matter into cells and takes it out, between steps. Places must be in the interior.
 
-use siltwater_kernels::cells::{Cell, Cover};
+use siltwater_kernels::cells::Cell;
 use siltwater_kernels::material::Phase;
 
 use super::{Grid, Layer};
-use crate::ledger::rounded;
 
 impl Layer {
     /// Changes one liquid's fill in a cell of air or liquid.
@@ -57,7 +56,10 @@ impl Grid {
     pub(crate) fn place(&mut self, place: [i32; 2], cell: &Cell) {
         let (id, index) = self.locate(place);
         let chunk = self.edit(id);
-        chunk.walls += u32::from(cell.phase() == Phase::Fixed);
+        match cell.phase() {
+            Phase::Fixed => chunk.walls += 1,
+            phase => chunk.front.summary.admit(index, phase),
+        }
         if cell.phase() == Phase::Liquid {
             chunk.front.change_liquid(index, cell.material, cell.fill);
         }
@@ -114,29 +116,5 @@ impl Grid {
         let mut cell = cells.get(index);
         change(&mut cell);
         cells.set(index, &cell);
-    }
-}
-
-impl Grid {
-    /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
-    pub(crate) fn make_room(&mut self, [x, y]: [i32; 2]) -> bool {
-        let cell = self.cell([x, y]);
-        let sides = [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]].map(|side| {
-            let other = self.cell(side);
-            (other.phase() <= Phase::Liquid && other.fill < 1.25 && self.covered(side) < Cover::FIRM).then_some(side)
-        });
-        let open = sides.iter().flatten().count();
-        while let Some((material, fill)) = self.content([x, y], |_| open > 0) {
-            self.take([x, y], material, fill);
-            let mut left = fill;
-            for (nth, &side) in sides.iter().flatten().enumerate() {
-                let fill = rounded(left / (open - nth) as f32);
-                left -= fill;
-                if fill > 0.0 {
-                    self.merge(side, &Cell { material, fill, ..cell });
-                }
-            }
-        }
-        open > 0 || cell.fill == 0.0
     }
 }

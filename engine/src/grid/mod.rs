@@ -1,16 +1,15 @@
 //! The world's chunks, and which of them are astir.
 
 mod chunk;
+mod displace;
 mod matter;
 
 use siltwater_kernels::cells::{Cell, SIDE};
-use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::material::{MAX_MATERIALS, Phase};
-use siltwater_kernels::summary::Summary;
 
 use crate::ledger::{Ledger, quanta};
 use crate::{MaterialId, Rect};
-pub(crate) use chunk::{Chunk, Layer};
+pub(crate) use chunk::{Bitmap, Chunk, Layer};
 
 /// A chunk's place in the grid, row by row.
 pub(crate) type ChunkId = usize;
@@ -37,8 +36,8 @@ pub(crate) struct Grid {
     pub(crate) restless: Vec<ChunkId>,
     /// The chunks that the last plan considered. Empty ones are freed when they drop out.
     pub(crate) considered: Vec<ChunkId>,
-    /// The chunks whose summary is out of date.
-    edited: Vec<ChunkId>,
+    /// For each chunk, whether it may look different from when the host last asked.
+    pub(crate) changed: Vec<bool>,
     /// The chunks with paint that waits to be balanced.
     pub(crate) fresh: Vec<ChunkId>,
     pub(crate) ledger: Ledger,
@@ -55,7 +54,7 @@ impl Grid {
             allocated: 0,
             restless: Vec::new(),
             considered: Vec::new(),
-            edited: Vec::new(),
+            changed: vec![true; (counts[0] * counts[1]) as usize],
             fresh: Vec::new(),
             ledger: Ledger::default(),
         }
@@ -149,20 +148,16 @@ impl Grid {
     /// A chunk whose cells are about to be changed from outside a step.
     #[inline]
     pub(crate) fn edit(&mut self, id: ChunkId) -> &mut Chunk {
-        if !std::mem::replace(&mut self.allocate(id).edited, true) {
-            self.edited.push(id);
-            self.wake(id);
-        }
+        self.wake(id);
+        self.note_change(id);
         self.allocate(id)
     }
 
-    /// Brings the summaries of edited chunks up to date.
-    pub(crate) fn digest_edits(&mut self, isa: Isa) {
-        while let Some(id) = self.edited.pop() {
-            let chunk = self.allocate(id);
-            chunk.edited = false;
-            chunk.front.summary = Summary::of(isa, &chunk.front.cells, &chunk.front.parts);
-        }
+    /// Marks a chunk for the renderer and for the colliders.
+    #[inline]
+    pub(crate) fn note_change(&mut self, id: ChunkId) {
+        self.changed[id] = true;
+        self.allocate(id).terrain_changed = true;
     }
 
     /// The quanta of each material in the interior.

@@ -1,5 +1,7 @@
 //! The tables of a scene that define materials and put matter into the world.
 
+use std::path::Path;
+
 use super::reader::Entry;
 use crate::error::Result;
 use crate::{Edit, Emitter, MaterialId, Phase, Shape, World};
@@ -112,4 +114,32 @@ pub(super) fn force(world: &mut World, table: &Entry) -> Result<()> {
 pub(super) fn attractor(world: &mut World, table: &Entry) -> Result<()> {
     table.allow(&["at", "mass"])?;
     world.add_attractor(table.require("at")?.vector()?, table.require("mass")?.number()?)
+}
+
+/// The bytes of the PNG file that an entry names, from the scene's folder.
+#[cfg(feature = "png")]
+pub(super) fn picture(entry: &Entry, folder: &Path) -> Result<Vec<u8>> {
+    let path = folder.join(entry.text()?);
+    super::read_file(&path).or_else(|error| entry.refuse(format!("cannot read {}: {error}", path.display())))
+}
+
+#[cfg(feature = "png")]
+pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+    table.allow(&["png", "at", "palette"])?;
+    let palette = table.require("palette")?.entries()?.into_iter().map(|entry| {
+        let digits = entry.key.trim_start_matches('#');
+        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+            Ok([_, red, green, blue]) if digits.len() == 6 => Ok(([red, green, blue], material_named(world, &entry)?)),
+            _ => entry.refuse(format!("a palette's key is a colour such as \"#2e7cd6\", not {:?}", entry.key)),
+        }
+    });
+    let palette: Vec<([u8; 3], MaterialId)> = palette.collect::<Result<_>>()?;
+    let at = table.optional("at", |entry| entry.wholes("[x, y]", [0, World::SIZES[1]]))?.unwrap_or_default();
+    let png = table.require("png")?;
+    png.place(world.paint_png(&picture(&png, folder)?, at.map(|along| along as i32), &palette))
+}
+
+#[cfg(not(feature = "png"))]
+pub(super) fn level(_: &mut World, table: &Entry, _: &Path) -> Result<()> {
+    table.refuse("a level needs the `png` feature")
 }

@@ -1,5 +1,6 @@
 //! Worlds described in TOML.
 
+mod dwellers;
 mod matter;
 mod reader;
 
@@ -20,7 +21,8 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: &[(&str, &str)] = built_in!("dam-break", "hourglass", "materials", "oil-and-water", "planet", "u-tube");
+const BUILT_IN: &[(&str, &str)] =
+    built_in!("aquarium", "boats", "bowl", "dam-break", "hourglass", "materials", "oil-and-water", "planet", "u-tube");
 
 /// A world made from a description.
 #[derive(Debug)]
@@ -37,13 +39,7 @@ impl Scene {
 
     /// Reads a scene from a file of at most 16 MiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        std::fs::File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(Error::new)?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            return Err(Error::new("a scene file is at most 16 MiB"));
-        }
+        let (path, bytes) = (path.as_ref(), read_file(path.as_ref())?);
         Self::parse_in(&encoding_rs::UTF_8.decode(&bytes).0, path.parent().unwrap_or(path))
     }
 
@@ -73,7 +69,7 @@ impl Scene {
         reader::parse(text, |top| Self::read(&top, folder))
     }
 
-    fn read(top: &Entry, _folder: &Path) -> Result<Self> {
+    fn read(top: &Entry, folder: &Path) -> Result<Self> {
         top.optional("version", |entry| match entry.whole()? {
             1..=VERSION => Ok(()),
             other => entry.refuse(format!("this release reads scenes of version {VERSION}, not {other}")),
@@ -91,6 +87,11 @@ impl Scene {
             "source",
             "drain",
             "force",
+            "buoyancy",
+            "body",
+            "school",
+            "lure",
+            "level",
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
@@ -98,11 +99,30 @@ impl Scene {
         top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
         top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
+        top.optional("level", |table| matter::level(&mut world, table, folder))?;
         top.each("fill", |table| matter::fill(&mut world, table))?;
         top.each("source", |table| matter::emitter(&mut world, table))?;
         top.each("drain", |table| matter::emitter(&mut world, table))?;
         top.each("force", |table| matter::force(&mut world, table))?;
         world.state.balance_fresh_paint();
+        top.optional("buoyancy", |entry| entry.tune(&mut world.state.bodies.settings, &[]))?;
+        top.each("body", |table| dwellers::body(&mut world, table, folder))?;
+        world.cover_cells();
+        top.each("school", |table| dwellers::school(&mut world, table))?;
+        let mut lures = Vec::new();
+        top.each("lure", |table| dwellers::lure(table).map(|lure| lures.push(lure)))?;
+        world.set_lures(&lures)?;
         Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
     }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+        .map_err(Error::new)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(Error::new("the file is larger than 16 MiB"));
+    }
+    Ok(bytes)
 }

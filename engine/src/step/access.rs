@@ -289,7 +289,6 @@ mod tests {
         }
         world.set_executor(std::sync::Arc::new(Threads));
         let World { state, machinery } = &mut world;
-        state.grid.digest_edits(siltwater_kernels::lanes::Isa::Scalar);
         super::super::plan::choose_running(&mut state.grid, &mut machinery.running);
         let ready = machinery.schedule.build(&mut state.grid, &machinery.running, Dice::new(1, 1));
         ready.run(&mut machinery.crew, 3, |_, _, grant| match grant {

@@ -12,7 +12,9 @@ use siltwater_profiling::Timers;
 use super::StepStats;
 use super::access::Schedule;
 use crate::World;
+use crate::bodies::Stamps;
 use crate::error::{Error, Result, check_range};
+use crate::fish::Sorting;
 use crate::grid::ChunkId;
 
 const MOST_THREADS: usize = 256;
@@ -41,6 +43,14 @@ pub(super) struct Worker {
 pub(crate) struct Crew {
     pub(super) executor: Arc<dyn Executor>,
     pub(super) runner: Runner,
+    workers: usize,
+}
+
+impl Crew {
+    /// Calls `work` for each item, in parallel.
+    pub(crate) fn for_each<I: Iterator + Send>(&mut self, items: I, work: impl Fn(I::Item) + Sync) {
+        self.runner.for_each(&*self.executor, self.workers, items, work);
+    }
 }
 
 pub(crate) struct Machinery {
@@ -52,19 +62,23 @@ pub(crate) struct Machinery {
     pub(crate) running: Vec<ChunkId>,
     pub(super) workers: Vec<Mutex<Worker>>,
     pub(super) schedule: Schedule,
+    pub(crate) stamps: Stamps,
+    pub(crate) sorting: Sorting,
 }
 
 impl Machinery {
     pub(crate) fn new() -> Self {
         siltwater_profiling::start();
         let mut machinery = Self {
-            crew: Crew { executor: Arc::new(Inline), runner: Runner::default() },
+            crew: Crew { executor: Arc::new(Inline), runner: Runner::default(), workers: 1 },
             isa: Isa::best(),
             timers: Timers::default(),
             stats: StepStats::default(),
             running: Vec::new(),
             workers: Vec::new(),
             schedule: Schedule::default(),
+            stamps: Stamps::default(),
+            sorting: Sorting::default(),
         };
         machinery.employ(Arc::new(Inline));
         machinery
@@ -75,7 +89,7 @@ impl Machinery {
             || Worker { liquid: Default::default(), grains: Default::default(), queue: Vec::with_capacity(AREA) };
         self.workers.resize_with(executor.helpers().min(MOST_THREADS - 1) + 1, || Mutex::new(worker()));
         // A new runner, since the old one counts on tasks that the old executor may never run.
-        self.crew = Crew { executor, runner: Runner::default() };
+        self.crew = Crew { executor, runner: Runner::default(), workers: self.workers.len() };
     }
 }
 

@@ -39,14 +39,21 @@ pub struct StepStats {
 impl World {
     /// Advances the world by one step. Games take 240 a second by default.
     pub fn step(&mut self) {
+        self.state.events.clear();
+        self.step_keeping_events();
+    }
+
+    fn step_keeping_events(&mut self) {
         let start = Instant::now();
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);
         state.apply_standing_edits();
-        state.grid.digest_edits(machinery.isa);
         drop(zone);
 
+        self.cover_cells();
         let moves = self.step_cells();
+        self.step_bodies();
+        self.step_fish();
         self.state.steps += 1;
 
         let (grid, running) = (&self.state.grid, &self.machinery.running);

@@ -9,6 +9,9 @@ use crate::shape::centre_of;
 /// It is how a lake learns of a leak too slow to show in any speed.
 const PRESSURE_DRIFT: f32 = 0.1;
 
+/// Or by this share of itself, so that the last of a lake drains too.
+const SHALLOW_DRIFT: f32 = 0.03;
+
 /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
 pub(super) fn choose_running(grid: &mut Grid, running: &mut Vec<ChunkId>) {
     let before = grid.considered.len();
@@ -63,11 +66,14 @@ pub(super) fn settle(grid: &mut Grid, running: &[ChunkId], laws: Laws) {
     for &id in running {
         let area = grid.area_of(id);
         let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
+        grid.changed[id] = true;
         let chunk = grid.allocate(id);
+        chunk.terrain_changed |= chunk.front.summary.particles;
         std::mem::swap(&mut chunk.front, chunk.back.get_mut());
         let summary = chunk.front.summary;
         let moves = summary.top_speed_squared > laws.settings.sleep_speed * laws.settings.sleep_speed;
-        let drifts = (summary.pressure - chunk.settled_pressure).abs() > PRESSURE_DRIFT * gravity.max(1e-4);
+        let drifts = (summary.pressure - chunk.settled_pressure).abs()
+            > (PRESSURE_DRIFT * gravity).min(SHALLOW_DRIFT * summary.pressure).max(1e-5);
         if summary.has_movable() && (moves || drifts || !laws.settings.sleep) {
             chunk.settled_pressure = summary.pressure;
             grid.wake(id);

@@ -11,11 +11,22 @@ use crate::window::{At, NEXT};
 pub(super) const AT_LIQUID: u8 = 0x55;
 pub(super) const AT_WALL: u8 = 0xAA;
 
-/// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.1 cell a step.
+/// Liquid this wide, or half as deep, is open water and no pocket.
+const OPEN_WATER: isize = 4;
+
+/// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
 const FORM_DRAG: f32 = 0.15;
-const CREEP_DRAG: f32 = 0.005;
-/// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.08 cell a step.
-const SCOUR: f32 = 0.35;
+const CREEP_DRAG: f32 = 0.012;
+/// More drag for each cell a step of current, whose eddies keep grains in suspension.
+const EDDY_DRAG: f32 = 0.8;
+/// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
+const SCOUR: f32 = 0.45;
+
+/// Whether a particle that sinks along `axis` lies in liquid, by its ends byte.
+pub(crate) fn is_immersed(ends: u8, axis: usize, sign: f32) -> bool {
+    let (across, above) = (ends >> (4 * (1 - axis)), ends >> (4 * axis + if sign > 0.0 { 0 } else { 2 }));
+    across & 0b0011 != 0 && across & 0b1100 != 0 && (across & 0b0101 != 0 || above & 1 != 0)
+}
 
 pub(super) struct Immersion<L: Lanes> {
     pub(super) ends: Real<L>,
@@ -43,7 +54,17 @@ impl<L: Lanes> Batch<'_, L> {
         let (p, at) = (self.p, self.at);
         let mut ends = 0;
         for (side, step) in [-NEXT[0], NEXT[0], -NEXT[1], NEXT[1]].into_iter().enumerate() {
-            ends |= Self::bytes(&p.ends.0, at.offset(step)) & (EACH * 3) << (2 * side);
+            // A chain runs on through a little liquid, so that a pocket in a dry heap wets nothing.
+            let width = if side / 2 == self.down.axis { OPEN_WATER / 2 } else { OPEN_WATER };
+            let mut end = EACH;
+            for by in 1..=width {
+                let through = (end & EACH) * 3;
+                end = end & !through | Self::bytes(&p.ends.0, at.reach(by * step)) >> (2 * side) & through;
+                if end & EACH == 0 {
+                    break;
+                }
+            }
+            ends |= end << (2 * side);
         }
         let across = 4 * (1 - self.down.axis);
         let down = 4 * self.down.axis + if self.down.sign > 0.0 { 2 } else { 0 };
@@ -76,6 +97,14 @@ impl<L: Lanes> Batch<'_, L> {
         }
     }
 
+    /// The velocity of open liquid two cells up (-1) or down (1).
+    #[inline(always)]
+    fn stream(&self, way: isize) -> Pair<L> {
+        let step = way * self.down.steps().0;
+        let (near, far) = (self.at.reach(step), self.at.reach(2 * step));
+        self.p.velocity.get::<L>(far).keep(self.liquid(near).min(self.liquid(far)).gt(0.5))
+    }
+
     /// The acceleration by the liquid around.
     #[inline(always)]
     pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>) -> Pair<L> {
@@ -86,9 +115,20 @@ impl<L: Lanes> Batch<'_, L> {
             mass = mass + (masses[0] + masses[1]);
             momentum = momentum + (self.p.velocity.get(a) * masses[0] + self.p.velocity.get(b) * masses[1]);
         }
-        // Three liquid neighbours, as on a flat bed, are a full grip. Inside a sinking block only the fall counts.
+        // Liquid is nearly still where it touches a grain, so the next cell out has the greater say.
+        let mut say = mass;
+        for step in NEXT {
+            let (a, b) = (self.at.offset(2 * step), self.at.offset(-2 * step));
+            let says = [
+                self.liquid(a) * self.liquid(self.at.offset(step)),
+                self.liquid(b) * self.liquid(self.at.offset(-step)),
+            ];
+            say = say + (says[0] + says[1]) * mass;
+            momentum = momentum + (self.p.velocity.get(a) * says[0] + self.p.velocity.get(b) * says[1]) * mass;
+        }
+        // Inside a sinking block only the fall counts.
         let touched = mass.gt(0.0);
-        let current = momentum * (1.0 / mass.max(1e-12));
+        let current = momentum * (1.0 / say.max(1e-12));
         let within = self.down.join(self.down.split(velocity).0, Real::splat(0.0));
         let mut flow = Pair::select(touched, current, within);
         if self.is_rigid() {
@@ -99,16 +139,14 @@ impl<L: Lanes> Batch<'_, L> {
         let density =
             immersion.density.gt(0.0).select(immersion.density, mass * if self.is_rigid() { 0.0 } else { 0.125 });
         let ratio = density * (self.settings.liquid_drag / self.material.density);
-        let drag = slip * (ratio * (slip.length() * FORM_DRAG + CREEP_DRAG)).min(1.0);
+        let drag = slip
+            * (ratio * (slip.length() * FORM_DRAG + flow.length().keep(touched) * EDDY_DRAG + CREEP_DRAG)).min(1.0);
         if self.is_rigid() {
             return drag;
         }
-        let on_bed =
-            self.firm(self.below) & self.liquid(self.above).gt(0.5) & self.p.contact.get::<L>(self.below).gt(0.0);
-        // The liquid on a bed is nearly still; the current that scours it runs a cell higher.
-        let stream = self.at.reach(-2 * self.down.steps().0);
-        let stream = self.p.velocity.get::<L>(stream).keep(self.liquid(stream).gt(0.5));
-        let lift = (ratio * current.dot(current).max(stream.dot(stream)) * SCOUR).min(0.1).keep(on_bed);
+        // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
+        let (over, under) = (self.stream(-1), self.stream(1));
+        let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR).clamp(0.0, 0.1);
         drag + self.down.join(Real::splat(0.0), -lift)
     }
 }

@@ -11,10 +11,14 @@ use crate::window::{At, greatest, least};
 
 /// How much of a difference in velocity passes between neighbours at a viscosity of 1. It makes grains slump as a
 /// mass. Above the second figure it would overshoot.
-const SHEAR: f32 = 0.33;
+const SHEAR: f32 = 0.25;
 const MOST_SHEAR: f32 = 0.22;
+/// How strongly a landing acts like weight, and so drives a collapse outwards.
+const LANDING: f32 = 1.4;
 /// A slower rebound is dropped, so that bouncing ends. It would rise less than half a cell.
 const LEAST_BOUNCE: f32 = 0.05;
+/// How high a grain hops to roll over the next, in cells.
+const HOP: f32 = 1.7;
 /// How far from its cell's centre a particle may get while it waits for the one ahead.
 const MOST_OVERSHOOT: f32 = 1.25;
 
@@ -31,7 +35,11 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let pressure = column.load.max(0.0).keep(held) * gravity_down * settings.hydrostatic_strength + p.impact.get(at);
 
     let mut force = batch.pressure_push();
-    let clings = if settings.motion_coherence { held | motion::is_turbulent(state) } else { Mask::splat(true) };
+    let clings = if settings.motion_coherence {
+        (held & !column.floats) | motion::is_turbulent(state)
+    } else {
+        Mask::splat(true)
+    };
     if !batch.is_rigid() && (clings & batch.lanes).any() {
         force = force + batch.cohesion(com).keep(clings);
     }
@@ -54,8 +62,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let afloat = column.floats | (held & column.weight.le(0.0));
     let supported = held & (afloat | (fall + pull).ge(floor) | (!column.touches & Mask::splat(batch.is_rigid())));
     let mut landing = (fall - floor).max(0.0).keep(supported & column.touches);
-    // A landing acts like weight, and so drives a collapse outwards.
-    let impulse = (pull.max(0.0) + landing).keep(!column.floats);
+    let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
     fall = fall + pull;
     fall = fall.shrink(grip * batch.friction(fall.abs(), pressure));
     let one_piece = batch.same(below) & Mask::splat(batch.is_rigid()) & !column.on_ground;
@@ -73,7 +80,13 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
         let coin = Real::<L>::load_bytes(&chance.to_le_bytes()).lt(128.0);
         let viscous = motion::viscous_share(state);
         let footing = Footing { speed: side - ground, impulse, push: force_side, pressure, viscous, coin };
+        let stopped = column.floats & ((free_side.lt(0.0) & batch.blocks(0)) | (free_side.gt(0.0) & batch.blocks(1)));
+        let free_side = free_side.keep(!stopped);
         side = (supported & !column.floats).select(ground + batch.slide(&footing), free_side);
+        let rolls = supported & side.eq(0.0) & batch.rolls_over();
+        if rolls.any() {
+            fall = rolls.select(-(gravity_down * column.weight.max(0.0) * (2.0 * HOP)).sqrt(), fall);
+        }
     } else {
         side = free_side;
     }

@@ -20,7 +20,9 @@ use crate::lanes::{Isa, Kernel, Lanes, Mask, Pair, Real};
 use crate::material::{Material, Phase, code};
 use crate::settings::Settings;
 use crate::window::{At, NEXT, Neighbourhood, PairPlane, Plane};
+pub(crate) use immersion::is_immersed;
 pub(crate) use pressure::impact_pressure;
+pub(crate) use support::PLUNGE;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]

@@ -3,7 +3,7 @@
 //! A grain's support does not push straight up: it leans sideways by the slope's angle less the friction angle.
 //! The slope is read from the weight in the columns nearby, so it is the gradient of the pressure of weight.
 
-use super::Batch;
+use super::{Batch, Down};
 use crate::lanes::{Lanes, Mask, Real};
 use crate::material::code;
 use crate::window::At;
@@ -15,15 +15,24 @@ pub(super) const DEEPEST_DROP: usize = 8;
 /// Left out of a grain's slope, or a lone grain would see a hill.
 const OWN_HEIGHT: f32 = 0.8;
 /// The greatest sideways push over the support's. It makes an hourglass ignore its depth.
-const MOST_LEAN: f32 = 0.8;
+const MOST_LEAN: f32 = 0.6;
 /// The height over which the foot of a cliff is pushed out, and the depth to which its top crumbles.
 const CLIFF_FOOT: f32 = 8.0;
 /// A particle that sinks more slowly still counts as ground.
 const GROUND_SPEED: f32 = 0.01;
 /// The speed from which a grain is fully under way.
-const FLOW_SPEED: f32 = 0.2;
+const FLOW_SPEED: f32 = 0.3;
+/// A slower grain takes the steeper way. If it followed the last one, a pile would grow on one side.
+const HEADWAY: f32 = 0.01;
 /// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
-const THIN_FLOW: f32 = 2.0;
+const THIN_FLOW: f32 = 1.5;
+/// How much less, for each cell more.
+const THINNING: f32 = 3.0;
+
+/// On a hard floor friction is the geometric mean with this. Without it stray grains skid far ahead of a slide.
+const FLOOR_FRICTION: f32 = 2.5;
+/// The least slant at which a hop of one cell is paid back within the reach.
+const LEAST_ROLL: f32 = 0.4;
 
 /// What a supported particle is given to slide with.
 pub(super) struct Footing<L: Lanes> {
@@ -104,15 +113,19 @@ impl<L: Lanes> Batch<'_, L> {
             );
             cliffs = [before.1, after.1];
         }
-        let preference = speed.eq(0.0).select((positive - negative) * impulse + push * 2.0, speed);
+        let downhill = (positive - negative) * impulse + (push * 2.0).keep(speed.eq(0.0));
+        let preference = (speed.abs().lt(HEADWAY) & !downhill.eq(0.0)).select(downhill, speed);
         let forwards = preference.gt(0.0) | (preference.eq(0.0) & footing.coin);
         let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
-        let thickness = (self.p.depth.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way;
-        let friction = self.friction(speed.abs(), footing.pressure) / (1.0 + thickness);
+        let speed = (speed * heading).max(0.0);
+        let thickness = (self.p.depth.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
+        let (friction, on_floor) =
+            (self.friction(speed, footing.pressure), self.p.phase.get::<L>(self.below).ge(code::RIGID));
+        let friction =
+            on_floor.select((friction * FLOOR_FRICTION).sqrt().max(friction), friction) / (1.0 + thickness * THINNING);
         // A cliff gives way at its foot and crumbles at its top. Were its face pushed out too, it would fly apart.
         let in_face = forwards.select(cliffs[1], cliffs[0]).min(self.p.depth.get::<L>(self.at) - 1.0);
-        let in_face = in_face.keep(self.p.phase.get::<L>(self.below).lt(code::RIGID) & Mask::splat(!self.is_fluid()))
-            * (1.0 / CLIFF_FOOT);
+        let in_face = in_face.keep(!on_floor & Mask::splat(!self.is_fluid())) * (1.0 / CLIFF_FOOT);
         let most = (1.0 - in_face).max(0.0) * MOST_LEAN;
         let lean = ((slope - friction) / (1.0 + (friction * slope).max(0.0))).clamp(-1.0, most);
         let hemmed_in = (forwards & self.blocks(1)) | (!forwards & self.blocks(0));
@@ -121,18 +134,45 @@ impl<L: Lanes> Batch<'_, L> {
         let viscosity =
             self.p.fill.get::<L>(self.at) * footing.viscous * (self.material.viscosity * self.settings.viscosity);
         let next = if self.is_fluid() {
-            (speed.abs() + drive) / (1.0 + viscosity)
+            (speed + drive) / (1.0 + viscosity)
         } else {
-            speed.abs() + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
+            speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
         };
         heading * next.max(0.0)
     }
 
+    /// Whether the grain should hop onto its row. Under slanting gravity a level row is a steep slope, yet each
+    /// grain in it is held by the next.
+    #[inline(always)]
+    pub(super) fn rolls_over(&self) -> Mask<L> {
+        let (sideways, downwards) = self.gravity(self.at);
+        let steep =
+            sideways.abs().gt(downwards * (self.material.static_friction * self.settings.friction).max(LEAST_ROLL));
+        if self.is_rigid() || !steep.any() {
+            return Mask::splat(false);
+        }
+        let (fall, step) = self.down.steps();
+        let mut clear = [self.firm(self.beside[0]) & sideways.lt(0.0), self.firm(self.beside[1]) & sideways.gt(0.0)];
+        for distance in 0..REACH {
+            clear[0] = clear[0] & !self.firm(self.at.reach(-fall - step * distance));
+            clear[1] = clear[1] & !self.firm(self.at.reach(-fall + step * distance));
+        }
+        steep & (clear[0] | clear[1])
+    }
+
     /// Whether the neighbour on one side is in the way, and not moving out of it.
     #[inline(always)]
-    fn blocks(&self, side: usize) -> Mask<L> {
+    pub(super) fn blocks(&self, side: usize) -> Mask<L> {
         let at = self.beside[side];
-        let stays = self.is_ground(at) & (self.velocity(at).0 * (2.0 * side as f32 - 1.0)).le(0.0);
+        // A collision leaves a centre of mass exactly on the face.
+        let (way, com) = (2.0 * side as f32 - 1.0, self.down.split(self.p.com.get::<L>(at)).0);
+        let speed = self.velocity(at).0 * way;
+        let mut stays = self.is_ground(at) & (speed.le(0.0) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
+        if self.p.gravity.varies {
+            // Around a point, grains that fall different ways would otherwise chase each other in a ring.
+            let ways = [Down::code(self.p.gravity.get::<L>(self.at)), Down::code(self.p.gravity.get::<L>(at))];
+            stays = stays | (self.firm(at) & (!ways[0].eq(ways[1]) | (self.gravity(at).0 * way).le(0.0)));
+        }
         if self.is_rigid() {
             stays & !self.same(at)
         } else {

@@ -9,6 +9,8 @@ use crate::window::At;
 
 /// A particle whose centre of mass is this low in its cell touches the one below.
 pub(super) const TOUCHING: f32 = 0.49;
+/// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
+pub(crate) const PLUNGE: f32 = 0.15;
 /// A floating column may be out of balance by this many cells of liquid. Below half a cell it would bob for ever.
 const DRAUGHT_SLACK: f32 = 0.6;
 /// A floating column comes to rest once it is this slow.
@@ -49,11 +51,15 @@ impl<L: Lanes> Batch<'_, L> {
             own_weight.gt(0.0).select(own_weight, load.over(fill * self.material.density).clamp(-MOST_LIFT, 1.0));
 
         let has_room = self.same(below) & p.fill.get::<L>(below).lt(1.0);
-        let on_firm = self.firm(below) & !has_room;
+        let sealed = self.liquid(below).gt(0.0) & immersion.density.eq(0.0) & speed_down.lt(PLUNGE);
+        let (is_pocket, around) = if sealed.any() { self.pocket() } else { (sealed, fill) };
+        let sealed = sealed & is_pocket & Mask::splat(!self.is_rigid());
+        let on_firm = (self.firm(below) & !has_room) | sealed;
         let touches = on_firm & com_down.ge(TOUCHING);
         // Around a point source, matter at the centre rests on the matter that comes from the other side.
         let grounded = f32::from(FULL_SUPPORT * SUPPORT + GROUNDED);
         let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, p.contact.get(below));
+        let beneath = sealed.select(around, beneath);
         let on_ground = on_firm & beneath.gt(0.0);
         let mut contact = beneath.keep(touches);
         if self.is_rigid() {
@@ -70,6 +76,20 @@ impl<L: Lanes> Batch<'_, L> {
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
         let stays = (load.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
         Column { load, depth, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
+    }
+
+    /// Whether the cell below has particles around it, and the best contact byte among them. Liquid there bears dry
+    /// grains: to trade places would carry it up a cliff.
+    #[inline(always)]
+    fn pocket(&self) -> (Mask<L>, Real<L>) {
+        let (fall, side) = self.down.steps();
+        let (mut count, mut contact) = (Real::splat(0.0), Real::splat(0.0));
+        for step in [fall - side, fall + side, 2 * fall] {
+            let (at, phase) = (self.at.reach(step), self.p.phase.get::<L>(self.at.reach(step)));
+            count = count + (phase.ge(code::GRAIN) & phase.lt(code::FIXED)).one();
+            contact = contact.max(self.p.contact.get(at));
+        }
+        (count.gt(0.0), contact)
     }
 
     /// The contact byte of a neighbour that is one piece with this particle.

@@ -10,8 +10,6 @@ use crate::window::At;
 const LEAST_REACH: f32 = 0.02;
 /// The room that still liquid may have left when it starts to rise out of its cell.
 const BRIMMING: f32 = 0.001;
-/// A sliver of liquid beside a body opens its faces by this many times its volume, so that it is not overdrawn.
-const SLIVER: f32 = 8.0;
 
 #[inline(always)]
 pub(super) fn open<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
@@ -45,11 +43,13 @@ fn open_along<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At, axis: usize) 
     let rise =
         (p.head.get::<L>(next) - p.head.get(at)).keep(supported) + (p.tension.get::<L>(next) - p.tension.get(at));
     let density = p.properties.around::<L>(Property::Density, at) + p.properties.around(Property::Density, next);
+    // A wall that runs along both cells narrows their face. One that ends within either does not.
+    let clear = 1.0 - p.cover.get::<L>(at).min(p.cover.get(next));
     p.speed.0[axis].set(at, speed.keep(open));
     p.drive.0[axis].set(at, (p.gravity.across::<L>(at, axis) - rise).keep(open));
     p.mobility.0[axis].set(at, (2.0 / density).keep(open));
-    p.forward.0[axis].set(at, aperture(p, at, axis, 1.0, speed.abs()).keep(open & there.le(CEILING)));
-    p.backward.0[axis].set(at, aperture(p, next, axis, -1.0, speed.abs()).keep(open & here.le(CEILING)));
+    p.forward.0[axis].set(at, aperture(p, at, axis, 1.0, speed.abs()) * clear.keep(open & there.le(CEILING)));
+    p.backward.0[axis].set(at, aperture(p, next, axis, -1.0, speed.abs()) * clear.keep(open & here.le(CEILING)));
 }
 
 /// The distance from the liquid's box to the cell's face on one side.
@@ -68,6 +68,5 @@ fn aperture<L: Lanes>(p: &Planes, at: At, axis: usize, side: f32, speed: Real<L>
     // Resting liquid fills its cell before it rises out of it. A free lift, however small, keeps ripples going.
     let gravity = p.gravity.get::<L>(at);
     let rises = p.supported.get::<L>(at).gt(0.0) & (gravity.0[axis] * -side).ge(gravity.major());
-    let opening = opening * (1.0 + p.excess.get::<L>(at).min(0.0).keep(rises) / (speed + BRIMMING)).max(0.0);
-    opening * p.cover.get::<L>(at).gt(0.0).select((p.volume.get::<L>(at) * SLIVER).min(1.0), 1.0)
+    opening * (1.0 + p.excess.get::<L>(at).min(0.0).keep(rises) / (speed + BRIMMING)).max(0.0)
 }

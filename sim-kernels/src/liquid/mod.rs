@@ -49,13 +49,16 @@ struct Planes {
     /// What leaves to the left, right, top and bottom.
     out: [Plane; 4],
 
-    /// The share of the cell's free room that is liquid, and exactly 1 from [`BRIM`] on.
+    /// The share of the cell's free room that is liquid; and the same, but exactly 1 from [`BRIM`] on.
+    height: Plane,
     wet: Plane,
     /// 1 where liquid cannot go.
     solid: Plane,
     /// How strongly a solid attracts liquid.
     grip: Plane,
+    /// The cover at the end of the step, and how much of it comes during the step.
     cover: Plane,
+    growth: Plane,
     wall_velocity: PairPlane,
     com: PairPlane,
     size: PairPlane,

@@ -98,6 +98,7 @@ fn flow<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L>
 fn compress<L: Lanes, const PLAIN: bool, const FIRST: bool>(p: &mut Planes, at: At) {
     let ahead = [flow::<L, PLAIN>(p, at, 0), flow::<L, PLAIN>(p, at, 1)];
     let gain = (flow::<L, PLAIN>(p, at.behind(0), 0) - ahead[0]) + (flow::<L, PLAIN>(p, at.behind(1), 1) - ahead[1]);
+    let gain = if PLAIN { gain } else { gain + p.growth.get(at) };
     let excess = p.excess.get::<L>(at) + gain * DT;
     let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
     let push = stiffness * (excess + gain * (LOOK_AHEAD * DT)).max(0.0);

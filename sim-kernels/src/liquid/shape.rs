@@ -19,7 +19,7 @@ pub(super) fn shape<L: Lanes>(p: &mut Planes, at: At) {
     p.supported.set(at, supported.one());
 
     // As a potential, the height of the surface balances gravity of any direction exactly.
-    let height = p.volume.get::<L>(at).over(1.0 - p.cover.get(at)).min(1.0);
+    let height = p.height.get::<L>(at);
     p.head.set(at, (gravity.major() * (height - 1.0)).keep(!buried));
     let company = (total(p.wet.sides(at)) + total(p.solid.sides(at)))
         + (total(p.wet.corners(at)) + total(p.solid.corners::<L>(at)));

@@ -35,8 +35,12 @@ pub(super) fn choose_paths<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, allow
         for x in (0..STRIDE).step_by(L::WIDTH) {
             let (source, index) = hood.locate(Spot { x, y });
             let Room { volume, cover, .. } = room::<L>(source, index);
+            let touched = match source.cover {
+                Some(planes) => (cover + Real::<L>::load(&planes.growth[index..]).abs()).gt(0.0),
+                None => Mask::splat(false),
+            };
             wet_bytes[x / 8] |= (volume.gt(0.0).bits() << (x % 8)) as u8;
-            irregular_bytes[x / 8] |= ((volume.lt(BRIM) | volume.gt(CEILING) | cover.gt(0.0)).bits() << (x % 8)) as u8;
+            irregular_bytes[x / 8] |= ((volume.lt(BRIM) | volume.gt(CEILING) | touched).bits() << (x % 8)) as u8;
         }
         (wet[y], irregular[y]) = (u128::from_le_bytes(wet_bytes), u128::from_le_bytes(irregular_bytes));
     }
@@ -79,10 +83,16 @@ pub(super) fn gather<L: Lanes, const PLAIN: bool>(p: &mut Planes, laws: Laws, ho
     if !PLAIN {
         let room = room::<L>(source, index);
         let is_wet = room.volume.gt(0.0);
-        (volume, level) = (room.volume, room.volume + room.cover.keep(!room.solid));
+        let growth = match source.cover {
+            Some(cover) => Real::load(&cover.growth[index..]).keep(!room.solid),
+            None => Real::splat(0.0),
+        };
+        (volume, level) = (room.volume, room.volume + (room.cover.keep(!room.solid) - growth));
+        p.growth.set(at, growth);
         (load, settled, velocity) = (load.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
-        let share = if source.cover.is_some() { volume.over(1.0 - room.cover) } else { volume };
+        let share = if source.cover.is_some() { volume / (1.0 - (room.cover - growth)).max(1e-3) } else { volume };
         p.wet.set(at, share.ge(BRIM).select(1.0, share));
+        p.height.set(at, share.min(1.0));
         p.solid.set(at, room.solid.one());
         p.cover.set(at, room.cover);
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));

@@ -63,7 +63,12 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
     let was_wet = before.gt(0.0);
     let (load, settled) = (Real::load(&front.load[index..]), Real::load(&front.depth[index..]));
-    let brace = pressure::brace(before + cover, load, settled, density * pressure::STIFFNESS);
+    let brace = pressure::brace(
+        if PLAIN { before } else { before + (cover - p.growth.get(at)) },
+        load,
+        settled,
+        density * pressure::STIFFNESS,
+    );
     let (gravity, supported) = (p.gravity.get::<L>(at), velocity::in_contact::<L, PLAIN>(p, at));
     let weight = (density * gravity.major() * share.min(1.0) * 0.5).keep(supported);
     let pressure = p.push_sum.get::<L>(at) * (1.0 / pressure::SUBSTEPS as f32) + weight;

@@ -12,8 +12,11 @@ const FACE_BLEND: f32 = 0.05;
 /// The share of its speed that all liquid loses in a step.
 const DRAG: f32 = 0.0005;
 /// More drag on a surface below this speed. Without it, ripples smaller than a cell never end.
-const CALM_DRAG: f32 = 0.02;
+const CALM_DRAG: f32 = 0.025;
 const CALM_SPEED: f32 = 0.03;
+const CALM_GRAVITY: f32 = 0.0027;
+/// The share of it that acts across gravity. Any more, and a shallow lake would take for ever to drain.
+const LEVEL_SHARE: f32 = 0.03;
 /// That drag grows towards the second figure in a film thinner than the first, which any whisper would move.
 const FILM: f32 = 0.1;
 const FILM_DRAG: f32 = 0.5;
@@ -42,26 +45,41 @@ pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Planes, at: At) -> Mas
 #[inline(always)]
 pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Planes, settings: &Settings, at: At) {
     let moved = Pair([along::<L, PLAIN>(p, at, 0), along::<L, PLAIN>(p, at, 1)]);
-    let velocity = with_viscosity::<L, PLAIN>(p, at, moved);
-    let mut keep = Real::splat(1.0 - DRAG);
+    let mut velocity = with_viscosity::<L, PLAIN>(p, at, moved);
     let mut at_surface = p.push_sum.get::<L>(at).min(least(p.push_sum.sides(at))).le(0.0);
     if !PLAIN {
         at_surface = at_surface | p.properties.at_interface(at);
     }
     if at_surface.any() {
-        let speed = velocity.length();
-        let (mut drag, mut leans) = (Real::splat(CALM_DRAG), in_contact::<L, PLAIN>(p, at));
-        if !PLAIN {
-            let wet = p.wet.get::<L>(at);
-            drag = drag.max((1.0 - wet * (1.0 / FILM)) * FILM_DRAG);
-            leans = leans | (wet.lt(FILM) & greatest(p.wet.sides(at)).gt(0.5) & speed.lt(CALM_SPEED));
-        }
-        let calm = (1.0 - speed * (1.0 / CALM_SPEED)).max(0.0) * drag;
-        let air = (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * speed).min(1.0);
-        keep = keep * (1.0 - leans.select(calm, air).keep(at_surface));
+        velocity = velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface);
     }
-    let velocity = settings.restrain(velocity * keep);
+    let velocity = settings.restrain(velocity * (1.0 - DRAG));
     p.new_velocity.set(at, if PLAIN { velocity } else { velocity.keep(p.wet.get::<L>(at).gt(0.0)) });
+}
+
+/// The velocity that a cell at a surface loses: to the air in flight, and to calming where it leans on something.
+#[inline(always)]
+fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, velocity: Pair<L>) -> Pair<L> {
+    let (speed, gravity) = (velocity.length(), p.gravity.get::<L>(at));
+    // A surface that slants across the grid is a staircase, which stirs what runs along it.
+    let slant = if p.gravity.varies {
+        Real::splat(1.0)
+    } else {
+        (gravity.span() - gravity.major()).over(gravity.major()) * 8.0
+    };
+    let (mut drag, mut leans) = (slant.clamp(LEVEL_SHARE, 1.0) * CALM_DRAG, in_contact::<L, PLAIN>(p, at));
+    if !PLAIN {
+        let wet = p.wet.get::<L>(at);
+        drag = drag.max((1.0 - wet * (1.0 / FILM)) * FILM_DRAG);
+        leans = leans | (wet.lt(FILM) & greatest(p.wet.sides(at)).gt(0.5) & speed.lt(CALM_SPEED));
+    }
+    // Ripples are faster under stronger gravity.
+    let haste = (gravity.length() * (1.0 / CALM_GRAVITY)).max(1.0).sqrt();
+    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * haste;
+    let bobbing = gravity * velocity.dot(gravity).over(gravity.dot(gravity));
+    let calm = velocity * (drag * calming).min(FILM_DRAG) + bobbing * (calming * CALM_DRAG).min(FILM_DRAG);
+    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * speed).min(1.0);
+    Pair::select(leans, calm, air)
 }
 
 #[inline(always)]

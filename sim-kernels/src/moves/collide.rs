@@ -9,6 +9,9 @@ use crate::material::Phase;
 /// A slower meeting does not bounce, so that rattling ends.
 const LEAST_BOUNCE_SPEED: f32 = 0.05;
 
+/// A slower blow does not move a grain at rest. If it did, two grains could keep each other creeping for ever.
+const NUDGE: f32 = 0.02;
+
 fn restitution(laws: Laws, materials: [u8; 2], closing: f32) -> f32 {
     let [a, b] = materials.map(|id| laws.materials[id as usize].elasticity);
     if closing > LEAST_BOUNCE_SPEED { a * b * laws.settings.elasticity } else { 0.0 }
@@ -34,7 +37,8 @@ pub(super) fn reflect(region: &mut impl Region, laws: Laws, step: Move, mut part
 /// Trades momentum with the matter in the way.
 pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
-    if anchored || other.phase() == Phase::Liquid {
+    let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
+    if anchored || is_nudge || other.phase() == Phase::Liquid {
         return reflect(region, laws, step, particle, other.material);
     }
     let closing = (particle.velocity[step.axis] - other.velocity[step.axis]) * step.sign;

@@ -53,10 +53,11 @@ pub fn apply(region: &mut impl Region, laws: Laws, queue: &mut Vec<[u8; 2]>) -> 
         }
     }
     laws.dice.at(region.origin()).shuffle(queue);
-    for &[x, y] in queue.iter() {
-        try_move(region, laws, [x.into(), y.into()], contact::QUEUED);
+    let queued = queue.len();
+    while let Some([x, y]) = queue.pop() {
+        try_move(region, laws, [x.into(), y.into()], contact::QUEUED, queue);
     }
-    queue.len()
+    queued
 }
 
 fn is_own(place: Place) -> bool {
@@ -64,8 +65,8 @@ fn is_own(place: Place) -> bool {
 }
 
 /// Moves the particle at `from`, if it is still queued along one of `axes`.
-fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8) {
-    if !is_own(from) || region.contact(from) & axes == 0 {
+fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
+    if !is_own(from) || region.contact(from) & axes == 0 || region.contact(from) & contact::QUEUED == contact::MOVED {
         return;
     }
     let mut particle = region.get(from);
@@ -78,16 +79,21 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8) {
     if region.phase(step.to).is_some_and(Phase::is_particle) {
         region.set(from, &particle);
         enlist_piece(region, step, step.to, &particle);
-        try_move(region, laws, step.to, queued);
+        try_move(region, laws, step.to, queued, queue);
         let now = region.get(from);
         if now.material != particle.material || now.com != particle.com {
             return;
         }
         particle = now;
     }
-    let behind = Move::new(from, axis, -step.sign).to;
-    if enter(region, laws, step, particle) && enlist_piece(region, step, behind, &particle) {
-        try_move(region, laws, behind, queued);
+    if enter(region, laws, step, particle) && particle.phase() == Phase::Rigid {
+        for place in
+            [(1 - axis, -1.0), (1 - axis, 1.0), (axis, -step.sign)].map(|(axis, sign)| Move::new(from, axis, sign).to)
+        {
+            if enlist_piece(region, step, place, &particle) {
+                queue.push(place.map(|along| along as u8));
+            }
+        }
     }
 }
 
@@ -98,6 +104,7 @@ fn enlist_piece(region: &mut impl Region, step: Move, place: Place, particle: &C
     }
     let mut piece = region.get(place);
     let goes_along = piece.material == particle.material && piece.velocity[step.axis] * step.sign > 0.0;
+    let goes_along = goes_along && piece.contact & contact::QUEUED != contact::MOVED;
     if goes_along {
         (piece.com[step.axis], piece.velocity[step.axis]) = (particle.com[step.axis], particle.velocity[step.axis]);
         piece.contact = piece.contact & !contact::QUEUED | contact::QUEUED_X << step.axis;
@@ -141,6 +148,7 @@ impl Move {
     /// The particle as the next cell sees it. It keeps its path.
     fn arrive(self, mut particle: Cell) -> Cell {
         particle.com[self.axis] -= self.sign;
+        particle.contact |= if particle.phase() == Phase::Rigid { contact::MOVED } else { 0 };
         particle
     }
 }

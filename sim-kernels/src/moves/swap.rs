@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::{Move, Place, Region};
 use crate::Laws;
 use crate::cells::{Cell, QUANTUM, contact};
+use crate::grains::{PLUNGE, is_immersed};
 use crate::material::Phase;
 
 /// The steps over which buoyancy counts as momentum.
@@ -42,7 +43,12 @@ pub(super) fn attempt(
         return Outcome::Refused;
     };
     if vertical && other.phase() == Phase::Liquid && laws.settings.least_resistance {
-        if !escape(region, step, &other) {
+        let sinks = gravity[step.axis] * step.sign > 0.0;
+        let may_lift = !sinks
+            || speed >= PLUNGE
+            || particle.phase() == Phase::Rigid
+            || is_immersed(particle.ends, step.axis, step.sign);
+        if !escape(region, step, &other, may_lift) {
             region.set(step.from, &particle);
             return Outcome::Waits;
         }
@@ -85,8 +91,8 @@ fn speed_after(laws: Laws, step: Move, pull: f32, vertical: bool, particle: &Cel
 }
 
 /// The path of least resistance: liquid goes sideways where there is room, and only the rest trades places.
-/// Returns false if it must first be given time to leave towards lower pressure.
-fn escape(region: &mut impl Region, step: Move, liquid: &Cell) -> bool {
+/// Returns false if it must first be given time to leave towards lower pressure, or is a pocket in dry grains.
+fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool) -> bool {
     let across = 1 - step.axis;
     let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
         let mut place = step.to;
@@ -106,6 +112,11 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell) -> bool {
             }
         }
         return true;
+    }
+    let around = [(across, -1.0), (across, 1.0), (step.axis, step.sign)]
+        .map(|(axis, sign)| region.phase(Move::new(step.to, axis, sign).to));
+    if !may_lift && around.iter().any(|phase| matches!(phase, Some(Phase::Grain | Phase::Rigid))) {
+        return false;
     }
     let easier = beside.map(|side| side.is_some_and(|(_, cell)| cell.pressure < 0.5 * liquid.pressure));
     if easier[0] == easier[1] || liquid.velocity[across].abs() >= ESCAPE_SPEED {

@@ -1,4 +1,4 @@
-use siltwater::{Edit, Lanes, MaterialId as M, World};
+use siltwater::{Body, Edit, Lanes, Mask, MaterialId as M, Pose, School, World};
 use siltwater_tests::{Chance, Probe, churn, world};
 
 use crate::conservation::every_kind;
@@ -13,6 +13,18 @@ pub fn busy_world(attractor: bool) -> World {
     for ([x, y], cell) in world.cells().filter(|([x, _], _)| *x < 150) {
         let paint = Edit::paint(cell.material, siltwater::Shape::rect(x, y, 1, 1));
         wide.edit(&[paint.with_velocity(cell.velocity).with_fill(cell.fill)]).unwrap();
+    }
+    for nth in 0..40 {
+        let pose =
+            Pose { angle: nth as f32, ..Pose::at([160.0 + 12.0 * (nth % 14) as f32, 30.0 + 13.0 * (nth / 14) as f32]) };
+        let mask = if nth % 3 == 0 { Mask::circle(4.0) } else { Mask::rect(9, 5) };
+        wide.add_body(Body::new(mask.unwrap(), pose).with_density(0.3 + 0.05 * nth as f32)).unwrap();
+    }
+    let mut flock = School::default();
+    (flock.alignment, flock.separation, flock.cohesion) = (1.0, 1.0, 1.0);
+    for school in [School::default(), flock] {
+        let school = wide.add_school(school).unwrap();
+        wide.scatter_fish(school, 700, wide.bounds().into(), [0.5, 2.0]).unwrap();
     }
     if attractor {
         wide.add_attractor([100.0, 70.0], 6.0).unwrap();

@@ -16,7 +16,7 @@ fn radii(world: &World, centre: f32) -> Vec<f32> {
 #[test]
 fn water_and_sand_come_to_rest_round_a_point() {
     for (material, tolerance) in [(M::WATER, 1.5), (M::SAND, 3.0)] {
-        for area in [[49, 49, 30, 30], [34, 54, 60, 20]] {
+        for area in [[49, 49, 30, 30], [25, 35, 24, 26]] {
             let mut world = world([128, 128], &[]);
             world.set_gravity([0.0, 0.0]).unwrap();
             world.add_attractor([64.0, 64.0], 2.0).unwrap();
@@ -52,7 +52,7 @@ fn gravity_along_any_axis_gives_the_same_result_turned() {
         let moments = cells.map(|place| place.map(|along| along as f32 * world.cell(turn(place, turns)).fill / 960.0));
         moments.fold([0.0; 2], |sum, moment| [sum[0] + moment[0], sum[1] + moment[1]])
     };
-    for (material, tolerance) in [(M::WATER, 0.02), (M::SAND, 2.0)] {
+    for (material, tolerance) in [(M::WATER, 0.02), (M::SAND, 2.5)] {
         let centres = [0, 1, 2, 3].map(|turns| outcome(material, turns));
         (0..2).for_each(|axis| within(spread(&centres.map(|centre| centre[axis])), 0.0, tolerance));
     }

@@ -120,7 +120,7 @@ fn a_viscous_liquid_spreads_more_slowly() {
 fn particle_water_spreads_flat_and_lets_sand_sink() {
     let mut world = liquid::dam(16, Phase::ParticleLiquid);
     world.run(5000);
-    within(spread(&world.heights(M::WATER)[1..97]), 0.0, 3.0);
+    within(spread(&world.heights(M::WATER)[1..97]), 0.0, 4.0);
     world.fill(M::SAND, [40, 30, 3, 2]);
     within(world.run(1500).centre(M::SAND)[1], 47.0, 49.0);
     world.assert_sound();

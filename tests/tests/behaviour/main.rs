@@ -1,8 +1,11 @@
 //! Siltwater through its public API.
 
+mod bodies;
+mod buoyancy;
 mod conservation;
 mod determinism;
 mod editing;
+mod fish;
 mod grains;
 mod gravity;
 mod liquid;

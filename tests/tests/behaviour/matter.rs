@@ -65,8 +65,9 @@ fn a_bubble_does_not_stay_under_water() {
 
 #[test]
 fn water_does_not_climb_a_cliff() {
-    for cliff in [M::WALL, M::WOOD, M::METAL, M::DIRT] {
-        let mut world = world([100, 70], &[(cliff, [60, 20, 39, 49]), (M::WATER, [1, 57, 59, 12])]);
+    for (cliff, lean) in [(M::WALL, 0), (M::WOOD, 0), (M::METAL, 0), (M::DIRT, 1), (M::SAND, 2)] {
+        let mut world = world([160, 70], &[(M::WATER, [1, 57, 158, 12]), (M::WATER, [1, 45, 15, 12])]);
+        (0..45).for_each(|height| world.fill(cliff, [60 + lean * height, 68 - height, 100, 1]));
         world.run(5000);
         let mut columns = world.heights(M::WATER)[1..30].to_vec();
         columns.sort_by(f32::total_cmp);
@@ -120,7 +121,6 @@ fn a_jet_digs_a_hole_in_a_bed() {
 #[test]
 fn matter_passes_through_all_four_motion_states() {
     let mut world = world([60, 60], &[(M::SAND, [5, 5, 1, 1])]);
-    world.edit(&[Edit::impulse(Shape::rect(5, 5, 1, 1), [0.0, 0.0])]).unwrap();
     let mut states: Vec<Motion> = (0..600).map(|_| world.run(1).cells().next().unwrap().1.motion).collect();
     let turbulent = states.iter().filter(|&&state| state == Motion::Turbulent).count();
     states.dedup();

@@ -83,13 +83,13 @@ fn weight_makes_a_column_collapse() {
 
 #[test]
 fn cohesion_rounds_a_drop_steepens_a_heap_and_holds_a_beam() {
-    compare("cohesion", LOWERS, 3.0, [60, 60], |world| {
+    compare("cohesion", [0.0, 10.0], 3.0, [60, 60], |world| {
         let tar = world.derive("tar", M::OIL, |tar| tar.cohesion = 1.0);
         world.set_gravity([0.0, 0.0]).unwrap();
         world.fill(tar, [20, 28, 20, 4]);
         width(world.run(1500), tar)
     });
-    compare("cohesion", [0.0, 10.0], 1.0, [160, 60], |world| slump(world, 1500));
+    compare("cohesion", [0.0, 10.0], 0.5, [160, 60], |world| slump(world, 1500));
     compare("cohesion", LOWERS, 5.0, [60, 60], |world| {
         world.fill(M::WALL, [10, 30, 3, 29]);
         world.fill(M::METAL, [10, 28, 20, 2]);
@@ -103,7 +103,7 @@ fn adhesion_hangs_a_root_from_a_ceiling_and_draws_water_up_a_crack() {
         world.fill(M::ROOT, [8, 1, 3, 1]);
         world.run(600).centre(M::ROOT)[1]
     });
-    compare("adhesion", [10.0, 0.0], 0.5, [40, 30], |world| {
+    compare("adhesion", [10.0, 0.0], 0.3, [40, 30], |world| {
         world.fill(M::WATER, [1, 20, 38, 9]);
         [19, 21].into_iter().for_each(|x| world.fill(M::WALL, [x, 10, 1, 14]));
         world.run(2000).heights(M::WATER)[20]
@@ -160,12 +160,17 @@ fn the_pressure_of_an_impact_spreads_fades_and_pushes() {
         move |world: &mut World| {
             world.set("dynamic_strength", 30.0).unwrap();
             world.edit(&[Edit::paint(material, Shape::rect(47, 40, 6, 6)).with_velocity([0.0, 0.5])]).unwrap();
-            width(world.run(150), material)
+            (0..100).map(|_| 59.0 - world.run(1).extent(material, 1)[0]).skip(40).fold(0.0, f32::max)
         }
     };
     compare("pressure_scale", RAISES, 3.0, [100, 60], thrown(M::SAND));
-    let mut rigid = world([100, 60], &[]);
-    assert_eq!(thrown(M::WOOD)(&mut rigid), 5.0);
+    let [pushed, unpushed] = [1.0, 0.0].map(|scale| {
+        let mut rigid = world([100, 60], &[]);
+        rigid.set("pressure_scale", scale).unwrap();
+        thrown(M::WOOD)(&mut rigid);
+        rigid.hash()
+    });
+    assert_eq!(pushed, unpushed);
 }
 
 #[test]
@@ -223,7 +228,7 @@ fn the_swap_parameters_decide_how_far_a_shot_gets() {
     let metal = |world: &mut World| penetration(world, M::METAL);
     compare("non_fluid_energy_multiplier", [10.0, 1000.0], 2.0, [60, 30], metal);
     compare("horizontal_non_fluid_target_resistance", [5.0, 100.0], 2.0, [60, 30], metal);
-    compare("horizontal_non_fluid_penalty", [1.0, 0.1], 2.0, [60, 30], |world| {
+    compare("horizontal_non_fluid_penalty", [1.0, 0.01], 0.9, [60, 30], |world| {
         let mercury = world.derive("mercury", M::WATER, |it| (it.phase, it.density) = (Phase::ParticleLiquid, 10.0));
         penetration(world, mercury)
     });

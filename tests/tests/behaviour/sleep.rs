@@ -11,11 +11,11 @@ fn asleep(size: [u32; 2], fills: &[(M, [i32; 4])]) -> World {
 
 #[test]
 fn a_sleeping_lake_drains_through_a_far_hole() {
-    let mut world = asleep([400, 80], &[(M::WALL, [1, 40, 398, 1]), (M::WATER, [1, 28, 398, 12])]);
-    world.fill(M::AIR, [385, 40, 10, 1]);
-    world.add_emitter(Emitter::drain(Shape::rect(370, 60, 29, 19))).unwrap();
-    world.sleeps_within(40_000);
-    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (398.0 * 12.0), 0.0, 0.02);
+    let mut world = asleep([260, 62], &[(M::WALL, [1, 40, 258, 1]), (M::WATER, [1, 4, 258, 36])]);
+    world.fill(M::AIR, [245, 40, 10, 1]);
+    world.add_emitter(Emitter::drain(Shape::rect(230, 55, 29, 6))).unwrap();
+    world.sleeps_within(60_000);
+    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (258.0 * 36.0), 0.0, 0.01);
 }
 
 #[test]
@@ -41,6 +41,7 @@ fn matter_crosses_the_corner_of_four_chunks() {
     for material in [M::SAND, M::WATER] {
         let mut world = asleep([200, 200], &[]);
         world.set_gravity([0.0, 0.0]).unwrap();
+        world.set("air_resistance", 0.0).unwrap();
         world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([0.3, 0.3])]).unwrap();
         let [x, y] = world.run(150).centre(material);
         within(x, 85.0, 98.0);

@@ -1,0 +1,206 @@
+//! The forces of matter on a body, in each mode.
+
+use glam::Vec2;
+
+use super::form::Patch;
+use super::outline::{Surroundings, Touch};
+use super::waterline::{Column, Waterline};
+use super::{Buoyancy, BuoyancySample, BuoyancyState, Rigid};
+
+/// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
+const SKIN: f32 = 4.0;
+/// The drag on a wet edge at a damping factor of 1, in cells a step. The second is for the modes that feel no
+/// pressure, where it must also stand in for the liquid's resistance.
+const DRAG: [f32; 2] = [0.25, 2.0];
+
+/// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. A body
+/// feels pressure a step late, and without this would ring with the sound of its pool.
+const STEADYING: f32 = 0.1;
+const FORGETTING: f32 = 0.15;
+
+/// A body's working memory.
+#[derive(Clone, Default)]
+pub(super) struct Senses {
+    touches: Vec<Touch>,
+    waterline: Waterline,
+}
+
+/// A force, and its torque about the centre of mass.
+#[derive(Clone, Copy, Default)]
+struct Wrench {
+    force: Vec2,
+    torque: f32,
+}
+
+impl Wrench {
+    fn add(&mut self, arm: Vec2, force: Vec2) {
+        self.force += force;
+        self.torque += arm.perp_dot(force);
+    }
+}
+
+/// A body with its outline and waterline read.
+struct Reading<'a> {
+    body: &'a Rigid,
+    senses: &'a Senses,
+    world: &'a Surroundings<'a>,
+    centre: Vec2,
+    rotation: Vec2,
+    gravity: Vec2,
+    down: Vec2,
+    /// The height of one patch of the sample grid.
+    patch_height: f32,
+}
+
+impl<'a> Reading<'a> {
+    fn new(body: &'a Rigid, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+        let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+        let gravity = world.gravity.at(centre);
+        let down = gravity.normalize_or(Vec2::Y);
+        world.feel(body, gravity, &mut senses.touches);
+        senses.waterline.read(body, &senses.touches, down, world);
+        let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * body.form.spacing).length();
+        Self { body, senses, world, centre, rotation, gravity, down, patch_height }
+    }
+
+    /// The liquid within some heights of a patch above its bottom, in those heights.
+    fn column(&self, patch: &Patch, heights: f32, overhead: Column) -> Column {
+        let bottom = self.centre + self.rotation.rotate(patch.centre) + self.down * (0.5 * self.patch_height);
+        let Column { depth, mass } = self.senses.waterline.column(bottom, heights * self.patch_height, overhead);
+        Column { depth: depth / self.patch_height, mass: mass / self.patch_height }
+    }
+
+    fn submergence(&self) -> BuoyancyState {
+        let (mut area, mut mass, mut moment) = (0.0, 0.0, Vec2::ZERO);
+        for patch in &self.body.form.patches {
+            let column = self.column(patch, 1.0, Column::default());
+            (area, mass) = (area + patch.area * column.depth, mass + patch.area * column.mass);
+            moment += patch.centre * (patch.area * column.depth);
+        }
+        let (touches, settings) = (&self.senses.touches, self.world.settings);
+        let wet_outline = touches.iter().map(|touch| self.wetness(touch)).sum::<f32>() / touches.len() as f32;
+        let slack = if self.body.state.is_submerged { 1.0 - settings.submersion_hysteresis } else { 1.0 };
+        BuoyancyState {
+            submerged_fraction: (area / self.body.form.area).clamp(0.0, 1.0),
+            wet_outline,
+            is_submerged: wet_outline > 0.0 && wet_outline >= settings.submersion_threshold * slack,
+            submerged_centre: (self.centre + self.rotation.rotate(moment / area.max(1e-6))).into(),
+            liquid_density: mass / area.max(1e-6),
+            ..BuoyancyState::default()
+        }
+    }
+
+    fn wetness(&self, touch: &Touch) -> f32 {
+        let is_under = touch.open.is_some() || touch.liquid.pressure_at(self.centre + touch.arm, self.gravity) > 0.0;
+        if is_under { touch.liquid.wet } else { 0.0 }
+    }
+
+    fn lift(&self, state: &BuoyancyState) -> Wrench {
+        let (mut lift, form, settings) = (Wrench::default(), &self.body.form, self.world.settings);
+        match self.body.traits.buoyancy {
+            Buoyancy::Pressure => {
+                for touch in &self.senses.touches {
+                    lift.add(
+                        touch.arm,
+                        touch.normal * -touch.liquid.pressure_at(self.centre + touch.arm, self.gravity),
+                    );
+                }
+            }
+            Buoyancy::Sampled => {
+                let overhead = if settings.max_depth > 1.0 {
+                    self.senses.waterline.overhead(self.world)
+                } else {
+                    Column::default()
+                };
+                for patch in &form.patches {
+                    let displaced = patch.area * self.column(patch, settings.max_depth, overhead).mass;
+                    lift.add(self.rotation.rotate(patch.centre), self.gravity * -displaced);
+                }
+            }
+            Buoyancy::Simple => {
+                lift.force = self.gravity * -(state.liquid_density * state.submerged_fraction * form.area)
+            }
+            Buoyancy::None => {}
+        }
+        Wrench {
+            force: lift.force * settings.force_scale,
+            torque: if settings.torque_enabled { lift.torque * settings.force_scale } else { 0.0 },
+        }
+    }
+
+    fn state(&self) -> BuoyancyState {
+        let (body, settings, mode) = (self.body, self.world.settings, self.body.traits.buoyancy);
+        let state = self.submergence();
+        let lift = self.lift(&state);
+        let turns = settings.torque_enabled && mode != Buoyancy::Simple;
+        let grip = settings.damping_factor * DRAG[usize::from(mode != Buoyancy::Pressure)];
+        // A floater that cannot feel the pressure of its own waves would be driven by them, so it is held against
+        // still water as it bobs.
+        let deaf = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
+        let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
+            (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
+        for (touch, edge) in self.senses.touches.iter().zip(&body.form.edges) {
+            push.add(touch.arm, self.down * (touch.burden * (-touch.normal.dot(self.down)).max(0.0)));
+            let clinging = if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density };
+            skin += edge.normal.abs() * (SKIN * clinging);
+            skin_turn += SKIN * clinging * edge.middle.perp_dot(edge.normal).powi(2);
+            let rate = if touch.open.is_some() { grip * clinging } else { 0.0 };
+            drag.add(
+                touch.arm,
+                (touch.current - self.down * (touch.current.dot(self.down) * deaf) - body.pose.velocity_at(touch.arm))
+                    * rate,
+            );
+            (hold, hold_turn) = (hold + rate, hold_turn + rate * touch.arm.length_squared());
+        }
+        if !turns {
+            drag.torque = -hold_turn * body.pose.spin;
+        }
+        // Counting the drag as mass too makes it implicit, so that it never overshoots.
+        let (mass, inertia, back) = (body.mass(), body.inertia(), Vec2::new(self.rotation.x, -self.rotation.y));
+        let eased = |force: Vec2| self.rotation.rotate(back.rotate(force) * mass / (skin + mass + hold));
+        let eased_turn = inertia / (inertia + skin_turn + hold_turn);
+        let [recent_x, recent_y, recent_spin] = body.recent_motion;
+        let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
+        drag.force += self.rotation.rotate(jolt * skin * STEADYING);
+        drag.torque += (recent_spin - body.pose.spin) * skin_turn * STEADYING;
+        let weight = self.gravity * mass;
+        BuoyancyState {
+            lift: lift.force.into(),
+            force: (eased(push.force + weight) - weight).into(),
+            torque: push.torque * eased_turn,
+            drag: eased(drag.force).into(),
+            drag_torque: drag.torque * eased_turn,
+            ..state
+        }
+    }
+}
+
+/// Works out what the matter around a body does to it.
+pub(super) fn sense(body: &mut Rigid, world: &Surroundings) {
+    let mut senses = std::mem::take(&mut body.senses);
+    body.state = Reading::new(body, &mut senses, world).state();
+    body.senses = senses;
+    for (recent, now) in
+        body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])
+    {
+        *recent = if (now - *recent).abs() < 1e-9 { now } else { *recent + (now - *recent) * FORGETTING };
+    }
+}
+
+pub(super) fn samples(body: &Rigid, world: &Surroundings) -> Vec<BuoyancySample> {
+    let mut senses = Senses::default();
+    let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } = Reading::new(body, &mut senses, world);
+    let overhead = waterline.overhead(world);
+    let sample = |patch: &Patch| {
+        let point = centre + rotation.rotate(patch.centre);
+        let Column { depth, mass } = waterline.column(point, 1e6, overhead);
+        BuoyancySample {
+            local_offset: patch.centre.into(),
+            position: point.into(),
+            surface_distance: if depth > 0.0 { depth } else { -waterline.clearance(point, world).unwrap_or_default() },
+            liquid_density: mass / depth.max(1e-6),
+            is_submerged: depth > 0.0,
+        }
+    };
+    body.form.patches.iter().map(sample).collect()
+}

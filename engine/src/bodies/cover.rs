@@ -1,0 +1,190 @@
+//! Lays bodies over the cells, and clears the matter from under them.
+
+use glam::Vec2;
+use siltwater_kernels::cells::{Cover, SIDE};
+use siltwater_kernels::material::Phase;
+use siltwater_profiling::Stage;
+
+use super::{Bodies, Pose, Rigid};
+use crate::World;
+use crate::grid::{Bitmap, ChunkId, Grid};
+use crate::shape::centre_of;
+use crate::step::Machinery;
+
+/// The work on one chunk.
+struct Stamp {
+    chunk: ChunkId,
+    /// Its part of [`Stamps::overlaps`].
+    overlaps: std::ops::Range<usize>,
+    cover: Option<Box<Cover>>,
+    was_sealed: Bitmap,
+    /// The cells whose matter must go.
+    intruded: Vec<[i32; 2]>,
+}
+
+/// Working memory.
+#[derive(Default)]
+pub(crate) struct Stamps {
+    stale: Vec<ChunkId>,
+    /// Each stale chunk with each body over it.
+    overlaps: Vec<(ChunkId, u32)>,
+    stamps: Vec<Stamp>,
+    crowded: Vec<[i32; 2]>,
+}
+
+impl Rigid {
+    /// Whether it is new, or has moved too far for the liquid's pressure to have made room.
+    fn has_jumped(&self) -> bool {
+        self.stamped.is_none_or(|before| {
+            let swing = Vec2::from_angle(self.pose.angle).distance(Vec2::from_angle(before.angle)) * self.form.radius;
+            Vec2::from(self.pose.position).distance(before.position.into()).max(swing) > 1.0
+        })
+    }
+}
+
+impl Stamp {
+    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Rigid, Pose)>) {
+        let (Some(cover), Some(chunk)) = (&mut self.cover, grid.chunk(self.chunk)) else { return };
+        let rows = cover.share.as_chunks_mut::<SIDE>().0.iter_mut().zip(cover.growth.as_chunks_mut::<SIDE>().0);
+        for (bits, (shares, growths)) in self.was_sealed.iter_mut().zip(rows) {
+            let sealed: [u8; SIDE] = std::array::from_fn(|x| (shares[x] >= Cover::SEALED).into());
+            // The product gathers the low bits of eight bytes into the top one.
+            let bytes = sealed
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8);
+            *bits = bytes.rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
+            (*growths, *shares) = (shares.map(|share| -share), [0.0; SIDE]);
+        }
+        let (area, phases) = (grid.area_of(self.chunk).clipped(grid.interior), &chunk.front.cells.phase);
+        for (body, pose) in bodies {
+            let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
+            for (y, x) in bounds.rows().flat_map(|y| bounds.columns().map(move |x| (y, x))) {
+                let (point, index) = (centre_of([x, y]), y as usize % SIDE * SIDE + x as usize % SIDE);
+                let (before, share) = (cover.share[index], cover_at(point));
+                if share > before {
+                    let velocity =
+                        pose.velocity_at(point - Vec2::from(pose.position)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
+                    [cover.velocity[0][index], cover.velocity[1][index]] = velocity.into();
+                }
+                cover.share[index] = (before + share).min(1.0);
+                cover.growth[index] += cover.share[index] - before;
+                let phase = phases[index];
+                let most = if phase == Phase::Liquid as u8 { Cover::SEALED } else { Cover::FIRM };
+                if phase != Phase::Air as u8 && phase != Phase::Fixed as u8 && before < most && before + share >= most {
+                    self.intruded.push([x, y]);
+                }
+            }
+        }
+    }
+}
+
+impl Stamps {
+    /// Lists the chunks under the bodies that have moved, with every body over them.
+    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies) {
+        self.stale.clear();
+        self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
+        for body in bodies.iter().filter(|body| body.stamped != Some(body.pose)) {
+            self.stale.extend(
+                body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
+            );
+        }
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        // A chunk that was stale last time is laid once more, which ends its cover's growth.
+        let moved = self.stale.len();
+        self.stale.append(&mut bodies.growing);
+        bodies.growing.extend(&self.stale[..moved]);
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        self.overlaps.clear();
+        for body in bodies.iter().filter(|_| !self.stale.is_empty()) {
+            let chunks = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter(|id| self.stale.binary_search(id).is_ok());
+            self.overlaps.extend(chunks.map(|id| (id, body.id.index)));
+        }
+        self.overlaps.sort_unstable();
+        self.stamps.resize_with(self.stamps.len().max(self.stale.len()), || Stamp {
+            chunk: 0,
+            overlaps: 0..0,
+            cover: None,
+            was_sealed: [0; SIDE],
+            intruded: Vec::new(),
+        });
+    }
+}
+
+impl World {
+    /// Brings the cover up to date with the bodies' poses.
+    pub(crate) fn cover_cells(&mut self) {
+        if self.state.bodies.slots.is_empty() {
+            return;
+        }
+        self.lay_bodies();
+        let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
+        let _zone = self.machinery.timers.zone(Stage::Cover);
+        let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
+        for place in intruded.clone() {
+            if let Some((chunk, index)) = grid.find(place).filter(|_| grid.cell(place).phase().is_particle()) {
+                let velocity =
+                    chunk.cover.as_ref().map_or([0.0; 2], |cover| cover.velocity.each_ref().map(|plane| plane[index]));
+                grid.displace_particle(place, velocity);
+            }
+        }
+        for body in self.state.bodies.slots.iter_mut().flatten() {
+            if body.stamped != Some(body.pose) && body.has_jumped() {
+                let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior).cells();
+                let cover_at = body.cover_in(&body.pose);
+                crowded.clear();
+                crowded
+                    .extend(cells.filter(|&place| {
+                        cover_at(centre_of(place)) > 0.0 && grid.cell(place).phase() == Phase::Liquid
+                    }));
+                grid.displace_liquid(crowded);
+                crowded.iter().for_each(|&place| grid.change_growth(place, |_| 0.0));
+            }
+            body.stamped = Some(body.pose);
+        }
+        for place in intruded {
+            if grid.cell(place).phase() == Phase::Liquid
+                && grid.covered(place) >= Cover::SEALED
+                && !grid.press_aside(place)
+            {
+                grid.displace_liquid(&[place]);
+            }
+        }
+    }
+
+    /// Writes the cover of the stale chunks, in parallel.
+    fn lay_bodies(&mut self) {
+        let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
+        let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
+        let zone = timers.zone(Stage::Cover);
+        work.plan(grid, bodies);
+        let (stamps, overlaps) = (&mut work.stamps[..work.stale.len()], &work.overlaps);
+        for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
+            stamp.overlaps =
+                overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
+            grid.wake(id);
+            grid.changed[id] = true;
+            let cover = grid.allocate(id).cover.take();
+            (stamp.chunk, stamp.cover) =
+                (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
+            stamp.was_sealed = [0; SIDE];
+            stamp.intruded.clear();
+        }
+        drop(zone);
+        crew.for_each(stamps.chunks_mut(4), |stamps| {
+            let _zone = timers.zone(Stage::Cover);
+            for stamp in stamps {
+                let over =
+                    overlaps[stamp.overlaps.clone()].iter().filter_map(|pair| bodies.slots[pair.1 as usize].as_ref());
+                stamp.lay(grid, over.map(|body| (body, body.pose)));
+            }
+        });
+        for stamp in stamps {
+            let chunk = grid.allocate(stamp.chunk);
+            (chunk.cover, chunk.was_sealed) = (stamp.cover.take(), stamp.was_sealed);
+        }
+    }
+}

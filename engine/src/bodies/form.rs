@@ -1,0 +1,121 @@
+//! All that follows from a body's mask. It is worked out again only when the mask changes.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use glam::{IVec2, Vec2};
+
+use super::{BuoyancySettings, Mask};
+use crate::shape::centre_of;
+
+/// One pixel's side on the outline. Places are from the centre of mass, before turning.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) middle: Vec2,
+    /// Outwards, along an axis.
+    pub(crate) normal: Vec2,
+}
+
+/// A patch of the sample grid.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub(crate) centre: Vec2,
+    pub(crate) area: f32,
+}
+
+pub(crate) struct Form {
+    pub(crate) mask: Mask,
+    /// The centre of mass, from the mask's corner.
+    pub(crate) centre: Vec2,
+    pub(crate) area: f32,
+    /// At a density of 1.
+    pub(crate) inertia: f32,
+    /// The distance to the furthest corner.
+    pub(crate) radius: f32,
+    /// The perimeter samples. Each of `loops` goes once round, in order.
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) loops: Vec<Range<usize>>,
+    pub(crate) patches: Vec<Patch>,
+    pub(crate) spacing: Vec2,
+    /// The mask as numbers, with a margin of one.
+    padded: Vec<f32>,
+}
+
+impl Form {
+    pub(crate) fn new(mask: Mask, settings: &BuoyancySettings) -> Self {
+        let centres = mask.solid().map(|pixel| centre_of(pixel).as_dvec2());
+        let area = centres.clone().count() as f64;
+        let middle = centres.clone().sum::<glam::DVec2>() / area;
+        let inertia = centres.map(|point| point.distance_squared(middle) + 1.0 / 6.0).sum::<f64>() as f32;
+        let (centre, [width, height]) = (middle.as_vec2(), mask.size());
+        let (edges, loops) = trace(&mask, centre);
+        let (patches, spacing) = sample_grid(&mask, centre, settings);
+        let padded =
+            crate::Rect::new(-1, -1, width + 2, height + 2).cells().map(|pixel| mask.get(pixel).into()).collect();
+        let radius = edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
+        Self { mask, centre, area: area as f32, inertia, radius, edges, loops, patches, spacing, padded }
+    }
+
+    /// The share of a cell that the body covers, for the cell's centre in the body's frame.
+    #[inline]
+    pub(crate) fn cover(&self, local: Vec2) -> f32 {
+        let (point, [width, height]) = (local + self.centre + 0.5, self.mask.size());
+        if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
+            return 0.0;
+        }
+        let (whole, stride) = (point.as_ivec2(), width as usize + 2);
+        let (part, first) = (point - whole.as_vec2(), whole.y as usize * stride + whole.x as usize);
+        let row = |first: usize| self.padded[first] + (self.padded[first + 1] - self.padded[first]) * part.x;
+        row(first) + (row(first + stride) - row(first)) * part.y
+    }
+
+    /// The middle of the mask's box once turned, from the centre of mass, and half its upright size.
+    pub(crate) fn turned_box(&self, rotation: Vec2) -> (Vec2, Vec2) {
+        let half = glam::UVec2::from(self.mask.size()).as_vec2() / 2.0;
+        (rotation.rotate(half - self.centre), rotation.abs() * half.x + rotation.perp().abs() * half.y)
+    }
+}
+
+/// Walks each outline with the body on one hand.
+fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
+    let (mut edges, mut loops, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let starts = mask.solid().map(IVec2::from).filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
+    for start in starts {
+        let (first, mut pixel, mut normal) = (edges.len(), start, IVec2::NEG_Y);
+        while seen.insert((pixel, normal)) {
+            edges.push(Edge {
+                middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
+                normal: normal.as_vec2(),
+            });
+            let along = normal.perp();
+            (pixel, normal) = match (mask.get(pixel + along), mask.get(pixel + along + normal)) {
+                (false, _) => (pixel, along),
+                (true, false) => (pixel + along, normal),
+                (true, true) => (pixel + along + normal, -along),
+            };
+        }
+        loops.extend((edges.len() > first).then_some(first..edges.len()));
+    }
+    (edges, loops)
+}
+
+/// An even grid over the mask's box. Each patch stands for the pixels in it, so that the areas add up exactly.
+fn sample_grid(mask: &Mask, centre: Vec2, settings: &BuoyancySettings) -> (Vec<Patch>, Vec2) {
+    let size = glam::UVec2::from(mask.size());
+    let counts = (size / settings.sample_resolution)
+        .max(glam::UVec2::splat(settings.min_samples))
+        .min(glam::UVec2::splat(settings.max_samples));
+    let spacing = size.as_vec2() / counts.as_vec2();
+    let patches = crate::Rect::new(0, 0, counts.x, counts.y).cells().filter_map(|patch| {
+        let (middle, half) = (centre_of(patch) * spacing, spacing / 2.0);
+        let (mut area, mut moment) = (0.0, Vec2::ZERO);
+        for pixel in crate::Rect::around(middle, half).cells().filter(|&pixel| mask.get(pixel)) {
+            let (low, high) =
+                ((centre_of(pixel) - 0.5).max(middle - half), (centre_of(pixel) + 0.5).min(middle + half));
+            let shared = (high - low).max(Vec2::ZERO).element_product();
+            (area, moment) = (area + shared, moment + ((low + high) / 2.0 - middle) * shared);
+        }
+        (area > 1e-4).then(|| Patch { centre: middle + moment / area - centre, area })
+    });
+    (patches.collect(), spacing)
+}

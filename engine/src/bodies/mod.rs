@@ -1,0 +1,321 @@
+//! Rigid bodies: pixel masks with a pose, coupled both ways to the cells.
+
+mod coupling;
+mod cover;
+mod describe;
+pub(crate) mod form;
+mod mask;
+mod outline;
+#[cfg_attr(feature = "rapier", path = "rapier.rs")]
+#[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
+pub(crate) mod physics;
+mod step;
+#[cfg(feature = "rapier")]
+mod terrain;
+mod waterline;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::error::{Error, Result, check_range};
+use crate::render::Canvas;
+use crate::shape::centre_of;
+use crate::{Rect, Shape, World, tuning};
+use coupling::Senses;
+pub(crate) use cover::Stamps;
+pub(crate) use describe::Traits;
+pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Pose};
+use form::Form;
+pub use mask::Mask;
+use physics::Physics;
+
+pub(crate) const MOST_BODIES: usize = 100_000;
+
+/// A body of one world. Once the body is gone, the id never finds another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId {
+    pub(crate) index: u32,
+    pub(crate) generation: u32,
+}
+
+impl BodyId {
+    /// Its slot, counted from 0. A later body may take over the slot of one that is gone.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// The id as one number, to keep in a file or to pass to C.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.index)
+    }
+
+    /// The converse of [`BodyId::to_bits`].
+    pub fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// A body in a world.
+#[derive(Clone)]
+pub(crate) struct Rigid {
+    pub(crate) id: BodyId,
+    pub(crate) form: Arc<Form>,
+    pub(crate) traits: Traits,
+    pub(crate) pose: Pose,
+    pub(crate) state: BuoyancyState,
+    /// The pose in which it lies over the cells.
+    pub(crate) stamped: Option<Pose>,
+    /// While it sleeps, the change of velocity and spin that it was feeling.
+    pub(crate) resting_under: Option<[f32; 3]>,
+    /// Its velocity and spin, smoothed over the last few steps.
+    pub(crate) recent_motion: [f32; 3],
+    senses: Senses,
+}
+
+impl Rigid {
+    pub(crate) fn new(id: BodyId, form: Arc<Form>, traits: Traits, pose: Pose) -> Self {
+        Self {
+            id,
+            form,
+            traits,
+            pose,
+            state: BuoyancyState::default(),
+            stamped: None,
+            resting_under: None,
+            recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
+            senses: Senses::default(),
+        }
+    }
+
+    fn mass(&self) -> f32 {
+        self.form.area * self.traits.density
+    }
+
+    fn inertia(&self) -> f32 {
+        self.form.inertia * self.traits.density
+    }
+
+    /// The cells within `margin` of its box in a pose.
+    fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
+        let (middle, half) = self.form.turned_box(Vec2::from_angle(pose.angle));
+        Rect::around(Vec2::from(pose.position) + middle, half + margin)
+    }
+
+    /// The share of the cell at a point that it covers in a pose.
+    fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
+        let (centre, back) = (Vec2::from(pose.position), Vec2::from_angle(-pose.angle));
+        move |point| self.form.cover(back.rotate(point - centre))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Bodies {
+    pub(crate) slots: Vec<Option<Rigid>>,
+    /// The next id of each empty slot.
+    pub(crate) vacant: Vec<BodyId>,
+    pub(crate) settings: BuoyancySettings,
+    pub(crate) physics: Physics,
+    /// Where bodies that are gone still lie over the cells.
+    pub(crate) vacated: Vec<Rect>,
+    /// The chunks whose cover changed in the last step.
+    pub(crate) growing: Vec<usize>,
+}
+
+impl Bodies {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Rigid> {
+        self.slots.iter().flatten()
+    }
+
+    fn find(&self, id: BodyId) -> Result<&Rigid> {
+        let found = self.slots.get(id.index as usize).and_then(Option::as_ref).filter(|body| body.id == id);
+        found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
+    }
+
+    fn check_count(&self, more: usize) -> Result<()> {
+        if self.slots.len() - self.vacant.len() + more > MOST_BODIES {
+            return Err(Error::new(format!("a world has at most {MOST_BODIES} bodies")));
+        }
+        Ok(())
+    }
+
+    fn new_id(&mut self) -> BodyId {
+        self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            BodyId { index: self.slots.len() as u32 - 1, generation: 0 }
+        })
+    }
+
+    fn put(&mut self, body: Rigid) {
+        self.physics.insert(&body, &self.settings);
+        let index = body.id.index as usize;
+        self.slots[index] = Some(body);
+    }
+
+    fn take(&mut self, id: BodyId) -> Result<Rigid> {
+        self.find(id)?;
+        let body = self.slots[id.index as usize].take().expect("just found");
+        self.physics.remove(id);
+        self.vacated.extend(body.stamped.map(|pose| body.bounds(&pose, 1.0)));
+        Ok(body)
+    }
+
+    fn retire(&mut self, id: BodyId) {
+        self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+        for body in self.iter() {
+            let cover = body.cover_in(&body.pose);
+            canvas.blend(body.bounds(&body.pose, 1.0), body.traits.color, |point| 1.6 * cover(point));
+        }
+    }
+}
+
+/// A body, borrowed from its world.
+#[derive(Clone, Copy)]
+pub struct BodyView<'a> {
+    world: &'a World,
+    body: &'a Rigid,
+}
+
+impl<'a> BodyView<'a> {
+    /// Its id.
+    pub fn id(&self) -> BodyId {
+        self.body.id
+    }
+
+    /// Where it is and how it moves. The angle is from -π to π.
+    pub fn pose(&self) -> Pose {
+        self.body.pose
+    }
+
+    /// Its pixels.
+    pub fn mask(&self) -> &'a Mask {
+        &self.body.form.mask
+    }
+
+    /// Its centre of mass, from the mask's first corner.
+    pub fn centre_in_mask(&self) -> [f32; 2] {
+        self.body.form.centre.into()
+    }
+
+    /// Its area times its density.
+    pub fn mass(&self) -> f32 {
+        self.body.mass()
+    }
+
+    /// Its moment of inertia about the centre of mass.
+    pub fn inertia(&self) -> f32 {
+        self.body.inertia()
+    }
+
+    /// What the matter around it did to it in the last step.
+    pub fn buoyancy(&self) -> BuoyancyState {
+        self.body.state
+    }
+
+    /// Its sample grid, read against the cells as they are now.
+    pub fn samples(&self) -> Vec<BuoyancySample> {
+        coupling::samples(self.body, &self.world.state.surroundings())
+    }
+
+    /// Whether it has come to rest.
+    pub fn is_asleep(&self) -> bool {
+        self.body.resting_under.is_some()
+    }
+}
+
+impl World {
+    /// Adds a body. In the next step it pushes aside the liquid and grains in its way.
+    pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
+        let Body { mask, pose, traits } = body;
+        pose.check()?;
+        check_range("density", &[traits.density], Traits::DENSITIES)?;
+        physics::check_control(traits.control)?;
+        let bodies = &mut self.state.bodies;
+        bodies.check_count(1)?;
+        let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
+        bodies.put(Rigid::new(id, form, traits, step::wrapped(pose)));
+        Ok(id)
+    }
+
+    /// Removes a body, and says whether it was still there.
+    pub fn remove_body(&mut self, id: BodyId) -> bool {
+        self.state.bodies.take(id).map(|_| self.state.bodies.retire(id)).is_ok()
+    }
+
+    /// One body, unless it is gone.
+    pub fn body(&self, id: BodyId) -> Option<BodyView<'_>> {
+        self.state.bodies.find(id).ok().map(|body| BodyView { world: self, body })
+    }
+
+    /// Every body, by rising index.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyView<'_>> {
+        self.state.bodies.iter().map(|body| BodyView { world: self, body })
+    }
+
+    /// Moves a body, or changes its motion.
+    pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<()> {
+        pose.check()?;
+        let bodies = &mut self.state.bodies;
+        bodies.find(id)?;
+        let body = bodies.slots[id.index as usize].as_mut().expect("just found");
+        (body.pose, body.resting_under) = (step::wrapped(pose), None);
+        bodies.physics.place(body);
+        Ok(())
+    }
+
+    /// Cuts an area of the world out of a body, and returns the connected parts that are left, the largest first.
+    ///
+    /// The largest keeps the id. Each part moves on as it did within the whole.
+    pub fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
+        shape.check()?;
+        let bodies = &mut self.state.bodies;
+        let Rigid { form, pose, .. } = bodies.find(id)?;
+        let (rotation, centre, pose) = (Vec2::from_angle(pose.angle), form.centre, *pose);
+        let kept =
+            |pixel: [i32; 2]| !shape.contains(Vec2::from(pose.position) + rotation.rotate(centre_of(pixel) - centre));
+        if form.mask.solid().all(kept) {
+            return Ok(vec![id]);
+        }
+        let parts = form.mask.parts(kept);
+        bodies.check_count(parts.len().saturating_sub(1))?;
+        let whole = bodies.take(id)?;
+        if parts.is_empty() {
+            bodies.retire(id);
+        }
+        let parts = parts.into_iter().enumerate().map(|(nth, (corner, mask))| {
+            let form = Arc::new(Form::new(mask, &bodies.settings));
+            let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - centre);
+            let pose = Pose {
+                position: (Vec2::from(pose.position) + arm).into(),
+                velocity: pose.velocity_at(arm).into(),
+                ..pose
+            };
+            let id = if nth == 0 { id } else { bodies.new_id() };
+            bodies.put(Rigid { state: whole.state, ..Rigid::new(id, form, whole.traits, pose) });
+            id
+        });
+        Ok(parts.collect())
+    }
+
+    /// How bodies meet liquid and each other.
+    pub fn buoyancy_settings(&self) -> BuoyancySettings {
+        self.state.bodies.settings
+    }
+
+    /// Replaces those settings, and lays out every sample grid anew. A value out of its range is refused by name.
+    pub fn set_buoyancy_settings(&mut self, settings: BuoyancySettings) -> Result<()> {
+        tuning::check(&settings)?;
+        let bodies = &mut self.state.bodies;
+        if std::mem::replace(&mut bodies.settings, settings) != settings {
+            for body in bodies.slots.iter_mut().flatten() {
+                (body.form, body.resting_under) = (Arc::new(Form::new(body.form.mask.clone(), &settings)), None);
+                bodies.physics.remove(body.id);
+                bodies.physics.insert(body, &settings);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,38 @@
+//! A build without rapier, in which no body is dynamic and nothing collides.
+
+use siltwater_kernels::gravity::Gravity;
+
+use super::{BodyId, BuoyancySettings, Control, Rigid};
+use crate::error::{Error, Result};
+use crate::grid::Grid;
+use crate::{Event, Settings};
+
+pub(crate) fn check_control(control: Control) -> Result<()> {
+    match control {
+        Control::Dynamic => {
+            Err(Error::new("a dynamic body needs the `rapier` feature; make it kinematic, or move it from the host"))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Physics {}
+
+impl Physics {
+    pub(crate) fn insert(&mut self, _: &Rigid, _: &BuoyancySettings) {}
+
+    pub(super) fn remove(&mut self, _: BodyId) {}
+
+    pub(super) fn place(&mut self, _: &Rigid) {}
+
+    pub(super) fn step(
+        &mut self,
+        _: &mut [Option<Rigid>],
+        _: &mut Grid,
+        _: &Gravity,
+        _: &Settings,
+        _: &mut impl FnMut(Event),
+    ) {
+    }
+}

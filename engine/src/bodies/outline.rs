@@ -1,0 +1,138 @@
+//! Reads the cells just outside a body's outline.
+
+use glam::Vec2;
+use siltwater_kernels::cells::{Cover, contact};
+use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::material::{Material, Phase, phase_of};
+
+use super::{BuoyancySettings, Rigid};
+use crate::grid::Grid;
+use crate::shape::{cell_at, centre_of};
+
+/// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
+const CURRENT_DISTANCE: f32 = 2.0;
+
+/// What a body reads of its world.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub(crate) grid: &'a Grid,
+    pub(crate) materials: &'a [Material],
+    pub(crate) gravity: &'a Gravity,
+    pub(crate) settings: &'a BuoyancySettings,
+}
+
+/// An open cell: air, or liquid.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Open {
+    pub(super) centre: Vec2,
+    /// The share of its free room that is liquid.
+    pub(super) wet: f32,
+    pub(super) density: f32,
+    /// At the centre. It is negative if the surface lies below that.
+    pressure: f32,
+}
+
+/// What one edge of the outline meets.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Touch {
+    /// From the centre of mass to the edge, and outwards from it.
+    pub(super) arm: Vec2,
+    pub(super) normal: Vec2,
+    /// The cell outside, unless it is solid or under a body.
+    pub(super) open: Option<Open>,
+    /// The open cell that speaks for the edge: its own, or the nearest along the outline.
+    pub(super) liquid: Open,
+    pub(super) current: Vec2,
+    /// The pressure of grains that rest on it.
+    pub(super) burden: f32,
+}
+
+impl Open {
+    /// The pressure at a point nearby.
+    pub(super) fn pressure_at(&self, point: Vec2, gravity: Vec2) -> f32 {
+        (self.pressure + self.density * gravity.dot(point - self.centre)).max(0.0)
+    }
+}
+
+impl Surroundings<'_> {
+    /// The cell at a point, unless it is solid or under a body. `pull` is gravity's larger component.
+    #[inline]
+    pub(super) fn open(&self, point: Vec2, pull: f32) -> Option<Open> {
+        let place = cell_at(point);
+        let air = Open { centre: centre_of(place), ..Open::default() };
+        let Some((chunk, index)) = self.grid.find(place) else {
+            return self.grid.interior.contains(place).then_some(air);
+        };
+        let (cells, cover) = (&chunk.front.cells, chunk.covered(index));
+        let (phase, fill) = (phase_of(cells.phase[index]), cells.fill[index]);
+        if phase.is_solid() || cover > 0.75 {
+            return None;
+        }
+        if phase == Phase::Air {
+            return Some(air);
+        }
+        let density_of = |material: u8| self.materials[usize::from(material)].density;
+        let density = if chunk.front.parts.is_empty() {
+            density_of(cells.material[index])
+        } else {
+            chunk.front.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
+        };
+        let wet = (fill / (1.0 - cover).max(0.01)).min(1.0);
+        let below_surface = if phase == Phase::Liquid { wet - 1.0 } else { -1.0 };
+        Some(Open { wet, density, pressure: cells.pressure[index] + 0.5 * density * pull * below_surface, ..air })
+    }
+
+    #[inline]
+    fn current(&self, point: Vec2) -> Option<Vec2> {
+        let (chunk, index) = self.grid.find(cell_at(point))?;
+        let cells = &chunk.front.cells;
+        let is_open = phase_of(cells.phase[index]).is_liquid() && chunk.covered(index) < Cover::FIRM;
+        is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
+    }
+
+    /// The pressure of the particle at a point, if it rests on a body and not on the ground.
+    fn burden(&self, point: Vec2) -> f32 {
+        let cell = self.grid.cell(cell_at(point));
+        if cell.is_supported() && cell.contact & contact::GROUNDED == 0 { cell.pressure } else { 0.0 }
+    }
+
+    /// Fills `touches` with one entry for each edge.
+    pub(super) fn feel(&self, body: &Rigid, gravity: Vec2, touches: &mut Vec<Touch>) {
+        let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+        let pull = gravity.abs().max_element();
+        touches.clear();
+        touches.extend(body.form.edges.iter().map(|edge| {
+            let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
+            let outside = centre + arm + normal * 0.55;
+            let open = self.open(outside, pull);
+            let liquid = open.unwrap_or_default();
+            let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
+            let current = if liquid.wet > 0.0 { flow().unwrap_or_default() } else { Vec2::ZERO };
+            Touch {
+                arm,
+                normal,
+                open,
+                liquid,
+                current,
+                burden: if open.is_none() { self.burden(outside) } else { 0.0 },
+            }
+        }));
+        body.form.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
+    }
+}
+
+/// Liquid presses on an edge that lies against something else too. Otherwise a cork would stick to the floor.
+fn seep(touches: &mut [Touch]) {
+    let (count, Some(first)) = (touches.len(), touches.iter().position(|touch| touch.open.is_some())) else { return };
+    let mut last_open = first;
+    for nth in first + 1..=first + count {
+        let wrap = |nth: usize| if nth < count { nth } else { nth - count };
+        if touches[wrap(nth)].open.is_some() {
+            for shut in last_open + 1..nth {
+                touches[wrap(shut)].liquid =
+                    touches[wrap(if shut - last_open <= nth - shut { last_open } else { nth })].liquid;
+            }
+            last_open = nth;
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The bodies' phase of a step: sense, then move. They cover their new cells at the start of the next.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec2;
+use siltwater_profiling::Stage;
+
+use super::outline::Surroundings;
+use super::{Control, Pose, coupling};
+use crate::world::State;
+use crate::{Event, EventKind, World};
+
+/// The bodies in one job.
+const BATCH: usize = 32;
+
+/// With its angle from -π to π.
+pub(super) fn wrapped(pose: Pose) -> Pose {
+    if pose.angle.abs() <= PI { pose } else { Pose { angle: (pose.angle + PI).rem_euclid(TAU) - PI, ..pose } }
+}
+
+impl State {
+    pub(super) fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings {
+            grid: &self.grid,
+            materials: &self.materials.table,
+            gravity: &self.gravity,
+            settings: &self.bodies.settings,
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn step_bodies(&mut self) {
+        if self.state.bodies.slots.is_empty() {
+            return;
+        }
+        self.sense_bodies();
+        let State { bodies, grid, gravity, settings, events, steps, .. } = &mut self.state;
+        let _zone = self.machinery.timers.zone(Stage::Bodies);
+        let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
+        bodies.physics.step(&mut bodies.slots, grid, gravity, settings, &mut report);
+        for body in bodies.slots.iter_mut().flatten().filter(|body| body.traits.control == Control::Kinematic) {
+            let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity))
+                .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));
+            body.pose =
+                wrapped(Pose { position: position.into(), angle: body.pose.angle + body.pose.spin, ..body.pose });
+        }
+    }
+
+    fn sense_bodies(&mut self) {
+        let mut slots = std::mem::take(&mut self.state.bodies.slots);
+        let (world, timers, steps) = (self.state.surroundings(), &self.machinery.timers, self.state.steps);
+        let events = parking_lot::Mutex::new(Vec::new());
+        self.machinery.crew.for_each(slots.chunks_mut(BATCH), |batch| {
+            let _zone = timers.zone(Stage::Buoyancy);
+            for body in batch.iter_mut().flatten() {
+                let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
+                if body.resting_under.is_some() && !near.any(|chunk| chunk.running || chunk.patience > 0) {
+                    continue;
+                }
+                let was_submerged = body.state.is_submerged;
+                coupling::sense(body, &world);
+                if body.state.is_submerged != was_submerged {
+                    let kind = if was_submerged { EventKind::Surfaced } else { EventKind::Submerged };
+                    events.lock().push(Event { body: Some(body.id), ..Event::after(steps, kind) });
+                }
+            }
+        });
+        let mut events = events.into_inner();
+        events.sort_unstable_by_key(|event| event.body);
+        self.state.events.extend(events);
+        self.state.bodies.slots = slots;
+    }
+}

@@ -1,0 +1,70 @@
+//! Masks and levels from PNG files.
+
+use crate::error::{Error, Result};
+use crate::{Mask, MaterialId, Rect, World};
+
+const MOST_PIXELS: u64 = 8192 * 8192;
+
+/// Each pixel's colour, or `None` where it is more than half transparent.
+struct Image {
+    size: [u32; 2],
+    pixels: Vec<Option<[u8; 3]>>,
+}
+
+fn decode(bytes: &[u8]) -> Result<Image> {
+    let unreadable = |error: png::DecodingError| Error::new(format!("not a readable PNG: {error}"));
+    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
+    let mut reader = decoder.read_info().map_err(unreadable)?;
+    let (width, height) = reader.info().size();
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(Error::new(format!("a PNG has at most 8192 × 8192 pixels, not {width} × {height}")));
+    }
+    let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
+    let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
+    let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples()).map(|pixel| match *pixel {
+        [grey, 128..=255] => Some([grey; 3]),
+        [red, green, blue, 128..=255] => Some([red, green, blue]),
+        _ => None,
+    });
+    Ok(Image { size: [frame.width, frame.height], pixels: pixels.collect() })
+}
+
+impl Mask {
+    /// The pixels of a PNG that are at least half opaque.
+    pub fn from_png(bytes: &[u8]) -> Result<Self> {
+        let Image { size, pixels } = decode(bytes)?;
+        Self::from_fn(size, |[x, y]| pixels[(y * size[0] + x) as usize].is_some())
+    }
+}
+
+impl World {
+    /// Paints a level, one cell for each pixel, with its first pixel at `at`.
+    ///
+    /// Transparent pixels leave their cell alone. A colour that is not in the palette is refused with its place.
+    pub fn paint_png(
+        &mut self,
+        bytes: &[u8],
+        at: impl Into<[i32; 2]>,
+        palette: &[([u8; 3], MaterialId)],
+    ) -> Result<()> {
+        let (image, [left, top], state) = (decode(bytes)?, at.into(), &mut self.state);
+        let area = Rect::new(left, top, image.size[0], image.size[1]);
+        crate::Shape::from(area).check()?;
+        palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
+        let material_of = |color: [u8; 3]| palette.iter().find(|entry| entry.0 == color).map(|entry| entry.1);
+        let pixels = area.cells().zip(&image.pixels).filter_map(|(place, &pixel)| Some((place, pixel?)));
+        if let Some(([x, y], [red, green, blue])) = pixels.clone().find(|&(_, color)| material_of(color).is_none()) {
+            let (x, y) = (x - left, y - top);
+            return Err(Error::new(format!(
+                "the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"
+            )));
+        }
+        state.check_room(std::iter::once(area.into()))?;
+        let interior = state.grid.interior;
+        for (place, color) in pixels.filter(|&(place, _)| interior.contains(place)) {
+            state.paint_cell(place, state.matter(material_of(color).unwrap_or(MaterialId::AIR), 1.0, [0.0; 2], place));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! The tables of a scene that add bodies and fish.
+
+use std::path::Path;
+
+use glam::Vec2;
+
+use super::matter;
+use super::reader::Entry;
+use crate::bodies::Traits;
+use crate::error::Result;
+use crate::shape::centre_of;
+use crate::{Body, Buoyancy, Control, Lure, Mask, Pose, Rect, School, Shape, World};
+
+const MODES: [(&str, Buoyancy); 4] = [
+    ("pressure", Buoyancy::Pressure),
+    ("sampled", Buoyancy::Sampled),
+    ("simple", Buoyancy::Simple),
+    ("none", Buoyancy::None),
+];
+
+/// A body's mask, and the place of its first corner in the world.
+fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
+    let mut shapes = Vec::new();
+    for key in ["rect", "rects", "circle", "circles"] {
+        let Some(entry) = table.get(key) else { continue };
+        for entry in if key.ends_with('s') { entry.items()? } else { vec![entry] } {
+            shapes.push(if key.starts_with('r') { matter::rect(&entry)? } else { matter::circle(&entry)? });
+        }
+    }
+    if let Some(png) = table.get("png") {
+        return if shapes.is_empty() {
+            Ok((picture(&png, folder)?, table.require("at")?.vector()?.into()))
+        } else {
+            png.refuse("a body is either shapes or a `png`")
+        };
+    }
+    if shapes.is_empty() {
+        return table.refuse("this body needs `rects`, `circles` or `png`");
+    }
+    let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
+    let (corner, far) = (corners(-1.0).fold(Vec2::MAX, Vec2::min), corners(1.0).fold(Vec2::MIN, Vec2::max));
+    let is_solid = |pixel: [u32; 2]| {
+        shapes.iter().any(|shape| shape.contains(corner + centre_of(pixel.map(|along| along as i32))))
+    };
+    let mask = Mask::from_fn((far - corner).round().as_uvec2(), is_solid)?;
+    matter::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
+    Ok((mask, corner))
+}
+
+#[cfg(feature = "png")]
+fn picture(entry: &Entry, folder: &Path) -> Result<Mask> {
+    entry.place(Mask::from_png(&matter::picture(entry, folder)?))
+}
+
+#[cfg(not(feature = "png"))]
+fn picture(entry: &Entry, _: &Path) -> Result<Mask> {
+    entry.refuse("a body from a PNG needs the `png` feature")
+}
+
+pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+    table.allow(&[
+        "rect",
+        "rects",
+        "circle",
+        "circles",
+        "png",
+        "at",
+        "density",
+        "angle",
+        "velocity",
+        "spin",
+        "kinematic",
+        "buoyancy",
+        "color",
+    ])?;
+    let (mask, corner) = mask(world, table, folder)?;
+    let centre =
+        mask.solid().map(|pixel| centre_of(pixel).as_dvec2()).sum::<glam::DVec2>() / mask.solid().count() as f64;
+    let pose = Pose {
+        position: (corner + centre.as_vec2()).into(),
+        angle: table.optional("angle", Entry::number)?.unwrap_or_default(),
+        velocity: table.optional("velocity", Entry::velocity)?.unwrap_or_default(),
+        spin: table.optional("spin", Entry::number)?.unwrap_or_default(),
+    };
+    let mut body = Body::new(mask, pose);
+    let traits = &mut body.traits;
+    traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
+    traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?.unwrap_or_default();
+    traits.color = table.optional("color", matter::color)?.unwrap_or(traits.color);
+    if table.optional("kinematic", Entry::switch)? == Some(true) {
+        traits.control = Control::Kinematic;
+    }
+    world.add_body(body).map(drop)
+}
+
+pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {
+    let mut school = School::default();
+    table.tune(&mut school, &["count", "rect", "circle", "radius", "color"])?;
+    school.color = table.optional("color", matter::color)?.unwrap_or(school.color);
+    let radii = table.optional("radius", |entry| {
+        let radii = entry.number().map(|radius| [radius; 2]).or_else(|_| entry.numbers("[least, greatest]"))?;
+        crate::fish::check_radii(radii).and(Ok(radii))
+    });
+    let (count, shape, radii) = (table.require("count")?, matter::shape(world, table)?, radii?.unwrap_or([1.0, 2.0]));
+    let id = world.add_school(school)?;
+    count.place(world.scatter_fish(id, count.whole()?.try_into().unwrap_or(usize::MAX), shape, radii))
+}
+
+pub(super) fn lure(table: &Entry) -> Result<Lure> {
+    table.allow(&["at", "radius", "strength"])?;
+    let lure = Lure::new(
+        table.require("at")?.vector()?,
+        table.require("radius")?.number()?,
+        table.require("strength")?.number()?,
+    );
+    lure.check().and(Ok(lure))
+}

@@ -1,0 +1,137 @@
+//! The broad phase: a uniform grid, filled by counting sort.
+//!
+//! The grid wraps round a table whose size follows the number of fish, so its cost ignores the size of the world.
+//! Far fish may share a bin; they only fail the test of distance.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::{School, Shoal, plane};
+use crate::lanes::{Lanes, Pair, Real};
+
+/// The fish in the order of their bins.
+#[derive(Default)]
+pub struct Bins {
+    /// For each place in that order, the fish's place in the shoal.
+    pub(super) order: Vec<u32>,
+    /// Where each bin starts in the order, and where the last ends.
+    starts: Vec<u32>,
+    keys: Vec<u32>,
+    per_cell: f32,
+    stride: u32,
+    mask: u32,
+}
+
+impl Bins {
+    /// A bin is as wide as the furthest that two fish can touch or see each other.
+    pub fn sort(&mut self, shoal: &Shoal, schools: &[School], world_width: u32) {
+        let count = shoal.ids.len();
+        // Positive floats order as their bits do, and this way the search is vectorised.
+        let largest =
+            f32::from_bits(shoal.numbers[plane::RADIUS].iter().map(|radius| radius.to_bits()).max().unwrap_or(0));
+        // The margin keeps rounding from putting two touching fish two bins apart.
+        self.per_cell = 1.0 / (schools.iter().map(School::watch).fold(2.0 * largest, f32::max) + 0.01);
+        let table = (2 * count as u32).next_power_of_two().max(16);
+        (self.mask, self.stride) = (table - 1, ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1));
+
+        let mut keys = std::mem::take(&mut self.keys);
+        let points = shoal.numbers[plane::POSITION].iter().zip(&shoal.numbers[plane::POSITION + 1]);
+        keys.clear();
+        keys.extend(points.map(|(&x, &y)| self.key(Vec2::new(x, y))));
+        self.starts.clear();
+        self.starts.resize(table as usize + 1, 0);
+        keys.iter().for_each(|&key| self.starts[key as usize] += 1);
+        let mut end = 0;
+        for start in &mut self.starts {
+            end += *start;
+            *start = end;
+        }
+        self.order.resize(count, 0);
+        for (nth, &key) in keys.iter().enumerate().rev() {
+            self.starts[key as usize] -= 1;
+            self.order[self.starts[key as usize] as usize] = nth as u32;
+        }
+        self.keys = keys;
+    }
+
+    #[inline(always)]
+    fn key(&self, point: Vec2) -> u32 {
+        // Adding 2²³ leaves the nearest whole number in the low bits, with no conversion that needs a check.
+        let [column, row] = (point * self.per_cell + 8_388_608.0).to_array().map(|along| along.to_bits() & 0x7F_FFFF);
+        row.wrapping_mul(self.stride).wrapping_add(column) & self.mask
+    }
+
+    /// The fish in three bins of a row: one run, or two where the table wraps.
+    #[inline(always)]
+    fn runs(&self, first_bin: u32) -> [Range<usize>; 2] {
+        let (first, table) = ((first_bin & self.mask) as usize, self.mask as usize + 1);
+        let wrapped = if first + 3 > table { self.starts[first + 3 - table] as usize } else { 0 };
+        [self.starts[first] as usize..self.starts[(first + 3).min(table)] as usize, 0..wrapped]
+    }
+
+    /// Calls `visit` with each other fish of `sorted` that overlaps fish `nth` or lies within `sight` of it.
+    #[inline(always)]
+    pub(super) fn neighbours<L: Lanes>(&self, sorted: &Shoal, nth: usize, sight: f32, mut visit: impl FnMut(usize)) {
+        let (point, radius) = (sorted.vector(plane::POSITION, nth), sorted.numbers[plane::RADIUS][nth]);
+        let (xs, ys, radii) =
+            (&sorted.numbers[plane::POSITION], &sorted.numbers[plane::POSITION + 1], &sorted.numbers[plane::RADIUS]);
+        let corner = self.key(point).wrapping_sub(self.stride + 1);
+        for row in 0..3 {
+            for run in self.runs(corner.wrapping_add(row * self.stride)) {
+                let mut first = run.start;
+                while first < run.end {
+                    let apart =
+                        Pair([Real::<L>::load(&xs[first..]), Real::load(&ys[first..])]) - Pair::splat(point.into());
+                    let reach = (Real::<L>::load(&radii[first..]) + radius).max(sight);
+                    let mut hits =
+                        apart.dot(apart).lt(reach * reach).bits() & ((1 << (run.end - first).min(L::WIDTH)) - 1);
+                    hits &= !(1_u32.checked_shl(nth.wrapping_sub(first).min(32) as u32).unwrap_or(0));
+                    while hits != 0 {
+                        visit(first + hits.trailing_zeros() as usize);
+                        hits &= hits - 1;
+                    }
+                    first += L::WIDTH;
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fish::FishState;
+    use crate::random::Dice;
+
+    #[test]
+    fn the_bins_find_exactly_the_pairs_that_all_pairs_finds() {
+        for (seed, count, side, largest) in
+            [(1, 2, 3.0, 2.0), (2, 9, 12.0, 2.0), (3, 900, 120.0, 2.0), (4, 700, 300.0, 30.0), (5, 3000, 9000.0, 32.0)]
+        {
+            let (mut shoal, mut sorted, mut bins) = (Shoal::default(), Shoal::default(), Bins::default());
+            for id in 0..count {
+                let [x, y, size] = [0, 1, 2].map(|key| Dice::new(seed, id).with(key).unit());
+                let numbers = [x * side, y * side, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.1 + size.powi(3) * largest];
+                shoal.push(numbers, id as u32, 0, FishState::Swimming);
+            }
+            bins.sort(&shoal, &[], side as u32);
+            sorted.resize(count as usize);
+            sorted.batches().for_each(|mut batch| batch.gather(&shoal, &bins));
+            let radii = &sorted.numbers[plane::RADIUS];
+            let overlap = |a: usize, b: usize| {
+                sorted.vector(plane::POSITION, a).distance_squared(sorted.vector(plane::POSITION, b))
+                    < (radii[a] + radii[b]).powi(2)
+            };
+            let mut pairs = 0;
+            for a in 0..count as usize {
+                let mut found = Vec::new();
+                bins.neighbours::<wide::f32x8>(&sorted, a, 0.0, |b| found.push(b));
+                found.sort_unstable();
+                assert_eq!(found, Vec::from_iter((0..count as usize).filter(|&b| a != b && overlap(a, b))));
+                pairs += found.len();
+            }
+            assert!(pairs > 0 || count < 10);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Moves a fish through the world: with the current, off walls and the surface, through the air, out of the ground.
+
+use glam::Vec2;
+
+use super::{Batch, FASTEST, FishState, Habitat, Medium, School, Urges, Waters, plane};
+
+/// How far a fish backs off in a step from what its side touches, so that it follows a falling surface.
+const BACKING: f32 = 0.05;
+/// The share of its speed that a fish keeps when it lands on dry ground.
+const THUD: f32 = 0.3;
+/// How many cells away a buried fish looks for a way out, and every how many steps it looks again.
+const ESCAPE_REACH: i32 = 6;
+const ESCAPE_INTERVAL: usize = 16;
+
+struct Fish {
+    position: Vec2,
+    swim: Vec2,
+    drift: Vec2,
+    radius: f32,
+    state: FishState,
+}
+
+/// Moves fish `slot` of the batch, and writes it.
+#[inline(always)]
+pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Batch, slot: usize) {
+    let (sorted, nth, habitat) = (waters.sorted, batch.first + slot, waters.habitat);
+    let urge = |planes: &[[f32; super::BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
+    let school = &waters.schools[usize::from(sorted.schools[nth])];
+    let mut fish = Fish {
+        position: sorted.vector(plane::POSITION, nth),
+        swim: urge(&urges.swim),
+        drift: sorted.vector(plane::DRIFT, nth),
+        radius: sorted.numbers[plane::RADIUS][nth],
+        state: sorted.states[nth],
+    };
+    match habitat.medium(fish.position) {
+        Medium::Liquid => {
+            let current = habitat.current(fish.position);
+            if fish.state != FishState::Swimming {
+                fish.swim -= current;
+            }
+            (fish.state, fish.drift) = (FishState::Swimming, current);
+            fish.travel(habitat, Medium::Liquid, urge(&urges.shove), school.wall_restitution);
+        }
+        medium => fish.struggle(waters, school, medium, urge(&urges.shove), sorted.ids[nth]),
+    }
+    let (swim, heading) = (fish.swim, fish.swim.try_normalize().unwrap_or(urge(&urges.heading)));
+    let numbers = [
+        fish.position.x,
+        fish.position.y,
+        swim.x,
+        swim.y,
+        fish.drift.x,
+        fish.drift.y,
+        heading.x,
+        heading.y,
+        fish.radius,
+    ];
+    batch.numbers.iter_mut().zip(numbers).for_each(|(plane, number)| plane[slot] = number);
+    (batch.ids[slot], batch.schools[slot], batch.states[slot]) = (sorted.ids[nth], sorted.schools[nth], fish.state);
+}
+
+impl Fish {
+    /// Moves along one axis and then the other, and says whether anything was in the way.
+    #[inline(always)]
+    fn travel(&mut self, habitat: &impl Habitat, medium: Medium, shove: Vec2, restitution: f32) -> bool {
+        let blocks = |point: Vec2| {
+            if medium == Medium::Liquid {
+                habitat.medium(point) != medium
+            } else {
+                habitat.medium(point) == Medium::Solid
+            }
+        };
+        self.swim = self.swim.clamp_length_max(FASTEST);
+        let (step, mut blocked) = ((self.swim + self.drift + shove).clamp_length_max(FASTEST), false);
+        for axis in [Vec2::X, Vec2::Y] {
+            let (mut distance, speed) = (step.dot(axis), self.swim.dot(axis));
+            let target = self.position + axis * distance;
+            let (before, after) = (blocks(target - axis * self.radius), blocks(target + axis * self.radius));
+            // Between two things that are too close for it, only its centre counts.
+            let mut wall = f32::from(after) - f32::from(before);
+            if wall != 0.0 {
+                let backing = if medium == Medium::Liquid { BACKING } else { 0.0 };
+                distance = -wall * (-wall * distance).max(backing);
+            }
+            if blocks(self.position + axis * distance) {
+                wall = distance.signum();
+            } else {
+                self.position += axis * distance;
+            }
+            if wall * speed > 0.0 {
+                self.swim -= axis * (speed * (1.0 + restitution));
+                blocked = true;
+            }
+        }
+        blocked
+    }
+
+    /// The step of a fish whose centre is not in liquid.
+    #[cold]
+    fn struggle<H: Habitat>(&mut self, waters: &Waters<H>, school: &School, medium: Medium, shove: Vec2, id: u32) {
+        let (habitat, dice) = (waters.habitat, waters.dice.with(id.into()).with(2));
+        let gravity = waters.gravity.at(self.position);
+        let down = gravity.normalize_or_zero();
+        if medium == Medium::Solid {
+            let searches = self.state != FishState::Buried || dice.below(ESCAPE_INTERVAL) == 0;
+            let way_out = |medium: Medium| nearest(habitat, self.position, medium);
+            match searches.then(|| way_out(Medium::Liquid).or_else(|| way_out(Medium::Air))).flatten() {
+                Some(free) => self.position = free,
+                None => (self.swim, self.drift, self.state) = (Vec2::ZERO, Vec2::ZERO, FishState::Buried),
+            }
+            return;
+        }
+        // A ripple that uncovers its centre for a moment has not stranded it.
+        if self.state == FishState::Swimming && habitat.medium(self.position + down * 0.8) == Medium::Liquid {
+            self.position += down * 0.8;
+            return;
+        }
+        (self.swim, self.drift, self.state) = (self.swim + self.drift + gravity, Vec2::ZERO, FishState::Stranded);
+        if self.travel(habitat, Medium::Air, shove, THUD) {
+            self.swim *= 1.0 - THUD;
+        }
+        let is_aground = habitat.medium(self.position + down * (self.radius + 0.2)) == Medium::Solid;
+        if is_aground && dice.unit() * school.frame_steps < school.flop_chance {
+            self.swim = (down.perp() * (dice.with(1).unit() - 0.5) - down) * (school.flop_speed * school.pace);
+        }
+    }
+}
+
+/// The centre of the nearest cell of a medium.
+fn nearest(habitat: &impl Habitat, point: Vec2, medium: Medium) -> Option<Vec2> {
+    let span = -ESCAPE_REACH..=ESCAPE_REACH;
+    let centres =
+        span.clone().flat_map(|y| span.clone().map(move |x| point.floor() + Vec2::new(x as f32, y as f32) + 0.5));
+    centres
+        .filter(|&centre| habitat.medium(centre) == medium)
+        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+}

@@ -1,0 +1,110 @@
+//! All fish as a structure of arrays.
+
+use glam::Vec2;
+
+use super::{BATCH, Bins};
+use crate::lanes::BLOCK;
+
+/// Where each number is in [`Shoal::numbers`]. A vector's y follows its x.
+pub mod plane {
+    /// The centre.
+    pub const POSITION: usize = 0;
+    /// The velocity through the water, or through the air.
+    pub const SWIM: usize = 2;
+    /// The velocity of the water.
+    pub const DRIFT: usize = 4;
+    /// The way the fish faces.
+    pub const HEADING: usize = 6;
+    /// The radius.
+    pub const RADIUS: usize = 8;
+    /// How many planes there are.
+    pub const COUNT: usize = 9;
+}
+
+/// What a fish is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u8)]
+pub enum FishState {
+    /// Its centre is in liquid.
+    Swimming,
+    /// It falls through the air, or flops on the ground.
+    Stranded,
+    /// It is inside a solid or a body, and waits for a way out.
+    Buried,
+}
+
+/// The fish.
+#[derive(Clone, Default)]
+#[allow(missing_docs)]
+pub struct Shoal {
+    pub numbers: [Vec<f32>; plane::COUNT],
+    pub ids: Vec<u32>,
+    pub schools: Vec<u8>,
+    pub states: Vec<FishState>,
+}
+
+/// A run of a shoal's fish, for one job to write.
+pub struct Batch<'a> {
+    pub(super) first: usize,
+    pub(super) numbers: [&'a mut [f32]; plane::COUNT],
+    pub(super) ids: &'a mut [u32],
+    pub(super) schools: &'a mut [u8],
+    pub(super) states: &'a mut [FishState],
+}
+
+impl Shoal {
+    /// A vector of one fish.
+    #[inline(always)]
+    pub fn vector(&self, plane: usize, nth: usize) -> Vec2 {
+        Vec2::new(self.numbers[plane][nth], self.numbers[plane + 1][nth])
+    }
+
+    /// Adds a fish.
+    pub fn push(&mut self, numbers: [f32; plane::COUNT], id: u32, school: u8, state: FishState) {
+        self.numbers.iter_mut().zip(numbers).for_each(|(plane, number)| plane.push(number));
+        self.ids.push(id);
+        self.schools.push(school);
+        self.states.push(state);
+    }
+
+    /// Removes a fish, and puts the last in its place.
+    pub fn swap_remove(&mut self, nth: usize) {
+        self.numbers.iter_mut().for_each(|plane| _ = plane.swap_remove(nth));
+        self.ids.swap_remove(nth);
+        self.schools.swap_remove(nth);
+        self.states.swap_remove(nth);
+    }
+
+    /// Makes room for a sorted copy of `count` fish, with a block to spare for lanes that read past the last.
+    pub fn resize(&mut self, count: usize) {
+        self.numbers.iter_mut().for_each(|plane| plane.resize(count + BLOCK, 0.0));
+        self.ids.resize(count, 0);
+        self.schools.resize(count, 0);
+        self.states.resize(count, FishState::Swimming);
+    }
+
+    /// The fish in runs of one job each.
+    pub fn batches(&mut self) -> impl Iterator<Item = Batch<'_>> + Send {
+        let mut numbers = self.numbers.each_mut().map(|plane| plane.chunks_mut(BATCH));
+        let labels = self.ids.chunks_mut(BATCH).zip(self.schools.chunks_mut(BATCH)).zip(self.states.chunks_mut(BATCH));
+        labels.enumerate().map(move |(nth, ((ids, schools), states))| {
+            let numbers = numbers.each_mut().map(|plane| plane.next().unwrap_or_default());
+            Batch { first: nth * BATCH, numbers, ids, schools, states }
+        })
+    }
+}
+
+impl Batch<'_> {
+    /// Copies its fish out of `shoal`, in the order of the bins.
+    pub fn gather(&mut self, shoal: &Shoal, bins: &Bins) {
+        fn pick<T: Copy>(to: &mut [T], from: &[T], order: &[u32]) {
+            to.iter_mut().zip(order).for_each(|(to, &nth)| *to = from[nth as usize]);
+        }
+        let order = &bins.order[self.first..self.first + self.ids.len()];
+        self.numbers.iter_mut().zip(&shoal.numbers).for_each(|(to, from)| pick(to, from, order));
+        pick(self.ids, &shoal.ids, order);
+        pick(self.schools, &shoal.schools, order);
+        pick(self.states, &shoal.states, order);
+    }
+}
