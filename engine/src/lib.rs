@@ -7,6 +7,9 @@
 //! ```
 
 mod bodies;
+mod cast;
+mod checkpoint;
+mod clock;
 mod edit;
 mod error;
 mod event;
@@ -21,6 +24,8 @@ mod render;
 #[cfg(feature = "scene")]
 mod scene;
 mod shape;
+#[cfg(feature = "snapshot")]
+mod snapshot;
 mod step;
 mod tuning;
 mod world;
@@ -28,13 +33,16 @@ mod world;
 pub use bodies::{
     Body, BodyId, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Mask, Pose,
 };
+pub use cast::{Hit, Obstacles};
+pub use checkpoint::Checkpoint;
+pub use clock::Clock;
 pub use edit::{Edit, Emitter, EmitterId};
 pub use error::{Error, Result};
 pub use event::{Event, EventKind};
 pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
 pub use ledger::Account;
 pub use materials::{MaterialId, Materials};
-pub use read::{CellInfo, ChunkView};
+pub use read::{CellInfo, ChunkView, Measure};
 #[cfg(feature = "scene")]
 pub use scene::Scene;
 pub use shape::{Rect, Shape};
@@ -45,5 +53,5 @@ pub use siltwater_kernels::motion::Motion;
 pub use siltwater_kernels::picture::View;
 pub use siltwater_kernels::settings::Settings;
 pub use siltwater_profiling::{Stage, StageTimes};
-pub use step::{Lanes, StepStats};
+pub use step::{JobGraph, Lanes, StepStats};
 pub use world::World;

@@ -124,6 +124,7 @@ impl World {
         }
         *current = material;
         self.state.grid.wake_all();
+        self.state.grid.changed.fill(true);
         Ok(id)
     }
 }

@@ -5,7 +5,7 @@ use siltwater_kernels::motion::motion_of;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::grid::Chunk;
-use crate::{MaterialId, Motion, Rect, World};
+use crate::{MaterialId, Motion, Rect, Shape, World};
 
 /// What is in one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,20 @@ impl CellInfo {
     }
 }
 
+/// The matter in an area.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Measure {
+    /// The cells of liquid.
+    pub liquid: f32,
+    /// The cells of grains, rigid materials and walls, without the boundary.
+    pub solid: f32,
+    /// The mean pressure of the liquid.
+    pub pressure: f32,
+    /// The mean velocity of the liquid.
+    pub flow: [f32; 2],
+}
+
 /// The planes of one chunk, borrowed. Each holds [`area`](Self::area) row by row.
 #[derive(Clone, Copy)]
 pub struct ChunkView<'a> {
@@ -45,7 +59,7 @@ impl<'a> ChunkView<'a> {
 
     /// Whether it ran in the last step.
     pub fn is_awake(&self) -> bool {
-        self.chunk.running
+        self.chunk.status.running
     }
 
     /// Each cell's [material index](MaterialId::index).
@@ -85,6 +99,29 @@ impl World {
         let contents =
             self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| chunk.front.contents(index));
         contents.map(|(material, fill)| (MaterialId(material), fill))
+    }
+
+    /// The matter in an area. An area that is not finite holds none.
+    pub fn measure(&self, shape: Shape) -> Measure {
+        let (mut amounts, mut sums) = ([0.0; 2], [0.0; 3]);
+        for cell in self.places_in(shape).map(|place| self.state.grid.cell(place)) {
+            amounts[usize::from(cell.phase().is_solid())] += f64::from(cell.fill);
+            for (sum, value) in sums.iter_mut().zip([cell.pressure, cell.velocity[0], cell.velocity[1]]) {
+                *sum += if cell.phase().is_liquid() { f64::from(value * cell.fill) } else { 0.0 };
+            }
+        }
+        let [pressure, x, y] = sums.map(|sum| (sum / amounts[0].max(1e-12)) as f32);
+        Measure { liquid: amounts[0] as f32, solid: amounts[1] as f32, pressure, flow: [x, y] }
+    }
+
+    /// The cells of one material in an area.
+    pub fn amount_in(&self, shape: Shape, material: MaterialId) -> f64 {
+        let parts = self.places_in(shape).flat_map(|place| self.contents(place));
+        parts.filter(|part| part.0 == material).fold(0.0, |sum, part| sum + f64::from(part.1))
+    }
+
+    fn places_in(&self, shape: Shape) -> impl Iterator<Item = [i32; 2]> {
+        shape.check().into_iter().flat_map(move |()| shape.cells(self.state.grid.interior))
     }
 
     /// Every cell that holds matter, row by row, without the boundary wall.

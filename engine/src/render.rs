@@ -44,10 +44,35 @@ impl Canvas<'_> {
 }
 
 impl World {
+    /// The areas whose cells may look different since this was last called, in runs of whole chunks.
+    ///
+    /// Redraw them with [`World::render_cells`], and draw bodies and fish on top yourself.
+    pub fn take_changed(&mut self) -> Vec<Rect> {
+        let grid = &mut self.state.grid;
+        let changed = (0..grid.changed.len()).filter(|&id| grid.changed[id]);
+        let mut areas: Vec<Rect> = changed.map(|id| grid.area_of(id).clipped(grid.bounds)).collect();
+        areas.dedup_by(|next, run| {
+            let joins = next.y == run.y && next.x == run.columns().end;
+            run.width += if joins { next.width } else { 0 };
+            joins
+        });
+        grid.changed.fill(false);
+        areas
+    }
+
     /// Draws the cells, bodies and fish of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
     ///
     /// The viewport may reach beyond the world, where all is wall.
     pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
+        self.render_cells(view, viewport, rgba)?;
+        let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
+        self.state.bodies.draw(&mut canvas);
+        self.state.fish.draw(&mut canvas);
+        Ok(())
+    }
+
+    /// As [`World::render`], without bodies and fish.
+    pub fn render_cells(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
         let needed = 4 * u128::from(viewport.width) * u128::from(viewport.height);
         if rgba.len() as u128 != needed {
             return Err(Error::new(format!("the viewport needs {needed} bytes, and the buffer has {}", rgba.len())));
@@ -69,8 +94,6 @@ impl World {
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }
-        self.state.bodies.draw(&mut canvas);
-        self.state.fish.draw(&mut canvas);
         Ok(())
     }
 }

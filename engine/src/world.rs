@@ -22,7 +22,6 @@ pub struct World {
 }
 
 /// Everything that decides a world's future.
-#[derive(Clone)]
 pub(crate) struct State {
     pub(crate) grid: Grid,
     pub(crate) materials: Materials,

@@ -6,6 +6,8 @@ mod output;
 mod pictures;
 mod report;
 mod run;
+#[cfg(feature = "view")]
+mod view;
 
 use std::io::Write;
 use std::path::Path;
@@ -13,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use siltwater::Scene;
+use siltwater::{Scene, World};
 
 use options::{Command, Options};
 
@@ -30,10 +32,20 @@ fn main() -> ExitCode {
 fn dispatch(command: Command) -> Result<()> {
     match command {
         Command::Run { scene, flags } => {
-            flags.check_outputs(&scene)?;
+            flags.check_outputs(&scene, false)?;
             let scene = open_scene(&scene)?;
             let steps = scene.steps();
             run::run(scene.into_world(), steps, &flags)
+        }
+        Command::Resume { snapshot, flags } => {
+            flags.check_outputs(&snapshot, true)?;
+            run::run(World::load(&snapshot).with_context(|| snapshot.display().to_string())?, None, &flags)
+        }
+        #[cfg(feature = "view")]
+        Command::View { scene, engine, save } => {
+            let mut world = open_scene(&scene)?.into_world();
+            engine.apply(&mut world)?;
+            view::view(world, &save)
         }
         Command::Scenes => {
             let mut out = std::io::stdout().lock();

@@ -23,6 +23,24 @@ pub enum Command {
         #[command(flatten)]
         flags: RunFlags,
     },
+    /// Goes on from a snapshot that `--save` wrote, for `--steps` more steps.
+    Resume {
+        /// The snapshot.
+        snapshot: PathBuf,
+        #[command(flatten)]
+        flags: RunFlags,
+    },
+    /// Opens a scene in a window.
+    #[cfg(feature = "view")]
+    View {
+        /// A TOML file, or the name of a built-in scene.
+        scene: PathBuf,
+        #[command(flatten)]
+        engine: EngineFlags,
+        /// Where the S key saves a snapshot.
+        #[arg(long, value_name = "FILE", default_value = "siltwater.snapshot")]
+        save: PathBuf,
+    },
     /// Lists the built-in scenes.
     Scenes,
 }
@@ -63,6 +81,9 @@ pub struct RunFlags {
     /// Writes the run as an animation.
     #[arg(long, value_name = "FILE")]
     pub gif: Option<PathBuf>,
+    /// Writes a snapshot of the final world.
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
     /// What pictures show.
     #[arg(long, value_enum, default_value_t = ViewChoice::Material)]
     pub show: ViewChoice,
@@ -113,10 +134,12 @@ impl EngineFlags {
 }
 
 impl RunFlags {
-    /// Refuses outputs that would replace the input or each other.
-    pub fn check_outputs(&self, input: &Path) -> Result<()> {
-        let mut taken = vec![std::fs::canonicalize(input).unwrap_or_default()];
-        for path in [&self.report, &self.cells, &self.png, &self.gif].into_iter().flatten() {
+    /// Refuses outputs that would replace the input or each other. A snapshot may replace the one it came from.
+    pub fn check_outputs(&self, input: &Path, is_snapshot: bool) -> Result<()> {
+        let real = |path: &Path| std::fs::canonicalize(path).ok();
+        let saves_over = is_snapshot && self.save.as_deref().and_then(real) == real(input);
+        let mut taken = Vec::from_iter(real(input).filter(|_| !saves_over));
+        for path in [&self.report, &self.cells, &self.png, &self.gif, &self.save].into_iter().flatten() {
             let full = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
             ensure!(
                 !taken.contains(&full) || crate::output::is_stream(path),

@@ -42,8 +42,10 @@ impl Output {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let written =
-            self.file.flush().and_then(|()| self.draft.map_or(Ok(()), |draft| Ok(draft.persist(&self.path)?)));
+        let written = self.file.flush().and_then(|()| {
+            self.draft
+                .map_or(Ok(()), |draft| self.file.get_ref().sync_all().and_then(|()| Ok(draft.persist(&self.path)?)))
+        });
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

@@ -1,5 +1,6 @@
 //! Steps a world and writes what the flags ask for.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,6 +22,7 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     let camera = Camera::new(&world, flags.show.into(), flags.scale)?;
     let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let (csv, png, mut report) = (create(&flags.cells)?, create(&flags.png)?, create(&flags.report)?.map(Report::new));
+    let snapshot = create(&flags.save)?;
     let mut film = create(&flags.gif)?.map(|output| Film::new(&camera, output, steps)).transpose()?;
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} steps, {eta} left, {msg}")?;
@@ -43,6 +45,10 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     }
     progress.finish_and_clear();
 
+    if let Some(mut output) = snapshot {
+        output.write_all(&world.snapshot()?)?;
+        output.finish()?;
+    }
     report.map(Report::finish).transpose()?;
     film.map(Film::finish).transpose()?;
     csv.map(|output| cells::write(&world, output)).transpose()?;

@@ -166,7 +166,6 @@ impl World {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
             grid.wake(id);
-            grid.changed[id] = true;
             let cover = grid.allocate(id).cover.take();
             (stamp.chunk, stamp.cover) =
                 (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
@@ -184,7 +183,7 @@ impl World {
         });
         for stamp in stamps {
             let chunk = grid.allocate(stamp.chunk);
-            (chunk.cover, chunk.was_sealed) = (stamp.cover.take(), stamp.was_sealed);
+            (chunk.cover, chunk.status.was_sealed) = (stamp.cover.take(), stamp.was_sealed);
         }
     }
 }

@@ -132,6 +132,12 @@ impl Bodies {
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
     }
 
+    /// The body that covers most of the cell at a point.
+    pub(crate) fn at(&self, point: Vec2) -> Option<BodyId> {
+        let covers = self.iter().filter_map(|body| Some((body.id, body.cover_in(&body.stamped?)(point))));
+        covers.filter(|cover| cover.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|cover| cover.0)
+    }
+
     fn check_count(&self, more: usize) -> Result<()> {
         if self.slots.len() - self.vacant.len() + more > MOST_BODIES {
             return Err(Error::new(format!("a world has at most {MOST_BODIES} bodies")));

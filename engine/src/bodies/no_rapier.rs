@@ -20,6 +20,16 @@ pub(crate) fn check_control(control: Control) -> Result<()> {
 pub(crate) struct Physics {}
 
 impl Physics {
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn to_cache(&self) -> Option<(String, Vec<u8>)> {
+        None
+    }
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn from_cache(_: &(String, Vec<u8>), _: &[Option<Rigid>]) -> Option<Self> {
+        None
+    }
+
     pub(crate) fn insert(&mut self, _: &Rigid, _: &BuoyancySettings) {}
 
     pub(super) fn remove(&mut self, _: BodyId) {}

@@ -220,3 +220,45 @@ impl rapier::EventHandler for Contacts {
 
     fn handle_soft_body_tear_event(&self, _: &rapier::SoftBodySet, _: &rapier::SoftBodyTearEvent) {}
 }
+
+/// Rapier's own state, with its contacts, as a snapshot carries it.
+#[cfg(feature = "snapshot")]
+mod cache {
+    use std::collections::BTreeMap;
+
+    use siltwater_kernels::cells::SIDE;
+
+    use super::*;
+
+    /// Names the layout. A cache with another tag is dropped, and the contacts are found anew.
+    const TAG: &str = "rapier2d 0.36.1";
+
+    type Stored =
+        (rapier::PhysicsWorld, Vec<RigidBodyHandle>, Option<(rapier::ColliderHandle, BTreeMap<usize, Vec<u64>>)>);
+
+    impl Physics {
+        pub(crate) fn to_cache(&self) -> Option<(String, Vec<u8>)> {
+            let terrain = self.terrain.as_ref().map(|terrain| (terrain.voxels, &terrain.known));
+            let bytes = postcard::to_allocvec(&(&self.world, &self.handles, terrain)).ok();
+            Some((TAG.to_owned(), bytes.filter(|_| !self.handles.is_empty())?))
+        }
+
+        /// Nothing, unless the cache is of this layout and of these bodies.
+        pub(crate) fn from_cache((tag, bytes): &(String, Vec<u8>), slots: &[Option<Rigid>]) -> Option<Self> {
+            let (world, handles, terrain): Stored = (tag == TAG).then(|| postcard::from_bytes(bytes).ok())??;
+            let has =
+                |body: &Rigid| handles.get(body.id.index as usize).is_some_and(|&handle| world.bodies.contains(handle));
+            let is_whole = terrain.iter().all(|(voxels, known)| {
+                world.colliders.get(*voxels).is_some_and(|collider| collider.shape().as_voxels().is_some())
+                    && known.values().all(|rows| rows.len() == SIDE)
+            });
+            let fits =
+                is_whole && slots.iter().flatten().all(has) && world.bodies.len() == slots.iter().flatten().count();
+            fits.then(|| Self {
+                world: Box::new(world),
+                handles,
+                terrain: terrain.map(|(voxels, known)| Terrain { voxels, known }),
+            })
+        }
+    }
+}

@@ -42,12 +42,12 @@ impl Terrain {
         for id in grid.chunks_in(area) {
             let (whole, interior) = (grid.area_of(id), grid.interior);
             let before: Bitmap = match (grid.chunk(id), self.known.get(&id)) {
-                (Some(chunk), _) if !chunk.terrain_changed => continue,
+                (Some(chunk), _) if !chunk.status.terrain_changed => continue,
                 (_, Some(known)) => std::array::from_fn(|y| known[y]),
                 (_, None) => [0; SIDE],
             };
             let now = grid.chunks[id].as_mut().map_or([0; SIDE], |chunk| {
-                chunk.terrain_changed = false;
+                chunk.status.terrain_changed = false;
                 firm_cells(chunk, whole.clipped(interior), &before)
             });
             if now == before {
@@ -66,7 +66,7 @@ impl Terrain {
 
 fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> Bitmap {
     let (mut firm, cells) = ([0; SIDE], &chunk.front.cells);
-    if chunk.walls == 0 && !chunk.front.summary.particles {
+    if chunk.status.walls == 0 && !chunk.front.summary.particles {
         return firm;
     }
     for [x, y] in area.cells().map(|place| place.map(|along| along as usize % SIDE)) {

@@ -49,7 +49,7 @@ impl State {
         self.preload_from_beside(roofed);
         for id in chunks {
             let chunk = self.grid.edit(id);
-            chunk.fresh = false;
+            chunk.status.fresh = false;
             chunk.front.cells.motion.iter_mut().for_each(|motion| *motion *= u8::from(*motion != FRESH));
         }
     }

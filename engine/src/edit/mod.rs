@@ -1,7 +1,7 @@
 //! Changes to the cells from outside: paint, pushes, sources and drains.
 
 mod balance;
-mod emitter;
+pub(crate) mod emitter;
 
 use glam::Vec2;
 use siltwater_kernels::cells::{Cell, Cover};
@@ -18,7 +18,7 @@ pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 
 /// Edits may bring the chunks that own planes to this many, which is 8192 × 8192 cells and about 6 GB.
-const MOST_CHUNKS: usize = 16384;
+pub(crate) const MOST_CHUNKS: usize = 16384;
 const PUSHES: [f32; 2] = [-1e6, 1e6];
 
 /// One change to an area, for [`World::edit`].
@@ -88,7 +88,7 @@ impl Edit {
         Self { fill, ..self }
     }
 
-    fn check(&self, state: &State) -> Result<()> {
+    pub(crate) fn check(&self, state: &State) -> Result<()> {
         self.shape.check()?;
         check_range("velocity", &self.velocity, VELOCITIES)?;
         check_range("fill", &[self.fill], [0.0, 1.0])?;
@@ -178,7 +178,7 @@ impl State {
         if movable && cell.velocity == [0.0; 2] {
             cell.motion = FRESH;
             let id = self.grid.locate(place).0;
-            if !std::mem::replace(&mut self.grid.edit(id).fresh, true) {
+            if !std::mem::replace(&mut self.grid.edit(id).status.fresh, true) {
                 self.grid.fresh.push(id);
             }
         }

@@ -1,5 +1,7 @@
 //! One chunk's planes, twice over.
 
+use std::sync::Weak;
+
 use siltwater_kernels::cells::{AREA, Cells, Cover, Floats, Part, SIDE};
 use siltwater_kernels::material::{MaterialSet, Phase};
 use siltwater_kernels::summary::Summary;
@@ -22,9 +24,17 @@ pub(crate) struct Layer {
 pub(crate) struct Chunk {
     /// The present state. A step only reads it.
     pub(crate) front: Layer,
+    /// A copy of it that a checkpoint holds, until it changes.
+    pub(crate) frozen: Weak<Layer>,
     /// Where a step writes.
     pub(crate) back: BackBuffer,
     pub(crate) cover: Option<Box<Cover>>,
+    pub(crate) status: Status,
+}
+
+/// What the planner remembers of a chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Status {
     /// The cells that bodies sealed before they last moved. Matter that they push aside must not cross these.
     pub(crate) was_sealed: Bitmap,
     /// Its fixed cells, without the boundary's.
@@ -82,9 +92,13 @@ impl Layer {
 
 impl Clone for Layer {
     fn clone(&self) -> Self {
-        let mut layer = Self { parts: self.parts.clone(), summary: self.summary, ..Self::empty() };
-        *layer.cells = *self.cells;
-        layer
+        Self { cells: self.cells.clone(), parts: self.parts.clone(), summary: self.summary }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.cells.clone_from(&other.cells);
+        self.parts.clone_from(&other.parts);
+        self.summary = other.summary;
     }
 }
 
@@ -99,22 +113,25 @@ impl Chunk {
         }
         Self {
             front,
+            frozen: Weak::new(),
             back: BackBuffer::default(),
             cover: None,
-            was_sealed: [0; SIDE],
-            walls: 0,
-            patience: 0,
-            settled_pressure: 0.0,
-            considered: false,
-            running: false,
-            terrain_changed: true,
-            fresh: false,
+            status: Status {
+                was_sealed: [0; SIDE],
+                walls: 0,
+                patience: 0,
+                settled_pressure: 0.0,
+                considered: false,
+                running: false,
+                terrain_changed: true,
+                fresh: false,
+            },
         }
     }
 
     /// Whether it could give up its planes.
     pub(crate) fn is_vacant(&self) -> bool {
-        !self.front.summary.has_movable() && self.walls == 0 && self.cover.is_none()
+        !self.front.summary.has_movable() && self.status.walls == 0 && self.cover.is_none()
     }
 
     /// The share of a cell that is under a body.
@@ -125,11 +142,5 @@ impl Chunk {
 
     pub(crate) fn bytes(&self) -> usize {
         size_of::<Self>() + 2 * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
-    }
-}
-
-impl Clone for Chunk {
-    fn clone(&self) -> Self {
-        Self { front: self.front.clone(), back: BackBuffer::default(), cover: self.cover.clone(), ..*self }
     }
 }

@@ -22,7 +22,7 @@ type Place = [i32; 2];
 impl Grid {
     /// Whether displaced matter may pass a cell. It never crosses where a body was, so hulls do not leak.
     fn was_open(&self, place: Place) -> bool {
-        self.find(place).is_none_or(|(chunk, index)| chunk.was_sealed[index / SIDE] >> (index % SIDE) & 1 == 0)
+        self.find(place).is_none_or(|(chunk, index)| chunk.status.was_sealed[index / SIDE] >> (index % SIDE) & 1 == 0)
     }
 
     /// The level of a cell that can take liquid now.

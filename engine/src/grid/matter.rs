@@ -47,7 +47,7 @@ impl Grid {
     pub(crate) fn lift(&mut self, place: [i32; 2]) {
         let (id, index) = self.locate(place);
         let chunk = self.edit(id);
-        chunk.walls -= u32::from(chunk.front.cells.phase[index] == Phase::Fixed as u8);
+        chunk.status.walls -= u32::from(chunk.front.cells.phase[index] == Phase::Fixed as u8);
         chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
         chunk.front.cells.set(index, &Cell::AIR);
     }
@@ -57,7 +57,7 @@ impl Grid {
         let (id, index) = self.locate(place);
         let chunk = self.edit(id);
         match cell.phase() {
-            Phase::Fixed => chunk.walls += 1,
+            Phase::Fixed => chunk.status.walls += 1,
             phase => chunk.front.summary.admit(index, phase),
         }
         if cell.phase() == Phase::Liquid {

@@ -4,12 +4,14 @@ mod chunk;
 mod displace;
 mod matter;
 
+use std::sync::Weak;
+
 use siltwater_kernels::cells::{Cell, SIDE};
 use siltwater_kernels::material::{MAX_MATERIALS, Phase};
 
 use crate::ledger::{Ledger, quanta};
 use crate::{MaterialId, Rect};
-pub(crate) use chunk::{Bitmap, Chunk, Layer};
+pub(crate) use chunk::{Bitmap, Chunk, Layer, Status};
 
 /// A chunk's place in the grid, row by row.
 pub(crate) type ChunkId = usize;
@@ -22,7 +24,6 @@ pub(crate) const PATIENCE: u32 = 240;
 pub(crate) const BOUNDARY: Cell =
     Cell { phase: Phase::Fixed as u8, material: MaterialId::WALL.0, fill: 1.0, ..Cell::AIR };
 
-#[derive(Clone)]
 pub(crate) struct Grid {
     pub(crate) bounds: Rect,
     /// The cells inside the boundary wall.
@@ -50,7 +51,7 @@ impl Grid {
             bounds: Rect::new(0, 0, width, height),
             interior: Rect::new(1, 1, width - 2, height - 2),
             counts,
-            chunks: vec![None; (counts[0] * counts[1]) as usize],
+            chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
             allocated: 0,
             restless: Vec::new(),
             considered: Vec::new(),
@@ -132,7 +133,7 @@ impl Grid {
     /// Makes a chunk and its neighbours run.
     #[inline]
     pub(crate) fn wake(&mut self, id: ChunkId) {
-        if std::mem::replace(&mut self.allocate(id).patience, PATIENCE) == 0 {
+        if std::mem::replace(&mut self.allocate(id).status.patience, PATIENCE) == 0 {
             self.restless.push(id);
         }
     }
@@ -153,11 +154,23 @@ impl Grid {
         self.allocate(id)
     }
 
-    /// Marks a chunk for the renderer and for the colliders.
+    /// Marks a chunk for the renderer, the colliders and the next checkpoint.
     #[inline]
     pub(crate) fn note_change(&mut self, id: ChunkId) {
         self.changed[id] = true;
-        self.allocate(id).terrain_changed = true;
+        let chunk = self.allocate(id);
+        (chunk.status.terrain_changed, chunk.frozen) = (true, Weak::new());
+    }
+
+    /// Makes the lists of chunks anew from the chunks' own status.
+    pub(crate) fn relist(&mut self) {
+        let listed = |is_listed: fn(&Status) -> bool| {
+            self.allocated_chunks().filter(|(_, chunk)| is_listed(&chunk.status)).map(|(id, _)| id).collect()
+        };
+        (self.restless, self.considered, self.fresh) =
+            (listed(|status| status.patience > 0), listed(|status| status.considered), listed(|status| status.fresh));
+        self.allocated = self.allocated_chunks().count();
+        self.changed.fill(true);
     }
 
     /// The quanta of each material in the interior.

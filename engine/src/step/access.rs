@@ -12,6 +12,8 @@
 //! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
 
 use std::cell::UnsafeCell;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Instant;
 
 use siltwater_jobs::{Graph, JobId};
 use siltwater_kernels::cells::{Cell, Cover, Part, SIDE};
@@ -52,10 +54,17 @@ pub(super) enum Work {
     Sleep,
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Job {
     pub(super) chunk: ChunkId,
     pub(super) work: Work,
+    /// How long it took.
+    pub(super) nanos: AtomicU32,
+}
+
+impl Job {
+    fn new(chunk: ChunkId, work: Work) -> Self {
+        Self { chunk, work, nanos: AtomicU32::new(0) }
+    }
 }
 
 /// What one job may touch.
@@ -91,13 +100,13 @@ impl Schedule {
             let (mut liquids, mut summarise) = (MaterialSet::default(), true);
             for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.chunk(id)) {
                 liquids = liquids.union(chunk.front.summary.liquids);
-                summarise &= !(chunk.running && chunk.front.summary.particles);
+                summarise &= !(chunk.status.running && chunk.front.summary.particles);
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
             back.summary = chunk.front.summary;
-            jobs[id][0] = Some(graph.add(Job { chunk: id, work: Work::Cells { liquids, summarise } }, []));
+            jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
         let mut colours = [0, 1, 2, 3];
         dice.shuffle(&mut colours);
@@ -106,14 +115,14 @@ impl Schedule {
                 let area = grid.area_of(id);
                 if area.x / CHUNK % 2 + area.y / CHUNK % 2 * 2 == colour {
                     let after = grid.around(id).into_iter().flatten().flat_map(|id| jobs[id]).flatten();
-                    jobs[id][1] = Some(graph.add(Job { chunk: id, work: Work::Moves }, after));
+                    jobs[id][1] = Some(graph.add(Job::new(id, Work::Moves), after));
                 }
             }
         }
         for (cells_job, &id) in running.iter().enumerate() {
             if let Work::Cells { summarise: false, .. } = graph.job(cells_job as JobId).work {
                 let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][1]);
-                graph.add(Job { chunk: id, work: Work::Sleep }, after.chain(jobs[id][0]));
+                graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0]));
             }
         }
         Ready { graph, grid }
@@ -128,6 +137,7 @@ impl Ready<'_> {
             let (area, chunks) = (grid.area_of(job.chunk), grid.around(job.chunk).map(|id| grid.chunk(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
             let back = chunks[4].expect("a running chunk is allocated").back.pointer();
+            let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, summarise } => {
                     let hood =
@@ -139,6 +149,7 @@ impl Ready<'_> {
                 // SAFETY: case 3 above.
                 Work::Sleep => work(worker, place, Grant::Sleep(unsafe { &mut *back })),
             }
+            job.nanos.store(start.elapsed().as_nanos() as u32, Ordering::Relaxed);
         });
     }
 }
@@ -148,7 +159,7 @@ fn source(chunk: &Chunk) -> Source<'_> {
         cells: &chunk.front.cells,
         parts: &chunk.front.parts,
         cover: chunk.cover.as_deref(),
-        asleep: !chunk.running,
+        asleep: !chunk.status.running,
     }
 }
 
@@ -169,7 +180,7 @@ macro_rules! owned {
 
 impl<'a> Bordered<'a> {
     fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
-        let running = chunks.map(|chunk| chunk.filter(|chunk| chunk.running));
+        let running = chunks.map(|chunk| chunk.filter(|chunk| chunk.status.running));
         Self { layers: running.map(|chunk| chunk.map(|chunk| (chunk.back.pointer(), chunk.cover.as_deref()))), origin }
     }
 

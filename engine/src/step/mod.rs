@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod access;
+mod drawing;
 mod machinery;
 mod plan;
 
@@ -17,6 +18,7 @@ use siltwater_profiling::{Stage, StageTimes};
 use crate::World;
 pub(crate) use access::BackBuffer;
 use access::Grant;
+pub use drawing::JobGraph;
 pub use machinery::Lanes;
 pub(crate) use machinery::Machinery;
 
@@ -43,7 +45,7 @@ impl World {
         self.step_keeping_events();
     }
 
-    fn step_keeping_events(&mut self) {
+    pub(crate) fn step_keeping_events(&mut self) {
         let start = Instant::now();
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);

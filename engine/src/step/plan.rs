@@ -1,5 +1,7 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
+use std::sync::Weak;
+
 use siltwater_kernels::Laws;
 
 use crate::grid::{CHUNK, ChunkId, Grid};
@@ -17,12 +19,12 @@ pub(super) fn choose_running(grid: &mut Grid, running: &mut Vec<ChunkId>) {
     let before = grid.considered.len();
     for nth in 0..before {
         let chunk = grid.allocate(grid.considered[nth]);
-        (chunk.considered, chunk.running) = (false, false);
+        (chunk.status.considered, chunk.status.running) = (false, false);
     }
     running.clear();
     for nth in 0..grid.restless.len() {
         for id in grid.around(grid.restless[nth]).into_iter().flatten() {
-            if let Some(chunk) = grid.chunk(id).filter(|chunk| !chunk.considered) {
+            if let Some(chunk) = grid.chunk(id).filter(|chunk| !chunk.status.considered) {
                 enlist(grid, id, chunk.front.summary.has_movable(), running);
             }
         }
@@ -31,8 +33,9 @@ pub(super) fn choose_running(grid: &mut Grid, running: &mut Vec<ChunkId>) {
     for nth in 0..running.len() {
         let touches = grid.allocate(running[nth]).front.summary.touches;
         for (bit, id) in grid.around(running[nth]).into_iter().enumerate() {
-            let is_idle =
-                |&id: &ChunkId| grid.chunk(id).is_none_or(|chunk| !chunk.running && !chunk.front.summary.has_movable());
+            let is_idle = |&id: &ChunkId| {
+                grid.chunk(id).is_none_or(|chunk| !chunk.status.running && !chunk.front.summary.has_movable())
+            };
             if let Some(id) = id.filter(|_| touches >> bit & 1 != 0).filter(is_idle) {
                 enlist(grid, id, true, running);
             }
@@ -40,20 +43,21 @@ pub(super) fn choose_running(grid: &mut Grid, running: &mut Vec<ChunkId>) {
     }
     running.sort_unstable();
     for id in grid.considered.drain(..before) {
-        let Some(chunk) = grid.chunks[id].as_mut().filter(|chunk| !chunk.considered) else { continue };
+        let Some(chunk) = grid.chunks[id].as_mut().filter(|chunk| !chunk.status.considered) else { continue };
         if chunk.is_vacant() {
             grid.chunks[id] = None;
             grid.allocated -= 1;
         } else {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
+            chunk.frozen = Weak::new();
         }
     }
 }
 
 fn enlist(grid: &mut Grid, id: ChunkId, runs: bool, running: &mut Vec<ChunkId>) {
     let chunk = grid.allocate(id);
-    chunk.running = runs;
-    if !std::mem::replace(&mut chunk.considered, true) {
+    chunk.status.running = runs;
+    if !std::mem::replace(&mut chunk.status.considered, true) {
         grid.considered.push(id);
     }
     if runs {
@@ -68,21 +72,22 @@ pub(super) fn settle(grid: &mut Grid, running: &[ChunkId], laws: Laws) {
         let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
         grid.changed[id] = true;
         let chunk = grid.allocate(id);
-        chunk.terrain_changed |= chunk.front.summary.particles;
+        chunk.status.terrain_changed |= chunk.front.summary.particles;
+        chunk.frozen = Weak::new();
         std::mem::swap(&mut chunk.front, chunk.back.get_mut());
         let summary = chunk.front.summary;
         let moves = summary.top_speed_squared > laws.settings.sleep_speed * laws.settings.sleep_speed;
-        let drifts = (summary.pressure - chunk.settled_pressure).abs()
+        let drifts = (summary.pressure - chunk.status.settled_pressure).abs()
             > (PRESSURE_DRIFT * gravity).min(SHALLOW_DRIFT * summary.pressure).max(1e-5);
         if summary.has_movable() && (moves || drifts || !laws.settings.sleep) {
-            chunk.settled_pressure = summary.pressure;
+            chunk.status.settled_pressure = summary.pressure;
             grid.wake(id);
         }
     }
     let Grid { restless, chunks, .. } = grid;
     restless.retain(|&id| {
         let Some(chunk) = &mut chunks[id] else { return false };
-        chunk.patience -= 1;
-        chunk.patience > 0
+        chunk.status.patience -= 1;
+        chunk.status.patience > 0
     });
 }

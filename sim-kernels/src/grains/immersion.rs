@@ -140,7 +140,11 @@ impl<L: Lanes> Batch<'_, L> {
             immersion.density.gt(0.0).select(immersion.density, mass * if self.is_rigid() { 0.0 } else { 0.125 });
         let ratio = density * (self.settings.liquid_drag / self.material.density);
         let drag = slip
-            * (ratio * (slip.length() * FORM_DRAG + flow.length().keep(touched) * EDDY_DRAG + CREEP_DRAG)).min(1.0);
+            * (ratio
+                * (slip.length() * FORM_DRAG
+                    + flow.length().keep(touched & Mask::splat(!self.is_rigid())) * EDDY_DRAG
+                    + CREEP_DRAG))
+                .min(1.0);
         if self.is_rigid() {
             return drag;
         }

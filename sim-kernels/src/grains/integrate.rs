@@ -14,7 +14,7 @@ use crate::window::{At, greatest, least};
 const SHEAR: f32 = 0.25;
 const MOST_SHEAR: f32 = 0.22;
 /// How strongly a landing acts like weight, and so drives a collapse outwards.
-const LANDING: f32 = 1.4;
+const LANDING: f32 = 1.2;
 /// A slower rebound is dropped, so that bouncing ends. It would rise less than half a cell.
 const LEAST_BOUNCE: f32 = 0.05;
 /// How high a grain hops to roll over the next, in cells.

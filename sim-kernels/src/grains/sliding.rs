@@ -15,7 +15,7 @@ pub(super) const DEEPEST_DROP: usize = 8;
 /// Left out of a grain's slope, or a lone grain would see a hill.
 const OWN_HEIGHT: f32 = 0.8;
 /// The greatest sideways push over the support's. It makes an hourglass ignore its depth.
-const MOST_LEAN: f32 = 0.6;
+const MOST_LEAN: f32 = 0.75;
 /// The height over which the foot of a cliff is pushed out, and the depth to which its top crumbles.
 const CLIFF_FOOT: f32 = 8.0;
 /// A particle that sinks more slowly still counts as ground.
@@ -25,9 +25,9 @@ const FLOW_SPEED: f32 = 0.3;
 /// A slower grain takes the steeper way. If it followed the last one, a pile would grow on one side.
 const HEADWAY: f32 = 0.01;
 /// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
-const THIN_FLOW: f32 = 1.5;
+const THIN_FLOW: f32 = 1.0;
 /// How much less, for each cell more.
-const THINNING: f32 = 3.0;
+const THINNING: f32 = 6.0;
 
 /// On a hard floor friction is the geometric mean with this. Without it stray grains skid far ahead of a slide.
 const FLOOR_FRICTION: f32 = 2.5;

@@ -3,6 +3,8 @@
 mod collide;
 mod swap;
 
+use glam::Vec2;
+
 use crate::Laws;
 use crate::cells::{Cell, SIDE, contact};
 use crate::material::Phase;
@@ -78,7 +80,7 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
     // A particle in the way goes first if it is queued too, so that a column or a row moves as one.
     if region.phase(step.to).is_some_and(Phase::is_particle) {
         region.set(from, &particle);
-        enlist_piece(region, step, step.to, &particle);
+        enlist_piece(region, laws, step, step.to, &particle);
         try_move(region, laws, step.to, queued, queue);
         let now = region.get(from);
         if now.material != particle.material || now.com != particle.com {
@@ -90,7 +92,7 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
         for place in
             [(1 - axis, -1.0), (1 - axis, 1.0), (axis, -step.sign)].map(|(axis, sign)| Move::new(from, axis, sign).to)
         {
-            if enlist_piece(region, step, place, &particle) {
+            if enlist_piece(region, laws, step, place, &particle) {
                 queue.push(place.map(|along| along as u8));
             }
         }
@@ -98,12 +100,14 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
 }
 
 /// Puts a rigid particle's own kind at `place` in step with it, unless that stands still, so that no gap opens.
-fn enlist_piece(region: &mut impl Region, step: Move, place: Place, particle: &Cell) -> bool {
+fn enlist_piece(region: &mut impl Region, laws: Laws, step: Move, place: Place, particle: &Cell) -> bool {
     if particle.phase() != Phase::Rigid || !is_own(place) {
         return false;
     }
     let mut piece = region.get(place);
-    let goes_along = piece.material == particle.material && piece.velocity[step.axis] * step.sign > 0.0;
+    // A raft is towed whole, whichever way its other end is pulled.
+    let is_towed = !step.is_vertical(gravity_at(region, laws, step.to)) && piece.contact & contact::GROUNDED == 0;
+    let goes_along = piece.material == particle.material && (is_towed || piece.velocity[step.axis] * step.sign > 0.0);
     let goes_along = goes_along && piece.contact & contact::QUEUED != contact::MOVED;
     if goes_along {
         (piece.com[step.axis], piece.velocity[step.axis]) = (particle.com[step.axis], particle.velocity[step.axis]);
@@ -139,7 +143,16 @@ fn enter(region: &mut impl Region, laws: Laws, step: Move, particle: Cell) -> bo
     false
 }
 
+fn gravity_at(region: &impl Region, laws: Laws, [x, y]: Place) -> Vec2 {
+    let origin = region.origin();
+    laws.gravity.at(Vec2::new((origin[0] + x) as f32, (origin[1] + y) as f32) + 0.5)
+}
+
 impl Move {
+    fn is_vertical(self, gravity: Vec2) -> bool {
+        gravity[self.axis].abs() >= gravity[1 - self.axis].abs()
+    }
+
     fn new(from: Place, axis: usize, sign: f32) -> Self {
         let step = sign as i32;
         Self { from, to: if axis == 0 { [from[0] + step, from[1]] } else { [from[0], from[1] + step] }, axis, sign }

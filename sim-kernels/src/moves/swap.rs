@@ -1,8 +1,6 @@
 //! Whether a particle may trade places with other matter, and where that matter goes.
 
-use glam::Vec2;
-
-use super::{Move, Place, Region};
+use super::{Move, Place, Region, gravity_at};
 use crate::Laws;
 use crate::cells::{Cell, QUANTUM, contact};
 use crate::grains::{PLUNGE, is_immersed};
@@ -36,9 +34,8 @@ pub(super) fn attempt(
     if !laws.settings.swaps || other.material == particle.material || other.phase() == Phase::Rigid {
         return Outcome::Refused;
     }
-    let origin = region.origin();
-    let gravity = laws.gravity.at(Vec2::new((origin[0] + step.to[0]) as f32, (origin[1] + step.to[1]) as f32) + 0.5);
-    let vertical = gravity[step.axis].abs() >= gravity[1 - step.axis].abs();
+    let gravity = gravity_at(region, laws, step.to);
+    let vertical = step.is_vertical(gravity);
     let Some(speed) = speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other) else {
         return Outcome::Refused;
     };

@@ -5,6 +5,7 @@ mod buoyancy;
 mod conservation;
 mod determinism;
 mod editing;
+mod embedding;
 mod fish;
 mod grains;
 mod gravity;
@@ -13,6 +14,7 @@ mod matter;
 mod mechanisms;
 mod scenes;
 mod sleep;
+mod snapshots;
 
 /// Asserts that a figure lies in a range, and shows it if not.
 #[track_caller]

@@ -1,0 +1,72 @@
+//! Each kernel on one chunk, on each kind of lanes.
+
+use criterion::{Criterion, Throughput};
+use siltwater::{MaterialId, Settings, View, World};
+use siltwater_kernels::cells::{AREA, Cell, Cells, SIDE};
+use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::material::{Material, MaterialSet, built_in};
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::summary::Summary;
+use siltwater_kernels::window::{Neighbourhood, Source};
+use siltwater_kernels::{Laws, grains, liquid, picture};
+
+/// A chunk of one material in motion, with each cell's fill picked from `fills`.
+fn chunk(materials: &[Material], id: MaterialId, fills: &[f32]) -> Box<Cells> {
+    let mut cells: Box<Cells> = bytemuck::zeroed_box();
+    for index in 0..AREA {
+        let (dice, phase) = (Dice::new(1, index as u64), materials[usize::from(id.index())].phase as u8);
+        let cell = Cell {
+            phase,
+            material: id.index(),
+            fill: fills[dice.below(fills.len())],
+            velocity: [0.1 * dice.unit(), 0.05],
+            ..Cell::AIR
+        };
+        cells.set(index, if cell.fill > 0.0 { &cell } else { &Cell::AIR });
+    }
+    cells
+}
+
+fn tiled(cells: &Cells) -> Neighbourhood<'_> {
+    Neighbourhood { sources: [Source { cells, ..Source::EMPTY }; 9], origin: [0; 2] }
+}
+
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
+    let (materials, gravity) =
+        (built_in().map(|entry| entry.1), Gravity { uniform: World::DEFAULT_GRAVITY, attractors: Vec::new() });
+    let laws = Laws { materials: &materials, settings: &Settings::default(), gravity: &gravity, dice: Dice::new(1, 1) };
+    let mut liquids = MaterialSet::default();
+    liquids.insert(MaterialId::WATER.index());
+    let [lake, spray] = [&[1.0][..], &[0.0, 0.25, 0.5, 1.0]].map(|fills| chunk(&materials, MaterialId::WATER, fills));
+    let sand = chunk(&materials, MaterialId::SAND, &[0.0, 1.0, 1.0, 1.0]);
+    let (mut out, mut for_liquid, mut for_grains) =
+        (sand.clone(), liquid::Scratch::default(), grains::Scratch::default());
+    for isa in [Isa::Scalar, Isa::Portable, Isa::best()].into_iter().take(2 + usize::from(Isa::best() != Isa::Portable))
+    {
+        let mut group = criterion.benchmark_group(isa.name());
+        group.throughput(Throughput::Elements(AREA as u64));
+        for (name, hood) in [("liquid, plain", &tiled(&lake)), ("liquid, general", &tiled(&spray))] {
+            group.bench_function(name, |bencher| {
+                bencher.iter(|| {
+                    liquid::Step { laws, hood, liquids, cells: &mut out, parts: &mut [], scratch: &mut for_liquid }
+                        .run_on(isa)
+                });
+            });
+        }
+        let hood = &tiled(&sand);
+        group.bench_function("forces", |bencher| {
+            bencher.iter(|| grains::Step { laws, hood, cells: &mut out, scratch: &mut for_grains }.run_on(isa))
+        });
+        group.bench_function("summary", |bencher| bencher.iter(|| Summary::of(isa, &spray, &[])));
+        group.bench_function("picture", |bencher| {
+            bencher.iter(|| {
+                (0..SIDE).for_each(|y| {
+                    _ = std::hint::black_box(picture::draw_row(isa, View::Material, &materials, &sand, y))
+                })
+            });
+        });
+    }
+    criterion.final_summary();
+}

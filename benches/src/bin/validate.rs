@@ -1,0 +1,142 @@
+//! Runs the experiments, and writes the validation page with its plots into the folder given, or `docs`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use siltwater::{MaterialId, Phase};
+use siltwater_benches::plot::{self, Line};
+use siltwater_tests::{GRAVITY, Probe, grains, liquid};
+
+const INTRODUCTION: &str = "# Validation
+
+The engine beside experiment and theory, with default settings. This page and its plots are written by
+`cargo run --release -p siltwater-benches --bin validate`. The experiments are in `tests/src`, and the tests bound
+their results. Particle water is water with `phase = \"particle_liquid\"`.
+";
+
+struct Page {
+    folder: PathBuf,
+    text: String,
+}
+
+fn line(name: &str, points: impl IntoIterator<Item = [f32; 2]>) -> Line {
+    (name.to_owned(), points.into_iter().collect())
+}
+
+impl Page {
+    /// A plot, and a table of the same points if they are few.
+    fn section(&mut self, title: &str, method: &str, axes: [&str; 2], lines: &[Line]) -> Result<()> {
+        let file = format!("validation/{}.svg", title.to_lowercase().replace(' ', "-"));
+        plot::write(&self.folder.join(&file), title, axes, lines)?;
+        write!(self.text, "\n## {title}\n\n{method}\n\n![{title}]({file})\n")?;
+        if lines[0].1.len() < 10 {
+            let row = |name: &str, points: &[[f32; 2]], axis: usize| {
+                points.iter().fold(format!("| {name} |"), |row, point| format!("{row} {:.2} |", point[axis]))
+            };
+            write!(self.text, "\n{}\n|{}\n", row(axes[0], &lines[0].1, 0), " --- |".repeat(lines[0].1.len() + 1))?;
+            lines.iter().try_for_each(|(name, points)| writeln!(self.text, "{}", row(name, points, 1)))?;
+        }
+        Ok(())
+    }
+
+    fn liquids(&mut self) -> Result<()> {
+        let fronts = |name: &str, phase: Phase| {
+            line(
+                name,
+                liquid::MARTIN_AND_MOYCE
+                    .iter()
+                    .zip(liquid::dam_fronts(16, phase))
+                    .map(|(point, front)| [point[0], front]),
+            )
+        };
+        let lines = [
+            fronts("water", Phase::Liquid),
+            line("Martin and Moyce 1952", liquid::MARTIN_AND_MOYCE),
+            fronts("particle water", Phase::ParticleLiquid),
+        ];
+        let method =
+            "A column 16 cells wide and 32 high collapses. Time is t √(2g / width), with 0.175 for the gate to open.";
+        self.section("Dam break", method, ["time", "front, in column widths"], &lines)?;
+
+        let profile = |name: &str, phase: Phase| line(name, liquid::pressure_profile(phase));
+        let lines = [
+            profile("water", Phase::Liquid),
+            line("ρgh", [[0.0, 0.0], [40.0, 1.0]]),
+            profile("particle water", Phase::ParticleLiquid),
+        ];
+        self.section(
+            "Pressure at rest",
+            "A pool 40 cells deep, after 1,500 steps.",
+            ["depth in cells", "pressure over ρg × 40"],
+            &lines,
+        )?;
+
+        let periods = [32, 48, 64, 96, 128].map(|width| (width as f32, liquid::wave_period(width)));
+        let lines = [(0, "water"), (1, "ω² = gk tanh kh")]
+            .map(|(nth, name)| line(name, periods.map(|(width, period)| [width, period[nth]])));
+        self.section(
+            "Standing wave",
+            "The slowest wave of a tank 32 cells deep, two cells high.",
+            ["tank width in cells", "period in steps"],
+            &lines,
+        )?;
+
+        let difference = liquid::arm_difference(liquid::u_tube().run(8000)).abs();
+        writeln!(self.text, "\n## Levels and slots\n\n| Experiment | Siltwater | Theory |\n| --- | --- | --- |")?;
+        writeln!(self.text, "| Difference of a U-tube's arms after 8,000 steps, in cells | {difference:.2} | 0 |")?;
+        let (measured, ideal) = (liquid::discharge_coefficient(), liquid::IDEAL_DISCHARGE);
+        Ok(writeln!(self.text, "| Discharge coefficient of a slot | {measured:.3} | {ideal} |")?)
+    }
+
+    fn grains(&mut self) -> Result<()> {
+        let angle = |material: MaterialId, friction: Option<f32>| {
+            grains::angle_of_repose(&grains::pile(material, friction, 1), material)
+        };
+        let over_friction = |name: &str, value: &dyn Fn(f32) -> f32| {
+            line(name, [0.3, 0.45, 0.6, 0.8, 1.0].map(|friction| [friction, value(friction)]))
+        };
+        let lines = [
+            over_friction("poured pile", &|friction| angle(MaterialId::SAND, Some(friction))),
+            over_friction("static friction angle", &|friction| friction.atan().to_degrees()),
+            over_friction("kinetic friction angle", &|friction| (friction * 2.0 / 3.0).atan().to_degrees()),
+        ];
+        let (sand, dirt) = (angle(MaterialId::SAND, None), angle(MaterialId::DIRT, None));
+        let method = format!(
+            "900 grains poured from a point, with kinetic friction two thirds of static.\nSand rests at {sand:.0}° and dirt at {dirt:.0}°."
+        );
+        self.section("Angle of repose", &method, ["static friction", "degrees"], &lines)?;
+
+        let aspects = [0.5, 1.0, 1.5, 3.0, 4.5, 6.0];
+        let lines = [
+            line("sand", aspects.map(|aspect| [aspect, grains::run_out(20, aspect)])),
+            line("Lube et al. 2005", aspects.map(|aspect| [aspect, grains::lube(aspect)])),
+        ];
+        let method =
+            "A column of sand 20 cells wide collapses away from a wall. Tall ones stop short of the experiment.";
+        self.section("Column collapse", method, ["height over width", "run-out, in column widths"], &lines)?;
+
+        let depths = [40, 80, 120, 160];
+        let flow = |name: &str, material: MaterialId| {
+            line(name, depths.map(|depth| [depth as f32, grains::outflow(material, depth)]))
+        };
+        let ideal =
+            depths.map(|depth| [depth as f32, 8.0 * liquid::IDEAL_DISCHARGE * (2.0 * GRAVITY * depth as f32).sqrt()]);
+        let lines = [
+            flow("water", MaterialId::WATER),
+            line("Torricelli, at the first depth", ideal),
+            flow("sand", MaterialId::SAND),
+        ];
+        let method = "A bin drains through a hole of 8 cells, measured from step 300 to 1,000. The water's level falls meanwhile.";
+        self.section("Hourglass", method, ["first depth in cells", "cells a step"], &lines)
+    }
+}
+
+fn main() -> Result<()> {
+    let mut page =
+        Page { folder: std::env::args_os().nth(1).unwrap_or("docs".into()).into(), text: INTRODUCTION.to_owned() };
+    std::fs::create_dir_all(page.folder.join("validation"))?;
+    page.liquids()?;
+    page.grains()?;
+    Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)
+}

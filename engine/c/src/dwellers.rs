@@ -1,0 +1,220 @@
+//! Bodies, fish and their events.
+
+use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, Mask, Pose, School};
+
+use crate::cells::SiltShape;
+use crate::guard::{borrow, borrow_mut, choose, guard, out, slice};
+use crate::world::SiltWorld;
+
+/// A body that gravity, matter and collisions move.
+pub const SILT_DYNAMIC: u32 = 0;
+/// A body that keeps its velocity and spin.
+pub const SILT_KINEMATIC: u32 = 1;
+/// A body that the host moves.
+pub const SILT_HOST: u32 = 2;
+
+/// Lift by the pressure on the outline.
+pub const SILT_PRESSURE: u32 = 0;
+/// Lift at a grid of samples.
+pub const SILT_SAMPLED: u32 = 1;
+/// Lift at the centre of mass.
+pub const SILT_SIMPLE: u32 = 2;
+/// No lift and no drag.
+pub const SILT_NO_BUOYANCY: u32 = 3;
+
+/// A body has gone under.
+pub const SILT_SUBMERGED: u32 = 0;
+/// A body has come up.
+pub const SILT_SURFACED: u32 = 1;
+/// A body has begun to touch another, or terrain.
+pub const SILT_TOUCHED: u32 = 2;
+/// It has ceased to.
+pub const SILT_PARTED: u32 = 3;
+/// A fish has come into liquid.
+pub const SILT_ENTERED_WATER: u32 = 4;
+/// A fish has left it.
+pub const SILT_LEFT_WATER: u32 = 5;
+/// A fish is buried.
+pub const SILT_BURIED: u32 = 6;
+/// A buried fish is free.
+pub const SILT_FREED: u32 = 7;
+
+/// Stands for no body, or for terrain.
+pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
+
+/// A body's centre of mass, its angle in radians, and their rates in a step.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SiltPose {
+    position: [f32; 2],
+    angle: f32,
+    velocity: [f32; 2],
+    spin: f32,
+}
+
+/// A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
+#[repr(C)]
+pub struct SiltBody {
+    pose: SiltPose,
+    mass: f32,
+    inertia: f32,
+    submerged_fraction: f32,
+    force: [f32; 2],
+    torque: f32,
+    drag: [f32; 2],
+    drag_torque: f32,
+}
+
+/// All fish, as arrays of `count` that last until the world next changes.
+#[repr(C)]
+pub struct SiltFish {
+    count: usize,
+    id: *const u32,
+    x: *const f32,
+    y: *const f32,
+    heading_x: *const f32,
+    heading_y: *const f32,
+    radius: *const f32,
+}
+
+/// What happened to a body or a fish. Ignore kinds that you do not know.
+#[repr(C)]
+pub struct SiltEvent {
+    step: u64,
+    kind: u32,
+    subject: u64,
+    other: u64,
+}
+
+impl From<SiltPose> for Pose {
+    fn from(SiltPose { position, angle, velocity, spin }: SiltPose) -> Self {
+        Self { position, angle, velocity, spin }
+    }
+}
+
+/// Adds a body from a mask of width * height bytes, in which zero is empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_body(
+    world: *mut SiltWorld,
+    mask: *const u8,
+    width: u32,
+    height: u32,
+    pose: SiltPose,
+    density: f32,
+    control: u32,
+    buoyancy: u32,
+    id: *mut u64,
+) -> bool {
+    guard! {
+        Mask::rect(width, height)?;
+        let pixels = slice(mask, (width * height) as usize)?;
+        let body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
+            .with_density(density)
+            .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?)
+            .with_buoyancy(choose("mode", &[Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None], buoyancy)?);
+        out(id)?.write(borrow_mut(world)?.world.add_body(body)?.to_bits());
+    }
+}
+
+/// Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut SiltBody) -> bool {
+    guard! {
+        let view = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
+        let Pose { position, angle, velocity, spin } = view.pose();
+        let siltwater::BuoyancyState { submerged_fraction, force, torque, drag, drag_torque, .. } = view.buoyancy();
+        let (pose, mass, inertia) = (SiltPose { position, angle, velocity, spin }, view.mass(), view.inertia());
+        out(body)?.write(SiltBody { pose, mass, inertia, submerged_fraction, force, torque, drag, drag_torque });
+    }
+}
+
+/// Moves a body, or changes its motion.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_pose(world: *mut SiltWorld, id: u64, pose: SiltPose) -> bool {
+    guard! { borrow_mut(world)?.world.set_pose(BodyId::from_bits(id), pose.into())?; }
+}
+
+/// Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_carve_body(
+    world: *mut SiltWorld,
+    id: u64,
+    shape: SiltShape,
+    parts: *mut u64,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let (count, _) = (out(count)?, out(parts)?);
+        let left = borrow_mut(world)?.world.carve_body(BodyId::from_bits(id), shape.shape()?)?;
+        count.write(left.len());
+        for (nth, part) in left.into_iter().take(capacity).enumerate() {
+            out(parts.wrapping_add(nth))?.write(part.to_bits());
+        }
+    }
+}
+
+/// Removes a body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_remove_body(world: *mut SiltWorld, id: u64) -> bool {
+    guard! { borrow_mut(world)?.world.remove_body(BodyId::from_bits(id)).then_some(()).ok_or("the body is gone")?; }
+}
+
+/// Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_fish(
+    world: *mut SiltWorld,
+    school: u32,
+    count: u32,
+    shape: SiltShape,
+    least_radius: f32,
+    greatest_radius: f32,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        if school as usize == world.schools().count() {
+            world.add_school(School::default())?;
+        }
+        let school = choose("school", &Vec::from_iter(world.schools().map(|school| school.0)), school)?;
+        world.scatter_fish(school, count as usize, shape.shape()?, [least_radius, greatest_radius])?;
+    }
+}
+
+/// Borrows all fish. Their order changes in each step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_fish(world: *const SiltWorld, fish: *mut SiltFish) -> bool {
+    guard! {
+        let view = borrow(world)?.world.fish();
+        let ([x, y], [heading_x, heading_y]) = (view.positions().map(<[f32]>::as_ptr), view.headings().map(<[f32]>::as_ptr));
+        let (id, radius) = (view.numbers().as_ptr(), view.radii().as_ptr());
+        out(fish)?.write(SiltFish { count: view.numbers().len(), id, x, y, heading_x, heading_y, radius });
+    }
+}
+
+/// Removes a fish.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_remove_fish(world: *mut SiltWorld, id: u32) -> bool {
+    guard! { borrow_mut(world)?.world.remove_fish(FishId::from_number(id)).then_some(()).ok_or("the fish is gone")?; }
+}
+
+/// Gives the number of events of the last step or advance, and the first `capacity` of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_events(
+    world: *const SiltWorld,
+    events: *mut SiltEvent,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    use EventKind::*;
+    guard! {
+        let all = borrow(world)?.world.events();
+        out(count)?.write(all.len());
+        for (nth, event) in all.iter().take(capacity).enumerate() {
+            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed];
+            let kind = kinds.iter().position(|&kind| kind == event.kind).map_or(u32::MAX, |kind| kind as u32);
+            let subject = event.body.map(BodyId::to_bits).or(event.fish.map(|fish| fish.number().into()));
+            let [subject, other] = [subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID));
+            out(events.wrapping_add(nth))?.write(SiltEvent { step: event.step, kind, subject, other });
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Turns raw pointers into references, and errors and panics into `false`.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const NULL: &str = "a pointer is null";
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Why the last call on this thread failed. The text lasts until the next one does.
+#[unsafe(no_mangle)]
+pub extern "C" fn silt_error() -> *const c_char {
+    LAST_ERROR.with_borrow(|error| error.as_ptr())
+}
+
+pub(crate) fn run(work: impl FnOnce() -> Result<()>) -> bool {
+    let message = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(())) => return true,
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "an internal error; free this world".to_owned(),
+    };
+    LAST_ERROR.set(CString::new(message.replace('\0', " ")).unwrap_or_default());
+    false
+}
+
+/// The body of an exported function.
+macro_rules! guard {
+    ($($body:tt)*) => {
+        // SAFETY: the only unsafe calls in a body are to this module, with the caller's own pointers, which the
+        // header requires to be null or valid.
+        $crate::guard::run(|| unsafe {
+            $($body)*
+            Ok(())
+        })
+    };
+}
+pub(crate) use guard;
+
+pub(crate) unsafe fn borrow<'a, T>(pointer: *const T) -> Result<&'a T> {
+    // SAFETY: the caller passes null or a valid pointer.
+    Ok(unsafe { pointer.as_ref() }.ok_or(NULL)?)
+}
+
+pub(crate) unsafe fn borrow_mut<'a, T>(pointer: *mut T) -> Result<&'a mut T> {
+    // SAFETY: the caller passes null or a valid pointer.
+    Ok(unsafe { pointer.as_mut() }.ok_or(NULL)?)
+}
+
+/// Where a result goes. It need not be initialised.
+pub(crate) unsafe fn out<'a, T>(pointer: *mut T) -> Result<&'a mut std::mem::MaybeUninit<T>> {
+    // SAFETY: the caller passes null or a valid pointer, and `MaybeUninit<T>` has the layout of `T`.
+    unsafe { borrow_mut(pointer.cast()) }
+}
+
+pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> Result<&'a [T]> {
+    // SAFETY: the pointer is not null, and the caller vouches for `count` values there.
+    Ok((!first.is_null()).then(|| unsafe { std::slice::from_raw_parts(first, count) }).ok_or(NULL)?)
+}
+
+pub(crate) unsafe fn slice_mut<'a, T>(first: *mut T, count: usize) -> Result<&'a mut [T]> {
+    // SAFETY: the pointer is not null, and the caller vouches for `count` values there.
+    Ok((!first.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(first, count) }).ok_or(NULL)?)
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
+    // SAFETY: the pointer is not null, and the caller vouches for a terminated string there.
+    Ok((!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }).ok_or(NULL)?.to_str()?)
+}
+
+/// One of some choices, by its number.
+pub(crate) fn choose<T: Copy>(what: &str, choices: &[T], number: u32) -> Result<T> {
+    Ok(*choices.get(number as usize).ok_or_else(|| format!("there is no {what} number {number}"))?)
+}

@@ -1,0 +1,8 @@
+//! The C API of Siltwater. Every function goes through `guard`, so no panic and no null pointer gets further.
+#![allow(unsafe_code)]
+#![allow(clippy::missing_safety_doc, reason = "the header states the one rule for all pointers")]
+
+pub mod cells;
+pub mod dwellers;
+mod guard;
+mod world;

@@ -1,0 +1,124 @@
+//! Making, stepping and saving worlds.
+
+use std::ffi::c_char;
+use std::time::Duration;
+
+use siltwater::{Checkpoint, Clock, Scene, World};
+
+use crate::guard::{Result, borrow, borrow_mut, guard, out, text};
+
+/// A world.
+pub struct SiltWorld {
+    pub(crate) world: World,
+    clock: Clock,
+}
+
+/// A copy of a world in memory, for rollback.
+pub struct SiltCheckpoint(Checkpoint);
+
+fn boxed(world: siltwater::Result<World>) -> Result<*mut SiltWorld> {
+    Ok(Box::into_raw(Box::new(SiltWorld { world: world?, clock: Clock::default() })))
+}
+
+/// Makes an empty world, with a wall all round.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_new(width: u32, height: u32, world: *mut *mut SiltWorld) -> bool {
+    guard! { out(world)?.write(boxed(World::new([width, height]))?); }
+}
+
+/// Makes a world from the TOML text of a scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_from_scene(toml: *const c_char, world: *mut *mut SiltWorld) -> bool {
+    guard! { out(world)?.write(boxed(Scene::parse(text(toml)?).map(Scene::into_world))?); }
+}
+
+/// Makes a world from a snapshot file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_load(path: *const c_char, world: *mut *mut SiltWorld) -> bool {
+    guard! { out(world)?.write(boxed(World::load(text(path)?))?); }
+}
+
+/// Writes a snapshot file, whole or not at all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_save(world: *const SiltWorld, path: *const c_char) -> bool {
+    guard! { borrow(world)?.world.save(text(path)?)?; }
+}
+
+/// Frees a world. Null is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_free(world: *mut SiltWorld) {
+    guard! { (!world.is_null()).then(|| Box::from_raw(world)); };
+}
+
+/// The width and height, the wall included.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_size(world: *const SiltWorld, width: *mut u32, height: *mut u32) -> bool {
+    guard! {
+        let size = borrow(world)?.world.size();
+        out(width)?.write(size[0]);
+        out(height)?.write(size[1]);
+    }
+}
+
+/// Steps on this many threads, the calling one included. 0 is one for each core. The default is 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_threads(world: *mut SiltWorld, threads: u32) -> bool {
+    guard! { borrow_mut(world)?.world.set_threads(threads as usize)?; }
+}
+
+/// Sets the uniform part of gravity, in cells a step squared.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_gravity(world: *mut SiltWorld, x: f32, y: f32) -> bool {
+    guard! { borrow_mut(world)?.world.set_gravity([x, y])?; }
+}
+
+/// Sets a strength or switch of the matter model, by its name in scenes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set(world: *mut SiltWorld, name: *const c_char, value: f64) -> bool {
+    guard! { borrow_mut(world)?.world.set(text(name)?, value)?; }
+}
+
+/// Takes one step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_step(world: *mut SiltWorld) -> bool {
+    guard! { borrow_mut(world)?.world.step(); }
+}
+
+/// Sets the pace of `silt_advance`. The default is 240 steps a second, and 16 at most in a call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_clock(world: *mut SiltWorld, steps_per_second: u32, most_steps: u32) -> bool {
+    guard! { borrow_mut(world)?.clock = Clock::new(steps_per_second, most_steps)?; }
+}
+
+/// Takes the steps that are due once `seconds` have passed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_advance(world: *mut SiltWorld, seconds: f64) -> bool {
+    guard! {
+        let SiltWorld { world, clock } = borrow_mut(world)?;
+        world.advance(clock, Duration::try_from_secs_f64(seconds)?);
+    }
+}
+
+/// A fingerprint of the cells, bodies and fish.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_hash(world: *const SiltWorld, hash: *mut u64) -> bool {
+    guard! { out(hash)?.write(borrow(world)?.world.hash()); }
+}
+
+/// Copies a world for rollback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_checkpoint(world: *mut SiltWorld, checkpoint: *mut *mut SiltCheckpoint) -> bool {
+    guard! { out(checkpoint)?.write(Box::into_raw(Box::new(SiltCheckpoint(borrow_mut(world)?.world.checkpoint())))); }
+}
+
+/// Goes back to a checkpoint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_rewind(world: *mut SiltWorld, checkpoint: *const SiltCheckpoint) -> bool {
+    guard! { borrow_mut(world)?.world.rewind(&borrow(checkpoint)?.0); }
+}
+
+/// Frees a checkpoint. Null is allowed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_checkpoint_free(checkpoint: *mut SiltCheckpoint) {
+    guard! { (!checkpoint.is_null()).then(|| Box::from_raw(checkpoint)); };
+}

@@ -1,0 +1,101 @@
+//! A window on a running world.
+
+mod screen;
+mod tools;
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::{Result, anyhow};
+use minifb::{Key, KeyRepeat, MouseButton, MouseMode, Window, WindowOptions};
+use siltwater::{Clock, Rect, View, World};
+
+use screen::{Overlays, Screen};
+use tools::Tools;
+
+const HELP: [&str; 2] = [
+    "mouse paint/erase  0-9 material  [ ] size  B body  F fish  X blast  arrows pan",
+    "space pause  N step  S save  P pressure  V flow  M motion  A awake  T times",
+];
+/// The most pixels that the world takes up, and the least width, which the help needs.
+const LARGEST: [u32; 2] = [1200, 720];
+const NARROWEST: u32 = 640;
+/// The cells that an arrow key pans by in a frame.
+const PAN: i32 = 8;
+
+struct Viewer<'a> {
+    world: World,
+    tools: Tools,
+    overlays: Overlays,
+    paused: bool,
+    notice: String,
+    save_to: &'a Path,
+}
+
+pub fn view(world: World, save_to: &Path) -> Result<()> {
+    let [width, height] = world.size();
+    let zoom = (LARGEST[0] / width).min(LARGEST[1] / height).clamp(1, 8);
+    let mut screen =
+        Screen::new(Rect::new(0, 0, width.min(LARGEST[0]).max(NARROWEST.div_ceil(zoom)), height.min(LARGEST[1])), zoom);
+    let [columns, rows] = screen.size();
+    let mut window = Window::new("Siltwater", columns, rows, WindowOptions::default()).map_err(|error| {
+        anyhow!("there is no display to open a window on ({error:?}); `siltwater run --gif FILE` needs none")
+    })?;
+    window.set_target_fps(60);
+    let mut viewer = Viewer {
+        world,
+        tools: Tools::default(),
+        overlays: Overlays::default(),
+        paused: false,
+        notice: String::new(),
+        save_to,
+    };
+    let (mut clock, mut last_frame) = (Clock::default(), Instant::now());
+    while window.is_open() && !window.is_key_down(Key::Escape) {
+        let pointer = window.get_mouse_pos(MouseMode::Discard).map(|(x, y)| screen.to_world([x, y]));
+        if let Err(error) = viewer.obey(&window, pointer) {
+            viewer.notice = error.to_string();
+        }
+        let pan =
+            |less: Key, more: Key| PAN * (i32::from(window.is_key_down(more)) - i32::from(window.is_key_down(less)));
+        screen.pan([pan(Key::Left, Key::Right), pan(Key::Up, Key::Down)], viewer.world.size());
+        let elapsed = std::mem::replace(&mut last_frame, Instant::now()).elapsed();
+        if !viewer.paused {
+            viewer.world.advance(&mut clock, elapsed);
+        }
+        screen.draw(&viewer.world, &viewer.overlays, &[&viewer.status(), HELP[0], HELP[1]])?;
+        window.update_with_buffer(screen.pixels(), columns, rows)?;
+    }
+    Ok(())
+}
+
+impl Viewer<'_> {
+    fn obey(&mut self, window: &Window, pointer: Option<[f32; 2]>) -> siltwater::Result<()> {
+        for key in window.get_keys_pressed(KeyRepeat::No) {
+            match key {
+                Key::Space => self.paused = !self.paused,
+                Key::N => {
+                    self.paused = true;
+                    self.world.step();
+                }
+                Key::S => {
+                    self.world.save(self.save_to)?;
+                    self.notice = format!("saved {}", self.save_to.display());
+                }
+                Key::P => self.overlays.toggle(View::Pressure),
+                Key::V => self.overlays.toggle(View::Speed),
+                Key::M => self.overlays.toggle(View::Motion),
+                Key::A => self.overlays.awake = !self.overlays.awake,
+                Key::T => self.overlays.times = !self.overlays.times,
+                key => self.tools.press(key, &mut self.world, pointer)?,
+            }
+        }
+        let [paints, erases] = [MouseButton::Left, MouseButton::Right].map(|button| window.get_mouse_down(button));
+        self.tools.drag(&mut self.world, pointer.filter(|_| paints || erases), erases)
+    }
+
+    fn status(&self) -> String {
+        let pace = if self.paused { "paused" } else { "running" };
+        format!("step {} {pace}  {}  {}", self.world.steps(), self.tools.describe(&self.world), self.notice)
+    }
+}

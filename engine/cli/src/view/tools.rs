@@ -1,0 +1,70 @@
+//! What the mouse and keys put into the world.
+
+use minifb::Key;
+use siltwater::{Body, Edit, Mask, MaterialId, Pose, Result, School, SchoolId, Shape, World};
+
+const PALETTE: [(Key, MaterialId); 10] = [
+    (Key::Key1, MaterialId::WATER),
+    (Key::Key2, MaterialId::SAND),
+    (Key::Key3, MaterialId::DIRT),
+    (Key::Key4, MaterialId::OIL),
+    (Key::Key5, MaterialId::WALL),
+    (Key::Key6, MaterialId::WOOD),
+    (Key::Key7, MaterialId::METAL),
+    (Key::Key8, MaterialId::LEAF),
+    (Key::Key9, MaterialId::ROOT),
+    (Key::Key0, MaterialId::SEED),
+];
+const FISH_AT_ONCE: usize = 12;
+
+pub struct Tools {
+    material: MaterialId,
+    radius: f32,
+    school: Option<SchoolId>,
+    /// Where the stroke in progress was in the last frame.
+    stroke: Option<[f32; 2]>,
+}
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self { material: MaterialId::WATER, radius: 6.0, school: None, stroke: None }
+    }
+}
+
+impl Tools {
+    pub fn press(&mut self, key: Key, world: &mut World, pointer: Option<[f32; 2]>) -> Result<()> {
+        match (key, pointer) {
+            (Key::LeftBracket, _) => self.radius = (self.radius - 1.0).max(1.0),
+            (Key::RightBracket, _) => self.radius = (self.radius + 1.0).min(64.0),
+            (Key::B, Some(point)) => {
+                let plank = Mask::rect(4 * self.radius as u32, 2 * self.radius as u32)?;
+                world.add_body(Body::new(plank, Pose::at(point)))?;
+            }
+            (Key::F, Some(point)) => {
+                let school = self.school.map_or_else(|| world.add_school(School::default()), Ok)?;
+                world.scatter_fish(
+                    *self.school.insert(school),
+                    FISH_AT_ONCE,
+                    Shape::circle(point, 12.0),
+                    [1.5, 3.0],
+                )?;
+            }
+            (Key::X, Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, 1.5)])?,
+            _ => self.material = PALETTE.iter().find(|entry| entry.0 == key).map_or(self.material, |entry| entry.1),
+        }
+        Ok(())
+    }
+
+    /// Paints all along the way that the pointer has come, or ends the stroke if no button is down.
+    pub fn drag(&mut self, world: &mut World, pointer: Option<[f32; 2]>, erases: bool) -> Result<()> {
+        let (from, Some(to)) = (std::mem::replace(&mut self.stroke, pointer), pointer) else { return Ok(()) };
+        let (from, material) = (from.unwrap_or(to), if erases { MaterialId::AIR } else { self.material });
+        let dabs = ((to[0] - from[0]).hypot(to[1] - from[1]) / self.radius * 2.0) as u16 + 1;
+        let dab = |nth: u16| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f32::from(nth) / f32::from(dabs));
+        world.edit(&Vec::from_iter((1..=dabs).map(|nth| Edit::paint(material, Shape::circle(dab(nth), self.radius)))))
+    }
+
+    pub fn describe(&self, world: &World) -> String {
+        format!("brush {} {}", world.materials().name(self.material).unwrap_or_default(), self.radius)
+    }
+}

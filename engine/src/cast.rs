@@ -1,0 +1,109 @@
+//! Rays and boxes swept through the cells.
+
+use glam::Vec2;
+use siltwater_kernels::cells::Cover;
+
+use crate::error::{COORDINATES, Result, check_range};
+use crate::shape::centre_of;
+use crate::{BodyId, MaterialId, Rect, World};
+
+/// How far a box may overlap a cell and only touch it, so that it slides along a floor that it stands on.
+const SKIN: f32 = 0.01;
+
+/// What stops a cast.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Obstacles {
+    /// Grains, rigid materials, walls and bodies.
+    #[default]
+    Solids,
+    /// Those, and cells more than half full of liquid.
+    SolidsAndLiquids,
+}
+
+/// Where a cast was stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The share of the way that was free.
+    pub fraction: f32,
+    /// The ray's end, or the box's centre, there.
+    pub position: [f32; 2],
+    /// Out of the cell that was hit. Zero if the cast began inside it.
+    pub normal: [f32; 2],
+    /// That cell.
+    pub cell: [i32; 2],
+    /// Its material.
+    pub material: MaterialId,
+    /// The body over it, if that is what was hit.
+    pub body: Option<BodyId>,
+}
+
+impl World {
+    /// Follows a ray from one point to another. The boundary wall always stops it.
+    pub fn cast_ray(
+        &self,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+        obstacles: Obstacles,
+    ) -> Result<Option<Hit>> {
+        self.cast_box([0.0; 2], from, to, obstacles)
+    }
+
+    /// Sweeps an upright box of `size`, whose centre goes from one point to another.
+    pub fn cast_box(
+        &self,
+        size: impl Into<[f32; 2]>,
+        from: impl Into<[f32; 2]>,
+        to: impl Into<[f32; 2]>,
+        obstacles: Obstacles,
+    ) -> Result<Option<Hit>> {
+        let (size, from, to) = (size.into(), from.into(), to.into());
+        check_range("size", &size, [0.0, World::SIZES[1] as f32])?;
+        check_range("from", &from, COORDINATES)?;
+        check_range("to", &to, COORDINATES)?;
+        let (half, from, way) = (Vec2::from(size) / 2.0, Vec2::from(from), Vec2::from(to) - Vec2::from(from));
+        let core = (half - SKIN).max(Vec2::ZERO);
+        let span = |centre: Vec2| [(centre - core).floor().as_ivec2(), (centre + core).floor().as_ivec2()];
+        let mut corners = span(from);
+        // The last column and row that the leading edges have entered.
+        let mut lead = glam::IVec2::select(way.cmpgt(Vec2::ZERO), corners[1], corners[0]);
+        let (mut fraction, mut normal, step) = (0.0, Vec2::ZERO, way.signum().as_ivec2());
+        loop {
+            let mut cells = Rect::from_ranges(corners[0].x..corners[1].x + 1, corners[0].y..corners[1].y + 1).cells();
+            if let Some(cell) = cells.find(|&cell| self.stops(cell, obstacles)) {
+                let body = (self.state.grid.covered(cell) >= Cover::FIRM)
+                    .then(|| self.state.bodies.at(centre_of(cell)))
+                    .flatten();
+                let (position, material) = ((from + way * fraction).into(), self.cell(cell).material);
+                return Ok(Some(Hit { fraction, position, normal: normal.into(), cell, material, body }));
+            }
+            let crossing = |axis: usize| {
+                let (face, sign) = (lead[axis] + step[axis].max(0), step[axis] as f32);
+                if way[axis] == 0.0 {
+                    f32::INFINITY
+                } else {
+                    ((face as f32 - from[axis] - sign * half[axis]) / way[axis]).max(fraction)
+                }
+            };
+            let axis = usize::from(crossing(1) < crossing(0));
+            (fraction, normal) = (crossing(axis), Vec2::AXES[axis] * -step[axis] as f32);
+            if fraction > 1.0 {
+                return Ok(None);
+            }
+            lead[axis] += step[axis];
+            corners = span(from + way * fraction);
+            if way[1 - axis] != 0.0 {
+                corners = [corners[0].min(lead), corners[1].max(lead)];
+            }
+            (corners[0][axis], corners[1][axis]) = (lead[axis], lead[axis]);
+        }
+    }
+
+    fn stops(&self, place: [i32; 2], obstacles: Obstacles) -> bool {
+        let cell = self.state.grid.cell(place);
+        cell.phase().is_solid()
+            || self.state.grid.covered(place) >= Cover::FIRM
+            || (obstacles == Obstacles::SolidsAndLiquids && cell.fill > 0.5)
+    }
+}

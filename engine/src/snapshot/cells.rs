@@ -1,0 +1,162 @@
+//! A chunk to its record and back.
+
+use siltwater_kernels::cells::{AREA, Cell, Cover, Floats, Part, SIDE};
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::material::{Material, Phase};
+use siltwater_kernels::summary::Summary;
+
+use super::{damaged, ensure, records};
+use crate::error::Result;
+use crate::grid::{Chunk, ChunkId, Grid, PATIENCE, Status};
+use crate::ledger::rounded;
+
+const NUMBERS: usize = 9;
+const BYTES: usize = 6;
+/// The greatest size of each number of a cell that a step can make.
+const BOUNDS: [f32; NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
+
+pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
+    let (mut numbers, mut bytes) = (vec![0.0; NUMBERS * AREA], vec![0; BYTES * AREA]);
+    for index in 0..AREA {
+        let cell = chunk.front.cells.get(index);
+        let Cell { fill, com, velocity, pressure, load, depth, impact, .. } = cell;
+        for (plane, number) in
+            [fill, com[0], com[1], velocity[0], velocity[1], pressure, load, depth, impact].into_iter().enumerate()
+        {
+            numbers[plane * AREA + index] = number;
+        }
+        for (plane, byte) in
+            [cell.material, cell.motion, cell.contact, cell.shade, cell.ends, cell.ambient].into_iter().enumerate()
+        {
+            bytes[plane * AREA + index] = byte;
+        }
+    }
+    let (summary, status) = (chunk.front.summary, chunk.status);
+    let cover = chunk.cover.iter().flat_map(|cover| [&cover.share, &cover.velocity[0], &cover.velocity[1]]);
+    records::Chunk {
+        id: id as u32,
+        numbers,
+        bytes,
+        parts: chunk.front.parts.iter().map(|part| (part.material, part.fill[..AREA].to_vec())).collect(),
+        cover: cover.flat_map(|plane| &plane[..AREA]).copied().collect(),
+        was_sealed: status.was_sealed.to_vec(),
+        liquids: summary.liquids.iter().collect(),
+        particles: summary.particles,
+        touches: summary.touches,
+        patience: status.patience,
+        settled_pressure: status.settled_pressure,
+        considered: status.considered,
+        terrain_changed: status.terrain_changed,
+        fresh: status.fresh,
+    }
+}
+
+fn is_fill(fill: f32) -> bool {
+    (0.0..=BOUNDS[0]).contains(&fill) && rounded(fill) == fill
+}
+
+fn cell(record: &records::Chunk, index: usize, materials: &[Material]) -> Option<Cell> {
+    let numbers: [f32; NUMBERS] = std::array::from_fn(|plane| record.numbers[plane * AREA + index]);
+    let [material, motion, contact, shade, ends, ambient] =
+        std::array::from_fn(|plane| record.bytes[plane * AREA + index]);
+    let [fill, com_x, com_y, speed_x, speed_y, pressure, load, depth, impact] = numbers;
+    let (phase, com, velocity) = (materials.get(usize::from(material))?.phase, [com_x, com_y], [speed_x, speed_y]);
+    let cell = Cell {
+        phase: phase as u8,
+        material,
+        motion,
+        fill,
+        com,
+        velocity,
+        pressure,
+        load,
+        depth,
+        impact,
+        contact,
+        shade,
+        ends,
+        ambient,
+    };
+    let fits = match phase {
+        Phase::Air => cell == Cell::AIR,
+        Phase::Liquid => fill > 0.0 && contact == 0,
+        _ => fill > 0.0 && fill <= 1.0,
+    };
+    let is_bounded = numbers.iter().zip(BOUNDS).all(|(number, bound)| number.abs() <= bound);
+    (fits && is_bounded && is_fill(fill) && usize::from(ambient) < materials.len()).then_some(cell)
+}
+
+pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Material]) -> Result<()> {
+    let id = record.id as ChunkId;
+    let is_liquid = |id: u8| materials.get(usize::from(id)).is_some_and(|material| material.phase == Phase::Liquid);
+    let lengths = [record.numbers.len(), record.bytes.len(), record.was_sealed.len()];
+    ensure(grid.chunks.get(id).is_some_and(Option::is_none), "a chunk is out of place")?;
+    ensure(
+        lengths == [NUMBERS * AREA, BYTES * AREA, SIDE] && [0, 3 * AREA].contains(&record.cover.len()),
+        "a chunk has the wrong size",
+    )?;
+    ensure(record.patience <= PATIENCE && record.settled_pressure.is_finite(), "a chunk's rest is out of range")?;
+    let (area, interior) = (grid.area_of(id), grid.interior);
+    let chunk = grid.allocate(id);
+
+    ensure(
+        record.parts.is_sorted_by(|a, b| a.0 < b.0) && record.parts.len() != 1,
+        "a chunk's liquids are out of order",
+    )?;
+    for (material, fills) in &record.parts {
+        // A plane may outlive its liquid, and then the material may have changed its phase.
+        let is_known =
+            is_liquid(*material) || (usize::from(*material) < materials.len() && fills.iter().all(|&fill| fill == 0.0));
+        ensure(is_known && fills.len() == AREA && fills.iter().all(|&fill| is_fill(fill)), "a liquid is out of range")?;
+        let mut fill: Box<Floats> = bytemuck::zeroed_box();
+        fill[..AREA].copy_from_slice(fills);
+        chunk.front.parts.push(Part { material: *material, fill });
+    }
+    let (mut walls, mut only_liquid) = (0, None);
+    for (index, [x, y]) in area.cells().enumerate() {
+        let wrong = || damaged(format!("the cell at {x}, {y} is out of range"));
+        let cell = if interior.contains([x, y]) {
+            cell(record, index, materials).ok_or_else(wrong)?
+        } else {
+            chunk.front.cells.get(index)
+        };
+        let liquid = if cell.phase() == Phase::Liquid { cell.fill } else { 0.0 };
+        let parts = record.parts.iter().map(|part| part.1[index]).reduce(|sum, fill| sum + fill);
+        if !parts.map_or_else(
+            || liquid == 0.0 || *only_liquid.get_or_insert(cell.material) == cell.material,
+            |sum| sum == liquid,
+        ) {
+            return Err(wrong());
+        }
+        walls += u32::from(cell.phase() == Phase::Fixed && interior.contains([x, y]));
+        chunk.front.cells.set(index, &cell);
+    }
+    if let [share, across, down] = record.cover.as_chunks::<AREA>().0 {
+        ensure(
+            record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
+            "a cover is out of range",
+        )?;
+        let cover: &mut Cover = chunk.cover.insert(bytemuck::zeroed_box());
+        cover.share[..AREA].copy_from_slice(share);
+        cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
+    }
+
+    // The stored summary can name matter that has just been erased. It decides what runs next, so it is kept.
+    let mut summary = Summary::of(Isa::best(), &chunk.front.cells, &chunk.front.parts);
+    for &liquid in &record.liquids {
+        ensure(usize::from(liquid) < materials.len(), "a liquid is unknown")?;
+        summary.liquids.insert(liquid);
+    }
+    let has_planes = summary.liquids.iter().all(|liquid| record.parts.iter().any(|part| part.0 == liquid));
+    ensure(has_planes || (record.parts.is_empty() && summary.liquids.count() == 1), "a liquid has no plane")?;
+    chunk.front.summary = Summary {
+        particles: summary.particles | record.particles,
+        touches: summary.touches | record.touches,
+        ..summary
+    };
+    let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, .. } = *record;
+    let was_sealed = std::array::from_fn(|y| record.was_sealed[y]);
+    chunk.status =
+        Status { was_sealed, walls, patience, settled_pressure, considered, running: false, terrain_changed, fresh };
+    Ok(())
+}

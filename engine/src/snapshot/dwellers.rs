@@ -1,0 +1,169 @@
+//! Bodies and fish to their records and back.
+
+use std::sync::Arc;
+
+use super::world::{named, tuned};
+use super::{damaged, ensure, records};
+use crate::bodies::form::Form;
+use crate::bodies::physics::{self, Physics};
+use crate::bodies::{Bodies, MOST_BODIES, Rigid, Traits};
+use crate::error::{Result, check_range};
+use crate::fish::{Fishery, MOST_FISH, check_radii};
+use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
+
+const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
+const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+const STATES: [FishState; 3] = [FishState::Swimming, FishState::Stranded, FishState::Buried];
+
+fn code<T: PartialEq>(choices: &[T], choice: T) -> u8 {
+    choices.iter().position(|known| *known == choice).expect("every choice has a code") as u8
+}
+
+fn choice<T: Copy>(choices: &[T], code: u8) -> Result<T> {
+    choices.get(usize::from(code)).copied().ok_or_else(|| damaged("a choice is unknown"))
+}
+
+fn flat(Pose { position, angle, velocity, spin }: Pose) -> records::Pose {
+    [position[0], position[1], angle, velocity[0], velocity[1], spin]
+}
+
+fn pose([x, y, angle, speed_x, speed_y, spin]: records::Pose) -> Result<Pose> {
+    let pose = Pose { position: [x, y], angle, velocity: [speed_x, speed_y], spin };
+    pose.check().and(Ok(pose))
+}
+
+fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
+    let BuoyancyState { submerged_centre: [a, b], lift: [c, d], force: [e, f], drag: [g, h], .. } = state;
+    [
+        &mut state.submerged_fraction,
+        &mut state.wet_outline,
+        a,
+        b,
+        &mut state.liquid_density,
+        c,
+        d,
+        e,
+        f,
+        &mut state.torque,
+        g,
+        h,
+        &mut state.drag_torque,
+    ]
+}
+
+pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
+    let body = |body: &Rigid| {
+        let (mask, Traits { density, control, buoyancy, color }) = (&body.form.mask, body.traits);
+        records::Body {
+            id: body.id.to_bits(),
+            size: mask.size(),
+            pixels: Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells().map(|pixel| mask.get(pixel)).collect(),
+            density,
+            control: code(&CONTROLS, control),
+            buoyancy: code(&MODES, buoyancy),
+            color,
+            pose: flat(body.pose),
+            stamped: body.stamped.map(flat),
+            resting_under: body.resting_under,
+            recent_motion: body.recent_motion,
+            is_submerged: body.state.is_submerged,
+            state: numbers(&mut { body.state }).map(|number| *number),
+        }
+    };
+    records::Bodies {
+        settings: named(&bodies.settings),
+        bodies: bodies.iter().map(body).collect(),
+        vacant: bodies.vacant.iter().map(|id| id.to_bits()).collect(),
+        vacated: bodies.vacated.iter().map(|area| (area.x, area.y, area.width, area.height)).collect(),
+        growing: bodies.growing.iter().map(|&id| id as u32).collect(),
+        cache: bodies.physics.to_cache(),
+    }
+}
+
+pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Result<()> {
+    let (bodies, grid) = (&mut world.state.bodies, &mut world.state.grid);
+    bodies.settings = tuned(&record.settings)?;
+    let ids = record.bodies.iter().map(|body| &body.id).chain(&record.vacant);
+    let mut indices: Vec<u32> = ids.map(|&bits| BodyId::from_bits(bits).index).collect();
+    indices.sort_unstable();
+    ensure(
+        indices.len() <= MOST_BODIES && indices.iter().copied().eq(0..indices.len() as u32),
+        "its bodies' ids do not add up",
+    )?;
+    ensure(record.growing.iter().all(|&id| (id as usize) < grid.chunks.len()), "a chunk is out of place")?;
+    bodies.slots.resize(indices.len(), None);
+    bodies.vacant = record.vacant.iter().copied().map(BodyId::from_bits).collect();
+    bodies.vacated = record.vacated.iter().map(|&(x, y, width, height)| Rect::new(x, y, width, height)).collect();
+    bodies.growing = record.growing.iter().map(|&id| id as usize).collect();
+    for stored in &record.bodies {
+        ensure(
+            stored.pixels.len() as u64 == u64::from(stored.size[0]) * u64::from(stored.size[1]),
+            "a mask has the wrong size",
+        )?;
+        let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
+        let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
+        physics::check_control(control)?;
+        check_range("density", &[stored.density], Traits::DENSITIES)?;
+        check_range("a body's motion", &stored.recent_motion, crate::error::VELOCITIES)?;
+        ensure(
+            stored.state.iter().chain(stored.resting_under.iter().flatten()).all(|number| number.is_finite()),
+            "a force is not finite",
+        )?;
+        let (id, traits) =
+            (BodyId::from_bits(stored.id), Traits { density: stored.density, control, buoyancy, color: stored.color });
+        let mut body = Rigid::new(id, Arc::new(Form::new(mask, &bodies.settings)), traits, pose(stored.pose)?);
+        (body.stamped, body.resting_under) = (stored.stamped.map(pose).transpose()?, stored.resting_under);
+        (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
+        numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
+        bodies.slots[id.index as usize] = Some(body);
+    }
+    if let Some(physics) = record.cache.as_ref().and_then(|cache| Physics::from_cache(cache, &bodies.slots)) {
+        bodies.physics = physics;
+        return Ok(());
+    }
+    grid.chunks.iter_mut().flatten().for_each(|chunk| chunk.status.terrain_changed = true);
+    for body in bodies.slots.iter_mut().flatten() {
+        body.resting_under = None;
+        bodies.physics.insert(body, &bodies.settings);
+    }
+    Ok(())
+}
+
+pub(super) fn record_fish(fishery: &Fishery) -> records::Fish {
+    let shoal = &fishery.shoal;
+    let fish = |nth: usize| {
+        (
+            shoal.numbers.each_ref().map(|plane| plane[nth]),
+            shoal.ids[nth],
+            shoal.schools[nth],
+            code(&STATES, shoal.states[nth]),
+        )
+    };
+    records::Fish {
+        schools: fishery.schools.iter().map(|school| (school.color, named(school))).collect(),
+        lures: fishery.lures.iter().map(|lure| (lure.at, lure.radius, lure.strength)).collect(),
+        issued: fishery.issued,
+        fish: (0..shoal.ids.len()).map(fish).collect(),
+    }
+}
+
+pub(super) fn restore_fish(record: &records::Fish, world: &mut World) -> Result<()> {
+    for (color, numbers) in &record.schools {
+        let mut school: School = tuned(numbers)?;
+        school.color = *color;
+        world.add_school(school)?;
+    }
+    world.set_lures(&Vec::from_iter(
+        record.lures.iter().map(|&(at, radius, strength)| Lure::new(at, radius, strength)),
+    ))?;
+    ensure(record.fish.len() <= MOST_FISH, "it has too many fish")?;
+    for &(numbers, id, school, state) in &record.fish {
+        check_range("a fish's place", &numbers[..2], [0.0, World::SIZES[1] as f32])?;
+        check_range("a fish's motion", &numbers[2..8], [-1e3, 1e3])?;
+        check_radii([numbers[8]; 2])?;
+        ensure(id < record.issued && usize::from(school) < record.schools.len(), "a fish is unknown")?;
+        world.state.fish.shoal.push(numbers, id, school, choice(&STATES, state)?);
+    }
+    world.state.fish.issued = record.issued;
+    Ok(())
+}

@@ -1,0 +1,164 @@
+//! Worlds as bytes: a header, and the compressed records of one version of the format.
+//!
+//! The header is the magic, then little-endian: the version (u32), the length of the records before and after
+//! compression (u64 each), and the XXH3 of everything else in the file (u64).
+
+mod cells;
+mod dwellers;
+mod records;
+mod world;
+
+use std::io::{Read, Write};
+use std::path::Path;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::World;
+use crate::error::{Error, Result};
+
+const MAGIC: &[u8; 8] = b"SILTSNAP";
+const VERSION: u32 = 1;
+const CHECKED: usize = 28;
+const HEADER: usize = CHECKED + 8;
+/// The longest records that [`World::load`] takes: those of the largest world that can be painted.
+const DEFAULT_LIMIT: u64 = 4 << 30;
+
+fn damaged(what: impl std::fmt::Display) -> Error {
+    Error::new(format!("the snapshot is damaged: {what}"))
+}
+
+fn ensure(holds: bool, what: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(damaged(what)) }
+}
+
+fn checksum(header: &[u8], packed: &[u8]) -> [u8; 8] {
+    let mut hasher = Xxh3::new();
+    hasher.update(&header[..CHECKED]);
+    hasher.update(packed);
+    hasher.digest().to_le_bytes()
+}
+
+/// Reads up to `length` bytes. Memory grows with what is really there, and running out of it is an error.
+fn read_up_to(from: impl Read, length: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    from.take(length)
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::new(format!("cannot read the snapshot: {error}")))?;
+    Ok(bytes)
+}
+
+impl World {
+    /// Everything that decides the world's future, as bytes that every later release can read.
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        let records = postcard::to_allocvec(&world::record(&self.state)).map_err(Error::new)?;
+        let mut encoder = lz4_flex::frame::FrameEncoder::new(Vec::new());
+        encoder.write_all(&records).map_err(Error::new)?;
+        let packed = encoder.finish().map_err(Error::new)?;
+        let lengths = [records.len(), packed.len()].map(|length| (length as u64).to_le_bytes());
+        let header = [MAGIC, &VERSION.to_le_bytes()[..], lengths.as_flattened()].concat();
+        Ok([&header[..], &checksum(&header, &packed), &packed].concat())
+    }
+
+    /// The world of a snapshot, stepping on the calling thread.
+    ///
+    /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes about
+    /// twice that much memory.
+    pub fn from_snapshot(mut snapshot: impl Read, limit: u64) -> Result<Self> {
+        let header = read_up_to(&mut snapshot, HEADER as u64)?;
+        if !header.starts_with(&MAGIC[..header.len().clamp(1, MAGIC.len())]) {
+            return Err(Error::new("this is not a Siltwater snapshot"));
+        }
+        ensure(header.len() == HEADER, "it is cut short")?;
+        let number = |bytes: std::ops::Range<usize>| {
+            header[bytes].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+        };
+        let (version, length, packed_length) = (number(8..12), number(12..20), number(20..28));
+        if version != u64::from(VERSION) {
+            return Err(Error::new(format!(
+                "the snapshot is of format version {version}, and this release reads up to {VERSION}"
+            )));
+        }
+        if length.max(packed_length) > limit {
+            return Err(Error::new(format!(
+                "the snapshot claims {} bytes, and the limit is {limit}",
+                length.max(packed_length)
+            )));
+        }
+        let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
+        ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
+        ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
+        let records = read_up_to(lz4_flex::frame::FrameDecoder::new(&packed[..]), length)?;
+        drop(packed);
+        world::restore(postcard::from_bytes(&records).map_err(damaged)?)
+    }
+
+    /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, bytes) = (path.as_ref(), self.snapshot()?);
+        let write = || -> std::io::Result<()> {
+            let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+            let mut draft = tempfile::Builder::new()
+                .make_in(path.parent().unwrap_or(&path), |draft| std::fs::File::create_new(draft))?;
+            draft.write_all(&bytes)?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(&path).map(drop)?)
+        };
+        write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    }
+
+    /// Reads a snapshot that unpacks to at most 4 GiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_snapshot(std::fs::File::open(path).map_err(Error::new)?, DEFAULT_LIMIT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use siltwater_kernels::random::Dice;
+
+    use super::*;
+    use crate::{Body, Control, Edit, Emitter, Mask, MaterialId, Pose, School, Shape};
+
+    /// Damages the records behind the checksum's back. Whatever still loads must step without a panic.
+    #[test]
+    fn fuzzed_records_are_refused_or_make_a_sound_world() {
+        let mut world = World::new([20, 12]).unwrap();
+        for (x, material) in [(1, MaterialId::WATER), (7, MaterialId::OIL), (13, MaterialId::SAND)] {
+            world.paint(material, Shape::rect(x, 4, 6, 7)).unwrap();
+        }
+        world
+            .add_body(Body::new(Mask::rect(3, 3).unwrap(), Pose::at([6.0, 4.0])).with_control(Control::Kinematic))
+            .unwrap();
+        let school = world.add_school(School::default()).unwrap();
+        world.scatter_fish(school, 3, world.bounds().into(), [1.0, 2.0]).unwrap();
+        world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();
+        world.edit(&[Edit::force(Shape::circle([5.0, 5.0], 3.0), [0.01, 0.0], 99)]).unwrap();
+        (0..5).for_each(|_| world.step());
+        let mut record = world::record(&world.state);
+        record.bodies.cache = None;
+        let clean = postcard::to_allocvec(&record).unwrap();
+        let lively: Vec<usize> = (2..clean.len()).filter(|&at| clean[at] != 0 && clean[at] != clean[at - 1]).collect();
+        let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
+        let mut loaded = 0;
+        for round in 0..rounds {
+            let (mut bytes, dice) = (clean.clone(), Dice::new(round, 0));
+            for dice in (0..=round % 3).map(|nth| dice.with(nth)) {
+                let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
+                bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
+            }
+            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(world::restore) {
+                (0..2).for_each(|_| world.step());
+                assert!(
+                    world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),
+                    "{round}"
+                );
+                assert!(
+                    world.cells().all(|(_, cell)| (cell.pressure + cell.velocity[0] + cell.velocity[1]).is_finite()),
+                    "{round}"
+                );
+                loaded += 1;
+            }
+        }
+        assert!(loaded > rounds / 100 && loaded < rounds);
+    }
+}

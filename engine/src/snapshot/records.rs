@@ -1,0 +1,109 @@
+//! The records of format version 1, in postcard's encoding.
+//!
+//! These are frozen: a change needs a new version, and a migration from this one. Settings go by name, so a new
+//! one needs neither.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+        $(#[$doc])*
+        #[derive(Serialize, Deserialize)]
+        pub(super) struct $name {
+            $($(#[$field_doc])* pub(super) $field: $type),*
+        }
+    )*};
+}
+
+pub(super) type Named = Vec<(String, f64)>;
+/// The centre, half the size, and whether it is round.
+pub(super) type Shape = ([f32; 2], [f32; 2], bool);
+/// Position, angle, velocity and spin.
+pub(super) type Pose = [f32; 6];
+
+records! {
+    World {
+        size: [u32; 2],
+        seed: u64,
+        steps: u64,
+        settings: Named,
+        gravity: [f32; 2],
+        attractors: Vec<([f32; 2], f32)>,
+        materials: Vec<Material>,
+        emitters: Vec<Emitter>,
+        emitters_issued: u64,
+        forces: Vec<(Shape, [f32; 2], u32)>,
+        chunks: Vec<Chunk>,
+        bodies: Bodies,
+        fish: Fish,
+    }
+
+    Material { name: String, phase: u8, color: [u8; 3], numbers: Named, added: u64, removed: u64 }
+
+    Emitter {
+        id: u64,
+        shape: Shape,
+        drains: bool,
+        material: Option<u8>,
+        rate: Option<f32>,
+        velocity: Option<[f32; 2]>,
+        until: u64,
+        owed: u64,
+    }
+
+    Chunk {
+        /// Counted row by row, in chunks of 64 × 64 cells.
+        id: u32,
+        /// Planes of fill, centre of mass (2), velocity (2), pressure, load, depth and impact.
+        numbers: Vec<f32>,
+        /// Planes of material, motion, contact, shade, ends and ambient.
+        bytes: Vec<u8>,
+        parts: Vec<(u8, Vec<f32>)>,
+        /// Empty, or planes of share and velocity (2).
+        cover: Vec<f32>,
+        was_sealed: Vec<u64>,
+        liquids: Vec<u8>,
+        particles: bool,
+        touches: u16,
+        patience: u32,
+        settled_pressure: f32,
+        considered: bool,
+        terrain_changed: bool,
+        fresh: bool,
+    }
+
+    Bodies {
+        settings: Named,
+        bodies: Vec<Body>,
+        vacant: Vec<u64>,
+        vacated: Vec<(i32, i32, u32, u32)>,
+        growing: Vec<u32>,
+        /// The physics engine's name and state. A release that cannot read it drops it.
+        cache: Option<(String, Vec<u8>)>,
+    }
+
+    Body {
+        id: u64,
+        size: [u32; 2],
+        pixels: Vec<bool>,
+        density: f32,
+        control: u8,
+        buoyancy: u8,
+        color: [u8; 3],
+        pose: Pose,
+        stamped: Option<Pose>,
+        resting_under: Option<[f32; 3]>,
+        recent_motion: [f32; 3],
+        is_submerged: bool,
+        /// The numbers of its buoyancy state, in the order of their fields.
+        state: [f32; 13],
+    }
+
+    Fish {
+        schools: Vec<([u8; 3], Named)>,
+        lures: Vec<([f32; 2], f32, f32)>,
+        issued: u32,
+        /// Position, swim, drift, heading and radius; then id, school and state.
+        fish: Vec<([f32; 9], u32, u8, u8)>,
+    }
+}

@@ -1,0 +1,106 @@
+//! A world to its record and back. All that comes back is checked as if a host had passed it in.
+
+use siltwater_kernels::material::phase_of;
+use siltwater_kernels::tunable::Tunable;
+
+use super::{cells, dwellers, ensure, records};
+use crate::edit::emitter::Running;
+use crate::error::Result;
+use crate::world::State;
+use crate::{Edit, Emitter, Material, MaterialId, Shape, World, tuning};
+
+/// Counters up to this leave room to count on.
+const MOST_COUNTED: u64 = u64::MAX / 4;
+
+pub(super) fn named<T: Tunable>(owner: &T) -> records::Named {
+    T::FIELDS.iter().map(|field| (field.name.to_owned(), (field.get)(owner))).collect()
+}
+
+pub(super) fn tuned<T: Tunable + Default>(named: &records::Named) -> Result<T> {
+    let mut owner = T::default();
+    named.iter().try_for_each(|(name, value)| tuning::set(&mut owner, tuning::field(name, &[])?, *value))?;
+    Ok(owner)
+}
+
+fn shape((centre, half, round): records::Shape) -> Shape {
+    Shape { centre, half, round }
+}
+
+pub(super) fn record(state: &State) -> records::World {
+    let (grid, flat) = (&state.grid, |shape: Shape| (shape.centre, shape.half, shape.round));
+    let materials =
+        state.materials.iter().zip(&state.materials.table).map(|((id, name), material)| records::Material {
+            name: name.to_owned(),
+            phase: material.phase as u8,
+            color: material.color,
+            numbers: named(material),
+            added: grid.ledger.added[usize::from(id.0)],
+            removed: grid.ledger.removed[usize::from(id.0)],
+        });
+    let emitters = state.emitters.running.iter().map(|&Running { id, emitter, owed }| {
+        let Emitter { shape, drains, material, rate, velocity, until } = emitter;
+        records::Emitter {
+            id,
+            shape: flat(shape),
+            drains,
+            material: material.map(MaterialId::index),
+            rate,
+            velocity,
+            until,
+            owed,
+        }
+    });
+    records::World {
+        size: [grid.bounds.width, grid.bounds.height],
+        seed: state.seed,
+        steps: state.steps,
+        settings: named(&state.settings),
+        gravity: state.gravity.uniform,
+        attractors: state.gravity.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
+        materials: materials.collect(),
+        emitters: emitters.collect(),
+        emitters_issued: state.emitters.issued,
+        forces: state.forces.iter().map(|force| (flat(force.shape), force.force, force.steps)).collect(),
+        chunks: grid.allocated_chunks().map(|(id, chunk)| cells::record(id, chunk)).collect(),
+        bodies: dwellers::record_bodies(&state.bodies),
+        fish: dwellers::record_fish(&state.fish),
+    }
+}
+
+pub(super) fn restore(record: records::World) -> Result<World> {
+    let mut world = World::new(record.size)?;
+    ensure(record.steps.max(record.emitters_issued) < MOST_COUNTED, "a counter is out of range")?;
+    (world.state.seed, world.state.steps, world.state.settings) = (record.seed, record.steps, tuned(&record.settings)?);
+    world.set_gravity(record.gravity)?;
+    record.attractors.iter().try_for_each(|&(at, mass)| world.add_attractor(at, mass))?;
+    for (nth, stored) in record.materials.iter().enumerate() {
+        let mut material: Material = tuned(&stored.numbers)?;
+        (material.phase, material.color) = (phase_of(stored.phase), stored.color);
+        ensure(usize::from(world.define_material(&stored.name, material)?.0) == nth, "its materials are out of order")?;
+    }
+    for records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } in record.emitters {
+        let emitter = Emitter { shape: shape(area), drains, material: material.map(MaterialId), rate, velocity, until };
+        emitter.check(&world.state)?;
+        ensure(owed < MOST_COUNTED && (drains || rate.is_some()), "a source is out of range")?;
+        world.state.emitters.running.push(Running { id, emitter, owed });
+    }
+    world.state.emitters.issued = record.emitters_issued;
+    record.forces.iter().try_for_each(|&(area, force, steps)| world.edit(&[Edit::force(shape(area), force, steps)]))?;
+
+    let State { grid, materials, .. } = &mut world.state;
+    record.chunks.into_iter().try_for_each(|chunk| cells::restore(&chunk, grid, &materials.table))?;
+    grid.relist();
+    for (nth, stored) in record.materials.iter().enumerate() {
+        (grid.ledger.added[nth], grid.ledger.removed[nth]) = (stored.added, stored.removed);
+    }
+    let accounts = grid.census().into_iter().zip(grid.ledger.added).zip(grid.ledger.removed);
+    ensure(
+        accounts
+            .into_iter()
+            .all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now)),
+        "its ledger does not add up",
+    )?;
+    dwellers::restore_bodies(&record.bodies, &mut world)?;
+    dwellers::restore_fish(&record.fish, &mut world)?;
+    Ok(world)
+}
