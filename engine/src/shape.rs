@@ -33,8 +33,9 @@ impl Rect {
         self.y..self.y.saturating_add_unsigned(self.height)
     }
 
+    #[inline]
     pub(crate) fn contains(self, [x, y]: [i32; 2]) -> bool {
-        self.columns().contains(&x) && self.rows().contains(&y)
+        ((x.wrapping_sub(self.x) as u32) < self.width) & ((y.wrapping_sub(self.y) as u32) < self.height)
     }
 
     pub(crate) fn from_ranges(columns: Range<i32>, rows: Range<i32>) -> Self {

@@ -202,8 +202,13 @@ pub struct Cover {
 impl Cover {
     /// From this share a cell is closed to liquid. A wall two cells thick has an unbroken core of such cells.
     pub const SEALED: f32 = 0.99;
-    /// From this share a cell is closed to particles.
+    /// From this share a cell counts as the body's.
     pub const FIRM: f32 = 0.5;
+    /// From the first share a cell bears particles and is closed to them; from the second, one inside is pushed
+    /// out. With a single threshold, a bobbing boat would drop its cargo and toss it up again for ever.
+    pub const BEARING: f32 = 0.2;
+    /// See [`Cover::BEARING`].
+    pub const CRUSHING: f32 = 0.85;
 }
 
 /// Reads a vector from two planes.

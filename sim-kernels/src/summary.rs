@@ -10,8 +10,10 @@ pub const BORDER: usize = 4;
 const SUBSTANTIAL: f32 = 0.5;
 
 /// A chunk at a glance.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Summary {
+    /// A bit for each cell that is more than half full of a liquid of either model, row by row.
+    pub deep: [u64; SIDE],
     /// The liquids in it.
     pub liquids: MaterialSet,
     /// Whether it has particles.
@@ -22,6 +24,19 @@ pub struct Summary {
     pub top_speed_squared: f32,
     /// The mean pressure of its movable matter.
     pub pressure: f32,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self {
+            deep: [0; SIDE],
+            liquids: MaterialSet::default(),
+            particles: false,
+            touches: 0,
+            top_speed_squared: 0.0,
+            pressure: 0.0,
+        }
+    }
 }
 
 impl Summary {
@@ -58,18 +73,22 @@ impl Kernel for Summarise<'_> {
         // One sum for each column of a block, so that the order of additions is the same for all lanes.
         let (mut pressures, mut speeds, mut count) = ([0.0; BLOCK], [0.0; BLOCK], 0);
         for y in 0..SIDE {
-            let mut row: u64 = 0;
+            let (mut row, mut deep) = (0_u64, 0_u64);
             for x in (0..SIDE).step_by(L::WIDTH) {
                 let (index, lane) = (y * SIDE + x, x % BLOCK);
                 let phase = Real::<L>::load_bytes(&cells.phase[index..]);
                 row |= u64::from((phase.gt(0.0) & phase.lt(code::FIXED)).bits()) << x;
                 let weight = (Real::<L>::load(&cells.fill[index..]) * (1.0 / SUBSTANTIAL)).min(1.0);
+                deep |=
+                    u64::from((phase.le(code::PARTICLE_LIQUID) & Real::<L>::load(&cells.fill[index..]).gt(0.5)).bits())
+                        << x;
                 let velocity = load_pair::<L>(&cells.velocity, index) * weight;
                 let speed = velocity.dot(velocity);
                 speed.max(Real::load(&speeds[lane..])).store(&mut speeds[lane..]);
                 (Real::<L>::load(&pressures[lane..]) + Real::load(&cells.pressure[index..]))
                     .store(&mut pressures[lane..]);
             }
+            summary.deep[y] = deep;
             count += row.count_ones();
             summary.touches |= touched(row, y);
         }

@@ -18,6 +18,10 @@ const DRAG: [f32; 2] = [0.25, 2.0];
 const STEADYING: f32 = 0.1;
 const FORGETTING: f32 = 0.15;
 
+/// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
+/// cells, which would otherwise keep it rocking.
+const CARGO_DRAG: f32 = 0.2;
+
 /// A body's working memory.
 #[derive(Clone, Default)]
 pub(super) struct Senses {
@@ -140,7 +144,11 @@ impl<'a> Reading<'a> {
         let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
             (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
         for (touch, edge) in self.senses.touches.iter().zip(&body.form.edges) {
-            push.add(touch.arm, self.down * (touch.burden * (-touch.normal.dot(self.down)).max(0.0)));
+            let load = touch.burden * (-touch.normal.dot(self.down)).max(0.0);
+            push.add(touch.arm, self.down * load);
+            let cargo = load / self.gravity.length().max(1e-6) * CARGO_DRAG;
+            drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
+            (hold, hold_turn) = (hold + cargo, hold_turn + cargo * touch.arm.length_squared());
             let clinging = if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density };
             skin += edge.normal.abs() * (SKIN * clinging);
             skin_turn += SKIN * clinging * edge.middle.perp_dot(edge.normal).powi(2);

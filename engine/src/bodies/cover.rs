@@ -71,7 +71,7 @@ impl Stamp {
                 cover.share[index] = (before + share).min(1.0);
                 cover.growth[index] += cover.share[index] - before;
                 let phase = phases[index];
-                let most = if phase == Phase::Liquid as u8 { Cover::SEALED } else { Cover::FIRM };
+                let most = if phase == Phase::Liquid as u8 { Cover::SEALED } else { Cover::CRUSHING };
                 if phase != Phase::Air as u8 && phase != Phase::Fixed as u8 && before < most && before + share >= most {
                     self.intruded.push([x, y]);
                 }

@@ -90,16 +90,21 @@ impl Surroundings<'_> {
         is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
     }
 
-    /// The pressure of the particle at a point, if it rests on a body and not on the ground.
-    fn burden(&self, point: Vec2) -> f32 {
-        let cell = self.grid.cell(cell_at(point));
-        if cell.is_supported() && cell.contact & contact::GROUNDED == 0 { cell.pressure } else { 0.0 }
+    /// The pressure of the particle on an edge, if it rests on a body and not on the ground.
+    fn burden(&self, edge: Vec2, normal: Vec2) -> f32 {
+        let cells = [0.0, 0.6, 1.3].into_iter().map(|out| self.grid.cell(cell_at(edge + normal * out)));
+        let nearest = cells.into_iter().find(|cell| cell.phase().is_particle());
+        nearest
+            .filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0)
+            .map_or(0.0, |cell| cell.pressure)
     }
 
     /// Fills `touches` with one entry for each edge.
     pub(super) fn feel(&self, body: &Rigid, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
+        let mut chunks = self.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| self.grid.chunk(id));
+        let has_particles = chunks.any(|chunk| chunk.front.summary.particles);
         touches.clear();
         touches.extend(body.form.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
@@ -114,7 +119,11 @@ impl Surroundings<'_> {
                 open,
                 liquid,
                 current,
-                burden: if open.is_none() { self.burden(outside) } else { 0.0 },
+                burden: if has_particles && normal.dot(gravity) < 0.0 {
+                    self.burden(centre + arm, normal)
+                } else {
+                    0.0
+                },
             }
         }));
         body.form.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));

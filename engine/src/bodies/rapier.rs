@@ -18,7 +18,7 @@ const RATE: f32 = 240.0;
 /// The cells in one of its metres. Contacts are then foreseen 0.4 cell ahead.
 const METRE: f32 = 20.0;
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
-const DISTURBANCE: f32 = 0.002;
+const DISTURBANCE: f32 = 0.006;
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
     Ok(())

@@ -1,14 +1,14 @@
 //! The fish's phase of a step: sort, gather, then move in parallel batches.
 
 use glam::Vec2;
-use siltwater_kernels::cells::Cover;
+use siltwater_kernels::cells::{Cover, SIDE};
 use siltwater_kernels::fish::{self, Bins, FishState, Habitat, Medium, Shoal};
 use siltwater_kernels::material::phase_of;
 use siltwater_kernels::random::Dice;
 use siltwater_profiling::Stage;
 
 use super::FishId;
-use crate::grid::Grid;
+use crate::grid::{CHUNK, Grid};
 use crate::shape::cell_at;
 use crate::step::Machinery;
 use crate::world::State;
@@ -40,8 +40,31 @@ impl Habitat for Grid {
     }
 
     #[inline(always)]
+    fn is_open(&self, point: Vec2, reach: f32) -> bool {
+        let ([left, top], [right, bottom]) = (cell_at(point - reach), cell_at(point + reach));
+        if !self.bounds.contains([left, top]) || !self.bounds.contains([right, bottom]) || right - left >= CHUNK {
+            return false;
+        }
+        let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
+            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| chunk.cover.is_none())
+            else {
+                return false;
+            };
+            let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
+            let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
+            chunk.front.summary.deep[top..=bottom].iter().fold(wanted, |bits, row| bits & row) == wanted
+        };
+        // The box lies in up to four chunks. These are the last column and row of the first.
+        let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));
+        let across =
+            |rows: [i32; 2]| is_deep([left, seam_x], rows) && (seam_x == right || is_deep([seam_x + 1, right], rows));
+        bottom - top < CHUNK && across([top, seam_y]) && (seam_y == bottom || across([seam_y + 1, bottom]))
+    }
+
+    #[inline(always)]
     fn current(&self, point: Vec2) -> Vec2 {
         self.find(cell_at(point))
+            .filter(|(chunk, _)| chunk.status.running)
             .map_or(Vec2::ZERO, |(chunk, index)| chunk.front.cells.velocity.each_ref().map(|plane| plane[index]).into())
     }
 }

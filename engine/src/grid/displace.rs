@@ -131,7 +131,7 @@ impl Grid {
         let mut free = None;
         self.search(&[from], GRAIN_SEARCH, |place| {
             let phase = self.cell(place).phase();
-            free = (phase <= Phase::Liquid && self.covered(place) < Cover::FIRM).then_some(place);
+            free = (phase <= Phase::Liquid && self.covered(place) < Cover::BEARING).then_some(place);
             free.is_none().then_some(phase != Phase::Fixed)
         });
         if let Some(to) = free {

@@ -235,10 +235,16 @@ impl Region for Bordered<'_> {
     }
 
     #[inline(always)]
+    fn set_contact(&mut self, place: Place, contact: u8) {
+        let (layer, index) = self.cell(place);
+        owned!((*layer).cells.contact[index] = contact);
+    }
+
+    #[inline(always)]
     fn phase(&self, place: Place) -> Option<Phase> {
         let (layer, cover, index) = self.find(place)?;
         cover
-            .is_none_or(|cover| cover.share[index] < Cover::FIRM)
+            .is_none_or(|cover| cover.share[index] < Cover::BEARING)
             .then(|| phase_of(owned!((*layer).cells.phase[index])))
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::{School, Shoal, plane};
-use crate::lanes::{Lanes, Pair, Real};
+use crate::lanes::{BLOCK, Lanes, Pair, Real};
 
 /// The fish in the order of their bins.
 #[derive(Default)]
@@ -32,7 +32,7 @@ impl Bins {
             f32::from_bits(shoal.numbers[plane::RADIUS].iter().map(|radius| radius.to_bits()).max().unwrap_or(0));
         // The margin keeps rounding from putting two touching fish two bins apart.
         self.per_cell = 1.0 / (schools.iter().map(School::watch).fold(2.0 * largest, f32::max) + 0.01);
-        let table = (2 * count as u32).next_power_of_two().max(16);
+        let table = (count as u32).next_power_of_two().max(16);
         (self.mask, self.stride) = (table - 1, ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1));
 
         let mut keys = std::mem::take(&mut self.keys);
@@ -73,29 +73,46 @@ impl Bins {
     /// Calls `visit` with each other fish of `sorted` that overlaps fish `nth` or lies within `sight` of it.
     #[inline(always)]
     pub(super) fn neighbours<L: Lanes>(&self, sorted: &Shoal, nth: usize, sight: f32, mut visit: impl FnMut(usize)) {
-        let (point, radius) = (sorted.vector(plane::POSITION, nth), sorted.numbers[plane::RADIUS][nth]);
-        let (xs, ys, radii) =
-            (&sorted.numbers[plane::POSITION], &sorted.numbers[plane::POSITION + 1], &sorted.numbers[plane::RADIUS]);
-        let corner = self.key(point).wrapping_sub(self.stride + 1);
-        for row in 0..3 {
-            for run in self.runs(corner.wrapping_add(row * self.stride)) {
-                let mut first = run.start;
-                while first < run.end {
-                    let apart =
-                        Pair([Real::<L>::load(&xs[first..]), Real::load(&ys[first..])]) - Pair::splat(point.into());
-                    let reach = (Real::<L>::load(&radii[first..]) + radius).max(sight);
-                    let mut hits =
-                        apart.dot(apart).lt(reach * reach).bits() & ((1 << (run.end - first).min(L::WIDTH)) - 1);
-                    hits &= !(1_u32.checked_shl(nth.wrapping_sub(first).min(32) as u32).unwrap_or(0));
-                    while hits != 0 {
-                        visit(first + hits.trailing_zeros() as usize);
-                        hits &= hits - 1;
-                    }
-                    first += L::WIDTH;
+        let corner = self.key(sorted.vector(plane::POSITION, nth)).wrapping_sub(self.stride + 1);
+        let rows = [
+            self.runs(corner),
+            self.runs(corner.wrapping_add(self.stride)),
+            self.runs(corner.wrapping_add(2 * self.stride)),
+        ];
+        // Most fish meet nobody, and most runs fit a block: that case takes one branch.
+        let firsts = [
+            hits::<L>(sorted, nth, sight, &rows[0][0]),
+            hits::<L>(sorted, nth, sight, &rows[1][0]),
+            hits::<L>(sorted, nth, sight, &rows[2][0]),
+        ];
+        let is_long = |[run, wrapped]: &[Range<usize>; 2]| (run.len() > BLOCK) | (wrapped.end > 0);
+        if (firsts[0] | firsts[1] | firsts[2] == 0) & !(is_long(&rows[0]) | is_long(&rows[1]) | is_long(&rows[2])) {
+            return;
+        }
+        for run in rows.as_flattened() {
+            for first in run.clone().step_by(BLOCK) {
+                let mut hits = hits::<L>(sorted, nth, sight, &(first..run.end));
+                while hits != 0 {
+                    visit(first + hits.trailing_zeros() as usize);
+                    hits &= hits - 1;
                 }
             }
         }
     }
+}
+
+/// A bit for each of the first block of `run` that fish `nth` overlaps or sees.
+#[inline(always)]
+fn hits<L: Lanes>(sorted: &Shoal, nth: usize, sight: f32, run: &Range<usize>) -> u32 {
+    let (point, radius) = (sorted.vector(plane::POSITION, nth), sorted.numbers[plane::RADIUS][nth]);
+    let block = |plane: usize| &sorted.numbers[plane][run.start..run.start + BLOCK];
+    let (xs, ys, radii, mut hits) = (block(plane::POSITION), block(plane::POSITION + 1), block(plane::RADIUS), 0);
+    for lane in (0..BLOCK).step_by(L::WIDTH) {
+        let apart = Pair([Real::<L>::load(&xs[lane..]), Real::load(&ys[lane..])]) - Pair::splat(point.into());
+        let reach = (Real::<L>::load(&radii[lane..]) + radius).max(sight);
+        hits |= apart.dot(apart).lt(reach * reach).bits() << lane;
+    }
+    hits & ((1 << run.len().min(BLOCK)) - 1) & !(1 << nth.wrapping_sub(run.start).min(BLOCK))
 }
 
 #[cfg(test)]

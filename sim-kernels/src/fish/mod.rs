@@ -39,6 +39,8 @@ pub enum Medium {
 pub trait Habitat {
     /// What is at a point.
     fn medium(&self, point: Vec2) -> Medium;
+    /// Whether all is liquid within `reach` of a point along both axes. A quick test, which may say no in error.
+    fn is_open(&self, point: Vec2, reach: f32) -> bool;
     /// The velocity of the liquid at a point.
     fn current(&self, point: Vec2) -> Vec2;
 }

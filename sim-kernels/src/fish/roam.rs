@@ -33,14 +33,20 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Ba
         radius: sorted.numbers[plane::RADIUS][nth],
         state: sorted.states[nth],
     };
-    match habitat.medium(fish.position) {
+    let is_open = habitat.is_open(fish.position, fish.radius + 1.0);
+    match if is_open { Medium::Liquid } else { habitat.medium(fish.position) } {
         Medium::Liquid => {
             let current = habitat.current(fish.position);
             if fish.state != FishState::Swimming {
                 fish.swim -= current;
             }
             (fish.state, fish.drift) = (FishState::Swimming, current);
-            fish.travel(habitat, Medium::Liquid, urge(&urges.shove), school.wall_restitution);
+            if is_open {
+                let stride = fish.stride(urge(&urges.shove));
+                fish.position += stride;
+            } else {
+                fish.travel(habitat, Medium::Liquid, urge(&urges.shove), school.wall_restitution);
+            }
         }
         medium => fish.struggle(waters, school, medium, urge(&urges.shove), sorted.ids[nth]),
     }
@@ -61,6 +67,13 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Ba
 }
 
 impl Fish {
+    /// How far it would move in this step with nothing in the way.
+    #[inline(always)]
+    fn stride(&mut self, shove: Vec2) -> Vec2 {
+        self.swim = self.swim.clamp_length_max(FASTEST);
+        (self.swim + self.drift + shove).clamp_length_max(FASTEST)
+    }
+
     /// Moves along one axis and then the other, and says whether anything was in the way.
     #[inline(always)]
     fn travel(&mut self, habitat: &impl Habitat, medium: Medium, shove: Vec2, restitution: f32) -> bool {
@@ -71,8 +84,7 @@ impl Fish {
                 habitat.medium(point) == Medium::Solid
             }
         };
-        self.swim = self.swim.clamp_length_max(FASTEST);
-        let (step, mut blocked) = ((self.swim + self.drift + shove).clamp_length_max(FASTEST), false);
+        let (step, mut blocked) = (self.stride(shove), false);
         for axis in [Vec2::X, Vec2::Y] {
             let (mut distance, speed) = (step.dot(axis), self.swim.dot(axis));
             let target = self.position + axis * distance;

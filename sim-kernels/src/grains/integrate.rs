@@ -35,16 +35,18 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let pressure = column.load.max(0.0).keep(held) * gravity_down * settings.hydrostatic_strength + p.impact.get(at);
 
     let mut force = batch.pressure_push();
+    let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
+    let exposed = least(sides).min(least(corners)).lt(batch.id) | greatest(sides).max(greatest(corners)).gt(batch.id);
+    // Inside a heap at rest the pulls of cohesion cancel.
     let clings = if settings.motion_coherence {
         (held & !column.floats) | motion::is_turbulent(state)
     } else {
         Mask::splat(true)
     };
+    let clings = clings & (exposed | velocity.span().gt(0.0));
     if !batch.is_rigid() && (clings & batch.lanes).any() {
         force = force + batch.cohesion(com).keep(clings);
     }
-    let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
-    let exposed = least(sides).min(least(corners)).lt(batch.id) | greatest(sides).max(greatest(corners)).gt(batch.id);
     let mut grip = Real::splat(0.0);
     if ((exposed | wet) & batch.lanes).any() {
         let adhesion = batch.adhesion().keep(!wet);

@@ -88,7 +88,7 @@ impl Down {
 
     #[inline(always)]
     fn from_code(code: usize) -> Self {
-        Self { axis: code / 2 % 2, sign: if code % 2 == 0 { -1.0 } else { 1.0 } }
+        Self { axis: code / 2 % 2, sign: if code.is_multiple_of(2) { -1.0 } else { 1.0 } }
     }
 
     /// The step to the cell below, and to the next one along the other axis.

@@ -24,6 +24,8 @@ const GROUND_SPEED: f32 = 0.01;
 const FLOW_SPEED: f32 = 0.3;
 /// A slower grain takes the steeper way. If it followed the last one, a pile would grow on one side.
 const HEADWAY: f32 = 0.01;
+/// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
+const CREEP: f32 = 0.002;
 /// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
 const THIN_FLOW: f32 = 1.0;
 /// How much less, for each cell more.
@@ -100,6 +102,9 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn slide(&self, footing: &Footing<L>) -> Real<L> {
         let Footing { speed, impulse, push, .. } = *footing;
+        if !(self.lanes & !(speed.eq(0.0) & self.blocks(0) & self.blocks(1))).any() {
+            return Real::splat(0.0);
+        }
         let (sideways, downwards) = self.gravity(self.at);
         let (tilt, under_way) = (sideways.over(downwards), (speed.abs() * (1.0 / FLOW_SPEED)).min(1.0));
         let (mut negative, mut positive, mut cliffs) = (-tilt, tilt, [Real::splat(0.0); 2]);
@@ -138,7 +143,7 @@ impl<L: Lanes> Batch<'_, L> {
         } else {
             speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
         };
-        heading * next.max(0.0)
+        (heading * next.max(0.0)).flush()
     }
 
     /// Whether the grain should hop onto its row. Under slanting gravity a level row is a steep slope, yet each
@@ -167,7 +172,7 @@ impl<L: Lanes> Batch<'_, L> {
         // A collision leaves a centre of mass exactly on the face.
         let (way, com) = (2.0 * side as f32 - 1.0, self.down.split(self.p.com.get::<L>(at)).0);
         let speed = self.velocity(at).0 * way;
-        let mut stays = self.is_ground(at) & (speed.le(0.0) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
+        let mut stays = self.is_ground(at) & (speed.lt(CREEP) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
         if self.p.gravity.varies {
             // Around a point, grains that fall different ways would otherwise chase each other in a ring.
             let ways = [Down::code(self.p.gravity.get::<L>(self.at)), Down::code(self.p.gravity.get::<L>(at))];

@@ -36,7 +36,7 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, spot
     };
     let own_phase = Real::<L>::load_bytes(&cells.phase[index..]);
     let (particle, wall) = (own_phase.gt(code::LIQUID) & own_phase.lt(code::FIXED), own_phase.eq(code::FIXED));
-    let body = cover.ge(Cover::FIRM) & own_phase.le(code::LIQUID);
+    let body = cover.ge(Cover::BEARING) & own_phase.le(code::LIQUID);
     let (id, fill) = (Real::load_bytes(&cells.material[index..]), Real::<L>::load(&cells.fill[index..]));
     let impact = Real::<L>::load(&cells.impact[index..]).keep(particle);
     p.phase.set(at, body.select(code::FIXED, own_phase));

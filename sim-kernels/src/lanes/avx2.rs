@@ -63,6 +63,7 @@ impl Lanes for Avx2 {
         fn not(flags: Self) -> Self { Self(avx!(_mm256_xor_ps(flags.0, _mm256_castsi256_ps(_mm256_set1_epi32(-1))))) }
         fn bits(flags: Self) -> u32 { avx!(_mm256_movemask_ps(flags.0)) as u32 }
         fn select(flags: Self, yes: Self, no: Self) -> Self { Self(avx!(_mm256_blendv_ps(no.0, yes.0, flags.0))) }
+        fn prefetch(value: &f32) { avx!(_mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast())) }
         fn keep(self, flags: Self) -> Self { Self::and(self, flags) }
         // These two instructions are exactly "compare and select", at ±0 and NaN too.
         fn min(self, other: Self) -> Self { Self(avx!(_mm256_min_ps(self.0, other.0))) }

@@ -44,6 +44,10 @@ pub trait Lanes: Copy {
     fn bits(flags: Self::Flags) -> u32;
     fn select(flags: Self::Flags, yes: Self, no: Self) -> Self;
 
+    /// Asks for a value's cache line ahead of its use, where the instruction set can.
+    #[inline(always)]
+    fn prefetch(_value: &f32) {}
+
     #[inline(always)]
     fn keep(self, flags: Self::Flags) -> Self {
         Self::select(flags, self, Self::splat(0.0))

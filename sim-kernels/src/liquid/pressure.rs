@@ -62,11 +62,13 @@ fn substep<L: Lanes, const FIRST: bool>(p: &mut Planes, paths: &Paths, reach: us
             }
         }
         if y > top {
+            // Only the chunk and the two cells around it need the sums.
+            let is_summed = (HALO - 2..ROWS - HALO + 2).contains(&(y - 1));
             for spot in paths.plain.rows::<L>(y - 1..y, reach) {
-                compress::<L, true, FIRST>(p, spot.at());
+                compress::<L, true, FIRST>(p, spot.at(), is_summed);
             }
             for spot in paths.general.rows::<L>(y - 1..y, reach) {
-                compress::<L, false, FIRST>(p, spot.at());
+                compress::<L, false, FIRST>(p, spot.at(), is_summed);
             }
         }
     }
@@ -95,7 +97,7 @@ fn flow<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L>
 }
 
 #[inline(always)]
-fn compress<L: Lanes, const PLAIN: bool, const FIRST: bool>(p: &mut Planes, at: At) {
+fn compress<L: Lanes, const PLAIN: bool, const FIRST: bool>(p: &mut Planes, at: At, is_summed: bool) {
     let ahead = [flow::<L, PLAIN>(p, at, 0), flow::<L, PLAIN>(p, at, 1)];
     let gain = (flow::<L, PLAIN>(p, at.behind(0), 0) - ahead[0]) + (flow::<L, PLAIN>(p, at.behind(1), 1) - ahead[1]);
     let gain = if PLAIN { gain } else { gain + p.growth.get(at) };
@@ -104,6 +106,9 @@ fn compress<L: Lanes, const PLAIN: bool, const FIRST: bool>(p: &mut Planes, at: 
     let push = stiffness * (excess + gain * (LOOK_AHEAD * DT)).max(0.0);
     p.excess.set(at, excess);
     p.push.set(at, push);
+    if !is_summed {
+        return;
+    }
     let sum = if FIRST { push } else { p.push_sum.get::<L>(at) + push };
     p.push_sum.set(at, sum);
     for (flux, flow) in p.flux.0.iter_mut().zip(ahead) {

@@ -8,6 +8,9 @@ use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::material::code;
 use crate::window::{Blocks, HALO, Neighbourhood, ROWS, STRIDE, Source, Spot};
 
+/// The numbers in a cache line.
+const CACHE_LINE: usize = 16;
+
 /// A cell as liquid sees it.
 pub(super) struct Room<L: Lanes> {
     pub(super) volume: Real<L>,
@@ -34,6 +37,13 @@ pub(super) fn choose_paths<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, allow
         let (mut wet_bytes, mut irregular_bytes) = ([0; 16], [0; 16]);
         for x in (0..STRIDE).step_by(L::WIDTH) {
             let (source, index) = hood.locate(Spot { x, y });
+            if x % CACHE_LINE == 0 {
+                // The gather reads dozens of short runs, more than a processor follows by itself.
+                let cells = source.cells;
+                for plane in [&cells.load, &cells.depth, &cells.velocity[0], &cells.velocity[1]] {
+                    L::prefetch(&plane[index]);
+                }
+            }
             let Room { volume, cover, .. } = room::<L>(source, index);
             let touched = match source.cover {
                 Some(planes) => (cover + Real::<L>::load(&planes.growth[index..]).abs()).gt(0.0),

@@ -12,12 +12,14 @@ const LEAST_BOUNCE_SPEED: f32 = 0.05;
 /// A slower blow does not move a grain at rest. If it did, two grains could keep each other creeping for ever.
 const NUDGE: f32 = 0.02;
 
+#[inline(always)]
 fn restitution(laws: Laws, materials: [u8; 2], closing: f32) -> f32 {
     let [a, b] = materials.map(|id| laws.materials[id as usize].elasticity);
     if closing > LEAST_BOUNCE_SPEED { a * b * laws.settings.elasticity } else { 0.0 }
 }
 
 /// Changes a particle's speed along the move, and turns the blow into pressure.
+#[inline(always)]
 fn strike(laws: Laws, step: Move, particle: &mut Cell, change: f32, closing: f32) {
     let speed = particle.velocity[step.axis] + step.sign * change;
     particle.velocity[step.axis] = speed.clamp(-laws.settings.speed_cap, laws.settings.speed_cap);
@@ -35,6 +37,7 @@ pub(super) fn reflect(region: &mut impl Region, laws: Laws, step: Move, mut part
 }
 
 /// Trades momentum with the matter in the way.
+#[inline(always)]
 pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
@@ -53,6 +56,8 @@ pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut part
         region.set(step.to, &other);
     } else if one_piece && other.velocity[step.axis] == 0.0 {
         (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
+    } else {
+        return region.set_contact(step.from, particle.contact);
     }
     region.set(step.from, &particle);
 }
@@ -70,6 +75,7 @@ pub(super) fn merge(region: &mut impl Region, laws: Laws, step: Move, mut partic
     particle.fill -= amount;
     region.set(step.to, &other);
     if particle.fill > 0.0 {
+        region.set(step.from, &particle);
         collide(region, laws, step, particle, other);
     } else {
         region.set(step.from, &Cell::AIR);

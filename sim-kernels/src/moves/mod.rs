@@ -23,6 +23,8 @@ pub trait Region {
     fn contacts(&self, first: Place) -> [u8; 8];
     /// The contact byte of one such cell.
     fn contact(&self, place: Place) -> u8;
+    /// Writes that byte.
+    fn set_contact(&mut self, place: Place, contact: u8);
     /// The phase there, or `None` if a body is in the way or the chunk does not run.
     fn phase(&self, place: Place) -> Option<Phase>;
     /// Reads a cell that has a phase.
@@ -62,6 +64,7 @@ pub fn apply(region: &mut impl Region, laws: Laws, queue: &mut Vec<[u8; 2]>) -> 
     queued
 }
 
+#[inline(always)]
 fn is_own(place: Place) -> bool {
     place.iter().all(|&along| (along as usize) < SIDE)
 }
@@ -78,15 +81,20 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
     let step = Move::new(from, axis, 1.0_f32.copysign(particle.com[axis]));
 
     // A particle in the way goes first if it is queued too, so that a column or a row moves as one.
-    if region.phase(step.to).is_some_and(Phase::is_particle) {
-        region.set(from, &particle);
+    let may_move =
+        |place: Place| is_own(place) && (particle.phase() == Phase::Rigid || region.contact(place) & queued != 0);
+    if may_move(step.to) && region.phase(step.to).is_some_and(Phase::is_particle) {
+        region.set_contact(from, particle.contact);
         enlist_piece(region, laws, step, step.to, &particle);
         try_move(region, laws, step.to, queued, queue);
-        let now = region.get(from);
-        if now.material != particle.material || now.com != particle.com {
-            return;
+        // One that came the other way may have struck this one, or traded places with it.
+        if region.phase(step.to) != Some(Phase::Air) {
+            let now = region.get(from);
+            if now.material != particle.material || now.com != particle.com {
+                return;
+            }
+            particle = now;
         }
-        particle = now;
     }
     if enter(region, laws, step, particle) && particle.phase() == Phase::Rigid {
         for place in
@@ -100,6 +108,7 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
 }
 
 /// Puts a rigid particle's own kind at `place` in step with it, unless that stands still, so that no gap opens.
+#[inline(always)]
 fn enlist_piece(region: &mut impl Region, laws: Laws, step: Move, place: Place, particle: &Cell) -> bool {
     if particle.phase() != Phase::Rigid || !is_own(place) {
         return false;
@@ -118,6 +127,7 @@ fn enlist_piece(region: &mut impl Region, laws: Laws, step: Move, place: Place, 
 }
 
 /// Settles the move with whatever is in the next cell, and says whether the whole particle got in.
+#[inline(always)]
 fn enter(region: &mut impl Region, laws: Laws, step: Move, particle: Cell) -> bool {
     match region.phase(step.to) {
         Some(Phase::Air) => {
@@ -149,16 +159,19 @@ fn gravity_at(region: &impl Region, laws: Laws, [x, y]: Place) -> Vec2 {
 }
 
 impl Move {
+    #[inline(always)]
     fn is_vertical(self, gravity: Vec2) -> bool {
         gravity[self.axis].abs() >= gravity[1 - self.axis].abs()
     }
 
+    #[inline(always)]
     fn new(from: Place, axis: usize, sign: f32) -> Self {
         let step = sign as i32;
         Self { from, to: if axis == 0 { [from[0] + step, from[1]] } else { [from[0], from[1] + step] }, axis, sign }
     }
 
     /// The particle as the next cell sees it. It keeps its path.
+    #[inline(always)]
     fn arrive(self, mut particle: Cell) -> Cell {
         particle.com[self.axis] -= self.sign;
         particle.contact |= if particle.phase() == Phase::Rigid { contact::MOVED } else { 0 };

@@ -85,7 +85,8 @@ fn sand_rests_in_a_hull_and_enough_of_it_sinks_it() {
                 .add_emitter(Emitter::source(M::SAND, Shape::rect(x, 10, 1, 1), 0.0625).until(grains * 16 / 3))
                 .unwrap();
         }
-        world.run(5500).assert_sound();
+        world.run(4200).sleeps_within(10_000);
+        world.assert_sound();
         (pose(&world, id).position[1], world.centre(M::SAND)[1])
     };
     let (empty, (laden, sand), (sunk, _)) = (38.1, depth(120), depth(750));
@@ -246,7 +247,7 @@ fn a_bad_pose_or_an_empty_mask_is_refused() {
 fn a_host_floats_a_body_by_the_forces_that_it_reads() {
     let mut world = pool();
     let id = world.add_body(block(40, 10, [64.0, 30.0], 0.3).with_control(Control::Host)).unwrap();
-    for _ in 0..4000 {
+    for _ in 0..9000 {
         let body = world.run(1).body(id).unwrap();
         let (mut pose, state) = (body.pose(), body.buoyancy());
         for axis in 0..2 {

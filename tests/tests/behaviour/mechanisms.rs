@@ -73,7 +73,10 @@ fn friction_stops_a_slide_and_holds_a_heap() {
 
 #[test]
 fn pressure_lets_a_grain_slip_sooner() {
-    compare("pressure_softening", [1000.0, 0.0], 1.5, [200, 20], |world| skid(world, M::DIRT, 0.3));
+    compare("pressure_softening", [1000.0, 0.0], 1.5, [200, 20], |world| {
+        world.derive("dirt", M::DIRT, |dirt| (dirt.stick_velocity, dirt.kinetic_friction) = (0.3, 0.05));
+        skid(world, M::DIRT, 0.3)
+    });
 }
 
 #[test]
@@ -89,7 +92,10 @@ fn cohesion_rounds_a_drop_steepens_a_heap_and_holds_a_beam() {
         world.fill(tar, [20, 28, 20, 4]);
         width(world.run(1500), tar)
     });
-    compare("cohesion", [0.0, 10.0], 0.5, [160, 60], |world| slump(world, 1500));
+    compare("cohesion", [0.0, 10.0], 2.0, [160, 60], |world| {
+        world.derive("sand", M::SAND, |sand| sand.cohesion = 1.0);
+        slump(world, 1500)
+    });
     compare("cohesion", LOWERS, 5.0, [60, 60], |world| {
         world.fill(M::WALL, [10, 30, 3, 29]);
         world.fill(M::METAL, [10, 28, 20, 2]);

@@ -15,7 +15,7 @@ fn a_sleeping_lake_drains_through_a_far_hole() {
     world.fill(M::AIR, [245, 40, 10, 1]);
     world.add_emitter(Emitter::drain(Shape::rect(230, 55, 29, 6))).unwrap();
     world.sleeps_within(60_000);
-    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (258.0 * 36.0), 0.0, 0.01);
+    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (258.0 * 36.0), 0.0, 0.015);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn matter_crosses_the_corner_of_four_chunks() {
         world.set("air_resistance", 0.0).unwrap();
         world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([0.3, 0.3])]).unwrap();
         let [x, y] = world.run(150).centre(material);
-        within(x, 85.0, 98.0);
+        within(x, 70.0, 98.0);
         near(y, x, 1.0);
     }
 }

@@ -75,7 +75,7 @@ fn main() -> Result<()> {
     }
     for (name, recipe) in workloads::RECIPES.into_iter().filter(|recipe| is_wanted(recipe.0)) {
         for &side in &options.sizes {
-            let [warm_up, steps] = if side > 2048 && name != "quiet" { [30, 24] } else { [100, 160] };
+            let [warm_up, steps] = if side > 2048 && name != "quiet" { [8, 8] } else { [100, 160] };
             table.measure(name, recipe(side), warm_up, steps)?;
         }
     }

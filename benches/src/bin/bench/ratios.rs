@@ -53,7 +53,7 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
     let (mut water, mut two, mut scalar) =
         (workloads::water(1024), on_threads(workloads::water(1024), 2)?, workloads::water(1024));
     let (mut sand, mut bed) = (workloads::sand(1024), workloads::resting_sand(1024));
-    let [one, pair, falling, resting] = time_together([&mut water, &mut two, &mut sand, &mut bed], 20, 320);
+    let [one, pair, falling, resting] = time_together([&mut water, &mut two, &mut sand, &mut bed], 20, 160);
     scalar.world.rewind(&water.world.checkpoint());
     scalar.world.set_lanes(Lanes::Scalar);
     let [simd, scalar] = time_together([&mut water, &mut scalar], 1, 24);
@@ -78,8 +78,8 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn peer(ratios: &mut Ratios) -> Result<()> {
-    let [ours] = time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, 320);
-    ratios.add("64 × 128 dam break: salva2d over Siltwater", peers::salva_dam(64, 320) / ours.mean(), AtLeast(200.0));
+    let [ours] = time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, 120);
+    ratios.add("64 × 128 dam break: salva2d over Siltwater", peers::salva_dam(64, 120) / ours.mean(), AtLeast(200.0));
     Ok(())
 }
 
