@@ -20,7 +20,7 @@ const FORGETTING: f32 = 0.15;
 
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
 /// cells, which would otherwise keep it rocking.
-const CARGO_DRAG: f32 = 0.2;
+const CARGO_DRAG: f32 = 0.1;
 
 /// A body's working memory.
 #[derive(Clone, Default)]

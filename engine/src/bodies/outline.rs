@@ -1,7 +1,7 @@
 //! Reads the cells just outside a body's outline.
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cover, contact};
+use siltwater_kernels::cells::{Cell, Cover, contact};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::{Material, Phase, phase_of};
 
@@ -90,13 +90,10 @@ impl Surroundings<'_> {
         is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
     }
 
-    /// The pressure of the particle on an edge, if it rests on a body and not on the ground.
-    fn burden(&self, edge: Vec2, normal: Vec2) -> f32 {
-        let cells = [0.0, 0.6, 1.3].into_iter().map(|out| self.grid.cell(cell_at(edge + normal * out)));
-        let nearest = cells.into_iter().find(|cell| cell.phase().is_particle());
-        nearest
-            .filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0)
-            .map_or(0.0, |cell| cell.pressure)
+    /// The particle on an edge, or just about to drop onto it.
+    fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Cell> {
+        let mut cells = [0.0, 0.6, 1.3, 2.1].into_iter().map(|out| self.grid.cell(cell_at(edge + normal * out)));
+        cells.find(|cell| cell.phase().is_particle())
     }
 
     /// Fills `touches` with one entry for each edge.
@@ -109,22 +106,14 @@ impl Surroundings<'_> {
         touches.extend(body.form.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let outside = centre + arm + normal * 0.55;
-            let open = self.open(outside, pull);
+            let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
+            // The gap that a sinking body leaves under its load is no way out to the air.
+            let open = self.open(outside, pull).filter(|open| particle.is_none() || open.wet > 0.5);
+            let resting = particle.filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0);
             let liquid = open.unwrap_or_default();
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
             let current = if liquid.wet > 0.0 { flow().unwrap_or_default() } else { Vec2::ZERO };
-            Touch {
-                arm,
-                normal,
-                open,
-                liquid,
-                current,
-                burden: if has_particles && normal.dot(gravity) < 0.0 {
-                    self.burden(centre + arm, normal)
-                } else {
-                    0.0
-                },
-            }
+            Touch { arm, normal, open, liquid, current, burden: resting.map_or(0.0, |cell| cell.pressure) }
         }));
         body.form.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
     }

@@ -12,6 +12,9 @@ const CLUSTERING: f32 = 0.0002;
 const CENTRING: f32 = 0.0002;
 const ADHESION: f32 = 0.0003;
 
+/// A stronger cohesion pulls no harder, or grains would hop. It still holds them against sliding.
+const MOST_PULL: f32 = 1.0;
+
 /// Half of the offsets within two cells; the first four are within one.
 const OFFSETS: [[isize; 2]; 12] =
     [[1, 0], [0, 1], [1, 1], [-1, 1], [2, 0], [0, 2], [2, 1], [-2, 1], [1, 2], [-1, 2], [2, 2], [-2, 2]];
@@ -40,7 +43,8 @@ impl<L: Lanes> Batch<'_, L> {
                 company = company + (a + b);
             }
         }
-        (pull * CLUSTERING - com * (company * (CENTRING / 8.0))) * (self.material.cohesion * self.settings.cohesion)
+        (pull * CLUSTERING - com * (company * (CENTRING / 8.0)))
+            * (self.material.cohesion * self.settings.cohesion).min(MOST_PULL)
     }
 
     /// Towards each neighbour of another material, by the geometric mean of the two adhesions.

@@ -60,10 +60,11 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     // Downwards: fall, follow the particle below, or rest on it.
     let pull = gravity_down * column.weight + force_down;
     let (below_side, below_fall) = batch.velocity(below);
-    let floor = below_fall.keep(p.phase.get::<L>(below).eq(code::FIXED));
+    // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
+    let below_fall = below_fall.keep(p.phase.get::<L>(below).lt(code::FIXED));
     let afloat = column.floats | (held & column.weight.le(0.0));
-    let supported = held & (afloat | (fall + pull).ge(floor) | (!column.touches & Mask::splat(batch.is_rigid())));
-    let mut landing = (fall - floor).max(0.0).keep(supported & column.touches);
+    let supported = held & (afloat | (fall + pull).ge(0.0) | (!column.touches & Mask::splat(batch.is_rigid())));
+    let mut landing = fall.max(0.0).keep(supported & column.touches);
     let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
     fall = fall + pull;
     fall = fall.shrink(grip * batch.friction(fall.abs(), pressure));
@@ -72,7 +73,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
     let lead = below_fall + pull.keep(!(carried & immersion.over_liquid & below_fall.lt(0.0)));
     let follows = (carried | column.touches) & fall.ge(lead);
-    fall = supported.select(floor, follows.select(lead, fall));
+    fall = supported.select(0.0, follows.select(lead, fall));
 
     // Sideways: slide over the support, or fly.
     let free_side = side + gravity_side * column.weight.keep(!column.floats) + force_side;
@@ -92,21 +93,20 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     } else {
         side = free_side;
     }
-    // What has waited this long is jammed. A ring of grains would otherwise follow each other for ever.
-    let free = down.join(
-        side.keep(com_side.abs().lt(MOST_OVERSHOOT)),
-        fall.keep(com_down.abs().lt(MOST_OVERSHOOT) | Mask::splat(batch.is_rigid())),
-    );
+    // What has waited this long is jammed, unless it flies as one with its neighbours and only waits for its turn.
+    let can_jam = (held | strain.gt(0.0) | Mask::splat(p.gravity.varies)) & Mask::splat(!batch.is_rigid());
+    let (jammed_side, jammed_down) = (com_side.abs().ge(MOST_OVERSHOOT), com_down.abs().ge(MOST_OVERSHOOT));
+    let free = down.join(side.keep(!(can_jam & jammed_side)), fall.keep(!(can_jam & jammed_down)));
     let (side, mut fall) = down.split(settings.restrain(free).flush());
 
     // A particle that reaches the ground in this step stays in its cell, and may bounce.
     let arrives = column.on_ground & com_down.lt(TOUCHING) & (com_down + fall).ge(TOUCHING) & !supported;
     (com_side, com_down) = (advance(com_side, side), advance(com_down, fall));
     com_down = column.on_ground.select(com_down.min(0.5), com_down);
-    let rebound = (fall - floor) * p.elasticity.get(below) * (material.elasticity * settings.elasticity);
+    let rebound = fall * p.elasticity.get(below) * (material.elasticity * settings.elasticity);
     let bounces = arrives & rebound.gt(LEAST_BOUNCE) & !wet;
-    landing = bounces.select(fall - floor, landing);
-    fall = bounces.select(floor - rebound, fall);
+    landing = bounces.select(fall, landing);
+    fall = bounces.select(-rebound, fall);
 
     // One move at a time, along the axis that is further out, so that a block in flight stays in step.
     let (out_side, out_down) = (com_side.abs().gt(0.5), com_down.abs().gt(0.5));

@@ -26,6 +26,8 @@ const FLOW_SPEED: f32 = 0.3;
 const HEADWAY: f32 = 0.01;
 /// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
 const CREEP: f32 = 0.002;
+/// The drive that a cohesion of 1 withstands, whatever the load, in cells a step².
+const BOND: f32 = 0.00012;
 /// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
 const THIN_FLOW: f32 = 1.0;
 /// How much less, for each cell more.
@@ -141,6 +143,7 @@ impl<L: Lanes> Batch<'_, L> {
         let next = if self.is_fluid() {
             (speed + drive) / (1.0 + viscosity)
         } else {
+            let drive = drive - self.material.cohesion * self.settings.cohesion * BOND;
             speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
         };
         (heading * next.max(0.0)).flush()

@@ -87,14 +87,12 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
         region.set_contact(from, particle.contact);
         enlist_piece(region, laws, step, step.to, &particle);
         try_move(region, laws, step.to, queued, queue);
-        // One that came the other way may have struck this one, or traded places with it.
-        if region.phase(step.to) != Some(Phase::Air) {
-            let now = region.get(from);
-            if now.material != particle.material || now.com != particle.com {
-                return;
-            }
-            particle = now;
+        // One that came the other way may have struck this one, merged with it, or traded places with it.
+        let now = region.get(from);
+        if now.material != particle.material || now.com != particle.com {
+            return;
         }
+        particle = now;
     }
     if enter(region, laws, step, particle) && particle.phase() == Phase::Rigid {
         for place in

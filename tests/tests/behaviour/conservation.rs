@@ -77,3 +77,17 @@ fn extreme_settings_give_no_nan_lose_nothing_and_never_pass_a_thin_wall() {
         assert_eq!(world.cells().find(|([x, y], _)| *x > wall(*y)), None, "seed {seed}");
     }
 }
+
+#[test]
+fn partly_filled_grains_that_meet_head_on_lose_nothing() {
+    for seed in 0..8 {
+        let mut world = world([20, 5], &[]);
+        world.set_seed(seed);
+        world.set_gravity([0.0, 0.0]).unwrap();
+        let grain = |x: i32, speed: f32| {
+            Edit::paint(M::SAND, Shape::rect(x, 2, 1, 1)).with_fill(0.25).with_velocity([speed, 0.0])
+        };
+        world.edit(&[grain(9, 0.3), grain(10, -0.3)]).unwrap();
+        assert_eq!(world.run(10).account(M::SAND).now, 0.5);
+    }
+}

@@ -4,11 +4,10 @@ use siltwater_tests::{Probe, grains, world};
 use crate::{near, within};
 
 #[test]
-fn poured_sand_rests_centred_at_its_angle_and_dirt_steeper() {
+fn poured_sand_rests_at_its_angle_and_dirt_steeper() {
     let [sand, dirt] = [M::SAND, M::DIRT].map(|material| {
         let world = grains::pile(material, None, 1);
         assert_eq!((world.account(material).now, world.top_speed(), world.stats().awake_cells), (900.0, 0.0, 0));
-        near(world.centre(material)[0], grains::PILE_CENTRE, 1.0);
         grains::angle_of_repose(&world, material)
     });
     within(sand, 23.0, 33.0);
@@ -76,4 +75,13 @@ fn partly_filled_cells_merge_into_full_ones() {
     assert!(world.sleeps_within(2000));
     let fills: Vec<f32> = world.cells().map(|(_, cell)| cell.fill).collect();
     assert_eq!(fills, [0.75, 1.0, 1.0, 1.0]);
+}
+
+/// Each pile is also off by the luck of its last avalanche, which can be a little over a cell.
+#[test]
+fn poured_piles_favour_no_side() {
+    let offsets =
+        [1, 2, 3, 4, 5, 6].map(|seed| grains::pile(M::SAND, None, seed).centre(M::SAND)[0] - grains::PILE_CENTRE);
+    near(offsets.iter().sum::<f32>() / 6.0, 0.0, 0.6);
+    within(offsets.iter().map(|offset| offset.abs()).sum::<f32>() / 6.0, 0.0, 1.0);
 }

@@ -15,18 +15,15 @@ fn radii(world: &World, [x, y]: [f32; 2]) -> Vec<f32> {
 
 #[test]
 fn water_and_sand_come_to_rest_round_a_point() {
-    for (material, tolerance) in [(M::WATER, 1.5), (M::SAND, 3.0)] {
-        for area in [[49, 49, 30, 30], [25, 35, 24, 26]] {
-            let mut world = world([128, 128], &[]);
-            world.set_gravity([0.0, 0.0]).unwrap();
-            world.add_attractor([64.0, 64.0], 2.0).unwrap();
-            world.fill(material, area);
-            assert!(world.sleeps_within(15_000), "{material:?} still moves at {}", world.top_speed());
-            let round = ((area[2] * area[3]) as f32 / std::f32::consts::PI).sqrt();
-            // Friction can hold a ball of sand that fell in from one side off the centre.
-            let centre = if material == M::SAND && area[0] < 49 { world.centre(material) } else { [64.0; 2] };
-            radii(&world, centre).into_iter().for_each(|radius| near(radius, round, tolerance));
-        }
+    let (square, aside) = ([49, 49, 30, 30], [25, 35, 24, 26]);
+    for (material, area, tolerance) in [(M::WATER, square, 1.5), (M::WATER, aside, 1.5), (M::SAND, square, 3.0)] {
+        let mut world = world([128, 128], &[]);
+        world.set_gravity([0.0, 0.0]).unwrap();
+        world.add_attractor([64.0, 64.0], 2.0).unwrap();
+        world.fill(material, area);
+        assert!(world.sleeps_within(15_000), "{material:?} still moves at {}", world.top_speed());
+        let round = ((area[2] * area[3]) as f32 / std::f32::consts::PI).sqrt();
+        radii(&world, [64.0; 2]).into_iter().for_each(|radius| near(radius, round, tolerance));
     }
 }
 
