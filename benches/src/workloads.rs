@@ -34,6 +34,11 @@ impl Workload {
         Self { world, stir: |_| () }
     }
 
+    /// The same world, with a drop falling into it now and then.
+    pub fn dripped_into(self) -> Self {
+        Self { stir: drip, ..self }
+    }
+
     /// Takes a step. The stirring is not in the step's own time.
     pub fn step(&mut self) {
         if self.world.steps().is_multiple_of(PERIOD) {
@@ -140,17 +145,20 @@ fn add_fish(world: &mut World, count: u32) {
 pub fn settled(side: u32) -> Workload {
     let mut world = tank(side, M::WATER);
     world.fill(M::AIR, [1, 1, side as i32, 40]);
+    world.set_threads(0).expect("threads to wait with");
     assert!(world.sleeps_within(4000));
+    world.set_threads(1).expect("no threads");
     Workload::unstirred(world)
 }
 
 /// [`settled`], with a drop falling into it now and then.
 pub fn quiet(side: u32) -> Workload {
-    let splash = |world: &mut World| {
-        let surface = (world.size()[1] / 32).max(41) as f32;
-        world.paint(M::WATER, Shape::circle([160.0, surface - 10.0], 3.0)).expect("a legal drop");
-    };
-    Workload { stir: splash, ..settled(side) }
+    settled(side).dripped_into()
+}
+
+fn drip(world: &mut World) {
+    let surface = (world.size()[1] / 32).max(41) as f32;
+    world.paint(M::WATER, Shape::circle([160.0, surface - 10.0], 3.0)).expect("a legal drop");
 }
 
 /// A game's screen: a waterfall, a lake, dunes, boats and fish.

@@ -99,9 +99,10 @@ fn scale(ratios: &mut Ratios) -> Result<()> {
         );
         drop(vast);
     }
-    let [asleep] = time_together([&mut workloads::settled(4096)], 2, 100);
+    let mut lake = workloads::settled(4096);
+    let [asleep] = time_together([&mut lake], 2, 100);
     ratios.add("4096² water: settled, in % of awake", 100.0 * asleep.median() / large.median(), AtMost(0.5));
-    let [in_vast, in_small] = time_together([&mut workloads::quiet(4096), &mut workloads::quiet(512)], 0, 640);
+    let [in_vast, in_small] = time_together([&mut lake.dripped_into(), &mut workloads::quiet(512)], 0, 640);
     ratios.add("a splash: in 4096² over in 512²", in_vast.mean() / in_small.mean(), AtMost(2.0));
     let building = stats_alloc::Region::new(crate::ALLOCATOR);
     let mut empty = World::new([16384, 16384])?;
