@@ -24,7 +24,7 @@ int main(void) {
     CHECK(silt_add_body(world, mask, 40, 10, (SiltPose){.position = {64, 34}}, 0.5f, SILT_DYNAMIC, SILT_PRESSURE, &plank));
 
     size_t events = 0;
-    for (int frame = 0; frame < 600; frame++) {
+    for (int frame = 0; frame < 2000; frame++) {
         size_t count;
         CHECK(silt_advance(world, 1.0 / 60));
         CHECK(silt_events(world, NULL, 0, &count));
