@@ -29,7 +29,7 @@ fn chunk(materials: &[Material], id: MaterialId, fills: &[f32]) -> Box<Cells> {
 }
 
 fn tiled(cells: &Cells) -> Neighbourhood<'_> {
-    Neighbourhood { sources: [Source { cells, ..Source::EMPTY }; 9], origin: [0; 2] }
+    Neighbourhood { sources: [Source { cells, wet: true, ..Source::EMPTY }; 9], origin: [0; 2] }
 }
 
 fn main() {

@@ -70,11 +70,11 @@ impl<J> Graph<J> {
         std::iter::successors(first, |edge| self.edges.get(edge.next as usize)).map(|edge| edge.successor)
     }
 
-    /// Resets the counters, and lists the jobs that wait for nothing, the first one last.
+    /// Resets the counters, and lists the jobs that wait for nothing.
     pub(crate) fn arm(&mut self, ready: &mut Vec<JobId>) {
         ready.clear();
         ready.reserve(self.nodes.len());
-        for (id, node) in self.nodes.iter().enumerate().rev() {
+        for (id, node) in self.nodes.iter().enumerate() {
             node.waiting_for.store(node.dependencies, Ordering::Relaxed);
             if node.dependencies == 0 {
                 ready.push(id as JobId);

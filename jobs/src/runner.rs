@@ -1,18 +1,38 @@
 //! The loop that every worker runs.
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::handover::Handover;
 use crate::sync::{Condvar, Mutex};
 use crate::{Executor, Graph, JobId};
 
+const LONGEST_CLAIM: usize = 16;
+
 #[derive(Default)]
 struct Progress {
+    /// The jobs that wait for nothing, and those of them that no worker has claimed.
+    roots: Vec<JobId>,
+    unclaimed: Range<usize>,
     /// A stack, so that a job runs soon after its dependencies, while their data is in the cache.
     ready: Vec<JobId>,
     unfinished: usize,
     panic: Option<Box<dyn Any + Send>>,
+}
+
+impl Progress {
+    /// A worker claims several roots in a row, since neighbours share data. Claims shrink to one towards the end.
+    fn take(&mut self, claimed: &mut Range<usize>, workers: usize) -> Option<JobId> {
+        self.ready.pop().or_else(|| {
+            if Range::is_empty(claimed) && !self.unclaimed.is_empty() {
+                let count = (self.unclaimed.len() / (4 * workers.max(1))).clamp(1, LONGEST_CLAIM);
+                *claimed = self.unclaimed.start..self.unclaimed.start + count;
+                self.unclaimed.start += count;
+            }
+            claimed.next().map(|nth| self.roots[nth])
+        })
+    }
 }
 
 #[derive(Default)]
@@ -42,12 +62,15 @@ impl Runner {
     ) {
         let jobs = graph.jobs().len();
         let mut progress = self.board.progress.lock();
-        graph.arm(&mut progress.ready);
+        graph.arm(&mut progress.roots);
+        progress.unclaimed = 0..progress.roots.len();
+        progress.ready.clear();
+        progress.ready.reserve(jobs);
         progress.unfinished = jobs;
         drop(progress);
         let (board, graph) = (&self.board, &*graph);
         let helpers = workers.min(jobs).saturating_sub(1);
-        self.handover.share(executor, helpers, &|worker| board.work_off(graph, |job| work(worker, job)));
+        self.handover.share(executor, helpers, &|worker| board.work_off(graph, workers, |job| work(worker, job)));
         self.board.resume_panic();
     }
 
@@ -69,10 +92,10 @@ impl Runner {
 }
 
 impl Board {
-    fn work_off<J>(&self, graph: &Graph<J>, work: impl Fn(&J)) {
-        let mut progress = self.progress.lock();
+    fn work_off<J>(&self, graph: &Graph<J>, workers: usize, work: impl Fn(&J)) {
+        let (mut progress, mut claimed) = (self.progress.lock(), 0..0);
         while progress.unfinished > 0 && progress.panic.is_none() {
-            let Some(id) = progress.ready.pop() else {
+            let Some(id) = progress.take(&mut claimed, workers) else {
                 self.changed.wait(&mut progress);
                 continue;
             };

@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::material::{Phase, phase_of};
 
 /// A chunk's side, in cells.
@@ -165,12 +165,17 @@ impl Cells {
         write_cell!(self, index, cell);
     }
 
-    /// Copies `N` cells from the same place in `other`, without the planes for particles.
+    /// Copies `L::WIDTH` cells from the same place in `other`, without the planes for particles.
     #[inline(always)]
-    pub fn copy_span<const N: usize>(&mut self, other: &Self, start: usize) {
+    pub(crate) fn carry_over<L: Lanes>(&mut self, other: &Self, start: usize) {
+        let span = start..start + L::WIDTH;
+        // Air is all zeros, so its other planes need not even be fetched.
+        if self.phase[span.clone()] == [0; BLOCK][..L::WIDTH] && other.phase[span.clone()] == [0; BLOCK][..L::WIDTH] {
+            return;
+        }
         macro_rules! copy {
             ($($plane:ident $([$axis:literal])?),*) => {
-                $(self.$plane$([$axis])?[start..start + N].copy_from_slice(&other.$plane$([$axis])?[start..start + N]);)*
+                $(self.$plane$([$axis])?[span.clone()].copy_from_slice(&other.$plane$([$axis])?[span.clone()]);)*
             };
         }
         copy!(fill, com[0], com[1], velocity[0], velocity[1], pressure, load, depth, phase, material, motion);

@@ -3,8 +3,9 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
+use crate::blocks::{Blocks, walk};
 use crate::lanes::{Lanes, Pair, Real};
-use crate::window::{At, Blocks, HALO, Neighbourhood, PairPlane, Plane};
+use crate::window::{At, HALO, NEXT, Neighbourhood, PairPlane, Plane};
 
 /// The radius within which a point's pull fades to nothing, in cells. Without it the centre pulls without bound.
 const SOFTENING: f32 = 3.0;
@@ -55,35 +56,111 @@ impl Gravity {
     }
 }
 
-/// Gravity over one window.
+/// The axis and sign that gravity mostly follows.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Down {
+    /// 0 for x, 1 for y.
+    pub axis: usize,
+    /// ±1.
+    pub sign: f32,
+}
+
+impl Down {
+    pub(crate) const USUAL: Self = Self { axis: 1, sign: 1.0 };
+
+    /// The way of one pull.
+    #[inline(always)]
+    pub fn of(gravity: Vec2) -> Self {
+        let mut code = [0];
+        Self::code(Pair::<f32>::splat(gravity.into())).store_bytes(&mut code);
+        Self::from_code(code[0].into())
+    }
+
+    /// Left, right, up and down as 0 to 3. No gravity counts as down.
+    #[inline(always)]
+    pub(crate) fn code<L: Lanes>(gravity: Pair<L>) -> Real<L> {
+        let [x, y] = gravity.0;
+        x.abs().gt(y.abs()).select(x.gt(0.0).one(), y.ge(0.0).one() + 2.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_code(code: usize) -> Self {
+        Self { axis: code / 2 % 2, sign: if code.is_multiple_of(2) { -1.0 } else { 1.0 } }
+    }
+
+    /// The step to the cell below, and to the next one along the other axis.
+    #[inline(always)]
+    pub(crate) fn steps(self) -> (isize, isize) {
+        (NEXT[self.axis] * self.sign as isize, NEXT[1 - self.axis])
+    }
+
+    /// A vector's parts to the side and downwards.
+    #[inline(always)]
+    pub(crate) fn split<L: Lanes>(self, vector: Pair<L>) -> (Real<L>, Real<L>) {
+        let [x, y] = vector.0;
+        if self.axis == 1 { (x, y * self.sign) } else { (y, x * self.sign) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn join<L: Lanes>(self, side: Real<L>, down: Real<L>) -> Pair<L> {
+        Pair(if self.axis == 1 { [side, down * self.sign] } else { [down * self.sign, side] })
+    }
+}
+
+/// Room for gravity that differs from cell to cell.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
-pub(crate) struct GravityField {
+pub(crate) struct GravityPlanes {
     pull: PairPlane,
     potential: Plane,
+}
+
+/// Gravity over one window.
+#[derive(Clone, Copy)]
+pub(crate) struct GravityField<'a> {
+    planes: &'a GravityPlanes,
     pub(crate) uniform: [f32; 2],
     pub(crate) varies: bool,
 }
 
-impl GravityField {
+impl GravityPlanes {
+    /// The field over `blocks`.
     #[inline(always)]
-    pub(crate) fn prepare<L: Lanes>(&mut self, gravity: &Gravity, hood: &Neighbourhood, blocks: &Blocks) {
-        (self.uniform, self.varies) = (gravity.uniform, !gravity.attractors.is_empty());
-        if !self.varies {
-            return;
+    pub(crate) fn field<L: Lanes>(
+        &mut self,
+        gravity: &Gravity,
+        hood: &Neighbourhood,
+        blocks: &Blocks,
+    ) -> GravityField<'_> {
+        let varies = !gravity.attractors.is_empty();
+        if varies {
+            self.sample::<L>(gravity, hood, blocks);
         }
+        GravityField { planes: self, uniform: gravity.uniform, varies }
+    }
+
+    #[inline(always)]
+    fn sample<L: Lanes>(&mut self, gravity: &Gravity, hood: &Neighbourhood, blocks: &Blocks) {
         let centres = Real::<L>::load(&[0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5]);
-        for spot in blocks.within::<L>(HALO) {
+        walk!(for spot in blocks.within(HALO) => {
             let [x, y] = hood.position(spot);
             let (pull, potential) = gravity.sample(Pair([centres + x as f32, Real::splat(y as f32 + 0.5)]));
             self.pull.set(spot.at(), pull);
             self.potential.set(spot.at(), potential);
-        }
+        });
+    }
+}
+
+impl GravityField<'_> {
+    /// A field that does not vary, in a form that lets the compiler know.
+    #[inline(always)]
+    pub(crate) fn as_uniform(self) -> Self {
+        Self { varies: false, ..self }
     }
 
     #[inline(always)]
     pub(crate) fn get<L: Lanes>(&self, at: At) -> Pair<L> {
-        if self.varies { self.pull.get(at) } else { Pair::splat(self.uniform) }
+        if self.varies { self.planes.pull.get(at) } else { Pair::splat(self.uniform) }
     }
 
     /// The pull across the face ahead. A difference of potentials has no curl, which would stir a liquid for ever.
@@ -93,6 +170,7 @@ impl GravityField {
         if !self.varies {
             return uniform;
         }
-        (uniform + (self.potential.get(at) - self.potential.get(at.ahead(axis)))).clamp(-STRONGEST, STRONGEST)
+        let potential = &self.planes.potential;
+        (uniform + (potential.get(at) - potential.get(at.ahead(axis)))).clamp(-STRONGEST, STRONGEST)
     }
 }

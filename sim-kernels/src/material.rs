@@ -39,7 +39,14 @@ pub(crate) mod code {
 /// The phase that a plane's byte stands for.
 #[inline(always)]
 pub fn phase_of(byte: u8) -> Phase {
-    [Phase::Air, Phase::Liquid, Phase::ParticleLiquid, Phase::Grain, Phase::Rigid, Phase::Fixed][byte.min(5) as usize]
+    match byte {
+        0 => Phase::Air,
+        1 => Phase::Liquid,
+        2 => Phase::ParticleLiquid,
+        3 => Phase::Grain,
+        4 => Phase::Rigid,
+        _ => Phase::Fixed,
+    }
 }
 
 impl Phase {

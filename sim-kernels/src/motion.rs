@@ -67,14 +67,25 @@ pub(crate) fn is_turbulent<L: Lanes>(byte: Real<L>) -> Mask<L> {
     state(byte).eq(TURBULENT)
 }
 
+#[inline(always)]
+fn slides<L: Lanes>(velocity: Pair<L>, was_sliding: Mask<L>) -> Mask<L> {
+    velocity.span().gt(was_sliding.select(SLIDING_SPEEDS[1], SLIDING_SPEEDS[0]))
+}
+
 /// The next motion byte.
 #[inline(always)]
 pub(crate) fn advance<L: Lanes>(byte: Real<L>, signs: &Signs<L>, settings: &Settings) -> Real<L> {
+    let was_sliding = byte.eq(SLIDING);
+    let is_coherent = signs.strain.le((1.0 - signs.coherence_threshold) * CHAOS);
+    // Most matter only rests or slides, and goes on so.
+    if (signs.supported & is_coherent & (was_sliding | byte.eq(0.0))).all() {
+        return Real::splat(SLIDING).keep(slides(signs.velocity, was_sliding));
+    }
     let (before, timer) = (state(byte), (byte * 0.25).floor());
     let (was_falling, was_turbulent) = (before.eq(FALLING), before.eq(TURBULENT));
     let least_fall = was_falling.select(settings.landed_speed, settings.falling_speed);
     let falling = signs.velocity.dot(signs.gravity).gt(least_fall * signs.gravity.length());
-    let sliding = signs.velocity.span().gt(before.eq(SLIDING).select(SLIDING_SPEEDS[1], SLIDING_SPEEDS[0]));
+    let sliding = slides(signs.velocity, before.eq(SLIDING));
     let orderly = signs.supported.select(Real::splat(SLIDING).keep(sliding), Real::splat(FALLING).keep(falling));
     if !settings.motion_coherence {
         return orderly;

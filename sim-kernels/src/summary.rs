@@ -1,7 +1,8 @@
 //! What the planner needs to know of a chunk without reading its cells.
 
 use crate::cells::{AREA, Cells, Part, SIDE, load_pair};
-use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::liquid;
 use crate::material::{MaterialSet, Phase, code};
 
 /// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
@@ -18,6 +19,8 @@ pub struct Summary {
     pub liquids: MaterialSet,
     /// Whether it has particles.
     pub particles: bool,
+    /// Every cell is known to be full of liquid, which saves the liquid's step from looking. An edit must clear it.
+    pub brimful: bool,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
     pub touches: u16,
     /// The square of the greatest speed.
@@ -32,6 +35,7 @@ impl Default for Summary {
             deep: [0; SIDE],
             liquids: MaterialSet::default(),
             particles: false,
+            brimful: false,
             touches: 0,
             top_speed_squared: 0.0,
             pressure: 0.0,
@@ -72,16 +76,17 @@ impl Kernel for Summarise<'_> {
         let mut summary = Summary::default();
         // One sum for each column of a block, so that the order of additions is the same for all lanes.
         let (mut pressures, mut speeds, mut count) = ([0.0; BLOCK], [0.0; BLOCK], 0);
+        let mut brimful = Mask::splat(true);
         for y in 0..SIDE {
             let (mut row, mut deep) = (0_u64, 0_u64);
             for x in (0..SIDE).step_by(L::WIDTH) {
                 let (index, lane) = (y * SIDE + x, x % BLOCK);
                 let phase = Real::<L>::load_bytes(&cells.phase[index..]);
                 row |= u64::from((phase.gt(0.0) & phase.lt(code::FIXED)).bits()) << x;
-                let weight = (Real::<L>::load(&cells.fill[index..]) * (1.0 / SUBSTANTIAL)).min(1.0);
-                deep |=
-                    u64::from((phase.le(code::PARTICLE_LIQUID) & Real::<L>::load(&cells.fill[index..]).gt(0.5)).bits())
-                        << x;
+                let fill = Real::<L>::load(&cells.fill[index..]);
+                let weight = (fill * (1.0 / SUBSTANTIAL)).min(1.0);
+                deep |= u64::from((phase.le(code::PARTICLE_LIQUID) & fill.gt(0.5)).bits()) << x;
+                brimful = brimful & phase.eq(code::LIQUID) & liquid::is_brimful(fill);
                 let velocity = load_pair::<L>(&cells.velocity, index) * weight;
                 let speed = velocity.dot(velocity);
                 speed.max(Real::load(&speeds[lane..])).store(&mut speeds[lane..]);
@@ -92,6 +97,7 @@ impl Kernel for Summarise<'_> {
             count += row.count_ones();
             summary.touches |= touched(row, y);
         }
+        summary.brimful = brimful.all();
         summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
         summary.pressure = pressures.iter().sum::<f32>() / count.max(1) as f32;
 

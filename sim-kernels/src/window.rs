@@ -1,5 +1,7 @@
 //! A chunk with its halo, as a stencil job sees it.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 
 use crate::cells::{AIR, Cells, Cover, Part, SIDE};
@@ -8,7 +10,7 @@ use crate::lanes::{BLOCK, Lanes, Pair, Real};
 /// Rows above and below the chunk: how far a liquid's step can see.
 pub(crate) const HALO: usize = 11;
 /// Columns on each side, rounded up so that blocks line up with the chunk's.
-const MARGIN: usize = 16;
+pub(crate) const MARGIN: usize = 16;
 pub(crate) const STRIDE: usize = SIDE + 2 * MARGIN;
 pub(crate) const ROWS: usize = SIDE + 2 * HALO;
 /// Room to read the neighbours of the outermost cells.
@@ -27,13 +29,17 @@ pub struct Source<'a> {
     pub parts: &'a [Part],
     /// The bodies over it.
     pub cover: Option<&'a Cover>,
+    /// It may hold liquid.
+    pub wet: bool,
+    /// See [`Summary::brimful`](crate::summary::Summary::brimful).
+    pub brimful: bool,
     /// It owns planes but does not run, so liquid must treat it as a wall.
     pub asleep: bool,
 }
 
 impl Source<'_> {
     /// A chunk of air.
-    pub const EMPTY: Self = Source { cells: &AIR, parts: &[], cover: None, asleep: false };
+    pub const EMPTY: Self = Source { cells: &AIR, parts: &[], cover: None, wet: false, brimful: false, asleep: false };
 }
 
 /// A chunk and its eight neighbours, row by row.
@@ -65,19 +71,32 @@ impl<'a> Neighbourhood<'a> {
     }
 }
 
+/// The window's columns and rows that lie in the `nth` chunk of a neighbourhood.
+#[inline(always)]
+pub(crate) fn extent_of(nth: usize) -> [Range<usize>; 2] {
+    let (xs, ys) = ([0, MARGIN, MARGIN + SIDE, STRIDE], [0, HALO, HALO + SIDE, ROWS]);
+    [xs[nth % 3]..xs[nth % 3 + 1], ys[nth / 3]..ys[nth / 3 + 1]]
+}
+
 /// A column and row of the window.
 #[derive(Clone, Copy)]
 pub(crate) struct Spot {
     pub(crate) x: usize,
     pub(crate) y: usize,
+    /// Its count in reading order.
+    pub(crate) nth: usize,
 }
 
 impl Spot {
+    #[inline(always)]
+    pub(crate) fn new(x: usize, y: usize) -> Self {
+        Self { x, y, nth: y * STRIDE + x }
+    }
+
     /// Its place in a [`Plane`].
     #[inline(always)]
     pub(crate) fn at(self) -> At {
-        // The bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
-        At(SLACK + (self.y * STRIDE + self.x).min(ROWS * STRIDE))
+        At(SLACK + self.nth)
     }
 
     /// Its index in its own chunk.
@@ -175,96 +194,5 @@ impl PairPlane {
     pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Pair<L>) {
         self.0[0].set(at, value.0[0]);
         self.0[1].set(at, value.0[1]);
-    }
-}
-
-/// A set of the window's blocks: a bit for each block of each row.
-#[derive(Clone, Copy)]
-pub(crate) struct Blocks(pub(crate) [u16; ROWS]);
-
-impl Blocks {
-    pub(crate) const ALL: Self = Self([(1 << (STRIDE / BLOCK)) - 1; ROWS]);
-    pub(crate) const NONE: Self = Self([0; ROWS]);
-
-    /// The blocks with a marked cell within `reach` cells, which is at most a block. `cells` has a bit for each.
-    #[inline(always)]
-    pub(crate) fn near(cells: &[u128; ROWS], reach: usize) -> Self {
-        let mut blocks = Self::NONE;
-        for (row, &bits) in blocks.0.iter_mut().zip(cells) {
-            let spread = (1..=reach).fold(bits, |spread, by| spread | bits << by | bits >> by);
-            for (block, byte) in spread.to_le_bytes()[..STRIDE / BLOCK].iter().enumerate() {
-                *row |= u16::from(*byte != 0) << block;
-            }
-        }
-        blocks.taller(reach)
-    }
-
-    /// With `rows` more above and below.
-    #[inline(always)]
-    pub(crate) fn taller(&self, rows: usize) -> Self {
-        let mut grown = *self;
-        for by in 1..=rows {
-            for y in by..ROWS {
-                grown.0[y] |= self.0[y - by];
-            }
-            for y in by..ROWS {
-                grown.0[y - by] |= self.0[y];
-            }
-        }
-        grown
-    }
-
-    /// With one more block to the left and right.
-    #[inline(always)]
-    pub(crate) fn wider(&self) -> Self {
-        Self(self.0.map(|row| (row | row << 1 | row >> 1) & Self::ALL.0[0]))
-    }
-
-    #[inline(always)]
-    pub(crate) fn without(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|y| self.0[y] & !other.0[y]))
-    }
-
-    /// The members within `reach` cells of the chunk, `L::WIDTH` cells at a time.
-    #[inline(always)]
-    pub(crate) fn within<L: Lanes>(&self, reach: usize) -> Walk<'_> {
-        self.rows::<L>(HALO - reach..ROWS - HALO + reach, reach)
-    }
-
-    /// As [`Blocks::within`], for some rows.
-    #[inline(always)]
-    pub(crate) fn rows<L: Lanes>(&self, rows: std::ops::Range<usize>, reach: usize) -> Walk<'_> {
-        let skipped = (MARGIN - reach) / BLOCK;
-        let columns = Self::ALL.0[0] >> (2 * skipped) << skipped;
-        Walk { blocks: self, rows, columns, width: L::WIDTH, left: 0, y: 0, lane: 0 }
-    }
-}
-
-/// The places of some [`Blocks`].
-pub(crate) struct Walk<'a> {
-    blocks: &'a Blocks,
-    rows: std::ops::Range<usize>,
-    columns: u16,
-    width: usize,
-    left: u16,
-    y: usize,
-    lane: usize,
-}
-
-impl Iterator for Walk<'_> {
-    type Item = Spot;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Spot> {
-        while self.left == 0 {
-            self.y = self.rows.next()?;
-            self.left = self.blocks.0[self.y] & self.columns;
-        }
-        let spot = Spot { x: self.left.trailing_zeros() as usize * BLOCK + self.lane, y: self.y };
-        self.lane = (self.lane + self.width) % BLOCK;
-        if self.lane == 0 {
-            self.left &= self.left - 1;
-        }
-        Some(spot)
     }
 }

@@ -1,6 +1,7 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
 use siltwater_kernels::cells::{Cell, Cover, contact};
+use siltwater_kernels::gravity::Down;
 use siltwater_kernels::liquid::{MOST_PRELOAD, STIFFNESS};
 use siltwater_kernels::material::Phase;
 use siltwater_kernels::motion::FRESH;
@@ -81,8 +82,8 @@ impl State {
     /// The step to the cell below, and gravity along it.
     pub(crate) fn down_at(&self, place: [i32; 2]) -> ([i32; 2], f32) {
         let gravity = self.gravity.at(centre_of(place));
-        let (mut down, axis) = ([0; 2], usize::from(gravity.y.abs() >= gravity.x.abs()));
-        down[axis] = if gravity[axis] < 0.0 { -1 } else { 1 };
+        let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity));
+        down[axis] = sign as i32;
         (down, gravity[axis].abs())
     }
 

@@ -159,7 +159,7 @@ impl Grid {
     pub(crate) fn note_change(&mut self, id: ChunkId) {
         self.changed[id] = true;
         let chunk = self.allocate(id);
-        (chunk.status.terrain_changed, chunk.frozen) = (true, Weak::new());
+        (chunk.status.terrain_changed, chunk.frozen, chunk.front.summary.brimful) = (true, Weak::new(), false);
     }
 
     /// Makes the lists of chunks anew from the chunks' own status.

@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Graph, JobId};
-use siltwater_kernels::cells::{Cell, Cover, Part, SIDE};
+use siltwater_kernels::cells::{Cell, Cells, Cover, Part, SIDE};
 use siltwater_kernels::material::{MaterialSet, Phase, phase_of};
 use siltwater_kernels::moves::{BORDER, Place, Region};
 use siltwater_kernels::random::Dice;
@@ -159,14 +159,25 @@ fn source(chunk: &Chunk) -> Source<'_> {
         cells: &chunk.front.cells,
         parts: &chunk.front.parts,
         cover: chunk.cover.as_deref(),
+        wet: chunk.front.summary.liquids.count() > 0,
+        brimful: chunk.front.summary.brimful,
         asleep: !chunk.status.running,
     }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.
 pub(super) struct Bordered<'a> {
-    layers: [Option<(*mut Layer, Option<&'a Cover>)>; 9],
+    layers: [Option<Reach<'a>>; 9],
+    /// The middle one again, which nearly every access is to.
+    own: Reach<'a>,
     origin: [i32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    layer: *mut Layer,
+    cells: *mut Cells,
+    cover: Option<&'a Cover>,
 }
 
 /// Reads or writes one cell of a layer that `Bordered::find` returned.
@@ -180,27 +191,40 @@ macro_rules! owned {
 
 impl<'a> Bordered<'a> {
     fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
-        let running = chunks.map(|chunk| chunk.filter(|chunk| chunk.status.running));
-        Self { layers: running.map(|chunk| chunk.map(|chunk| (chunk.back.pointer(), chunk.cover.as_deref()))), origin }
+        let layers = chunks.map(|chunk| {
+            let chunk = chunk.filter(|chunk| chunk.status.running)?;
+            let layer = chunk.back.pointer();
+            Some(Reach { layer, cells: owned!(&raw mut *(*layer).cells), cover: chunk.cover.as_deref() })
+        });
+        Self { layers, own: layers[4].expect("moves are made in a running chunk"), origin }
     }
 
     #[inline(always)]
-    fn find(&self, place: Place) -> Option<(*mut Layer, Option<&'a Cover>, usize)> {
+    fn find(&self, place: Place) -> Option<(Reach<'a>, usize)> {
+        let [x, y] = place.map(|along| along as usize);
+        let index = y % SIDE * SIDE + x % SIDE;
+        if x | y < SIDE {
+            return Some((self.own, index));
+        }
         assert!(place.iter().all(|along| (-BORDER..CHUNK + BORDER).contains(along)));
         let [x, y] = place.map(|along| (along + CHUNK) as usize);
-        let (layer, cover) = self.layers[y / SIDE * 3 + x / SIDE]?;
-        Some((layer, cover, y % SIDE * SIDE + x % SIDE))
+        Some((self.layers[y / SIDE * 3 + x / SIDE]?, index))
     }
 
     #[inline(always)]
-    fn cell(&self, place: Place) -> (*mut Layer, usize) {
-        let (layer, _, index) = self.find(place).expect("moves touch only running chunks");
-        (layer, index)
+    fn reach(&self, place: Place) -> (Reach<'a>, usize) {
+        self.find(place).expect("moves touch only running chunks")
+    }
+
+    #[inline(always)]
+    fn cell(&self, place: Place) -> (*mut Cells, usize) {
+        let (reach, index) = self.reach(place);
+        (reach.cells, index)
     }
 
     /// Each liquid that the cell's chunk keeps apart, with a pointer to its fill in the cell.
     fn parts(&self, place: Place) -> impl Iterator<Item = (u8, *mut f32)> + use<> {
-        let (layer, index) = self.cell(place);
+        let (Reach { layer, .. }, index) = self.reach(place);
         let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
         (0..count).map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill)[index])))
     }
@@ -224,40 +248,38 @@ impl Region for Bordered<'_> {
     #[inline(always)]
     fn contacts(&self, [x, y]: Place) -> [u8; 8] {
         assert!((0..=CHUNK - 8).contains(&x));
-        let (layer, index) = self.cell([x, y]);
-        std::array::from_fn(|nth| owned!((*layer).cells.contact[index + nth]))
+        let (cells, index) = self.cell([x, y]);
+        std::array::from_fn(|nth| owned!((*cells).contact[index + nth]))
     }
 
     #[inline(always)]
     fn contact(&self, place: Place) -> u8 {
-        let (layer, index) = self.cell(place);
-        owned!((*layer).cells.contact[index])
+        let (cells, index) = self.cell(place);
+        owned!((*cells).contact[index])
     }
 
     #[inline(always)]
     fn set_contact(&mut self, place: Place, contact: u8) {
-        let (layer, index) = self.cell(place);
-        owned!((*layer).cells.contact[index] = contact);
+        let (cells, index) = self.cell(place);
+        owned!((*cells).contact[index] = contact);
     }
 
     #[inline(always)]
     fn phase(&self, place: Place) -> Option<Phase> {
-        let (layer, cover, index) = self.find(place)?;
-        cover
-            .is_none_or(|cover| cover.share[index] < Cover::BEARING)
-            .then(|| phase_of(owned!((*layer).cells.phase[index])))
+        let (Reach { cells, cover, .. }, index) = self.find(place)?;
+        cover.is_none_or(|cover| cover.share[index] < Cover::BEARING).then(|| phase_of(owned!((*cells).phase[index])))
     }
 
     #[inline(always)]
     fn get(&self, place: Place) -> Cell {
-        let (layer, index) = self.cell(place);
-        owned!(read_cell!((*layer).cells, index))
+        let (cells, index) = self.cell(place);
+        owned!(read_cell!((*cells), index))
     }
 
     #[inline(always)]
     fn set(&mut self, place: Place, cell: &Cell) {
-        let (layer, index) = self.cell(place);
-        owned!(write_cell!((*layer).cells, index, cell));
+        let (cells, index) = self.cell(place);
+        owned!(write_cell!((*cells), index, cell));
     }
 
     fn pour(&mut self, from: Place, to: Place, amount: f32) {

@@ -9,7 +9,6 @@ mod plan;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use siltwater_kernels::cells::AREA;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
 use siltwater_kernels::{Laws, grains, liquid, moves};
@@ -91,13 +90,9 @@ impl World {
             let worker = &mut *workers[worker].lock();
             match grant {
                 Grant::Cells { hood, liquids, back, summarise } => {
-                    let (front, zone) = (hood.middle().cells, timers.chunk_zone(Stage::Liquid, chunk));
+                    let zone = timers.chunk_zone(Stage::Liquid, chunk);
                     let (cells, parts) = (&mut *back.cells, &mut back.parts[..]);
-                    if liquids.count() > 0 {
-                        liquid::Step { laws, hood, liquids, cells, parts, scratch: &mut worker.liquid }.run_on(isa);
-                    } else {
-                        cells.copy_span::<AREA>(front, 0);
-                    }
+                    liquid::Step { laws, hood, liquids, cells, parts, scratch: &mut worker.liquid }.run_on(isa);
                     drop(zone);
                     if back.summary.particles {
                         let _zone = timers.chunk_zone(Stage::Forces, chunk);
@@ -110,7 +105,7 @@ impl World {
                 }
                 Grant::Moves(mut region) => {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
-                    moves.fetch_add(moves::apply(&mut region, laws, &mut worker.queue), Ordering::Relaxed);
+                    moves.fetch_add(moves::apply(&mut region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
                 Grant::Sleep(back) => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);

@@ -83,8 +83,8 @@ impl<L: Lanes> Batch<'_, L> {
         if wet != 0 {
             for (density, id) in densities.iter_mut().zip((ambient & (wet * 255)).to_le_bytes()).take(L::WIDTH) {
                 let id = usize::from(id);
-                let lifts = id != 0 && !(self.is_fluid() && self.laws.materials[id].phase == self.material.phase);
-                *density = if lifts { self.laws.materials[id].density } else { 0.0 };
+                let lifts = id != 0 && !(self.is_fluid() && self.materials[id].phase == self.material.phase);
+                *density = if lifts { self.materials[id].density } else { 0.0 };
             }
         }
         Immersion {

@@ -7,6 +7,7 @@ use crate::cells::{Cells, contact, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::material::{AIR_DRAG, code};
 use crate::motion::{self, Signs};
+use crate::random::Dice;
 use crate::window::{At, greatest, least};
 
 /// How much of a difference in velocity passes between neighbours at a viscosity of 1. It makes grains slump as a
@@ -23,7 +24,7 @@ const HOP: f32 = 1.7;
 const MOST_OVERSHOOT: f32 = 1.25;
 
 #[inline(always)]
-pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize, chance: u64) {
+pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize, dice: (Dice, [i32; 2])) {
     let Batch { p, at, below, down, material, settings, .. } = *batch;
     let state = Real::<L>::load_bytes(&front.motion[index..]);
     let (com, (velocity, strain)) = (p.com.get::<L>(at), shared_velocity(batch));
@@ -67,7 +68,9 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let mut landing = fall.max(0.0).keep(supported & column.touches);
     let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
     fall = fall + pull;
-    fall = fall.shrink(grip * batch.friction(fall.abs(), pressure));
+    if grip.gt(0.0).any() {
+        fall = fall.shrink(grip * batch.friction(fall.abs(), pressure));
+    }
     let one_piece = batch.same(below) & Mask::splat(batch.is_rigid()) & !column.on_ground;
     let carried = one_piece | (batch.firm(below) & below_fall.lt(0.0) & (batch.same(below) | column.touches));
     // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
@@ -80,7 +83,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     if (supported & batch.lanes).any() {
         let ground = below_side.keep(p.phase.get::<L>(below).ge(code::RIGID) & !column.floats);
         let ground = if batch.is_rigid() { column.touches.select(ground, side) } else { ground };
-        let coin = Real::<L>::load_bytes(&chance.to_le_bytes()).lt(128.0);
+        let coin = toss(dice);
         let viscous = motion::viscous_share(state);
         let footing = Footing { speed: side - ground, impulse, push: force_side, pressure, viscous, coin };
         let stopped = column.floats & ((free_side.lt(0.0) & batch.blocks(0)) | (free_side.gt(0.0) & batch.blocks(1)));
@@ -94,7 +97,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
         side = free_side;
     }
     // What has waited this long is jammed, unless it flies as one with its neighbours and only waits for its turn.
-    let can_jam = (held | strain.gt(0.0) | Mask::splat(p.gravity.varies)) & Mask::splat(!batch.is_rigid());
+    let can_jam = (held | strain.gt(0.0) | Mask::splat(batch.field.varies)) & Mask::splat(!batch.is_rigid());
     let (jammed_side, jammed_down) = (com_side.abs().ge(MOST_OVERSHOOT), com_down.abs().ge(MOST_OVERSHOOT));
     let free = down.join(side.keep(!(can_jam & jammed_side)), fall.keep(!(can_jam & jammed_down)));
     let (side, mut fall) = down.split(settings.restrain(free).flush());
@@ -117,13 +120,13 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let velocity = down.join(side, fall).flush();
     let signs = Signs {
         velocity,
-        gravity: p.gravity.get(at),
+        gravity: batch.field.get(at),
         supported: supported | bounces,
         strain,
         coherence_threshold: Real::splat(material.coherence_threshold),
         recovery_time: Real::splat(material.recovery_time as f32),
     };
-    let lanes = Some(batch.lanes);
+    let lanes = (!batch.lanes.all()).then_some(batch.lanes);
     put_pair(&mut cells.velocity, index, lanes, velocity);
     put_pair(&mut cells.com, index, lanes, down.join(com_side, com_down).flush());
     put(&mut cells.pressure, index, lanes, pressure.flush());
@@ -134,6 +137,13 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     put_bytes(&mut cells.contact, index, lanes, column.contact.keep(supported) + queued);
     put_bytes(&mut cells.ends, index, lanes, immersion.ends);
     put_bytes(&mut cells.ambient, index, lanes, immersion.ambient);
+}
+
+/// A coin for each lane. The cells of a block share one throw of the dice.
+#[inline(always)]
+fn toss<L: Lanes>((dice, [x, y]): (Dice, [i32; 2])) -> Mask<L> {
+    let chance = dice.at([x & !7, y]).bits() >> (8 * (x & 7));
+    Real::<L>::load_bytes(&chance.to_le_bytes()).lt(128.0)
 }
 
 /// Moves a centre of mass. It lies outside the cell only while it is on its way out.

@@ -6,6 +6,7 @@
 mod attraction;
 mod immersion;
 mod integrate;
+mod packed;
 mod pressure;
 mod sliding;
 mod support;
@@ -14,14 +15,18 @@ mod survey;
 use bytemuck::Zeroable;
 
 use crate::Laws;
+
+use crate::blocks::{Blocks, walk};
 use crate::cells::Cells;
-use crate::gravity::GravityField;
-use crate::lanes::{Isa, Kernel, Lanes, Mask, Pair, Real};
+use crate::gravity::{Down, GravityField, GravityPlanes};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::material::{Material, Phase, code};
+use crate::random::Dice;
 use crate::settings::Settings;
-use crate::window::{At, NEXT, Neighbourhood, PairPlane, Plane};
+use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use immersion::is_immersed;
 pub(crate) use pressure::impact_pressure;
+use sliding::DEEPEST_DROP;
 pub(crate) use support::PLUNGE;
 
 #[derive(Clone, Copy, Zeroable)]
@@ -47,15 +52,17 @@ struct Planes {
     spare: Plane,
     ends: Plane<u8>,
     ambient: Plane<u8>,
-    gravity: GravityField,
 }
 
 /// One worker's memory for particle steps.
-pub struct Scratch(Box<Planes>);
+pub struct Scratch {
+    planes: Box<Planes>,
+    gravity: Box<GravityPlanes>,
+}
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self(bytemuck::zeroed_box())
+        Self { planes: bytemuck::zeroed_box(), gravity: bytemuck::zeroed_box() }
     }
 }
 
@@ -71,49 +78,11 @@ pub struct Step<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// The axis and sign that gravity mostly follows.
-#[derive(Clone, Copy)]
-struct Down {
-    axis: usize,
-    sign: f32,
-}
-
-impl Down {
-    /// Left, right, up and down as 0 to 3. No gravity counts as down.
-    #[inline(always)]
-    fn code<L: Lanes>(gravity: Pair<L>) -> Real<L> {
-        let [x, y] = gravity.0;
-        x.abs().gt(y.abs()).select(x.gt(0.0).one(), y.ge(0.0).one() + 2.0)
-    }
-
-    #[inline(always)]
-    fn from_code(code: usize) -> Self {
-        Self { axis: code / 2 % 2, sign: if code.is_multiple_of(2) { -1.0 } else { 1.0 } }
-    }
-
-    /// The step to the cell below, and to the next one along the other axis.
-    #[inline(always)]
-    fn steps(self) -> (isize, isize) {
-        (NEXT[self.axis] * self.sign as isize, NEXT[1 - self.axis])
-    }
-
-    /// A vector's parts to the side and downwards.
-    #[inline(always)]
-    fn split<L: Lanes>(self, vector: Pair<L>) -> (Real<L>, Real<L>) {
-        let [x, y] = vector.0;
-        if self.axis == 1 { (x, y * self.sign) } else { (y, x * self.sign) }
-    }
-
-    #[inline(always)]
-    fn join<L: Lanes>(self, side: Real<L>, down: Real<L>) -> Pair<L> {
-        Pair(if self.axis == 1 { [side, down * self.sign] } else { [down * self.sign, side] })
-    }
-}
-
 /// The particles of one material and one direction of gravity in a block.
 struct Batch<'a, L: Lanes> {
     p: &'a Planes,
-    laws: Laws<'a>,
+    field: GravityField<'a>,
+    materials: &'a [Material],
     settings: &'a Settings,
     material: &'a Material,
     id: f32,
@@ -168,7 +137,7 @@ impl<L: Lanes> Batch<'_, L> {
     /// Gravity to the side and downwards.
     #[inline(always)]
     fn gravity(&self, at: At) -> (Real<L>, Real<L>) {
-        self.down.split(self.p.gravity.get(at))
+        self.down.split(self.field.get(at))
     }
 }
 
@@ -185,42 +154,73 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { laws, hood, cells, scratch } = self;
-        let (p, front) = (&mut *scratch.0, hood.middle().cells);
-        let (own, stirred) = survey::gather::<L>(p, laws, hood);
-        if stirred {
-            pressure::diffuse::<L>(p, &own, laws.settings.diffusion_passes as usize);
+        let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, &{ *laws.settings });
+        let (own, passes) = (survey::particles::<L>(front), settings.diffusion_passes as usize);
+        let level = Down::of(laws.gravity.uniform.into());
+        let mut packed = Blocks::NONE;
+        if laws.gravity.attractors.is_empty() && laws.gravity.uniform != [0.0; 2] {
+            packed = packed::find::<L>(hood, &own, level, (passes + 1).max(2));
         }
+        let loose = own.without(&packed);
+        let near = loose.taller(DEEPEST_DROP).wider();
+        packed::gather::<L>(p, hood, &packed.taller(2).wider().without(&near));
+        if survey::gather::<L>(p, laws, hood, &near) {
+            pressure::diffuse::<L>(p, &loose, passes);
+        }
+        let field = scratch.gravity.field::<L>(laws.gravity, hood, &near);
+        let scene = Scene { p, field, materials: laws.materials, settings };
+
         (cells.shade, cells.contact) = (front.shade, [0; _]);
-        for spot in own.within::<L>(0) {
-            let (at, index) = (spot.at(), spot.index());
-            let (phase, id) =
-                (Real::<L>::load_bytes(&front.phase[index..]), Real::load_bytes(&front.material[index..]));
-            let (direction, mut directions) = (Down::code(p.gravity.get::<L>(at)), [0; 8]);
-            direction.store_bytes(&mut directions);
-            let [x, y] = hood.position(spot);
-            let chance = laws.dice.at([x & !7, y]).bits() >> (8 * (x & 7));
-            let mut waiting = phase.gt(code::LIQUID) & phase.lt(code::FIXED);
-            while waiting.any() {
-                let lane = waiting.bits().trailing_zeros() as usize;
-                let (material, down) = (front.material[index + lane], Down::from_code(directions[lane].into()));
-                let lanes = waiting & id.eq(f32::from(material)) & direction.eq(f32::from(directions[lane]));
-                waiting = waiting & !lanes;
-                let (fall, side) = down.steps();
-                let batch = Batch {
-                    p,
-                    laws,
-                    settings: laws.settings,
-                    material: &laws.materials[material as usize],
-                    id: material.into(),
-                    lanes,
-                    at,
-                    down,
-                    above: at.reach(-fall),
-                    below: at.reach(fall),
-                    beside: [at.reach(-side), at.reach(side)],
-                };
-                integrate::step(&batch, front, cells, index, chance);
+        walk!(for spot in packed.within(0) => {
+            let batch = scene.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
+            packed::step(&batch, cells, spot.index());
+        });
+        let dice = |spot: Spot| (laws.dice, hood.position(spot));
+        if !field.varies && level == Down::USUAL {
+            let scene = Scene { field: field.as_uniform(), ..scene };
+            walk!(for spot in loose.within(0) => scene.step::<L>(Some(Down::USUAL), front, cells, spot, dice(spot)));
+        } else {
+            walk!(for spot in loose.within(0) => scene.step::<L>(None, front, cells, spot, dice(spot)));
+        }
+    }
+}
+
+/// What all batches of a chunk share.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    p: &'a Planes,
+    field: GravityField<'a>,
+    materials: &'a [Material],
+    settings: &'a Settings,
+}
+
+impl<'a> Scene<'a> {
+    #[inline(always)]
+    fn batch<L: Lanes>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
+        let (Self { p, field, materials, settings }, (fall, side)) = (self, down.steps());
+        let (above, below, beside) = (at.reach(-fall), at.reach(fall), [at.reach(-side), at.reach(side)]);
+        let (material, id) = (&materials[usize::from(id)], f32::from(id));
+        Batch { p, field, materials, settings, material, id, lanes, at, down, above, below, beside }
+    }
+
+    /// Steps the particles at `spot`, batch by batch. If `down` is known, it is compiled in.
+    #[inline(always)]
+    fn step<L: Lanes>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, spot: Spot, dice: (Dice, [i32; 2])) {
+        let (at, index) = (spot.at(), spot.index());
+        let (phase, ids) = (Real::<L>::load_bytes(&front.phase[index..]), Real::load_bytes(&front.material[index..]));
+        let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);
+        direction.store_bytes(&mut directions);
+        let mut waiting = phase.gt(code::LIQUID) & phase.lt(code::FIXED);
+        while waiting.any() {
+            let lane = waiting.bits().trailing_zeros() as usize % BLOCK;
+            let id = front.material[index + lane];
+            let mut lanes = waiting & ids.eq(f32::from(id));
+            if down.is_none() {
+                lanes = lanes & direction.eq(f32::from(directions[lane]));
             }
+            waiting = waiting & !lanes;
+            let down = down.unwrap_or(Down::from_code(directions[lane].into()));
+            integrate::step(&self.batch(at, id, down, lanes), front, cells, index, dice);
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Batch, Planes};
+use crate::blocks::{Blocks, walk};
 use crate::lanes::{Lanes, Pair, Real};
 use crate::material::{Material, code};
 use crate::settings::Settings;
-use crate::window::{At, Blocks, total};
+use crate::window::{At, total};
 
 /// The share of a difference that crosses a face in a pass. Eight neighbours are stable up to 0.146.
 const DIFFUSION: f32 = 0.14;
@@ -27,16 +28,16 @@ pub(crate) fn impact_pressure(material: &Material, settings: &Settings) -> f32 {
 pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, passes: usize) {
     for reach in (1..=passes).rev() {
         let blocks = own.taller(reach).wider();
-        for spot in blocks.within::<L>(reach) {
+        walk!(for spot in blocks.within(reach) => {
             let at = spot.at();
             let (here, rate) = (p.impact.get::<L>(at), p.diffusion.get::<L>(at));
             let sides = exchange(here, rate, p.impact.sides(at), p.diffusion.sides(at));
             let corners = exchange(here, rate, p.impact.corners(at), p.diffusion.corners(at));
             p.spare.set(at, here + (sides + corners * FRAC_1_SQRT_2) * DIFFUSION);
-        }
-        for spot in blocks.within::<L>(reach) {
+        });
+        walk!(for spot in blocks.within(reach) => {
             p.impact.set(spot.at(), p.spare.get::<L>(spot.at()));
-        }
+        });
     }
 }
 

@@ -176,9 +176,9 @@ impl<L: Lanes> Batch<'_, L> {
         let (way, com) = (2.0 * side as f32 - 1.0, self.down.split(self.p.com.get::<L>(at)).0);
         let speed = self.velocity(at).0 * way;
         let mut stays = self.is_ground(at) & (speed.lt(CREEP) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
-        if self.p.gravity.varies {
+        if self.field.varies {
             // Around a point, grains that fall different ways would otherwise chase each other in a ring.
-            let ways = [Down::code(self.p.gravity.get::<L>(self.at)), Down::code(self.p.gravity.get::<L>(at))];
+            let ways = [Down::code(self.field.get::<L>(self.at)), Down::code(self.field.get::<L>(at))];
             stays = stays | (self.firm(at) & (!ways[0].eq(ways[1]) | (self.gravity(at).0 * way).le(0.0)));
         }
         if self.is_rigid() {

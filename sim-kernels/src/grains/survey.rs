@@ -4,31 +4,38 @@ use super::Planes;
 use super::immersion::{AT_LIQUID, AT_WALL};
 use super::sliding::DEEPEST_DROP;
 use crate::Laws;
-use crate::cells::{Cover, contact, load_pair};
+use crate::blocks::{Blocks, walk};
+use crate::cells::{Cells, Cover, contact, load_pair};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 use crate::material::code;
-use crate::window::{Blocks, Neighbourhood, Spot};
+use crate::window::{Neighbourhood, Source, Spot};
 
-/// Returns the blocks with particles, and whether any pressure of impacts is near them.
+/// The chunk's blocks that hold particles.
 #[inline(always)]
-pub(super) fn gather<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood) -> (Blocks, bool) {
+pub(super) fn particles<L: Lanes>(cells: &Cells) -> Blocks {
     let mut own = Blocks::NONE;
-    for spot in Blocks::ALL.within::<L>(0) {
-        let phase = Real::<L>::load_bytes(&hood.middle().cells.phase[spot.index()..]);
+    walk!(for spot in Blocks::ALL.within(0) => {
+        let phase = Real::<L>::load_bytes(&cells.phase[spot.index()..]);
         own.0[spot.y] |= u16::from((phase.gt(code::LIQUID) & phase.lt(code::FIXED)).any()) << (spot.x / BLOCK);
-    }
-    let near = own.taller(DEEPEST_DROP).wider();
-    p.gravity.prepare::<L>(laws.gravity, hood, &near);
+    });
+    own
+}
+
+/// Returns whether there is any pressure of impacts in `blocks`.
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, blocks: &Blocks) -> bool {
     let mut stirred = false;
-    for spot in near.within::<L>(DEEPEST_DROP) {
-        stirred |= gather_block::<L>(p, laws, hood, spot);
+    for run in blocks.within(DEEPEST_DROP) {
+        for (part, source) in run.split(hood) {
+            walk!(for spot in [part] => stirred |= gather_block::<L>(p, laws, &source, spot));
+        }
     }
-    (own, stirred)
+    stirred
 }
 
 #[inline(always)]
-fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, spot: Spot) -> bool {
-    let (at, (source, index)) = (spot.at(), hood.locate(spot));
+fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot) -> bool {
+    let (at, index) = (spot.at(), spot.index());
     let cells = source.cells;
     let (cover, cover_velocity) = match source.cover {
         Some(cover) => (Real::<L>::load(&cover.share[index..]), load_pair(&cover.velocity, index)),

@@ -35,6 +35,11 @@ impl Lanes for Avx2 {
     const WIDTH: usize = 8;
     type Flags = Self;
 
+    #[inline(always)]
+    fn prefetch<T>(value: &T) {
+        avx!(_mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()))
+    }
+
     inlined! {
         fn splat(value: f32) -> Self { Self(avx!(_mm256_set1_ps(value))) }
         fn load(from: &[f32]) -> Self { Self(avx!(_mm256_loadu_ps(from[..8].as_ptr()))) }
@@ -55,6 +60,10 @@ impl Lanes for Avx2 {
         fn abs(self) -> Self { Self(avx!(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0))) }
         fn sqrt(self) -> Self { Self(avx!(_mm256_sqrt_ps(self.0))) }
         fn floor(self) -> Self { Self(avx!(_mm256_floor_ps(self.0))) }
+        fn shift_in(self, before: Self) -> Self {
+            let middle = avx!(_mm256_castps_si256(_mm256_permute2f128_ps::<0x21>(before.0, self.0)));
+            Self(avx!(_mm256_castsi256_ps(_mm256_alignr_epi8::<12>(_mm256_castps_si256(self.0), middle))))
+        }
         fn lt(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))) }
         fn le(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0))) }
         fn eq(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0))) }
@@ -63,7 +72,6 @@ impl Lanes for Avx2 {
         fn not(flags: Self) -> Self { Self(avx!(_mm256_xor_ps(flags.0, _mm256_castsi256_ps(_mm256_set1_epi32(-1))))) }
         fn bits(flags: Self) -> u32 { avx!(_mm256_movemask_ps(flags.0)) as u32 }
         fn select(flags: Self, yes: Self, no: Self) -> Self { Self(avx!(_mm256_blendv_ps(no.0, yes.0, flags.0))) }
-        fn prefetch(value: &f32) { avx!(_mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast())) }
         fn keep(self, flags: Self) -> Self { Self::and(self, flags) }
         // These two instructions are exactly "compare and select", at ±0 and NaN too.
         fn min(self, other: Self) -> Self { Self(avx!(_mm256_min_ps(self.0, other.0))) }

@@ -35,6 +35,8 @@ pub trait Lanes: Copy {
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
     fn floor(self) -> Self;
+    /// Moves every lane up by one. The first takes the last lane of `before`.
+    fn shift_in(self, before: Self) -> Self;
     fn lt(self, other: Self) -> Self::Flags;
     fn le(self, other: Self) -> Self::Flags;
     fn eq(self, other: Self) -> Self::Flags;
@@ -46,7 +48,7 @@ pub trait Lanes: Copy {
 
     /// Asks for a value's cache line ahead of its use, where the instruction set can.
     #[inline(always)]
-    fn prefetch(_value: &f32) {}
+    fn prefetch<T>(_value: &T) {}
 
     #[inline(always)]
     fn keep(self, flags: Self::Flags) -> Self {

@@ -23,6 +23,10 @@ impl Lanes for f32x8 {
         fn abs(self) -> Self { f32x8::abs(self) }
         fn sqrt(self) -> Self { f32x8::sqrt(self) }
         fn floor(self) -> Self { f32x8::floor(self) }
+        fn shift_in(self, before: Self) -> Self {
+            let ([a, b, c, d, e, f, g, _], [.., last]) = (self.to_array(), before.to_array());
+            f32x8::from_array([last, a, b, c, d, e, f, g])
+        }
         fn lt(self, other: Self) -> Self { self.simd_lt(other) }
         fn le(self, other: Self) -> Self { self.simd_le(other) }
         fn eq(self, other: Self) -> Self { self.simd_eq(other) }

@@ -52,6 +52,8 @@ impl<L: Lanes> Real<L> {
         fn abs(self) -> Self { Self(self.0.abs()) }
         fn sqrt(self) -> Self { Self(self.0.sqrt()) }
         fn floor(self) -> Self { Self(self.0.floor()) }
+        /// The values one cell to the left, given those of the lanes `before` these.
+        fn shift_in(self, before: Self) -> Self { Self(self.0.shift_in(before.0)) }
         fn min(self, other: impl Operand<L>) -> Self { Self(self.0.min(other.real().0)) }
         fn max(self, other: impl Operand<L>) -> Self { Self(self.0.max(other.real().0)) }
         fn clamp(self, least: impl Operand<L>, most: impl Operand<L>) -> Self { self.max(least).min(most) }

@@ -19,6 +19,7 @@ impl Lanes for f32 {
         fn abs(self) -> Self { f32::abs(self) }
         fn sqrt(self) -> Self { f32::sqrt(self) }
         fn floor(self) -> Self { f32::floor(self) }
+        fn shift_in(self, before: Self) -> Self { before }
         fn lt(self, other: Self) -> bool { self < other }
         fn le(self, other: Self) -> bool { self <= other }
         fn eq(self, other: Self) -> bool { self == other }

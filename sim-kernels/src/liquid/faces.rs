@@ -1,7 +1,8 @@
 //! The faces between cells: how fast they start, what drives them, and how much of each the liquid wets.
 
-use super::Planes;
-use super::mixture::Property;
+use super::Window;
+use super::pressure::DT;
+use super::properties::Property;
 use crate::cells::CEILING;
 use crate::lanes::{Lanes, Real};
 use crate::window::At;
@@ -12,14 +13,14 @@ const LEAST_REACH: f32 = 0.02;
 const BRIMMING: f32 = 0.001;
 
 #[inline(always)]
-pub(super) fn open<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
-    open_along::<L, PLAIN>(p, at, 0);
-    open_along::<L, PLAIN>(p, at, 1);
+pub(super) fn open<L: Lanes>(p: &mut Window, at: At) {
+    open_along::<L>(p, at, 0);
+    open_along::<L>(p, at, 1);
 }
 
 /// The speed that the face ahead takes from its two cells.
 #[inline(always)]
-pub(super) fn starting_speed<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L> {
+pub(super) fn starting_speed<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
     let next = at.ahead(axis);
     let (here, there) = (p.velocity.0[axis].get::<L>(at), p.velocity.0[axis].get::<L>(next));
     if PLAIN {
@@ -30,13 +31,8 @@ pub(super) fn starting_speed<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, ax
 }
 
 #[inline(always)]
-fn open_along<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At, axis: usize) {
-    let speed = starting_speed::<L, PLAIN>(p, at, axis);
-    if PLAIN {
-        p.speed.0[axis].set(at, speed);
-        return;
-    }
-    let next = at.ahead(axis);
+fn open_along<L: Lanes>(p: &mut Window, at: At, axis: usize) {
+    let (speed, next) = (starting_speed::<L, false>(p, at, axis), at.ahead(axis));
     let (here, there) = (p.volume.get::<L>(at), p.volume.get::<L>(next));
     let open = (p.solid.get::<L>(at) + p.solid.get(next)).eq(0.0) & (here + there).gt(0.0);
     let supported = (p.supported.get::<L>(at) + p.supported.get(next)).gt(0.0);
@@ -45,22 +41,25 @@ fn open_along<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At, axis: usize) 
     let density = p.properties.around::<L>(Property::Density, at) + p.properties.around(Property::Density, next);
     // A wall that runs along both cells narrows their face. One that ends within either does not.
     let clear = 1.0 - p.cover.get::<L>(at).min(p.cover.get(next));
+    let drive = p.gravity.across::<L>(at, axis) - rise;
+    let forward = aperture(p, at, axis, 1.0, speed.abs()) * clear.keep(open & there.le(CEILING));
+    let backward = aperture(p, next, axis, -1.0, speed.abs()) * clear.keep(open & here.le(CEILING));
     p.speed.0[axis].set(at, speed.keep(open));
-    p.drive.0[axis].set(at, (p.gravity.across::<L>(at, axis) - rise).keep(open));
-    p.mobility.0[axis].set(at, (2.0 / density).keep(open));
-    p.forward.0[axis].set(at, aperture(p, at, axis, 1.0, speed.abs()) * clear.keep(open & there.le(CEILING)));
-    p.backward.0[axis].set(at, aperture(p, next, axis, -1.0, speed.abs()) * clear.keep(open & here.le(CEILING)));
+    p.drive.0[axis].set(at, (drive * DT).keep(open));
+    p.mobility.0[axis].set(at, ((2.0 * DT) / density).keep(open));
+    p.forward.0[axis].set(at, forward);
+    p.backward.0[axis].set(at, backward);
 }
 
 /// The distance from the liquid's box to the cell's face on one side.
 #[inline(always)]
-pub(super) fn gap<L: Lanes>(p: &Planes, at: At, axis: usize, side: f32) -> Real<L> {
+pub(super) fn gap<L: Lanes>(p: &Window, at: At, axis: usize, side: f32) -> Real<L> {
     0.5 - p.com.0[axis].get::<L>(at) * side - p.size.0[axis].get::<L>(at) * 0.5
 }
 
 /// The share of a face that the cell's liquid fills as it crosses during this step.
 #[inline(always)]
-fn aperture<L: Lanes>(p: &Planes, at: At, axis: usize, side: f32, speed: Real<L>) -> Real<L> {
+fn aperture<L: Lanes>(p: &Window, at: At, axis: usize, side: f32, speed: Real<L>) -> Real<L> {
     let per_reach = 1.0 / speed.max(LEAST_REACH);
     let (along, across) = (p.size.0[axis].get::<L>(at), p.size.0[1 - axis].get::<L>(at));
     let arriving = (1.0 - gap::<L>(p, at, axis, side).max(0.0) * per_reach).clamp(0.0, (along * per_reach).min(1.0));

@@ -8,27 +8,41 @@
 //! a `PLAIN` instance that leaves out the geometry, and gives the same bits as the general one would.
 
 mod faces;
+mod forecast;
 mod mixture;
 mod outflow;
+mod paths;
 mod pressure;
+mod properties;
 mod shape;
 mod survey;
 mod transport;
 mod velocity;
 
-use bytemuck::Zeroable;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::{Zeroable, zeroed_box};
 
 use crate::Laws;
-use crate::cells::{Cells, Part};
-use crate::gravity::GravityField;
-use crate::lanes::{BLOCK, Isa, Kernel, Lanes};
+use crate::blocks::{Blocks, walk};
+use crate::cells::{CEILING, Cells, Part};
+use crate::gravity::{GravityField, GravityPlanes};
+use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
 use crate::material::MaterialSet;
-use crate::window::{Blocks, Neighbourhood, PairPlane, Plane};
-use mixture::Properties;
+use crate::window::{Neighbourhood, PairPlane, Plane};
+use forecast::Forecast;
+use paths::Paths;
 pub use pressure::{MOST_PRELOAD, STIFFNESS};
+use properties::{Blended, Properties};
 
 /// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
 const BRIM: f32 = 0.95;
+
+/// Whether a fill may be that of a plain cell.
+#[inline(always)]
+pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
+    fill.ge(BRIM) & fill.le(CEILING)
+}
 
 /// A face's value is kept in the cell behind it.
 #[derive(Clone, Copy, Zeroable)]
@@ -67,7 +81,7 @@ struct Planes {
     /// The potentials of the surface's height, and of cohesion and adhesion.
     head: Plane,
     tension: Plane,
-    /// At faces: the steady acceleration, 1 / density (0 if closed), and the opening for flow each way.
+    /// At faces: the steady acceleration and 1 / density, both for a substep and 0 if closed, and the opening for flow each way.
     drive: PairPlane,
     mobility: PairPlane,
     forward: PairPlane,
@@ -77,19 +91,43 @@ struct Planes {
     part: Plane,
     part_out: [Plane; 4],
     largest: Plane,
-    properties: Properties,
-    gravity: GravityField,
+}
+
+/// The planes, with what is the same all over the window. That part stays on the stack, where the compiler can see
+/// that no store to a plane changes it.
+struct Window<'a> {
+    planes: &'a mut Planes,
+    properties: Properties<'a>,
+    gravity: GravityField<'a>,
+}
+
+impl Deref for Window<'_> {
+    type Target = Planes;
+
+    #[inline(always)]
+    fn deref(&self) -> &Planes {
+        self.planes
+    }
+}
+
+impl DerefMut for Window<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Planes {
+        self.planes
+    }
 }
 
 /// One worker's memory for liquid steps.
 pub struct Scratch {
     planes: Box<Planes>,
+    blended: Box<Blended>,
+    gravity: Box<GravityPlanes>,
     parts: Vec<Plane>,
 }
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { planes: bytemuck::zeroed_box(), parts: Vec::new() }
+        Self { planes: zeroed_box(), blended: zeroed_box(), gravity: zeroed_box(), parts: Vec::new() }
     }
 }
 
@@ -109,21 +147,11 @@ pub struct Step<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// The blocks that take each path.
-struct Paths {
-    plain: Blocks,
-    general: Blocks,
-}
-
-/// Runs a kernel's two instances over the blocks within a reach of the chunk.
+/// Runs kernels' two instances over the blocks within a reach of the chunk.
 macro_rules! on_both_paths {
     ($paths:expr, $reach:expr, $spot:ident => $($kernel:ident)::+($($argument:expr),*)) => {
-        for $spot in $paths.plain.within::<L>($reach) {
-            $($kernel)::+::<L, true>($($argument),*);
-        }
-        for $spot in $paths.general.within::<L>($reach) {
-            $($kernel)::+::<L, false>($($argument),*);
-        }
+        walk!(for $spot in $paths.plain.within($reach) => $($kernel)::+::<L, true>($($argument),*));
+        walk!(for $spot in $paths.general.within($reach) => $($kernel)::+::<L, false>($($argument),*));
     };
 }
 
@@ -140,30 +168,49 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let Self { laws, hood, liquids, cells, parts, scratch } = self;
-        let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, laws.settings);
-        p.properties.prepare(laws, liquids);
-        let mixed = p.properties.mixed;
-        let paths = survey::choose_paths::<L>(p, hood, !mixed && laws.gravity.attractors.is_empty());
-        p.gravity.prepare::<L>(laws.gravity, hood, &paths.general.taller(1).wider());
+        let (front, settings) = (hood.middle().cells, &{ *laws.settings });
+        let main = mixture::main_liquid(front, liquids);
+        let mixed = liquids.count() > 1;
+        let paths = Paths::choose::<L>(hood, mixed.then_some(main));
+        walk!(for spot in Blocks::ALL.without(&paths.running).within(0) => cells.carry_over::<L>(front, spot.index()));
+        walk!(for spot in paths.general.within(0) => {
+            if survey::room::<L>(hood.middle(), spot.index()).solid.any() {
+                cells.carry_over::<L>(front, spot.index());
+            }
+        });
         if mixed {
-            mixture::gather::<L>(p, &mut scratch.parts, laws, hood, liquids, &paths.general);
+            mixture::carry_over::<L>(hood.middle(), parts);
         }
-        on_both_paths!(paths, pressure::REACH + 1, spot => survey::gather(p, laws, hood, spot));
-        for spot in paths.general.within::<L>(pressure::REACH) {
-            shape::shape::<L>(p, spot.at());
+        if !paths.running.any_within(0) {
+            return;
         }
-        on_both_paths!(paths, pressure::REACH, spot => faces::open(p, spot.at()));
-        pressure::relax::<L>(p, &paths);
+
+        let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &paths.running.taller(1).wider());
+        survey::fill_in_beside::<L>(&mut scratch.planes, &paths);
+        if mixed {
+            let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.part);
+            mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
+        }
+        let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
+        let p = &mut Window { planes: &mut scratch.planes, properties, gravity };
+        survey::gather_all::<L, true>(p, laws, hood, &paths.plain);
+        survey::gather_all::<L, false>(p, laws, hood, &paths.surveyed);
+        walk!(for spot in paths.general.within(pressure::REACH) => shape::shape::<L>(p, spot.at()));
+        walk!(for spot in paths.general.within(pressure::REACH) => faces::open::<L>(p, spot.at()));
+        pressure::relax::<L>(p, &paths, &Forecast::new(hood, cells));
         on_both_paths!(paths, 1, spot => velocity::update(p, settings, spot.at()));
 
-        for spot in Blocks::ALL.without(&paths.plain).within::<wide::f32x8>(0) {
-            cells.copy_span::<BLOCK>(front, spot.index());
-        }
+        walk!(for spot in paths.plain.within(1) => outflow::release::<L>(p, spot.at()));
         if mixed {
-            mixture::transport::<L>(p, &scratch.parts, laws, hood, cells, parts, &paths.general);
+            mixture::transport::<L>(p, &scratch.parts, laws, cells, parts, &paths);
         } else {
-            on_both_paths!(paths, 1, spot => outflow::release(p, spot.at()));
+            walk!(for spot in paths.general.within(1) => outflow::release::<L>(p, spot.at()));
         }
         on_both_paths!(paths, 0, spot => transport::transport(p, settings, front, cells, spot));
+        if let Some(part) = parts.iter_mut().find(|part| part.material == main) {
+            walk!(for spot in paths.plain.within(0) => {
+                Real::<L>::load(&cells.fill[spot.index()..]).store(&mut part.fill[spot.index()..]);
+            });
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns the flux through a cell's faces into whole quanta that never overdraw it.
 
 use super::Planes;
-use super::pressure::SUBSTEPS;
+use super::pressure::DT;
 use crate::cells::quantise;
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
@@ -20,13 +20,17 @@ pub(super) struct Demand<L: Lanes> {
 }
 
 #[inline(always)]
-fn flux<L: Lanes>(p: &Planes, face: At, axis: usize) -> Real<L> {
-    (p.flux.0[axis].get::<L>(face) * (1.0 / SUBSTEPS as f32)).clamp(-MOST_FLUX, MOST_FLUX)
+fn outward<L: Lanes>(p: &Planes, at: At) -> [Real<L>; 4] {
+    let [across, down] = &p.flux.0;
+    [across.get(at.behind(0)) * -DT, across.get(at) * DT, down.get(at.behind(1)) * -DT, down.get(at) * DT]
 }
 
 #[inline(always)]
 pub(super) fn demand<L: Lanes>(p: &Planes, at: At) -> Demand<L> {
-    let outward = [-flux::<L>(p, at.behind(0), 0), flux(p, at, 0), -flux::<L>(p, at.behind(1), 1), flux(p, at, 1)];
+    let mut outward = outward::<L>(p, at);
+    for flux in &mut outward {
+        *flux = flux.clamp(-MOST_FLUX, MOST_FLUX);
+    }
     let mut leaving = [outward[0].max(0.0), outward[1].max(0.0), outward[2].max(0.0), outward[3].max(0.0)];
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
     let empties = lost.gt(volume) | ((volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0));
@@ -59,8 +63,15 @@ impl<L: Lanes> Demand<L> {
 }
 
 #[inline(always)]
-pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
-    let out = demand::<L>(p, at).draw(Real::splat(1.0), p.volume.get(at));
+pub(super) fn release<L: Lanes>(p: &mut Planes, at: At) {
+    let (volume, fluxes) = (p.volume.get::<L>(at), outward::<L>(p, at));
+    let mut out = [fluxes[0].max(0.0), fluxes[1].max(0.0), fluxes[2].max(0.0), fluxes[3].max(0.0)];
+    // Where no cell comes near to being emptied, no limit binds.
+    if total(out).le((volume - 2.0 * CRUMB).min(MOST_FLUX)).all() {
+        out = [quantise(out[0]), quantise(out[1]), quantise(out[2]), quantise(out[3])];
+    } else {
+        out = demand::<L>(p, at).draw(Real::splat(1.0), volume);
+    }
     for (plane, amount) in p.out.iter_mut().zip(out) {
         plane.set(at, amount);
     }

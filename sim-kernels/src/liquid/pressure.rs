@@ -1,12 +1,14 @@
 //! Liquid that finds no room becomes pressure, and differences of pressure move the faces.
 
-use super::mixture::Property;
-use super::{Paths, Planes};
-use crate::lanes::{Lanes, Real};
-use crate::window::{At, HALO, ROWS};
+use super::faces::starting_speed;
+use super::properties::Property;
+use super::{Forecast, Paths, Window};
+use crate::blocks::{Run, columns_within, rows_within};
+use crate::lanes::{Lanes, Pair, Real};
+use crate::window::At;
 
 pub(super) const SUBSTEPS: usize = 8;
-const DT: f32 = 1.0 / SUBSTEPS as f32;
+pub(super) const DT: f32 = 1.0 / SUBSTEPS as f32;
 /// The speed of sound squared. Sound crosses 0.55 cell in a substep, near the limit of stability.
 pub const STIFFNESS: f32 = (0.55 * SUBSTEPS as f32) * (0.55 * SUBSTEPS as f32);
 /// The share of a substep's inflow that counts twice. Without it, pressure ripples from cell to cell.
@@ -40,79 +42,98 @@ pub(super) fn brace<L: Lanes>(level: Real<L>, load: Real<L>, settled: Real<L>, s
     Brace { load: preload * stiffness, settled, excess: overfill + preload - settled * IMPACT_SHARE }
 }
 
+/// Each substep needs one cell of halo less.
 #[inline(always)]
-pub(super) fn relax<L: Lanes>(p: &mut Planes, paths: &Paths) {
-    substep::<L, true>(p, paths, REACH - 1);
-    for done in 1..SUBSTEPS {
-        substep::<L, false>(p, paths, REACH - 1 - done);
-    }
-}
-
-/// Each substep needs one cell of halo less. Cells trail their faces by a row, while those are still in the cache.
-#[inline(always)]
-fn substep<L: Lanes, const FIRST: bool>(p: &mut Planes, paths: &Paths, reach: usize) {
-    let (top, bottom) = (HALO - reach, ROWS - HALO + reach);
-    for y in top - 1..=bottom {
-        if y < bottom {
-            for spot in paths.plain.rows::<L>(y..y + 1, reach + 1) {
-                accelerate::<L, true>(p, spot.at());
-            }
-            for spot in paths.general.rows::<L>(y..y + 1, reach + 1) {
-                accelerate::<L, false>(p, spot.at());
-            }
-        }
-        if y > top {
-            // Only the chunk and the two cells around it need the sums.
-            let is_summed = (HALO - 2..ROWS - HALO + 2).contains(&(y - 1));
-            for spot in paths.plain.rows::<L>(y - 1..y, reach) {
-                compress::<L, true, FIRST>(p, spot.at(), is_summed);
-            }
-            for spot in paths.general.rows::<L>(y - 1..y, reach) {
-                compress::<L, false, FIRST>(p, spot.at(), is_summed);
+pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, forecast: &Forecast) {
+    for done in 0..SUBSTEPS {
+        let (rows, columns) = (rows_within(REACH - done), columns_within(REACH - done));
+        for y in (rows.start..rows.end - 1).filter(|&y| paths.running.0[y] != 0) {
+            forecast.fetch::<L>(done, y);
+            if done == 0 {
+                substep::<L, true>(p, paths, y, columns);
+            } else {
+                substep::<L, false>(p, paths, y, columns);
             }
         }
     }
 }
 
+/// One row, in place: a cell's faces need the old pressure only of itself and of the cells after it.
 #[inline(always)]
-fn accelerate<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
-    let push = p.push.get::<L>(at);
-    for axis in 0..2 {
-        let (drive, mobility) = if PLAIN {
-            (Real::splat(p.gravity.uniform[axis]), Real::splat(p.properties.mobility))
-        } else {
-            (p.drive.0[axis].get::<L>(at), p.mobility.0[axis].get::<L>(at))
+fn substep<L: Lanes, const FIRST: bool>(p: &mut Window, paths: &Paths, y: usize, columns: u16) {
+    let (mut left, plain) = (paths.running.0[y] & columns, paths.plain.0[y] & columns);
+    // Only the chunk and the two cells around it need the sums.
+    let is_summed = rows_within(2).contains(&y);
+    let (mut inflow, mut reached) = (Real::<L>::splat(0.0), 0);
+    while left != 0 {
+        let first = left.trailing_zeros();
+        let is_plain = plain >> first & 1 != 0;
+        let run = Run::from(if is_plain { plain } else { left & !plain }, first, y);
+        if run.first != reached {
+            inflow = Real::splat(0.0);
+        }
+        inflow = match (is_plain, p.gravity.varies, is_summed) {
+            (true, false, true) => sweep::<L, true, false, FIRST>(p, run, inflow, true),
+            (true, false, false) => sweep::<L, true, false, FIRST>(p, run, inflow, false),
+            (true, true, _) => sweep::<L, true, true, FIRST>(p, run, inflow, is_summed),
+            (false, ..) => sweep::<L, false, true, FIRST>(p, run, inflow, is_summed),
         };
-        let change = (drive - (p.push.get::<L>(at.ahead(axis)) - push) * mobility) * DT;
-        let speed = p.speed.0[axis].get::<L>(at) + change;
-        p.speed.0[axis].set(at, speed);
+        (left, reached) = (run.rest_of(left), run.end);
     }
+}
+
+/// Takes the flow through the faces of the lanes before the run, and returns that of its own last lanes.
+#[inline(always)]
+fn sweep<L: Lanes, const PLAIN: bool, const VARIES: bool, const FIRST: bool>(
+    p: &mut Window,
+    run: Run,
+    mut before: Real<L>,
+    is_summed: bool,
+) -> Real<L> {
+    for spot in run.spots::<L>() {
+        let at = spot.at();
+        let speed =
+            Pair([accelerated::<L, PLAIN, VARIES, FIRST>(p, at, 0), accelerated::<L, PLAIN, VARIES, FIRST>(p, at, 1)]);
+        let ahead = Pair([flow::<L, PLAIN>(p, at, 0, speed.0[0]), flow::<L, PLAIN>(p, at, 1, speed.0[1])]);
+        let from_above = flow::<L, PLAIN>(p, at.behind(1), 1, p.speed.0[1].get(at.behind(1)));
+        let gain = (ahead.0[0].shift_in(before) - ahead.0[0]) + (from_above - ahead.0[1]);
+        let gain = if PLAIN { gain } else { gain + p.growth.get(at) };
+        let excess = p.excess.get::<L>(at) + gain * DT;
+        let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
+        let push = stiffness * (excess + gain * (LOOK_AHEAD * DT)).max(0.0);
+        if is_summed {
+            let (push, flux) =
+                if FIRST { (push, ahead) } else { (p.push_sum.get::<L>(at) + push, p.flux.get(at) + ahead) };
+            p.push_sum.set(at, push);
+            p.flux.set(at, flux);
+        }
+        p.speed.set(at, speed);
+        p.excess.set(at, excess);
+        p.push.set(at, push);
+        before = ahead.0[0];
+    }
+    before
+}
+
+/// The speed of the face ahead after this substep.
+#[inline(always)]
+fn accelerated<L: Lanes, const PLAIN: bool, const VARIES: bool, const FIRST: bool>(
+    p: &Window,
+    at: At,
+    axis: usize,
+) -> Real<L> {
+    let (drive, mobility) = if PLAIN {
+        let gravity = if VARIES { p.gravity.across::<L>(at, axis) } else { Real::splat(p.gravity.uniform[axis]) };
+        (gravity * DT, DT / p.properties.get::<L, true>(Property::Density, at))
+    } else {
+        (p.drive.0[axis].get::<L>(at), p.mobility.0[axis].get::<L>(at))
+    };
+    let speed = if PLAIN && FIRST { starting_speed::<L, true>(p, at, axis) } else { p.speed.0[axis].get::<L>(at) };
+    speed + (drive - (p.push.get::<L>(at.ahead(axis)) - p.push.get(at)) * mobility)
 }
 
 /// The volume that would cross the face ahead in a whole step.
 #[inline(always)]
-fn flow<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L> {
-    let speed = p.speed.0[axis].get::<L>(at);
+fn flow<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, speed: Real<L>) -> Real<L> {
     if PLAIN { speed } else { speed * speed.gt(0.0).select(p.forward.0[axis].get(at), p.backward.0[axis].get(at)) }
-}
-
-#[inline(always)]
-fn compress<L: Lanes, const PLAIN: bool, const FIRST: bool>(p: &mut Planes, at: At, is_summed: bool) {
-    let ahead = [flow::<L, PLAIN>(p, at, 0), flow::<L, PLAIN>(p, at, 1)];
-    let gain = (flow::<L, PLAIN>(p, at.behind(0), 0) - ahead[0]) + (flow::<L, PLAIN>(p, at.behind(1), 1) - ahead[1]);
-    let gain = if PLAIN { gain } else { gain + p.growth.get(at) };
-    let excess = p.excess.get::<L>(at) + gain * DT;
-    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
-    let push = stiffness * (excess + gain * (LOOK_AHEAD * DT)).max(0.0);
-    p.excess.set(at, excess);
-    p.push.set(at, push);
-    if !is_summed {
-        return;
-    }
-    let sum = if FIRST { push } else { p.push_sum.get::<L>(at) + push };
-    p.push_sum.set(at, sum);
-    for (flux, flow) in p.flux.0.iter_mut().zip(ahead) {
-        let sum = if FIRST { flow } else { flux.get::<L>(at) + flow };
-        flux.set(at, sum);
-    }
 }

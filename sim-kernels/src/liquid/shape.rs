@@ -1,7 +1,7 @@
 //! The shape of the liquid in a partly filled cell, and the potentials that act at a surface.
 
-use super::Planes;
-use super::mixture::Property;
+use super::Window;
+use super::properties::Property;
 use crate::lanes::{Lanes, Pair, Real};
 use crate::window::{At, least, total};
 
@@ -10,7 +10,7 @@ const FLATTENING: f32 = 0.2;
 const FLATTENING_SPEED: f32 = 0.05;
 
 #[inline(always)]
-pub(super) fn shape<L: Lanes>(p: &mut Planes, at: At) {
+pub(super) fn shape<L: Lanes>(p: &mut Window, at: At) {
     let wet = p.wet.get::<L>(at);
     let gravity = p.gravity.get::<L>(at);
     let buried = wet.min(least(p.wet.sides(at))).min(least(p.wet.corners(at))).ge(1.0);
@@ -43,7 +43,7 @@ pub(super) fn shape<L: Lanes>(p: &mut Planes, at: At) {
 
 /// The part of gravity along `axis` that a wall, or liquid under pressure, takes up.
 #[inline(always)]
-fn weight_held<L: Lanes>(p: &Planes, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
+fn weight_held<L: Lanes>(p: &Window, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
     let (ahead, behind) = (at.ahead(axis), at.behind(axis));
     let firmness = gravity.0[axis]
         .gt(0.0)

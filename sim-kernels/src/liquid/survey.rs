@@ -1,21 +1,20 @@
-//! Finds the liquid in a window, and copies it into the scratch.
+//! Copies a window's liquid into the scratch.
 
-use super::mixture::Property;
-use super::{BRIM, Paths, Planes, pressure};
+use super::forecast::fetch_side;
+use super::properties::Property;
+use super::{BRIM, Paths, Planes, Window, pressure};
 use crate::Laws;
-use crate::cells::{CEILING, Cover, load_pair};
-use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::blocks::{ACROSS, Blocks, walk};
+use crate::cells::{Cover, load_pair};
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::material::code;
-use crate::window::{Blocks, HALO, Neighbourhood, ROWS, STRIDE, Source, Spot};
-
-/// The numbers in a cache line.
-const CACHE_LINE: usize = 16;
+use crate::window::{HALO, Neighbourhood, Source, Spot};
 
 /// A cell as liquid sees it.
 pub(super) struct Room<L: Lanes> {
     pub(super) volume: Real<L>,
     pub(super) solid: Mask<L>,
-    cover: Real<L>,
+    pub(super) cover: Real<L>,
 }
 
 #[inline(always)]
@@ -29,64 +28,62 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
     Room { volume: Real::load(&source.cells.fill[index..]).keep(!solid), solid, cover }
 }
 
-/// Sorts the blocks into plain, general and dry, and fills in what a general block reads of the other two.
+/// Fills in what a general block reads of plain and dry ones.
 #[inline(always)]
-pub(super) fn choose_paths<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, allow_plain: bool) -> Paths {
-    let (mut wet, mut irregular) = ([0; ROWS], [0; ROWS]);
-    for y in 0..ROWS {
-        let (mut wet_bytes, mut irregular_bytes) = ([0; 16], [0; 16]);
-        for x in (0..STRIDE).step_by(L::WIDTH) {
-            let (source, index) = hood.locate(Spot { x, y });
-            if x % CACHE_LINE == 0 {
-                // The gather reads dozens of short runs, more than a processor follows by itself.
-                let cells = source.cells;
-                for plane in [&cells.load, &cells.depth, &cells.velocity[0], &cells.velocity[1]] {
-                    L::prefetch(&plane[index]);
-                }
-            }
-            let Room { volume, cover, .. } = room::<L>(source, index);
-            let touched = match source.cover {
-                Some(planes) => (cover + Real::<L>::load(&planes.growth[index..]).abs()).gt(0.0),
-                None => Mask::splat(false),
-            };
-            wet_bytes[x / 8] |= (volume.gt(0.0).bits() << (x % 8)) as u8;
-            irregular_bytes[x / 8] |= ((volume.lt(BRIM) | volume.gt(CEILING) | touched).bits() << (x % 8)) as u8;
-        }
-        (wet[y], irregular[y]) = (u128::from_le_bytes(wet_bytes), u128::from_le_bytes(irregular_bytes));
-    }
-    let running = Blocks::near(&wet, 2);
-    let plain = if allow_plain { running.without(&Blocks::near(&irregular, 2)) } else { Blocks::NONE };
-    let general = running.without(&plain);
-    let beside = general.taller(1).wider().without(&general);
-
+pub(super) fn fill_in_beside<L: Lanes>(p: &mut Planes, paths: &Paths) {
     let (zero, one, still) = (Real::<L>::splat(0.0), Real::<L>::splat(1.0), Pair::<L>::splat([0.0; 2]));
-    for spot in beside.within::<L>(HALO) {
+    let beside = paths.beside();
+    walk!(for spot in beside.within(HALO) => {
         let at = spot.at();
-        let is_plain = plain.0[spot.y] >> (spot.x / 8) & 1 != 0;
+        let is_plain = paths.plain.0[spot.y] >> (spot.x / BLOCK) & 1 != 0;
         let full = if is_plain { one } else { zero };
         p.wet.set(at, full);
-        p.forward.set(at, Pair([full; 2]));
-        p.backward.set(at, Pair([full; 2]));
+        p.forward.0[1].set(at, full);
+        p.backward.0[1].set(at, full);
         p.size.set(at, Pair([one; 2]));
         p.com.set(at, still);
         for plane in [&mut p.solid, &mut p.grip, &mut p.cover, &mut p.supported, &mut p.head, &mut p.tension] {
             plane.set(at, zero);
         }
-        if !is_plain {
-            for plane in p.out.iter_mut().chain(&mut p.part_out).chain([&mut p.volume, &mut p.push]) {
-                plane.set(at, zero);
-            }
-            p.speed.set(at, still);
-            p.flux.set(at, still);
+    });
+    let dry = beside.without(&paths.plain);
+    walk!(for spot in dry.within(HALO) => {
+        p.volume.set(spot.at(), zero);
+        p.push.set(spot.at(), zero);
+        p.speed.set(spot.at(), still);
+    });
+    walk!(for spot in dry.within(2) => {
+        p.flux.set(spot.at(), still);
+        p.push_sum.set(spot.at(), zero);
+        p.new_velocity.set(spot.at(), still);
+        for side in 0..4 {
+            p.out[side].set(spot.at(), zero);
         }
-    }
-    Paths { plain, general }
+    });
 }
 
 #[inline(always)]
-pub(super) fn gather<L: Lanes, const PLAIN: bool>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, spot: Spot) {
-    let (at, (source, index)) = (spot.at(), hood.locate(spot));
-    let cells = source.cells;
+pub(super) fn gather_all<L: Lanes, const PLAIN: bool>(
+    p: &mut Window,
+    laws: Laws,
+    hood: &Neighbourhood,
+    blocks: &Blocks,
+) {
+    for run in blocks.within(HALO) {
+        if PLAIN && run.end == ACROSS {
+            fetch_side::<L>(hood, run.y);
+        }
+        for (part, source) in run.split(hood) {
+            for spot in part.spots::<L>() {
+                gather::<L, PLAIN>(p, laws, &source, spot);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
+    let (at, index, cells) = (spot.at(), spot.index(), source.cells);
     let (mut load, mut settled) = (Real::<L>::load(&cells.load[index..]), Real::load(&cells.depth[index..]));
     let (mut volume, mut velocity) = (Real::load(&cells.fill[index..]), load_pair::<L>(&cells.velocity, index));
     let mut level = volume;

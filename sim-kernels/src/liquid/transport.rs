@@ -1,9 +1,9 @@
 //! Moves volume, momentum and centre of mass through the faces, and writes the chunk's new cells.
 
-use super::mixture::Property;
-use super::{BRIM, Planes, pressure, velocity};
+use super::properties::Property;
+use super::{BRIM, Window, pressure, velocity};
 use crate::cells::{Cells, put, put_bytes, put_pair};
-use crate::lanes::{Lanes, Pair, Real};
+use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::material::code;
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
@@ -27,7 +27,7 @@ pub(super) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Rea
 
 #[inline(always)]
 pub(super) fn transport<L: Lanes, const PLAIN: bool>(
-    p: &Planes,
+    p: &Window,
     settings: &Settings,
     front: &Cells,
     cells: &mut Cells,
@@ -61,7 +61,7 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     }
 
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
-    let was_wet = before.gt(0.0);
+    let was_wet = if PLAIN { Mask::splat(true) } else { before.gt(0.0) };
     let (load, settled) = (Real::load(&front.load[index..]), Real::load(&front.depth[index..]));
     let brace = pressure::brace(
         if PLAIN { before } else { before + (cover - p.growth.get(at)) },
@@ -88,7 +88,7 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     };
     let motion = motion::advance(Real::load_bytes(&front.motion[index..]), &signs, settings);
 
-    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) };
+    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)).filter(|free| !free.all()) };
     put(&mut cells.fill, index, free, volume);
     put_pair(&mut cells.velocity, index, free, velocity);
     put_pair(&mut cells.com, index, free, com);
@@ -97,8 +97,8 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     put(&mut cells.depth, index, free, brace.settled.flush().keep(is_wet & was_wet));
     put_bytes(&mut cells.phase, index, free, Real::splat(code::LIQUID).keep(is_wet));
     put_bytes(&mut cells.motion, index, free, motion.keep(is_wet));
-    if PLAIN || !p.properties.mixed {
-        put_bytes(&mut cells.material, index, free, Real::splat(p.properties.material.into()).keep(is_wet));
+    if PLAIN || !p.properties.is_mixed() {
+        put_bytes(&mut cells.material, index, free, Real::splat(p.properties.main.into()).keep(is_wet));
     }
 }
 
@@ -110,7 +110,7 @@ struct Body<L> {
 }
 
 #[inline(always)]
-fn body<L: Lanes, const PLAIN: bool>(p: &Planes, at: At) -> Body<L> {
+fn body<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Body<L> {
     if PLAIN {
         return Body { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
     }
@@ -119,7 +119,7 @@ fn body<L: Lanes, const PLAIN: bool>(p: &Planes, at: At) -> Body<L> {
 
 /// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
 #[inline(always)]
-fn moment<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, leaving: [Real<L>; 4], entering: [Real<L>; 4]) -> Pair<L> {
+fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4], entering: [Real<L>; 4]) -> Pair<L> {
     let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at), body::<L, PLAIN>(p, at));
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
     let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));

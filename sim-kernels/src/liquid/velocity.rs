@@ -1,8 +1,8 @@
 //! A cell takes the change of its faces, and then feels viscosity and drag.
 
-use super::Planes;
+use super::Window;
 use super::faces::{gap, starting_speed};
-use super::mixture::Property;
+use super::properties::Property;
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::settings::Settings;
 use crate::window::{At, greatest, least, total};
@@ -31,22 +31,29 @@ const TOUCHING: f32 = 0.05;
 
 /// Whether the cell was under pressure at any time in this step.
 #[inline(always)]
-fn pressed<L: Lanes>(p: &Planes, at: At) -> Mask<L> {
+fn pressed<L: Lanes>(p: &Window, at: At) -> Mask<L> {
     p.push_sum.get::<L>(at).gt(0.0)
 }
 
 /// Whether the cell leans on anything.
 #[inline(always)]
-pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Planes, at: At) -> Mask<L> {
+pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Mask<L> {
+    if pressed::<L>(p, at).all() {
+        return pressed(p, at);
+    }
     let pressed = p.push_sum.get::<L>(at).max(greatest(p.push_sum.sides(at))).gt(0.0);
     if PLAIN { pressed } else { pressed | p.supported.get::<L>(at).gt(0.0) }
 }
 
 #[inline(always)]
-pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Planes, settings: &Settings, at: At) {
-    let moved = Pair([along::<L, PLAIN>(p, at, 0), along::<L, PLAIN>(p, at, 1)]);
-    let mut velocity = with_viscosity::<L, PLAIN>(p, at, moved);
+pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Window, settings: &Settings, at: At) {
     let mut at_surface = p.push_sum.get::<L>(at).min(least(p.push_sum.sides(at))).le(0.0);
+    let moved = if PLAIN && !at_surface.any() {
+        Pair([between_pressed(p, at, 0), between_pressed(p, at, 1)])
+    } else {
+        Pair([along::<L, PLAIN>(p, at, 0), along::<L, PLAIN>(p, at, 1)])
+    };
+    let mut velocity = with_viscosity::<L, PLAIN>(p, at, moved);
     if !PLAIN {
         at_surface = at_surface | p.properties.at_interface(at);
     }
@@ -54,12 +61,13 @@ pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Planes, settings: &Set
         velocity = velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface);
     }
     let velocity = settings.restrain(velocity * (1.0 - DRAG));
-    p.new_velocity.set(at, if PLAIN { velocity } else { velocity.keep(p.wet.get::<L>(at).gt(0.0)) });
+    let velocity = if PLAIN { velocity } else { velocity.keep(p.wet.get::<L>(at).gt(0.0)) };
+    p.new_velocity.set(at, velocity);
 }
 
 /// The velocity that a cell at a surface loses: to the air in flight, and to calming where it leans on something.
 #[inline(always)]
-fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, velocity: Pair<L>) -> Pair<L> {
+fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
     let (speed, gravity) = (velocity.length(), p.gravity.get::<L>(at));
     // A surface that slants across the grid is a staircase, which stirs what runs along it.
     let slant = if p.gravity.varies {
@@ -83,14 +91,20 @@ fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, velocity: Pair<
 }
 
 #[inline(always)]
-fn along<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize) -> Real<L> {
+fn along<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
     let (ahead, behind) = (vote::<L, PLAIN>(p, at, axis, 1.0), vote::<L, PLAIN>(p, at, axis, -1.0));
     (ahead.0 * ahead.1 + behind.0 * behind.1) / (ahead.1 + behind.1)
 }
 
+/// [`along`] where both faces have a full say.
+#[inline(always)]
+fn between_pressed<L: Lanes>(p: &Window, at: At, axis: usize) -> Real<L> {
+    (vote::<L, true>(p, at, axis, 1.0).0 + vote::<L, true>(p, at, axis, -1.0).0) * 0.5
+}
+
 /// The velocity that the face on one side asks for, and its say.
 #[inline(always)]
-fn vote<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
+fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
     let (face, other) = if side > 0.0 { (at, at.ahead(axis)) } else { (at.behind(axis), at.behind(axis)) };
     let velocity = p.velocity.0[axis].get::<L>(at);
     let end = p.speed.0[axis].get::<L>(face);
@@ -112,7 +126,7 @@ fn vote<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize, side: f32)
 
 /// Momentum spreads to the neighbours and into walls. The implicit form is stable at any viscosity.
 #[inline(always)]
-fn with_viscosity<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, velocity: Pair<L>) -> Pair<L> {
+fn with_viscosity<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
     let own = p.velocity.get::<L>(at);
     let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0, own), shear::<L, PLAIN>(p, at, 0, 1.0, own));
     let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0, own), shear::<L, PLAIN>(p, at, 1, 1.0, own));
@@ -123,7 +137,7 @@ fn with_viscosity<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, velocity: Pai
 
 /// The pull of one neighbour, and its weight. A wall is half a cell away, so it weighs twice.
 #[inline(always)]
-fn shear<L: Lanes, const PLAIN: bool>(p: &Planes, at: At, axis: usize, side: f32, own: Pair<L>) -> (Pair<L>, Real<L>) {
+fn shear<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32, own: Pair<L>) -> (Pair<L>, Real<L>) {
     let other = if side > 0.0 { at.ahead(axis) } else { at.behind(axis) };
     if PLAIN {
         return (p.velocity.get(other) - own, Real::splat(1.0));

@@ -13,14 +13,14 @@ const LEAST_BOUNCE_SPEED: f32 = 0.05;
 const NUDGE: f32 = 0.02;
 
 #[inline(always)]
-fn restitution(laws: Laws, materials: [u8; 2], closing: f32) -> f32 {
+fn restitution(laws: &Laws, materials: [u8; 2], closing: f32) -> f32 {
     let [a, b] = materials.map(|id| laws.materials[id as usize].elasticity);
     if closing > LEAST_BOUNCE_SPEED { a * b * laws.settings.elasticity } else { 0.0 }
 }
 
 /// Changes a particle's speed along the move, and turns the blow into pressure.
 #[inline(always)]
-fn strike(laws: Laws, step: Move, particle: &mut Cell, change: f32, closing: f32) {
+fn strike(laws: &Laws, step: Move, particle: &mut Cell, change: f32, closing: f32) {
     let speed = particle.velocity[step.axis] + step.sign * change;
     particle.velocity[step.axis] = speed.clamp(-laws.settings.speed_cap, laws.settings.speed_cap);
     let material = &laws.materials[particle.material as usize];
@@ -28,7 +28,7 @@ fn strike(laws: Laws, step: Move, particle: &mut Cell, change: f32, closing: f32
 }
 
 /// Bounces off something that does not give way.
-pub(super) fn reflect(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, obstacle: u8) {
+pub(super) fn reflect(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, obstacle: u8) {
     let closing = (particle.velocity[step.axis] * step.sign).max(0.0);
     let bounce = restitution(laws, [particle.material, obstacle], closing);
     strike(laws, step, &mut particle, -(1.0 + bounce) * closing, closing);
@@ -36,18 +36,35 @@ pub(super) fn reflect(region: &mut impl Region, laws: Laws, step: Move, mut part
     region.set(step.from, &particle);
 }
 
+/// Whether a grain merely stands in line behind its own kind, which changes neither. Most moves in a fall end so.
+#[inline(always)]
+pub(super) fn only_queues(step: Move, particle: &Cell, other: &Cell) -> bool {
+    let is_like = other.material == particle.material && other.fill >= 1.0;
+    is_like && other.velocity[step.axis] != 0.0 && !catches_up(step, particle, other)
+}
+
+#[inline(always)]
+fn closing_speed(step: Move, particle: &Cell, other: &Cell) -> f32 {
+    (particle.velocity[step.axis] - other.velocity[step.axis]) * step.sign
+}
+
+/// One that only waits for its turn keeps the way it has made, or chunk borders would hold it back.
+#[inline(always)]
+fn catches_up(step: Move, particle: &Cell, other: &Cell) -> bool {
+    closing_speed(step, particle, other) > 0.0 && other.contact & (contact::QUEUED_X << step.axis) == 0
+}
+
 /// Trades momentum with the matter in the way.
 #[inline(always)]
-pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
+pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
     if anchored || is_nudge || other.phase() == Phase::Liquid {
         return reflect(region, laws, step, particle, other.material);
     }
-    let closing = (particle.velocity[step.axis] - other.velocity[step.axis]) * step.sign;
+    let closing = closing_speed(step, &particle, &other);
     let one_piece = other.phase() == Phase::Rigid && other.material == particle.material;
-    // One that only waits for its turn keeps the way it has made, or chunk borders would hold it back.
-    if closing > 0.0 && !one_piece && other.contact & (contact::QUEUED_X << step.axis) == 0 {
+    if !one_piece && catches_up(step, &particle, &other) {
         let [own, its] = [&particle, &other].map(|cell| cell.fill * laws.materials[cell.material as usize].density);
         let change = (1.0 + restitution(laws, [particle.material, other.material], closing)) * closing / (own + its);
         strike(laws, step, &mut particle, -change * its, closing);
@@ -57,13 +74,13 @@ pub(super) fn collide(region: &mut impl Region, laws: Laws, step: Move, mut part
     } else if one_piece && other.velocity[step.axis] == 0.0 {
         (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
     } else {
-        return region.set_contact(step.from, particle.contact);
+        return;
     }
     region.set(step.from, &particle);
 }
 
 /// Moves as much as fits into a cell of the same material. The rest collides with it.
-pub(super) fn merge(region: &mut impl Region, laws: Laws, step: Move, mut particle: Cell, mut other: Cell) {
+pub(super) fn merge(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let (amount, arrived) = (particle.fill.min(1.0 - other.fill), step.arrive(particle));
     let share = amount / (other.fill + amount);
     for axis in 0..2 {

@@ -45,7 +45,7 @@ struct Move {
 }
 
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
-pub fn apply(region: &mut impl Region, laws: Laws, queue: &mut Vec<[u8; 2]>) -> usize {
+pub fn apply(region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
     queue.clear();
     for y in 0..SIDE as u8 {
         for first in (0..SIDE as u8).step_by(8) {
@@ -70,34 +70,57 @@ fn is_own(place: Place) -> bool {
 }
 
 /// Moves the particle at `from`, if it is still queued along one of `axes`.
-fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
-    if !is_own(from) || region.contact(from) & axes == 0 || region.contact(from) & contact::QUEUED == contact::MOVED {
-        return;
+#[inline(always)]
+fn try_move(region: &mut impl Region, laws: &Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
+    if is_own(from) && region.contact(from) & axes != 0 && region.contact(from) & contact::QUEUED != contact::MOVED {
+        make_move(region, laws, from, queue);
     }
-    let mut particle = region.get(from);
-    let queued = particle.contact & contact::QUEUED;
-    particle.contact &= !contact::QUEUED;
-    let axis = usize::from(queued != contact::QUEUED_X);
-    let step = Move::new(from, axis, 1.0_f32.copysign(particle.com[axis]));
+}
+
+fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
+    // The mask changes nothing. It lets the compiler see that the cell is in the chunk.
+    let from = from.map(|along| along & (SIDE as i32 - 1));
+    if region.contact(from) & contact::QUEUED == contact::QUEUED_X {
+        move_along::<0>(region, laws, from, queue);
+    } else {
+        move_along::<1>(region, laws, from, queue);
+    }
+}
+
+/// With the axis compiled in, a cell stays in registers, and only what is used of it is read.
+#[inline(always)]
+fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
+    let (Cell { material, com, phase, .. }, queued) = (region.get(from), contact::QUEUED_X << AXIS);
+    let (step, is_rigid) = (Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS])), phase == Phase::Rigid as u8);
+    region.set_contact(from, region.contact(from) & !contact::QUEUED);
 
     // A particle in the way goes first if it is queued too, so that a column or a row moves as one.
-    let may_move =
-        |place: Place| is_own(place) && (particle.phase() == Phase::Rigid || region.contact(place) & queued != 0);
-    if may_move(step.to) && region.phase(step.to).is_some_and(Phase::is_particle) {
-        region.set_contact(from, particle.contact);
-        enlist_piece(region, laws, step, step.to, &particle);
+    let may_move = is_own(step.to) && (is_rigid || region.contact(step.to) & queued != 0);
+    if may_move && region.phase(step.to).is_some_and(Phase::is_particle) {
+        if is_rigid {
+            enlist_piece(region, laws, step, step.to, &region.get(from));
+        }
         try_move(region, laws, step.to, queued, queue);
         // One that came the other way may have struck this one, merged with it, or traded places with it.
         let now = region.get(from);
-        if now.material != particle.material || now.com != particle.com {
+        if now.material != material || now.com != com {
             return;
         }
-        particle = now;
     }
-    if enter(region, laws, step, particle) && particle.phase() == Phase::Rigid {
-        for place in
-            [(1 - axis, -1.0), (1 - axis, 1.0), (axis, -step.sign)].map(|(axis, sign)| Move::new(from, axis, sign).to)
-        {
+    if is_rigid {
+        lead_piece(region, laws, step, queue);
+    } else {
+        enter(region, laws, step);
+    }
+}
+
+/// Moves a rigid particle, and then queues the rest of its piece.
+#[inline(never)]
+fn lead_piece(region: &mut impl Region, laws: &Laws, step: Move, queue: &mut Vec<[u8; 2]>) {
+    let (particle, across) = (region.get(step.from), 1 - step.axis);
+    if enter(region, laws, step) {
+        for (axis, sign) in [(across, -1.0), (across, 1.0), (step.axis, -step.sign)] {
+            let place = Move::new(step.from, axis, sign).to;
             if enlist_piece(region, laws, step, place, &particle) {
                 queue.push(place.map(|along| along as u8));
             }
@@ -106,9 +129,9 @@ fn try_move(region: &mut impl Region, laws: Laws, from: Place, axes: u8, queue: 
 }
 
 /// Puts a rigid particle's own kind at `place` in step with it, unless that stands still, so that no gap opens.
-#[inline(always)]
-fn enlist_piece(region: &mut impl Region, laws: Laws, step: Move, place: Place, particle: &Cell) -> bool {
-    if particle.phase() != Phase::Rigid || !is_own(place) {
+#[inline(never)]
+fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place, particle: &Cell) -> bool {
+    if !is_own(place) {
         return false;
     }
     let mut piece = region.get(place);
@@ -126,32 +149,37 @@ fn enlist_piece(region: &mut impl Region, laws: Laws, step: Move, place: Place, 
 
 /// Settles the move with whatever is in the next cell, and says whether the whole particle got in.
 #[inline(always)]
-fn enter(region: &mut impl Region, laws: Laws, step: Move, particle: Cell) -> bool {
+fn enter(region: &mut impl Region, laws: &Laws, step: Move) -> bool {
     match region.phase(step.to) {
         Some(Phase::Air) => {
+            region.set(step.to, &step.arrive(region.get(step.from)));
             region.set(step.from, &Cell::AIR);
-            region.set(step.to, &step.arrive(particle));
-            return true;
+            true
         }
-        Some(Phase::Fixed) => collide::reflect(region, laws, step, particle, region.get(step.to).material),
+        Some(Phase::Grain) if collide::only_queues(step, &region.get(step.from), &region.get(step.to)) => false,
+        phase => meet(region, laws, step, phase),
+    }
+}
+
+#[inline(never)]
+fn meet(region: &mut impl Region, laws: &Laws, step: Move, phase: Option<Phase>) -> bool {
+    let particle = region.get(step.from);
+    match phase.map(|_| region.get(step.to)) {
         None => collide::reflect(region, laws, step, particle, particle.material),
-        Some(_) => {
-            let other = region.get(step.to);
-            if other.material == particle.material && other.fill < 1.0 {
-                collide::merge(region, laws, step, particle, other);
-                return false;
-            }
-            match swap::attempt(region, laws, step, particle, other) {
-                swap::Outcome::Swapped => return true,
-                swap::Outcome::Waits => {}
-                swap::Outcome::Refused => collide::collide(region, laws, step, particle, other),
-            }
+        Some(wall) if wall.phase() == Phase::Fixed => collide::reflect(region, laws, step, particle, wall.material),
+        Some(other) if other.material == particle.material && other.fill < 1.0 => {
+            collide::merge(region, laws, step, particle, other);
         }
+        Some(other) => match swap::attempt(region, laws, step, particle, other) {
+            swap::Outcome::Swapped => return true,
+            swap::Outcome::Waits => {}
+            swap::Outcome::Refused => collide::collide(region, laws, step, particle, other),
+        },
     }
     false
 }
 
-fn gravity_at(region: &impl Region, laws: Laws, [x, y]: Place) -> Vec2 {
+fn gravity_at(region: &impl Region, laws: &Laws, [x, y]: Place) -> Vec2 {
     let origin = region.origin();
     laws.gravity.at(Vec2::new((origin[0] + x) as f32, (origin[1] + y) as f32) + 0.5)
 }

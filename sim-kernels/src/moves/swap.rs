@@ -26,7 +26,7 @@ pub(super) enum Outcome {
 /// Moves the particle if it can make room.
 pub(super) fn attempt(
     region: &mut impl Region,
-    laws: Laws,
+    laws: &Laws,
     step: Move,
     mut particle: Cell,
     mut other: Cell,
@@ -63,7 +63,7 @@ pub(super) fn attempt(
 }
 
 /// The momentum and energy checks. `pull` is gravity along the move.
-fn speed_after(laws: Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
+fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
     let (settings, is_grain) = (laws.settings, other.phase().is_solid());
     let (own, its) = (&laws.materials[particle.material as usize], &laws.materials[other.material as usize]);
     let (mass, displaced) = (particle.fill * own.density, particle.fill.min(other.fill) * its.density);

@@ -1,0 +1,218 @@
+//! Sets of a window's blocks, so that a kernel runs only where it has work.
+
+use std::ops::Range;
+
+use crate::cells::SIDE;
+use crate::lanes::{BLOCK, Lanes};
+use crate::window::{HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
+
+/// The blocks in a row.
+pub(crate) const ACROSS: usize = STRIDE / BLOCK;
+
+/// A bit for each block of each row.
+#[derive(Clone, Copy)]
+pub(crate) struct Blocks(pub(crate) [u16; ROWS]);
+
+/// A bit for each cell of a window.
+pub(crate) struct Marks(pub(crate) [[u8; 16]; ROWS]);
+
+impl Marks {
+    #[inline(always)]
+    pub(crate) fn all(marked: bool) -> Self {
+        Self([[if marked { u8::MAX } else { 0 }; 16]; ROWS])
+    }
+
+    /// Takes the bits of the lanes at `spot`.
+    #[inline(always)]
+    pub(crate) fn set<L: Lanes>(&mut self, spot: Spot, bits: u32) {
+        let (byte, lane) = (&mut self.0[spot.y][spot.x / BLOCK], spot.x % BLOCK);
+        let lanes = u8::MAX >> (BLOCK - L::WIDTH) << lane;
+        *byte = if L::WIDTH == BLOCK { bits as u8 } else { *byte & !lanes | (bits << lane) as u8 };
+    }
+
+    /// Sets whole blocks of a row.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, y: usize, columns: Range<usize>, marked: bool) {
+        let (row, cells) = (u128::from_le_bytes(self.0[y]), (1 << columns.end) - (1 << columns.start));
+        self.0[y] = if marked { row | cells } else { row & !cells }.to_le_bytes();
+    }
+
+    /// The blocks with a marked cell within `reach` cells.
+    #[inline(always)]
+    pub(crate) fn surroundings(&self, reach: usize) -> Blocks {
+        let mut blocks = Blocks::NONE;
+        for (row, &bytes) in blocks.0.iter_mut().zip(&self.0) {
+            let bits = u128::from_le_bytes(bytes) & ((1 << STRIDE) - 1);
+            let bits = (0..reach).fold(bits, |bits, _| bits | bits << 1 | bits >> 1);
+            *row = (nonzero_bytes(bits as u64) | nonzero_bytes((bits >> 64) as u64) << 8) & Blocks::ALL.0[0];
+        }
+        blocks.taller(reach)
+    }
+}
+
+/// A bit for each byte that is not zero.
+#[inline(always)]
+fn nonzero_bytes(bytes: u64) -> u16 {
+    const LOW: u64 = u64::from_le_bytes([0x7F; 8]);
+    let tops = (((bytes & LOW) + LOW) | bytes) & !LOW;
+    (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u16
+}
+
+/// The rows within `reach` cells of the chunk.
+#[inline(always)]
+pub(crate) fn rows_within(reach: usize) -> Range<usize> {
+    HALO - reach..ROWS - HALO + reach
+}
+
+/// The blocks of a row within `reach` cells of the chunk.
+#[inline(always)]
+pub(crate) fn columns_within(reach: usize) -> u16 {
+    let skipped = (MARGIN - reach) / BLOCK;
+    Blocks::ALL.0[0] >> (2 * skipped) << skipped
+}
+
+impl Blocks {
+    pub(crate) const ALL: Self = Self([(1 << ACROSS) - 1; ROWS]);
+    pub(crate) const NONE: Self = Self([0; ROWS]);
+
+    /// With `rows` more above and below.
+    #[inline(always)]
+    pub(crate) fn taller(&self, rows: usize) -> Self {
+        let mut padded = [0; ROWS + 2 * HALO];
+        padded[HALO..HALO + ROWS].copy_from_slice(&self.0);
+        let mut grown = *self;
+        for by in 1..=rows.min(HALO) {
+            for (y, row) in grown.0.iter_mut().enumerate() {
+                *row |= padded[HALO - by + y] | padded[HALO + by + y];
+            }
+        }
+        grown
+    }
+
+    /// With one more block to the left and right.
+    #[inline(always)]
+    pub(crate) fn wider(mut self) -> Self {
+        for row in &mut self.0 {
+            *row = (*row | *row << 1 | *row >> 1) & Self::ALL.0[0];
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) fn without(mut self, other: &Self) -> Self {
+        for (row, other) in self.0.iter_mut().zip(&other.0) {
+            *row &= !other;
+        }
+        self
+    }
+
+    /// Whether any lies within `reach` cells of the chunk.
+    #[inline(always)]
+    pub(crate) fn any_within(&self, reach: usize) -> bool {
+        self.0[rows_within(reach)].iter().fold(0, |any, row| any | row) & columns_within(reach) != 0
+    }
+
+    /// The members within `reach` cells of the chunk, from the top left.
+    #[inline(always)]
+    pub(crate) fn within(&self, reach: usize) -> Runs<'_> {
+        Runs { blocks: self, rows: rows_within(reach), columns: columns_within(reach), left: 0, y: 0 }
+    }
+}
+
+/// Blocks that follow each other in a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    pub(crate) y: usize,
+    pub(crate) first: usize,
+    pub(crate) end: usize,
+}
+
+impl Run {
+    /// The blocks of `row` from `first` up to its next gap.
+    #[inline(always)]
+    pub(crate) fn from(row: u16, first: u32, y: usize) -> Self {
+        let end = first + (!(u32::from(row) >> first)).trailing_zeros();
+        Self { y, first: first as usize, end: end as usize }
+    }
+
+    /// The blocks of `row` after this run.
+    #[inline(always)]
+    pub(crate) fn rest_of(self, row: u16) -> u16 {
+        row & u16::MAX << self.end
+    }
+
+    /// Its part in each of the three chunks that its row goes through.
+    #[inline(always)]
+    pub(crate) fn split<'a>(self, hood: &Neighbourhood<'a>) -> [(Self, Source<'a>); 3] {
+        let [left, middle, right] = hood.sources.as_chunks().0[(self.y + SIDE - HALO) / SIDE];
+        let part = |first: usize, end: usize| Self {
+            y: self.y,
+            first: self.first.max(first / BLOCK),
+            end: self.end.min(end / BLOCK),
+        };
+        [(part(0, MARGIN), left), (part(MARGIN, MARGIN + SIDE), middle), (part(MARGIN + SIDE, STRIDE), right)]
+    }
+
+    /// Its cells, `L::WIDTH` at a time.
+    #[inline(always)]
+    pub(crate) fn spots<L: Lanes>(self) -> Spots {
+        let (row, x) = (self.y * STRIDE, self.first * BLOCK);
+        Spots { next: Spot { x, y: self.y, nth: row + x }, end: row + self.end * BLOCK, width: L::WIDTH }
+    }
+}
+
+pub(crate) struct Spots {
+    next: Spot,
+    end: usize,
+    width: usize,
+}
+
+impl Iterator for Spots {
+    type Item = Spot;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Spot> {
+        let spot = self.next;
+        // The second bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
+        if spot.nth >= self.end || spot.nth >= ROWS * STRIDE {
+            return None;
+        }
+        self.next = Spot { x: spot.x + self.width, y: spot.y, nth: spot.nth + self.width };
+        Some(spot)
+    }
+}
+
+pub(crate) struct Runs<'a> {
+    blocks: &'a Blocks,
+    rows: Range<usize>,
+    columns: u16,
+    left: u16,
+    y: usize,
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Run;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Run> {
+        while self.left == 0 {
+            self.y = self.rows.next()?;
+            self.left = self.blocks.0[self.y] & self.columns;
+        }
+        let run = Run::from(self.left, self.left.trailing_zeros(), self.y);
+        self.left = run.rest_of(self.left);
+        Some(run)
+    }
+}
+
+/// Loops over the cells of some [`Runs`], on the lanes `L`. A flattened iterator costs a light kernel a third more.
+macro_rules! walk {
+    (for $spot:ident in $runs:expr => $body:expr) => {
+        for run in $runs {
+            for $spot in run.spots::<L>() {
+                $body;
+            }
+        }
+    };
+}
+pub(crate) use walk;
