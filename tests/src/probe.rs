@@ -1,13 +1,23 @@
 //! Short ways to set a world up and to measure it.
 
-use siltwater::{Material, MaterialId, Shape, World};
+use siltwater::{CellInfo, Material, MaterialId, Shape, World};
 
 /// The default gravity.
 pub const GRAVITY: f32 = World::DEFAULT_GRAVITY[1];
 
+/// The steps that matter must be still to count as at rest, where it may not sleep, and those between two looks.
+const STILL_STEPS: u32 = 1500;
+const LOOK_STEPS: u32 = 10;
+
+/// Whether experiments may sleep. `SILTWATER_TEST_SLEEP=off` keeps them all awake.
+pub fn may_sleep() -> bool {
+    std::env::var_os("SILTWATER_TEST_SLEEP").is_none_or(|value| value != "off")
+}
+
 /// A world with these rectangles painted in order. Each is x, y, width and height.
 pub fn world(size: [u32; 2], fills: &[(MaterialId, [i32; 4])]) -> World {
     let mut world = World::new(size).expect("a legal size");
+    world.set("sleep", f64::from(may_sleep())).expect("a known setting");
     fills.iter().for_each(|&(material, area)| world.fill(material, area));
     world
 }
@@ -20,7 +30,9 @@ pub trait Probe {
     fn derive(&mut self, name: &str, like: MaterialId, change: impl FnOnce(&mut Material)) -> MaterialId;
     /// Takes steps.
     fn run(&mut self, steps: u32) -> &mut Self;
-    /// Steps until nothing is awake, and says whether that happened within `most` steps.
+    /// Whether nothing is awake; or, where nothing may sleep, whether nothing is fast enough to keep it from sleep.
+    fn is_at_rest(&self) -> bool;
+    /// Steps until it is at rest for good, and says whether that happened within `most` steps.
     fn sleeps_within(&mut self, most: u32) -> bool;
     /// The centre and fill of each cell with some of a material.
     fn spots(&self, material: MaterialId) -> Vec<([f32; 2], f32)>;
@@ -53,7 +65,24 @@ impl Probe for World {
     }
 
     fn sleeps_within(&mut self, most: u32) -> bool {
-        (0..most).any(|_| self.run(1).stats().awake_cells == 0)
+        if self.settings().sleep {
+            return (0..most).any(|_| self.run(1).is_at_rest());
+        }
+        let mut still = 0;
+        (0..(most + STILL_STEPS) / LOOK_STEPS).any(|_| {
+            still = if self.run(LOOK_STEPS).is_at_rest() { still + LOOK_STEPS } else { 0 };
+            still == STILL_STEPS
+        })
+    }
+
+    fn is_at_rest(&self) -> bool {
+        let settings = self.settings();
+        if settings.sleep {
+            return self.stats().awake_cells == 0;
+        }
+        // As for sleep, the speed of a trace counts in proportion.
+        let speed = |cell: CellInfo| cell.velocity[0].hypot(cell.velocity[1]) * (2.0 * cell.fill).min(1.0);
+        self.cells().all(|(_, cell)| speed(cell) <= settings.sleep_speed)
     }
 
     fn spots(&self, material: MaterialId) -> Vec<([f32; 2], f32)> {

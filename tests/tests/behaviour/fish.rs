@@ -43,6 +43,8 @@ fn kinds_over(world: &mut World, steps: u32) -> Vec<EventKind> {
 #[test]
 fn a_collision_keeps_momentum_and_has_the_restitution() {
     let (mut world, school) = tank(inert);
+    // Only sleeping water is perfectly still.
+    world.set("sleep", 1.0).unwrap();
     assert!(world.sleeps_within(1000));
     let ids = [(70.0, 0.1, 1.0), (80.0, -0.05, 3.0)]
         .map(|(x, speed, radius)| world.add_fish(school, [x, 60.0], [speed, 0.0], radius).unwrap());
@@ -87,7 +89,7 @@ fn in_a_still_tank_fish_stay_in_the_water_apart_moving_and_spread() {
     }
     within(overlaps.iter().sum::<f32>() / overlaps.len() as f32, 0.0, 0.1);
     within(cornered, 0.01, 1.5 * 400.0 / (158.0 * 79.0));
-    assert_eq!(world.stats().awake_cells, 0);
+    assert!(world.is_at_rest());
 }
 
 #[test]

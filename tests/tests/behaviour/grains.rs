@@ -1,5 +1,5 @@
 use siltwater::MaterialId as M;
-use siltwater_tests::{Probe, grains, world};
+use siltwater_tests::{Probe, grains, may_sleep, world};
 
 use crate::{near, within};
 
@@ -7,7 +7,8 @@ use crate::{near, within};
 fn poured_sand_rests_at_its_angle_and_dirt_steeper() {
     let [sand, dirt] = [M::SAND, M::DIRT].map(|material| {
         let world = grains::pile(material, None, 1);
-        assert_eq!((world.account(material).now, world.top_speed(), world.stats().awake_cells), (900.0, 0.0, 0));
+        assert_eq!((world.account(material).now, world.is_at_rest()), (900.0, true));
+        within(world.top_speed(), 0.0, if may_sleep() { 0.0 } else { 0.001 });
         grains::angle_of_repose(&world, material)
     });
     within(sand, 23.0, 33.0);
@@ -84,4 +85,20 @@ fn poured_piles_favour_no_side() {
         [1, 2, 3, 4, 5, 6].map(|seed| grains::pile(M::SAND, None, seed).centre(M::SAND)[0] - grains::PILE_CENTRE);
     near(offsets.iter().sum::<f32>() / 6.0, 0.0, 0.6);
     within(offsets.iter().map(|offset| offset.abs()).sum::<f32>() / 6.0, 0.0, 1.0);
+}
+
+/// A bin this narrow has no packed blocks, so the two take different paths.
+#[test]
+fn the_inside_of_a_heap_bears_the_same_weight_as_its_edge_wet_or_dry() {
+    let [narrow, wide] = [6, 90].map(|width| {
+        let mut world = world([width as u32 + 2, 100], &[(M::SAND, [1, 39, width, 60])]);
+        let floor = |world: &mut siltwater::World| world.run(200).cell([width / 2, 90]).pressure;
+        let dry = floor(&mut world);
+        world.fill(M::WATER, [1, 20, width, 19]);
+        let wet = floor(&mut world);
+        world.fill(M::AIR, [1, 1, width, 38]);
+        [dry, wet, floor(&mut world)]
+    });
+    assert_eq!(narrow, wide);
+    assert!(wide[1] < 0.5 * wide[0] && wide[2] == wide[0], "{wide:?}");
 }

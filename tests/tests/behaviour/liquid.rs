@@ -125,3 +125,18 @@ fn particle_water_spreads_flat_and_lets_sand_sink() {
     within(world.run(1500).centre(M::SAND)[1], 47.0, 49.0);
     world.assert_sound();
 }
+
+/// Moved by a few cells, other blocks are plain and another liquid is the main one of each chunk.
+#[test]
+fn plain_blocks_leave_no_mark_among_several_liquids_or_under_an_attractor() {
+    let flow = |left: i32, top: i32| {
+        let mut world = world([230, 170], &[(M::WALL, [1, 1, 228, 168]), (M::AIR, [left, top, 160, 110])]);
+        world.fill(M::WATER, [left, top + 10, 70, 100]);
+        world.fill(M::OIL, [left + 70, top + 40, 70, 70]);
+        world.run(1).add_attractor([left as f32 + 80.0, top as f32 + 90.0], 1.0).unwrap();
+        world.run(150);
+        let places = (0..110).flat_map(|y| (0..160).map(move |x| [left + x, top + y]));
+        places.map(|place| world.contents(place).collect::<Vec<_>>()).collect::<Vec<_>>()
+    };
+    assert!(flow(2, 2) == flow(45, 37));
+}

@@ -33,5 +33,9 @@ fn spread(values: &[f32]) -> f32 {
 }
 
 fn scene(text: &str) -> siltwater::World {
-    siltwater::Scene::parse(text).unwrap().into_world()
+    let mut world = siltwater::Scene::parse(text).unwrap().into_world();
+    if !siltwater_tests::may_sleep() {
+        world.set("sleep", 0.0).unwrap();
+    }
+    world
 }

@@ -11,11 +11,18 @@ fn asleep(size: [u32; 2], fills: &[(M, [i32; 4])]) -> World {
 
 #[test]
 fn a_sleeping_lake_drains_through_a_far_hole() {
-    let mut world = asleep([260, 62], &[(M::WALL, [1, 40, 258, 1]), (M::WATER, [1, 4, 258, 36])]);
-    world.fill(M::AIR, [245, 40, 10, 1]);
-    world.add_emitter(Emitter::drain(Shape::rect(230, 55, 29, 6))).unwrap();
-    world.sleeps_within(60_000);
-    within(world.amount(M::WATER, |[_, y]| y < 40.0) / (258.0 * 36.0), 0.0, 0.015);
+    let left_after = |steps: u32, bed: &[(M, [i32; 4])], sleep: f64| {
+        let mut world = asleep([260, 62], &[&[(M::WALL, [1, 40, 258, 1]), (M::WATER, [1, 4, 258, 36])], bed].concat());
+        let lake = world.account(M::WATER).now as f32;
+        world.set("sleep", sleep).unwrap();
+        world.fill(M::AIR, [245, 40, 10, 1]);
+        world.add_emitter(Emitter::drain(Shape::rect(230, 55, 29, 6))).unwrap();
+        world.run(steps).amount(M::WATER, |[_, y]| y < 40.0) / lake
+    };
+    let slope: Vec<_> = (0..30).map(|nth| (M::WALL, [1 + 8 * nth, 10 + nth, 8, 30 - nth])).collect();
+    within(left_after(16_000, &slope, 1.0), 0.0, 0.005);
+    // A level bed keeps a film that thins ever more slowly. Sleep must not be what holds it back.
+    near(left_after(16_000, &[], 1.0) / left_after(16_000, &[], 0.0), 1.0, 0.01);
 }
 
 #[test]
