@@ -13,27 +13,51 @@ use siltwater_tests::GRAVITY;
 use crate::timing::median_of;
 
 /// A plain copy of 32 bytes for each cell, which no step that reads and writes them can beat.
-pub fn copy(cells: usize) -> f64 {
-    let (mut front, mut back) = (vec![1_u8; 32 * cells], vec![2_u8; 32 * cells]);
-    median_of(31, || {
-        // In pieces the size of a chunk's planes: one vast copy would bypass the caches, which a step cannot.
-        back.chunks_mut(16384).zip(black_box(&front).chunks(16384)).for_each(|(to, from)| to.copy_from_slice(from));
-        std::mem::swap(black_box(&mut front), &mut back);
-    })
+pub struct PlainCopy([Vec<u8>; 2]);
+
+impl PlainCopy {
+    /// Two buffers for so many cells.
+    pub fn new(cells: usize) -> Self {
+        Self([1, 2].map(|byte| vec![byte; 32 * cells]))
+    }
+
+    /// The median of some copies back and forth.
+    pub fn time(&mut self) -> f64 {
+        let [front, back] = &mut self.0;
+        median_of(15, || {
+            // In pieces the size of a chunk's planes: one vast copy would bypass the caches, which a step cannot.
+            back.chunks_mut(16384)
+                .zip(black_box(&*front).chunks(16384))
+                .for_each(|(to, from)| to.copy_from_slice(from));
+            std::mem::swap(black_box(&mut *front), back);
+        })
+    }
 }
 
-/// The mean step of salva2d on a dam break `width` wide and twice as high, with one particle for each cell.
-pub fn salva_dam(width: i32, steps: usize) -> f64 {
-    // A cell is 5 cm, and a step the time in which gravity does what the engine's does in one.
+/// A dam break in salva2d, with one particle for each cell.
+pub struct SalvaDam(LiquidWorld);
+
+impl SalvaDam {
+    /// A cell's side, in metres.
     const CELL: f32 = 0.05;
-    let step = (GRAVITY * CELL / 9.81).sqrt();
-    let point = |(x, y): (i32, i32)| Vector::new(x as f32 * CELL, y as f32 * CELL);
-    let water = (1..=width).flat_map(|x| (1..=2 * width).map(move |y| (x, y)));
-    let walls = (0..=6 * width + 1).map(|x| (x, 0)).chain((1..=3 * width).flat_map(|y| [(0, y), (6 * width + 1, y)]));
-    let mut world = LiquidWorld::new(<DFSPHSolver>::new(), CELL / 2.0, 2.0, 1.0);
-    world.add_fluid(Fluid::new(water.map(point).collect(), CELL / 2.0, 1000.0, InteractionGroups::default()));
-    world.add_boundary(Boundary::new(walls.map(point).collect(), InteractionGroups::default()));
-    median_of(1, || (0..steps).for_each(|_| world.step(step, &Vector::new(0.0, -9.81)))) / steps as f64
+
+    /// A column `width` wide and twice as high.
+    pub fn new(width: i32) -> Self {
+        let (radius, groups) = (Self::CELL / 2.0, InteractionGroups::default());
+        let point = |(x, y): (i32, i32)| Vector::new(x as f32 * Self::CELL, y as f32 * Self::CELL);
+        let water = (1..=width).flat_map(|x| (1..=2 * width).map(move |y| (x, y)));
+        let walls =
+            (0..=6 * width + 1).map(|x| (x, 0)).chain((1..=3 * width).flat_map(|y| [(0, y), (6 * width + 1, y)]));
+        let mut world = LiquidWorld::new(<DFSPHSolver>::new(), radius, 2.0, 1.0);
+        world.add_fluid(Fluid::new(water.map(point).collect(), radius, 1000.0, groups));
+        world.add_boundary(Boundary::new(walls.map(point).collect(), groups));
+        Self(world)
+    }
+
+    /// Takes a step as long as the time in which gravity does what the engine's does in one.
+    pub fn time_step(&mut self) -> f64 {
+        median_of(1, || self.0.step((GRAVITY * Self::CELL / 9.81).sqrt(), &Vector::new(0.0, -9.81)))
+    }
 }
 
 /// A plain loop that only finds the overlapping pairs among a world's fish, by testing them all.

@@ -85,7 +85,12 @@ pub fn median_of(calls: usize, mut work: impl FnMut()) -> f64 {
         work();
         start.elapsed().as_secs_f64()
     };
-    let mut times: Vec<f64> = (0..calls).map(time).collect();
-    times.sort_by(f64::total_cmp);
-    times[calls / 2]
+    median((0..calls).map(time))
+}
+
+/// The middle one of some values.
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }

@@ -21,7 +21,7 @@ int main(void) {
     uint8_t mask[40 * 10];
     uint64_t plank;
     memset(mask, 1, sizeof mask);
-    CHECK(silt_add_body(world, mask, 40, 10, (SiltPose){.position = {64, 34}}, 0.5f, SILT_DYNAMIC, SILT_PRESSURE, &plank));
+    CHECK(silt_add_body(world, mask, 40, 10, (SiltPose){.position = {64, 34}}, 0.5f, SILT_CONTROL_DYNAMIC, SILT_BUOYANCY_PRESSURE, &plank));
 
     size_t events = 0;
     for (int frame = 0; frame < 2000; frame++) {

@@ -36,77 +36,77 @@
 /**
  * A body that gravity, matter and collisions move.
  */
-#define SILT_DYNAMIC 0
+#define SILT_CONTROL_DYNAMIC 0
 
 /**
  * A body that keeps its velocity and spin.
  */
-#define SILT_KINEMATIC 1
+#define SILT_CONTROL_KINEMATIC 1
 
 /**
  * A body that the host moves.
  */
-#define SILT_HOST 2
+#define SILT_CONTROL_HOST 2
 
 /**
  * Lift by the pressure on the outline.
  */
-#define SILT_PRESSURE 0
+#define SILT_BUOYANCY_PRESSURE 0
 
 /**
  * Lift at a grid of samples.
  */
-#define SILT_SAMPLED 1
+#define SILT_BUOYANCY_SAMPLED 1
 
 /**
  * Lift at the centre of mass.
  */
-#define SILT_SIMPLE 2
+#define SILT_BUOYANCY_SIMPLE 2
 
 /**
  * No lift and no drag.
  */
-#define SILT_NO_BUOYANCY 3
+#define SILT_BUOYANCY_NONE 3
 
 /**
  * A body has gone under.
  */
-#define SILT_SUBMERGED 0
+#define SILT_EVENT_SUBMERGED 0
 
 /**
  * A body has come up.
  */
-#define SILT_SURFACED 1
+#define SILT_EVENT_SURFACED 1
 
 /**
  * A body has begun to touch another, or terrain.
  */
-#define SILT_TOUCHED 2
+#define SILT_EVENT_TOUCHED 2
 
 /**
  * It has ceased to.
  */
-#define SILT_PARTED 3
+#define SILT_EVENT_PARTED 3
 
 /**
  * A fish has come into liquid.
  */
-#define SILT_ENTERED_WATER 4
+#define SILT_EVENT_ENTERED_WATER 4
 
 /**
  * A fish has left it.
  */
-#define SILT_LEFT_WATER 5
+#define SILT_EVENT_LEFT_WATER 5
 
 /**
  * A fish is buried.
  */
-#define SILT_BURIED 6
+#define SILT_EVENT_BURIED 6
 
 /**
  * A buried fish is free.
  */
-#define SILT_FREED 7
+#define SILT_EVENT_FREED 7
 
 /**
  * Stands for no body, or for terrain.

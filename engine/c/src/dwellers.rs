@@ -7,37 +7,37 @@ use crate::guard::{borrow, borrow_mut, choose, guard, out, slice};
 use crate::world::SiltWorld;
 
 /// A body that gravity, matter and collisions move.
-pub const SILT_DYNAMIC: u32 = 0;
+pub const SILT_CONTROL_DYNAMIC: u32 = 0;
 /// A body that keeps its velocity and spin.
-pub const SILT_KINEMATIC: u32 = 1;
+pub const SILT_CONTROL_KINEMATIC: u32 = 1;
 /// A body that the host moves.
-pub const SILT_HOST: u32 = 2;
+pub const SILT_CONTROL_HOST: u32 = 2;
 
 /// Lift by the pressure on the outline.
-pub const SILT_PRESSURE: u32 = 0;
+pub const SILT_BUOYANCY_PRESSURE: u32 = 0;
 /// Lift at a grid of samples.
-pub const SILT_SAMPLED: u32 = 1;
+pub const SILT_BUOYANCY_SAMPLED: u32 = 1;
 /// Lift at the centre of mass.
-pub const SILT_SIMPLE: u32 = 2;
+pub const SILT_BUOYANCY_SIMPLE: u32 = 2;
 /// No lift and no drag.
-pub const SILT_NO_BUOYANCY: u32 = 3;
+pub const SILT_BUOYANCY_NONE: u32 = 3;
 
 /// A body has gone under.
-pub const SILT_SUBMERGED: u32 = 0;
+pub const SILT_EVENT_SUBMERGED: u32 = 0;
 /// A body has come up.
-pub const SILT_SURFACED: u32 = 1;
+pub const SILT_EVENT_SURFACED: u32 = 1;
 /// A body has begun to touch another, or terrain.
-pub const SILT_TOUCHED: u32 = 2;
+pub const SILT_EVENT_TOUCHED: u32 = 2;
 /// It has ceased to.
-pub const SILT_PARTED: u32 = 3;
+pub const SILT_EVENT_PARTED: u32 = 3;
 /// A fish has come into liquid.
-pub const SILT_ENTERED_WATER: u32 = 4;
+pub const SILT_EVENT_ENTERED_WATER: u32 = 4;
 /// A fish has left it.
-pub const SILT_LEFT_WATER: u32 = 5;
+pub const SILT_EVENT_LEFT_WATER: u32 = 5;
 /// A fish is buried.
-pub const SILT_BURIED: u32 = 6;
+pub const SILT_EVENT_BURIED: u32 = 6;
 /// A buried fish is free.
-pub const SILT_FREED: u32 = 7;
+pub const SILT_EVENT_FREED: u32 = 7;
 
 /// Stands for no body, or for terrain.
 pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;

@@ -47,6 +47,40 @@ fn read_up_to(from: impl Read, length: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn unpack(mut snapshot: impl Read, limit: u64) -> Result<records::World> {
+    let header = read_up_to(&mut snapshot, HEADER as u64)?;
+    if !header.starts_with(&MAGIC[..header.len().clamp(1, MAGIC.len())]) {
+        return Err(Error::new("this is not a Siltwater snapshot"));
+    }
+    ensure(header.len() == HEADER, "it is cut short")?;
+    let number = |bytes: std::ops::Range<usize>| {
+        header[bytes].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+    };
+    let (version, length, packed_length) = (number(8..12), number(12..20), number(20..28));
+    if version != u64::from(VERSION) {
+        return Err(Error::new(format!(
+            "the snapshot is of format version {version}, and this release reads up to {VERSION}"
+        )));
+    }
+    if length.max(packed_length) > limit {
+        return Err(Error::new(format!(
+            "the snapshot claims {} bytes, and the limit is {limit}",
+            length.max(packed_length)
+        )));
+    }
+    let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
+    ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
+    ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
+    let records = read_up_to(lz4_flex::frame::FrameDecoder::new(&packed[..]), length)?;
+    drop(packed);
+    postcard::from_bytes(&records).map_err(damaged)
+}
+
+fn restore_without_cache(mut record: records::World) -> Result<World> {
+    record.bodies.cache = None;
+    world::restore(record)
+}
+
 impl World {
     /// Everything that decides the world's future, as bytes that every later release can read.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
@@ -63,33 +97,16 @@ impl World {
     ///
     /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes about
     /// twice that much memory.
-    pub fn from_snapshot(mut snapshot: impl Read, limit: u64) -> Result<Self> {
-        let header = read_up_to(&mut snapshot, HEADER as u64)?;
-        if !header.starts_with(&MAGIC[..header.len().clamp(1, MAGIC.len())]) {
-            return Err(Error::new("this is not a Siltwater snapshot"));
-        }
-        ensure(header.len() == HEADER, "it is cut short")?;
-        let number = |bytes: std::ops::Range<usize>| {
-            header[bytes].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
-        };
-        let (version, length, packed_length) = (number(8..12), number(12..20), number(20..28));
-        if version != u64::from(VERSION) {
-            return Err(Error::new(format!(
-                "the snapshot is of format version {version}, and this release reads up to {VERSION}"
-            )));
-        }
-        if length.max(packed_length) > limit {
-            return Err(Error::new(format!(
-                "the snapshot claims {} bytes, and the limit is {limit}",
-                length.max(packed_length)
-            )));
-        }
-        let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
-        ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
-        ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
-        let records = read_up_to(lz4_flex::frame::FrameDecoder::new(&packed[..]), length)?;
-        drop(packed);
-        world::restore(postcard::from_bytes(&records).map_err(damaged)?)
+    pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
+        world::restore(unpack(snapshot, limit)?)
+    }
+
+    /// As [`World::from_snapshot`], for bytes that someone may have forged, checksum and all.
+    ///
+    /// It drops rapier's cache, the one part that cannot be checked value by value. Bodies wake and find their
+    /// contacts anew, so a world with bodies does not go on bit for bit as the saved one would have.
+    pub fn from_untrusted_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
+        restore_without_cache(unpack(snapshot, limit)?)
     }
 
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
@@ -112,7 +129,7 @@ impl World {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "rapier"))]
 mod tests {
     use siltwater_kernels::random::Dice;
 
@@ -129,6 +146,7 @@ mod tests {
         world
             .add_body(Body::new(Mask::rect(3, 3).unwrap(), Pose::at([6.0, 4.0])).with_control(Control::Kinematic))
             .unwrap();
+        world.add_body(Body::new(Mask::circle(2.0).unwrap(), Pose::at([15.0, 2.0]))).unwrap();
         let school = world.add_school(School::default()).unwrap();
         world.scatter_fish(school, 3, world.bounds().into(), [1.0, 2.0]).unwrap();
         world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();
@@ -146,7 +164,7 @@ mod tests {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
             }
-            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(world::restore) {
+            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(restore_without_cache) {
                 (0..2).for_each(|_| world.step());
                 assert!(
                     world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),

@@ -173,3 +173,11 @@ fn the_readme_shows_the_example_that_is_compiled() {
     let example = include_str!("../../../engine/examples/embed.rs");
     assert!(include_str!("../../../README.md").contains(&example[example.find("use ").unwrap()..]));
 }
+
+/// Hosts rely on these, so no later field may take them away.
+#[test]
+fn worlds_and_what_they_hand_out_can_be_shared_between_threads() {
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    is_shareable::<(World, siltwater::Checkpoint, siltwater::Scene, siltwater::Error, siltwater::Task)>();
+    is_shareable::<(siltwater::Body, siltwater::Edit, siltwater::Emitter, siltwater::Clock)>();
+}

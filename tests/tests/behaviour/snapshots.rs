@@ -118,3 +118,13 @@ fn a_checkpoint_of_a_sleeping_world_sees_later_edits() {
         assert_eq!(world.hash(), hash);
     }
 }
+
+#[test]
+fn an_untrusted_snapshot_opens_whole_and_its_bodies_stay_put() {
+    let mut world = crate::bodies::pool();
+    let id = world.add_body(crate::bodies::block(20, 8, [60.0, 60.0], 0.0).with_density(3.0)).unwrap();
+    let mut opened = World::from_untrusted_snapshot(&world.run(1500).snapshot().unwrap()[..], ROOMY).unwrap();
+    assert_eq!((opened.hash(), opened.ledger()), (world.hash(), world.ledger()));
+    let depth = |world: &World| world.body(id).unwrap().pose().position[1];
+    crate::near(depth(opened.run(300)), depth(&world), 0.1);
+}

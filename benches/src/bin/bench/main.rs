@@ -36,6 +36,12 @@ struct Options {
     /// Shows each median step over that in the results.json of an earlier run.
     #[arg(long, value_name = "FILE")]
     compare: Option<PathBuf>,
+    /// Only times water in turns with another build of this program, such as one with other compiler flags.
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["only", "scene"])]
+    against: Option<PathBuf>,
+    /// Is that other program.
+    #[arg(long, hide = true)]
+    serve: bool,
     /// The folder for results.json and the plots.
     #[arg(long, value_name = "FOLDER", default_value = "target/bench")]
     out: PathBuf,
@@ -53,6 +59,12 @@ fn names() -> Vec<&'static str> {
 fn main() -> Result<()> {
     let options = Options::parse();
     let cores = std::thread::available_parallelism()?.get();
+    if options.serve {
+        return ratios::serve();
+    }
+    if let Some(other) = &options.against {
+        return ratios::against(&mut ratios::Ratios::new(cores), other).with_context(|| other.display().to_string());
+    }
     let mut threads: Vec<usize> = options.threads.iter().map(|&count| count.into()).collect();
     if threads.is_empty() {
         threads.extend((0..8).map(|power| 1 << power).filter(|&count| count < cores).chain([cores.min(256)]));

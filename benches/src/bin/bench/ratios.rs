@@ -1,10 +1,14 @@
 //! The speed goals, each as a ratio of two things timed in this run.
 
-use anyhow::Result;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use siltwater::{Lanes, Phase, Stage, World};
 use siltwater_benches::peers;
-use siltwater_benches::timing::{Timing, time_together};
+use siltwater_benches::timing::{Timing, median, time_together};
 use siltwater_benches::workloads::{self, Workload};
 use siltwater_tests::liquid;
 
@@ -58,7 +62,9 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
     scalar.world.set_lanes(Lanes::Scalar);
     let [simd, scalar] = time_together([&mut water, &mut scalar], 1, 24);
     ratios.add("1024² water: scalar over SIMD", scalar.median() / simd.median(), AtLeast(5.0));
-    ratios.add("1024² water over a copy of 32 bytes a cell", simd.median() / peers::copy(1024 * 1024), AtMost(4.0));
+    let mut copy = peers::PlainCopy::new(1024 * 1024);
+    let over_copy = median((0..21).map(|_| take_turn(&mut water) / copy.time()));
+    ratios.add("1024² water over a copy of 32 bytes a cell", over_copy, AtMost(4.0));
     ratios.add("1024² sand at rest but awake, over water", resting.per_cell() / one.per_cell(), AtMost(1.0));
     ratios.add("1024² sand, all of it falling, over water", falling.per_cell() / one.per_cell(), AtMost(1.0));
     ratios.add("1024² water: one thread over two", one.median() / pair.median(), AtLeast(1.85));
@@ -78,8 +84,14 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn peer(ratios: &mut Ratios) -> Result<()> {
-    let [ours] = time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, 120);
-    ratios.add("64 × 128 dam break: salva2d over Siltwater", peers::salva_dam(64, 120) / ours.mean(), AtLeast(200.0));
+    // Our whole run is as short as one step of theirs, so it is repeated between their steps.
+    const STEPS: usize = 120;
+    let (mut salva, mut theirs, mut ours) = (peers::SalvaDam::new(64), 0.0, 0.0);
+    for _ in 0..STEPS {
+        theirs += salva.time_step();
+        ours += time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, STEPS)[0].mean();
+    }
+    ratios.add("64 × 128 dam break: salva2d over Siltwater", theirs / ours, AtLeast(200.0));
     Ok(())
 }
 
@@ -144,4 +156,30 @@ fn fish(ratios: &mut Ratios) -> Result<()> {
     ratios.add("100,000 fish over an awake 1024² pool", hundred.median() / pool.median(), AtMost(1.0));
     ratios.add("100,000 fish: one thread over two", hundred.median() / pair.median(), AtLeast(1.6));
     Ok(())
+}
+
+/// Takes turns with another build of this program, which [`serve`]s.
+pub fn against(ratios: &mut Ratios, other: &Path) -> Result<()> {
+    let mut child = Command::new(other).arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let (mut asks, answers) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
+    let (mut answers, mut water, mut turns) = (BufReader::new(answers).lines(), workloads::water(1024), Vec::new());
+    for _ in 0..31 {
+        writeln!(asks)?;
+        let theirs: f64 = answers.next().context("it is not a build of this benchmark")??.parse()?;
+        turns.push(take_turn(&mut water) / theirs);
+    }
+    drop(asks);
+    child.wait()?;
+    ratios.add("1024² water: this build over the other", median(turns), AtMost(1.1));
+    Ok(())
+}
+
+/// Answers each line of input with the time of a step.
+pub fn serve() -> Result<()> {
+    let mut water = workloads::water(1024);
+    std::io::stdin().lines().try_for_each(|line| Ok(line.map(|_| println!("{}", take_turn(&mut water)))?))
+}
+
+fn take_turn(workload: &mut Workload) -> f64 {
+    time_together([workload], 1, 8)[0].median()
 }
