@@ -70,7 +70,7 @@ impl Job {
 /// What one job may touch.
 pub(super) enum Grant<'a> {
     Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
-    Moves(Bordered<'a>),
+    Moves(&'a mut Bordered<'a>),
     Sleep(&'a mut Layer),
 }
 
@@ -145,7 +145,7 @@ impl Ready<'_> {
                     // SAFETY: case 1 above.
                     work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back }, summarise });
                 }
-                Work::Moves => work(worker, place, Grant::Moves(Bordered::new(chunks, origin))),
+                Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks, origin))),
                 // SAFETY: case 3 above.
                 Work::Sleep => work(worker, place, Grant::Sleep(unsafe { &mut *back })),
             }
@@ -332,7 +332,7 @@ mod tests {
         let ready = machinery.schedule.build(&mut state.grid, &machinery.running, Dice::new(1, 1));
         ready.run(&mut machinery.crew, 3, |_, _, grant| match grant {
             Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
-            Grant::Moves(mut region) => {
+            Grant::Moves(region) => {
                 for place in [-BORDER, 0, CHUNK + BORDER - 1].map(|x| [x, 1]) {
                     if region.phase(place).is_some() {
                         let cell = region.get(place);

@@ -103,9 +103,9 @@ impl World {
                         back.summary = Summary::of(isa, cells, parts);
                     }
                 }
-                Grant::Moves(mut region) => {
+                Grant::Moves(region) => {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
-                    moves.fetch_add(moves::apply(&mut region, &laws, &mut worker.queue), Ordering::Relaxed);
+                    moves.fetch_add(moves::apply(region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
                 Grant::Sleep(back) => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
