@@ -37,7 +37,7 @@ pub fn column(width: i32, aspect: f32) -> World {
     world([12 * width as u32, height as u32 + 10], &[(SAND, [1, 9, width, height])])
 }
 
-/// How far [`column`] runs out, in its own widths.
+/// How far [`column()`] runs out, in its own widths.
 pub fn run_out(width: i32, aspect: f32) -> f32 {
     let mut world = column(width, aspect);
     world.sleeps_within(8000);
