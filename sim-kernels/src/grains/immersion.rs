@@ -12,7 +12,7 @@ pub(super) const AT_LIQUID: u8 = 0x55;
 pub(super) const AT_WALL: u8 = 0xAA;
 
 /// Liquid this wide, or half as deep, is open water and no pocket.
-const OPEN_WATER: isize = 4;
+pub(super) const OPEN_WATER: isize = 4;
 
 /// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
 const FORM_DRAG: f32 = 0.15;

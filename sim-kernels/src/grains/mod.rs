@@ -159,42 +159,42 @@ impl Kernel for Step<'_> {
         let level = Down::of(laws.gravity.uniform.into());
         let mut packed = Blocks::NONE;
         if laws.gravity.attractors.is_empty() && laws.gravity.uniform != [0.0; 2] {
-            packed = packed::find::<L>(hood, &own, level, (passes + 1).max(2));
+            packed = packed::find::<L>(hood, &own, level, (passes + 1).max(packed::REACH));
         }
         let loose = own.without(&packed);
         let near = loose.taller(DEEPEST_DROP).wider();
-        packed::gather::<L>(p, hood, &packed.taller(2).wider().without(&near));
+        packed::gather::<L>(p, hood, &packed.taller(packed::REACH).wider().without(&near));
         if survey::gather::<L>(p, laws, hood, &near) {
             pressure::diffuse::<L>(p, &loose, passes);
         }
         let field = scratch.gravity.field::<L>(laws.gravity, hood, &near);
-        let scene = Scene { p, field, materials: laws.materials, settings };
+        let batches = Batches { p, field, materials: laws.materials, settings };
 
         (cells.shade, cells.contact) = (front.shade, [0; _]);
         walk!(for spot in packed.within(0) => {
-            let batch = scene.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
+            let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
             packed::step(&batch, cells, spot.index());
         });
         let dice = |spot: Spot| (laws.dice, hood.position(spot));
         if !field.varies && level == Down::USUAL {
-            let scene = Scene { field: field.as_uniform(), ..scene };
-            walk!(for spot in loose.within(0) => scene.step::<L>(Some(Down::USUAL), front, cells, spot, dice(spot)));
+            let batches = Batches { field: field.as_uniform(), ..batches };
+            walk!(for spot in loose.within(0) => batches.step::<L>(Some(Down::USUAL), front, cells, spot, dice(spot)));
         } else {
-            walk!(for spot in loose.within(0) => scene.step::<L>(None, front, cells, spot, dice(spot)));
+            walk!(for spot in loose.within(0) => batches.step::<L>(None, front, cells, spot, dice(spot)));
         }
     }
 }
 
 /// What all batches of a chunk share.
 #[derive(Clone, Copy)]
-struct Scene<'a> {
+struct Batches<'a> {
     p: &'a Planes,
     field: GravityField<'a>,
     materials: &'a [Material],
     settings: &'a Settings,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Batches<'a> {
     #[inline(always)]
     fn batch<L: Lanes>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
         let (Self { p, field, materials, settings }, (fall, side)) = (self, down.steps());

@@ -1,5 +1,6 @@
 //! The inside of a heap at rest, where no force can move a grain. Only weight and wetness pass through it.
 
+use super::immersion::OPEN_WATER;
 use super::support::TOUCHING;
 use super::{Batch, Down, Planes};
 use crate::blocks::{Blocks, walk};
@@ -8,6 +9,8 @@ use crate::lanes::{BLOCK, Lanes, Pair, Real};
 use crate::material::Phase;
 use crate::window::{Neighbourhood, ROWS, STRIDE};
 
+/// How far a packed grain looks, whichever way is down.
+pub(super) const REACH: usize = OPEN_WATER as usize;
 const ON_GROUND: u8 = contact::FULL_SUPPORT * contact::SUPPORT + contact::GROUNDED;
 
 /// Those of `own` that have only resting grains of their own kind within `reach` cells, which is at most a block.
@@ -59,7 +62,7 @@ fn resting_kind<L: Lanes>(cells: &Cells, first: usize, down: Down) -> u8 {
 /// Copies the little that a packed block reads.
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, blocks: &Blocks) {
-    for run in blocks.within(2) {
+    for run in blocks.within(REACH) {
         for (part, source) in run.split(hood) {
             walk!(for spot in [part] => {
                 let (at, index, cells) = (spot.at(), spot.index(), source.cells);
@@ -73,6 +76,7 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, blocks: &Bl
 }
 
 /// What the general step comes to for such grains. All that it leaves alone has been carried over.
+/// If a dense liquid makes their load negative, they are loose from the next step on, and can rise.
 #[inline(always)]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) {
     let (p, settings, immersion) = (batch.p, batch.settings, batch.immersion());

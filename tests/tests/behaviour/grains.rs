@@ -1,5 +1,5 @@
 use siltwater::MaterialId as M;
-use siltwater_tests::{Probe, grains, may_sleep, world};
+use siltwater_tests::{GRAVITY, Probe, grains, may_sleep, world};
 
 use crate::{near, within};
 
@@ -90,15 +90,21 @@ fn poured_piles_favour_no_side() {
 /// A bin this narrow has no packed blocks, so the two take different paths.
 #[test]
 fn the_inside_of_a_heap_bears_the_same_weight_as_its_edge_wet_or_dry() {
-    let [narrow, wide] = [6, 90].map(|width| {
-        let mut world = world([width as u32 + 2, 100], &[(M::SAND, [1, 39, width, 60])]);
-        let floor = |world: &mut siltwater::World| world.run(200).cell([width / 2, 90]).pressure;
-        let dry = floor(&mut world);
-        world.fill(M::WATER, [1, 20, width, 19]);
-        let wet = floor(&mut world);
-        world.fill(M::AIR, [1, 1, width, 38]);
-        [dry, wet, floor(&mut world)]
-    });
-    assert_eq!(narrow, wide);
-    assert!(wide[1] < 0.5 * wide[0] && wide[2] == wide[0], "{wide:?}");
+    for sideways in [false, true] {
+        let turned =
+            |[x, y, width, height]: [i32; 4]| if sideways { [y, x, height, width] } else { [x, y, width, height] };
+        let [narrow, wide] = [6, 90].map(|width| {
+            let [x, y, across, down] = turned([width / 2, 90, width + 2, 100]);
+            let mut world = world([across as u32, down as u32], &[(M::SAND, turned([1, 39, width, 60]))]);
+            world.set_gravity(if sideways { [GRAVITY, 0.0] } else { [0.0, GRAVITY] }).unwrap();
+            let floor = |world: &mut siltwater::World| world.run(200).cell([x, y]).pressure;
+            let dry = floor(&mut world);
+            world.fill(M::WATER, turned([1, 20, width, 19]));
+            let wet = floor(&mut world);
+            world.fill(M::AIR, turned([1, 1, width, 38]));
+            [dry, wet, floor(&mut world)]
+        });
+        assert_eq!(narrow, wide);
+        assert!(wide[1] < 0.5 * wide[0] && wide[2] == wide[0], "{wide:?}");
+    }
 }
