@@ -115,7 +115,7 @@ impl World {
         });
 
         let _zone = timers.zone(Stage::Sleep);
-        plan::settle(&mut state.grid, running, laws);
+        plan::settle(&mut state.grid, running, laws, state.steps);
         moves.into_inner()
     }
 }

@@ -14,6 +14,12 @@ const PRESSURE_DRIFT: f32 = 0.1;
 /// Or by this share of itself, so that the last of a lake drains too.
 const SHALLOW_DRIFT: f32 = 0.03;
 
+/// The first of those counts only once in so many steps, which is twice within a chunk's patience. Otherwise the
+/// sound of one drop would wake a whole sea.
+const LISTENING: u64 = 120;
+/// This many times the drift counts at once.
+const LOUD: f32 = 20.0;
+
 /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
 pub(super) fn choose_running(grid: &mut Grid, running: &mut Vec<ChunkId>) {
     let before = grid.considered.len();
@@ -66,7 +72,8 @@ fn enlist(grid: &mut Grid, id: ChunkId, runs: bool, running: &mut Vec<ChunkId>) 
 }
 
 /// Makes the step's results the present, and counts down the patience of quiet chunks.
-pub(super) fn settle(grid: &mut Grid, running: &[ChunkId], laws: Laws) {
+pub(super) fn settle(grid: &mut Grid, running: &[ChunkId], laws: Laws, steps: u64) {
+    let deafness = if steps.is_multiple_of(LISTENING) { 1.0 } else { LOUD };
     for &id in running {
         let area = grid.area_of(id);
         let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
@@ -78,7 +85,7 @@ pub(super) fn settle(grid: &mut Grid, running: &[ChunkId], laws: Laws) {
         let summary = chunk.front.summary;
         let moves = summary.top_speed_squared > laws.settings.sleep_speed * laws.settings.sleep_speed;
         let drifts = (summary.pressure - chunk.status.settled_pressure).abs()
-            > (PRESSURE_DRIFT * gravity).min(SHALLOW_DRIFT * summary.pressure).max(1e-5);
+            > (deafness * PRESSURE_DRIFT * gravity).min(SHALLOW_DRIFT * summary.pressure).max(1e-5);
         if summary.has_movable() && (moves || drifts || !laws.settings.sleep) {
             chunk.status.settled_pressure = summary.pressure;
             grid.wake(id);

@@ -68,3 +68,19 @@ fn an_empty_vast_world_is_small() {
     let mut world = world([16384, 16384], &[(M::WATER, [8000, 8000, 5, 5])]);
     assert!(world.run(10).memory() < 4 << 20);
 }
+
+#[test]
+fn the_sound_of_a_drop_does_not_wake_a_whole_sea() {
+    let mut world = asleep([900, 700], &[(M::WATER, [1, 41, 898, 658])]);
+    world.paint(M::WATER, Shape::circle([160.0, 31.0], 3.0)).unwrap();
+    within(world.run(400).stats().awake_chunks as f32, 9.0, 60.0);
+}
+
+#[test]
+fn one_cell_of_head_is_felt_through_a_long_sleeping_channel() {
+    let mut world = asleep([400, 120], &[(M::WATER, [1, 20, 398, 99]), (M::WALL, [21, 1, 358, 106])]);
+    world.fill(M::WATER, [1, 19, 20, 1]);
+    assert!(world.sleeps_within(14_000));
+    // Level is 99.5. So slow a swing can fall asleep at its turning point.
+    within(world.heights(M::WATER)[390], 99.3, 99.9);
+}
