@@ -13,22 +13,25 @@ use siltwater_tests::GRAVITY;
 use crate::timing::median_of;
 
 /// A plain copy of 32 bytes for each cell, which no step that reads and writes them can beat.
-pub struct PlainCopy([Vec<u8>; 2]);
+pub struct PlainCopy([Vec<Piece>; 2]);
+
+/// The size of a chunk's plane: one vast copy would bypass the caches, which a step cannot. Between buffers that lie
+/// differently in their pages, a copy can be four times slower.
+#[derive(Clone, Copy)]
+#[repr(align(4096))]
+struct Piece([u8; 16384]);
 
 impl PlainCopy {
     /// Two buffers for so many cells.
     pub fn new(cells: usize) -> Self {
-        Self([1, 2].map(|byte| vec![byte; 32 * cells]))
+        Self([1, 2].map(|byte| vec![Piece([byte; _]); 32 * cells / size_of::<Piece>()]))
     }
 
     /// The median of some copies back and forth.
     pub fn time(&mut self) -> f64 {
         let [front, back] = &mut self.0;
         median_of(15, || {
-            // In pieces the size of a chunk's planes: one vast copy would bypass the caches, which a step cannot.
-            back.chunks_mut(16384)
-                .zip(black_box(&*front).chunks(16384))
-                .for_each(|(to, from)| to.copy_from_slice(from));
+            back.iter_mut().zip(black_box(&*front)).for_each(|(to, from)| to.0.copy_from_slice(&from.0));
             std::mem::swap(black_box(&mut *front), back);
         })
     }

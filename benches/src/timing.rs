@@ -78,6 +78,11 @@ pub fn time_together<const N: usize>(mut workloads: [&mut Workload; N], warm_up:
     timings
 }
 
+/// The median step of one turn.
+pub fn take_turn(workload: &mut Workload) -> f64 {
+    time_together([workload], 1, TURN)[0].median()
+}
+
 /// The median time of some calls, in seconds.
 pub fn median_of(calls: usize, mut work: impl FnMut()) -> f64 {
     let time = |_| {

@@ -1,5 +1,6 @@
 //! Prints the benchmark's tables, and writes them as JSON and plots.
 
+mod builds;
 mod ratios;
 mod table;
 
@@ -60,10 +61,10 @@ fn main() -> Result<()> {
     let options = Options::parse();
     let cores = std::thread::available_parallelism()?.get();
     if options.serve {
-        return ratios::serve();
+        return builds::serve();
     }
     if let Some(other) = &options.against {
-        return ratios::against(&mut ratios::Ratios::new(cores), other).with_context(|| other.display().to_string());
+        return builds::compare(&mut ratios::Ratios::new(cores), other).with_context(|| other.display().to_string());
     }
     let mut threads: Vec<usize> = options.threads.iter().map(|&count| count.into()).collect();
     if threads.is_empty() {
@@ -87,7 +88,12 @@ fn main() -> Result<()> {
     }
     for (name, recipe) in workloads::RECIPES.into_iter().filter(|recipe| is_wanted(recipe.0)) {
         for &side in &options.sizes {
-            let [warm_up, steps] = if side > 2048 && name != "quiet" { [8, 8] } else { [100, 160] };
+            let [warm_up, steps] = match name {
+                // Its grains need this long to get under way.
+                "sand" if side > 2048 => [100, 8],
+                _ if side > 2048 && name != "quiet" => [8, 8],
+                _ => [100, 160],
+            };
             table.measure(name, recipe(side), warm_up, steps)?;
         }
     }

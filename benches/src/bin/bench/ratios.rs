@@ -1,14 +1,10 @@
 //! The speed goals, each as a ratio of two things timed in this run.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Value, json};
 use siltwater::{Lanes, Phase, Stage, World};
 use siltwater_benches::peers;
-use siltwater_benches::timing::{Timing, median, time_together};
+use siltwater_benches::timing::{Timing, median, take_turn, time_together};
 use siltwater_benches::workloads::{self, Workload};
 use siltwater_tests::liquid;
 
@@ -20,7 +16,7 @@ pub const GROUPS: [Group; 5] =
     [("cell-goals", cells), ("peer-goals", peer), ("scale-goals", scale), ("body-goals", bodies), ("fish-goals", fish)];
 
 #[derive(Clone, Copy)]
-enum Goal {
+pub enum Goal {
     AtLeast(f64),
     AtMost(f64),
 }
@@ -35,7 +31,7 @@ impl Ratios {
         Self { rows: Vec::new(), cores }
     }
 
-    fn add(&mut self, name: &str, value: f64, goal: Goal) {
+    pub fn add(&mut self, name: &str, value: f64, goal: Goal) {
         if self.rows.is_empty() {
             println!("\n{:<68}{:>10}  goal", "ratio, on one thread unless it says so", "measured");
         }
@@ -60,8 +56,8 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
     let [one, pair, falling, resting] = time_together([&mut water, &mut two, &mut sand, &mut bed], 20, 160);
     scalar.world.rewind(&water.world.checkpoint());
     scalar.world.set_lanes(Lanes::Scalar);
-    let [simd, scalar] = time_together([&mut water, &mut scalar], 1, 24);
-    ratios.add("1024² water: scalar over SIMD", scalar.median() / simd.median(), AtLeast(5.0));
+    let gain = median((0..11).map(|_| take_turn(&mut scalar) / take_turn(&mut water)));
+    ratios.add("1024² water: scalar, as the compiler vectorises it, over SIMD", gain, AtLeast(5.0));
     let mut copy = peers::PlainCopy::new(1024 * 1024);
     let over_copy = median((0..21).map(|_| take_turn(&mut water) / copy.time()));
     ratios.add("1024² water over a copy of 32 bytes a cell", over_copy, AtMost(4.0));
@@ -92,6 +88,8 @@ fn peer(ratios: &mut Ratios) -> Result<()> {
         ours += time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, STEPS)[0].mean();
     }
     ratios.add("64 × 128 dam break: salva2d over Siltwater", theirs / ours, AtLeast(200.0));
+    let [theirs, ours] = [theirs, ours].map(|time| time * 1e9 / (STEPS * 64 * 128) as f64);
+    println!("  which is {theirs:.0} ns a particle over {ours:.0} ns a cell of water");
     Ok(())
 }
 
@@ -156,30 +154,4 @@ fn fish(ratios: &mut Ratios) -> Result<()> {
     ratios.add("100,000 fish over an awake 1024² pool", hundred.median() / pool.median(), AtMost(1.0));
     ratios.add("100,000 fish: one thread over two", hundred.median() / pair.median(), AtLeast(1.6));
     Ok(())
-}
-
-/// Takes turns with another build of this program, which [`serve`]s.
-pub fn against(ratios: &mut Ratios, other: &Path) -> Result<()> {
-    let mut child = Command::new(other).arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (mut asks, answers) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
-    let (mut answers, mut water, mut turns) = (BufReader::new(answers).lines(), workloads::water(1024), Vec::new());
-    for _ in 0..31 {
-        writeln!(asks)?;
-        let theirs: f64 = answers.next().context("it is not a build of this benchmark")??.parse()?;
-        turns.push(take_turn(&mut water) / theirs);
-    }
-    drop(asks);
-    child.wait()?;
-    ratios.add("1024² water: this build over the other", median(turns), AtMost(1.1));
-    Ok(())
-}
-
-/// Answers each line of input with the time of a step.
-pub fn serve() -> Result<()> {
-    let mut water = workloads::water(1024);
-    std::io::stdin().lines().try_for_each(|line| Ok(line.map(|_| println!("{}", take_turn(&mut water)))?))
-}
-
-fn take_turn(workload: &mut Workload) -> f64 {
-    time_together([workload], 1, 8)[0].median()
 }

@@ -49,9 +49,10 @@ impl Table {
             });
             let change =
                 self.earlier_median(&row).map_or(String::new(), |earlier| format!("{:9.2}×", median / earlier));
+            let per_cell = if per_cell.is_nan() { "-".to_owned() } else { format!("{per_cell:.1}") };
             let stages: String = stages.map(|(_, time)| format!("{time:9.3}")).collect();
             println!(
-                "{name:<9}{size:>10}{threads:8}{per_cell:9.1}{median:9.3}{p99:9.3}{second:10.0}{memory:8.0}{stages}{change}"
+                "{name:<9}{size:>10}{threads:8}{per_cell:>9}{median:9.3}{p99:9.3}{second:10.0}{memory:8.0}{stages}{change}"
             );
             self.rows.push(row);
         }
