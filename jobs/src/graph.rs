@@ -71,13 +71,13 @@ impl<J> Graph<J> {
     }
 
     /// Resets the counters, and lists the jobs that wait for nothing.
-    pub(crate) fn arm(&mut self, ready: &mut Vec<JobId>) {
-        ready.clear();
-        ready.reserve(self.nodes.len());
+    pub(crate) fn arm(&mut self, roots: &mut Vec<JobId>) {
+        roots.clear();
+        roots.reserve(self.nodes.len());
         for (id, node) in self.nodes.iter().enumerate() {
             node.waiting_for.store(node.dependencies, Ordering::Relaxed);
             if node.dependencies == 0 {
-                ready.push(id as JobId);
+                roots.push(id as JobId);
             }
         }
     }

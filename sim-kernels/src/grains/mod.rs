@@ -15,7 +15,6 @@ mod survey;
 use bytemuck::Zeroable;
 
 use crate::Laws;
-
 use crate::blocks::{Blocks, walk};
 use crate::cells::Cells;
 use crate::gravity::{Down, GravityField, GravityPlanes};

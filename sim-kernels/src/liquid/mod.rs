@@ -81,7 +81,8 @@ struct Planes {
     /// The potentials of the surface's height, and of cohesion and adhesion.
     head: Plane,
     tension: Plane,
-    /// At faces: the steady acceleration and 1 / density, both for a substep and 0 if closed, and the opening for flow each way.
+    /// At faces: the steady acceleration and 1 / density, both for a substep and 0 if closed;
+    /// and the opening for flow each way.
     drive: PairPlane,
     mobility: PairPlane,
     forward: PairPlane,
