@@ -156,8 +156,8 @@ impl Run {
     /// Its cells, `L::WIDTH` at a time.
     #[inline(always)]
     pub(crate) fn spots<L: Lanes>(self) -> Spots {
-        let (row, x) = (self.y * STRIDE, self.first * BLOCK);
-        Spots { next: Spot { x, y: self.y, nth: row + x }, end: row + self.end * BLOCK, width: L::WIDTH }
+        let (next, end) = (Spot::new(self.first * BLOCK, self.y), Spot::new(self.end * BLOCK, self.y));
+        Spots { next, end: end.nth, width: L::WIDTH }
     }
 }
 
@@ -205,7 +205,7 @@ impl Iterator for Runs<'_> {
     }
 }
 
-/// Loops over the cells of some [`Runs`], on the lanes `L`. A flattened iterator costs a light kernel a third more.
+/// Loops over the cells of some [`Runs`], on the lanes `L`. Two loops keep the search for runs out of the inner one.
 macro_rules! walk {
     (for $spot:ident in $runs:expr => $body:expr) => {
         for run in $runs {

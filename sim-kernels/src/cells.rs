@@ -34,6 +34,8 @@ pub mod contact {
     pub const SUPPORT: u8 = 8;
     /// The greatest such count.
     pub const FULL_SUPPORT: u8 = 31;
+    /// The byte of a wall, and of a particle that stands on one.
+    pub const ON_GROUND: u8 = FULL_SUPPORT * SUPPORT + GROUNDED;
 }
 
 /// One cell, copied out of its planes. All zeros is air.

@@ -101,7 +101,7 @@ impl State {
                 (load, depth) = (load + cell.fill * materials[usize::from(cell.material)].density, depth + cell.fill);
                 (cell.load, cell.depth, cell.pressure, cell.motion) = (load, depth, load * gravity, 0);
                 cell.com = run.down.map(|step| 0.5 * step as f32);
-                cell.contact = contact::FULL_SUPPORT * contact::SUPPORT + contact::GROUNDED;
+                cell.contact = contact::ON_GROUND;
             });
         }
     }

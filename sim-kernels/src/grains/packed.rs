@@ -3,20 +3,20 @@
 use super::immersion::OPEN_WATER;
 use super::support::TOUCHING;
 use super::{Batch, Down, Planes};
-use crate::blocks::{Blocks, walk};
-use crate::cells::{Cells, contact, load_pair, put, put_bytes};
+use crate::blocks::{ACROSS, Blocks, walk};
+use crate::cells::contact::ON_GROUND;
+use crate::cells::{Cells, load_pair, put, put_bytes};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 use crate::material::Phase;
-use crate::window::{Neighbourhood, ROWS, STRIDE};
+use crate::window::{Neighbourhood, ROWS};
 
 /// How far a packed grain looks, whichever way is down.
 pub(super) const REACH: usize = OPEN_WATER as usize;
-const ON_GROUND: u8 = contact::FULL_SUPPORT * contact::SUPPORT + contact::GROUNDED;
 
 /// Those of `own` that have only resting grains of their own kind within `reach` cells, which is at most a block.
 #[inline(always)]
 pub(super) fn find<L: Lanes>(hood: &Neighbourhood, own: &Blocks, down: Down, reach: usize) -> Blocks {
-    let (mut kinds, mut disturbed) = ([[0; STRIDE / BLOCK]; ROWS], Blocks::NONE);
+    let (mut kinds, mut disturbed) = ([[0; ACROSS]; ROWS], Blocks::NONE);
     let near = own.taller(reach).wider();
     for run in near.within(reach) {
         for (part, source) in run.split(hood) {

@@ -2,7 +2,7 @@
 
 use super::Batch;
 use super::immersion::Immersion;
-use crate::cells::contact::{FULL_SUPPORT, GROUNDED, SUPPORT};
+use crate::cells::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
 use crate::lanes::{Lanes, Mask, Real};
 use crate::material::code;
 use crate::window::At;
@@ -57,7 +57,7 @@ impl<L: Lanes> Batch<'_, L> {
         let on_firm = (self.firm(below) & !has_room) | sealed;
         let touches = on_firm & com_down.ge(TOUCHING);
         // Around a point source, matter at the centre rests on the matter that comes from the other side.
-        let grounded = f32::from(FULL_SUPPORT * SUPPORT + GROUNDED);
+        let grounded = f32::from(ON_GROUND);
         let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, p.contact.get(below));
         let beneath = sealed.select(around, beneath);
         let on_ground = on_firm & beneath.gt(0.0);

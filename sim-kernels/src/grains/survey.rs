@@ -66,7 +66,7 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spo
     }
     let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
     let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(particle);
-    p.contact.set(at, wall.select(full_support + f32::from(contact::GROUNDED), body.select(full_support, borne)));
+    p.contact.set(at, wall.select(f32::from(contact::ON_GROUND), body.select(full_support, borne)));
     p.material.set(at, id.keep(!body));
     p.fill.set(at, body.select(1.0, fill));
     p.com.set(at, load_pair::<L>(&cells.com, index));
