@@ -7,6 +7,7 @@ mod determinism;
 mod editing;
 mod embedding;
 mod fish;
+mod golden;
 mod grains;
 mod gravity;
 mod liquid;
