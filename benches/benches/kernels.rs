@@ -2,7 +2,7 @@
 
 use criterion::{Criterion, Throughput};
 use siltwater::{MaterialId, Settings, View, World};
-use siltwater_kernels::cells::{AREA, Cell, Cells, SIDE};
+use siltwater_kernels::cell::{AREA, Cell, Cells, SIDE};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::material::{Material, MaterialSet, built_in};

@@ -1,7 +1,7 @@
 //! Rays and boxes swept through the cells.
 
 use glam::Vec2;
-use siltwater_kernels::cells::Cover;
+use siltwater_kernels::cell::Cover;
 
 use crate::error::{COORDINATES, Result, check_range};
 use crate::shape::centre_of;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use siltwater_kernels::cells::Cover;
+use siltwater_kernels::cell::Cover;
 
 use crate::World;
 use crate::grid::{ChunkId, Grid, Layer, Status};

@@ -1,6 +1,6 @@
 //! Counts what enters and leaves the world, in whole quanta.
 
-use siltwater_kernels::cells::QUANTUM;
+use siltwater_kernels::cell::QUANTUM;
 use siltwater_kernels::material::MAX_MATERIALS;
 
 use crate::{MaterialId, World};

@@ -1,6 +1,7 @@
 //! A world's table of materials.
 
-use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Phase};
+use siltwater_kernels::cell::Phase;
+use siltwater_kernels::material::{self, MAX_MATERIALS, Material};
 
 use crate::error::{Error, Result};
 use crate::{World, tuning};

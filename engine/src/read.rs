@@ -1,6 +1,6 @@
 //! Reading cells.
 
-use siltwater_kernels::cells::{AREA, Cell};
+use siltwater_kernels::cell::{AREA, Cell};
 use siltwater_kernels::motion::motion_of;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -165,11 +165,11 @@ impl World {
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for ([x, y], chunk, index) in self.occupied() {
-            let cell = chunk.front.cells.get(index);
-            let numbers =
-                [[x as f32, y as f32], cell.com, cell.velocity, [cell.pressure, cell.load], [cell.depth, cell.impact]];
-            hash_floats(&mut hasher, numbers.as_flattened());
-            hasher.update(&[cell.motion, cell.contact, cell.shade, cell.ends, cell.ambient]);
+            // The phase, the material and the fill follow from the contents.
+            let ([_, numbers @ ..], [_, _, bytes @ ..]) = chunk.front.cells.get(index).flatten();
+            hash_floats(&mut hasher, &[x as f32, y as f32]);
+            hash_floats(&mut hasher, &numbers);
+            hasher.update(&bytes);
             for (material, fill) in chunk.front.contents(index) {
                 hash_floats(&mut hasher, &[material.into(), fill]);
             }

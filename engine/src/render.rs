@@ -1,6 +1,6 @@
 //! Pictures of the world.
 
-use siltwater_kernels::cells::SIDE;
+use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::picture::draw_row;
 
 use crate::error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cells::SIDE;
+use crate::cell::SIDE;
 use crate::lanes::{BLOCK, Lanes};
 use crate::window::{HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
 

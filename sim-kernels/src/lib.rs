@@ -3,7 +3,7 @@
 //! Nothing here knows of threads or of a world, and a step allocates nothing. Units are cells and steps.
 
 mod blocks;
-pub mod cells;
+pub mod cell;
 pub mod fish;
 pub mod grains;
 pub mod gravity;

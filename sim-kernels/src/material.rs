@@ -1,73 +1,12 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
+use crate::cell::Phase;
+
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
 
 /// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
 pub(crate) const AIR_DRAG: f32 = 0.05;
-
-/// How a material moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-#[repr(u8)]
-pub enum Phase {
-    /// Empty space. Only air has this phase.
-    Air = 0,
-    /// Flows through the faces of cells, mixes with other liquids, and settles at its true pressure.
-    Liquid = 1,
-    /// A liquid made of one particle in each cell, moved like grains without friction.
-    ParticleLiquid = 2,
-    /// Piles up and avalanches.
-    Grain = 3,
-    /// Falls, slides and floats, but does not slump.
-    Rigid = 4,
-    /// Never moves.
-    Fixed = 5,
-}
-
-/// The phases as they stand in a plane, for comparing in lanes.
-pub(crate) mod code {
-    use super::Phase;
-
-    pub(crate) const LIQUID: f32 = Phase::Liquid as u8 as f32;
-    pub(crate) const PARTICLE_LIQUID: f32 = Phase::ParticleLiquid as u8 as f32;
-    pub(crate) const GRAIN: f32 = Phase::Grain as u8 as f32;
-    pub(crate) const RIGID: f32 = Phase::Rigid as u8 as f32;
-    pub(crate) const FIXED: f32 = Phase::Fixed as u8 as f32;
-}
-
-/// The phase that a plane's byte stands for.
-#[inline(always)]
-pub fn phase_of(byte: u8) -> Phase {
-    match byte {
-        0 => Phase::Air,
-        1 => Phase::Liquid,
-        2 => Phase::ParticleLiquid,
-        3 => Phase::Grain,
-        4 => Phase::Rigid,
-        _ => Phase::Fixed,
-    }
-}
-
-impl Phase {
-    /// Whether it moves as one particle in each cell.
-    #[inline(always)]
-    pub fn is_particle(self) -> bool {
-        matches!(self, Self::ParticleLiquid | Self::Grain | Self::Rigid)
-    }
-
-    /// Whether it is a liquid of either model.
-    #[inline(always)]
-    pub fn is_liquid(self) -> bool {
-        matches!(self, Self::Liquid | Self::ParticleLiquid)
-    }
-
-    /// Whether it is in the way of a liquid: a grain, a rigid material or a wall.
-    #[inline(always)]
-    pub fn is_solid(self) -> bool {
-        self >= Self::Grain
-    }
-}
 
 crate::tunable! {
     /// The properties of a material. The default is sand.

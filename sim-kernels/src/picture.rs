@@ -1,8 +1,8 @@
 //! Cells as colours.
 
-use crate::cells::{Cells, SIDE, load_pair};
+use crate::cell::{Cells, Nature, SIDE, load_pair};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
-use crate::material::{Material, code};
+use crate::material::Material;
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,13 +60,13 @@ impl Row<'_> {
     #[inline(always)]
     fn color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
         let cells = self.cells;
-        let phase = Real::<L>::load_bytes(&cells.phase[index..]);
+        let phase = cells.phases::<L>(index);
         let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
         let shown = match self.view {
             View::Material => {
                 let shade = Real::<L>::load_bytes(&cells.shade[index..]) * (0.2 / 255.0) + 0.88;
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
-                let (liquid, foam) = (phase.le(code::PARTICLE_LIQUID), speed * speed * 220.0);
+                let (liquid, foam) = (!phase.bears(), speed * speed * 220.0);
                 let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));
                 [own[0] * light + foam, own[1] * light + foam, own[2] * light + foam]
             }
@@ -83,7 +83,7 @@ impl Row<'_> {
                 color
             }
         };
-        let fixed = phase.eq(code::FIXED);
+        let fixed = phase.is_fixed();
         [fixed.select(own[0], shown[0]), fixed.select(own[1], shown[1]), fixed.select(own[2], shown[2])]
     }
 

@@ -1,12 +1,12 @@
 //! What the planner needs to know of a chunk without reading its cells.
 
-use crate::cells::{AREA, Cells, Part, SIDE, load_pair};
+use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, load_pair, phase_of};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::liquid;
-use crate::material::{MaterialSet, Phase, code};
+use crate::material::MaterialSet;
 
 /// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
-pub const BORDER: usize = 4;
+pub const NEAR_EDGE: usize = 4;
 /// The speed of less matter than this counts in proportion, so that a trace does not keep a chunk awake.
 const SUBSTANTIAL: f32 = 0.5;
 
@@ -81,12 +81,12 @@ impl Kernel for Summarise<'_> {
             let (mut row, mut deep) = (0_u64, 0_u64);
             for x in (0..SIDE).step_by(L::WIDTH) {
                 let (index, lane) = (y * SIDE + x, x % BLOCK);
-                let phase = Real::<L>::load_bytes(&cells.phase[index..]);
-                row |= u64::from((phase.gt(0.0) & phase.lt(code::FIXED)).bits()) << x;
+                let phase = cells.phases::<L>(index);
+                row |= u64::from(phase.is_movable().bits()) << x;
                 let fill = Real::<L>::load(&cells.fill[index..]);
                 let weight = (fill * (1.0 / SUBSTANTIAL)).min(1.0);
-                deep |= u64::from((phase.le(code::PARTICLE_LIQUID) & fill.gt(0.5)).bits()) << x;
-                brimful = brimful & phase.eq(code::LIQUID) & liquid::is_brimful(fill);
+                deep |= u64::from((phase.is_liquid() & fill.gt(0.5)).bits()) << x;
+                brimful = brimful & phase.flows() & liquid::is_brimful(fill);
                 let velocity = load_pair::<L>(&cells.velocity, index) * weight;
                 let speed = velocity.dot(velocity);
                 speed.max(Real::load(&speeds[lane..])).store(&mut speeds[lane..]);
@@ -102,11 +102,11 @@ impl Kernel for Summarise<'_> {
         summary.pressure = pressures.iter().sum::<f32>() / count.max(1) as f32;
 
         let (phases, ids) = (&cells.phase[..AREA], &cells.material[..AREA]);
-        let (liquid, fixed) = (Phase::Liquid as u8, Phase::Fixed as u8);
-        summary.particles = phases.iter().fold(false, |any, &phase| any | (phase > liquid) & (phase < fixed));
+        summary.particles = phases.iter().fold(false, |any, &phase| any | phase_of(phase).is_particle());
         if parts.is_empty() {
             // Without parts a chunk holds one liquid at most.
-            let id = phases.iter().zip(ids).fold(0, |id, (&phase, &own)| id | if phase == liquid { own } else { 0 });
+            let id =
+                phases.iter().zip(ids).fold(0, |id, (&phase, &own)| id | if phase_of(phase).flows() { own } else { 0 });
             if id != 0 {
                 summary.liquids.insert(id);
             }
@@ -123,12 +123,13 @@ impl Kernel for Summarise<'_> {
 /// The chunks that the marked cells of row `y` are in or near.
 #[inline(always)]
 fn touched(row: u64, y: usize) -> u16 {
-    let near =
-        u16::from(row << (SIDE - BORDER) != 0) | u16::from(row != 0) << 1 | u16::from(row >> (SIDE - BORDER) != 0) << 2;
+    let near = u16::from(row << (SIDE - NEAR_EDGE) != 0)
+        | u16::from(row != 0) << 1
+        | u16::from(row >> (SIDE - NEAR_EDGE) != 0) << 2;
     near << 3
-        | if y < BORDER {
+        | if y < NEAR_EDGE {
             near
-        } else if y >= SIDE - BORDER {
+        } else if y >= SIDE - NEAR_EDGE {
             near << 6
         } else {
             0

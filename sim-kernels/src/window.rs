@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use crate::cells::{AIR, Cells, Cover, Part, SIDE};
+use crate::cell::{AIR, Cells, Cover, Part, SIDE};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 
 /// Rows above and below the chunk: how far a liquid's step can see.

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::form::Patch;
 use super::outline::{Surroundings, Touch};
 use super::waterline::{Column, Waterline};
-use super::{Buoyancy, BuoyancySample, BuoyancyState, Rigid};
+use super::{Buoyancy, BuoyancySample, BuoyancyState, Placed};
 
 /// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
 const SKIN: f32 = 4.0;
@@ -45,7 +45,7 @@ impl Wrench {
 
 /// A body with its outline and waterline read.
 struct Reading<'a> {
-    body: &'a Rigid,
+    body: &'a Placed,
     senses: &'a Senses,
     world: &'a Surroundings<'a>,
     centre: Vec2,
@@ -57,7 +57,7 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(body: &'a Rigid, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+    fn new(body: &'a Placed, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let gravity = world.gravity.at(centre);
         let down = gravity.normalize_or(Vec2::Y);
@@ -184,7 +184,7 @@ impl<'a> Reading<'a> {
 }
 
 /// Works out what the matter around a body does to it.
-pub(super) fn sense(body: &mut Rigid, world: &Surroundings) {
+pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
     let mut senses = std::mem::take(&mut body.senses);
     body.state = Reading::new(body, &mut senses, world).state();
     body.senses = senses;
@@ -195,7 +195,7 @@ pub(super) fn sense(body: &mut Rigid, world: &Surroundings) {
     }
 }
 
-pub(super) fn samples(body: &Rigid, world: &Surroundings) -> Vec<BuoyancySample> {
+pub(super) fn samples(body: &Placed, world: &Surroundings) -> Vec<BuoyancySample> {
     let mut senses = Senses::default();
     let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } = Reading::new(body, &mut senses, world);
     let overhead = waterline.overhead(world);

@@ -1,11 +1,10 @@
 //! Lays bodies over the cells, and clears the matter from under them.
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cover, SIDE};
-use siltwater_kernels::material::Phase;
+use siltwater_kernels::cell::{Cover, Nature, SIDE};
 use siltwater_profiling::Stage;
 
-use super::{Bodies, Pose, Rigid};
+use super::{Bodies, Placed, Pose};
 use crate::World;
 use crate::grid::{Bitmap, ChunkId, Grid};
 use crate::shape::centre_of;
@@ -32,7 +31,7 @@ pub(crate) struct Stamps {
     crowded: Vec<[i32; 2]>,
 }
 
-impl Rigid {
+impl Placed {
     /// Whether it is new, or has moved too far for the liquid's pressure to have made room.
     fn has_jumped(&self) -> bool {
         self.stamped.is_none_or(|before| {
@@ -43,7 +42,7 @@ impl Rigid {
 }
 
 impl Stamp {
-    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Rigid, Pose)>) {
+    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
         let (Some(cover), Some(chunk)) = (&mut self.cover, grid.chunk(self.chunk)) else { return };
         let rows = cover.share.as_chunks_mut::<SIDE>().0.iter_mut().zip(cover.growth.as_chunks_mut::<SIDE>().0);
         for (bits, (shares, growths)) in self.was_sealed.iter_mut().zip(rows) {
@@ -57,7 +56,7 @@ impl Stamp {
             *bits = bytes.rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
             (*growths, *shares) = (shares.map(|share| -share), [0.0; SIDE]);
         }
-        let (area, phases) = (grid.area_of(self.chunk).clipped(grid.interior), &chunk.front.cells.phase);
+        let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior), &chunk.front.cells);
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
             for (y, x) in bounds.rows().flat_map(|y| bounds.columns().map(move |x| (y, x))) {
@@ -70,9 +69,9 @@ impl Stamp {
                 }
                 cover.share[index] = (before + share).min(1.0);
                 cover.growth[index] += cover.share[index] - before;
-                let phase = phases[index];
-                let most = if phase == Phase::Liquid as u8 { Cover::SEALED } else { Cover::CRUSHING };
-                if phase != Phase::Air as u8 && phase != Phase::Fixed as u8 && before < most && before + share >= most {
+                let phase = cells.phase_at(index);
+                let most = if phase.flows() { Cover::SEALED } else { Cover::CRUSHING };
+                if phase.is_movable() && before < most && before + share >= most {
                     self.intruded.push([x, y]);
                 }
             }
@@ -136,20 +135,16 @@ impl World {
                 let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior).cells();
                 let cover_at = body.cover_in(&body.pose);
                 crowded.clear();
-                crowded
-                    .extend(cells.filter(|&place| {
-                        cover_at(centre_of(place)) > 0.0 && grid.cell(place).phase() == Phase::Liquid
-                    }));
+                crowded.extend(
+                    cells.filter(|&place| cover_at(centre_of(place)) > 0.0 && grid.cell(place).phase().flows()),
+                );
                 grid.displace_liquid(crowded);
                 crowded.iter().for_each(|&place| grid.change_growth(place, |_| 0.0));
             }
             body.stamped = Some(body.pose);
         }
         for place in intruded {
-            if grid.cell(place).phase() == Phase::Liquid
-                && grid.covered(place) >= Cover::SEALED
-                && !grid.press_aside(place)
-            {
+            if grid.cell(place).phase().flows() && grid.covered(place) >= Cover::SEALED && !grid.press_aside(place) {
                 grid.displace_liquid(&[place]);
             }
         }

@@ -58,7 +58,7 @@ impl BodyId {
 
 /// A body in a world.
 #[derive(Clone)]
-pub(crate) struct Rigid {
+pub(crate) struct Placed {
     pub(crate) id: BodyId,
     pub(crate) form: Arc<Form>,
     pub(crate) traits: Traits,
@@ -73,7 +73,7 @@ pub(crate) struct Rigid {
     senses: Senses,
 }
 
-impl Rigid {
+impl Placed {
     pub(crate) fn new(id: BodyId, form: Arc<Form>, traits: Traits, pose: Pose) -> Self {
         Self {
             id,
@@ -111,7 +111,7 @@ impl Rigid {
 
 #[derive(Clone, Default)]
 pub(crate) struct Bodies {
-    pub(crate) slots: Vec<Option<Rigid>>,
+    pub(crate) slots: Vec<Option<Placed>>,
     /// The next id of each empty slot.
     pub(crate) vacant: Vec<BodyId>,
     pub(crate) settings: BuoyancySettings,
@@ -123,11 +123,11 @@ pub(crate) struct Bodies {
 }
 
 impl Bodies {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Rigid> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Placed> {
         self.slots.iter().flatten()
     }
 
-    fn find(&self, id: BodyId) -> Result<&Rigid> {
+    fn find(&self, id: BodyId) -> Result<&Placed> {
         let found = self.slots.get(id.index as usize).and_then(Option::as_ref).filter(|body| body.id == id);
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
     }
@@ -152,13 +152,13 @@ impl Bodies {
         })
     }
 
-    fn put(&mut self, body: Rigid) {
+    fn put(&mut self, body: Placed) {
         self.physics.insert(&body, &self.settings);
         let index = body.id.index as usize;
         self.slots[index] = Some(body);
     }
 
-    fn take(&mut self, id: BodyId) -> Result<Rigid> {
+    fn take(&mut self, id: BodyId) -> Result<Placed> {
         self.find(id)?;
         let body = self.slots[id.index as usize].take().expect("just found");
         self.physics.remove(id);
@@ -182,7 +182,7 @@ impl Bodies {
 #[derive(Clone, Copy)]
 pub struct BodyView<'a> {
     world: &'a World,
-    body: &'a Rigid,
+    body: &'a Placed,
 }
 
 impl<'a> BodyView<'a> {
@@ -242,7 +242,7 @@ impl World {
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
-        bodies.put(Rigid::new(id, form, traits, step::wrapped(pose)));
+        bodies.put(Placed::new(id, form, traits, step::wrapped(pose)));
         Ok(id)
     }
 
@@ -278,7 +278,7 @@ impl World {
     pub fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
         shape.check()?;
         let bodies = &mut self.state.bodies;
-        let Rigid { form, pose, .. } = bodies.find(id)?;
+        let Placed { form, pose, .. } = bodies.find(id)?;
         let (rotation, centre, pose) = (Vec2::from_angle(pose.angle), form.centre, *pose);
         let kept =
             |pixel: [i32; 2]| !shape.contains(Vec2::from(pose.position) + rotation.rotate(centre_of(pixel) - centre));
@@ -300,7 +300,7 @@ impl World {
                 ..pose
             };
             let id = if nth == 0 { id } else { bodies.new_id() };
-            bodies.put(Rigid { state: whole.state, ..Rigid::new(id, form, whole.traits, pose) });
+            bodies.put(Placed { state: whole.state, ..Placed::new(id, form, whole.traits, pose) });
             id
         });
         Ok(parts.collect())

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::gravity::Gravity;
 
-use super::{BodyId, BuoyancySettings, Control, Rigid};
+use super::{BodyId, BuoyancySettings, Control, Placed};
 use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::{Event, Settings};
@@ -26,19 +26,19 @@ impl Physics {
     }
 
     #[cfg(feature = "snapshot")]
-    pub(crate) fn from_cache(_: &(String, Vec<u8>), _: &[Option<Rigid>]) -> Option<Self> {
+    pub(crate) fn from_cache(_: &(String, Vec<u8>), _: &[Option<Placed>]) -> Option<Self> {
         None
     }
 
-    pub(crate) fn insert(&mut self, _: &Rigid, _: &BuoyancySettings) {}
+    pub(crate) fn insert(&mut self, _: &Placed, _: &BuoyancySettings) {}
 
     pub(super) fn remove(&mut self, _: BodyId) {}
 
-    pub(super) fn place(&mut self, _: &Rigid) {}
+    pub(super) fn place(&mut self, _: &Placed) {}
 
     pub(super) fn step(
         &mut self,
-        _: &mut [Option<Rigid>],
+        _: &mut [Option<Placed>],
         _: &mut Grid,
         _: &Gravity,
         _: &Settings,

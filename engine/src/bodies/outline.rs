@@ -1,11 +1,11 @@
 //! Reads the cells just outside a body's outline.
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cell, Cover, contact};
+use siltwater_kernels::cell::{Cell, Cover, Phase, contact};
 use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::material::{Material, Phase, phase_of};
+use siltwater_kernels::material::Material;
 
-use super::{BuoyancySettings, Rigid};
+use super::{BuoyancySettings, Placed};
 use crate::grid::Grid;
 use crate::shape::{cell_at, centre_of};
 
@@ -64,7 +64,7 @@ impl Surroundings<'_> {
             return self.grid.interior.contains(place).then_some(air);
         };
         let (cells, cover) = (&chunk.front.cells, chunk.covered(index));
-        let (phase, fill) = (phase_of(cells.phase[index]), cells.fill[index]);
+        let (phase, fill) = (cells.phase_at(index), cells.fill[index]);
         if phase.is_solid() || cover > 0.75 {
             return None;
         }
@@ -86,7 +86,7 @@ impl Surroundings<'_> {
     fn current(&self, point: Vec2) -> Option<Vec2> {
         let (chunk, index) = self.grid.find(cell_at(point))?;
         let cells = &chunk.front.cells;
-        let is_open = phase_of(cells.phase[index]).is_liquid() && chunk.covered(index) < Cover::FIRM;
+        let is_open = cells.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
         is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
     }
 
@@ -97,7 +97,7 @@ impl Surroundings<'_> {
     }
 
     /// Fills `touches` with one entry for each edge.
-    pub(super) fn feel(&self, body: &Rigid, gravity: Vec2, touches: &mut Vec<Touch>) {
+    pub(super) fn feel(&self, body: &Placed, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
         let mut chunks = self.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| self.grid.chunk(id));

@@ -8,7 +8,7 @@ use siltwater_kernels::gravity::Gravity;
 
 use super::form::Form;
 use super::terrain::Terrain;
-use super::{BodyId, BuoyancySettings, Control, Pose, Rigid};
+use super::{BodyId, BuoyancySettings, Control, Placed, Pose};
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::{Event, EventKind, Settings};
@@ -85,7 +85,7 @@ fn shape_of(form: &Form) -> SharedShape {
 }
 
 impl Physics {
-    pub(crate) fn insert(&mut self, body: &Rigid, settings: &BuoyancySettings) {
+    pub(crate) fn insert(&mut self, body: &Placed, settings: &BuoyancySettings) {
         let is_dynamic = body.traits.control == Control::Dynamic;
         let builder =
             if is_dynamic { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_velocity_based() };
@@ -105,7 +105,7 @@ impl Physics {
         self.world.remove_body(self.handles[id.index as usize]);
     }
 
-    pub(super) fn place(&mut self, body: &Rigid) {
+    pub(super) fn place(&mut self, body: &Placed) {
         let twin = &mut self.world.bodies[self.handles[body.id.index as usize]];
         twin.set_position(rapier::Pose::new(body.pose.position.into(), body.pose.angle), true);
         twin.set_linvel(Vec2::from(body.pose.velocity) * RATE, true);
@@ -114,7 +114,7 @@ impl Physics {
 
     pub(super) fn step(
         &mut self,
-        slots: &mut [Option<Rigid>],
+        slots: &mut [Option<Placed>],
         grid: &mut Grid,
         gravity: &Gravity,
         settings: &Settings,
@@ -153,7 +153,7 @@ impl Physics {
     }
 
     /// Hands rapier the force on a body, cut so that no point of it outruns the speed cap.
-    fn push(&mut self, body: &Rigid, gravity: &Gravity, settings: &Settings) {
+    fn push(&mut self, body: &Placed, gravity: &Gravity, settings: &Settings) {
         let [x, y, turn] = kick(body, gravity);
         let disturbed = body.resting_under.is_some_and(|[old_x, old_y, old_turn]| {
             Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * body.form.radius
@@ -182,7 +182,7 @@ impl Physics {
 }
 
 /// The change of velocity and of spin that gravity and matter ask for in this step.
-fn kick(body: &Rigid, gravity: &Gravity) -> [f32; 3] {
+fn kick(body: &Placed, gravity: &Gravity) -> [f32; 3] {
     let state = &body.state;
     let change =
         (Vec2::from(state.force) + Vec2::from(state.drag)) / body.mass() + gravity.at(body.pose.position.into());
@@ -226,7 +226,7 @@ impl rapier::EventHandler for Contacts {
 mod cache {
     use std::collections::BTreeMap;
 
-    use siltwater_kernels::cells::SIDE;
+    use siltwater_kernels::cell::SIDE;
 
     use super::*;
 
@@ -244,10 +244,11 @@ mod cache {
         }
 
         /// Nothing, unless the cache is of this layout and of these bodies.
-        pub(crate) fn from_cache((tag, bytes): &(String, Vec<u8>), slots: &[Option<Rigid>]) -> Option<Self> {
+        pub(crate) fn from_cache((tag, bytes): &(String, Vec<u8>), slots: &[Option<Placed>]) -> Option<Self> {
             let (world, handles, terrain): Stored = (tag == TAG).then(|| postcard::from_bytes(bytes).ok())??;
-            let has =
-                |body: &Rigid| handles.get(body.id.index as usize).is_some_and(|&handle| world.bodies.contains(handle));
+            let has = |body: &Placed| {
+                handles.get(body.id.index as usize).is_some_and(|&handle| world.bodies.contains(handle))
+            };
             let is_whole = terrain.iter().all(|(voxels, known)| {
                 world.colliders.get(*voxels).is_some_and(|collider| collider.shape().as_voxels().is_some())
                     && known.values().all(|rows| rows.len() == SIDE)

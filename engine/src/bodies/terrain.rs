@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
 use rapier2d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
-use siltwater_kernels::cells::{SIDE, contact};
-use siltwater_kernels::material::{Phase, phase_of};
+use siltwater_kernels::cell::{Phase, SIDE, contact};
 
 use crate::Rect;
 use crate::grid::{Bitmap, Chunk, ChunkId, Grid};
@@ -70,7 +69,7 @@ fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> Bitmap {
         return firm;
     }
     for [x, y] in area.cells().map(|place| place.map(|along| along as usize % SIDE)) {
-        let (index, phase) = (y * SIDE + x, phase_of(cells.phase[y * SIDE + x]));
+        let (index, phase) = (y * SIDE + x, cells.phase_at(y * SIDE + x));
         let is_ground = || {
             cells.contact[index] & contact::GROUNDED != 0
                 && (before[y] >> x & 1 != 0 || chunk.covered(index) < MOST_OVERLAP)

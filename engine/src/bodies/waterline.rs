@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Rigid;
+use super::Placed;
 use super::outline::{Open, Surroundings, Touch};
 use crate::shape::{cell_at, centre_of};
 
@@ -31,7 +31,7 @@ pub(super) struct Waterline {
 }
 
 impl Waterline {
-    pub(super) fn read(&mut self, body: &Rigid, touches: &[Touch], down: Vec2, world: &Surroundings) {
+    pub(super) fn read(&mut self, body: &Placed, touches: &[Touch], down: Vec2, world: &Surroundings) {
         let (centre, across) = (Vec2::from(body.pose.position), down.perp());
         let (mut top, mut bottom, mut half_width) = (0.0_f32, 0.0_f32, 0.5_f32);
         for touch in touches {

@@ -1,9 +1,9 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
-use siltwater_kernels::cells::{Cell, Cover, contact};
+use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
 use siltwater_kernels::gravity::Down;
 use siltwater_kernels::liquid::{MOST_PRELOAD, STIFFNESS};
-use siltwater_kernels::material::Phase;
 use siltwater_kernels::motion::FRESH;
 
 use crate::shape::centre_of;
@@ -35,7 +35,7 @@ impl State {
         for run in self.fresh_runs(&chunks) {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
-            if self.grid.cell(run.top).phase() != Phase::Liquid {
+            if !self.grid.cell(run.top).phase().flows() {
                 if floor.phase() == Phase::Fixed || floor.is_supported() {
                     self.stack(run);
                 }
@@ -76,7 +76,7 @@ impl State {
     fn fresh_kind(&self, place: [i32; 2]) -> Option<bool> {
         let (chunk, index) = self.grid.find(place)?;
         let cells = &chunk.front.cells;
-        (cells.motion[index] == FRESH).then(|| cells.phase[index] == Phase::Liquid as u8)
+        (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
     }
 
     /// The step to the cell below, and gravity along it.
@@ -93,13 +93,14 @@ impl State {
 
     /// Rests particles on each other.
     fn stack(&mut self, run: Run) {
-        let (mut load, mut depth) = (0.0, 0.0);
+        let (mut mass, mut height) = (0.0, 0.0);
         for place in (0..run.length).map(|depth| run.at(depth)) {
             let (gravity, materials) =
                 (self.down_at(place).1 * self.settings.hydrostatic_strength, &self.materials.table);
             self.grid.adjust(place, |cell| {
-                (load, depth) = (load + cell.fill * materials[usize::from(cell.material)].density, depth + cell.fill);
-                (cell.load, cell.depth, cell.pressure, cell.motion) = (load, depth, load * gravity, 0);
+                (mass, height) = (mass + cell.fill * materials[usize::from(cell.material)].density, height + cell.fill);
+                (cell.stress[COLUMN_MASS], cell.stress[COLUMN_HEIGHT]) = (mass, height);
+                (cell.pressure, cell.motion) = (mass * gravity, 0);
                 cell.com = run.down.map(|step| 0.5 * step as f32);
                 cell.contact = contact::ON_GROUND;
             });
@@ -118,9 +119,10 @@ impl State {
                 let weight = density * gravity * height;
                 // The step adds half a cell's weight to what it reports, but does not push with it.
                 let reference = *first_weight.get_or_insert(density * gravity);
-                let load = pressure + 0.5 * (density * gravity - reference);
-                cell.load = if height > 0.99 { load.clamp(0.0, MOST_PRELOAD * STIFFNESS * density) } else { 0.0 };
-                (cell.pressure, cell.motion) = (cell.load + 0.5 * weight, 0);
+                let preload = pressure + 0.5 * (density * gravity - reference);
+                cell.stress[PRELOAD] =
+                    if height > 0.99 { preload.clamp(0.0, MOST_PRELOAD * STIFFNESS * density) } else { 0.0 };
+                (cell.pressure, cell.motion) = (cell.stress[PRELOAD] + 0.5 * weight, 0);
                 cell.com = run.down.map(|step| 0.5 * (1.0 - height) * step as f32);
                 pressure += weight;
             });
@@ -149,7 +151,7 @@ impl State {
         sides.into_iter().find_map(|(depth, side)| {
             let [x, y] = run.at(depth);
             let cell = self.grid.cell([x + side * run.down[1], y + side * run.down[0]]);
-            let known = cell.phase() == Phase::Liquid && cell.motion != FRESH;
+            let known = cell.phase().flows() && cell.motion != FRESH;
             known.then(|| (cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(0.0))
         })
     }

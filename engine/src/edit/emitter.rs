@@ -1,8 +1,7 @@
 //! Sources and drains.
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cover, QUANTUM};
-use siltwater_kernels::material::Phase;
+use siltwater_kernels::cell::{Cover, Nature, Phase, QUANTUM};
 use siltwater_kernels::random::Dice;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
@@ -70,7 +69,7 @@ impl Emitter {
         check_range("rate", self.rate.as_slice(), Self::RATES)?;
         check_range("velocity", self.velocity.as_slice().as_flattened(), VELOCITIES)?;
         let Some(material) = self.material else { return Ok(()) };
-        if matches!(state.materials.require(material)?.phase, Phase::Air | Phase::Fixed) {
+        if !state.materials.require(material)?.phase.is_movable() {
             let name = state.materials.name(material).unwrap_or_default();
             return Err(Error::new(format!("a source or drain needs a material that moves, and `{name}` does not")));
         }
@@ -147,10 +146,10 @@ impl State {
 
     /// Shares `due` quanta evenly among the cells with room.
     fn spout(&mut self, emitter: &Emitter, material: MaterialId, due: u64, dice: Dice) {
-        let is_field = self.materials.table[usize::from(material.0)].phase == Phase::Liquid;
+        let is_field = self.materials.table[usize::from(material.0)].phase.flows();
         let room = |state: &Self, place: [i32; 2]| -> u64 {
             let (cell, cover) = (state.grid.cell(place), state.grid.covered(place));
-            let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase() == Phase::Liquid);
+            let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase().flows());
             let most = if is_field { MOST_PRESSED - cover } else { 1.0 };
             if mixes && cover < Cover::FIRM { quanta(most - cell.fill) } else { 0 }
         };
@@ -177,7 +176,7 @@ impl State {
             return due;
         }
         let is_free = |state: &Self, place: [i32; 2]| {
-            state.grid.cell(place).phase() <= Phase::Liquid && state.grid.covered(place) < Cover::FIRM
+            state.grid.cell(place).phase().is_open() && state.grid.covered(place) < Cover::FIRM
         };
         let (cells, velocity) = (emitter.shape.cells(self.grid.interior), self.outlet_velocity(emitter));
         let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
@@ -198,10 +197,10 @@ impl State {
         let cells = emitter.shape.cells(self.grid.interior);
         let mut first = 0;
         if emitter.rate.is_some() {
-            let wet = cells.clone().filter(|&place| self.grid.cell(place).phase() == Phase::Liquid).count();
+            let wet = cells.clone().filter(|&place| self.grid.cell(place).phase().flows()).count();
             let share = due / wet.max(1) as u64;
             for place in cells.clone() {
-                if self.grid.cell(place).phase() == Phase::Liquid {
+                if self.grid.cell(place).phase().flows() {
                     due -= self.drain_cell(emitter, place, share);
                 }
             }

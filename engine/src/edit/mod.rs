@@ -4,8 +4,7 @@ mod balance;
 pub(crate) mod emitter;
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cell, Cover};
-use siltwater_kernels::material::Phase;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::random::Dice;
 
@@ -168,11 +167,11 @@ impl State {
     }
 
     pub(crate) fn paint_cell(&mut self, place: [i32; 2], mut cell: Cell) {
-        let (cover, movable) = (self.grid.covered(place), cell.fill > 0.0 && cell.phase() != Phase::Fixed);
-        if movable && cover >= if cell.phase() == Phase::Liquid { Cover::SEALED } else { Cover::FIRM } {
+        let (cover, movable) = (self.grid.covered(place), cell.fill > 0.0 && cell.phase().is_movable());
+        if movable && cover >= if cell.phase().flows() { Cover::SEALED } else { Cover::FIRM } {
             return;
         }
-        if cell.phase() == Phase::Liquid {
+        if cell.phase().flows() {
             cell.fill = rounded(cell.fill * (1.0 - cover));
         }
         if movable && cell.velocity == [0.0; 2] {
@@ -188,7 +187,7 @@ impl State {
     fn push(&mut self, shape: Shape, impulse_at: impl Fn(Vec2) -> Vec2) {
         for place in shape.cells(self.grid.interior) {
             let cell = self.grid.cell(place);
-            if cell.fill > 0.0 && cell.phase() != Phase::Fixed {
+            if cell.fill > 0.0 && cell.phase().is_movable() {
                 let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
                 let velocity = (Vec2::from(cell.velocity) + change).clamp_length_max(self.settings.speed_cap);
                 self.grid.adjust(place, |cell| cell.velocity = velocity.into());

@@ -1,9 +1,8 @@
 //! The fish's phase of a step: sort, gather, then move in parallel batches.
 
 use glam::Vec2;
-use siltwater_kernels::cells::{Cover, SIDE};
+use siltwater_kernels::cell::{Cover, SIDE};
 use siltwater_kernels::fish::{self, Bins, FishState, Habitat, Medium, Shoal};
-use siltwater_kernels::material::phase_of;
 use siltwater_kernels::random::Dice;
 use siltwater_profiling::Stage;
 
@@ -30,7 +29,7 @@ impl Habitat for Grid {
             return if self.interior.contains(place) { Medium::Air } else { Medium::Solid };
         };
         let (cells, cover) = (&chunk.front.cells, chunk.covered(index));
-        if phase_of(cells.phase[index]).is_solid() || cover >= Cover::FIRM {
+        if cells.phase_at(index).is_solid() || cover >= Cover::FIRM {
             Medium::Solid
         } else if cells.fill[index] > 0.5 * (1.0 - cover) {
             Medium::Liquid

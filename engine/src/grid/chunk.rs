@@ -2,8 +2,8 @@
 
 use std::sync::Weak;
 
-use siltwater_kernels::cells::{AREA, Cells, Cover, Floats, Part, SIDE};
-use siltwater_kernels::material::{MaterialSet, Phase};
+use siltwater_kernels::cell::{AREA, Cells, Cover, Floats, Nature, Part, SIDE};
+use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::summary::Summary;
 
 use super::BOUNDARY;
@@ -57,7 +57,7 @@ impl Layer {
     /// Each material in a cell, with its fill.
     #[inline]
     pub(crate) fn contents(&self, index: usize) -> impl Iterator<Item = (u8, f32)> {
-        let is_mix = !self.parts.is_empty() && self.cells.phase[index] == Phase::Liquid as u8;
+        let is_mix = !self.parts.is_empty() && self.cells.phase_at(index).flows();
         let whole = (!is_mix).then(|| (self.cells.material[index], self.cells.fill[index]));
         let parts = self.parts.iter().map(move |part| (part.material, part.fill[index]));
         whole.into_iter().chain(parts).filter(|&(_, fill)| fill > 0.0)

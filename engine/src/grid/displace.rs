@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use siltwater_kernels::cells::{Cell, Cover, QUANTUM, SIDE};
-use siltwater_kernels::material::Phase;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, QUANTUM, SIDE};
 
 use super::Grid;
 use crate::ledger::{quanta, rounded};
@@ -28,7 +27,7 @@ impl Grid {
     /// The level of a cell that can take liquid now.
     fn level(&self, place: Place) -> Option<f32> {
         let (cell, cover) = (self.cell(place), self.covered(place));
-        (cell.phase() <= Phase::Liquid && cover < Cover::SEALED).then_some(cell.fill + cover)
+        (cell.phase().is_open() && cover < Cover::SEALED).then_some(cell.fill + cover)
     }
 
     /// Moves `amount` of whatever liquids are in one cell into another.
@@ -70,7 +69,7 @@ impl Grid {
     fn surplus(&self, place: Place) -> f32 {
         let (cell, cover) = (self.cell(place), self.covered(place));
         let fits = if cover < Cover::SEALED { rounded(1.0 - cover) } else { 0.0 };
-        if cell.phase() == Phase::Liquid { (cell.fill - fits).max(0.0) } else { 0.0 }
+        if cell.phase().flows() { (cell.fill - fits).max(0.0) } else { 0.0 }
     }
 
     /// Cells in order of their distance from `starts`. The search goes on from a cell that `passes`.
@@ -94,12 +93,9 @@ impl Grid {
         let most = (32.0 + left * SEARCH_PER_CELL).min(MOST_SEARCHED) as usize;
         let (mut rooms, mut lake, mut shore) = (Vec::new(), Vec::new(), Vec::new());
         self.search(crowded, most, |place| {
-            let (is_wet, level) = (self.cell(place).phase() == Phase::Liquid, self.level(place));
-            let by_lake = || {
-                sides_of(place)
-                    .iter()
-                    .any(|&side| self.cell(side).phase() == Phase::Liquid && self.covered(side) == 0.0)
-            };
+            let (is_wet, level) = (self.cell(place).phase().flows(), self.level(place));
+            let by_lake =
+                || sides_of(place).iter().any(|&side| self.cell(side).phase().flows() && self.covered(side) == 0.0);
             match level {
                 // Air that only touches the body may be the inside of a hull, and is the last resort.
                 Some(level) if level < 0.9 && !is_wet && !by_lake() => shore.push((place, 1.0 - level)),
@@ -131,7 +127,7 @@ impl Grid {
         let mut free = None;
         self.search(&[from], GRAIN_SEARCH, |place| {
             let phase = self.cell(place).phase();
-            free = (phase <= Phase::Liquid && self.covered(place) < Cover::BEARING).then_some(place);
+            free = (phase.is_open() && self.covered(place) < Cover::BEARING).then_some(place);
             free.is_none().then_some(phase != Phase::Fixed)
         });
         if let Some(to) = free {

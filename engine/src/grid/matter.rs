@@ -1,7 +1,6 @@
 //! Puts matter into cells and takes it out, between steps. Places must be in the interior.
 
-use siltwater_kernels::cells::Cell;
-use siltwater_kernels::material::Phase;
+use siltwater_kernels::cell::{Cell, Nature, Phase};
 
 use super::{Grid, Layer};
 
@@ -47,7 +46,7 @@ impl Grid {
     pub(crate) fn lift(&mut self, place: [i32; 2]) {
         let (id, index) = self.locate(place);
         let chunk = self.edit(id);
-        chunk.status.walls -= u32::from(chunk.front.cells.phase[index] == Phase::Fixed as u8);
+        chunk.status.walls -= u32::from(chunk.front.cells.phase_at(index).is_fixed());
         chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
         chunk.front.cells.set(index, &Cell::AIR);
     }
@@ -88,7 +87,7 @@ impl Grid {
     pub(crate) fn take(&mut self, place: [i32; 2], material: u8, amount: f32) {
         let (id, index) = self.locate(place);
         let layer = &mut self.edit(id).front;
-        if layer.cells.phase[index] == Phase::Liquid as u8 {
+        if layer.cells.phase_at(index).flows() {
             layer.change_liquid(index, material, -amount);
         } else if amount < layer.cells.fill[index] {
             layer.cells.fill[index] -= amount;

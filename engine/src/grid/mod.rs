@@ -6,8 +6,8 @@ mod matter;
 
 use std::sync::Weak;
 
-use siltwater_kernels::cells::{Cell, SIDE};
-use siltwater_kernels::material::{MAX_MATERIALS, Phase};
+use siltwater_kernels::cell::{Cell, Phase, SIDE};
+use siltwater_kernels::material::MAX_MATERIALS;
 
 use crate::ledger::{Ledger, quanta};
 use crate::{MaterialId, Rect};

@@ -1,8 +1,8 @@
 //! A chunk to its record and back.
 
-use siltwater_kernels::cells::{AREA, Cell, Cover, Floats, Part, SIDE};
+use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Part, Phase, SIDE};
 use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::material::{Material, Phase};
+use siltwater_kernels::material::Material;
 use siltwater_kernels::summary::Summary;
 
 use super::{damaged, ensure, records};
@@ -18,18 +18,11 @@ const BOUNDS: [f32; NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
 pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
     let (mut numbers, mut bytes) = (vec![0.0; NUMBERS * AREA], vec![0; BYTES * AREA]);
     for index in 0..AREA {
-        let cell = chunk.front.cells.get(index);
-        let Cell { fill, com, velocity, pressure, load, depth, impact, .. } = cell;
-        for (plane, number) in
-            [fill, com[0], com[1], velocity[0], velocity[1], pressure, load, depth, impact].into_iter().enumerate()
-        {
-            numbers[plane * AREA + index] = number;
-        }
-        for (plane, byte) in
-            [cell.material, cell.motion, cell.contact, cell.shade, cell.ends, cell.ambient].into_iter().enumerate()
-        {
-            bytes[plane * AREA + index] = byte;
-        }
+        // The phase follows from the material. A new plane does not compile here, for it needs a new format.
+        let (own_numbers, [_, own_bytes @ ..]): ([f32; NUMBERS], [u8; BYTES + 1]) =
+            chunk.front.cells.get(index).flatten();
+        own_numbers.into_iter().enumerate().for_each(|(plane, number)| numbers[plane * AREA + index] = number);
+        own_bytes.into_iter().enumerate().for_each(|(plane, byte)| bytes[plane * AREA + index] = byte);
     }
     let (summary, status) = (chunk.front.summary, chunk.status);
     let cover = chunk.cover.iter().flat_map(|cover| [&cover.share, &cover.velocity[0], &cover.velocity[1]]);
@@ -57,26 +50,9 @@ fn is_fill(fill: f32) -> bool {
 
 fn cell(record: &records::Chunk, index: usize, materials: &[Material]) -> Option<Cell> {
     let numbers: [f32; NUMBERS] = std::array::from_fn(|plane| record.numbers[plane * AREA + index]);
-    let [material, motion, contact, shade, ends, ambient] =
-        std::array::from_fn(|plane| record.bytes[plane * AREA + index]);
-    let [fill, com_x, com_y, speed_x, speed_y, pressure, load, depth, impact] = numbers;
-    let (phase, com, velocity) = (materials.get(usize::from(material))?.phase, [com_x, com_y], [speed_x, speed_y]);
-    let cell = Cell {
-        phase: phase as u8,
-        material,
-        motion,
-        fill,
-        com,
-        velocity,
-        pressure,
-        load,
-        depth,
-        impact,
-        contact,
-        shade,
-        ends,
-        ambient,
-    };
+    let phase = materials.get(usize::from(record.bytes[index]))?.phase;
+    let bytes = (0..BYTES).map(|plane| record.bytes[plane * AREA + index]);
+    let cell @ Cell { fill, contact, ambient, .. } = Cell::unflatten(numbers, [phase as u8].into_iter().chain(bytes));
     let fits = match phase {
         Phase::Air => cell == Cell::AIR,
         Phase::Liquid => fill > 0.0 && contact == 0,

@@ -6,7 +6,7 @@ use super::world::{named, tuned};
 use super::{damaged, ensure, records};
 use crate::bodies::form::Form;
 use crate::bodies::physics::{self, Physics};
-use crate::bodies::{Bodies, MOST_BODIES, Rigid, Traits};
+use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
 use crate::error::{Result, check_range};
 use crate::fish::{Fishery, MOST_FISH, check_radii};
 use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
@@ -52,7 +52,7 @@ fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
 }
 
 pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
-    let body = |body: &Rigid| {
+    let body = |body: &Placed| {
         let (mask, Traits { density, control, buoyancy, color }) = (&body.form.mask, body.traits);
         records::Body {
             id: body.id.to_bits(),
@@ -111,7 +111,7 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         )?;
         let (id, traits) =
             (BodyId::from_bits(stored.id), Traits { density: stored.density, control, buoyancy, color: stored.color });
-        let mut body = Rigid::new(id, Arc::new(Form::new(mask, &bodies.settings)), traits, pose(stored.pose)?);
+        let mut body = Placed::new(id, Arc::new(Form::new(mask, &bodies.settings)), traits, pose(stored.pose)?);
         (body.stamped, body.resting_under) = (stored.stamped.map(pose).transpose()?, stored.resting_under);
         (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
         numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);

@@ -1,6 +1,6 @@
 //! A world to its record and back. All that comes back is checked as if a host had passed it in.
 
-use siltwater_kernels::material::phase_of;
+use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::{cells, dwellers, ensure, records};

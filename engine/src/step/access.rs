@@ -16,12 +16,11 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Graph, JobId};
-use siltwater_kernels::cells::{Cell, Cells, Cover, Part, SIDE};
-use siltwater_kernels::material::{MaterialSet, Phase, phase_of};
-use siltwater_kernels::moves::{BORDER, Place, Region};
+use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Phase, SIDE, phase_of};
+use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::moves::{Place, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
-use siltwater_kernels::{read_cell, write_cell};
 
 use super::machinery::Crew;
 use crate::grid::{CHUNK, Chunk, ChunkId, Grid, Layer};
@@ -206,7 +205,7 @@ impl<'a> Bordered<'a> {
         if x | y < SIDE {
             return Some((self.own, index));
         }
-        assert!(place.iter().all(|along| (-BORDER..CHUNK + BORDER).contains(along)));
+        assert!(place.iter().all(|along| (-REACH..CHUNK + REACH).contains(along)));
         let [x, y] = place.map(|along| (along + CHUNK) as usize);
         Some((self.layers[y / SIDE * 3 + x / SIDE]?, index))
     }
@@ -273,19 +272,19 @@ impl Region for Bordered<'_> {
     #[inline(always)]
     fn get(&self, place: Place) -> Cell {
         let (cells, index) = self.cell(place);
-        owned!(read_cell!((*cells), index))
+        owned!(Cells::read(cells, index))
     }
 
     #[inline(always)]
     fn set(&mut self, place: Place, cell: &Cell) {
         let (cells, index) = self.cell(place);
-        owned!(write_cell!((*cells), index, cell));
+        owned!(Cells::write(cells, index, cell));
     }
 
     fn pour(&mut self, from: Place, to: Place, amount: f32) {
         let (mut source, mut target, mut left) = (self.get(from), self.get(to), amount);
         if target.fill == 0.0 {
-            target = Cell { fill: 0.0, com: [0.0; 2], load: 0.0, depth: 0.0, ..source };
+            target = Cell { fill: 0.0, com: [0.0; 2], stress: [0.0; 2], ..source };
         }
         while left > 0.0 {
             let (material, available) = self.largest_part(from).unwrap_or((source.material, left));
@@ -333,7 +332,7 @@ mod tests {
         ready.run(&mut machinery.crew, 3, |_, _, grant| match grant {
             Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
             Grant::Moves(region) => {
-                for place in [-BORDER, 0, CHUNK + BORDER - 1].map(|x| [x, 1]) {
+                for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
                     if region.phase(place).is_some() {
                         let cell = region.get(place);
                         region.set(place, &Cell { pressure: cell.pressure + 1.0, ..cell });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use siltwater_jobs::{Executor, Inline, Pool, Runner};
-use siltwater_kernels::cells::AREA;
+use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{grains, liquid};
 use siltwater_profiling::Timers;

@@ -2,10 +2,11 @@
 
 use super::Batch;
 use super::sliding::Footing;
-use super::support::TOUCHING;
-use crate::cells::{Cells, contact, put, put_bytes, put_pair};
+use super::support::SEATED;
+use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
+use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::material::{AIR_DRAG, code};
+use crate::material::AIR_DRAG;
 use crate::motion::{self, Signs};
 use crate::random::Dice;
 use crate::window::{At, greatest, least};
@@ -33,7 +34,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let immersion = batch.immersion();
     let column = batch.column(&immersion, com_down, fall);
     let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
-    let pressure = column.load.max(0.0).keep(held) * gravity_down * settings.hydrostatic_strength + p.impact.get(at);
+    let pressure = column.mass.max(0.0).keep(held) * gravity_down * settings.hydrostatic_strength + p.impact.get(at);
 
     let mut force = batch.pressure_push();
     let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
@@ -62,7 +63,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let pull = gravity_down * column.weight + force_down;
     let (below_side, below_fall) = batch.velocity(below);
     // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
-    let below_fall = below_fall.keep(p.phase.get::<L>(below).lt(code::FIXED));
+    let below_fall = below_fall.keep(!p.phases::<L>(below).is_fixed());
     let afloat = column.floats | (held & column.weight.le(0.0));
     let supported = held & (afloat | (fall + pull).ge(0.0) | (!column.touches & Mask::splat(batch.is_rigid())));
     let mut landing = fall.max(0.0).keep(supported & column.touches);
@@ -81,7 +82,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     // Sideways: slide over the support, or fly.
     let free_side = side + gravity_side * column.weight.keep(!column.floats) + force_side;
     if (supported & batch.lanes).any() {
-        let ground = below_side.keep(p.phase.get::<L>(below).ge(code::RIGID) & !column.floats);
+        let ground = below_side.keep(p.phases::<L>(below).keeps_shape() & !column.floats);
         let ground = if batch.is_rigid() { column.touches.select(ground, side) } else { ground };
         let coin = toss(dice);
         let viscous = motion::viscous_share(state);
@@ -103,7 +104,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let (side, mut fall) = down.split(settings.restrain(free).flush());
 
     // A particle that reaches the ground in this step stays in its cell, and may bounce.
-    let arrives = column.on_ground & com_down.lt(TOUCHING) & (com_down + fall).ge(TOUCHING) & !supported;
+    let arrives = column.on_ground & com_down.lt(SEATED) & (com_down + fall).ge(SEATED) & !supported;
     (com_side, com_down) = (advance(com_side, side), advance(com_down, fall));
     com_down = column.on_ground.select(com_down.min(0.5), com_down);
     let rebound = fall * p.elasticity.get(below) * (material.elasticity * settings.elasticity);
@@ -130,8 +131,8 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     put_pair(&mut cells.velocity, index, lanes, velocity);
     put_pair(&mut cells.com, index, lanes, down.join(com_side, com_down).flush());
     put(&mut cells.pressure, index, lanes, pressure.flush());
-    put(&mut cells.load, index, lanes, column.load.flush());
-    put(&mut cells.depth, index, lanes, column.depth);
+    put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
+    put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
     put(&mut cells.impact, index, lanes, batch.next_impact(landing));
     put_bytes(&mut cells.motion, index, lanes, motion::advance(state, &signs, settings));
     put_bytes(&mut cells.contact, index, lanes, column.contact.keep(supported) + queued);

@@ -16,10 +16,10 @@ use bytemuck::Zeroable;
 
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
-use crate::cells::Cells;
+use crate::cell::{Cells, Nature, Phase, Phases};
 use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
-use crate::material::{Material, Phase, code};
+use crate::material::Material;
 use crate::random::Dice;
 use crate::settings::Settings;
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
@@ -38,8 +38,8 @@ struct Planes {
     com: PairPlane,
     velocity: PairPlane,
     /// These three are zero but in particles.
-    load: Plane,
-    depth: Plane,
+    column_mass: Plane,
+    column_height: Plane,
     impact: Plane,
     /// The contact byte without its queue. A wall has full support.
     contact: Plane,
@@ -51,6 +51,13 @@ struct Planes {
     spare: Plane,
     ends: Plane<u8>,
     ambient: Plane<u8>,
+}
+
+impl Planes {
+    #[inline(always)]
+    fn phases<L: Lanes>(&self, at: At) -> Phases<L> {
+        Phases(self.phase.get(at))
+    }
 }
 
 /// One worker's memory for particle steps.
@@ -113,12 +120,12 @@ impl<L: Lanes> Batch<'_, L> {
     /// Whether a cell stops these particles. A particle liquid sinks through a lighter one.
     #[inline(always)]
     fn firm(&self, at: At) -> Mask<L> {
-        let phase = self.p.phase.get::<L>(at);
-        let solid = phase.ge(code::GRAIN);
+        let phase = self.p.phases::<L>(at);
+        let solid = phase.bears();
         if !self.is_fluid() {
             return solid;
         }
-        solid | (phase.eq(code::PARTICLE_LIQUID) & self.p.density.get::<L>(at).ge(self.material.density))
+        solid | (phase.is_particle_liquid() & self.p.density.get::<L>(at).ge(self.material.density))
     }
 
     /// The fill of a liquid that these particles can move through.
@@ -206,10 +213,10 @@ impl<'a> Batches<'a> {
     #[inline(always)]
     fn step<L: Lanes>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, spot: Spot, dice: (Dice, [i32; 2])) {
         let (at, index) = (spot.at(), spot.index());
-        let (phase, ids) = (Real::<L>::load_bytes(&front.phase[index..]), Real::load_bytes(&front.material[index..]));
+        let (phase, ids) = (front.phases::<L>(index), Real::load_bytes(&front.material[index..]));
         let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);
         direction.store_bytes(&mut directions);
-        let mut waiting = phase.gt(code::LIQUID) & phase.lt(code::FIXED);
+        let mut waiting = phase.is_particle();
         while waiting.any() {
             let lane = waiting.bits().trailing_zeros() as usize % BLOCK;
             let id = front.material[index + lane];

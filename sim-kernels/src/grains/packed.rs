@@ -1,13 +1,13 @@
 //! The inside of a heap at rest, where no force can move a grain. Only weight and wetness pass through it.
 
 use super::immersion::OPEN_WATER;
-use super::support::TOUCHING;
+use super::support::SEATED;
 use super::{Batch, Down, Planes};
 use crate::blocks::{ACROSS, Blocks, walk};
-use crate::cells::contact::ON_GROUND;
-use crate::cells::{Cells, load_pair, put, put_bytes};
+use crate::cell::contact::ON_GROUND;
+use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
+use crate::cell::{Cells, Phase, load_pair, put, put_bytes};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
-use crate::material::Phase;
 use crate::window::{Neighbourhood, ROWS};
 
 /// How far a packed grain looks, whichever way is down.
@@ -50,9 +50,9 @@ fn resting_kind<L: Lanes>(cells: &Cells, first: usize, down: Down) -> u8 {
     }
     for index in (0..BLOCK / L::WIDTH).map(|nth| first + nth * L::WIDTH) {
         let com = load_pair::<L>(&cells.com, index);
-        let lies = down.split(com).1.ge(TOUCHING) & com.major().le(0.5) & Real::load(&cells.fill[index..]).eq(1.0);
+        let lies = down.split(com).1.ge(SEATED) & com.major().le(0.5) & Real::load(&cells.fill[index..]).eq(1.0);
         let unrest = load_pair::<L>(&cells.velocity, index).span() + Real::load(&cells.impact[index..]);
-        if !(lies & unrest.eq(0.0) & Real::<L>::load(&cells.load[index..]).gt(0.0)).all() {
+        if !(lies & unrest.eq(0.0) & Real::<L>::load(&cells.stress[COLUMN_MASS][index..]).gt(0.0)).all() {
             return 0;
         }
     }
@@ -66,8 +66,8 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, blocks: &Bl
         for (part, source) in run.split(hood) {
             walk!(for spot in [part] => {
                 let (at, index, cells) = (spot.at(), spot.index(), source.cells);
-                p.load.set(at, Real::<L>::load(&cells.load[index..]));
-                p.depth.set(at, Real::<L>::load(&cells.depth[index..]));
+                p.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]));
+                p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]));
                 p.ends.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ends[index..index + L::WIDTH]);
                 p.ambient.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ambient[index..index + L::WIDTH]);
             });
@@ -80,11 +80,11 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, blocks: &Bl
 #[inline(always)]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) {
     let (p, settings, immersion) = (batch.p, batch.settings, batch.immersion());
-    let load = p.load.get::<L>(batch.above) + (batch.material.density - immersion.density * settings.buoyancy);
+    let mass = p.column_mass.get::<L>(batch.above) + (batch.material.density - immersion.density * settings.buoyancy);
     let gravity = batch.down.split(Pair::<L>::splat(batch.field.uniform)).1;
-    put(&mut cells.pressure, index, None, (load.max(0.0) * gravity * settings.hydrostatic_strength).flush());
-    put(&mut cells.load, index, None, load.flush());
-    put(&mut cells.depth, index, None, p.depth.get::<L>(batch.above) + 1.0);
+    put(&mut cells.pressure, index, None, (mass.max(0.0) * gravity * settings.hydrostatic_strength).flush());
+    put(&mut cells.stress[COLUMN_MASS], index, None, mass.flush());
+    put(&mut cells.stress[COLUMN_HEIGHT], index, None, p.column_height.get::<L>(batch.above) + 1.0);
     put(&mut cells.impact, index, None, Real::<L>::splat(0.0));
     put_bytes(&mut cells.ends, index, None, immersion.ends);
     put_bytes(&mut cells.ambient, index, None, immersion.ambient);

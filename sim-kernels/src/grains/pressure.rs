@@ -4,8 +4,9 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::{Batch, Planes};
 use crate::blocks::{Blocks, walk};
+use crate::cell::Nature;
 use crate::lanes::{Lanes, Pair, Real};
-use crate::material::{Material, code};
+use crate::material::Material;
 use crate::settings::Settings;
 use crate::window::{At, total};
 
@@ -65,15 +66,15 @@ impl<L: Lanes> Batch<'_, L> {
 
     #[inline(always)]
     fn rise(&self, to: At) -> Real<L> {
-        let phase = self.p.phase.get::<L>(to);
-        (self.p.impact.get::<L>(to) - self.p.impact.get(self.at)).keep(phase.gt(code::LIQUID) & phase.lt(code::FIXED))
+        let phase = self.p.phases::<L>(to);
+        (self.p.impact.get::<L>(to) - self.p.impact.get(self.at)).keep(phase.is_particle())
     }
 
     /// The next step's pressure, after a landing at `speed`.
     #[inline(always)]
     pub(super) fn next_impact(&self, speed: Real<L>) -> Real<L> {
         let (p, above) = (self.p, self.above);
-        let resting = p.phase.get::<L>(above).eq(code::PARTICLE_LIQUID) & p.contact.get::<L>(above).gt(0.0);
+        let resting = p.phases::<L>(above).is_particle_liquid() & p.contact.get::<L>(above).gt(0.0);
         let weight = (p.density.get::<L>(above) * p.fill.get(above) * self.gravity(self.at).1).keep(resting);
         let landing = speed * speed * p.fill.get(self.at) * impact_pressure(self.material, self.settings);
         let sum = p.impact.get::<L>(self.at) + weight * (INJECTION * self.settings.hydrostatic_strength) + landing;

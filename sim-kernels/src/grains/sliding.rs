@@ -4,8 +4,8 @@
 //! The slope is read from the weight in the columns nearby, so it is the gradient of the pressure of weight.
 
 use super::{Batch, Down};
+use crate::cell::Nature;
 use crate::lanes::{Lanes, Mask, Real};
-use crate::material::code;
 use crate::window::At;
 
 /// The cells each way over which a slope is judged.
@@ -73,13 +73,13 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn slope(&self, side: isize) -> (Real<L>, Real<L>) {
         let (p, (fall, step)) = (self.p, self.down.steps());
-        let here = p.depth.get::<L>(self.at) - OWN_HEIGHT;
+        let here = p.column_height.get::<L>(self.at) - OWN_HEIGHT;
         let (mut drop, mut cliff, mut visible) = (Real::splat(0.0), Real::splat(0.0), self.lanes);
         for distance in 1..=REACH {
             let at = self.at.reach(side * step * distance);
-            visible = visible & p.phase.get::<L>(at).lt(code::RIGID);
+            visible = visible & !p.phases::<L>(at).keeps_shape();
             let mut open = visible & !self.is_ground(at);
-            let mut height = p.depth.get::<L>(at).keep(!open);
+            let mut height = p.column_height.get::<L>(at).keep(!open);
             for down in 1..=DEEPEST_DROP as isize {
                 if !open.any() {
                     break;
@@ -125,13 +125,13 @@ impl<L: Lanes> Batch<'_, L> {
         let forwards = preference.gt(0.0) | (preference.eq(0.0) & footing.coin);
         let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
         let speed = (speed * heading).max(0.0);
-        let thickness = (self.p.depth.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
+        let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
         let (friction, on_floor) =
-            (self.friction(speed, footing.pressure), self.p.phase.get::<L>(self.below).ge(code::RIGID));
+            (self.friction(speed, footing.pressure), self.p.phases::<L>(self.below).keeps_shape());
         let friction =
             on_floor.select((friction * FLOOR_FRICTION).sqrt().max(friction), friction) / (1.0 + thickness * THINNING);
         // A cliff gives way at its foot and crumbles at its top. Were its face pushed out too, it would fly apart.
-        let in_face = forwards.select(cliffs[1], cliffs[0]).min(self.p.depth.get::<L>(self.at) - 1.0);
+        let in_face = forwards.select(cliffs[1], cliffs[0]).min(self.p.column_height.get::<L>(self.at) - 1.0);
         let in_face = in_face.keep(!on_floor & Mask::splat(!self.is_fluid())) * (1.0 / CLIFF_FOOT);
         let most = (1.0 - in_face).max(0.0) * MOST_LEAN;
         let lean = ((slope - friction) / (1.0 + (friction * slope).max(0.0))).clamp(-1.0, most);

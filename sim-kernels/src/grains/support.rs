@@ -2,13 +2,13 @@
 
 use super::Batch;
 use super::immersion::Immersion;
-use crate::cells::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
+use crate::cell::Nature;
+use crate::cell::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
 use crate::lanes::{Lanes, Mask, Real};
-use crate::material::code;
 use crate::window::At;
 
 /// A particle whose centre of mass is this low in its cell touches the one below.
-pub(super) const TOUCHING: f32 = 0.49;
+pub(super) const SEATED: f32 = 0.49;
 /// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
 pub(crate) const PLUNGE: f32 = 0.15;
 /// A floating column may be out of balance by this many cells of liquid. Below half a cell it would bob for ever.
@@ -20,8 +20,8 @@ const MOST_LIFT: f32 = 2.0;
 
 /// A particle's place in its column.
 pub(super) struct Column<L: Lanes> {
-    pub(super) load: Real<L>,
-    pub(super) depth: Real<L>,
+    pub(super) mass: Real<L>,
+    pub(super) height: Real<L>,
     /// The share of gravity that buoyancy leaves.
     pub(super) weight: Real<L>,
     /// The contact byte that the particle has if it stays where it is.
@@ -40,22 +40,22 @@ impl<L: Lanes> Batch<'_, L> {
         let (fill, gravity) = (p.fill.get::<L>(at), self.gravity(at).1);
         let lift = immersion.density * self.settings.buoyancy;
         let borne = self.firm(above)
-            & (self.down.split(p.com.get::<L>(above)).1.ge(TOUCHING) | lift.gt(0.0) | Mask::splat(self.is_rigid()));
+            & (self.down.split(p.com.get::<L>(above)).1.ge(SEATED) | lift.gt(0.0) | Mask::splat(self.is_rigid()));
         // What rises off a column does not pull at it, unless they are one piece.
-        let from_above = p.load.get::<L>(above).keep(borne);
+        let from_above = p.column_mass.get::<L>(above).keep(borne);
         let from_above = self.same(above).select(from_above, from_above.max(0.0));
-        let load = from_above + fill * (self.material.density - lift);
-        let depth = fill + p.depth.get::<L>(above).keep(borne);
+        let mass = from_above + fill * (self.material.density - lift);
+        let height = fill + p.column_height.get::<L>(above).keep(borne);
         let own_weight = 1.0 - lift * (1.0 / self.material.density);
         let weight =
-            own_weight.gt(0.0).select(own_weight, load.over(fill * self.material.density).clamp(-MOST_LIFT, 1.0));
+            own_weight.gt(0.0).select(own_weight, mass.over(fill * self.material.density).clamp(-MOST_LIFT, 1.0));
 
         let has_room = self.same(below) & p.fill.get::<L>(below).lt(1.0);
         let sealed = self.liquid(below).gt(0.0) & immersion.density.eq(0.0) & speed_down.lt(PLUNGE);
         let (is_pocket, around) = if sealed.any() { self.pocket() } else { (sealed, fill) };
         let sealed = sealed & is_pocket & Mask::splat(!self.is_rigid());
         let on_firm = (self.firm(below) & !has_room) | sealed;
-        let touches = on_firm & com_down.ge(TOUCHING);
+        let touches = on_firm & com_down.ge(SEATED);
         // Around a point source, matter at the centre rests on the matter that comes from the other side.
         let grounded = f32::from(ON_GROUND);
         let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, p.contact.get(below));
@@ -71,11 +71,11 @@ impl<L: Lanes> Batch<'_, L> {
 
         let under = (p.density.get::<L>(below) * self.settings.buoyancy).keep(self.liquid(below).gt(0.5));
         let slack = (under.max(lift) * DRAUGHT_SLACK).keep(!immersion.drowned);
-        let balanced = load.le(slack) | (immersion.wedged & !immersion.drowned & load.lt(under * depth));
+        let balanced = mass.le(slack) | (immersion.wedged & !immersion.drowned & mass.lt(under * height));
         let floats = under.gt(self.material.density) & balanced & speed_down.abs().lt(FLOATING_SPEED);
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
-        let stays = (load.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
-        Column { load, depth, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
+        let stays = (mass.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
+        Column { mass, height, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
     }
 
     /// Whether the cell below has particles around it, and the best contact byte among them. Liquid there bears dry
@@ -85,8 +85,8 @@ impl<L: Lanes> Batch<'_, L> {
         let (fall, side) = self.down.steps();
         let (mut count, mut contact) = (Real::splat(0.0), Real::splat(0.0));
         for step in [fall - side, fall + side, 2 * fall] {
-            let (at, phase) = (self.at.reach(step), self.p.phase.get::<L>(self.at.reach(step)));
-            count = count + (phase.ge(code::GRAIN) & phase.lt(code::FIXED)).one();
+            let (at, phase) = (self.at.reach(step), self.p.phases::<L>(self.at.reach(step)));
+            count = count + phase.is_loose_solid().one();
             contact = contact.max(self.p.contact.get(at));
         }
         (count.gt(0.0), contact)
@@ -95,6 +95,6 @@ impl<L: Lanes> Batch<'_, L> {
     /// The contact byte of a neighbour that is one piece with this particle.
     #[inline(always)]
     fn bond(&self, at: At) -> Real<L> {
-        self.p.contact.get::<L>(at).keep(self.same(at) & self.p.phase.get::<L>(at).eq(code::RIGID))
+        self.p.contact.get::<L>(at).keep(self.same(at) & self.p.phases::<L>(at).is_rigid())
     }
 }

@@ -5,9 +5,9 @@ use super::immersion::{AT_LIQUID, AT_WALL};
 use super::sliding::DEEPEST_DROP;
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
-use crate::cells::{Cells, Cover, contact, load_pair};
+use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
+use crate::cell::{Cells, Cover, Nature, Phase, contact, load_pair};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
-use crate::material::code;
 use crate::window::{Neighbourhood, Source, Spot};
 
 /// The chunk's blocks that hold particles.
@@ -15,8 +15,8 @@ use crate::window::{Neighbourhood, Source, Spot};
 pub(super) fn particles<L: Lanes>(cells: &Cells) -> Blocks {
     let mut own = Blocks::NONE;
     walk!(for spot in Blocks::ALL.within(0) => {
-        let phase = Real::<L>::load_bytes(&cells.phase[spot.index()..]);
-        own.0[spot.y] |= u16::from((phase.gt(code::LIQUID) & phase.lt(code::FIXED)).any()) << (spot.x / BLOCK);
+        let phase = cells.phases::<L>(spot.index());
+        own.0[spot.y] |= u16::from(phase.is_particle().any()) << (spot.x / BLOCK);
     });
     own
 }
@@ -41,13 +41,13 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spo
         Some(cover) => (Real::<L>::load(&cover.share[index..]), load_pair(&cover.velocity, index)),
         None => (Real::splat(0.0), Pair::splat([0.0; 2])),
     };
-    let own_phase = Real::<L>::load_bytes(&cells.phase[index..]);
-    let (particle, wall) = (own_phase.gt(code::LIQUID) & own_phase.lt(code::FIXED), own_phase.eq(code::FIXED));
-    let body = cover.ge(Cover::BEARING) & own_phase.le(code::LIQUID);
+    let own_phase = cells.phases::<L>(index);
+    let (particle, wall) = (own_phase.is_particle(), own_phase.is_fixed());
+    let body = cover.ge(Cover::BEARING) & own_phase.is_open();
     let (id, fill) = (Real::load_bytes(&cells.material[index..]), Real::<L>::load(&cells.fill[index..]));
     let impact = Real::<L>::load(&cells.impact[index..]).keep(particle);
-    p.phase.set(at, body.select(code::FIXED, own_phase));
-    p.depth.set(at, Real::<L>::load(&cells.depth[index..]).keep(particle));
+    p.phase.set(at, own_phase.replaced(body, Phase::Fixed).0);
+    p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]).keep(particle));
 
     let ids = &cells.material[index..index + L::WIDTH];
     if id.eq(f32::from(ids[0])).all() {
@@ -71,10 +71,10 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spo
     p.fill.set(at, body.select(1.0, fill));
     p.com.set(at, load_pair::<L>(&cells.com, index));
     p.velocity.set(at, Pair::select(body, cover_velocity, load_pair(&cells.velocity, index)));
-    p.load.set(at, Real::<L>::load(&cells.load[index..]).keep(particle));
+    p.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]).keep(particle));
     p.impact.set(at, impact);
 
-    let liquid = own_phase.gt(0.0) & own_phase.le(code::PARTICLE_LIQUID) & (fill + cover).gt(0.5) & !body;
+    let liquid = own_phase.is_liquid() & (fill + cover).gt(0.5) & !body;
     let chained = Real::<L>::load_bytes(&cells.ends[index..]).keep(particle);
     let ends = liquid.select(f32::from(AT_LIQUID), (wall | body).select(f32::from(AT_WALL), chained));
     ends.store_bytes(&mut p.ends.0[at.0..]);

@@ -3,7 +3,7 @@
 use super::Window;
 use super::pressure::DT;
 use super::properties::Property;
-use crate::cells::CEILING;
+use crate::cell::CEILING;
 use crate::lanes::{Lanes, Real};
 use crate::window::At;
 

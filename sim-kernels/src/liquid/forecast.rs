@@ -1,6 +1,7 @@
 //! Fetches memory ahead of its use, while the substeps keep the processor busy with what it already has.
 
-use crate::cells::{Cells, Floats, SIDE};
+use crate::cell::stress::{PRELOAD, SQUEEZE};
+use crate::cell::{Cells, Floats, SIDE};
 use crate::lanes::Lanes;
 use crate::window::{HALO, MARGIN, Neighbourhood, Spot};
 
@@ -24,9 +25,9 @@ impl<'a> Forecast<'a> {
             [Some(&back.com[1]), None],
             [Some(&back.velocity[0]), next(&right.velocity[0])],
             [Some(&back.velocity[1]), next(&right.velocity[1])],
-            [Some(&back.pressure), next(&right.load)],
-            [Some(&back.load), next(&right.depth)],
-            [Some(&back.depth), next(&right.fill)],
+            [Some(&back.pressure), next(&right.stress[PRELOAD])],
+            [Some(&back.stress[PRELOAD]), next(&right.stress[SQUEEZE])],
+            [Some(&back.stress[SQUEEZE]), next(&right.fill)],
         ])
     }
 
@@ -52,7 +53,7 @@ pub(super) fn fetch_side<L: Lanes>(hood: &Neighbourhood, y: usize) {
     const LEAD: usize = 8;
     let (source, index) = hood.locate(Spot::new(MARGIN + SIDE, y + LEAD));
     let cells = source.cells;
-    for plane in [&cells.fill, &cells.load, &cells.depth, &cells.velocity[0], &cells.velocity[1]] {
+    for plane in [&cells.fill, &cells.stress[PRELOAD], &cells.stress[SQUEEZE], &cells.velocity[0], &cells.velocity[1]] {
         L::prefetch(&plane[index]);
     }
 }

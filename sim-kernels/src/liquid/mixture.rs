@@ -7,9 +7,9 @@ use super::transport::{neighbours, traffic};
 use super::{Paths, Window, outflow, survey};
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
-use crate::cells::{AREA, Cells, Floats, Part, put, put_bytes, quantise};
+use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes, quantise};
 use crate::lanes::{Lanes, Real};
-use crate::material::{MaterialSet, code};
+use crate::material::MaterialSet;
 use crate::window::{At, HALO, Neighbourhood, Plane, Source, total};
 
 /// The share of two misplaced liquids that trades places in a step. Above 0.25 four faces could overdraw a cell.
@@ -44,7 +44,7 @@ pub(super) fn main_liquid(cells: &Cells, liquids: MaterialSet) -> u8 {
 pub(super) fn carry_over<L: Lanes>(front: &Source, parts: &mut [Part]) {
     for part in parts {
         walk!(for spot in Blocks::ALL.within(0) => {
-            let is_liquid = Real::<L>::load_bytes(&front.cells.phase[spot.index()..]).eq(code::LIQUID);
+            let is_liquid = front.cells.phases::<L>(spot.index()).flows();
             put(&mut part.fill, spot.index(), None, part_in::<L>(front, part.material, spot.index()).keep(is_liquid));
         });
     }

@@ -25,7 +25,7 @@ use bytemuck::{Zeroable, zeroed_box};
 
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
-use crate::cells::{CEILING, Cells, Part};
+use crate::cell::{CEILING, Cells, Part};
 use crate::gravity::{GravityField, GravityPlanes};
 use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
 use crate::material::MaterialSet;
@@ -156,6 +156,14 @@ macro_rules! on_both_paths {
     };
 }
 
+#[inline(always)]
+fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, first: usize) {
+    // Air is all zeros, so its other planes need not even be fetched.
+    if (cells.phases::<L>(first).0 + front.phases::<L>(first).0).gt(0.0).any() {
+        cells.copy_common(front, first, L::WIDTH);
+    }
+}
+
 impl Step<'_> {
     /// Does the step.
     pub fn run_on(self, isa: Isa) {
@@ -173,10 +181,10 @@ impl Kernel for Step<'_> {
         let main = mixture::main_liquid(front, liquids);
         let mixed = liquids.count() > 1;
         let paths = Paths::choose::<L>(hood, mixed.then_some(main));
-        walk!(for spot in Blocks::ALL.without(&paths.running).within(0) => cells.carry_over::<L>(front, spot.index()));
+        walk!(for spot in Blocks::ALL.without(&paths.running).within(0) => carry_over::<L>(cells, front, spot.index()));
         walk!(for spot in paths.general.within(0) => {
             if survey::room::<L>(hood.middle(), spot.index()).solid.any() {
-                cells.carry_over::<L>(front, spot.index());
+                carry_over::<L>(cells, front, spot.index());
             }
         });
         if mixed {

@@ -2,7 +2,7 @@
 
 use super::Planes;
 use super::pressure::DT;
-use crate::cells::quantise;
+use crate::cell::quantise;
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
 

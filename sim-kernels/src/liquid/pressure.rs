@@ -27,19 +27,19 @@ pub(super) const REACH: usize = SUBSTEPS + 2;
 
 /// A cell's slow answer to being squeezed.
 pub(super) struct Brace<L> {
-    pub(super) load: Real<L>,
+    pub(super) preload: Real<L>,
     pub(super) settled: Real<L>,
     pub(super) excess: Real<L>,
 }
 
 #[inline(always)]
-pub(super) fn brace<L: Lanes>(level: Real<L>, load: Real<L>, settled: Real<L>, stiffness: Real<L>) -> Brace<L> {
-    let preload = load * (1.0 / stiffness.max(1e-6));
+pub(super) fn brace<L: Lanes>(level: Real<L>, preload: Real<L>, settled: Real<L>, stiffness: Real<L>) -> Brace<L> {
+    let offset = preload * (1.0 / stiffness.max(1e-6));
     let overfill = level - 1.0;
-    let squeeze = overfill.max(-preload);
+    let squeeze = overfill.max(-offset);
     let settled = settled + (squeeze - settled) * IMPACT_DECAY;
-    let preload = (preload + overfill.gt(-preload).select(PRELOAD_RATE, PRELOAD_DECAY) * squeeze).min(MOST_PRELOAD);
-    Brace { load: preload * stiffness, settled, excess: overfill + preload - settled * IMPACT_SHARE }
+    let offset = (offset + overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY) * squeeze).min(MOST_PRELOAD);
+    Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
 /// Each substep needs one cell of halo less.

@@ -5,9 +5,9 @@ use super::properties::Property;
 use super::{BRIM, Paths, Planes, Window, pressure};
 use crate::Laws;
 use crate::blocks::{ACROSS, Blocks, walk};
-use crate::cells::{Cover, load_pair};
+use crate::cell::stress::{PRELOAD, SQUEEZE};
+use crate::cell::{Cover, Nature, load_pair, phase_of};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
-use crate::material::code;
 use crate::window::{HALO, Neighbourhood, Source, Spot};
 
 /// A cell as liquid sees it.
@@ -23,8 +23,7 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
         Some(cover) => Real::load(&cover.share[index..]),
         None => Real::splat(0.0),
     };
-    let phase = Real::load_bytes(&source.cells.phase[index..]);
-    let solid = phase.gt(if source.asleep { -1.0 } else { code::LIQUID }) | cover.ge(Cover::SEALED);
+    let solid = !source.cells.phases::<L>(index).is_open() | Mask::splat(source.asleep) | cover.ge(Cover::SEALED);
     Room { volume: Real::load(&source.cells.fill[index..]).keep(!solid), solid, cover }
 }
 
@@ -84,7 +83,8 @@ pub(super) fn gather_all<L: Lanes, const PLAIN: bool>(
 #[inline(always)]
 fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
     let (at, index, cells) = (spot.at(), spot.index(), source.cells);
-    let (mut load, mut settled) = (Real::<L>::load(&cells.load[index..]), Real::load(&cells.depth[index..]));
+    let (mut preload, mut settled) =
+        (Real::<L>::load(&cells.stress[PRELOAD][index..]), Real::load(&cells.stress[SQUEEZE][index..]));
     let (mut volume, mut velocity) = (Real::load(&cells.fill[index..]), load_pair::<L>(&cells.velocity, index));
     let mut level = volume;
     if !PLAIN {
@@ -96,7 +96,7 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         };
         (volume, level) = (room.volume, room.volume + (room.cover.keep(!room.solid) - growth));
         p.growth.set(at, growth);
-        (load, settled, velocity) = (load.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
+        (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
         let share = if source.cover.is_some() { volume / (1.0 - (room.cover - growth)).max(1e-3) } else { volume };
         p.wet.set(at, share.ge(BRIM).select(1.0, share));
         p.height.set(at, share.min(1.0));
@@ -107,7 +107,7 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         if room.solid.any() {
             let phases = cells.phase[index..].iter().zip(&cells.material[index..]);
             for (grip, (&phase, &id)) in p.grip.0[at.0..at.0 + L::WIDTH].iter_mut().zip(phases) {
-                *grip = if f32::from(phase) > code::LIQUID { laws.materials[id as usize].adhesion.sqrt() } else { 0.0 };
+                *grip = if !phase_of(phase).is_open() { laws.materials[id as usize].adhesion.sqrt() } else { 0.0 };
             }
             let moving = match source.cover {
                 Some(cover) => load_pair(&cover.velocity, index).keep(room.cover.ge(Cover::SEALED)),
@@ -117,7 +117,7 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         }
     }
     let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * pressure::STIFFNESS;
-    let excess = pressure::brace(level, load, settled, stiffness).excess;
+    let excess = pressure::brace(level, preload, settled, stiffness).excess;
     p.volume.set(at, volume);
     p.velocity.set(at, velocity);
     p.excess.set(at, excess);

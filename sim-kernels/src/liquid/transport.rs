@@ -2,9 +2,9 @@
 
 use super::properties::Property;
 use super::{BRIM, Window, pressure, velocity};
-use crate::cells::{Cells, put, put_bytes, put_pair};
+use crate::cell::stress::{PRELOAD, SQUEEZE};
+use crate::cell::{Cells, Phase, Phases, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::material::code;
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
 use crate::window::{At, Plane, Spot, total};
@@ -62,10 +62,10 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
 
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
     let was_wet = if PLAIN { Mask::splat(true) } else { before.gt(0.0) };
-    let (load, settled) = (Real::load(&front.load[index..]), Real::load(&front.depth[index..]));
+    let (preload, settled) = (Real::load(&front.stress[PRELOAD][index..]), Real::load(&front.stress[SQUEEZE][index..]));
     let brace = pressure::brace(
         if PLAIN { before } else { before + (cover - p.growth.get(at)) },
-        load,
+        preload,
         settled,
         density * pressure::STIFFNESS,
     );
@@ -93,9 +93,9 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     put_pair(&mut cells.velocity, index, free, velocity);
     put_pair(&mut cells.com, index, free, com);
     put(&mut cells.pressure, index, free, pressure.flush().keep(is_wet));
-    put(&mut cells.load, index, free, brace.load.flush().keep(is_wet & was_wet));
-    put(&mut cells.depth, index, free, brace.settled.flush().keep(is_wet & was_wet));
-    put_bytes(&mut cells.phase, index, free, Real::splat(code::LIQUID).keep(is_wet));
+    put(&mut cells.stress[PRELOAD], index, free, brace.preload.flush().keep(is_wet & was_wet));
+    put(&mut cells.stress[SQUEEZE], index, free, brace.settled.flush().keep(is_wet & was_wet));
+    put_bytes(&mut cells.phase, index, free, Phases::only(Phase::Liquid, is_wet).0);
     put_bytes(&mut cells.motion, index, free, motion.keep(is_wet));
     if PLAIN || !p.properties.is_mixed() {
         put_bytes(&mut cells.material, index, free, Real::splat(p.properties.main.into()).keep(is_wet));
@@ -103,24 +103,24 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
 }
 
 /// The liquid's box in one cell.
-struct Body<L> {
+struct Blob<L> {
     size: Pair<L>,
     /// Where what leaves through a face lies along that face.
     offset: Pair<L>,
 }
 
 #[inline(always)]
-fn body<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Body<L> {
+fn blob<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
     if PLAIN {
-        return Body { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
+        return Blob { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
     }
-    Body { size: p.size.get(at), offset: (p.com.get(at) + p.new_velocity.get(at)).keep(p.wet.get::<L>(at).lt(1.0)) }
+    Blob { size: p.size.get(at), offset: (p.com.get(at) + p.new_velocity.get(at)).keep(p.wet.get::<L>(at).lt(1.0)) }
 }
 
 /// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
 #[inline(always)]
 fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4], entering: [Real<L>; 4]) -> Pair<L> {
-    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at), body::<L, PLAIN>(p, at));
+    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at), blob::<L, PLAIN>(p, at));
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
     let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));
     if !PLAIN {
@@ -129,7 +129,7 @@ fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4]
     let mut changes = [com; 4];
     for (side, other) in neighbours(at).into_iter().enumerate() {
         let (axis, sign) = (side / 2, if side % 2 == 0 { -0.5 } else { 0.5 });
-        let (out, into, other) = (leaving[side], entering[side], body::<L, PLAIN>(p, other));
+        let (out, into, other) = (leaving[side], entering[side], blob::<L, PLAIN>(p, other));
         let (out_depth, in_depth) = (out.over(own.size.0[1 - axis]), into.over(other.size.0[1 - axis]));
         changes[side].0[axis] = (into * (1.0 - in_depth.min(1.0)) - out * (1.0 + out_depth.min(1.0))) * sign;
         changes[side].0[1 - axis] = into * other.offset.0[1 - axis] - out * own.offset.0[1 - axis];

@@ -27,7 +27,7 @@ const IDLE_FACE: f32 = 1e-7;
 /// The viscosity from which liquid sticks to walls. A thinner one drags in a layer far less than a cell deep.
 const NO_SLIP: f32 = 0.1;
 /// The gap within which liquid touches a wall, in cells.
-const TOUCHING: f32 = 0.05;
+const WALL_GAP: f32 = 0.05;
 
 /// Whether the cell was under pressure at any time in this step.
 #[inline(always)]
@@ -120,7 +120,7 @@ fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32)
         return (by_face, say);
     }
     let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis], p.wall_velocity.0[axis].get::<L>(other));
-    let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(TOUCHING) & ((free - wall) * side).ge(0.0));
+    let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & ((free - wall) * side).ge(0.0));
     (solid.select(hits.select(wall, free), by_face), solid.select(hits.select(1.0, FREE_FACE), say))
 }
 
@@ -146,7 +146,7 @@ fn shear<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32
     let solid = p.solid.get::<L>(other).gt(0.0);
     if solid.any() {
         let wall_grip = (p.properties.get::<L, false>(Property::Viscosity, at) * (2.0 / NO_SLIP)).min(2.0);
-        let touching = solid & gap::<L>(p, at, axis, side).lt(TOUCHING);
+        let touching = solid & gap::<L>(p, at, axis, side).lt(WALL_GAP);
         (velocity, weight) =
             (Pair::select(solid, p.wall_velocity.get(other), velocity), touching.select(wall_grip, weight));
     }

@@ -2,9 +2,8 @@
 
 use super::{Move, Region};
 use crate::Laws;
-use crate::cells::{Cell, contact};
+use crate::cell::{Cell, Nature, Phase, contact};
 use crate::grains::impact_pressure;
-use crate::material::Phase;
 
 /// A slower meeting does not bounce, so that rattling ends.
 const LEAST_BOUNCE_SPEED: f32 = 0.05;
@@ -59,7 +58,7 @@ fn catches_up(step: Move, particle: &Cell, other: &Cell) -> bool {
 pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
-    if anchored || is_nudge || other.phase() == Phase::Liquid {
+    if anchored || is_nudge || other.phase().flows() {
         return reflect(region, laws, step, particle, other.material);
     }
     let closing = closing_speed(step, &particle, &other);

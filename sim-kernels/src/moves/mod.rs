@@ -6,16 +6,15 @@ mod swap;
 use glam::Vec2;
 
 use crate::Laws;
-use crate::cells::{Cell, SIDE, contact};
-use crate::material::Phase;
+use crate::cell::{Cell, Nature, Phase, SIDE, contact, phase_of};
 
 /// How many cells beyond its chunk the moves may read and write: a swap looks at its target's neighbours.
-pub const BORDER: i32 = 2;
+pub const REACH: i32 = 2;
 
 /// A cell's place, from the first cell of the chunk.
 pub type Place = [i32; 2];
 
-/// The cells of a chunk and of its [`BORDER`].
+/// The cells of a chunk, and those within [`REACH`] of it.
 pub trait Region {
     /// The chunk's first cell in the world.
     fn origin(&self) -> [i32; 2];
@@ -91,7 +90,7 @@ fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec
 #[inline(always)]
 fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
     let (Cell { material, com, phase, .. }, queued) = (region.get(from), contact::QUEUED_X << AXIS);
-    let (step, is_rigid) = (Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS])), phase == Phase::Rigid as u8);
+    let (step, is_rigid) = (Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS])), phase_of(phase).is_rigid());
     region.set_contact(from, region.contact(from) & !contact::QUEUED);
 
     // A particle in the way goes first if it is queued too, so that a column or a row moves as one.

@@ -2,9 +2,9 @@
 
 use super::{Move, Place, Region, gravity_at};
 use crate::Laws;
-use crate::cells::{Cell, QUANTUM, contact};
+use crate::cell::stress::COLUMN_MASS;
+use crate::cell::{Cell, Nature, Phase, QUANTUM, contact};
 use crate::grains::{PLUNGE, is_immersed};
-use crate::material::Phase;
 
 /// The steps over which buoyancy counts as momentum.
 const BUOYANCY_TIME: f32 = 20.0;
@@ -39,7 +39,7 @@ pub(super) fn attempt(
     let Some(speed) = speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other) else {
         return Outcome::Refused;
     };
-    if vertical && other.phase() == Phase::Liquid && laws.settings.least_resistance {
+    if vertical && other.phase().flows() && laws.settings.least_resistance {
         let sinks = gravity[step.axis] * step.sign > 0.0;
         let may_lift = !sinks
             || speed >= PLUNGE
@@ -52,7 +52,7 @@ pub(super) fn attempt(
         other = region.get(step.to);
     }
     particle.velocity[step.axis] = speed * step.sign;
-    if other.phase() == Phase::Liquid {
+    if other.phase().flows() {
         region.set(step.from, &Cell::AIR);
         region.pour(step.to, step.from, other.fill);
     }
@@ -64,13 +64,13 @@ pub(super) fn attempt(
 
 /// The momentum and energy checks. `pull` is gravity along the move.
 fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
-    let (settings, is_grain) = (laws.settings, other.phase().is_solid());
+    let (settings, is_grain) = (laws.settings, other.phase().bears());
     let (own, its) = (&laws.materials[particle.material as usize], &laws.materials[other.material as usize]);
     let (mass, displaced) = (particle.fill * own.density, particle.fill.min(other.fill) * its.density);
     let speed = (particle.velocity[step.axis] * step.sign).max(0.0);
     let closing = if is_grain { (speed - other.velocity[step.axis] * step.sign).max(0.0) } else { speed };
     // A grain holds up what is heavier; only a liquid lets matter sort itself by density.
-    let surplus = if pull > 0.0 { (mass - displaced).max(particle.load) } else { mass - displaced };
+    let surplus = if pull > 0.0 { (mass - displaced).max(particle.stress[COLUMN_MASS]) } else { mass - displaced };
     let buoyancy = if is_grain { 0.0 } else { (surplus * pull).max(0.0) };
 
     let mut momentum = mass * closing + buoyancy * BUOYANCY_TIME;
@@ -94,7 +94,7 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool) -
     let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
         let mut place = step.to;
         place[across] += side;
-        region.phase(place).filter(|&phase| phase <= Phase::Liquid).map(|_| (place, region.get(place)))
+        region.phase(place).filter(|&phase| phase.is_open()).map(|_| (place, region.get(place)))
     });
     let rooms = beside.map(|side| side.map_or(0.0, |(_, cell)| (1.0 - cell.fill).max(0.0)));
     let room = rooms[0] + rooms[1];
@@ -112,7 +112,7 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool) -
     }
     let around = [(across, -1.0), (across, 1.0), (step.axis, step.sign)]
         .map(|(axis, sign)| region.phase(Move::new(step.to, axis, sign).to));
-    if !may_lift && around.iter().any(|phase| matches!(phase, Some(Phase::Grain | Phase::Rigid))) {
+    if !may_lift && around.iter().any(|phase| phase.is_some_and(Phase::is_loose_solid)) {
         return false;
     }
     let easier = beside.map(|side| side.is_some_and(|(_, cell)| cell.pressure < 0.5 * liquid.pressure));

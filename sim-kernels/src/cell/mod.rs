@@ -1,0 +1,118 @@
+//! What a cell holds, and a chunk's cells as a structure of arrays.
+
+pub mod contact;
+mod cover;
+mod phase;
+#[allow(unsafe_code)]
+mod planes;
+
+pub use cover::Cover;
+pub(crate) use phase::Phases;
+pub use phase::{Nature, Phase, phase_of};
+pub use planes::{Bytes, Cell, Cells, Floats};
+
+use crate::lanes::{Lanes, Mask, Pair, Real};
+
+/// A chunk's side, in cells.
+pub const SIDE: usize = 64;
+/// The cells in a chunk.
+pub const AREA: usize = SIDE * SIDE;
+
+/// Every fill is a multiple of this, so that `f32` adds fills up to 16 without error.
+pub const QUANTUM: f32 = 1.0 / (1 << 20) as f32;
+/// No liquid flows into a cell that is fuller, which keeps fills well below 16.
+pub const CEILING: f32 = 4.0;
+
+/// What [`Cell::stress`] holds. Liquids and particles share its two planes.
+pub mod stress {
+    /// In a liquid, the pressure that it bears unsqueezed.
+    pub const PRELOAD: usize = 0;
+    /// In a liquid, its lasting squeeze.
+    pub const SQUEEZE: usize = 1;
+    /// In a particle, the mass of its column down to here, less buoyancy.
+    pub const COLUMN_MASS: usize = 0;
+    /// In a particle, how many cells of its column lie down to here.
+    pub const COLUMN_HEIGHT: usize = 1;
+}
+
+/// Stands in for every chunk that owns no planes.
+pub static AIR: Cells = bytemuck::zeroed();
+
+impl Cell {
+    /// An empty cell.
+    pub const AIR: Self = bytemuck::zeroed();
+
+    /// How the cell's material moves.
+    #[inline(always)]
+    pub fn phase(&self) -> Phase {
+        phase_of(self.phase)
+    }
+
+    /// Whether something holds the particle up.
+    #[inline(always)]
+    pub fn is_supported(&self) -> bool {
+        self.contact >= contact::SUPPORT
+    }
+}
+
+impl Cells {
+    /// How one cell's material moves.
+    #[inline(always)]
+    pub fn phase_at(&self, index: usize) -> Phase {
+        phase_of(self.phase[index])
+    }
+
+    /// The same for the lanes from `index` on.
+    #[inline(always)]
+    pub(crate) fn phases<L: Lanes>(&self, index: usize) -> Phases<L> {
+        Phases(Real::load_bytes(&self.phase[index..]))
+    }
+}
+
+/// How much of each cell is one liquid. A chunk has these only where liquids can meet.
+#[derive(Clone)]
+pub struct Part {
+    /// The liquid's id.
+    pub material: u8,
+    /// Its share of the fill.
+    pub fill: Box<Floats>,
+}
+
+/// Reads a vector from two planes.
+#[inline(always)]
+pub(crate) fn load_pair<L: Lanes>(planes: &[Floats; 2], index: usize) -> Pair<L> {
+    Pair([Real::load(&planes[0][index..]), Real::load(&planes[1][index..])])
+}
+
+/// Writes the lanes of `mask`, or all of them if it is `None`.
+#[inline(always)]
+pub(crate) fn put<L: Lanes>(plane: &mut Floats, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
+    let to = &mut plane[index..];
+    match mask {
+        Some(mask) => mask.select(value, Real::load(to)).store(to),
+        None => value.store(to),
+    }
+}
+
+/// As [`put`], for bytes.
+#[inline(always)]
+pub(crate) fn put_bytes<L: Lanes>(plane: &mut Bytes, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
+    let to = &mut plane[index..];
+    match mask {
+        Some(mask) => mask.select(value, Real::load_bytes(to)).store_bytes(to),
+        None => value.store_bytes(to),
+    }
+}
+
+/// As [`put`], for vectors.
+#[inline(always)]
+pub(crate) fn put_pair<L: Lanes>(planes: &mut [Floats; 2], index: usize, mask: Option<Mask<L>>, value: Pair<L>) {
+    put(&mut planes[0], index, mask, value.0[0]);
+    put(&mut planes[1], index, mask, value.0[1]);
+}
+
+/// Rounds an amount down to whole quanta.
+#[inline(always)]
+pub(crate) fn quantise<L: Lanes>(amount: Real<L>) -> Real<L> {
+    (amount * (1.0 / QUANTUM)).floor() * QUANTUM
+}

@@ -1,0 +1,233 @@
+//! The one list of a cell's planes. Reading, writing, copying, hashing and saving all follow from it.
+
+use bytemuck::Zeroable;
+
+use super::{AREA, phase_of};
+
+/// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
+pub type Floats = [f32; AREA + 16];
+/// A byte for each cell, padded like [`Floats`].
+pub type Bytes = [u8; AREA + 64];
+
+/// A value of a cell, which lies in one plane or in two.
+pub trait Planar: Copy {
+    /// Where a chunk keeps it.
+    type Planes;
+
+    /// # Safety
+    /// As for [`Cells::read`].
+    unsafe fn read(planes: *const Self::Planes, index: usize) -> Self;
+    /// # Safety
+    /// As for [`Cells::write`].
+    unsafe fn write(self, planes: *mut Self::Planes, index: usize);
+    /// Copies `count` cells.
+    fn copy(to: &mut Self::Planes, from: &Self::Planes, first: usize, count: usize);
+    /// Shows the value to the one of the two visitors that takes its type.
+    fn visit(&mut self, number: &mut impl FnMut(&mut f32), byte: &mut impl FnMut(&mut u8));
+}
+
+macro_rules! single_plane {
+    ($type:ty, $plane:ty, |$number:ident, $byte:ident| $visitor:ident) => {
+        impl Planar for $type {
+            type Planes = $plane;
+
+            #[inline(always)]
+            unsafe fn read(plane: *const $plane, index: usize) -> Self {
+                // SAFETY: the caller may read this element, and no reference to any other is made.
+                unsafe { (*plane)[index] }
+            }
+
+            #[inline(always)]
+            unsafe fn write(self, plane: *mut $plane, index: usize) {
+                // SAFETY: the caller may write this element, and no reference to any other is made.
+                unsafe { (*plane)[index] = self }
+            }
+
+            #[inline(always)]
+            fn copy(to: &mut $plane, from: &$plane, first: usize, count: usize) {
+                to[first..first + count].copy_from_slice(&from[first..first + count]);
+            }
+
+            #[inline(always)]
+            fn visit(&mut self, $number: &mut impl FnMut(&mut f32), $byte: &mut impl FnMut(&mut u8)) {
+                $visitor(self);
+            }
+        }
+    };
+}
+
+single_plane!(f32, Floats, |number, _byte| number);
+single_plane!(u8, Bytes, |_number, byte| byte);
+
+impl Planar for [f32; 2] {
+    type Planes = [Floats; 2];
+
+    #[inline(always)]
+    unsafe fn read(planes: *const [Floats; 2], index: usize) -> Self {
+        // SAFETY: as for a single plane.
+        unsafe { [(*planes)[0][index], (*planes)[1][index]] }
+    }
+
+    #[inline(always)]
+    unsafe fn write(self, planes: *mut [Floats; 2], index: usize) {
+        // SAFETY: as for a single plane.
+        unsafe { [(*planes)[0][index], (*planes)[1][index]] = self }
+    }
+
+    #[inline(always)]
+    fn copy(to: &mut [Floats; 2], from: &[Floats; 2], first: usize, count: usize) {
+        f32::copy(&mut to[0], &from[0], first, count);
+        f32::copy(&mut to[1], &from[1], first, count);
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, number: &mut impl FnMut(&mut f32), _: &mut impl FnMut(&mut u8)) {
+        self.iter_mut().for_each(number);
+    }
+}
+
+macro_rules! planes {
+    (
+        common { $($(#[$doc:meta])* $common:ident: $type:ty,)* }
+        particles { $($(#[$own_doc:meta])* $own:ident: $own_type:ty,)* }
+    ) => {
+        /// One cell, copied out of its planes. All zeros is air.
+        #[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
+        pub struct Cell {
+            $($(#[$doc])* pub $common: $type,)*
+            $($(#[$own_doc])* #[doc = "Only particles have it."] pub $own: $own_type,)*
+        }
+
+        /// The planes of one chunk. Those that only particles have hold junk in other cells.
+        #[derive(Clone, Copy, Zeroable)]
+        #[repr(C, align(64))]
+        pub struct Cells {
+            $($(#[$doc])* pub $common: <$type as Planar>::Planes,)*
+            $($(#[$own_doc])* pub $own: <$own_type as Planar>::Planes,)*
+        }
+
+        impl Cell {
+            /// Shows each number to `number` and each byte to `byte`, in the order of the planes.
+            #[inline(always)]
+            fn visit(&mut self, mut number: impl FnMut(&mut f32), mut byte: impl FnMut(&mut u8)) {
+                $(self.$common.visit(&mut number, &mut byte);)*
+                $(self.$own.visit(&mut number, &mut byte);)*
+            }
+        }
+
+        impl Cells {
+            /// Copies a cell out, while other threads may write other cells.
+            ///
+            /// # Safety
+            /// `cells` is valid, and no other thread writes this cell.
+            #[inline(always)]
+            pub unsafe fn read(cells: *const Self, index: usize) -> Cell {
+                // SAFETY: the caller's promise covers each plane.
+                unsafe {
+                    let mut cell = Cell { $($common: Planar::read(&raw const (*cells).$common, index),)* ..Cell::AIR };
+                    if phase_of(cell.phase).is_particle() {
+                        $(cell.$own = Planar::read(&raw const (*cells).$own, index);)*
+                    }
+                    cell
+                }
+            }
+
+            /// Copies a cell in, while other threads may use other cells.
+            ///
+            /// # Safety
+            /// `cells` is valid, and no other thread reads or writes this cell.
+            #[inline(always)]
+            pub unsafe fn write(cells: *mut Self, index: usize, cell: &Cell) {
+                // SAFETY: the caller's promise covers each plane.
+                unsafe {
+                    $(cell.$common.write(&raw mut (*cells).$common, index);)*
+                    // Moves look for their queue in this plane, whatever the phase.
+                    cell.contact.write(&raw mut (*cells).contact, index);
+                    if phase_of(cell.phase).is_particle() {
+                        $(cell.$own.write(&raw mut (*cells).$own, index);)*
+                    }
+                }
+            }
+
+            /// Copies `count` cells from the same place in `other`, without the planes that only particles have.
+            #[inline(always)]
+            pub(crate) fn copy_common(&mut self, other: &Self, first: usize, count: usize) {
+                $(<$type>::copy(&mut self.$common, &other.$common, first, count);)*
+            }
+        }
+    };
+}
+
+planes! {
+    common {
+        /// The material's [`Phase`](super::Phase).
+        phase: u8,
+        /// The material's id; in a mix of liquids, that of the largest part.
+        material: u8,
+        /// The motion state and its timer: see [`crate::motion`].
+        motion: u8,
+        /// How much of the cell is matter.
+        fill: f32,
+        /// The centre of mass, from the cell's centre. Past ±0.5 a particle is waiting to move.
+        com: [f32; 2],
+        /// In cells a step.
+        velocity: [f32; 2],
+        /// At the cell's centre.
+        pressure: f32,
+        /// What it remembers of the weight on it: see [`stress`](super::stress).
+        stress: [f32; 2],
+    }
+    particles {
+        /// The part of the pressure that diffuses and decays.
+        impact: f32,
+        /// See [`contact`](super::contact).
+        contact: u8,
+        /// A brightness that travels with the grain.
+        shade: u8,
+        /// What the unbroken line of particles ends at, in each direction.
+        ends: u8,
+        /// The liquid at those ends.
+        ambient: u8,
+    }
+}
+
+impl Cell {
+    /// How many planes hold numbers.
+    pub const NUMBERS: usize = 9;
+    /// How many planes hold bytes.
+    pub const BYTES: usize = 7;
+
+    /// Its numbers and its bytes, in the order of the planes.
+    #[inline(always)]
+    pub fn flatten(mut self) -> ([f32; Self::NUMBERS], [u8; Self::BYTES]) {
+        let (mut numbers, mut bytes, mut counts) = ([0.0; Self::NUMBERS], [0; Self::BYTES], (0, 0));
+        self.visit(
+            |number| (numbers[counts.0], counts.0) = (*number, counts.0 + 1),
+            |byte| (bytes[counts.1], counts.1) = (*byte, counts.1 + 1),
+        );
+        (numbers, bytes)
+    }
+
+    /// The converse of [`Cell::flatten`]. Planes for which there is no value are zero.
+    pub fn unflatten(numbers: impl IntoIterator<Item = f32>, bytes: impl IntoIterator<Item = u8>) -> Self {
+        let (mut cell, mut numbers, mut bytes) = (Self::AIR, numbers.into_iter(), bytes.into_iter());
+        cell.visit(|number| *number = numbers.next().unwrap_or(0.0), |byte| *byte = bytes.next().unwrap_or(0));
+        cell
+    }
+}
+
+impl Cells {
+    /// Copies a cell out.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Cell {
+        // SAFETY: nothing writes through a shared reference.
+        unsafe { Self::read(self, index) }
+    }
+
+    /// Copies a cell in.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, cell: &Cell) {
+        // SAFETY: the reference is the only one.
+        unsafe { Self::write(self, index, cell) }
+    }
+}
