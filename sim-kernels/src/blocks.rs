@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use crate::cell::SIDE;
 use crate::lanes::{BLOCK, Lanes};
-use crate::window::{HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
+use crate::window::{COLUMNS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
 
 /// The blocks in a row.
 pub(crate) const ACROSS: usize = STRIDE / BLOCK;
@@ -144,13 +143,13 @@ impl Run {
     /// Its part in each of the three chunks that its row goes through.
     #[inline(always)]
     pub(crate) fn split<'a>(self, hood: &Neighbourhood<'a>) -> [(Self, Source<'a>); 3] {
-        let [left, middle, right] = hood.sources.as_chunks().0[(self.y + SIDE - HALO) / SIDE];
-        let part = |first: usize, end: usize| Self {
+        let ([left, middle, right], [before, within, after]) = (*hood.along(self.y), COLUMNS);
+        let part = |columns: Range<usize>| Self {
             y: self.y,
-            first: self.first.max(first / BLOCK),
-            end: self.end.min(end / BLOCK),
+            first: self.first.max(columns.start / BLOCK),
+            end: self.end.min(columns.end / BLOCK),
         };
-        [(part(0, MARGIN), left), (part(MARGIN, MARGIN + SIDE), middle), (part(MARGIN + SIDE, STRIDE), right)]
+        [(part(before), left), (part(within), middle), (part(after), right)]
     }
 
     /// Its cells, `L::WIDTH` at a time.
@@ -206,7 +205,17 @@ impl Iterator for Runs<'_> {
 }
 
 /// Loops over the cells of some [`Runs`], on the lanes `L`. Two loops keep the search for runs out of the inner one.
+/// Given a neighbourhood, it also names the chunk that each cell is in.
 macro_rules! walk {
+    (for ($spot:ident, $source:ident) in $runs:expr, $hood:expr => $body:expr) => {
+        for run in $runs {
+            for (part, $source) in &run.split($hood) {
+                for $spot in part.spots::<L>() {
+                    $body;
+                }
+            }
+        }
+    };
     (for $spot:ident in $runs:expr => $body:expr) => {
         for run in $runs {
             for $spot in run.spots::<L>() {

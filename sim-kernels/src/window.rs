@@ -13,6 +13,8 @@ pub(crate) const HALO: usize = 11;
 pub(crate) const MARGIN: usize = 16;
 pub(crate) const STRIDE: usize = SIDE + 2 * MARGIN;
 pub(crate) const ROWS: usize = SIDE + 2 * HALO;
+/// The columns that lie in the chunk to the left, in the middle one, and in that to the right.
+pub(crate) const COLUMNS: [Range<usize>; 3] = [0..MARGIN, MARGIN..MARGIN + SIDE, MARGIN + SIDE..STRIDE];
 /// Room to read the neighbours of the outermost cells.
 const SLACK: usize = 2 * STRIDE + 16;
 const LEN: usize = ROWS * STRIDE + 2 * SLACK;
@@ -57,11 +59,10 @@ impl<'a> Neighbourhood<'a> {
         &self.sources[4]
     }
 
-    /// The chunk that holds a cell, and the cell's index in it.
+    /// The three chunks that a row of the window goes through, each with its [`COLUMNS`].
     #[inline(always)]
-    pub(crate) fn locate(&self, spot: Spot) -> (&Source<'a>, usize) {
-        let (x, y) = (spot.x + SIDE - MARGIN, spot.y + SIDE - HALO);
-        (&self.sources[y / SIDE * 3 + x / SIDE], spot.index())
+    pub(crate) fn along(&self, y: usize) -> &[Source<'a>; 3] {
+        &self.sources.as_chunks().0[(y + SIDE - HALO) / SIDE]
     }
 
     /// A cell's place in the world.
@@ -69,13 +70,6 @@ impl<'a> Neighbourhood<'a> {
     pub(crate) fn position(&self, spot: Spot) -> [i32; 2] {
         [self.origin[0] + spot.x as i32 - MARGIN as i32, self.origin[1] + spot.y as i32 - HALO as i32]
     }
-}
-
-/// The window's columns and rows that lie in the `nth` chunk of a neighbourhood.
-#[inline(always)]
-pub(crate) fn extent_of(nth: usize) -> [Range<usize>; 2] {
-    let (xs, ys) = ([0, MARGIN, MARGIN + SIDE, STRIDE], [0, HALO, HALO + SIDE, ROWS]);
-    [xs[nth % 3]..xs[nth % 3 + 1], ys[nth / 3]..ys[nth / 3 + 1]]
 }
 
 /// A column and row of the window.

@@ -25,11 +25,7 @@ pub(super) fn particles<L: Lanes>(cells: &Cells) -> Blocks {
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, blocks: &Blocks) -> bool {
     let mut stirred = false;
-    for run in blocks.within(DEEPEST_DROP) {
-        for (part, source) in run.split(hood) {
-            walk!(for spot in [part] => stirred |= gather_block::<L>(p, laws, &source, spot));
-        }
-    }
+    walk!(for (spot, source) in blocks.within(DEEPEST_DROP), hood => stirred |= gather_block::<L>(p, laws, source, spot));
     stirred
 }
 

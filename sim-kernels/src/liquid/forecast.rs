@@ -51,8 +51,7 @@ impl<'a> Forecast<'a> {
 #[inline(always)]
 pub(super) fn fetch_side<L: Lanes>(hood: &Neighbourhood, y: usize) {
     const LEAD: usize = 8;
-    let (source, index) = hood.locate(Spot::new(MARGIN + SIDE, y + LEAD));
-    let cells = source.cells;
+    let (cells, index) = (hood.along(y + LEAD)[2].cells, Spot::new(MARGIN + SIDE, y + LEAD).index());
     for plane in [&cells.fill, &cells.stress[PRELOAD], &cells.stress[SQUEEZE], &cells.velocity[0], &cells.velocity[1]] {
         L::prefetch(&plane[index]);
     }

@@ -64,8 +64,8 @@ pub(super) fn gather<L: Lanes>(
     let wider = blocks.taller(1).wider();
     for (nth, (id, part)) in liquids.iter().zip(parts).enumerate() {
         let pure = properties_of(laws, id);
-        walk!(for spot in wider.within(HALO) => {
-            let (at, (source, index)) = (spot.at(), hood.locate(spot));
+        walk!(for (spot, source) in wider.within(HALO), hood => {
+            let (at, index) = (spot.at(), spot.index());
             let room = survey::room::<L>(source, index);
             let fill = part_in::<L>(source, id, index).keep(!room.solid);
             part.set(at, fill);

@@ -25,13 +25,19 @@ fn outward<L: Lanes>(p: &Planes, at: At) -> [Real<L>; 4] {
     [across.get(at.behind(0)) * -DT, across.get(at) * DT, down.get(at.behind(1)) * -DT, down.get(at) * DT]
 }
 
+/// Each flux, held to `least` and to the most that may cross a face.
+#[inline(always)]
+fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
+    for flux in &mut fluxes {
+        *flux = flux.clamp(least, MOST_FLUX);
+    }
+    fluxes
+}
+
 #[inline(always)]
 pub(super) fn demand<L: Lanes>(p: &Planes, at: At) -> Demand<L> {
-    let mut outward = outward::<L>(p, at);
-    for flux in &mut outward {
-        *flux = flux.clamp(-MOST_FLUX, MOST_FLUX);
-    }
-    let mut leaving = [outward[0].max(0.0), outward[1].max(0.0), outward[2].max(0.0), outward[3].max(0.0)];
+    let fluxes = outward::<L>(p, at);
+    let (outward, mut leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
     let empties = lost.gt(volume) | ((volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0));
     if empties.any() {
@@ -64,10 +70,9 @@ impl<L: Lanes> Demand<L> {
 
 #[inline(always)]
 pub(super) fn release<L: Lanes>(p: &mut Planes, at: At) {
-    let (volume, fluxes) = (p.volume.get::<L>(at), outward::<L>(p, at));
-    let mut out = [fluxes[0].max(0.0), fluxes[1].max(0.0), fluxes[2].max(0.0), fluxes[3].max(0.0)];
-    // Where no cell comes near to being emptied, no limit binds.
-    if total(out).le((volume - 2.0 * CRUMB).min(MOST_FLUX)).all() {
+    let (volume, mut out) = (p.volume.get::<L>(at), limited(outward::<L>(p, at), 0.0));
+    // Where no cell comes near to being emptied, each face gets what it asks for.
+    if total(out).le(volume - 2.0 * CRUMB).all() {
         out = [quantise(out[0]), quantise(out[1]), quantise(out[2]), quantise(out[3])];
     } else {
         out = demand::<L>(p, at).draw(Real::splat(1.0), volume);

@@ -5,7 +5,7 @@ use super::mixture::part_in;
 use super::survey::{Room, room};
 use crate::blocks::{Blocks, Marks};
 use crate::lanes::{Lanes, Real};
-use crate::window::{Neighbourhood, Source, Spot, extent_of};
+use crate::window::{COLUMNS, Neighbourhood, ROWS, Source, Spot};
 
 /// The blocks that take each path.
 pub(super) struct Paths {
@@ -22,9 +22,10 @@ impl Paths {
     #[inline(always)]
     pub(super) fn choose<L: Lanes>(hood: &Neighbourhood, main: Option<u8>) -> Self {
         let (mut wet, mut irregular) = (Marks::all(false), Marks::all(true));
-        for (nth, &source) in hood.sources.iter().enumerate().filter(|(_, source)| source.wet && !source.asleep) {
-            let [columns, rows] = extent_of(nth);
-            for y in rows {
+        for y in 0..ROWS {
+            for (&source, columns) in
+                hood.along(y).iter().zip(COLUMNS).filter(|(source, _)| source.wet && !source.asleep)
+            {
                 let marks = [&mut wet, &mut irregular];
                 match (source.cover, main) {
                     (None, None) if source.brimful => {
