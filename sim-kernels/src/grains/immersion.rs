@@ -1,18 +1,9 @@
 //! What a liquid does to particles: it lifts them, drags them along and scours them from a bed.
-//!
-//! A grain deep in a heap touches no liquid. So each particle learns from its neighbours what its unbroken row
-//! and column end at. Each direction is a chain with no loop, which forgets as fast as it learns.
 
 use super::Batch;
+use super::ends::{ByteRow, Ends, Way};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
-use crate::window::{At, NEXT};
-
-/// The ends byte has two bits each for left, right, up and down. Air is zero.
-pub(super) const AT_LIQUID: u8 = 0x55;
-pub(super) const AT_WALL: u8 = 0xAA;
-
-/// Liquid this wide, or half as deep, is open water and no pocket.
-pub(super) const OPEN_WATER: isize = 4;
+use crate::window::NEXT;
 
 /// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
 const FORM_DRAG: f32 = 0.15;
@@ -21,12 +12,6 @@ const CREEP_DRAG: f32 = 0.012;
 const EDDY_DRAG: f32 = 0.8;
 /// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
 const SCOUR: f32 = 0.45;
-
-/// Whether a particle that sinks along `axis` lies in liquid, by its ends byte.
-pub(crate) fn is_immersed(ends: u8, axis: usize, sign: f32) -> bool {
-    let (across, above) = (ends >> (4 * (1 - axis)), ends >> (4 * axis + if sign > 0.0 { 0 } else { 2 }));
-    across & 0b0011 != 0 && across & 0b1100 != 0 && (across & 0b0101 != 0 || above & 1 != 0)
-}
 
 pub(super) struct Immersion<L: Lanes> {
     pub(super) ends: Real<L>,
@@ -43,58 +28,34 @@ pub(super) struct Immersion<L: Lanes> {
 
 impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
-    fn bytes(plane: &[u8], at: At) -> u64 {
-        u64::from_le_bytes(plane[at.0..at.0 + BLOCK].try_into().unwrap())
+    pub(super) fn immersion(&self) -> Immersion<L> {
+        let (ends, [before, after]) = (Ends::learn(&self.p.ends, self.at, self.down), Way::beside(self.down));
+        let (above, below) = (Way::above(self.down), Way::below(self.down));
+        let mut ambient = ByteRow::default();
+        for (from, way) in [(self.above, above), (self.beside[1], after), (self.beside[0], before)] {
+            ambient = ends.at_liquid(way).select(ByteRow::get(&self.p.ambient, from), ambient);
+        }
+        let wet = ends.in_liquid(self.down, ends.is_closed(below));
+        Immersion {
+            ends: ends.0.lanes(),
+            ambient: ambient.lanes(),
+            density: if wet.any() { self.lift_of(wet.select(ambient, ByteRow::default())) } else { Real::splat(0.0) },
+            drowned: ends.at_liquid(above).lanes(),
+            over_liquid: ends.at_liquid(below).lanes(),
+            wedged: (ends.at_wall(before) & ends.at_wall(after)).lanes(),
+        }
     }
 
-    /// Works on the bytes of all lanes at once, in one integer.
+    /// The density of each of `liquids`, or zero for one that does not lift these particles.
     #[inline(always)]
-    pub(super) fn immersion(&self) -> Immersion<L> {
-        const EACH: u64 = u64::MAX / 255;
-        let (p, at) = (self.p, self.at);
-        let mut ends = 0;
-        for (side, step) in [-NEXT[0], NEXT[0], -NEXT[1], NEXT[1]].into_iter().enumerate() {
-            // A chain runs on through a little liquid, so that a pocket in a dry heap wets nothing.
-            let width = if side / 2 == self.down.axis { OPEN_WATER / 2 } else { OPEN_WATER };
-            let mut end = EACH;
-            for by in 1..=width {
-                let through = (end & EACH) * 3;
-                end = end & !through | Self::bytes(&p.ends.0, at.reach(by * step)) >> (2 * side) & through;
-                if end & EACH == 0 {
-                    break;
-                }
-            }
-            ends |= end << (2 * side);
-        }
-        let across = 4 * (1 - self.down.axis);
-        let down = 4 * self.down.axis + if self.down.sign > 0.0 { 2 } else { 0 };
-        let liquid = |shift: usize| ends >> shift & EACH;
-        let wall = |shift: usize| ends >> (shift + 1) & EACH;
-        let closed = |shift: usize| liquid(shift) | wall(shift);
-        let wet = (liquid(across) | liquid(across + 2) | liquid(down ^ 2) & closed(down))
-            & closed(across)
-            & closed(across + 2);
-        let mut ambient = 0;
-        for (from, shift) in [(self.above, down ^ 2), (self.beside[1], across + 2), (self.beside[0], across)] {
-            let take = liquid(shift) * 255;
-            ambient = ambient & !take | Self::bytes(&p.ambient.0, from) & take;
-        }
+    fn lift_of(&self, liquids: ByteRow) -> Real<L> {
         let mut densities = [0.0; BLOCK];
-        if wet != 0 {
-            for (density, id) in densities.iter_mut().zip((ambient & (wet * 255)).to_le_bytes()).take(L::WIDTH) {
-                let id = usize::from(id);
-                let lifts = id != 0 && !(self.is_fluid() && self.materials[id].phase == self.material.phase);
-                *density = if lifts { self.materials[id].density } else { 0.0 };
-            }
+        for (density, id) in densities.iter_mut().zip(liquids.bytes()).take(L::WIDTH) {
+            let id = usize::from(id);
+            let lifts = id != 0 && !(self.is_fluid() && self.materials[id].phase == self.material.phase);
+            *density = if lifts { self.materials[id].density } else { 0.0 };
         }
-        Immersion {
-            ends: Real::load_bytes(&ends.to_le_bytes()),
-            ambient: Real::load_bytes(&ambient.to_le_bytes()),
-            density: Real::load(&densities),
-            drowned: Real::<L>::load_bytes(&liquid(down ^ 2).to_le_bytes()).gt(0.0),
-            over_liquid: Real::<L>::load_bytes(&liquid(down).to_le_bytes()).gt(0.0),
-            wedged: Real::<L>::load_bytes(&(wall(across) & wall(across + 2)).to_le_bytes()).gt(0.0),
-        }
+        Real::load(&densities)
     }
 
     /// The velocity of open liquid two cells up (-1) or down (1).

@@ -1,8 +1,9 @@
 //! Sums the forces on a batch of particles, moves their centres of mass, and queues their moves.
 
 use super::Batch;
+use super::immersion::Immersion;
 use super::sliding::Footing;
-use super::support::SEATED;
+use super::support::{Column, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
@@ -24,120 +25,221 @@ const HOP: f32 = 1.7;
 /// How far from its cell's centre a particle may get while it waits for the one ahead.
 const MOST_OVERSHOOT: f32 = 1.25;
 
+/// A vector as a particle sees it.
+#[derive(Clone, Copy)]
+struct Local<L> {
+    side: Real<L>,
+    down: Real<L>,
+}
+
+/// A particle's state and surroundings before any force has acted.
+struct Stance<L: Lanes> {
+    motion: Real<L>,
+    com: Local<L>,
+    velocity: Local<L>,
+    gravity: Local<L>,
+    /// The mean difference of its velocity from its neighbours'.
+    strain: Real<L>,
+    immersion: Immersion<L>,
+    column: Column<L>,
+    held: Mask<L>,
+    wet: Mask<L>,
+    pressure: Real<L>,
+}
+
+/// Every acceleration but gravity's.
+struct Forces<L> {
+    push: Local<L>,
+    /// How hard adhesion presses it to a wall beside it.
+    grip: Real<L>,
+}
+
+/// What becomes of a particle along gravity.
+struct Descent<L: Lanes> {
+    speed: Real<L>,
+    supported: Mask<L>,
+    /// The speed at which it hits its support, and the impulse with which that holds it up.
+    landing: Real<L>,
+    impulse: Real<L>,
+}
+
+/// Where a step has taken a particle.
+struct Path<L: Lanes> {
+    com: Local<L>,
+    velocity: Local<L>,
+    bounces: Mask<L>,
+    landing: Real<L>,
+}
+
 #[inline(always)]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize, dice: (Dice, [i32; 2])) {
-    let Batch { p, at, below, down, material, settings, .. } = *batch;
-    let state = Real::<L>::load_bytes(&front.motion[index..]);
-    let (com, (velocity, strain)) = (p.com.get::<L>(at), shared_velocity(batch));
-    let ((mut com_side, mut com_down), (mut side, mut fall)) = (down.split(com), down.split(velocity));
-    let (gravity_side, gravity_down) = batch.gravity(at);
-    let immersion = batch.immersion();
-    let column = batch.column(&immersion, com_down, fall);
-    let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
-    let pressure = column.mass.max(0.0).keep(held) * gravity_down * settings.hydrostatic_strength + p.impact.get(at);
+    let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
+    let forces = batch.forces(&stance);
+    let descent = batch.descend(&stance, &forces);
+    let velocity = batch.drift(&stance, &forces, &descent, dice);
+    let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
+    batch.write(cells, index, &stance, &descent, &path);
+}
 
-    let mut force = batch.pressure_push();
-    let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
-    let exposed = least(sides).min(least(corners)).lt(batch.id) | greatest(sides).max(greatest(corners)).gt(batch.id);
-    // Inside a heap at rest the pulls of cohesion cancel.
-    let clings = if settings.motion_coherence {
-        (held & !column.floats) | motion::is_turbulent(state)
-    } else {
-        Mask::splat(true)
-    };
-    let clings = clings & (exposed | velocity.span().gt(0.0));
-    if !batch.is_rigid() && (clings & batch.lanes).any() {
-        force = force + batch.cohesion(com).keep(clings);
+impl<L: Lanes> Batch<'_, L> {
+    #[inline(always)]
+    fn local(&self, vector: Pair<L>) -> Local<L> {
+        let (side, down) = self.down.split(vector);
+        Local { side, down }
     }
-    let mut grip = Real::splat(0.0);
-    if ((exposed | wet) & batch.lanes).any() {
-        let adhesion = batch.adhesion().keep(!wet);
-        grip = down.split(adhesion).0.abs().keep(batch.firm(batch.beside[0]) | batch.firm(batch.beside[1]));
-        force = force + adhesion + batch.liquid_drag(&immersion, velocity);
-    }
-    let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
-    force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
-    let (force_side, force_down) = down.split(force);
 
-    // Downwards: fall, follow the particle below, or rest on it.
-    let pull = gravity_down * column.weight + force_down;
-    let (below_side, below_fall) = batch.velocity(below);
-    // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
-    let below_fall = below_fall.keep(!p.phases::<L>(below).is_fixed());
-    let afloat = column.floats | (held & column.weight.le(0.0));
-    let supported = held & (afloat | (fall + pull).ge(0.0) | (!column.touches & Mask::splat(batch.is_rigid())));
-    let mut landing = fall.max(0.0).keep(supported & column.touches);
-    let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
-    fall = fall + pull;
-    if grip.gt(0.0).any() {
-        fall = fall.shrink(grip * batch.friction(fall.abs(), pressure));
+    #[inline(always)]
+    fn global(&self, vector: Local<L>) -> Pair<L> {
+        self.down.join(vector.side, vector.down)
     }
-    let one_piece = batch.same(below) & Mask::splat(batch.is_rigid()) & !column.on_ground;
-    let carried = one_piece | (batch.firm(below) & below_fall.lt(0.0) & (batch.same(below) | column.touches));
-    // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
-    let lead = below_fall + pull.keep(!(carried & immersion.over_liquid & below_fall.lt(0.0)));
-    let follows = (carried | column.touches) & fall.ge(lead);
-    fall = supported.select(0.0, follows.select(lead, fall));
 
-    // Sideways: slide over the support, or fly.
-    let free_side = side + gravity_side * column.weight.keep(!column.floats) + force_side;
-    if (supported & batch.lanes).any() {
-        let ground = below_side.keep(p.phases::<L>(below).keeps_shape() & !column.floats);
-        let ground = if batch.is_rigid() { column.touches.select(ground, side) } else { ground };
-        let coin = toss(dice);
-        let viscous = motion::viscous_share(state);
-        let footing = Footing { speed: side - ground, impulse, push: force_side, pressure, viscous, coin };
-        let stopped = column.floats & ((free_side.lt(0.0) & batch.blocks(0)) | (free_side.gt(0.0) & batch.blocks(1)));
-        let free_side = free_side.keep(!stopped);
-        side = (supported & !column.floats).select(ground + batch.slide(&footing), free_side);
-        let rolls = supported & side.eq(0.0) & batch.rolls_over();
-        if rolls.any() {
-            fall = rolls.select(-(gravity_down * column.weight.max(0.0) * (2.0 * HOP)).sqrt(), fall);
+    #[inline(always)]
+    fn stance(&self, motion: Real<L>) -> Stance<L> {
+        let (velocity, strain) = shared_velocity(self);
+        let (com, velocity) = (self.local(self.p.com.get(self.at)), self.local(velocity));
+        let (gravity, immersion) = (self.local(self.field.get(self.at)), self.immersion());
+        let column = self.column(&immersion, com.down, velocity.down);
+        let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
+        let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
+        let pressure = weight + self.p.impact.get(self.at);
+        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure }
+    }
+
+    #[inline(always)]
+    fn forces(&self, stance: &Stance<L>) -> Forces<L> {
+        let (&Batch { p, at, material, settings, .. }, &Stance { held, wet, .. }) = (self, stance);
+        let (mut force, velocity) = (self.pressure_push(), self.global(stance.velocity));
+        let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
+        let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
+        let clings = if settings.motion_coherence {
+            (held & !stance.column.floats) | motion::is_turbulent(stance.motion)
+        } else {
+            Mask::splat(true)
+        };
+        // Inside a heap at rest the pulls of cohesion cancel.
+        let clings = clings & (exposed | velocity.span().gt(0.0));
+        if !self.is_rigid() && (clings & self.lanes).any() {
+            force = force + self.cohesion(self.global(stance.com)).keep(clings);
         }
-    } else {
-        side = free_side;
+        let mut grip = Real::splat(0.0);
+        if ((exposed | wet) & self.lanes).any() {
+            let adhesion = self.adhesion().keep(!wet);
+            grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
+            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity);
+        }
+        let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
+        force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
+        Forces { push: self.local(force), grip }
     }
-    // What has waited this long is jammed, unless it flies as one with its neighbours and only waits for its turn.
-    let can_jam = (held | strain.gt(0.0) | Mask::splat(batch.field.varies)) & Mask::splat(!batch.is_rigid());
-    let (jammed_side, jammed_down) = (com_side.abs().ge(MOST_OVERSHOOT), com_down.abs().ge(MOST_OVERSHOOT));
-    let free = down.join(side.keep(!(can_jam & jammed_side)), fall.keep(!(can_jam & jammed_down)));
-    let (side, mut fall) = down.split(settings.restrain(free).flush());
 
-    // A particle that reaches the ground in this step stays in its cell, and may bounce.
-    let arrives = column.on_ground & com_down.lt(SEATED) & (com_down + fall).ge(SEATED) & !supported;
-    (com_side, com_down) = (advance(com_side, side), advance(com_down, fall));
-    com_down = column.on_ground.select(com_down.min(0.5), com_down);
-    let rebound = fall * p.elasticity.get(below) * (material.elasticity * settings.elasticity);
-    let bounces = arrives & rebound.gt(LEAST_BOUNCE) & !wet;
-    landing = bounces.select(fall, landing);
-    fall = bounces.select(-rebound, fall);
+    /// Falls, follows the particle below, or rests on it.
+    #[inline(always)]
+    fn descend(&self, stance: &Stance<L>, forces: &Forces<L>) -> Descent<L> {
+        let (Stance { column, held, .. }, below, rigid) = (stance, self.below, Mask::splat(self.is_rigid()));
+        let pull = stance.gravity.down * column.weight + forces.push.down;
+        let mut fall = stance.velocity.down + pull;
+        let afloat = column.floats | (*held & column.weight.le(0.0));
+        let supported = *held & (afloat | fall.ge(0.0) | (!column.touches & rigid));
+        let landing = stance.velocity.down.max(0.0).keep(supported & column.touches);
+        let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
+        if forces.grip.gt(0.0).any() {
+            fall = fall.shrink(forces.grip * self.friction(fall.abs(), stance.pressure));
+        }
+        // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
+        let below_fall = self.velocity(below).1.keep(!self.p.phases::<L>(below).is_fixed());
+        let one_piece = self.same(below) & rigid & !column.on_ground;
+        let carried = one_piece | (self.firm(below) & below_fall.lt(0.0) & (self.same(below) | column.touches));
+        // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
+        let lead = below_fall + pull.keep(!(carried & stance.immersion.over_liquid & below_fall.lt(0.0)));
+        let follows = (carried | column.touches) & fall.ge(lead);
+        Descent { speed: supported.select(0.0, follows.select(lead, fall)), supported, landing, impulse }
+    }
 
-    // One move at a time, along the axis that is further out, so that a block in flight stays in step.
-    let (out_side, out_down) = (com_side.abs().gt(0.5), com_down.abs().gt(0.5));
-    let sideways = out_side & com_side.abs().gt(com_down.abs());
-    let axes = [f32::from(contact::QUEUED_X << (1 - down.axis)), f32::from(contact::QUEUED_X << down.axis)];
-    let queued = sideways.select(axes[0], Real::splat(axes[1]).keep(out_down));
+    /// Slides over the support, rolls over it, or flies. Returns the new velocity.
+    #[inline(always)]
+    fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, dice: (Dice, [i32; 2])) -> Local<L> {
+        let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
+        let (side, mut fall) = (stance.velocity.side, descent.speed);
+        let free = side + gravity.side * column.weight.keep(!column.floats) + forces.push.side;
+        if !(supported & self.lanes).any() {
+            return Local { side: free, down: fall };
+        }
+        let ground = self.velocity(self.below).0.keep(self.p.phases::<L>(self.below).keeps_shape() & !column.floats);
+        let ground = if self.is_rigid() { column.touches.select(ground, side) } else { ground };
+        let footing = Footing {
+            speed: side - ground,
+            impulse,
+            push: forces.push.side,
+            pressure: stance.pressure,
+            viscous: motion::viscous_share(stance.motion),
+            coin: toss(dice),
+        };
+        let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
+        let side = (supported & !column.floats).select(ground + self.slide(&footing), free.keep(!stopped));
+        let rolls = supported & side.eq(0.0) & self.rolls_over();
+        if rolls.any() {
+            fall = rolls.select(-(gravity.down * column.weight.max(0.0) * (2.0 * HOP)).sqrt(), fall);
+        }
+        Local { side, down: fall }
+    }
 
-    let velocity = down.join(side, fall).flush();
-    let signs = Signs {
-        velocity,
-        gravity: batch.field.get(at),
-        supported: supported | bounces,
-        strain,
-        coherence_threshold: Real::splat(material.coherence_threshold),
-        recovery_time: Real::splat(material.recovery_time as f32),
-    };
-    let lanes = (!batch.lanes.all()).then_some(batch.lanes);
-    put_pair(&mut cells.velocity, index, lanes, velocity);
-    put_pair(&mut cells.com, index, lanes, down.join(com_side, com_down).flush());
-    put(&mut cells.pressure, index, lanes, pressure.flush());
-    put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
-    put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
-    put(&mut cells.impact, index, lanes, batch.next_impact(landing));
-    put_bytes(&mut cells.motion, index, lanes, motion::advance(state, &signs, settings));
-    put_bytes(&mut cells.contact, index, lanes, column.contact.keep(supported) + queued);
-    put_bytes(&mut cells.ends, index, lanes, immersion.ends);
-    put_bytes(&mut cells.ambient, index, lanes, immersion.ambient);
+    /// What has waited too long is jammed, unless it flies as one with its neighbours and only waits for its turn.
+    #[inline(always)]
+    fn unless_jammed(&self, stance: &Stance<L>, velocity: Local<L>) -> Local<L> {
+        let can_jam =
+            (stance.held | stance.strain.gt(0.0) | Mask::splat(self.field.varies)) & Mask::splat(!self.is_rigid());
+        let side = velocity.side.keep(!(can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT)));
+        let down = velocity.down.keep(!(can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)));
+        self.local(self.settings.restrain(self.global(Local { side, down })).flush())
+    }
+
+    /// A particle that reaches the ground in this step stays in its cell, and may bounce.
+    #[inline(always)]
+    fn travel(&self, stance: &Stance<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
+        let (com, on_ground, fall) = (stance.com, stance.column.on_ground, velocity.down);
+        let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall).ge(SEATED) & !descent.supported;
+        let rebound = fall * self.p.elasticity.get(self.below) * (self.material.elasticity * self.settings.elasticity);
+        let (bounces, down) = (arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet, advance(com.down, fall));
+        Path {
+            com: Local { side: advance(com.side, velocity.side), down: on_ground.select(down.min(0.5), down) },
+            velocity: Local { down: bounces.select(-rebound, fall), ..velocity },
+            bounces,
+            landing: bounces.select(fall, descent.landing),
+        }
+    }
+
+    /// One move at a time, along the axis that is further out, so that a block in flight stays in step.
+    #[inline(always)]
+    fn queued_move(&self, com: Local<L>) -> Real<L> {
+        let sideways = com.side.abs().gt(0.5) & com.side.abs().gt(com.down.abs());
+        let [side, down] = [1 - self.down.axis, self.down.axis].map(|axis| f32::from(contact::QUEUED_X << axis));
+        sideways.select(side, Real::splat(down).keep(com.down.abs().gt(0.5)))
+    }
+
+    #[inline(always)]
+    fn write(&self, cells: &mut Cells, index: usize, stance: &Stance<L>, descent: &Descent<L>, path: &Path<L>) {
+        let (Stance { column, immersion, .. }, velocity) = (stance, self.global(path.velocity).flush());
+        let signs = Signs {
+            velocity,
+            gravity: self.field.get(self.at),
+            supported: descent.supported | path.bounces,
+            strain: stance.strain,
+            coherence_threshold: Real::splat(self.material.coherence_threshold),
+            recovery_time: Real::splat(self.material.recovery_time as f32),
+        };
+        let contact = column.contact.keep(descent.supported) + self.queued_move(path.com);
+        let lanes = (!self.lanes.all()).then_some(self.lanes);
+        put_pair(&mut cells.velocity, index, lanes, velocity);
+        put_pair(&mut cells.com, index, lanes, self.global(path.com).flush());
+        put(&mut cells.pressure, index, lanes, stance.pressure.flush());
+        put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
+        put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
+        put(&mut cells.impact, index, lanes, self.next_impact(path.landing));
+        put_bytes(&mut cells.motion, index, lanes, motion::advance(stance.motion, &signs, self.settings));
+        put_bytes(&mut cells.contact, index, lanes, contact);
+        put_bytes(&mut cells.ends, index, lanes, immersion.ends);
+        put_bytes(&mut cells.ambient, index, lanes, immersion.ambient);
+    }
 }
 
 /// A coin for each lane. The cells of a block share one throw of the dice.

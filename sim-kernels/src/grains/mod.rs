@@ -4,6 +4,7 @@
 //! It runs once for each material and direction of gravity in a block, so both are plain numbers in a kernel.
 
 mod attraction;
+mod ends;
 mod immersion;
 mod integrate;
 mod packed;
@@ -23,7 +24,7 @@ use crate::material::Material;
 use crate::random::Dice;
 use crate::settings::Settings;
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
-pub(crate) use immersion::is_immersed;
+pub(crate) use ends::is_immersed;
 pub(crate) use pressure::impact_pressure;
 use sliding::DEEPEST_DROP;
 pub(crate) use support::PLUNGE;

@@ -1,6 +1,6 @@
 //! The inside of a heap at rest, where no force can move a grain. Only weight and wetness pass through it.
 
-use super::immersion::OPEN_WATER;
+use super::ends::OPEN_WATER;
 use super::support::SEATED;
 use super::{Batch, Down, Planes};
 use crate::blocks::{ACROSS, Blocks, walk};

@@ -1,7 +1,7 @@
 //! Copies the surroundings of a chunk's particles into the scratch.
 
 use super::Planes;
-use super::immersion::{AT_LIQUID, AT_WALL};
+use super::ends::{AT_LIQUID, AT_WALL};
 use super::sliding::DEEPEST_DROP;
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
