@@ -135,13 +135,20 @@ impl State {
         while !runs.is_empty() {
             let waiting = runs.len();
             for _ in 0..2 {
-                runs.retain(|&run| self.pressure_beside(run).map(|on_top| self.preload(run, on_top)).is_none());
+                for run in std::mem::take(&mut runs) {
+                    match self.pressure_beside(run) {
+                        Some(on_top) => self.preload(run, on_top),
+                        None => runs.push(run),
+                    }
+                }
                 runs.reverse();
             }
             if runs.len() == waiting {
                 let height = |run: &Run| run.top[0] * run.down[0] + run.top[1] * run.down[1];
                 let highest = runs.iter().map(height).min().unwrap_or_default();
-                runs.retain(|&run| (height(&run) == highest).then(|| self.preload(run, 0.0)).is_none());
+                for run in runs.extract_if(.., |run| height(run) == highest) {
+                    self.preload(run, 0.0);
+                }
             }
         }
     }
