@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempPath;
+use atomic_write_file::AtomicWriteFile;
 
 /// A file being written. It takes its name in [`Output::finish`].
 pub struct Output {
     file: BufWriter<File>,
-    draft: Option<TempPath>,
+    draft: Option<AtomicWriteFile>,
     path: PathBuf,
 }
 
@@ -33,19 +33,14 @@ impl Output {
                     path: path.into(),
                 });
             }
-            let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-            let folder = path.parent().unwrap_or(&path);
-            let (file, draft) = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?.into_parts();
-            Ok(Self { file: BufWriter::new(file), draft: Some(draft), path })
+            let draft = AtomicWriteFile::open(std::fs::canonicalize(path).as_deref().unwrap_or(path))?;
+            Ok(Self { file: BufWriter::new(draft.as_file().try_clone()?), draft: Some(draft), path: path.into() })
         };
         open().with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn finish(mut self) -> Result<()> {
-        let written = self.file.flush().and_then(|()| {
-            self.draft
-                .map_or(Ok(()), |draft| self.file.get_ref().sync_all().and_then(|()| Ok(draft.persist(&self.path)?)))
-        });
+        let written = self.file.flush().and_then(|()| self.draft.map_or(Ok(()), AtomicWriteFile::commit));
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }

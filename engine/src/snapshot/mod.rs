@@ -11,6 +11,7 @@ mod world;
 use std::io::{Read, Write};
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::World;
@@ -113,12 +114,9 @@ impl World {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, bytes) = (path.as_ref(), self.snapshot()?);
         let write = || -> std::io::Result<()> {
-            let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-            let mut draft = tempfile::Builder::new()
-                .make_in(path.parent().unwrap_or(&path), |draft| std::fs::File::create_new(draft))?;
+            let mut draft = AtomicWriteFile::open(std::fs::canonicalize(path).as_deref().unwrap_or(path))?;
             draft.write_all(&bytes)?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(&path).map(drop)?)
+            draft.commit()
         };
         write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
     }
