@@ -61,7 +61,7 @@ impl World {
             )));
         }
         state.check_room(std::iter::once(area.into()))?;
-        let interior = state.grid.interior;
+        let interior = state.grid.interior();
         for (place, color) in pixels.filter(|&(place, _)| interior.contains(place)) {
             state.paint_cell(place, state.matter(material_of(color).unwrap_or(MaterialId::AIR), 1.0, [0.0; 2], place));
         }

@@ -1,7 +1,6 @@
-//! Counts what enters and leaves the world, in whole quanta.
+//! The accounts of matter, as a host reads them.
 
 use siltwater_kernels::cell::QUANTUM;
-use siltwater_kernels::material::MAX_MATERIALS;
 
 use crate::{MaterialId, World};
 
@@ -15,42 +14,6 @@ pub struct Account {
     pub added: f64,
     /// What paint and drains have taken out.
     pub removed: f64,
-}
-
-#[derive(Clone)]
-pub(crate) struct Ledger {
-    pub(crate) added: [u64; MAX_MATERIALS],
-    pub(crate) removed: [u64; MAX_MATERIALS],
-}
-
-/// A fill, which is always whole quanta.
-pub(crate) fn quanta(fill: f32) -> u64 {
-    (fill / QUANTUM) as u64
-}
-
-/// The nearest amount that is whole quanta.
-pub(crate) fn rounded(amount: f32) -> f32 {
-    (amount / QUANTUM).round() * QUANTUM
-}
-
-impl Default for Ledger {
-    fn default() -> Self {
-        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS] }
-    }
-}
-
-impl Ledger {
-    pub(crate) fn add(&mut self, material: u8, amount: f32) {
-        self.added[usize::from(material)] += quanta(amount);
-    }
-
-    pub(crate) fn remove(&mut self, material: u8, amount: f32) {
-        self.removed[usize::from(material)] += quanta(amount);
-    }
-
-    pub(crate) fn holds(&self, material: u8) -> bool {
-        self.added[usize::from(material)] > self.removed[usize::from(material)]
-    }
 }
 
 impl World {

@@ -14,7 +14,6 @@ mod edit;
 mod error;
 mod event;
 mod fish;
-mod grid;
 #[cfg(feature = "png")]
 mod image;
 mod ledger;
@@ -27,6 +26,7 @@ mod shape;
 #[cfg(feature = "snapshot")]
 mod snapshot;
 mod step;
+mod store;
 mod tuning;
 mod world;
 

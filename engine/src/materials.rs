@@ -125,7 +125,7 @@ impl World {
         }
         *current = material;
         self.state.grid.wake_all();
-        self.state.grid.changed.fill(true);
+        self.state.grid.repaint_all();
         Ok(id)
     }
 }

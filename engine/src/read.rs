@@ -4,7 +4,7 @@ use siltwater_kernels::cell::{AREA, Cell};
 use siltwater_kernels::motion::motion_of;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::grid::Chunk;
+use crate::store::Chunk;
 use crate::{MaterialId, Motion, Rect, Shape, World};
 
 /// What is in one cell.
@@ -59,32 +59,32 @@ impl<'a> ChunkView<'a> {
 
     /// Whether it ran in the last step.
     pub fn is_awake(&self) -> bool {
-        self.chunk.status.running
+        self.chunk.activity().running
     }
 
     /// Each cell's [material index](MaterialId::index).
     pub fn materials(&self) -> &'a [u8] {
-        &self.chunk.front.cells.material[..AREA]
+        &self.chunk.cells().material[..AREA]
     }
 
     /// Each cell's fill.
     pub fn fills(&self) -> &'a [f32] {
-        &self.chunk.front.cells.fill[..AREA]
+        &self.chunk.cells().fill[..AREA]
     }
 
     /// Each cell's velocity along x, and along y.
     pub fn velocities(&self) -> [&'a [f32]; 2] {
-        self.chunk.front.cells.velocity.each_ref().map(|plane| &plane[..AREA])
+        self.chunk.cells().velocity.each_ref().map(|plane| &plane[..AREA])
     }
 
     /// Each cell's pressure.
     pub fn pressures(&self) -> &'a [f32] {
-        &self.chunk.front.cells.pressure[..AREA]
+        &self.chunk.cells().pressure[..AREA]
     }
 
     /// A random brightness that travels with each grain. It means nothing in other cells.
     pub fn shades(&self) -> &'a [u8] {
-        &self.chunk.front.cells.shade[..AREA]
+        &self.chunk.cells().shade[..AREA]
     }
 }
 
@@ -96,8 +96,7 @@ impl World {
 
     /// Each material in a cell, with its fill. Air and the boundary wall are left out.
     pub fn contents(&self, place: impl Into<[i32; 2]>) -> impl Iterator<Item = (MaterialId, f32)> {
-        let contents =
-            self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| chunk.front.contents(index));
+        let contents = self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| chunk.contents(index));
         contents.map(|(material, fill)| (MaterialId(material), fill))
     }
 
@@ -121,23 +120,23 @@ impl World {
     }
 
     fn places_in(&self, shape: Shape) -> impl Iterator<Item = [i32; 2]> {
-        shape.check().into_iter().flat_map(move |()| shape.cells(self.state.grid.interior))
+        shape.check().into_iter().flat_map(move |()| shape.cells(self.state.grid.interior()))
     }
 
     /// Every cell that holds matter, row by row, without the boundary wall.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; 2], CellInfo)> {
-        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.front.cells.get(index))))
+        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.cells().get(index))))
     }
 
     fn occupied(&self) -> impl Iterator<Item = ([i32; 2], &Chunk, usize)> {
         let grid = &self.state.grid;
-        let strips = grid.interior.rows().flat_map(move |y| {
-            let row = Rect { y, height: 1, ..grid.interior };
+        let strips = grid.interior().rows().flat_map(move |y| {
+            let row = Rect { y, height: 1, ..grid.interior() };
             grid.chunks_in(row).filter_map(move |id| Some((grid.chunk(id)?, grid.area_of(id).clipped(row))))
         });
         let cells =
             strips.flat_map(move |(chunk, strip)| strip.cells().map(move |place| (place, chunk, grid.locate(place).1)));
-        cells.filter(|(_, chunk, index)| chunk.front.cells.fill[*index] > 0.0)
+        cells.filter(|(_, chunk, index)| chunk.cells().fill[*index] > 0.0)
     }
 
     /// The chunks that own planes. All other cells are air, or boundary wall.
@@ -157,8 +156,7 @@ impl World {
 
     /// The bytes that the cells take up, with all their buffers.
     pub fn memory(&self) -> usize {
-        let grid = &self.state.grid;
-        size_of_val(&grid.chunks[..]) + grid.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+        self.state.grid.bytes()
     }
 
     /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
@@ -166,11 +164,11 @@ impl World {
         let mut hasher = Xxh3::new();
         for ([x, y], chunk, index) in self.occupied() {
             // The phase, the material and the fill follow from the contents.
-            let ([_, numbers @ ..], [_, _, bytes @ ..]) = chunk.front.cells.get(index).flatten();
+            let ([_, numbers @ ..], [_, _, bytes @ ..]) = chunk.cells().get(index).flatten();
             hash_floats(&mut hasher, &[x as f32, y as f32]);
             hash_floats(&mut hasher, &numbers);
             hasher.update(&bytes);
-            for (material, fill) in chunk.front.contents(index) {
+            for (material, fill) in chunk.contents(index) {
                 hash_floats(&mut hasher, &[material.into(), fill]);
             }
         }

@@ -49,14 +49,13 @@ impl World {
     /// Redraw them with [`World::render_cells`], and draw bodies and fish on top yourself.
     pub fn take_changed(&mut self) -> Vec<Rect> {
         let grid = &mut self.state.grid;
-        let changed = (0..grid.changed.len()).filter(|&id| grid.changed[id]);
-        let mut areas: Vec<Rect> = changed.map(|id| grid.area_of(id).clipped(grid.bounds)).collect();
+        let mut areas: Vec<Rect> =
+            grid.take_changed().into_iter().map(|id| grid.area_of(id).clipped(grid.bounds())).collect();
         areas.dedup_by(|next, run| {
             let joins = next.y == run.y && next.x == run.columns().end;
             run.width += if joins { next.width } else { 0 };
             joins
         });
-        grid.changed.fill(false);
         areas
     }
 
@@ -79,7 +78,7 @@ impl World {
         }
         let (grid, materials) = (&self.state.grid, &self.state.materials.table);
         let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
-        let (inside, wall) = (viewport.clipped(grid.interior), materials[usize::from(MaterialId::WALL.0)].color);
+        let (inside, wall) = (viewport.clipped(grid.interior()), materials[usize::from(MaterialId::WALL.0)].color);
         if inside != viewport {
             canvas.pixels.fill([wall[0], wall[1], wall[2], 255]);
         }
@@ -90,7 +89,7 @@ impl World {
                 continue;
             };
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, view, materials, &chunk.front.cells, y as usize % SIDE);
+                let pixels = draw_row(self.machinery.isa, view, materials, chunk.cells(), y as usize % SIDE);
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

@@ -6,8 +6,8 @@ use crate::bodies::Bodies;
 use crate::edit::{Emitters, LastingForce};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
-use crate::grid::Grid;
 use crate::step::Machinery;
+use crate::store::Grid;
 use crate::{Event, Materials, Rect, Settings, tuning};
 
 const MOST_ATTRACTORS: usize = 256;
@@ -69,7 +69,7 @@ impl World {
 
     /// All cells, the wall included.
     pub fn bounds(&self) -> Rect {
-        self.state.grid.bounds
+        self.state.grid.bounds()
     }
 
     /// The steps taken so far.

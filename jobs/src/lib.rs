@@ -3,6 +3,7 @@
 //! The thread that calls [`Runner::run`] always works, and can finish a graph alone. An [`Executor`] only
 //! lends it helpers, so a helper that comes late, or never, costs time and nothing else.
 
+mod crew;
 mod executor;
 mod graph;
 #[allow(unsafe_code)]
@@ -10,6 +11,7 @@ mod handover;
 mod runner;
 mod sync;
 
+pub use crew::Crew;
 pub use executor::{Executor, Inline, Pool, Rayon};
 pub use graph::{Graph, JobId};
 pub use handover::Task;

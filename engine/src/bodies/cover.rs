@@ -6,9 +6,9 @@ use siltwater_profiling::Stage;
 
 use super::{Bodies, Placed, Pose};
 use crate::World;
-use crate::grid::{Bitmap, ChunkId, Grid};
 use crate::shape::centre_of;
 use crate::step::Machinery;
+use crate::store::{ChunkId, Grid};
 
 /// The work on one chunk.
 struct Stamp {
@@ -16,7 +16,6 @@ struct Stamp {
     /// Its part of [`Stamps::overlaps`].
     overlaps: std::ops::Range<usize>,
     cover: Option<Box<Cover>>,
-    was_sealed: Bitmap,
     /// The cells whose matter must go.
     intruded: Vec<[i32; 2]>,
 }
@@ -45,7 +44,7 @@ impl Stamp {
     fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
         let (Some(cover), Some(chunk)) = (&mut self.cover, grid.chunk(self.chunk)) else { return };
         let rows = cover.share.as_chunks_mut::<SIDE>().0.iter_mut().zip(cover.growth.as_chunks_mut::<SIDE>().0);
-        for (bits, (shares, growths)) in self.was_sealed.iter_mut().zip(rows) {
+        for (bits, (shares, growths)) in cover.was_sealed.iter_mut().zip(rows) {
             let sealed: [u8; SIDE] = std::array::from_fn(|x| (shares[x] >= Cover::SEALED).into());
             // The product gathers the low bits of eight bytes into the top one.
             let bytes = sealed
@@ -56,7 +55,7 @@ impl Stamp {
             *bits = bytes.rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
             (*growths, *shares) = (shares.map(|share| -share), [0.0; SIDE]);
         }
-        let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior), &chunk.front.cells);
+        let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior()), chunk.cells());
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
             for (y, x) in bounds.rows().flat_map(|y| bounds.columns().map(move |x| (y, x))) {
@@ -107,7 +106,6 @@ impl Stamps {
             chunk: 0,
             overlaps: 0..0,
             cover: None,
-            was_sealed: [0; SIDE],
             intruded: Vec::new(),
         });
     }
@@ -126,13 +124,13 @@ impl World {
         for place in intruded.clone() {
             if let Some((chunk, index)) = grid.find(place).filter(|_| grid.cell(place).phase().is_particle()) {
                 let velocity =
-                    chunk.cover.as_ref().map_or([0.0; 2], |cover| cover.velocity.each_ref().map(|plane| plane[index]));
+                    chunk.cover().map_or([0.0; 2], |cover| cover.velocity.each_ref().map(|plane| plane[index]));
                 grid.displace_particle(place, velocity);
             }
         }
         for body in self.state.bodies.slots.iter_mut().flatten() {
             if body.stamped != Some(body.pose) && body.has_jumped() {
-                let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior).cells();
+                let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior()).cells();
                 let cover_at = body.cover_in(&body.pose);
                 crowded.clear();
                 crowded.extend(
@@ -160,11 +158,9 @@ impl World {
         for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
-            grid.wake(id);
-            let cover = grid.allocate(id).cover.take();
+            let cover = grid.take_cover(id);
             (stamp.chunk, stamp.cover) =
                 (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
-            stamp.was_sealed = [0; SIDE];
             stamp.intruded.clear();
         }
         drop(zone);
@@ -177,8 +173,7 @@ impl World {
             }
         });
         for stamp in stamps {
-            let chunk = grid.allocate(stamp.chunk);
-            (chunk.cover, chunk.status.was_sealed) = (stamp.cover.take(), stamp.was_sealed);
+            grid.put_cover(stamp.chunk, stamp.cover.take());
         }
     }
 }

@@ -4,7 +4,7 @@ use siltwater_kernels::gravity::Gravity;
 
 use super::{BodyId, BuoyancySettings, Control, Placed};
 use crate::error::{Error, Result};
-use crate::grid::Grid;
+use crate::store::Grid;
 use crate::{Event, Settings};
 
 pub(crate) fn check_control(control: Control) -> Result<()> {

@@ -6,8 +6,8 @@ use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::Material;
 
 use super::{BuoyancySettings, Placed};
-use crate::grid::Grid;
 use crate::shape::{cell_at, centre_of};
+use crate::store::Grid;
 
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
@@ -61,9 +61,9 @@ impl Surroundings<'_> {
         let place = cell_at(point);
         let air = Open { centre: centre_of(place), ..Open::default() };
         let Some((chunk, index)) = self.grid.find(place) else {
-            return self.grid.interior.contains(place).then_some(air);
+            return self.grid.interior().contains(place).then_some(air);
         };
-        let (cells, cover) = (&chunk.front.cells, chunk.covered(index));
+        let (cells, cover) = (chunk.cells(), chunk.covered(index));
         let (phase, fill) = (cells.phase_at(index), cells.fill[index]);
         if phase.is_solid() || cover > 0.75 {
             return None;
@@ -72,10 +72,10 @@ impl Surroundings<'_> {
             return Some(air);
         }
         let density_of = |material: u8| self.materials[usize::from(material)].density;
-        let density = if chunk.front.parts.is_empty() {
+        let density = if chunk.parts().is_empty() {
             density_of(cells.material[index])
         } else {
-            chunk.front.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
+            chunk.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
         };
         let wet = (fill / (1.0 - cover).max(0.01)).min(1.0);
         let below_surface = if phase == Phase::Liquid { wet - 1.0 } else { -1.0 };
@@ -85,7 +85,7 @@ impl Surroundings<'_> {
     #[inline]
     fn current(&self, point: Vec2) -> Option<Vec2> {
         let (chunk, index) = self.grid.find(cell_at(point))?;
-        let cells = &chunk.front.cells;
+        let cells = chunk.cells();
         let is_open = cells.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
         is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
     }
@@ -101,7 +101,7 @@ impl Surroundings<'_> {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
         let mut chunks = self.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| self.grid.chunk(id));
-        let has_particles = chunks.any(|chunk| chunk.front.summary.particles);
+        let has_particles = chunks.any(|chunk| chunk.summary().particles);
         touches.clear();
         touches.extend(body.form.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));

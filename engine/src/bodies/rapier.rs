@@ -10,7 +10,7 @@ use super::form::Form;
 use super::terrain::Terrain;
 use super::{BodyId, BuoyancySettings, Control, Placed, Pose};
 use crate::error::Result;
-use crate::grid::Grid;
+use crate::store::Grid;
 use crate::{Event, EventKind, Settings};
 
 /// The steps in one of rapier's seconds, for which its tolerances are made.
@@ -122,7 +122,7 @@ impl Physics {
     ) {
         for body in slots.iter_mut().flatten() {
             if body.traits.control == Control::Dynamic {
-                let terrain = self.terrain.get_or_insert_with(|| Terrain::new(&mut self.world, grid.bounds));
+                let terrain = self.terrain.get_or_insert_with(|| Terrain::new(&mut self.world, grid.bounds()));
                 terrain.refresh(&mut self.world, grid, body.bounds(&body.pose, 2.0));
                 self.push(body, gravity, settings);
             } else if body.pose.velocity != [0.0; 2] || body.pose.spin != 0.0 {

@@ -55,7 +55,8 @@ impl World {
             let _zone = timers.zone(Stage::Buoyancy);
             for body in batch.iter_mut().flatten() {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
-                if body.resting_under.is_some() && !near.any(|chunk| chunk.status.running || chunk.status.patience > 0)
+                if body.resting_under.is_some()
+                    && !near.any(|chunk| chunk.activity().running || chunk.activity().patience > 0)
                 {
                     continue;
                 }

@@ -7,7 +7,7 @@ use rapier2d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use siltwater_kernels::cell::{Phase, SIDE, contact};
 
 use crate::Rect;
-use crate::grid::{Bitmap, Chunk, ChunkId, Grid};
+use crate::store::{Bitmap, Chunk, ChunkId, Grid};
 
 /// Half the thickness of the boundary's colliders, which no body can be pushed through.
 const RAMPART: f32 = 1000.0;
@@ -39,16 +39,12 @@ impl Terrain {
     /// Changes the voxels of the cells that have changed in the chunks of `area`.
     pub(super) fn refresh(&mut self, physics: &mut PhysicsWorld, grid: &mut Grid, area: Rect) {
         for id in grid.chunks_in(area) {
-            let (whole, interior) = (grid.area_of(id), grid.interior);
-            let before: Bitmap = match (grid.chunk(id), self.known.get(&id)) {
-                (Some(chunk), _) if !chunk.status.terrain_changed => continue,
-                (_, Some(known)) => std::array::from_fn(|y| known[y]),
-                (_, None) => [0; SIDE],
-            };
-            let now = grid.chunks[id].as_mut().map_or([0; SIDE], |chunk| {
-                chunk.status.terrain_changed = false;
-                firm_cells(chunk, whole.clipped(interior), &before)
-            });
+            let (whole, interior) = (grid.area_of(id), grid.interior());
+            if !grid.take_terrain_change(id) {
+                continue;
+            }
+            let before: Bitmap = self.known.get(&id).map_or([0; SIDE], |known| std::array::from_fn(|y| known[y]));
+            let now = grid.chunk(id).map_or([0; SIDE], |chunk| firm_cells(chunk, whole.clipped(interior), &before));
             if now == before {
                 continue;
             }
@@ -64,8 +60,8 @@ impl Terrain {
 }
 
 fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> Bitmap {
-    let (mut firm, cells) = ([0; SIDE], &chunk.front.cells);
-    if chunk.status.walls == 0 && !chunk.front.summary.particles {
+    let (mut firm, cells) = ([0; SIDE], chunk.cells());
+    if !chunk.has_solids() {
         return firm;
     }
     for [x, y] in area.cells().map(|place| place.map(|along| along as usize % SIDE)) {

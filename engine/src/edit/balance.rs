@@ -26,12 +26,7 @@ impl Run {
 
 impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
-        if self.grid.fresh.is_empty() {
-            return;
-        }
-        let mut chunks = std::mem::take(&mut self.grid.fresh);
-        chunks.sort_unstable();
-        let mut roofed = Vec::new();
+        let (chunks, mut roofed) = (self.grid.fresh_chunks(), Vec::new());
         for run in self.fresh_runs(&chunks) {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
@@ -48,11 +43,7 @@ impl State {
             }
         }
         self.preload_from_beside(roofed);
-        for id in chunks {
-            let chunk = self.grid.edit(id);
-            chunk.status.fresh = false;
-            chunk.front.cells.motion.iter_mut().for_each(|motion| *motion *= u8::from(*motion != FRESH));
-        }
+        self.grid.dry_paint();
     }
 
     fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
@@ -75,7 +66,7 @@ impl State {
     /// For a fresh cell, whether it is liquid.
     fn fresh_kind(&self, place: [i32; 2]) -> Option<bool> {
         let (chunk, index) = self.grid.find(place)?;
-        let cells = &chunk.front.cells;
+        let cells = chunk.cells();
         (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
     }
 

@@ -5,7 +5,7 @@ use siltwater_kernels::cell::{Cover, Nature, Phase, QUANTUM};
 use siltwater_kernels::random::Dice;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
-use crate::ledger::{quanta, rounded};
+use crate::store::{quanta, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World};
 
@@ -153,7 +153,7 @@ impl State {
             let most = if is_field { MOST_PRESSED - cover } else { 1.0 };
             if mixes && cover < Cover::FIRM { quanta(most - cell.fill) } else { 0 }
         };
-        let (cells, velocity) = (emitter.shape.cells(self.grid.interior), self.outlet_velocity(emitter));
+        let (cells, velocity) = (emitter.shape.cells(self.grid.interior()), self.outlet_velocity(emitter));
         let open = cells.clone().filter(|&place| room(self, place) > 0).count() as u64;
         let mut turn = dice.below(open as usize) as u64;
         for place in cells {
@@ -178,7 +178,7 @@ impl State {
         let is_free = |state: &Self, place: [i32; 2]| {
             state.grid.cell(place).phase().is_open() && state.grid.covered(place) < Cover::FIRM
         };
-        let (cells, velocity) = (emitter.shape.cells(self.grid.interior), self.outlet_velocity(emitter));
+        let (cells, velocity) = (emitter.shape.cells(self.grid.interior()), self.outlet_velocity(emitter));
         let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
         for place in cells {
             if free > 0 && is_free(self, place) {
@@ -194,7 +194,7 @@ impl State {
 
     /// Takes up to `due` quanta: first evenly from the liquid, so that no holes open in it, then from a random cell on.
     fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
-        let cells = emitter.shape.cells(self.grid.interior);
+        let cells = emitter.shape.cells(self.grid.interior());
         let mut first = 0;
         if emitter.rate.is_some() {
             let wet = cells.clone().filter(|&place| self.grid.cell(place).phase().flows()).count();

@@ -1,6 +1,7 @@
 //! Changes to the cells from outside: paint, pushes, sources and drains.
 
 mod balance;
+mod displace;
 pub(crate) mod emitter;
 
 use glam::Vec2;
@@ -9,8 +10,8 @@ use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::random::Dice;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
-use crate::ledger::rounded;
 use crate::shape::centre_of;
+use crate::store::rounded;
 use crate::world::State;
 use crate::{MaterialId, Shape, World};
 pub(crate) use emitter::Emitters;
@@ -134,7 +135,7 @@ impl State {
         for shape in shapes {
             wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.chunk(id).is_none()));
         }
-        if !wanted.is_empty() && grid.allocated + wanted.len() > MOST_CHUNKS {
+        if !wanted.is_empty() && grid.allocated() + wanted.len() > MOST_CHUNKS {
             return Err(Error::new(format!(
                 "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells, and this needs more"
             )));
@@ -159,7 +160,7 @@ impl State {
     }
 
     fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
-        for place in edit.shape.cells(self.grid.interior) {
+        for place in edit.shape.cells(self.grid.interior()) {
             if over_matter || self.grid.cell(place).fill == 0.0 {
                 self.paint_cell(place, self.matter(material, rounded(edit.fill), edit.velocity, place));
             }
@@ -176,16 +177,12 @@ impl State {
         }
         if movable && cell.velocity == [0.0; 2] {
             cell.motion = FRESH;
-            let id = self.grid.locate(place).0;
-            if !std::mem::replace(&mut self.grid.edit(id).status.fresh, true) {
-                self.grid.fresh.push(id);
-            }
         }
         self.grid.replace(place, &cell);
     }
 
     fn push(&mut self, shape: Shape, impulse_at: impl Fn(Vec2) -> Vec2) {
-        for place in shape.cells(self.grid.interior) {
+        for place in shape.cells(self.grid.interior()) {
             let cell = self.grid.cell(place);
             if cell.fill > 0.0 && cell.phase().is_movable() {
                 let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;

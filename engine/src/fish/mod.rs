@@ -218,8 +218,8 @@ impl World {
         self.state.fish.check_addition(school, 1)?;
         check_radii([radius; 2])?;
         check_range("velocity", &velocity, VELOCITIES)?;
-        check_range("x", &position[..1], [1.0, (grid.bounds.width - 1) as f32])?;
-        check_range("y", &position[1..], [1.0, (grid.bounds.height - 1) as f32])?;
+        check_range("x", &position[..1], [1.0, (grid.bounds().width - 1) as f32])?;
+        check_range("y", &position[1..], [1.0, (grid.bounds().height - 1) as f32])?;
         let state =
             if grid.medium(position.into()) == Medium::Liquid { FishState::Swimming } else { FishState::Stranded };
         let (swim, fishery) = (Vec2::from(velocity).clamp_length_max(fish::FASTEST), &mut self.state.fish);
@@ -239,7 +239,7 @@ impl World {
         area.check()?;
         check_radii(radii)?;
         self.state.fish.check_addition(school, count)?;
-        let spans: Vec<(i32, std::ops::Range<i32>)> = area.spans(self.state.grid.interior).collect();
+        let spans: Vec<(i32, std::ops::Range<i32>)> = area.spans(self.state.grid.interior()).collect();
         let ends: Vec<usize> =
             spans.iter().scan(0, |sum, (_, columns)| Some(*sum + columns.len()).inspect(|&end| *sum = end)).collect();
         let Some(&cells) = ends.last() else {

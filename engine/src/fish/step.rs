@@ -7,9 +7,9 @@ use siltwater_kernels::random::Dice;
 use siltwater_profiling::Stage;
 
 use super::FishId;
-use crate::grid::{CHUNK, Grid};
 use crate::shape::cell_at;
 use crate::step::Machinery;
+use crate::store::{CHUNK, Grid};
 use crate::world::State;
 use crate::{Event, EventKind, World};
 
@@ -26,9 +26,9 @@ impl Habitat for Grid {
     fn medium(&self, point: Vec2) -> Medium {
         let place = cell_at(point);
         let Some((chunk, index)) = self.find(place) else {
-            return if self.interior.contains(place) { Medium::Air } else { Medium::Solid };
+            return if self.interior().contains(place) { Medium::Air } else { Medium::Solid };
         };
-        let (cells, cover) = (&chunk.front.cells, chunk.covered(index));
+        let (cells, cover) = (chunk.cells(), chunk.covered(index));
         if cells.phase_at(index).is_solid() || cover >= Cover::FIRM {
             Medium::Solid
         } else if cells.fill[index] > 0.5 * (1.0 - cover) {
@@ -41,17 +41,17 @@ impl Habitat for Grid {
     #[inline(always)]
     fn is_open(&self, point: Vec2, reach: f32) -> bool {
         let ([left, top], [right, bottom]) = (cell_at(point - reach), cell_at(point + reach));
-        if !self.bounds.contains([left, top]) || !self.bounds.contains([right, bottom]) || right - left >= CHUNK {
+        if !self.bounds().contains([left, top]) || !self.bounds().contains([right, bottom]) || right - left >= CHUNK {
             return false;
         }
         let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
-            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| chunk.cover.is_none())
+            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| chunk.cover().is_none())
             else {
                 return false;
             };
             let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
             let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
-            chunk.front.summary.deep[top..=bottom].iter().fold(wanted, |bits, row| bits & row) == wanted
+            chunk.summary().deep[top..=bottom].iter().fold(wanted, |bits, row| bits & row) == wanted
         };
         // The box lies in up to four chunks. These are the last column and row of the first.
         let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));
@@ -63,8 +63,8 @@ impl Habitat for Grid {
     #[inline(always)]
     fn current(&self, point: Vec2) -> Vec2 {
         self.find(cell_at(point))
-            .filter(|(chunk, _)| chunk.status.running)
-            .map_or(Vec2::ZERO, |(chunk, index)| chunk.front.cells.velocity.each_ref().map(|plane| plane[index]).into())
+            .filter(|(chunk, _)| chunk.activity().running)
+            .map_or(Vec2::ZERO, |(chunk, index)| chunk.cells().velocity.each_ref().map(|plane| plane[index]).into())
     }
 }
 
@@ -76,7 +76,7 @@ impl World {
             return;
         }
         let zone = timers.zone(Stage::Fish);
-        bins.sort(&fish.shoal, &fish.schools, grid.bounds.width);
+        bins.sort(&fish.shoal, &fish.schools, grid.bounds().width);
         sorted.resize(fish.shoal.ids.len());
         drop(zone);
         crew.for_each(sorted.batches(), |mut batch| {

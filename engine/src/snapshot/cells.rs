@@ -7,8 +7,7 @@ use siltwater_kernels::summary::Summary;
 
 use super::{damaged, ensure, records};
 use crate::error::Result;
-use crate::grid::{Chunk, ChunkId, Grid, PATIENCE, Status};
-use crate::ledger::rounded;
+use crate::store::{Activity, Chunk, ChunkId, Grid, Layer, PATIENCE, rounded};
 
 const NUMBERS: usize = 9;
 const BYTES: usize = 6;
@@ -19,28 +18,27 @@ pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
     let (mut numbers, mut bytes) = (vec![0.0; NUMBERS * AREA], vec![0; BYTES * AREA]);
     for index in 0..AREA {
         // The phase follows from the material. A new plane does not compile here, for it needs a new format.
-        let (own_numbers, [_, own_bytes @ ..]): ([f32; NUMBERS], [u8; BYTES + 1]) =
-            chunk.front.cells.get(index).flatten();
+        let (own_numbers, [_, own_bytes @ ..]): ([f32; NUMBERS], [u8; BYTES + 1]) = chunk.cells().get(index).flatten();
         own_numbers.into_iter().enumerate().for_each(|(plane, number)| numbers[plane * AREA + index] = number);
         own_bytes.into_iter().enumerate().for_each(|(plane, byte)| bytes[plane * AREA + index] = byte);
     }
-    let (summary, status) = (chunk.front.summary, chunk.status);
-    let cover = chunk.cover.iter().flat_map(|cover| [&cover.share, &cover.velocity[0], &cover.velocity[1]]);
+    let (summary, activity) = (chunk.summary(), chunk.activity());
+    let cover = chunk.cover().into_iter().flat_map(|cover| [&cover.share, &cover.velocity[0], &cover.velocity[1]]);
     records::Chunk {
         id: id as u32,
         numbers,
         bytes,
-        parts: chunk.front.parts.iter().map(|part| (part.material, part.fill[..AREA].to_vec())).collect(),
+        parts: chunk.parts().iter().map(|part| (part.material, part.fill[..AREA].to_vec())).collect(),
         cover: cover.flat_map(|plane| &plane[..AREA]).copied().collect(),
-        was_sealed: status.was_sealed.to_vec(),
+        was_sealed: chunk.cover().map_or([0; SIDE], |cover| cover.was_sealed).to_vec(),
         liquids: summary.liquids.iter().collect(),
         particles: summary.particles,
         touches: summary.touches,
-        patience: status.patience,
-        settled_pressure: status.settled_pressure,
-        considered: status.considered,
-        terrain_changed: status.terrain_changed,
-        fresh: status.fresh,
+        patience: activity.patience,
+        settled_pressure: activity.settled_pressure,
+        considered: activity.considered,
+        terrain_changed: activity.terrain_changed,
+        fresh: activity.fresh,
     }
 }
 
@@ -66,14 +64,14 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
     let id = record.id as ChunkId;
     let is_liquid = |id: u8| materials.get(usize::from(id)).is_some_and(|material| material.phase == Phase::Liquid);
     let lengths = [record.numbers.len(), record.bytes.len(), record.was_sealed.len()];
-    ensure(grid.chunks.get(id).is_some_and(Option::is_none), "a chunk is out of place")?;
+    ensure(id < grid.chunk_count() && grid.chunk(id).is_none(), "a chunk is out of place")?;
     ensure(
         lengths == [NUMBERS * AREA, BYTES * AREA, SIDE] && [0, 3 * AREA].contains(&record.cover.len()),
         "a chunk has the wrong size",
     )?;
     ensure(record.patience <= PATIENCE && record.settled_pressure.is_finite(), "a chunk's rest is out of range")?;
-    let (area, interior) = (grid.area_of(id), grid.interior);
-    let chunk = grid.allocate(id);
+    let (area, interior) = (grid.area_of(id), grid.interior());
+    let (mut layer, mut cover) = (Layer::walled(area, interior), None);
 
     ensure(
         record.parts.is_sorted_by(|a, b| a.0 < b.0) && record.parts.len() != 1,
@@ -86,15 +84,15 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         ensure(is_known && fills.len() == AREA && fills.iter().all(|&fill| is_fill(fill)), "a liquid is out of range")?;
         let mut fill: Box<Floats> = bytemuck::zeroed_box();
         fill[..AREA].copy_from_slice(fills);
-        chunk.front.parts.push(Part { material: *material, fill });
+        layer.parts.push(Part { material: *material, fill });
     }
-    let (mut walls, mut only_liquid) = (0, None);
+    let mut only_liquid = None;
     for (index, [x, y]) in area.cells().enumerate() {
         let wrong = || damaged(format!("the cell at {x}, {y} is out of range"));
         let cell = if interior.contains([x, y]) {
             cell(record, index, materials).ok_or_else(wrong)?
         } else {
-            chunk.front.cells.get(index)
+            layer.cells.get(index)
         };
         let liquid = if cell.phase() == Phase::Liquid { cell.fill } else { 0.0 };
         let parts = record.parts.iter().map(|part| part.1[index]).reduce(|sum, fill| sum + fill);
@@ -104,35 +102,38 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         ) {
             return Err(wrong());
         }
-        walls += u32::from(cell.phase() == Phase::Fixed && interior.contains([x, y]));
-        chunk.front.cells.set(index, &cell);
+        layer.cells.set(index, &cell);
     }
     if let [share, across, down] = record.cover.as_chunks::<AREA>().0 {
         ensure(
             record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
             "a cover is out of range",
         )?;
-        let cover: &mut Cover = chunk.cover.insert(bytemuck::zeroed_box());
+        let cover = cover.insert(bytemuck::zeroed_box::<Cover>());
+        cover.was_sealed.copy_from_slice(&record.was_sealed);
         cover.share[..AREA].copy_from_slice(share);
         cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
     }
 
     // The stored summary can name matter that has just been erased. It decides what runs next, so it is kept.
-    let mut summary = Summary::of(Isa::best(), &chunk.front.cells, &chunk.front.parts);
+    let mut summary = Summary::of(Isa::best(), &layer.cells, &layer.parts);
     for &liquid in &record.liquids {
         ensure(usize::from(liquid) < materials.len(), "a liquid is unknown")?;
         summary.liquids.insert(liquid);
     }
     let has_planes = summary.liquids.iter().all(|liquid| record.parts.iter().any(|part| part.0 == liquid));
     ensure(has_planes || (record.parts.is_empty() && summary.liquids.count() == 1), "a liquid has no plane")?;
-    chunk.front.summary = Summary {
+    layer.summary = Summary {
         particles: summary.particles | record.particles,
         touches: summary.touches | record.touches,
         ..summary
     };
     let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, .. } = *record;
-    let was_sealed = std::array::from_fn(|y| record.was_sealed[y]);
-    chunk.status =
-        Status { was_sealed, walls, patience, settled_pressure, considered, running: false, terrain_changed, fresh };
+    grid.insert(
+        id,
+        layer,
+        cover,
+        Activity { patience, settled_pressure, considered, running: false, terrain_changed, fresh },
+    );
     Ok(())
 }

@@ -90,7 +90,7 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         indices.len() <= MOST_BODIES && indices.iter().copied().eq(0..indices.len() as u32),
         "its bodies' ids do not add up",
     )?;
-    ensure(record.growing.iter().all(|&id| (id as usize) < grid.chunks.len()), "a chunk is out of place")?;
+    ensure(record.growing.iter().all(|&id| (id as usize) < grid.chunk_count()), "a chunk is out of place")?;
     bodies.slots.resize(indices.len(), None);
     bodies.vacant = record.vacant.iter().copied().map(BodyId::from_bits).collect();
     bodies.vacated = record.vacated.iter().map(|&(x, y, width, height)| Rect::new(x, y, width, height)).collect();
@@ -121,7 +121,7 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         bodies.physics = physics;
         return Ok(());
     }
-    grid.chunks.iter_mut().flatten().for_each(|chunk| chunk.status.terrain_changed = true);
+    grid.report_all_terrain();
     for body in bodies.slots.iter_mut().flatten() {
         body.resting_under = None;
         bodies.physics.insert(body, &bodies.settings);

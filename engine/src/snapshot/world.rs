@@ -51,7 +51,7 @@ pub(super) fn record(state: &State) -> records::World {
         }
     });
     records::World {
-        size: [grid.bounds.width, grid.bounds.height],
+        size: [grid.bounds().width, grid.bounds().height],
         seed: state.seed,
         steps: state.steps,
         settings: named(&state.settings),

@@ -3,19 +3,18 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use siltwater_jobs::{Executor, Inline, Pool, Runner};
+use siltwater_jobs::{Crew, Executor, Inline, Pool};
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{grains, liquid};
 use siltwater_profiling::Timers;
 
 use super::StepStats;
-use super::access::Schedule;
 use crate::World;
 use crate::bodies::Stamps;
 use crate::error::{Error, Result, check_range};
 use crate::fish::Sorting;
-use crate::grid::ChunkId;
+use crate::store::Schedule;
 
 const MOST_THREADS: usize = 256;
 
@@ -39,27 +38,11 @@ pub(super) struct Worker {
     pub(super) queue: Vec<[u8; 2]>,
 }
 
-/// The executor, and the runner that shares work with it.
-pub(crate) struct Crew {
-    pub(super) executor: Arc<dyn Executor>,
-    pub(super) runner: Runner,
-    workers: usize,
-}
-
-impl Crew {
-    /// Calls `work` for each item, in parallel.
-    pub(crate) fn for_each<I: Iterator + Send>(&mut self, items: I, work: impl Fn(I::Item) + Sync) {
-        self.runner.for_each(&*self.executor, self.workers, items, work);
-    }
-}
-
 pub(crate) struct Machinery {
     pub(crate) crew: Crew,
     pub(crate) isa: Isa,
     pub(crate) timers: Timers,
     pub(crate) stats: StepStats,
-    /// The chunks of the last step, in rising order.
-    pub(crate) running: Vec<ChunkId>,
     pub(super) workers: Vec<Mutex<Worker>>,
     pub(super) schedule: Schedule,
     pub(crate) stamps: Stamps,
@@ -70,11 +53,10 @@ impl Machinery {
     pub(crate) fn new() -> Self {
         siltwater_profiling::start();
         let mut machinery = Self {
-            crew: Crew { executor: Arc::new(Inline), runner: Runner::default(), workers: 1 },
+            crew: Crew::new(Arc::new(Inline), 1),
             isa: Isa::best(),
             timers: Timers::default(),
             stats: StepStats::default(),
-            running: Vec::new(),
             workers: Vec::new(),
             schedule: Schedule::default(),
             stamps: Stamps::default(),
@@ -87,9 +69,8 @@ impl Machinery {
     fn employ(&mut self, executor: Arc<dyn Executor>) {
         let worker =
             || Worker { liquid: Default::default(), grains: Default::default(), queue: Vec::with_capacity(AREA) };
-        self.workers.resize_with(executor.helpers().min(MOST_THREADS - 1) + 1, || Mutex::new(worker()));
-        // A new runner, since the old one counts on tasks that the old executor may never run.
-        self.crew = Crew { executor, runner: Runner::default(), workers: self.workers.len() };
+        self.crew = Crew::new(executor, MOST_THREADS);
+        self.workers.resize_with(self.crew.workers(), || Mutex::new(worker()));
     }
 }
 

@@ -1,8 +1,6 @@
 //! One step of a world, stage by stage.
 
-#[allow(unsafe_code)]
-mod access;
-mod drawing;
+mod graph;
 mod machinery;
 mod plan;
 
@@ -15,9 +13,8 @@ use siltwater_kernels::{Laws, grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
 
 use crate::World;
-pub(crate) use access::BackBuffer;
-use access::Grant;
-pub use drawing::JobGraph;
+use crate::store::Grant;
+pub use graph::JobGraph;
 pub use machinery::Lanes;
 pub(crate) use machinery::Machinery;
 
@@ -57,8 +54,8 @@ impl World {
         self.step_fish();
         self.state.steps += 1;
 
-        let (grid, running) = (&self.state.grid, &self.machinery.running);
-        let areas = running.iter().map(|&id| grid.area_of(id).clipped(grid.bounds));
+        let (grid, running) = (&self.state.grid, self.state.grid.running());
+        let areas = running.iter().map(|&id| grid.area_of(id).clipped(grid.bounds()));
         self.machinery.stats = StepStats {
             awake_cells: areas.map(|area| (area.width * area.height) as usize).sum(),
             awake_chunks: running.len(),
@@ -77,16 +74,15 @@ impl World {
     /// Liquid, forces, moves and sleep, as one graph of jobs. Returns the number of moves.
     fn step_cells(&mut self) -> usize {
         let Self { state, machinery } = self;
-        let Machinery { crew, workers, timers, running, schedule, isa, .. } = machinery;
+        let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
         let laws = Laws { materials: &state.materials.table, settings: &state.settings, gravity: &state.gravity, dice };
 
         let zone = timers.zone(Stage::Plan);
-        plan::choose_running(&mut state.grid, running);
-        let ready = schedule.build(&mut state.grid, running, dice);
+        let ready = schedule.build(&mut state.grid, dice);
         drop(zone);
 
-        ready.run(crew, workers.len(), |worker, chunk, grant| {
+        ready.run(crew, |worker, chunk, grant| {
             let worker = &mut *workers[worker].lock();
             match grant {
                 Grant::Cells { hood, liquids, back, summarise } => {
@@ -115,7 +111,7 @@ impl World {
         });
 
         let _zone = timers.zone(Stage::Sleep);
-        plan::settle(&mut state.grid, running, laws, state.steps);
+        state.grid.settle(|area, summary, settled| plan::is_astir(&laws, state.steps, area, summary, settled));
         moves.into_inner()
     }
 }

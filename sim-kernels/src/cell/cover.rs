@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::Floats;
+use super::{Floats, SIDE};
 
 /// Where bodies lie over a chunk.
 #[derive(Clone, Copy, Zeroable)]
@@ -15,6 +15,8 @@ pub struct Cover {
     pub growth: Floats,
     /// The body's velocity there.
     pub velocity: [Floats; 2],
+    /// The cells that bodies sealed before they last moved, row by row. Matter that they push aside must not cross these.
+    pub was_sealed: [u64; SIDE],
 }
 
 impl Cover {

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, QUANTUM, SIDE};
 
-use super::Grid;
-use crate::ledger::{quanta, rounded};
 use crate::shape::sides_of;
+use crate::store::{Grid, quanta, rounded};
 
 /// Displaced liquid is pressed into a cell up to this level.
 const MOST_PRESSED: f32 = 1.5;
@@ -21,32 +20,15 @@ type Place = [i32; 2];
 impl Grid {
     /// Whether displaced matter may pass a cell. It never crosses where a body was, so hulls do not leak.
     fn was_open(&self, place: Place) -> bool {
-        self.find(place).is_none_or(|(chunk, index)| chunk.status.was_sealed[index / SIDE] >> (index % SIDE) & 1 == 0)
+        self.find(place).is_none_or(|(chunk, index)| {
+            chunk.cover().is_none_or(|cover| cover.was_sealed[index / SIDE] >> (index % SIDE) & 1 == 0)
+        })
     }
 
     /// The level of a cell that can take liquid now.
     fn level(&self, place: Place) -> Option<f32> {
         let (cell, cover) = (self.cell(place), self.covered(place));
         (cell.phase().is_open() && cover < Cover::SEALED).then_some(cell.fill + cover)
-    }
-
-    /// Moves `amount` of whatever liquids are in one cell into another.
-    fn pour(&mut self, from: Place, to: Place, mut amount: f32) {
-        let liquid = self.cell(from);
-        while let Some((material, fill)) = self.content(from, |_| amount > 0.0) {
-            let fill = fill.min(amount);
-            amount -= fill;
-            self.take(from, material, fill);
-            self.merge(to, &Cell { material, fill, velocity: liquid.velocity, phase: liquid.phase, ..Cell::AIR });
-        }
-    }
-
-    /// Changes how much of a cell's level the liquid feels arriving during the next step, and not before it.
-    pub(crate) fn change_growth(&mut self, place: Place, change: impl FnOnce(f32) -> f32) {
-        let (id, index) = self.locate(place);
-        if let Some(cover) = &mut self.allocate(id).cover {
-            cover.growth[index] = change(cover.growth[index]);
-        }
     }
 
     /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
@@ -78,7 +60,7 @@ impl Grid {
         let mut next = 0;
         while next < queue.len() && seen.len() < starts.len() + most {
             for side in sides_of(queue[next]) {
-                if self.interior.contains(side) && self.was_open(side) && seen.insert(side) {
+                if self.interior().contains(side) && self.was_open(side) && seen.insert(side) {
                     let Some(goes_on) = passes(side) else { return };
                     queue.extend(goes_on.then_some(side));
                 }

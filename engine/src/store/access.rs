@@ -15,25 +15,24 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Instant;
 
-use siltwater_jobs::{Graph, JobId};
+use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Phase, SIDE, phase_of};
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Place, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
 
-use super::machinery::Crew;
-use crate::grid::{CHUNK, Chunk, ChunkId, Grid, Layer};
+use super::{CHUNK, Chunk, ChunkId, Grid, Layer};
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
 #[derive(Default)]
-pub(crate) struct BackBuffer(Option<UnsafeCell<Layer>>);
+pub(super) struct BackBuffer(Option<UnsafeCell<Layer>>);
 
 // SAFETY: through a shared reference it is reached only by the jobs of `Ready::run`, as argued above.
 unsafe impl Sync for BackBuffer {}
 
 impl BackBuffer {
-    pub(crate) fn get_mut(&mut self) -> &mut Layer {
+    pub(super) fn get_mut(&mut self) -> &mut Layer {
         self.0.get_or_insert_with(|| UnsafeCell::new(Layer::empty())).get_mut()
     }
 
@@ -43,7 +42,7 @@ impl BackBuffer {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Work {
+pub(crate) enum Work {
     /// With no moves nearby, this job also writes the summary.
     Cells {
         liquids: MaterialSet,
@@ -53,11 +52,11 @@ pub(super) enum Work {
     Sleep,
 }
 
-pub(super) struct Job {
-    pub(super) chunk: ChunkId,
-    pub(super) work: Work,
+pub(crate) struct Job {
+    pub(crate) chunk: ChunkId,
+    pub(crate) work: Work,
     /// How long it took.
-    pub(super) nanos: AtomicU32,
+    pub(crate) nanos: AtomicU32,
 }
 
 impl Job {
@@ -67,7 +66,7 @@ impl Job {
 }
 
 /// What one job may touch.
-pub(super) enum Grant<'a> {
+pub(crate) enum Grant<'a> {
     Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
     Moves(&'a mut Bordered<'a>),
     Sleep(&'a mut Layer),
@@ -75,31 +74,33 @@ pub(super) enum Grant<'a> {
 
 /// The graph's memory, reused from step to step.
 #[derive(Default)]
-pub(super) struct Schedule {
-    pub(super) graph: Graph<Job>,
+pub(crate) struct Schedule {
+    pub(crate) graph: Graph<Job>,
     /// For each chunk of the grid, its cells job and its moves job.
     jobs: Vec<[Option<JobId>; 2]>,
 }
 
 /// A graph with the grid that it was made for.
-pub(super) struct Ready<'a> {
+pub(crate) struct Ready<'a> {
     graph: &'a mut Graph<Job>,
     grid: &'a mut Grid,
 }
 
 impl Schedule {
-    /// `running` lists, in rising order, exactly the chunks that are marked as running.
-    pub(super) fn build<'a>(&'a mut self, grid: &'a mut Grid, running: &[ChunkId], dice: Dice) -> Ready<'a> {
+    /// Chooses the chunks that run, and makes their jobs.
+    pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
+        grid.choose_running();
+        let running = std::mem::take(&mut grid.running);
         assert!(running.is_sorted_by(|a, b| a < b));
         let Self { graph, jobs } = self;
         graph.jobs().for_each(|job| jobs[job.chunk] = [None; 2]);
         graph.clear();
         jobs.resize(grid.chunks.len(), [None; 2]);
-        for &id in running {
+        for &id in &running {
             let (mut liquids, mut summarise) = (MaterialSet::default(), true);
             for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.chunk(id)) {
                 liquids = liquids.union(chunk.front.summary.liquids);
-                summarise &= !(chunk.status.running && chunk.front.summary.particles);
+                summarise &= !(chunk.activity.running && chunk.front.summary.particles);
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
@@ -124,15 +125,16 @@ impl Schedule {
                 graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0]));
             }
         }
+        grid.running = running;
         Ready { graph, grid }
     }
 }
 
 impl Ready<'_> {
     /// Calls `work(worker, chunk, grant)` for each job. `chunk` is its column and row.
-    pub(super) fn run(self, crew: &mut Crew, workers: usize, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
+    pub(crate) fn run(self, crew: &mut Crew, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
-        crew.runner.run(&*crew.executor, workers, self.graph, |worker, job| {
+        crew.run(self.graph, |worker, job| {
             let (area, chunks) = (grid.area_of(job.chunk), grid.around(job.chunk).map(|id| grid.chunk(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
             let back = chunks[4].expect("a running chunk is allocated").back.pointer();
@@ -160,12 +162,12 @@ fn source(chunk: &Chunk) -> Source<'_> {
         cover: chunk.cover.as_deref(),
         wet: chunk.front.summary.liquids.count() > 0,
         brimful: chunk.front.summary.brimful,
-        asleep: !chunk.status.running,
+        asleep: !chunk.activity.running,
     }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.
-pub(super) struct Bordered<'a> {
+pub(crate) struct Bordered<'a> {
     layers: [Option<Reach<'a>>; 9],
     /// The middle one again, which nearly every access is to.
     own: Reach<'a>,
@@ -191,7 +193,7 @@ macro_rules! owned {
 impl<'a> Bordered<'a> {
     fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
         let layers = chunks.map(|chunk| {
-            let chunk = chunk.filter(|chunk| chunk.status.running)?;
+            let chunk = chunk.filter(|chunk| chunk.activity.running)?;
             let layer = chunk.back.pointer();
             Some(Reach { layer, cells: owned!(&raw mut *(*layer).cells), cover: chunk.cover.as_deref() })
         });
@@ -325,23 +327,23 @@ mod tests {
                 std::thread::spawn(|| task.run());
             }
         }
-        world.set_executor(std::sync::Arc::new(Threads));
-        let World { state, machinery } = &mut world;
-        super::super::plan::choose_running(&mut state.grid, &mut machinery.running);
-        let ready = machinery.schedule.build(&mut state.grid, &machinery.running, Dice::new(1, 1));
-        ready.run(&mut machinery.crew, 3, |_, _, grant| match grant {
-            Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
-            Grant::Moves(region) => {
-                for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
-                    if region.phase(place).is_some() {
-                        let cell = region.get(place);
-                        region.set(place, &Cell { pressure: cell.pressure + 1.0, ..cell });
-                        region.change_part(place, MaterialId::OIL.0, 1.0);
+        let (state, mut schedule) = (&mut world.state, Schedule::default());
+        schedule.build(&mut state.grid, Dice::new(1, 1)).run(
+            &mut Crew::new(std::sync::Arc::new(Threads), 3),
+            |_, _, grant| match grant {
+                Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
+                Grant::Moves(region) => {
+                    for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
+                        if region.phase(place).is_some() {
+                            let cell = region.get(place);
+                            region.set(place, &Cell { pressure: cell.pressure + 1.0, ..cell });
+                            region.change_part(place, MaterialId::OIL.0, 1.0);
+                        }
                     }
                 }
-            }
-            Grant::Sleep(back) => back.summary.pressure = back.cells.pressure.iter().sum(),
-        });
+                Grant::Sleep(back) => back.summary.pressure = back.cells.pressure.iter().sum(),
+            },
+        );
         let sums: Vec<f32> = (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.pressure).collect();
         assert_eq!(sums, [66.0, 67.0, 66.0]);
     }

@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use siltwater_jobs::JobId;
 
-use super::access::{Job, Work};
 use crate::World;
-use crate::grid::CHUNK;
+use crate::store::{CHUNK, Job, Work};
 
 /// The jobs that stepped the cells in the last step, with their times.
 #[derive(Clone, Copy)]

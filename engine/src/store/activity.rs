@@ -1,0 +1,149 @@
+//! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
+
+use std::sync::Weak;
+
+use siltwater_kernels::summary::Summary;
+
+use super::{Activity, ChunkId, Grid};
+use crate::Rect;
+
+/// The quiet steps before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
+pub(crate) const PATIENCE: u32 = 240;
+
+impl Grid {
+    /// Makes a chunk and its neighbours run.
+    #[inline]
+    pub(super) fn wake(&mut self, id: ChunkId) {
+        if std::mem::replace(&mut self.allocate(id).activity.patience, PATIENCE) == 0 {
+            self.restless.push(id);
+        }
+    }
+
+    /// For a change of the laws, after which anything may move.
+    pub(crate) fn wake_all(&mut self) {
+        for id in 0..self.chunks.len() {
+            if self.chunks[id].is_some() {
+                self.wake(id);
+            }
+        }
+    }
+
+    /// For a change of the materials, after which anything may look different.
+    pub(crate) fn repaint_all(&mut self) {
+        self.changed.fill(true);
+    }
+
+    /// The chunks that may look different since the last call.
+    pub(crate) fn take_changed(&mut self) -> Vec<ChunkId> {
+        let changed = (0..self.changed.len()).filter(|&id| self.changed[id]).collect();
+        self.changed.fill(false);
+        changed
+    }
+
+    /// Whether a chunk's solids may have changed since the last call.
+    pub(crate) fn take_terrain_change(&mut self, id: ChunkId) -> bool {
+        self.chunks[id].as_mut().is_none_or(|chunk| std::mem::take(&mut chunk.activity.terrain_changed))
+    }
+
+    /// For one who has lost track of the solids.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn report_all_terrain(&mut self) {
+        self.chunks.iter_mut().flatten().for_each(|chunk| chunk.activity.terrain_changed = true);
+    }
+
+    /// Makes the lists of chunks anew from the chunks' own activity.
+    pub(crate) fn relist(&mut self) {
+        let listed = |is_listed: fn(&Activity) -> bool| {
+            self.allocated_chunks().filter(|(_, chunk)| is_listed(&chunk.activity)).map(|(id, _)| id).collect()
+        };
+        (self.restless, self.considered, self.fresh) =
+            (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
+        self.changed.fill(true);
+    }
+
+    /// The chunks of the last step, in rising order.
+    pub(crate) fn running(&self) -> &[ChunkId] {
+        &self.running
+    }
+
+    /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
+    pub(super) fn choose_running(&mut self) {
+        let before = self.considered.len();
+        for nth in 0..before {
+            let chunk = self.allocate(self.considered[nth]);
+            (chunk.activity.considered, chunk.activity.running) = (false, false);
+        }
+        self.running.clear();
+        for nth in 0..self.restless.len() {
+            for id in self.around(self.restless[nth]).into_iter().flatten() {
+                if let Some(chunk) = self.chunk(id).filter(|chunk| !chunk.activity.considered) {
+                    self.enlist(id, chunk.front.summary.has_movable());
+                }
+            }
+        }
+        // A neighbour that holds movable matter and is not listed stays asleep, and acts as a wall.
+        for nth in 0..self.running.len() {
+            let touches = self.allocate(self.running[nth]).front.summary.touches;
+            for (bit, id) in self.around(self.running[nth]).into_iter().enumerate() {
+                let is_idle = |&id: &ChunkId| {
+                    self.chunk(id).is_none_or(|chunk| !chunk.activity.running && !chunk.front.summary.has_movable())
+                };
+                if let Some(id) = id.filter(|_| touches >> bit & 1 != 0).filter(is_idle) {
+                    self.enlist(id, true);
+                }
+            }
+        }
+        self.running.sort_unstable();
+        for nth in 0..before {
+            self.retire(self.considered[nth]);
+        }
+        self.considered.drain(..before);
+    }
+
+    fn enlist(&mut self, id: ChunkId, runs: bool) {
+        let chunk = self.allocate(id);
+        chunk.activity.running = runs;
+        if !std::mem::replace(&mut chunk.activity.considered, true) {
+            self.considered.push(id);
+        }
+        if runs {
+            self.running.push(id);
+        }
+    }
+
+    /// Puts a chunk to sleep, or frees it, unless it is still considered.
+    fn retire(&mut self, id: ChunkId) {
+        let Some(chunk) = self.chunks[id].as_mut().filter(|chunk| !chunk.activity.considered) else { return };
+        if chunk.is_vacant() {
+            self.chunks[id] = None;
+            self.allocated -= 1;
+        } else {
+            chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
+            chunk.frozen = Weak::new();
+        }
+    }
+
+    /// Makes the step's results the present, and counts down the patience of the chunks that are not astir.
+    ///
+    /// `is_astir` is given a chunk's area, its new summary, and its mean pressure when it was last astir.
+    pub(crate) fn settle(&mut self, is_astir: impl Fn(Rect, &Summary, f32) -> bool) {
+        for nth in 0..self.running.len() {
+            let (id, area) = (self.running[nth], self.area_of(self.running[nth]));
+            self.changed[id] = true;
+            let chunk = self.allocate(id);
+            chunk.activity.terrain_changed |= chunk.front.summary.particles;
+            chunk.frozen = Weak::new();
+            std::mem::swap(&mut chunk.front, chunk.back.get_mut());
+            let summary = &chunk.front.summary;
+            if summary.has_movable() && is_astir(area, summary, chunk.activity.settled_pressure) {
+                chunk.activity.settled_pressure = summary.pressure;
+                self.wake(id);
+            }
+        }
+        let Self { restless, chunks, .. } = self;
+        for &id in restless.iter() {
+            chunks[id].as_mut().expect("a restless chunk is allocated").activity.patience -= 1;
+        }
+        restless.retain(|&id| chunks[id].as_ref().is_some_and(|chunk| chunk.activity.patience > 0));
+    }
+}

@@ -1,0 +1,150 @@
+//! Changes cells between steps. Places must be in the interior.
+
+use std::sync::Weak;
+
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
+use siltwater_kernels::motion::FRESH;
+
+use super::{Chunk, ChunkId, Grid};
+
+impl Grid {
+    /// The one door for writes. It wakes the cell's chunk, and marks it for the renderer, the colliders and the next
+    /// checkpoint. Returns the chunk, and the cell's index in it.
+    #[inline]
+    fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
+        let (id, index) = self.locate(place);
+        self.wake(id);
+        self.changed[id] = true;
+        let chunk = self.allocate(id);
+        (chunk.activity.terrain_changed, chunk.frozen, chunk.front.summary.brimful) = (true, Weak::new(), false);
+        (chunk, index)
+    }
+
+    /// Replaces whatever is in a cell.
+    pub(crate) fn replace(&mut self, place: [i32; 2], cell: &Cell) {
+        let (id, index) = self.locate(place);
+        let is_air = self.chunk(id).is_none_or(|chunk| chunk.front.cells.fill[index] == 0.0);
+        if !is_air {
+            let chunk = self.chunks[id].as_deref().expect("it is not air");
+            chunk.front.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
+            self.lift(place);
+        }
+        if cell.fill > 0.0 {
+            self.ledger.add(cell.material, cell.fill);
+            self.place(place, cell);
+        }
+    }
+
+    /// Empties a cell, behind the ledger's back.
+    pub(crate) fn lift(&mut self, place: [i32; 2]) {
+        let (chunk, index) = self.open(place);
+        chunk.walls -= u32::from(chunk.front.cells.phase_at(index).is_fixed());
+        chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
+        chunk.front.cells.set(index, &Cell::AIR);
+    }
+
+    /// Fills a cell of air with one material, behind the ledger's back.
+    pub(crate) fn place(&mut self, place: [i32; 2], cell: &Cell) {
+        let (chunk, index) = self.open(place);
+        match cell.phase() {
+            Phase::Fixed => chunk.walls += 1,
+            phase => chunk.front.summary.admit(index, phase),
+        }
+        if cell.phase().flows() {
+            chunk.front.change_liquid(index, cell.material, cell.fill);
+        }
+        chunk.front.cells.set(index, cell);
+        if cell.motion == FRESH && !std::mem::replace(&mut chunk.activity.fresh, true) {
+            self.fresh.push(self.locate(place).0);
+        }
+    }
+
+    /// Adds to a cell that holds air, or matter that mixes with `matter`, behind the ledger's back.
+    pub(crate) fn merge(&mut self, place: [i32; 2], matter: &Cell) {
+        let (chunk, index) = self.open(place);
+        let layer = &mut chunk.front;
+        let held = layer.cells.fill[index];
+        if held == 0.0 {
+            return self.place(place, matter);
+        }
+        let share = matter.fill / (held + matter.fill);
+        for (plane, speed) in layer.cells.velocity.iter_mut().zip(matter.velocity) {
+            plane[index] += (speed - plane[index]) * share;
+        }
+        match matter.phase() {
+            Phase::Liquid => layer.change_liquid(index, matter.material, matter.fill),
+            _ => layer.cells.fill[index] += matter.fill,
+        }
+    }
+
+    /// Takes some of one material out of a cell, behind the ledger's back.
+    pub(crate) fn take(&mut self, place: [i32; 2], material: u8, amount: f32) {
+        let (chunk, index) = self.open(place);
+        let layer = &mut chunk.front;
+        if layer.cells.phase_at(index).flows() {
+            layer.change_liquid(index, material, -amount);
+        } else if amount < layer.cells.fill[index] {
+            layer.cells.fill[index] -= amount;
+        } else {
+            self.lift(place);
+        }
+    }
+
+    /// Moves `amount` of whatever liquids are in one cell into another.
+    pub(crate) fn pour(&mut self, from: [i32; 2], to: [i32; 2], mut amount: f32) {
+        let liquid = self.cell(from);
+        while let Some((material, fill)) = self.content(from, |_| amount > 0.0) {
+            let fill = fill.min(amount);
+            amount -= fill;
+            self.take(from, material, fill);
+            self.merge(to, &Cell { material, fill, velocity: liquid.velocity, phase: liquid.phase, ..Cell::AIR });
+        }
+    }
+
+    /// Changes a cell's motion or pressure. Its matter must stay as it is.
+    pub(crate) fn adjust(&mut self, place: [i32; 2], change: impl FnOnce(&mut Cell)) {
+        let (chunk, index) = self.open(place);
+        let cells = &mut chunk.front.cells;
+        let mut cell = cells.get(index);
+        change(&mut cell);
+        cells.set(index, &cell);
+    }
+
+    /// The chunks with paint that waits to be balanced, in rising order.
+    pub(crate) fn fresh_chunks(&mut self) -> Vec<ChunkId> {
+        self.fresh.sort_unstable();
+        self.fresh.clone()
+    }
+
+    /// Takes the mark off all such paint.
+    pub(crate) fn dry_paint(&mut self) {
+        while let Some(id) = self.fresh.pop() {
+            for place in self.area_of(id).cells() {
+                let index = self.locate(place).1;
+                if self.allocate(id).front.cells.motion[index] == FRESH {
+                    self.open(place).0.front.cells.motion[index] = 0;
+                }
+            }
+            self.allocate(id).activity.fresh = false;
+        }
+    }
+
+    /// Wakes a chunk, and takes its cover off to be laid anew.
+    pub(crate) fn take_cover(&mut self, id: ChunkId) -> Option<Box<Cover>> {
+        self.wake(id);
+        self.allocate(id).cover.take()
+    }
+
+    /// Puts it back.
+    pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Box<Cover>>) {
+        self.allocate(id).cover = cover;
+    }
+
+    /// Changes how much of a cell's level the liquid feels arriving during the next step, and not before it.
+    pub(crate) fn change_growth(&mut self, place: [i32; 2], change: impl FnOnce(f32) -> f32) {
+        let (id, index) = self.locate(place);
+        if let Some(cover) = &mut self.allocate(id).cover {
+            cover.growth[index] = change(cover.growth[index]);
+        }
+    }
+}

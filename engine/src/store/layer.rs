@@ -1,0 +1,102 @@
+//! One set of a chunk's planes.
+
+use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
+use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::summary::Summary;
+
+use crate::{MaterialId, Rect};
+
+pub(super) const BOUNDARY: Cell =
+    Cell { phase: Phase::Fixed as u8, material: MaterialId::WALL.0, fill: 1.0, ..Cell::AIR };
+
+/// A chunk's cells at one time.
+pub(crate) struct Layer {
+    pub(crate) cells: Box<Cells>,
+    /// Empty while the chunk holds one liquid at most; else every liquid in it, by rising id.
+    pub(crate) parts: Vec<Part>,
+    pub(crate) summary: Summary,
+}
+
+impl Layer {
+    pub(super) fn empty() -> Self {
+        Self { cells: bytemuck::zeroed_box(), parts: Vec::new(), summary: Summary::default() }
+    }
+
+    /// Air, and whatever of `area` is boundary.
+    pub(crate) fn walled(area: Rect, interior: Rect) -> Self {
+        let mut layer = Self::empty();
+        if area.clipped(interior) != area {
+            for (index, _) in area.cells().enumerate().filter(|&(_, place)| !interior.contains(place)) {
+                layer.cells.set(index, &BOUNDARY);
+            }
+        }
+        layer
+    }
+
+    /// Each material in a cell, with its fill.
+    #[inline]
+    pub(crate) fn contents(&self, index: usize) -> impl Iterator<Item = (u8, f32)> {
+        let is_mix = !self.parts.is_empty() && self.cells.phase_at(index).flows();
+        let whole = (!is_mix).then(|| (self.cells.material[index], self.cells.fill[index]));
+        let parts = self.parts.iter().map(move |part| (part.material, part.fill[index]));
+        whole.into_iter().chain(parts).filter(|&(_, fill)| fill > 0.0)
+    }
+
+    /// Keeps a plane for each of `liquids`, which include all that it holds, if there are several.
+    pub(super) fn keep_apart(&mut self, liquids: MaterialSet) {
+        if liquids.count() < 2 {
+            return self.parts.clear();
+        }
+        if self.parts.iter().map(|part| part.material).eq(liquids.iter()) {
+            return;
+        }
+        let (mut old, cells) = (std::mem::take(&mut self.parts), &self.cells);
+        let was_pure = old.is_empty();
+        self.parts.extend(liquids.iter().map(|material| {
+            if let Some(nth) = old.iter().position(|part| part.material == material) {
+                return old.swap_remove(nth);
+            }
+            let mut fill: Box<Floats> = bytemuck::zeroed_box();
+            for index in (0..AREA).filter(|&index| was_pure && cells.material[index] == material) {
+                fill[index] = cells.fill[index];
+            }
+            Part { material, fill }
+        }));
+    }
+
+    /// Changes one liquid's fill in a cell of air or liquid.
+    pub(super) fn change_liquid(&mut self, index: usize, material: u8, change: f32) {
+        if !self.summary.liquids.contains(material) {
+            self.summary.liquids.insert(material);
+            let mut liquids = self.summary.liquids;
+            self.parts.iter().for_each(|part| liquids.insert(part.material));
+            self.keep_apart(liquids);
+        }
+        let mut largest = (material, 0.0);
+        for part in &mut self.parts {
+            part.fill[index] += if part.material == material { change } else { 0.0 };
+            largest = if part.fill[index] > largest.1 { (part.material, part.fill[index]) } else { largest };
+        }
+        self.cells.fill[index] += change;
+        (self.cells.phase[index], self.cells.material[index]) = (Phase::Liquid as u8, largest.0);
+        if self.cells.fill[index] == 0.0 {
+            self.cells.set(index, &Cell::AIR);
+        }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Cells>() + self.parts.len() * size_of::<Floats>()
+    }
+}
+
+impl Clone for Layer {
+    fn clone(&self) -> Self {
+        Self { cells: self.cells.clone(), parts: self.parts.clone(), summary: self.summary }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.cells.clone_from(&other.cells);
+        self.parts.clone_from(&other.parts);
+        self.summary = other.summary;
+    }
+}

@@ -1,0 +1,40 @@
+//! Counts what enters and leaves the world, in whole quanta.
+
+use siltwater_kernels::cell::QUANTUM;
+use siltwater_kernels::material::MAX_MATERIALS;
+
+#[derive(Clone)]
+pub(crate) struct Ledger {
+    pub(crate) added: [u64; MAX_MATERIALS],
+    pub(crate) removed: [u64; MAX_MATERIALS],
+}
+
+/// A fill, which is always whole quanta.
+pub(crate) fn quanta(fill: f32) -> u64 {
+    (fill / QUANTUM) as u64
+}
+
+/// The nearest amount that is whole quanta.
+pub(crate) fn rounded(amount: f32) -> f32 {
+    (amount / QUANTUM).round() * QUANTUM
+}
+
+impl Default for Ledger {
+    fn default() -> Self {
+        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS] }
+    }
+}
+
+impl Ledger {
+    pub(crate) fn add(&mut self, material: u8, amount: f32) {
+        self.added[usize::from(material)] += quanta(amount);
+    }
+
+    pub(crate) fn remove(&mut self, material: u8, amount: f32) {
+        self.removed[usize::from(material)] += quanta(amount);
+    }
+
+    pub(crate) fn holds(&self, material: u8) -> bool {
+        self.added[usize::from(material)] > self.removed[usize::from(material)]
+    }
+}

@@ -1,0 +1,119 @@
+//! Where each chunk lies.
+
+use siltwater_kernels::cell::SIDE;
+
+use super::ledger::Ledger;
+use super::{Chunk, Layer};
+use crate::Rect;
+
+/// A chunk's place in the grid, row by row.
+pub(crate) type ChunkId = usize;
+
+/// A chunk's side, for sums with coordinates.
+pub(crate) const CHUNK: i32 = SIDE as i32;
+
+pub(crate) struct Grid {
+    pub(super) bounds: Rect,
+    pub(super) interior: Rect,
+    /// Chunks across and down.
+    counts: [i32; 2],
+    /// A chunk of air owns nothing. Its part of the boundary wall is implied.
+    pub(super) chunks: Vec<Option<Box<Chunk>>>,
+    pub(super) allocated: usize,
+    /// The chunks with patience left, in no order. They and their neighbours run.
+    pub(super) restless: Vec<ChunkId>,
+    /// The chunks that the last plan considered. Empty ones are freed when they drop out.
+    pub(super) considered: Vec<ChunkId>,
+    /// The chunks of the last step, in rising order.
+    pub(super) running: Vec<ChunkId>,
+    /// For each chunk, whether it may look different from when the host last asked.
+    pub(super) changed: Vec<bool>,
+    /// The chunks with paint that waits to be balanced.
+    pub(super) fresh: Vec<ChunkId>,
+    pub(crate) ledger: Ledger,
+}
+
+impl Grid {
+    pub(crate) fn new([width, height]: [u32; 2]) -> Self {
+        let counts = [width, height].map(|side| side.div_ceil(SIDE as u32) as i32);
+        Self {
+            bounds: Rect::new(0, 0, width, height),
+            interior: Rect::new(1, 1, width - 2, height - 2),
+            counts,
+            chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
+            allocated: 0,
+            restless: Vec::new(),
+            considered: Vec::new(),
+            running: Vec::new(),
+            changed: vec![true; (counts[0] * counts[1]) as usize],
+            fresh: Vec::new(),
+            ledger: Ledger::default(),
+        }
+    }
+
+    /// All cells.
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> Rect {
+        self.bounds
+    }
+
+    /// The cells inside the boundary wall.
+    #[inline(always)]
+    pub(crate) fn interior(&self) -> Rect {
+        self.interior
+    }
+
+    /// How many chunks there are, and so the first id that is not one.
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// How many of them own planes.
+    pub(crate) fn allocated(&self) -> usize {
+        self.allocated
+    }
+
+    /// The chunk of a cell within the bounds, and the cell's index there.
+    #[inline]
+    pub(crate) fn locate(&self, [x, y]: [i32; 2]) -> (ChunkId, usize) {
+        let (x, y) = (x as usize, y as usize);
+        (y / SIDE * self.counts[0] as usize + x / SIDE, y % SIDE * SIDE + x % SIDE)
+    }
+
+    /// All of a chunk's cells, also those beyond the bounds.
+    pub(crate) fn area_of(&self, id: ChunkId) -> Rect {
+        let id = id as i32;
+        Rect::new(id % self.counts[0] * CHUNK, id / self.counts[0] * CHUNK, SIDE as u32, SIDE as u32)
+    }
+
+    /// The chunks that hold cells of `area`.
+    pub(crate) fn chunks_in(&self, area: Rect) -> impl Iterator<Item = ChunkId> + use<> {
+        let (area, across) = (area.clipped(self.bounds), self.counts[0]);
+        let cover = |cells: std::ops::Range<i32>| {
+            if cells.is_empty() { 0..0 } else { cells.start / CHUNK..(cells.end - 1) / CHUNK + 1 }
+        };
+        Rect::from_ranges(cover(area.columns()), cover(area.rows()))
+            .cells()
+            .map(move |[x, y]| (y * across + x) as ChunkId)
+    }
+
+    /// A chunk and its neighbours, row by row.
+    pub(crate) fn around(&self, id: ChunkId) -> [Option<ChunkId>; 9] {
+        let [across, down] = self.counts;
+        let (column, row) = (id as i32 % across, id as i32 / across);
+        std::array::from_fn(|nth| {
+            let (x, y) = (column + nth as i32 % 3 - 1, row + nth as i32 / 3 - 1);
+            ((0..across).contains(&x) && (0..down).contains(&y)).then_some((y * across + x) as ChunkId)
+        })
+    }
+
+    /// Gives a chunk planes, if it has none.
+    #[inline]
+    pub(super) fn allocate(&mut self, id: ChunkId) -> &mut Chunk {
+        if self.chunks[id].is_none() {
+            self.chunks[id] = Some(Box::new(Chunk::new(Layer::walled(self.area_of(id), self.interior))));
+            self.allocated += 1;
+        }
+        self.chunks[id].as_mut().expect("just allocated")
+    }
+}

@@ -1,0 +1,23 @@
+//! The world's cells. Chunks can be read from anywhere, but only this module changes them.
+//!
+//! Between steps, every write goes through one door in [`edit`], which wakes the chunk and marks it. During a step,
+//! [`access`] grants each job its cells. Nothing here knows of steps, bodies, fish or files.
+
+#[allow(unsafe_code)]
+mod access;
+mod activity;
+mod chunk;
+mod copies;
+mod edit;
+mod layer;
+mod ledger;
+mod map;
+mod query;
+
+pub(crate) use access::{Grant, Job, Schedule, Work};
+pub(crate) use activity::PATIENCE;
+pub(crate) use chunk::{Activity, Bitmap, Chunk};
+pub(crate) use copies::Frozen;
+pub(crate) use layer::Layer;
+pub(crate) use ledger::{quanta, rounded};
+pub(crate) use map::{CHUNK, ChunkId, Grid};

@@ -1,0 +1,64 @@
+//! Reading the store.
+
+use siltwater_kernels::cell::Cell;
+use siltwater_kernels::material::MAX_MATERIALS;
+
+use super::layer::BOUNDARY;
+use super::{Chunk, ChunkId, Grid, quanta};
+
+impl Grid {
+    #[inline]
+    pub(crate) fn chunk(&self, id: ChunkId) -> Option<&Chunk> {
+        self.chunks[id].as_deref()
+    }
+
+    pub(crate) fn allocated_chunks(&self) -> impl Iterator<Item = (ChunkId, &Chunk)> {
+        self.chunks.iter().enumerate().filter_map(|(id, chunk)| Some((id, chunk.as_deref()?)))
+    }
+
+    /// The chunk that holds an interior cell, if it owns planes, and the cell's index there.
+    #[inline]
+    pub(crate) fn find(&self, place: [i32; 2]) -> Option<(&Chunk, usize)> {
+        let (id, index) = self.interior.contains(place).then(|| self.locate(place))?;
+        Some((self.chunk(id)?, index))
+    }
+
+    /// Any cell. Beyond the bounds all is wall.
+    pub(crate) fn cell(&self, place: [i32; 2]) -> Cell {
+        match self.find(place) {
+            Some((chunk, index)) => chunk.front.cells.get(index),
+            None if self.interior.contains(place) => Cell::AIR,
+            None => BOUNDARY,
+        }
+    }
+
+    /// The first material in a cell that is `wanted`, with its fill.
+    pub(crate) fn content(&self, place: [i32; 2], wanted: impl Fn(u8) -> bool) -> Option<(u8, f32)> {
+        let (chunk, index) = self.find(place)?;
+        chunk.front.contents(index).find(|&(material, _)| wanted(material))
+    }
+
+    /// The share of a cell that is under a body.
+    #[inline]
+    pub(crate) fn covered(&self, place: [i32; 2]) -> f32 {
+        self.find(place).map_or(0.0, |(chunk, index)| chunk.covered(index))
+    }
+
+    /// The bytes that the cells take up, with all their buffers.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.chunks[..]) + self.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+    }
+
+    /// The quanta of each material in the interior.
+    pub(crate) fn census(&self) -> [u64; MAX_MATERIALS] {
+        let mut sums = [0; MAX_MATERIALS];
+        for (id, chunk) in self.allocated_chunks() {
+            for place in self.area_of(id).clipped(self.interior).cells() {
+                for (material, fill) in chunk.front.contents(self.locate(place).1) {
+                    sums[usize::from(material)] += quanta(fill);
+                }
+            }
+        }
+        sums
+    }
+}

@@ -1,0 +1,35 @@
+//! An executor, with the runner that shares work with it.
+
+use std::sync::Arc;
+
+use crate::{Executor, Graph, Runner};
+
+/// The calling thread, and those that an executor lends.
+pub struct Crew {
+    executor: Arc<dyn Executor>,
+    /// Its own, since a runner counts on tasks that another executor may never run.
+    runner: Runner,
+    workers: usize,
+}
+
+impl Crew {
+    /// Of at most `most` threads.
+    pub fn new(executor: Arc<dyn Executor>, most: usize) -> Self {
+        Self { workers: executor.helpers().min(most.saturating_sub(1)) + 1, executor, runner: Runner::default() }
+    }
+
+    /// Its threads, the calling one included.
+    pub fn workers(&self) -> usize {
+        self.workers
+    }
+
+    /// See [`Runner::run`].
+    pub fn run<J: Sync>(&mut self, graph: &mut Graph<J>, work: impl Fn(usize, &J) + Sync) {
+        self.runner.run(&*self.executor, self.workers, graph, work);
+    }
+
+    /// See [`Runner::for_each`].
+    pub fn for_each<I: Iterator + Send>(&mut self, items: I, work: impl Fn(I::Item) + Sync) {
+        self.runner.for_each(&*self.executor, self.workers, items, work);
+    }
+}
