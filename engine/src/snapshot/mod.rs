@@ -114,6 +114,9 @@ impl World {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let (path, bytes) = (path.as_ref(), self.snapshot()?);
         let write = || -> std::io::Result<()> {
+            if path.is_dir() {
+                return Err(std::io::ErrorKind::IsADirectory.into());
+            }
             let mut draft = AtomicWriteFile::open(std::fs::canonicalize(path).as_deref().unwrap_or(path))?;
             draft.write_all(&bytes)?;
             draft.commit()
