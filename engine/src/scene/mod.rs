@@ -21,8 +21,20 @@ macro_rules! built_in {
     };
 }
 
-const BUILT_IN: &[(&str, &str)] =
-    built_in!("aquarium", "boats", "bowl", "dam-break", "hourglass", "materials", "oil-and-water", "planet", "u-tube");
+const BUILT_IN: &[(&str, &str)] = built_in!(
+    "aquarium",
+    "boats",
+    "bowl",
+    "caves",
+    "dam-break",
+    "flood",
+    "hourglass",
+    "lake",
+    "materials",
+    "oil-and-water",
+    "planet",
+    "u-tube"
+);
 
 /// A world made from a description.
 #[derive(Debug)]
