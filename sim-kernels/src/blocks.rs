@@ -2,59 +2,70 @@
 
 use std::ops::Range;
 
+use crate::cell::SIDE;
 use crate::lanes::{BLOCK, Lanes};
+use crate::marks::{Bitmap, ChunkBlocks, blocks_in};
 use crate::window::{COLUMNS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
 
 /// The blocks in a row.
 pub(crate) const ACROSS: usize = STRIDE / BLOCK;
+/// Those of them in a margin, and in the chunk.
+const BESIDE: usize = MARGIN / BLOCK;
+const WITHIN: usize = SIDE / BLOCK;
 
 /// A bit for each block of each row.
 #[derive(Clone, Copy)]
 pub(crate) struct Blocks(pub(crate) [u16; ROWS]);
 
 /// A bit for each cell of a window.
-pub(crate) struct Marks(pub(crate) [[u8; 16]; ROWS]);
+pub(crate) struct WindowBits([u128; ROWS]);
 
-impl Marks {
+/// The rows of a window that lie in each row of chunks, and the first of them within its chunk.
+const BANDS: [(Range<usize>, usize); 3] = [(0..HALO, SIDE - HALO), (HALO..HALO + SIDE, 0), (HALO + SIDE..ROWS, 0)];
+
+impl WindowBits {
+    /// Puts together a bitmap of each chunk.
     #[inline(always)]
-    pub(crate) fn all(marked: bool) -> Self {
-        Self([[if marked { u8::MAX } else { 0 }; 16]; ROWS])
+    pub(crate) fn of<'a>(hood: &Neighbourhood<'a>, bitmap: impl Fn(&Source<'a>) -> &'a Bitmap) -> Self {
+        let mut bits = Self([0; ROWS]);
+        for (rows, first) in BANDS {
+            let [left, middle, right] = hood.along(rows.start);
+            let (left, middle, right) = (bitmap(left), bitmap(middle), bitmap(right));
+            for (row, y) in bits.0[rows].iter_mut().zip(first..SIDE) {
+                let beyond = u128::from(right[y] & ((1 << MARGIN) - 1)) << (MARGIN + SIDE);
+                *row = u128::from(left[y] >> (SIDE - MARGIN)) | u128::from(middle[y]) << MARGIN | beyond;
+            }
+        }
+        bits
     }
 
-    /// Takes the bits of the lanes at `spot`.
     #[inline(always)]
-    pub(crate) fn set<L: Lanes>(&mut self, spot: Spot, bits: u32) {
-        let (byte, lane) = (&mut self.0[spot.y][spot.x / BLOCK], spot.x % BLOCK);
-        let lanes = u8::MAX >> (BLOCK - L::WIDTH) << lane;
-        *byte = if L::WIDTH == BLOCK { bits as u8 } else { *byte & !lanes | (bits << lane) as u8 };
+    pub(crate) fn remove(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(row, other)| *row &= !other);
     }
 
-    /// Sets whole blocks of a row.
+    /// Clears `bits` of the lanes at `spot`.
     #[inline(always)]
-    pub(crate) fn fill(&mut self, y: usize, columns: Range<usize>, marked: bool) {
-        let (row, cells) = (u128::from_le_bytes(self.0[y]), (1 << columns.end) - (1 << columns.start));
-        self.0[y] = if marked { row | cells } else { row & !cells }.to_le_bytes();
+    pub(crate) fn remove_lanes(&mut self, spot: Spot, bits: u32) {
+        self.0[spot.y] &= !(u128::from(bits) << spot.x);
+    }
+
+    #[inline(always)]
+    pub(crate) fn inverse(mut self) -> Self {
+        self.0.iter_mut().for_each(|row| *row ^= (1 << STRIDE) - 1);
+        self
     }
 
     /// The blocks with a marked cell within `reach` cells.
     #[inline(always)]
     pub(crate) fn surroundings(&self, reach: usize) -> Blocks {
         let mut blocks = Blocks::NONE;
-        for (row, &bytes) in blocks.0.iter_mut().zip(&self.0) {
-            let bits = u128::from_le_bytes(bytes) & ((1 << STRIDE) - 1);
+        for (row, &bits) in blocks.0.iter_mut().zip(&self.0).filter(|(_, bits)| **bits != 0) {
             let bits = (0..reach).fold(bits, |bits, _| bits | bits << 1 | bits >> 1);
-            *row = (nonzero_bytes(bits as u64) | nonzero_bytes((bits >> 64) as u64) << 8) & Blocks::ALL.0[0];
+            *row = u16::from_le_bytes([blocks_in(bits as u64), blocks_in((bits >> 64) as u64)]) & Blocks::ALL.0[0];
         }
         blocks.taller(reach)
     }
-}
-
-/// A bit for each byte that is not zero.
-#[inline(always)]
-fn nonzero_bytes(bytes: u64) -> u16 {
-    const LOW: u64 = u64::from_le_bytes([0x7F; 8]);
-    let tops = (((bytes & LOW) + LOW) | bytes) & !LOW;
-    (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u16
 }
 
 /// The rows within `reach` cells of the chunk.
@@ -73,6 +84,35 @@ pub(crate) fn columns_within(reach: usize) -> u16 {
 impl Blocks {
     pub(crate) const ALL: Self = Self([(1 << ACROSS) - 1; ROWS]);
     pub(crate) const NONE: Self = Self([0; ROWS]);
+
+    /// Puts together some blocks of each chunk.
+    #[inline(always)]
+    pub(crate) fn of(hood: &Neighbourhood, blocks: impl Fn(&Source) -> ChunkBlocks) -> Self {
+        let mut window = Self::NONE;
+        for (rows, first) in BANDS {
+            let [left, middle, right] = hood.along(rows.start);
+            let (left, middle, right) = (blocks(left), blocks(middle), blocks(right));
+            for (row, y) in window.0[rows].iter_mut().zip(first..SIDE) {
+                let [left, middle, right] = [left.0[y], middle.0[y], right.0[y]].map(u16::from);
+                *row = (left >> (WITHIN - BESIDE) | middle << BESIDE | right << (BESIDE + WITHIN)) & Self::ALL.0[0];
+            }
+        }
+        window
+    }
+
+    /// Some blocks of the middle chunk.
+    #[inline(always)]
+    pub(crate) fn own(blocks: &ChunkBlocks) -> Self {
+        let mut window = Self::NONE;
+        window.0[HALO..].iter_mut().zip(blocks.0).for_each(|(row, own)| *row = u16::from(own) << BESIDE);
+        window
+    }
+
+    /// Those that lie in the middle chunk.
+    #[inline(always)]
+    pub(crate) fn middle(&self) -> ChunkBlocks {
+        ChunkBlocks(std::array::from_fn(|y| (self.0[HALO + y] >> BESIDE) as u8))
+    }
 
     /// With `rows` more above and below.
     #[inline(always)]

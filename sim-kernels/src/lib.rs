@@ -3,12 +3,14 @@
 //! Nothing here knows of threads or of a world, and a step allocates nothing. Units are cells and steps.
 
 mod blocks;
+mod carry;
 pub mod cell;
 pub mod fish;
 pub mod grains;
 pub mod gravity;
 pub mod lanes;
 pub mod liquid;
+pub mod marks;
 pub mod material;
 pub mod motion;
 pub mod moves;

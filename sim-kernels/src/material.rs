@@ -83,6 +83,9 @@ pub fn built_in() -> [(&'static str, Material); 11] {
 pub struct MaterialSet(u128);
 
 impl MaterialSet {
+    /// None.
+    pub const EMPTY: Self = Self(0);
+
     /// Adds one.
     #[inline(always)]
     pub fn insert(&mut self, id: u8) {

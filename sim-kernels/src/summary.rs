@@ -1,26 +1,30 @@
-//! What the planner needs to know of a chunk without reading its cells.
+//! What the planner and the next step need to know of a chunk without reading its cells.
 
-use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, load_pair, phase_of};
-use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, load_pair};
+use crate::grains::CALM_CURRENT;
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
 use crate::liquid;
+use crate::marks::{Bitmap, ChunkBlocks, blocks_in};
 use crate::material::MaterialSet;
 
 /// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
-pub const NEAR_EDGE: usize = 4;
+const NEAR_EDGE: usize = 4;
 /// The speed of less matter than this counts in proportion, so that a trace does not keep a chunk awake.
 const SUBSTANTIAL: f32 = 0.5;
 
-/// A chunk at a glance.
+/// A chunk at a glance. After an edit it may name matter that is gone, but it misses none.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// A bit for each cell that is more than half full of a liquid of either model, row by row.
-    pub deep: [u64; SIDE],
+    /// The cells of flowing liquid.
+    pub wet: Bitmap,
+    /// Those of them that are known to be full.
+    pub brimful: Bitmap,
+    /// The blocks with particles.
+    pub particles: ChunkBlocks,
+    /// The blocks with liquid that a particle at rest could feel: it is shallow, fast, mixed, or has just come or gone.
+    pub stirred: ChunkBlocks,
     /// The liquids in it.
     pub liquids: MaterialSet,
-    /// Whether it has particles.
-    pub particles: bool,
-    /// Every cell is known to be full of liquid, which saves the liquid's step from looking. An edit must clear it.
-    pub brimful: bool,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
     pub touches: u16,
     /// The square of the greatest speed.
@@ -29,31 +33,46 @@ pub struct Summary {
     pub pressure: f32,
 }
 
-impl Default for Summary {
-    fn default() -> Self {
-        Self {
-            deep: [0; SIDE],
-            liquids: MaterialSet::default(),
-            particles: false,
-            brimful: false,
-            touches: 0,
-            top_speed_squared: 0.0,
-            pressure: 0.0,
-        }
-    }
-}
-
 impl Summary {
-    /// Reads a chunk.
+    /// That of air.
+    pub const EMPTY: Self = Self {
+        wet: [0; SIDE],
+        brimful: [0; SIDE],
+        particles: ChunkBlocks::NONE,
+        stirred: ChunkBlocks::NONE,
+        liquids: MaterialSet::EMPTY,
+        touches: 0,
+        top_speed_squared: 0.0,
+        pressure: 0.0,
+    };
+
+    /// Reads all of a chunk.
     pub fn of(isa: Isa, cells: &Cells, parts: &[Part]) -> Self {
-        isa.run(Summarise { cells, parts })
+        let mut summary = Self::EMPTY;
+        summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL);
+        summary
+    }
+
+    /// Becomes that of `cells`, which a step has made of those of `before` by writing the blocks `written`.
+    /// Nothing moves in any other block.
+    pub fn follow(&mut self, isa: Isa, before: &Self, cells: &Cells, parts: &[Part], written: &ChunkBlocks) {
+        isa.run(Summarise { summary: self, before, cells, parts, written });
     }
 
     /// Takes note of movable matter put into a cell. What is taken out is noticed when the chunk next runs.
     #[inline]
     pub fn admit(&mut self, index: usize, phase: Phase) {
-        self.particles |= phase.is_particle();
+        if phase.is_particle() {
+            self.particles.insert(index);
+        }
+        self.wet[index / SIDE] |= u64::from(phase.flows()) << (index % SIDE);
         self.touches |= touched(1 << (index % SIDE), index / SIDE);
+    }
+
+    /// Takes note that a cell is about to be changed.
+    #[inline]
+    pub fn doubt(&mut self, index: usize) {
+        self.brimful[index / SIDE] &= !(1 << (index % SIDE));
     }
 
     /// Whether anything in it can move.
@@ -63,60 +82,93 @@ impl Summary {
 }
 
 struct Summarise<'a> {
+    summary: &'a mut Summary,
+    before: &'a Summary,
     cells: &'a Cells,
     parts: &'a [Part],
+    written: &'a ChunkBlocks,
 }
 
 impl Kernel for Summarise<'_> {
-    type Output = Summary;
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Summary {
-        let Self { cells, parts } = self;
-        let mut summary = Summary::default();
-        // One sum for each column of a block, so that the order of additions is the same for all lanes.
-        let (mut pressures, mut speeds, mut count) = ([0.0; BLOCK], [0.0; BLOCK], 0);
-        let mut brimful = Mask::splat(true);
-        for y in 0..SIDE {
-            let (mut row, mut deep) = (0_u64, 0_u64);
-            for x in (0..SIDE).step_by(L::WIDTH) {
-                let (index, lane) = (y * SIDE + x, x % BLOCK);
-                let phase = cells.phases::<L>(index);
-                row |= u64::from(phase.is_movable().bits()) << x;
-                let fill = Real::<L>::load(&cells.fill[index..]);
-                let weight = (fill * (1.0 / SUBSTANTIAL)).min(1.0);
-                deep |= u64::from((phase.is_liquid() & fill.gt(0.5)).bits()) << x;
-                brimful = brimful & phase.flows() & liquid::is_brimful(fill);
-                let velocity = load_pair::<L>(&cells.velocity, index) * weight;
-                let speed = velocity.dot(velocity);
-                speed.max(Real::load(&speeds[lane..])).store(&mut speeds[lane..]);
-                (Real::<L>::load(&pressures[lane..]) + Real::load(&cells.pressure[index..]))
-                    .store(&mut pressures[lane..]);
-            }
-            summary.deep[y] = deep;
-            count += row.count_ones();
-            summary.touches |= touched(row, y);
-        }
-        summary.brimful = brimful.all();
-        summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
-        summary.pressure = pressures.iter().sum::<f32>() / count.max(1) as f32;
+    fn run<L: Lanes>(mut self) {
+        let movable = self.read_phases::<L>();
+        self.read_motion::<L>();
+        self.summary.pressure = self.total_pressure::<L>() / movable.max(1) as f32;
+        self.summary.liquids = self.liquids();
+    }
+}
 
-        let (phases, ids) = (&cells.phase[..AREA], &cells.material[..AREA]);
-        summary.particles = phases.iter().fold(false, |any, &phase| any | phase_of(phase).is_particle());
-        if parts.is_empty() {
-            // Without parts a chunk holds one liquid at most.
-            let id =
-                phases.iter().zip(ids).fold(0, |id, (&phase, &own)| id | if phase_of(phase).flows() { own } else { 0 });
-            if id != 0 {
-                summary.liquids.insert(id);
+impl Summarise<'_> {
+    /// Returns the number of movable cells.
+    #[inline(always)]
+    fn read_phases<L: Lanes>(&mut self) -> u32 {
+        let (mut count, mut touches) = (0, 0);
+        for y in 0..SIDE {
+            let phases = self.cells.phase_row::<L>(y);
+            let (wet, particles) = (phases.flows(), phases.is_particle());
+            (self.summary.wet[y], self.summary.particles.0[y]) = (wet, blocks_in(particles));
+            count += (wet | particles).count_ones();
+            touches |= touched(wet | particles, y);
+        }
+        self.summary.touches = touches;
+        count
+    }
+
+    #[inline(always)]
+    fn read_motion<L: Lanes>(&mut self) {
+        let (cells, mut speeds) = (self.cells, [0.0; BLOCK]);
+        let (mut full, mut calm) = ([0_u8; AREA / BLOCK], [0_u8; AREA / BLOCK]);
+        let mut fastest = Real::<L>::splat(0.0);
+        for first in self.written.firsts() {
+            for lane in (0..BLOCK).step_by(L::WIDTH) {
+                let (fill, velocity) =
+                    (Real::<L>::load(&cells.fill[first + lane..]), load_pair::<L>(&cells.velocity, first + lane));
+                let (speed, weight) = (velocity.dot(velocity), (fill * (1.0 / SUBSTANTIAL)).min(1.0));
+                fastest = fastest.max(speed * (weight * weight));
+                full[first / BLOCK] |= (liquid::is_brimful(fill).bits() << lane) as u8;
+                calm[first / BLOCK] |= (speed.le(CALM_CURRENT * CALM_CURRENT).bits() << lane) as u8;
             }
         }
-        for part in parts {
+        fastest.store(&mut speeds);
+        self.summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
+        for (y, (&full, &calm)) in full.as_chunks().0.iter().zip(calm.as_chunks().0).enumerate() {
+            let (wet, calm) = (self.summary.wet[y], if self.parts.is_empty() { u64::from_le_bytes(calm) } else { 0 });
+            let brimful = wet & u64::from_le_bytes(full);
+            self.summary.stirred.0[y] = blocks_in(wet & !(brimful & calm) | brimful ^ self.before.brimful[y]);
+            self.summary.brimful[y] = brimful;
+        }
+    }
+
+    /// One sum for each column of a row, so that the order of additions is the same for all lanes.
+    #[inline(always)]
+    fn total_pressure<L: Lanes>(&self) -> f32 {
+        let mut sums = [0.0; SIDE];
+        for (y, row) in self.cells.pressure.as_chunks::<SIDE>().0.iter().enumerate() {
+            if self.summary.wet[y] != 0 || self.summary.particles.0[y] != 0 {
+                for x in (0..SIDE).step_by(L::WIDTH) {
+                    (Real::<L>::load(&sums[x..]) + Real::load(&row[x..])).store(&mut sums[x..]);
+                }
+            }
+        }
+        sums.iter().sum()
+    }
+
+    #[inline(always)]
+    fn liquids(&self) -> MaterialSet {
+        let mut liquids = MaterialSet::EMPTY;
+        // Without parts a chunk holds one liquid at most.
+        if let Some(y) = self.summary.wet.iter().position(|&row| row != 0).filter(|_| self.parts.is_empty()) {
+            liquids.insert(self.cells.material[y * SIDE + self.summary.wet[y].trailing_zeros() as usize]);
+        }
+        for part in self.parts {
             if part.fill[..AREA].iter().fold(false, |any, &fill| any | (fill > 0.0)) {
-                summary.liquids.insert(part.material);
+                liquids.insert(part.material);
             }
         }
-        summary
+        liquids
     }
 }
 

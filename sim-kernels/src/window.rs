@@ -6,6 +6,8 @@ use bytemuck::Zeroable;
 
 use crate::cell::{AIR, Cells, Cover, Part, SIDE};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
+use crate::marks::Marks;
+use crate::summary::Summary;
 
 /// Rows above and below the chunk: how far a liquid's step can see.
 pub(crate) const HALO: usize = 11;
@@ -31,17 +33,18 @@ pub struct Source<'a> {
     pub parts: &'a [Part],
     /// The bodies over it.
     pub cover: Option<&'a Cover>,
-    /// It may hold liquid.
-    pub wet: bool,
-    /// See [`Summary::brimful`](crate::summary::Summary::brimful).
-    pub brimful: bool,
+    /// What is in it.
+    pub summary: &'a Summary,
+    /// Where it has changed.
+    pub marks: &'a Marks,
     /// It owns planes but does not run, so liquid must treat it as a wall.
     pub asleep: bool,
 }
 
 impl Source<'_> {
     /// A chunk of air.
-    pub const EMPTY: Self = Source { cells: &AIR, parts: &[], cover: None, wet: false, brimful: false, asleep: false };
+    pub const EMPTY: Self =
+        Source { cells: &AIR, parts: &[], cover: None, summary: &Summary::EMPTY, marks: &Marks::NONE, asleep: false };
 }
 
 /// A chunk and its eight neighbours, row by row.

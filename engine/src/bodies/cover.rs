@@ -43,24 +43,17 @@ impl Placed {
 impl Stamp {
     fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
         let (Some(cover), Some(chunk)) = (&mut self.cover, grid.chunk(self.chunk)) else { return };
-        let rows = cover.share.as_chunks_mut::<SIDE>().0.iter_mut().zip(cover.growth.as_chunks_mut::<SIDE>().0);
-        for (bits, (shares, growths)) in cover.was_sealed.iter_mut().zip(rows) {
-            let sealed: [u8; SIDE] = std::array::from_fn(|x| (shares[x] >= Cover::SEALED).into());
-            // The product gathers the low bits of eight bytes into the top one.
-            let bytes = sealed
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8);
-            *bits = bytes.rev().fold(0, |bits, byte| bits << 8 | u64::from(byte));
-            (*growths, *shares) = (shares.map(|share| -share), [0.0; SIDE]);
-        }
+        cover.lift();
         let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior()), chunk.cells());
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
             for (y, x) in bounds.rows().flat_map(|y| bounds.columns().map(move |x| (y, x))) {
                 let (point, index) = (centre_of([x, y]), y as usize % SIDE * SIDE + x as usize % SIDE);
                 let (before, share) = (cover.share[index], cover_at(point));
+                if share == 0.0 {
+                    continue;
+                }
+                cover.reach(index);
                 if share > before {
                     let velocity =
                         pose.velocity_at(point - Vec2::from(pose.position)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));

@@ -101,7 +101,7 @@ impl Surroundings<'_> {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
         let mut chunks = self.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| self.grid.chunk(id));
-        let has_particles = chunks.any(|chunk| chunk.summary().particles);
+        let has_particles = chunks.any(|chunk| chunk.summary().particles.any());
         touches.clear();
         touches.extend(body.form.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use glam::{IVec2, Vec2};
 use rapier2d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
 use siltwater_kernels::cell::{Phase, SIDE, contact};
+use siltwater_kernels::marks::Bitmap;
 
 use crate::Rect;
-use crate::store::{Bitmap, Chunk, ChunkId, Grid};
+use crate::store::{Chunk, ChunkId, Grid};
 
 /// Half the thickness of the boundary's colliders, which no body can be pushed through.
 const RAMPART: f32 = 1000.0;

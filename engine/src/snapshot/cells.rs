@@ -2,6 +2,7 @@
 
 use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Part, Phase, SIDE};
 use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::material::Material;
 use siltwater_kernels::summary::Summary;
 
@@ -32,7 +33,7 @@ pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
         cover: cover.flat_map(|plane| &plane[..AREA]).copied().collect(),
         was_sealed: chunk.cover().map_or([0; SIDE], |cover| cover.was_sealed).to_vec(),
         liquids: summary.liquids.iter().collect(),
-        particles: summary.particles,
+        particles: summary.particles.any(),
         touches: summary.touches,
         patience: activity.patience,
         settled_pressure: activity.settled_pressure,
@@ -112,6 +113,7 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         let cover = cover.insert(bytemuck::zeroed_box::<Cover>());
         cover.was_sealed.copy_from_slice(&record.was_sealed);
         cover.share[..AREA].copy_from_slice(share);
+        (0..AREA).filter(|&index| share[index] > 0.0).for_each(|index| cover.reach(index));
         cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
     }
 
@@ -124,7 +126,7 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
     let has_planes = summary.liquids.iter().all(|liquid| record.parts.iter().any(|part| part.0 == liquid));
     ensure(has_planes || (record.parts.is_empty() && summary.liquids.count() == 1), "a liquid has no plane")?;
     layer.summary = Summary {
-        particles: summary.particles | record.particles,
+        particles: if record.particles { ChunkBlocks::ALL } else { summary.particles },
         touches: summary.touches | record.touches,
         ..summary
     };

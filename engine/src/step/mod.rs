@@ -7,13 +7,13 @@ mod plan;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
-use siltwater_kernels::summary::Summary;
 use siltwater_kernels::{Laws, grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
 
 use crate::World;
-use crate::store::Grant;
+use crate::store::{Grant, Layer};
 pub use graph::JobGraph;
 pub use machinery::Lanes;
 pub(crate) use machinery::Machinery;
@@ -87,25 +87,26 @@ impl World {
             match grant {
                 Grant::Cells { hood, liquids, back, summarise } => {
                     let zone = timers.chunk_zone(Stage::Liquid, chunk);
-                    let (cells, parts) = (&mut *back.cells, &mut back.parts[..]);
-                    liquid::Step { laws, hood, liquids, cells, parts, scratch: &mut worker.liquid }.run_on(isa);
+                    let Layer { cells, parts, marks, .. } = back;
+                    *marks = Marks::NONE;
+                    liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
                     drop(zone);
-                    if back.summary.particles {
+                    if hood.middle().summary.particles.any() {
                         let _zone = timers.chunk_zone(Stage::Forces, chunk);
-                        grains::Step { laws, hood, cells, scratch: &mut worker.grains }.run_on(isa);
+                        grains::Step { laws, hood, cells, marks, scratch: &mut worker.grains }.run_on(isa);
                     }
                     if summarise {
                         let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        back.summary = Summary::of(isa, cells, parts);
+                        back.summarise(isa, hood.middle().summary, hood.middle().marks);
                     }
                 }
                 Grant::Moves(region) => {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
                     moves.fetch_add(moves::apply(region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
-                Grant::Sleep(back) => {
+                Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    back.summary = Summary::of(isa, &back.cells, &back.parts);
+                    back.summarise(isa, &front.summary, &front.marks);
                 }
             }
         });

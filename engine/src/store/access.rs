@@ -12,11 +12,13 @@
 //! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
 
 use std::cell::UnsafeCell;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Phase, SIDE, phase_of};
+use siltwater_kernels::lanes::BLOCK;
+use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Place, REACH, Region};
 use siltwater_kernels::random::Dice;
@@ -69,7 +71,7 @@ impl Job {
 pub(crate) enum Grant<'a> {
     Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
     Moves(&'a mut Bordered<'a>),
-    Sleep(&'a mut Layer),
+    Sleep { front: &'a Layer, back: &'a mut Layer },
 }
 
 /// The graph's memory, reused from step to step.
@@ -100,18 +102,19 @@ impl Schedule {
             let (mut liquids, mut summarise) = (MaterialSet::default(), true);
             for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.chunk(id)) {
                 liquids = liquids.union(chunk.front.summary.liquids);
-                summarise &= !(chunk.activity.running && chunk.front.summary.particles);
+                summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
-            back.summary = chunk.front.summary;
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
         let mut colours = [0, 1, 2, 3];
         dice.shuffle(&mut colours);
         for colour in colours {
-            for &id in running.iter().filter(|&&id| grid.chunk(id).is_some_and(|chunk| chunk.front.summary.particles)) {
+            for &id in
+                running.iter().filter(|&&id| grid.chunk(id).is_some_and(|chunk| chunk.front.summary.particles.any()))
+            {
                 let area = grid.area_of(id);
                 if area.x / CHUNK % 2 + area.y / CHUNK % 2 * 2 == colour {
                     let after = grid.around(id).into_iter().flatten().flat_map(|id| jobs[id]).flatten();
@@ -137,7 +140,8 @@ impl Ready<'_> {
         crew.run(self.graph, |worker, job| {
             let (area, chunks) = (grid.area_of(job.chunk), grid.around(job.chunk).map(|id| grid.chunk(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
-            let back = chunks[4].expect("a running chunk is allocated").back.pointer();
+            let chunk = chunks[4].expect("a running chunk is allocated");
+            let back = chunk.back.pointer();
             let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, summarise } => {
@@ -148,7 +152,7 @@ impl Ready<'_> {
                 }
                 Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks, origin))),
                 // SAFETY: case 3 above.
-                Work::Sleep => work(worker, place, Grant::Sleep(unsafe { &mut *back })),
+                Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back } }),
             }
             job.nanos.store(start.elapsed().as_nanos() as u32, Ordering::Relaxed);
         });
@@ -160,8 +164,8 @@ fn source(chunk: &Chunk) -> Source<'_> {
         cells: &chunk.front.cells,
         parts: &chunk.front.parts,
         cover: chunk.cover.as_deref(),
-        wet: chunk.front.summary.liquids.count() > 0,
-        brimful: chunk.front.summary.brimful,
+        summary: &chunk.front.summary,
+        marks: &chunk.front.marks,
         asleep: !chunk.activity.running,
     }
 }
@@ -246,6 +250,10 @@ impl Region for Bordered<'_> {
         self.origin
     }
 
+    fn altered(&self) -> ChunkBlocks {
+        owned!((*self.own.layer).marks.altered)
+    }
+
     #[inline(always)]
     fn contacts(&self, [x, y]: Place) -> [u8; 8] {
         assert!((0..=CHUNK - 8).contains(&x));
@@ -279,8 +287,15 @@ impl Region for Bordered<'_> {
 
     #[inline(always)]
     fn set(&mut self, place: Place, cell: &Cell) {
-        let (cells, index) = self.cell(place);
+        let (Reach { layer, cells, .. }, index) = self.reach(place);
         owned!(Cells::write(cells, index, cell));
+        let (row, block) = (owned!(&raw mut (*layer).marks.altered.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
+        if cells == self.own.cells {
+            owned!(*row |= block);
+        } else {
+            // SAFETY: the job on the far side of that chunk may mark the same row, and does so in the same way.
+            unsafe { AtomicU8::from_ptr(row) }.fetch_or(block, Ordering::Relaxed);
+        }
     }
 
     fn pour(&mut self, from: Place, to: Place, amount: f32) {
@@ -341,7 +356,7 @@ mod tests {
                         }
                     }
                 }
-                Grant::Sleep(back) => back.summary.pressure = back.cells.pressure.iter().sum(),
+                Grant::Sleep { back, .. } => back.summary.pressure = back.cells.pressure.iter().sum(),
             },
         );
         let sums: Vec<f32> = (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.pressure).collect();

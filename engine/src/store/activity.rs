@@ -2,6 +2,7 @@
 
 use std::sync::Weak;
 
+use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::summary::Summary;
 
 use super::{Activity, ChunkId, Grid};
@@ -22,7 +23,8 @@ impl Grid {
     /// For a change of the laws, after which anything may move.
     pub(crate) fn wake_all(&mut self) {
         for id in 0..self.chunks.len() {
-            if self.chunks[id].is_some() {
+            if let Some(chunk) = &mut self.chunks[id] {
+                chunk.front.marks.unsettled = ChunkBlocks::ALL;
                 self.wake(id);
             }
         }
@@ -71,7 +73,11 @@ impl Grid {
         let before = self.considered.len();
         for nth in 0..before {
             let chunk = self.allocate(self.considered[nth]);
-            (chunk.activity.considered, chunk.activity.running) = (false, false);
+            chunk.activity.considered = false;
+            // It has missed whatever has changed beside it.
+            if !std::mem::take(&mut chunk.activity.running) {
+                chunk.front.marks.unsettled = ChunkBlocks::ALL;
+            }
         }
         self.running.clear();
         for nth in 0..self.restless.len() {
@@ -119,6 +125,7 @@ impl Grid {
             self.allocated -= 1;
         } else {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
+            chunk.front.marks.unsettled = ChunkBlocks::ALL;
             chunk.frozen = Weak::new();
         }
     }
@@ -131,9 +138,11 @@ impl Grid {
             let (id, area) = (self.running[nth], self.area_of(self.running[nth]));
             self.changed[id] = true;
             let chunk = self.allocate(id);
-            chunk.activity.terrain_changed |= chunk.front.summary.particles;
-            chunk.frozen = Weak::new();
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
+            // Grains become ground once a body has left them.
+            let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.summary().particles).any());
+            chunk.activity.terrain_changed |= chunk.front.marks.altered.any() || under_bodies;
+            chunk.frozen = Weak::new();
             let summary = &chunk.front.summary;
             if summary.has_movable() && is_astir(area, summary, chunk.activity.settled_pressure) {
                 chunk.activity.settled_pressure = summary.pressure;

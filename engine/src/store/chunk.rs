@@ -2,14 +2,11 @@
 
 use std::sync::Weak;
 
-use siltwater_kernels::cell::{Cells, Cover, Part, SIDE};
+use siltwater_kernels::cell::{Cells, Cover, Part};
 use siltwater_kernels::summary::Summary;
 
 use super::Layer;
 use super::access::BackBuffer;
-
-/// A bit for each cell of a chunk, row by row.
-pub(crate) type Bitmap = [u64; SIDE];
 
 pub(crate) struct Chunk {
     /// The present state. A step only reads it.
@@ -91,7 +88,7 @@ impl Chunk {
     /// Whether it may hold anything but air, liquid and the boundary.
     #[cfg(feature = "rapier")]
     pub(crate) fn has_solids(&self) -> bool {
-        self.walls > 0 || self.front.summary.particles
+        self.walls > 0 || self.front.summary.particles.any()
     }
 
     pub(super) fn bytes(&self) -> usize {

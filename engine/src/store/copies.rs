@@ -3,6 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use siltwater_kernels::cell::Cover;
+use siltwater_kernels::marks::Marks;
 
 use super::ledger::Ledger;
 use super::{Activity, ChunkId, Grid, Layer};
@@ -43,6 +44,7 @@ impl Grid {
             if !Weak::ptr_eq(&chunk.frozen, &Arc::downgrade(&saved.front)) {
                 chunk.front.clone_from(&saved.front);
             }
+            chunk.front.marks = Marks::ALL;
             chunk.cover.clone_from(&saved.cover);
             (chunk.frozen, chunk.walls, chunk.activity) = (Arc::downgrade(&saved.front), saved.walls, saved.activity);
         }

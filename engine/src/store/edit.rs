@@ -8,15 +8,17 @@ use siltwater_kernels::motion::FRESH;
 use super::{Chunk, ChunkId, Grid};
 
 impl Grid {
-    /// The one door for writes. It wakes the cell's chunk, and marks it for the renderer, the colliders and the next
-    /// checkpoint. Returns the chunk, and the cell's index in it.
+    /// The one door for writes. It wakes the cell's chunk, and marks it for the next step, the renderer, the colliders
+    /// and the next checkpoint. Returns the chunk, and the cell's index in it.
     #[inline]
     fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
         self.wake(id);
         self.changed[id] = true;
         let chunk = self.allocate(id);
-        (chunk.activity.terrain_changed, chunk.frozen, chunk.front.summary.brimful) = (true, Weak::new(), false);
+        (chunk.activity.terrain_changed, chunk.frozen) = (true, Weak::new());
+        chunk.front.marks.altered.insert(index);
+        chunk.front.summary.doubt(index);
         (chunk, index)
     }
 
@@ -145,6 +147,7 @@ impl Grid {
         let (id, index) = self.locate(place);
         if let Some(cover) = &mut self.allocate(id).cover {
             cover.growth[index] = change(cover.growth[index]);
+            cover.reach(index);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! One set of a chunk's planes.
 
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::marks::Marks;
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::summary::Summary;
 
@@ -15,11 +17,13 @@ pub(crate) struct Layer {
     /// Empty while the chunk holds one liquid at most; else every liquid in it, by rising id.
     pub(crate) parts: Vec<Part>,
     pub(crate) summary: Summary,
+    /// How it differs from the chunk's other layer.
+    pub(crate) marks: Marks,
 }
 
 impl Layer {
     pub(super) fn empty() -> Self {
-        Self { cells: bytemuck::zeroed_box(), parts: Vec::new(), summary: Summary::default() }
+        Self { cells: bytemuck::zeroed_box(), parts: Vec::new(), summary: Summary::EMPTY, marks: Marks::ALL }
     }
 
     /// Air, and whatever of `area` is boundary.
@@ -31,6 +35,16 @@ impl Layer {
             }
         }
         layer
+    }
+
+    /// Brings the summary up to date after a step, which began with `before` and `marked`.
+    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks) {
+        let written = self.marks.written | self.marks.altered;
+        if written.any() || marked.altered.any() || marked.written.any() {
+            self.summary.follow(isa, before, &self.cells, &self.parts, &written);
+        } else {
+            self.summary = *before;
+        }
     }
 
     /// Each material in a cell, with its fill.
@@ -91,12 +105,12 @@ impl Layer {
 
 impl Clone for Layer {
     fn clone(&self) -> Self {
-        Self { cells: self.cells.clone(), parts: self.parts.clone(), summary: self.summary }
+        Self { cells: self.cells.clone(), parts: self.parts.clone(), summary: self.summary, marks: self.marks }
     }
 
     fn clone_from(&mut self, other: &Self) {
         self.cells.clone_from(&other.cells);
         self.parts.clone_from(&other.parts);
-        self.summary = other.summary;
+        (self.summary, self.marks) = (other.summary, other.marks);
     }
 }

@@ -16,7 +16,7 @@ mod query;
 
 pub(crate) use access::{Grant, Job, Schedule, Work};
 pub(crate) use activity::PATIENCE;
-pub(crate) use chunk::{Activity, Bitmap, Chunk};
+pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use copies::Frozen;
 pub(crate) use layer::Layer;
 pub(crate) use ledger::{quanta, rounded};

@@ -1,8 +1,11 @@
 //! Where bodies lie over a chunk.
 
 use bytemuck::Zeroable;
+use wide::f32x8;
 
 use super::{Floats, SIDE};
+use crate::lanes::{BLOCK, Real};
+use crate::marks::{Bitmap, ChunkBlocks};
 
 /// Where bodies lie over a chunk.
 #[derive(Clone, Copy, Zeroable)]
@@ -16,7 +19,11 @@ pub struct Cover {
     /// The body's velocity there.
     pub velocity: [Floats; 2],
     /// The cells that bodies sealed before they last moved, row by row. Matter that they push aside must not cross these.
-    pub was_sealed: [u64; SIDE],
+    pub was_sealed: Bitmap,
+    /// The cells that may have a share or a growth, and the blocks that they are in.
+    pub reached: Bitmap,
+    /// See [`Cover::reached`].
+    pub blocks: ChunkBlocks,
 }
 
 impl Cover {
@@ -29,4 +36,25 @@ impl Cover {
     pub const BEARING: f32 = 0.2;
     /// See [`Cover::BEARING`].
     pub const CRUSHING: f32 = 0.85;
+
+    /// Takes note that a cell may have a share or a growth.
+    #[inline(always)]
+    pub fn reach(&mut self, index: usize) {
+        self.reached[index / SIDE] |= 1 << (index % SIDE);
+        self.blocks.insert(index);
+    }
+
+    /// Takes all bodies off, so that they can be laid anew. What is not laid again shrinks during the step.
+    pub fn lift(&mut self) {
+        let blocks = std::mem::replace(&mut self.blocks, ChunkBlocks::NONE);
+        (self.was_sealed, self.reached) = ([0; SIDE], [0; SIDE]);
+        for first in blocks.firsts() {
+            let (share, y) = (Real::<f32x8>::load(&self.share[first..]), first / SIDE);
+            self.was_sealed[y] |= u64::from(share.ge(Self::SEALED).bits()) << (first % SIDE);
+            self.reached[y] |= u64::from(share.gt(0.0).bits()) << (first % SIDE);
+            (-share).store(&mut self.growth[first..]);
+            self.share[first..first + BLOCK].fill(0.0);
+        }
+        self.blocks = ChunkBlocks::of(&self.reached);
+    }
 }

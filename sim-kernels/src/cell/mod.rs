@@ -6,9 +6,11 @@ mod phase;
 #[allow(unsafe_code)]
 mod planes;
 
+use std::marker::PhantomData;
+
 pub use cover::Cover;
-pub(crate) use phase::Phases;
 pub use phase::{Nature, Phase, phase_of};
+pub(crate) use phase::{PhaseRow, Phases};
 pub use planes::{Bytes, Cell, Cells, Floats};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
@@ -66,6 +68,12 @@ impl Cells {
     #[inline(always)]
     pub(crate) fn phases<L: Lanes>(&self, index: usize) -> Phases<L> {
         Phases(Real::load_bytes(&self.phase[index..]))
+    }
+
+    /// The same for a whole row.
+    #[inline(always)]
+    pub(crate) fn phase_row<L: Lanes>(&self, y: usize) -> PhaseRow<'_, L> {
+        PhaseRow(&self.phase.as_chunks().0[y], PhantomData)
     }
 }
 

@@ -1,5 +1,7 @@
 //! How matter moves, and the questions that are asked of that. No other file knows the order of the phases.
 
+use std::marker::PhantomData;
+
 use crate::lanes::{Lanes, Mask, Real};
 
 /// How a material moves.
@@ -72,6 +74,10 @@ impl<L: Lanes> Phases<L> {
     }
 }
 
+/// The phases of a chunk's row. An answer has a bit for each cell.
+#[derive(Clone, Copy)]
+pub(crate) struct PhaseRow<'a, L>(pub(crate) &'a [u8; 64], pub(crate) PhantomData<L>);
+
 macro_rules! questions {
     ($($(#[$doc:meta])* $name:ident: $first:ident..=$last:ident;)*) => {
         /// What can be asked of one phase, or of the phase in each lane.
@@ -90,6 +96,17 @@ macro_rules! questions {
                 #[inline(always)]
                 fn $name(self) -> bool {
                     (Phase::$first..=Phase::$last).contains(&self)
+                }
+            )*
+        }
+
+        impl<L: Lanes> Nature for PhaseRow<'_, L> {
+            type Answer = u64;
+
+            $(
+                #[inline(always)]
+                fn $name(self) -> u64 {
+                    L::bytes_between(self.0, Phase::$first as u8, Phase::$last as u8)
                 }
             )*
         }

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::{AREA, phase_of};
+use crate::lanes::{Lanes, Mask, Real};
 
 /// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
 pub type Floats = [f32; AREA + 16];
@@ -22,12 +23,14 @@ pub trait Planar: Copy {
     unsafe fn write(self, planes: *mut Self::Planes, index: usize);
     /// Copies `count` cells.
     fn copy(to: &mut Self::Planes, from: &Self::Planes, first: usize, count: usize);
+    /// The lanes from `first` on in which two chunks differ.
+    fn differs<L: Lanes>(a: &Self::Planes, b: &Self::Planes, first: usize) -> Mask<L>;
     /// Shows the value to the one of the two visitors that takes its type.
     fn visit(&mut self, number: &mut impl FnMut(&mut f32), byte: &mut impl FnMut(&mut u8));
 }
 
 macro_rules! single_plane {
-    ($type:ty, $plane:ty, |$number:ident, $byte:ident| $visitor:ident) => {
+    ($type:ty, $plane:ty, $load:ident, |$number:ident, $byte:ident| $visitor:ident) => {
         impl Planar for $type {
             type Planes = $plane;
 
@@ -49,6 +52,11 @@ macro_rules! single_plane {
             }
 
             #[inline(always)]
+            fn differs<L: Lanes>(a: &$plane, b: &$plane, first: usize) -> Mask<L> {
+                !Real::<L>::$load(&a[first..]).eq(Real::$load(&b[first..]))
+            }
+
+            #[inline(always)]
             fn visit(&mut self, $number: &mut impl FnMut(&mut f32), $byte: &mut impl FnMut(&mut u8)) {
                 $visitor(self);
             }
@@ -56,8 +64,8 @@ macro_rules! single_plane {
     };
 }
 
-single_plane!(f32, Floats, |number, _byte| number);
-single_plane!(u8, Bytes, |_number, byte| byte);
+single_plane!(f32, Floats, load, |number, _byte| number);
+single_plane!(u8, Bytes, load_bytes, |_number, byte| byte);
 
 impl Planar for [f32; 2] {
     type Planes = [Floats; 2];
@@ -78,6 +86,11 @@ impl Planar for [f32; 2] {
     fn copy(to: &mut [Floats; 2], from: &[Floats; 2], first: usize, count: usize) {
         f32::copy(&mut to[0], &from[0], first, count);
         f32::copy(&mut to[1], &from[1], first, count);
+    }
+
+    #[inline(always)]
+    fn differs<L: Lanes>(a: &[Floats; 2], b: &[Floats; 2], first: usize) -> Mask<L> {
+        f32::differs::<L>(&a[0], &b[0], first) | f32::differs(&a[1], &b[1], first)
     }
 
     #[inline(always)]
@@ -153,6 +166,19 @@ macro_rules! planes {
             #[inline(always)]
             pub(crate) fn copy_common(&mut self, other: &Self, first: usize, count: usize) {
                 $(<$type>::copy(&mut self.$common, &other.$common, first, count);)*
+            }
+
+            /// The same for the planes that only particles have.
+            #[inline(always)]
+            pub(crate) fn copy_particles(&mut self, other: &Self, first: usize, count: usize) {
+                $(<$own_type>::copy(&mut self.$own, &other.$own, first, count);)*
+            }
+
+            /// The lanes from `first` on in which any plane differs from that of `other`.
+            #[inline(always)]
+            pub(crate) fn differs<L: Lanes>(&self, other: &Self, first: usize) -> Mask<L> {
+                $(<$type>::differs::<L>(&self.$common, &other.$common, first))|*
+                    | $(<$own_type>::differs::<L>(&self.$own, &other.$own, first))|*
             }
         }
     };

@@ -2,6 +2,7 @@
 
 use super::Batch;
 use super::ends::{ByteRow, Ends, Way};
+use crate::cell::contact::SUPPORT;
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::window::NEXT;
 
@@ -12,6 +13,11 @@ const CREEP_DRAG: f32 = 0.012;
 const EDDY_DRAG: f32 = 0.8;
 /// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
 const SCOUR: f32 = 0.45;
+
+/// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
+pub(crate) const CALM_CURRENT: f32 = 0.015;
+/// Its greatest drag and lift at equal densities.
+const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
 
 pub(super) struct Immersion<L: Lanes> {
     pub(super) ends: Real<L>,
@@ -24,6 +30,18 @@ pub(super) struct Immersion<L: Lanes> {
     pub(super) over_liquid: Mask<L>,
     /// Its row runs from wall to wall.
     pub(super) wedged: Mask<L>,
+}
+
+/// With room for the rounding in a mean of calm cells.
+#[inline(always)]
+fn is_calm<L: Lanes>(current: Pair<L>) -> Mask<L> {
+    current.dot(current).le(1.01 * CALM_CURRENT * CALM_CURRENT)
+}
+
+#[inline(always)]
+fn is_grounded<L: Lanes>(contact: Real<L>) -> Mask<L> {
+    let supports = contact * (1.0 / f32::from(SUPPORT));
+    supports.floor().lt(supports)
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -66,9 +84,19 @@ impl<L: Lanes> Batch<'_, L> {
         self.p.velocity.get::<L>(far).keep(self.liquid(near).min(self.liquid(far)).gt(0.5))
     }
 
+    /// Whether a particle lies still on the ground, with more friction than a calm current can overcome.
+    #[inline(always)]
+    pub(super) fn is_sheltered(&self, immersion: &Immersion<L>, gravity: Real<L>) -> Mask<L> {
+        let (material, settings) = (self.material, self.settings);
+        let still = self.p.velocity.get::<L>(self.at).span().eq(0.0) & is_grounded(self.p.contact.get(self.at));
+        let weight = (material.density - immersion.density * settings.buoyancy) * gravity;
+        let hold = if self.is_fluid() { 0.0 } else { material.static_friction * settings.friction };
+        still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))
+    }
+
     /// The acceleration by the liquid around.
     #[inline(always)]
-    pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>) -> Pair<L> {
+    pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>, sheltered: Mask<L>) -> Pair<L> {
         let (mut mass, mut momentum) = (Real::splat(0.0), Pair::splat([0.0; 2]));
         for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0]] {
             let (a, b) = (self.at.offset(step), self.at.offset(-step));
@@ -90,6 +118,7 @@ impl<L: Lanes> Batch<'_, L> {
         // Inside a sinking block only the fall counts.
         let touched = mass.gt(0.0);
         let current = momentum * (1.0 / say.max(1e-12));
+        let current = current.keep(!(sheltered & is_calm(current)));
         let within = self.down.join(self.down.split(velocity).0, Real::splat(0.0));
         let mut flow = Pair::select(touched, current, within);
         if self.is_rigid() {
@@ -111,7 +140,8 @@ impl<L: Lanes> Batch<'_, L> {
         }
         // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
         let (over, under) = (self.stream(-1), self.stream(1));
-        let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR).clamp(0.0, 0.1);
+        let lift =
+            (ratio * (over.dot(over) - under.dot(under)) * SCOUR).clamp(0.0, 0.1).keep(!(sheltered & is_calm(over)));
         drag + self.down.join(Real::splat(0.0), -lift)
     }
 }

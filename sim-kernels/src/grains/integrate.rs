@@ -9,7 +9,6 @@ use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::material::AIR_DRAG;
 use crate::motion::{self, Signs};
-use crate::random::Dice;
 use crate::window::{At, greatest, least};
 
 /// How much of a difference in velocity passes between neighbours at a viscosity of 1. It makes grains slump as a
@@ -45,6 +44,8 @@ struct Stance<L: Lanes> {
     held: Mask<L>,
     wet: Mask<L>,
     pressure: Real<L>,
+    /// It lies still on the ground, too firmly for a calm current to move it.
+    sheltered: Mask<L>,
 }
 
 /// Every acceleration but gravity's.
@@ -71,14 +72,19 @@ struct Path<L: Lanes> {
     landing: Real<L>,
 }
 
+/// Returns the lanes whose step does not depend on a calm current.
 #[inline(always)]
-pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize, dice: (Dice, [i32; 2])) {
+pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Mask<L> {
     let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
     let forces = batch.forces(&stance);
     let descent = batch.descend(&stance, &forces);
-    let velocity = batch.drift(&stance, &forces, &descent, dice);
+    // Chance that travels with the grain leaves its step a function of the cells alone.
+    let coin = Real::<L>::load_bytes(&front.shade[index..]);
+    let coin = (coin * 0.5).floor().lt(coin * 0.5);
+    let velocity = batch.drift(&stance, &forces, &descent, coin);
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);
+    stance.sheltered
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -102,7 +108,8 @@ impl<L: Lanes> Batch<'_, L> {
         let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
         let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
         let pressure = weight + self.p.impact.get(self.at);
-        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure }
+        let sheltered = self.is_sheltered(&immersion, gravity.down);
+        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, sheltered }
     }
 
     #[inline(always)]
@@ -125,7 +132,7 @@ impl<L: Lanes> Batch<'_, L> {
         if ((exposed | wet) & self.lanes).any() {
             let adhesion = self.adhesion().keep(!wet);
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
-            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity);
+            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered);
         }
         let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
@@ -157,7 +164,7 @@ impl<L: Lanes> Batch<'_, L> {
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
     #[inline(always)]
-    fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, dice: (Dice, [i32; 2])) -> Local<L> {
+    fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
         let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
         let (side, mut fall) = (stance.velocity.side, descent.speed);
         let free = side + gravity.side * column.weight.keep(!column.floats) + forces.push.side;
@@ -172,7 +179,7 @@ impl<L: Lanes> Batch<'_, L> {
             push: forces.push.side,
             pressure: stance.pressure,
             viscous: motion::viscous_share(stance.motion),
-            coin: toss(dice),
+            coin,
         };
         let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
         let side = (supported & !column.floats).select(ground + self.slide(&footing), free.keep(!stopped));
@@ -240,13 +247,6 @@ impl<L: Lanes> Batch<'_, L> {
         put_bytes(&mut cells.ends, index, lanes, immersion.ends);
         put_bytes(&mut cells.ambient, index, lanes, immersion.ambient);
     }
-}
-
-/// A coin for each lane. The cells of a block share one throw of the dice.
-#[inline(always)]
-fn toss<L: Lanes>((dice, [x, y]): (Dice, [i32; 2])) -> Mask<L> {
-    let chance = dice.at([x & !7, y]).bits() >> (8 * (x & 7));
-    Real::<L>::load_bytes(&chance.to_le_bytes()).lt(128.0)
 }
 
 /// Moves a centre of mass. It lies outside the cell only while it is on its way out.

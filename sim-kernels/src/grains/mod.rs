@@ -9,6 +9,7 @@ mod immersion;
 mod integrate;
 mod packed;
 mod pressure;
+mod rest;
 mod sliding;
 mod support;
 mod survey;
@@ -20,11 +21,12 @@ use crate::blocks::{Blocks, walk};
 use crate::cell::{Cells, Nature, Phase, Phases};
 use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::marks::{ChunkBlocks, Marks};
 use crate::material::Material;
-use crate::random::Dice;
 use crate::settings::Settings;
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
+pub(crate) use immersion::CALM_CURRENT;
 pub(crate) use pressure::impact_pressure;
 use sliding::DEEPEST_DROP;
 pub(crate) use support::PLUNGE;
@@ -81,6 +83,8 @@ pub struct Step<'a> {
     pub hood: &'a Neighbourhood<'a>,
     /// Holds a copy of the chunk's particles, and receives their new state.
     pub cells: &'a mut Cells,
+    /// Receives the blocks that are written, altered and unsettled.
+    pub marks: &'a mut Marks,
     /// Working memory.
     pub scratch: &'a mut Scratch,
 }
@@ -160,9 +164,15 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { laws, hood, cells, scratch } = self;
+        let Self { laws, hood, cells, marks, scratch } = self;
         let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, &{ *laws.settings });
-        let (own, passes) = (survey::particles::<L>(front), settings.diffusion_passes as usize);
+        let (awake, exposed) =
+            if settings.sleep { rest::awake(hood) } else { (hood.middle().summary.particles, ChunkBlocks::NONE) };
+        if !awake.any() {
+            return;
+        }
+        (marks.written, marks.unsettled) = (marks.written | awake, exposed);
+        let (own, passes) = (Blocks::own(&awake), settings.diffusion_passes as usize);
         let level = Down::of(laws.gravity.uniform.into());
         let mut packed = Blocks::NONE;
         if laws.gravity.attractors.is_empty() && laws.gravity.uniform != [0.0; 2] {
@@ -177,17 +187,16 @@ impl Kernel for Step<'_> {
         let field = scratch.gravity.field::<L>(laws.gravity, hood, &near);
         let batches = Batches { p, field, materials: laws.materials, settings };
 
-        (cells.shade, cells.contact) = (front.shade, [0; _]);
         walk!(for spot in packed.within(0) => {
             let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
             packed::step(&batch, cells, spot.index());
+            rest::note::<L>(marks, front, cells, spot.index(), true);
         });
-        let dice = |spot: Spot| (laws.dice, hood.position(spot));
         if !field.varies && level == Down::USUAL {
             let batches = Batches { field: field.as_uniform(), ..batches };
-            walk!(for spot in loose.within(0) => batches.step::<L>(Some(Down::USUAL), front, cells, spot, dice(spot)));
+            walk!(for spot in loose.within(0) => batches.step::<L>(Some(Down::USUAL), front, cells, marks, spot));
         } else {
-            walk!(for spot in loose.within(0) => batches.step::<L>(None, front, cells, spot, dice(spot)));
+            walk!(for spot in loose.within(0) => batches.step::<L>(None, front, cells, marks, spot));
         }
     }
 }
@@ -212,12 +221,13 @@ impl<'a> Batches<'a> {
 
     /// Steps the particles at `spot`, batch by batch. If `down` is known, it is compiled in.
     #[inline(always)]
-    fn step<L: Lanes>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, spot: Spot, dice: (Dice, [i32; 2])) {
+    fn step<L: Lanes>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, marks: &mut Marks, spot: Spot) {
         let (at, index) = (spot.at(), spot.index());
         let (phase, ids) = (front.phases::<L>(index), Real::load_bytes(&front.material[index..]));
         let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);
         direction.store_bytes(&mut directions);
         let mut waiting = phase.is_particle();
+        let mut sheltered = true;
         while waiting.any() {
             let lane = waiting.bits().trailing_zeros() as usize % BLOCK;
             let id = front.material[index + lane];
@@ -227,7 +237,8 @@ impl<'a> Batches<'a> {
             }
             waiting = waiting & !lanes;
             let down = down.unwrap_or(Down::from_code(directions[lane].into()));
-            integrate::step(&self.batch(at, id, down, lanes), front, cells, index, dice);
+            sheltered &= !(lanes & !integrate::step(&self.batch(at, id, down, lanes), front, cells, index)).any();
         }
+        rest::note::<L>(marks, front, cells, index, sheltered);
     }
 }

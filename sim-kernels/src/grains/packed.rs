@@ -85,8 +85,6 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) 
     put(&mut cells.pressure, index, None, (mass.max(0.0) * gravity * settings.hydrostatic_strength).flush());
     put(&mut cells.stress[COLUMN_MASS], index, None, mass.flush());
     put(&mut cells.stress[COLUMN_HEIGHT], index, None, p.column_height.get::<L>(batch.above) + 1.0);
-    put(&mut cells.impact, index, None, Real::<L>::splat(0.0));
     put_bytes(&mut cells.ends, index, None, immersion.ends);
     put_bytes(&mut cells.ambient, index, None, immersion.ambient);
-    cells.contact[index..index + L::WIDTH].fill(ON_GROUND);
 }

@@ -122,7 +122,8 @@ impl<L: Lanes> Batch<'_, L> {
         }
         let downhill = (positive - negative) * impulse + (push * 2.0).keep(speed.eq(0.0));
         let preference = (speed.abs().lt(HEADWAY) & !downhill.eq(0.0)).select(downhill, speed);
-        let forwards = preference.gt(0.0) | (preference.eq(0.0) & footing.coin);
+        let blocked = [self.blocks(0), self.blocks(1)];
+        let forwards = preference.gt(0.0) | (preference.eq(0.0) & (blocked[0] | (footing.coin & !blocked[1])));
         let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
         let speed = (speed * heading).max(0.0);
         let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
@@ -135,7 +136,7 @@ impl<L: Lanes> Batch<'_, L> {
         let in_face = in_face.keep(!on_floor & Mask::splat(!self.is_fluid())) * (1.0 / CLIFF_FOOT);
         let most = (1.0 - in_face).max(0.0) * MOST_LEAN;
         let lean = ((slope - friction) / (1.0 + (friction * slope).max(0.0))).clamp(-1.0, most);
-        let hemmed_in = (forwards & self.blocks(1)) | (!forwards & self.blocks(0));
+        let hemmed_in = (forwards & blocked[1]) | (!forwards & blocked[0]);
         let drive = hemmed_in.select(impulse * -friction.min(1.0), impulse * lean + push * heading);
 
         let viscosity =

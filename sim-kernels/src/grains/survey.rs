@@ -6,20 +6,10 @@ use super::sliding::DEEPEST_DROP;
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
-use crate::cell::{Cells, Cover, Nature, Phase, contact, load_pair};
-use crate::lanes::{BLOCK, Lanes, Pair, Real};
+use crate::cell::{Cover, Nature, Phase, contact, load_pair};
+use crate::lanes::{Lanes, Pair, Real};
+use crate::liquid::is_brimful;
 use crate::window::{Neighbourhood, Source, Spot};
-
-/// The chunk's blocks that hold particles.
-#[inline(always)]
-pub(super) fn particles<L: Lanes>(cells: &Cells) -> Blocks {
-    let mut own = Blocks::NONE;
-    walk!(for spot in Blocks::ALL.within(0) => {
-        let phase = cells.phases::<L>(spot.index());
-        own.0[spot.y] |= u16::from(phase.is_particle().any()) << (spot.x / BLOCK);
-    });
-    own
-}
 
 /// Returns whether there is any pressure of impacts in `blocks`.
 #[inline(always)]
@@ -41,6 +31,9 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spo
     let (particle, wall) = (own_phase.is_particle(), own_phase.is_fixed());
     let body = cover.ge(Cover::BEARING) & own_phase.is_open();
     let (id, fill) = (Real::load_bytes(&cells.material[index..]), Real::<L>::load(&cells.fill[index..]));
+    // How far liquid is squeezed is nothing to a particle.
+    let fill = (own_phase.flows() & is_brimful(fill)).select(1.0, fill);
+    p.fill.set(at, body.select(1.0, fill));
     let impact = Real::<L>::load(&cells.impact[index..]).keep(particle);
     p.phase.set(at, own_phase.replaced(body, Phase::Fixed).0);
     p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]).keep(particle));
@@ -57,14 +50,14 @@ fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spo
             let (material, to) = (&laws.materials[id as usize], at.0 + lane);
             (p.density.0[to], p.elasticity.0[to]) = (material.density, material.elasticity);
             p.diffusion.0[to] = if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 };
-            p.grip.0[to] = material.adhesion.sqrt() * cells.fill[index + lane];
+            p.grip.0[to] = material.adhesion.sqrt();
         }
+        p.grip.set(at, p.grip.get::<L>(at) * fill);
     }
     let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
     let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(particle);
     p.contact.set(at, wall.select(f32::from(contact::ON_GROUND), body.select(full_support, borne)));
     p.material.set(at, id.keep(!body));
-    p.fill.set(at, body.select(1.0, fill));
     p.com.set(at, load_pair::<L>(&cells.com, index));
     p.velocity.set(at, Pair::select(body, cover_velocity, load_pair(&cells.velocity, index)));
     p.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]).keep(particle));

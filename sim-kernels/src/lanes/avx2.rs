@@ -10,16 +10,19 @@ struct Avx2(__m256);
 
 #[inline]
 pub(super) fn available() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
 }
 
 pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
-    #[target_feature(enable = "avx2,bmi1")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
     fn enabled<K: Kernel>(kernel: K) -> K::Output {
         kernel.run::<Avx2>()
     }
     assert!(available());
-    // SAFETY: the processor has both features.
+    // SAFETY: the processor has those features.
     unsafe { enabled(kernel) }
 }
 

@@ -50,6 +50,17 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn prefetch<T>(_value: &T) {}
 
+    /// A bit for each byte from `least` to `most`.
+    #[inline(always)]
+    fn bytes_between(bytes: &[u8; 64], least: u8, most: u8) -> u64 {
+        let mut bits = 0;
+        for (nth, &sixteen) in bytes.as_chunks::<16>().0.iter().enumerate() {
+            let above = wide::u8x16::from(sixteen) - wide::u8x16::splat(least);
+            bits |= u64::from(above.min(wide::u8x16::splat(most - least)).simd_eq(above).to_bitmask()) << (16 * nth);
+        }
+        bits
+    }
+
     #[inline(always)]
     fn keep(self, flags: Self::Flags) -> Self {
         Self::select(flags, self, Self::splat(0.0))

@@ -17,7 +17,8 @@ pub(super) struct Forecast<'a>([[Option<&'a Floats>; 2]; SUBSTEPS]);
 impl<'a> Forecast<'a> {
     #[inline(always)]
     pub(super) fn new(hood: &Neighbourhood<'a>, back: &'a Cells) -> Self {
-        let (right, is_next) = (hood.sources[5].cells, hood.sources[5].wet && !hood.sources[5].asleep);
+        let (right, is_next) =
+            (hood.sources[5].cells, hood.sources[5].summary.liquids.count() > 0 && !hood.sources[5].asleep);
         let next = |plane: &'a Floats| is_next.then_some(plane);
         Self([
             [Some(&back.fill), None],

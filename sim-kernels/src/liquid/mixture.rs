@@ -87,11 +87,15 @@ pub(super) fn transport<L: Lanes>(
     p: &mut Window,
     gathered: &[Plane],
     laws: Laws,
+    front: &Cells,
     cells: &mut Cells,
     parts: &mut [Part],
     paths: &Paths,
 ) {
     let (blocks, beside) = (&paths.general, paths.beside());
+    walk!(for spot in blocks.within(0) => {
+        Real::<L>::load_bytes(&front.material[spot.index()..]).store_bytes(&mut cells.material[spot.index()..]);
+    });
     for nth in 0..parts.len() {
         let id = parts[nth].material;
         walk!(for spot in blocks.within(1) => {

@@ -24,10 +24,12 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Zeroable, zeroed_box};
 
 use crate::Laws;
-use crate::blocks::{Blocks, walk};
+use crate::blocks::walk;
+use crate::carry::carry_over;
 use crate::cell::{CEILING, Cells, Part};
 use crate::gravity::{GravityField, GravityPlanes};
 use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
+use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
 use crate::window::{Neighbourhood, PairPlane, Plane};
 use forecast::Forecast;
@@ -140,10 +142,12 @@ pub struct Step<'a> {
     pub hood: &'a Neighbourhood<'a>,
     /// Every liquid in the neighbourhood.
     pub liquids: MaterialSet,
-    /// Receives all of the chunk's cells. Those that are not liquid are copied.
+    /// The chunk's back buffer. It receives the new liquid, and all else as it was.
     pub cells: &'a mut Cells,
     /// Receives each of `liquids`, if there are several.
     pub parts: &'a mut [Part],
+    /// Receives the blocks that are written.
+    pub marks: &'a mut Marks,
     /// Working memory.
     pub scratch: &'a mut Scratch,
 }
@@ -154,14 +158,6 @@ macro_rules! on_both_paths {
         walk!(for $spot in $paths.plain.within($reach) => $($kernel)::+::<L, true>($($argument),*));
         walk!(for $spot in $paths.general.within($reach) => $($kernel)::+::<L, false>($($argument),*));
     };
-}
-
-#[inline(always)]
-fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, first: usize) {
-    // Air is all zeros, so its other planes need not even be fetched.
-    if (cells.phases::<L>(first).0 + front.phases::<L>(first).0).gt(0.0).any() {
-        cells.copy_common(front, first, L::WIDTH);
-    }
 }
 
 impl Step<'_> {
@@ -176,23 +172,17 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { laws, hood, liquids, cells, parts, scratch } = self;
+        let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         let (front, settings) = (hood.middle().cells, &{ *laws.settings });
         let main = mixture::main_liquid(front, liquids);
         let mixed = liquids.count() > 1;
-        let paths = Paths::choose::<L>(hood, mixed.then_some(main));
-        walk!(for spot in Blocks::ALL.without(&paths.running).within(0) => carry_over::<L>(cells, front, spot.index()));
-        walk!(for spot in paths.general.within(0) => {
-            if survey::room::<L>(hood.middle(), spot.index()).solid.any() {
-                carry_over::<L>(cells, front, spot.index());
-            }
-        });
+        let paths = if liquids.count() > 0 { Paths::choose::<L>(hood, mixed.then_some(main)) } else { None };
+        marks.written = paths.as_ref().map_or(ChunkBlocks::NONE, |paths| paths.running.middle());
+        carry_over(cells, front, hood.middle().marks, marks.written);
         if mixed {
             mixture::carry_over::<L>(hood.middle(), parts);
         }
-        if !paths.running.any_within(0) {
-            return;
-        }
+        let Some(paths) = paths else { return };
 
         let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &paths.running.taller(1).wider());
         survey::fill_in_beside::<L>(&mut scratch.planes, &paths);
@@ -211,7 +201,7 @@ impl Kernel for Step<'_> {
 
         walk!(for spot in paths.plain.within(1) => outflow::release::<L>(p, spot.at()));
         if mixed {
-            mixture::transport::<L>(p, &scratch.parts, laws, cells, parts, &paths);
+            mixture::transport::<L>(p, &scratch.parts, laws, front, cells, parts, &paths);
         } else {
             walk!(for spot in paths.general.within(1) => outflow::release::<L>(p, spot.at()));
         }

@@ -89,6 +89,13 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     let motion = motion::advance(Real::load_bytes(&front.motion[index..]), &signs, settings);
 
     let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)).filter(|free| !free.all()) };
+    if free.is_some() {
+        let material = Real::<L>::load_bytes(&cells.material[index..]);
+        cells.copy_common(front, index, L::WIDTH);
+        if p.properties.is_mixed() {
+            material.store_bytes(&mut cells.material[index..]);
+        }
+    }
     put(&mut cells.fill, index, free, volume);
     put_pair(&mut cells.velocity, index, free, velocity);
     put_pair(&mut cells.com, index, free, com);

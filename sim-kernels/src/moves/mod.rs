@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use crate::Laws;
 use crate::cell::{Cell, Nature, Phase, SIDE, contact, phase_of};
+use crate::marks::ChunkBlocks;
 
 /// How many cells beyond its chunk the moves may read and write: a swap looks at its target's neighbours.
 pub const REACH: i32 = 2;
@@ -18,6 +19,8 @@ pub type Place = [i32; 2];
 pub trait Region {
     /// The chunk's first cell in the world.
     fn origin(&self) -> [i32; 2];
+    /// The blocks of the chunk in which a move may be queued.
+    fn altered(&self) -> ChunkBlocks;
     /// The contact bytes of eight cells in a row of the chunk itself.
     fn contacts(&self, first: Place) -> [u8; 8];
     /// The contact byte of one such cell.
@@ -46,13 +49,12 @@ struct Move {
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
 pub fn apply(region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
     queue.clear();
-    for y in 0..SIDE as u8 {
-        for first in (0..SIDE as u8).step_by(8) {
-            let contacts = region.contacts([first.into(), y.into()]);
-            if u64::from_le_bytes(contacts) & u64::from_le_bytes([contact::QUEUED; 8]) != 0 {
-                let queued = (first..).zip(contacts).filter(|(_, contact)| contact & contact::QUEUED != 0);
-                queue.extend(queued.map(|(x, _)| [x, y]));
-            }
+    for first in region.altered().firsts() {
+        let [x, y] = [first % SIDE, first / SIDE].map(|along| along as u8);
+        let contacts = region.contacts([x.into(), y.into()]);
+        if u64::from_le_bytes(contacts) & u64::from_le_bytes([contact::QUEUED; 8]) != 0 {
+            let queued = (x..).zip(contacts).filter(|(_, contact)| contact & contact::QUEUED != 0);
+            queue.extend(queued.map(|(x, _)| [x, y]));
         }
     }
     laws.dice.at(region.origin()).shuffle(queue);
