@@ -1,7 +1,9 @@
 //! A world's table of materials.
 
+use std::sync::Arc;
+
 use siltwater_kernels::cell::Phase;
-use siltwater_kernels::material::{self, MAX_MATERIALS, Material};
+use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Tables};
 
 use crate::error::{Error, Result};
 use crate::{World, tuning};
@@ -47,6 +49,7 @@ impl MaterialId {
 pub struct Materials {
     names: Vec<String>,
     pub(crate) table: Vec<Material>,
+    pub(crate) lookup: Arc<Tables>,
 }
 
 impl Materials {
@@ -54,9 +57,9 @@ impl Materials {
     pub const LIMIT: usize = MAX_MATERIALS;
 
     pub(crate) fn built_in() -> Self {
-        let (names, table) =
+        let (names, table): (Vec<String>, Vec<Material>) =
             material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
-        Self { names, table }
+        Self { names, lookup: Arc::new(Tables::new(&table)), table }
     }
 
     /// The material of that name. The error suggests the nearest name.
@@ -116,6 +119,7 @@ impl World {
             }
             materials.names.push(name);
             materials.table.push(material);
+            materials.lookup = Arc::new(Tables::new(&materials.table));
             return Ok(MaterialId(materials.table.len() as u8 - 1));
         };
         let in_use = [MaterialId::AIR, MaterialId::WALL].contains(&id) || self.state.grid.ledger.holds(id.0);
@@ -124,6 +128,7 @@ impl World {
             return Err(Error::new(format!("the phase of `{name}` cannot change while it is in the world")));
         }
         *current = material;
+        self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
         self.state.grid.wake_all();
         self.state.grid.repaint_all();
         Ok(id)

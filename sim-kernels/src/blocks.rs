@@ -1,100 +1,68 @@
 //! Sets of a window's blocks, so that a kernel runs only where it has work.
+//!
+//! Streams and surfaces make short runs of blocks, and the end of each would be a mispredicted branch. So a set is
+//! walked bit by bit, or from a list.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr, Range, Sub};
 
 use crate::cell::SIDE;
-use crate::lanes::{BLOCK, Lanes};
-use crate::marks::{Bitmap, ChunkBlocks, blocks_in};
-use crate::window::{COLUMNS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
+use crate::lanes::BLOCK;
+use crate::marks::ChunkBlocks;
+use crate::window::{BANDS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
 
 /// The blocks in a row.
 pub(crate) const ACROSS: usize = STRIDE / BLOCK;
 /// Those of them in a margin, and in the chunk.
 const BESIDE: usize = MARGIN / BLOCK;
 const WITHIN: usize = SIDE / BLOCK;
+const WHOLE_ROW: u16 = (1 << ACROSS) - 1;
+/// The rows, rounded up to whole vectors.
+pub(crate) const PADDED_ROWS: usize = ROWS.next_multiple_of(16);
+const WORDS: usize = PADDED_ROWS / 4;
 
 /// A bit for each block of each row.
+///
+/// Its alignment also aligns the stack of a kernel, so that no spilt vector straddles two cache lines.
 #[derive(Clone, Copy)]
-pub(crate) struct Blocks(pub(crate) [u16; ROWS]);
-
-/// A bit for each cell of a window.
-pub(crate) struct WindowBits([u128; ROWS]);
-
-/// The rows of a window that lie in each row of chunks, and the first of them within its chunk.
-const BANDS: [(Range<usize>, usize); 3] = [(0..HALO, SIDE - HALO), (HALO..HALO + SIDE, 0), (HALO + SIDE..ROWS, 0)];
-
-impl WindowBits {
-    /// Puts together a bitmap of each chunk.
-    #[inline(always)]
-    pub(crate) fn of<'a>(hood: &Neighbourhood<'a>, bitmap: impl Fn(&Source<'a>) -> &'a Bitmap) -> Self {
-        let mut bits = Self([0; ROWS]);
-        for (rows, first) in BANDS {
-            let [left, middle, right] = hood.along(rows.start);
-            let (left, middle, right) = (bitmap(left), bitmap(middle), bitmap(right));
-            for (row, y) in bits.0[rows].iter_mut().zip(first..SIDE) {
-                let beyond = u128::from(right[y] & ((1 << MARGIN) - 1)) << (MARGIN + SIDE);
-                *row = u128::from(left[y] >> (SIDE - MARGIN)) | u128::from(middle[y]) << MARGIN | beyond;
-            }
-        }
-        bits
-    }
-
-    #[inline(always)]
-    pub(crate) fn remove(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(row, other)| *row &= !other);
-    }
-
-    /// Clears `bits` of the lanes at `spot`.
-    #[inline(always)]
-    pub(crate) fn remove_lanes(&mut self, spot: Spot, bits: u32) {
-        self.0[spot.y] &= !(u128::from(bits) << spot.x);
-    }
-
-    #[inline(always)]
-    pub(crate) fn inverse(mut self) -> Self {
-        self.0.iter_mut().for_each(|row| *row ^= (1 << STRIDE) - 1);
-        self
-    }
-
-    /// The blocks with a marked cell within `reach` cells.
-    #[inline(always)]
-    pub(crate) fn surroundings(&self, reach: usize) -> Blocks {
-        let mut blocks = Blocks::NONE;
-        for (row, &bits) in blocks.0.iter_mut().zip(&self.0).filter(|(_, bits)| **bits != 0) {
-            let bits = (0..reach).fold(bits, |bits, _| bits | bits << 1 | bits >> 1);
-            *row = u16::from_le_bytes([blocks_in(bits as u64), blocks_in((bits >> 64) as u64)]) & Blocks::ALL.0[0];
-        }
-        blocks.taller(reach)
-    }
-}
+#[repr(align(32))]
+pub(crate) struct Blocks(pub(crate) [u16; PADDED_ROWS]);
 
 /// The rows within `reach` cells of the chunk.
 #[inline(always)]
-pub(crate) fn rows_within(reach: usize) -> Range<usize> {
+pub(crate) const fn rows_within(reach: usize) -> Range<usize> {
     HALO - reach..ROWS - HALO + reach
 }
 
-/// The blocks of a row within `reach` cells of the chunk.
-#[inline(always)]
-pub(crate) fn columns_within(reach: usize) -> u16 {
-    let skipped = (MARGIN - reach) / BLOCK;
-    Blocks::ALL.0[0] >> (2 * skipped) << skipped
-}
+/// The blocks within each reach of the chunk.
+static REACHES: [Blocks; HALO + 1] = {
+    let (mut reaches, mut nth) = ([Blocks::NONE; HALO + 1], 0);
+    while nth < (HALO + 1) * ROWS {
+        let (reach, y) = (nth / ROWS, nth % ROWS);
+        let (rows, skipped) = (rows_within(reach), (MARGIN - reach) / BLOCK);
+        reaches[reach].0[y] = if y >= rows.start && y < rows.end { WHOLE_ROW >> (2 * skipped) << skipped } else { 0 };
+        nth += 1;
+    }
+    reaches
+};
 
 impl Blocks {
-    pub(crate) const ALL: Self = Self([(1 << ACROSS) - 1; ROWS]);
-    pub(crate) const NONE: Self = Self([0; ROWS]);
+    pub(crate) const NONE: Self = Self([0; PADDED_ROWS]);
+
+    #[inline(always)]
+    pub(crate) fn all() -> Self {
+        REACHES[HALO]
+    }
 
     /// Puts together some blocks of each chunk.
     #[inline(always)]
-    pub(crate) fn of(hood: &Neighbourhood, blocks: impl Fn(&Source) -> ChunkBlocks) -> Self {
+    pub(crate) fn of<'a>(hood: &Neighbourhood<'a>, blocks: impl Fn(&Source<'a>) -> &'a ChunkBlocks) -> Self {
         let mut window = Self::NONE;
         for (rows, first) in BANDS {
             let [left, middle, right] = hood.along(rows.start);
             let (left, middle, right) = (blocks(left), blocks(middle), blocks(right));
             for (row, y) in window.0[rows].iter_mut().zip(first..SIDE) {
-                let [left, middle, right] = [left.0[y], middle.0[y], right.0[y]].map(u16::from);
-                *row = (left >> (WITHIN - BESIDE) | middle << BESIDE | right << (BESIDE + WITHIN)) & Self::ALL.0[0];
+                let (left, middle, right) = (u16::from(left.0[y]), u16::from(middle.0[y]), u16::from(right.0[y]));
+                *row = (left >> (WITHIN - BESIDE) | middle << BESIDE | right << (BESIDE + WITHIN)) & WHOLE_ROW;
             }
         }
         window
@@ -104,164 +72,286 @@ impl Blocks {
     #[inline(always)]
     pub(crate) fn own(blocks: &ChunkBlocks) -> Self {
         let mut window = Self::NONE;
-        window.0[HALO..].iter_mut().zip(blocks.0).for_each(|(row, own)| *row = u16::from(own) << BESIDE);
+        for y in 0..SIDE {
+            window.0[HALO + y] = u16::from(blocks.0[y]) << BESIDE;
+        }
         window
     }
 
     /// Those that lie in the middle chunk.
     #[inline(always)]
     pub(crate) fn middle(&self) -> ChunkBlocks {
-        ChunkBlocks(std::array::from_fn(|y| (self.0[HALO + y] >> BESIDE) as u8))
+        let mut own = ChunkBlocks::NONE;
+        for y in 0..SIDE {
+            own.0[y] = (self.0[HALO + y] >> BESIDE) as u8;
+        }
+        own
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, spot: Spot) {
+        self.0[spot.y] |= 1 << (spot.x / BLOCK);
+    }
+
+    /// With so many rows more above, and below. Neither is more than the halo.
+    #[inline(always)]
+    pub(crate) fn extended(&self, above: usize, below: usize) -> Self {
+        let mut padded = [0; PADDED_ROWS + 2 * HALO];
+        padded[HALO..HALO + PADDED_ROWS].copy_from_slice(&self.0);
+        let mut grown = Self::NONE;
+        for shift in HALO - below.min(HALO)..=HALO + above.min(HALO) {
+            for y in 0..PADDED_ROWS {
+                grown.0[y] |= padded[shift + y];
+            }
+        }
+        grown & Self::all()
     }
 
     /// With `rows` more above and below.
     #[inline(always)]
     pub(crate) fn taller(&self, rows: usize) -> Self {
-        let mut padded = [0; ROWS + 2 * HALO];
-        padded[HALO..HALO + ROWS].copy_from_slice(&self.0);
-        let mut grown = *self;
-        for by in 1..=rows.min(HALO) {
-            for (y, row) in grown.0.iter_mut().enumerate() {
-                *row |= padded[HALO - by + y] | padded[HALO + by + y];
-            }
-        }
-        grown
+        self.extended(rows, rows)
     }
 
     /// With one more block to the left and right.
     #[inline(always)]
     pub(crate) fn wider(mut self) -> Self {
         for row in &mut self.0 {
-            *row = (*row | *row << 1 | *row >> 1) & Self::ALL.0[0];
+            *row = (*row | *row << 1 | *row >> 1) & WHOLE_ROW;
         }
         self
     }
 
+    /// With every block that touches one, if only at a corner.
     #[inline(always)]
-    pub(crate) fn without(mut self, other: &Self) -> Self {
-        for (row, other) in self.0.iter_mut().zip(&other.0) {
-            *row &= !other;
-        }
-        self
+    pub(crate) fn grown(&self) -> Self {
+        self.taller(1).wider()
     }
 
-    /// Whether any lies within `reach` cells of the chunk.
     #[inline(always)]
-    pub(crate) fn any_within(&self, reach: usize) -> bool {
-        self.0[rows_within(reach)].iter().fold(0, |any, row| any | row) & columns_within(reach) != 0
+    pub(crate) fn any(&self) -> bool {
+        self.0.iter().fold(0, |any, row| any | row) != 0
     }
 
-    /// The members within `reach` cells of the chunk, from the top left.
+    /// Those within `reach` cells of the chunk.
     #[inline(always)]
-    pub(crate) fn within(&self, reach: usize) -> Runs<'_> {
-        Runs { blocks: self, rows: rows_within(reach), columns: columns_within(reach), left: 0, y: 0 }
+    pub(crate) fn within(self, reach: usize) -> Self {
+        self & REACHES[reach]
     }
 }
 
-/// Blocks that follow each other in a row.
+macro_rules! set_operation {
+    ($($trait:ident $method:ident |$a:ident, $b:ident| $row:expr;)*) => {$(
+        impl $trait for Blocks {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                for y in 0..PADDED_ROWS {
+                    let ($a, $b) = (self.0[y], other.0[y]);
+                    self.0[y] = $row;
+                }
+                self
+            }
+        }
+    )*};
+}
+
+set_operation! {
+    BitAnd bitand |a, b| a & b;
+    BitOr bitor |a, b| a | b;
+    Sub sub |a, b| a & !b;
+}
+
+/// A block of a window, by the number of its bit in a [`Blocks`].
+#[derive(Clone, Copy)]
+pub(crate) struct Block(u16);
+
+impl Block {
+    /// Its cell in one lane.
+    #[inline(always)]
+    pub(crate) fn spot(self, lane: usize) -> Spot {
+        // The bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
+        let bit = usize::from(self.0).min(16 * ROWS - 1);
+        Spot::new(bit % 16 * BLOCK + lane, bit / 16)
+    }
+}
+
+impl Blocks {
+    /// The form in which a set is walked. It is kept apart from the iterator, which can then stay in registers.
+    #[inline(always)]
+    pub(crate) fn walkable(self) -> Words {
+        let (mut words, mut occupied): ([u64; WORDS], u32) = (bytemuck::cast(self.0), 0);
+        if cfg!(target_endian = "big") {
+            words = std::array::from_fn(|nth| (0..4).map(|row| u64::from(self.0[4 * nth + row]) << (16 * row)).sum());
+        }
+        for (nth, word) in words.iter().enumerate() {
+            occupied |= u32::from(*word != 0) << nth;
+        }
+        Words { words, occupied }
+    }
+}
+
+impl Words {
+    /// From the top left.
+    #[inline(always)]
+    pub(crate) fn members(&self) -> impl Iterator<Item = Block> {
+        Members { words: &self.words, ahead: self.occupied, first: 0, left: 0 }
+    }
+}
+
+/// A set, four rows to a word.
+pub(crate) struct Words {
+    words: [u64; WORDS],
+    /// A bit for each word that has members.
+    occupied: u32,
+}
+
+struct Members<'a> {
+    words: &'a [u64; WORDS],
+    ahead: u32,
+    first: u16,
+    left: u64,
+}
+
+impl Iterator for Members<'_> {
+    type Item = Block;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Block> {
+        if self.left == 0 {
+            let nth = self.ahead.trailing_zeros() as usize;
+            (self.left, self.first) = (*self.words.get(nth)?, 64 * nth as u16);
+            self.ahead &= self.ahead - 1;
+        }
+        let block = Block(self.first + self.left.trailing_zeros() as u16);
+        self.left &= self.left - 1;
+        Some(block)
+    }
+}
+
+/// A block, by its first cell's count in reading order.
+#[derive(Clone, Copy)]
+pub(crate) struct Listed(u16);
+
+impl Listed {
+    /// Its cell in one lane.
+    #[inline(always)]
+    pub(crate) fn spot(self, lane: usize) -> Spot {
+        let nth = usize::from(self.0).min(ROWS * STRIDE) + lane;
+        Spot { x: nth % STRIDE, y: nth / STRIDE, nth }
+    }
+}
+
+/// Blocks that follow each other in a row. Where runs are long, as in a lake, they are the fastest to walk.
 #[derive(Clone, Copy)]
 pub(crate) struct Run {
-    pub(crate) y: usize,
-    pub(crate) first: usize,
-    pub(crate) end: usize,
+    pub(crate) first: Spot,
+    end: usize,
 }
 
 impl Run {
-    /// The blocks of `row` from `first` up to its next gap.
+    /// Takes the first run out of the blocks of row `y`.
     #[inline(always)]
-    pub(crate) fn from(row: u16, first: u32, y: usize) -> Self {
-        let end = first + (!(u32::from(row) >> first)).trailing_zeros();
-        Self { y, first: first as usize, end: end as usize }
-    }
-
-    /// The blocks of `row` after this run.
-    #[inline(always)]
-    pub(crate) fn rest_of(self, row: u16) -> u16 {
-        row & u16::MAX << self.end
-    }
-
-    /// Its part in each of the three chunks that its row goes through.
-    #[inline(always)]
-    pub(crate) fn split<'a>(self, hood: &Neighbourhood<'a>) -> [(Self, Source<'a>); 3] {
-        let ([left, middle, right], [before, within, after]) = (*hood.along(self.y), COLUMNS);
-        let part = |columns: Range<usize>| Self {
-            y: self.y,
-            first: self.first.max(columns.start / BLOCK),
-            end: self.end.min(columns.end / BLOCK),
-        };
-        [(part(before), left), (part(within), middle), (part(after), right)]
-    }
-
-    /// Its cells, `L::WIDTH` at a time.
-    #[inline(always)]
-    pub(crate) fn spots<L: Lanes>(self) -> Spots {
-        let (next, end) = (Spot::new(self.first * BLOCK, self.y), Spot::new(self.end * BLOCK, self.y));
-        Spots { next, end: end.nth, width: L::WIDTH }
-    }
-}
-
-pub(crate) struct Spots {
-    next: Spot,
-    end: usize,
-    width: usize,
-}
-
-impl Iterator for Spots {
-    type Item = Spot;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Spot> {
-        let spot = self.next;
-        // The second bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
-        if spot.nth >= self.end || spot.nth >= ROWS * STRIDE {
+    pub(crate) fn take(blocks: &mut u16, y: usize) -> Option<Self> {
+        if *blocks == 0 {
             return None;
         }
-        self.next = Spot { x: spot.x + self.width, y: spot.y, nth: spot.nth + self.width };
+        let first = blocks.trailing_zeros() as usize;
+        let end = first + (!(u32::from(*blocks) >> first)).trailing_zeros() as usize;
+        *blocks &= (u32::MAX << end) as u16;
+        Some(Self { first: Spot::new(first * BLOCK, y), end: Spot::new(end * BLOCK, y).nth })
+    }
+
+    /// Takes its first `width` cells.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, width: usize) -> Option<Spot> {
+        let spot = self.first;
+        // The second bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
+        if spot.nth >= self.end.min(ROWS * STRIDE) {
+            return None;
+        }
+        self.first = Spot { x: spot.x + width, nth: spot.nth + width, ..spot };
         Some(spot)
     }
 }
 
-pub(crate) struct Runs<'a> {
-    blocks: &'a Blocks,
-    rows: Range<usize>,
-    columns: u16,
-    left: u16,
-    y: usize,
+/// The blocks of a row that lie in the chunk to the left, in the middle one, and in that to the right.
+pub(crate) const COLUMNS: [u16; 3] =
+    [(1 << BESIDE) - 1, ((1 << WITHIN) - 1) << BESIDE, ((1 << BESIDE) - 1) << (BESIDE + WITHIN)];
+
+/// The members of a set that is walked many times.
+pub(crate) struct BlockList {
+    blocks: [Listed; ROWS * ACROSS],
+    /// Where each row starts, and where the last one ends.
+    starts: [u16; ROWS + 1],
 }
 
-impl Iterator for Runs<'_> {
-    type Item = Run;
+impl BlockList {
+    #[inline(always)]
+    pub(crate) fn new(set: Blocks) -> Self {
+        let mut list = Self { blocks: [Listed(0); ROWS * ACROSS], starts: [0; ROWS + 1] };
+        for (place, block) in list.blocks.iter_mut().zip(set.walkable().members()) {
+            *place = Listed(block.spot(0).nth as u16);
+        }
+        for y in 0..ROWS {
+            list.starts[y + 1] = list.starts[y] + set.0[y].count_ones() as u16;
+        }
+        list
+    }
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Run> {
-        while self.left == 0 {
-            self.y = self.rows.next()?;
-            self.left = self.blocks.0[self.y] & self.columns;
-        }
-        let run = Run::from(self.left, self.left.trailing_zeros(), self.y);
-        self.left = run.rest_of(self.left);
-        Some(run)
+    pub(crate) fn in_rows(&self, rows: Range<usize>) -> impl Iterator<Item = Listed> {
+        self.blocks[self.starts[rows.start].into()..self.starts[rows.end].into()].iter().copied()
     }
 }
 
-/// Loops over the cells of some [`Runs`], on the lanes `L`. Two loops keep the search for runs out of the inner one.
-/// Given a neighbourhood, it also names the chunk that each cell is in.
+/// Loops on the lanes `L` over the cells that are `in` a set of blocks, `along` one of its rows, or `of` the blocks
+/// that an iterator gives.
 macro_rules! walk {
-    (for ($spot:ident, $source:ident) in $runs:expr, $hood:expr => $body:expr) => {
-        for run in $runs {
-            for (part, $source) in &run.split($hood) {
-                for $spot in part.spots::<L>() {
-                    $body;
-                }
+    (for $spot:ident in $blocks:expr => $body:expr) => {{
+        let words = $blocks.walkable();
+        walk!(for $spot of words.members() => $body);
+    }};
+    (for $spot:ident along $blocks:expr, $y:expr => $body:expr) => {{
+        let mut left: u16 = $blocks;
+        while let Some(mut run) = $crate::blocks::Run::take(&mut left, $y) {
+            while let Some($spot) = run.advance(L::WIDTH) {
+                $body;
             }
         }
-    };
-    (for $spot:ident in $runs:expr => $body:expr) => {
-        for run in $runs {
-            for $spot in run.spots::<L>() {
+    }};
+    (for $spot:ident of $members:expr => $body:expr) => {
+        for block in $members {
+            for nth in 0..$crate::lanes::BLOCK / L::WIDTH {
+                let $spot = block.spot(nth * L::WIDTH);
                 $body;
             }
         }
     };
 }
 pub(crate) use walk;
+
+/// The blocks by which [`walk_ahead`] leads.
+pub(crate) const LEAD: usize = 24;
+
+/// As [`walk`], but it does `fetch` for each block some turns before `body`. A window's blocks lie too far apart in
+/// memory for a processor to follow by itself.
+macro_rules! walk_ahead {
+    (for $spot:ident in $blocks:expr, $fetch:expr => $body:expr) => {{
+        let words = $blocks.walkable();
+        let mut ahead = words.members();
+        for block in ahead.by_ref().take($crate::blocks::LEAD) {
+            let $spot = block.spot(0);
+            $fetch;
+        }
+        walk!(for $spot of words.members() => {
+            if let Some(block) = ahead.next() {
+                let $spot = block.spot(0);
+                $fetch;
+            }
+            $body
+        });
+    }};
+}
+pub(crate) use walk_ahead;

@@ -1,16 +1,31 @@
-//! Brings a chunk's back buffer up to date with its front, wherever no kernel is about to write it.
+//! Brings a chunk's back buffer up to date with its front, wherever no kernel writes it.
 
-use crate::cell::Cells;
-use crate::lanes::BLOCK;
+use crate::cell::{Cells, Nature};
+use crate::lanes::{BLOCK, Lanes};
 use crate::marks::{ChunkBlocks, Marks};
 
-/// `marks` are the front's. The planes that all matter has will be written whole in the blocks `overwritten`.
+/// `marks` are the front's. The liquid's step has written the planes that all matter has in the blocks `flowed`.
 #[inline(always)]
-pub(crate) fn carry_over(cells: &mut Cells, front: &Cells, marks: &Marks, overwritten: ChunkBlocks) {
-    for first in ((marks.written | marks.altered) & !overwritten).firsts() {
+pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Marks, flowed: ChunkBlocks) {
+    let mut stale = marks.changed();
+    for first in marks.shaken.firsts() {
+        // Shaken particles are about to be stepped, which writes all but what they are.
+        if (0..BLOCK / L::WIDTH).all(
+            #[inline(always)]
+            |nth| front.phases::<L>(first + nth * L::WIDTH).is_particle().all(),
+        ) {
+            let span = first..first + BLOCK;
+            cells.phase[span.clone()].copy_from_slice(&front.phase[span.clone()]);
+            cells.material[span.clone()].copy_from_slice(&front.material[span.clone()]);
+            cells.fill[span.clone()].copy_from_slice(&front.fill[span.clone()]);
+            cells.shade[span.clone()].copy_from_slice(&front.shade[span]);
+            stale.remove(first);
+        }
+    }
+    for first in (stale & !flowed).firsts() {
         cells.copy_common(front, first, BLOCK);
     }
-    for first in marks.altered.firsts() {
+    for first in (stale & (marks.altered | marks.shaken)).firsts() {
         cells.copy_particles(front, first, BLOCK);
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use crate::blocks::{Blocks, walk};
 use crate::lanes::{Lanes, Pair, Real};
-use crate::window::{At, HALO, NEXT, Neighbourhood, PairPlane, Plane};
+use crate::window::{At, NEXT, Neighbourhood, PairPlane, Plane};
 
 /// The radius within which a point's pull fades to nothing, in cells. Without it the centre pulls without bound.
 const SOFTENING: f32 = 3.0;
@@ -66,8 +66,6 @@ pub struct Down {
 }
 
 impl Down {
-    pub(crate) const USUAL: Self = Self { axis: 1, sign: 1.0 };
-
     /// The way of one pull.
     #[inline(always)]
     pub fn of(gravity: Vec2) -> Self {
@@ -86,6 +84,12 @@ impl Down {
     #[inline(always)]
     pub(crate) fn from_code(code: usize) -> Self {
         Self { axis: code / 2 % 2, sign: if code.is_multiple_of(2) { -1.0 } else { 1.0 } }
+    }
+
+    /// The converse of [`Down::from_code`].
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        2 * (self.axis % 2) + usize::from(self.sign > 0.0)
     }
 
     /// The step to the cell below, and to the next one along the other axis.
@@ -142,7 +146,7 @@ impl GravityPlanes {
     #[inline(always)]
     fn sample<L: Lanes>(&mut self, gravity: &Gravity, hood: &Neighbourhood, blocks: &Blocks) {
         let centres = Real::<L>::load(&[0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5]);
-        walk!(for spot in blocks.within(HALO) => {
+        walk!(for spot in *blocks => {
             let [x, y] = hood.position(spot);
             let (pull, potential) = gravity.sample(Pair([centres + x as f32, Real::splat(y as f32 + 0.5)]));
             self.pull.set(spot.at(), pull);

@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of threads or of a world, and a step allocates nothing. Units are cells and steps.
 
+mod bits;
 mod blocks;
 mod carry;
 pub mod cell;
@@ -26,6 +27,8 @@ pub mod window;
 pub struct Laws<'a> {
     /// The materials, by id.
     pub materials: &'a [material::Material],
+    /// What kernels look up of them lane by lane.
+    pub tables: &'a material::Tables,
     /// Strengths and switches.
     pub settings: &'a settings::Settings,
     /// The field of gravity.

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 use bytemuck::Zeroable;
 
 use crate::cell::SIDE;
-use crate::lanes::BLOCK;
+use crate::lanes::{BLOCK, Lanes};
 
 /// A bit for each cell of a chunk, row by row.
 pub type Bitmap = [u64; SIDE];
@@ -22,14 +22,26 @@ impl ChunkBlocks {
 
     /// The blocks in which a bitmap has a cell.
     #[inline(always)]
-    pub fn of(cells: &Bitmap) -> Self {
-        Self(cells.map(blocks_in))
+    pub(crate) fn of<L: Lanes>(cells: &Bitmap) -> Self {
+        let mut blocks = Self::NONE;
+        // The bytes of a row are its blocks in order, or on a big-endian machine in reverse.
+        for (rows, bytes) in blocks.0.as_chunks_mut().0.iter_mut().zip(bytemuck::bytes_of(cells).as_chunks().0) {
+            let bits = L::bytes_with(bytes, u8::MAX);
+            *rows = if cfg!(target_endian = "big") { bits.reverse_bits().to_be_bytes() } else { bits.to_le_bytes() };
+        }
+        blocks
     }
 
     /// Adds the block of a cell.
     #[inline(always)]
     pub fn insert(&mut self, index: usize) {
         self.0[index / SIDE % SIDE] |= 1 << (index % SIDE / BLOCK);
+    }
+
+    /// Takes out the block of a cell.
+    #[inline(always)]
+    pub fn remove(&mut self, index: usize) {
+        self.0[index / SIDE % SIDE] &= !(1 << (index % SIDE / BLOCK));
     }
 
     /// Whether it has any.
@@ -40,41 +52,32 @@ impl ChunkBlocks {
 
     /// The index of each member's first cell, from the top left.
     #[inline(always)]
-    pub fn firsts(&self) -> impl Iterator<Item = usize> + use<> {
-        let words: [u64; SIDE / 8] = std::array::from_fn(|nth| u64::from_le_bytes(self.0.as_chunks().0[nth]));
-        Firsts { words, nth: 0, left: words[0] }
+    pub fn firsts(&self) -> impl Iterator<Item = usize> {
+        let words = self.0.as_chunks().0;
+        Firsts { words, nth: 0, left: u64::from_le_bytes(words[0]) }
     }
 }
 
-struct Firsts {
-    words: [u64; SIDE / 8],
+struct Firsts<'a> {
+    words: &'a [[u8; 8]],
     nth: usize,
     left: u64,
 }
 
-impl Iterator for Firsts {
+impl Iterator for Firsts<'_> {
     type Item = usize;
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         while self.left == 0 {
             self.nth += 1;
-            self.left = *self.words.get(self.nth)?;
+            self.left = u64::from_le_bytes(*self.words.get(self.nth)?);
         }
         let block = self.nth * 64 + self.left.trailing_zeros() as usize;
         self.left &= self.left - 1;
         // The remainder changes nothing. It lets the compiler drop its checks on every plane.
         Some(block % (SIDE * SIDE / BLOCK) * BLOCK)
     }
-}
-
-/// A bit for each block of a row that has a marked cell.
-#[inline(always)]
-pub(crate) fn blocks_in(cells: u64) -> u8 {
-    const LOW: u64 = u64::from_le_bytes([0x7F; 8]);
-    let tops = (((cells & LOW) + LOW) | cells) & !LOW;
-    // The product gathers the top bits of the eight bytes into one.
-    (tops.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
 }
 
 impl BitOr for ChunkBlocks {
@@ -113,21 +116,51 @@ impl Not for ChunkBlocks {
 
 /// What has happened to a chunk's cells since they were the same in both of its buffers.
 ///
-/// Marks only save work. With more of them a step gives the same bits, so a snapshot needs none.
+/// Marks only save work. With [`Marks::ALL`] a step gives the same bits, so a snapshot needs none.
 #[derive(Clone, Copy)]
 pub struct Marks {
     /// Where the planes that all matter has may differ.
     pub written: ChunkBlocks,
-    /// Where particles or walls may differ, in any plane. Particles near these must be stepped.
+    /// Where particles may differ, in any plane. A shaken block need not be named here too.
     pub altered: ChunkBlocks,
+    /// Where more may differ than the weight and the wetness that pass through a heap.
+    pub shaken: ChunkBlocks,
+    /// Where, unless it is shaken, a block is known to be the inside of a heap at rest.
+    pub heaped: ChunkBlocks,
+    /// Where, unless it is shaken, the step has left only full cells of one liquid, with their mass in their centres.
+    pub full: ChunkBlocks,
     /// Where particles must be stepped even if nothing near them is altered.
     pub unsettled: ChunkBlocks,
 }
 
 impl Marks {
     /// For the start of a step.
-    pub const NONE: Self =
-        Self { written: ChunkBlocks::NONE, altered: ChunkBlocks::NONE, unsettled: ChunkBlocks::NONE };
+    pub const NONE: Self = Self {
+        written: ChunkBlocks::NONE,
+        altered: ChunkBlocks::NONE,
+        shaken: ChunkBlocks::NONE,
+        heaped: ChunkBlocks::NONE,
+        full: ChunkBlocks::NONE,
+        unsettled: ChunkBlocks::NONE,
+    };
     /// For cells of which nothing is known.
-    pub const ALL: Self = Self { written: ChunkBlocks::ALL, altered: ChunkBlocks::ALL, unsettled: ChunkBlocks::ALL };
+    pub const ALL: Self = Self {
+        written: ChunkBlocks::ALL,
+        altered: ChunkBlocks::ALL,
+        shaken: ChunkBlocks::ALL,
+        heaped: ChunkBlocks::NONE,
+        full: ChunkBlocks::NONE,
+        unsettled: ChunkBlocks::ALL,
+    };
+
+    /// The blocks that may differ in any way.
+    #[inline(always)]
+    pub fn changed(&self) -> ChunkBlocks {
+        self.written | self.altered | self.shaken
+    }
+
+    /// For when the laws have changed, or the chunk has missed what happened beside it.
+    pub fn unsettle(&mut self) {
+        (self.unsettled, self.heaped) = (ChunkBlocks::ALL, ChunkBlocks::NONE);
+    }
 }

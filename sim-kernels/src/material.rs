@@ -78,6 +78,30 @@ pub fn built_in() -> [(&'static str, Material); 11] {
     table
 }
 
+/// Properties by material id, for any byte.
+#[derive(Debug)]
+pub struct Tables {
+    pub(crate) density: [f32; 256],
+    pub(crate) elasticity: [f32; 256],
+    /// The rate at which the pressure of impacts spreads. It is zero but in particles.
+    pub(crate) diffusion: [f32; 256],
+    /// The root of the adhesion.
+    pub(crate) grip: [f32; 256],
+}
+
+impl Tables {
+    /// Those of some materials.
+    pub fn new(materials: &[Material]) -> Self {
+        let table = |value: fn(&Material) -> f32| std::array::from_fn(|id| materials.get(id).map_or(0.0, value));
+        Self {
+            density: table(|material| material.density),
+            elasticity: table(|material| material.elasticity),
+            diffusion: table(|material| if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 }),
+            grip: table(|material| material.adhesion.sqrt()),
+        }
+    }
+}
+
 /// A set of material ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MaterialSet(u128);

@@ -4,7 +4,7 @@ use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, load_pair};
 use crate::grains::CALM_CURRENT;
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
 use crate::liquid;
-use crate::marks::{Bitmap, ChunkBlocks, blocks_in};
+use crate::marks::{Bitmap, ChunkBlocks};
 use crate::material::MaterialSet;
 
 /// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
@@ -17,8 +17,8 @@ const SUBSTANTIAL: f32 = 0.5;
 pub struct Summary {
     /// The cells of flowing liquid.
     pub wet: Bitmap,
-    /// Those of them that are known to be full.
-    pub brimful: Bitmap,
+    /// The cells that are known to have no room for it: they are full of it, or hold something else.
+    pub full: Bitmap,
     /// The blocks with particles.
     pub particles: ChunkBlocks,
     /// The blocks with liquid that a particle at rest could feel: it is shallow, fast, mixed, or has just come or gone.
@@ -27,36 +27,41 @@ pub struct Summary {
     pub liquids: MaterialSet,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
     pub touches: u16,
-    /// The square of the greatest speed.
-    pub top_speed_squared: f32,
-    /// The mean pressure of its movable matter.
-    pub pressure: f32,
+    /// The mean pressure of its movable matter, unless any of that is faster than the speed of sleep.
+    pub resting_pressure: Option<f32>,
 }
 
 impl Summary {
     /// That of air.
     pub const EMPTY: Self = Self {
         wet: [0; SIDE],
-        brimful: [0; SIDE],
+        full: [0; SIDE],
         particles: ChunkBlocks::NONE,
         stirred: ChunkBlocks::NONE,
         liquids: MaterialSet::EMPTY,
         touches: 0,
-        top_speed_squared: 0.0,
-        pressure: 0.0,
+        resting_pressure: Some(0.0),
     };
 
     /// Reads all of a chunk.
     pub fn of(isa: Isa, cells: &Cells, parts: &[Part]) -> Self {
         let mut summary = Self::EMPTY;
-        summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL);
+        summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL, 0.0);
         summary
     }
 
     /// Becomes that of `cells`, which a step has made of those of `before` by writing the blocks `written`.
     /// Nothing moves in any other block.
-    pub fn follow(&mut self, isa: Isa, before: &Self, cells: &Cells, parts: &[Part], written: &ChunkBlocks) {
-        isa.run(Summarise { summary: self, before, cells, parts, written });
+    pub fn follow(
+        &mut self,
+        isa: Isa,
+        before: &Self,
+        cells: &Cells,
+        parts: &[Part],
+        written: &ChunkBlocks,
+        sleep_speed: f32,
+    ) {
+        isa.run(Summarise { summary: self, before, cells, parts, written, sleep_speed });
     }
 
     /// Takes note of movable matter put into a cell. What is taken out is noticed when the chunk next runs.
@@ -72,7 +77,13 @@ impl Summary {
     /// Takes note that a cell is about to be changed.
     #[inline]
     pub fn doubt(&mut self, index: usize) {
-        self.brimful[index / SIDE] &= !(1 << (index % SIDE));
+        self.full[index / SIDE] &= !(1 << (index % SIDE));
+    }
+
+    /// The cells of a row that are known to be full of flowing liquid.
+    #[inline(always)]
+    pub fn brimful(&self, y: usize) -> u64 {
+        self.wet[y] & self.full[y]
     }
 
     /// Whether anything in it can move.
@@ -87,6 +98,7 @@ struct Summarise<'a> {
     cells: &'a Cells,
     parts: &'a [Part],
     written: &'a ChunkBlocks,
+    sleep_speed: f32,
 }
 
 impl Kernel for Summarise<'_> {
@@ -95,8 +107,9 @@ impl Kernel for Summarise<'_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let movable = self.read_phases::<L>();
-        self.read_motion::<L>();
-        self.summary.pressure = self.total_pressure::<L>() / movable.max(1) as f32;
+        let moves = self.read_motion::<L>().gt(self.sleep_speed * self.sleep_speed).any();
+        self.summary.resting_pressure =
+            if moves { None } else { Some(self.total_pressure::<L>() / movable.max(1) as f32) };
         self.summary.liquids = self.liquids();
     }
 }
@@ -105,21 +118,24 @@ impl Summarise<'_> {
     /// Returns the number of movable cells.
     #[inline(always)]
     fn read_phases<L: Lanes>(&mut self) -> u32 {
-        let (mut count, mut touches) = (0, 0);
+        let (mut count, mut particles, mut bands) = (0, [0; SIDE], [0; 3]);
         for y in 0..SIDE {
             let phases = self.cells.phase_row::<L>(y);
-            let (wet, particles) = (phases.flows(), phases.is_particle());
-            (self.summary.wet[y], self.summary.particles.0[y]) = (wet, blocks_in(particles));
-            count += (wet | particles).count_ones();
-            touches |= touched(wet | particles, y);
+            (self.summary.wet[y], self.summary.full[y], particles[y]) =
+                (phases.flows(), !phases.is_open(), phases.is_particle());
+            let movable = self.summary.wet[y] | particles[y];
+            count += movable.count_ones();
+            bands[usize::from(y >= NEAR_EDGE) + usize::from(y >= SIDE - NEAR_EDGE)] |= movable;
         }
-        self.summary.touches = touches;
+        self.summary.particles = ChunkBlocks::of::<L>(&particles);
+        self.summary.touches = touched(bands[0], 0) | touched(bands[1], NEAR_EDGE) | touched(bands[2], SIDE - 1);
         count
     }
 
+    /// Returns the square of the greatest speed in each lane.
     #[inline(always)]
-    fn read_motion<L: Lanes>(&mut self) {
-        let (cells, mut speeds) = (self.cells, [0.0; BLOCK]);
+    fn read_motion<L: Lanes>(&mut self) -> Real<L> {
+        let cells = self.cells;
         let (mut full, mut calm) = ([0_u8; AREA / BLOCK], [0_u8; AREA / BLOCK]);
         let mut fastest = Real::<L>::splat(0.0);
         for first in self.written.firsts() {
@@ -132,14 +148,15 @@ impl Summarise<'_> {
                 calm[first / BLOCK] |= (speed.le(CALM_CURRENT * CALM_CURRENT).bits() << lane) as u8;
             }
         }
-        fastest.store(&mut speeds);
-        self.summary.top_speed_squared = speeds.into_iter().fold(0.0, f32::max);
+        let mut stirred = [0; SIDE];
         for (y, (&full, &calm)) in full.as_chunks().0.iter().zip(calm.as_chunks().0).enumerate() {
             let (wet, calm) = (self.summary.wet[y], if self.parts.is_empty() { u64::from_le_bytes(calm) } else { 0 });
             let brimful = wet & u64::from_le_bytes(full);
-            self.summary.stirred.0[y] = blocks_in(wet & !(brimful & calm) | brimful ^ self.before.brimful[y]);
-            self.summary.brimful[y] = brimful;
+            stirred[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
+            self.summary.full[y] |= brimful;
         }
+        self.summary.stirred = ChunkBlocks::of::<L>(&stirred);
+        fastest
     }
 
     /// One sum for each column of a row, so that the order of additions is the same for all lanes.

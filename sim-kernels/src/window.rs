@@ -10,16 +10,18 @@ use crate::marks::Marks;
 use crate::summary::Summary;
 
 /// Rows above and below the chunk: how far a liquid's step can see.
-pub(crate) const HALO: usize = 11;
+pub(crate) const HALO: usize = 9;
 /// Columns on each side, rounded up so that blocks line up with the chunk's.
 pub(crate) const MARGIN: usize = 16;
 pub(crate) const STRIDE: usize = SIDE + 2 * MARGIN;
 pub(crate) const ROWS: usize = SIDE + 2 * HALO;
-/// The columns that lie in the chunk to the left, in the middle one, and in that to the right.
-pub(crate) const COLUMNS: [Range<usize>; 3] = [0..MARGIN, MARGIN..MARGIN + SIDE, MARGIN + SIDE..STRIDE];
+/// The rows that lie in each row of chunks, and which row of its chunk the first of them is.
+pub(crate) const BANDS: [(Range<usize>, usize); 3] =
+    [(0..HALO, SIDE - HALO), (HALO..HALO + SIDE, 0), (HALO + SIDE..ROWS, 0)];
 /// Room to read the neighbours of the outermost cells.
 const SLACK: usize = 2 * STRIDE + 16;
-const LEN: usize = ROWS * STRIDE + 2 * SLACK;
+/// With room for the blocks beyond the last row's end that a set could name, and an odd number of cache lines.
+const LEN: usize = ROWS * STRIDE + 2 * SLACK + 48;
 
 /// The step to the next cell along each axis.
 pub(crate) const NEXT: [isize; 2] = [1, STRIDE as isize];
@@ -62,10 +64,22 @@ impl<'a> Neighbourhood<'a> {
         &self.sources[4]
     }
 
-    /// The three chunks that a row of the window goes through, each with its [`COLUMNS`].
+    /// The chunk that holds a cell.
+    #[inline(always)]
+    pub(crate) fn source(&self, spot: Spot) -> &Source<'a> {
+        &self.along(spot.y)[(spot.x + SIDE - MARGIN) / SIDE]
+    }
+
+    /// The three chunks that a row of the window goes through.
     #[inline(always)]
     pub(crate) fn along(&self, y: usize) -> &[Source<'a>; 3] {
         &self.sources.as_chunks().0[(y + SIDE - HALO) / SIDE]
+    }
+
+    /// Whether a body lies over any of the chunks.
+    #[inline(always)]
+    pub(crate) fn has_cover(&self) -> bool {
+        self.sources.iter().any(|source| source.cover.is_some())
     }
 
     /// A cell's place in the world.

@@ -51,7 +51,7 @@ impl Habitat for Grid {
             };
             let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
             let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
-            chunk.summary().brimful[top..=bottom].iter().fold(wanted, |bits, row| bits & row) == wanted
+            (top..=bottom).fold(wanted, |bits, y| bits & chunk.summary().brimful(y)) == wanted
         };
         // The box lies in up to four chunks. These are the last column and row of the first.
         let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));

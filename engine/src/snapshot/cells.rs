@@ -14,6 +14,8 @@ const NUMBERS: usize = 9;
 const BYTES: usize = 6;
 /// The greatest size of each number of a cell that a step can make.
 const BOUNDS: [f32; NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
+/// Stands for the settled pressure of a chunk that has none. No real one is negative.
+const MOVING: f32 = -1.0;
 
 pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
     let (mut numbers, mut bytes) = (vec![0.0; NUMBERS * AREA], vec![0; BYTES * AREA]);
@@ -36,7 +38,7 @@ pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
         particles: summary.particles.any(),
         touches: summary.touches,
         patience: activity.patience,
-        settled_pressure: activity.settled_pressure,
+        settled_pressure: activity.settled_pressure.unwrap_or(MOVING),
         considered: activity.considered,
         terrain_changed: activity.terrain_changed,
         fresh: activity.fresh,
@@ -130,7 +132,8 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         touches: summary.touches | record.touches,
         ..summary
     };
-    let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, .. } = *record;
+    let settled_pressure = Some(record.settled_pressure).filter(|&pressure| pressure != MOVING);
+    let records::Chunk { patience, considered, terrain_changed, fresh, .. } = *record;
     grid.insert(
         id,
         layer,

@@ -7,7 +7,6 @@ mod plan;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::{Laws, grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
@@ -76,7 +75,13 @@ impl World {
         let Self { state, machinery } = self;
         let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
-        let laws = Laws { materials: &state.materials.table, settings: &state.settings, gravity: &state.gravity, dice };
+        let laws = Laws {
+            materials: &state.materials.table,
+            tables: &state.materials.lookup,
+            settings: &state.settings,
+            gravity: &state.gravity,
+            dice,
+        };
 
         let zone = timers.zone(Stage::Plan);
         let ready = schedule.build(&mut state.grid, dice);
@@ -88,7 +93,6 @@ impl World {
                 Grant::Cells { hood, liquids, back, summarise } => {
                     let zone = timers.chunk_zone(Stage::Liquid, chunk);
                     let Layer { cells, parts, marks, .. } = back;
-                    *marks = Marks::NONE;
                     liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
                     drop(zone);
                     if hood.middle().summary.particles.any() {
@@ -97,22 +101,22 @@ impl World {
                     }
                     if summarise {
                         let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        back.summarise(isa, hood.middle().summary, hood.middle().marks);
+                        back.summarise(isa, hood.middle().summary, hood.middle().marks, laws.settings.sleep_speed);
                     }
                 }
                 Grant::Moves(region) => {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
-                    moves.fetch_add(moves::apply(region, &laws, &mut worker.queue), Ordering::Relaxed);
+                    moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    back.summarise(isa, &front.summary, &front.marks);
+                    back.summarise(isa, &front.summary, &front.marks, laws.settings.sleep_speed);
                 }
             }
         });
 
         let _zone = timers.zone(Stage::Sleep);
-        state.grid.settle(|area, summary, settled| plan::is_astir(&laws, state.steps, area, summary, settled));
+        state.grid.settle(|area, pressure, settled| plan::drifts(&laws, state.steps, area, pressure, settled));
         moves.into_inner()
     }
 }

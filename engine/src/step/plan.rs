@@ -1,7 +1,6 @@
-//! When a chunk is astir, and so keeps itself and its neighbours running.
+//! When a chunk in which nothing moves is still astir, and so keeps itself and its neighbours running.
 
 use siltwater_kernels::Laws;
-use siltwater_kernels::summary::Summary;
 
 use crate::Rect;
 use crate::shape::centre_of;
@@ -18,11 +17,9 @@ const PRESSURE_JUMP: f32 = 2.0;
 /// A change of mean pressure by this share of itself counts in any step, so that the last of a lake drains too.
 const RELATIVE_DRIFT: f32 = 0.03;
 
-/// `settled_pressure` is the chunk's mean pressure when it was last astir.
-pub(super) fn is_astir(laws: &Laws, steps: u64, area: Rect, summary: &Summary, settled_pressure: f32) -> bool {
+/// Whether a chunk's mean pressure is too far from that at which it settled.
+pub(super) fn drifts(laws: &Laws, steps: u64, area: Rect, pressure: f32, settled: f32) -> bool {
     let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
     let head = if steps.is_multiple_of(DRIFT_CHECK_INTERVAL) { PRESSURE_DRIFT } else { PRESSURE_JUMP };
-    let tolerance = (head * gravity).min(RELATIVE_DRIFT * summary.pressure).max(1e-5);
-    let moves = summary.top_speed_squared > laws.settings.sleep_speed * laws.settings.sleep_speed;
-    moves || (summary.pressure - settled_pressure).abs() > tolerance || !laws.settings.sleep
+    (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure).max(1e-5) || !laws.settings.sleep
 }

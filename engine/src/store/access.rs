@@ -18,9 +18,8 @@ use std::time::Instant;
 use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Phase, SIDE, phase_of};
 use siltwater_kernels::lanes::BLOCK;
-use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::moves::{Place, REACH, Region};
+use siltwater_kernels::moves::{Own, Place, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
 
@@ -250,15 +249,10 @@ impl Region for Bordered<'_> {
         self.origin
     }
 
-    fn altered(&self) -> ChunkBlocks {
-        owned!((*self.own.layer).marks.altered)
-    }
-
-    #[inline(always)]
-    fn contacts(&self, [x, y]: Place) -> [u8; 8] {
-        assert!((0..=CHUNK - 8).contains(&x));
-        let (cells, index) = self.cell([x, y]);
-        std::array::from_fn(|nth| owned!((*cells).contact[index + nth]))
+    fn own(&mut self) -> Own<'_> {
+        let Reach { layer, cells, cover } = self.own;
+        // SAFETY: case 2 above. Only the neighbours' jobs reach into this chunk, and none of them runs now.
+        unsafe { Own { cells: &mut *cells, cover, shaken: &mut (*layer).marks.shaken } }
     }
 
     #[inline(always)]
@@ -289,7 +283,7 @@ impl Region for Bordered<'_> {
     fn set(&mut self, place: Place, cell: &Cell) {
         let (Reach { layer, cells, .. }, index) = self.reach(place);
         owned!(Cells::write(cells, index, cell));
-        let (row, block) = (owned!(&raw mut (*layer).marks.altered.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
+        let (row, block) = (owned!(&raw mut (*layer).marks.shaken.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
         if cells == self.own.cells {
             owned!(*row |= block);
         } else {
@@ -356,10 +350,11 @@ mod tests {
                         }
                     }
                 }
-                Grant::Sleep { back, .. } => back.summary.pressure = back.cells.pressure.iter().sum(),
+                Grant::Sleep { back, .. } => back.summary.resting_pressure = Some(back.cells.pressure.iter().sum()),
             },
         );
-        let sums: Vec<f32> = (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.pressure).collect();
+        let sums: Vec<f32> =
+            (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.resting_pressure.unwrap()).collect();
         assert_eq!(sums, [66.0, 67.0, 66.0]);
     }
 }

@@ -2,9 +2,6 @@
 
 use std::sync::Weak;
 
-use siltwater_kernels::marks::ChunkBlocks;
-use siltwater_kernels::summary::Summary;
-
 use super::{Activity, ChunkId, Grid};
 use crate::Rect;
 
@@ -24,7 +21,7 @@ impl Grid {
     pub(crate) fn wake_all(&mut self) {
         for id in 0..self.chunks.len() {
             if let Some(chunk) = &mut self.chunks[id] {
-                chunk.front.marks.unsettled = ChunkBlocks::ALL;
+                chunk.front.marks.unsettle();
                 self.wake(id);
             }
         }
@@ -76,7 +73,7 @@ impl Grid {
             chunk.activity.considered = false;
             // It has missed whatever has changed beside it.
             if !std::mem::take(&mut chunk.activity.running) {
-                chunk.front.marks.unsettled = ChunkBlocks::ALL;
+                chunk.front.marks.unsettle();
             }
         }
         self.running.clear();
@@ -125,15 +122,16 @@ impl Grid {
             self.allocated -= 1;
         } else {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
-            chunk.front.marks.unsettled = ChunkBlocks::ALL;
+            chunk.front.marks.unsettle();
             chunk.frozen = Weak::new();
         }
     }
 
     /// Makes the step's results the present, and counts down the patience of the chunks that are not astir.
     ///
-    /// `is_astir` is given a chunk's area, its new summary, and its mean pressure when it was last astir.
-    pub(crate) fn settle(&mut self, is_astir: impl Fn(Rect, &Summary, f32) -> bool) {
+    /// One in which nothing moves is still astir if it `drifts`, given its area, and its mean pressure now and when it
+    /// was last astir.
+    pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.running.len() {
             let (id, area) = (self.running[nth], self.area_of(self.running[nth]));
             self.changed[id] = true;
@@ -141,11 +139,12 @@ impl Grid {
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.summary().particles).any());
-            chunk.activity.terrain_changed |= chunk.front.marks.altered.any() || under_bodies;
+            chunk.activity.terrain_changed |= chunk.front.marks.shaken.any() || under_bodies;
             chunk.frozen = Weak::new();
-            let summary = &chunk.front.summary;
-            if summary.has_movable() && is_astir(area, summary, chunk.activity.settled_pressure) {
-                chunk.activity.settled_pressure = summary.pressure;
+            let (pressure, settled) = (chunk.front.summary.resting_pressure, chunk.activity.settled_pressure);
+            let is_astir = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
+            if chunk.front.summary.has_movable() && is_astir {
+                chunk.activity.settled_pressure = pressure;
                 self.wake(id);
             }
         }

@@ -26,8 +26,8 @@ pub(crate) struct Chunk {
 pub(crate) struct Activity {
     /// The quiet steps left until it sleeps.
     pub(crate) patience: u32,
-    /// Its mean pressure when it was last astir. A slow drift from this wakes it.
-    pub(crate) settled_pressure: f32,
+    /// Its mean pressure when it was last astir, unless it was moving. A slow drift from this wakes it.
+    pub(crate) settled_pressure: Option<f32>,
     /// It is restless or beside a chunk that is, or matter in one that runs is near it.
     pub(crate) considered: bool,
     pub(crate) running: bool,

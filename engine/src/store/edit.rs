@@ -17,7 +17,7 @@ impl Grid {
         self.changed[id] = true;
         let chunk = self.allocate(id);
         (chunk.activity.terrain_changed, chunk.frozen) = (true, Weak::new());
-        chunk.front.marks.altered.insert(index);
+        chunk.front.marks.shaken.insert(index);
         chunk.front.summary.doubt(index);
         (chunk, index)
     }

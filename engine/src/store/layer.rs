@@ -38,10 +38,10 @@ impl Layer {
     }
 
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
-    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks) {
-        let written = self.marks.written | self.marks.altered;
-        if written.any() || marked.altered.any() || marked.written.any() {
-            self.summary.follow(isa, before, &self.cells, &self.parts, &written);
+    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: f32) {
+        let written = self.marks.changed();
+        if written.any() || marked.changed().any() {
+            self.summary.follow(isa, before, &self.cells, &self.parts, &written, sleep_speed);
         } else {
             self.summary = *before;
         }

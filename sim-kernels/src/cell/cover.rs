@@ -55,6 +55,6 @@ impl Cover {
             (-share).store(&mut self.growth[first..]);
             self.share[first..first + BLOCK].fill(0.0);
         }
-        self.blocks = ChunkBlocks::of(&self.reached);
+        self.blocks = ChunkBlocks::of::<f32x8>(&self.reached);
     }
 }

@@ -131,6 +131,10 @@ macro_rules! questions {
 }
 
 questions! {
+    /// Empty space.
+    is_air: Air..=Air;
+    /// Piles up and avalanches.
+    is_grain: Grain..=Grain;
     /// Flows through the faces of cells.
     flows: Liquid..=Liquid;
     /// Flowing liquid may enter it.

@@ -23,6 +23,10 @@ pub trait Planar: Copy {
     unsafe fn write(self, planes: *mut Self::Planes, index: usize);
     /// Copies `count` cells.
     fn copy(to: &mut Self::Planes, from: &Self::Planes, first: usize, count: usize);
+    /// Moves the lanes of `mask`, and leaves zero.
+    fn shift<L: Lanes>(planes: &mut Self::Planes, from: usize, to: usize, mask: Mask<L>);
+    /// Asks for a cell's memory ahead of its use.
+    fn prefetch<L: Lanes>(planes: &Self::Planes, index: usize);
     /// The lanes from `first` on in which two chunks differ.
     fn differs<L: Lanes>(a: &Self::Planes, b: &Self::Planes, first: usize) -> Mask<L>;
     /// Shows the value to the one of the two visitors that takes its type.
@@ -30,7 +34,7 @@ pub trait Planar: Copy {
 }
 
 macro_rules! single_plane {
-    ($type:ty, $plane:ty, $load:ident, |$number:ident, $byte:ident| $visitor:ident) => {
+    ($type:ty, $plane:ty, $load:ident, $store:ident, |$number:ident, $byte:ident| $visitor:ident) => {
         impl Planar for $type {
             type Planes = $plane;
 
@@ -52,6 +56,18 @@ macro_rules! single_plane {
             }
 
             #[inline(always)]
+            fn shift<L: Lanes>(plane: &mut $plane, from: usize, to: usize, mask: Mask<L>) {
+                let moving = Real::<L>::$load(&plane[from..]);
+                mask.select(moving, Real::$load(&plane[to..])).$store(&mut plane[to..]);
+                moving.keep(!mask).$store(&mut plane[from..]);
+            }
+
+            #[inline(always)]
+            fn prefetch<L: Lanes>(plane: &$plane, index: usize) {
+                L::prefetch(&plane[index]);
+            }
+
+            #[inline(always)]
             fn differs<L: Lanes>(a: &$plane, b: &$plane, first: usize) -> Mask<L> {
                 !Real::<L>::$load(&a[first..]).eq(Real::$load(&b[first..]))
             }
@@ -64,8 +80,8 @@ macro_rules! single_plane {
     };
 }
 
-single_plane!(f32, Floats, load, |number, _byte| number);
-single_plane!(u8, Bytes, load_bytes, |_number, byte| byte);
+single_plane!(f32, Floats, load, store, |number, _byte| number);
+single_plane!(u8, Bytes, load_bytes, store_bytes, |_number, byte| byte);
 
 impl Planar for [f32; 2] {
     type Planes = [Floats; 2];
@@ -86,6 +102,18 @@ impl Planar for [f32; 2] {
     fn copy(to: &mut [Floats; 2], from: &[Floats; 2], first: usize, count: usize) {
         f32::copy(&mut to[0], &from[0], first, count);
         f32::copy(&mut to[1], &from[1], first, count);
+    }
+
+    #[inline(always)]
+    fn shift<L: Lanes>(planes: &mut [Floats; 2], from: usize, to: usize, mask: Mask<L>) {
+        f32::shift(&mut planes[0], from, to, mask);
+        f32::shift(&mut planes[1], from, to, mask);
+    }
+
+    #[inline(always)]
+    fn prefetch<L: Lanes>(planes: &[Floats; 2], index: usize) {
+        L::prefetch(&planes[0][index]);
+        L::prefetch(&planes[1][index]);
     }
 
     #[inline(always)]
@@ -172,6 +200,19 @@ macro_rules! planes {
             #[inline(always)]
             pub(crate) fn copy_particles(&mut self, other: &Self, first: usize, count: usize) {
                 $(<$own_type>::copy(&mut self.$own, &other.$own, first, count);)*
+            }
+
+            /// Asks for a cell's memory ahead of its use, without the planes that only particles have.
+            #[inline(always)]
+            pub(crate) fn prefetch_common<L: Lanes>(&self, index: usize) {
+                $(<$type as Planar>::prefetch::<L>(&self.$common, index);)*
+            }
+
+            /// Moves the particles in the lanes of `mask` to other lanes, and leaves air.
+            #[inline(always)]
+            pub(crate) fn shift<L: Lanes>(&mut self, from: usize, to: usize, mask: Mask<L>) {
+                $(<$type>::shift::<L>(&mut self.$common, from, to, mask);)*
+                $(<$own_type>::shift::<L>(&mut self.$own, from, to, mask);)*
             }
 
             /// The lanes from `first` on in which any plane differs from that of `other`.

@@ -15,7 +15,7 @@ const EDDY_DRAG: f32 = 0.8;
 const SCOUR: f32 = 0.45;
 
 /// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
-pub(crate) const CALM_CURRENT: f32 = 0.015;
+pub(crate) const CALM_CURRENT: f32 = 0.02;
 /// Its greatest drag and lift at equal densities.
 const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
 

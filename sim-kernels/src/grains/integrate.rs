@@ -2,11 +2,12 @@
 
 use super::Batch;
 use super::immersion::Immersion;
+use super::rest::Findings;
 use super::sliding::Footing;
 use super::support::{Column, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
-use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::material::AIR_DRAG;
 use crate::motion::{self, Signs};
 use crate::window::{At, greatest, least};
@@ -44,6 +45,8 @@ struct Stance<L: Lanes> {
     held: Mask<L>,
     wet: Mask<L>,
     pressure: Real<L>,
+    /// One of its eight neighbours is not its own kind.
+    exposed: Mask<L>,
     /// It lies still on the ground, too firmly for a calm current to move it.
     sheltered: Mask<L>,
 }
@@ -72,9 +75,8 @@ struct Path<L: Lanes> {
     landing: Real<L>,
 }
 
-/// Returns the lanes whose step does not depend on a calm current.
 #[inline(always)]
-pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Mask<L> {
+pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
     let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
     let forces = batch.forces(&stance);
     let descent = batch.descend(&stance, &forces);
@@ -84,7 +86,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let velocity = batch.drift(&stance, &forces, &descent, coin);
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);
-    stance.sheltered
+    Findings { sheltered: !(batch.lanes & !stance.sheltered).any(), enclosed: !stance.exposed.any() }
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -109,15 +111,15 @@ impl<L: Lanes> Batch<'_, L> {
         let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
         let pressure = weight + self.p.impact.get(self.at);
         let sheltered = self.is_sheltered(&immersion, gravity.down);
-        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, sheltered }
+        let (sides, corners) = (self.p.material.sides::<L>(self.at), self.p.material.corners::<L>(self.at));
+        let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
+        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
     }
 
     #[inline(always)]
     fn forces(&self, stance: &Stance<L>) -> Forces<L> {
-        let (&Batch { p, at, material, settings, .. }, &Stance { held, wet, .. }) = (self, stance);
+        let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
         let (mut force, velocity) = (self.pressure_push(), self.global(stance.velocity));
-        let (sides, corners) = (p.material.sides::<L>(at), p.material.corners::<L>(at));
-        let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
         let clings = if settings.motion_coherence {
             (held & !stance.column.floats) | motion::is_turbulent(stance.motion)
         } else {
@@ -205,8 +207,15 @@ impl<L: Lanes> Batch<'_, L> {
     fn travel(&self, stance: &Stance<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
         let (com, on_ground, fall) = (stance.com, stance.column.on_ground, velocity.down);
         let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall).ge(SEATED) & !descent.supported;
-        let rebound = fall * self.p.elasticity.get(self.below) * (self.material.elasticity * self.settings.elasticity);
-        let (bounces, down) = (arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet, advance(com.down, fall));
+        let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall));
+        if arrives.any() {
+            let mut ids = [0; BLOCK];
+            self.p.material.get::<L>(self.below).store_bytes(&mut ids);
+            rebound = fall
+                * Real::look_up(&self.tables.elasticity, &ids)
+                * (self.material.elasticity * self.settings.elasticity);
+            bounces = arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet;
+        }
         Path {
             com: Local { side: advance(com.side, velocity.side), down: on_ground.select(down.min(0.5), down) },
             velocity: Local { down: bounces.select(-rebound, fall), ..velocity },

@@ -22,13 +22,13 @@ use crate::cell::{Cells, Nature, Phase, Phases};
 use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::{ChunkBlocks, Marks};
-use crate::material::Material;
+use crate::material::{Material, Tables};
 use crate::settings::Settings;
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
 pub(crate) use immersion::CALM_CURRENT;
 pub(crate) use pressure::impact_pressure;
-use sliding::DEEPEST_DROP;
+use rest::{Findings, Sight};
 pub(crate) use support::PLUNGE;
 
 #[derive(Clone, Copy, Zeroable)]
@@ -47,10 +47,11 @@ struct Planes {
     /// The contact byte without its queue. A wall has full support.
     contact: Plane,
     density: Plane,
-    elasticity: Plane,
     diffusion: Plane,
     /// The root of the adhesion, times the fill.
     grip: Plane,
+    /// For each way of gravity, the densest particle liquid for which a cell is ground. To grains only solids are.
+    ground: [Plane; 4],
     spare: Plane,
     ends: Plane<u8>,
     ambient: Plane<u8>,
@@ -94,6 +95,7 @@ struct Batch<'a, L: Lanes> {
     p: &'a Planes,
     field: GravityField<'a>,
     materials: &'a [Material],
+    tables: &'a Tables,
     settings: &'a Settings,
     material: &'a Material,
     id: f32,
@@ -166,37 +168,48 @@ impl Kernel for Step<'_> {
     fn run<L: Lanes>(self) {
         let Self { laws, hood, cells, marks, scratch } = self;
         let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, &{ *laws.settings });
-        let (awake, exposed) =
-            if settings.sleep { rest::awake(hood) } else { (hood.middle().summary.particles, ChunkBlocks::NONE) };
+        let (level, is_uniform) = (Down::of(laws.gravity.uniform.into()), laws.gravity.attractors.is_empty());
+        let down = is_uniform.then_some(level);
+        let sight = Sight::new(settings, down);
+        let (awake, exposed) = if settings.sleep {
+            rest::awake(hood, sight)
+        } else {
+            (hood.middle().summary.particles, ChunkBlocks::NONE)
+        };
+        (marks.heaped, marks.unsettled) = (hood.middle().marks.heaped & !hood.middle().marks.shaken, exposed);
         if !awake.any() {
             return;
         }
-        (marks.written, marks.unsettled) = (marks.written | awake, exposed);
-        let (own, passes) = (Blocks::own(&awake), settings.diffusion_passes as usize);
-        let level = Down::of(laws.gravity.uniform.into());
-        let mut packed = Blocks::NONE;
-        if laws.gravity.attractors.is_empty() && laws.gravity.uniform != [0.0; 2] {
-            packed = packed::find::<L>(hood, &own, level, (passes + 1).max(packed::REACH));
-        }
-        let loose = own.without(&packed);
-        let near = loose.taller(DEEPEST_DROP).wider();
-        packed::gather::<L>(p, hood, &packed.taller(packed::REACH).wider().without(&near));
-        if survey::gather::<L>(p, laws, hood, &near) {
-            pressure::diffuse::<L>(p, &loose, passes);
-        }
-        let field = scratch.gravity.field::<L>(laws.gravity, hood, &near);
-        let batches = Batches { p, field, materials: laws.materials, settings };
-
-        walk!(for spot in packed.within(0) => {
-            let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
-            packed::step(&batch, cells, spot.index());
-            rest::note::<L>(marks, front, cells, spot.index(), true);
-        });
-        if !field.varies && level == Down::USUAL {
-            let batches = Batches { field: field.as_uniform(), ..batches };
-            walk!(for spot in loose.within(0) => batches.step::<L>(Some(Down::USUAL), front, cells, marks, spot));
+        let packed = if is_uniform && laws.gravity.uniform != [0.0; 2] {
+            Blocks::own(&awake) & packed::find(hood, sight)
         } else {
-            walk!(for spot in loose.within(0) => batches.step::<L>(None, front, cells, marks, spot));
+            Blocks::NONE
+        };
+        let mut loose = Blocks::own(&awake) - packed;
+        if packed.any() {
+            packed::gather::<L>(p, hood, packed, sight);
+            let field = scratch.gravity.field::<L>(laws.gravity, hood, &packed);
+            let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
+            walk!(for spot in packed => {
+                let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
+                match packed::step(&batch, cells, spot.index()) {
+                    Some(true) => marks.altered.insert(spot.index()),
+                    Some(false) => {}
+                    None => loose.insert(spot),
+                }
+            });
+        }
+        if survey::gather::<L>(p, laws, hood, loose, sight, down) {
+            pressure::diffuse::<L>(p, &loose, settings.diffusion_passes as usize);
+        }
+        let field = scratch.gravity.field::<L>(laws.gravity, hood, &loose.grown());
+        let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
+        (marks.written, marks.heaped) = (marks.written | loose.middle(), marks.heaped | loose.middle());
+        if is_uniform && level.axis == 1 {
+            let batches = Batches { field: field.as_uniform(), ..batches };
+            walk!(for spot in loose => batches.step::<L>(Some(Down { axis: 1, ..level }), front, cells, marks, spot));
+        } else {
+            walk!(for spot in loose => batches.step::<L>(None, front, cells, marks, spot));
         }
     }
 }
@@ -207,16 +220,17 @@ struct Batches<'a> {
     p: &'a Planes,
     field: GravityField<'a>,
     materials: &'a [Material],
+    tables: &'a Tables,
     settings: &'a Settings,
 }
 
 impl<'a> Batches<'a> {
     #[inline(always)]
     fn batch<L: Lanes>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
-        let (Self { p, field, materials, settings }, (fall, side)) = (self, down.steps());
+        let (Self { p, field, materials, tables, settings }, (fall, side)) = (self, down.steps());
         let (above, below, beside) = (at.reach(-fall), at.reach(fall), [at.reach(-side), at.reach(side)]);
         let (material, id) = (&materials[usize::from(id)], f32::from(id));
-        Batch { p, field, materials, settings, material, id, lanes, at, down, above, below, beside }
+        Batch { p, field, materials, tables, settings, material, id, lanes, at, down, above, below, beside }
     }
 
     /// Steps the particles at `spot`, batch by batch. If `down` is known, it is compiled in.
@@ -227,7 +241,7 @@ impl<'a> Batches<'a> {
         let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);
         direction.store_bytes(&mut directions);
         let mut waiting = phase.is_particle();
-        let mut sheltered = true;
+        let mut found = Findings { sheltered: true, enclosed: true };
         while waiting.any() {
             let lane = waiting.bits().trailing_zeros() as usize % BLOCK;
             let id = front.material[index + lane];
@@ -237,8 +251,10 @@ impl<'a> Batches<'a> {
             }
             waiting = waiting & !lanes;
             let down = down.unwrap_or(Down::from_code(directions[lane].into()));
-            sheltered &= !(lanes & !integrate::step(&self.batch(at, id, down, lanes), front, cells, index)).any();
+            let Findings { sheltered, enclosed } =
+                integrate::step(&self.batch(at, id, down, lanes), front, cells, index);
+            found = Findings { sheltered: found.sheltered && sheltered, enclosed: found.enclosed && enclosed };
         }
-        rest::note::<L>(marks, front, cells, index, sheltered);
+        rest::note::<L>(marks, front, cells, index, down.unwrap_or(Down::of(self.field.uniform.into())), found);
     }
 }

@@ -28,15 +28,15 @@ pub(crate) fn impact_pressure(material: &Material, settings: &Settings) -> f32 {
 #[inline(always)]
 pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, passes: usize) {
     for reach in (1..=passes).rev() {
-        let blocks = own.taller(reach).wider();
-        walk!(for spot in blocks.within(reach) => {
+        let blocks = own.taller(reach).wider().within(reach);
+        walk!(for spot in blocks => {
             let at = spot.at();
             let (here, rate) = (p.impact.get::<L>(at), p.diffusion.get::<L>(at));
             let sides = exchange(here, rate, p.impact.sides(at), p.diffusion.sides(at));
             let corners = exchange(here, rate, p.impact.corners(at), p.diffusion.corners(at));
             p.spare.set(at, here + (sides + corners * FRAC_1_SQRT_2) * DIFFUSION);
         });
-        walk!(for spot in blocks.within(reach) => {
+        walk!(for spot in blocks => {
             p.impact.set(spot.at(), p.spare.get::<L>(spot.at()));
         });
     }

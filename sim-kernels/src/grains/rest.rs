@@ -5,32 +5,106 @@
 //! particle at rest on the ground does not feel a [calm current](super::CALM_CURRENT).
 
 use super::ends::OPEN_WATER;
+use super::packed::lies_in_heap;
 use super::sliding::DEEPEST_DROP;
 use crate::blocks::Blocks;
 use crate::cell::{Cells, Nature, load_pair};
-use crate::lanes::Lanes;
+use crate::gravity::Down;
+use crate::lanes::{Lanes, Real};
 use crate::marks::{ChunkBlocks, Marks};
+use crate::settings::Settings;
 use crate::window::Neighbourhood;
 
 /// The chunk's blocks whose particles must be stepped, and those of them that liquid or a body may be moving.
 #[inline(always)]
-pub(super) fn awake(hood: &Neighbourhood) -> (ChunkBlocks, ChunkBlocks) {
+pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBlocks) {
     let (particles, unsettled) = (hood.middle().summary.particles, hood.middle().marks.unsettled);
-    let shaken = Blocks::of(hood, |source| source.marks.altered);
-    let stirred = Blocks::of(hood, |source| source.summary.stirred).taller(OPEN_WATER as usize).wider().middle();
-    let covered = Blocks::of(hood, |source| source.cover.map_or(ChunkBlocks::NONE, |cover| cover.blocks));
-    let exposed = stirred | covered.taller(DEEPEST_DROP).wider().middle();
-    (particles & (shaken.taller(DEEPEST_DROP).wider().middle() | exposed | unsettled), particles & exposed)
+    let (shaken, altered) =
+        (Blocks::of(hood, |source| &source.marks.shaken), Blocks::of(hood, |source| &source.marks.altered));
+    let mut exposed = Blocks::of(hood, |source| &source.summary.stirred).taller(sight.chain).wider();
+    if hood.has_cover() {
+        exposed = exposed
+            | sight.seeing(Blocks::of(hood, |source| source.cover.map_or(&ChunkBlocks::NONE, |cover| &cover.blocks)));
+    }
+    // Weight and wetness pass along rows and columns only.
+    let reached = sight.seeing(shaken) | altered.taller(sight.chain) | altered.wider() | exposed;
+    (particles & (reached.middle() | unsettled), particles & exposed.middle())
 }
 
-/// Marks the lanes at `index` by what their step has done. They are `sheltered` if no calm current had a say in it.
+/// How many rows a particle's step reads. Along a row it never reads further than a block.
+#[derive(Clone, Copy)]
+pub(super) struct Sight {
+    /// For weight and wetness, up and down.
+    pub(super) chain: usize,
+    /// For the pressure of impacts, up and down.
+    pub(super) impact: usize,
+    above: usize,
+    below: usize,
+}
+
+impl Sight {
+    /// `down` is the way of gravity, unless that varies.
+    #[inline(always)]
+    pub(super) fn new(settings: &Settings, down: Option<Down>) -> Self {
+        let impact = settings.diffusion_passes as usize + 1;
+        let Some(down) = down.filter(|down| down.axis == 1) else {
+            return Self { chain: OPEN_WATER as usize, impact, above: DEEPEST_DROP, below: DEEPEST_DROP };
+        };
+        let chain = OPEN_WATER as usize / 2;
+        let (above, below) =
+            if down.sign > 0.0 { (chain.max(impact), DEEPEST_DROP) } else { (DEEPEST_DROP, chain.max(impact)) };
+        Self { chain, impact, above, below }
+    }
+
+    /// The blocks that these read.
+    #[inline(always)]
+    pub(super) fn seen(self, blocks: Blocks) -> Blocks {
+        blocks.extended(self.above, self.below).wider()
+    }
+
+    /// The blocks that read these.
+    #[inline(always)]
+    fn seeing(self, blocks: Blocks) -> Blocks {
+        blocks.extended(self.below, self.above).wider()
+    }
+}
+
+/// What a step has found out about some particles.
+#[derive(Clone, Copy)]
+pub(super) struct Findings {
+    /// No calm current had a say in their step.
+    pub(super) sheltered: bool,
+    /// Each has its own kind all round.
+    pub(super) enclosed: bool,
+}
+
+/// Marks the lanes at `index` by what their step has done.
 #[inline(always)]
-pub(super) fn note<L: Lanes>(marks: &mut Marks, front: &Cells, cells: &Cells, index: usize, sheltered: bool) {
+pub(super) fn note<L: Lanes>(
+    marks: &mut Marks,
+    front: &Cells,
+    cells: &Cells,
+    index: usize,
+    down: Down,
+    found: Findings,
+) {
     let particles = front.phases::<L>(index).is_particle();
-    let moves = load_pair::<L>(&cells.velocity, index).span().gt(0.0);
-    if (particles & moves).any() || (particles & cells.differs::<L>(front, index)).any() {
+    if (particles & load_pair::<L>(&cells.velocity, index).span().gt(0.0)).any() {
+        return marks.shaken.insert(index);
+    }
+    let (before, now) = (load_pair::<L>(&front.com, index), load_pair::<L>(&cells.com, index));
+    let moved = (before - now).span() + load_pair::<L>(&front.velocity, index).span();
+    let pressed = Real::<L>::load(&front.impact[index..]) + Real::load(&cells.impact[index..]);
+    let shifted = !Real::<L>::load_bytes(&front.contact[index..]).eq(Real::load_bytes(&cells.contact[index..]));
+    if (particles & (moved.gt(0.0) | pressed.gt(0.0) | shifted)).any() {
+        return marks.shaken.insert(index);
+    }
+    if (particles & cells.differs::<L>(front, index)).any() {
         marks.altered.insert(index);
-    } else if !sheltered {
+    } else if !found.sheltered {
         marks.unsettled.insert(index);
+    }
+    if !found.enclosed || !lies_in_heap::<L>(cells, index, down).all() {
+        marks.heaped.remove(index);
     }
 }

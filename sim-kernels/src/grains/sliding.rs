@@ -19,7 +19,7 @@ const MOST_LEAN: f32 = 0.75;
 /// The height over which the foot of a cliff is pushed out, and the depth to which its top crumbles.
 const CLIFF_FOOT: f32 = 8.0;
 /// A particle that sinks more slowly still counts as ground.
-const GROUND_SPEED: f32 = 0.01;
+pub(super) const GROUND_SPEED: f32 = 0.01;
 /// The speed from which a grain is fully under way.
 const FLOW_SPEED: f32 = 0.3;
 /// A slower grain takes the steeper way. If it followed the last one, a pile would grow on one side.
@@ -97,7 +97,7 @@ impl<L: Lanes> Batch<'_, L> {
 
     #[inline(always)]
     fn is_ground(&self, at: At) -> Mask<L> {
-        self.firm(at) & (self.p.contact.get::<L>(at).gt(0.0) | self.velocity(at).1.lt(GROUND_SPEED))
+        self.p.ground[self.down.index()].get::<L>(at).ge(if self.is_fluid() { self.material.density } else { f32::MAX })
     }
 
     /// The new speed to the side.

@@ -2,71 +2,147 @@
 
 use super::Planes;
 use super::ends::{AT_LIQUID, AT_WALL};
-use super::sliding::DEEPEST_DROP;
+use super::rest::Sight;
+use super::sliding::GROUND_SPEED;
 use crate::Laws;
-use crate::blocks::{Blocks, walk};
+use crate::blocks::{Blocks, walk, walk_ahead};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
-use crate::cell::{Cover, Nature, Phase, contact, load_pair};
-use crate::lanes::{Lanes, Pair, Real};
+use crate::cell::{Cells, Cover, Nature, Phase, Phases, contact, load_pair};
+use crate::gravity::Down;
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::liquid::is_brimful;
-use crate::window::{Neighbourhood, Source, Spot};
+use crate::window::{At, Neighbourhood, Source, Spot};
 
-/// Returns whether there is any pressure of impacts in `blocks`.
+/// Copies in what `loose` blocks read, and returns whether there is any pressure of impacts in that. `down` is the
+/// way of gravity, unless that varies.
 #[inline(always)]
-pub(super) fn gather<L: Lanes>(p: &mut Planes, laws: Laws, hood: &Neighbourhood, blocks: &Blocks) -> bool {
-    let mut stirred = false;
-    walk!(for (spot, source) in blocks.within(DEEPEST_DROP), hood => stirred |= gather_block::<L>(p, laws, source, spot));
-    stirred
+pub(super) fn gather<L: Lanes>(
+    p: &mut Planes,
+    laws: Laws,
+    hood: &Neighbourhood,
+    loose: Blocks,
+    sight: Sight,
+    down: Option<Down>,
+) -> bool {
+    let (close, mut borne) = (loose.taller(sight.chain).wider(), Blocks::NONE);
+    let mut stirred = Mask::<L>::splat(false);
+    walk_ahead!(for spot in close, fetch::<L>(hood.source(spot).cells, spot.index()) => {
+        stirred = stirred | impact::<L>(p, hood.source(spot), spot);
+        let bears = detail::<L>(p, laws, hood.source(spot), spot, down);
+        borne.0[spot.y] |= u16::from(bears) << (spot.x / BLOCK);
+    });
+    // Only a particle with support looks down a slope.
+    let standing = if down.is_some() { loose & borne.taller(2).wider() } else { loose };
+    walk!(for spot in sight.seen(standing) - close => {
+        let (source, index) = (hood.source(spot), spot.index());
+        ground::<L>(p, spot.at(), &outline::<L>(laws, source, index), down);
+    });
+    let felt = loose.taller(sight.impact).wider();
+    walk!(for spot in felt - close => stirred = stirred | impact::<L>(p, hood.source(spot), spot));
+    if stirred.any() {
+        walk!(for spot in felt => {
+            let ids = &hood.source(spot).cells.material[spot.index()..];
+            p.diffusion.set(spot.at(), Real::<L>::look_up(&laws.tables.diffusion, ids));
+        });
+    }
+    stirred.any()
 }
 
 #[inline(always)]
-fn gather_block<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot) -> bool {
-    let (at, index) = (spot.at(), spot.index());
-    let cells = source.cells;
-    let (cover, cover_velocity) = match source.cover {
-        Some(cover) => (Real::<L>::load(&cover.share[index..]), load_pair(&cover.velocity, index)),
-        None => (Real::splat(0.0), Pair::splat([0.0; 2])),
-    };
-    let own_phase = cells.phases::<L>(index);
-    let (particle, wall) = (own_phase.is_particle(), own_phase.is_fixed());
-    let body = cover.ge(Cover::BEARING) & own_phase.is_open();
-    let (id, fill) = (Real::load_bytes(&cells.material[index..]), Real::<L>::load(&cells.fill[index..]));
-    // How far liquid is squeezed is nothing to a particle.
-    let fill = (own_phase.flows() & is_brimful(fill)).select(1.0, fill);
-    p.fill.set(at, body.select(1.0, fill));
-    let impact = Real::<L>::load(&cells.impact[index..]).keep(particle);
-    p.phase.set(at, own_phase.replaced(body, Phase::Fixed).0);
-    p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]).keep(particle));
+fn fetch<L: Lanes>(cells: &Cells, index: usize) {
+    for plane in [
+        &cells.fill,
+        &cells.impact,
+        &cells.com[0],
+        &cells.com[1],
+        &cells.velocity[0],
+        &cells.velocity[1],
+        &cells.stress[0],
+        &cells.stress[1],
+    ] {
+        L::prefetch(&plane[index]);
+    }
+    for plane in [&cells.phase, &cells.material, &cells.contact, &cells.ends, &cells.ambient] {
+        L::prefetch(&plane[index]);
+    }
+}
 
-    let ids = &cells.material[index..index + L::WIDTH];
-    if id.eq(f32::from(ids[0])).all() {
-        let material = &laws.materials[ids[0] as usize];
-        p.density.set(at, Real::<L>::splat(material.density));
-        p.elasticity.set(at, Real::<L>::splat(material.elasticity));
-        p.diffusion.set(at, Real::<L>::splat(material.pressure_diffusion).keep(particle));
-        p.grip.set(at, Real::<L>::splat(material.adhesion.sqrt()) * fill);
-    } else {
-        for (lane, &id) in ids.iter().enumerate() {
-            let (material, to) = (&laws.materials[id as usize], at.0 + lane);
-            (p.density.0[to], p.elasticity.0[to]) = (material.density, material.elasticity);
-            p.diffusion.0[to] = if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 };
-            p.grip.0[to] = material.adhesion.sqrt();
-        }
-        p.grip.set(at, p.grip.get::<L>(at) * fill);
+/// Returns the lanes that have any.
+#[inline(always)]
+fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> Mask<L> {
+    let (cells, index) = (source.cells, spot.index());
+    let impact = Real::<L>::load(&cells.impact[index..]).keep(cells.phases::<L>(index).is_particle());
+    p.impact.set(spot.at(), impact);
+    impact.gt(0.0)
+}
+
+/// The share of each lane that is under a body, and where that body takes the place of air or liquid.
+#[inline(always)]
+fn bodies<L: Lanes>(source: &Source, index: usize) -> (Real<L>, Mask<L>) {
+    let Some(cover) = source.cover else { return (Real::splat(0.0), Mask::splat(false)) };
+    let share = Real::<L>::load(&cover.share[index..]);
+    (share, share.ge(Cover::BEARING) & source.cells.phases::<L>(index).is_open())
+}
+
+/// Enough to tell whether a cell is ground.
+struct Outline<L> {
+    phase: Phases<L>,
+    contact: Real<L>,
+    velocity: Pair<L>,
+    density: Real<L>,
+}
+
+#[inline(always)]
+fn outline<L: Lanes>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
+    let (cells, body) = (source.cells, bodies::<L>(source, index).1);
+    let (phase, mut velocity) = (cells.phases::<L>(index), load_pair(&cells.velocity, index));
+    if let Some(cover) = source.cover {
+        velocity = Pair::select(body, load_pair(&cover.velocity, index), velocity);
     }
     let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
-    let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(particle);
-    p.contact.set(at, wall.select(f32::from(contact::ON_GROUND), body.select(full_support, borne)));
+    let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(phase.is_particle());
+    Outline {
+        phase: phase.replaced(body, Phase::Fixed),
+        contact: phase.is_fixed().select(f32::from(contact::ON_GROUND), body.select(full_support, borne)),
+        velocity,
+        density: Real::look_up(&laws.tables.density, &cells.material[index..]),
+    }
+}
+
+#[inline(always)]
+fn ground<L: Lanes>(p: &mut Planes, at: At, cell: &Outline<L>, down: Option<Down>) {
+    let bears = cell.phase.bears().select(f32::MAX, cell.density.keep(cell.phase.is_particle_liquid()));
+    for way in down.map_or(0..4, |down| down.index()..down.index() + 1) {
+        let stays = cell.contact.gt(0.0) | Down::from_code(way).split(cell.velocity).1.lt(GROUND_SPEED);
+        p.ground[way].set(at, bears.keep(stays));
+    }
+}
+
+/// All that a particle reads of the cells next to it. Returns whether any has support.
+#[inline(always)]
+fn detail<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot, down: Option<Down>) -> bool {
+    let (at, index, cells) = (spot.at(), spot.index(), source.cells);
+    let (phase, (cover, body), outline) =
+        (cells.phases::<L>(index), bodies::<L>(source, index), outline::<L>(laws, source, index));
+    ground(p, at, &outline, down);
+    p.phase.set(at, outline.phase.0);
+    p.contact.set(at, outline.contact);
+    p.velocity.set(at, outline.velocity);
+    p.density.set(at, outline.density);
+    let (particle, ids, fill) = (phase.is_particle(), &cells.material[index..], Real::<L>::load(&cells.fill[index..]));
+    // How far liquid is squeezed is nothing to a particle.
+    let (id, fill) = (Real::load_bytes(ids), (phase.flows() & is_brimful(fill)).select(1.0, fill));
+    p.fill.set(at, body.select(1.0, fill));
     p.material.set(at, id.keep(!body));
     p.com.set(at, load_pair::<L>(&cells.com, index));
-    p.velocity.set(at, Pair::select(body, cover_velocity, load_pair(&cells.velocity, index)));
     p.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]).keep(particle));
-    p.impact.set(at, impact);
+    p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]).keep(particle));
+    p.grip.set(at, Real::<L>::look_up(&laws.tables.grip, ids) * fill);
 
-    let liquid = own_phase.is_liquid() & (fill + cover).gt(0.5) & !body;
+    let liquid = phase.is_liquid() & (fill + cover).gt(0.5) & !body;
     let chained = Real::<L>::load_bytes(&cells.ends[index..]).keep(particle);
-    let ends = liquid.select(f32::from(AT_LIQUID), (wall | body).select(f32::from(AT_WALL), chained));
+    let ends = liquid.select(f32::from(AT_LIQUID), (phase.is_fixed() | body).select(f32::from(AT_WALL), chained));
     ends.store_bytes(&mut p.ends.0[at.0..]);
     liquid.select(id, Real::load_bytes(&cells.ambient[index..]).keep(particle)).store_bytes(&mut p.ambient.0[at.0..]);
-    impact.gt(0.0).any()
+    outline.contact.gt(0.0).any()
 }

@@ -40,7 +40,42 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn prefetch<T>(value: &T) {
-        avx!(_mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast()))
+        avx!(_mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()))
+    }
+
+    #[inline(always)]
+    fn bytes_with(bytes: &[u8; 64], bits: u8) -> u64 {
+        let mut without = 0;
+        for (nth, half) in bytes.as_chunks::<32>().0.iter().enumerate() {
+            let kept = avx!(_mm256_and_si256(_mm256_loadu_si256(half.as_ptr().cast()), _mm256_set1_epi8(bits as i8)));
+            without |= u64::from(avx!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(kept, _mm256_setzero_si256()))) as u32)
+                << (32 * nth);
+        }
+        !without
+    }
+
+    #[inline(always)]
+    fn bytes_between(bytes: &[u8; 64], least: u8, most: u8) -> u64 {
+        let mut bits = 0;
+        for (nth, half) in bytes.as_chunks::<32>().0.iter().enumerate() {
+            let above = avx!(_mm256_sub_epi8(_mm256_loadu_si256(half.as_ptr().cast()), _mm256_set1_epi8(least as i8)));
+            let within = avx!(_mm256_cmpeq_epi8(_mm256_min_epu8(above, _mm256_set1_epi8((most - least) as i8)), above));
+            bits |= u64::from(avx!(_mm256_movemask_epi8(within)) as u32) << (32 * nth);
+        }
+        bits
+    }
+
+    /// A world seldom has more materials than two vectors hold, and permuting those beats gathering.
+    #[inline(always)]
+    fn look_up(table: &[f32; 256], bytes: &[u8]) -> Self {
+        let bytes = i64::from_le_bytes(bytes[..8].try_into().unwrap());
+        let ids = avx!(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(bytes)));
+        if bytes as u64 & u64::from_le_bytes([0xF0; 8]) != 0 {
+            return Self(avx!(_mm256_i32gather_ps::<4>(table.as_ptr(), ids)));
+        }
+        let low = avx!(_mm256_permutevar8x32_ps(Self::load(table).0, ids));
+        let high = avx!(_mm256_permutevar8x32_ps(Self::load(&table[8..]).0, ids));
+        Self(avx!(_mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32::<28>(ids)))))
     }
 
     inlined! {
@@ -67,6 +102,7 @@ impl Lanes for Avx2 {
             let middle = avx!(_mm256_castps_si256(_mm256_permute2f128_ps::<0x21>(before.0, self.0)));
             Self(avx!(_mm256_castsi256_ps(_mm256_alignr_epi8::<12>(_mm256_castps_si256(self.0), middle))))
         }
+        fn flags(value: bool) -> Self { Self(avx!(_mm256_castsi256_ps(_mm256_set1_epi32(-i32::from(value))))) }
         fn lt(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0))) }
         fn le(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0))) }
         fn eq(self, other: Self) -> Self { Self(avx!(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0))) }

@@ -46,9 +46,24 @@ pub trait Lanes: Copy {
     fn bits(flags: Self::Flags) -> u32;
     fn select(flags: Self::Flags, yes: Self, no: Self) -> Self;
 
+    #[inline(always)]
+    fn flags(value: bool) -> Self::Flags {
+        Self::splat(0.0).lt(Self::splat(if value { 1.0 } else { 0.0 }))
+    }
+
     /// Asks for a value's cache line ahead of its use, where the instruction set can.
     #[inline(always)]
     fn prefetch<T>(_value: &T) {}
+
+    /// The entries of a table that the bytes name.
+    #[inline(always)]
+    fn look_up(table: &[f32; 256], bytes: &[u8]) -> Self {
+        let mut entries = [0.0; BLOCK];
+        for (entry, &byte) in entries.iter_mut().zip(&bytes[..Self::WIDTH]) {
+            *entry = table[usize::from(byte)];
+        }
+        Self::load(&entries)
+    }
 
     /// A bit for each byte from `least` to `most`.
     #[inline(always)]
@@ -59,6 +74,17 @@ pub trait Lanes: Copy {
             bits |= u64::from(above.min(wide::u8x16::splat(most - least)).simd_eq(above).to_bitmask()) << (16 * nth);
         }
         bits
+    }
+
+    /// A bit for each byte that has any of `bits`.
+    #[inline(always)]
+    fn bytes_with(bytes: &[u8; 64], bits: u8) -> u64 {
+        let mut without = 0;
+        for (nth, &sixteen) in bytes.as_chunks::<16>().0.iter().enumerate() {
+            let kept = wide::u8x16::from(sixteen) & wide::u8x16::splat(bits);
+            without |= u64::from(kept.simd_eq(wide::u8x16::splat(0)).to_bitmask()) << (16 * nth);
+        }
+        !without
     }
 
     #[inline(always)]

@@ -49,6 +49,7 @@ impl<L: Lanes> Real<L> {
         fn store(self, to: &mut [f32]) { self.0.store(to) }
         fn load_bytes(from: &[u8]) -> Self { Self(L::load_bytes(from)) }
         fn store_bytes(self, to: &mut [u8]) { self.0.store_bytes(to) }
+        fn look_up(table: &[f32; 256], bytes: &[u8]) -> Self { Self(L::look_up(table, bytes)) }
         fn abs(self) -> Self { Self(self.0.abs()) }
         fn sqrt(self) -> Self { Self(self.0.sqrt()) }
         fn floor(self) -> Self { Self(self.0.floor()) }
@@ -75,7 +76,7 @@ impl<L: Lanes> Real<L> {
 
 impl<L: Lanes> Mask<L> {
     methods! {
-        fn splat(value: bool) -> Self { Real::splat(if value { 1.0 } else { 0.0 }).gt(0.0) }
+        fn splat(value: bool) -> Self { Self(L::flags(value)) }
         fn select(self, yes: impl Operand<L>, no: impl Operand<L>) -> Real<L> {
             Real(L::select(self.0, yes.real().0, no.real().0))
         }

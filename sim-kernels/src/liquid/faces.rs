@@ -40,13 +40,15 @@ fn open_along<L: Lanes>(p: &mut Window, at: At, axis: usize) {
         (p.head.get::<L>(next) - p.head.get(at)).keep(supported) + (p.tension.get::<L>(next) - p.tension.get(at));
     let density = p.properties.around::<L>(Property::Density, at) + p.properties.around(Property::Density, next);
     // A wall that runs along both cells narrows their face. One that ends within either does not.
-    let clear = 1.0 - p.cover.get::<L>(at).min(p.cover.get(next));
+    let clear = 1.0 - p.cover::<L>(at).min(p.cover(next));
     let drive = p.gravity.across::<L>(at, axis) - rise;
-    let forward = aperture(p, at, axis, 1.0, speed.abs()) * clear.keep(open & there.le(CEILING));
-    let backward = aperture(p, next, axis, -1.0, speed.abs()) * clear.keep(open & here.le(CEILING));
+    let forward = (aperture(p, at, axis, 1.0, speed.abs()) * clear).keep(open & there.le(CEILING));
+    let backward = (aperture(p, next, axis, -1.0, speed.abs()) * clear).keep(open & here.le(CEILING));
     p.speed.0[axis].set(at, speed.keep(open));
     p.drive.0[axis].set(at, (drive * DT).keep(open));
-    p.mobility.0[axis].set(at, ((2.0 * DT) / density).keep(open));
+    if p.properties.is_mixed() {
+        p.mobility.0[axis].set(at, ((2.0 * DT) / density).keep(open));
+    }
     p.forward.0[axis].set(at, forward);
     p.backward.0[axis].set(at, backward);
 }

@@ -10,7 +10,7 @@ use crate::blocks::{Blocks, walk};
 use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes, quantise};
 use crate::lanes::{Lanes, Real};
 use crate::material::MaterialSet;
-use crate::window::{At, HALO, Neighbourhood, Plane, Source, total};
+use crate::window::{At, Neighbourhood, Plane, Source, total};
 
 /// The share of two misplaced liquids that trades places in a step. Above 0.25 four faces could overdraw a cell.
 const SEPARATION: f32 = 0.1;
@@ -43,7 +43,7 @@ pub(super) fn main_liquid(cells: &Cells, liquids: MaterialSet) -> u8 {
 #[inline(always)]
 pub(super) fn carry_over<L: Lanes>(front: &Source, parts: &mut [Part]) {
     for part in parts {
-        walk!(for spot in Blocks::ALL.within(0) => {
+        walk!(for spot in Blocks::all().within(0) => {
             let is_liquid = front.cells.phases::<L>(spot.index()).flows();
             put(&mut part.fill, spot.index(), None, part_in::<L>(front, part.material, spot.index()).keep(is_liquid));
         });
@@ -61,11 +61,11 @@ pub(super) fn gather<L: Lanes>(
     blocks: &Blocks,
 ) {
     parts.resize(liquids.count().max(parts.len()), Plane::zeroed());
-    let wider = blocks.taller(1).wider();
+    let wider = blocks.grown();
     for (nth, (id, part)) in liquids.iter().zip(parts).enumerate() {
         let pure = properties_of(laws, id);
-        walk!(for (spot, source) in wider.within(HALO), hood => {
-            let (at, index) = (spot.at(), spot.index());
+        walk!(for spot in wider => {
+            let (at, source, index) = (spot.at(), hood.source(spot), spot.index());
             let room = survey::room::<L>(source, index);
             let fill = part_in::<L>(source, id, index).keep(!room.solid);
             part.set(at, fill);
@@ -77,8 +77,8 @@ pub(super) fn gather<L: Lanes>(
         });
     }
     let density = &mut blended[Property::Density as usize];
-    walk!(for spot in blocks.within(HALO - 1) => spare.set(spot.at(), or_beside::<L>(density, spot.at())));
-    walk!(for spot in blocks.within(HALO - 1) => density.set(spot.at(), spare.get::<L>(spot.at())));
+    walk!(for spot in *blocks => spare.set(spot.at(), or_beside::<L>(density, spot.at())));
+    walk!(for spot in *blocks => density.set(spot.at(), spare.get::<L>(spot.at())));
 }
 
 /// Parts the liquids, moves each with its share of the flux, and leaves their sum in the outflow planes.
@@ -87,18 +87,14 @@ pub(super) fn transport<L: Lanes>(
     p: &mut Window,
     gathered: &[Plane],
     laws: Laws,
-    front: &Cells,
     cells: &mut Cells,
     parts: &mut [Part],
     paths: &Paths,
 ) {
-    let (blocks, beside) = (&paths.general, paths.beside());
-    walk!(for spot in blocks.within(0) => {
-        Real::<L>::load_bytes(&front.material[spot.index()..]).store_bytes(&mut cells.material[spot.index()..]);
-    });
+    let (blocks, beside) = (paths.general & paths.near, paths.beside.plain | paths.beside.dry);
     for nth in 0..parts.len() {
         let id = parts[nth].material;
-        walk!(for spot in blocks.within(1) => {
+        walk!(for spot in blocks => {
             p.part.set(spot.at(), gathered[nth].get::<L>(spot.at()));
         });
         for (other, part) in parts.iter().enumerate() {
@@ -107,14 +103,14 @@ pub(super) fn transport<L: Lanes>(
             let (dense, light, gain) = if own > its { (nth, other, 1.0) } else { (other, nth, -1.0) };
             if contrast > 0.0 {
                 let rate = contrast * laws.settings.separation * SEPARATION;
-                walk!(for spot in blocks.within(1) => {
+                walk!(for spot in blocks => {
                     let sunk = settling::<L>(p, [&gathered[dense], &gathered[light]], rate, spot.at());
                     let fill = p.part.get::<L>(spot.at()) + sunk * gain;
                     p.part.set(spot.at(), fill);
                 });
             }
         }
-        walk!(for spot in blocks.within(1) => {
+        walk!(for spot in blocks => {
             let (at, fill) = (spot.at(), p.part.get::<L>(spot.at()));
             let out = outflow::demand::<L>(p, at).draw(fill.over(p.volume.get(at)), fill);
             for (side, amount) in out.into_iter().enumerate() {

@@ -8,7 +8,6 @@
 //! a `PLAIN` instance that leaves out the geometry, and gives the same bits as the general one would.
 
 mod faces;
-mod forecast;
 mod mixture;
 mod outflow;
 mod paths;
@@ -24,15 +23,15 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Zeroable, zeroed_box};
 
 use crate::Laws;
-use crate::blocks::walk;
+use crate::blocks::{BlockList, Blocks, rows_within, walk};
 use crate::carry::carry_over;
 use crate::cell::{CEILING, Cells, Part};
 use crate::gravity::{GravityField, GravityPlanes};
-use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
+use crate::lanes::{Isa, Kernel, Lanes, Mask, Pair, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
-use crate::window::{Neighbourhood, PairPlane, Plane};
-use forecast::Forecast;
+use crate::settings::Settings;
+use crate::window::{At, Neighbourhood, PairPlane, Plane, ROWS};
 use paths::Paths;
 pub use pressure::{MOST_PRELOAD, STIFFNESS};
 use properties::{Blended, Properties};
@@ -58,8 +57,9 @@ struct Planes {
     /// The pressure of that excess, now and summed over the substeps.
     push: Plane,
     push_sum: Plane,
-    /// At faces: the speed, and the volume that has crossed.
+    /// At faces: the speed in general blocks, the volume that would cross in a step, and its sum over the substeps.
     speed: PairPlane,
+    flow: PairPlane,
     flux: PairPlane,
     new_velocity: PairPlane,
     /// What leaves to the left, right, top and bottom.
@@ -102,6 +102,20 @@ struct Window<'a> {
     planes: &'a mut Planes,
     properties: Properties<'a>,
     gravity: GravityField<'a>,
+    /// Without it, the planes of cover, growth and wall velocity are left alone.
+    has_cover: bool,
+}
+
+impl Window<'_> {
+    #[inline(always)]
+    fn cover<L: Lanes>(&self, at: At) -> Real<L> {
+        if self.has_cover { self.planes.cover.get(at) } else { Real::splat(0.0) }
+    }
+
+    #[inline(always)]
+    fn wall_velocity<L: Lanes>(&self, at: At) -> Pair<L> {
+        if self.has_cover { self.planes.wall_velocity.get(at) } else { Pair::splat([0.0; 2]) }
+    }
 }
 
 impl Deref for Window<'_> {
@@ -146,18 +160,10 @@ pub struct Step<'a> {
     pub cells: &'a mut Cells,
     /// Receives each of `liquids`, if there are several.
     pub parts: &'a mut [Part],
-    /// Receives the blocks that are written.
+    /// On entry, the marks that the back buffer had when it was the front. Receives those of this step.
     pub marks: &'a mut Marks,
     /// Working memory.
     pub scratch: &'a mut Scratch,
-}
-
-/// Runs kernels' two instances over the blocks within a reach of the chunk.
-macro_rules! on_both_paths {
-    ($paths:expr, $reach:expr, $spot:ident => $($kernel:ident)::+($($argument:expr),*)) => {
-        walk!(for $spot in $paths.plain.within($reach) => $($kernel)::+::<L, true>($($argument),*));
-        walk!(for $spot in $paths.general.within($reach) => $($kernel)::+::<L, false>($($argument),*));
-    };
 }
 
 impl Step<'_> {
@@ -176,40 +182,103 @@ impl Kernel for Step<'_> {
         let (front, settings) = (hood.middle().cells, &{ *laws.settings });
         let main = mixture::main_liquid(front, liquids);
         let mixed = liquids.count() > 1;
+        let was_full = &(if mixed {
+            ChunkBlocks::NONE
+        } else {
+            marks.full & !marks.shaken & hood.middle().marks.full & !hood.middle().marks.shaken
+        });
+        *marks = Marks::NONE;
         let paths = if liquids.count() > 0 { Paths::choose::<L>(hood, mixed.then_some(main)) } else { None };
-        marks.written = paths.as_ref().map_or(ChunkBlocks::NONE, |paths| paths.running.middle());
-        carry_over(cells, front, hood.middle().marks, marks.written);
         if mixed {
             mixture::carry_over::<L>(hood.middle(), parts);
         }
-        let Some(paths) = paths else { return };
+        let Some(paths) = paths else { return carry_over::<L>(cells, front, hood.middle().marks, ChunkBlocks::NONE) };
 
-        let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &paths.running.taller(1).wider());
-        survey::fill_in_beside::<L>(&mut scratch.planes, &paths);
+        let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &(paths.plain | paths.general).grown());
         if mixed {
             let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.part);
             mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
         }
-        let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
-        let p = &mut Window { planes: &mut scratch.planes, properties, gravity };
-        survey::gather_all::<L, true>(p, laws, hood, &paths.plain);
-        survey::gather_all::<L, false>(p, laws, hood, &paths.surveyed);
-        walk!(for spot in paths.general.within(pressure::REACH) => shape::shape::<L>(p, spot.at()));
-        walk!(for spot in paths.general.within(pressure::REACH) => faces::open::<L>(p, spot.at()));
-        pressure::relax::<L>(p, &paths, &Forecast::new(hood, cells));
-        on_both_paths!(paths, 1, spot => velocity::update(p, settings, spot.at()));
-
-        walk!(for spot in paths.plain.within(1) => outflow::release::<L>(p, spot.at()));
-        if mixed {
-            mixture::transport::<L>(p, &scratch.parts, laws, front, cells, parts, &paths);
+        let (planes, has_cover) = (&mut *scratch.planes, hood.has_cover() && paths.general.any());
+        let job = Job { laws, settings, hood, paths: &paths, gathered: &scratch.parts, was_full };
+        // Spelt out, so that the usual cases are compiled without the others.
+        let (pure, uniform) = (Properties::new(laws, main, None), gravity.as_uniform());
+        (marks.written, marks.full) = if mixed || gravity.varies {
+            let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
+            job.run::<L>(&mut Window { planes, properties, gravity, has_cover }, cells, parts)
+        } else if has_cover {
+            job.run::<L>(&mut Window { planes, properties: pure, gravity: uniform, has_cover: true }, cells, parts)
         } else {
-            walk!(for spot in paths.general.within(1) => outflow::release::<L>(p, spot.at()));
+            job.run::<L>(&mut Window { planes, properties: pure, gravity: uniform, has_cover: false }, cells, parts)
+        };
+        carry_over::<L>(cells, front, hood.middle().marks, marks.written);
+    }
+}
+
+/// What the stages of one chunk's step read.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    laws: Laws<'a>,
+    settings: &'a Settings,
+    hood: &'a Neighbourhood<'a>,
+    paths: &'a Paths,
+    /// Each liquid of a mixture.
+    gathered: &'a [Plane],
+    /// Where the back buffer holds full cells of the main liquid.
+    was_full: &'a ChunkBlocks,
+}
+
+impl Job<'_> {
+    /// Returns the blocks that it has written, and those that it has left full.
+    #[inline(always)]
+    fn run<L: Lanes>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
+        let Self { laws, settings, hood, paths, gathered, was_full } = self;
+        let (front, general) = (hood.middle().cells, &BlockList::new(paths.general));
+        survey::gather_all::<L>(p, laws, hood, paths);
+        walk!(for spot of general.in_rows(0..ROWS) => shape::shape::<L>(p, spot.at()));
+        walk!(for spot of general.in_rows(0..ROWS) => faces::open::<L>(p, spot.at()));
+        pressure::relax::<L>(p, paths, general);
+        let near = paths.plain & paths.near;
+        for y in rows_within(1) {
+            walk!(for spot along near.0[y], y => {
+                transport::fetch::<L>(cells, spot.index());
+                velocity::update::<L, true>(p, settings, spot.at());
+                outflow::release::<L, true>(p, spot.at());
+            });
         }
-        on_both_paths!(paths, 0, spot => transport::transport(p, settings, front, cells, spot));
-        if let Some(part) = parts.iter_mut().find(|part| part.material == main) {
+        let mut written = paths.general.within(0);
+        walk!(for spot in paths.general & paths.near & paths.wet => {
+            cells.prefetch_common::<L>(spot.index());
+            velocity::update::<L, false>(p, settings, spot.at());
+        });
+        if p.properties.is_mixed() {
+            mixture::transport::<L>(p, gathered, laws, cells, parts, paths);
+        } else {
+            walk!(for spot in paths.general & paths.near & paths.wet => outflow::release::<L, false>(p, spot.at()));
+            written = (written & paths.wet) | transport::receiving::<L>(p, written - paths.wet);
+        }
+        let (steady, mut full) = (paths.plain & Blocks::own(was_full), paths.plain.middle());
+        let mut others = paths.plain.within(0) - steady;
+        // A worker mostly goes on with the chunk to the right.
+        for y in rows_within(0) {
+            walk!(for spot along steady.0[y], y => {
+                survey::fetch::<L, true>(hood.sources[5].cells, spot.index());
+                if !transport::transport::<L, true, true>(p, settings, front, cells, spot) {
+                    others.insert(spot);
+                }
+            });
+        }
+        walk!(for spot in others => {
+            if !transport::transport::<L, true, false>(p, settings, front, cells, spot) {
+                full.remove(spot.index());
+            }
+        });
+        walk!(for spot in written => transport::transport::<L, false, false>(p, settings, front, cells, spot));
+        if let Some(part) = parts.iter_mut().find(|part| part.material == p.properties.main) {
             walk!(for spot in paths.plain.within(0) => {
                 Real::<L>::load(&cells.fill[spot.index()..]).store(&mut part.fill[spot.index()..]);
             });
         }
+        ((written | paths.plain).middle(), if p.properties.is_mixed() { ChunkBlocks::NONE } else { full })
     }
 }

@@ -37,14 +37,11 @@ fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
 #[inline(always)]
 pub(super) fn demand<L: Lanes>(p: &Planes, at: At) -> Demand<L> {
     let fluxes = outward::<L>(p, at);
-    let (outward, mut leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
+    let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
     let empties = lost.gt(volume) | ((volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0));
-    if empties.any() {
-        let scale = empties.select(volume.over(lost), 1.0);
-        leaving = [leaving[0] * scale, leaving[1] * scale, leaving[2] * scale, leaving[3] * scale];
-    }
-    Demand { leaving, empties }
+    let scale = empties.select(volume.over(lost), 1.0);
+    Demand { leaving: [leaving[0] * scale, leaving[1] * scale, leaving[2] * scale, leaving[3] * scale], empties }
 }
 
 impl<L: Lanes> Demand<L> {
@@ -56,23 +53,21 @@ impl<L: Lanes> Demand<L> {
             *amount = quantise(*amount * share).min(left);
             left = left - *amount;
         }
-        if self.empties.any() {
-            // Rounding leaves a few quanta, which follow the largest flow. A tie favours no side.
-            let asked = self.leaving;
-            for side in 0..4 {
-                let rival = asked[side ^ 1].max(asked[side ^ 2]).max(asked[side ^ 3]);
-                out[side] = out[side] + left.keep(self.empties & asked[side].gt(rival));
-            }
+        // Rounding leaves a few quanta, which follow the largest flow. A tie favours no side.
+        let asked = self.leaving;
+        for side in 0..4 {
+            let rival = asked[side ^ 1].max(asked[side ^ 2]).max(asked[side ^ 3]);
+            out[side] = out[side] + left.keep(self.empties & asked[side].gt(rival));
         }
         out
     }
 }
 
 #[inline(always)]
-pub(super) fn release<L: Lanes>(p: &mut Planes, at: At) {
+pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
     let (volume, mut out) = (p.volume.get::<L>(at), limited(outward::<L>(p, at), 0.0));
     // Where no cell comes near to being emptied, each face gets what it asks for.
-    if total(out).le(volume - 2.0 * CRUMB).all() {
+    if PLAIN && total(out).le(volume - 2.0 * CRUMB).all() {
         out = [quantise(out[0]), quantise(out[1]), quantise(out[2]), quantise(out[3])];
     } else {
         out = demand::<L>(p, at).draw(Real::splat(1.0), volume);

@@ -1,51 +1,86 @@
-//! Sorts a window's blocks into plain, general and dry.
+//! Sorts the blocks that have a say in a chunk's step into plain, general and dry.
 
 use super::mixture::part_in;
-use crate::blocks::{Blocks, WindowBits, walk};
+use super::pressure::REACH;
+use crate::bits::WindowBits;
+use crate::blocks::{Blocks, walk};
+use crate::cell::SIDE;
 use crate::lanes::{Lanes, Real};
 use crate::marks::Bitmap;
-use crate::summary::Summary;
-use crate::window::{HALO, Neighbourhood, Source};
+use crate::window::{Neighbourhood, Source};
 
 /// The blocks that take each path.
 pub(super) struct Paths {
     pub(super) plain: Blocks,
     pub(super) general: Blocks,
-    /// Both together.
-    pub(super) running: Blocks,
-    /// The general ones, and the dry ones whose walls they can feel.
-    pub(super) surveyed: Blocks,
+    /// Those of either kind that are in the chunk, or touch one that is.
+    pub(super) near: Blocks,
+    /// Those that hold liquid. The others can only receive some.
+    pub(super) wet: Blocks,
+    /// The blocks that only lend their values to a general one, by the path that they would take.
+    pub(super) beside: Beside,
 }
 
-const NOTHING: &Bitmap = &Summary::EMPTY.wet;
+pub(super) struct Beside {
+    pub(super) plain: Blocks,
+    pub(super) general: Blocks,
+    pub(super) dry: Blocks,
+    /// The dry ones whose walls liquid can feel.
+    pub(super) shore: Blocks,
+}
+
+const NOTHING: &Bitmap = &[0; SIDE];
+const EVERYTHING: &Bitmap = &[u64::MAX; SIDE];
 
 impl Paths {
     /// Nothing, if no liquid can reach the chunk. Among several liquids, only the `main` one can be plain.
     #[inline(always)]
     pub(super) fn choose<L: Lanes>(hood: &Neighbourhood, main: Option<u8>) -> Option<Self> {
         let wet = WindowBits::of(hood, |source| if source.asleep { NOTHING } else { &source.summary.wet });
-        let running = wet.surroundings(1);
-        if !running.any_within(0) {
+        let full = WindowBits::of(hood, |source| if source.asleep { EVERYTHING } else { &source.summary.full });
+        let running = wet.spread(&full).blocks::<L>();
+        if !running.within(0).any() {
             return None;
         }
-        let mut regular = WindowBits::of(hood, |source| if source.asleep { NOTHING } else { &source.summary.brimful });
-        if hood.sources.iter().any(|source| source.cover.is_some()) {
-            regular.remove(&WindowBits::of(hood, |source| source.cover.map_or(NOTHING, |cover| &cover.reached)));
+        // Pressure travels only through liquid, so what is not joined to the chunk's own within reach has no say.
+        let near = (running.within(0).grown() & running).within(1);
+        let mut joined = running.within(REACH);
+        if (Blocks::all().within(REACH) - joined).any() {
+            joined = near;
+            for reach in 2..=REACH {
+                joined = (joined.grown() & running).within(reach);
+            }
         }
-        if let Some(main) = main {
-            walk!(for (spot, source) in running.within(HALO), hood => {
-                regular.remove_lanes(spot, is_diluted::<L>(source, main, spot.index()));
-            });
+        let plain = running - irregular::<L>(hood, wet.outside_either(&full), main, running).surroundings::<L>(2);
+        let (general, mut beside) = (joined - plain, Beside::NONE);
+        if general.any() {
+            let around = general.grown() - general;
+            let dry = around - running;
+            beside = Beside {
+                plain: around & plain,
+                general: around - dry - plain,
+                dry,
+                shore: dry & wet.surroundings::<L>(2),
+            };
         }
-        let plain = running.without(&regular.inverse().surroundings(2));
-        Some(Self { plain, general: running.without(&plain), running, surveyed: wet.surroundings(2).without(&plain) })
+        Some(Self { plain: joined & plain, general, near, wet: wet.blocks::<L>(), beside })
     }
+}
 
-    /// The blocks that a general one reads, and that are not general themselves.
-    #[inline(always)]
-    pub(super) fn beside(&self) -> Blocks {
-        self.general.taller(1).wider().without(&self.general)
+impl Beside {
+    const NONE: Self = Self { plain: Blocks::NONE, general: Blocks::NONE, dry: Blocks::NONE, shore: Blocks::NONE };
+}
+
+/// Adds to `cells` those that hold a body, or any liquid but the main one.
+#[inline(always)]
+fn irregular<L: Lanes>(hood: &Neighbourhood, mut cells: WindowBits, main: Option<u8>, running: Blocks) -> WindowBits {
+    if hood.has_cover() {
+        cells.add(&WindowBits::of(hood, |source| source.cover.map_or(NOTHING, |cover| &cover.reached)));
     }
+    if let Some(main) = main {
+        walk!(for spot in running => cells.add_lanes(spot, is_diluted::<L>(hood.source(spot), main, spot.index())));
+    }
+    cells
 }
 
 /// A bit for each lane that holds anything but the `main` liquid.

@@ -1,13 +1,15 @@
 //! Liquid that finds no room becomes pressure, and differences of pressure move the faces.
 
+use std::ops::Range;
+
 use super::faces::starting_speed;
 use super::properties::Property;
-use super::{Forecast, Paths, Window};
-use crate::blocks::{Run, columns_within, rows_within};
+use super::{Paths, Window};
+use crate::blocks::{BlockList, Run, rows_within, walk};
 use crate::lanes::{Lanes, Pair, Real};
-use crate::window::At;
+use crate::window::{At, ROWS};
 
-pub(super) const SUBSTEPS: usize = 8;
+pub(super) const SUBSTEPS: usize = 7;
 pub(super) const DT: f32 = 1.0 / SUBSTEPS as f32;
 /// The speed of sound squared. Sound crosses 0.55 cell in a substep, near the limit of stability.
 pub const STIFFNESS: f32 = (0.55 * SUBSTEPS as f32) * (0.55 * SUBSTEPS as f32);
@@ -22,8 +24,13 @@ const PRELOAD_DECAY: f32 = 0.05;
 /// The most squeeze that can be so replaced. A sealed tank would otherwise build it up without end.
 pub const MOST_PRELOAD: f32 = 0.75;
 
-/// How far from the chunk the first substep's faces lie. The last leaves pressure two cells out, for velocity.
-pub(super) const REACH: usize = SUBSTEPS + 2;
+/// How far from the chunk the first substep's cells lie. The last leaves the faces of the cells next to the chunk.
+/// It is one block, so one substep more would add a block to both ends of every row.
+pub(super) const REACH: usize = SUBSTEPS + 1;
+
+/// The plain blocks in a band of rows, and how many of them a general one counts for.
+const BAND_WEIGHT: u32 = 30;
+const GENERAL_WEIGHT: u32 = 2;
 
 /// A cell's slow answer to being squeezed.
 pub(super) struct Brace<L> {
@@ -42,98 +49,142 @@ pub(super) fn brace<L: Lanes>(level: Real<L>, preload: Real<L>, settled: Real<L>
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
-/// Each substep needs one cell of halo less.
+/// Where a substep stands in its step.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    First,
+    Middle,
+    /// It moves only the faces.
+    Last,
+}
+
+/// All substeps are taken in one band of rows before the next, while it is in the nearest cache. Each lags the one
+/// before it by a row, whose pressure it needs.
 #[inline(always)]
-pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, forecast: &Forecast) {
-    for done in 0..SUBSTEPS {
-        let (rows, columns) = (rows_within(REACH - done), columns_within(REACH - done));
-        for y in (rows.start..rows.end - 1).filter(|&y| paths.running.0[y] != 0) {
-            forecast.fetch::<L>(done, y);
-            if done == 0 {
-                substep::<L, true>(p, paths, y, columns);
+pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList) {
+    let (mut start, mut weight) = (0, 0);
+    for end in 1..=ROWS {
+        weight += paths.plain.0[end - 1].count_ones() + GENERAL_WEIGHT * paths.general.0[end - 1].count_ones();
+        if weight < BAND_WEIGHT && end < ROWS {
+            continue;
+        }
+        let band = start..if end < ROWS { end } else { ROWS + SUBSTEPS };
+        substep::<L>(p, paths, general, &band, 0, Turn::First);
+        for done in 1..SUBSTEPS - 1 {
+            substep::<L>(p, paths, general, &band, done, Turn::Middle);
+        }
+        substep::<L>(p, paths, general, &band, SUBSTEPS - 1, Turn::Last);
+        (start, weight) = (end, 0);
+    }
+    walk!(for spot in paths.beside.plain.within(2) => {
+        let flow = p.flow.get::<L>(spot.at());
+        p.speed.set(spot.at(), flow);
+    });
+}
+
+/// Faces need the old pressure, and cells the new flow. Plain blocks do both in place, between the general ones' two.
+#[inline(always)]
+fn substep<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList, band: &Range<usize>, done: usize, turn: Turn) {
+    // Each substep needs one cell of halo less.
+    let needed = rows_within(REACH - done);
+    let rows = needed.start.max(band.start.saturating_sub(done))..(needed.end - 1).min(band.end.saturating_sub(done));
+    if rows.is_empty() {
+        return;
+    }
+    walk!(for spot of general.in_rows(rows.clone()) => move_faces::<L>(p, spot.at(), turn));
+    if paths.plain.0[rows.clone()].iter().any(|&row| row != 0) {
+        for y in rows.clone() {
+            // Only the chunk and the two cells around it need the sums.
+            if rows_within(2).contains(&y) {
+                sweep::<L>(p, paths.plain.0[y], y, turn, true);
             } else {
-                substep::<L, false>(p, paths, y, columns);
+                sweep::<L>(p, paths.plain.0[y], y, turn, false);
             }
         }
     }
-}
-
-/// One row, in place: a cell's faces need the old pressure only of itself and of the cells after it.
-#[inline(always)]
-fn substep<L: Lanes, const FIRST: bool>(p: &mut Window, paths: &Paths, y: usize, columns: u16) {
-    let (mut left, plain) = (paths.running.0[y] & columns, paths.plain.0[y] & columns);
-    // Only the chunk and the two cells around it need the sums.
-    let is_summed = rows_within(2).contains(&y);
-    let (mut inflow, mut reached) = (Real::<L>::splat(0.0), 0);
-    while left != 0 {
-        let first = left.trailing_zeros();
-        let is_plain = plain >> first & 1 != 0;
-        let run = Run::from(if is_plain { plain } else { left & !plain }, first, y);
-        if run.first != reached {
-            inflow = Real::splat(0.0);
-        }
-        inflow = match (is_plain, p.gravity.varies, is_summed) {
-            (true, false, true) => sweep::<L, true, false, FIRST>(p, run, inflow, true),
-            (true, false, false) => sweep::<L, true, false, FIRST>(p, run, inflow, false),
-            (true, true, _) => sweep::<L, true, true, FIRST>(p, run, inflow, is_summed),
-            (false, ..) => sweep::<L, false, true, FIRST>(p, run, inflow, is_summed),
-        };
-        (left, reached) = (run.rest_of(left), run.end);
+    if turn != Turn::Last {
+        walk!(for spot of general.in_rows(rows) => {
+            let at = spot.at();
+            let gain = (p.flow.0[0].get::<L>(at.behind(0)) - p.flow.0[0].get(at)) + (p.flow.0[1].get::<L>(at.behind(1)) - p.flow.0[1].get(at));
+            press::<L, false>(p, at, if p.has_cover { gain + p.growth.get(at) } else { gain }, turn, true);
+        });
     }
 }
 
-/// Takes the flow through the faces of the lanes before the run, and returns that of its own last lanes.
 #[inline(always)]
-fn sweep<L: Lanes, const PLAIN: bool, const VARIES: bool, const FIRST: bool>(
-    p: &mut Window,
-    run: Run,
-    mut before: Real<L>,
-    is_summed: bool,
-) -> Real<L> {
-    for spot in run.spots::<L>() {
-        let at = spot.at();
-        let speed =
-            Pair([accelerated::<L, PLAIN, VARIES, FIRST>(p, at, 0), accelerated::<L, PLAIN, VARIES, FIRST>(p, at, 1)]);
-        let ahead = Pair([flow::<L, PLAIN>(p, at, 0, speed.0[0]), flow::<L, PLAIN>(p, at, 1, speed.0[1])]);
-        let from_above = flow::<L, PLAIN>(p, at.behind(1), 1, p.speed.0[1].get(at.behind(1)));
-        let gain = (ahead.0[0].shift_in(before) - ahead.0[0]) + (from_above - ahead.0[1]);
-        let gain = if PLAIN { gain } else { gain + p.growth.get(at) };
-        let excess = p.excess.get::<L>(at) + gain * DT;
-        let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
-        let push = stiffness * (excess + gain * (LOOK_AHEAD * DT)).max(0.0);
-        if is_summed {
-            let (push, flux) =
-                if FIRST { (push, ahead) } else { (p.push_sum.get::<L>(at) + push, p.flux.get(at) + ahead) };
-            p.push_sum.set(at, push);
-            p.flux.set(at, flux);
-        }
-        p.speed.set(at, speed);
-        p.excess.set(at, excess);
-        p.push.set(at, push);
-        before = ahead.0[0];
+fn move_faces<L: Lanes>(p: &mut Window, at: At, turn: Turn) {
+    let (mut speed, mut flow) = (p.speed.get::<L>(at), p.speed.get::<L>(at));
+    for axis in 0..2 {
+        let mobility = if p.properties.is_mixed() { p.mobility.0[axis].get(at) } else { plain_mobility(p, at) };
+        speed.0[axis] = accelerated(p, at, axis, speed.0[axis], p.drive.0[axis].get(at), mobility);
+        let opening = speed.0[axis].gt(0.0).select(p.forward.0[axis].get::<L>(at), p.backward.0[axis].get::<L>(at));
+        flow.0[axis] = speed.0[axis] * opening;
     }
-    before
+    p.speed.set(at, speed);
+    record(p, at, flow, turn, true);
+}
+
+/// One row's plain blocks. Their faces are wide open, so the flow is the speed.
+#[inline(always)]
+fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn, is_summed: bool) {
+    while let Some(mut run) = Run::take(&mut blocks, y) {
+        let mut before = p.flow.0[0].get::<L>(run.first.at().offset(-(L::WIDTH as isize)));
+        while let Some(spot) = run.advance(L::WIDTH) {
+            let at = spot.at();
+            let flow = Pair([plain_flow::<L>(p, at, 0, turn), plain_flow::<L>(p, at, 1, turn)]);
+            if turn != Turn::Last {
+                let gain = (flow.0[0].shift_in(before) - flow.0[0]) + (p.flow.0[1].get::<L>(at.behind(1)) - flow.0[1]);
+                press::<L, true>(p, at, gain, turn, is_summed);
+            }
+            record(p, at, flow, turn, is_summed);
+            before = flow.0[0];
+        }
+    }
+}
+
+#[inline(always)]
+fn plain_flow<L: Lanes>(p: &Window, at: At, axis: usize, turn: Turn) -> Real<L> {
+    let speed = if turn == Turn::First { starting_speed::<L, true>(p, at, axis) } else { p.flow.0[axis].get(at) };
+    accelerated(p, at, axis, speed, p.gravity.across::<L>(at, axis) * DT, plain_mobility(p, at))
+}
+
+#[inline(always)]
+fn plain_mobility<L: Lanes>(p: &Window, at: At) -> Real<L> {
+    DT / p.properties.get::<L, true>(Property::Density, at)
 }
 
 /// The speed of the face ahead after this substep.
 #[inline(always)]
-fn accelerated<L: Lanes, const PLAIN: bool, const VARIES: bool, const FIRST: bool>(
+fn accelerated<L: Lanes>(
     p: &Window,
     at: At,
     axis: usize,
+    speed: Real<L>,
+    drive: Real<L>,
+    mobility: Real<L>,
 ) -> Real<L> {
-    let (drive, mobility) = if PLAIN {
-        let gravity = if VARIES { p.gravity.across::<L>(at, axis) } else { Real::splat(p.gravity.uniform[axis]) };
-        (gravity * DT, DT / p.properties.get::<L, true>(Property::Density, at))
-    } else {
-        (p.drive.0[axis].get::<L>(at), p.mobility.0[axis].get::<L>(at))
-    };
-    let speed = if PLAIN && FIRST { starting_speed::<L, true>(p, at, axis) } else { p.speed.0[axis].get::<L>(at) };
     speed + (drive - (p.push.get::<L>(at.ahead(axis)) - p.push.get(at)) * mobility)
 }
 
-/// The volume that would cross the face ahead in a whole step.
 #[inline(always)]
-fn flow<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, speed: Real<L>) -> Real<L> {
-    if PLAIN { speed } else { speed * speed.gt(0.0).select(p.forward.0[axis].get(at), p.backward.0[axis].get(at)) }
+fn record<L: Lanes>(p: &mut Window, at: At, flow: Pair<L>, turn: Turn, is_summed: bool) {
+    p.flow.set(at, flow);
+    if is_summed {
+        let flux = if turn == Turn::First { flow } else { p.flux.get(at) + flow };
+        p.flux.set(at, flux);
+    }
+}
+
+/// Gives a cell the `gain` of a substep, and works out how hard it pushes in the next.
+#[inline(always)]
+fn press<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At, gain: Real<L>, turn: Turn, is_summed: bool) {
+    let excess = p.excess.get::<L>(at);
+    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
+    let push = stiffness * (excess + gain * ((1.0 + LOOK_AHEAD) * DT)).max(0.0);
+    if is_summed {
+        let sum = if turn == Turn::First { p.push.get::<L>(at) } else { p.push_sum.get(at) } + push;
+        p.push_sum.set(at, sum);
+    }
+    p.excess.set(at, excess + gain * DT);
+    p.push.set(at, push);
 }

@@ -1,14 +1,18 @@
 //! Copies a window's liquid into the scratch.
 
-use super::forecast::fetch_side;
 use super::properties::Property;
-use super::{BRIM, Paths, Planes, Window, pressure};
+use super::{BRIM, Paths, Window, pressure};
 use crate::Laws;
-use crate::blocks::{ACROSS, Blocks, walk};
+use crate::blocks::{COLUMNS, walk, walk_ahead};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
-use crate::cell::{Cover, Nature, load_pair, phase_of};
-use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
-use crate::window::{HALO, Neighbourhood, Source, Spot};
+use crate::cell::{Cells, Cover, Nature, load_pair};
+use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::window::{Neighbourhood, ROWS, Source, Spot};
+
+/// How far ahead of their use plain blocks are asked for.
+const ROWS_AHEAD: usize = 4;
+/// Of the two blocks in each cache line, one that lies within reach.
+const EVERY_OTHER: u16 = 0b0101_0101_0110;
 
 /// A cell as liquid sees it.
 pub(super) struct Room<L: Lanes> {
@@ -27,33 +31,49 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
     Room { volume: Real::load(&source.cells.fill[index..]).keep(!solid), solid, cover }
 }
 
-/// Fills in what a general block reads of plain and dry ones.
+/// Copies in all that the step reads.
 #[inline(always)]
-pub(super) fn fill_in_beside<L: Lanes>(p: &mut Planes, paths: &Paths) {
+pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourhood, paths: &Paths) {
+    let (plain, general) = (paths.plain | paths.beside.plain, paths.general | paths.beside.general);
+    for y in (0..ROWS).filter(|&y| plain.0[y] != 0) {
+        let ahead = (y + ROWS_AHEAD).min(ROWS - 1);
+        walk!(for spot along plain.0[ahead] & EVERY_OTHER, ahead => fetch::<L, true>(hood.source(spot).cells, spot.index()));
+        for (source, columns) in hood.along(y).iter().zip(COLUMNS) {
+            let source = &{ *source };
+            walk!(for spot along plain.0[y] & columns, y => gather::<L, true>(p, laws, source, spot));
+        }
+    }
+    if !paths.general.any() {
+        return;
+    }
+    walk_ahead!(for spot in general, fetch::<L, false>(hood.source(spot).cells, spot.index()) => gather::<L, false>(p, laws, hood.source(spot), spot));
     let (zero, one, still) = (Real::<L>::splat(0.0), Real::<L>::splat(1.0), Pair::<L>::splat([0.0; 2]));
-    let beside = paths.beside();
-    walk!(for spot in beside.within(HALO) => {
-        let at = spot.at();
-        let is_plain = paths.plain.0[spot.y] >> (spot.x / BLOCK) & 1 != 0;
-        let full = if is_plain { one } else { zero };
-        p.wet.set(at, full);
-        p.forward.0[1].set(at, full);
-        p.backward.0[1].set(at, full);
+    walk!(for spot in paths.beside.plain => {
+        let (at, p) = (spot.at(), &mut *p.planes);
+        p.wet.set(at, one);
         p.size.set(at, Pair([one; 2]));
         p.com.set(at, still);
         for plane in [&mut p.solid, &mut p.grip, &mut p.cover, &mut p.supported, &mut p.head, &mut p.tension] {
             plane.set(at, zero);
         }
     });
-    let dry = beside.without(&paths.plain);
-    walk!(for spot in dry.within(HALO) => {
+    walk!(for spot in paths.beside.shore => {
+        let source = hood.source(spot);
+        walls::<L>(p, laws, source, spot, &room::<L>(source, spot.index()));
+        p.wet.set(spot.at(), zero);
+        p.velocity.set(spot.at(), still);
+    });
+    // Whatever else a dry block holds is finite, and is multiplied by zero or reaches only dry cells.
+    walk!(for spot in paths.beside.dry => {
         p.volume.set(spot.at(), zero);
         p.push.set(spot.at(), zero);
-        p.speed.set(spot.at(), still);
+        p.flow.set(spot.at(), still);
     });
-    walk!(for spot in dry.within(2) => {
-        p.flux.set(spot.at(), still);
+    walk!(for spot in paths.beside.dry.within(2) => {
         p.push_sum.set(spot.at(), zero);
+        p.flux.set(spot.at(), still);
+    });
+    walk!(for spot in ((paths.beside.dry | paths.general) - paths.wet).within(1) => {
         p.new_velocity.set(spot.at(), still);
         for side in 0..4 {
             p.out[side].set(spot.at(), zero);
@@ -61,23 +81,32 @@ pub(super) fn fill_in_beside<L: Lanes>(p: &mut Planes, paths: &Paths) {
     });
 }
 
+/// Asks for what the step reads of a block.
 #[inline(always)]
-pub(super) fn gather_all<L: Lanes, const PLAIN: bool>(
-    p: &mut Window,
-    laws: Laws,
-    hood: &Neighbourhood,
-    blocks: &Blocks,
-) {
-    for run in blocks.within(HALO) {
-        if PLAIN && run.end == ACROSS {
-            fetch_side::<L>(hood, run.y);
-        }
-        for (part, source) in run.split(hood) {
-            for spot in part.spots::<L>() {
-                gather::<L, PLAIN>(p, laws, &source, spot);
-            }
-        }
+pub(super) fn fetch<L: Lanes, const PLAIN: bool>(cells: &Cells, index: usize) {
+    for plane in [&cells.fill, &cells.velocity[0], &cells.velocity[1], &cells.stress[0], &cells.stress[1]] {
+        L::prefetch(&plane[index]);
     }
+    if !PLAIN {
+        L::prefetch(&cells.com[0][index]);
+        L::prefetch(&cells.com[1][index]);
+        L::prefetch(&cells.phase[index]);
+        L::prefetch(&cells.material[index]);
+    }
+}
+
+#[inline(always)]
+fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room: &Room<L>) {
+    let grip = Real::<L>::look_up(&laws.tables.grip, &source.cells.material[spot.index()..]);
+    p.solid.set(spot.at(), room.solid.one());
+    if p.has_cover {
+        let moving = match source.cover {
+            Some(cover) => load_pair::<L>(&cover.velocity, spot.index()),
+            None => Pair::splat([0.0; 2]),
+        };
+        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED)));
+    }
+    p.grip.set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }
 
 #[inline(always)]
@@ -89,32 +118,23 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
     let mut level = volume;
     if !PLAIN {
         let room = room::<L>(source, index);
-        let is_wet = room.volume.gt(0.0);
-        let growth = match source.cover {
-            Some(cover) => Real::load(&cover.growth[index..]).keep(!room.solid),
-            None => Real::splat(0.0),
-        };
-        (volume, level) = (room.volume, room.volume + (room.cover.keep(!room.solid) - growth));
-        p.growth.set(at, growth);
+        let (is_wet, mut share) = (room.volume.gt(0.0), room.volume);
+        (volume, level) = (room.volume, room.volume);
+        if p.has_cover {
+            let growth = match source.cover {
+                Some(cover) => Real::load(&cover.growth[index..]).keep(!room.solid),
+                None => Real::splat(0.0),
+            };
+            (level, share) =
+                (volume + (room.cover.keep(!room.solid) - growth), volume / (1.0 - (room.cover - growth)).max(1e-3));
+            p.growth.set(at, growth);
+            p.cover.set(at, room.cover);
+        }
         (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
-        let share = if source.cover.is_some() { volume / (1.0 - (room.cover - growth)).max(1e-3) } else { volume };
         p.wet.set(at, share.ge(BRIM).select(1.0, share));
         p.height.set(at, share.min(1.0));
-        p.solid.set(at, room.solid.one());
-        p.cover.set(at, room.cover);
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));
-        p.grip.set(at, Real::<L>::splat(0.0));
-        if room.solid.any() {
-            let phases = cells.phase[index..].iter().zip(&cells.material[index..]);
-            for (grip, (&phase, &id)) in p.grip.0[at.0..at.0 + L::WIDTH].iter_mut().zip(phases) {
-                *grip = if !phase_of(phase).is_open() { laws.materials[id as usize].adhesion.sqrt() } else { 0.0 };
-            }
-            let moving = match source.cover {
-                Some(cover) => load_pair(&cover.velocity, index).keep(room.cover.ge(Cover::SEALED)),
-                None => Pair::<L>::splat([0.0; 2]),
-            };
-            p.wall_velocity.set(at, moving);
-        }
+        walls::<L>(p, laws, source, spot, &room);
     }
     let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * pressure::STIFFNESS;
     let excess = pressure::brace(level, preload, settled, stiffness).excess;

@@ -2,9 +2,10 @@
 
 use super::properties::Property;
 use super::{BRIM, Window, pressure, velocity};
+use crate::blocks::{Blocks, walk};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
-use crate::cell::{Cells, Phase, Phases, put, put_bytes, put_pair};
-use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::cell::{Cells, Phase, Phases, load_pair, put, put_bytes, put_pair};
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
 use crate::window::{At, Plane, Spot, total};
@@ -25,20 +26,26 @@ pub(super) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Rea
     )
 }
 
+/// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
+/// their centres. It gives up unless they stay full. Returns whether they do.
 #[inline(always)]
-pub(super) fn transport<L: Lanes, const PLAIN: bool>(
+pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
     p: &Window,
     settings: &Settings,
     front: &Cells,
     cells: &mut Cells,
     spot: Spot,
-) {
+) -> bool {
     let (at, index) = (spot.at(), spot.index());
     let (before, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at));
     let (leaving, entering) = traffic::<L>(&p.out, at);
     let volume = before - total(leaving) + total(entering);
-    let is_wet = volume.gt(0.0);
-    let per_volume = 1.0 / volume.max(1e-12);
+    let is_full = PLAIN && volume.ge(BRIM).all();
+    if FULL && !is_full {
+        return false;
+    }
+    let is_wet = if FULL { Mask::splat(true) } else { volume.gt(0.0) };
+    let per_volume = 1.0 / if FULL { volume } else { volume.max(1e-12) };
 
     let [left, right, above, below] = neighbours(at);
     let differences = [
@@ -51,11 +58,11 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
         + (differences[2] * entering[2] + differences[3] * entering[3]);
     let velocity = (own + brought * per_volume).flush().keep(is_wet);
 
-    let cover = if PLAIN { Real::splat(0.0) } else { p.cover.get(at) };
-    let share = if PLAIN { volume } else { volume.over(1.0 - cover) };
+    let cover = if PLAIN { Real::splat(0.0) } else { p.cover(at) };
+    let share = if PLAIN || !p.has_cover { volume } else { volume.over(1.0 - cover) };
     let partial = share.lt(BRIM) & is_wet;
     let mut com = Pair::splat([0.0; 2]);
-    if partial.any() {
+    if !FULL && partial.any() {
         let moment = moment::<L, PLAIN>(p, at, leaving, entering);
         com = (moment * per_volume).limit((1.0 - share) * 0.5).flush().keep(partial);
     }
@@ -64,7 +71,7 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     let was_wet = if PLAIN { Mask::splat(true) } else { before.gt(0.0) };
     let (preload, settled) = (Real::load(&front.stress[PRELOAD][index..]), Real::load(&front.stress[SQUEEZE][index..]));
     let brace = pressure::brace(
-        if PLAIN { before } else { before + (cover - p.growth.get(at)) },
+        if PLAIN || !p.has_cover { before } else { before + (cover - p.growth.get(at)) },
         preload,
         settled,
         density * pressure::STIFFNESS,
@@ -88,25 +95,95 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool>(
     };
     let motion = motion::advance(Real::load_bytes(&front.motion[index..]), &signs, settings);
 
-    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)).filter(|free| !free.all()) };
-    if free.is_some() {
-        let material = Real::<L>::load_bytes(&cells.material[index..]);
-        cells.copy_common(front, index, L::WIDTH);
-        if p.properties.is_mixed() {
-            material.store_bytes(&mut cells.material[index..]);
+    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) };
+    let new = Liquid {
+        volume,
+        velocity,
+        com,
+        pressure: pressure.flush().keep(is_wet),
+        stress: Pair([brace.preload, brace.settled]).flush().keep(is_wet & was_wet),
+        phase: Phases::only(Phase::Liquid, is_wet).0,
+        motion: motion.keep(is_wet),
+        material: if PLAIN || !p.properties.is_mixed() {
+            Real::splat(p.properties.main.into()).keep(is_wet)
+        } else {
+            Real::load_bytes(&cells.material[index..])
+        },
+    };
+    match free {
+        None if FULL => new.store_flow(cells, index),
+        Some(free) if !free.all() => new.beside_solids(front, index, free).store(cells, index),
+        _ => new.store(cells, index),
+    }
+    is_full
+}
+
+/// The planes that all matter has, for some lanes.
+struct Liquid<L> {
+    volume: Real<L>,
+    velocity: Pair<L>,
+    com: Pair<L>,
+    pressure: Real<L>,
+    stress: Pair<L>,
+    phase: Real<L>,
+    motion: Real<L>,
+    material: Real<L>,
+}
+
+impl<L: Lanes> Liquid<L> {
+    /// With the lanes that are not `free` as they were.
+    #[inline(always)]
+    fn beside_solids(self, front: &Cells, index: usize, free: Mask<L>) -> Self {
+        Self {
+            volume: free.select(self.volume, Real::load(&front.fill[index..])),
+            velocity: Pair::select(free, self.velocity, load_pair(&front.velocity, index)),
+            com: Pair::select(free, self.com, load_pair(&front.com, index)),
+            pressure: free.select(self.pressure, Real::load(&front.pressure[index..])),
+            stress: Pair::select(free, self.stress, load_pair(&front.stress, index)),
+            phase: free.select(self.phase, front.phases::<L>(index).0),
+            motion: free.select(self.motion, Real::load_bytes(&front.motion[index..])),
+            material: free.select(self.material, Real::load_bytes(&front.material[index..])),
         }
     }
-    put(&mut cells.fill, index, free, volume);
-    put_pair(&mut cells.velocity, index, free, velocity);
-    put_pair(&mut cells.com, index, free, com);
-    put(&mut cells.pressure, index, free, pressure.flush().keep(is_wet));
-    put(&mut cells.stress[PRELOAD], index, free, brace.preload.flush().keep(is_wet & was_wet));
-    put(&mut cells.stress[SQUEEZE], index, free, brace.settled.flush().keep(is_wet & was_wet));
-    put_bytes(&mut cells.phase, index, free, Phases::only(Phase::Liquid, is_wet).0);
-    put_bytes(&mut cells.motion, index, free, motion.keep(is_wet));
-    if PLAIN || !p.properties.is_mixed() {
-        put_bytes(&mut cells.material, index, free, Real::splat(p.properties.main.into()).keep(is_wet));
+
+    #[inline(always)]
+    fn store(self, cells: &mut Cells, index: usize) {
+        put_pair(&mut cells.com, index, None, self.com);
+        put_bytes(&mut cells.phase, index, None, self.phase);
+        put_bytes(&mut cells.material, index, None, self.material);
+        self.store_flow(cells, index);
     }
+
+    /// Only the planes that differ from one full cell of a liquid to another.
+    #[inline(always)]
+    fn store_flow(self, cells: &mut Cells, index: usize) {
+        put(&mut cells.fill, index, None, self.volume);
+        put_pair(&mut cells.velocity, index, None, self.velocity);
+        put(&mut cells.pressure, index, None, self.pressure);
+        put_pair(&mut cells.stress, index, None, self.stress);
+        put_bytes(&mut cells.motion, index, None, self.motion);
+    }
+}
+
+/// Asks for what the step writes of a full block.
+#[inline(always)]
+pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
+    for plane in
+        [&cells.fill, &cells.velocity[0], &cells.velocity[1], &cells.pressure, &cells.stress[0], &cells.stress[1]]
+    {
+        L::prefetch(&plane[index]);
+    }
+}
+
+/// Those of some dry blocks that liquid enters.
+#[inline(always)]
+pub(super) fn receiving<L: Lanes>(p: &Window, dry: Blocks) -> Blocks {
+    let mut blocks = Blocks::NONE;
+    walk!(for spot in dry => {
+        let enters = total(traffic::<L>(&p.out, spot.at()).1).gt(0.0).any();
+        blocks.0[spot.y] |= u16::from(enters) << (spot.x / BLOCK);
+    });
+    blocks
 }
 
 /// The liquid's box in one cell.
@@ -131,7 +208,7 @@ fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4]
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
     let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));
     if !PLAIN {
-        com = Pair::select(p.wet.get::<L>(at).ge(1.0), com.keep(p.cover.get::<L>(at).eq(0.0)), p.com.get(at));
+        com = Pair::select(p.wet.get::<L>(at).ge(1.0), com.keep(p.cover::<L>(at).eq(0.0)), p.com.get(at));
     }
     let mut changes = [com; 4];
     for (side, other) in neighbours(at).into_iter().enumerate() {

@@ -38,7 +38,7 @@ fn pressed<L: Lanes>(p: &Window, at: At) -> Mask<L> {
 /// Whether the cell leans on anything.
 #[inline(always)]
 pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Mask<L> {
-    if pressed::<L>(p, at).all() {
+    if PLAIN && pressed::<L>(p, at).all() {
         return pressed(p, at);
     }
     let pressed = p.push_sum.get::<L>(at).max(greatest(p.push_sum.sides(at))).gt(0.0);
@@ -57,7 +57,7 @@ pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Window, settings: &Set
     if !PLAIN {
         at_surface = at_surface | p.properties.at_interface(at);
     }
-    if at_surface.any() {
+    if !PLAIN || at_surface.any() {
         velocity = velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface);
     }
     let velocity = settings.restrain(velocity * (1.0 - DRAG));
@@ -107,19 +107,17 @@ fn between_pressed<L: Lanes>(p: &Window, at: At, axis: usize) -> Real<L> {
 fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
     let (face, other) = if side > 0.0 { (at, at.ahead(axis)) } else { (at.behind(axis), at.behind(axis)) };
     let velocity = p.velocity.0[axis].get::<L>(at);
-    let end = p.speed.0[axis].get::<L>(face);
-    let change = end - starting_speed::<L, PLAIN>(p, face, axis);
-    let by_face = (velocity + change) * (1.0 - FACE_BLEND) + end * FACE_BLEND;
+    let end = if PLAIN { &p.flow } else { &p.speed }.0[axis].get::<L>(face);
+    let start = starting_speed::<L, PLAIN>(p, face, axis);
+    let by_face = end + (velocity - start) * (1.0 - FACE_BLEND);
     let say = (pressed::<L>(p, at) | pressed(p, other)).select(1.0, FREE_FACE);
     if PLAIN {
         return (by_face, say);
     }
-    let say = (p.wet.get::<L>(other).eq(0.0) & (change * side).lt(0.0)).select(IDLE_FACE, say);
+    let say =
+        (p.wet.get::<L>(other).eq(0.0) & if side > 0.0 { end.lt(start) } else { end.gt(start) }).select(IDLE_FACE, say);
     let solid = p.solid.get::<L>(other).gt(0.0);
-    if !solid.any() {
-        return (by_face, say);
-    }
-    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis], p.wall_velocity.0[axis].get::<L>(other));
+    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis], p.wall_velocity::<L>(other).0[axis]);
     let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & ((free - wall) * side).ge(0.0));
     (solid.select(hits.select(wall, free), by_face), solid.select(hits.select(1.0, FREE_FACE), say))
 }
@@ -142,13 +140,13 @@ fn shear<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32
     if PLAIN {
         return (p.velocity.get(other) - own, Real::splat(1.0));
     }
-    let (mut velocity, mut weight) = (p.velocity.get(other), p.wet.get::<L>(other));
     let solid = p.solid.get::<L>(other).gt(0.0);
-    if solid.any() {
-        let wall_grip = (p.properties.get::<L, false>(Property::Viscosity, at) * (2.0 / NO_SLIP)).min(2.0);
-        let touching = solid & gap::<L>(p, at, axis, side).lt(WALL_GAP);
-        (velocity, weight) =
-            (Pair::select(solid, p.wall_velocity.get(other), velocity), touching.select(wall_grip, weight));
-    }
+    let wall_grip = (p.properties.get::<L, false>(Property::Viscosity, at) * (2.0 / NO_SLIP)).min(2.0);
+    let weight = (solid & gap::<L>(p, at, axis, side).lt(WALL_GAP)).select(wall_grip, p.wet.get::<L>(other));
+    let velocity = if p.has_cover {
+        Pair::select(solid, p.wall_velocity(other), p.velocity.get(other))
+    } else {
+        p.velocity.get(other)
+    };
     ((velocity - own) * weight, weight)
 }

@@ -1,13 +1,16 @@
 //! Applies one chunk's queued moves, in random order.
 
 mod collide;
+mod fall;
 mod swap;
 
 use glam::Vec2;
 
 use crate::Laws;
-use crate::cell::{Cell, Nature, Phase, SIDE, contact, phase_of};
+use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, contact, phase_of};
+use crate::lanes::{BLOCK, Isa};
 use crate::marks::ChunkBlocks;
+use fall::Fall;
 
 /// How many cells beyond its chunk the moves may read and write: a swap looks at its target's neighbours.
 pub const REACH: i32 = 2;
@@ -15,15 +18,23 @@ pub const REACH: i32 = 2;
 /// A cell's place, from the first cell of the chunk.
 pub type Place = [i32; 2];
 
+/// A chunk whose moves are being made.
+pub struct Own<'a> {
+    /// Its cells.
+    pub cells: &'a mut Cells,
+    /// The bodies over it.
+    pub cover: Option<&'a Cover>,
+    /// The blocks in which moves may be queued, or have been made.
+    pub shaken: &'a mut ChunkBlocks,
+}
+
 /// The cells of a chunk, and those within [`REACH`] of it.
 pub trait Region {
     /// The chunk's first cell in the world.
     fn origin(&self) -> [i32; 2];
-    /// The blocks of the chunk in which a move may be queued.
-    fn altered(&self) -> ChunkBlocks;
-    /// The contact bytes of eight cells in a row of the chunk itself.
-    fn contacts(&self, first: Place) -> [u8; 8];
-    /// The contact byte of one such cell.
+    /// The chunk itself, which no other job touches meanwhile.
+    fn own(&mut self) -> Own<'_>;
+    /// The contact byte of one of its cells.
     fn contact(&self, place: Place) -> u8;
     /// Writes that byte.
     fn set_contact(&mut self, place: Place, contact: u8);
@@ -47,14 +58,34 @@ struct Move {
 }
 
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
-pub fn apply(region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
+pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
+    let (shaken, mut count) = (*region.own().shaken, 0);
+    if !shaken.any() {
+        return 0;
+    }
+    let down = gravity_at(region, laws, [SIDE as i32 / 2; 2]).y;
+    if down != 0.0 {
+        // Those that leave the chunk make room for the rest.
+        let (mut last, y) = (ChunkBlocks::NONE, if down > 0.0 { SIDE - 1 } else { 0 });
+        last.0[y] = shaken.0[y];
+        count += one_by_one(region, laws, &last, queue);
+        let Own { cells, cover, shaken } = region.own();
+        count += isa.run(Fall { cells, cover, shaken, sign: down.signum() });
+    }
+    count + one_by_one(region, laws, &shaken, queue)
+}
+
+/// Applies the moves that are queued in some blocks, in random order, and returns how many there were.
+fn one_by_one(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks, queue: &mut Vec<[u8; 2]>) -> usize {
     queue.clear();
-    for first in region.altered().firsts() {
-        let [x, y] = [first % SIDE, first / SIDE].map(|along| along as u8);
-        let contacts = region.contacts([x.into(), y.into()]);
-        if u64::from_le_bytes(contacts) & u64::from_le_bytes([contact::QUEUED; 8]) != 0 {
-            let queued = (x..).zip(contacts).filter(|(_, contact)| contact & contact::QUEUED != 0);
-            queue.extend(queued.map(|(x, _)| [x, y]));
+    let contacts = &region.own().cells.contact;
+    for first in blocks.firsts() {
+        let row = u64::from_le_bytes(contacts.as_chunks().0[first / BLOCK]);
+        // Along one axis or the other. Both bits mean that it has moved.
+        let mut queued = (row ^ row >> 1) & u64::from_le_bytes([contact::QUEUED_X; BLOCK]);
+        while queued != 0 {
+            queue.push([(first % SIDE) as u8 + queued.trailing_zeros() as u8 / 8, (first / SIDE) as u8]);
+            queued &= queued - 1;
         }
     }
     laws.dice.at(region.origin()).shuffle(queue);
