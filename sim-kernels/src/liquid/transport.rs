@@ -4,7 +4,7 @@ use super::properties::Property;
 use super::{BRIM, Window, pressure, velocity};
 use crate::blocks::{Blocks, walk};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
-use crate::cell::{Cells, Phase, Phases, load_pair, put, put_bytes, put_pair};
+use crate::cell::{Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_pair};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
@@ -56,6 +56,11 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
     ];
     let brought = (differences[0] * entering[0] + differences[1] * entering[1])
         + (differences[2] * entering[2] + differences[3] * entering[3]);
+    let brought = if PLAIN {
+        brought
+    } else {
+        brought + Pair([landing::<L>(p, at, 1, entering), landing::<L>(p, at, 0, entering)])
+    };
     let velocity = (own + brought * per_volume).flush().keep(is_wet);
 
     let cover = if PLAIN { Real::splat(0.0) } else { p.cover(at) };
@@ -118,6 +123,26 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
     is_full
 }
 
+/// The momentum along the floor that liquid gains as it drops onto it along `axis`.
+///
+/// A slope drawn in cells is a staircase. If each tread took all the speed of the fall, a sheet of water would need
+/// half a minute to get down a hill. So it runs on as from a floor that leans half as much as its path, which can
+/// never add to its energy.
+#[inline(always)]
+fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> Real<L> {
+    if !p.gravity.varies && p.gravity.uniform[axis] == 0.0 {
+        return Real::splat(0.0);
+    }
+    let (gravity, (ahead, behind)) = (p.gravity.get::<L>(at).0[axis], (at.ahead(axis), at.behind(axis)));
+    let forwards = gravity.gt(0.0);
+    let amount = forwards
+        .select(entering[2 * axis] * p.solid.get::<L>(ahead), entering[2 * axis + 1] * p.solid.get::<L>(behind));
+    let arriving = Pair::select(forwards, p.new_velocity.get::<L>(behind), p.new_velocity.get(ahead));
+    let (along, down, room) = (arriving.0[1 - axis], arriving.0[axis], 1.0 - p.wet.get::<L>(at));
+    let fall_squared = (down * down + gravity.abs() * 2.0) * room;
+    (amount * along * (fall_squared * 0.5).over(along * along + fall_squared)).keep(amount.gt(0.0))
+}
+
 /// The planes that all matter has, for some lanes.
 struct Liquid<L> {
     volume: Real<L>,
@@ -131,17 +156,19 @@ struct Liquid<L> {
 }
 
 impl<L: Lanes> Liquid<L> {
-    /// With the lanes that are not `free` as they were.
+    /// With the lanes that are not `free` as they were. Liquid that a body has sealed in lies still, and presses on
+    /// nothing.
     #[inline(always)]
     fn beside_solids(self, front: &Cells, index: usize, free: Mask<L>) -> Self {
+        let solid = !front.phases::<L>(index).is_open();
         Self {
             volume: free.select(self.volume, Real::load(&front.fill[index..])),
-            velocity: Pair::select(free, self.velocity, load_pair(&front.velocity, index)),
+            velocity: Pair::select(free, self.velocity, load_pair(&front.velocity, index).keep(solid)),
             com: Pair::select(free, self.com, load_pair(&front.com, index)),
-            pressure: free.select(self.pressure, Real::load(&front.pressure[index..])),
-            stress: Pair::select(free, self.stress, load_pair(&front.stress, index)),
+            pressure: free.select(self.pressure, Real::load(&front.pressure[index..]).keep(solid)),
+            stress: Pair::select(free, self.stress, load_pair(&front.stress, index).keep(solid)),
             phase: free.select(self.phase, front.phases::<L>(index).0),
-            motion: free.select(self.motion, Real::load_bytes(&front.motion[index..])),
+            motion: free.select(self.motion, Real::load_bytes(&front.motion[index..]).keep(solid)),
             material: free.select(self.material, Real::load_bytes(&front.material[index..])),
         }
     }
