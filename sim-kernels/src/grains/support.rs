@@ -74,6 +74,8 @@ impl<L: Lanes> Batch<'_, L> {
         let balanced = mass.le(slack) | (immersion.wedged & !immersion.drowned & mass.lt(under * height));
         let floats = under.gt(self.material.density) & balanced & speed_down.abs().lt(FLOATING_SPEED);
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
+        // A lone floater lies in the top row of liquid. Were it to rise, it would fall back into the hole that it left.
+        let slack = (height.le(1.0) & !self.firm(below)).select(slack * (1.0 / DRAUGHT_SLACK), slack);
         let stays = (mass.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
         Column { mass, height, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
     }
