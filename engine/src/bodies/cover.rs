@@ -24,6 +24,8 @@ struct Stamp {
 #[derive(Default)]
 pub(crate) struct Stamps {
     stale: Vec<ChunkId>,
+    /// Those of them in which a body has moved faster than the speed of sleep.
+    stirred: Vec<ChunkId>,
     /// Each stale chunk with each body over it.
     overlaps: Vec<(ChunkId, u32)>,
     stamps: Vec<Stamp>,
@@ -31,12 +33,17 @@ pub(crate) struct Stamps {
 }
 
 impl Placed {
-    /// Whether it is new, or has moved too far for the liquid's pressure to have made room.
-    fn has_jumped(&self) -> bool {
-        self.stamped.is_none_or(|before| {
+    /// How far it has moved or swung since it was laid over the cells. A new body has come from afar.
+    fn travel(&self) -> f32 {
+        self.stamped.map_or(f32::INFINITY, |before| {
             let swing = Vec2::from_angle(self.pose.angle).distance(Vec2::from_angle(before.angle)) * self.form.radius;
-            Vec2::from(self.pose.position).distance(before.position.into()).max(swing) > 1.0
+            Vec2::from(self.pose.position).distance(before.position.into()).max(swing)
         })
+    }
+
+    /// Whether it has moved too far for the liquid's pressure to have made room.
+    fn has_jumped(&self) -> bool {
+        self.travel() > 1.0
     }
 }
 
@@ -73,14 +80,20 @@ impl Stamp {
 
 impl Stamps {
     /// Lists the chunks under the bodies that have moved, with every body over them.
-    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies) {
+    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, sleep_speed: f32) {
         self.stale.clear();
         self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
+        self.stirred.clone_from(&self.stale);
         for body in bodies.iter().filter(|body| body.stamped != Some(body.pose)) {
+            let first = self.stale.len();
             self.stale.extend(
                 body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
             );
+            if body.travel() > sleep_speed {
+                self.stirred.extend(&self.stale[first..]);
+            }
         }
+        self.stirred.sort_unstable();
         self.stale.sort_unstable();
         self.stale.dedup();
         // A chunk that was stale last time is laid once more, which ends its cover's growth.
@@ -146,12 +159,12 @@ impl World {
         let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
         let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
         let zone = timers.zone(Stage::Cover);
-        work.plan(grid, bodies);
+        work.plan(grid, bodies, self.state.settings.sleep_speed);
         let (stamps, overlaps) = (&mut work.stamps[..work.stale.len()], &work.overlaps);
         for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
-            let cover = grid.take_cover(id);
+            let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
             (stamp.chunk, stamp.cover) =
                 (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
             stamp.intruded.clear();

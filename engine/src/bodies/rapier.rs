@@ -10,7 +10,7 @@ use super::form::Form;
 use super::terrain::Terrain;
 use super::{BodyId, BuoyancySettings, Control, Placed, Pose};
 use crate::error::Result;
-use crate::store::Grid;
+use crate::store::{Grid, PATIENCE};
 use crate::{Event, EventKind, Settings};
 
 /// The steps in one of rapier's seconds, for which its tolerances are made.
@@ -19,6 +19,8 @@ const RATE: f32 = 240.0;
 const METRE: f32 = 20.0;
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
 const DISTURBANCE: f32 = 0.006;
+/// A wet body floats if the liquid leaves less than this share of its weight.
+const AFLOAT: f32 = 0.01;
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
     Ok(())
@@ -124,7 +126,7 @@ impl Physics {
             if body.traits.control == Control::Dynamic {
                 let terrain = self.terrain.get_or_insert_with(|| Terrain::new(&mut self.world, grid.bounds()));
                 terrain.refresh(&mut self.world, grid, body.bounds(&body.pose, 2.0));
-                self.push(body, gravity, settings);
+                self.push(body, grid, gravity, settings);
             } else if body.pose.velocity != [0.0; 2] || body.pose.spin != 0.0 {
                 self.place(body);
             }
@@ -153,7 +155,7 @@ impl Physics {
     }
 
     /// Hands rapier the force on a body, cut so that no point of it outruns the speed cap.
-    fn push(&mut self, body: &Placed, gravity: &Gravity, settings: &Settings) {
+    fn push(&mut self, body: &Placed, grid: &Grid, gravity: &Gravity, settings: &Settings) {
         let [x, y, turn] = kick(body, gravity);
         let disturbed = body.resting_under.is_some_and(|[old_x, old_y, old_turn]| {
             Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * body.form.radius
@@ -171,10 +173,15 @@ impl Physics {
         twin.reset_torques(false);
         twin.add_force(change * (body.mass() * RATE * RATE), false);
         twin.add_torque(turn * body.inertia() * RATE * RATE, false);
+        // A floater and its pool sleep together. Were it to stop first, that would make new waves.
+        let floats = body.state.wet_outline > 0.0
+            && Vec2::new(x, y).length() < AFLOAT * gravity.at(body.pose.position.into()).length();
+        let patience =
+            if floats && grid.is_restless(body.bounds(&body.pose, 1.0)) { f32::MAX } else { PATIENCE as f32 / RATE };
         let activation = twin.activation_mut();
         activation.normalized_linear_threshold = settings.sleep_speed * RATE / METRE;
         (activation.angular_threshold, activation.time_until_sleep) =
-            (settings.sleep_speed * RATE / body.form.radius, 1.5);
+            (settings.sleep_speed * RATE / body.form.radius, patience);
         if wakes {
             twin.wake_up(true);
         }

@@ -7,14 +7,28 @@ use crate::Rect;
 
 /// The quiet steps before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
 pub(crate) const PATIENCE: u32 = 240;
+/// The steps for which a chunk runs on after a body in it has moved too slowly to wake it.
+pub(super) const LINGERING: u32 = 4;
 
 impl Grid {
     /// Makes a chunk and its neighbours run.
     #[inline]
     pub(super) fn wake(&mut self, id: ChunkId) {
-        if std::mem::replace(&mut self.allocate(id).activity.patience, PATIENCE) == 0 {
+        self.keep_running(id, PATIENCE);
+    }
+
+    #[inline]
+    pub(super) fn keep_running(&mut self, id: ChunkId, steps: u32) {
+        let patience = &mut self.allocate(id).activity.patience;
+        if std::mem::replace(patience, steps.max(*patience)) == 0 {
             self.restless.push(id);
         }
+    }
+
+    /// Whether anything in an area has moved within a chunk's patience.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn is_restless(&self, area: Rect) -> bool {
+        self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity.patience > LINGERING)
     }
 
     /// For a change of the laws, after which anything may move.

@@ -5,6 +5,7 @@ use std::sync::Weak;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
 use siltwater_kernels::motion::FRESH;
 
+use super::activity::{LINGERING, PATIENCE};
 use super::{Chunk, ChunkId, Grid};
 
 impl Grid {
@@ -131,9 +132,9 @@ impl Grid {
         }
     }
 
-    /// Wakes a chunk, and takes its cover off to be laid anew.
-    pub(crate) fn take_cover(&mut self, id: ChunkId) -> Option<Box<Cover>> {
-        self.wake(id);
+    /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
+    pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Box<Cover>> {
+        self.keep_running(id, if stirs { PATIENCE } else { LINGERING });
         self.allocate(id).cover.take()
     }
 
