@@ -132,7 +132,8 @@ impl<L: Lanes> Batch<'_, L> {
         }
         let mut grip = Real::splat(0.0);
         if ((exposed | wet) & self.lanes).any() {
-            let adhesion = self.adhesion().keep(!wet);
+            // Liquid is not pulled back, so to pull at it would drive a floater along.
+            let adhesion = self.adhesion().keep(!wet & !stance.column.floats);
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
             force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered);
         }

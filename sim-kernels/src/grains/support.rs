@@ -80,8 +80,8 @@ impl<L: Lanes> Batch<'_, L> {
         Column { mass, height, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
     }
 
-    /// Whether the cell below has particles around it, and the best contact byte among them. Liquid there bears dry
-    /// grains: to trade places would carry it up a cliff.
+    /// Whether the cell below has particles around it and no room beside it, and the best contact byte among them.
+    /// Liquid there bears dry grains: to trade places would carry it up a cliff.
     #[inline(always)]
     fn pocket(&self) -> (Mask<L>, Real<L>) {
         let (fall, side) = self.down.steps();
@@ -90,6 +90,10 @@ impl<L: Lanes> Batch<'_, L> {
             let (at, phase) = (self.at.reach(step), self.p.phases::<L>(self.at.reach(step)));
             count = count + phase.is_loose_solid().one();
             contact = contact.max(self.p.contact.get(at));
+        }
+        for step in [fall - side, fall + side] {
+            let at = self.at.reach(step);
+            count = count.keep(!(self.p.phases::<L>(at).is_open() & self.p.fill.get::<L>(at).lt(1.0)));
         }
         (count.gt(0.0), contact)
     }
