@@ -33,7 +33,11 @@ impl Grid {
 
     /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
     pub(crate) fn press_aside(&mut self, place: Place) -> bool {
-        let takes = |side: &Place| self.was_open(*side) && self.level(*side).is_some_and(|level| level < MOST_PRESSED);
+        let takes = |side: &Place| {
+            self.was_open(*side)
+                && self.covered(*side) < Cover::CLOSED
+                && self.level(*side).is_some_and(|level| level < MOST_PRESSED)
+        };
         let sides = sides_of(place).map(|side| Some(side).filter(takes));
         let mut open = sides.iter().flatten().count();
         for side in sides.into_iter().flatten() {

@@ -27,7 +27,10 @@ pub struct Cover {
 }
 
 impl Cover {
-    /// From this share a cell is closed to liquid. A wall two cells thick has an unbroken core of such cells.
+    /// From this share a cell is closed to liquid, and keeps what it has. If it were emptied at once, a floater
+    /// would be knocked each time that it rocked across this share, and never stop.
+    pub const CLOSED: f32 = 0.98;
+    /// From this share its liquid is pressed out. A wall two cells thick has an unbroken core of such cells.
     pub const SEALED: f32 = 0.99;
     /// From this share a cell counts as the body's.
     pub const FIRM: f32 = 0.5;

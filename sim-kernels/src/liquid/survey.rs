@@ -27,7 +27,7 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
         Some(cover) => Real::load(&cover.share[index..]),
         None => Real::splat(0.0),
     };
-    let solid = !source.cells.phases::<L>(index).is_open() | Mask::splat(source.asleep) | cover.ge(Cover::SEALED);
+    let solid = !source.cells.phases::<L>(index).is_open() | Mask::splat(source.asleep) | cover.ge(Cover::CLOSED);
     Room { volume: Real::load(&source.cells.fill[index..]).keep(!solid), solid, cover }
 }
 
@@ -104,7 +104,7 @@ fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room
             Some(cover) => load_pair::<L>(&cover.velocity, spot.index()),
             None => Pair::splat([0.0; 2]),
         };
-        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED)));
+        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::CLOSED)));
     }
     p.grip.set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }
@@ -115,11 +115,11 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
     let (mut preload, mut settled) =
         (Real::<L>::load(&cells.stress[PRELOAD][index..]), Real::load(&cells.stress[SQUEEZE][index..]));
     let (mut volume, mut velocity) = (Real::load(&cells.fill[index..]), load_pair::<L>(&cells.velocity, index));
-    let mut level = volume;
+    let (mut level, mut share) = (volume, volume);
     if !PLAIN {
         let room = room::<L>(source, index);
-        let (is_wet, mut share) = (room.volume.gt(0.0), room.volume);
-        (volume, level) = (room.volume, room.volume);
+        let is_wet = room.volume.gt(0.0);
+        (volume, level, share) = (room.volume, room.volume, room.volume);
         if p.has_cover {
             let growth = match source.cover {
                 Some(cover) => Real::load(&cover.growth[index..]).keep(!room.solid),
@@ -131,13 +131,18 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
             p.cover.set(at, room.cover);
         }
         (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
-        p.wet.set(at, share.ge(BRIM).select(1.0, share));
-        p.height.set(at, share.min(1.0));
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));
         walls::<L>(p, laws, source, spot, &room);
     }
     let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * pressure::STIFFNESS;
     let excess = pressure::brace(level, preload, settled, stiffness).excess;
+    if !PLAIN {
+        // In a sliver beside a body, the mere give of the liquid is a large share of the room.
+        let share =
+            if p.has_cover { (excess.gt(0.0) & volume.gt(0.0) & level.gt(volume)).select(1.0, share) } else { share };
+        p.wet.set(at, share.ge(BRIM).select(1.0, share));
+        p.height.set(at, share.min(1.0));
+    }
     p.volume.set(at, volume);
     p.velocity.set(at, velocity);
     p.excess.set(at, excess);

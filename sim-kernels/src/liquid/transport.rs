@@ -156,8 +156,7 @@ struct Liquid<L> {
 }
 
 impl<L: Lanes> Liquid<L> {
-    /// With the lanes that are not `free` as they were. Liquid that a body has sealed in lies still, and presses on
-    /// nothing.
+    /// With the lanes that are not `free` as they were. Liquid that a body has closed in lies still.
     #[inline(always)]
     fn beside_solids(self, front: &Cells, index: usize, free: Mask<L>) -> Self {
         let solid = !front.phases::<L>(index).is_open();
@@ -165,8 +164,8 @@ impl<L: Lanes> Liquid<L> {
             volume: free.select(self.volume, Real::load(&front.fill[index..])),
             velocity: Pair::select(free, self.velocity, load_pair(&front.velocity, index).keep(solid)),
             com: Pair::select(free, self.com, load_pair(&front.com, index)),
-            pressure: free.select(self.pressure, Real::load(&front.pressure[index..]).keep(solid)),
-            stress: Pair::select(free, self.stress, load_pair(&front.stress, index).keep(solid)),
+            pressure: free.select(self.pressure, Real::load(&front.pressure[index..])),
+            stress: Pair::select(free, self.stress, load_pair(&front.stress, index)),
             phase: free.select(self.phase, front.phases::<L>(index).0),
             motion: free.select(self.motion, Real::load_bytes(&front.motion[index..]).keep(solid)),
             material: free.select(self.material, Real::load_bytes(&front.material[index..])),

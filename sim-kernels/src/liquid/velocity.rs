@@ -18,7 +18,7 @@ const CALM_GRAVITY: f32 = 0.0027;
 /// The share of it that acts across gravity. Any more, and a shallow lake would take for ever to drain.
 const LEVEL_SHARE: f32 = 0.03;
 /// That drag grows towards the second figure in a film thinner than the first, which any whisper would move.
-const FILM: f32 = 0.1;
+const FILM: f32 = 0.12;
 const FILM_DRAG: f32 = 0.5;
 /// The say that a face has in its cell's velocity, beside 1 for a face in contact.
 const FREE_FACE: f32 = 1e-3;
