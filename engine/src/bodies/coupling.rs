@@ -13,10 +13,14 @@ const SKIN: f32 = 4.0;
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
 
-/// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. A body
-/// feels pressure a step late, and without this would ring with the sound of its pool.
+/// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
+/// this a body would ring with the sound of its pool.
 const STEADYING: f32 = 0.1;
 const FORGETTING: f32 = 0.15;
+
+/// How many steps ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
+/// move, and that lag would feed the sound of a pool until the body never stopped trembling.
+const LEAD: f32 = 0.6;
 
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
 /// cells, which would otherwise keep it rocking.
@@ -171,6 +175,9 @@ impl<'a> Reading<'a> {
         let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
         drag.force += self.rotation.rotate(jolt * skin * STEADYING);
         drag.torque += (recent_spin - body.pose.spin) * skin_turn * STEADYING;
+        if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
+            push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
+        }
         let weight = self.gravity * mass;
         BuoyancyState {
             lift: lift.force.into(),

@@ -10,6 +10,9 @@ use crate::shape::centre_of;
 use crate::step::Machinery;
 use crate::store::{ChunkId, Grid};
 
+/// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
+const SLIVER: f32 = 0.95;
+
 /// The work on one chunk.
 struct Stamp {
     chunk: ChunkId,
@@ -18,6 +21,8 @@ struct Stamp {
     cover: Option<Box<Cover>>,
     /// The cells whose matter must go.
     intruded: Vec<[i32; 2]>,
+    /// The empty cells that were sealed, and are open now.
+    opened: Vec<[i32; 2]>,
 }
 
 /// Working memory.
@@ -75,6 +80,17 @@ impl Stamp {
                 }
             }
         }
+        let corner = grid.area_of(self.chunk);
+        for (y, mut sealed) in cover.was_sealed.into_iter().enumerate() {
+            while sealed != 0 {
+                let x = sealed.trailing_zeros() as usize;
+                sealed &= sealed - 1;
+                if (SLIVER..Cover::SEALED).contains(&cover.share[y * SIDE + x]) && cells.phase_at(y * SIDE + x).is_air()
+                {
+                    self.opened.push([corner.x + x as i32, corner.y + y as i32]);
+                }
+            }
+        }
     }
 }
 
@@ -113,6 +129,7 @@ impl Stamps {
             overlaps: 0..0,
             cover: None,
             intruded: Vec::new(),
+            opened: Vec::new(),
         });
     }
 }
@@ -147,6 +164,7 @@ impl World {
             }
             body.stamped = Some(body.pose);
         }
+        stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
         for place in intruded {
             if grid.cell(place).phase().flows() && grid.covered(place) >= Cover::SEALED && !grid.press_aside(place) {
                 grid.displace_liquid(&[place]);
@@ -168,6 +186,7 @@ impl World {
             (stamp.chunk, stamp.cover) =
                 (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
             stamp.intruded.clear();
+            stamp.opened.clear();
         }
         drop(zone);
         crew.for_each(stamps.chunks_mut(4), |stamps| {

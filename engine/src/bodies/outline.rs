@@ -12,6 +12,9 @@ use crate::store::Grid;
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
 
+/// A cell with more cover holds too little liquid to read.
+const MOST_COVERED: f32 = 0.97;
+
 /// What a body reads of its world.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
@@ -65,7 +68,7 @@ impl Surroundings<'_> {
         };
         let (cells, cover) = (chunk.cells(), chunk.covered(index));
         let (phase, fill) = (cells.phase_at(index), cells.fill[index]);
-        if phase.is_solid() || cover > 0.75 {
+        if phase.is_solid() || cover > MOST_COVERED {
             return None;
         }
         if phase == Phase::Air {
@@ -77,7 +80,7 @@ impl Surroundings<'_> {
         } else {
             chunk.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
         };
-        let wet = (fill / (1.0 - cover).max(0.01)).min(1.0);
+        let wet = (fill / (1.0 - cover / Cover::SEALED)).min(1.0);
         let below_surface = if phase == Phase::Liquid { wet - 1.0 } else { -1.0 };
         Some(Open { wet, density, pressure: cells.pressure[index] + 0.5 * density * pull * below_surface, ..air })
     }
@@ -108,7 +111,11 @@ impl Surroundings<'_> {
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
             // The gap that a sinking body leaves under its load is no way out to the air.
-            let open = self.open(outside, pull).filter(|open| particle.is_none() || open.wet > 0.5);
+            // The liquid that the edge displaces is that which presses on it. Any other could do work on the body.
+            let open = self
+                .open(centre + arm + normal * 0.05, pull)
+                .or_else(|| self.open(outside, pull))
+                .filter(|open| particle.is_none() || open.wet > 0.5);
             let resting = particle.filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0);
             let liquid = open.unwrap_or_default();
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));

@@ -161,7 +161,9 @@ impl Physics {
             Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * body.form.radius
                 > DISTURBANCE * crate::World::DEFAULT_GRAVITY[1]
         });
-        let wakes = disturbed || !settings.sleep;
+        // Where nothing else is astir, all that it can feel is the echo of its own stopping.
+        let is_astir = grid.is_restless(body.bounds(&body.pose, 2.0));
+        let wakes = (disturbed && is_astir) || !settings.sleep;
         if body.resting_under.is_some() && !wakes {
             return;
         }
@@ -176,8 +178,7 @@ impl Physics {
         // A floater and its pool sleep together. Were it to stop first, that would make new waves.
         let floats = body.state.wet_outline > 0.0
             && Vec2::new(x, y).length() < AFLOAT * gravity.at(body.pose.position.into()).length();
-        let patience =
-            if floats && grid.is_restless(body.bounds(&body.pose, 1.0)) { f32::MAX } else { PATIENCE as f32 / RATE };
+        let patience = if floats && is_astir { f32::MAX } else { PATIENCE as f32 / RATE };
         let activation = twin.activation_mut();
         activation.normalized_linear_threshold = settings.sleep_speed * RATE / METRE;
         (activation.angular_threshold, activation.time_until_sleep) =

@@ -14,6 +14,8 @@ const SEARCH_PER_CELL: f32 = 400.0;
 const MOST_SEARCHED: f32 = 200_000.0;
 /// The cells searched for a grain's new place.
 const GRAIN_SEARCH: usize = 4096;
+/// From this level liquid is taken to press on its neighbours.
+const FULL: f32 = 0.95;
 
 type Place = [i32; 2];
 
@@ -33,11 +35,7 @@ impl Grid {
 
     /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
     pub(crate) fn press_aside(&mut self, place: Place) -> bool {
-        let takes = |side: &Place| {
-            self.was_open(*side)
-                && self.covered(*side) < Cover::CLOSED
-                && self.level(*side).is_some_and(|level| level < MOST_PRESSED)
-        };
+        let takes = |side: &Place| self.was_open(*side) && self.level(*side).is_some_and(|level| level < MOST_PRESSED);
         let sides = sides_of(place).map(|side| Some(side).filter(takes));
         let mut open = sides.iter().flatten().count();
         for side in sides.into_iter().flatten() {
@@ -49,6 +47,22 @@ impl Grid {
             open -= 1;
         }
         self.cell(place).fill == 0.0
+    }
+
+    /// Gives a cell that a body has just opened a trace of the liquid that presses on it, with that pressure.
+    /// Left empty, it would be a knock to the liquid and the body.
+    pub(crate) fn prime(&mut self, place: Place) {
+        let presses = |side: &Place| {
+            self.was_open(*side)
+                && self.cell(*side).phase().flows()
+                && self.cell(*side).fill > QUANTUM
+                && self.level(*side).is_some_and(|level| level > FULL)
+        };
+        let sides = sides_of(place).into_iter().filter(presses);
+        let Some(side) = sides.max_by(|a, b| self.cell(*a).pressure.total_cmp(&self.cell(*b).pressure)) else { return };
+        let Cell { stress, pressure, .. } = self.cell(side);
+        self.pour(side, place, QUANTUM);
+        self.adjust(place, |cell| (cell.stress, cell.pressure) = (stress, pressure));
     }
 
     /// The liquid in a cell that does not fit beside a body.

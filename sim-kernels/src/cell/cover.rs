@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use wide::f32x8;
 
 use super::{Floats, SIDE};
-use crate::lanes::{BLOCK, Real};
+use crate::lanes::{BLOCK, Lanes, Real};
 use crate::marks::{Bitmap, ChunkBlocks};
 
 /// Where bodies lie over a chunk.
@@ -27,10 +27,7 @@ pub struct Cover {
 }
 
 impl Cover {
-    /// From this share a cell is closed to liquid, and keeps what it has. If it were emptied at once, a floater
-    /// would be knocked each time that it rocked across this share, and never stop.
-    pub const CLOSED: f32 = 0.98;
-    /// From this share its liquid is pressed out. A wall two cells thick has an unbroken core of such cells.
+    /// From this share a cell is closed to liquid. A wall two cells thick has an unbroken core of such cells.
     pub const SEALED: f32 = 0.99;
     /// From this share a cell counts as the body's.
     pub const FIRM: f32 = 0.5;
@@ -39,6 +36,13 @@ impl Cover {
     pub const BEARING: f32 = 0.2;
     /// See [`Cover::BEARING`].
     pub const CRUSHING: f32 = 0.85;
+
+    /// The room that a share takes from liquid. It is all of it just as the cell is sealed: a jump there would be a
+    /// blow to the liquid, and a floater would rock for ever.
+    #[inline(always)]
+    pub(crate) fn taken<L: Lanes>(share: Real<L>) -> Real<L> {
+        (share * (1.0 / Self::SEALED)).min(1.0)
+    }
 
     /// Takes note that a cell may have a share or a growth.
     #[inline(always)]

@@ -112,7 +112,7 @@ pub(super) fn transport<L: Lanes>(
         }
         walk!(for spot in blocks => {
             let (at, fill) = (spot.at(), p.part.get::<L>(spot.at()));
-            let out = outflow::demand::<L>(p, at).draw(fill.over(p.volume.get(at)), fill);
+            let out = outflow::demand::<L, false>(p, at).draw(fill.over(p.volume.get(at)), fill);
             for (side, amount) in out.into_iter().enumerate() {
                 p.part_out[side].set(at, amount);
                 let sum = if nth == 0 { amount } else { p.out[side].get::<L>(at) + amount };

@@ -1,7 +1,7 @@
 //! Turns the flux through a cell's faces into whole quanta that never overdraw it.
 
-use super::Planes;
 use super::pressure::DT;
+use super::{Planes, Window};
 use crate::cell::quantise;
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
@@ -35,11 +35,16 @@ fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
 }
 
 #[inline(always)]
-pub(super) fn demand<L: Lanes>(p: &Planes, at: At) -> Demand<L> {
+pub(super) fn demand<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Demand<L> {
     let fluxes = outward::<L>(p, at);
     let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
-    let empties = lost.gt(volume) | ((volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0));
+    let mut is_crumb = (volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0);
+    if !PLAIN && p.has_cover {
+        // The little that fills a sliver beside a body is no mist.
+        is_crumb = is_crumb & !(p.wet.get::<L>(at).ge(1.0) & p.cover::<L>(at).gt(0.5));
+    }
+    let empties = lost.gt(volume) | is_crumb;
     let scale = empties.select(volume.over(lost), 1.0);
     Demand { leaving: [leaving[0] * scale, leaving[1] * scale, leaving[2] * scale, leaving[3] * scale], empties }
 }
@@ -64,13 +69,13 @@ impl<L: Lanes> Demand<L> {
 }
 
 #[inline(always)]
-pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Planes, at: At) {
+pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At) {
     let (volume, mut out) = (p.volume.get::<L>(at), limited(outward::<L>(p, at), 0.0));
     // Where no cell comes near to being emptied, each face gets what it asks for.
     if PLAIN && total(out).le(volume - 2.0 * CRUMB).all() {
         out = [quantise(out[0]), quantise(out[1]), quantise(out[2]), quantise(out[3])];
     } else {
-        out = demand::<L>(p, at).draw(Real::splat(1.0), volume);
+        out = demand::<L, PLAIN>(p, at).draw(Real::splat(1.0), volume);
     }
     for (plane, amount) in p.out.iter_mut().zip(out) {
         plane.set(at, amount);

@@ -27,7 +27,7 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
         Some(cover) => Real::load(&cover.share[index..]),
         None => Real::splat(0.0),
     };
-    let solid = !source.cells.phases::<L>(index).is_open() | Mask::splat(source.asleep) | cover.ge(Cover::CLOSED);
+    let solid = !source.cells.phases::<L>(index).is_open() | Mask::splat(source.asleep) | cover.ge(Cover::SEALED);
     Room { volume: Real::load(&source.cells.fill[index..]).keep(!solid), solid, cover }
 }
 
@@ -104,7 +104,7 @@ fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room
             Some(cover) => load_pair::<L>(&cover.velocity, spot.index()),
             None => Pair::splat([0.0; 2]),
         };
-        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::CLOSED)));
+        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED)));
     }
     p.grip.set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }
@@ -121,14 +121,16 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         let is_wet = room.volume.gt(0.0);
         (volume, level, share) = (room.volume, room.volume, room.volume);
         if p.has_cover {
+            let taken = Cover::taken(room.cover);
             let growth = match source.cover {
-                Some(cover) => Real::load(&cover.growth[index..]).keep(!room.solid),
+                Some(cover) => {
+                    (taken - Cover::taken(room.cover - Real::load(&cover.growth[index..]))).keep(!room.solid)
+                }
                 None => Real::splat(0.0),
             };
-            (level, share) =
-                (volume + (room.cover.keep(!room.solid) - growth), volume / (1.0 - (room.cover - growth)).max(1e-3));
+            (level, share) = (volume + (taken.keep(!room.solid) - growth), volume / (1.0 - (taken - growth)).max(1e-3));
             p.growth.set(at, growth);
-            p.cover.set(at, room.cover);
+            p.cover.set(at, taken);
         }
         (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));

@@ -156,7 +156,7 @@ struct Liquid<L> {
 }
 
 impl<L: Lanes> Liquid<L> {
-    /// With the lanes that are not `free` as they were. Liquid that a body has closed in lies still.
+    /// With the lanes that are not `free` as they were. Liquid that a body has sealed in lies still.
     #[inline(always)]
     fn beside_solids(self, front: &Cells, index: usize, free: Mask<L>) -> Self {
         let solid = !front.phases::<L>(index).is_open();
