@@ -127,7 +127,7 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
 ///
 /// A slope drawn in cells is a staircase. If each tread took all the speed of the fall, a sheet of water would need
 /// half a minute to get down a hill. So it runs on as from a floor that leans half as much as its path, which can
-/// never add to its energy.
+/// never add to its energy. A liquid that sticks to walls does not.
 #[inline(always)]
 fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> Real<L> {
     if !p.gravity.varies && p.gravity.uniform[axis] == 0.0 {
@@ -140,7 +140,8 @@ fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) ->
     let arriving = Pair::select(forwards, p.new_velocity.get::<L>(behind), p.new_velocity.get(ahead));
     let (along, down, room) = (arriving.0[1 - axis], arriving.0[axis], 1.0 - p.wet.get::<L>(at));
     let fall_squared = (down * down + gravity.abs() * 2.0) * room;
-    (amount * along * (fall_squared * 0.5).over(along * along + fall_squared)).keep(amount.gt(0.0))
+    let slip = (1.0 - p.properties.around::<L>(Property::Viscosity, at) * (1.0 / velocity::NO_SLIP)).max(0.0);
+    (amount * along * slip * (fall_squared * 0.5).over(along * along + fall_squared)).keep(amount.gt(0.0))
 }
 
 /// The planes that all matter has, for some lanes.
