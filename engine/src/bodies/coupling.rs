@@ -110,7 +110,7 @@ impl<'a> Reading<'a> {
                 for touch in &self.senses.touches {
                     lift.add(
                         touch.arm,
-                        touch.normal * -touch.liquid.pressure_at(self.centre + touch.arm, self.gravity),
+                        touch.normal * -touch.pressing.pressure_at(self.centre + touch.arm, self.gravity),
                     );
                 }
             }

@@ -45,6 +45,8 @@ pub(super) struct Touch {
     pub(super) open: Option<Open>,
     /// The open cell that speaks for the edge: its own, or the nearest along the outline.
     pub(super) liquid: Open,
+    /// The same for pressure: the liquid that the edge displaces. Any other could do work on the body.
+    pub(super) pressing: Open,
     pub(super) current: Vec2,
     /// The pressure of grains that rest on it.
     pub(super) burden: f32,
@@ -61,6 +63,11 @@ impl Surroundings<'_> {
     /// The cell at a point, unless it is solid or under a body. `pull` is gravity's larger component.
     #[inline]
     pub(super) fn open(&self, point: Vec2, pull: f32) -> Option<Open> {
+        self.beside_body(point, pull, 0.75)
+    }
+
+    #[inline]
+    fn beside_body(&self, point: Vec2, pull: f32, most_cover: f32) -> Option<Open> {
         let place = cell_at(point);
         let air = Open { centre: centre_of(place), ..Open::default() };
         let Some((chunk, index)) = self.grid.find(place) else {
@@ -68,7 +75,7 @@ impl Surroundings<'_> {
         };
         let (cells, cover) = (chunk.cells(), chunk.covered(index));
         let (phase, fill) = (cells.phase_at(index), cells.fill[index]);
-        if phase.is_solid() || cover > MOST_COVERED {
+        if phase.is_solid() || cover > most_cover {
             return None;
         }
         if phase == Phase::Air {
@@ -110,17 +117,23 @@ impl Surroundings<'_> {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
-            // The gap that a sinking body leaves under its load is no way out to the air.
-            // The liquid that the edge displaces is that which presses on it. Any other could do work on the body.
-            let open = self
-                .open(centre + arm + normal * 0.05, pull)
-                .or_else(|| self.open(outside, pull))
-                .filter(|open| particle.is_none() || open.wet > 0.5);
             let resting = particle.filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0);
+            // The gap that a sinking body leaves under its load is no way out, and does not feel what lies above.
+            let is_free = |open: &Open| particle.is_none() || (open.wet > 0.5 && resting.is_none());
+            let open = self.open(outside, pull).filter(is_free);
             let liquid = open.unwrap_or_default();
+            let displaced = open.and_then(|_| self.beside_body(centre + arm + normal * 0.05, pull, MOST_COVERED));
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
             let current = if liquid.wet > 0.0 { flow().unwrap_or_default() } else { Vec2::ZERO };
-            Touch { arm, normal, open, liquid, current, burden: resting.map_or(0.0, |cell| cell.pressure) }
+            Touch {
+                arm,
+                normal,
+                open,
+                liquid,
+                pressing: displaced.unwrap_or(liquid),
+                current,
+                burden: resting.map_or(0.0, |cell| cell.pressure),
+            }
         }));
         body.form.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
     }
@@ -134,8 +147,9 @@ fn seep(touches: &mut [Touch]) {
         let wrap = |nth: usize| if nth < count { nth } else { nth - count };
         if touches[wrap(nth)].open.is_some() {
             for shut in last_open + 1..nth {
-                touches[wrap(shut)].liquid =
-                    touches[wrap(if shut - last_open <= nth - shut { last_open } else { nth })].liquid;
+                let Touch { liquid, pressing, .. } =
+                    touches[wrap(if shut - last_open <= nth - shut { last_open } else { nth })];
+                (touches[wrap(shut)].liquid, touches[wrap(shut)].pressing) = (liquid, pressing);
             }
             last_open = nth;
         }

@@ -40,9 +40,7 @@ fn dense_matter_sinks_and_light_matter_floats() {
     for (material, sinks) in [(M::METAL, true), (M::SAND, true), (M::WOOD, false), (M::LEAF, false)] {
         for top in [8, 45, 71] {
             let mut world = world([60, 80], &[(M::WATER, [1, 30, 58, 49]), (material, [25, top, 10, 8])]);
-            // A heap of floating leaves can jostle for much longer.
-            let sleeps = world.sleeps_within(if material == M::LEAF { 4000 } else { 12_000 });
-            assert!(sleeps || material == M::LEAF, "{material:?} from {top} still moves");
+            assert!(world.sleeps_within(12_000), "{material:?} from {top} still moves");
             let depth = world.centre(material)[1];
             assert!(
                 if sinks { depth > 72.0 } else { (24.0..33.0).contains(&depth) },
