@@ -3,7 +3,7 @@
 //! A cell's motion byte holds the state in its two low bits, and above them the steps left until it recovers.
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::settings::Settings;
+use crate::settings::{Settings, pass_length};
 
 /// The mean difference from the neighbours' velocities at which coherence is zero.
 const CHAOS: f32 = 0.5;
@@ -93,5 +93,6 @@ pub(crate) fn advance<L: Lanes>(byte: Real<L>, signs: &Signs<L>, settings: &Sett
     let tolerated = (1.0 - signs.coherence_threshold) * was_turbulent.select(0.5 * CHAOS, CHAOS);
     let upset = signs.strain.gt(tolerated) | (was_falling & signs.supported);
     let recovering = was_turbulent & timer.gt(0.0);
-    (upset | recovering).select(upset.select(signs.recovery_time, timer - 1.0) * 4.0 + TURBULENT, orderly)
+    (upset | recovering)
+        .select(upset.select(signs.recovery_time, (timer - pass_length(settings)).max(0.0)) * 4.0 + TURBULENT, orderly)
 }

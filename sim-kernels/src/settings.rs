@@ -5,7 +5,9 @@ use crate::lanes::{Lanes, Pair};
 crate::tunable! {
     /// The strengths and switches of the matter model. A strength of 0 turns its mechanism off.
     pub struct Settings {} {
-        /// The greatest speed, in cells a step. Below 1, so that nothing skips a cell.
+        /// The steps that one pass over the cells and bodies covers. All units keep their meaning.
+        stride: u32 = 1, [1, 2];
+        /// The greatest speed, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.
         damping_speed: f32 = 0.5, [0, 1];
@@ -68,17 +70,38 @@ crate::tunable! {
     }
 }
 
+/// The furthest that matter moves in a pass.
+const LONGEST_MOVE: f32 = 0.9;
+
+/// The steps in a pass.
+#[inline(always)]
+pub fn pass_length(settings: &Settings) -> f32 {
+    settings.stride as f32
+}
+
+/// The greatest speed that the cap and the stride allow.
+#[inline(always)]
+pub fn top_speed(settings: &Settings) -> f32 {
+    settings.speed_cap.min(LONGEST_MOVE / pass_length(settings))
+}
+
 impl Settings {
+    /// The share that is lost in a pass of what loses `share` in each step.
+    #[inline(always)]
+    pub(crate) fn over_pass(&self, share: f32) -> f32 {
+        if self.stride == 1 { share } else { share * (2.0 - share) }
+    }
+
     /// Applies the speed cap, and the damping that eases fast matter towards it.
     #[inline(always)]
     pub(crate) fn restrain<L: Lanes>(&self, velocity: Pair<L>) -> Pair<L> {
-        let threshold = self.damping_speed.min(self.speed_cap);
+        let threshold = self.damping_speed.min(top_speed(self));
         // The span is never below the length, so this skips only what would not change.
         if !velocity.span().gt(0.99 * threshold).any() {
             return velocity;
         }
         let speed = velocity.length();
-        let damping = speed.gt(self.damping_speed).select(1.0 - self.speed_damping, 1.0);
-        velocity * ((self.speed_cap / speed.max(1e-6)).min(1.0) * damping)
+        let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
+        velocity * ((top_speed(self) / speed.max(1e-6)).min(1.0) * damping)
     }
 }

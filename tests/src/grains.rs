@@ -11,13 +11,24 @@ pub const PILE_CENTRE: f32 = 70.5;
 
 /// Pours 900 grains from one point. With `friction`, that is the static friction, and the kinetic two thirds of it.
 pub fn pile(material: MaterialId, friction: Option<f32>, seed: u64) -> World {
-    let mut world = world([141, 60], &[]);
-    world.set_seed(seed);
+    let mut world = yard(seed);
     if let Some(friction) = friction {
         world.derive("sand", SAND, |sand| {
             (sand.static_friction, sand.kinetic_friction) = (friction, friction * 2.0 / 3.0)
         });
     }
+    pour(world, material)
+}
+
+/// The empty world of a [`pile`].
+pub fn yard(seed: u64) -> World {
+    let mut world = world([141, 60], &[]);
+    world.set_seed(seed);
+    world
+}
+
+/// Pours a [`pile`] into a [`yard`].
+pub fn pour(mut world: World, material: MaterialId) -> World {
     world.add_emitter(Emitter::source(material, Shape::rect(70, 4, 1, 1), 0.125).until(7200)).expect("a legal source");
     world.run(7200).sleeps_within(4000);
     world

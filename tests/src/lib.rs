@@ -6,5 +6,5 @@ pub mod liquid;
 mod probe;
 mod stir;
 
-pub use probe::{GRAVITY, Probe, may_sleep, world};
+pub use probe::{GRAVITY, Probe, may_sleep, prepare, world};
 pub use stir::{Chance, churn};

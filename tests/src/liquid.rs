@@ -25,7 +25,12 @@ pub fn dam(width: i32, phase: Phase) -> World {
 
 /// The front of [`dam`] at each time of [`MARTIN_AND_MOYCE`], in column widths.
 pub fn dam_fronts(width: i32, phase: Phase) -> [f32; 5] {
-    let mut world = dam(width, phase);
+    fronts_of(dam(width, phase))
+}
+
+/// The same for a [`dam`] that has been tuned.
+pub fn fronts_of(mut world: World) -> [f32; 5] {
+    let width = world.size()[0] as i32 / 6;
     MARTIN_AND_MOYCE.map(|[time, _]| {
         let steps = ((time - GATE_DELAY) / (2.0 * GRAVITY / width as f32).sqrt()).round() as u32;
         world.run(steps - world.steps() as u32);

@@ -14,10 +14,20 @@ pub fn may_sleep() -> bool {
     std::env::var_os("SILTWATER_TEST_SLEEP").is_none_or(|value| value != "off")
 }
 
+/// Sets a world up as the environment asks: see [`may_sleep`]. `SILTWATER_TEST_PRESET` names a preset.
+pub fn prepare(world: &mut World) {
+    if let Ok(preset) = std::env::var("SILTWATER_TEST_PRESET") {
+        world.use_preset(&preset).expect("a known preset");
+    }
+    if !may_sleep() {
+        world.set("sleep", 0.0).expect("a known setting");
+    }
+}
+
 /// A world with these rectangles painted in order. Each is x, y, width and height.
 pub fn world(size: [u32; 2], fills: &[(MaterialId, [i32; 4])]) -> World {
     let mut world = World::new(size).expect("a legal size");
-    world.set("sleep", f64::from(may_sleep())).expect("a known setting");
+    prepare(&mut world);
     fills.iter().for_each(|&(material, area)| world.fill(material, area));
     world
 }

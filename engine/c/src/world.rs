@@ -78,6 +78,12 @@ pub unsafe extern "C" fn silt_set(world: *mut SiltWorld, name: *const c_char, va
     guard! { borrow_mut(world)?.world.set(text(name)?, value)?; }
 }
 
+/// Turns on what a preset stands for. There is one, "game". Settings made afterwards override it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_use_preset(world: *mut SiltWorld, name: *const c_char) -> bool {
+    guard! { borrow_mut(world)?.world.use_preset(text(name)?)?; }
+}
+
 /// Takes one step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_step(world: *mut SiltWorld) -> bool {

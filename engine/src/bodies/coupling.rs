@@ -18,7 +18,7 @@ const DRAG: [f32; 2] = [0.25, 2.0];
 const STEADYING: f32 = 0.1;
 const FORGETTING: f32 = 0.15;
 
-/// How many steps ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
+/// How many passes ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
 /// move, and that lag would feed the sound of a pool until the body never stopped trembling.
 const LEAD: f32 = 0.6;
 
@@ -167,14 +167,15 @@ impl<'a> Reading<'a> {
         if !turns {
             drag.torque = -hold_turn * body.pose.spin;
         }
+        let pass = self.world.pass;
         // Counting the drag as mass too makes it implicit, so that it never overshoots.
         let (mass, inertia, back) = (body.mass(), body.inertia(), Vec2::new(self.rotation.x, -self.rotation.y));
-        let eased = |force: Vec2| self.rotation.rotate(back.rotate(force) * mass / (skin + mass + hold));
-        let eased_turn = inertia / (inertia + skin_turn + hold_turn);
+        let eased = |force: Vec2| self.rotation.rotate(back.rotate(force) * mass / (skin + mass + hold * pass));
+        let eased_turn = inertia / (inertia + skin_turn + hold_turn * pass);
         let [recent_x, recent_y, recent_spin] = body.recent_motion;
         let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
-        drag.force += self.rotation.rotate(jolt * skin * STEADYING);
-        drag.torque += (recent_spin - body.pose.spin) * skin_turn * STEADYING;
+        drag.force += self.rotation.rotate(jolt * skin * (STEADYING / pass));
+        drag.torque += (recent_spin - body.pose.spin) * skin_turn * (STEADYING / pass);
         if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
             push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
         }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, SIDE};
+use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
 
 use super::{Bodies, Placed, Pose};
@@ -96,7 +97,7 @@ impl Stamp {
 
 impl Stamps {
     /// Lists the chunks under the bodies that have moved, with every body over them.
-    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, sleep_speed: f32) {
+    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, least_travel: f32) {
         self.stale.clear();
         self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
         self.stirred.clone_from(&self.stale);
@@ -105,7 +106,7 @@ impl Stamps {
             self.stale.extend(
                 body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
             );
-            if body.travel() > sleep_speed {
+            if body.travel() > least_travel {
                 self.stirred.extend(&self.stale[first..]);
             }
         }
@@ -177,7 +178,7 @@ impl World {
         let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
         let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
         let zone = timers.zone(Stage::Cover);
-        work.plan(grid, bodies, self.state.settings.sleep_speed);
+        work.plan(grid, bodies, self.state.settings.sleep_speed * pass_length(&self.state.settings));
         let (stamps, overlaps) = (&mut work.stamps[..work.stale.len()], &work.overlaps);
         for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
             stamp.overlaps =

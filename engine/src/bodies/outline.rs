@@ -22,6 +22,8 @@ pub(crate) struct Surroundings<'a> {
     pub(crate) materials: &'a [Material],
     pub(crate) gravity: &'a Gravity,
     pub(crate) settings: &'a BuoyancySettings,
+    /// The steps until it reads it again.
+    pub(crate) pass: f32,
 }
 
 /// An open cell: air, or liquid.

@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 use rapier2d::prelude as rapier;
 use rapier2d::prelude::{ColliderBuilder, CollisionEvent, RigidBodyBuilder, RigidBodyHandle, SharedShape};
 use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::settings::{pass_length, top_speed};
 
 use super::form::Form;
 use super::terrain::Terrain;
@@ -132,6 +133,7 @@ impl Physics {
             }
         }
         let contacts = Contacts::default();
+        self.world.integration_parameters.dt = pass_length(settings) / RATE;
         self.world.step_with_events(&(), &contacts);
         for (kind, [a, b]) in contacts.0.into_inner() {
             report(Event { body: a.or(b), other: a.and(b), ..Event::after(0, kind) });
@@ -167,14 +169,15 @@ impl Physics {
         if body.resting_under.is_some() && !wakes {
             return;
         }
-        let (velocity, most_spin) = (Vec2::from(body.pose.velocity), settings.speed_cap / body.form.radius);
-        let change = (velocity + Vec2::new(x, y)).clamp_length_max(settings.speed_cap) - velocity;
-        let turn = (body.pose.spin + turn).clamp(-most_spin, most_spin) - body.pose.spin;
+        let (velocity, most_spin) = (Vec2::from(body.pose.velocity), top_speed(settings) / body.form.radius);
+        let pass = pass_length(settings);
+        let change = (velocity + Vec2::new(x, y) * pass).clamp_length_max(top_speed(settings)) - velocity;
+        let turn = (body.pose.spin + turn * pass).clamp(-most_spin, most_spin) - body.pose.spin;
         let twin = &mut self.world.bodies[self.handles[body.id.index as usize]];
         twin.reset_forces(false);
         twin.reset_torques(false);
-        twin.add_force(change * (body.mass() * RATE * RATE), false);
-        twin.add_torque(turn * body.inertia() * RATE * RATE, false);
+        twin.add_force(change * (body.mass() * RATE * RATE / pass), false);
+        twin.add_torque(turn * body.inertia() * RATE * RATE / pass, false);
         // A floater and its pool sleep together. Were it to stop first, that would make new waves.
         let floats = body.state.wet_outline > 0.0
             && Vec2::new(x, y).length() < AFLOAT * gravity.at(body.pose.position.into()).length();

@@ -9,6 +9,7 @@ use super::outline::Surroundings;
 use super::{Control, Pose, coupling};
 use crate::world::State;
 use crate::{Event, EventKind, World};
+use siltwater_kernels::settings::pass_length;
 
 /// The bodies in one job.
 const BATCH: usize = 32;
@@ -25,6 +26,7 @@ impl State {
             materials: &self.materials.table,
             gravity: &self.gravity,
             settings: &self.bodies.settings,
+            pass: pass_length(&self.settings),
         }
     }
 }
@@ -39,7 +41,13 @@ impl World {
         let _zone = self.machinery.timers.zone(Stage::Bodies);
         let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
         bodies.physics.step(&mut bodies.slots, grid, gravity, settings, &mut report);
-        for body in bodies.slots.iter_mut().flatten().filter(|body| body.traits.control == Control::Kinematic) {
+    }
+
+    /// In every step, whatever the stride.
+    pub(crate) fn move_kinematic_bodies(&mut self) {
+        for body in
+            self.state.bodies.slots.iter_mut().flatten().filter(|body| body.traits.control == Control::Kinematic)
+        {
             let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity))
                 .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));
             body.pose =

@@ -1,12 +1,14 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
+use std::collections::VecDeque;
+
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
 use siltwater_kernels::gravity::Down;
-use siltwater_kernels::liquid::{MOST_PRELOAD, STIFFNESS};
+use siltwater_kernels::liquid::MOST_PRELOAD;
 use siltwater_kernels::motion::FRESH;
 
-use crate::shape::centre_of;
+use crate::shape::{centre_of, sides_of};
 use crate::world::State;
 
 /// A run of fresh cells along gravity, all liquid or all particles.
@@ -26,13 +28,14 @@ impl Run {
 
 impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
-        let (chunks, mut roofed) = (self.grid.fresh_chunks(), Vec::new());
+        let (chunks, mut roofed, mut borne) = (self.grid.fresh_chunks(), Vec::new(), VecDeque::new());
         for run in self.fresh_runs(&chunks) {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
             if !self.grid.cell(run.top).phase().flows() {
                 if floor.phase() == Phase::Fixed || floor.is_supported() {
                     self.stack(run);
+                    borne.extend((0..run.length).map(|depth| run.at(depth)));
                 }
             } else if floor.fill > 0.0 || is_covered(run.length) {
                 match above.phase() {
@@ -43,6 +46,7 @@ impl State {
             }
         }
         self.preload_from_beside(roofed);
+        self.bond_overhangs(borne);
         self.grid.dry_paint();
     }
 
@@ -98,6 +102,24 @@ impl State {
         }
     }
 
+    /// Passes support on through rigid matter. Left to spread by itself, it would reach the end of a beam too late.
+    fn bond_overhangs(&mut self, mut borne: VecDeque<[i32; 2]>) {
+        while let Some(place) = borne.pop_front() {
+            let cell = self.grid.cell(place);
+            if !cell.phase().is_rigid() || cell.contact < 2 * contact::SUPPORT {
+                continue;
+            }
+            for side in sides_of(place) {
+                let other = self.grid.cell(side);
+                if other.motion == FRESH && other.material == cell.material {
+                    self.grid
+                        .adjust(side, |other| (other.contact, other.motion) = (cell.contact - contact::SUPPORT, 0));
+                    borne.push_back(side);
+                }
+            }
+        }
+    }
+
     /// Gives liquid the pressure of its depth, from that on top of the run.
     fn preload(&mut self, run: Run, on_top: f32) {
         let (mut pressure, mut first_weight) = (on_top, None);
@@ -111,8 +133,7 @@ impl State {
                 // The step adds half a cell's weight to what it reports, but does not push with it.
                 let reference = *first_weight.get_or_insert(density * gravity);
                 let preload = pressure + 0.5 * (density * gravity - reference);
-                cell.stress[PRELOAD] =
-                    if height > 0.99 { preload.clamp(0.0, MOST_PRELOAD * STIFFNESS * density) } else { 0.0 };
+                cell.stress[PRELOAD] = if height > 0.99 { preload.clamp(0.0, MOST_PRELOAD * density) } else { 0.0 };
                 (cell.pressure, cell.motion) = (cell.stress[PRELOAD] + 0.5 * weight, 0);
                 cell.com = run.down.map(|step| 0.5 * (1.0 - height) * step as f32);
                 pressure += weight;

@@ -8,6 +8,7 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::random::Dice;
+use siltwater_kernels::settings::top_speed;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::shape::centre_of;
@@ -152,7 +153,7 @@ impl State {
             Phase::Fixed => Cell { fill: 1.0, ..cell },
             _ => Cell {
                 fill,
-                velocity: Vec2::from(velocity).clamp_length_max(self.settings.speed_cap).into(),
+                velocity: Vec2::from(velocity).clamp_length_max(top_speed(&self.settings)).into(),
                 shade: Dice::new(self.seed, self.steps).at(place).bits() as u8,
                 ..cell
             },
@@ -186,7 +187,7 @@ impl State {
             let cell = self.grid.cell(place);
             if cell.fill > 0.0 && cell.phase().is_movable() {
                 let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
-                let velocity = (Vec2::from(cell.velocity) + change).clamp_length_max(self.settings.speed_cap);
+                let velocity = (Vec2::from(cell.velocity) + change).clamp_length_max(top_speed(&self.settings));
                 self.grid.adjust(place, |cell| cell.velocity = velocity.into());
             }
         }

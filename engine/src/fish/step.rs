@@ -63,7 +63,7 @@ impl Habitat for Grid {
     #[inline(always)]
     fn current(&self, point: Vec2) -> Vec2 {
         self.find(cell_at(point))
-            .filter(|(chunk, _)| chunk.activity().running)
+            .filter(|(chunk, _)| chunk.activity().considered)
             .map_or(Vec2::ZERO, |(chunk, index)| chunk.cells().velocity.each_ref().map(|plane| plane[index]).into())
     }
 }

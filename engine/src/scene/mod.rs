@@ -88,6 +88,7 @@ impl Scene {
         })?;
         top.allow(&[
             "version",
+            "preset",
             "size",
             "seed",
             "steps",
@@ -106,6 +107,7 @@ impl Scene {
             "level",
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
+        top.optional("preset", |entry| world.use_preset(entry.text()?))?;
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;

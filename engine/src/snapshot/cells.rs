@@ -134,11 +134,7 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
     };
     let settled_pressure = Some(record.settled_pressure).filter(|&pressure| pressure != MOVING);
     let records::Chunk { patience, considered, terrain_changed, fresh, .. } = *record;
-    grid.insert(
-        id,
-        layer,
-        cover,
-        Activity { patience, settled_pressure, considered, running: false, terrain_changed, fresh },
-    );
+    let running = considered && layer.summary.has_movable();
+    grid.insert(id, layer, cover, Activity { patience, settled_pressure, considered, running, terrain_changed, fresh });
     Ok(())
 }

@@ -25,7 +25,7 @@ pub struct StepStats {
     pub elapsed: Duration,
     /// The time in each stage, summed over all threads.
     pub stages: StageTimes,
-    /// The chunks that ran.
+    /// The chunks that ran. With a stride of 2, this and the next are those of the pass that covers the step.
     pub awake_chunks: usize,
     /// The world's cells in those chunks.
     pub awake_cells: usize,
@@ -47,9 +47,13 @@ impl World {
         state.apply_standing_edits();
         drop(zone);
 
-        self.cover_cells();
-        let moves = self.step_cells();
-        self.step_bodies();
+        let mut moves = 0;
+        if state.steps.is_multiple_of(state.settings.stride.into()) {
+            self.cover_cells();
+            moves = self.step_cells();
+            self.step_bodies();
+        }
+        self.move_kinematic_bodies();
         self.step_fish();
         self.state.steps += 1;
 

@@ -5,9 +5,9 @@ use std::sync::Weak;
 use super::{Activity, ChunkId, Grid};
 use crate::Rect;
 
-/// The quiet steps before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
+/// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
 pub(crate) const PATIENCE: u32 = 240;
-/// The steps for which a chunk runs on after a body in it has moved too slowly to wake it.
+/// The passes for which a chunk runs on after a body in it has moved too slowly to wake it.
 pub(super) const LINGERING: u32 = 4;
 
 impl Grid {
@@ -18,9 +18,9 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn keep_running(&mut self, id: ChunkId, steps: u32) {
+    pub(super) fn keep_running(&mut self, id: ChunkId, passes: u32) {
         let patience = &mut self.allocate(id).activity.patience;
-        if std::mem::replace(patience, steps.max(*patience)) == 0 {
+        if std::mem::replace(patience, passes.max(*patience)) == 0 {
             self.restless.push(id);
         }
     }
@@ -69,8 +69,10 @@ impl Grid {
         let listed = |is_listed: fn(&Activity) -> bool| {
             self.allocated_chunks().filter(|(_, chunk)| is_listed(&chunk.activity)).map(|(id, _)| id).collect()
         };
+        let running = listed(|of| of.running);
         (self.restless, self.considered, self.fresh) =
             (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
+        self.running = running;
         self.changed.fill(true);
     }
 
@@ -141,7 +143,7 @@ impl Grid {
         }
     }
 
-    /// Makes the step's results the present, and counts down the patience of the chunks that are not astir.
+    /// Makes the results of a pass the present, and counts down the patience of the chunks that are not astir.
     ///
     /// One in which nothing moves is still astir if it `drifts`, given its area, and its mean pressure now and when it
     /// was last astir.

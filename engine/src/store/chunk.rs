@@ -24,7 +24,7 @@ pub(crate) struct Chunk {
 /// What the store remembers of a chunk from step to step.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Activity {
-    /// The quiet steps left until it sleeps.
+    /// The quiet passes left until it sleeps.
     pub(crate) patience: u32,
     /// Its mean pressure when it was last astir, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,

@@ -94,7 +94,7 @@ impl<L: Lanes> Batch<'_, L> {
         still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))
     }
 
-    /// The acceleration by the liquid around.
+    /// What the liquid around adds to the velocity in a pass.
     #[inline(always)]
     pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>, sheltered: Mask<L>) -> Pair<L> {
         let (mut mass, mut momentum) = (Real::splat(0.0), Pair::splat([0.0; 2]));
@@ -128,7 +128,7 @@ impl<L: Lanes> Batch<'_, L> {
         let slip = flow - velocity;
         let density =
             immersion.density.gt(0.0).select(immersion.density, mass * if self.is_rigid() { 0.0 } else { 0.125 });
-        let ratio = density * (self.settings.liquid_drag / self.material.density);
+        let ratio = density * (self.settings.liquid_drag / self.material.density * self.pass());
         let drag = slip
             * (ratio
                 * (slip.length() * FORM_DRAG
@@ -140,8 +140,9 @@ impl<L: Lanes> Batch<'_, L> {
         }
         // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
         let (over, under) = (self.stream(-1), self.stream(1));
-        let lift =
-            (ratio * (over.dot(over) - under.dot(under)) * SCOUR).clamp(0.0, 0.1).keep(!(sheltered & is_calm(over)));
+        let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR)
+            .clamp(0.0, 0.1 * self.pass())
+            .keep(!(sheltered & is_calm(over)));
         drag + self.down.join(Real::splat(0.0), -lift)
     }
 }

@@ -51,7 +51,7 @@ struct Stance<L: Lanes> {
     sheltered: Mask<L>,
 }
 
-/// Every acceleration but gravity's.
+/// What all forces but gravity add to the velocity in a pass.
 struct Forces<L> {
     push: Local<L>,
     /// How hard adhesion presses it to a wall beside it.
@@ -119,7 +119,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn forces(&self, stance: &Stance<L>) -> Forces<L> {
         let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
-        let (mut force, velocity) = (self.pressure_push(), self.global(stance.velocity));
+        let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(stance.velocity));
         let clings = if settings.motion_coherence {
             (held & !stance.column.floats) | motion::is_turbulent(stance.motion)
         } else {
@@ -128,16 +128,16 @@ impl<L: Lanes> Batch<'_, L> {
         // Inside a heap at rest the pulls of cohesion cancel.
         let clings = clings & (exposed | velocity.span().gt(0.0));
         if !self.is_rigid() && (clings & self.lanes).any() {
-            force = force + self.cohesion(self.global(stance.com)).keep(clings);
+            force = force + self.cohesion(self.global(stance.com)).keep(clings) * self.pass();
         }
         let mut grip = Real::splat(0.0);
         if ((exposed | wet) & self.lanes).any() {
             // Liquid is not pulled back, so to pull at it would drive a floater along.
-            let adhesion = self.adhesion().keep(!wet & !stance.column.floats);
+            let adhesion = self.adhesion().keep(!wet & !stance.column.floats) * self.pass();
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
             force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered);
         }
-        let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
+        let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density * self.pass();
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
         Forces { push: self.local(force), grip }
     }
@@ -146,7 +146,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn descend(&self, stance: &Stance<L>, forces: &Forces<L>) -> Descent<L> {
         let (Stance { column, held, .. }, below, rigid) = (stance, self.below, Mask::splat(self.is_rigid()));
-        let pull = stance.gravity.down * column.weight + forces.push.down;
+        let pull = stance.gravity.down * self.pass() * column.weight + forces.push.down;
         let mut fall = stance.velocity.down + pull;
         let afloat = column.floats | (*held & column.weight.le(0.0));
         let supported = *held & (afloat | fall.ge(0.0) | (!column.touches & rigid));
@@ -170,7 +170,7 @@ impl<L: Lanes> Batch<'_, L> {
     fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
         let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
         let (side, mut fall) = (stance.velocity.side, descent.speed);
-        let free = side + gravity.side * column.weight.keep(!column.floats) + forces.push.side;
+        let free = side + gravity.side * self.pass() * column.weight.keep(!column.floats) + forces.push.side;
         if !(supported & self.lanes).any() {
             return Local { side: free, down: fall };
         }
@@ -207,8 +207,8 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn travel(&self, stance: &Stance<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
         let (com, on_ground, fall) = (stance.com, stance.column.on_ground, velocity.down);
-        let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall).ge(SEATED) & !descent.supported;
-        let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall));
+        let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall * self.pass()).ge(SEATED) & !descent.supported;
+        let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall * self.pass()));
         if arrives.any() {
             let mut ids = [0; BLOCK];
             self.p.material.get::<L>(self.below).store_bytes(&mut ids);
@@ -218,7 +218,10 @@ impl<L: Lanes> Batch<'_, L> {
             bounces = arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet;
         }
         Path {
-            com: Local { side: advance(com.side, velocity.side), down: on_ground.select(down.min(0.5), down) },
+            com: Local {
+                side: advance(com.side, velocity.side * self.pass()),
+                down: on_ground.select(down.min(0.5), down),
+            },
             velocity: Local { down: bounces.select(-rebound, fall), ..velocity },
             bounces,
             landing: bounces.select(fall, descent.landing),
@@ -261,8 +264,8 @@ impl<L: Lanes> Batch<'_, L> {
 
 /// Moves a centre of mass. It lies outside the cell only while it is on its way out.
 #[inline(always)]
-fn advance<L: Lanes>(com: Real<L>, speed: Real<L>) -> Real<L> {
-    (com + speed).clamp(speed.lt(0.0).select(-MOST_OVERSHOOT, -0.5), speed.gt(0.0).select(MOST_OVERSHOOT, 0.5))
+fn advance<L: Lanes>(com: Real<L>, way: Real<L>) -> Real<L> {
+    (com + way).clamp(way.lt(0.0).select(-MOST_OVERSHOOT, -0.5), way.gt(0.0).select(MOST_OVERSHOOT, 0.5))
 }
 
 /// The velocity, once viscosity has shared it with its own kind, and its mean difference from theirs.
@@ -272,7 +275,7 @@ fn shared_velocity<L: Lanes>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
     let (left, right) = (difference(batch, at.behind(0), own), difference(batch, at.ahead(0), own));
     let (above, below) = (difference(batch, at.behind(1), own), difference(batch, at.ahead(1), own));
     let strain = ((left.span() + right.span()) + (above.span() + below.span())) * 0.25;
-    let shear = (batch.material.viscosity * batch.settings.viscosity * SHEAR).min(MOST_SHEAR);
+    let shear = (batch.material.viscosity * batch.settings.viscosity * SHEAR * batch.pass()).min(MOST_SHEAR);
     if !batch.is_rigid() {
         let side = batch.down.split((left + right) + (above + below)).0;
         return (own + batch.down.join(side, Real::splat(0.0)) * shear, strain);

@@ -23,7 +23,7 @@ use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::{Material, Tables};
-use crate::settings::Settings;
+use crate::settings::{Settings, pass_length};
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
 pub(crate) use immersion::CALM_CURRENT;
@@ -109,6 +109,12 @@ struct Batch<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Batch<'_, L> {
+    /// The steps in a pass.
+    #[inline(always)]
+    fn pass(&self) -> f32 {
+        pass_length(self.settings)
+    }
+
     #[inline(always)]
     fn is_rigid(&self) -> bool {
         self.material.phase == Phase::Rigid

@@ -77,8 +77,10 @@ impl<L: Lanes> Batch<'_, L> {
         let resting = p.phases::<L>(above).is_particle_liquid() & p.contact.get::<L>(above).gt(0.0);
         let weight = (p.density.get::<L>(above) * p.fill.get(above) * self.gravity(self.at).1).keep(resting);
         let landing = speed * speed * p.fill.get(self.at) * impact_pressure(self.material, self.settings);
-        let sum = p.impact.get::<L>(self.at) + weight * (INJECTION * self.settings.hydrostatic_strength) + landing;
-        let left = sum * (1.0 - self.settings.pressure_decay);
+        let sum = p.impact.get::<L>(self.at)
+            + weight * (INJECTION * self.pass() * self.settings.hydrostatic_strength)
+            + landing;
+        let left = sum * (1.0 - self.settings.over_pass(self.settings.pressure_decay));
         left.min(RANGE[1]).keep(left.gt(RANGE[0]))
     }
 }

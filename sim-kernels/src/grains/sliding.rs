@@ -42,9 +42,9 @@ const LEAST_ROLL: f32 = 0.4;
 pub(super) struct Footing<L: Lanes> {
     /// The speed to the side, over the support.
     pub(super) speed: Real<L>,
-    /// The support's impulse in this step.
+    /// The support's impulse in this pass.
     pub(super) impulse: Real<L>,
-    /// Every other acceleration to the side.
+    /// What all other forces add to the speed.
     pub(super) push: Real<L>,
     pub(super) pressure: Real<L>,
     /// The share of its viscosity that it shows.
@@ -142,9 +142,9 @@ impl<L: Lanes> Batch<'_, L> {
         let viscosity =
             self.p.fill.get::<L>(self.at) * footing.viscous * (self.material.viscosity * self.settings.viscosity);
         let next = if self.is_fluid() {
-            (speed + drive) / (1.0 + viscosity)
+            (speed + drive) / (1.0 + viscosity * self.pass())
         } else {
-            let drive = drive - self.material.cohesion * self.settings.cohesion * BOND;
+            let drive = drive - self.material.cohesion * self.settings.cohesion * BOND * self.pass();
             speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
         };
         (heading * next.max(0.0)).flush()

@@ -1,7 +1,6 @@
 //! The faces between cells: how fast they start, what drives them, and how much of each the liquid wets.
 
 use super::Window;
-use super::pressure::DT;
 use super::properties::Property;
 use crate::cell::CEILING;
 use crate::lanes::{Lanes, Real};
@@ -42,12 +41,12 @@ fn open_along<L: Lanes>(p: &mut Window, at: At, axis: usize) {
     // A wall that runs along both cells narrows their face. One that ends within either does not.
     let clear = 1.0 - p.cover::<L>(at).min(p.cover(next));
     let drive = p.gravity.across::<L>(at, axis) - rise;
-    let forward = (aperture(p, at, axis, 1.0, speed.abs()) * clear).keep(open & there.le(CEILING));
-    let backward = (aperture(p, next, axis, -1.0, speed.abs()) * clear).keep(open & here.le(CEILING));
+    let forward = (aperture(p, at, axis, 1.0, speed.abs() * p.pace.pass) * clear).keep(open & there.le(CEILING));
+    let backward = (aperture(p, next, axis, -1.0, speed.abs() * p.pace.pass) * clear).keep(open & here.le(CEILING));
     p.speed.0[axis].set(at, speed.keep(open));
-    p.drive.0[axis].set(at, (drive * DT).keep(open));
+    p.planes.drive.0[axis].set(at, (drive * p.pace.substep).keep(open));
     if p.properties.is_mixed() {
-        p.mobility.0[axis].set(at, ((2.0 * DT) / density).keep(open));
+        p.planes.mobility.0[axis].set(at, ((2.0 * p.pace.substep) / density).keep(open));
     }
     p.forward.0[axis].set(at, forward);
     p.backward.0[axis].set(at, backward);
@@ -59,15 +58,15 @@ pub(super) fn gap<L: Lanes>(p: &Window, at: At, axis: usize, side: f32) -> Real<
     0.5 - p.com.0[axis].get::<L>(at) * side - p.size.0[axis].get::<L>(at) * 0.5
 }
 
-/// The share of a face that the cell's liquid fills as it crosses during this step.
+/// The share of a face that the cell's liquid fills as it moves by `reach` during this pass.
 #[inline(always)]
-fn aperture<L: Lanes>(p: &Window, at: At, axis: usize, side: f32, speed: Real<L>) -> Real<L> {
-    let per_reach = 1.0 / speed.max(LEAST_REACH);
+fn aperture<L: Lanes>(p: &Window, at: At, axis: usize, side: f32, reach: Real<L>) -> Real<L> {
+    let per_reach = 1.0 / reach.max(LEAST_REACH);
     let (along, across) = (p.size.0[axis].get::<L>(at), p.size.0[1 - axis].get::<L>(at));
     let arriving = (1.0 - gap::<L>(p, at, axis, side).max(0.0) * per_reach).clamp(0.0, (along * per_reach).min(1.0));
     let opening = p.wet.get::<L>(at).ge(1.0).select(1.0, across * arriving);
     // Resting liquid fills its cell before it rises out of it. A free lift, however small, keeps ripples going.
     let gravity = p.gravity.get::<L>(at);
     let rises = p.supported.get::<L>(at).gt(0.0) & (gravity.0[axis] * -side).ge(gravity.major());
-    opening * (1.0 + p.excess.get::<L>(at).min(0.0).keep(rises) / (speed + BRIMMING)).max(0.0)
+    opening * (1.0 + p.excess.get::<L>(at).min(0.0).keep(rises) / (reach + BRIMMING)).max(0.0)
 }

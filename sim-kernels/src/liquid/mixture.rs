@@ -12,8 +12,10 @@ use crate::lanes::{Lanes, Real};
 use crate::material::MaterialSet;
 use crate::window::{At, Neighbourhood, Plane, Source, total};
 
-/// The share of two misplaced liquids that trades places in a step. Above 0.25 four faces could overdraw a cell.
+/// The share of two misplaced liquids that trades places in a step.
 const SEPARATION: f32 = 0.1;
+/// The most in a pass. Above 0.25 four faces could overdraw a cell.
+const MOST_SEPARATION: f32 = 0.24;
 /// Liquids whose densities differ by less than this share part more slowly.
 const FULL_CONTRAST: f32 = 0.1;
 
@@ -102,7 +104,7 @@ pub(super) fn transport<L: Lanes>(
             let contrast = ((own - its).abs() / (FULL_CONTRAST * own.max(its))).min(1.0);
             let (dense, light, gain) = if own > its { (nth, other, 1.0) } else { (other, nth, -1.0) };
             if contrast > 0.0 {
-                let rate = contrast * laws.settings.separation * SEPARATION;
+                let rate = contrast * (laws.settings.separation * SEPARATION * p.pace.pass).min(MOST_SEPARATION);
                 walk!(for spot in blocks => {
                     let sunk = settling::<L>(p, [&gathered[dense], &gathered[light]], rate, spot.at());
                     let fill = p.part.get::<L>(spot.at()) + sunk * gain;

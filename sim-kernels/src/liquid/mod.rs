@@ -33,7 +33,8 @@ use crate::material::MaterialSet;
 use crate::settings::Settings;
 use crate::window::{At, Neighbourhood, PairPlane, Plane, ROWS};
 use paths::Paths;
-pub use pressure::{MOST_PRELOAD, STIFFNESS};
+pub use pressure::MOST_PRELOAD;
+use pressure::Pace;
 use properties::{Blended, Properties};
 
 /// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
@@ -100,6 +101,7 @@ struct Planes {
 /// that no store to a plane changes it.
 struct Window<'a> {
     planes: &'a mut Planes,
+    pace: Pace,
     properties: Properties<'a>,
     gravity: GravityField<'a>,
     /// Without it, the planes of cover, growth and wall velocity are left alone.
@@ -202,14 +204,22 @@ impl Kernel for Step<'_> {
         let (planes, has_cover) = (&mut *scratch.planes, hood.has_cover() && paths.general.any());
         let job = Job { laws, settings, hood, paths: &paths, gathered: &scratch.parts, was_full };
         // Spelt out, so that the usual cases are compiled without the others.
-        let (pure, uniform) = (Properties::new(laws, main, None), gravity.as_uniform());
+        let (pure, uniform, pace) = (Properties::new(laws, main, None), gravity.as_uniform(), Pace::of(settings));
         (marks.written, marks.full) = if mixed || gravity.varies {
             let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
-            job.run::<L>(&mut Window { planes, properties, gravity, has_cover }, cells, parts)
+            job.run::<L>(&mut Window { planes, pace, properties, gravity, has_cover }, cells, parts)
         } else if has_cover {
-            job.run::<L>(&mut Window { planes, properties: pure, gravity: uniform, has_cover: true }, cells, parts)
+            job.run::<L>(
+                &mut Window { planes, pace, properties: pure, gravity: uniform, has_cover: true },
+                cells,
+                parts,
+            )
         } else {
-            job.run::<L>(&mut Window { planes, properties: pure, gravity: uniform, has_cover: false }, cells, parts)
+            job.run::<L>(
+                &mut Window { planes, pace, properties: pure, gravity: uniform, has_cover: false },
+                cells,
+                parts,
+            )
         };
         carry_over::<L>(cells, front, hood.middle().marks, marks.written);
     }

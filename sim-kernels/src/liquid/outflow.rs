@@ -1,7 +1,6 @@
 //! Turns the flux through a cell's faces into whole quanta that never overdraw it.
 
-use super::pressure::DT;
-use super::{Planes, Window};
+use super::Window;
 use crate::cell::quantise;
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
@@ -10,7 +9,7 @@ use crate::window::{At, total};
 const CRUMB: f32 = 0.02;
 /// Only if it would be gone in this many steps. To heap a still film onto its neighbour would make waves.
 const CRUMB_STEPS: f32 = 20.0;
-/// The most that crosses a face in a step.
+/// The most that crosses a face in a pass.
 const MOST_FLUX: f32 = 0.9;
 
 /// What the faces ask of a cell: left, right, top and bottom.
@@ -20,9 +19,14 @@ pub(super) struct Demand<L: Lanes> {
 }
 
 #[inline(always)]
-fn outward<L: Lanes>(p: &Planes, at: At) -> [Real<L>; 4] {
+fn outward<L: Lanes>(p: &Window, at: At) -> [Real<L>; 4] {
     let [across, down] = &p.flux.0;
-    [across.get(at.behind(0)) * -DT, across.get(at) * DT, down.get(at.behind(1)) * -DT, down.get(at) * DT]
+    [
+        across.get(at.behind(0)) * -p.pace.substep,
+        across.get(at) * p.pace.substep,
+        down.get(at.behind(1)) * -p.pace.substep,
+        down.get(at) * p.pace.substep,
+    ]
 }
 
 /// Each flux, held to `least` and to the most that may cross a face.
@@ -39,7 +43,7 @@ pub(super) fn demand<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Demand<
     let fluxes = outward::<L>(p, at);
     let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
-    let mut is_crumb = (volume - net).lt((net * CRUMB_STEPS).min(CRUMB)) & net.gt(0.0);
+    let mut is_crumb = (volume - net).lt((net * (CRUMB_STEPS / p.pace.pass)).min(CRUMB)) & net.gt(0.0);
     if !PLAIN && p.has_cover {
         // The little that fills a sliver beside a body is no mist.
         is_crumb = is_crumb & !(p.wet.get::<L>(at).ge(1.0) & p.cover::<L>(at).gt(0.5));

@@ -7,12 +7,12 @@ use super::properties::Property;
 use super::{Paths, Window};
 use crate::blocks::{BlockList, Run, rows_within, walk};
 use crate::lanes::{Lanes, Pair, Real};
+use crate::settings::{Settings, pass_length};
 use crate::window::{At, ROWS};
 
 pub(super) const SUBSTEPS: usize = 7;
-pub(super) const DT: f32 = 1.0 / SUBSTEPS as f32;
-/// The speed of sound squared. Sound crosses 0.55 cell in a substep, near the limit of stability.
-pub const STIFFNESS: f32 = (0.55 * SUBSTEPS as f32) * (0.55 * SUBSTEPS as f32);
+/// The cells that sound crosses in a substep, near the limit of stability.
+const SOUND: f32 = 0.55;
 /// The share of a substep's inflow that counts twice. Without it, pressure ripples from cell to cell.
 const LOOK_AHEAD: f32 = 0.3;
 /// A squeeze that lasts gives way by this share, at this rate. Without it, a whole pool rings.
@@ -21,8 +21,26 @@ const IMPACT_DECAY: f32 = 0.03;
 /// How fast lasting pressure replaces lasting squeeze, and how fast it goes once it is not needed.
 const PRELOAD_RATE: f32 = 0.0003;
 const PRELOAD_DECAY: f32 = 0.05;
-/// The most squeeze that can be so replaced. A sealed tank would otherwise build it up without end.
-pub const MOST_PRELOAD: f32 = 0.75;
+/// The most pressure that can so be borne at a density of 1. A sealed tank would otherwise build it up without end.
+pub const MOST_PRELOAD: f32 = 14.52;
+
+/// The lengths of time in a pass, in steps.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub(super) pass: f32,
+    pub(super) substep: f32,
+    /// The speed of sound squared.
+    pub(super) stiffness: f32,
+}
+
+impl Pace {
+    #[inline(always)]
+    pub(super) fn of(settings: &Settings) -> Self {
+        let pass = pass_length(settings);
+        let substep = pass / SUBSTEPS as f32;
+        Self { pass, substep, stiffness: (SOUND / substep) * (SOUND / substep) }
+    }
+}
 
 /// How far from the chunk the first substep's cells lie. The last leaves the faces of the cells next to the chunk.
 /// It is one block, so one substep more would add a block to both ends of every row.
@@ -40,12 +58,20 @@ pub(super) struct Brace<L> {
 }
 
 #[inline(always)]
-pub(super) fn brace<L: Lanes>(level: Real<L>, preload: Real<L>, settled: Real<L>, stiffness: Real<L>) -> Brace<L> {
+pub(super) fn brace<L: Lanes>(
+    level: Real<L>,
+    preload: Real<L>,
+    settled: Real<L>,
+    density: Real<L>,
+    pace: Pace,
+) -> Brace<L> {
+    let stiffness = density * pace.stiffness;
     let offset = preload * (1.0 / stiffness.max(1e-6));
     let overfill = level - 1.0;
     let squeeze = overfill.max(-offset);
-    let settled = settled + (squeeze - settled) * IMPACT_DECAY;
-    let offset = (offset + overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY) * squeeze).min(MOST_PRELOAD);
+    let settled = settled + (squeeze - settled) * (IMPACT_DECAY * pace.pass);
+    let offset = (offset + overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * pace.pass) * squeeze)
+        .min(MOST_PRELOAD / pace.stiffness);
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
@@ -106,7 +132,7 @@ fn substep<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList, band: &
         walk!(for spot of general.in_rows(rows) => {
             let at = spot.at();
             let gain = (p.flow.0[0].get::<L>(at.behind(0)) - p.flow.0[0].get(at)) + (p.flow.0[1].get::<L>(at.behind(1)) - p.flow.0[1].get(at));
-            press::<L, false>(p, at, if p.has_cover { gain + p.growth.get(at) } else { gain }, turn, true);
+            press::<L, false>(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.pace.pass) } else { gain }, turn, true);
         });
     }
 }
@@ -145,12 +171,12 @@ fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn, is_sum
 #[inline(always)]
 fn plain_flow<L: Lanes>(p: &Window, at: At, axis: usize, turn: Turn) -> Real<L> {
     let speed = if turn == Turn::First { starting_speed::<L, true>(p, at, axis) } else { p.flow.0[axis].get(at) };
-    accelerated(p, at, axis, speed, p.gravity.across::<L>(at, axis) * DT, plain_mobility(p, at))
+    accelerated(p, at, axis, speed, p.gravity.across::<L>(at, axis) * p.pace.substep, plain_mobility(p, at))
 }
 
 #[inline(always)]
 fn plain_mobility<L: Lanes>(p: &Window, at: At) -> Real<L> {
-    DT / p.properties.get::<L, true>(Property::Density, at)
+    p.pace.substep / p.properties.get::<L, true>(Property::Density, at)
 }
 
 /// The speed of the face ahead after this substep.
@@ -179,12 +205,12 @@ fn record<L: Lanes>(p: &mut Window, at: At, flow: Pair<L>, turn: Turn, is_summed
 #[inline(always)]
 fn press<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At, gain: Real<L>, turn: Turn, is_summed: bool) {
     let excess = p.excess.get::<L>(at);
-    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * STIFFNESS;
-    let push = stiffness * (excess + gain * ((1.0 + LOOK_AHEAD) * DT)).max(0.0);
+    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * p.pace.stiffness;
+    let push = stiffness * (excess + gain * ((1.0 + LOOK_AHEAD) * p.pace.substep)).max(0.0);
     if is_summed {
         let sum = if turn == Turn::First { p.push.get::<L>(at) } else { p.push_sum.get(at) } + push;
         p.push_sum.set(at, sum);
     }
-    p.excess.set(at, excess + gain * DT);
+    p.planes.excess.set(at, excess + gain * p.pace.substep);
     p.push.set(at, push);
 }

@@ -28,7 +28,8 @@ pub(super) fn shape<L: Lanes>(p: &mut Window, at: At) {
     let adhesion = p.properties.around::<L>(Property::Adhesion, at) * grip * (1.0 - height);
     p.tension.set(at, (cohesion - adhesion).keep(!buried));
 
-    let rate = Real::splat(FLATTENING).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
+    let rate =
+        Real::splat(FLATTENING * p.pace.pass).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
     let room = (1.0 - wet) * 0.5;
     let floor = Pair([floor_side(gravity, 0), floor_side(gravity, 1)]) * room;
     let com = p.com.get(at);

@@ -136,8 +136,8 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));
         walls::<L>(p, laws, source, spot, &room);
     }
-    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * pressure::STIFFNESS;
-    let excess = pressure::brace(level, preload, settled, stiffness).excess;
+    let density = p.properties.get::<L, PLAIN>(Property::Density, at);
+    let excess = pressure::brace(level, preload, settled, density, p.pace).excess;
     if !PLAIN {
         // In a sliver beside a body, the mere give of the liquid is a large share of the room.
         let share =
@@ -148,5 +148,5 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
     p.volume.set(at, volume);
     p.velocity.set(at, velocity);
     p.excess.set(at, excess);
-    p.push.set(at, stiffness * excess.max(0.0));
+    p.planes.push.set(at, density * p.pace.stiffness * excess.max(0.0));
 }

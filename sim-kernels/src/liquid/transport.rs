@@ -79,7 +79,8 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
         if PLAIN || !p.has_cover { before } else { before + (cover - p.growth.get(at)) },
         preload,
         settled,
-        density * pressure::STIFFNESS,
+        density,
+        p.pace,
     );
     let (gravity, supported) = (p.gravity.get::<L>(at), velocity::in_contact::<L, PLAIN>(p, at));
     let weight = (density * gravity.major() * share.min(1.0) * 0.5).keep(supported);
@@ -225,7 +226,10 @@ fn blob<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
     if PLAIN {
         return Blob { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
     }
-    Blob { size: p.size.get(at), offset: (p.com.get(at) + p.new_velocity.get(at)).keep(p.wet.get::<L>(at).lt(1.0)) }
+    Blob {
+        size: p.size.get(at),
+        offset: (p.com.get(at) + p.new_velocity.get(at) * p.pace.pass).keep(p.wet.get::<L>(at).lt(1.0)),
+    }
 }
 
 /// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
@@ -245,5 +249,5 @@ fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4]
         changes[side].0[axis] = (into * (1.0 - in_depth.min(1.0)) - out * (1.0 + out_depth.min(1.0))) * sign;
         changes[side].0[1 - axis] = into * other.offset.0[1 - axis] - out * own.offset.0[1 - axis];
     }
-    (com + velocity) * volume + ((changes[0] + changes[1]) + (changes[2] + changes[3]))
+    (com + velocity * p.pace.pass) * volume + ((changes[0] + changes[1]) + (changes[2] + changes[3]))
 }

@@ -62,7 +62,7 @@ pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Window, settings: &Set
     if !PLAIN || at_surface.any() {
         velocity = velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface);
     }
-    let velocity = settings.restrain(velocity * (1.0 - DRAG));
+    let velocity = settings.restrain(velocity * (1.0 - DRAG * p.pace.pass));
     let velocity = if PLAIN { velocity } else { velocity.keep(p.wet.get::<L>(at).gt(0.0)) };
     p.new_velocity.set(at, velocity);
 }
@@ -86,10 +86,11 @@ fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<
     }
     // Ripples are faster under stronger gravity.
     let haste = (gravity.length() * (1.0 / CALM_GRAVITY)).max(1.0).sqrt();
-    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * haste;
+    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * (haste * p.pace.pass);
+    let most = 1.0 - (1.0 - FILM_DRAG) / p.pace.pass;
     let bobbing = gravity * velocity.dot(gravity).over(gravity.dot(gravity));
-    let calm = velocity * (drag * calming).min(FILM_DRAG) + bobbing * (calming * CALM_DRAG).min(FILM_DRAG);
-    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * speed).min(1.0);
+    let calm = velocity * (drag * calming).min(most) + bobbing * (calming * CALM_DRAG).min(most);
+    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * p.pace.pass * speed).min(1.0);
     Pair::select(leans, calm, air)
 }
 
@@ -112,7 +113,7 @@ fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32)
     let velocity = p.velocity.0[axis].get::<L>(at);
     let end = if PLAIN { &p.flow } else { &p.speed }.0[axis].get::<L>(face);
     let start = starting_speed::<L, PLAIN>(p, face, axis);
-    let by_face = end + (velocity - start) * (1.0 - FACE_BLEND);
+    let by_face = end + (velocity - start) * (1.0 - FACE_BLEND * p.pace.pass);
     let say = (pressed::<L>(p, at) | pressed(p, other)).select(1.0, FREE_FACE);
     if PLAIN {
         return (by_face, say);
@@ -120,7 +121,7 @@ fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32)
     let say =
         (p.wet.get::<L>(other).eq(0.0) & if side > 0.0 { end.lt(start) } else { end.gt(start) }).select(IDLE_FACE, say);
     let solid = p.solid.get::<L>(other).gt(0.0);
-    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis], p.wall_velocity::<L>(other).0[axis]);
+    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis] * p.pace.pass, p.wall_velocity::<L>(other).0[axis]);
     let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & ((free - wall) * side).ge(0.0));
     (solid.select(hits.select(wall, free), by_face), solid.select(hits.select(1.0, FREE_FACE), say))
 }
@@ -131,7 +132,7 @@ fn with_viscosity<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pai
     let own = p.velocity.get::<L>(at);
     let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0, own), shear::<L, PLAIN>(p, at, 0, 1.0, own));
     let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0, own), shear::<L, PLAIN>(p, at, 1, 1.0, own));
-    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at);
+    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.pace.pass;
     let rate = viscosity / (1.0 + viscosity * total([left.1, right.1, above.1, below.1]));
     velocity + ((left.0 + right.0) + (above.0 + below.0)) * rate
 }

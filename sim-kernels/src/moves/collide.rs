@@ -4,6 +4,7 @@ use super::{Move, Region};
 use crate::Laws;
 use crate::cell::{Cell, Nature, Phase, contact};
 use crate::grains::impact_pressure;
+use crate::settings::top_speed;
 
 /// A slower meeting does not bounce, so that rattling ends.
 const LEAST_BOUNCE_SPEED: f32 = 0.05;
@@ -21,7 +22,7 @@ fn restitution(laws: &Laws, materials: [u8; 2], closing: f32) -> f32 {
 #[inline(always)]
 fn strike(laws: &Laws, step: Move, particle: &mut Cell, change: f32, closing: f32) {
     let speed = particle.velocity[step.axis] + step.sign * change;
-    particle.velocity[step.axis] = speed.clamp(-laws.settings.speed_cap, laws.settings.speed_cap);
+    particle.velocity[step.axis] = speed.clamp(-top_speed(laws.settings), top_speed(laws.settings));
     let material = &laws.materials[particle.material as usize];
     particle.impact += impact_pressure(material, laws.settings) * particle.fill * closing * closing;
 }

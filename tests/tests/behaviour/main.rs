@@ -13,6 +13,8 @@ mod gravity;
 mod liquid;
 mod matter;
 mod mechanisms;
+mod preset;
+mod rest;
 mod scenes;
 mod sleep;
 mod snapshots;
@@ -35,8 +37,6 @@ fn spread(values: &[f32]) -> f32 {
 
 fn scene(text: &str) -> siltwater::World {
     let mut world = siltwater::Scene::parse(text).unwrap().into_world();
-    if !siltwater_tests::may_sleep() {
-        world.set("sleep", 0.0).unwrap();
-    }
+    siltwater_tests::prepare(&mut world);
     world
 }
