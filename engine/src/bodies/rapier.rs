@@ -20,6 +20,8 @@ const RATE: f32 = 240.0;
 const METRE: f32 = 20.0;
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
 const DISTURBANCE: f32 = 0.006;
+/// One that lies on something also ignores this share of the weight that it lies with.
+const BURDEN_SHARE: f32 = 0.05;
 /// A wet body floats if the liquid leaves less than this share of its weight.
 const AFLOAT: f32 = 0.01;
 
@@ -161,7 +163,7 @@ impl Physics {
         let [x, y, turn] = kick(body, gravity);
         let disturbed = body.resting_under.is_some_and(|[old_x, old_y, old_turn]| {
             Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * body.form.radius
-                > DISTURBANCE * crate::World::DEFAULT_GRAVITY[1]
+                > (DISTURBANCE * crate::World::DEFAULT_GRAVITY[1]).max(BURDEN_SHARE * Vec2::new(old_x, old_y).length())
         });
         // Where nothing else is astir, all that it can feel is the echo of its own stopping.
         let is_astir = grid.is_restless(body.bounds(&body.pose, 2.0));

@@ -71,7 +71,7 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
         strike(laws, step, &mut other, change * own, closing);
         particle.com[step.axis] = 0.5 * step.sign;
         region.set(step.to, &other);
-    } else if one_piece && other.velocity[step.axis] == 0.0 {
+    } else if one_piece && other.velocity[step.axis] * step.sign <= 0.0 {
         (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
     } else {
         return;
