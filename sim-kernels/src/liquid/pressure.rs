@@ -11,10 +11,10 @@ use crate::settings::{Settings, pass_length};
 use crate::window::{At, ROWS};
 
 pub(super) const SUBSTEPS: usize = 7;
-/// The cells that sound crosses in a substep, near the limit of stability.
-const SOUND: f32 = 0.55;
+/// The cells that sound crosses in a substep. Its square must stay below 1 / (2 + 4 × [`LOOK_AHEAD`]).
+const SOUND: f32 = 0.59;
 /// The share of a substep's inflow that counts twice. Without it, pressure ripples from cell to cell.
-const LOOK_AHEAD: f32 = 0.3;
+const LOOK_AHEAD: f32 = 0.2;
 /// A squeeze that lasts gives way by this share, at this rate. Without it, a whole pool rings.
 const IMPACT_SHARE: f32 = 0.3;
 const IMPACT_DECAY: f32 = 0.03;

@@ -27,14 +27,14 @@ fn a_scene_names_the_preset_and_any_other_key_overrides_it() {
 
 #[test]
 fn grains_drops_and_bodies_fall_as_far_in_a_step_as_without_it() {
-    let mut world = game(world([90, 80], &[(M::METAL, [10, 5, 4, 4]), (M::WATER, [40, 5, 4, 4])]));
-    let id = world.add_body(block(4, 4, [70.0, 7.0], 0.0)).unwrap();
-    let depth = 7.0 + 0.5 * GRAVITY * 140.0 * 140.0;
-    world.run(140);
-    for fallen in [world.centre(M::METAL)[1], world.centre(M::WATER)[1], pose(&world, id).position[1]] {
-        near(fallen, depth, 1.0);
-    }
-    near(pose(&world, id).velocity[1], GRAVITY * 140.0, 0.001);
+    let [single, double] = [1.0, 2.0].map(|stride| {
+        let mut world = world([90, 80], &[(M::METAL, [10, 5, 4, 4]), (M::WATER, [40, 5, 4, 4])]);
+        world.set("stride", stride).unwrap();
+        let id = world.add_body(block(4, 4, [70.0, 7.0], 0.0)).unwrap();
+        near(pose(world.run(140), id).velocity[1], GRAVITY * 140.0, 0.001);
+        [world.centre(M::METAL)[1], world.centre(M::WATER)[1], pose(&world, id).position[1]]
+    });
+    single.into_iter().zip(double).for_each(|(single, double)| near(double, single, 1.0));
 }
 
 #[test]
