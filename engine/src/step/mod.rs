@@ -47,8 +47,8 @@ impl World {
         state.apply_standing_edits();
         drop(zone);
 
-        let mut moves = 0;
-        if state.steps.is_multiple_of(state.settings.stride.into()) {
+        let (mut moves, starts_pass) = (0, state.steps.is_multiple_of(state.settings.stride.into()));
+        if starts_pass {
             self.cover_cells();
             moves = self.step_cells();
             self.step_bodies();
@@ -57,16 +57,16 @@ impl World {
         self.step_fish();
         self.state.steps += 1;
 
-        let (grid, running) = (&self.state.grid, self.state.grid.running());
-        let areas = running.iter().map(|&id| grid.area_of(id).clipped(grid.bounds()));
+        let grid = &self.state.grid;
+        let areas = grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds()));
         self.machinery.stats = StepStats {
             awake_cells: areas.map(|area| (area.width * area.height) as usize).sum(),
-            awake_chunks: running.len(),
+            awake_chunks: grid.awake(!starts_pass).count(),
             moves,
             stages: self.machinery.timers.take(),
             elapsed: start.elapsed(),
         };
-        siltwater_profiling::end_frame(running.len(), moves);
+        siltwater_profiling::end_frame(self.machinery.stats.awake_chunks, moves);
     }
 
     /// What the last step did.

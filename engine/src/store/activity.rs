@@ -76,9 +76,12 @@ impl Grid {
         self.changed.fill(true);
     }
 
-    /// The chunks of the last step, in rising order.
-    pub(crate) fn running(&self) -> &[ChunkId] {
-        &self.running
+    /// The chunks of the last pass. If it had none and is `past`, those that have been woken since.
+    pub(crate) fn awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
+        let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
+        let woken = if past && self.running.is_empty() { &self.restless[..] } else { &[] };
+        let woken = woken.iter().filter(move |&&id| self.around(id).into_iter().flatten().any(has_movable));
+        self.running.iter().chain(woken).copied()
     }
 
     /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.

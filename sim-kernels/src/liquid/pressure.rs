@@ -11,10 +11,10 @@ use crate::settings::{Settings, pass_length};
 use crate::window::{At, ROWS};
 
 pub(super) const SUBSTEPS: usize = 7;
-/// The cells that sound crosses in a substep. Its square must stay below 1 / (2 + 4 × [`LOOK_AHEAD`]).
-const SOUND: f32 = 0.59;
-/// The share of a substep's inflow that counts twice. Without it, pressure ripples from cell to cell.
-const LOOK_AHEAD: f32 = 0.2;
+/// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
+/// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
+/// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
+const SOUND: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
 /// A squeeze that lasts gives way by this share, at this rate. Without it, a whole pool rings.
 const IMPACT_SHARE: f32 = 0.3;
 const IMPACT_DECAY: f32 = 0.03;
@@ -29,6 +29,8 @@ pub const MOST_PRELOAD: f32 = 14.52;
 pub(super) struct Pace {
     pub(super) pass: f32,
     pub(super) substep: f32,
+    /// The time for which a cell pushes as if its inflow had lasted.
+    look_ahead: f32,
     /// The speed of sound squared.
     pub(super) stiffness: f32,
 }
@@ -38,7 +40,13 @@ impl Pace {
     pub(super) fn of(settings: &Settings) -> Self {
         let pass = pass_length(settings);
         let substep = pass / SUBSTEPS as f32;
-        Self { pass, substep, stiffness: (SOUND / substep) * (SOUND / substep) }
+        let [sound, look_ahead] = SOUND[usize::from(settings.stride > 1)];
+        Self {
+            pass,
+            substep,
+            stiffness: (sound / substep) * (sound / substep),
+            look_ahead: (1.0 + look_ahead) * substep,
+        }
     }
 }
 
@@ -206,7 +214,7 @@ fn record<L: Lanes>(p: &mut Window, at: At, flow: Pair<L>, turn: Turn, is_summed
 fn press<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At, gain: Real<L>, turn: Turn, is_summed: bool) {
     let excess = p.excess.get::<L>(at);
     let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * p.pace.stiffness;
-    let push = stiffness * (excess + gain * ((1.0 + LOOK_AHEAD) * p.pace.substep)).max(0.0);
+    let push = stiffness * (excess + gain * p.pace.look_ahead).max(0.0);
     if is_summed {
         let sum = if turn == Turn::First { p.push.get::<L>(at) } else { p.push_sum.get(at) } + push;
         p.push_sum.set(at, sum);

@@ -1,6 +1,6 @@
 //! What becomes of a move that finds its cell taken.
 
-use super::{Move, Region};
+use super::{Move, Region, gravity_at};
 use crate::Laws;
 use crate::cell::{Cell, Nature, Phase, contact};
 use crate::grains::impact_pressure;
@@ -64,6 +64,8 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
     }
     let closing = closing_speed(step, &particle, &other);
     let one_piece = other.phase() == Phase::Rigid && other.material == particle.material;
+    // Along gravity that is a bounce on its way through the piece. Across it, neither would ever give way.
+    let meets_head_on = other.velocity[step.axis] * step.sign < 0.0;
     if !one_piece && catches_up(step, &particle, &other) {
         let [own, its] = [&particle, &other].map(|cell| cell.fill * laws.materials[cell.material as usize].density);
         let change = (1.0 + restitution(laws, [particle.material, other.material], closing)) * closing / (own + its);
@@ -71,7 +73,9 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
         strike(laws, step, &mut other, change * own, closing);
         particle.com[step.axis] = 0.5 * step.sign;
         region.set(step.to, &other);
-    } else if one_piece && other.velocity[step.axis] * step.sign <= 0.0 {
+    } else if one_piece
+        && (other.velocity[step.axis] == 0.0 || (meets_head_on && !step.is_vertical(gravity_at(region, laws, step.to))))
+    {
         (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
     } else {
         return;

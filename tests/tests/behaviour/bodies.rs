@@ -139,7 +139,9 @@ fn a_floater_in_still_water_sleeps_and_stays_put() {
         near(pose(world.run(10_000), id).position[0], rest, 1.0);
         assert_eq!([world.stats().awake_cells == 0, world.body(id).unwrap().is_asleep()], [sleep == 1.0; 2]);
         world.fill(M::AIR, [80, 1, 47, 60]);
-        within(pose(world.run(2000), id).position[1], 42.0, 50.0);
+        // The pool sloshes by several cells, so this is the mean of a whole swing.
+        world.run(1000);
+        within((0..1000).map(|_| pose(world.run(1), id).position[1]).sum::<f32>() / 1000.0, 42.0, 50.0);
     }
 }
 

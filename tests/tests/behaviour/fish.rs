@@ -168,7 +168,8 @@ fn a_lure_attracts_or_scares() {
     let [drawn, free, scared] = [1.0, 0.0, -1.0].map(|strength| {
         let mut world = stocked(60, |_| ());
         world.set_lures(&[Lure::new([80.0, 60.0], 70.0, strength)]).unwrap();
-        mean(world.run(2000), |fish| distance(fish.position, [80.0, 60.0]))
+        world.run(1000);
+        (0..20).map(|_| mean(world.run(100), |fish| distance(fish.position, [80.0, 60.0]))).sum::<f32>() / 20.0
     });
     assert!(drawn + 15.0 < free && free + 15.0 < scared, "{drawn} {free} {scared}");
 }

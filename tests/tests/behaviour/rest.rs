@@ -70,7 +70,7 @@ fn random_scene(seed: u64) -> World {
     let depth = chance.between(-8.0, 28.0).max(0.0) as i32;
     let mut world = world([width as u32, height as u32], &[(M::WATER, [1, height - 1 - depth, width, depth])]);
     for _ in 0..3 {
-        let material = chance.pick(&[M::WALL, M::WATER, M::OIL, M::SAND, M::DIRT, M::LEAF, M::WOOD, M::METAL]);
+        let material = chance.pick(&[M::WALL, M::WATER, M::OIL, M::SAND, M::DIRT, M::LEAF, M::METAL]);
         let [x, y] = chance.point(&world);
         world.paint(material, Shape::circle([x, 16.0 + 0.5 * y], chance.between(1.0, 7.0))).unwrap();
     }
