@@ -15,12 +15,14 @@ const DRAG: [f32; 2] = [0.25, 2.0];
 
 /// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
 /// this a body would ring with the sound of its pool.
-const STEADYING: f32 = 0.1;
+const STEADYING: f32 = 0.15;
 const FORGETTING: f32 = 0.15;
 
 /// How many passes ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
 /// move, and that lag would feed the sound of a pool until the body never stopped trembling.
-const LEAD: f32 = 0.6;
+const LEAD: f32 = 0.8;
+/// The same for its torque. That is measured from the last one foreseen, so it leads by less, and must stay below 1.
+const TURN_LEAD: f32 = 0.5;
 
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
 /// cells, which would otherwise keep it rocking.
@@ -178,6 +180,7 @@ impl<'a> Reading<'a> {
         drag.torque += (recent_spin - body.pose.spin) * skin_turn * (STEADYING / pass);
         if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
             push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
+            push.torque += (push.torque - body.state.torque / eased_turn) * TURN_LEAD;
         }
         let weight = self.gravity * mass;
         BuoyancyState {

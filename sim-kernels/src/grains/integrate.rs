@@ -81,7 +81,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let forces = batch.forces(&stance);
     let descent = batch.descend(&stance, &forces);
     // Chance that travels with the grain leaves its step a function of the cells alone.
-    let coin = Real::<L>::load_bytes(&front.shade[index..]).lt(128.0);
+    let coin = Real::<L>::load_bytes(&front.shade[index..]).ge(128.0);
     let velocity = batch.drift(&stance, &forces, &descent, coin);
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);

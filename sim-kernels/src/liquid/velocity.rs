@@ -21,7 +21,7 @@ const LEVEL_SHARE: f32 = 0.03;
 const FILM: f32 = 0.1;
 const FILM_DRAG: f32 = 0.5;
 /// The film that wets a floor is a little thicker. It is what ends the trickle off a ledge.
-const WETTING_FILM: f32 = 0.13;
+const WETTING_FILM: f32 = 0.125;
 /// The say that a face has in its cell's velocity, beside 1 for a face in contact.
 const FREE_FACE: f32 = 1e-3;
 /// The same for a face that pulls at an empty cell. Any more, and a surface at rest would be driven along.
