@@ -127,8 +127,8 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
 /// The momentum along the floor that liquid gains as it drops onto it along `axis`.
 ///
 /// A slope drawn in cells is a staircase. If each tread took all the speed of the fall, a sheet of water would need
-/// half a minute to get down a hill. So it runs on as from a floor that leans half as much as its path, which can
-/// never add to its energy. A liquid that sticks to walls does not.
+/// half a minute to get down a hill. So it runs on the way that it was going, with nearly all the energy of the fall
+/// and never more. A liquid that sticks to walls does not.
 #[inline(always)]
 fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> Real<L> {
     if !p.gravity.varies && p.gravity.uniform[axis] == 0.0 {
@@ -142,7 +142,7 @@ fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) ->
     let (along, down, room) = (arriving.0[1 - axis], arriving.0[axis], 1.0 - p.wet.get::<L>(at));
     let fall_squared = (down * down + gravity.abs() * 2.0) * room;
     let slip = (1.0 - p.properties.around::<L>(Property::Viscosity, at) * (1.0 / velocity::NO_SLIP)).max(0.0);
-    (amount * along * slip * (fall_squared * 0.5).over(along * along + fall_squared)).keep(amount.gt(0.0))
+    (amount * along * slip * (fall_squared * 0.5).over(along * along + fall_squared * 0.25)).keep(amount.gt(0.0))
 }
 
 /// The planes that all matter has, for some lanes.

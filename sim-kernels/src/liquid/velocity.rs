@@ -20,8 +20,6 @@ const LEVEL_SHARE: f32 = 0.03;
 /// That drag grows towards the second figure in a film thinner than the first, which any whisper would move.
 const FILM: f32 = 0.1;
 const FILM_DRAG: f32 = 0.5;
-/// The film that wets a floor is a little thicker. It is what ends the trickle off a ledge.
-const WETTING_FILM: f32 = 0.125;
 /// The say that a face has in its cell's velocity, beside 1 for a face in contact.
 const FREE_FACE: f32 = 1e-3;
 /// The same for a face that pulls at an empty cell. Any more, and a surface at rest would be driven along.
@@ -80,8 +78,7 @@ fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<
     let (mut drag, mut leans) = (slant.clamp(LEVEL_SHARE, 1.0) * CALM_DRAG, in_contact::<L, PLAIN>(p, at));
     if !PLAIN {
         let wet = p.wet.get::<L>(at);
-        let thinness = p.supported.get::<L>(at).gt(0.0).select(1.0 / WETTING_FILM, 1.0 / FILM);
-        drag = drag.max((1.0 - wet * thinness) * FILM_DRAG);
+        drag = drag.max((1.0 - wet * (1.0 / FILM)) * FILM_DRAG);
         leans = leans | (wet.lt(FILM) & greatest(p.wet.sides(at)).gt(0.5) & speed.lt(CALM_SPEED));
     }
     // Ripples are faster under stronger gravity.
