@@ -3,7 +3,7 @@
 use super::Batch;
 use super::immersion::Immersion;
 use super::rest::Findings;
-use super::sliding::Footing;
+use super::sliding::{Footing, HEADWAY};
 use super::support::{Column, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
@@ -81,7 +81,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let forces = batch.forces(&stance);
     let descent = batch.descend(&stance, &forces);
     // Chance that travels with the grain leaves its step a function of the cells alone.
-    let coin = Real::<L>::load_bytes(&front.shade[index..]).ge(128.0);
+    let coin = Real::<L>::load_bytes(&front.shade[index..]).lt(128.0);
     let velocity = batch.drift(&stance, &forces, &descent, coin);
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);
@@ -185,6 +185,8 @@ impl<L: Lanes> Batch<'_, L> {
         };
         let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
         let side = (supported & !column.floats).select(ground + self.slide(&footing), free.keep(!stopped));
+        // On a pocket it lies in a dip. Else the grains around would draw it in and out of that for ever.
+        let side = side.keep(!(supported & column.on_pocket & side.abs().lt(HEADWAY)));
         let rolls = supported & side.eq(0.0) & self.rolls_over();
         if rolls.any() {
             fall = rolls.select(-(gravity.down * column.weight.max(0.0) * (2.0 * HOP)).sqrt(), fall);

@@ -23,7 +23,7 @@ pub(super) const GROUND_SPEED: f32 = 0.01;
 /// The speed from which a grain is fully under way.
 const FLOW_SPEED: f32 = 0.3;
 /// A slower grain takes the steeper way. If it followed the last one, a pile would grow on one side.
-const HEADWAY: f32 = 0.01;
+pub(super) const HEADWAY: f32 = 0.01;
 /// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
 const CREEP: f32 = 0.002;
 /// The drive that a cohesion of 1 withstands, whatever the load, in cells a step².

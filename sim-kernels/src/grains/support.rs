@@ -31,6 +31,8 @@ pub(super) struct Column<L: Lanes> {
     /// The cell below is firm, and has support itself.
     pub(super) on_ground: Mask<L>,
     pub(super) floats: Mask<L>,
+    /// It lies on a pocket of liquid.
+    pub(super) on_pocket: Mask<L>,
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -77,7 +79,16 @@ impl<L: Lanes> Batch<'_, L> {
         // A lone floater lies in the top row of liquid. Were it to rise, it would fall back into the hole that it left.
         let slack = (height.le(1.0) & !self.firm(below)).select(slack * (1.0 / DRAUGHT_SLACK), slack);
         let stays = (mass.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
-        Column { mass, height, weight, contact: contact.keep(stays), touches, on_ground, floats: floats & stays }
+        Column {
+            mass,
+            height,
+            weight,
+            contact: contact.keep(stays),
+            touches,
+            on_ground,
+            floats: floats & stays,
+            on_pocket: sealed,
+        }
     }
 
     /// Whether the cell below has particles around it and no room beside it, and the best contact byte among them.

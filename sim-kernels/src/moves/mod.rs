@@ -88,7 +88,7 @@ fn one_by_one(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks, queue
             queued &= queued - 1;
         }
     }
-    laws.dice.at(region.origin()).shuffle(queue);
+    laws.dice.at(region.origin()).with(queue.len() as u64).shuffle(queue);
     let queued = queue.len();
     while let Some([x, y]) = queue.pop() {
         try_move(region, laws, [x.into(), y.into()], contact::QUEUED, queue);
