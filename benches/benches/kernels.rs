@@ -5,7 +5,8 @@ use siltwater::{MaterialId, Settings, View, World};
 use siltwater_kernels::cell::{AREA, Cell, Cells, SIDE};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::material::{Material, MaterialSet, built_in};
+use siltwater_kernels::marks::Marks;
+use siltwater_kernels::material::{Material, MaterialSet, Tables, built_in};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
 use siltwater_kernels::window::{Neighbourhood, Source};
@@ -28,36 +29,56 @@ fn chunk(materials: &[Material], id: MaterialId, fills: &[f32]) -> Box<Cells> {
     cells
 }
 
-fn tiled(cells: &Cells) -> Neighbourhood<'_> {
-    Neighbourhood { sources: [Source { cells, wet: true, ..Source::EMPTY }; 9], origin: [0; 2] }
+fn tiled<'a>(cells: &'a Cells, summary: &'a Summary) -> Neighbourhood<'a> {
+    Neighbourhood { sources: [Source { cells, summary, marks: &Marks::ALL, ..Source::EMPTY }; 9], origin: [0; 2] }
 }
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
     let (materials, gravity) =
         (built_in().map(|entry| entry.1), Gravity { uniform: World::DEFAULT_GRAVITY, attractors: Vec::new() });
-    let laws = Laws { materials: &materials, settings: &Settings::default(), gravity: &gravity, dice: Dice::new(1, 1) };
+    let tables = &Tables::new(&materials);
+    let laws = Laws {
+        materials: &materials,
+        tables,
+        settings: &Settings::default(),
+        gravity: &gravity,
+        dice: Dice::new(1, 1),
+    };
     let mut liquids = MaterialSet::default();
     liquids.insert(MaterialId::WATER.index());
     let [lake, spray] = [&[1.0][..], &[0.0, 0.25, 0.5, 1.0]].map(|fills| chunk(&materials, MaterialId::WATER, fills));
     let sand = chunk(&materials, MaterialId::SAND, &[0.0, 1.0, 1.0, 1.0]);
     let (mut out, mut for_liquid, mut for_grains) =
         (sand.clone(), liquid::Scratch::default(), grains::Scratch::default());
+    let [of_lake, of_spray, of_sand] = [&lake, &spray, &sand].map(|cells| Summary::of(Isa::best(), cells, &[]));
     for isa in [Isa::Scalar, Isa::Portable, Isa::best()].into_iter().take(2 + usize::from(Isa::best() != Isa::Portable))
     {
         let mut group = criterion.benchmark_group(isa.name());
         group.throughput(Throughput::Elements(AREA as u64));
-        for (name, hood) in [("liquid, plain", &tiled(&lake)), ("liquid, general", &tiled(&spray))] {
+        for (name, hood) in [("liquid, plain", &tiled(&lake, &of_lake)), ("liquid, general", &tiled(&spray, &of_spray))]
+        {
             group.bench_function(name, |bencher| {
                 bencher.iter(|| {
-                    liquid::Step { laws, hood, liquids, cells: &mut out, parts: &mut [], scratch: &mut for_liquid }
-                        .run_on(isa)
+                    liquid::Step {
+                        laws,
+                        hood,
+                        liquids,
+                        cells: &mut out,
+                        parts: &mut [],
+                        marks: &mut { Marks::NONE },
+                        scratch: &mut for_liquid,
+                    }
+                    .run_on(isa)
                 });
             });
         }
-        let hood = &tiled(&sand);
+        let hood = &tiled(&sand, &of_sand);
         group.bench_function("forces", |bencher| {
-            bencher.iter(|| grains::Step { laws, hood, cells: &mut out, scratch: &mut for_grains }.run_on(isa))
+            bencher.iter(|| {
+                grains::Step { laws, hood, cells: &mut out, marks: &mut { Marks::NONE }, scratch: &mut for_grains }
+                    .run_on(isa)
+            })
         });
         group.bench_function("summary", |bencher| bencher.iter(|| Summary::of(isa, &spray, &[])));
         group.bench_function("picture", |bencher| {

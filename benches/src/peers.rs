@@ -37,6 +37,17 @@ impl PlainCopy {
     }
 }
 
+/// The same bytes in one `memcpy`, which may bypass the caches.
+pub fn whole_copy(cells: usize) -> impl FnMut() -> f64 {
+    let [mut front, mut back] = [1_u8, 2].map(|byte| vec![byte; 32 * cells]);
+    move || {
+        median_of(15, || {
+            back.copy_from_slice(black_box(&front));
+            std::mem::swap(black_box(&mut front), &mut back);
+        })
+    }
+}
+
 /// A dam break in salva2d, with one particle for each cell.
 pub struct SalvaDam(LiquidWorld);
 

@@ -83,6 +83,14 @@ pub fn take_turn(workload: &mut Workload) -> f64 {
     time_together([workload], 1, TURN)[0].median()
 }
 
+/// The time of each of the next steps.
+pub fn time_steps(workload: &mut Workload, steps: usize) -> impl Iterator<Item = f64> {
+    (0..steps).map(|_| {
+        workload.step();
+        workload.world.stats().elapsed.as_secs_f64()
+    })
+}
+
 /// The median time of some calls, in seconds.
 pub fn median_of(calls: usize, mut work: impl FnMut()) -> f64 {
     let time = |_| {

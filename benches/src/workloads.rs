@@ -1,7 +1,7 @@
 //! Worlds that stay busy while they are measured.
 
-use siltwater::{Body, Edit, Emitter, Mask, MaterialId as M, Pose, School, Shape, World};
-use siltwater_tests::{Chance, GRAVITY, Probe, churn, world};
+use siltwater::{Body, Edit, Mask, MaterialId as M, Phase, Pose, Scene, School, Shape, World};
+use siltwater_tests::{Chance, GRAVITY, Probe, churn, liquid, world};
 
 /// The steps between two stirs.
 const PERIOD: u64 = 160;
@@ -161,24 +161,22 @@ fn drip(world: &mut World) {
     world.paint(M::WATER, Shape::circle([160.0, surface - 10.0], 3.0)).expect("a legal drop");
 }
 
-/// A game's screen: a waterfall, a lake, dunes, boats and fish.
-pub fn screen([width, height]: [u32; 2]) -> Workload {
-    let (w, h) = (width as i32, height as i32);
-    let mut world = world([width, height], &[(M::WATER, [1, h * 6 / 10, w, h]), (M::WALL, [1, h * 3 / 10, w / 10, h])]);
-    for [x, top] in [[0.35, 0.85], [0.65, 0.8], [1.0, 0.55]] {
-        let (radius, centre) = (width as f32 * 0.45, x * width as f32);
-        world.paint(M::SAND, Shape::circle([centre, top * height as f32 + radius], radius)).expect("a legal dune");
-    }
-    let rate = width as f32 / 480.0;
-    let fall = Emitter::source(M::WATER, Shape::rect(w / 10, h * 3 / 10 - h / 45, 2, height / 45), rate)
-        .with_velocity([0.2, 0.0]);
-    let outlet = Emitter::drain(Shape::rect(w / 10 + 1, h * 9 / 10, 6, 12)).with_material(M::WATER).with_rate(rate);
-    [fall, outlet].into_iter().for_each(|emitter| _ = world.add_emitter(emitter).expect("a legal emitter"));
-    for nth in 0..6 {
-        let hull = Mask::from_fn([48, 14], |[x, y]| y >= 11 || !(3..45).contains(&x)).expect("a legal hull");
-        let pose = Pose::at([width as f32 * (0.22 + 0.08 * nth as f32), height as f32 * 0.6 - 6.0]);
-        world.add_body(Body::new(hull, pose).with_density(0.9)).expect("a legal boat");
-    }
-    add_fish(&mut world, 500);
-    Workload::unstirred(world)
+/// The built-in scenes that are like a game's, by which speed is judged.
+pub const LEVELS: [(&str, &str); 3] = [
+    ("lake", include_str!("../../engine/scenes/lake.toml")),
+    ("caves", include_str!("../../engine/scenes/caves.toml")),
+    ("flood", include_str!("../../engine/scenes/flood.toml")),
+];
+
+/// A level, and the steps that it lasts. It is read from text, so that an earlier release can be given it too.
+pub fn level(text: &str, preset: bool) -> (Workload, usize) {
+    let scene =
+        Scene::parse(&format!("{}\n{text}", if preset { "preset = \"game\"" } else { "" })).expect("a legal level");
+    let steps = scene.steps().expect("a level has a length") as usize;
+    (Workload::unstirred(scene.into_world()), steps)
+}
+
+/// A column of water 64 cells wide and 128 high, about to collapse.
+pub fn dam() -> Workload {
+    Workload::unstirred(liquid::dam(64, Phase::Liquid))
 }

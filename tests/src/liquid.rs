@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use siltwater::{Edit, MaterialId, Phase, Shape, World};
+use siltwater::{Body, Edit, Mask, MaterialId, Phase, Pose, Shape, World};
 
 use crate::{GRAVITY, Probe, world};
 
@@ -81,4 +81,17 @@ pub fn pressure_profile(phase: Phase) -> Vec<[f32; 2]> {
     world.set("sleep", 0.0).expect("a known setting");
     world.run(1500);
     (0..40).map(|depth| [depth as f32 + 0.5, world.cell([8, 11 + depth]).pressure / (40.0 * GRAVITY)]).collect()
+}
+
+/// A pool 126 wide, with its surface at y = 40.
+pub fn pool() -> World {
+    world([128, 80], &[(WATER, [1, 40, 126, 39])])
+}
+
+/// The share of its height by which a plank of 40 × 10 lies under the surface of a [`pool`], after 5,000 steps.
+pub fn draft(mut pool: World, density: f32) -> f32 {
+    let plank = Body::new(Mask::rect(40, 10).expect("a legal mask"), Pose::at([64.0, 35.0]));
+    let id = pool.add_body(plank.with_density(density)).expect("a legal body");
+    let [x, y] = pool.run(5000).body(id).expect("it is still there").pose().position;
+    (y + 5.0 - (79.0 - pool.heights(WATER)[if x > 64.0 { 10 } else { 117 }])) / 10.0
 }

@@ -4,15 +4,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use siltwater::{MaterialId, Phase};
+use siltwater::{MaterialId, Phase, World};
 use siltwater_benches::plot::{self, Line};
 use siltwater_tests::{GRAVITY, Probe, grains, liquid};
 
 const INTRODUCTION: &str = "# Validation
 
-The engine beside experiment and theory, with default settings. This page and its plots are written by
-`cargo run --release -p siltwater-benches --bin validate`. The experiments are in `tests/src`, and the tests bound
-their results. Particle water is water with `phase = \"particle_liquid\"`.
+The engine beside experiment and theory, with default settings but for the last section. This page and its plots
+are written by `cargo run --release -p siltwater-benches --bin validate`. The experiments are in `tests/src`, and the
+tests bound their results. Particle water is water with `phase = \"particle_liquid\"`.
 ";
 
 struct Page {
@@ -132,11 +132,48 @@ impl Page {
     }
 }
 
+/// The figures that a longer pass could change, without the game preset and with it.
+fn with_preset(text: &mut String) -> Result<()> {
+    let figures = |preset: bool| {
+        let tuned = |mut world: World| {
+            if preset {
+                world.use_preset("game").expect("a known preset");
+            }
+            world
+        };
+        let worst =
+            |errors: &mut dyn Iterator<Item = f32>| errors.fold(0.0, |worst: f32, error| worst.max(error.abs()));
+        let fronts = [16, 32].map(|width| liquid::fronts_of(tuned(liquid::dam(width, Phase::Liquid))));
+        let lead = |(front, point): (f32, [f32; 2])| 100.0 * (front / point[1] - 1.0);
+        let [narrow, wide] =
+            fronts.map(|fronts| worst(&mut fronts.into_iter().zip(liquid::MARTIN_AND_MOYCE).map(lead)));
+        let [sand, dirt] = [MaterialId::SAND, MaterialId::DIRT]
+            .map(|material| grains::angle_of_repose(&grains::pour(tuned(grains::yard(1)), material), material));
+        let drafts = [0.1, 0.5, 0.9].map(|density| liquid::draft(tuned(liquid::pool()), density) - density);
+        let arms = liquid::arm_difference(tuned(liquid::u_tube()).run(8000)).abs();
+        [narrow, wide, sand, dirt, 100.0 * worst(&mut drafts.into_iter()), arms]
+    };
+    let names = [
+        "A dam's front, 16 cells wide: worst error in %",
+        "The same, 32 cells wide",
+        "Poured sand, in degrees",
+        "Poured dirt",
+        "Drafts of planks of density 0.1, 0.5 and 0.9: worst error in % of their height",
+        "Difference of a U-tube's arms, in cells",
+    ];
+    writeln!(text, "\n## The game preset\n\n| Experiment | Default | Preset |\n| --- | --- | --- |")?;
+    for (name, (default, preset)) in names.into_iter().zip(figures(false).into_iter().zip(figures(true))) {
+        writeln!(text, "| {name} | {default:.1} | {preset:.1} |")?;
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     let mut page =
         Page { folder: std::env::args_os().nth(1).unwrap_or("docs".into()).into(), text: INTRODUCTION.to_owned() };
     std::fs::create_dir_all(page.folder.join("validation"))?;
     page.liquids()?;
     page.grains()?;
+    with_preset(&mut page.text)?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)
 }

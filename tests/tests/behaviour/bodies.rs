@@ -1,12 +1,8 @@
 use siltwater::{Body, BodyId, Buoyancy, Control, Emitter, EventKind, Mask, MaterialId as M, Pose, Shape, World};
+pub use siltwater_tests::liquid::pool;
 use siltwater_tests::{GRAVITY, Probe, world};
 
 use crate::{near, within};
-
-/// A pool 126 wide, with its surface at y = 40.
-pub fn pool() -> World {
-    world([128, 80], &[(M::WATER, [1, 40, 126, 39])])
-}
 
 pub fn block(width: u32, height: u32, position: [f32; 2], angle: f32) -> Body {
     Body::new(Mask::rect(width, height).unwrap(), Pose { angle, ..Pose::at(position) })

@@ -69,11 +69,7 @@ fn poured_sand_rests_at_its_angle() {
 #[test]
 fn planks_float_at_their_draft() {
     for density in [0.1, 0.5, 0.9] {
-        let mut world = game(pool());
-        let id = world.add_body(block(40, 10, [64.0, 35.0], 0.0).with_density(density)).unwrap();
-        let [x, y] = pose(world.run(5000), id).position;
-        let depth = world.heights(M::WATER)[if x > 64.0 { 10 } else { 117 }];
-        near((y + 5.0 - (79.0 - depth)) / 10.0, density, 0.04);
+        near(liquid::draft(game(pool()), density), density, 0.04);
     }
 }
 

@@ -1,43 +1,100 @@
-//! Times this build in turns with another build of the same program.
+//! Times another build of this program, in turns with this one.
 
-use std::io::{BufRead, BufReader, Write};
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result};
 use siltwater::Lanes;
-use siltwater_benches::timing::{median, take_turn};
-use siltwater_benches::workloads;
+use siltwater_benches::timing::{median, time_steps};
+use siltwater_benches::workloads::{self, Workload};
 
 use crate::ratios::{Goal, Ratios};
 
-const SCALAR: &str = "scalar";
+/// The steps in a turn.
+const TURN: usize = 8;
 
-/// The other program must [`serve`].
-pub fn compare(ratios: &mut Ratios, other: &Path) -> Result<()> {
-    let mut child = Command::new(other).arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let (mut asks, answers) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
-    let (mut answers, mut water) = (BufReader::new(answers).lines(), workloads::water(1024));
-    let mut theirs_over_ours = |lanes: &str, turns: usize| -> Result<f64> {
-        let turn = |_| -> Result<f64> {
-            writeln!(asks, "{lanes}")?;
-            let theirs: f64 = answers.next().context("it is not a build of this benchmark")??.parse()?;
-            Ok(theirs / take_turn(&mut water))
-        };
-        Ok(median((0..turns).map(turn).collect::<Result<Vec<f64>>>()?))
-    };
-    ratios.add("1024² water: this build over the other", 1.0 / theirs_over_ours("auto", 31)?, Goal::AtMost(1.1));
-    ratios.add("1024² water: scalar in the other over SIMD in this", theirs_over_ours(SCALAR, 11)?, Goal::AtLeast(5.0));
-    drop(asks);
-    Ok(child.wait().map(drop)?)
+/// Another build, which [serves](serve) until this is dropped.
+pub struct Other {
+    asks: ChildStdin,
+    answers: Lines<BufReader<ChildStdout>>,
 }
 
-/// Answers each line of input, which names the lanes, with the time of a step.
+impl Other {
+    pub fn start(program: &Path) -> Result<Self> {
+        let mut child = Command::new(program).arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let (asks, answers) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
+        std::thread::spawn(move || child.wait());
+        Ok(Self { asks, answers: BufReader::new(answers).lines() })
+    }
+
+    /// The time that it takes for the next steps of a workload.
+    pub fn time(&mut self, name: &str, steps: usize) -> Result<f64> {
+        writeln!(self.asks, "{name} {steps}")?;
+        Ok(self.answers.next().context("it is not a build of this benchmark")??.parse()?)
+    }
+
+    /// Its time for one workload over ours for another, as the median of some turns after some steps.
+    fn gain(&mut self, theirs: &str, ours: &str, warm_up: usize, turns: usize) -> Result<f64> {
+        let mut ours = named(ours)?;
+        let mut turn = |steps: usize| Ok(self.time(theirs, steps)? / time_steps(&mut ours, steps).sum::<f64>());
+        turn(warm_up)?;
+        Ok(median((0..turns).map(|_| turn(TURN)).collect::<Result<Vec<f64>>>()?))
+    }
+}
+
+fn named(name: &str) -> Result<Workload> {
+    Ok(match name {
+        "water" => workloads::water(1024),
+        "sand" => workloads::sand(1024),
+        "scalar" => {
+            let mut water = workloads::water(1024);
+            water.world.set_lanes(Lanes::Scalar);
+            water
+        }
+        _ => {
+            workloads::level(
+                workloads::LEVELS.iter().find(|level| level.0 == name).context("no such workload")?.1,
+                false,
+            )
+            .0
+        }
+    })
+}
+
+/// For the same source with other compiler flags.
+pub fn compare_flags(ratios: &mut Ratios, other: &mut Other) -> Result<()> {
+    ratios.add("1024² water: this build over the other", 1.0 / other.gain("water", "water", 2, 31)?, Goal::AtMost(1.1));
+    ratios.add(
+        "1024² water: scalar in the other over SIMD in this",
+        other.gain("scalar", "water", 2, 11)?,
+        Goal::AtLeast(5.0),
+    );
+    Ok(())
+}
+
+/// For release 0.1.0.
+pub fn compare_release(ratios: &mut Ratios, release: &mut Other) -> Result<()> {
+    ratios.add("1024² water: 0.1.0 over this", release.gain("water", "water", 20, 20)?, Goal::AtLeast(1.4));
+    ratios.add(
+        "1024² sand, all of it falling: 0.1.0 over this",
+        release.gain("sand", "sand", 20, 20)?,
+        Goal::AtLeast(2.0),
+    );
+    Ok(())
+}
+
+/// Answers each line of input, which names a workload and a number of steps, with their time.
 pub fn serve() -> Result<()> {
-    let mut water = workloads::water(1024);
+    let mut workloads: HashMap<String, Workload> = HashMap::new();
     for line in std::io::stdin().lines() {
-        water.world.set_lanes(if line? == SCALAR { Lanes::Scalar } else { Lanes::Auto });
-        println!("{}", take_turn(&mut water));
+        let line = line?;
+        let (name, steps) = line.split_once(' ').context("no number of steps")?;
+        if !workloads.contains_key(name) {
+            workloads.insert(name.to_owned(), named(name)?);
+        }
+        println!("{}", time_steps(workloads.get_mut(name).expect("just made"), steps.parse()?).sum::<f64>());
     }
     Ok(())
 }

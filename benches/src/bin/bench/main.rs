@@ -1,6 +1,7 @@
 //! Prints the benchmark's tables, and writes them as JSON and plots.
 
 mod builds;
+mod levels;
 mod ratios;
 mod table;
 
@@ -40,7 +41,10 @@ struct Options {
     /// Only times water in turns with another build of this program, such as one with other compiler flags.
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["only", "scene"])]
     against: Option<PathBuf>,
-    /// Is that other program.
+    /// Also times a build of this program on release 0.1.0, as `benches/against-release` makes one.
+    #[arg(long, value_name = "PROGRAM")]
+    release: Option<PathBuf>,
+    /// Is one of those other programs.
     #[arg(long, hide = true)]
     serve: bool,
     /// The folder for results.json and the plots.
@@ -52,7 +56,7 @@ fn names() -> Vec<&'static str> {
     workloads::RECIPES
         .iter()
         .map(|recipe| recipe.0)
-        .chain(["screen"])
+        .chain(["levels"])
         .chain(ratios::GROUPS.map(|group| group.0))
         .collect()
 }
@@ -63,8 +67,9 @@ fn main() -> Result<()> {
     if options.serve {
         return builds::serve();
     }
+    let start = |program: &PathBuf| builds::Other::start(program).with_context(|| program.display().to_string());
     if let Some(other) = &options.against {
-        return builds::compare(&mut ratios::Ratios::new(cores), other).with_context(|| other.display().to_string());
+        return builds::compare_flags(&mut ratios::Ratios::new(cores), &mut start(other)?);
     }
     let mut threads: Vec<usize> = options.threads.iter().map(|&count| count.into()).collect();
     if threads.is_empty() {
@@ -81,6 +86,10 @@ fn main() -> Result<()> {
             && (options.only.is_empty() || options.only.iter().any(|only| only.eq_ignore_ascii_case(name)))
     };
 
+    let (mut ratios, mut release) = (ratios::Ratios::new(cores), options.release.as_ref().map(start).transpose()?);
+    let levels = if is_wanted("levels") { levels::run(&mut ratios, release.as_mut())? } else { Vec::new() };
+    release.as_mut().map(|release| builds::compare_release(&mut ratios, release)).transpose()?;
+    println!();
     let mut table = Table::start(threads, earlier);
     if let Some(scene) = scene {
         let steps = scene.steps().unwrap_or(1000).max(1) as usize;
@@ -97,13 +106,9 @@ fn main() -> Result<()> {
             table.measure(name, recipe(side), warm_up, steps)?;
         }
     }
-    for size in [[960, 540], [1920, 1080]].into_iter().filter(|_| is_wanted("screen")) {
-        table.measure("screen", workloads::screen(size), 1200, 240)?;
-    }
-    let mut ratios = ratios::Ratios::new(cores);
     ratios::GROUPS.into_iter().filter(|group| is_wanted(group.0)).try_for_each(|group| group.1(&mut ratios))?;
 
     table.plot(&options.out)?;
-    let results = json!({"cores": cores, "rows": table.rows, "ratios": ratios.rows});
+    let results = json!({"cores": cores, "levels": levels, "rows": table.rows, "ratios": ratios.rows});
     Ok(std::fs::write(options.out.join("results.json"), format!("{results:#}\n"))?)
 }

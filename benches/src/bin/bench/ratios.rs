@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use siltwater::{Lanes, Phase, Stage, World};
+use siltwater::{Lanes, Stage, World};
 use siltwater_benches::peers;
 use siltwater_benches::timing::{Timing, median, take_turn, time_together};
 use siltwater_benches::workloads::{self, Workload};
-use siltwater_tests::liquid;
 
 use Goal::{AtLeast, AtMost};
 
@@ -60,7 +59,10 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
     ratios.add("1024² water: scalar, as the compiler vectorises it, over SIMD", gain, AtLeast(5.0));
     let mut copy = peers::PlainCopy::new(1024 * 1024);
     let over_copy = median((0..21).map(|_| take_turn(&mut water) / copy.time()));
-    ratios.add("1024² water over a copy of 32 bytes a cell", over_copy, AtMost(4.0));
+    ratios.add("1024² water over a copy of 32 bytes a cell, plane by plane", over_copy, AtMost(4.0));
+    let mut copy = peers::whole_copy(1024 * 1024);
+    let over_copy = median((0..21).map(|_| take_turn(&mut water) / copy()));
+    ratios.add("1024² water over the same copy in one memcpy", over_copy, AtMost(4.0));
     ratios.add("1024² sand at rest but awake, over water", resting.per_cell() / one.per_cell(), AtMost(1.0));
     ratios.add("1024² sand, all of it falling, over water", falling.per_cell() / one.per_cell(), AtMost(1.0));
     ratios.add("1024² water: one thread over two", one.median() / pair.median(), AtLeast(1.85));
@@ -85,7 +87,7 @@ fn peer(ratios: &mut Ratios) -> Result<()> {
     let (mut salva, mut theirs, mut ours) = (peers::SalvaDam::new(64), 0.0, 0.0);
     for _ in 0..STEPS {
         theirs += salva.time_step();
-        ours += time_together([&mut Workload::unstirred(liquid::dam(64, Phase::Liquid))], 0, STEPS)[0].mean();
+        ours += time_together([&mut workloads::dam()], 0, STEPS)[0].mean();
     }
     ratios.add("64 × 128 dam break: salva2d over Siltwater", theirs / ours, AtLeast(200.0));
     let [theirs, ours] = [theirs, ours].map(|time| time * 1e9 / (STEPS * 64 * 128) as f64);
