@@ -15,6 +15,9 @@ use fall::Fall;
 /// How many cells beyond its chunk the moves may read and write: a swap looks at its target's neighbours.
 pub const REACH: i32 = 2;
 
+/// Keeps the order of moves apart from the shade of a grain that is painted at the chunk's first cell.
+const SHUFFLING: u64 = 1;
+
 /// A cell's place, from the first cell of the chunk.
 pub type Place = [i32; 2];
 
@@ -88,7 +91,7 @@ fn one_by_one(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks, queue
             queued &= queued - 1;
         }
     }
-    laws.dice.at(region.origin()).with(queue.len() as u64).shuffle(queue);
+    laws.dice.at(region.origin()).with(SHUFFLING).shuffle(queue);
     let queued = queue.len();
     while let Some([x, y]) = queue.pop() {
         try_move(region, laws, [x.into(), y.into()], contact::QUEUED, queue);
