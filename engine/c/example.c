@@ -14,6 +14,7 @@ int main(void) {
     SiltShape pool = {.x = 1, .y = 40, .width = 126, .height = 39};
     CHECK(silt_world_new(128, 80, &world));
     CHECK(silt_set_threads(world, 2));
+    CHECK(silt_use_preset(world, "game") && !silt_use_preset(world, "gmae"));
     CHECK(silt_material(world, "water", &water));
     CHECK(silt_paint(world, water, pool, 0, 0));
     CHECK(silt_add_fish(world, 0, 20, pool, 1, 2));
