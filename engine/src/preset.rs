@@ -11,7 +11,7 @@ impl World {
     /// There is one, `"game"`, which sets [`stride`](Settings::stride) to 2. Later releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {
         if !name.trim().eq_ignore_ascii_case(GAME) {
-            return Err(Error::unknown("preset", name, [GAME].into_iter()));
+            return Err(Error::unknown("preset", name, [GAME]));
         }
         let mut settings: Settings = self.settings();
         settings.stride = 2;

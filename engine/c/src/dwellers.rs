@@ -2,7 +2,7 @@
 
 use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, Mask, Pose, School};
 
-use crate::cell::SiltShape;
+use crate::cells::SiltShape;
 use crate::guard::{borrow, borrow_mut, choose, guard, out, slice};
 use crate::world::SiltWorld;
 

@@ -54,6 +54,7 @@ impl Grid {
     }
 
     /// Whether a chunk's solids may have changed since the last call.
+    #[cfg(feature = "rapier")]
     pub(crate) fn take_terrain_change(&mut self, id: ChunkId) -> bool {
         self.chunks[id].as_mut().is_none_or(|chunk| std::mem::take(&mut chunk.activity.terrain_changed))
     }

@@ -15,6 +15,7 @@ mod map;
 mod query;
 
 pub(crate) use access::{Grant, Job, Schedule, Work};
+#[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use activity::PATIENCE;
 pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use copies::Frozen;
