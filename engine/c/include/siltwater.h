@@ -421,11 +421,6 @@ bool silt_set(struct SiltWorld *world, const char *name, double value);
 bool silt_use_preset(struct SiltWorld *world, const char *name);
 
 /**
- * Turns on what a preset stands for. There is one, "game". Settings made afterwards override it.
- */
-bool silt_use_preset(struct SiltWorld *world, const char *name);
-
-/**
  * Takes one step.
  */
 bool silt_step(struct SiltWorld *world);
