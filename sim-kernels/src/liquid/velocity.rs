@@ -26,6 +26,9 @@ const FREE_FACE: f32 = 1e-3;
 const IDLE_FACE: f32 = 1e-7;
 /// The viscosity from which liquid sticks to walls. A thinner one drags in a layer far less than a cell deep.
 pub(super) const NO_SLIP: f32 = 0.1;
+/// The most that liquid moves along both axes together in a long pass. Any more, and a slanting stream asks more of a
+/// cell than it has, and tears into stripes.
+const MOST_CROSSING: f32 = 0.9;
 /// The gap within which liquid touches a wall, in cells.
 const WALL_GAP: f32 = 0.05;
 
@@ -60,7 +63,10 @@ pub(super) fn update<L: Lanes, const PLAIN: bool>(p: &mut Window, settings: &Set
     if !PLAIN || at_surface.any() {
         velocity = velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface);
     }
-    let velocity = settings.restrain(velocity * (1.0 - DRAG * p.pace.pass));
+    let mut velocity = settings.restrain(velocity * (1.0 - DRAG * p.pace.pass));
+    if p.pace.pass > 1.0 {
+        velocity = velocity * Real::splat(MOST_CROSSING / p.pace.pass).over(velocity.span()).min(1.0);
+    }
     let velocity = if PLAIN { velocity } else { velocity.keep(p.wet.get::<L>(at).gt(0.0)) };
     p.new_velocity.set(at, velocity);
 }
