@@ -76,17 +76,17 @@ impl WindowBits {
         blocks & Blocks::all()
     }
 
-    /// The blocks with a member within `reach` cells.
+    /// The blocks with a member at most `behind` cells to the left and above, and `ahead` to the right and below.
     #[inline(always)]
-    pub(crate) fn surroundings<L: Lanes>(&self, reach: usize) -> Blocks {
+    pub(crate) fn surroundings<L: Lanes>(&self, behind: usize, ahead: usize) -> Blocks {
         const FIRSTS: u64 = 0x0001_0001_0001_0001;
         let mut blocks = Blocks::NONE;
         for (rows, bytes) in blocks.0.as_chunks_mut::<4>().0.iter_mut().zip(self.0.as_flattened().as_chunks().0) {
-            let at_start = L::bytes_with(bytes, u8::MAX >> (BLOCK - reach)) & !FIRSTS;
-            let at_end = L::bytes_with(bytes, u8::MAX << (BLOCK - reach)) & !(FIRSTS << 15);
+            let at_start = L::bytes_with(bytes, u8::MAX >> (BLOCK - ahead)) & !FIRSTS;
+            let at_end = L::bytes_with(bytes, u8::MAX << (BLOCK - behind)) & !(FIRSTS << 15);
             *rows = rows_of(L::bytes_with(bytes, u8::MAX) | at_start >> 1 | at_end << 1);
         }
-        blocks.taller(reach)
+        blocks.extended(ahead, behind)
     }
 }
 

@@ -12,7 +12,9 @@ use crate::window::{BANDS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Sp
 
 /// The blocks in a row.
 pub(crate) const ACROSS: usize = STRIDE / BLOCK;
-/// Those of them in a margin, and in the chunk.
+/// The blocks in a window.
+pub(crate) const MOST_BLOCKS: usize = ROWS * ACROSS;
+/// The blocks of a row in a margin, and in the chunk.
 const BESIDE: usize = MARGIN / BLOCK;
 const WITHIN: usize = SIDE / BLOCK;
 const WHOLE_ROW: u16 = (1 << ACROSS) - 1;
@@ -90,7 +92,13 @@ impl Blocks {
 
     #[inline(always)]
     pub(crate) fn insert(&mut self, spot: Spot) {
-        self.0[spot.y] |= 1 << (spot.x / BLOCK);
+        self.insert_if(spot, true);
+    }
+
+    /// Without a branch, which could not be foreseen.
+    #[inline(always)]
+    pub(crate) fn insert_if(&mut self, spot: Spot, is_member: bool) {
+        self.0[spot.y] |= u16::from(is_member) << (spot.x / BLOCK);
     }
 
     /// With so many rows more above, and below. Neither is more than the halo.
@@ -126,6 +134,12 @@ impl Blocks {
     #[inline(always)]
     pub(crate) fn grown(&self) -> Self {
         self.taller(1).wider()
+    }
+
+    /// Those that have only members beside them, and within `rows` above and below.
+    #[inline(always)]
+    pub(crate) fn inside(self, rows: usize) -> Self {
+        self - (Self::all() - self).taller(rows).wider()
     }
 
     #[inline(always)]
@@ -282,7 +296,7 @@ pub(crate) const COLUMNS: [u16; 3] =
 
 /// The members of a set that is walked many times.
 pub(crate) struct BlockList {
-    blocks: [Listed; ROWS * ACROSS],
+    pub(crate) blocks: [Listed; MOST_BLOCKS],
     /// Where each row starts, and where the last one ends.
     starts: [u16; ROWS + 1],
 }
@@ -290,7 +304,7 @@ pub(crate) struct BlockList {
 impl BlockList {
     #[inline(always)]
     pub(crate) fn new(set: Blocks) -> Self {
-        let mut list = Self { blocks: [Listed(0); ROWS * ACROSS], starts: [0; ROWS + 1] };
+        let mut list = Self { blocks: [Listed(0); MOST_BLOCKS], starts: [0; ROWS + 1] };
         for (place, block) in list.blocks.iter_mut().zip(set.walkable().members()) {
             *place = Listed(block.spot(0).nth as u16);
         }
@@ -301,8 +315,19 @@ impl BlockList {
     }
 
     #[inline(always)]
+    pub(crate) fn all(&self) -> impl Iterator<Item = Listed> {
+        self.in_rows(0..ROWS)
+    }
+
+    /// Where in the list some rows lie.
+    #[inline(always)]
+    pub(crate) fn span(&self, rows: Range<usize>) -> Range<usize> {
+        self.starts[rows.start].into()..self.starts[rows.end].into()
+    }
+
+    #[inline(always)]
     pub(crate) fn in_rows(&self, rows: Range<usize>) -> impl Iterator<Item = Listed> {
-        self.blocks[self.starts[rows.start].into()..self.starts[rows.end].into()].iter().copied()
+        self.blocks[self.span(rows)].iter().copied()
     }
 }
 

@@ -167,6 +167,19 @@ impl GravityField<'_> {
         if self.varies { self.planes.pull.get(at) } else { Pair::splat(self.uniform) }
     }
 
+    /// Whether it may anywhere pull towards one `side` along `axis`.
+    #[inline(always)]
+    pub(crate) fn may_pull(&self, axis: usize, side: f32) -> bool {
+        self.varies || self.uniform[axis] * side > 0.0
+    }
+
+    /// The uniform part's smaller component over its larger.
+    #[inline(always)]
+    pub(crate) fn slant(&self) -> f32 {
+        let [x, y] = self.uniform.map(f32::abs);
+        x.min(y) / x.max(y).max(1e-12)
+    }
+
     /// The pull across the face ahead. A difference of potentials has no curl, which would stir a liquid for ever.
     #[inline(always)]
     pub(crate) fn across<L: Lanes>(&self, at: At, axis: usize) -> Real<L> {

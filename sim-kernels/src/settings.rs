@@ -1,6 +1,6 @@
 //! Every strength and switch of the matter model.
 
-use crate::lanes::{Lanes, Pair};
+use crate::lanes::{Lanes, Mask, Pair, Real};
 
 crate::tunable! {
     /// The strengths and switches of the matter model. A strength of 0 turns its mechanism off.
@@ -92,16 +92,26 @@ impl Settings {
         if self.stride == 1 { share } else { share * (2.0 - share) }
     }
 
-    /// Applies the speed cap, and the damping that eases fast matter towards it.
+    /// The lanes in which a velocity may be too fast. The span is never below the length.
+    #[inline(always)]
+    pub(crate) fn may_restrain<L: Lanes>(&self, velocity: Pair<L>) -> Mask<L> {
+        velocity.span().gt(0.99 * self.damping_speed.min(top_speed(self)))
+    }
+
+    /// The share of a `speed` that is left by the cap, and by the damping that eases fast matter towards it. Matter
+    /// also must not go too far by whatever measure gives `crossing`.
+    #[inline(always)]
+    pub(crate) fn allowed_share<L: Lanes>(&self, speed: Real<L>, crossing: Real<L>) -> Real<L> {
+        let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
+        damping / (speed * (1.0 / top_speed(self))).max(crossing * (pass_length(self) / LONGEST_MOVE)).max(1.0)
+    }
+
+    /// Applies those to a particle, which moves along one axis at a time.
     #[inline(always)]
     pub(crate) fn restrain<L: Lanes>(&self, velocity: Pair<L>) -> Pair<L> {
-        let threshold = self.damping_speed.min(top_speed(self));
-        // The span is never below the length, so this skips only what would not change.
-        if !velocity.span().gt(0.99 * threshold).any() {
+        if !self.may_restrain(velocity).any() {
             return velocity;
         }
-        let speed = velocity.length();
-        let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
-        velocity * ((top_speed(self) / speed.max(1e-6)).min(1.0) * damping)
+        velocity * self.allowed_share(velocity.length(), velocity.major())
     }
 }

@@ -18,10 +18,10 @@ pub(crate) const ROWS: usize = SIDE + 2 * HALO;
 /// The rows that lie in each row of chunks, and which row of its chunk the first of them is.
 pub(crate) const BANDS: [(Range<usize>, usize); 3] =
     [(0..HALO, SIDE - HALO), (HALO..HALO + SIDE, 0), (HALO + SIDE..ROWS, 0)];
-/// Room to read the neighbours of the outermost cells.
-const SLACK: usize = 2 * STRIDE + 16;
+/// Room to read the neighbours of the outermost cells. It starts a cache line with the first block that liquid reaches.
+const SLACK: usize = 2 * STRIDE + 8;
 /// With room for the blocks beyond the last row's end that a set could name, and an odd number of cache lines.
-const LEN: usize = ROWS * STRIDE + 2 * SLACK + 48;
+const LEN: usize = ROWS * STRIDE + 2 * SLACK + 64;
 
 /// The step to the next cell along each axis.
 pub(crate) const NEXT: [isize; 2] = [1, STRIDE as isize];

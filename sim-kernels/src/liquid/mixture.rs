@@ -117,13 +117,13 @@ pub(super) fn transport<L: Lanes>(
             let out = outflow::demand::<L, false>(p, at).draw(fill.over(p.volume.get(at)), fill);
             for (side, amount) in out.into_iter().enumerate() {
                 p.part_out[side].set(at, amount);
-                let sum = if nth == 0 { amount } else { p.out[side].get::<L>(at) + amount };
-                p.out[side].set(at, sum);
+                let sum = if nth == 0 { amount } else { p.out()[side].get::<L>(at) + amount };
+                p.out_mut()[side].set(at, sum);
             }
         });
         walk!(for spot in beside.within(1) => {
             for side in 0..4 {
-                let out = if id == p.properties.main { p.out[side].get::<L>(spot.at()) } else { Real::splat(0.0) };
+                let out = if id == p.properties.main { p.out()[side].get::<L>(spot.at()) } else { Real::splat(0.0) };
                 p.part_out[side].set(spot.at(), out);
             }
         });

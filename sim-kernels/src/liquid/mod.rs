@@ -23,7 +23,7 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::{Zeroable, zeroed_box};
 
 use crate::Laws;
-use crate::blocks::{BlockList, Blocks, rows_within, walk};
+use crate::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
 use crate::carry::carry_over;
 use crate::cell::{CEILING, Cells, Part};
 use crate::gravity::{GravityField, GravityPlanes};
@@ -31,7 +31,8 @@ use crate::lanes::{Isa, Kernel, Lanes, Mask, Pair, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
 use crate::settings::Settings;
-use crate::window::{At, Neighbourhood, PairPlane, Plane, ROWS};
+use crate::window::{At, Neighbourhood, PairPlane, Plane};
+use faces::{Faces, General};
 use paths::Paths;
 pub use pressure::MOST_PRELOAD;
 use pressure::Pace;
@@ -53,26 +54,20 @@ struct Planes {
     /// The liquid that is free to move.
     volume: Plane,
     velocity: PairPlane,
-    /// The level above which the cell pushes back, taken from its level.
-    excess: Plane,
-    /// The pressure of that excess, now and summed over the substeps.
-    push: Plane,
+    /// The cell's pushes, summed over the substeps.
     push_sum: Plane,
-    /// At faces: the speed in general blocks, the volume that would cross in a step, and its sum over the substeps.
-    speed: PairPlane,
+    /// At faces: the volume that would cross in a step, and its sum over the substeps. After them, the first holds the
+    /// velocity that the face asks of its cells, less the share of their own that they keep.
     flow: PairPlane,
     flux: PairPlane,
-    new_velocity: PairPlane,
-    /// What leaves to the left, right, top and bottom.
-    out: [Plane; 4],
+    /// These serve twice, under the names below, so that a job's planes fit the second cache.
+    shared_pair: PairPlane,
+    shared: [Plane; 4],
 
-    /// The share of the cell's free room that is liquid; and the same, but exactly 1 from [`BRIM`] on.
-    height: Plane,
+    /// The share of the cell's free room that is liquid, but exactly 1 from [`BRIM`] on.
     wet: Plane,
     /// 1 where liquid cannot go.
     solid: Plane,
-    /// How strongly a solid attracts liquid.
-    grip: Plane,
     /// The cover at the end of the step, and how much of it comes during the step.
     cover: Plane,
     growth: Plane,
@@ -81,20 +76,52 @@ struct Planes {
     size: PairPlane,
     /// 1 where liquid near a surface rests on something.
     supported: Plane,
-    /// The potentials of the surface's height, and of cohesion and adhesion.
-    head: Plane,
-    tension: Plane,
-    /// At faces: the steady acceleration and 1 / density, both for a substep and 0 if closed;
-    /// and the opening for flow each way.
-    drive: PairPlane,
-    mobility: PairPlane,
-    forward: PairPlane,
-    backward: PairPlane,
 
     /// For mixtures: one liquid's fill after separating, its outflow, and the largest part so far.
     part: Plane,
     part_out: [Plane; 4],
     largest: Plane,
+}
+
+macro_rules! names {
+    (|$planes:ident| $($(#[$doc:meta])* $name:ident, $to_write:ident: $type:ty = $place:expr;)*) => {
+        impl Planes {$(
+            $(#[$doc])*
+            #[inline(always)]
+            fn $name(&self) -> &$type {
+                let $planes = self;
+                &$place
+            }
+
+            #[inline(always)]
+            fn $to_write(&mut self) -> &mut $type {
+                let $planes = self;
+                &mut $place
+            }
+        )*}
+    };
+}
+
+// Until the substeps are over.
+names! { |planes|
+    /// How far the cell is over the level at which it pushes back, as a [push](Pace).
+    excess, excess_mut: Plane = planes.shared_pair.0[0];
+    push, push_mut: Plane = planes.shared_pair.0[1];
+    /// The share of the cell's free room that is liquid.
+    height, height_mut: Plane = planes.shared[0];
+    /// How strongly a solid attracts liquid.
+    grip, grip_mut: Plane = planes.shared[1];
+    /// The potential of the surface's height.
+    head, head_mut: Plane = planes.shared[2];
+    /// That of cohesion and adhesion.
+    tension, tension_mut: Plane = planes.shared[3];
+}
+
+// After them.
+names! { |planes|
+    new_velocity, new_velocity_mut: PairPlane = planes.shared_pair;
+    /// What leaves to the left, right, top and bottom.
+    out, out_mut: [Plane; 4] = planes.shared;
 }
 
 /// The planes, with what is the same all over the window. That part stays on the stack, where the compiler can see
@@ -139,6 +166,7 @@ impl DerefMut for Window<'_> {
 /// One worker's memory for liquid steps.
 pub struct Scratch {
     planes: Box<Planes>,
+    faces: Box<[Faces; MOST_BLOCKS]>,
     blended: Box<Blended>,
     gravity: Box<GravityPlanes>,
     parts: Vec<Plane>,
@@ -146,7 +174,13 @@ pub struct Scratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        Self { planes: zeroed_box(), blended: zeroed_box(), gravity: zeroed_box(), parts: Vec::new() }
+        Self {
+            planes: zeroed_box(),
+            faces: zeroed_box(),
+            blended: zeroed_box(),
+            gravity: zeroed_box(),
+            parts: Vec::new(),
+        }
     }
 }
 
@@ -202,7 +236,8 @@ impl Kernel for Step<'_> {
             mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
         }
         let (planes, has_cover) = (&mut *scratch.planes, hood.has_cover() && paths.general.any());
-        let job = Job { laws, settings, hood, paths: &paths, gathered: &scratch.parts, was_full };
+        let job =
+            Job { laws, settings, hood, paths: &paths, gathered: &scratch.parts, was_full, faces: &mut scratch.faces };
         // Spelt out, so that the usual cases are compiled without the others.
         let (pure, uniform, pace) = (Properties::new(laws, main, None), gravity.as_uniform(), Pace::of(settings));
         (marks.written, marks.full) = if mixed || gravity.varies {
@@ -226,7 +261,6 @@ impl Kernel for Step<'_> {
 }
 
 /// What the stages of one chunk's step read.
-#[derive(Clone, Copy)]
 struct Job<'a> {
     laws: Laws<'a>,
     settings: &'a Settings,
@@ -236,35 +270,34 @@ struct Job<'a> {
     gathered: &'a [Plane],
     /// Where the back buffer holds full cells of the main liquid.
     was_full: &'a ChunkBlocks,
+    faces: &'a mut [Faces; MOST_BLOCKS],
 }
 
 impl Job<'_> {
     /// Returns the blocks that it has written, and those that it has left full.
     #[inline(always)]
     fn run<L: Lanes>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
-        let Self { laws, settings, hood, paths, gathered, was_full } = self;
-        let (front, general) = (hood.middle().cells, &BlockList::new(paths.general));
+        let Self { laws, settings, hood, paths, gathered, was_full, faces } = self;
+        let (front, general) = (hood.middle().cells, &mut General { list: BlockList::new(paths.general), faces });
         survey::gather_all::<L>(p, laws, hood, paths);
-        walk!(for spot of general.in_rows(0..ROWS) => shape::shape::<L>(p, spot.at()));
-        walk!(for spot of general.in_rows(0..ROWS) => faces::open::<L>(p, spot.at()));
+        shape::prepare::<L>(p, &general.list);
+        faces::prepare::<L>(p, general);
         pressure::relax::<L>(p, paths, general);
+        survey::still_the_dry::<L>(p, paths);
         let near = paths.plain & paths.near;
         for y in rows_within(1) {
             walk!(for spot along near.0[y], y => {
                 transport::fetch::<L>(cells, spot.index());
-                velocity::update::<L, true>(p, settings, spot.at());
+                velocity::update_plain::<L>(p, settings, spot.at());
                 outflow::release::<L, true>(p, spot.at());
             });
         }
-        let mut written = paths.general.within(0);
-        walk!(for spot in paths.general & paths.near & paths.wet => {
-            cells.prefetch_common::<L>(spot.index());
-            velocity::update::<L, false>(p, settings, spot.at());
-        });
+        let (mut written, moving) = (paths.general.within(0), &BlockList::new(paths.general & paths.near & paths.wet));
+        velocity::update_general::<L>(p, settings, moving, [front, cells]);
         if p.properties.is_mixed() {
             mixture::transport::<L>(p, gathered, laws, cells, parts, paths);
         } else {
-            walk!(for spot in paths.general & paths.near & paths.wet => outflow::release::<L, false>(p, spot.at()));
+            walk!(for spot of moving.all() => outflow::release::<L, false>(p, spot.at()));
             written = (written & paths.wet) | transport::receiving::<L>(p, written - paths.wet);
         }
         let (steady, mut full) = (paths.plain & Blocks::own(was_full), paths.plain.middle());
@@ -273,17 +306,23 @@ impl Job<'_> {
         for y in rows_within(0) {
             walk!(for spot along steady.0[y], y => {
                 survey::fetch::<L, true>(hood.sources[5].cells, spot.index());
-                if !transport::transport::<L, true, true>(p, settings, front, cells, spot) {
+                if !transport::carry::<L, true, true>(p, settings, front, cells, spot) {
                     others.insert(spot);
                 }
+                transport::weigh::<L, true>(p, front, cells, spot);
             });
         }
         walk!(for spot in others => {
-            if !transport::transport::<L, true, false>(p, settings, front, cells, spot) {
+            if !transport::carry::<L, true, false>(p, settings, front, cells, spot) {
                 full.remove(spot.index());
             }
+            transport::reshape::<L, true>(p, front, cells, spot);
+            transport::weigh::<L, true>(p, front, cells, spot);
         });
-        walk!(for spot in written => transport::transport::<L, false, false>(p, settings, front, cells, spot));
+        let general = BlockList::new(written);
+        walk!(for spot of general.all() => transport::carry::<L, false, false>(p, settings, front, cells, spot));
+        walk!(for spot of general.all() => transport::reshape::<L, false>(p, front, cells, spot));
+        walk!(for spot of general.all() => transport::weigh::<L, false>(p, front, cells, spot));
         if let Some(part) = parts.iter_mut().find(|part| part.material == p.properties.main) {
             walk!(for spot in paths.plain.within(0) => {
                 Real::<L>::load(&cells.fill[spot.index()..]).store(&mut part.fill[spot.index()..]);

@@ -1,7 +1,7 @@
 //! Turns the flux through a cell's faces into whole quanta that never overdraw it.
 
-use super::Window;
-use crate::cell::quantise;
+use super::{BRIM, Window};
+use crate::cell::{QUANTUM, quantise};
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
 
@@ -18,15 +18,11 @@ pub(super) struct Demand<L: Lanes> {
     empties: Mask<L>,
 }
 
+/// What would leave through each face, times `scale`.
 #[inline(always)]
-fn outward<L: Lanes>(p: &Window, at: At) -> [Real<L>; 4] {
-    let [across, down] = &p.flux.0;
-    [
-        across.get(at.behind(0)) * -p.pace.substep,
-        across.get(at) * p.pace.substep,
-        down.get(at.behind(1)) * -p.pace.substep,
-        down.get(at) * p.pace.substep,
-    ]
+fn outward<L: Lanes>(p: &Window, at: At, scale: f32) -> [Real<L>; 4] {
+    let ([across, down], scale) = (&p.flux.0, scale * p.pace.substep);
+    [across.get(at.behind(0)) * -scale, across.get(at) * scale, down.get(at.behind(1)) * -scale, down.get(at) * scale]
 }
 
 /// Each flux, held to `least` and to the most that may cross a face.
@@ -40,7 +36,7 @@ fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
 
 #[inline(always)]
 pub(super) fn demand<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Demand<L> {
-    let fluxes = outward::<L>(p, at);
+    let fluxes = outward::<L>(p, at, 1.0);
     let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
     let mut is_crumb = (volume - net).lt((net * (CRUMB_STEPS / p.pace.pass)).min(CRUMB)) & net.gt(0.0);
@@ -74,14 +70,16 @@ impl<L: Lanes> Demand<L> {
 
 #[inline(always)]
 pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At) {
-    let (volume, mut out) = (p.volume.get::<L>(at), limited(outward::<L>(p, at), 0.0));
-    // Where no cell comes near to being emptied, each face gets what it asks for.
-    if PLAIN && total(out).le(volume - 2.0 * CRUMB).all() {
-        out = [quantise(out[0]), quantise(out[1]), quantise(out[2]), quantise(out[3])];
+    // A plain cell that asks no more than one face may give is not near to being emptied. Each gets what it asks for.
+    const { assert!(MOST_FLUX < BRIM - 2.0 * CRUMB) };
+    let mut out = outward::<L>(p, at, 1.0 / QUANTUM);
+    out = [out[0].max(0.0), out[1].max(0.0), out[2].max(0.0), out[3].max(0.0)];
+    if PLAIN && total(out).le(MOST_FLUX / QUANTUM).all() {
+        out = [out[0].floor() * QUANTUM, out[1].floor() * QUANTUM, out[2].floor() * QUANTUM, out[3].floor() * QUANTUM];
     } else {
-        out = demand::<L, PLAIN>(p, at).draw(Real::splat(1.0), volume);
+        out = demand::<L, PLAIN>(p, at).draw(Real::splat(1.0), p.volume.get(at));
     }
-    for (plane, amount) in p.out.iter_mut().zip(out) {
+    for (plane, amount) in p.out_mut().iter_mut().zip(out) {
         plane.set(at, amount);
     }
 }

@@ -24,8 +24,8 @@ pub(super) struct Paths {
 pub(super) struct Beside {
     pub(super) plain: Blocks,
     pub(super) general: Blocks,
+    /// The dry ones that share a face with it, and those whose walls liquid can feel.
     pub(super) dry: Blocks,
-    /// The dry ones whose walls liquid can feel.
     pub(super) shore: Blocks,
 }
 
@@ -51,16 +51,20 @@ impl Paths {
                 joined = (joined.grown() & running).within(reach);
             }
         }
-        let plain = running - irregular::<L>(hood, wet.outside_either(&full), main, running).surroundings::<L>(2);
+        // A plain cell, and those across the faces ahead of it, have only full cells around them. Another liquid can
+        // come two cells in a step, from any side: one as the two part, and one with the flow.
+        let behind = if main.is_some() { 2 } else { 1 };
+        let plain =
+            running - irregular::<L>(hood, wet.outside_either(&full), main, running).surroundings::<L>(behind, 2);
         let (general, mut beside) = (joined - plain, Beside::NONE);
         if general.any() {
             let around = general.grown() - general;
-            let dry = around - running;
+            let (dry, shore) = (around - running, wet.surroundings::<L>(2, 2));
             beside = Beside {
                 plain: around & plain,
                 general: around - dry - plain,
-                dry,
-                shore: dry & wet.surroundings::<L>(2),
+                dry: dry & (general.taller(1) | general.wider()),
+                shore: dry & shore,
             };
         }
         Some(Self { plain: joined & plain, general, near, wet: wet.blocks::<L>(), beside })

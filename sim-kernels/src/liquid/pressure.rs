@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::faces::starting_speed;
-use super::properties::Property;
+use super::faces::{Faces, General, plain_start, walk_faces};
 use super::{Paths, Window};
-use crate::blocks::{BlockList, Run, rows_within, walk};
-use crate::lanes::{Lanes, Pair, Real};
+use crate::blocks::{Run, rows_within, walk};
+use crate::lanes::{Lanes, Real};
 use crate::settings::{Settings, pass_length};
 use crate::window::{At, ROWS};
 
-pub(super) const SUBSTEPS: usize = 7;
+const SUBSTEPS: usize = 7;
 /// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
 /// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
 /// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
@@ -24,15 +23,25 @@ const PRELOAD_DECAY: f32 = 0.05;
 /// The most pressure that can so be borne at a density of 1. A sealed tank would otherwise build it up without end.
 pub const MOST_PRELOAD: f32 = 14.52;
 
-/// The lengths of time in a pass, in steps.
+/// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
+const FACE_BLEND: f32 = 0.05;
+
+/// The lengths of time in a pass, in steps, and what follows from them.
+///
+/// A *push* is pressure over density, times a substep: between cells of one liquid, its difference is a change of speed.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     pub(super) pass: f32,
     pub(super) substep: f32,
-    /// The time for which a cell pushes as if its inflow had lasted.
-    look_ahead: f32,
     /// The speed of sound squared.
     pub(super) stiffness: f32,
+    /// The push of a cell that is over its level by one.
+    pub(super) push_of_excess: f32,
+    /// What an inflow adds to that excess in a substep, and to the push, which acts as if the inflow lasted longer.
+    excess_of_gain: f32,
+    push_of_gain: f32,
+    /// The share of a cell's difference from its faces that it keeps in a pass.
+    pub(super) independence: f32,
 }
 
 impl Pace {
@@ -45,7 +54,10 @@ impl Pace {
             pass,
             substep,
             stiffness: (sound / substep) * (sound / substep),
-            look_ahead: (1.0 + look_ahead) * substep,
+            push_of_excess: sound * sound / substep,
+            excess_of_gain: sound * sound,
+            push_of_gain: sound * sound * (1.0 + look_ahead),
+            independence: 1.0 - FACE_BLEND * pass,
         }
     }
 }
@@ -55,7 +67,7 @@ impl Pace {
 pub(super) const REACH: usize = SUBSTEPS + 1;
 
 /// The plain blocks in a band of rows, and how many of them a general one counts for.
-const BAND_WEIGHT: u32 = 30;
+const BAND_WEIGHT: u32 = 50;
 const GENERAL_WEIGHT: u32 = 2;
 
 /// A cell's slow answer to being squeezed.
@@ -83,19 +95,23 @@ pub(super) fn brace<L: Lanes>(
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
-/// Where a substep stands in its step.
+/// Where a substep stands in its pass. A substep has both the old and the new value at hand, so the sums of pushes and
+/// of flows are each brought up to date in every other one.
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
     First,
-    Middle,
-    /// It moves only the faces.
+    SumsPushes,
+    SumsFlows,
+    /// It moves only the faces, and leaves in the place of their flow what they ask of their cells.
     Last,
 }
+
+const _: () = assert!(SUBSTEPS % 2 == 1);
 
 /// All substeps are taken in one band of rows before the next, while it is in the nearest cache. Each lags the one
 /// before it by a row, whose pressure it needs.
 #[inline(always)]
-pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList) {
+pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &mut General) {
     let (mut start, mut weight) = (0, 0);
     for end in 1..=ROWS {
         weight += paths.plain.0[end - 1].count_ones() + GENERAL_WEIGHT * paths.general.0[end - 1].count_ones();
@@ -104,121 +120,114 @@ pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList
         }
         let band = start..if end < ROWS { end } else { ROWS + SUBSTEPS };
         substep::<L>(p, paths, general, &band, 0, Turn::First);
-        for done in 1..SUBSTEPS - 1 {
-            substep::<L>(p, paths, general, &band, done, Turn::Middle);
+        for done in (1..SUBSTEPS).step_by(2) {
+            substep::<L>(p, paths, general, &band, done, Turn::SumsPushes);
+            if done + 2 < SUBSTEPS {
+                substep::<L>(p, paths, general, &band, done + 1, Turn::SumsFlows);
+            }
         }
         substep::<L>(p, paths, general, &band, SUBSTEPS - 1, Turn::Last);
         (start, weight) = (end, 0);
     }
-    walk!(for spot in paths.beside.plain.within(2) => {
-        let flow = p.flow.get::<L>(spot.at());
-        p.speed.set(spot.at(), flow);
-    });
 }
 
 /// Faces need the old pressure, and cells the new flow. Plain blocks do both in place, between the general ones' two.
 #[inline(always)]
-fn substep<L: Lanes>(p: &mut Window, paths: &Paths, general: &BlockList, band: &Range<usize>, done: usize, turn: Turn) {
+fn substep<L: Lanes>(
+    p: &mut Window,
+    paths: &Paths,
+    general: &mut General,
+    band: &Range<usize>,
+    done: usize,
+    turn: Turn,
+) {
     // Each substep needs one cell of halo less.
     let needed = rows_within(REACH - done);
     let rows = needed.start.max(band.start.saturating_sub(done))..(needed.end - 1).min(band.end.saturating_sub(done));
     if rows.is_empty() {
         return;
     }
-    walk!(for spot of general.in_rows(rows.clone()) => move_faces::<L>(p, spot.at(), turn));
-    if paths.plain.0[rows.clone()].iter().any(|&row| row != 0) {
-        for y in rows.clone() {
-            // Only the chunk and the two cells around it need the sums.
-            if rows_within(2).contains(&y) {
-                sweep::<L>(p, paths.plain.0[y], y, turn, true);
-            } else {
-                sweep::<L>(p, paths.plain.0[y], y, turn, false);
-            }
-        }
+    walk_faces!(for (at, faces, lane) of general, rows.clone() => {
+        move_face::<L>(p, at, 0, faces, lane, turn);
+        move_face::<L>(p, at, 1, faces, lane, turn);
+    });
+    for y in rows.clone() {
+        sweep::<L>(p, paths.plain.0[y], y, turn);
     }
     if turn != Turn::Last {
-        walk!(for spot of general.in_rows(rows) => {
-            let at = spot.at();
-            let gain = (p.flow.0[0].get::<L>(at.behind(0)) - p.flow.0[0].get(at)) + (p.flow.0[1].get::<L>(at.behind(1)) - p.flow.0[1].get(at));
-            press::<L, false>(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.pace.pass) } else { gain }, turn, true);
+        walk!(for spot of general.list.in_rows(rows) => {
+            let (at, [across, down]) = (spot.at(), &p.flow.0);
+            let gain = (across.get::<L>(at.behind(0)) - across.get(at)) + (down.get::<L>(at.behind(1)) - down.get(at));
+            press(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.pace.pass) } else { gain }, turn);
         });
     }
 }
 
 #[inline(always)]
-fn move_faces<L: Lanes>(p: &mut Window, at: At, turn: Turn) {
-    let (mut speed, mut flow) = (p.speed.get::<L>(at), p.speed.get::<L>(at));
-    for axis in 0..2 {
-        let mobility = if p.properties.is_mixed() { p.mobility.0[axis].get(at) } else { plain_mobility(p, at) };
-        speed.0[axis] = accelerated(p, at, axis, speed.0[axis], p.drive.0[axis].get(at), mobility);
-        let opening = speed.0[axis].gt(0.0).select(p.forward.0[axis].get::<L>(at), p.backward.0[axis].get::<L>(at));
-        flow.0[axis] = speed.0[axis] * opening;
+fn move_face<L: Lanes>(p: &mut Window, at: At, axis: usize, faces: &mut Faces, lane: usize, turn: Turn) {
+    let (here, there) = (p.push().get::<L>(at), p.push().get::<L>(at.ahead(axis)));
+    let mut rise = there - here;
+    if p.properties.is_mixed() {
+        rise = rise + (there + here) * faces.contrast.get(axis, lane);
     }
-    p.speed.set(at, speed);
-    record(p, at, flow, turn, true);
+    let start = faces.start.get::<L>(axis, lane);
+    let speed =
+        if turn == Turn::First { start } else { faces.speed.get(axis, lane) } + faces.drive.get(axis, lane) - rise;
+    faces.speed.set(axis, lane, speed);
+    let flow = speed * speed.gt(0.0).select(faces.forward.get(axis, lane), faces.backward.get(axis, lane));
+    record(p, at, axis, [start, speed, flow], turn);
 }
 
 /// One row's plain blocks. Their faces are wide open, so the flow is the speed.
 #[inline(always)]
-fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn, is_summed: bool) {
+fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
     while let Some(mut run) = Run::take(&mut blocks, y) {
         let mut before = p.flow.0[0].get::<L>(run.first.at().offset(-(L::WIDTH as isize)));
         while let Some(spot) = run.advance(L::WIDTH) {
             let at = spot.at();
-            let flow = Pair([plain_flow::<L>(p, at, 0, turn), plain_flow::<L>(p, at, 1, turn)]);
+            let (across, down) = (move_plain_face::<L>(p, at, 0, turn), move_plain_face::<L>(p, at, 1, turn));
             if turn != Turn::Last {
-                let gain = (flow.0[0].shift_in(before) - flow.0[0]) + (p.flow.0[1].get::<L>(at.behind(1)) - flow.0[1]);
-                press::<L, true>(p, at, gain, turn, is_summed);
+                press(p, at, (across.shift_in(before) - across) + (p.flow.0[1].get::<L>(at.behind(1)) - down), turn);
             }
-            record(p, at, flow, turn, is_summed);
-            before = flow.0[0];
+            before = across;
         }
     }
 }
 
+/// Returns the new flow.
 #[inline(always)]
-fn plain_flow<L: Lanes>(p: &Window, at: At, axis: usize, turn: Turn) -> Real<L> {
-    let speed = if turn == Turn::First { starting_speed::<L, true>(p, at, axis) } else { p.flow.0[axis].get(at) };
-    accelerated(p, at, axis, speed, p.gravity.across::<L>(at, axis) * p.pace.substep, plain_mobility(p, at))
+fn move_plain_face<L: Lanes>(p: &mut Window, at: At, axis: usize, turn: Turn) -> Real<L> {
+    let (start, drive) = (plain_start::<L>(p, at, axis), p.gravity.across::<L>(at, axis) * p.pace.substep);
+    let rise = p.push().get::<L>(at.ahead(axis)) - p.push().get(at);
+    let speed = if turn == Turn::First { start } else { p.flow.0[axis].get(at) } + drive - rise;
+    record(p, at, axis, [start, speed, speed], turn);
+    speed
 }
 
 #[inline(always)]
-fn plain_mobility<L: Lanes>(p: &Window, at: At) -> Real<L> {
-    p.pace.substep / p.properties.get::<L, true>(Property::Density, at)
-}
-
-/// The speed of the face ahead after this substep.
-#[inline(always)]
-fn accelerated<L: Lanes>(
-    p: &Window,
-    at: At,
-    axis: usize,
-    speed: Real<L>,
-    drive: Real<L>,
-    mobility: Real<L>,
-) -> Real<L> {
-    speed + (drive - (p.push.get::<L>(at.ahead(axis)) - p.push.get(at)) * mobility)
-}
-
-#[inline(always)]
-fn record<L: Lanes>(p: &mut Window, at: At, flow: Pair<L>, turn: Turn, is_summed: bool) {
-    p.flow.set(at, flow);
-    if is_summed {
-        let flux = if turn == Turn::First { flow } else { p.flux.get(at) + flow };
-        p.flux.set(at, flux);
+fn record<L: Lanes>(p: &mut Window, at: At, axis: usize, [start, speed, flow]: [Real<L>; 3], turn: Turn) {
+    let (independence, flows, fluxes) = (p.pace.independence, &mut p.planes.flow.0[axis], &mut p.planes.flux.0[axis]);
+    match turn {
+        Turn::First => fluxes.set(at, flow),
+        Turn::SumsPushes => {}
+        Turn::SumsFlows | Turn::Last => fluxes.set(at, (fluxes.get::<L>(at) + flows.get(at)) + flow),
     }
+    flows.set(at, if turn == Turn::Last { speed - start * independence } else { flow });
 }
 
 /// Gives a cell the `gain` of a substep, and works out how hard it pushes in the next.
 #[inline(always)]
-fn press<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At, gain: Real<L>, turn: Turn, is_summed: bool) {
-    let excess = p.excess.get::<L>(at);
-    let stiffness = p.properties.get::<L, PLAIN>(Property::Density, at) * p.pace.stiffness;
-    let push = stiffness * (excess + gain * p.pace.look_ahead).max(0.0);
-    if is_summed {
-        let sum = if turn == Turn::First { p.push.get::<L>(at) } else { p.push_sum.get(at) } + push;
-        p.push_sum.set(at, sum);
+fn press<L: Lanes>(p: &mut Window, at: At, gain: Real<L>, turn: Turn) {
+    let (excess, before, pace) = (p.excess().get::<L>(at), p.push().get::<L>(at), p.pace);
+    let push = (excess + gain * pace.push_of_gain).max(0.0);
+    match turn {
+        Turn::First => p.push_sum.set(at, before),
+        Turn::SumsPushes => {
+            let sum = (p.push_sum.get::<L>(at) + before) + push;
+            p.push_sum.set(at, sum);
+        }
+        Turn::SumsFlows | Turn::Last => {}
     }
-    p.planes.excess.set(at, excess + gain * p.pace.substep);
-    p.push.set(at, push);
+    p.excess_mut().set(at, excess + gain * pace.excess_of_gain);
+    p.push_mut().set(at, push);
 }

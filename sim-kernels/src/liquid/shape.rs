@@ -2,6 +2,7 @@
 
 use super::Window;
 use super::properties::Property;
+use crate::blocks::{BlockList, walk};
 use crate::lanes::{Lanes, Pair, Real};
 use crate::window::{At, least, total};
 
@@ -10,7 +11,13 @@ const FLATTENING: f32 = 0.2;
 const FLATTENING_SPEED: f32 = 0.05;
 
 #[inline(always)]
-pub(super) fn shape<L: Lanes>(p: &mut Window, at: At) {
+pub(super) fn prepare<L: Lanes>(p: &mut Window, general: &BlockList) {
+    walk!(for spot of general.all() => potentials::<L>(p, spot.at()));
+    walk!(for spot of general.all() => shape::<L>(p, spot.at()));
+}
+
+#[inline(always)]
+fn potentials<L: Lanes>(p: &mut Window, at: At) {
     let wet = p.wet.get::<L>(at);
     let gravity = p.gravity.get::<L>(at);
     let buried = wet.min(least(p.wet.sides(at))).min(least(p.wet.corners(at))).ge(1.0);
@@ -19,15 +26,19 @@ pub(super) fn shape<L: Lanes>(p: &mut Window, at: At) {
     p.supported.set(at, supported.one());
 
     // As a potential, the height of the surface balances gravity of any direction exactly.
-    let height = p.height.get::<L>(at);
-    p.head.set(at, (gravity.major() * (height - 1.0)).keep(!buried));
+    let height = p.height().get::<L>(at);
+    p.head_mut().set(at, (gravity.major() * (height - 1.0)).keep(!buried));
     let company = (total(p.wet.sides(at)) + total(p.solid.sides(at)))
         + (total(p.wet.corners(at)) + total(p.solid.corners::<L>(at)));
-    let grip = total(p.grip.sides::<L>(at)) + total(p.grip.corners(at)) * std::f32::consts::FRAC_1_SQRT_2;
+    let grip = total(p.grip().sides::<L>(at)) + total(p.grip().corners(at)) * std::f32::consts::FRAC_1_SQRT_2;
     let cohesion = p.properties.around::<L>(Property::Cohesion, at) * (1.0 - company * 0.125);
     let adhesion = p.properties.around::<L>(Property::Adhesion, at) * grip * (1.0 - height);
-    p.tension.set(at, (cohesion - adhesion).keep(!buried));
+    p.tension_mut().set(at, (cohesion - adhesion).keep(!buried));
+}
 
+#[inline(always)]
+fn shape<L: Lanes>(p: &mut Window, at: At) {
+    let (wet, gravity, supported) = (p.wet.get::<L>(at), p.gravity.get::<L>(at), p.supported.get::<L>(at).gt(0.0));
     let rate =
         Real::splat(FLATTENING * p.pace.pass).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
     let room = (1.0 - wet) * 0.5;
@@ -45,11 +56,14 @@ pub(super) fn shape<L: Lanes>(p: &mut Window, at: At) {
 /// The part of gravity along `axis` that a wall, or liquid under pressure, takes up.
 #[inline(always)]
 fn weight_held<L: Lanes>(p: &Window, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
-    let (ahead, behind) = (at.ahead(axis), at.behind(axis));
-    let firmness = gravity.0[axis]
-        .gt(0.0)
-        .select(p.solid.get::<L>(ahead) + p.push.get(ahead), p.solid.get::<L>(behind) + p.push.get(behind));
-    gravity.0[axis].abs().keep(firmness.gt(0.0))
+    let mut held = Real::splat(0.0);
+    for (side, other) in [(1.0, at.ahead(axis)), (-1.0, at.behind(axis))] {
+        if p.gravity.may_pull(axis, side) {
+            held =
+                held + (gravity.0[axis] * side).max(0.0).keep((p.solid.get::<L>(other) + p.push().get(other)).gt(0.0));
+        }
+    }
+    held
 }
 
 /// ±1 along the axis that gravity mostly follows, else 0.

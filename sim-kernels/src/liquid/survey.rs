@@ -49,12 +49,17 @@ pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourh
     walk_ahead!(for spot in general, fetch::<L, false>(hood.source(spot).cells, spot.index()) => gather::<L, false>(p, laws, hood.source(spot), spot));
     let (zero, one, still) = (Real::<L>::splat(0.0), Real::<L>::splat(1.0), Pair::<L>::splat([0.0; 2]));
     walk!(for spot in paths.beside.plain => {
-        let (at, p) = (spot.at(), &mut *p.planes);
+        let at = spot.at();
         p.wet.set(at, one);
         p.size.set(at, Pair([one; 2]));
         p.com.set(at, still);
-        for plane in [&mut p.solid, &mut p.grip, &mut p.cover, &mut p.supported, &mut p.head, &mut p.tension] {
-            plane.set(at, zero);
+        p.solid.set(at, zero);
+        p.supported.set(at, zero);
+        p.grip_mut().set(at, zero);
+        p.head_mut().set(at, zero);
+        p.tension_mut().set(at, zero);
+        if p.has_cover {
+            p.cover.set(at, zero);
         }
     });
     walk!(for spot in paths.beside.shore => {
@@ -66,17 +71,23 @@ pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourh
     // Whatever else a dry block holds is finite, and is multiplied by zero or reaches only dry cells.
     walk!(for spot in paths.beside.dry => {
         p.volume.set(spot.at(), zero);
-        p.push.set(spot.at(), zero);
+        p.push_mut().set(spot.at(), zero);
         p.flow.set(spot.at(), still);
     });
     walk!(for spot in paths.beside.dry.within(2) => {
         p.push_sum.set(spot.at(), zero);
         p.flux.set(spot.at(), still);
     });
+}
+
+/// Nothing moves in a dry block, or leaves it.
+#[inline(always)]
+pub(super) fn still_the_dry<L: Lanes>(p: &mut Window, paths: &Paths) {
+    let (zero, still) = (Real::<L>::splat(0.0), Pair::<L>::splat([0.0; 2]));
     walk!(for spot in ((paths.beside.dry | paths.general) - paths.wet).within(1) => {
-        p.new_velocity.set(spot.at(), still);
+        p.new_velocity_mut().set(spot.at(), still);
         for side in 0..4 {
-            p.out[side].set(spot.at(), zero);
+            p.out_mut()[side].set(spot.at(), zero);
         }
     });
 }
@@ -106,7 +117,7 @@ fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room
         };
         p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED)));
     }
-    p.grip.set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
+    p.grip_mut().set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }
 
 #[inline(always)]
@@ -143,10 +154,11 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         let share =
             if p.has_cover { (excess.gt(0.0) & volume.gt(0.0) & level.gt(volume)).select(1.0, share) } else { share };
         p.wet.set(at, share.ge(BRIM).select(1.0, share));
-        p.height.set(at, share.min(1.0));
+        p.height_mut().set(at, share.min(1.0));
     }
     p.volume.set(at, volume);
     p.velocity.set(at, velocity);
-    p.excess.set(at, excess);
-    p.planes.push.set(at, density * p.pace.stiffness * excess.max(0.0));
+    let excess = excess * p.pace.push_of_excess;
+    p.excess_mut().set(at, excess);
+    p.push_mut().set(at, excess.max(0.0));
 }

@@ -5,7 +5,7 @@ use super::{BRIM, Window, pressure, velocity};
 use crate::blocks::{Blocks, walk};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
 use crate::cell::{Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_pair};
-use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
 use crate::window::{At, Plane, Spot, total};
@@ -26,10 +26,12 @@ pub(super) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Rea
     )
 }
 
+/// Moves volume and momentum.
+///
 /// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
 /// their centres. It gives up unless they stay full. Returns whether they do.
 #[inline(always)]
-pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
+pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
     p: &Window,
     settings: &Settings,
     front: &Cells,
@@ -37,8 +39,8 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
     spot: Spot,
 ) -> bool {
     let (at, index) = (spot.at(), spot.index());
-    let (before, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at));
-    let (leaving, entering) = traffic::<L>(&p.out, at);
+    let (before, own) = (p.volume.get::<L>(at), p.new_velocity().get::<L>(at));
+    let (leaving, entering) = traffic::<L>(p.out(), at);
     let volume = before - total(leaving) + total(entering);
     let is_full = PLAIN && volume.ge(BRIM).all();
     if FULL && !is_full {
@@ -49,79 +51,108 @@ pub(super) fn transport<L: Lanes, const PLAIN: bool, const FULL: bool>(
 
     let [left, right, above, below] = neighbours(at);
     let differences = [
-        p.new_velocity.get(left) - own,
-        p.new_velocity.get(right) - own,
-        p.new_velocity.get(above) - own,
-        p.new_velocity.get(below) - own,
+        p.new_velocity().get(left) - own,
+        p.new_velocity().get(right) - own,
+        p.new_velocity().get(above) - own,
+        p.new_velocity().get(below) - own,
     ];
-    let brought = (differences[0] * entering[0] + differences[1] * entering[1])
+    let mut brought = (differences[0] * entering[0] + differences[1] * entering[1])
         + (differences[2] * entering[2] + differences[3] * entering[3]);
-    let brought = if PLAIN {
-        brought
-    } else {
-        brought + Pair([landing::<L>(p, at, 1, entering), landing::<L>(p, at, 0, entering)])
-    };
-    let velocity = (own + brought * per_volume).flush().keep(is_wet);
-
-    let cover = if PLAIN { Real::splat(0.0) } else { p.cover(at) };
-    let share = if PLAIN || !p.has_cover { volume } else { volume.over(1.0 - cover) };
-    let partial = share.lt(BRIM) & is_wet;
-    let mut com = Pair::splat([0.0; 2]);
-    if !FULL && partial.any() {
-        let moment = moment::<L, PLAIN>(p, at, leaving, entering);
-        com = (moment * per_volume).limit((1.0 - share) * 0.5).flush().keep(partial);
-    }
-
-    let density = p.properties.get::<L, PLAIN>(Property::Density, at);
-    let was_wet = if PLAIN { Mask::splat(true) } else { before.gt(0.0) };
-    let (preload, settled) = (Real::load(&front.stress[PRELOAD][index..]), Real::load(&front.stress[SQUEEZE][index..]));
-    let brace = pressure::brace(
-        if PLAIN || !p.has_cover { before } else { before + (cover - p.growth.get(at)) },
-        preload,
-        settled,
-        density,
-        p.pace,
-    );
-    let (gravity, supported) = (p.gravity.get::<L>(at), velocity::in_contact::<L, PLAIN>(p, at));
-    let weight = (density * gravity.major() * share.min(1.0) * 0.5).keep(supported);
-    let pressure = p.push_sum.get::<L>(at) * (1.0 / pressure::SUBSTEPS as f32) + weight;
-
     let mut strains = [differences[0].span(), differences[1].span(), differences[2].span(), differences[3].span()];
     if !PLAIN {
+        brought = brought + Pair([landing::<L>(p, at, 1, entering), landing::<L>(p, at, 0, entering)]);
         let wet = p.wet.sides::<L>(at);
         strains = [strains[0] * wet[0], strains[1] * wet[1], strains[2] * wet[2], strains[3] * wet[3]];
     }
+    let velocity = (own + brought * per_volume).flush().keep(is_wet);
     let signs = Signs {
         velocity,
-        gravity,
-        supported,
-        strain: (total(strains) * 0.25).keep(was_wet),
+        gravity: p.gravity.get(at),
+        supported: velocity::in_contact::<L, PLAIN>(p, at),
+        strain: (total(strains) * 0.25).keep(if PLAIN { Mask::splat(true) } else { before.gt(0.0) }),
         coherence_threshold: p.properties.get::<L, PLAIN>(Property::CoherenceThreshold, at),
         recovery_time: p.properties.get::<L, PLAIN>(Property::RecoveryTime, at).floor(),
     };
-    let motion = motion::advance(Real::load_bytes(&front.motion[index..]), &signs, settings);
+    let was = Real::load_bytes(&front.motion[index..]);
+    let motion = motion::advance(was, &signs, settings).keep(is_wet);
 
-    let free = if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) };
-    let new = Liquid {
-        volume,
-        velocity,
-        com,
-        pressure: pressure.flush().keep(is_wet),
-        stress: Pair([brace.preload, brace.settled]).flush().keep(is_wet & was_wet),
-        phase: Phases::only(Phase::Liquid, is_wet).0,
-        motion: motion.keep(is_wet),
-        material: if PLAIN || !p.properties.is_mixed() {
-            Real::splat(p.properties.main.into()).keep(is_wet)
-        } else {
-            Real::load_bytes(&cells.material[index..])
-        },
-    };
-    match free {
-        None if FULL => new.store_flow(cells, index),
-        Some(free) if !free.all() => new.beside_solids(front, index, free).store(cells, index),
-        _ => new.store(cells, index),
-    }
+    // Liquid that a body has sealed in lies still.
+    let (lanes, solid) = (Free::<L>::at::<PLAIN>(p, at), !front.phases::<L>(index).is_open());
+    lanes.or(volume, Real::load(&front.fill[index..])).store(&mut cells.fill[index..]);
+    put_pair(&mut cells.velocity, index, None, lanes.or_pair(velocity, load_pair(&front.velocity, index).keep(solid)));
+    put_bytes(&mut cells.motion, index, None, lanes.or(motion, was.keep(solid)));
     is_full
+}
+
+/// Names what is in the cells that [`carry`] has written, and moves their centres of mass.
+#[inline(always)]
+pub(super) fn reshape<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
+    let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
+    let volume = Real::<L>::load(&cells.fill[index..]);
+    let (is_wet, share) = (volume.gt(0.0), share_of_room::<L, PLAIN>(p, at, volume));
+    let (partial, mut com) = (share.lt(BRIM) & is_wet, Pair::splat([0.0; 2]));
+    if partial.any() {
+        let moment = moment::<L, PLAIN>(p, at) * (1.0 / volume.max(1e-12));
+        com = moment.limit((1.0 - share) * 0.5).flush().keep(partial);
+    }
+    let material = if PLAIN || !p.properties.is_mixed() {
+        Real::splat(p.properties.main.into()).keep(is_wet)
+    } else {
+        Real::load_bytes(&cells.material[index..])
+    };
+    put_pair(&mut cells.com, index, None, lanes.or_pair(com, load_pair(&front.com, index)));
+    put_bytes(&mut cells.phase, index, None, lanes.or(Phases::only(Phase::Liquid, is_wet).0, front.phases(index).0));
+    put_bytes(&mut cells.material, index, None, lanes.or(material, Real::load_bytes(&front.material[index..])));
+}
+
+/// Gives those cells their pressure, and their memory of it.
+#[inline(always)]
+pub(super) fn weigh<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
+    let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
+    let (before, volume) = (p.volume.get::<L>(at), Real::<L>::load(&cells.fill[index..]));
+    let (density, stress) = (p.properties.get::<L, PLAIN>(Property::Density, at), load_pair::<L>(&front.stress, index));
+    let level = if PLAIN || !p.has_cover { before } else { before + (p.cover(at) - p.growth.get(at)) };
+    let brace = pressure::brace(level, stress.0[PRELOAD], stress.0[SQUEEZE], density, p.pace);
+    let weight = share_of_room::<L, PLAIN>(p, at, volume).min(1.0) * (density * p.gravity.get::<L>(at).major() * 0.5);
+    let pressure = p.push_sum.get::<L>(at) * (density * (1.0 / p.pace.pass))
+        + weight.keep(velocity::in_contact::<L, PLAIN>(p, at));
+    let is_wet = volume.gt(0.0);
+    let braced =
+        Pair([brace.preload, brace.settled]).flush().keep(if PLAIN { is_wet } else { is_wet & before.gt(0.0) });
+    put(
+        &mut cells.pressure,
+        index,
+        None,
+        lanes.or(pressure.flush().keep(is_wet), Real::load(&front.pressure[index..])),
+    );
+    put_pair(&mut cells.stress, index, None, lanes.or_pair(braced, stress));
+}
+
+#[inline(always)]
+fn share_of_room<L: Lanes, const PLAIN: bool>(p: &Window, at: At, volume: Real<L>) -> Real<L> {
+    if PLAIN || !p.has_cover { volume } else { volume.over(1.0 - p.cover::<L>(at)) }
+}
+
+/// The lanes in which liquid is free to move, unless all are.
+#[derive(Clone, Copy)]
+struct Free<L: Lanes>(Option<Mask<L>>);
+
+impl<L: Lanes> Free<L> {
+    #[inline(always)]
+    fn at<const PLAIN: bool>(p: &Window, at: At) -> Self {
+        Self(if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) })
+    }
+
+    /// `new` in those lanes, and `old` in the others.
+    #[inline(always)]
+    fn or(self, new: Real<L>, old: Real<L>) -> Real<L> {
+        if let Some(free) = self.0 { free.select(new, old) } else { new }
+    }
+
+    #[inline(always)]
+    fn or_pair(self, new: Pair<L>, old: Pair<L>) -> Pair<L> {
+        Pair([self.or(new.0[0], old.0[0]), self.or(new.0[1], old.0[1])])
+    }
 }
 
 /// The momentum along the floor that liquid gains as it drops onto it along `axis`.
@@ -138,59 +169,11 @@ fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) ->
     let forwards = gravity.gt(0.0);
     let amount = forwards
         .select(entering[2 * axis] * p.solid.get::<L>(ahead), entering[2 * axis + 1] * p.solid.get::<L>(behind));
-    let arriving = Pair::select(forwards, p.new_velocity.get::<L>(behind), p.new_velocity.get(ahead));
+    let arriving = Pair::select(forwards, p.new_velocity().get::<L>(behind), p.new_velocity().get(ahead));
     let (along, down, room) = (arriving.0[1 - axis], arriving.0[axis], 1.0 - p.wet.get::<L>(at));
     let fall_squared = (down * down + gravity.abs() * 2.0) * room;
     let slip = (1.0 - p.properties.around::<L>(Property::Viscosity, at) * (1.0 / velocity::NO_SLIP)).max(0.0);
     (amount * along * slip * (fall_squared * 0.5).over(along * along + fall_squared * 0.25)).keep(amount.gt(0.0))
-}
-
-/// The planes that all matter has, for some lanes.
-struct Liquid<L> {
-    volume: Real<L>,
-    velocity: Pair<L>,
-    com: Pair<L>,
-    pressure: Real<L>,
-    stress: Pair<L>,
-    phase: Real<L>,
-    motion: Real<L>,
-    material: Real<L>,
-}
-
-impl<L: Lanes> Liquid<L> {
-    /// With the lanes that are not `free` as they were. Liquid that a body has sealed in lies still.
-    #[inline(always)]
-    fn beside_solids(self, front: &Cells, index: usize, free: Mask<L>) -> Self {
-        let solid = !front.phases::<L>(index).is_open();
-        Self {
-            volume: free.select(self.volume, Real::load(&front.fill[index..])),
-            velocity: Pair::select(free, self.velocity, load_pair(&front.velocity, index).keep(solid)),
-            com: Pair::select(free, self.com, load_pair(&front.com, index)),
-            pressure: free.select(self.pressure, Real::load(&front.pressure[index..])),
-            stress: Pair::select(free, self.stress, load_pair(&front.stress, index)),
-            phase: free.select(self.phase, front.phases::<L>(index).0),
-            motion: free.select(self.motion, Real::load_bytes(&front.motion[index..]).keep(solid)),
-            material: free.select(self.material, Real::load_bytes(&front.material[index..])),
-        }
-    }
-
-    #[inline(always)]
-    fn store(self, cells: &mut Cells, index: usize) {
-        put_pair(&mut cells.com, index, None, self.com);
-        put_bytes(&mut cells.phase, index, None, self.phase);
-        put_bytes(&mut cells.material, index, None, self.material);
-        self.store_flow(cells, index);
-    }
-
-    /// Only the planes that differ from one full cell of a liquid to another.
-    #[inline(always)]
-    fn store_flow(self, cells: &mut Cells, index: usize) {
-        put(&mut cells.fill, index, None, self.volume);
-        put_pair(&mut cells.velocity, index, None, self.velocity);
-        put(&mut cells.pressure, index, None, self.pressure);
-        put_pair(&mut cells.stress, index, None, self.stress);
-        put_bytes(&mut cells.motion, index, None, self.motion);
-    }
 }
 
 /// Asks for what the step writes of a full block.
@@ -208,8 +191,7 @@ pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
 pub(super) fn receiving<L: Lanes>(p: &Window, dry: Blocks) -> Blocks {
     let mut blocks = Blocks::NONE;
     walk!(for spot in dry => {
-        let enters = total(traffic::<L>(&p.out, spot.at()).1).gt(0.0).any();
-        blocks.0[spot.y] |= u16::from(enters) << (spot.x / BLOCK);
+        blocks.insert_if(spot, total(traffic::<L>(p.out(), spot.at()).1).gt(0.0).any());
     });
     blocks
 }
@@ -228,14 +210,15 @@ fn blob<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
     }
     Blob {
         size: p.size.get(at),
-        offset: (p.com.get(at) + p.new_velocity.get(at) * p.pace.pass).keep(p.wet.get::<L>(at).lt(1.0)),
+        offset: (p.com.get(at) + p.new_velocity().get(at) * p.pace.pass).keep(p.wet.get::<L>(at).lt(1.0)),
     }
 }
 
 /// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
 #[inline(always)]
-fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At, leaving: [Real<L>; 4], entering: [Real<L>; 4]) -> Pair<L> {
-    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity.get::<L>(at), blob::<L, PLAIN>(p, at));
+fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
+    let (leaving, entering) = traffic::<L>(p.out(), at);
+    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity().get::<L>(at), blob::<L, PLAIN>(p, at));
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
     let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));
     if !PLAIN {
