@@ -35,7 +35,7 @@ impl<L: Lanes> Batch<'_, L> {
                 break;
             }
             let (a, b) = self.opposite([x, y]);
-            let (a, b) = (self.p.fill.get::<L>(a).keep(self.same(a)), self.p.fill.get::<L>(b).keep(self.same(b)));
+            let (a, b) = (self.fill(a).keep(self.same(a)), self.fill(b).keep(self.same(b)));
             // Weights in 32nds add without rounding, so that no direction is favoured.
             let weight = (32 / (x * x + y * y)) as f32 / 32.0;
             pull = pull + Pair::splat([x as f32 * weight, y as f32 * weight]) * (a - b);

@@ -88,7 +88,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn is_sheltered(&self, immersion: &Immersion<L>, gravity: Real<L>) -> Mask<L> {
         let (material, settings) = (self.material, self.settings);
-        let still = self.p.velocity.get::<L>(self.at).span().eq(0.0) & is_grounded(self.p.contact.get(self.at));
+        let still = self.p.velocity.get::<L>(self.at).span().eq(0.0) & is_grounded(self.contact(self.at));
         let weight = (material.density - immersion.density * settings.buoyancy) * gravity;
         let hold = if self.is_fluid() { 0.0 } else { material.static_friction * settings.friction };
         still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))

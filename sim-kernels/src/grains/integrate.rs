@@ -108,10 +108,11 @@ impl<L: Lanes> Batch<'_, L> {
         let column = self.column(&immersion, com.down, velocity.down);
         let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
         let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
-        let pressure = weight + self.p.impact.get(self.at);
+        let pressure = weight + self.impact(self.at);
         let sheltered = self.is_sheltered(&immersion, gravity.down);
         let (sides, corners) = (self.p.material.sides::<L>(self.at), self.p.material.corners::<L>(self.at));
         let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
+        let exposed = exposed & Mask::splat(!self.is_airborne);
         Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
     }
 
@@ -155,7 +156,7 @@ impl<L: Lanes> Batch<'_, L> {
             fall = fall.shrink(forces.grip * self.friction(fall.abs(), stance.pressure));
         }
         // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
-        let below_fall = self.velocity(below).1.keep(!self.p.phases::<L>(below).is_fixed());
+        let below_fall = self.velocity(below).1.keep(!self.phases(below).is_fixed());
         let one_piece = self.same(below) & rigid & !column.on_ground;
         let carried = one_piece | (self.firm(below) & below_fall.lt(0.0) & (self.same(below) | column.touches));
         // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
@@ -173,7 +174,7 @@ impl<L: Lanes> Batch<'_, L> {
         if !(supported & self.lanes).any() {
             return Local { side: free, down: fall };
         }
-        let ground = self.velocity(self.below).0.keep(self.p.phases::<L>(self.below).keeps_shape() & !column.floats);
+        let ground = self.velocity(self.below).0.keep(self.phases(self.below).keeps_shape() & !column.floats);
         let ground = if self.is_rigid() { column.touches.select(ground, side) } else { ground };
         let footing = Footing {
             speed: side - ground,

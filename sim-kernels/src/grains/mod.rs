@@ -3,6 +3,7 @@
 //! The step changes velocities and centres of mass, and queues a move for each particle that has left its cell.
 //! It runs once for each material and direction of gravity in a block, so both are plain numbers in a kernel.
 
+mod airborne;
 mod attraction;
 mod ends;
 mod immersion;
@@ -17,7 +18,8 @@ mod survey;
 use bytemuck::Zeroable;
 
 use crate::Laws;
-use crate::blocks::{Blocks, walk};
+use crate::blocks::{Blocks, walk, walk_ahead};
+use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, Phase, Phases};
 use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
@@ -58,9 +60,14 @@ struct Planes {
 }
 
 impl Planes {
+    /// Copies in what passes along the rows and columns of lanes that hold only particles.
     #[inline(always)]
-    fn phases<L: Lanes>(&self, at: At) -> Phases<L> {
-        Phases(self.phase.get(at))
+    fn copy_chains<L: Lanes>(&mut self, cells: &Cells, spot: Spot) {
+        let (at, index) = (spot.at(), spot.index());
+        self.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]));
+        self.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]));
+        self.ends.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ends[index..index + L::WIDTH]);
+        self.ambient.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ambient[index..index + L::WIDTH]);
     }
 }
 
@@ -106,6 +113,8 @@ struct Batch<'a, L: Lanes> {
     below: At,
     /// Towards negative and positive.
     beside: [At; 2],
+    /// They are [`airborne`]. That is compiled in, and answers most questions without a look at the planes.
+    is_airborne: bool,
 }
 
 impl<L: Lanes> Batch<'_, L> {
@@ -117,23 +126,43 @@ impl<L: Lanes> Batch<'_, L> {
 
     #[inline(always)]
     fn is_rigid(&self) -> bool {
-        self.material.phase == Phase::Rigid
+        !self.is_airborne && self.material.phase == Phase::Rigid
     }
 
     #[inline(always)]
     fn is_fluid(&self) -> bool {
-        self.material.phase == Phase::ParticleLiquid
+        !self.is_airborne && self.material.phase == Phase::ParticleLiquid
     }
 
     #[inline(always)]
     fn same(&self, at: At) -> Mask<L> {
-        self.p.material.get::<L>(at).eq(self.id)
+        if self.is_airborne { Mask::splat(true) } else { self.p.material.get::<L>(at).eq(self.id) }
+    }
+
+    #[inline(always)]
+    fn phases(&self, at: At) -> Phases<L> {
+        if self.is_airborne { Phases::only(Phase::Grain, Mask::splat(true)) } else { Phases(self.p.phase.get(at)) }
+    }
+
+    #[inline(always)]
+    fn fill(&self, at: At) -> Real<L> {
+        if self.is_airborne { Real::splat(1.0) } else { self.p.fill.get(at) }
+    }
+
+    #[inline(always)]
+    fn contact(&self, at: At) -> Real<L> {
+        if self.is_airborne { Real::splat(0.0) } else { self.p.contact.get(at) }
+    }
+
+    #[inline(always)]
+    fn impact(&self, at: At) -> Real<L> {
+        if self.is_airborne { Real::splat(0.0) } else { self.p.impact.get(at) }
     }
 
     /// Whether a cell stops these particles. A particle liquid sinks through a lighter one.
     #[inline(always)]
     fn firm(&self, at: At) -> Mask<L> {
-        let phase = self.p.phases::<L>(at);
+        let phase = self.phases(at);
         let solid = phase.bears();
         if !self.is_fluid() {
             return solid;
@@ -144,7 +173,7 @@ impl<L: Lanes> Batch<'_, L> {
     /// The fill of a liquid that these particles can move through.
     #[inline(always)]
     fn liquid(&self, at: At) -> Real<L> {
-        self.p.fill.get::<L>(at).keep(!self.firm(at))
+        self.fill(at).keep(!self.firm(at))
     }
 
     /// A cell's velocity to the side and downwards.
@@ -205,15 +234,31 @@ impl Kernel for Step<'_> {
                 }
             });
         }
-        if survey::gather::<L>(p, laws, hood, loose, sight, down) {
-            pressure::diffuse::<L>(p, &loose, settings.diffusion_passes as usize);
+        (marks.written, marks.heaped) = (marks.written | loose.middle(), marks.heaped | loose.middle());
+        let upright = down.filter(|down| down.axis == 1).map(|down| Down { axis: 1, ..down });
+        if let Some(down) = upright {
+            let airborne = airborne::gather::<L>(p, hood, loose, sight);
+            let field = scratch.gravity.field::<L>(laws.gravity, hood, &airborne).as_uniform();
+            let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
+            walk!(for spot in airborne => {
+                let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], down, Mask::splat(true));
+                let found = integrate::step(&Batch { is_airborne: true, ..batch }, front, cells, spot.index());
+                rest::note::<L>(marks, front, cells, spot.index(), down, found);
+            });
+            loose = loose - airborne;
+        }
+        if !loose.any() {
+            return;
+        }
+        let struck = survey::gather::<L>(p, laws, hood, loose, sight, down);
+        if struck.any() {
+            pressure::diffuse::<L>(p, &loose, &struck, settings.diffusion_passes as usize);
         }
         let field = scratch.gravity.field::<L>(laws.gravity, hood, &loose.grown());
         let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
-        (marks.written, marks.heaped) = (marks.written | loose.middle(), marks.heaped | loose.middle());
-        if is_uniform && level.axis == 1 {
+        if let Some(down) = upright {
             let batches = Batches { field: field.as_uniform(), ..batches };
-            walk!(for spot in loose => batches.step::<L>(Some(Down { axis: 1, ..level }), front, cells, marks, spot));
+            walk_ahead!(for spot in loose, survey::fetch::<L>(cells, spot.index()) => batches.step::<L>(Some(down), front, cells, marks, spot));
         } else {
             walk!(for spot in loose => batches.step::<L>(None, front, cells, marks, spot));
         }
@@ -236,7 +281,22 @@ impl<'a> Batches<'a> {
         let (Self { p, field, materials, tables, settings }, (fall, side)) = (self, down.steps());
         let (above, below, beside) = (at.reach(-fall), at.reach(fall), [at.reach(-side), at.reach(side)]);
         let (material, id) = (&materials[usize::from(id)], f32::from(id));
-        Batch { p, field, materials, tables, settings, material, id, lanes, at, down, above, below, beside }
+        Batch {
+            p,
+            field,
+            materials,
+            tables,
+            settings,
+            material,
+            id,
+            lanes,
+            at,
+            down,
+            above,
+            below,
+            beside,
+            is_airborne: false,
+        }
     }
 
     /// Steps the particles at `spot`, batch by batch. If `down` is known, it is compiled in.

@@ -24,19 +24,13 @@ pub(super) fn lies_in_heap<L: Lanes>(cells: &Cells, index: usize, down: Down) ->
 #[inline(always)]
 pub(super) fn find(hood: &Neighbourhood, sight: Sight) -> Blocks {
     let heaped = Blocks::of(hood, |source| &source.marks.heaped) - Blocks::of(hood, |source| &source.marks.shaken);
-    heaped - (Blocks::all() - heaped).taller(sight.impact).wider()
+    heaped.inside(sight.impact)
 }
 
 /// Copies the little that packed blocks read.
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, packed: Blocks, sight: Sight) {
-    walk!(for spot in packed.taller(sight.chain) | packed.wider() => {
-        let (at, index, cells) = (spot.at(), spot.index(), hood.source(spot).cells);
-        p.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]));
-        p.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]));
-        p.ends.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ends[index..index + L::WIDTH]);
-        p.ambient.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ambient[index..index + L::WIDTH]);
-    });
+    walk!(for spot in packed.taller(sight.chain) | packed.wider() => p.copy_chains::<L>(hood.source(spot).cells, spot));
 }
 
 /// What the general step comes to for such grains, and whether that changes any. All that it leaves alone has been

@@ -25,10 +25,11 @@ pub(crate) fn impact_pressure(material: &Material, settings: &Settings) -> f32 {
     0.5 * material.density * material.impact_share * settings.dynamic_strength * IMPACT
 }
 
+/// Spreads the pressure from the `struck` blocks, as far as the `own` ones can feel it.
 #[inline(always)]
-pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, passes: usize) {
+pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, struck: &Blocks, passes: usize) {
     for reach in (1..=passes).rev() {
-        let blocks = own.taller(reach).wider().within(reach);
+        let blocks = own.taller(reach).wider().within(reach) & struck.taller(passes + 1 - reach).wider();
         walk!(for spot in blocks => {
             let at = spot.at();
             let (here, rate) = (p.impact.get::<L>(at), p.diffusion.get::<L>(at));
@@ -55,7 +56,7 @@ impl<L: Lanes> Batch<'_, L> {
     /// The acceleration by the gradient. Where there is no particle there is no difference.
     #[inline(always)]
     pub(super) fn pressure_push(&self) -> Pair<L> {
-        if self.is_rigid() {
+        if self.is_rigid() || self.is_airborne {
             return Pair::splat([0.0; 2]);
         }
         let at = self.at;
@@ -66,20 +67,19 @@ impl<L: Lanes> Batch<'_, L> {
 
     #[inline(always)]
     fn rise(&self, to: At) -> Real<L> {
-        let phase = self.p.phases::<L>(to);
-        (self.p.impact.get::<L>(to) - self.p.impact.get(self.at)).keep(phase.is_particle())
+        let phase = self.phases(to);
+        (self.impact(to) - self.impact(self.at)).keep(phase.is_particle())
     }
 
     /// The next step's pressure, after a landing at `speed`.
     #[inline(always)]
     pub(super) fn next_impact(&self, speed: Real<L>) -> Real<L> {
         let (p, above) = (self.p, self.above);
-        let resting = p.phases::<L>(above).is_particle_liquid() & p.contact.get::<L>(above).gt(0.0);
-        let weight = (p.density.get::<L>(above) * p.fill.get(above) * self.gravity(self.at).1).keep(resting);
-        let landing = speed * speed * p.fill.get(self.at) * impact_pressure(self.material, self.settings);
-        let sum = p.impact.get::<L>(self.at)
-            + weight * (INJECTION * self.pass() * self.settings.hydrostatic_strength)
-            + landing;
+        let resting = self.phases(above).is_particle_liquid() & self.contact(above).gt(0.0);
+        let weight = (p.density.get::<L>(above) * self.fill(above) * self.gravity(self.at).1).keep(resting);
+        let landing = speed * speed * self.fill(self.at) * impact_pressure(self.material, self.settings);
+        let sum =
+            self.impact(self.at) + weight * (INJECTION * self.pass() * self.settings.hydrostatic_strength) + landing;
         let left = sum * (1.0 - self.settings.over_pass(self.settings.pressure_decay));
         left.min(RANGE[1]).keep(left.gt(RANGE[0]))
     }

@@ -77,7 +77,7 @@ impl<L: Lanes> Batch<'_, L> {
         let (mut drop, mut cliff, mut visible) = (Real::splat(0.0), Real::splat(0.0), self.lanes);
         for distance in 1..=REACH {
             let at = self.at.reach(side * step * distance);
-            visible = visible & !p.phases::<L>(at).keeps_shape();
+            visible = visible & !self.phases(at).keeps_shape();
             let mut open = visible & !self.is_ground(at);
             let mut height = p.column_height.get::<L>(at).keep(!open);
             for down in 1..=DEEPEST_DROP as isize {
@@ -127,8 +127,7 @@ impl<L: Lanes> Batch<'_, L> {
         let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
         let speed = (speed * heading).max(0.0);
         let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
-        let (friction, on_floor) =
-            (self.friction(speed, footing.pressure), self.p.phases::<L>(self.below).keeps_shape());
+        let (friction, on_floor) = (self.friction(speed, footing.pressure), self.phases(self.below).keeps_shape());
         let friction =
             on_floor.select((friction * FLOOR_FRICTION).sqrt().max(friction), friction) / (1.0 + thickness * THINNING);
         // A cliff gives way at its foot and crumbles at its top. Were its face pushed out too, it would fly apart.
@@ -139,8 +138,7 @@ impl<L: Lanes> Batch<'_, L> {
         let hemmed_in = (forwards & blocked[1]) | (!forwards & blocked[0]);
         let drive = hemmed_in.select(impulse * -friction.min(1.0), impulse * lean + push * heading);
 
-        let viscosity =
-            self.p.fill.get::<L>(self.at) * footing.viscous * (self.material.viscosity * self.settings.viscosity);
+        let viscosity = self.fill(self.at) * footing.viscous * (self.material.viscosity * self.settings.viscosity);
         let next = if self.is_fluid() {
             (speed + drive) / (1.0 + viscosity * self.pass())
         } else {
@@ -182,11 +180,7 @@ impl<L: Lanes> Batch<'_, L> {
             let ways = [Down::code(self.field.get::<L>(self.at)), Down::code(self.field.get::<L>(at))];
             stays = stays | (self.firm(at) & (!ways[0].eq(ways[1]) | (self.gravity(at).0 * way).le(0.0)));
         }
-        if self.is_rigid() {
-            stays & !self.same(at)
-        } else {
-            stays & !(self.same(at) & self.p.fill.get::<L>(at).lt(1.0))
-        }
+        if self.is_rigid() { stays & !self.same(at) } else { stays & !(self.same(at) & self.fill(at).lt(1.0)) }
     }
 }
 

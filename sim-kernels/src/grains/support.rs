@@ -39,7 +39,7 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn column(&self, immersion: &Immersion<L>, com_down: Real<L>, speed_down: Real<L>) -> Column<L> {
         let (p, at, above, below) = (self.p, self.at, self.above, self.below);
-        let (fill, gravity) = (p.fill.get::<L>(at), self.gravity(at).1);
+        let (fill, gravity) = (self.fill(at), self.gravity(at).1);
         let lift = immersion.density * self.settings.buoyancy;
         let borne = self.firm(above)
             & (self.down.split(p.com.get::<L>(above)).1.ge(SEATED) | lift.gt(0.0) | Mask::splat(self.is_rigid()));
@@ -52,7 +52,7 @@ impl<L: Lanes> Batch<'_, L> {
         let weight =
             own_weight.gt(0.0).select(own_weight, mass.over(fill * self.material.density).clamp(-MOST_LIFT, 1.0));
 
-        let has_room = self.same(below) & p.fill.get::<L>(below).lt(1.0);
+        let has_room = self.same(below) & self.fill(below).lt(1.0);
         let sealed = self.liquid(below).gt(0.0) & immersion.density.eq(0.0) & speed_down.lt(PLUNGE);
         let (is_pocket, around) = if sealed.any() { self.pocket() } else { (sealed, fill) };
         let sealed = sealed & is_pocket & Mask::splat(!self.is_rigid());
@@ -60,7 +60,7 @@ impl<L: Lanes> Batch<'_, L> {
         let touches = on_firm & com_down.ge(SEATED);
         // Around a point source, matter at the centre rests on the matter that comes from the other side.
         let grounded = f32::from(ON_GROUND);
-        let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, p.contact.get(below));
+        let beneath = (gravity.gt(0.0) & self.gravity(below).1.le(0.0)).select(grounded, self.contact(below));
         let beneath = sealed.select(around, beneath);
         let on_ground = on_firm & beneath.gt(0.0);
         let mut contact = beneath.keep(touches);
@@ -98,13 +98,13 @@ impl<L: Lanes> Batch<'_, L> {
         let (fall, side) = self.down.steps();
         let (mut count, mut contact) = (Real::splat(0.0), Real::splat(0.0));
         for step in [fall - side, fall + side, 2 * fall] {
-            let (at, phase) = (self.at.reach(step), self.p.phases::<L>(self.at.reach(step)));
+            let (at, phase) = (self.at.reach(step), self.phases(self.at.reach(step)));
             count = count + phase.is_loose_solid().one();
-            contact = contact.max(self.p.contact.get(at));
+            contact = contact.max(self.contact(at));
         }
         for step in [fall - side, fall + side] {
             let at = self.at.reach(step);
-            count = count.keep(!(self.p.phases::<L>(at).is_open() & self.p.fill.get::<L>(at).lt(1.0)));
+            count = count.keep(!(self.phases(at).is_open() & self.fill(at).lt(1.0)));
         }
         (count.gt(0.0), contact)
     }
@@ -112,6 +112,6 @@ impl<L: Lanes> Batch<'_, L> {
     /// The contact byte of a neighbour that is one piece with this particle.
     #[inline(always)]
     fn bond(&self, at: At) -> Real<L> {
-        self.p.contact.get::<L>(at).keep(self.same(at) & self.p.phases::<L>(at).is_rigid())
+        self.contact(at).keep(self.same(at) & self.phases(at).is_rigid())
     }
 }

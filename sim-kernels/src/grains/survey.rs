@@ -9,11 +9,11 @@ use crate::blocks::{Blocks, walk, walk_ahead};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Cover, Nature, Phase, Phases, contact, load_pair};
 use crate::gravity::Down;
-use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::liquid::is_brimful;
 use crate::window::{At, Neighbourhood, Source, Spot};
 
-/// Copies in what `loose` blocks read, and returns whether there is any pressure of impacts in that. `down` is the
+/// Copies in what `loose` blocks read, and returns the blocks of that with any pressure of impacts. `down` is the
 /// way of gravity, unless that varies.
 #[inline(always)]
 pub(super) fn gather<L: Lanes>(
@@ -23,13 +23,11 @@ pub(super) fn gather<L: Lanes>(
     loose: Blocks,
     sight: Sight,
     down: Option<Down>,
-) -> bool {
-    let (close, mut borne) = (loose.taller(sight.chain).wider(), Blocks::NONE);
-    let mut stirred = Mask::<L>::splat(false);
+) -> Blocks {
+    let (close, mut borne, mut struck) = (loose.taller(sight.chain).wider(), Blocks::NONE, Blocks::NONE);
     walk_ahead!(for spot in close, fetch::<L>(hood.source(spot).cells, spot.index()) => {
-        stirred = stirred | impact::<L>(p, hood.source(spot), spot);
-        let bears = detail::<L>(p, laws, hood.source(spot), spot, down);
-        borne.0[spot.y] |= u16::from(bears) << (spot.x / BLOCK);
+        struck.insert_if(spot, impact::<L>(p, hood.source(spot), spot));
+        borne.insert_if(spot, detail::<L>(p, laws, hood.source(spot), spot, down));
     });
     // Only a particle with support looks down a slope.
     let standing = if down.is_some() { loose & borne.taller(2).wider() } else { loose };
@@ -38,18 +36,18 @@ pub(super) fn gather<L: Lanes>(
         ground::<L>(p, spot.at(), &outline::<L>(laws, source, index), down);
     });
     let felt = loose.taller(sight.impact).wider();
-    walk!(for spot in felt - close => stirred = stirred | impact::<L>(p, hood.source(spot), spot));
-    if stirred.any() {
+    walk!(for spot in felt - close => struck.insert_if(spot, impact::<L>(p, hood.source(spot), spot)));
+    if struck.any() {
         walk!(for spot in felt => {
             let ids = &hood.source(spot).cells.material[spot.index()..];
             p.diffusion.set(spot.at(), Real::<L>::look_up(&laws.tables.diffusion, ids));
         });
     }
-    stirred.any()
+    struck
 }
 
 #[inline(always)]
-fn fetch<L: Lanes>(cells: &Cells, index: usize) {
+pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
     for plane in [
         &cells.fill,
         &cells.impact,
@@ -67,13 +65,13 @@ fn fetch<L: Lanes>(cells: &Cells, index: usize) {
     }
 }
 
-/// Returns the lanes that have any.
+/// Returns whether there is any.
 #[inline(always)]
-fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> Mask<L> {
+fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
     let (cells, index) = (source.cells, spot.index());
     let impact = Real::<L>::load(&cells.impact[index..]).keep(cells.phases::<L>(index).is_particle());
     p.impact.set(spot.at(), impact);
-    impact.gt(0.0)
+    impact.gt(0.0).any()
 }
 
 /// The share of each lane that is under a body, and where that body takes the place of air or liquid.
