@@ -1,6 +1,6 @@
 //! Brings a chunk's back buffer up to date with its front, wherever no kernel writes it.
 
-use crate::cell::{Cells, Nature};
+use crate::cell::{Cells, Nature, SIDE};
 use crate::lanes::{BLOCK, Lanes};
 use crate::marks::{ChunkBlocks, Marks};
 
@@ -10,10 +10,7 @@ pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Mar
     let mut stale = marks.changed();
     for first in marks.shaken.firsts() {
         // Shaken particles are about to be stepped, which writes all but what they are.
-        if (0..BLOCK / L::WIDTH).all(
-            #[inline(always)]
-            |nth| front.phases::<L>(first + nth * L::WIDTH).is_particle().all(),
-        ) {
+        if (front.phase_row::<L>(first / SIDE).is_particle() >> (first % SIDE)) as u8 == u8::MAX {
             let span = first..first + BLOCK;
             cells.phase[span.clone()].copy_from_slice(&front.phase[span.clone()]);
             cells.material[span.clone()].copy_from_slice(&front.material[span.clone()]);

@@ -46,12 +46,12 @@ impl Summary {
     /// Reads all of a chunk.
     pub fn of(isa: Isa, cells: &Cells, parts: &[Part]) -> Self {
         let mut summary = Self::EMPTY;
-        summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL, 0.0);
+        summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL, Some(0.0));
         summary
     }
 
     /// Becomes that of `cells`, which a step has made of those of `before` by writing the blocks `written`.
-    /// Nothing moves in any other block.
+    /// Nothing moves in any other block. Without a speed of sleep, nothing counts as at rest.
     pub fn follow(
         &mut self,
         isa: Isa,
@@ -59,7 +59,7 @@ impl Summary {
         cells: &Cells,
         parts: &[Part],
         written: &ChunkBlocks,
-        sleep_speed: f32,
+        sleep_speed: Option<f32>,
     ) {
         isa.run(Summarise { summary: self, before, cells, parts, written, sleep_speed });
     }
@@ -98,7 +98,7 @@ struct Summarise<'a> {
     cells: &'a Cells,
     parts: &'a [Part],
     written: &'a ChunkBlocks,
-    sleep_speed: f32,
+    sleep_speed: Option<f32>,
 }
 
 impl Kernel for Summarise<'_> {
@@ -107,9 +107,9 @@ impl Kernel for Summarise<'_> {
     #[inline(always)]
     fn run<L: Lanes>(mut self) {
         let movable = self.read_phases::<L>();
-        let moves = self.read_motion::<L>().gt(self.sleep_speed * self.sleep_speed).any();
+        self.read_liquid::<L>();
         self.summary.resting_pressure =
-            if moves { None } else { Some(self.total_pressure::<L>() / movable.max(1) as f32) };
+            if self.moves::<L>() { None } else { Some(self.total_pressure::<L>() / movable.max(1) as f32) };
         self.summary.liquids = self.liquids();
     }
 }
@@ -132,20 +132,35 @@ impl Summarise<'_> {
         count
     }
 
-    /// Returns the square of the greatest speed in each lane.
+    /// Whether anything is faster than the speed of sleep.
     #[inline(always)]
-    fn read_motion<L: Lanes>(&mut self) -> Real<L> {
+    fn moves<L: Lanes>(&self) -> bool {
+        let Some(sleep_speed) = self.sleep_speed else { return true };
+        for first in self.written.firsts() {
+            for index in (first..first + BLOCK).step_by(L::WIDTH) {
+                let weight = (Real::<L>::load(&self.cells.fill[index..]) * (1.0 / SUBSTANTIAL)).min(1.0);
+                let velocity = load_pair::<L>(&self.cells.velocity, index);
+                if (velocity.dot(velocity) * (weight * weight)).gt(sleep_speed * sleep_speed).any() {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn read_liquid<L: Lanes>(&mut self) {
         let cells = self.cells;
         let (mut full, mut calm) = ([0_u8; AREA / BLOCK], [0_u8; AREA / BLOCK]);
-        let mut fastest = Real::<L>::splat(0.0);
-        for first in self.written.firsts() {
+        for first in (*self.written & ChunkBlocks::of::<L>(&self.summary.wet)).firsts() {
             for lane in (0..BLOCK).step_by(L::WIDTH) {
                 let (fill, velocity) =
                     (Real::<L>::load(&cells.fill[first + lane..]), load_pair::<L>(&cells.velocity, first + lane));
-                let (speed, weight) = (velocity.dot(velocity), (fill * (1.0 / SUBSTANTIAL)).min(1.0));
-                fastest = fastest.max(speed * (weight * weight));
-                full[first / BLOCK] |= (liquid::is_brimful(fill).bits() << lane) as u8;
-                calm[first / BLOCK] |= (speed.le(CALM_CURRENT * CALM_CURRENT).bits() << lane) as u8;
+                let is_calm = velocity.dot(velocity).le(CALM_CURRENT * CALM_CURRENT);
+                for (bytes, lanes) in [(&mut full, liquid::is_brimful(fill)), (&mut calm, is_calm)] {
+                    let earlier = if lane == 0 { 0 } else { bytes[first / BLOCK] };
+                    bytes[first / BLOCK] = earlier | (lanes.bits() << lane) as u8;
+                }
             }
         }
         let mut stirred = [0; SIDE];
@@ -156,7 +171,6 @@ impl Summarise<'_> {
             self.summary.full[y] |= brimful;
         }
         self.summary.stirred = ChunkBlocks::of::<L>(&stirred);
-        fastest
     }
 
     /// One sum for each column of a row, so that the order of additions is the same for all lanes.

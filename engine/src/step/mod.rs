@@ -86,6 +86,7 @@ impl World {
             gravity: &state.gravity,
             dice,
         };
+        let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
 
         let zone = timers.zone(Stage::Plan);
         let ready = schedule.build(&mut state.grid, dice);
@@ -105,7 +106,7 @@ impl World {
                     }
                     if summarise {
                         let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        back.summarise(isa, hood.middle().summary, hood.middle().marks, laws.settings.sleep_speed);
+                        back.summarise(isa, hood.middle().summary, hood.middle().marks, sleep_speed);
                     }
                 }
                 Grant::Moves(region) => {
@@ -114,7 +115,7 @@ impl World {
                 }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    back.summarise(isa, &front.summary, &front.marks, laws.settings.sleep_speed);
+                    back.summarise(isa, &front.summary, &front.marks, sleep_speed);
                 }
             }
         });

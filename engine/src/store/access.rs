@@ -137,19 +137,19 @@ impl Ready<'_> {
     pub(crate) fn run(self, crew: &mut Crew, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
         crew.run(self.graph, |worker, job| {
-            let (area, chunks) = (grid.area_of(job.chunk), grid.around(job.chunk).map(|id| grid.chunk(id?)));
+            let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.chunk(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
-            let chunk = chunks[4].expect("a running chunk is allocated");
+            let chunk = grid.chunk(job.chunk).expect("a running chunk is allocated");
             let back = chunk.back.pointer();
             let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, summarise } => {
                     let hood =
-                        &Neighbourhood { sources: chunks.map(|chunk| chunk.map_or(Source::EMPTY, source)), origin };
+                        &Neighbourhood { sources: chunks().map(|chunk| chunk.map_or(Source::EMPTY, source)), origin };
                     // SAFETY: case 1 above.
                     work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back }, summarise });
                 }
-                Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks, origin))),
+                Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
                 // SAFETY: case 3 above.
                 Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back } }),
             }

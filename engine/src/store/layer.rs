@@ -38,7 +38,7 @@ impl Layer {
     }
 
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
-    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: f32) {
+    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: Option<f32>) {
         let written = self.marks.changed();
         if written.any() || marked.changed().any() {
             self.summary.follow(isa, before, &self.cells, &self.parts, &written, sleep_speed);
