@@ -1,6 +1,6 @@
 //! Where a chunk has changed, so that a step neither copies nor works out what is as it was.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitOr, Not};
 
 use bytemuck::Zeroable;
 
@@ -9,6 +9,16 @@ use crate::lanes::{BLOCK, Lanes};
 
 /// A bit for each cell of a chunk, row by row.
 pub type Bitmap = [u64; SIDE];
+
+/// The places of a word's set bits, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then_some(word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        place
+    })
+}
 
 /// A bit for each block of a chunk, row by row.
 #[derive(Clone, Copy, PartialEq, Zeroable)]
@@ -86,13 +96,6 @@ impl BitOr for ChunkBlocks {
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|y| self.0[y] | other.0[y]))
-    }
-}
-
-impl BitOrAssign for ChunkBlocks {
-    #[inline(always)]
-    fn bitor_assign(&mut self, other: Self) {
-        *self = *self | other;
     }
 }
 

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, SIDE};
+use siltwater_kernels::marks::set_bits;
 use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
 
@@ -60,11 +61,11 @@ impl Stamp {
         let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior()), chunk.cells());
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
-            for (y, x) in bounds.rows().flat_map(|y| bounds.columns().map(move |x| (y, x))) {
+            bounds.cells().for_each(|[x, y]| {
                 let (point, index) = (centre_of([x, y]), y as usize % SIDE * SIDE + x as usize % SIDE);
                 let (before, share) = (cover.share[index], cover_at(point));
                 if share == 0.0 {
-                    continue;
+                    return;
                 }
                 cover.reach(index);
                 if share > before {
@@ -79,13 +80,11 @@ impl Stamp {
                 if phase.is_movable() && before < most && before + share >= most {
                     self.intruded.push([x, y]);
                 }
-            }
+            });
         }
         let corner = grid.area_of(self.chunk);
-        for (y, mut sealed) in cover.was_sealed.into_iter().enumerate() {
-            while sealed != 0 {
-                let x = sealed.trailing_zeros() as usize;
-                sealed &= sealed - 1;
+        for (y, sealed) in cover.was_sealed.into_iter().enumerate() {
+            for x in set_bits(sealed) {
                 if (SLIVER..Cover::SEALED).contains(&cover.share[y * SIDE + x]) && cells.phase_at(y * SIDE + x).is_air()
                 {
                     self.opened.push([corner.x + x as i32, corner.y + y as i32]);

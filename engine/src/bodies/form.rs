@@ -37,8 +37,8 @@ pub(crate) struct Form {
     pub(crate) loops: Vec<Range<usize>>,
     pub(crate) patches: Vec<Patch>,
     pub(crate) spacing: Vec2,
-    /// The mask as numbers, with a margin of one.
-    padded: Vec<f32>,
+    /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
+    corners: Vec<u8>,
 }
 
 impl Form {
@@ -50,10 +50,10 @@ impl Form {
         let (centre, [width, height]) = (middle.as_vec2(), mask.size());
         let (edges, loops) = trace(&mask, centre);
         let (patches, spacing) = sample_grid(&mask, centre, settings);
-        let padded =
-            crate::Rect::new(-1, -1, width + 2, height + 2).cells().map(|pixel| mask.get(pixel).into()).collect();
+        let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
+        let corners = crate::Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
         let radius = edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
-        Self { mask, centre, area: area as f32, inertia, radius, edges, loops, patches, spacing, padded }
+        Self { mask, centre, area: area as f32, inertia, radius, edges, loops, patches, spacing, corners }
     }
 
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.
@@ -63,10 +63,14 @@ impl Form {
         if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
             return 0.0;
         }
-        let (whole, stride) = (point.as_ivec2(), width as usize + 2);
-        let (part, first) = (point - whole.as_vec2(), whole.y as usize * stride + whole.x as usize);
-        let row = |first: usize| self.padded[first] + (self.padded[first + 1] - self.padded[first]) * part.x;
-        row(first) + (row(first + stride) - row(first)) * part.y
+        let whole = point.as_ivec2();
+        let (part, solid) =
+            (point - whole.as_vec2(), self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize]);
+        if solid == 0 || solid == 0b1111 {
+            return f32::from(solid & 1);
+        }
+        let row = |bits: u8| f32::from(bits & 1) + (f32::from(bits >> 1 & 1) - f32::from(bits & 1)) * part.x;
+        row(solid) + (row(solid >> 2) - row(solid)) * part.y
     }
 
     /// The middle of the mask's box once turned, from the centre of mass, and half its upright size.

@@ -104,16 +104,16 @@ impl Surroundings<'_> {
 
     /// The particle on an edge, or just about to drop onto it.
     fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Cell> {
-        let mut cells = [0.0, 0.6, 1.3, 2.1].into_iter().map(|out| self.grid.cell(cell_at(edge + normal * out)));
-        cells.find(|cell| cell.phase().is_particle())
+        let mut near = [0.0, 0.6, 1.3, 2.1].into_iter().filter_map(|out| self.grid.find(cell_at(edge + normal * out)));
+        let (chunk, index) = near.find(|&(chunk, index)| chunk.cells().phase_at(index).is_particle())?;
+        Some(chunk.cells().get(index))
     }
 
     /// Fills `touches` with one entry for each edge.
     pub(super) fn feel(&self, body: &Placed, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
-        let mut chunks = self.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| self.grid.chunk(id));
-        let has_particles = chunks.any(|chunk| chunk.summary().particles.any());
+        let has_particles = self.grid.may_have_particles(body.bounds(&body.pose, 3.0));
         touches.clear();
         touches.extend(body.form.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
 use rapier2d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld};
-use siltwater_kernels::cell::{Phase, SIDE, contact};
-use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::marks::{Bitmap, set_bits};
 
 use crate::Rect;
 use crate::store::{Chunk, ChunkId, Grid};
@@ -50,8 +50,8 @@ impl Terrain {
                 continue;
             }
             let voxels = physics.colliders[self.voxels].shape_mut().as_voxels_mut().expect("terrain is voxels");
-            for (x, y) in (0..SIDE).filter(|&y| now[y] != before[y]).flat_map(|y| (0..SIDE).map(move |x| (x, y))) {
-                if (now[y] ^ before[y]) >> x & 1 != 0 {
+            for y in 0..SIDE {
+                for x in set_bits(now[y] ^ before[y]) {
                     voxels.set_voxel(IVec2::new(whole.x + x as i32, whole.y + y as i32), now[y] >> x & 1 != 0);
                 }
             }
@@ -65,13 +65,12 @@ fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> Bitmap {
     if !chunk.has_solids() {
         return firm;
     }
-    for [x, y] in area.cells().map(|place| place.map(|along| along as usize % SIDE)) {
-        let (index, phase) = (y * SIDE + x, cells.phase_at(y * SIDE + x));
-        let is_ground = || {
-            cells.contact[index] & contact::GROUNDED != 0
-                && (before[y] >> x & 1 != 0 || chunk.covered(index) < MOST_OVERLAP)
-        };
-        firm[y] |= u64::from(phase == Phase::Fixed || (phase.is_solid() && is_ground())) << x;
+    let columns = area.columns().fold(0, |columns, x| columns | 1 << (x as usize % SIDE));
+    for y in area.rows().map(|y| y as usize % SIDE) {
+        let [walls, ground] = cells.walls_and_ground(y);
+        let is_clear = |&x: &usize| chunk.covered(y * SIDE + x) < MOST_OVERLAP;
+        let new = set_bits(ground & !before[y]).filter(is_clear).fold(0, |new, x| new | 1 << x);
+        firm[y] = (walls | ground & before[y] | new) & columns;
     }
     firm
 }

@@ -1,10 +1,12 @@
 //! Reading the store.
 
-use siltwater_kernels::cell::Cell;
+use siltwater_kernels::cell::{Cell, SIDE};
+use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
 use super::layer::BOUNDARY;
 use super::{Chunk, ChunkId, Grid, quanta};
+use crate::Rect;
 
 impl Grid {
     #[inline]
@@ -42,6 +44,16 @@ impl Grid {
     #[inline]
     pub(crate) fn covered(&self, place: [i32; 2]) -> f32 {
         self.find(place).map_or(0.0, |(chunk, index)| chunk.covered(index))
+    }
+
+    /// Whether a block that `area` meets has particles.
+    pub(crate) fn may_have_particles(&self, area: Rect) -> bool {
+        self.chunks_in(area).any(|id| {
+            let (part, Some(chunk)) = (area.clipped(self.area_of(id)), self.chunk(id)) else { return false };
+            let [first, last] = [part.columns().start, part.columns().end - 1].map(|x| x as usize % SIDE / BLOCK);
+            let columns = u8::MAX >> (SIDE / BLOCK - 1 - (last - first)) << first;
+            part.rows().any(|y| chunk.summary().particles.0[y as usize % SIDE] & columns != 0)
+        })
     }
 
     /// The bytes that the cells take up, with all their buffers.

@@ -8,6 +8,8 @@ mod planes;
 
 use std::marker::PhantomData;
 
+use wide::f32x8;
+
 pub use cover::Cover;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
@@ -74,6 +76,12 @@ impl Cells {
     #[inline(always)]
     pub(crate) fn phase_row<L: Lanes>(&self, y: usize) -> PhaseRow<'_, L> {
         PhaseRow(&self.phase.as_chunks().0[y], PhantomData)
+    }
+
+    /// The walls in a row, and the solid particles whose support leads down to one, with a bit for each cell.
+    pub fn walls_and_ground(&self, y: usize) -> [u64; 2] {
+        let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.contact.as_chunks().0[y]);
+        [phases.is_fixed(), phases.is_loose_solid() & f32x8::bytes_with(contacts, contact::GROUNDED)]
     }
 }
 
