@@ -3,6 +3,7 @@
 use crossbeam::channel::{Sender, bounded};
 
 use crate::Task;
+use crate::signal::spin;
 
 /// Lends threads to a step. Implement it to run a world on your own job system.
 ///
@@ -26,7 +27,7 @@ impl Executor for Inline {
     fn submit(&self, _task: Task) {}
 }
 
-/// A rayon pool whose threads do nothing but help. They sleep between steps.
+/// A rayon pool whose threads do nothing but help. They sleep once a step is not followed by another at once.
 ///
 /// They wait on a fixed channel, because `rayon::spawn` would allocate in every step.
 pub struct Pool {
@@ -43,7 +44,7 @@ impl Pool {
         let (tasks, queue) = bounded::<Task>(8 * helpers.max(1));
         threads.spawn_broadcast(move |thread| {
             on_start(&name(thread.index()));
-            queue.iter().for_each(Task::run);
+            std::iter::from_fn(|| spin(|| queue.try_recv().ok()).or_else(|| queue.recv().ok())).for_each(Task::run);
         });
         Ok(Self { tasks, threads })
     }

@@ -4,7 +4,8 @@
 //! has left. Helpers take it and leave under the same lock, so none can hold it once `share` returns.
 
 use crate::Executor;
-use crate::sync::{Arc, Condvar, Mutex};
+use crate::signal::Signal;
+use crate::sync::{Arc, Mutex};
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -21,7 +22,7 @@ struct State {
 #[derive(Default)]
 struct Shared {
     state: Mutex<State>,
-    left: Condvar,
+    left: Signal,
 }
 
 /// An invitation to help with a step. Run it on any thread, at any time, or drop it.
@@ -72,9 +73,7 @@ impl Drop for Withdraw<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
         state.work = None;
-        while state.inside > 0 {
-            self.0.left.wait(&mut state);
-        }
+        self.0.left.wait_until(&mut state, |state| state.inside == 0);
     }
 }
 

@@ -9,6 +9,7 @@ mod graph;
 #[allow(unsafe_code)]
 mod handover;
 mod runner;
+mod signal;
 mod sync;
 
 pub use crew::Crew;

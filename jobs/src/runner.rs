@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::handover::Handover;
-use crate::sync::{Condvar, Mutex};
+use crate::signal::Signal;
+use crate::sync::Mutex;
 use crate::{Executor, Graph, JobId};
 
 const LONGEST_CLAIM: usize = 16;
@@ -22,13 +23,21 @@ struct Progress {
 }
 
 impl Progress {
+    fn is_over(&self) -> bool {
+        self.unfinished == 0 || self.panic.is_some()
+    }
+
     /// A worker claims several roots in a row, since neighbours share data. Claims shrink to one towards the end.
-    fn take(&mut self, claimed: &mut Range<usize>, workers: usize) -> Option<JobId> {
+    /// Every other worker starts from the far end, so that each keeps to the same data from run to run.
+    fn take(&mut self, claimed: &mut Range<usize>, [worker, workers]: [usize; 2]) -> Option<JobId> {
         self.ready.pop().or_else(|| {
             if Range::is_empty(claimed) && !self.unclaimed.is_empty() {
                 let count = (self.unclaimed.len() / (4 * workers.max(1))).clamp(1, LONGEST_CLAIM);
-                *claimed = self.unclaimed.start..self.unclaimed.start + count;
-                self.unclaimed.start += count;
+                let Range { start, end } = self.unclaimed;
+                (*claimed, self.unclaimed) = match worker % 2 {
+                    0 => (start..start + count, start + count..end),
+                    _ => (end - count..end, start..end - count),
+                };
             }
             claimed.next().map(|nth| self.roots[nth])
         })
@@ -38,7 +47,7 @@ impl Progress {
 #[derive(Default)]
 struct Board {
     progress: Mutex<Progress>,
-    changed: Condvar,
+    changed: Signal,
 }
 
 /// Runs graphs, and keeps its memory from one to the next.
@@ -70,7 +79,8 @@ impl Runner {
         drop(progress);
         let (board, graph) = (&self.board, &*graph);
         let helpers = workers.min(jobs).saturating_sub(1);
-        self.handover.share(executor, helpers, &|worker| board.work_off(graph, workers, |job| work(worker, job)));
+        self.handover
+            .share(executor, helpers, &|worker| board.work_off(graph, [worker, workers], |job| work(worker, job)));
         self.board.resume_panic();
     }
 
@@ -92,11 +102,12 @@ impl Runner {
 }
 
 impl Board {
-    fn work_off<J>(&self, graph: &Graph<J>, workers: usize, work: impl Fn(&J)) {
+    /// `seat` is the worker's number, and how many there are.
+    fn work_off<J>(&self, graph: &Graph<J>, seat: [usize; 2], work: impl Fn(&J)) {
         let (mut progress, mut claimed) = (self.progress.lock(), 0..0);
-        while progress.unfinished > 0 && progress.panic.is_none() {
-            let Some(id) = progress.take(&mut claimed, workers) else {
-                self.changed.wait(&mut progress);
+        while !progress.is_over() {
+            let Some(id) = progress.take(&mut claimed, seat) else {
+                self.changed.wait_until(&mut progress, |progress| progress.is_over() || !progress.ready.is_empty());
                 continue;
             };
             if !progress.ready.is_empty() {

@@ -3,9 +3,9 @@
 #[cfg(loom)]
 pub(crate) use loom::sync::{Arc, atomic::AtomicU32};
 #[cfg(loom)]
-pub(crate) use modelled::{Condvar, Mutex};
+pub(crate) use modelled::{Condvar, Guard, Mutex};
 #[cfg(not(loom))]
-pub(crate) use parking_lot::{Condvar, Mutex};
+pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard as Guard};
 #[cfg(not(loom))]
 pub(crate) use std::sync::{Arc, atomic::AtomicU32};
 
@@ -21,6 +21,12 @@ mod modelled {
     impl<T> Mutex<T> {
         pub(crate) fn lock(&self) -> Guard<'_, T> {
             Guard(self.0.lock().ok())
+        }
+    }
+
+    impl<T> Guard<'_, T> {
+        pub(crate) fn unlocked<U>(_: &mut Self, _: impl FnOnce() -> U) -> U {
+            unreachable!("the model does not spin")
         }
     }
 
