@@ -23,6 +23,11 @@ impl Crew {
         self.workers
     }
 
+    /// How many of `count` items to put into each job: at most `most`, and few enough for all threads to have some.
+    pub fn batch_size(&self, count: usize, most: usize) -> usize {
+        if self.workers == 1 { most } else { (count / (4 * self.workers)).clamp(1, most) }
+    }
+
     /// See [`Runner::run`].
     pub fn run<J: Sync>(&mut self, graph: &mut Graph<J>, work: impl Fn(usize, &J) + Sync) {
         self.runner.run(&*self.executor, self.workers, graph, work);

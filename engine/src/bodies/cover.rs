@@ -189,7 +189,8 @@ impl World {
             stamp.opened.clear();
         }
         drop(zone);
-        crew.for_each(stamps.chunks_mut(4), |stamps| {
+        let batch_size = crew.batch_size(stamps.len(), 4);
+        crew.for_each(stamps.chunks_mut(batch_size), |stamps| {
             let _zone = timers.zone(Stage::Cover);
             for stamp in stamps {
                 let over =

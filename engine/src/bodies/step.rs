@@ -11,7 +11,7 @@ use crate::world::State;
 use crate::{Event, EventKind, World};
 use siltwater_kernels::settings::pass_length;
 
-/// The bodies in one job.
+/// The most bodies in one job.
 const BATCH: usize = 32;
 
 /// With its angle from -π to π.
@@ -59,7 +59,8 @@ impl World {
         let mut slots = std::mem::take(&mut self.state.bodies.slots);
         let (world, timers, steps) = (self.state.surroundings(), &self.machinery.timers, self.state.steps);
         let events = parking_lot::Mutex::new(Vec::new());
-        self.machinery.crew.for_each(slots.chunks_mut(BATCH), |batch| {
+        let batch_size = self.machinery.crew.batch_size(slots.len(), BATCH);
+        self.machinery.crew.for_each(slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
             for body in batch.iter_mut().flatten() {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));

@@ -20,7 +20,7 @@ pub use school::School;
 pub use shoal::{Batch, FishState, Shoal, plane};
 
 /// The fish in one job.
-const BATCH: usize = 512;
+const BATCH: usize = 128;
 /// The furthest that a fish moves in a step, so that it cannot skip a wall.
 pub const FASTEST: f32 = 0.9;
 
