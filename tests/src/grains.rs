@@ -48,11 +48,15 @@ pub fn column(width: i32, aspect: f32) -> World {
     world([12 * width as u32, height as u32 + 10], &[(SAND, [1, 9, width, height])])
 }
 
-/// How far [`column()`] runs out, in its own widths.
+/// How far [`column()`] runs out, in its own widths. Its last grain is a matter of luck, so this is a mean over seeds.
 pub fn run_out(width: i32, aspect: f32) -> f32 {
-    let mut world = column(width, aspect);
-    world.sleeps_within(8000);
-    world.heights(SAND).iter().filter(|&&height| height >= 1.0).count() as f32 / width as f32 - 1.0
+    let reach = |seed: u64| {
+        let mut world = column(width, aspect);
+        world.set_seed(seed);
+        world.sleeps_within(8000);
+        world.heights(SAND).iter().filter(|&&height| height >= 1.0).count() as f32 / width as f32 - 1.0
+    };
+    (1..=4).map(reach).sum::<f32>() / 4.0
 }
 
 /// The run-out measured by Lube et al. 2005, for aspect ratios below 1.8 and above 2.8.
