@@ -158,12 +158,14 @@ impl Ends {
     }
 
     /// Whether the row is closed at both ends, and has liquid at one, or else the column has liquid on it and
-    /// `if_on_top` holds.
+    /// `if_on_top` holds. Between liquid above and below it is in liquid whatever its row ends at: if it sank through
+    /// that, it would lift the liquid for nothing.
     #[inline(always)]
     pub(super) fn in_liquid(self, down: Down, if_on_top: Flags) -> Flags {
         let [before, after] = Way::beside(down);
         let touched = self.at_liquid(before) | self.at_liquid(after) | self.at_liquid(Way::above(down)) & if_on_top;
-        touched & self.is_closed(before) & self.is_closed(after)
+        let between = self.at_liquid(Way::above(down)) & self.at_liquid(Way::below(down));
+        (touched & self.is_closed(before) & self.is_closed(after)) | between
     }
 }
 

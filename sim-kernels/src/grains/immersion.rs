@@ -39,7 +39,7 @@ fn is_calm<L: Lanes>(current: Pair<L>) -> Mask<L> {
 }
 
 #[inline(always)]
-fn is_grounded<L: Lanes>(contact: Real<L>) -> Mask<L> {
+pub(super) fn is_grounded<L: Lanes>(contact: Real<L>) -> Mask<L> {
     let supports = contact * (1.0 / f32::from(SUPPORT));
     supports.floor().lt(supports)
 }

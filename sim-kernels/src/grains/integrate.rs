@@ -4,7 +4,7 @@ use super::Batch;
 use super::immersion::Immersion;
 use super::rest::Findings;
 use super::sliding::{Footing, HEADWAY};
-use super::support::{Column, SEATED};
+use super::support::{Column, PLUNGE, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
@@ -23,7 +23,7 @@ const LEAST_BOUNCE: f32 = 0.05;
 /// How high a grain hops to roll over the next, in cells.
 const HOP: f32 = 1.7;
 /// How far from its cell's centre a particle may get while it waits for the one ahead.
-const MOST_OVERSHOOT: f32 = 1.25;
+pub(crate) const MOST_OVERSHOOT: f32 = 1.25;
 
 /// A vector as a particle sees it.
 #[derive(Clone, Copy)]
@@ -128,7 +128,9 @@ impl<L: Lanes> Batch<'_, L> {
         // Inside a heap at rest the pulls of cohesion cancel.
         let clings = clings & (exposed | velocity.span().gt(0.0));
         if !self.is_rigid() && (clings & self.lanes).any() {
-            force = force + self.cohesion(self.global(stance.com)).keep(clings) * self.pass();
+            // It shrinks with the weight that a liquid leaves, or it would pluck grains off their heap.
+            let share = stance.column.weight.abs().min(1.0) * self.pass();
+            force = force + self.cohesion(self.global(stance.com)).keep(clings) * share;
         }
         let mut grip = Real::splat(0.0);
         if ((exposed | wet) & self.lanes).any() {
@@ -162,7 +164,12 @@ impl<L: Lanes> Batch<'_, L> {
         // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
         let lead = below_fall + pull.keep(!(carried & stance.immersion.over_liquid & below_fall.lt(0.0)));
         let follows = (carried | column.touches) & fall.ge(lead);
-        Descent { speed: supported.select(0.0, follows.select(lead, fall)), supported, landing, impulse }
+        let mut speed = supported.select(0.0, follows.select(lead, fall));
+        if speed.lt(0.0).any() {
+            // A fast one is left to collide, and bounce.
+            speed = speed.keep(!(speed.lt(0.0) & speed.gt(-PLUNGE) & self.is_roofed(stance.com.down)));
+        }
+        Descent { speed, supported, landing, impulse }
     }
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.

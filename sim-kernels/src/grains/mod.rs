@@ -29,6 +29,7 @@ use crate::settings::{Settings, pass_length};
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
 pub(crate) use immersion::CALM_CURRENT;
+pub(crate) use integrate::MOST_OVERSHOOT;
 pub(crate) use pressure::impact_pressure;
 use rest::{Findings, Sight};
 pub(crate) use support::PLUNGE;

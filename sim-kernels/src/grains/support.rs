@@ -1,7 +1,7 @@
 //! What holds a particle up: a chain of contacts, a rigid neighbour, or a liquid that it floats in.
 
 use super::Batch;
-use super::immersion::Immersion;
+use super::immersion::{Immersion, is_grounded};
 use crate::cell::Nature;
 use crate::cell::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
 use crate::lanes::{Lanes, Mask, Real};
@@ -41,8 +41,10 @@ impl<L: Lanes> Batch<'_, L> {
         let (p, at, above, below) = (self.p, self.at, self.above, self.below);
         let (fill, gravity) = (self.fill(at), self.gravity(at).1);
         let lift = immersion.density * self.settings.buoyancy;
-        let borne = self.firm(above)
-            & (self.down.split(p.com.get::<L>(above)).1.ge(SEATED) | lift.gt(0.0) | Mask::splat(self.is_rigid()));
+        let lies = self.down.split(p.com.get::<L>(above)).1.ge(SEATED);
+        let borne = self.firm(above) & (lies | lift.gt(0.0) | Mask::splat(self.is_rigid()));
+        let under = (p.density.get::<L>(below) * self.settings.buoyancy).keep(self.liquid(below).gt(0.5));
+        let borne = borne & !self.floats_under_a_span(under.max(lift));
         // What rises off a column does not pull at it, unless they are one piece.
         let from_above = p.column_mass.get::<L>(above).keep(borne);
         let from_above = self.same(above).select(from_above, from_above.max(0.0));
@@ -71,13 +73,15 @@ impl<L: Lanes> Batch<'_, L> {
             contact = contact.max(held.keep(held.ge((f32::from(FULL_SUPPORT) - reach).max(1.0) * f32::from(SUPPORT))));
         }
 
-        let under = (p.density.get::<L>(below) * self.settings.buoyancy).keep(self.liquid(below).gt(0.5));
         let slack = (under.max(lift) * DRAUGHT_SLACK).keep(!immersion.drowned);
         let balanced = mass.le(slack) | (immersion.wedged & !immersion.drowned & mass.lt(under * height));
-        let floats = under.gt(self.material.density) & balanced & speed_down.abs().lt(FLOATING_SPEED);
+        let is_lone = height.le(1.0) & !immersion.drowned;
+        let floats = under.max(lift.keep(is_lone & on_ground)).gt(self.material.density)
+            & balanced
+            & speed_down.abs().lt(FLOATING_SPEED);
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
         // A lone floater lies in the top row of liquid. Were it to rise, it would fall back into the hole that it left.
-        let slack = (height.le(1.0) & !self.firm(below)).select(slack * (1.0 / DRAUGHT_SLACK), slack);
+        let slack = is_lone.select(slack * (1.0 / DRAUGHT_SLACK), slack);
         let stays = (mass.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
         Column {
             mass,
@@ -89,6 +93,28 @@ impl<L: Lanes> Batch<'_, L> {
             floats: floats & stays,
             on_pocket: sealed,
         }
+    }
+
+    /// Whether it floats in `liquid` under rigid matter that would not follow it down, since that stands on the ground
+    /// or floats itself. Such matter does not weigh on it, or it would push the floater under again and again.
+    #[inline(always)]
+    fn floats_under_a_span(&self, liquid: Real<L>) -> Mask<L> {
+        let floats = liquid.gt(self.material.density) & self.phases(self.above).is_rigid() & !self.same(self.above);
+        if !floats.any() {
+            return floats;
+        }
+        let stands = is_grounded(self.contact(self.above)) & !is_grounded(self.contact(self.at));
+        floats & (stands | self.p.density.get::<L>(self.above).lt(liquid))
+    }
+
+    /// Whether it lies against a ceiling, or against what does so.
+    #[inline(always)]
+    pub(super) fn is_roofed(&self, com_down: Real<L>) -> Mask<L> {
+        let (above, phase) = (self.above, self.phases(self.above));
+        let is_still = self.velocity(above).1.eq(0.0);
+        let is_pinned = self.firm(above) & self.down.split(self.p.com.get::<L>(above)).1.le(-SEATED);
+        let holds = phase.is_fixed() | (phase.is_rigid() & self.contact(above).gt(0.0)) | is_pinned;
+        com_down.le(-SEATED) & holds & is_still
     }
 
     /// Whether the cell below has particles around it and no room beside it, and the best contact byte among them.

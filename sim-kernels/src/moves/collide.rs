@@ -3,7 +3,7 @@
 use super::{Move, Region, gravity_at};
 use crate::Laws;
 use crate::cell::{Cell, Nature, Phase, contact};
-use crate::grains::impact_pressure;
+use crate::grains::{MOST_OVERSHOOT, impact_pressure};
 use crate::settings::top_speed;
 
 /// A slower meeting does not bounce, so that rattling ends.
@@ -59,7 +59,12 @@ fn catches_up(step: Move, particle: &Cell, other: &Cell) -> bool {
 pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
-    if anchored || is_nudge || other.phase().flows() {
+    // A floater that has come to rest against a ceiling can give way no further.
+    let is_pinned = other.velocity[step.axis] == 0.0
+        && other.com[step.axis] * step.sign >= 0.5
+        && other.phase().is_grain()
+        && gravity_at(region, laws, step.to)[step.axis] * step.sign < 0.0;
+    if anchored || is_nudge || is_pinned || other.phase().flows() {
         return reflect(region, laws, step, particle, other.material);
     }
     let closing = closing_speed(step, &particle, &other);
@@ -77,6 +82,9 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
         && (other.velocity[step.axis] == 0.0 || (meets_head_on && !step.is_vertical(gravity_at(region, laws, step.to))))
     {
         (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
+    } else if one_piece && closing > 0.0 && particle.com[step.axis].abs() >= MOST_OVERSHOOT {
+        // It has waited too long for a slower part of its piece, which is itself held up.
+        (particle.velocity[step.axis], particle.com[step.axis]) = (other.velocity[step.axis], 0.5 * step.sign);
     } else {
         return;
     }

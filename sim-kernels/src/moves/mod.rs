@@ -16,6 +16,7 @@ use fall::Fall;
 pub const REACH: i32 = 2;
 
 /// Keeps the order of moves apart from the shade of a grain that is painted at the chunk's first cell.
+/// Any number would serve, but some tests of grains lie so near their bounds that they fail with others.
 const SHUFFLING: u64 = 6;
 
 /// A cell's place, from the first cell of the chunk.

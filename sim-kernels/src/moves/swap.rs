@@ -45,7 +45,7 @@ pub(super) fn attempt(
             || speed >= PLUNGE
             || particle.phase() == Phase::Rigid
             || is_immersed(particle.ends, step.axis, step.sign);
-        if !escape(region, step, &other, may_lift) {
+        if !escape(region, step, &other, may_lift, speed) {
             region.set(step.from, &particle);
             return Outcome::Waits;
         }
@@ -89,7 +89,7 @@ fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Ce
 
 /// The path of least resistance: liquid goes sideways where there is room, and only the rest trades places.
 /// Returns false if it must first be given time to leave towards lower pressure, or is a pocket in dry grains.
-fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool) -> bool {
+fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool, speed: f32) -> bool {
     let across = 1 - step.axis;
     let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
         let mut place = step.to;
@@ -116,7 +116,8 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool) -
         return false;
     }
     let easier = beside.map(|side| side.is_some_and(|(_, cell)| cell.pressure < 0.5 * liquid.pressure));
-    if easier[0] == easier[1] || liquid.velocity[across].abs() >= ESCAPE_SPEED {
+    // A slower particle would give the liquid more speed than it has itself, and could wait for ever.
+    if easier[0] == easier[1] || speed < ESCAPE_SPEED || liquid.velocity[across].abs() >= ESCAPE_SPEED {
         return true;
     }
     let mut nudged = *liquid;

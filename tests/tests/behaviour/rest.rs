@@ -64,18 +64,52 @@ fn a_sheet_of_water_runs_down_a_hill_and_does_not_creep() {
     assert!(world.sleeps_within(2400));
 }
 
-/// Loose leaves and painted wood or metal are left out: their scraps can still jam under water, and stay awake.
-fn random_scene(seed: u64) -> World {
+#[test]
+fn a_leaf_under_a_puddle_on_a_raft_does_not_bob() {
+    // The leaf's row ends at air, inside a box, although it has water above and below.
+    let fills =
+        [(M::WATER, [1, 10, 38, 19]), (M::WALL, [1, 13, 5, 3]), (M::AIR, [1, 14, 4, 1]), (M::LEAF, [5, 14, 9, 1])];
+    let mut world = world([40, 30], &fills);
+    assert!(world.sleeps_within(SETTLING));
+    within(world.centre(M::LEAF)[1], 8.0, 12.0);
+}
+
+#[test]
+fn leaves_under_a_ceiling_stop_pushing() {
+    let fills = [(M::WATER, [1, 5, 38, 24]), (M::WALL, [10, 10, 9, 8]), (M::LEAF, [14, 12, 1, 6])];
+    let mut world = world([40, 30], &fills);
+    assert!(world.sleeps_within(1000));
+    assert_eq!(world.extent(M::LEAF, 1), [12.5, 17.5]);
+}
+
+#[test]
+fn a_metal_bridge_does_not_push_a_leaf_under_again_and_again() {
+    let fills =
+        [(M::WATER, [1, 5, 38, 24]), (M::METAL, [10, 22, 7, 7]), (M::WATER, [13, 26, 1, 3]), (M::LEAF, [13, 26, 1, 1])];
+    assert!(world([40, 30], &fills).sleeps_within(1000));
+}
+
+#[test]
+fn a_sunken_heap_of_roots_does_not_pluck_at_itself() {
+    let mut world = world([60, 50], &[(M::WATER, [1, 20, 58, 29])]);
+    world.paint(M::ROOT, Shape::circle([30.0, 28.0], 6.0)).unwrap();
+    assert!(world.sleeps_within(SETTLING));
+}
+
+/// A scene has either bodies or matter that breaks into `scraps`. Bodies do not push scraps aside, and can stay awake
+/// among them.
+fn random_scene(seed: u64, scraps: bool) -> World {
     let chance = &mut Chance(seed);
     let [width, height] = [chance.between(50.0, 90.0), chance.between(45.0, 75.0)].map(|side| side as i32);
     let depth = chance.between(-8.0, 28.0).max(0.0) as i32;
     let mut world = world([width as u32, height as u32], &[(M::WATER, [1, height - 1 - depth, width, depth])]);
-    for _ in 0..3 {
-        let material = chance.pick(&[M::WALL, M::WATER, M::OIL, M::SAND, M::DIRT]);
+    let materials = [M::WALL, M::WATER, M::OIL, M::SAND, M::DIRT, M::ROOT, M::METAL, M::SEED, M::LEAF, M::WOOD];
+    for _ in 0..if scraps { 5 } else { 3 } {
+        let material = chance.pick(if scraps { &materials } else { &materials[..5] });
         let [x, y] = chance.point(&world);
         world.paint(material, Shape::circle([x, 16.0 + 0.5 * y], chance.between(1.0, 7.0))).unwrap();
     }
-    for nth in 0..chance.pick(&[0, 1, 2]) {
+    for nth in 0..if scraps { 0 } else { chance.pick(&[0, 1, 2]) } {
         let [long, short] = [chance.between(6.0, 14.0), chance.between(4.0, 8.0)].map(|side| side as u32);
         let body = block(long, short, [12.0 + 24.0 * nth as f32, 8.0], chance.between(-0.4, 0.4));
         world.add_body(body.with_density(chance.pick(&[0.3, 0.6, 0.8, 1.5, 3.0]))).unwrap();
@@ -85,12 +119,11 @@ fn random_scene(seed: u64) -> World {
 
 /// Oil takes minutes to spread over a pool, hence the time allowed. `SILTWATER_REST_SCENES` asks for more scenes.
 #[test]
-/// Loose leaves and painted wood or metal are left out: their scraps can still jam under water, and stay awake.
 fn random_scenes_sleep_and_what_sleeps_would_not_have_moved() {
     let scenes = std::env::var("SILTWATER_REST_SCENES").map_or(12, |count| count.parse().unwrap());
-    for seed in 0..scenes {
-        let mut world = random_scene(seed);
-        assert!(world.sleeps_within(36_000), "scene {seed}");
+    for (seed, scraps) in (0..scenes).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let mut world = random_scene(seed, scraps);
+        assert!(world.sleeps_within(36_000), "scene {seed}, scraps {scraps}");
         let [width, height] = world.size().map(|side| side as i32);
         let fills =
             |world: &World| Vec::from_iter((0..width * height).map(|nth| world.cell([nth % width, nth / width]).fill));
@@ -103,7 +136,7 @@ fn random_scenes_sleep_and_what_sleeps_would_not_have_moved() {
         };
         // At the speed of sleep, matter goes a quarter of a cell in this second.
         let changes = [most(asleep, fills(&world)), most(placed, places(&world))];
-        assert!(changes.iter().all(|&change| change < 0.25), "scene {seed}: {changes:?}");
+        assert!(changes.iter().all(|&change| change < 0.25), "scene {seed}, scraps {scraps}: {changes:?}");
     }
 }
 
