@@ -50,7 +50,7 @@ fn main() {
     let [lake, spray] = [&[1.0][..], &[0.0, 0.25, 0.5, 1.0]].map(|fills| chunk(&materials, MaterialId::WATER, fills));
     let sand = chunk(&materials, MaterialId::SAND, &[0.0, 1.0, 1.0, 1.0]);
     let (mut out, mut for_liquid, mut for_grains) =
-        (sand.clone(), liquid::Scratch::default(), grains::Scratch::default());
+        (chunk(&materials, MaterialId::SAND, &[1.0]), liquid::Scratch::default(), grains::Scratch::default());
     let [of_lake, of_spray, of_sand] = [&lake, &spray, &sand].map(|cells| Summary::of(Isa::best(), cells, &[]));
     for isa in [Isa::Scalar, Isa::Portable, Isa::best()].into_iter().take(2 + usize::from(Isa::best() != Isa::Portable))
     {

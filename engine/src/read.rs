@@ -84,7 +84,7 @@ impl<'a> ChunkView<'a> {
 
     /// A random brightness that travels with each grain. It means nothing in other cells.
     pub fn shades(&self) -> &'a [u8] {
-        &self.chunk.cells().shade[..AREA]
+        &self.chunk.cells().particles().shade[..AREA]
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Mar
             cells.phase[span.clone()].copy_from_slice(&front.phase[span.clone()]);
             cells.material[span.clone()].copy_from_slice(&front.material[span.clone()]);
             cells.fill[span.clone()].copy_from_slice(&front.fill[span.clone()]);
-            cells.shade[span.clone()].copy_from_slice(&front.shade[span]);
+            cells.particles_mut().shade[span.clone()].copy_from_slice(&front.particles().shade[span]);
             stale.remove(first);
         }
     }

@@ -64,7 +64,7 @@ impl Row<'_> {
         let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
         let shown = match self.view {
             View::Material => {
-                let shade = Real::<L>::load_bytes(&cells.shade[index..]) * (0.2 / 255.0) + 0.88;
+                let shade = Real::<L>::load_bytes(&cells.particles().shade[index..]) * (0.2 / 255.0) + 0.88;
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
                 let (liquid, foam) = (!phase.bears(), speed * speed * 220.0);
                 let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));

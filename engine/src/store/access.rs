@@ -16,7 +16,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
-use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Phase, SIDE, phase_of};
+use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Particles, Phase, SIDE, phase_of};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Own, Place, REACH, Region};
@@ -106,6 +106,7 @@ impl Schedule {
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
+            back.cells.expect_particles(!summarise);
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
         let mut colours = [0, 1, 2, 3];
@@ -174,6 +175,7 @@ pub(crate) struct Bordered<'a> {
     layers: [Option<Reach<'a>>; 9],
     /// The middle one again, which nearly every access is to.
     own: Reach<'a>,
+    particles: *mut Particles,
     origin: [i32; 2],
 }
 
@@ -200,7 +202,10 @@ impl<'a> Bordered<'a> {
             let layer = chunk.back.pointer();
             Some(Reach { layer, cells: owned!(&raw mut *(*layer).cells), cover: chunk.cover.as_deref() })
         });
-        Self { layers, own: layers[4].expect("moves are made in a running chunk"), origin }
+        let own = layers[4].expect("moves are made in a running chunk");
+        let particles = owned!(Cells::raw_particles(own.cells));
+        assert!(!particles.is_null());
+        Self { layers, own, particles, origin }
     }
 
     #[inline(always)]
@@ -224,6 +229,12 @@ impl<'a> Bordered<'a> {
     fn cell(&self, place: Place) -> (*mut Cells, usize) {
         let (reach, index) = self.reach(place);
         (reach.cells, index)
+    }
+
+    /// The contact byte of a cell of the middle chunk.
+    #[inline(always)]
+    fn contact_at(&self, [x, y]: Place) -> *mut u8 {
+        owned!(&raw mut (*self.particles).contact[y as usize % SIDE * SIDE + x as usize % SIDE])
     }
 
     /// Each liquid that the cell's chunk keeps apart, with a pointer to its fill in the cell.
@@ -257,14 +268,12 @@ impl Region for Bordered<'_> {
 
     #[inline(always)]
     fn contact(&self, place: Place) -> u8 {
-        let (cells, index) = self.cell(place);
-        owned!((*cells).contact[index])
+        owned!(*self.contact_at(place))
     }
 
     #[inline(always)]
     fn set_contact(&mut self, place: Place, contact: u8) {
-        let (cells, index) = self.cell(place);
-        owned!((*cells).contact[index] = contact);
+        owned!(*self.contact_at(place) = contact);
     }
 
     #[inline(always)]

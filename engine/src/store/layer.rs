@@ -99,17 +99,19 @@ impl Layer {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Cells>() + self.parts.len() * size_of::<Floats>()
+        self.cells.bytes() + self.parts.len() * size_of::<Floats>()
     }
 }
 
 impl Clone for Layer {
     fn clone(&self) -> Self {
-        Self { cells: self.cells.clone(), parts: self.parts.clone(), summary: self.summary, marks: self.marks }
+        let mut layer = Self::empty();
+        layer.clone_from(self);
+        layer
     }
 
     fn clone_from(&mut self, other: &Self) {
-        self.cells.clone_from(&other.cells);
+        self.cells.copy_from(&other.cells);
         self.parts.clone_from(&other.parts);
         (self.summary, self.marks) = (other.summary, other.marks);
     }

@@ -13,7 +13,7 @@ use wide::f32x8;
 pub use cover::Cover;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
-pub use planes::{Bytes, Cell, Cells, Floats};
+pub use planes::{Bytes, Cell, Cells, Floats, Particles};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
 
@@ -80,7 +80,7 @@ impl Cells {
 
     /// The walls in a row, and the solid particles whose support leads down to one, with a bit for each cell.
     pub fn walls_and_ground(&self, y: usize) -> [u64; 2] {
-        let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.contact.as_chunks().0[y]);
+        let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.particles().contact.as_chunks().0[y]);
         [phases.is_fixed(), phases.is_loose_solid() & f32x8::bytes_with(contacts, contact::GROUNDED)]
     }
 }

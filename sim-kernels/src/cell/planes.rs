@@ -139,11 +139,18 @@ macro_rules! planes {
             $($(#[$own_doc])* #[doc = "Only particles have it."] pub $own: $own_type,)*
         }
 
-        /// The planes of one chunk. Those that only particles have hold junk in other cells.
-        #[derive(Clone, Copy, Zeroable)]
+        /// The planes of one chunk.
+        #[derive(Zeroable)]
         #[repr(C, align(64))]
         pub struct Cells {
             $($(#[$doc])* pub $common: <$type as Planar>::Planes,)*
+            particles: Option<Box<Particles>>,
+        }
+
+        /// The planes that only particles have. They hold junk in other cells, and exist only where particles may come.
+        #[derive(Clone, Copy, Zeroable)]
+        #[repr(C, align(64))]
+        pub struct Particles {
             $($(#[$own_doc])* pub $own: <$own_type as Planar>::Planes,)*
         }
 
@@ -166,8 +173,9 @@ macro_rules! planes {
                 // SAFETY: the caller's promise covers each plane.
                 unsafe {
                     let mut cell = Cell { $($common: Planar::read(&raw const (*cells).$common, index),)* ..Cell::AIR };
-                    if phase_of(cell.phase).is_particle() {
-                        $(cell.$own = Planar::read(&raw const (*cells).$own, index);)*
+                    let particles = Self::raw_particles(cells);
+                    if phase_of(cell.phase).is_particle() && !particles.is_null() {
+                        $(cell.$own = Planar::read(&raw const (*particles).$own, index);)*
                     }
                     cell
                 }
@@ -182,10 +190,13 @@ macro_rules! planes {
                 // SAFETY: the caller's promise covers each plane.
                 unsafe {
                     $(cell.$common.write(&raw mut (*cells).$common, index);)*
-                    // Moves look for their queue in this plane, whatever the phase.
-                    cell.contact.write(&raw mut (*cells).contact, index);
+                    let particles = Self::raw_particles(cells);
                     if phase_of(cell.phase).is_particle() {
-                        $(cell.$own.write(&raw mut (*cells).$own, index);)*
+                        assert!(!particles.is_null(), "a chunk is readied for the particles that come");
+                        $(cell.$own.write(&raw mut (*particles).$own, index);)*
+                    } else if !particles.is_null() {
+                        // Moves look for their queue in this plane, whatever the phase.
+                        cell.contact.write(&raw mut (*particles).contact, index);
                     }
                 }
             }
@@ -199,7 +210,16 @@ macro_rules! planes {
             /// The same for the planes that only particles have.
             #[inline(always)]
             pub(crate) fn copy_particles(&mut self, other: &Self, first: usize, count: usize) {
-                $(<$own_type>::copy(&mut self.$own, &other.$own, first, count);)*
+                if let Some(particles) = &mut self.particles {
+                    $(<$own_type>::copy(&mut particles.$own, &other.particles().$own, first, count);)*
+                }
+            }
+
+            /// Becomes the same as `other`.
+            pub fn copy_from(&mut self, other: &Self) {
+                self.copy_common(other, 0, AREA);
+                self.expect_particles(other.particles.is_some());
+                self.copy_particles(other, 0, AREA);
             }
 
             /// Asks for a cell's memory ahead of its use, without the planes that only particles have.
@@ -212,14 +232,15 @@ macro_rules! planes {
             #[inline(always)]
             pub(crate) fn shift<L: Lanes>(&mut self, from: usize, to: usize, mask: Mask<L>) {
                 $(<$type>::shift::<L>(&mut self.$common, from, to, mask);)*
-                $(<$own_type>::shift::<L>(&mut self.$own, from, to, mask);)*
+                let particles = self.particles_mut();
+                $(<$own_type>::shift::<L>(&mut particles.$own, from, to, mask);)*
             }
 
             /// The lanes from `first` on in which any plane differs from that of `other`.
             #[inline(always)]
             pub(crate) fn differs<L: Lanes>(&self, other: &Self, first: usize) -> Mask<L> {
                 $(<$type>::differs::<L>(&self.$common, &other.$common, first))|*
-                    | $(<$own_type>::differs::<L>(&self.$own, &other.$own, first))|*
+                    | $(<$own_type>::differs::<L>(&self.particles().$own, &other.particles().$own, first))|*
             }
         }
     };
@@ -283,7 +304,41 @@ impl Cell {
     }
 }
 
+static NO_PARTICLES: Particles = bytemuck::zeroed();
+
 impl Cells {
+    /// The planes that only particles have.
+    #[inline(always)]
+    pub fn particles(&self) -> &Particles {
+        self.particles.as_deref().unwrap_or(&NO_PARTICLES)
+    }
+
+    /// The same, in a chunk that [expects](Self::expect_particles) them.
+    #[inline(always)]
+    pub fn particles_mut(&mut self) -> &mut Particles {
+        self.particles.as_deref_mut().expect("a chunk is readied for the particles that come")
+    }
+
+    /// Makes those planes, or frees them.
+    pub fn expect_particles(&mut self, expected: bool) {
+        self.particles = expected.then(|| self.particles.take().unwrap_or_else(bytemuck::zeroed_box));
+    }
+
+    /// Where they are, or null. It makes no reference to any cell.
+    ///
+    /// # Safety
+    /// `cells` is valid, and no other thread makes or frees the planes.
+    #[inline(always)]
+    pub unsafe fn raw_particles(cells: *const Self) -> *mut Particles {
+        // SAFETY: an optional box has the layout of a pointer.
+        unsafe { (&raw const (*cells).particles).cast::<*mut Particles>().read() }
+    }
+
+    /// The memory that all planes take.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.particles.as_deref().map_or(0, size_of_val)
+    }
+
     /// Copies a cell out.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Cell {
@@ -294,6 +349,9 @@ impl Cells {
     /// Copies a cell in.
     #[inline(always)]
     pub fn set(&mut self, index: usize, cell: &Cell) {
+        if cell.phase().is_particle() && self.particles.is_none() {
+            self.expect_particles(true);
+        }
         // SAFETY: the reference is the only one.
         unsafe { Self::write(self, index, cell) }
     }

@@ -23,8 +23,8 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, loose: Bloc
     walk_ahead!(for spot in candidates.taller(rows).wider(), fetch::<L>(hood.source(spot).cells, spot.index()) => {
         let (at, index, cells) = (spot.at(), spot.index(), hood.source(spot).cells);
         let is_whole = Real::<L>::load_bytes(&cells.material[index..]).eq(id) & Real::load(&cells.fill[index..]).eq(1.0);
-        let is_free = Real::<L>::load_bytes(&cells.contact[index..]).le(f32::from(contact::QUEUED))
-            & Real::load(&cells.impact[index..]).eq(0.0);
+        let is_free = Real::<L>::load_bytes(&cells.particles().contact[index..]).le(f32::from(contact::QUEUED))
+            & Real::load(&cells.particles().impact[index..]).eq(0.0);
         if (is_whole & is_free).all() {
             p.com.set(at, load_pair::<L>(&cells.com, index));
             p.velocity.set(at, load_pair::<L>(&cells.velocity, index));

@@ -81,7 +81,7 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells,
     let forces = batch.forces(&stance);
     let descent = batch.descend(&stance, &forces);
     // Chance that travels with the grain leaves its step a function of the cells alone.
-    let coin = Real::<L>::load_bytes(&front.shade[index..]).lt(128.0);
+    let coin = Real::<L>::load_bytes(&front.particles().shade[index..]).lt(128.0);
     let velocity = batch.drift(&stance, &forces, &descent, coin);
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);
@@ -263,11 +263,11 @@ impl<L: Lanes> Batch<'_, L> {
         put(&mut cells.pressure, index, lanes, stance.pressure.flush());
         put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
         put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
-        put(&mut cells.impact, index, lanes, self.next_impact(path.landing));
+        put(&mut cells.particles_mut().impact, index, lanes, self.next_impact(path.landing));
         put_bytes(&mut cells.motion, index, lanes, motion::advance(stance.motion, &signs, self.settings));
-        put_bytes(&mut cells.contact, index, lanes, contact);
-        put_bytes(&mut cells.ends, index, lanes, immersion.ends);
-        put_bytes(&mut cells.ambient, index, lanes, immersion.ambient);
+        put_bytes(&mut cells.particles_mut().contact, index, lanes, contact);
+        put_bytes(&mut cells.particles_mut().ends, index, lanes, immersion.ends);
+        put_bytes(&mut cells.particles_mut().ambient, index, lanes, immersion.ambient);
     }
 }
 

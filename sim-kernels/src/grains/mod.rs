@@ -67,8 +67,8 @@ impl Planes {
         let (at, index) = (spot.at(), spot.index());
         self.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]));
         self.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]));
-        self.ends.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ends[index..index + L::WIDTH]);
-        self.ambient.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.ambient[index..index + L::WIDTH]);
+        self.ends.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.particles().ends[index..index + L::WIDTH]);
+        self.ambient.0[at.0..at.0 + L::WIDTH].copy_from_slice(&cells.particles().ambient[index..index + L::WIDTH]);
     }
 }
 

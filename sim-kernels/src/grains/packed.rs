@@ -16,7 +16,7 @@ pub(super) fn lies_in_heap<L: Lanes>(cells: &Cells, index: usize, down: Down) ->
     let (phase, com) = (cells.phases::<L>(index), load_pair::<L>(&cells.com, index));
     let is_whole = phase.is_grain() & Real::load(&cells.fill[index..]).eq(1.0);
     let lies = down.split(com).1.ge(SEATED) & com.major().le(0.5) & Real::load_bytes(&cells.motion[index..]).eq(0.0);
-    let is_borne = Real::load_bytes(&cells.contact[index..]).eq(f32::from(ON_GROUND));
+    let is_borne = Real::load_bytes(&cells.particles().contact[index..]).eq(f32::from(ON_GROUND));
     is_whole & lies & is_borne & Real::load(&cells.stress[COLUMN_MASS][index..]).gt(0.0)
 }
 
@@ -46,15 +46,15 @@ pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) 
         (batch.down.split(Pair::<L>::splat(batch.field.uniform)).1, p.column_height.get::<L>(batch.above) + 1.0);
     let same = mass.eq(p.column_mass.get(batch.at))
         & height.eq(p.column_height.get(batch.at))
-        & immersion.ends.eq(Real::load_bytes(&cells.ends[index..]))
-        & immersion.ambient.eq(Real::load_bytes(&cells.ambient[index..]));
+        & immersion.ends.eq(Real::load_bytes(&cells.particles().ends[index..]))
+        & immersion.ambient.eq(Real::load_bytes(&cells.particles().ambient[index..]));
     if same.all() {
         return Some(false);
     }
     put(&mut cells.pressure, index, None, (mass * gravity * settings.hydrostatic_strength).flush());
     put(&mut cells.stress[COLUMN_MASS], index, None, mass);
     put(&mut cells.stress[COLUMN_HEIGHT], index, None, height);
-    put_bytes(&mut cells.ends, index, None, immersion.ends);
-    put_bytes(&mut cells.ambient, index, None, immersion.ambient);
+    put_bytes(&mut cells.particles_mut().ends, index, None, immersion.ends);
+    put_bytes(&mut cells.particles_mut().ambient, index, None, immersion.ambient);
     Some(true)
 }

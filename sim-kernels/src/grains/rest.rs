@@ -94,8 +94,9 @@ pub(super) fn note<L: Lanes>(
     }
     let (before, now) = (load_pair::<L>(&front.com, index), load_pair::<L>(&cells.com, index));
     let moved = (before - now).span() + load_pair::<L>(&front.velocity, index).span();
-    let pressed = Real::<L>::load(&front.impact[index..]) + Real::load(&cells.impact[index..]);
-    let shifted = !Real::<L>::load_bytes(&front.contact[index..]).eq(Real::load_bytes(&cells.contact[index..]));
+    let pressed = Real::<L>::load(&front.particles().impact[index..]) + Real::load(&cells.particles().impact[index..]);
+    let shifted = !Real::<L>::load_bytes(&front.particles().contact[index..])
+        .eq(Real::load_bytes(&cells.particles().contact[index..]));
     if (particles & (moved.gt(0.0) | pressed.gt(0.0) | shifted)).any() {
         return marks.shaken.insert(index);
     }

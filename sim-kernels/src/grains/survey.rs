@@ -50,7 +50,7 @@ pub(super) fn gather<L: Lanes>(
 pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
     for plane in [
         &cells.fill,
-        &cells.impact,
+        &cells.particles().impact,
         &cells.com[0],
         &cells.com[1],
         &cells.velocity[0],
@@ -60,7 +60,9 @@ pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
     ] {
         L::prefetch(&plane[index]);
     }
-    for plane in [&cells.phase, &cells.material, &cells.contact, &cells.ends, &cells.ambient] {
+    for plane in
+        [&cells.phase, &cells.material, &cells.particles().contact, &cells.particles().ends, &cells.particles().ambient]
+    {
         L::prefetch(&plane[index]);
     }
 }
@@ -69,7 +71,7 @@ pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
 #[inline(always)]
 fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
     let (cells, index) = (source.cells, spot.index());
-    let impact = Real::<L>::load(&cells.impact[index..]).keep(cells.phases::<L>(index).is_particle());
+    let impact = Real::<L>::load(&cells.particles().impact[index..]).keep(cells.phases::<L>(index).is_particle());
     p.impact.set(spot.at(), impact);
     impact.gt(0.0).any()
 }
@@ -98,7 +100,8 @@ fn outline<L: Lanes>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
         velocity = Pair::select(body, load_pair(&cover.velocity, index), velocity);
     }
     let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
-    let borne = ((Real::<L>::load_bytes(&cells.contact[index..]) * 0.25).floor() * 4.0).keep(phase.is_particle());
+    let borne =
+        ((Real::<L>::load_bytes(&cells.particles().contact[index..]) * 0.25).floor() * 4.0).keep(phase.is_particle());
     Outline {
         phase: phase.replaced(body, Phase::Fixed),
         contact: phase.is_fixed().select(f32::from(contact::ON_GROUND), body.select(full_support, borne)),
@@ -138,9 +141,11 @@ fn detail<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot, dow
     p.grip.set(at, Real::<L>::look_up(&laws.tables.grip, ids) * fill);
 
     let liquid = phase.is_liquid() & (fill + cover).gt(0.5) & !body;
-    let chained = Real::<L>::load_bytes(&cells.ends[index..]).keep(particle);
+    let chained = Real::<L>::load_bytes(&cells.particles().ends[index..]).keep(particle);
     let ends = liquid.select(f32::from(AT_LIQUID), (phase.is_fixed() | body).select(f32::from(AT_WALL), chained));
     ends.store_bytes(&mut p.ends.0[at.0..]);
-    liquid.select(id, Real::load_bytes(&cells.ambient[index..]).keep(particle)).store_bytes(&mut p.ambient.0[at.0..]);
+    liquid
+        .select(id, Real::load_bytes(&cells.particles().ambient[index..]).keep(particle))
+        .store_bytes(&mut p.ambient.0[at.0..]);
     outline.contact.gt(0.0).any()
 }

@@ -41,7 +41,7 @@ impl Fall<'_> {
     #[inline(always)]
     fn lanes<L: Lanes>(&mut self, from: usize, to: usize) -> usize {
         let (cells, sign) = (&mut *self.cells, self.sign);
-        let (byte, phase) = (Real::<L>::load_bytes(&cells.contact[from..]), cells.phases::<L>(from));
+        let (byte, phase) = (Real::<L>::load_bytes(&cells.particles().contact[from..]), cells.phases::<L>(from));
         let (queue, com) = (queue_in(byte), Real::<L>::load(&cells.com[1][from..]));
         let mut falls = queue.eq(f32::from(contact::QUEUED_X << 1)) & (com * sign).gt(0.0) & phase.is_grain();
         if !falls.any() {
@@ -54,9 +54,10 @@ impl Fall<'_> {
         let is_like = Real::<L>::load_bytes(&cells.material[to..]).eq(Real::load_bytes(&cells.material[from..]))
             & Real::load(&cells.fill[to..]).ge(1.0);
         let keeps_up = !ahead.eq(0.0) & ((Real::load(&cells.velocity[1][from..]) - ahead) * sign).le(0.0);
-        let waits = falls & is_like & keeps_up & queue_in(Real::<L>::load_bytes(&cells.contact[to..])).eq(0.0);
+        let waits =
+            falls & is_like & keeps_up & queue_in(Real::<L>::load_bytes(&cells.particles().contact[to..])).eq(0.0);
         let enters = falls & cells.phases::<L>(to).is_air();
-        put_bytes(&mut cells.contact, from, None, byte - queue.keep(waits | enters));
+        put_bytes(&mut cells.particles_mut().contact, from, None, byte - queue.keep(waits | enters));
         if enters.any() {
             put(&mut cells.com[1], from, None, enters.select(com - sign, com));
             cells.shift::<L>(from, to, enters);

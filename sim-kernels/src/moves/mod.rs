@@ -82,7 +82,7 @@ pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u
 /// Applies the moves that are queued in some blocks, in random order, and returns how many there were.
 fn one_by_one(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks, queue: &mut Vec<[u8; 2]>) -> usize {
     queue.clear();
-    let contacts = &region.own().cells.contact;
+    let contacts = &region.own().cells.particles().contact;
     for first in blocks.firsts() {
         let row = u64::from_le_bytes(contacts.as_chunks().0[first / BLOCK]);
         // Along one axis or the other. Both bits mean that it has moved.
