@@ -76,7 +76,7 @@ impl<L: Lanes> Batch<'_, L> {
         let slack = (under.max(lift) * DRAUGHT_SLACK).keep(!immersion.drowned);
         let balanced = mass.le(slack) | (immersion.wedged & !immersion.drowned & mass.lt(under * height));
         let is_lone = height.le(1.0) & !immersion.drowned;
-        let floats = under.max(lift.keep(is_lone & on_ground)).gt(self.material.density)
+        let floats = under.max(lift.keep(is_lone & (on_ground | !self.firm(below)))).gt(self.material.density)
             & balanced
             & speed_down.abs().lt(FLOATING_SPEED);
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
