@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, QUANTUM, SIDE};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, QUANTUM, SIDE, Vessels};
+use siltwater_kernels::liquid::BRIM;
 
 use crate::shape::sides_of;
 use crate::store::{Grid, quanta, rounded};
@@ -14,10 +15,6 @@ const SEARCH_PER_CELL: f32 = 400.0;
 const MOST_SEARCHED: f32 = 200_000.0;
 /// The cells searched for a grain's new place.
 const GRAIN_SEARCH: usize = 4096;
-/// From this level liquid is taken to press on its neighbours.
-const FULL: f32 = 0.95;
-
-type Place = [i32; 2];
 
 impl Grid {
     /// Whether displaced matter may pass a cell. It never crosses where a body was, so hulls do not leak.
@@ -56,7 +53,7 @@ impl Grid {
             self.was_open(*side)
                 && self.cell(*side).phase().flows()
                 && self.cell(*side).fill > QUANTUM
-                && self.level(*side).is_some_and(|level| level > FULL)
+                && self.level(*side).is_some_and(|level| level > BRIM)
         };
         let sides = sides_of(place).into_iter().filter(presses);
         let Some(side) = sides.max_by(|a, b| self.cell(*a).pressure.total_cmp(&self.cell(*b).pressure)) else { return };

@@ -16,13 +16,14 @@ use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
-use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Particles, Phase, SIDE, phase_of};
+use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, phase_of};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::moves::{Own, Place, REACH, Region};
+use siltwater_kernels::moves::{Own, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
 
+use super::layer::larger;
 use super::{CHUNK, Chunk, ChunkId, Grid, Layer};
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
@@ -243,16 +244,6 @@ impl<'a> Bordered<'a> {
         let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
         (0..count).map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill)[index])))
     }
-
-    fn change_part(&mut self, place: Place, material: u8, change: f32) {
-        if let Some((_, fill)) = self.parts(place).find(|&(id, _)| id == material) {
-            owned!(*fill += change);
-        }
-    }
-
-    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
-        self.parts(place).map(|(id, fill)| (id, owned!(*fill))).reduce(|a, b| if b.1 > a.1 { b } else { a })
-    }
 }
 
 impl Region for Bordered<'_> {
@@ -281,6 +272,18 @@ impl Region for Bordered<'_> {
         let (Reach { cells, cover, .. }, index) = self.find(place)?;
         cover.is_none_or(|cover| cover.share[index] < Cover::BEARING).then(|| phase_of(owned!((*cells).phase[index])))
     }
+}
+
+impl Vessels for Bordered<'_> {
+    fn change_part(&mut self, place: Place, material: u8, change: f32) {
+        if let Some((_, fill)) = self.parts(place).find(|&(id, _)| id == material) {
+            owned!(*fill += change);
+        }
+    }
+
+    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
+        self.parts(place).map(|(id, fill)| (id, owned!(*fill))).reduce(larger)
+    }
 
     #[inline(always)]
     fn get(&self, place: Place) -> Cell {
@@ -298,25 +301,6 @@ impl Region for Bordered<'_> {
         } else {
             // SAFETY: the job on the far side of that chunk may mark the same row, and does so in the same way.
             unsafe { AtomicU8::from_ptr(row) }.fetch_or(block, Ordering::Relaxed);
-        }
-    }
-
-    fn pour(&mut self, from: Place, to: Place, amount: f32) {
-        let (mut source, mut target, mut left) = (self.get(from), self.get(to), amount);
-        if target.fill == 0.0 {
-            target = Cell { fill: 0.0, com: [0.0; 2], stress: [0.0; 2], ..source };
-        }
-        while left > 0.0 {
-            let (material, available) = self.largest_part(from).unwrap_or((source.material, left));
-            assert!(available > 0.0, "a cell's parts add up to its fill");
-            self.change_part(from, material, -available.min(left));
-            self.change_part(to, material, available.min(left));
-            left -= available.min(left);
-        }
-        for (place, cell, change) in [(from, &mut source, -amount), (to, &mut target, amount)] {
-            cell.fill += change;
-            cell.material = self.largest_part(place).map_or(cell.material, |(material, _)| material);
-            self.set(place, if cell.fill > 0.0 { cell } else { &Cell::AIR });
         }
     }
 }

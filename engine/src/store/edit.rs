@@ -2,7 +2,7 @@
 
 use std::sync::Weak;
 
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, Vessels};
 use siltwater_kernels::motion::FRESH;
 
 use super::activity::{LINGERING, PATIENCE};
@@ -93,17 +93,6 @@ impl Grid {
         }
     }
 
-    /// Moves `amount` of whatever liquids are in one cell into another.
-    pub(crate) fn pour(&mut self, from: [i32; 2], to: [i32; 2], mut amount: f32) {
-        let liquid = self.cell(from);
-        while let Some((material, fill)) = self.content(from, |_| amount > 0.0) {
-            let fill = fill.min(amount);
-            amount -= fill;
-            self.take(from, material, fill);
-            self.merge(to, &Cell { material, fill, velocity: liquid.velocity, phase: liquid.phase, ..Cell::AIR });
-        }
-    }
-
     /// Changes a cell's motion or pressure. Its matter must stay as it is.
     pub(crate) fn adjust(&mut self, place: [i32; 2], change: impl FnOnce(&mut Cell)) {
         let (chunk, index) = self.open(place);
@@ -150,5 +139,29 @@ impl Grid {
             cover.growth[index] = change(cover.growth[index]);
             cover.reach(index);
         }
+    }
+}
+
+/// For pouring, which is behind the ledger's back.
+impl Vessels for Grid {
+    fn get(&self, place: Place) -> Cell {
+        self.cell(place)
+    }
+
+    fn set(&mut self, place: Place, cell: &Cell) {
+        let (chunk, index) = self.open(place);
+        if cell.fill > 0.0 {
+            chunk.front.summary.admit(index, cell.phase());
+        }
+        chunk.front.cells.set(index, cell);
+    }
+
+    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
+        self.find(place).and_then(|(chunk, index)| chunk.front.largest_part(index))
+    }
+
+    fn change_part(&mut self, place: Place, material: u8, change: f32) {
+        let (chunk, index) = self.open(place);
+        chunk.front.change_part(index, material, change);
     }
 }

@@ -11,6 +11,11 @@ use crate::{MaterialId, Rect};
 pub(super) const BOUNDARY: Cell =
     Cell { phase: Phase::Fixed as u8, material: MaterialId::WALL.0, fill: 1.0, ..Cell::AIR };
 
+/// Of two liquids with their fills. The first wins a tie.
+pub(super) fn larger(a: (u8, f32), b: (u8, f32)) -> (u8, f32) {
+    if b.1 > a.1 { b } else { a }
+}
+
 /// A chunk's cells at one time.
 pub(crate) struct Layer {
     pub(crate) cells: Box<Cells>,
@@ -78,19 +83,27 @@ impl Layer {
         }));
     }
 
-    /// Changes one liquid's fill in a cell of air or liquid.
-    pub(super) fn change_liquid(&mut self, index: usize, material: u8, change: f32) {
+    /// Changes one liquid's part of a cell. A chunk that so gets its second liquid starts to keep them apart.
+    pub(super) fn change_part(&mut self, index: usize, material: u8, change: f32) {
         if !self.summary.liquids.contains(material) {
             self.summary.liquids.insert(material);
             let mut liquids = self.summary.liquids;
             self.parts.iter().for_each(|part| liquids.insert(part.material));
             self.keep_apart(liquids);
         }
-        let mut largest = (material, 0.0);
-        for part in &mut self.parts {
-            part.fill[index] += if part.material == material { change } else { 0.0 };
-            largest = if part.fill[index] > largest.1 { (part.material, part.fill[index]) } else { largest };
+        if let Some(part) = self.parts.iter_mut().find(|part| part.material == material) {
+            part.fill[index] += change;
         }
+    }
+
+    pub(super) fn largest_part(&self, index: usize) -> Option<(u8, f32)> {
+        self.parts.iter().map(|part| (part.material, part.fill[index])).reduce(larger)
+    }
+
+    /// Changes one liquid's fill in a cell of air or liquid.
+    pub(super) fn change_liquid(&mut self, index: usize, material: u8, change: f32) {
+        self.change_part(index, material, change);
+        let largest = self.largest_part(index).unwrap_or((material, 0.0));
         self.cells.fill[index] += change;
         (self.cells.phase[index], self.cells.material[index]) = (Phase::Liquid as u8, largest.0);
         if self.cells.fill[index] == 0.0 {

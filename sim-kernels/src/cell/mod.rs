@@ -5,6 +5,7 @@ mod cover;
 mod phase;
 #[allow(unsafe_code)]
 mod planes;
+mod pour;
 
 use std::marker::PhantomData;
 
@@ -14,6 +15,7 @@ pub use cover::Cover;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
 pub use planes::{Bytes, Cell, Cells, Floats, Particles};
+pub use pour::{Place, Vessels};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
 

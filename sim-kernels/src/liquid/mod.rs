@@ -39,7 +39,7 @@ use pressure::Pace;
 use properties::{Blended, Properties};
 
 /// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
-const BRIM: f32 = 0.95;
+pub const BRIM: f32 = 0.95;
 
 /// Whether a fill may be that of a plain cell.
 #[inline(always)]

@@ -7,7 +7,7 @@ mod swap;
 use glam::Vec2;
 
 use crate::Laws;
-use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, contact, phase_of};
+use crate::cell::{Cell, Cells, Cover, Nature, Phase, Place, SIDE, Vessels, contact, phase_of};
 use crate::lanes::{BLOCK, Isa};
 use crate::marks::ChunkBlocks;
 use fall::Fall;
@@ -19,9 +19,6 @@ pub const REACH: i32 = 2;
 /// Any number would serve, but some tests of grains lie so near their bounds that they fail with others.
 const SHUFFLING: u64 = 6;
 
-/// A cell's place, from the first cell of the chunk.
-pub type Place = [i32; 2];
-
 /// A chunk whose moves are being made.
 pub struct Own<'a> {
     /// Its cells.
@@ -32,8 +29,9 @@ pub struct Own<'a> {
     pub shaken: &'a mut ChunkBlocks,
 }
 
-/// The cells of a chunk, and those within [`REACH`] of it.
-pub trait Region {
+/// The cells of a chunk, and those within [`REACH`] of it. Places count from its first cell, and only those that have
+/// a phase may be read or written.
+pub trait Region: Vessels {
     /// The chunk's first cell in the world.
     fn origin(&self) -> [i32; 2];
     /// The chunk itself, which no other job touches meanwhile.
@@ -44,12 +42,6 @@ pub trait Region {
     fn set_contact(&mut self, place: Place, contact: u8);
     /// The phase there, or `None` if a body is in the way or the chunk does not run.
     fn phase(&self, place: Place) -> Option<Phase>;
-    /// Reads a cell that has a phase.
-    fn get(&self, place: Place) -> Cell;
-    /// Writes a cell that has a phase.
-    fn set(&mut self, place: Place, cell: &Cell);
-    /// Moves `amount` of the liquid in one cell into another that holds air or liquid.
-    fn pour(&mut self, from: Place, to: Place, amount: f32);
 }
 
 /// A particle on its way into the next cell.
