@@ -13,30 +13,30 @@ mod outflow;
 mod paths;
 mod pressure;
 mod properties;
+mod scratch;
 mod shape;
 mod survey;
 mod transport;
 mod velocity;
 
-use std::ops::{Deref, DerefMut};
-
-use bytemuck::{Zeroable, zeroed_box};
+use bytemuck::zeroed_box;
 
 use crate::Laws;
 use crate::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
 use crate::carry::carry_over;
 use crate::cell::{CEILING, Cells, Part};
-use crate::gravity::{GravityField, GravityPlanes};
-use crate::lanes::{Isa, Kernel, Lanes, Mask, Pair, Real};
+use crate::gravity::GravityPlanes;
+use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
 use crate::settings::Settings;
-use crate::window::{At, Neighbourhood, PairPlane, Plane};
+use crate::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
 use paths::Paths;
 pub use pressure::MOST_PRELOAD;
 use pressure::Pace;
 use properties::{Blended, Properties};
+use scratch::{Planes, Window};
 
 /// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
 pub const BRIM: f32 = 0.95;
@@ -45,122 +45,6 @@ pub const BRIM: f32 = 0.95;
 #[inline(always)]
 pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
     fill.ge(BRIM) & fill.le(CEILING)
-}
-
-/// A face's value is kept in the cell behind it.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C)]
-struct Planes {
-    /// The liquid that is free to move.
-    volume: Plane,
-    velocity: PairPlane,
-    /// The cell's pushes, summed over the substeps.
-    push_sum: Plane,
-    /// At faces: the volume that would cross in a step, and its sum over the substeps. After them, the first holds the
-    /// velocity that the face asks of its cells, less the share of their own that they keep.
-    flow: PairPlane,
-    flux: PairPlane,
-    /// These serve twice, under the names below, so that a job's planes fit the second cache.
-    shared_pair: PairPlane,
-    shared: [Plane; 4],
-
-    /// The share of the cell's free room that is liquid, but exactly 1 from [`BRIM`] on.
-    wet: Plane,
-    /// 1 where liquid cannot go.
-    solid: Plane,
-    /// The cover at the end of the step, and how much of it comes during the step.
-    cover: Plane,
-    growth: Plane,
-    wall_velocity: PairPlane,
-    com: PairPlane,
-    size: PairPlane,
-    /// 1 where liquid near a surface rests on something.
-    supported: Plane,
-
-    /// For mixtures: one liquid's fill after separating, its outflow, and the largest part so far.
-    part: Plane,
-    part_out: [Plane; 4],
-    largest: Plane,
-}
-
-macro_rules! names {
-    (|$planes:ident| $($(#[$doc:meta])* $name:ident, $to_write:ident: $type:ty = $place:expr;)*) => {
-        impl Planes {$(
-            $(#[$doc])*
-            #[inline(always)]
-            fn $name(&self) -> &$type {
-                let $planes = self;
-                &$place
-            }
-
-            #[inline(always)]
-            fn $to_write(&mut self) -> &mut $type {
-                let $planes = self;
-                &mut $place
-            }
-        )*}
-    };
-}
-
-// Until the substeps are over.
-names! { |planes|
-    /// How far the cell is over the level at which it pushes back, as a [push](Pace).
-    excess, excess_mut: Plane = planes.shared_pair.0[0];
-    push, push_mut: Plane = planes.shared_pair.0[1];
-    /// The share of the cell's free room that is liquid.
-    height, height_mut: Plane = planes.shared[0];
-    /// How strongly a solid attracts liquid.
-    grip, grip_mut: Plane = planes.shared[1];
-    /// The potential of the surface's height.
-    head, head_mut: Plane = planes.shared[2];
-    /// That of cohesion and adhesion.
-    tension, tension_mut: Plane = planes.shared[3];
-}
-
-// After them.
-names! { |planes|
-    new_velocity, new_velocity_mut: PairPlane = planes.shared_pair;
-    /// What leaves to the left, right, top and bottom.
-    out, out_mut: [Plane; 4] = planes.shared;
-}
-
-/// The planes, with what is the same all over the window. That part stays on the stack, where the compiler can see
-/// that no store to a plane changes it.
-struct Window<'a> {
-    planes: &'a mut Planes,
-    pace: Pace,
-    properties: Properties<'a>,
-    gravity: GravityField<'a>,
-    /// Without it, the planes of cover, growth and wall velocity are left alone.
-    has_cover: bool,
-}
-
-impl Window<'_> {
-    #[inline(always)]
-    fn cover<L: Lanes>(&self, at: At) -> Real<L> {
-        if self.has_cover { self.planes.cover.get(at) } else { Real::splat(0.0) }
-    }
-
-    #[inline(always)]
-    fn wall_velocity<L: Lanes>(&self, at: At) -> Pair<L> {
-        if self.has_cover { self.planes.wall_velocity.get(at) } else { Pair::splat([0.0; 2]) }
-    }
-}
-
-impl Deref for Window<'_> {
-    type Target = Planes;
-
-    #[inline(always)]
-    fn deref(&self) -> &Planes {
-        self.planes
-    }
-}
-
-impl DerefMut for Window<'_> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Planes {
-        self.planes
-    }
 }
 
 /// One worker's memory for liquid steps.
