@@ -52,7 +52,7 @@ pub(crate) struct Signs<L: Lanes> {
 /// The state in each lane of motion bytes.
 #[inline(always)]
 pub(crate) fn state<L: Lanes>(byte: Real<L>) -> Real<L> {
-    byte - (byte * 0.25).floor() * 4.0
+    byte.remainder(4.0)
 }
 
 /// The share of its viscosity that a particle shows: loose matter flows more freely than settled matter.

@@ -59,9 +59,11 @@ impl World {
 
         let grid = &self.state.grid;
         let areas = grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds()));
+        let (awake_chunks, awake_cells) =
+            areas.fold((0, 0), |(chunks, cells), area| (chunks + 1, cells + (area.width * area.height) as usize));
         self.machinery.stats = StepStats {
-            awake_cells: areas.map(|area| (area.width * area.height) as usize).sum(),
-            awake_chunks: grid.awake(!starts_pass).count(),
+            awake_cells,
+            awake_chunks,
             moves,
             stages: self.machinery.timers.take(),
             elapsed: start.elapsed(),

@@ -1,5 +1,7 @@
 //! The bits of [`Cell::contact`](super::Cell::contact).
 
+use crate::lanes::{Lanes, Real};
+
 /// A move is queued along x; twice this, along y.
 pub const QUEUED_X: u8 = 1;
 /// Both bits of a queued move.
@@ -14,3 +16,9 @@ pub const SUPPORT: u8 = 8;
 pub const FULL_SUPPORT: u8 = 31;
 /// The byte of a wall, and of a particle that stands on one.
 pub const ON_GROUND: u8 = FULL_SUPPORT * SUPPORT + GROUNDED;
+
+/// The [`QUEUED`] bits in each lane.
+#[inline(always)]
+pub(crate) fn queue_in<L: Lanes>(contact: Real<L>) -> Real<L> {
+    contact.remainder(f32::from(QUEUED + 1))
+}

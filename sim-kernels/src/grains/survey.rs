@@ -100,8 +100,8 @@ fn outline<L: Lanes>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
         velocity = Pair::select(body, load_pair(&cover.velocity, index), velocity);
     }
     let full_support = f32::from(contact::FULL_SUPPORT * contact::SUPPORT);
-    let borne =
-        ((Real::<L>::load_bytes(&cells.particles().contact[index..]) * 0.25).floor() * 4.0).keep(phase.is_particle());
+    let byte = Real::<L>::load_bytes(&cells.particles().contact[index..]);
+    let borne = (byte - contact::queue_in(byte)).keep(phase.is_particle());
     Outline {
         phase: phase.replaced(body, Phase::Fixed),
         contact: phase.is_fixed().select(f32::from(contact::ON_GROUND), body.select(full_support, borne)),

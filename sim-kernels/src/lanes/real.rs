@@ -65,6 +65,8 @@ impl<L: Lanes> Real<L> {
         fn eq(self, other: impl Operand<L>) -> Mask<L> { Mask(self.0.eq(other.real().0)) }
         /// Itself where `mask` holds, else zero.
         fn keep(self, mask: Mask<L>) -> Self { Self(self.0.keep(mask.0)) }
+        /// What is left over from whole multiples of a power of two.
+        fn remainder(self, unit: f32) -> Self { self - (self * (1.0 / unit)).floor() * unit }
         /// Division by an amount that may be zero.
         fn over(self, amount: Self) -> Self { self / amount.max(1e-12) }
         /// Zero in place of a value so small that it would decay into a slow denormal.

@@ -1,5 +1,6 @@
 //! Grains that fall through the air, a block at a time. Columns do not meet, so their order does not matter.
 
+use crate::cell::contact::queue_in;
 use crate::cell::{Cells, Cover, Nature, SIDE, contact, put, put_bytes};
 use crate::lanes::{BLOCK, Kernel, Lanes, Real};
 use crate::marks::ChunkBlocks;
@@ -65,9 +66,4 @@ impl Fall<'_> {
         }
         (waits | enters).bits().count_ones() as usize
     }
-}
-
-#[inline(always)]
-fn queue_in<L: Lanes>(contact: Real<L>) -> Real<L> {
-    contact - (contact * 0.25).floor() * 4.0
 }
