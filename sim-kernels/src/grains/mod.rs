@@ -32,7 +32,7 @@ pub(crate) use immersion::CALM_CURRENT;
 pub(crate) use integrate::MOST_OVERSHOOT;
 pub(crate) use pressure::impact_pressure;
 use rest::{Findings, Sight};
-pub(crate) use support::PLUNGE;
+pub(crate) use support::{PLUNGE, SEATED};
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]

@@ -8,7 +8,7 @@ use crate::lanes::{Lanes, Mask, Real};
 use crate::window::At;
 
 /// A particle whose centre of mass is this low in its cell touches the one below.
-pub(super) const SEATED: f32 = 0.49;
+pub(crate) const SEATED: f32 = 0.49;
 /// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
 pub(crate) const PLUNGE: f32 = 0.15;
 /// A floating column may be out of balance by this many cells of liquid. Below half a cell it would bob for ever.

@@ -3,7 +3,7 @@
 use super::{Move, Region, gravity_at};
 use crate::Laws;
 use crate::cell::{Cell, Nature, Phase, contact};
-use crate::grains::{MOST_OVERSHOOT, impact_pressure};
+use crate::grains::{MOST_OVERSHOOT, SEATED, impact_pressure};
 use crate::settings::top_speed;
 
 /// A slower meeting does not bounce, so that rattling ends.
@@ -54,17 +54,23 @@ fn catches_up(step: Move, particle: &Cell, other: &Cell) -> bool {
     closing_speed(step, particle, other) > 0.0 && other.contact & (contact::QUEUED_X << step.axis) == 0
 }
 
+/// Whether a grain in the way has come to a stop against something that gives it no support, such as a ceiling, and can
+/// give way no further. If it took up the blow, all behind it would keep their speed for ever.
+#[inline(always)]
+fn is_pinned(region: &impl Region, laws: &Laws, step: Move, particle: &Cell, other: &Cell) -> bool {
+    if other.velocity[step.axis] != 0.0 || other.com[step.axis] * step.sign < SEATED || !other.phase().is_grain() {
+        return false;
+    }
+    let pull = gravity_at(region, laws, step.to)[step.axis] * step.sign;
+    pull < 0.0 || (pull > 0.0 && !other.is_supported() && particle.velocity[step.axis].abs() < NUDGE)
+}
+
 /// Trades momentum with the matter in the way.
 #[inline(always)]
 pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
-    // A floater that has come to rest against a ceiling can give way no further.
-    let is_pinned = other.velocity[step.axis] == 0.0
-        && other.com[step.axis] * step.sign >= 0.5
-        && other.phase().is_grain()
-        && gravity_at(region, laws, step.to)[step.axis] * step.sign < 0.0;
-    if anchored || is_nudge || is_pinned || other.phase().flows() {
+    if anchored || is_nudge || is_pinned(region, laws, step, &particle, &other) || other.phase().flows() {
         return reflect(region, laws, step, particle, other.material);
     }
     let closing = closing_speed(step, &particle, &other);

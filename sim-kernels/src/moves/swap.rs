@@ -46,6 +46,10 @@ pub(super) fn attempt(
             || particle.phase() == Phase::Rigid
             || is_immersed(particle.ends, step.axis, step.sign);
         if !escape(region, step, &other, may_lift, speed) {
+            // A slow one is held up by a pocket, which will never leave.
+            if speed < ESCAPE_SPEED {
+                return Outcome::Refused;
+            }
             region.set(step.from, &particle);
             return Outcome::Waits;
         }
