@@ -8,7 +8,7 @@ use super::waterline::{Column, Waterline};
 use super::{Buoyancy, BuoyancySample, BuoyancyState, Placed};
 
 /// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
-const SKIN: f32 = 4.0;
+const SKIN: f32 = 5.0;
 /// The drag on a wet edge at a damping factor of 1, in cells a step. The second is for the modes that feel no
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
