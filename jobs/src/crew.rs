@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::runner::fair_share;
 use crate::{Executor, Graph, Runner};
 
 /// The calling thread, and those that an executor lends.
@@ -25,7 +26,7 @@ impl Crew {
 
     /// How many of `count` items to put into each job: at most `most`, and few enough for all threads to have some.
     pub fn batch_size(&self, count: usize, most: usize) -> usize {
-        if self.workers == 1 { most } else { (count / (4 * self.workers)).clamp(1, most) }
+        if self.workers == 1 { most } else { fair_share(count, self.workers, most) }
     }
 
     /// See [`Runner::run`].

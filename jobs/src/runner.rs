@@ -11,6 +11,11 @@ use crate::{Executor, Graph, JobId};
 
 const LONGEST_CLAIM: usize = 16;
 
+/// How many of `count` things to take at once: at most `most`, and few enough that each worker has several turns.
+pub(crate) fn fair_share(count: usize, workers: usize, most: usize) -> usize {
+    (count / (4 * workers.max(1))).clamp(1, most)
+}
+
 #[derive(Default)]
 struct Progress {
     /// The jobs that wait for nothing, and those of them that no worker has claimed.
@@ -32,7 +37,7 @@ impl Progress {
     fn take(&mut self, claimed: &mut Range<usize>, [worker, workers]: [usize; 2]) -> Option<JobId> {
         self.ready.pop().or_else(|| {
             if Range::is_empty(claimed) && !self.unclaimed.is_empty() {
-                let count = (self.unclaimed.len() / (4 * workers.max(1))).clamp(1, LONGEST_CLAIM);
+                let count = fair_share(self.unclaimed.len(), workers, LONGEST_CLAIM);
                 let Range { start, end } = self.unclaimed;
                 (*claimed, self.unclaimed) = match worker % 2 {
                     0 => (start..start + count, start + count..end),
