@@ -15,6 +15,8 @@ pub mod marks;
 pub mod material;
 pub mod motion;
 pub mod moves;
+#[allow(unsafe_code)]
+pub mod pages;
 pub mod picture;
 pub mod random;
 pub mod settings;

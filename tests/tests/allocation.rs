@@ -18,10 +18,11 @@ fn a_steady_step_allocates_nothing_and_a_cell_takes_at_most_96_bytes() {
     world.fill(MaterialId::WATER, [1, 20, 254, 235]);
     world.fill(MaterialId::SAND, [100, 30, 60, 60]);
     world.run(100);
-    let held = building.change().bytes_allocated - building.change().bytes_deallocated;
-    assert!(held <= 96 * 256 * 256 && world.memory() <= held, "{held} bytes");
+    // Planes lie in slabs, which the allocator does not see.
+    let (planes, others) = (world.memory(), building.change().bytes_allocated - building.change().bytes_deallocated);
+    assert!(planes + others <= 96 * 256 * 256, "{planes} and {others} bytes");
 
     let stepping = Region::new(ALLOCATOR);
     world.run(200);
-    assert_eq!((stepping.change().allocations, stepping.change().reallocations), (0, 0));
+    assert_eq!((stepping.change().allocations, stepping.change().reallocations, world.memory()), (0, 0, planes));
 }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, SIDE};
 use siltwater_kernels::marks::set_bits;
+use siltwater_kernels::pages::Paged;
 use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
 
@@ -20,7 +21,7 @@ struct Stamp {
     chunk: ChunkId,
     /// Its part of [`Stamps::overlaps`].
     overlaps: std::ops::Range<usize>,
-    cover: Option<Box<Cover>>,
+    cover: Option<Paged<Cover>>,
     /// The cells whose matter must go.
     intruded: Vec<[i32; 2]>,
     /// The empty cells that were sealed, and are open now.
@@ -183,8 +184,7 @@ impl World {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
             let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
-            (stamp.chunk, stamp.cover) =
-                (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_else(bytemuck::zeroed_box)));
+            (stamp.chunk, stamp.cover) = (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default()));
             stamp.intruded.clear();
             stamp.opened.clear();
         }

@@ -4,6 +4,7 @@ use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Part, Phase, SIDE};
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::material::Material;
+use siltwater_kernels::pages::Paged;
 use siltwater_kernels::summary::Summary;
 
 use super::{damaged, ensure, records};
@@ -85,7 +86,7 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         let is_known =
             is_liquid(*material) || (usize::from(*material) < materials.len() && fills.iter().all(|&fill| fill == 0.0));
         ensure(is_known && fills.len() == AREA && fills.iter().all(|&fill| is_fill(fill)), "a liquid is out of range")?;
-        let mut fill: Box<Floats> = bytemuck::zeroed_box();
+        let mut fill: Paged<Floats> = Paged::default();
         fill[..AREA].copy_from_slice(fills);
         layer.parts.push(Part { material: *material, fill });
     }
@@ -112,7 +113,7 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
             record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
             "a cover is out of range",
         )?;
-        let cover = cover.insert(bytemuck::zeroed_box::<Cover>());
+        let cover = cover.insert(Paged::<Cover>::default());
         cover.was_sealed.copy_from_slice(&record.was_sealed);
         cover.share[..AREA].copy_from_slice(share);
         (0..AREA).filter(|&index| share[index] > 0.0).for_each(|index| cover.reach(index));

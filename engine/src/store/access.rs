@@ -201,7 +201,7 @@ impl<'a> Bordered<'a> {
         let layers = chunks.map(|chunk| {
             let chunk = chunk.filter(|chunk| chunk.activity.running)?;
             let layer = chunk.back.pointer();
-            Some(Reach { layer, cells: owned!(&raw mut *(*layer).cells), cover: chunk.cover.as_deref() })
+            Some(Reach { layer, cells: owned!((*layer).cells.as_ptr()), cover: chunk.cover.as_deref() })
         });
         let own = layers[4].expect("moves are made in a running chunk");
         let particles = owned!(Cells::raw_particles(own.cells));
@@ -242,7 +242,8 @@ impl<'a> Bordered<'a> {
     fn parts(&self, place: Place) -> impl Iterator<Item = (u8, *mut f32)> + use<> {
         let (Reach { layer, .. }, index) = self.reach(place);
         let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
-        (0..count).map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill)[index])))
+        (0..count)
+            .map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill.as_ptr())[index])))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Weak;
 
 use siltwater_kernels::cell::{Cells, Cover, Part};
+use siltwater_kernels::pages::Paged;
 use siltwater_kernels::summary::Summary;
 
 use super::Layer;
@@ -15,7 +16,7 @@ pub(crate) struct Chunk {
     pub(super) frozen: Weak<Layer>,
     /// Where a step writes.
     pub(super) back: BackBuffer,
-    pub(super) cover: Option<Box<Cover>>,
+    pub(super) cover: Option<Paged<Cover>>,
     /// Its fixed cells, without the boundary's.
     pub(super) walls: u32,
     pub(super) activity: Activity,

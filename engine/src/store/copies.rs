@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use siltwater_kernels::cell::Cover;
 use siltwater_kernels::marks::Marks;
+use siltwater_kernels::pages::Paged;
 
 use super::ledger::Ledger;
 use super::{Activity, ChunkId, Grid, Layer};
@@ -11,7 +12,7 @@ use super::{Activity, ChunkId, Grid, Layer};
 struct FrozenChunk {
     id: ChunkId,
     front: Arc<Layer>,
-    cover: Option<Box<Cover>>,
+    cover: Option<Paged<Cover>>,
     walls: u32,
     activity: Activity,
 }
@@ -55,7 +56,7 @@ impl Grid {
 
     /// Puts in a stored chunk, behind the ledger's back. [`Grid::relist`] must follow the last.
     #[cfg(feature = "snapshot")]
-    pub(crate) fn insert(&mut self, id: ChunkId, front: Layer, cover: Option<Box<Cover>>, activity: Activity) {
+    pub(crate) fn insert(&mut self, id: ChunkId, front: Layer, cover: Option<Paged<Cover>>, activity: Activity) {
         use siltwater_kernels::cell::Nature;
         let inside = self.area_of(id).clipped(self.interior()).cells();
         let walls = inside.filter(|&place| front.cells.phase_at(self.locate(place).1).is_fixed()).count() as u32;

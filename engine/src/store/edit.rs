@@ -4,6 +4,7 @@ use std::sync::Weak;
 
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, Vessels};
 use siltwater_kernels::motion::FRESH;
+use siltwater_kernels::pages::Paged;
 
 use super::activity::{LINGERING, PATIENCE};
 use super::{Chunk, ChunkId, Grid};
@@ -122,13 +123,13 @@ impl Grid {
     }
 
     /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
-    pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Box<Cover>> {
+    pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Paged<Cover>> {
         self.keep_running(id, if stirs { PATIENCE } else { LINGERING });
         self.allocate(id).cover.take()
     }
 
     /// Puts it back.
-    pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Box<Cover>>) {
+    pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
         self.allocate(id).cover = cover;
     }
 

@@ -4,6 +4,7 @@ use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::Marks;
 use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::pages::Paged;
 use siltwater_kernels::summary::Summary;
 
 use crate::{MaterialId, Rect};
@@ -18,7 +19,7 @@ pub(super) fn larger(a: (u8, f32), b: (u8, f32)) -> (u8, f32) {
 
 /// A chunk's cells at one time.
 pub(crate) struct Layer {
-    pub(crate) cells: Box<Cells>,
+    pub(crate) cells: Paged<Cells>,
     /// Empty while the chunk holds one liquid at most; else every liquid in it, by rising id.
     pub(crate) parts: Vec<Part>,
     pub(crate) summary: Summary,
@@ -28,7 +29,7 @@ pub(crate) struct Layer {
 
 impl Layer {
     pub(super) fn empty() -> Self {
-        Self { cells: bytemuck::zeroed_box(), parts: Vec::new(), summary: Summary::EMPTY, marks: Marks::ALL }
+        Self { cells: Paged::default(), parts: Vec::new(), summary: Summary::EMPTY, marks: Marks::ALL }
     }
 
     /// Air, and whatever of `area` is boundary.
@@ -75,7 +76,7 @@ impl Layer {
             if let Some(nth) = old.iter().position(|part| part.material == material) {
                 return old.swap_remove(nth);
             }
-            let mut fill: Box<Floats> = bytemuck::zeroed_box();
+            let mut fill: Paged<Floats> = Paged::default();
             for index in (0..AREA).filter(|&index| was_pure && cells.material[index] == material) {
                 fill[index] = cells.fill[index];
             }

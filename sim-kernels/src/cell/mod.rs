@@ -18,6 +18,7 @@ pub use planes::{Bytes, Cell, Cells, Floats, Particles};
 pub use pour::{Place, Vessels};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::pages::Paged;
 
 /// A chunk's side, in cells.
 pub const SIDE: usize = 64;
@@ -93,7 +94,7 @@ pub struct Part {
     /// The liquid's id.
     pub material: u8,
     /// Its share of the fill.
-    pub fill: Box<Floats>,
+    pub fill: Paged<Floats>,
 }
 
 /// Reads a vector from two planes.

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::{AREA, phase_of};
 use crate::lanes::{Lanes, Mask, Real};
+use crate::pages::Paged;
 
 /// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
 pub type Floats = [f32; AREA + 16];
@@ -144,7 +145,7 @@ macro_rules! planes {
         #[repr(C, align(64))]
         pub struct Cells {
             $($(#[$doc])* pub $common: <$type as Planar>::Planes,)*
-            particles: Option<Box<Particles>>,
+            particles: Option<Paged<Particles>>,
         }
 
         /// The planes that only particles have. They hold junk in other cells, and exist only where particles may come.
@@ -321,7 +322,7 @@ impl Cells {
 
     /// Makes those planes, or frees them.
     pub fn expect_particles(&mut self, expected: bool) {
-        self.particles = expected.then(|| self.particles.take().unwrap_or_else(bytemuck::zeroed_box));
+        self.particles = expected.then(|| self.particles.take().unwrap_or_default());
     }
 
     /// Where they are, or null. It makes no reference to any cell.

@@ -25,6 +25,7 @@ use crate::gravity::{Down, GravityField, GravityPlanes};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::{Material, Tables};
+use crate::pages::Paged;
 use crate::settings::{Settings, pass_length};
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
@@ -73,15 +74,10 @@ impl Planes {
 }
 
 /// One worker's memory for particle steps.
+#[derive(Default)]
 pub struct Scratch {
-    planes: Box<Planes>,
-    gravity: Box<GravityPlanes>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self { planes: bytemuck::zeroed_box(), gravity: bytemuck::zeroed_box() }
-    }
+    planes: Paged<Planes>,
+    gravity: Paged<GravityPlanes>,
 }
 
 /// One chunk's particle step.

@@ -19,8 +19,6 @@ mod survey;
 mod transport;
 mod velocity;
 
-use bytemuck::zeroed_box;
-
 use crate::Laws;
 use crate::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
 use crate::carry::carry_over;
@@ -29,6 +27,7 @@ use crate::gravity::GravityPlanes;
 use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
+use crate::pages::Paged;
 use crate::settings::Settings;
 use crate::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
@@ -48,24 +47,13 @@ pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
 }
 
 /// One worker's memory for liquid steps.
+#[derive(Default)]
 pub struct Scratch {
-    planes: Box<Planes>,
-    faces: Box<[Faces; MOST_BLOCKS]>,
-    blended: Box<Blended>,
-    gravity: Box<GravityPlanes>,
+    planes: Paged<Planes>,
+    faces: Paged<[Faces; MOST_BLOCKS]>,
+    blended: Paged<Blended>,
+    gravity: Paged<GravityPlanes>,
     parts: Vec<Plane>,
-}
-
-impl Default for Scratch {
-    fn default() -> Self {
-        Self {
-            planes: zeroed_box(),
-            faces: zeroed_box(),
-            blended: zeroed_box(),
-            gravity: zeroed_box(),
-            parts: Vec::new(),
-        }
-    }
 }
 
 /// One chunk's liquid step.
