@@ -1,5 +1,6 @@
 //! All that follows from a body's mask. It is worked out again only when the mask changes.
 
+use super::physics::Hull;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -37,6 +38,8 @@ pub(crate) struct Form {
     pub(crate) loops: Vec<Range<usize>>,
     pub(crate) patches: Vec<Patch>,
     pub(crate) spacing: Vec2,
+    #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
+    pub(crate) hull: Hull,
     /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
     corners: Vec<u8>,
 }
@@ -53,7 +56,19 @@ impl Form {
         let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
         let corners = crate::Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
         let radius = edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
-        Self { mask, centre, area: area as f32, inertia, radius, edges, loops, patches, spacing, corners }
+        Self {
+            hull: Hull::new(&mask, centre),
+            mask,
+            centre,
+            area: area as f32,
+            inertia,
+            radius,
+            edges,
+            loops,
+            patches,
+            spacing,
+            corners,
+        }
     }
 
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.

@@ -6,12 +6,11 @@ mod describe;
 pub(crate) mod form;
 mod mask;
 mod outline;
-#[cfg_attr(feature = "rapier", path = "rapier.rs")]
+
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
 pub(crate) mod physics;
 mod step;
-#[cfg(feature = "rapier")]
-mod terrain;
+
 mod waterline;
 
 use std::sync::Arc;
@@ -68,6 +67,8 @@ pub(crate) struct Placed {
     pub(crate) stamped: Option<Pose>,
     /// While it sleeps, the change of velocity and spin that it was feeling.
     pub(crate) resting_under: Option<[f32; 3]>,
+    /// For how long it has been slower than the speed of sleep. For a body that is not dynamic, 1 while it stands.
+    pub(crate) still_steps: u32,
     /// Its velocity and spin, smoothed over the last few steps.
     pub(crate) recent_motion: [f32; 3],
     senses: Senses,
@@ -83,9 +84,14 @@ impl Placed {
             state: BuoyancyState::default(),
             stamped: None,
             resting_under: None,
+            still_steps: 0,
             recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
             senses: Senses::default(),
         }
+    }
+
+    pub(crate) fn wake(&mut self) {
+        (self.resting_under, self.still_steps) = (None, 0);
     }
 
     fn mass(&self) -> f32 {
@@ -153,7 +159,6 @@ impl Bodies {
     }
 
     fn put(&mut self, body: Placed) {
-        self.physics.insert(&body, &self.settings);
         let index = body.id.index as usize;
         self.slots[index] = Some(body);
     }
@@ -161,7 +166,7 @@ impl Bodies {
     fn take(&mut self, id: BodyId) -> Result<Placed> {
         self.find(id)?;
         let body = self.slots[id.index as usize].take().expect("just found");
-        self.physics.remove(id);
+
         self.vacated.extend(body.stamped.map(|pose| body.bounds(&pose, 1.0)));
         Ok(body)
     }
@@ -267,8 +272,8 @@ impl World {
         let bodies = &mut self.state.bodies;
         bodies.find(id)?;
         let body = bodies.slots[id.index as usize].as_mut().expect("just found");
-        (body.pose, body.resting_under) = (step::wrapped(pose), None);
-        bodies.physics.place(body);
+        body.pose = step::wrapped(pose);
+        body.wake();
         Ok(())
     }
 
@@ -317,9 +322,8 @@ impl World {
         let bodies = &mut self.state.bodies;
         if std::mem::replace(&mut bodies.settings, settings) != settings {
             for body in bodies.slots.iter_mut().flatten() {
-                (body.form, body.resting_under) = (Arc::new(Form::new(body.form.mask.clone(), &settings)), None);
-                bodies.physics.remove(body.id);
-                bodies.physics.insert(body, &settings);
+                body.form = Arc::new(Form::new(body.form.mask.clone(), &settings));
+                body.wake();
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::gravity::Gravity;
 
-use super::{BodyId, BuoyancySettings, Control, Placed};
+use super::{BuoyancySettings, Control, Mask, Placed};
 use crate::error::{Error, Result};
 use crate::store::Grid;
 use crate::{Event, Settings};
@@ -16,32 +16,34 @@ pub(crate) fn check_control(control: Control) -> Result<()> {
     }
 }
 
+pub(crate) struct Hull;
+
+impl Hull {
+    pub(crate) fn new(_: &Mask, _: glam::Vec2) -> Self {
+        Self
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Physics {}
 
 impl Physics {
     #[cfg(feature = "snapshot")]
-    pub(crate) fn to_cache(&self) -> Option<(String, Vec<u8>)> {
+    pub(crate) fn record(&self, _: &[Option<Placed>]) -> Option<(String, Vec<u8>)> {
         None
     }
 
     #[cfg(feature = "snapshot")]
-    pub(crate) fn from_cache(_: &(String, Vec<u8>), _: &[Option<Placed>]) -> Option<Self> {
-        None
+    pub(crate) fn restore(_: &(String, Vec<u8>), _: &mut [Option<Placed>], _: &Grid) -> Result<Option<Self>> {
+        Ok(None)
     }
-
-    pub(crate) fn insert(&mut self, _: &Placed, _: &BuoyancySettings) {}
-
-    pub(super) fn remove(&mut self, _: BodyId) {}
-
-    pub(super) fn place(&mut self, _: &Placed) {}
 
     pub(super) fn step(
         &mut self,
         _: &mut [Option<Placed>],
         _: &mut Grid,
         _: &Gravity,
-        _: &Settings,
+        _: (&Settings, &BuoyancySettings),
         _: &mut impl FnMut(Event),
     ) {
     }

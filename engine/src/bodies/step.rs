@@ -40,7 +40,7 @@ impl World {
         let State { bodies, grid, gravity, settings, events, steps, .. } = &mut self.state;
         let _zone = self.machinery.timers.zone(Stage::Bodies);
         let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
-        bodies.physics.step(&mut bodies.slots, grid, gravity, settings, &mut report);
+        bodies.physics.step(&mut bodies.slots, grid, gravity, (settings, &bodies.settings), &mut report);
     }
 
     /// In every step, whatever the stride.

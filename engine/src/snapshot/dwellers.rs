@@ -76,7 +76,7 @@ pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
         vacant: bodies.vacant.iter().map(|id| id.to_bits()).collect(),
         vacated: bodies.vacated.iter().map(|area| (area.x, area.y, area.width, area.height)).collect(),
         growing: bodies.growing.iter().map(|&id| id as u32).collect(),
-        cache: bodies.physics.to_cache(),
+        cache: bodies.physics.record(&bodies.slots),
     }
 }
 
@@ -117,14 +117,12 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
         bodies.slots[id.index as usize] = Some(body);
     }
-    if let Some(physics) = record.cache.as_ref().and_then(|cache| Physics::from_cache(cache, &bodies.slots)) {
-        bodies.physics = physics;
-        return Ok(());
-    }
-    grid.report_all_terrain();
-    for body in bodies.slots.iter_mut().flatten() {
-        body.resting_under = None;
-        bodies.physics.insert(body, &bodies.settings);
+    match record.cache.as_ref().map(|cache| Physics::restore(cache, &mut bodies.slots, grid)).transpose()?.flatten() {
+        Some(physics) => bodies.physics = physics,
+        None => {
+            grid.report_all_terrain();
+            bodies.slots.iter_mut().flatten().for_each(Placed::wake);
+        }
     }
     Ok(())
 }

@@ -24,11 +24,11 @@ const HEADER: usize = CHECKED + 8;
 /// The longest records that [`World::load`] takes: those of the largest world that can be painted.
 const DEFAULT_LIMIT: u64 = 4 << 30;
 
-fn damaged(what: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
     Error::new(format!("the snapshot is damaged: {what}"))
 }
 
-fn ensure(holds: bool, what: &str) -> Result<()> {
+pub(crate) fn ensure(holds: bool, what: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(damaged(what)) }
 }
 
@@ -77,11 +77,6 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<records::World> {
     postcard::from_bytes(&records).map_err(damaged)
 }
 
-fn restore_without_cache(mut record: records::World) -> Result<World> {
-    record.bodies.cache = None;
-    world::restore(record)
-}
-
 impl World {
     /// Everything that decides the world's future, as bytes that every later release can read.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
@@ -102,12 +97,9 @@ impl World {
         world::restore(unpack(snapshot, limit)?)
     }
 
-    /// As [`World::from_snapshot`], for bytes that someone may have forged, checksum and all.
-    ///
-    /// It drops rapier's cache, the one part that cannot be checked value by value. Bodies wake and find their
-    /// contacts anew, so a world with bodies does not go on bit for bit as the saved one would have.
+    /// The same as [`World::from_snapshot`], which is safe for any bytes.
     pub fn from_untrusted_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
-        restore_without_cache(unpack(snapshot, limit)?)
+        Self::from_snapshot(snapshot, limit)
     }
 
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
@@ -148,13 +140,13 @@ mod tests {
             .add_body(Body::new(Mask::rect(3, 3).unwrap(), Pose::at([6.0, 4.0])).with_control(Control::Kinematic))
             .unwrap();
         world.add_body(Body::new(Mask::circle(2.0).unwrap(), Pose::at([15.0, 2.0]))).unwrap();
+        world.add_body(Body::new(Mask::rect(3, 1).unwrap(), Pose::at([18.0, 3.5]))).unwrap();
         let school = world.add_school(School::default()).unwrap();
         world.scatter_fish(school, 3, world.bounds().into(), [1.0, 2.0]).unwrap();
         world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();
         world.edit(&[Edit::force(Shape::circle([5.0, 5.0], 3.0), [0.01, 0.0], 99)]).unwrap();
         (0..5).for_each(|_| world.step());
-        let mut record = world::record(&world.state);
-        record.bodies.cache = None;
+        let record = world::record(&world.state);
         let clean = postcard::to_allocvec(&record).unwrap();
         let lively: Vec<usize> = (2..clean.len()).filter(|&at| clean[at] != 0 && clean[at] != clean[at - 1]).collect();
         let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
@@ -165,7 +157,7 @@ mod tests {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
             }
-            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(restore_without_cache) {
+            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(world::restore) {
                 (0..2).for_each(|_| world.step());
                 assert!(
                     world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),

@@ -78,7 +78,7 @@ records! {
         vacant: Vec<u64>,
         vacated: Vec<(i32, i32, u32, u32)>,
         growing: Vec<u32>,
-        /// The physics engine's name and state. A release that cannot read it drops it.
+        /// What the bodies know of their contacts, with the name of its layout. A release that cannot read it drops it.
         cache: Option<(String, Vec<u8>)>,
     }
 

@@ -3,6 +3,7 @@
 mod bodies;
 mod buoyancy;
 mod conservation;
+mod contacts;
 mod determinism;
 mod editing;
 mod embedding;

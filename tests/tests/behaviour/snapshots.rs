@@ -120,11 +120,16 @@ fn a_checkpoint_of_a_sleeping_world_sees_later_edits() {
 }
 
 #[test]
-fn an_untrusted_snapshot_opens_whole_and_its_bodies_stay_put() {
+fn an_untrusted_snapshot_resumes_to_the_same_bits_too() {
     let mut world = crate::bodies::pool();
-    let id = world.add_body(crate::bodies::block(20, 8, [60.0, 60.0], 0.0).with_density(3.0)).unwrap();
-    let mut opened = World::from_untrusted_snapshot(&world.run(1500).snapshot().unwrap()[..], ROOMY).unwrap();
+    for nth in 0..6 {
+        world
+            .add_body(crate::bodies::block(20, 8, [60.0 + nth as f32, 70.0 - 11.0 * nth as f32], 0.1).with_density(3.0))
+            .unwrap();
+    }
+    let mut opened = World::from_untrusted_snapshot(&world.run(300).snapshot().unwrap()[..], ROOMY).unwrap();
+    for _ in 0..600 {
+        assert_eq!(opened.run(1).events(), world.run(1).events());
+    }
     assert_eq!((opened.hash(), opened.ledger()), (world.hash(), world.ledger()));
-    let depth = |world: &World| world.body(id).unwrap().pose().position[1];
-    crate::near(depth(opened.run(300)), depth(&world), 0.1);
 }

@@ -1,0 +1,68 @@
+//! Restitution, for all points of a blow together. Rapier gives each point its turn once, which spins what meets squarely.
+
+use glam::Vec2;
+
+use super::contact::Contact;
+use super::mover::{Mover, Twist};
+
+/// A slower meeting does not bounce, so that rattling ends. In cells a step.
+const LEAST_SPEED: f32 = 0.02;
+const ROUNDS: usize = 8;
+
+struct Spring<'a> {
+    contact: &'a Contact,
+    arms: [Vec2; 2],
+    /// The least speed at which its gap is to open, and the impulse so far.
+    rebound: f32,
+    impulse: f32,
+}
+
+/// `before` has the bodies as they were at the start of the pass.
+pub(super) fn bounce(
+    movers: &mut [Option<Mover>],
+    before: &[Twist],
+    contacts: &[Contact],
+    restitution: f32,
+    pass: f32,
+) {
+    let (mut springs, mut is_struck) = (Vec::new(), vec![false; movers.len()]);
+    for contact in contacts {
+        let [start, end] = contact.points;
+        // The middle goes first, and takes all of a square blow.
+        let middle = [0, 1].map(|side| start.arms[side].midpoint(end.arms[side]));
+        let points =
+            [(middle, start.has_pushed && end.has_pushed), (start.arms, start.has_pushed), (end.arms, end.has_pushed)];
+        for (arms, _) in points.into_iter().filter(|&(_, has_pushed)| has_pushed) {
+            let closing = -contact.opening(arms, |slot| before[slot]);
+            let rebound = if closing > LEAST_SPEED * pass { closing * restitution } else { 0.0 };
+            contact.bodies().for_each(|slot| is_struck[slot] |= rebound > 0.0);
+            springs.push(Spring { contact, arms, rebound, impulse: 0.0 });
+        }
+    }
+    springs.retain(|Spring { contact, .. }| contact.bodies().any(|slot| is_struck[slot]));
+    for _ in 0..ROUNDS {
+        springs.iter_mut().for_each(|spring| spring.push(movers));
+    }
+}
+
+impl Spring<'_> {
+    fn push(&mut self, movers: &mut [Option<Mover>]) {
+        let Contact { first, second, normal, .. } = *self.contact;
+        let sides = [(Some(first), self.arms[0], -normal), (second, self.arms[1], normal)];
+        // What an impulse of 1 does to each side.
+        let answers = sides.map(|(slot, arm, way)| {
+            let answer =
+                |mover: Mover| Twist { linear: way / mover.mass, angular: arm.perp_dot(way) / mover.inertia() };
+            slot.and_then(|slot| movers[slot]).map(answer).unwrap_or_default()
+        });
+        let give = (answers[1].at(self.arms[1]) - answers[0].at(self.arms[0])).dot(normal);
+        let opening = self.contact.opening(self.arms, |slot| movers[slot].map(|mover| mover.twist).unwrap_or_default());
+        let change = ((self.rebound - opening) / give).max(-self.impulse);
+        self.impulse += change;
+        for ((slot, ..), answer) in sides.into_iter().zip(answers) {
+            if let Some(mover) = slot.and_then(|slot| movers[slot].as_mut()) {
+                mover.twist = mover.twist.plus(answer, change);
+            }
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves each pass.
+
+mod bounce;
+mod contact;
+mod courier;
+mod hull;
+mod mover;
+mod pairs;
+#[cfg(feature = "snapshot")]
+mod record;
+mod rest;
+mod search;
+mod solver;
+mod squeeze;
+mod terrain;
+
+use glam::Vec2;
+use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::settings::{pass_length, top_speed};
+
+use super::step::wrapped;
+use super::{BuoyancySettings, Control, Placed, Pose};
+use crate::error::Result;
+use crate::store::{Grid, PATIENCE};
+use crate::{Event, Settings};
+pub(crate) use hull::Hull;
+use mover::{EXTRACTION, Mover, Twist};
+use pairs::Pairs;
+use terrain::Terrain;
+
+pub(crate) fn check_control(_: Control) -> Result<()> {
+    Ok(())
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Physics {
+    /// As far as bodies have come near it.
+    terrain: Terrain,
+    pairs: Pairs,
+}
+
+impl Physics {
+    pub(super) fn step(
+        &mut self,
+        slots: &mut [Option<Placed>],
+        grid: &mut Grid,
+        gravity: &Gravity,
+        (settings, surfaces): (&Settings, &BuoyancySettings),
+        report: &mut impl FnMut(Event),
+    ) {
+        self.wake_the_disturbed(slots, grid, gravity, settings);
+        let is_there = |id: super::BodyId| slots[id.index as usize].as_ref().is_some_and(|body| body.id == id);
+        if !slots.iter().flatten().any(is_astir) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there)) {
+            return;
+        }
+        let pass = pass_length(settings);
+        let mover = |body| {
+            let mover = Mover::new(body, body.acceleration(gravity), pass, top_speed(settings));
+            self.unless_entombed(Mover { is_awake: is_astir(body), ..mover }, grid, pass)
+        };
+        let mut movers: Vec<Option<Mover>> = slots.iter().map(|body| body.as_ref().map(mover)).collect();
+        let backs = Vec::from_iter(
+            movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
+        );
+        let mut found = search::search(&mut movers, &self.terrain, grid);
+        let mut solved = vec![false; movers.len()];
+        if !found.contacts.is_empty() {
+            let before = Vec::from_iter(movers.iter().map(|mover| mover.map(|mover| mover.twist).unwrap_or_default()));
+            self.pairs.recall(slots, &backs, &mut found.contacts);
+            squeeze::brace(&mut movers, &found.contacts);
+            solver::solve(&mut movers, &mut found.contacts, &mut solved, surfaces.friction, pass);
+            bounce::bounce(&mut movers, &before, &found.contacts, surfaces.restitution, pass);
+        }
+        let parted = self.pairs.update((slots, &movers), &backs, &found, report);
+        let poses = movers.into_iter().zip(solved).map(|(mover, solved)| {
+            let mut mover = mover.filter(|mover| mover.is_awake)?;
+            if !solved {
+                mover.fly();
+            }
+            let Twist { linear, angular } = mover.twist.capped(top_speed(settings) * pass, mover.form.radius);
+            let (position, velocity) = (mover.frame.translation.into(), (linear / pass).into());
+            Some(wrapped(Pose { position, angle: mover.angle, velocity, spin: angular / pass }))
+        });
+        for (pose, body) in Vec::from_iter(poses).into_iter().zip(slots.iter_mut()) {
+            pose.zip(body.as_mut()).into_iter().for_each(|(pose, body)| arrive(body, pose, settings));
+        }
+        for id in parted.iter().flat_map(|pair| pair.ids()) {
+            slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(Placed::wake);
+        }
+        if settings.sleep {
+            rest::settle(slots, &self.pairs, grid, gravity);
+        }
+    }
+
+    /// Reads the terrain near all bodies, and wakes those that a change of it, or of the matter around them, can affect.
+    fn wake_the_disturbed(
+        &mut self,
+        slots: &mut [Option<Placed>],
+        grid: &mut Grid,
+        gravity: &Gravity,
+        settings: &Settings,
+    ) {
+        let mut changes = Terrain::default();
+        for body in slots.iter().flatten() {
+            self.terrain.refresh(grid, body.bounds(&body.pose, 4.0), &mut changes);
+        }
+        for body in slots.iter_mut().flatten().filter(|body| !is_astir(body)) {
+            let is_undermined = !changes.0.is_empty() && changes.meets(grid, body.bounds(&body.pose, 0.5));
+            if is_undermined || body.is_disturbed(grid, gravity) || (!settings.sleep && body.resting_under.is_some()) {
+                body.wake();
+            }
+        }
+    }
+
+    /// A body whose middle is in terrain stays there, unless a face pushes it out. One beyond the boundary is drawn in.
+    fn unless_entombed<'a>(&self, mover: Mover<'a>, grid: &Grid, pass: f32) -> Mover<'a> {
+        let (heart, interior) = (mover.heart(), hull::box_of(grid.interior(), Vec2::ZERO));
+        if !mover.is_dynamic() || !self.terrain.is_solid(grid, heart.floor().as_ivec2().into()) {
+            return mover;
+        }
+        let linear = (heart.clamp(interior.mins, interior.maxs) - heart).normalize_or_zero() * (EXTRACTION * pass);
+        Mover { twist: Twist { linear, angular: 0.0 }, kick: Twist::default(), ..mover }
+    }
+}
+
+/// Whether a body takes part in the next pass by itself.
+fn is_astir(body: &Placed) -> bool {
+    match body.traits.control {
+        Control::Dynamic => body.resting_under.is_none(),
+        _ => body.still_steps == 0,
+    }
+}
+
+/// Ends the pass of a body that took part in it. Only a dynamic one takes the `pose`.
+fn arrive(body: &mut Placed, pose: Pose, settings: &Settings) {
+    if body.traits.control != Control::Dynamic {
+        body.still_steps = u32::from(body.pose.velocity == [0.0; 2] && body.pose.spin == 0.0);
+        return;
+    }
+    let pose = if pose.check().is_ok() { pose } else { Pose { velocity: [0.0; 2], spin: 0.0, ..body.pose } };
+    let shift = Vec2::from(pose.position).distance(body.pose.position.into()) / pass_length(settings);
+    let speed = Vec2::from(pose.velocity).length().max(pose.spin.abs() * body.form.radius).max(shift);
+    if body.resting_under.is_some() || speed > settings.sleep_speed {
+        body.wake();
+    } else {
+        body.still_steps = (body.still_steps + settings.stride).min(PATIENCE);
+    }
+    body.pose = pose;
+}

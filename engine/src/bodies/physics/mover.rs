@@ -1,0 +1,107 @@
+//! A body during one pass, in cells and passes.
+
+use glam::Vec2;
+use rapier2d::parry::bounding_volume::Aabb;
+use rapier2d::prelude::Pose as Frame;
+
+use crate::bodies::form::Form;
+use crate::bodies::{Control, Placed, Pose};
+
+/// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
+const EARLINESS: f32 = 0.75;
+/// To others, a body that is not dynamic goes no further in a pass, or it would knock them through walls.
+const LONGEST_PUSH: f32 = 1.0;
+/// The greatest speed at which an overlap is undone, in cells a step.
+pub(super) const EXTRACTION: f32 = 0.25;
+
+/// A velocity and a spin, or a change of both.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Twist {
+    pub(super) linear: Vec2,
+    pub(super) angular: f32,
+}
+
+impl Twist {
+    pub(super) fn at(self, arm: Vec2) -> Vec2 {
+        self.linear + arm.perp() * self.angular
+    }
+
+    pub(super) fn plus(self, other: Self, share: f32) -> Self {
+        Self { linear: self.linear + other.linear * share, angular: self.angular + other.angular * share }
+    }
+
+    /// So that neither part takes a point within `radius` further than `most`.
+    pub(super) fn capped(self, most: f32, radius: f32) -> Self {
+        Self { linear: self.linear.clamp_length_max(most), angular: self.angular.clamp(-most / radius, most / radius) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    pub(super) form: &'a Form,
+    pub(super) frame: Frame,
+    pub(super) angle: f32,
+    pub(super) twist: Twist,
+    /// What gravity and matter add to it during the pass.
+    pub(super) kick: Twist,
+    /// Infinite unless the body is dynamic.
+    pub(super) mass: f32,
+    /// It takes part in the pass.
+    pub(super) is_awake: bool,
+}
+
+impl<'a> Mover<'a> {
+    /// `acceleration` is for a step. No dynamic body goes faster than `top_speed`, whatever it was given.
+    pub(super) fn new(body: &'a Placed, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
+        let Pose { position, angle, velocity, spin } = body.pose;
+        let twist = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
+        let (frame, twist) = (Frame::new(position.into(), angle), twist.capped(LONGEST_PUSH, body.form.radius));
+        let driven = Self {
+            form: &body.form,
+            frame,
+            angle,
+            twist,
+            kick: Twist::default(),
+            mass: f32::INFINITY,
+            is_awake: false,
+        };
+        if body.traits.control != Control::Dynamic {
+            return driven;
+        }
+        let capped = |twist: Twist| twist.capped(top_speed * pass, body.form.radius);
+        let twist = capped(twist);
+        let wanted = capped(twist.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass));
+        Self { twist, kick: wanted.plus(twist, -1.0), mass: body.mass(), ..driven }
+    }
+
+    pub(super) fn is_dynamic(&self) -> bool {
+        self.mass.is_finite()
+    }
+
+    pub(super) fn inertia(&self) -> f32 {
+        self.mass * (self.form.inertia / self.form.area)
+    }
+
+    /// How far any point of it may get.
+    pub(super) fn reach(&self) -> f32 {
+        let Twist { linear, angular } = self.twist.plus(self.kick, 1.0);
+        linear.length() + angular.abs() * self.form.radius
+    }
+
+    pub(super) fn bounds(&self, margin: f32) -> Aabb {
+        let own = self.form.hull.bounds.transform_by(&self.frame);
+        Aabb::new(own.mins - margin, own.maxs + margin)
+    }
+
+    pub(super) fn heart(&self) -> Vec2 {
+        self.frame * self.form.hull.heart
+    }
+
+    /// The pass of a body with nothing in its way.
+    pub(super) fn fly(&mut self) {
+        let way = self.twist.plus(self.kick, EARLINESS);
+        self.frame.translation += way.linear;
+        self.angle += way.angular;
+        self.twist = self.twist.plus(self.kick, 1.0);
+    }
+}

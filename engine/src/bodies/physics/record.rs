@@ -1,0 +1,69 @@
+//! What bodies know of their contacts, as a snapshot carries it. Every value that comes back is checked.
+
+use glam::Vec2;
+use siltwater_kernels::cell::SIDE;
+
+use super::Physics;
+use super::pairs::{Load, Pair, Pairs};
+use super::terrain::Terrain;
+use crate::bodies::{BodyId, Placed};
+use crate::error::Result;
+use crate::snapshot::{damaged, ensure};
+use crate::store::{Grid, PATIENCE};
+
+/// Names the layout, which is our own. Records with another tag are dropped, and the contacts are found anew.
+const TAG: &str = "siltwater contacts 1";
+
+/// Each body's still steps; each pair's ids and loads; each chunk's terrain.
+type Stored = (Vec<u32>, Vec<(u64, Option<u64>, Vec<[[f32; 2]; 3]>)>, Vec<(u32, Vec<u64>)>);
+
+impl Physics {
+    pub(crate) fn record(&self, slots: &[Option<Placed>]) -> Option<(String, Vec<u8>)> {
+        let pair = |Pair { bodies: (first, second), loads }: &Pair| {
+            let loads = loads.iter().map(|load| [load.anchor.into(), load.normal.into(), load.impulse]);
+            (first.to_bits(), second.map(BodyId::to_bits), loads.collect())
+        };
+        let stored: Stored = (
+            slots.iter().flatten().map(|body| body.still_steps).collect(),
+            self.pairs.0.iter().map(pair).collect(),
+            self.terrain.0.iter().map(|(&id, rows)| (id as u32, rows.to_vec())).collect(),
+        );
+        Some((TAG.to_owned(), postcard::to_allocvec(&stored).ok().filter(|_| !slots.is_empty())?))
+    }
+
+    /// Nothing, if the record is of another layout.
+    pub(crate) fn restore(
+        (tag, bytes): &(String, Vec<u8>),
+        slots: &mut [Option<Placed>],
+        grid: &Grid,
+    ) -> Result<Option<Self>> {
+        if tag != TAG {
+            return Ok(None);
+        }
+        let (still_steps, pairs, terrain): Stored = postcard::from_bytes(bytes).map_err(damaged)?;
+        let is_whole = still_steps.len() == slots.iter().flatten().count();
+        ensure(is_whole && still_steps.iter().all(|&steps| steps <= PATIENCE), "a body's rest is out of range")?;
+        slots.iter_mut().flatten().zip(still_steps).for_each(|(body, steps)| body.still_steps = steps);
+        let load = |[anchor, normal, impulse]: [[f32; 2]; 3]| Load {
+            anchor: Vec2::from(anchor),
+            normal: normal.into(),
+            impulse,
+        };
+        let pairs = Vec::from_iter(pairs.into_iter().map(|(first, second, loads)| Pair {
+            bodies: (BodyId::from_bits(first), second.map(BodyId::from_bits)),
+            loads: loads.into_iter().map(load).collect(),
+        }));
+        let is_sound = |pair: &Pair| {
+            pair.ids().all(|id| (id.index as usize) < slots.len()) && pair.loads.iter().all(Load::is_sound)
+        };
+        ensure(
+            pairs.is_sorted_by(|a, b| a.bodies < b.bodies) && pairs.iter().all(is_sound),
+            "a contact is out of range",
+        )?;
+        let terrain = terrain.into_iter().map(|(id, rows)| {
+            let rows = <[u64; SIDE]>::try_from(rows).ok().filter(|_| (id as usize) < grid.chunk_count());
+            Ok((id as usize, rows.ok_or_else(|| damaged("some terrain is out of place"))?))
+        });
+        Ok(Some(Self { terrain: Terrain(terrain.collect::<Result<_>>()?), pairs: Pairs(pairs) }))
+    }
+}

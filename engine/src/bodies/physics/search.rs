@@ -1,0 +1,97 @@
+//! Finds the pairs that may meet in a pass, and wakes what an awake body touches.
+
+use rapier2d::parry::bounding_volume::Aabb;
+use std::collections::HashMap;
+
+use glam::IVec2;
+use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
+
+use super::contact::{Contact, Meeting, TOUCHING_GAPS};
+use super::mover::Mover;
+use super::terrain::Terrain;
+use crate::store::Grid;
+
+/// The dynamic bodies on one spot that collide with other bodies. The rest wait until these have made room, so that a
+/// crowd on one point spreads out at a cost that follows its number.
+const MOST_ON_A_SPOT: u8 = 2;
+
+/// Two bodies, or a body and terrain, that are near each other.
+pub(super) struct Encounter {
+    pub(super) slots: (usize, Option<usize>),
+    pub(super) gap: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    /// Both in the order of their slots.
+    pub(super) encounters: Vec<Encounter>,
+    pub(super) contacts: Vec<Contact>,
+}
+
+/// Whether each body has room to meet others. A spot is so small that bodies can only share it by overlapping.
+fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
+    let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(movers.len());
+    let mut admit = |mover: &Mover| {
+        let side = (2.0 * mover.form.area / mover.form.edges.len() as f32).max(0.5);
+        // The power of two at or below it.
+        let side = f32::from_bits(side.to_bits() & 0x7F80_0000);
+        let count = spots.entry(((mover.heart() / side).floor().as_ivec2(), side.to_bits())).or_default();
+        *count = count.saturating_add(1);
+        *count <= MOST_ON_A_SPOT
+    };
+    movers.iter().map(|mover| mover.as_ref().is_some_and(&mut admit)).collect()
+}
+
+pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Grid) -> Found {
+    let (admitted, mut found) = (admitted(movers), Found::default());
+    let swept = |mover: &Mover| mover.bounds(mover.reach() + TOUCHING_GAPS[1]);
+    let present = || movers.iter().enumerate().filter_map(|(slot, mover)| Some((slot, mover.as_ref()?)));
+    let (listed, leaves): (Vec<usize>, Vec<Aabb>) =
+        present().filter(|&(slot, _)| admitted[slot]).map(|(slot, mover)| (slot, swept(mover))).unzip();
+    let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
+    let mut waiting: Vec<usize> = present().filter(|(_, mover)| mover.is_awake).map(|(slot, _)| slot).collect();
+    // Each body's turn, and the turn in which it was woken.
+    let (mut turns, mut nth) = (vec![usize::MAX; movers.len()], 0);
+    let mut woken_in = vec![0; movers.len()];
+    while let Some(&slot) = waiting.get(nth) {
+        let Some(own) = movers[slot] else { break };
+        turns[slot] = nth;
+        let gap = Meeting::with_terrain(slot, &own, (terrain, grid), &mut found.contacts);
+        found.encounters.extend((gap < f32::MAX).then_some(Encounter { slots: (slot, None), gap }));
+        for near in tree.intersect_aabb(&swept(&own)).map(|leaf| listed[leaf as usize]).filter(|_| admitted[slot]) {
+            // One that had its turn before this body woke left their contacts out.
+            let is_done = turns[near] <= nth && turns[near] >= woken_in[slot];
+            let Some(other) = movers[near].filter(|_| !is_done) else { continue };
+            let (slots, pair) =
+                if slot < near { ([slot, near], [&own, &other]) } else { ([near, slot], [&other, &own]) };
+            let known = found.contacts.len();
+            let gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
+            let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };
+            let is_asleep = other.is_dynamic() && !other.is_awake;
+            if is_asleep && found.contacts[known..].iter().any(|contact| contact.closes(twist_of)) {
+                movers[near] = Some(Mover { is_awake: true, ..other });
+                woken_in[near] = nth;
+                waiting.push(near);
+            } else if is_asleep {
+                found.contacts.truncate(known);
+            }
+            found.encounters.extend((gap < f32::MAX).then_some(Encounter { slots: (slots[0], Some(slots[1])), gap }));
+        }
+        nth += 1;
+    }
+    keep_what_can_act(movers, &mut found.contacts);
+    found.contacts.sort_by_key(Contact::slots);
+    found.encounters.sort_by_key(|encounter| encounter.slots);
+    found.encounters.dedup_by_key(|encounter| encounter.slots);
+    found
+}
+
+/// Keeps the contacts of the dynamic bodies that will touch something. The others need no solver.
+fn keep_what_can_act(movers: &[Option<Mover>], contacts: &mut Vec<Contact>) {
+    let twist_of = |slot: usize| movers[slot].map(|mover| mover.twist.plus(mover.kick, 1.0)).unwrap_or_default();
+    let mut is_engaged = vec![false; movers.len()];
+    for slot in contacts.iter().filter(|contact| contact.closes(twist_of)).flat_map(Contact::bodies) {
+        is_engaged[slot] = movers[slot].is_some_and(|mover| mover.is_dynamic());
+    }
+    contacts.retain(|contact| contact.bodies().any(|slot| is_engaged[slot]));
+}

@@ -1,0 +1,130 @@
+//! Takes the bodies that have contacts through a pass with rapier2d.
+//!
+//! Rapier's world is made anew for each pass and keeps nothing, so a snapshot or a checkpoint holds only our own
+//! records, which can be checked value by value. Its second is our pass, and its metre our cell.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use rapier2d::prelude::{
+    ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld, Pose as Frame,
+    RigidBodyBuilder, RigidBodyHandle, SharedShape, SpringCoefficients,
+};
+
+use super::contact::Contact;
+use super::courier::{Courier, manifold_of};
+use super::mover::{EXTRACTION, Mover, Twist};
+
+const SUBSTEPS: usize = 4;
+/// The swings a pass of a contact between bodies, and of one with terrain. Stiffer ones need more substeps.
+const STIFFNESS: [f32; 2] = [0.35, 0.5];
+const DAMPING_RATIO: f32 = 5.0;
+/// The overlap that is left alone, in cells.
+const SLOP: f32 = 0.02;
+/// The most speed that a first guess may give the lighter side in a substep. The load of a block that has just left
+/// would otherwise fire the cork under it.
+const BOLDEST_GUESS: f32 = 0.2;
+/// No body goes further in a pass, however it is squeezed.
+const LONGEST_MOVE: f32 = 1.5;
+/// Half the side of the collider that stands for all terrain.
+const EVERYWHERE: f32 = 4e6;
+
+/// A body, or terrain, in rapier's world. Its shape is only a box around it, since the contacts are known.
+struct Twin {
+    body: Option<RigidBodyHandle>,
+    collider: ColliderHandle,
+    shape: SharedShape,
+    frame: Frame,
+}
+
+impl Twin {
+    fn new(world: &mut PhysicsWorld, mover: Option<Mover>, friction: f32) -> Self {
+        let half = mover
+            .map_or(Vec2::splat(EVERYWHERE), |mover| mover.form.hull.bounds.maxs.max(-mover.form.hull.bounds.mins));
+        let shape = SharedShape::cuboid(half.x, half.y);
+        let collider = ColliderBuilder::new(shape.clone()).friction(friction);
+        let Some(mover) = mover else {
+            return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
+        };
+        let kind =
+            if mover.is_dynamic() { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_velocity_based() };
+        let mut body =
+            kind.pose(mover.frame).linvel(mover.twist.linear).angvel(mover.twist.angular).can_sleep(false).build();
+        let (mass, inertia) = if mover.is_dynamic() { (mover.mass, mover.inertia()) } else { (1.0, 1.0) };
+        body.add_force(mover.kick.linear * mass, false);
+        body.add_torque(mover.kick.angular * inertia, false);
+        let (body, collider) =
+            world.insert(body, collider.mass_properties(MassProperties::new(Vec2::ZERO, mass, inertia)));
+        Self { body: Some(body), collider, shape, frame: mover.frame }
+    }
+}
+
+fn parameters(widest_gap: f32, pass: f32) -> IntegrationParameters {
+    let [contact_softness, static_contact_softness] =
+        STIFFNESS.map(|natural_frequency| SpringCoefficients { natural_frequency, damping_ratio: DAMPING_RATIO });
+    IntegrationParameters {
+        dt: 1.0,
+        contact_softness,
+        static_contact_softness,
+        normalized_allowed_linear_error: SLOP,
+        normalized_max_corrective_velocity: EXTRACTION * pass,
+        normalized_prediction_distance: widest_gap + SLOP,
+        normalized_max_linear_velocity: LONGEST_MOVE,
+        num_solver_iterations: SUBSTEPS,
+        max_ccd_substeps: 0,
+        contact_recycling: false,
+        ..IntegrationParameters::default()
+    }
+}
+
+/// Moves the dynamic bodies of `contacts`, notes the impulses, and marks those bodies as `solved`.
+pub(super) fn solve(
+    movers: &mut [Option<Mover>],
+    contacts: &mut [Contact],
+    solved: &mut [bool],
+    friction: f32,
+    pass: f32,
+) {
+    let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
+    let integration_parameters = parameters(nearer.fold(0.0, f32::max), pass);
+    let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
+    let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());
+    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
+        let most = pair[0]
+            .bodies()
+            .filter_map(|slot| movers[slot])
+            .fold(f32::MAX, |most, mover| most.min(mover.mass * BOLDEST_GUESS));
+        for point in pair.iter_mut().flat_map(|contact| &mut contact.points) {
+            point.impulse = point.impulse.map(|part| part.clamp(-most, most));
+        }
+        let slots = [Some(pair[0].first), pair[0].second];
+        for slot in slots {
+            twins.entry(slot).or_insert_with(|| Twin::new(&mut world, slot.and_then(|slot| movers[slot]), friction));
+        }
+        let [a, b]: [&Twin; 2] = slots.map(|slot| &twins[&slot]);
+        courier.entrust(
+            [&a.shape, &b.shape],
+            pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
+        );
+    }
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(courier);
+    world.step();
+    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
+        let [a, b] = [Some(pair[0].first), pair[0].second].map(|slot| twins[&slot].collider);
+        let manifolds = world.narrow_phase.contact_pair(a, b).map_or(&[][..], |found| found.manifolds());
+        let results = manifolds.iter().flat_map(|manifold| &manifold.points);
+        for (point, result) in pair.iter_mut().flat_map(|contact| &mut contact.points).zip(results) {
+            point.impulse = [result.data.warmstart_impulse, result.data.warmstart_tangent_impulse[0]];
+            point.has_pushed = result.data.impulse > 0.0;
+        }
+    }
+    for (slot, handle) in twins.iter().filter_map(|(slot, twin)| slot.zip(twin.body)) {
+        if let Some(mover) = movers[slot].as_mut().filter(|mover| mover.is_dynamic()) {
+            let body = &world.bodies[handle];
+            // Adding the turn keeps the angle of a body that does not turn to the bit.
+            mover.angle += (mover.frame.rotation.inverse() * *body.rotation()).angle();
+            mover.frame.translation = body.translation();
+            (mover.twist, solved[slot]) = (Twist { linear: body.linvel(), angular: body.angvel() }, true);
+        }
+    }
+}
