@@ -3,7 +3,7 @@
 use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, Mask, Pose, School};
 
 use crate::cells::SiltShape;
-use crate::guard::{borrow, borrow_mut, choose, guard, out, slice};
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice};
 use crate::world::SiltWorld;
 
 /// A body that gravity, matter and collisions move.
@@ -22,6 +22,8 @@ pub const SILT_BUOYANCY_SIMPLE: u32 = 2;
 /// No lift and no drag.
 pub const SILT_BUOYANCY_NONE: u32 = 3;
 
+/// The world's mode, which at first is by pressure.
+pub const SILT_BUOYANCY_WORLD: u32 = 4;
 /// A body has gone under.
 pub const SILT_EVENT_SUBMERGED: u32 = 0;
 /// A body has come up.
@@ -92,6 +94,11 @@ impl From<SiltPose> for Pose {
     }
 }
 
+fn mode_of(number: u32) -> Result<Option<Buoyancy>> {
+    let own = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+    (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &own, number)).transpose()
+}
+
 /// Adds a body from a mask of width * height bytes, in which zero is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_add_body(
@@ -110,8 +117,8 @@ pub unsafe extern "C" fn silt_add_body(
         let pixels = slice(mask, (width * height) as usize)?;
         let body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
             .with_density(density)
-            .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?)
-            .with_buoyancy(choose("mode", &[Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None], buoyancy)?);
+            .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?);
+        let body = mode_of(buoyancy)?.into_iter().fold(body, Body::with_buoyancy);
         out(id)?.write(borrow_mut(world)?.world.add_body(body)?.to_bits());
     }
 }
@@ -132,6 +139,23 @@ pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_pose(world: *mut SiltWorld, id: u64, pose: SiltPose) -> bool {
     guard! { borrow_mut(world)?.world.set_pose(BodyId::from_bits(id), pose.into())?; }
+}
+
+/// Changes how liquid lifts a body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_buoyancy(world: *mut SiltWorld, id: u64, buoyancy: u32) -> bool {
+    guard! { borrow_mut(world)?.world.set_buoyancy(BodyId::from_bits(id), mode_of(buoyancy)?)?; }
+}
+
+/// Changes how liquid lifts the bodies that have no mode of their own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_world_buoyancy(world: *mut SiltWorld, buoyancy: u32) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let mut settings = world.buoyancy_settings();
+        settings.mode = mode_of(buoyancy)?.unwrap_or(settings.mode);
+        world.set_buoyancy_settings(settings)?;
+    }
 }
 
 /// Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.

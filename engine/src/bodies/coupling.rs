@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::form::Patch;
+use super::form::{Patch, Probes};
 use super::outline::{Surroundings, Touch};
 use super::waterline::{Column, Waterline};
 use super::{Buoyancy, BuoyancySample, BuoyancyState, Placed};
@@ -52,6 +52,8 @@ impl Wrench {
 /// A body with its outline and waterline read.
 struct Reading<'a> {
     body: &'a Placed,
+    mode: Buoyancy,
+    probes: &'a Probes,
     senses: &'a Senses,
     world: &'a Surroundings<'a>,
     centre: Vec2,
@@ -63,14 +65,24 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(body: &'a Placed, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+    fn new(body: &'a Placed, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+        let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let gravity = world.gravity.at(centre);
         let down = gravity.normalize_or(Vec2::Y);
-        world.feel(body, gravity, &mut senses.touches);
+        world.feel(body, probes, gravity, &mut senses.touches);
+        let wet = |is_particle: bool| {
+            senses
+                .touches
+                .iter()
+                .filter(|touch| touch.liquid.wet > 0.0 && touch.liquid.is_particle == is_particle)
+                .count()
+        };
+        let in_particles = || Some(wet(true)).is_some_and(|count| count > 0 && count > wet(false));
+        let mode = if mode == Buoyancy::Pressure && in_particles() { Buoyancy::Sampled } else { mode };
         senses.waterline.read(body, &senses.touches, down, world);
-        let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * body.form.spacing).length();
-        Self { body, senses, world, centre, rotation, gravity, down, patch_height }
+        let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * probes.spacing).length();
+        Self { body, mode, probes, senses, world, centre, rotation, gravity, down, patch_height }
     }
 
     /// The liquid within some heights of a patch above its bottom, in those heights.
@@ -82,7 +94,7 @@ impl<'a> Reading<'a> {
 
     fn submergence(&self) -> BuoyancyState {
         let (mut area, mut mass, mut moment) = (0.0, 0.0, Vec2::ZERO);
-        for patch in &self.body.form.patches {
+        for patch in &self.probes.patches {
             let column = self.column(patch, 1.0, Column::default());
             (area, mass) = (area + patch.area * column.depth, mass + patch.area * column.mass);
             moment += patch.centre * (patch.area * column.depth);
@@ -107,7 +119,7 @@ impl<'a> Reading<'a> {
 
     fn lift(&self, state: &BuoyancyState) -> Wrench {
         let (mut lift, form, settings) = (Wrench::default(), &self.body.form, self.world.settings);
-        match self.body.traits.buoyancy {
+        match self.mode {
             Buoyancy::Pressure => {
                 for touch in &self.senses.touches {
                     lift.add(
@@ -122,8 +134,9 @@ impl<'a> Reading<'a> {
                 } else {
                     Column::default()
                 };
-                for patch in &form.patches {
-                    let displaced = patch.area * self.column(patch, settings.max_depth, overhead).mass;
+                let heights = settings.max_depth.min(settings.surface_search_radius as f32 / self.patch_height);
+                for patch in &self.probes.patches {
+                    let displaced = patch.area * self.column(patch, heights, overhead).mass;
                     lift.add(self.rotation.rotate(patch.centre), self.gravity * -displaced);
                 }
             }
@@ -139,7 +152,7 @@ impl<'a> Reading<'a> {
     }
 
     fn state(&self) -> BuoyancyState {
-        let (body, settings, mode) = (self.body, self.world.settings, self.body.traits.buoyancy);
+        let (body, settings, mode) = (self.body, self.world.settings, self.mode);
         let state = self.submergence();
         let lift = self.lift(&state);
         let turns = settings.torque_enabled && mode != Buoyancy::Simple;
@@ -149,13 +162,14 @@ impl<'a> Reading<'a> {
         let deaf = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
         let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
             (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
-        for (touch, edge) in self.senses.touches.iter().zip(&body.form.edges) {
-            let load = touch.burden * (-touch.normal.dot(self.down)).max(0.0);
+        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges) {
+            let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
             let cargo = load / self.gravity.length().max(1e-6) * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
             (hold, hold_turn) = (hold + cargo, hold_turn + cargo * touch.arm.length_squared());
-            let clinging = if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density };
+            let clinging =
+                if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
             skin += edge.normal.abs() * (SKIN * clinging);
             skin_turn += SKIN * clinging * edge.middle.perp_dot(edge.normal).powi(2);
             let rate = if touch.open.is_some() { grip * clinging } else { 0.0 };
@@ -197,7 +211,7 @@ impl<'a> Reading<'a> {
 /// Works out what the matter around a body does to it.
 pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
     let mut senses = std::mem::take(&mut body.senses);
-    body.state = Reading::new(body, &mut senses, world).state();
+    body.state = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
     body.senses = senses;
     for (recent, now) in
         body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])
@@ -208,18 +222,23 @@ pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
 
 pub(super) fn samples(body: &Placed, world: &Surroundings) -> Vec<BuoyancySample> {
     let mut senses = Senses::default();
-    let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } = Reading::new(body, &mut senses, world);
-    let overhead = waterline.overhead(world);
+    let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } =
+        Reading::new(body, Buoyancy::Sampled, &mut senses, world);
+    let (overhead, reach) = (waterline.overhead(world), world.settings.surface_search_radius as f32);
     let sample = |patch: &Patch| {
         let point = centre + rotation.rotate(patch.centre);
-        let Column { depth, mass } = waterline.column(point, 1e6, overhead);
+        let Column { depth, mass } = waterline.column(point, reach, overhead);
         BuoyancySample {
             local_offset: patch.centre.into(),
             position: point.into(),
-            surface_distance: if depth > 0.0 { depth } else { -waterline.clearance(point, world).unwrap_or_default() },
+            surface_distance: if depth > 0.0 {
+                depth
+            } else {
+                -waterline.clearance(point, world).filter(|&gap| gap <= reach).unwrap_or_default()
+            },
             liquid_density: mass / depth.max(1e-6),
             is_submerged: depth > 0.0,
         }
     };
-    body.form.patches.iter().map(sample).collect()
+    body.form.fine.patches.iter().map(sample).collect()
 }

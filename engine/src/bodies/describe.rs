@@ -55,12 +55,13 @@ pub enum Control {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Buoyancy {
-    /// By its pressure on the outline. Only in this mode does a hull float on the air in it.
+    /// By its pressure on the outline. Only in this mode does a hull float on the air in it. In a particle liquid, whose
+    /// pressure does not reach under a body, it lifts as the next mode does.
     #[default]
     Pressure,
     /// By the weight of liquid at each point of a grid over the body.
     Sampled,
-    /// By the submerged share of the area, at the centre of mass, with no torque.
+    /// By the submerged share of the area, at the centre of mass, with no torque. It reads fewer cells.
     Simple,
     /// Not at all, and it feels no drag.
     None,
@@ -79,7 +80,8 @@ pub struct Body {
 pub(crate) struct Traits {
     pub(crate) density: f32,
     pub(crate) control: Control,
-    pub(crate) buoyancy: Buoyancy,
+    /// Or else the world's.
+    pub(crate) buoyancy: Option<Buoyancy>,
     pub(crate) color: [u8; 3],
 }
 
@@ -88,10 +90,9 @@ impl Traits {
 }
 
 impl Body {
-    /// A dynamic body of density 0.5, in the pressure mode.
+    /// A dynamic body of density 0.5, in the world's [mode](BuoyancySettings::mode).
     pub fn new(mask: Mask, pose: Pose) -> Self {
-        let traits =
-            Traits { density: 0.5, control: Control::Dynamic, buoyancy: Buoyancy::Pressure, color: [206, 132, 76] };
+        let traits = Traits { density: 0.5, control: Control::Dynamic, buoyancy: None, color: [206, 132, 76] };
         Self { mask, pose, traits }
     }
 
@@ -110,7 +111,7 @@ impl Body {
     /// How liquid lifts it.
     #[must_use]
     pub fn with_buoyancy(self, buoyancy: Buoyancy) -> Self {
-        Self { traits: Traits { buoyancy, ..self.traits }, ..self }
+        Self { traits: Traits { buoyancy: Some(buoyancy), ..self.traits }, ..self }
     }
 
     /// Its red, green and blue in pictures.
@@ -122,7 +123,10 @@ impl Body {
 
 siltwater_kernels::tunable! {
     /// How all bodies of a world meet liquid and each other.
-    pub struct BuoyancySettings {} {
+    pub struct BuoyancySettings {
+        /// How liquid lifts the bodies that have no mode of their own.
+        pub mode: Buoyancy = Buoyancy::Pressure;
+    } {
         /// The wet share of its outline from which a body counts as submerged.
         submersion_threshold: f32 = 0.25, [0, 1];
         /// The share of that threshold by which it must fall again before the body has surfaced.
@@ -133,7 +137,7 @@ siltwater_kernels::tunable! {
         min_samples: u32 = 4, [1, 255];
         /// The most samples along each side. It outranks the fewest.
         max_samples: u32 = 64, [1, 255];
-        /// How far beyond the body the surface is looked for, in cells.
+        /// How far from a sample the surface is looked for, in cells. No sample counts as deeper.
         surface_search_radius: u32 = 128, [0, 16384];
         /// The depth up to which a sample's force grows, in heights of a sample. At 1 lift is the weight displaced.
         max_depth: f32 = 1.0, [0.01, 1000];

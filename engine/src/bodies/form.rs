@@ -4,10 +4,15 @@ use super::physics::Hull;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 
 use super::{BuoyancySettings, Mask};
 use crate::shape::centre_of;
+
+/// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
+const COARSE_STRIDE: usize = 4;
+const COARSE_EDGES: [usize; 2] = [8, 64];
+const COARSE_GRID: UVec2 = UVec2::splat(3);
 
 /// One pixel's side on the outline. Places are from the centre of mass, before turning.
 #[derive(Clone, Copy)]
@@ -15,6 +20,8 @@ pub(crate) struct Edge {
     pub(crate) middle: Vec2,
     /// Outwards, along an axis.
     pub(crate) normal: Vec2,
+    /// The length of outline that it stands for.
+    pub(crate) length: f32,
 }
 
 /// A patch of the sample grid.
@@ -22,6 +29,15 @@ pub(crate) struct Edge {
 pub(crate) struct Patch {
     pub(crate) centre: Vec2,
     pub(crate) area: f32,
+}
+
+/// Where a body reads the cells.
+pub(crate) struct Probes {
+    /// The perimeter samples. Each of `loops` goes once round, in order.
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) loops: Vec<Range<usize>>,
+    pub(crate) patches: Vec<Patch>,
+    pub(crate) spacing: Vec2,
 }
 
 pub(crate) struct Form {
@@ -33,11 +49,9 @@ pub(crate) struct Form {
     pub(crate) inertia: f32,
     /// The distance to the furthest corner.
     pub(crate) radius: f32,
-    /// The perimeter samples. Each of `loops` goes once round, in order.
-    pub(crate) edges: Vec<Edge>,
-    pub(crate) loops: Vec<Range<usize>>,
-    pub(crate) patches: Vec<Patch>,
-    pub(crate) spacing: Vec2,
+    pub(crate) fine: Probes,
+    /// For the simple mode.
+    pub(crate) coarse: Probes,
     #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
     pub(crate) hull: Hull,
     /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
@@ -52,23 +66,15 @@ impl Form {
         let inertia = centres.map(|point| point.distance_squared(middle) + 1.0 / 6.0).sum::<f64>() as f32;
         let (centre, [width, height]) = (middle.as_vec2(), mask.size());
         let (edges, loops) = trace(&mask, centre);
-        let (patches, spacing) = sample_grid(&mask, centre, settings);
+        let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
+            .max(UVec2::splat(settings.min_samples))
+            .min(UVec2::splat(settings.max_samples));
+        let fine = Probes::new((edges, loops), &mask, centre, counts);
+        let coarse = Probes::new(fine.thinned(), &mask, centre, counts.min(COARSE_GRID));
         let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
         let corners = crate::Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
-        let radius = edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
-        Self {
-            hull: Hull::new(&mask, centre),
-            mask,
-            centre,
-            area: area as f32,
-            inertia,
-            radius,
-            edges,
-            loops,
-            patches,
-            spacing,
-            corners,
-        }
+        let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
+        Self { hull: Hull::new(&mask, centre), mask, centre, area: area as f32, inertia, radius, fine, coarse, corners }
     }
 
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.
@@ -88,10 +94,36 @@ impl Form {
         row(solid) + (row(solid >> 2) - row(solid)) * part.y
     }
 
+    /// The corners of the mask's box once turned, from the centre of mass.
+    pub(crate) fn corners(&self, rotation: Vec2) -> [Vec2; 4] {
+        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+            .map(|corner| rotation.rotate(corner * UVec2::from(self.mask.size()).as_vec2() - self.centre))
+    }
+
     /// The middle of the mask's box once turned, from the centre of mass, and half its upright size.
     pub(crate) fn turned_box(&self, rotation: Vec2) -> (Vec2, Vec2) {
         let half = glam::UVec2::from(self.mask.size()).as_vec2() / 2.0;
         (rotation.rotate(half - self.centre), rotation.abs() * half.x + rotation.perp().abs() * half.y)
+    }
+}
+
+impl Probes {
+    fn new((edges, loops): (Vec<Edge>, Vec<Range<usize>>), mask: &Mask, centre: Vec2, counts: UVec2) -> Self {
+        let (patches, spacing) = sample_grid(mask, centre, counts);
+        Self { edges, loops, patches, spacing }
+    }
+
+    /// Fewer edges, evenly spread. An even count keeps those of a symmetric body opposite each other.
+    fn thinned(&self) -> (Vec<Edge>, Vec<Range<usize>>) {
+        let (mut edges, mut loops) = (Vec::new(), Vec::new());
+        for all in self.loops.iter().map(|range| &self.edges[range.clone()]) {
+            let count =
+                (all.len() / COARSE_STRIDE).clamp(COARSE_EDGES[0], COARSE_EDGES[1]).next_multiple_of(2).min(all.len());
+            let length = all.len() as f32 / count as f32;
+            loops.push(edges.len()..edges.len() + count);
+            edges.extend((0..count).map(|nth| Edge { length, ..all[(2 * nth + 1) * all.len() / (2 * count)] }));
+        }
+        (edges, loops)
     }
 }
 
@@ -105,6 +137,7 @@ fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
             edges.push(Edge {
                 middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
                 normal: normal.as_vec2(),
+                length: 1.0,
             });
             let along = normal.perp();
             (pixel, normal) = match (mask.get(pixel + along), mask.get(pixel + along + normal)) {
@@ -119,11 +152,8 @@ fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
 }
 
 /// An even grid over the mask's box. Each patch stands for the pixels in it, so that the areas add up exactly.
-fn sample_grid(mask: &Mask, centre: Vec2, settings: &BuoyancySettings) -> (Vec<Patch>, Vec2) {
-    let size = glam::UVec2::from(mask.size());
-    let counts = (size / settings.sample_resolution)
-        .max(glam::UVec2::splat(settings.min_samples))
-        .min(glam::UVec2::splat(settings.max_samples));
+fn sample_grid(mask: &Mask, centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
+    let size = UVec2::from(mask.size());
     let spacing = size.as_vec2() / counts.as_vec2();
     let patches = crate::Rect::new(0, 0, counts.x, counts.y).cells().filter_map(|patch| {
         let (middle, half) = (centre_of(patch) * spacing, spacing / 2.0);

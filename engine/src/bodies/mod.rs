@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::error::{Error, Result, check_range};
+use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
 use crate::render::Canvas;
 use crate::shape::centre_of;
 use crate::{Rect, Shape, World, tuning};
@@ -94,6 +94,10 @@ impl Placed {
         (self.resting_under, self.still_steps) = (None, 0);
     }
 
+    fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
+        self.traits.buoyancy.unwrap_or(settings.mode)
+    }
+
     fn mass(&self) -> f32 {
         self.form.area * self.traits.density
     }
@@ -136,6 +140,14 @@ impl Bodies {
     fn find(&self, id: BodyId) -> Result<&Placed> {
         let found = self.slots.get(id.index as usize).and_then(Option::as_ref).filter(|body| body.id == id);
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
+    }
+
+    /// A body that is about to be changed.
+    fn wake(&mut self, id: BodyId) -> Result<&mut Placed> {
+        self.find(id)?;
+        let body = self.slots[id.index as usize].as_mut().expect("just found");
+        body.wake();
+        Ok(body)
     }
 
     /// The body that covers most of the cell at a point.
@@ -226,6 +238,11 @@ impl<'a> BodyView<'a> {
         self.body.state
     }
 
+    /// How liquid lifts it: by its own mode, or else by the world's.
+    pub fn buoyancy_mode(&self) -> Buoyancy {
+        self.body.mode(&self.world.state.bodies.settings)
+    }
+
     /// Its sample grid, read against the cells as they are now.
     pub fn samples(&self) -> Vec<BuoyancySample> {
         coupling::samples(self.body, &self.world.state.surroundings())
@@ -269,11 +286,13 @@ impl World {
     /// Moves a body, or changes its motion.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<()> {
         pose.check()?;
-        let bodies = &mut self.state.bodies;
-        bodies.find(id)?;
-        let body = bodies.slots[id.index as usize].as_mut().expect("just found");
-        body.pose = step::wrapped(pose);
-        body.wake();
+        self.state.bodies.wake(id)?.pose = step::wrapped(pose);
+        Ok(())
+    }
+
+    /// Changes how liquid lifts a body. With `None` it follows the world's [mode](BuoyancySettings::mode).
+    pub fn set_buoyancy(&mut self, id: BodyId, mode: impl Into<Option<Buoyancy>>) -> Result<()> {
+        self.state.bodies.wake(id)?.traits.buoyancy = mode.into();
         Ok(())
     }
 
@@ -300,8 +319,10 @@ impl World {
             let form = Arc::new(Form::new(mask, &bodies.settings));
             let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - centre);
             let pose = Pose {
-                position: (Vec2::from(pose.position) + arm).into(),
-                velocity: pose.velocity_at(arm).into(),
+                position: (Vec2::from(pose.position) + arm)
+                    .clamp(Vec2::splat(COORDINATES[0]), Vec2::splat(COORDINATES[1]))
+                    .into(),
+                velocity: pose.velocity_at(arm).clamp(Vec2::splat(VELOCITIES[0]), Vec2::splat(VELOCITIES[1])).into(),
                 ..pose
             };
             let id = if nth == 0 { id } else { bodies.new_id() };

@@ -1,7 +1,8 @@
 //! Reads the cells just outside a body's outline.
 
+use super::form::Probes;
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Phase, contact};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::Material;
 
@@ -33,6 +34,7 @@ pub(super) struct Open {
     /// The share of its free room that is liquid.
     pub(super) wet: f32,
     pub(super) density: f32,
+    pub(super) is_particle: bool,
     /// At the centre. It is negative if the surface lies below that.
     pressure: f32,
 }
@@ -91,7 +93,13 @@ impl Surroundings<'_> {
         };
         let wet = (fill / (1.0 - cover / Cover::SEALED)).min(1.0);
         let below_surface = if phase == Phase::Liquid { wet - 1.0 } else { -1.0 };
-        Some(Open { wet, density, pressure: cells.pressure[index] + 0.5 * density * pull * below_surface, ..air })
+        Some(Open {
+            wet,
+            density,
+            is_particle: phase.is_particle(),
+            pressure: cells.pressure[index] + 0.5 * density * pull * below_surface,
+            ..air
+        })
     }
 
     #[inline]
@@ -102,27 +110,32 @@ impl Surroundings<'_> {
         is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
     }
 
-    /// The particle on an edge, or just about to drop onto it.
+    /// The grain or rigid particle on an edge, or just about to drop onto it.
     fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Cell> {
         let mut near = [0.0, 0.6, 1.3, 2.1].into_iter().filter_map(|out| self.grid.find(cell_at(edge + normal * out)));
-        let (chunk, index) = near.find(|&(chunk, index)| chunk.cells().phase_at(index).is_particle())?;
+        let (chunk, index) = near.find(|&(chunk, index)| chunk.cells().phase_at(index).is_loose_solid())?;
         Some(chunk.cells().get(index))
     }
 
     /// Fills `touches` with one entry for each edge.
-    pub(super) fn feel(&self, body: &Placed, gravity: Vec2, touches: &mut Vec<Touch>) {
+    pub(super) fn feel(&self, body: &Placed, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
         let has_particles = self.grid.may_have_particles(body.bounds(&body.pose, 3.0));
         touches.clear();
-        touches.extend(body.form.edges.iter().map(|edge| {
+        touches.extend(probes.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
             let resting = particle.filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0);
             // The gap that a sinking body leaves under its load is no way out, and does not feel what lies above.
             let is_free = |open: &Open| particle.is_none() || (open.wet > 0.5 && resting.is_none());
-            let open = self.open(outside, pull).filter(is_free);
+            // A particle liquid keeps out of any cell that a body reaches well into.
+            let is_kept_out = |open: &Open| has_particles && open.wet == 0.0;
+            let further = |open: Open| Some(open).filter(is_kept_out).and_then(|_| self.open(outside + normal, pull));
+            let open =
+                self.open(outside, pull).map(|open| further(open).filter(|next| next.is_particle).unwrap_or(open));
+            let open = open.filter(is_free);
             let liquid = open.unwrap_or_default();
             let displaced = open.and_then(|_| self.beside_body(centre + arm + normal * 0.05, pull, MOST_COVERED));
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
@@ -137,7 +150,7 @@ impl Surroundings<'_> {
                 burden: resting.map_or(0.0, |cell| cell.pressure),
             }
         }));
-        body.form.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
+        probes.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
     }
 }
 

@@ -34,8 +34,11 @@ impl Waterline {
     pub(super) fn read(&mut self, body: &Placed, touches: &[Touch], down: Vec2, world: &Surroundings) {
         let (centre, across) = (Vec2::from(body.pose.position), down.perp());
         let (mut top, mut bottom, mut half_width) = (0.0_f32, 0.0_f32, 0.5_f32);
-        for touch in touches {
-            let (depth, aside) = (touch.arm.dot(down), touch.arm.dot(across).abs());
+        // A few touches may miss the body's ends, but its box does not.
+        let is_sparse = touches.len() < body.form.fine.edges.len();
+        let corners = is_sparse.then(|| body.form.corners(Vec2::from_angle(body.pose.angle)));
+        for arm in touches.iter().map(|touch| touch.arm).chain(corners.into_iter().flatten()) {
+            let (depth, aside) = (arm.dot(down), arm.dot(across).abs());
             (top, bottom, half_width) = (top.min(depth), bottom.max(depth), half_width.max(aside));
         }
         // Levels line up with the rows of cells, so that a part-filled row gives the surface to a fraction.

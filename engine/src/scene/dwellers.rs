@@ -57,6 +57,13 @@ fn picture(entry: &Entry, _: &Path) -> Result<Mask> {
     entry.refuse("a body from a PNG needs the `png` feature")
 }
 
+pub(super) fn buoyancy(world: &mut World, table: &Entry) -> Result<()> {
+    let mut settings = world.buoyancy_settings();
+    table.tune(&mut settings, &["mode"])?;
+    settings.mode = table.optional("mode", |entry| entry.choice(&MODES))?.unwrap_or(settings.mode);
+    world.set_buoyancy_settings(settings)
+}
+
 pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
     table.allow(&[
         "rect",
@@ -85,7 +92,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     let mut body = Body::new(mask, pose);
     let traits = &mut body.traits;
     traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
-    traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?.unwrap_or_default();
+    traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?;
     traits.color = table.optional("color", matter::color)?.unwrap_or(traits.color);
     if table.optional("kinematic", Entry::switch)? == Some(true) {
         traits.control = Control::Kinematic;

@@ -119,7 +119,7 @@ impl Scene {
         top.each("drain", |table| matter::emitter(&mut world, table))?;
         top.each("force", |table| matter::force(&mut world, table))?;
         world.state.balance_fresh_paint();
-        top.optional("buoyancy", |entry| entry.tune(&mut world.state.bodies.settings, &[]))?;
+        top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
         top.each("body", |table| dwellers::body(&mut world, table, folder))?;
         world.cover_cells();
         top.each("school", |table| dwellers::school(&mut world, table))?;

@@ -12,7 +12,10 @@ use crate::fish::{Fishery, MOST_FISH, check_radii};
 use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
-const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+const MODES: [Option<Buoyancy>; 5] =
+    [Some(Buoyancy::Pressure), Some(Buoyancy::Sampled), Some(Buoyancy::Simple), Some(Buoyancy::None), None];
+/// The world's mode among the named settings.
+const MODE: &str = "mode";
 const STATES: [FishState; 3] = [FishState::Swimming, FishState::Stranded, FishState::Buried];
 
 fn code<T: PartialEq>(choices: &[T], choice: T) -> u8 {
@@ -71,7 +74,8 @@ pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
         }
     };
     records::Bodies {
-        settings: named(&bodies.settings),
+        settings: [named(&bodies.settings), vec![(MODE.to_owned(), code(&MODES, Some(bodies.settings.mode)).into())]]
+            .concat(),
         bodies: bodies.iter().map(body).collect(),
         vacant: bodies.vacant.iter().map(|id| id.to_bits()).collect(),
         vacated: bodies.vacated.iter().map(|area| (area.x, area.y, area.width, area.height)).collect(),
@@ -82,7 +86,12 @@ pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
 
 pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Result<()> {
     let (bodies, grid) = (&mut world.state.bodies, &mut world.state.grid);
-    bodies.settings = tuned(&record.settings)?;
+    let (modes, others): (records::Named, records::Named) =
+        record.settings.iter().cloned().partition(|entry| entry.0 == MODE);
+    bodies.settings = tuned(&others)?;
+    for (_, code) in modes {
+        bodies.settings.mode = choice(&MODES, code as u8)?.unwrap_or_default();
+    }
     let ids = record.bodies.iter().map(|body| &body.id).chain(&record.vacant);
     let mut indices: Vec<u32> = ids.map(|&bits| BodyId::from_bits(bits).index).collect();
     indices.sort_unstable();

@@ -156,3 +156,33 @@ fn a_turning_body_keeps_its_lift() {
         near(state(world.run(100), id).lift[1] / (96.0 * GRAVITY), -1.0, 0.03);
     }
 }
+
+#[test]
+fn a_short_search_for_the_surface_weakens_the_lift() {
+    let lifts = [0, 1, 128].map(|radius| {
+        let mut world = tuned(pool(), |settings| settings.surface_search_radius = radius);
+        let id = hold(&mut world, block(16, 16, [64.0, 60.0], 0.0));
+        -state(&world, id).lift[1] / (256.0 * GRAVITY)
+    });
+    lifts.into_iter().zip([0.0, 0.25, 1.0]).for_each(|(lift, expected)| near(lift, expected, 0.02));
+}
+
+#[test]
+fn the_worlds_mode_holds_for_each_body_without_one_of_its_own() {
+    let text = "size = [90, 60]\nbuoyancy.mode = 'none'\nfill = [{ material = 'water', rect = [1, 20, 88, 39] }]
+body = [{ rect = [15, 14, 12, 6] }, { rect = [60, 14, 12, 6], buoyancy = 'simple' }]";
+    let mut world = World::from_snapshot(&crate::scene(text).snapshot().unwrap()[..], 1 << 30).unwrap();
+    let ids = Vec::from_iter(world.bodies().map(|body| body.id()));
+    let floats =
+        |world: &mut World| Vec::from_iter(world.run(2000).bodies().map(|body| body.pose().position[1] < 30.0));
+    assert_eq!(floats(&mut world), [false, true]);
+    world.set_buoyancy(ids[0], Buoyancy::Sampled).unwrap();
+    world.set_buoyancy(ids[1], None).unwrap();
+    assert_eq!(floats(&mut world), [true, false]);
+    let mut world = tuned(world, |settings| settings.mode = Buoyancy::Pressure);
+    assert_eq!(floats(&mut world), [true, true]);
+    assert_eq!(
+        Vec::from_iter(world.bodies().map(|body| body.buoyancy_mode())),
+        [Buoyancy::Sampled, Buoyancy::Pressure]
+    );
+}

@@ -32,7 +32,7 @@ pub(super) struct Found {
 fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
     let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(movers.len());
     let mut admit = |mover: &Mover| {
-        let side = (2.0 * mover.form.area / mover.form.edges.len() as f32).max(0.5);
+        let side = (2.0 * mover.form.area / mover.form.fine.edges.len() as f32).max(0.5);
         // The power of two at or below it.
         let side = f32::from_bits(side.to_bits() & 0x7F80_0000);
         let count = spots.entry(((mover.heart() / side).floor().as_ivec2(), side.to_bits())).or_default();
