@@ -1,5 +1,6 @@
 //! Lays bodies over the cells, and clears the matter from under them.
 
+use crate::edit::down_at;
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, SIDE};
 use siltwater_kernels::marks::set_bits;
@@ -15,6 +16,11 @@ use crate::store::{ChunkId, Grid};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
+
+/// The passes between two tries to find a place for a particle that is stuck under a body.
+const RETRY_INTERVAL: u64 = 64;
+/// After so many searches in a pass that leave liquid under a body, the rest waits.
+const MOST_FAILURES: usize = 16;
 
 /// The work on one chunk.
 struct Stamp {
@@ -145,11 +151,19 @@ impl World {
         let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
         let _zone = self.machinery.timers.zone(Stage::Cover);
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
+        let pass = self.state.steps / u64::from(self.state.settings.stride);
         for place in intruded.clone() {
-            if let Some((chunk, index)) = grid.find(place).filter(|_| grid.cell(place).phase().is_particle()) {
-                let velocity =
-                    chunk.cover().map_or([0.0; 2], |cover| cover.velocity.each_ref().map(|plane| plane[index]));
-                grid.displace_particle(place, velocity);
+            let Some((cover, index)) = grid.find(place).and_then(|(chunk, index)| Some((chunk.cover()?, index))) else {
+                continue;
+            };
+            let is_due = cover.share[index] - cover.growth[index] < Cover::CRUSHING
+                || (pass + index as u64 + place[1] as u64).is_multiple_of(RETRY_INTERVAL);
+            if is_due && grid.matter_at(place).0.is_particle() && grid.has_exit(place) {
+                grid.displace_particle(
+                    place,
+                    down_at(&self.state.gravity, place).0,
+                    cover.velocity.each_ref().map(|plane| plane[index]),
+                );
             }
         }
         for body in self.state.bodies.slots.iter_mut().flatten() {
@@ -157,18 +171,19 @@ impl World {
                 let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior()).cells();
                 let cover_at = body.cover_in(&body.pose);
                 crowded.clear();
-                crowded.extend(
-                    cells.filter(|&place| cover_at(centre_of(place)) > 0.0 && grid.cell(place).phase().flows()),
-                );
+                crowded
+                    .extend(cells.filter(|&place| cover_at(centre_of(place)) > 0.0 && grid.matter_at(place).0.flows()));
                 grid.displace_liquid(crowded);
                 crowded.iter().for_each(|&place| grid.change_growth(place, |_| 0.0));
             }
             body.stamped = Some(body.pose);
         }
         stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
+        let mut failures = 0;
         for place in intruded {
-            if grid.cell(place).phase().flows() && grid.covered(place) >= Cover::SEALED && !grid.press_aside(place) {
-                grid.displace_liquid(&[place]);
+            let is_sealed_in = grid.matter_at(place).0.flows() && grid.covered(place) >= Cover::SEALED;
+            if is_sealed_in && grid.has_exit(place) && !grid.press_aside(place) && failures < MOST_FAILURES {
+                failures += usize::from(!grid.displace_liquid(&[place]));
             }
         }
     }

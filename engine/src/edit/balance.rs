@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
-use siltwater_kernels::gravity::Down;
+use siltwater_kernels::gravity::{Down, Gravity};
 use siltwater_kernels::liquid::MOST_PRELOAD;
 use siltwater_kernels::motion::FRESH;
 
@@ -24,6 +24,15 @@ impl Run {
     fn at(self, depth: i32) -> [i32; 2] {
         [self.top[0] + depth * self.down[0], self.top[1] + depth * self.down[1]]
     }
+}
+
+/// The step to the cell below, and gravity along it.
+#[inline]
+pub(crate) fn down_at(gravity: &Gravity, place: [i32; 2]) -> ([i32; 2], f32) {
+    let gravity = gravity.at(centre_of(place));
+    let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity));
+    down[axis] = sign as i32;
+    (down, gravity[axis].abs())
 }
 
 impl State {
@@ -54,9 +63,10 @@ impl State {
         let mut runs = Vec::new();
         for top in chunks.iter().flat_map(|&id| self.grid.area_of(id).cells()) {
             let Some(kind) = self.fresh_kind(top) else { continue };
-            let (down, gravity) = self.down_at(top);
+            let (down, gravity) = down_at(&self.gravity, top);
             let mut run = Run { top, down, length: 1, gravity };
-            let belongs = |place: [i32; 2]| self.fresh_kind(place) == Some(kind) && self.down_at(place).0 == down;
+            let belongs =
+                |place: [i32; 2]| self.fresh_kind(place) == Some(kind) && down_at(&self.gravity, place).0 == down;
             if gravity > 0.0 && !belongs(run.at(-1)) {
                 while belongs(run.at(run.length)) {
                     run.length += 1;
@@ -74,14 +84,6 @@ impl State {
         (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
     }
 
-    /// The step to the cell below, and gravity along it.
-    pub(crate) fn down_at(&self, place: [i32; 2]) -> ([i32; 2], f32) {
-        let gravity = self.gravity.at(centre_of(place));
-        let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity));
-        down[axis] = sign as i32;
-        (down, gravity[axis].abs())
-    }
-
     fn weight_of(&self, cell: &Cell, run: Run) -> f32 {
         self.materials.table[usize::from(cell.material)].density * run.gravity
     }
@@ -91,7 +93,7 @@ impl State {
         let (mut mass, mut height) = (0.0, 0.0);
         for place in (0..run.length).map(|depth| run.at(depth)) {
             let (gravity, materials) =
-                (self.down_at(place).1 * self.settings.hydrostatic_strength, &self.materials.table);
+                (down_at(&self.gravity, place).1 * self.settings.hydrostatic_strength, &self.materials.table);
             self.grid.adjust(place, |cell| {
                 (mass, height) = (mass + cell.fill * materials[usize::from(cell.material)].density, height + cell.fill);
                 (cell.stress[COLUMN_MASS], cell.stress[COLUMN_HEIGHT]) = (mass, height);
@@ -125,7 +127,7 @@ impl State {
         let (mut pressure, mut first_weight) = (on_top, None);
         for place in (0..run.length).map(|depth| run.at(depth)) {
             let (gravity, free, materials) =
-                (self.down_at(place).1, 1.0 - self.grid.covered(place), &self.materials.table);
+                (down_at(&self.gravity, place).1, 1.0 - self.grid.covered(place), &self.materials.table);
             self.grid.adjust(place, |cell| {
                 let (density, height) =
                     (materials[usize::from(cell.material)].density, (cell.fill / free.max(0.01)).min(1.0));

@@ -1,20 +1,44 @@
 //! Finds a new place for matter that must leave its cell. Nothing is lost: what finds none stays where it is.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, VecDeque};
 
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, QUANTUM, SIDE, Vessels};
 use siltwater_kernels::liquid::BRIM;
 
 use crate::shape::sides_of;
-use crate::store::{Grid, quanta, rounded};
+use crate::store::{ChunkId, Grid, quanta, rounded};
+use siltwater_kernels::marks::Bitmap;
 
 /// Displaced liquid is pressed into a cell up to this level.
 const MOST_PRESSED: f32 = 1.5;
 /// The cells searched for each cell of displaced liquid. If they hold no room, the squeeze is spread thinly over them.
 const SEARCH_PER_CELL: f32 = 400.0;
-const MOST_SEARCHED: f32 = 200_000.0;
-/// The cells searched for a grain's new place.
-const GRAIN_SEARCH: usize = 4096;
+/// No more than the first figure are searched, unless that is fewer for each cell than the second.
+const MOST_SEARCHED: [f32; 2] = [200_000.0, 4.0];
+/// A grain's new place is sought in so many cells around it, and then in so many on the way to the surface.
+const GRAIN_SEARCH: usize = 24;
+const GRAIN_CLIMB: usize = 256;
+
+/// A set of cells.
+#[derive(Default)]
+struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
+
+impl Seen {
+    /// Whether the cell is new.
+    fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
+        let (row, bit) =
+            (&mut self.0.entry(id).or_insert_with(|| Box::new([0; SIDE]))[index / SIDE], 1 << (index % SIDE));
+        std::mem::replace(row, *row | bit) & bit == 0
+    }
+}
+
+/// A cell at a surface with room for liquid, and the step from it to the next one away from the liquid.
+#[derive(Clone, Copy)]
+struct Room {
+    place: Place,
+    outward: [i32; 2],
+    free: f32,
+}
 
 impl Grid {
     /// Whether displaced matter may pass a cell. It never crosses where a body was, so hulls do not leak.
@@ -26,8 +50,8 @@ impl Grid {
 
     /// The level of a cell that can take liquid now.
     fn level(&self, place: Place) -> Option<f32> {
-        let (cell, cover) = (self.cell(place), self.covered(place));
-        (cell.phase().is_open() && cover < Cover::SEALED).then_some(cell.fill + cover)
+        let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
+        (phase.is_open() && cover < Cover::SEALED).then_some(fill + cover)
     }
 
     /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
@@ -64,51 +88,66 @@ impl Grid {
 
     /// The liquid in a cell that does not fit beside a body.
     fn surplus(&self, place: Place) -> f32 {
-        let (cell, cover) = (self.cell(place), self.covered(place));
+        let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
         let fits = if cover < Cover::SEALED { rounded(1.0 - cover) } else { 0.0 };
-        if cell.phase().flows() { (cell.fill - fits).max(0.0) } else { 0.0 }
+        if phase.flows() { (fill - fits).max(0.0) } else { 0.0 }
     }
 
-    /// Cells in order of their distance from `starts`. The search goes on from a cell that `passes`.
-    fn search(&self, starts: &[Place], most: usize, mut passes: impl FnMut(Place) -> Option<bool>) {
-        let (mut queue, mut seen): (Vec<Place>, HashSet<Place>) = (starts.to_vec(), starts.iter().copied().collect());
-        let mut next = 0;
-        while next < queue.len() && seen.len() < starts.len() + most {
-            for side in sides_of(queue[next]) {
-                if self.interior().contains(side) && self.was_open(side) && seen.insert(side) {
-                    let Some(goes_on) = passes(side) else { return };
+    fn may_pass(&self, place: Place) -> bool {
+        self.interior().contains(place) && self.was_open(place)
+    }
+
+    /// Whether matter in a cell has any way out.
+    pub(crate) fn has_exit(&self, place: Place) -> bool {
+        sides_of(place).into_iter().any(|side| self.may_pass(side))
+    }
+
+    /// Shows `visit` the cells in order of their distance from `starts`, each with the one that it was reached from, until
+    /// it answers nothing. The search goes on from a cell for which it answers true. Returns the cells seen.
+    fn search(&self, starts: &[Place], mut visit: impl FnMut(Place, Place) -> Option<bool>) -> Seen {
+        let (mut queue, mut seen) = (VecDeque::from_iter(starts.iter().copied()), Seen::default());
+        starts.iter().for_each(|&start| _ = seen.insert(self.locate(start)));
+        while let Some(from) = queue.pop_front() {
+            for side in sides_of(from) {
+                if self.interior().contains(side) && seen.insert(self.locate(side)) && self.was_open(side) {
+                    let Some(goes_on) = visit(side, from) else { return seen };
                     queue.extend(goes_on.then_some(side));
                 }
             }
-            next += 1;
         }
+        seen
     }
 
-    /// Carries the surplus of `crowded` cells through the liquid around them, to the nearest room.
-    pub(crate) fn displace_liquid(&mut self, crowded: &[Place]) {
+    /// Carries the surplus of `crowded` cells through the liquid around them to its surface, which rises evenly. Says
+    /// whether all of it found a place.
+    pub(crate) fn displace_liquid(&mut self, crowded: &[Place]) -> bool {
         let mut left: f32 = crowded.iter().map(|&place| self.surplus(place)).sum();
-        let most = (32.0 + left * SEARCH_PER_CELL).min(MOST_SEARCHED) as usize;
-        let (mut rooms, mut lake, mut shore) = (Vec::new(), Vec::new(), Vec::new());
-        self.search(crowded, most, |place| {
-            let (is_wet, level) = (self.cell(place).phase().flows(), self.level(place));
-            let by_lake =
-                || sides_of(place).iter().any(|&side| self.cell(side).phase().flows() && self.covered(side) == 0.0);
+        let mut most = (32.0 + left * SEARCH_PER_CELL).min(MOST_SEARCHED[0].max(left * MOST_SEARCHED[1])) as usize;
+        let (mut rooms, mut lake, mut shore, mut count) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut seen = self.search(crowded, |place, from| {
+            let flows = |place: Place| self.matter_at(place).0.flows();
+            let (is_wet, level) = (flows(place), self.level(place));
+            let by_lake = || sides_of(place).iter().any(|&side| flows(side) && self.covered(side) == 0.0);
             match level {
                 // Air that only touches the body may be the inside of a hull, and is the last resort.
                 Some(level) if level < 0.9 && !is_wet && !by_lake() => shore.push((place, 1.0 - level)),
                 Some(level) if level < 0.9 => {
-                    rooms.push((place, 1.0 - level));
+                    // A surface that is found late must still be followed far enough to rise gently.
+                    most *= if rooms.is_empty() { 2 } else { 1 };
+                    rooms.push(Room { place, outward: [place[0] - from[0], place[1] - from[1]], free: 1.0 - level });
                     left -= 1.0 - level;
                 }
                 Some(level) if is_wet => lake.push((place, MOST_PRESSED - level)),
                 _ => {}
             }
-            (left > 0.0).then_some(is_wet)
+            count += 1;
+            (left > 0.0 && count < most).then_some(is_wet)
         });
+        left = self.add_layers(&mut rooms, &mut seen, left);
         let squeeze = left.max(0.0) / lake.len().max(1) as f32 + QUANTUM;
         let squeezed = lake.into_iter().map(|(place, room)| (place, room.min(squeeze)));
         let mut sources = crowded.iter().copied().peekable();
-        for (to, room) in rooms.into_iter().chain(squeezed).chain(shore) {
+        for (to, room) in rooms.into_iter().map(|room| (room.place, room.free)).chain(squeezed).chain(shore) {
             let mut room = quanta(room.max(0.0)) as f32 * QUANTUM;
             while let Some(&from) = sources.peek().filter(|_| room > 0.0) {
                 let amount = self.surplus(from).min(room);
@@ -117,16 +156,45 @@ impl Grid {
                 sources.next_if(|&from| self.surplus(from) == 0.0);
             }
         }
+        sources.peek().is_none()
     }
 
-    /// Moves a particle from under a body to the nearest free cell, and leaves any liquid from there in its place.
-    pub(crate) fn displace_particle(&mut self, from: Place, velocity: [f32; 2]) {
-        let mut free = None;
-        self.search(&[from], GRAIN_SEARCH, |place| {
-            let phase = self.cell(place).phase();
-            free = (phase.is_open() && self.covered(place) < Cover::BEARING).then_some(place);
-            free.is_none().then_some(phase != Phase::Fixed)
+    /// Adds the free cells beyond `rooms`, layer by layer, until they hold `left`. Returns what they do not hold.
+    fn add_layers(&self, rooms: &mut Vec<Room>, seen: &mut Seen, mut left: f32) -> f32 {
+        let mut next = 0;
+        while let Some(&Room { place: [x, y], outward, .. }) = rooms.get(next).filter(|_| left > 0.0) {
+            let place = [x + outward[0], y + outward[1]];
+            if self.may_pass(place) && self.level(place) == Some(0.0) && seen.insert(self.locate(place)) {
+                rooms.push(Room { place, outward, free: 1.0 });
+                left -= 1.0;
+            }
+            next += 1;
+        }
+        left
+    }
+
+    /// Moves a particle from under a body to a free cell nearby, and leaves any liquid from there in its place.
+    pub(crate) fn displace_particle(&mut self, from: Place, down: [i32; 2], velocity: [f32; 2]) {
+        let is_free = |place: Place| self.matter_at(place).0.is_open() && self.covered(place) < Cover::BEARING;
+        let passes = |place: Place| self.may_pass(place) && self.matter_at(place).0 != Phase::Fixed;
+        let (mut free, mut count) = (None, 0);
+        self.search(&[from], |place, _| {
+            (free, count) = (is_free(place).then_some(place), count + 1);
+            (free.is_none() && count < GRAIN_SEARCH).then(|| passes(place))
         });
+        // Straight up, or else aside and then up, which leads round the body.
+        let line = |[x, y]: Place, [right, below]: [i32; 2]| {
+            (1..).map(move |nth| [x + right * nth, y + below * nth]).take_while(|&place| passes(place))
+        };
+        let [mut left, mut right] = [-1, 1].map(|side| line(from, [down[1].abs() * side, down[0].abs() * side]).fuse());
+        let feet = std::iter::from_fn(|| Some([left.next(), right.next()]).filter(|pair| *pair != [None; 2]))
+            .flatten()
+            .flatten();
+        let climbs = [from]
+            .into_iter()
+            .chain(feet)
+            .flat_map(|foot| [foot].into_iter().chain(line(foot, down.map(|along| -along))));
+        let free = free.or_else(|| climbs.take(GRAIN_CLIMB).find(|&place| is_free(place)));
         if let Some(to) = free {
             let particle = self.cell(from);
             self.lift(from);

@@ -15,6 +15,7 @@ use crate::shape::centre_of;
 use crate::store::rounded;
 use crate::world::State;
 use crate::{MaterialId, Shape, World};
+pub(crate) use balance::down_at;
 pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 

@@ -1,6 +1,6 @@
 //! Reading the store.
 
-use siltwater_kernels::cell::{Cell, SIDE};
+use siltwater_kernels::cell::{Cell, Phase, SIDE};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
@@ -31,6 +31,16 @@ impl Grid {
             Some((chunk, index)) => chunk.front.cells.get(index),
             None if self.interior.contains(place) => Cell::AIR,
             None => BOUNDARY,
+        }
+    }
+
+    /// The phase and the fill of any cell.
+    #[inline]
+    pub(crate) fn matter_at(&self, place: [i32; 2]) -> (Phase, f32) {
+        match self.find(place) {
+            Some((chunk, index)) => (chunk.front.cells.phase_at(index), chunk.front.cells.fill[index]),
+            None if self.interior.contains(place) => (Phase::Air, 0.0),
+            None => (Phase::Fixed, 1.0),
         }
     }
 

@@ -259,3 +259,37 @@ fn a_host_floats_a_body_by_the_forces_that_it_reads() {
     near(pose(&world, id).position[1], 40.0 - 200.0 / 126.0, 0.3);
     near(pose(&world, id).angle, 0.0, 0.03);
 }
+
+#[test]
+fn a_light_crate_floats_in_a_particle_liquid() {
+    for density in [0.3, 0.6] {
+        let mut world = world([90, 70], &[]);
+        let brine = world.derive("brine", M::WATER, |it| it.phase = siltwater::Phase::ParticleLiquid);
+        world.fill(brine, [1, 30, 88, 39]);
+        let id = world.add_body(block(24, 10, [45.0, 20.0], 0.0).with_density(density)).unwrap();
+        world.run(3000).assert_sound();
+        near((pose(&world, id).position[1] + 5.0 - (30.0 - 240.0 * density / 88.0)) / 10.0, density, 0.12);
+    }
+}
+
+#[test]
+fn a_body_that_is_placed_under_water_raises_the_pool_gently() {
+    for (side, y) in [(24, 100.0), (50, 150.0)] {
+        let mut world = world([100, 200], &[(M::WATER, [1, 70, 98, 129])]);
+        world.add_body(block(side, side, [50.0, y], 0.2).with_density(1.0)).unwrap();
+        let level = 70.0 - (side * side) as f32 / 98.0;
+        for _ in 0..30 {
+            near(world.run(6).extent(M::WATER, 1)[0], level, 3.0);
+        }
+        world.assert_sound();
+    }
+}
+
+#[test]
+fn a_piston_heaps_up_the_sand_that_it_is_pushed_into() {
+    let mut world = world([120, 80], &[(M::SAND, [1, 40, 118, 39])]);
+    let piston = Body::new(Mask::rect(20, 30).unwrap(), Pose { velocity: [0.0, 0.1], ..Pose::at([60.0, 24.0]) });
+    world.add_body(piston.with_control(Control::Kinematic)).unwrap();
+    world.run(200).assert_sound();
+    assert_eq!(world.amount(M::SAND, |[x, y]| (51.0..69.0).contains(&x) && (30.0..58.0).contains(&y)), 0.0);
+}
