@@ -69,6 +69,11 @@
 #define SILT_BUOYANCY_NONE 3
 
 /**
+ * The world's mode, which at first is by pressure.
+ */
+#define SILT_BUOYANCY_WORLD 4
+
+/**
  * A body has gone under.
  */
 #define SILT_EVENT_SUBMERGED 0
@@ -321,6 +326,16 @@ bool silt_body(const struct SiltWorld *world, uint64_t id, struct SiltBody *body
  * Moves a body, or changes its motion.
  */
 bool silt_set_pose(struct SiltWorld *world, uint64_t id, struct SiltPose pose);
+
+/**
+ * Changes how liquid lifts a body.
+ */
+bool silt_set_buoyancy(struct SiltWorld *world, uint64_t id, uint32_t buoyancy);
+
+/**
+ * Changes how liquid lifts the bodies that have no mode of their own.
+ */
+bool silt_set_world_buoyancy(struct SiltWorld *world, uint32_t buoyancy);
 
 /**
  * Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.
