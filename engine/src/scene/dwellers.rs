@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::matter;
 use super::reader::Entry;
@@ -29,7 +29,9 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     }
     if let Some(png) = table.get("png") {
         return if shapes.is_empty() {
-            Ok((picture(&png, folder)?, table.require("at")?.vector()?.into()))
+            let (mask, at) = (picture(&png, folder)?, table.require("at")?);
+            let ([x, y], [width, height]) = (at.vector()?, mask.size().map(|side| side as f32));
+            matter::check_inside(world, &at, Shape::area([x, y, width, height])).and(Ok((mask, Vec2::new(x, y))))
         } else {
             png.refuse("a body is either shapes or a `png`")
         };
@@ -37,14 +39,31 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     if shapes.is_empty() {
         return table.refuse("this body needs `rects`, `circles` or `png`");
     }
+    if let Some(at) = table.get("at") {
+        return at.refuse("`at` places only a `png`; rectangles and circles are given where they lie in the world");
+    }
     let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
     let (corner, far) = (corners(-1.0).fold(Vec2::MAX, Vec2::min), corners(1.0).fold(Vec2::MIN, Vec2::max));
-    let is_solid = |pixel: [u32; 2]| {
-        shapes.iter().any(|shape| shape.contains(corner + centre_of(pixel.map(|along| along as i32))))
-    };
-    let mask = Mask::from_fn((far - corner).round().as_uvec2(), is_solid)?;
+    let mask = union(&shapes, corner, (far - corner).round().as_uvec2())?;
     matter::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
     Ok((mask, corner))
+}
+
+/// Each shape marks where its part of a row begins and ends, so the cost is their heights and not their areas.
+fn union(shapes: &[Shape], corner: Vec2, size: UVec2) -> Result<Mask> {
+    Mask::rect(size.x, size.y)?;
+    let (area, mut changes) = (Rect::new(0, 0, size.x, size.y), vec![0_i32; size.element_product() as usize + 1]);
+    for shape in shapes {
+        for (y, columns) in (Shape { centre: (Vec2::from(shape.centre) - corner).into(), ..*shape }).spans(area) {
+            changes[(y * size.x as i32 + columns.start) as usize] += 1;
+            changes[(y * size.x as i32 + columns.end) as usize] -= 1;
+        }
+    }
+    let depths = Vec::from_iter(changes.into_iter().scan(0, |depth, change| {
+        *depth += change;
+        Some(*depth)
+    }));
+    Mask::from_fn(size, |[x, y]| depths[(y * size.x + x) as usize] > 0)
 }
 
 #[cfg(feature = "png")]

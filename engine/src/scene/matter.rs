@@ -136,6 +136,12 @@ pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<(
     let palette: Vec<([u8; 3], MaterialId)> = palette.collect::<Result<_>>()?;
     let at = table.optional("at", |entry| entry.wholes("[x, y]", [0, World::SIZES[1]]))?.unwrap_or_default();
     let png = table.require("png")?;
+    let [width, height] = world.size();
+    if at[0] + 1 >= width || at[1] + 1 >= height {
+        return table
+            .require("at")?
+            .refuse(format!("this level lies wholly outside the world of {width} × {height} cells"));
+    }
     png.place(world.paint_png(&picture(&png, folder)?, at.map(|along| along as i32), &palette))
 }
 

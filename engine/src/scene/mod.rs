@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use reader::Entry;
 
 const LARGEST_FILE: u64 = 16 << 20;
+/// What a byte of text can grow to once it is parsed.
+const PARSED_BYTES: usize = 60;
 /// The format that this release reads. A scene without `version` is of version 1.
 const VERSION: u64 = 1;
 
@@ -78,6 +80,7 @@ impl Scene {
     }
 
     fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+        crate::memory::check("this scene's text", text.len() * PARSED_BYTES)?;
         reader::parse(text, |top| Self::read(&top, folder))
     }
 

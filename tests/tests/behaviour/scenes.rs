@@ -51,6 +51,11 @@ fn a_wrong_scene_names_its_line_and_cause() {
             "size = [16384, 16384]\n[[fill]]\nmaterial = 'water'\nrect = [0, 0, 16384, 16384]",
             "line 2: matter may take up",
         ),
+        ("size = [40, 40]\n[[body]]\nrects = [[5, 5, 4, 4]]\nat = [20, 20]", "line 4: `at` places only a `png`"),
+        (
+            "size = [40, 40]\n[level]\npng = 'l.png'\npalette = {}\nat = [39, 2]",
+            "line 5: this level lies wholly outside",
+        ),
         ("version = 2\nfuture = true", "line 1: this release reads scenes of version 1"),
     ];
     for (text, expected) in cases {
