@@ -20,6 +20,7 @@ fn decode(bytes: &[u8]) -> Result<Image> {
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
         return Err(Error::new(format!("a PNG has at most 8192 × 8192 pixels, not {width} × {height}")));
     }
+    crate::memory::check("this PNG", 8 * width as usize * height as usize)?;
     let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
     let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples()).map(|pixel| match *pixel {
@@ -31,7 +32,7 @@ fn decode(bytes: &[u8]) -> Result<Image> {
 }
 
 impl Mask {
-    /// The pixels of a PNG that are at least half opaque.
+    /// The pixels of a PNG whose alpha is at least 128 of 255. One without alpha is solid all over.
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
         let Image { size, pixels } = decode(bytes)?;
         Self::from_fn(size, |[x, y]| pixels[(y * size[0] + x) as usize].is_some())
@@ -41,7 +42,7 @@ impl Mask {
 impl World {
     /// Paints a level, one cell for each pixel, with its first pixel at `at`.
     ///
-    /// Transparent pixels leave their cell alone. A colour that is not in the palette is refused with its place.
+    /// Pixels whose alpha is below 128 leave their cell alone. A colour that is not in the palette is refused with its place.
     pub fn paint_png(
         &mut self,
         bytes: &[u8],
@@ -60,10 +61,11 @@ impl World {
                 "the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"
             )));
         }
-        state.check_room(std::iter::once(area.into()))?;
+        state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
         let interior = state.grid.interior();
         for (place, color) in pixels.filter(|&(place, _)| interior.contains(place)) {
-            state.paint_cell(place, state.matter(material_of(color).unwrap_or(MaterialId::AIR), 1.0, [0.0; 2], place));
+            let cell = state.matter(material_of(color).unwrap_or(MaterialId::AIR), 1.0, [0.0; 2], place);
+            crate::edit::paint_cell(&mut state.grid, place, cell);
         }
         Ok(())
     }

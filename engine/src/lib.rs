@@ -18,6 +18,7 @@ mod fish;
 mod image;
 mod ledger;
 mod materials;
+mod memory;
 mod preset;
 mod read;
 mod render;

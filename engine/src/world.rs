@@ -36,6 +36,14 @@ pub(crate) struct State {
     pub(crate) steps: u64,
 }
 
+impl State {
+    /// For a change of the laws, after which anything may move.
+    fn wake_all(&mut self) {
+        self.grid.wake_all();
+        self.bodies.slots.iter_mut().flatten().for_each(|body| body.wake());
+    }
+}
+
 impl World {
     /// The least and the greatest width or height, the wall included.
     pub const SIZES: [u32; 2] = [3, 16384];
@@ -91,7 +99,7 @@ impl World {
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         tuning::check(&settings)?;
         if std::mem::replace(&mut self.state.settings, settings) != settings {
-            self.state.grid.wake_all();
+            self.state.wake_all();
         }
         Ok(())
     }
@@ -113,7 +121,7 @@ impl World {
         let gravity = gravity.into();
         check_range("gravity", &gravity, [-STRONGEST, STRONGEST])?;
         if std::mem::replace(&mut self.state.gravity.uniform, gravity) != gravity {
-            self.state.grid.wake_all();
+            self.state.wake_all();
         }
         Ok(())
     }
@@ -127,7 +135,7 @@ impl World {
             return Err(Error::new(format!("a world has at most {MOST_ATTRACTORS} attractors")));
         }
         self.state.gravity.attractors.push(Attractor { at, mass });
-        self.state.grid.wake_all();
+        self.state.wake_all();
         Ok(())
     }
 
@@ -135,7 +143,7 @@ impl World {
     pub fn clear_attractors(&mut self) {
         if !self.state.gravity.attractors.is_empty() {
             self.state.gravity.attractors.clear();
-            self.state.grid.wake_all();
+            self.state.wake_all();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::edit::down_at;
 use glam::Vec2;
-use siltwater_kernels::cell::{Cover, Nature, SIDE};
+use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
 use siltwater_kernels::marks::set_bits;
 use siltwater_kernels::pages::Paged;
 use siltwater_kernels::settings::pass_length;
@@ -12,7 +12,7 @@ use super::{Bodies, Placed, Pose};
 use crate::World;
 use crate::shape::centre_of;
 use crate::step::Machinery;
-use crate::store::{ChunkId, Grid};
+use crate::store::{ChunkId, Grid, Shadow};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
@@ -28,6 +28,8 @@ struct Stamp {
     /// Its part of [`Stamps::overlaps`].
     overlaps: std::ops::Range<usize>,
     cover: Option<Paged<Cover>>,
+    /// In the place of a cover, if the chunk is bare.
+    shadow: Option<Shadow>,
     /// The cells whose matter must go.
     intruded: Vec<[i32; 2]>,
     /// The empty cells that were sealed, and are open now.
@@ -63,9 +65,12 @@ impl Placed {
 
 impl Stamp {
     fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
-        let (Some(cover), Some(chunk)) = (&mut self.cover, grid.chunk(self.chunk)) else { return };
+        let Some(cover) = &mut self.cover else { return };
         cover.lift();
-        let (area, cells) = (grid.area_of(self.chunk).clipped(grid.interior()), chunk.cells());
+        let (area, cells) = (
+            grid.area_of(self.chunk).clipped(grid.interior()),
+            grid.chunk(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
+        );
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
             bounds.cells().for_each(|[x, y]| {
@@ -135,6 +140,7 @@ impl Stamps {
             chunk: 0,
             overlaps: 0..0,
             cover: None,
+            shadow: None,
             intruded: Vec::new(),
             opened: Vec::new(),
         });
@@ -198,23 +204,38 @@ impl World {
         for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
-            let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
-            (stamp.chunk, stamp.cover) = (id, (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default()));
+            (stamp.chunk, stamp.shadow) = (id, grid.is_bare(id).then(Shadow::default));
+            if stamp.shadow.is_none() {
+                let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
+                stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());
+            }
             stamp.intruded.clear();
             stamp.opened.clear();
         }
         drop(zone);
-        let batch_size = crew.batch_size(stamps.len(), 4);
+        let batch_size = crew.batch_size(stamps.len(), 4.max(stamps.len() / 64));
         crew.for_each(stamps.chunks_mut(batch_size), |stamps| {
             let _zone = timers.zone(Stage::Cover);
+            let mut spare: Option<Paged<Cover>> = None;
             for stamp in stamps {
                 let over =
                     overlaps[stamp.overlaps.clone()].iter().filter_map(|pair| bodies.slots[pair.1 as usize].as_ref());
+                if stamp.shadow.is_some() {
+                    stamp.cover = Some(spare.take().unwrap_or_default());
+                }
                 stamp.lay(grid, over.map(|body| (body, body.pose)));
+                if stamp.shadow.is_some() {
+                    spare = stamp.cover.take();
+                    stamp.shadow = spare.as_deref().map(Shadow::of);
+                    stamp.opened.clear();
+                }
             }
         });
         for stamp in stamps {
-            grid.put_cover(stamp.chunk, stamp.cover.take());
+            match stamp.shadow.take() {
+                Some(shadow) => grid.put_shadow(stamp.chunk, shadow),
+                None => grid.put_cover(stamp.chunk, stamp.cover.take()),
+            }
         }
     }
 }

@@ -31,6 +31,10 @@ use physics::Physics;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
 
+/// What a step needs for a small body that touches others, and the small ones between two checks of the memory.
+const BODY_BYTES: usize = 8192;
+const UNCHECKED_BODIES: usize = 256;
+
 /// A body of one world. Once the body is gone, the id never finds another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId {
@@ -263,6 +267,9 @@ impl World {
         physics::check_control(traits.control)?;
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;
+        if bodies.slots.len().is_multiple_of(UNCHECKED_BODIES) || mask.size()[0] * mask.size()[1] > 4096 {
+            crate::memory::check("these bodies", (bodies.slots.len() + UNCHECKED_BODIES) * BODY_BYTES)?;
+        }
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
         bodies.put(Placed::new(id, form, traits, step::wrapped(pose)));
         Ok(id)

@@ -75,7 +75,7 @@ impl Surroundings<'_> {
         let place = cell_at(point);
         let air = Open { centre: centre_of(place), ..Open::default() };
         let Some((chunk, index)) = self.grid.find(place) else {
-            return self.grid.interior().contains(place).then_some(air);
+            return (self.grid.interior().contains(place) && self.grid.covered(place) <= most_cover).then_some(air);
         };
         let (cells, cover) = (chunk.cells(), chunk.covered(index));
         let (phase, fill) = (cells.phase_at(index), cells.fill[index]);

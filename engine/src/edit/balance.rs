@@ -1,9 +1,10 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
+use crate::store::Line;
 use std::collections::VecDeque;
 
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
+use siltwater_kernels::cell::{AREA, Cell, Cells, Cover, Nature, Phase, SIDE, contact};
 use siltwater_kernels::gravity::{Down, Gravity};
 use siltwater_kernels::liquid::MOST_PRELOAD;
 use siltwater_kernels::motion::FRESH;
@@ -11,19 +12,22 @@ use siltwater_kernels::motion::FRESH;
 use crate::shape::{centre_of, sides_of};
 use crate::world::State;
 
-/// A run of fresh cells along gravity, all liquid or all particles.
-#[derive(Clone, Copy)]
-struct Run {
-    top: [i32; 2],
-    down: [i32; 2],
-    length: i32,
-    gravity: f32,
+/// Fresh cells along gravity from the top down, all liquid or all particles.
+type Run = Line;
+
+/// How far down a run starts, and how far to the side it lies.
+fn depth_of(run: Run) -> i32 {
+    run.first[0] * run.step[0] + run.first[1] * run.step[1]
 }
 
-impl Run {
-    fn at(self, depth: i32) -> [i32; 2] {
-        [self.top[0] + depth * self.down[0], self.top[1] + depth * self.down[1]]
-    }
+fn side_of(run: Run) -> i32 {
+    run.first[0] * run.step[1].abs() + run.first[1] * run.step[0].abs()
+}
+
+/// For a fresh cell, whether it is liquid.
+#[inline]
+fn fresh_kind(cells: &Cells, index: usize) -> Option<bool> {
+    (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
 }
 
 /// The step to the cell below, and gravity along it.
@@ -41,10 +45,14 @@ impl State {
         for run in self.fresh_runs(&chunks) {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
-            if !self.grid.cell(run.top).phase().flows() {
+            if !self.grid.cell(run.first).phase().flows() {
                 if floor.phase() == Phase::Fixed || floor.is_supported() {
                     self.stack(run);
-                    borne.extend((0..run.length).map(|depth| run.at(depth)));
+                    borne.extend(
+                        (0..run.length)
+                            .map(|depth| run.at(depth))
+                            .filter(|&place| self.grid.matter_at(place).0.is_rigid()),
+                    );
                 }
             } else if floor.fill > 0.0 || is_covered(run.length) {
                 match above.phase() {
@@ -60,32 +68,38 @@ impl State {
     }
 
     fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
-        let mut runs = Vec::new();
-        for top in chunks.iter().flat_map(|&id| self.grid.area_of(id).cells()) {
-            let Some(kind) = self.fresh_kind(top) else { continue };
-            let (down, gravity) = down_at(&self.gravity, top);
-            let mut run = Run { top, down, length: 1, gravity };
-            let belongs =
-                |place: [i32; 2]| self.fresh_kind(place) == Some(kind) && down_at(&self.gravity, place).0 == down;
-            if gravity > 0.0 && !belongs(run.at(-1)) {
-                while belongs(run.at(run.length)) {
-                    run.length += 1;
+        let (mut runs, is_uniform) = (Vec::new(), self.gravity.attractors.is_empty());
+        for (area, cells) in chunks.iter().filter_map(|&id| Some((self.grid.area_of(id), self.grid.chunk(id)?.cells())))
+        {
+            // Under uniform gravity a cell that is like the one above it in its chunk starts no run.
+            let [right, down] = down_at(&self.gravity, [area.x, area.y]).0;
+            let continues = |index: usize| {
+                let [x, y] = [(index % SIDE) as i32 - right, (index / SIDE) as i32 - down].map(|along| along as usize);
+                is_uniform
+                    && x | y < SIDE
+                    && cells.motion[y * SIDE + x] == FRESH
+                    && cells.phase[y * SIDE + x] == cells.phase[index]
+            };
+            for index in (0..AREA).filter(|&index| cells.motion[index] == FRESH && !continues(index)) {
+                let (first, kind) =
+                    ([area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32], fresh_kind(cells, index));
+                let (step, gravity) = down_at(&self.gravity, first);
+                let falls_alike = |place: [i32; 2]| is_uniform || down_at(&self.gravity, place).0 == step;
+                let line = Line { first, step, length: i32::MAX };
+                let above = self.grid.find(line.at(-1)).and_then(|(chunk, index)| fresh_kind(chunk.cells(), index));
+                if gravity > 0.0 && !(above == kind && falls_alike(line.at(-1))) {
+                    let end = self.grid.find_along(line, |nth, cells, index| {
+                        fresh_kind(cells, index) != kind || !falls_alike(line.at(nth))
+                    });
+                    runs.extend(end.map(|length| Run { length, ..line }));
                 }
-                runs.push(run);
             }
         }
         runs
     }
 
-    /// For a fresh cell, whether it is liquid.
-    fn fresh_kind(&self, place: [i32; 2]) -> Option<bool> {
-        let (chunk, index) = self.grid.find(place)?;
-        let cells = chunk.cells();
-        (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
-    }
-
     fn weight_of(&self, cell: &Cell, run: Run) -> f32 {
-        self.materials.table[usize::from(cell.material)].density * run.gravity
+        self.materials.table[usize::from(cell.material)].density * down_at(&self.gravity, run.first).1
     }
 
     /// Rests particles on each other.
@@ -98,7 +112,7 @@ impl State {
                 (mass, height) = (mass + cell.fill * materials[usize::from(cell.material)].density, height + cell.fill);
                 (cell.stress[COLUMN_MASS], cell.stress[COLUMN_HEIGHT]) = (mass, height);
                 (cell.pressure, cell.motion) = (mass * gravity, 0);
-                cell.com = run.down.map(|step| 0.5 * step as f32);
+                cell.com = run.step.map(|step| 0.5 * step as f32);
                 cell.contact = contact::ON_GROUND;
             });
         }
@@ -124,56 +138,75 @@ impl State {
 
     /// Gives liquid the pressure of its depth, from that on top of the run.
     fn preload(&mut self, run: Run, on_top: f32) {
-        let (mut pressure, mut first_weight) = (on_top, None);
-        for place in (0..run.length).map(|depth| run.at(depth)) {
-            let (gravity, free, materials) =
-                (down_at(&self.gravity, place).1, 1.0 - self.grid.covered(place), &self.materials.table);
-            self.grid.adjust(place, |cell| {
-                let (density, height) =
-                    (materials[usize::from(cell.material)].density, (cell.fill / free.max(0.01)).min(1.0));
-                let weight = density * gravity * height;
-                // The step adds half a cell's weight to what it reports, but does not push with it.
-                let reference = *first_weight.get_or_insert(density * gravity);
-                let preload = pressure + 0.5 * (density * gravity - reference);
-                cell.stress[PRELOAD] = if height > 0.99 { preload.clamp(0.0, MOST_PRELOAD * density) } else { 0.0 };
-                (cell.pressure, cell.motion) = (cell.stress[PRELOAD] + 0.5 * weight, 0);
-                cell.com = run.down.map(|step| 0.5 * (1.0 - height) * step as f32);
-                pressure += weight;
-            });
-        }
+        let (materials, field, mut pressure, mut first_weight) = (&self.materials.table, &self.gravity, on_top, None);
+        let (is_uniform, at_top) = (field.attractors.is_empty(), down_at(field, run.first).1);
+        self.grid.adjust_along(run, |place, cover, cells, index| {
+            let gravity = if is_uniform { at_top } else { down_at(field, place).1 };
+            let density = materials[usize::from(cells.material[index])].density;
+            let height = (cells.fill[index] / (1.0 - cover).max(0.01)).min(1.0);
+            let weight = density * gravity * height;
+            // The step adds half a cell's weight to what it reports, but does not push with it.
+            let preload = pressure + 0.5 * (density * gravity - *first_weight.get_or_insert(density * gravity));
+            let preload = if height > 0.99 { preload.max(0.0).min(MOST_PRELOAD * density) } else { 0.0 };
+            (cells.stress[PRELOAD][index], cells.pressure[index], cells.motion[index]) =
+                (preload, preload + 0.5 * weight, 0);
+            if height < 1.0 {
+                cells
+                    .com
+                    .iter_mut()
+                    .zip(run.step)
+                    .for_each(|(plane, step)| plane[index] = 0.5 * (1.0 - height) * step as f32);
+            }
+            pressure += weight;
+        });
     }
 
     /// Liquid under a roof has the pressure of the liquid beside it. A sealed space starts from its highest point.
     fn preload_from_beside(&mut self, mut runs: Vec<Run>) {
-        runs.sort_by_key(|run| run.top[0] * run.down[1].abs() + run.top[1] * run.down[0].abs());
-        while !runs.is_empty() {
-            let waiting = runs.len();
-            for _ in 0..2 {
-                for run in std::mem::take(&mut runs) {
-                    match self.pressure_beside(run) {
-                        Some(on_top) => self.preload(run, on_top),
-                        None => runs.push(run),
+        runs.sort_unstable_by_key(|&run| (run.step, side_of(run), depth_of(run)));
+        let (mut by_depth, mut waits) = (Vec::from_iter(0..runs.len()), vec![true; runs.len()]);
+        by_depth.sort_by_key(|&nth| depth_of(runs[nth]));
+        for is_sealed in [false, true] {
+            for &start in &by_depth {
+                let mut reached = VecDeque::from([start]);
+                while let Some(nth) = reached.pop_front() {
+                    let on_top = || self.pressure_beside(runs[nth]).or(is_sealed.then_some(0.0));
+                    if let Some(on_top) = waits[nth].then(on_top).flatten() {
+                        self.preload(runs[nth], on_top);
+                        waits[nth] = false;
+                        reached.extend(beside(&runs, runs[nth]));
                     }
-                }
-                runs.reverse();
-            }
-            if runs.len() == waiting {
-                let height = |run: &Run| run.top[0] * run.down[0] + run.top[1] * run.down[1];
-                let highest = runs.iter().map(height).min().unwrap_or_default();
-                for run in runs.extract_if(.., |run| height(run) == highest) {
-                    self.preload(run, 0.0);
                 }
             }
         }
     }
 
     fn pressure_beside(&self, run: Run) -> Option<f32> {
-        let sides = (0..run.length).flat_map(|depth| [-1, 1].map(|side| (depth, side)));
-        sides.into_iter().find_map(|(depth, side)| {
-            let [x, y] = run.at(depth);
-            let cell = self.grid.cell([x + side * run.down[1], y + side * run.down[0]]);
-            let known = cell.phase().flows() && cell.motion != FRESH;
-            known.then(|| (cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(0.0))
-        })
+        let sides = [-1, 1]
+            .map(|side| Line { first: [run.first[0] + side * run.step[1], run.first[1] + side * run.step[0]], ..run });
+        let mut nearest: Option<(i32, Line)> = None;
+        for side in sides {
+            let line = Line { length: nearest.map_or(run.length, |(depth, _)| depth), ..side };
+            let known = self
+                .grid
+                .find_along(line, |_, cells, index| cells.motion[index] != FRESH && cells.phase_at(index).flows());
+            nearest = known.map(|depth| (depth, side)).or(nearest);
+        }
+        let (depth, cell) = nearest.map(|(depth, side)| (depth, self.grid.cell(side.at(depth))))?;
+        Some((cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(0.0))
     }
+}
+
+/// Those of the sorted `runs` that lie along one of them.
+fn beside(runs: &[Run], run: Run) -> impl Iterator<Item = usize> {
+    [-1, 1].into_iter().flat_map(move |side| {
+        let key = |depth: i32| (run.step, side_of(run) + side, depth);
+        let first = runs.partition_point(|&other| {
+            (other.step, side_of(other), depth_of(other) + other.length) <= key(depth_of(run))
+        });
+        first
+            ..runs.partition_point(|&other| {
+                (other.step, side_of(other), depth_of(other)) < key(depth_of(run) + run.length)
+            })
+    })
 }

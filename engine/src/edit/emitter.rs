@@ -99,7 +99,9 @@ impl World {
     /// Starts a source or a drain.
     pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
         emitter.check(&self.state)?;
-        self.state.check_room((!emitter.drains).then_some(emitter.shape).into_iter())?;
+        self.state.check_room(
+            emitter.material.filter(|_| !emitter.drains).map(|material| (emitter.shape, material)).into_iter(),
+        )?;
         let emitters = &mut self.state.emitters;
         emitters.issued += 1;
         emitters.running.push(Running { id: emitters.issued, emitter, owed: 0 });

@@ -12,15 +12,17 @@ use siltwater_kernels::settings::top_speed;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::shape::centre_of;
-use crate::store::rounded;
+use crate::store::{Grid, rounded};
 use crate::world::State;
-use crate::{MaterialId, Shape, World};
+use crate::{MaterialId, Shape, World, memory};
 pub(crate) use balance::down_at;
 pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 
 /// Edits may bring the chunks that own planes to this many, which is 8192 × 8192 cells and about 6 GB.
 pub(crate) const MOST_CHUNKS: usize = 16384;
+/// The memory is checked once for so many new chunks, so that a brush does not pay for it.
+const UNCHECKED_CHUNKS: usize = 32;
 const PUSHES: [f32; 2] = [-1e6, 1e6];
 
 /// One change to an area, for [`World::edit`].
@@ -113,8 +115,11 @@ impl World {
     pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
         let state = &mut self.state;
         edits.iter().try_for_each(|edit| edit.check(state))?;
-        let adds = |edit: &&Edit| matches!(edit.action, Action::Paint { material, .. } if material != MaterialId::AIR);
-        state.check_room(edits.iter().filter(adds).map(|edit| edit.shape))?;
+        let painted = edits.iter().filter_map(|edit| match edit.action {
+            Action::Paint { material, .. } if material != MaterialId::AIR => Some((edit.shape, material)),
+            _ => None,
+        });
+        state.check_room(painted)?;
         for edit in edits {
             match edit.action {
                 Action::Paint { material, over_matter } => state.paint(edit, material, over_matter),
@@ -131,18 +136,23 @@ impl World {
 }
 
 impl State {
-    /// Refuses to fill more chunks than the limit, before any is allocated.
-    pub(crate) fn check_room(&self, shapes: impl Iterator<Item = Shape>) -> Result<()> {
-        let (grid, mut wanted) = (&self.grid, std::collections::BTreeSet::new());
-        for shape in shapes {
+    /// Refuses to fill more chunks than the limit or the memory allows, before any is allocated.
+    pub(crate) fn check_room(&self, paint: impl Iterator<Item = (Shape, MaterialId)>) -> Result<()> {
+        let (grid, mut wanted, mut costliest) = (&self.grid, std::collections::BTreeSet::new(), Phase::Fixed);
+        for (shape, material) in paint {
             wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.chunk(id).is_none()));
+            let phase = self.materials.table[usize::from(material.0)].phase;
+            costliest = if phase.is_particle() || costliest.is_fixed() { phase } else { costliest };
         }
         if !wanted.is_empty() && grid.allocated() + wanted.len() > MOST_CHUNKS {
             return Err(Error::new(format!(
                 "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells, and this needs more"
             )));
         }
-        Ok(())
+        if grid.allocated() % UNCHECKED_CHUNKS + wanted.len() < UNCHECKED_CHUNKS {
+            return Ok(());
+        }
+        memory::check("this matter", grid.bytes_to_come(wanted.len(), costliest))
     }
 
     /// New matter for one cell.
@@ -162,25 +172,20 @@ impl State {
     }
 
     fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
-        for place in edit.shape.cells(self.grid.interior()) {
-            if over_matter || self.grid.cell(place).fill == 0.0 {
-                self.paint_cell(place, self.matter(material, rounded(edit.fill), edit.velocity, place));
+        let (cell, dice) =
+            (self.matter(material, rounded(edit.fill), edit.velocity, [0; 2]), Dice::new(self.seed, self.steps));
+        let one = |grid: &mut Grid, place: [i32; 2]| {
+            if over_matter || grid.matter_at(place).1 == 0.0 {
+                paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
+            }
+        };
+        for (y, columns) in edit.shape.spans(self.grid.interior()) {
+            if cell.phase().is_particle() {
+                columns.for_each(|x| one(&mut self.grid, [x, y]));
+            } else {
+                self.grid.spread(y, columns, &as_paint(cell), one);
             }
         }
-    }
-
-    pub(crate) fn paint_cell(&mut self, place: [i32; 2], mut cell: Cell) {
-        let (cover, movable) = (self.grid.covered(place), cell.fill > 0.0 && cell.phase().is_movable());
-        if movable && cover >= if cell.phase().flows() { Cover::SEALED } else { Cover::FIRM } {
-            return;
-        }
-        if cell.phase().flows() {
-            cell.fill = rounded(cell.fill * (1.0 - cover));
-        }
-        if movable && cell.velocity == [0.0; 2] {
-            cell.motion = FRESH;
-        }
-        self.grid.replace(place, &cell);
     }
 
     fn push(&mut self, shape: Shape, impulse_at: impl Fn(Vec2) -> Vec2) {
@@ -204,5 +209,24 @@ impl State {
             self.forces[nth].steps -= 1;
             self.push(shape, |_| force.into());
         }
+    }
+}
+
+/// Matter that is painted at rest waits to be balanced.
+fn as_paint(cell: Cell) -> Cell {
+    if cell.fill > 0.0 && cell.phase().is_movable() && cell.velocity == [0.0; 2] {
+        Cell { motion: FRESH, ..cell }
+    } else {
+        cell
+    }
+}
+
+pub(crate) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
+    let (cover, flows) = (grid.covered(place), cell.phase().flows());
+    if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {
+        grid.replace(
+            place,
+            &as_paint(if flows { Cell { fill: rounded(cell.fill * (1.0 - cover)), ..cell } } else { cell }),
+        );
     }
 }

@@ -13,6 +13,8 @@ pub(crate) use step::Sorting;
 
 pub(crate) const MOST_FISH: usize = 2_000_000;
 pub(crate) const MOST_SCHOOLS: usize = 256;
+/// A fish in the shoal with room to grow, in its sorted copy, and in the bins.
+pub(crate) const FISH_BYTES: usize = 150;
 const MOST_LURES: usize = 256;
 const RADII: [f32; 2] = [0.1, 32.0];
 /// How often a place in liquid is looked for, for each scattered fish.
@@ -162,7 +164,7 @@ impl Fishery {
         if count > MOST_FISH - self.shoal.ids.len() || self.issued.checked_add(count as u32).is_none() {
             return Err(Error::new(format!("a world has at most {MOST_FISH} fish")));
         }
-        Ok(())
+        crate::memory::check("these fish", count * FISH_BYTES)
     }
 
     /// A body, and a forked tail behind it.

@@ -26,7 +26,11 @@ impl Habitat for Grid {
     fn medium(&self, point: Vec2) -> Medium {
         let place = cell_at(point);
         let Some((chunk, index)) = self.find(place) else {
-            return if self.interior().contains(place) { Medium::Air } else { Medium::Solid };
+            return if self.interior().contains(place) && self.covered(place) < Cover::FIRM {
+                Medium::Air
+            } else {
+                Medium::Solid
+            };
         };
         let (cells, cover) = (chunk.cells(), chunk.covered(index));
         if cells.phase_at(index).is_solid() || cover >= Cover::FIRM {

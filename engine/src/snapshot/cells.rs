@@ -9,7 +9,7 @@ use siltwater_kernels::summary::Summary;
 
 use super::{damaged, ensure, records};
 use crate::error::Result;
-use crate::store::{Activity, Chunk, ChunkId, Grid, Layer, PATIENCE, rounded};
+use crate::store::{Activity, Chunk, ChunkId, Grid, Layer, PATIENCE, Shadow, rounded};
 
 const NUMBERS: usize = 9;
 const BYTES: usize = 6;
@@ -27,13 +27,13 @@ pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
         own_bytes.into_iter().enumerate().for_each(|(plane, byte)| bytes[plane * AREA + index] = byte);
     }
     let (summary, activity) = (chunk.summary(), chunk.activity());
-    let cover = chunk.cover().into_iter().flat_map(|cover| [&cover.share, &cover.velocity[0], &cover.velocity[1]]);
+
     records::Chunk {
         id: id as u32,
         numbers,
         bytes,
         parts: chunk.parts().iter().map(|part| (part.material, part.fill[..AREA].to_vec())).collect(),
-        cover: cover.flat_map(|plane| &plane[..AREA]).copied().collect(),
+        cover: chunk.cover().map(planes_of).unwrap_or_default(),
         was_sealed: chunk.cover().map_or([0; SIDE], |cover| cover.was_sealed).to_vec(),
         liquids: summary.liquids.iter().collect(),
         particles: summary.particles.any(),
@@ -43,6 +43,20 @@ pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
         considered: activity.considered,
         terrain_changed: activity.terrain_changed,
         fresh: activity.fresh,
+    }
+}
+
+fn planes_of(cover: &Cover) -> Vec<f32> {
+    [&cover.share, &cover.velocity[0], &cover.velocity[1]].map(|plane| &plane[..AREA]).concat()
+}
+
+/// A chunk of air with a cover, and with no cells, which marks it as a shadow.
+pub(super) fn record_shadow(id: ChunkId, shadow: &Shadow) -> records::Chunk {
+    records::Chunk {
+        id: id as u32,
+        cover: planes_of(&shadow.to_cover()),
+        was_sealed: vec![0; SIDE],
+        ..records::Chunk::default()
     }
 }
 
@@ -64,18 +78,52 @@ fn cell(record: &records::Chunk, index: usize, materials: &[Material]) -> Option
     (fits && is_bounded && is_fill(fill) && usize::from(ambient) < materials.len()).then_some(cell)
 }
 
+pub(super) enum Decoded {
+    Chunk(Box<Layer>, Option<Paged<Cover>>, Activity),
+    Shadow(Shadow),
+}
+
 pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Material]) -> Result<()> {
+    match decode(record, grid, materials)? {
+        Decoded::Chunk(layer, cover, activity) => grid.insert(record.id as ChunkId, *layer, cover, activity),
+        Decoded::Shadow(shadow) => grid.put_shadow(record.id as ChunkId, shadow),
+    }
+    // The chunks up to the next check must fit too.
+    crate::memory::check("this snapshot", if grid.allocated().is_multiple_of(8) { 1 << 20 } else { 0 })
+}
+
+fn decode_cover(record: &records::Chunk) -> Result<Option<Paged<Cover>>> {
+    ensure(
+        record.was_sealed.len() == SIDE && [0, 3 * AREA].contains(&record.cover.len()),
+        "a cover has the wrong size",
+    )?;
+    let [share, across, down] = record.cover.as_chunks::<AREA>().0 else { return Ok(None) };
+    ensure(
+        record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
+        "a cover is out of range",
+    )?;
+    let mut cover: Paged<Cover> = Paged::default();
+    cover.was_sealed.copy_from_slice(&record.was_sealed);
+    cover.share[..AREA].copy_from_slice(share);
+    (0..AREA).filter(|&index| share[index] > 0.0).for_each(|index| cover.reach(index));
+    cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
+    Ok(Some(cover))
+}
+
+/// Checks a record for a grid that lacks its chunk.
+pub(super) fn decode(record: &records::Chunk, grid: &Grid, materials: &[Material]) -> Result<Decoded> {
     let id = record.id as ChunkId;
     let is_liquid = |id: u8| materials.get(usize::from(id)).is_some_and(|material| material.phase == Phase::Liquid);
-    let lengths = [record.numbers.len(), record.bytes.len(), record.was_sealed.len()];
+    let lengths = [record.numbers.len(), record.bytes.len()];
     ensure(id < grid.chunk_count() && grid.chunk(id).is_none(), "a chunk is out of place")?;
-    ensure(
-        lengths == [NUMBERS * AREA, BYTES * AREA, SIDE] && [0, 3 * AREA].contains(&record.cover.len()),
-        "a chunk has the wrong size",
-    )?;
+    let cover = decode_cover(record)?;
+    if let Some(cover) = cover.as_ref().filter(|_| lengths == [0; 2]) {
+        return Ok(Decoded::Shadow(Shadow::of(cover)));
+    }
+    ensure(lengths == [NUMBERS * AREA, BYTES * AREA], "a chunk has the wrong size")?;
     ensure(record.patience <= PATIENCE && record.settled_pressure.is_finite(), "a chunk's rest is out of range")?;
     let (area, interior) = (grid.area_of(id), grid.interior());
-    let (mut layer, mut cover) = (Layer::walled(area, interior), None);
+    let mut layer = Layer::walled(area, interior);
 
     ensure(
         record.parts.is_sorted_by(|a, b| a.0 < b.0) && record.parts.len() != 1,
@@ -108,18 +156,6 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
         }
         layer.cells.set(index, &cell);
     }
-    if let [share, across, down] = record.cover.as_chunks::<AREA>().0 {
-        ensure(
-            record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
-            "a cover is out of range",
-        )?;
-        let cover = cover.insert(Paged::<Cover>::default());
-        cover.was_sealed.copy_from_slice(&record.was_sealed);
-        cover.share[..AREA].copy_from_slice(share);
-        (0..AREA).filter(|&index| share[index] > 0.0).for_each(|index| cover.reach(index));
-        cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
-    }
-
     // The stored summary can name matter that has just been erased. It decides what runs next, so it is kept.
     let mut summary = Summary::of(Isa::best(), &layer.cells, &layer.parts);
     for &liquid in &record.liquids {
@@ -136,6 +172,9 @@ pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Mat
     let settled_pressure = Some(record.settled_pressure).filter(|&pressure| pressure != MOVING);
     let records::Chunk { patience, considered, terrain_changed, fresh, .. } = *record;
     let running = considered && layer.summary.has_movable();
-    grid.insert(id, layer, cover, Activity { patience, settled_pressure, considered, running, terrain_changed, fresh });
-    Ok(())
+    Ok(Decoded::Chunk(
+        Box::new(layer),
+        cover,
+        Activity { patience, settled_pressure, considered, running, terrain_changed, fresh },
+    ))
 }

@@ -8,7 +8,7 @@ use crate::bodies::form::Form;
 use crate::bodies::physics::{self, Physics};
 use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
 use crate::error::{Result, check_range};
-use crate::fish::{Fishery, MOST_FISH, check_radii};
+use crate::fish::{FISH_BYTES, Fishery, MOST_FISH, check_radii};
 use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
@@ -136,25 +136,41 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
     Ok(())
 }
 
-pub(super) fn record_fish(fishery: &Fishery) -> records::Fish {
-    let shoal = &fishery.shoal;
-    let fish = |nth: usize| {
+pub(super) fn record_fishery(fishery: &Fishery) -> records::Fishery {
+    records::Fishery {
+        schools: fishery.schools.iter().map(|school| (school.color, named(school))).collect(),
+        lures: fishery.lures.iter().map(|lure| (lure.at, lure.radius, lure.strength)).collect(),
+        issued: fishery.issued,
+    }
+}
+
+pub(super) fn record_fish(Fishery { shoal, .. }: &Fishery) -> impl Iterator<Item = records::Fish> {
+    (0..shoal.ids.len()).map(|nth| {
         (
             shoal.numbers.each_ref().map(|plane| plane[nth]),
             shoal.ids[nth],
             shoal.schools[nth],
             code(&STATES, shoal.states[nth]),
         )
-    };
-    records::Fish {
-        schools: fishery.schools.iter().map(|school| (school.color, named(school))).collect(),
-        lures: fishery.lures.iter().map(|lure| (lure.at, lure.radius, lure.strength)).collect(),
-        issued: fishery.issued,
-        fish: (0..shoal.ids.len()).map(fish).collect(),
-    }
+    })
 }
 
-pub(super) fn restore_fish(record: &records::Fish, world: &mut World) -> Result<()> {
+pub(super) fn check_fish(
+    &(numbers, id, school, state): &records::Fish,
+    fishery: &records::Fishery,
+) -> Result<FishState> {
+    check_range("a fish's place", &numbers[..2], [0.0, World::SIZES[1] as f32])?;
+    check_range("a fish's motion", &numbers[2..8], [-1e3, 1e3])?;
+    check_radii([numbers[8]; 2])?;
+    ensure(id < fishery.issued && usize::from(school) < fishery.schools.len(), "a fish is unknown")?;
+    choice(&STATES, state)
+}
+
+pub(super) fn restore_fish(
+    record: &records::Fishery,
+    all: impl ExactSizeIterator<Item = Result<records::Fish>>,
+    world: &mut World,
+) -> Result<()> {
     for (color, numbers) in &record.schools {
         let mut school: School = tuned(numbers)?;
         school.color = *color;
@@ -163,13 +179,11 @@ pub(super) fn restore_fish(record: &records::Fish, world: &mut World) -> Result<
     world.set_lures(&Vec::from_iter(
         record.lures.iter().map(|&(at, radius, strength)| Lure::new(at, radius, strength)),
     ))?;
-    ensure(record.fish.len() <= MOST_FISH, "it has too many fish")?;
-    for &(numbers, id, school, state) in &record.fish {
-        check_range("a fish's place", &numbers[..2], [0.0, World::SIZES[1] as f32])?;
-        check_range("a fish's motion", &numbers[2..8], [-1e3, 1e3])?;
-        check_radii([numbers[8]; 2])?;
-        ensure(id < record.issued && usize::from(school) < record.schools.len(), "a fish is unknown")?;
-        world.state.fish.shoal.push(numbers, id, school, choice(&STATES, state)?);
+    ensure(all.len() <= MOST_FISH, "it has too many fish")?;
+    crate::memory::check("these fish", all.len() * FISH_BYTES)?;
+    for fish in all {
+        let fish @ (numbers, id, school, _) = fish?;
+        world.state.fish.shoal.push(numbers, id, school, check_fish(&fish, record)?);
     }
     world.state.fish.issued = record.issued;
     Ok(())

@@ -6,6 +6,7 @@
 mod cells;
 mod dwellers;
 mod records;
+mod stream;
 mod world;
 
 use std::io::{Read, Write};
@@ -16,13 +17,14 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::World;
 use crate::error::{Error, Result};
+use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
 const VERSION: u32 = 1;
 const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
-/// The longest records that [`World::load`] takes: those of the largest world that can be painted.
-const DEFAULT_LIMIT: u64 = 4 << 30;
+/// The longest records that are written, and that [`World::load`] takes.
+const DEFAULT_LIMIT: u64 = 64 << 30;
 
 pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
     Error::new(format!("the snapshot is damaged: {what}"))
@@ -48,7 +50,7 @@ fn read_up_to(from: impl Read, length: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn unpack(mut snapshot: impl Read, limit: u64) -> Result<records::World> {
+fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
     let header = read_up_to(&mut snapshot, HEADER as u64)?;
     if !header.starts_with(&MAGIC[..header.len().clamp(1, MAGIC.len())]) {
         return Err(Error::new("this is not a Siltwater snapshot"));
@@ -72,29 +74,47 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<records::World> {
     let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
     ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
     ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
-    let records = read_up_to(lz4_flex::frame::FrameDecoder::new(&packed[..]), length)?;
-    drop(packed);
-    postcard::from_bytes(&records).map_err(damaged)
+    world::read(&mut Reader::new(lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length)))
+}
+
+/// Bytes for which running out of memory is an error.
+struct Growing(Vec<u8>);
+
+impl Write for Growing {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.try_reserve(bytes.len())?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 impl World {
     /// Everything that decides the world's future, as bytes that every later release can read.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
-        let records = postcard::to_allocvec(&world::record(&self.state)).map_err(Error::new)?;
-        let mut encoder = lz4_flex::frame::FrameEncoder::new(Vec::new());
-        encoder.write_all(&records).map_err(Error::new)?;
-        let packed = encoder.finish().map_err(Error::new)?;
-        let lengths = [records.len(), packed.len()].map(|length| (length as u64).to_le_bytes());
-        let header = [MAGIC, &VERSION.to_le_bytes()[..], lengths.as_flattened()].concat();
-        Ok([&header[..], &checksum(&header, &packed), &packed].concat())
+        let mut out = Writer { to: lz4_flex::frame::FrameEncoder::new(Growing(vec![0; HEADER])), length: 0 };
+        world::write(&self.state, &mut out)
+            .map_err(|error| Error::new(format!("the world cannot be saved: {error}")))?;
+        if out.length > DEFAULT_LIMIT {
+            return Err(Error::new("the world cannot be saved: its records would be longer than 64 GiB"));
+        }
+        let Growing(mut bytes) = out.to.finish().map_err(Error::new)?;
+        let (header, packed) = bytes.split_at_mut(HEADER);
+        let lengths = [out.length, packed.len() as u64].map(u64::to_le_bytes);
+        header[..CHECKED].copy_from_slice(&[MAGIC, &VERSION.to_le_bytes()[..], lengths.as_flattened()].concat());
+        let checksum = checksum(header, packed);
+        header[CHECKED..].copy_from_slice(&checksum);
+        Ok(bytes)
     }
 
     /// The world of a snapshot, stepping on the calling thread.
     ///
-    /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes about
-    /// twice that much memory.
+    /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes the
+    /// memory of the world and of the file. Any bytes are safe to pass.
     pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
-        world::restore(unpack(snapshot, limit)?)
+        unpack(snapshot, limit)
     }
 
     /// The same as [`World::from_snapshot`], which is safe for any bytes.
@@ -116,7 +136,7 @@ impl World {
         write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
     }
 
-    /// Reads a snapshot that unpacks to at most 4 GiB.
+    /// Reads a snapshot that unpacks to at most 64 GiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_snapshot(std::fs::File::open(path).map_err(Error::new)?, DEFAULT_LIMIT)
     }
@@ -146,8 +166,9 @@ mod tests {
         world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();
         world.edit(&[Edit::force(Shape::circle([5.0, 5.0], 3.0), [0.01, 0.0], 99)]).unwrap();
         (0..5).for_each(|_| world.step());
-        let record = world::record(&world.state);
-        let clean = postcard::to_allocvec(&record).unwrap();
+        let mut out = Writer { to: Vec::new(), length: 0 };
+        world::write(&world.state, &mut out).unwrap();
+        let clean = out.to;
         let lively: Vec<usize> = (2..clean.len()).filter(|&at| clean[at] != 0 && clean[at] != clean[at - 1]).collect();
         let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
         let mut loaded = 0;
@@ -157,7 +178,7 @@ mod tests {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
             }
-            if let Ok(Ok(mut world)) = postcard::from_bytes(&bytes).map(world::restore) {
+            if let Ok(mut world) = world::read(&mut Reader::new(&bytes[..])) {
                 (0..2).for_each(|_| world.step());
                 assert!(
                     world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),

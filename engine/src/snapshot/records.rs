@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! records {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         $(#[$doc])*
-        #[derive(Serialize, Deserialize)]
+        #[derive(Default, Serialize, Deserialize)]
         pub(super) struct $name {
             $($(#[$field_doc])* pub(super) $field: $type),*
         }
@@ -20,8 +20,11 @@ pub(super) type Named = Vec<(String, f64)>;
 pub(super) type Shape = ([f32; 2], [f32; 2], bool);
 /// Position, angle, velocity and spin.
 pub(super) type Pose = [f32; 6];
+/// Position, swim, drift, heading and radius; then id, school and state.
+pub(super) type Fish = ([f32; 9], u32, u8, u8);
 
 records! {
+    /// It is followed by a list of chunks, the bodies, the fishery, and a list of fish.
     World {
         size: [u32; 2],
         seed: u64,
@@ -33,9 +36,6 @@ records! {
         emitters: Vec<Emitter>,
         emitters_issued: u64,
         forces: Vec<(Shape, [f32; 2], u32)>,
-        chunks: Vec<Chunk>,
-        bodies: Bodies,
-        fish: Fish,
     }
 
     Material { name: String, phase: u8, color: [u8; 3], numbers: Named, added: u64, removed: u64 }
@@ -54,7 +54,8 @@ records! {
     Chunk {
         /// Counted row by row, in chunks of 64 × 64 cells.
         id: u32,
-        /// Planes of fill, centre of mass (2), velocity (2), pressure, load, depth and impact.
+        /// Planes of fill, centre of mass (2), velocity (2), pressure, load, depth and impact. A chunk of air that
+        /// only has bodies over it may have none of these, and no bytes.
         numbers: Vec<f32>,
         /// Planes of material, motion, contact, shade, ends and ambient.
         bytes: Vec<u8>,
@@ -99,11 +100,9 @@ records! {
         state: [f32; 13],
     }
 
-    Fish {
+    Fishery {
         schools: Vec<([u8; 3], Named)>,
         lures: Vec<([f32; 2], f32, f32)>,
         issued: u32,
-        /// Position, swim, drift, heading and radius; then id, school and state.
-        fish: Vec<([f32; 9], u32, u8, u8)>,
     }
 }

@@ -1,13 +1,16 @@
 //! A world to its record and back. All that comes back is checked as if a host had passed it in.
 
+use std::io::{Read, Write};
+
 use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
+use super::stream::{Reader, Writer};
 use super::{cells, dwellers, ensure, records};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
-use crate::{Edit, Emitter, Material, MaterialId, Shape, World, tuning};
+use crate::{Edit, Emitter, Material, MaterialId, Phase, Shape, World, tuning};
 
 /// Counters up to this leave room to count on.
 const MOST_COUNTED: u64 = u64::MAX / 4;
@@ -26,7 +29,7 @@ fn shape((centre, half, round): records::Shape) -> Shape {
     Shape { centre, half, round }
 }
 
-pub(super) fn record(state: &State) -> records::World {
+fn record(state: &State) -> records::World {
     let (grid, flat) = (&state.grid, |shape: Shape| (shape.centre, shape.half, shape.round));
     let materials =
         state.materials.iter().zip(&state.materials.table).map(|((id, name), material)| records::Material {
@@ -61,13 +64,51 @@ pub(super) fn record(state: &State) -> records::World {
         emitters: emitters.collect(),
         emitters_issued: state.emitters.issued,
         forces: state.forces.iter().map(|force| (flat(force.shape), force.force, force.steps)).collect(),
-        chunks: grid.allocated_chunks().map(|(id, chunk)| cells::record(id, chunk)).collect(),
-        bodies: dwellers::record_bodies(&state.bodies),
-        fish: dwellers::record_fish(&state.fish),
     }
 }
 
-pub(super) fn restore(record: records::World) -> Result<World> {
+/// Each record is checked as it will be when it is read, so that no world is saved that cannot be opened.
+pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
+    let (head, grid) = (record(state), &state.grid);
+    let mut trial = restore(&head)?;
+    out.put(&head)?;
+    out.put(&(grid.allocated() + grid.shadows().len()))?;
+    let shadows = grid.shadows().map(|(id, shadow)| cells::record_shadow(id, shadow));
+    for chunk in grid.allocated_chunks().map(|(id, chunk)| cells::record(id, chunk)).chain(shadows) {
+        cells::decode(&chunk, &trial.state.grid, &state.materials.table)?;
+        out.put(&chunk)?;
+    }
+    let (bodies, fishery) = (dwellers::record_bodies(&state.bodies), dwellers::record_fishery(&state.fish));
+    dwellers::restore_bodies(&bodies, &mut trial)?;
+    out.put(&(bodies, &fishery, state.fish.shoal.ids.len()))?;
+    dwellers::record_fish(&state.fish)
+        .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))
+}
+
+pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
+    let head: records::World = from.take()?;
+    let mut world = restore(&head)?;
+    let State { grid, materials, .. } = &mut world.state;
+    for _ in 0..from.take::<usize>()? {
+        cells::restore(&from.take()?, grid, &materials.table)?;
+    }
+    grid.relist();
+    for (nth, stored) in head.materials.iter().enumerate() {
+        (grid.ledger.added[nth], grid.ledger.removed[nth]) = (stored.added, stored.removed);
+    }
+    let mut accounts = grid.census().into_iter().zip(grid.ledger.added).zip(grid.ledger.removed);
+    let adds_up =
+        accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
+    ensure(adds_up, "its ledger does not add up")?;
+    crate::memory::check("this snapshot", grid.bytes_to_come(0, Phase::Fixed))?;
+    dwellers::restore_bodies(&from.take()?, &mut world)?;
+    let (fishery, count): (records::Fishery, usize) = from.take()?;
+    dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
+    Ok(world)
+}
+
+/// The world without its chunks, bodies and fish.
+fn restore(record: &records::World) -> Result<World> {
     let mut world = World::new(record.size)?;
     ensure(record.steps.max(record.emitters_issued) < MOST_COUNTED, "a counter is out of range")?;
     (world.state.seed, world.state.steps, world.state.settings) = (record.seed, record.steps, tuned(&record.settings)?);
@@ -78,29 +119,16 @@ pub(super) fn restore(record: records::World) -> Result<World> {
         (material.phase, material.color) = (phase_of(stored.phase), stored.color);
         ensure(usize::from(world.define_material(&stored.name, material)?.0) == nth, "its materials are out of order")?;
     }
-    for records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } in record.emitters {
+    for &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } in &record.emitters {
         let emitter = Emitter { shape: shape(area), drains, material: material.map(MaterialId), rate, velocity, until };
-        emitter.check(&world.state)?;
+        // Its material may have ceased to move since it was added.
+        Emitter { material: None, ..emitter }.check(&world.state)?;
+        emitter.material.map(|material| world.materials().require(material)).transpose()?;
         ensure(owed < MOST_COUNTED && (drains || rate.is_some()), "a source is out of range")?;
         world.state.emitters.running.push(Running { id, emitter, owed });
     }
     world.state.emitters.issued = record.emitters_issued;
     record.forces.iter().try_for_each(|&(area, force, steps)| world.edit(&[Edit::force(shape(area), force, steps)]))?;
 
-    let State { grid, materials, .. } = &mut world.state;
-    record.chunks.into_iter().try_for_each(|chunk| cells::restore(&chunk, grid, &materials.table))?;
-    grid.relist();
-    for (nth, stored) in record.materials.iter().enumerate() {
-        (grid.ledger.added[nth], grid.ledger.removed[nth]) = (stored.added, stored.removed);
-    }
-    let accounts = grid.census().into_iter().zip(grid.ledger.added).zip(grid.ledger.removed);
-    ensure(
-        accounts
-            .into_iter()
-            .all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now)),
-        "its ledger does not add up",
-    )?;
-    dwellers::restore_bodies(&record.bodies, &mut world)?;
-    dwellers::restore_fish(&record.fish, &mut world)?;
     Ok(world)
 }

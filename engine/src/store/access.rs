@@ -38,6 +38,10 @@ impl BackBuffer {
         self.0.get_or_insert_with(|| UnsafeCell::new(Layer::empty())).get_mut()
     }
 
+    pub(super) fn exists(&self) -> bool {
+        self.0.is_some()
+    }
+
     fn pointer(&self) -> *mut Layer {
         self.0.as_ref().expect("a running chunk has a back buffer").get()
     }

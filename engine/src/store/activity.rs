@@ -136,11 +136,8 @@ impl Grid {
 
     /// Puts a chunk to sleep, or frees it, unless it is still considered.
     fn retire(&mut self, id: ChunkId) {
-        let Some(chunk) = self.chunks[id].as_mut().filter(|chunk| !chunk.activity.considered) else { return };
-        if chunk.is_vacant() {
-            self.chunks[id] = None;
-            self.allocated -= 1;
-        } else {
+        if self.chunk(id).is_some_and(|chunk| !chunk.activity.considered) && !self.vacate(id) {
+            let chunk = self.allocate(id);
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
             chunk.front.marks.unsettle();
             chunk.frozen = Weak::new();

@@ -45,7 +45,7 @@ impl Chunk {
 
     /// Whether it could give up its planes.
     pub(super) fn is_vacant(&self) -> bool {
-        !self.front.summary.has_movable() && self.walls == 0 && self.cover.is_none()
+        !self.front.summary.has_movable() && self.walls == 0
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Chunks that leave the store and come back whole: for checkpoints, and from snapshots.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use siltwater_kernels::cell::Cover;
@@ -7,7 +8,7 @@ use siltwater_kernels::marks::Marks;
 use siltwater_kernels::pages::Paged;
 
 use super::ledger::Ledger;
-use super::{Activity, ChunkId, Grid, Layer};
+use super::{Activity, ChunkId, Grid, Layer, Shadow};
 
 struct FrozenChunk {
     id: ChunkId,
@@ -21,6 +22,7 @@ struct FrozenChunk {
 pub(crate) struct Frozen {
     size: [u32; 2],
     chunks: Vec<FrozenChunk>,
+    shadows: BTreeMap<ChunkId, Shadow>,
     ledger: Ledger,
 }
 
@@ -33,7 +35,12 @@ impl Grid {
             Some(FrozenChunk { id, front, cover: chunk.cover.clone(), walls: chunk.walls, activity: chunk.activity })
         });
         let chunks = chunks.collect();
-        Frozen { size: [self.bounds().width, self.bounds().height], chunks, ledger: self.ledger.clone() }
+        Frozen {
+            size: [self.bounds().width, self.bounds().height],
+            chunks,
+            shadows: self.shadows.clone(),
+            ledger: self.ledger.clone(),
+        }
     }
 
     /// The grid that was frozen, in the memory of this one.
@@ -50,6 +57,7 @@ impl Grid {
             (chunk.frozen, chunk.walls, chunk.activity) = (Arc::downgrade(&saved.front), saved.walls, saved.activity);
         }
         (grid.ledger, grid.allocated) = (frozen.ledger.clone(), frozen.chunks.len());
+        grid.shadows.clone_from(&frozen.shadows);
         grid.relist();
         grid
     }

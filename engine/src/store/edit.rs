@@ -2,18 +2,18 @@
 
 use std::sync::Weak;
 
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, Vessels};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, SIDE, Vessels};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::pages::Paged;
 
 use super::activity::{LINGERING, PATIENCE};
-use super::{Chunk, ChunkId, Grid};
+use super::{CHUNK, Chunk, ChunkId, Grid, Line};
 
 impl Grid {
     /// The one door for writes. It wakes the cell's chunk, and marks it for the next step, the renderer, the colliders
     /// and the next checkpoint. Returns the chunk, and the cell's index in it.
     #[inline]
-    fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
+    pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
         self.wake(id);
         self.changed[id] = true;
@@ -112,10 +112,14 @@ impl Grid {
     /// Takes the mark off all such paint.
     pub(crate) fn dry_paint(&mut self) {
         while let Some(id) = self.fresh.pop() {
-            for place in self.area_of(id).cells() {
-                let index = self.locate(place).1;
-                if self.allocate(id).front.cells.motion[index] == FRESH {
-                    self.open(place).0.front.cells.motion[index] = 0;
+            for y in self.area_of(id).rows() {
+                let row = Line { first: [self.area_of(id).x, y], step: [1, 0], length: CHUNK };
+                if self.allocate(id).front.cells.motion.as_chunks::<SIDE>().0[y as usize % SIDE].contains(&FRESH) {
+                    self.adjust_along(row, |_, _, cells, index| {
+                        if cells.motion[index] == FRESH {
+                            cells.motion[index] = 0
+                        }
+                    });
                 }
             }
             self.allocate(id).activity.fresh = false;

@@ -1,9 +1,11 @@
 //! Where each chunk lies.
 
+use std::collections::BTreeMap;
+
 use siltwater_kernels::cell::SIDE;
 
 use super::ledger::Ledger;
-use super::{Chunk, Layer};
+use super::{Chunk, Layer, Shadow};
 use crate::Rect;
 
 /// A chunk's place in the grid, row by row.
@@ -20,6 +22,8 @@ pub(crate) struct Grid {
     /// A chunk of air owns nothing. Its part of the boundary wall is implied.
     pub(super) chunks: Vec<Option<Box<Chunk>>>,
     pub(super) allocated: usize,
+    /// The bodies over chunks that own nothing.
+    pub(super) shadows: BTreeMap<ChunkId, Shadow>,
     /// The chunks with patience left, in no order. They and their neighbours run.
     pub(super) restless: Vec<ChunkId>,
     /// The chunks that the last plan considered. Empty ones are freed when they drop out.
@@ -42,6 +46,7 @@ impl Grid {
             counts,
             chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
             allocated: 0,
+            shadows: BTreeMap::new(),
             restless: Vec::new(),
             considered: Vec::new(),
             running: Vec::new(),
@@ -108,12 +113,19 @@ impl Grid {
         })
     }
 
+    #[cold]
+    fn give_planes(&mut self, id: ChunkId) {
+        let (front, cover) =
+            (Layer::walled(self.area_of(id), self.interior), self.shadows.remove(&id).map(|shadow| shadow.to_cover()));
+        self.chunks[id] = Some(Box::new(Chunk { cover, ..Chunk::new(front) }));
+        self.allocated += 1;
+    }
+
     /// Gives a chunk planes, if it has none.
     #[inline]
     pub(super) fn allocate(&mut self, id: ChunkId) -> &mut Chunk {
         if self.chunks[id].is_none() {
-            self.chunks[id] = Some(Box::new(Chunk::new(Layer::walled(self.area_of(id), self.interior))));
-            self.allocated += 1;
+            self.give_planes(id);
         }
         self.chunks[id].as_mut().expect("just allocated")
     }

@@ -11,8 +11,10 @@ mod copies;
 mod edit;
 mod layer;
 mod ledger;
+mod lines;
 mod map;
 mod query;
+mod shadow;
 
 pub(crate) use access::{Grant, Job, Schedule, Work};
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
@@ -21,4 +23,6 @@ pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use copies::Frozen;
 pub(crate) use layer::Layer;
 pub(crate) use ledger::{quanta, rounded};
+pub(crate) use lines::Line;
 pub(crate) use map::{CHUNK, ChunkId, Grid};
+pub(crate) use shadow::Shadow;

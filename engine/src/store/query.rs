@@ -1,6 +1,6 @@
 //! Reading the store.
 
-use siltwater_kernels::cell::{Cell, Phase, SIDE};
+use siltwater_kernels::cell::{Cell, Cells, Nature, Particles, Phase, SIDE};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
@@ -53,7 +53,14 @@ impl Grid {
     /// The share of a cell that is under a body.
     #[inline]
     pub(crate) fn covered(&self, place: [i32; 2]) -> f32 {
-        self.find(place).map_or(0.0, |(chunk, index)| chunk.covered(index))
+        match self.find(place) {
+            Some((chunk, index)) => chunk.covered(index),
+            None if self.shadows.is_empty() || !self.interior.contains(place) => 0.0,
+            None => {
+                let (id, index) = self.locate(place);
+                self.shadows.get(&id).map_or(0.0, |shadow| shadow.share(index))
+            }
+        }
     }
 
     /// Whether a block that `area` meets has particles.
@@ -68,7 +75,18 @@ impl Grid {
 
     /// The bytes that the cells take up, with all their buffers.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.chunks[..]) + self.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+        size_of_val(&self.chunks[..])
+            + self.shadows.values().map(super::Shadow::bytes).sum::<usize>()
+            + self.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+    }
+
+    /// The bytes that the next step may allocate for the chunks that are there, and for so many `new` ones of a phase.
+    pub(crate) fn bytes_to_come(&self, new: usize, phase: Phase) -> usize {
+        let layer = size_of::<Cells>() + if phase.is_particle() { size_of::<Particles>() } else { 0 };
+        let waiting =
+            self.allocated_chunks().filter(|(_, chunk)| chunk.summary().has_movable() && !chunk.back.exists());
+        let own = new * (size_of::<Chunk>() + layer * if phase.is_movable() { 2 } else { 1 });
+        own + waiting.map(|(_, chunk)| chunk.front.bytes()).sum::<usize>()
     }
 
     /// The quanta of each material in the interior.

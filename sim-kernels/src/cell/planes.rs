@@ -216,6 +216,13 @@ macro_rules! planes {
                 }
             }
 
+            /// Puts a cell that is no particle into some cells of air.
+            pub fn spread(&mut self, cell: &Cell, indices: std::ops::Range<usize>) {
+                assert!(indices.end <= AREA && !cell.phase().is_particle());
+                // SAFETY: the planes are borrowed alone.
+                $(indices.clone().for_each(|index| unsafe { cell.$common.write(&raw mut self.$common, index) });)*
+            }
+
             /// Becomes the same as `other`.
             pub fn copy_from(&mut self, other: &Self) {
                 self.copy_common(other, 0, AREA);

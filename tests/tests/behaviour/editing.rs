@@ -102,3 +102,20 @@ fn a_viewport_shows_its_part_of_the_whole_picture() {
     }
     assert!(world.render(View::Material, world.bounds(), &mut [0; 7]).is_err());
 }
+
+#[test]
+fn an_area_painted_at_once_is_the_same_as_cell_by_cell() {
+    let strokes = [
+        (M::WATER, [1, 30, 200, 49]),
+        (M::WALL, [60, 20, 9, 30]),
+        (M::OIL, [3, 10, 130, 15]),
+        (M::WATER, [100, 2, 1, 5]),
+        (M::OIL, [150, 8, 2, 22]),
+    ];
+    let [mut whole, mut single] = [&strokes[..], &[]].map(|fills| world([200, 80], fills));
+    for (material, [left, top, width, height]) in strokes {
+        (0..width * height).for_each(|nth| single.fill(material, [left + nth % width, top + nth / width, 1, 1]));
+    }
+    assert_eq!((whole.hash(), whole.ledger()), (single.hash(), single.ledger()));
+    assert_eq!(whole.run(100).hash(), single.run(100).hash());
+}

@@ -84,3 +84,22 @@ fn one_cell_of_head_is_felt_through_a_long_sleeping_channel() {
     // Level is 99.5. So slow a swing can fall asleep at its turning point.
     within(world.heights(M::WATER)[390], 99.3, 99.9);
 }
+
+#[test]
+fn scattered_bodies_own_no_planes_and_are_still_in_the_way() {
+    let mut world = world([2000, 2000], &[]);
+    world.set_gravity([0.0, 0.0]).unwrap();
+    let place = |nth: u16| [100.0 + 90.0 * f32::from(nth % 20), 100.0 + 90.0 * f32::from(nth / 20)];
+    let ids = Vec::from_iter((0..400).map(|nth| world.add_body(crate::bodies::block(4, 4, place(nth), 0.0)).unwrap()));
+    assert!(world.run(10).memory() < 1 << 20, "{}", world.memory());
+    let mut opened = World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
+    for world in [&mut world, &mut opened] {
+        assert_eq!(
+            world.cast_ray([50.0, 100.0], [150.0, 100.0], siltwater::Obstacles::Solids).unwrap().unwrap().body,
+            Some(ids[0])
+        );
+        world.fill(M::WATER, [95, 95, 10, 10]);
+        assert_eq!(world.account(M::WATER).now, 84.0);
+    }
+    assert_eq!(opened.run(50).hash(), world.run(50).hash());
+}

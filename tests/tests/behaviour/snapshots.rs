@@ -133,3 +133,19 @@ fn an_untrusted_snapshot_resumes_to_the_same_bits_too() {
     }
     assert_eq!((opened.hash(), opened.ledger()), (world.hash(), world.ledger()));
 }
+
+#[test]
+fn worlds_at_the_edge_of_what_is_allowed_open_again() {
+    let mut world = world([60, 40], &[]);
+    let ash = world.derive("ash", M::SAND, |_| ());
+    world.add_emitter(Emitter::source(ash, Shape::rect(5, 5, 2, 2), 0.0)).unwrap();
+    world.derive("ash", M::WALL, |_| ());
+    let whirling = siltwater::Pose { spin: 900.0, velocity: [900.0, 0.0], ..siltwater::Pose::at([30.0, 20.0]) };
+    let plank = siltwater::Body::new(siltwater::Mask::rect(30, 3).unwrap(), whirling);
+    let id = world.add_body(plank.with_control(siltwater::Control::Kinematic)).unwrap();
+    assert_eq!(world.carve_body(id, Shape::rect(29, 0, 2, 40)).unwrap().len(), 2);
+    for steps in [0, 1, 1500] {
+        let opened = World::from_snapshot(&world.run(steps).snapshot().unwrap()[..], ROOMY).unwrap();
+        assert_eq!(opened.hash(), world.hash());
+    }
+}
