@@ -38,6 +38,11 @@ impl Physics {
         Ok(None)
     }
 
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn find_anew(_: &mut [Option<Placed>], _: &mut Grid) -> Self {
+        Self {}
+    }
+
     pub(super) fn step(
         &mut self,
         _: &mut [Option<Placed>],

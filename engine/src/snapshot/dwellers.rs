@@ -126,13 +126,8 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
         bodies.slots[id.index as usize] = Some(body);
     }
-    match record.cache.as_ref().map(|cache| Physics::restore(cache, &mut bodies.slots, grid)).transpose()?.flatten() {
-        Some(physics) => bodies.physics = physics,
-        None => {
-            grid.report_all_terrain();
-            bodies.slots.iter_mut().flatten().for_each(Placed::wake);
-        }
-    }
+    let stored = record.cache.as_ref().map(|cache| Physics::restore(cache, &mut bodies.slots, grid)).transpose()?;
+    bodies.physics = stored.flatten().unwrap_or_else(|| Physics::find_anew(&mut bodies.slots, grid));
     Ok(())
 }
 

@@ -3,9 +3,10 @@
 use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 
-use super::Physics;
+use super::mover::Mover;
 use super::pairs::{Load, Pair, Pairs};
 use super::terrain::Terrain;
+use super::{Physics, search};
 use crate::bodies::{BodyId, Placed};
 use crate::error::Result;
 use crate::snapshot::{damaged, ensure};
@@ -29,6 +30,28 @@ impl Physics {
             self.terrain.0.iter().map(|(&id, rows)| (id as u32, rows.to_vec())).collect(),
         );
         Some((TAG.to_owned(), postcard::to_allocvec(&stored).ok().filter(|_| !slots.is_empty())?))
+    }
+
+    /// Finds what touches, for a snapshot that does not say. Bodies sleep on, unless a change was yet to reach them.
+    pub(crate) fn find_anew(slots: &mut [Option<Placed>], grid: &mut Grid) -> Self {
+        for body in slots.iter_mut().flatten() {
+            let mut near = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter_map(|id| grid.chunk(id));
+            if body.resting_under.is_none() || near.any(|chunk| chunk.activity().terrain_changed) {
+                body.wake();
+            } else {
+                body.still_steps = PATIENCE;
+            }
+        }
+        let mut physics = Self::default();
+        grid.report_all_terrain();
+        for body in slots.iter().flatten() {
+            physics.terrain.refresh(grid, body.bounds(&body.pose, 4.0), &mut Terrain::default());
+        }
+        let still = |body| Mover { is_awake: true, ..Mover::new(body, [0.0; 3], 1.0, 0.0) };
+        let mut movers = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
+        let found = search::search(&mut movers, &physics.terrain, grid);
+        physics.pairs.update((slots, &movers), &vec![Vec2::X; slots.len()], &found, &mut drop);
+        physics
     }
 
     /// Nothing, if the record is of another layout.
