@@ -2,8 +2,7 @@
 
 use anyhow::Result;
 use siltwater::World;
-
-use crate::output::Output;
+use siltwater_files::Output;
 
 /// Writes a row for each material in each cell. Names start with a letter, so no spreadsheet takes one for a formula.
 pub fn write(world: &World, mut output: Output) -> Result<()> {
@@ -17,5 +16,5 @@ pub fn write(world: &World, mut output: Output) -> Result<()> {
     }
     rows.flush()?;
     drop(rows);
-    output.finish()
+    Ok(output.finish()?)
 }

@@ -2,7 +2,6 @@
 
 mod cells;
 mod options;
-mod output;
 mod pictures;
 mod report;
 mod run;
@@ -23,10 +22,15 @@ fn main() -> ExitCode {
     match dispatch(Options::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }
+}
+
+/// With nobody to read a message, the run and its exit status still stand.
+fn tell(message: &str) {
+    _ = writeln!(std::io::stderr(), "{message}");
 }
 
 fn dispatch(command: Command) -> Result<()> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use siltwater::{Lanes, View, World};
+use siltwater_files::Target;
 
 /// 2D worlds of water, sand, floating bodies and fish.
 #[derive(Parser)]
@@ -136,17 +137,14 @@ impl EngineFlags {
 impl RunFlags {
     /// Refuses outputs that would replace the input or each other. A snapshot may replace the one it came from.
     pub fn check_outputs(&self, input: &Path, is_snapshot: bool) -> Result<()> {
-        let real = |path: &Path| std::fs::canonicalize(path).ok();
-        let saves_over = is_snapshot && self.save.as_deref().and_then(real) == real(input);
-        let mut taken = Vec::from_iter(real(input).filter(|_| !saves_over));
+        // What cannot be found is reported when it is opened.
+        let file = |path: &Path| Target::of(path).ok().filter(|target| matches!(target, Target::File(_)));
+        let saves_over = is_snapshot && self.save.as_deref().and_then(file) == file(input);
+        let mut taken = Vec::from_iter(file(input).filter(|_| !saves_over && input.exists()));
         for path in [&self.report, &self.cells, &self.png, &self.gif, &self.save].into_iter().flatten() {
-            let full = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-            ensure!(
-                !taken.contains(&full) || crate::output::is_stream(path),
-                "{} is named twice, so one file would replace the other",
-                path.display()
-            );
-            taken.push(full);
+            let Some(target) = file(path) else { continue };
+            ensure!(!taken.contains(&target), "{} is named twice, so one file would replace the other", path.display());
+            taken.push(target);
         }
         Ok(())
     }

@@ -2,8 +2,7 @@
 
 use anyhow::{Result, ensure};
 use siltwater::{View, World};
-
-use crate::output::Output;
+use siltwater_files::Output;
 
 /// The steps between two frames at real time, and how long a frame shows in hundredths of a second.
 const FRAME_STEPS: u64 = 10;
@@ -43,7 +42,7 @@ impl Camera {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&self.rgba(world)?)?;
         writer.finish()?;
-        output.finish()
+        Ok(output.finish()?)
     }
 }
 
@@ -72,6 +71,6 @@ impl Film {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.encoder.into_inner()?.finish()
+        Ok(self.encoder.into_inner()?.finish()?)
     }
 }

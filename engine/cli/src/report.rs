@@ -5,8 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use siltwater::{BodyView, Event, FishInfo, Stage, World};
-
-use crate::output::Output;
+use siltwater_files::Output;
 
 /// A report being written, and what has happened since its last line.
 pub struct Report {
@@ -70,7 +69,7 @@ impl Report {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.output.finish()
+        Ok(self.output.finish()?)
     }
 }
 

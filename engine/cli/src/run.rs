@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use siltwater::World;
+use siltwater_files::Output;
 
 use crate::cells;
 use crate::options::RunFlags;
-use crate::output::Output;
 use crate::pictures::{Camera, Film};
 use crate::report::Report;
 
@@ -54,7 +54,7 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     csv.map(|output| cells::write(&world, output)).transpose()?;
     png.map(|output| camera.write_png(&world, output)).transpose()?;
     let (threads, lanes) = (world.threads(), world.lanes());
-    eprintln!("{steps} steps, {throughput} (threads {threads}, lanes {lanes}), hash {:016x}", world.hash());
+    crate::tell(&format!("{steps} steps, {throughput} (threads {threads}, lanes {lanes}), hash {:016x}", world.hash()));
     Ok(())
 }
 

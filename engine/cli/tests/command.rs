@@ -128,3 +128,41 @@ fn each_listed_scene_runs_by_its_name() {
         assert_eq!(report(folder.path(), &format!("run {name} --steps 2"))[0]["step"], 2);
     }
 }
+
+/// Runs a line of shell, in which `$0` is the command, and returns what it printed.
+#[cfg(unix)]
+fn shell(folder: &Path, script: &str) -> String {
+    let arguments = ["-ec", script, env!("CARGO_BIN_EXE_siltwater")];
+    let output = Command::new("sh").current_dir(folder).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+#[cfg(unix)]
+fn outputs_go_through_streams_and_links_and_keep_a_private_mode() {
+    let folder = folder();
+    let script = "run='run s.toml --steps 3 --cells'
+        $0 $run plain
+        ln -s /dev/stdout out
+        { echo head; $0 $run out; echo tail; } >redirected
+        { echo head; cat plain; echo tail; } | cmp - redirected
+        mkfifo pipe; cat pipe >piped & $0 $run pipe; wait; test -p pipe; cmp plain piped
+        ln -s new dangling; $0 $run dangling; test -L dangling; cmp plain new
+        chmod 600 new; $0 $run dangling; ls -l new";
+    assert!(shell(folder.path(), script).starts_with("-rw-------"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_interrupted_run_leaves_no_draft_behind() {
+    let script = "timeout -s INT 0.5 $0 run s.toml --steps 99999999 --report r --save w || ls -A";
+    assert_eq!(shell(folder().path(), script), "s.toml\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stderr_that_takes_nothing_changes_no_exit_status() {
+    let script = "$0 run s.toml --steps 1 2>/dev/full; $0 run missing.toml 2>/dev/full || echo $?";
+    assert_eq!(shell(folder().path(), script), "1\n");
+}

@@ -12,7 +12,7 @@ mod world;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use atomic_write_file::AtomicWriteFile;
+use siltwater_files::Output;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::World;
@@ -124,16 +124,8 @@ impl World {
 
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, bytes) = (path.as_ref(), self.snapshot()?);
-        let write = || -> std::io::Result<()> {
-            if path.is_dir() {
-                return Err(std::io::ErrorKind::IsADirectory.into());
-            }
-            let mut draft = AtomicWriteFile::open(std::fs::canonicalize(path).as_deref().unwrap_or(path))?;
-            draft.write_all(&bytes)?;
-            draft.commit()
-        };
-        write().map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+        let (bytes, mut output) = (self.snapshot()?, Output::create(path.as_ref()).map_err(Error::new)?);
+        output.write_all(&bytes).and_then(|()| output.finish()).map_err(Error::new)
     }
 
     /// Reads a snapshot that unpacks to at most 64 GiB.
