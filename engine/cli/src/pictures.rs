@@ -1,7 +1,9 @@
 //! PNG and GIF files.
 
-use anyhow::{Result, ensure};
-use siltwater::{View, World};
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use siltwater::{Rect, View, World};
 use siltwater_files::Output;
 
 /// The steps between two frames at real time, and how long a frame shows in hundredths of a second.
@@ -10,6 +12,8 @@ const FRAME_DELAY: u16 = 4;
 /// A longer run is sped up to this many frames.
 const MOST_FRAMES: u64 = 300;
 const LONGEST_SIDE: u32 = 16384;
+/// The cells that are drawn at a time.
+const BAND: u32 = 1 << 22;
 
 /// Takes pictures of a whole world.
 pub struct Camera {
@@ -28,19 +32,27 @@ impl Camera {
         Ok(Self { view, scale: scale as usize, size })
     }
 
-    fn rgba(&self, world: &World) -> Result<Vec<u8>> {
-        let [width, height] = world.size().map(|side| side as usize);
-        let mut cells = vec![[0; 4]; width * height];
-        world.render(self.view, world.bounds(), cells.as_flattened_mut())?;
-        let rows = cells.chunks(width).flat_map(|row| std::iter::repeat_n(row, self.scale));
-        Ok(rows.flatten().flat_map(|pixel| std::iter::repeat_n(pixel, self.scale)).flatten().copied().collect())
+    fn write_rgba(&self, world: &World, to: &mut impl Write) -> Result<()> {
+        let ([width, height], mut cells) = (world.size(), Vec::new());
+        for top in (0..height).step_by((BAND / width) as usize) {
+            let band = Rect::new(0, top as i32, width, (BAND / width).min(height - top));
+            cells.resize((width * band.height) as usize, [0; 4]);
+            world.render(self.view, band, cells.as_flattened_mut())?;
+            for row in cells.chunks(width as usize) {
+                let pixels = Vec::from_iter(row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, self.scale)));
+                (0..self.scale).try_for_each(|_| to.write_all(pixels.as_flattened()))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn write_png(&self, world: &World, mut output: Output) -> Result<()> {
         let mut encoder = png::Encoder::new(&mut output, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Rgba);
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.rgba(world)?)?;
+        let mut rows = writer.stream_writer()?;
+        self.write_rgba(world, &mut rows)?;
+        rows.finish()?;
         writer.finish()?;
         Ok(output.finish()?)
     }
@@ -64,7 +76,12 @@ impl Film {
     pub fn observe(&mut self, camera: &Camera, world: &World, done: u64) -> Result<()> {
         if done.is_multiple_of(self.interval) || done == self.steps {
             let [width, height] = camera.size.map(|side| side as u16);
-            let frame = gif::Frame::from_rgba_speed(width, height, &mut camera.rgba(world)?, 20);
+            let (mut rgba, pixels) = (Vec::new(), usize::from(width) * usize::from(height));
+            // The encoder needs two bytes more for each pixel, and would abort without them.
+            rgba.try_reserve_exact(6 * pixels).context("not enough memory for a frame of the GIF")?;
+            rgba.shrink_to(4 * pixels);
+            camera.write_rgba(world, &mut rgba)?;
+            let frame = gif::Frame::from_rgba_speed(width, height, &mut rgba, 20);
             self.encoder.write_frame(&gif::Frame { delay: FRAME_DELAY, ..frame })?;
         }
         Ok(())

@@ -12,7 +12,7 @@ pub struct Report {
     output: Output,
     step_ms: Vec<f32>,
     stage_ms: Vec<f64>,
-    events: Vec<Value>,
+    events: Vec<Event>,
 }
 
 impl Report {
@@ -23,7 +23,7 @@ impl Report {
     /// Takes note of the step just taken.
     pub fn observe(&mut self, world: &World) {
         let stats = world.stats();
-        self.events.extend(world.events().iter().map(event));
+        self.events.extend_from_slice(world.events());
         self.step_ms.push(stats.elapsed.as_secs_f32() * 1e3);
         // The steps that one pass covers share its time.
         let stride = world.settings().stride;
@@ -49,28 +49,40 @@ impl Report {
         let mean = self.step_ms.iter().fold(0.0, |sum, &ms| sum + f64::from(ms)) / steps;
         let stages =
             Stage::ALL.iter().zip(&self.stage_ms).map(|(stage, total)| (stage.name().to_owned(), json!(total / steps)));
-        let line = json!({
-            "step": world.steps(),
-            "hash": format!("{:016x}", world.hash()),
-            "threads": world.threads(),
-            "lanes": world.lanes(),
-            "ledger": ledger.collect::<Map<String, Value>>(),
-            "top_speed": world.top_speed(),
-            "awake_cells": world.stats().awake_cells,
-            "step_ms": {"mean": mean, "median": quantile(0.5), "p99": quantile(0.99)},
-            "stage_ms": stages.collect::<Map<String, Value>>(),
-            "bodies": world.bodies().map(body).collect::<Value>(),
-            "fish": fish(world),
-            "events": std::mem::take(&mut self.events),
-        });
+        let head = json!({
+        "step": world.steps(),
+        "hash": format!("{:016x}", world.hash()),
+        "threads": world.threads(),
+        "lanes": world.lanes(),
+        "ledger": ledger.collect::<Map<String, Value>>(),
+        "top_speed": world.top_speed(),
+        "awake_cells": world.stats().awake_cells,
+        "step_ms": {"mean": mean, "median": quantile(0.5), "p99": quantile(0.99)},
+        "stage_ms": stages.collect::<Map<String, Value>>(),
+                });
+        // The lists can be long, and are written an entry at a time.
+        write!(self.output, "{}", head.to_string().strip_suffix('}').unwrap_or_default())?;
+        write_list(&mut self.output, "bodies", world.bodies().map(body))?;
+        write_list(&mut self.output, "fish", fish(world))?;
+        write_list(&mut self.output, "events", self.events.drain(..).map(event))?;
         self.step_ms.clear();
         self.stage_ms.fill(0.0);
-        Ok(writeln!(self.output, "{line}")?)
+        writeln!(self.output, "}}")?;
+        Ok(self.output.flush()?)
     }
 
     pub fn finish(self) -> Result<()> {
         Ok(self.output.finish()?)
     }
+}
+
+fn write_list(output: &mut Output, key: &str, entries: impl Iterator<Item = Value>) -> Result<()> {
+    write!(output, ",\"{key}\":[")?;
+    for (nth, entry) in entries.enumerate() {
+        output.write_all(if nth > 0 { b"," } else { b"" })?;
+        serde_json::to_writer(&mut *output, &entry)?;
+    }
+    Ok(output.write_all(b"]")?)
 }
 
 fn body(body: BodyView) -> Value {
@@ -86,14 +98,14 @@ fn body(body: BodyView) -> Value {
 }
 
 /// In the order in which they were added, so that a fish keeps its place from line to line.
-fn fish(world: &World) -> Value {
+fn fish(world: &World) -> impl Iterator<Item = Value> {
     let mut all: Vec<FishInfo> = world.fish().iter().collect();
-    all.sort_by_key(|fish| fish.id);
+    all.sort_unstable_by_key(|fish| fish.id);
     let entry = |fish: FishInfo| json!({"id": fish.id.number(), "position": fish.position, "velocity": fish.velocity, "radius": fish.radius});
-    all.into_iter().map(entry).collect()
+    all.into_iter().map(entry)
 }
 
-fn event(event: &Event) -> Value {
+fn event(event: Event) -> Value {
     let mut entry = json!({"step": event.step, "kind": event.kind.name()});
     let subjects = [
         ("body", event.body.map(|id| id.index())),
