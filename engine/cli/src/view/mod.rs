@@ -4,10 +4,11 @@ mod screen;
 mod tools;
 
 use std::path::Path;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
-use minifb::{Key, KeyRepeat, MouseButton, MouseMode, Window, WindowOptions};
+use minifb::{InputCallback, Key, MouseButton, MouseMode, Window, WindowOptions};
 use siltwater::{Clock, Rect, View, World};
 
 use screen::{Overlays, Screen};
@@ -23,7 +24,17 @@ const NARROWEST: u32 = 640;
 /// The cells that an arrow key pans by in a frame.
 const PAN: i32 = 8;
 
+/// Commands are characters and not keys, so that they mean the same on any layout.
+struct Keyboard(Sender<char>);
+
+impl InputCallback for Keyboard {
+    fn add_char(&mut self, code: u32) {
+        _ = self.0.send(char::from_u32(code).unwrap_or_default());
+    }
+}
+
 struct Viewer<'a> {
+    typed: Receiver<char>,
     world: World,
     tools: Tools,
     overlays: Overlays,
@@ -42,7 +53,10 @@ pub fn view(world: World, save_to: &Path) -> Result<()> {
         anyhow!("there is no display to open a window on ({error:?}); `siltwater run --gif FILE` needs none")
     })?;
     window.set_target_fps(60);
+    let (keys, typed) = channel();
+    window.set_input_callback(Box::new(Keyboard(keys)));
     let mut viewer = Viewer {
+        typed,
         world,
         tools: Tools::default(),
         overlays: Overlays::default(),
@@ -71,22 +85,22 @@ pub fn view(world: World, save_to: &Path) -> Result<()> {
 
 impl Viewer<'_> {
     fn obey(&mut self, window: &Window, pointer: Option<[f32; 2]>) -> siltwater::Result<()> {
-        for key in window.get_keys_pressed(KeyRepeat::No) {
-            match key {
-                Key::Space => self.paused = !self.paused,
-                Key::N => {
+        while let Ok(key) = self.typed.try_recv() {
+            match key.to_ascii_lowercase() {
+                ' ' => self.paused = !self.paused,
+                'n' => {
                     self.paused = true;
                     self.world.step();
                 }
-                Key::S => {
+                's' => {
                     self.world.save(self.save_to)?;
                     self.notice = format!("saved {}", self.save_to.display());
                 }
-                Key::P => self.overlays.toggle(View::Pressure),
-                Key::V => self.overlays.toggle(View::Speed),
-                Key::M => self.overlays.toggle(View::Motion),
-                Key::A => self.overlays.awake = !self.overlays.awake,
-                Key::T => self.overlays.times = !self.overlays.times,
+                'p' => self.overlays.toggle(View::Pressure),
+                'v' => self.overlays.toggle(View::Speed),
+                'm' => self.overlays.toggle(View::Motion),
+                'a' => self.overlays.awake = !self.overlays.awake,
+                't' => self.overlays.times = !self.overlays.times,
                 key => self.tools.press(key, &mut self.world, pointer)?,
             }
         }

@@ -1,19 +1,19 @@
 //! What the mouse and keys put into the world.
 
-use minifb::Key;
 use siltwater::{Body, Edit, Mask, MaterialId, Pose, Result, School, SchoolId, Shape, World};
 
-const PALETTE: [(Key, MaterialId); 10] = [
-    (Key::Key1, MaterialId::WATER),
-    (Key::Key2, MaterialId::SAND),
-    (Key::Key3, MaterialId::DIRT),
-    (Key::Key4, MaterialId::OIL),
-    (Key::Key5, MaterialId::WALL),
-    (Key::Key6, MaterialId::WOOD),
-    (Key::Key7, MaterialId::METAL),
-    (Key::Key8, MaterialId::LEAF),
-    (Key::Key9, MaterialId::ROOT),
-    (Key::Key0, MaterialId::SEED),
+/// Each digit, and what its key types without shift on a French keyboard.
+const PALETTE: [(&str, MaterialId); 10] = [
+    ("1&", MaterialId::WATER),
+    ("2é", MaterialId::SAND),
+    ("3\"", MaterialId::DIRT),
+    ("4'", MaterialId::OIL),
+    ("5(", MaterialId::WALL),
+    ("6-", MaterialId::WOOD),
+    ("7è", MaterialId::METAL),
+    ("8_", MaterialId::LEAF),
+    ("9ç", MaterialId::ROOT),
+    ("0à", MaterialId::SEED),
 ];
 const FISH_AT_ONCE: usize = 12;
 
@@ -32,15 +32,15 @@ impl Default for Tools {
 }
 
 impl Tools {
-    pub fn press(&mut self, key: Key, world: &mut World, pointer: Option<[f32; 2]>) -> Result<()> {
+    pub fn press(&mut self, key: char, world: &mut World, pointer: Option<[f32; 2]>) -> Result<()> {
         match (key, pointer) {
-            (Key::LeftBracket, _) => self.radius = (self.radius - 1.0).max(1.0),
-            (Key::RightBracket, _) => self.radius = (self.radius + 1.0).min(64.0),
-            (Key::B, Some(point)) => {
+            ('[' | ',', _) => self.radius = (self.radius - 1.0).max(1.0),
+            (']' | ';', _) => self.radius = (self.radius + 1.0).min(64.0),
+            ('b', Some(point)) => {
                 let plank = Mask::rect(4 * self.radius as u32, 2 * self.radius as u32)?;
                 world.add_body(Body::new(plank, Pose::at(point)))?;
             }
-            (Key::F, Some(point)) => {
+            ('f', Some(point)) => {
                 let school = self.school.map_or_else(|| world.add_school(School::default()), Ok)?;
                 world.scatter_fish(
                     *self.school.insert(school),
@@ -49,8 +49,11 @@ impl Tools {
                     [1.5, 3.0],
                 )?;
             }
-            (Key::X, Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, 1.5)])?,
-            _ => self.material = PALETTE.iter().find(|entry| entry.0 == key).map_or(self.material, |entry| entry.1),
+            ('x', Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, 1.5)])?,
+            _ => {
+                self.material =
+                    PALETTE.iter().find(|entry| entry.0.contains(key)).map_or(self.material, |entry| entry.1)
+            }
         }
         Ok(())
     }
