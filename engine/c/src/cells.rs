@@ -67,6 +67,9 @@ impl SiltShape {
     pub(crate) fn shape(self) -> Result<Shape> {
         match self {
             Self { x, y, .. } if !(x + y).is_finite() => Err("a shape's position must be finite".into()),
+            Self { radius, .. } if !(0.0..f32::INFINITY).contains(&radius) => {
+                Err(format!("a shape's `radius` must be finite and not negative, not {radius}").into())
+            }
             Self { x, y, width, height, radius: 0.0 } => {
                 Ok(Shape::rect(x.round() as i32, y.round() as i32, width, height))
             }

@@ -196,11 +196,13 @@ pub unsafe extern "C" fn silt_add_fish(
 ) -> bool {
     guard! {
         let world = &mut borrow_mut(world)?.world;
+        let (count, area, radii) = (count as usize, shape.shape()?, [least_radius, greatest_radius]);
         if school as usize == world.schools().count() {
-            world.add_school(School::default())?;
+            world.scatter_school(School::default(), count, area, radii)?;
+        } else {
+            let school = choose("school", &Vec::from_iter(world.schools().map(|school| school.0)), school)?;
+            world.scatter_fish(school, count, area, radii)?;
         }
-        let school = choose("school", &Vec::from_iter(world.schools().map(|school| school.0)), school)?;
-        world.scatter_fish(school, count as usize, shape.shape()?, [least_radius, greatest_radius])?;
     }
 }
 

@@ -1,21 +1,25 @@
 //! Turns raw pointers into references, and errors and panics into `false`.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const NULL: &str = "a pointer is null";
 
+/// A longer message is cut.
+const LONGEST_ERROR: usize = 2047;
+
 thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// It has no destructor, so it is still there for a handler of `atexit`.
+    static LAST_ERROR: RefCell<[u8; LONGEST_ERROR + 1]> = const { RefCell::new([0; LONGEST_ERROR + 1]) };
 }
 
 /// Why the last call on this thread failed. The text lasts until the next one does.
 #[unsafe(no_mangle)]
 pub extern "C" fn silt_error() -> *const c_char {
-    LAST_ERROR.with_borrow(|error| error.as_ptr())
+    LAST_ERROR.with_borrow(|error| error.as_ptr().cast())
 }
 
 pub(crate) fn run(work: impl FnOnce() -> Result<()>) -> bool {
@@ -24,7 +28,9 @@ pub(crate) fn run(work: impl FnOnce() -> Result<()>) -> bool {
         Ok(Err(error)) => error.to_string(),
         Err(_) => "an internal error; free this world".to_owned(),
     };
-    LAST_ERROR.set(CString::new(message.replace('\0', " ")).unwrap_or_default());
+    let letters = message.char_indices().take_while(|(at, letter)| at + letter.len_utf8() <= LONGEST_ERROR);
+    let text: String = letters.map(|(_, letter)| if letter == '\0' { ' ' } else { letter }).chain(['\0']).collect();
+    LAST_ERROR.with_borrow_mut(|error| error[..text.len()].copy_from_slice(text.as_bytes()));
     false
 }
 

@@ -1,6 +1,7 @@
 //! Making, stepping and saving worlds.
 
 use std::ffi::c_char;
+use std::thread::Builder;
 use std::time::Duration;
 
 use siltwater::{Checkpoint, Clock, Scene, World};
@@ -41,7 +42,12 @@ pub unsafe extern "C" fn silt_world_load(path: *const c_char, world: *mut *mut S
 /// Writes a snapshot file, whole or not at all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_world_save(world: *const SiltWorld, path: *const c_char) -> bool {
-    guard! { borrow(world)?.world.save(text(path)?)?; }
+    guard! {
+        let (world, path) = (&borrow(world)?.world, text(path)?);
+        // A draft is named by the thread's own dice, which are gone by the time that `atexit` handlers run.
+        let saved = std::thread::scope(|scope| Builder::new().spawn_scoped(scope, || world.save(path)).map(|saving| saving.join()));
+        saved?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    }
 }
 
 /// Frees a world. Null is allowed.

@@ -268,6 +268,13 @@ impl World {
         Ok(())
     }
 
+    /// Adds a school and [scatters](World::scatter_fish) its fish, or does neither.
+    pub fn scatter_school(&mut self, school: School, count: usize, area: Shape, radii: [f32; 2]) -> Result<SchoolId> {
+        let id = self.add_school(school)?;
+        self.scatter_fish(id, count, area, radii).inspect_err(|_| _ = self.state.fish.schools.pop())?;
+        Ok(id)
+    }
+
     /// Removes a fish, and says whether it was still there.
     pub fn remove_fish(&mut self, id: FishId) -> bool {
         let shoal = &mut self.state.fish.shoal;
