@@ -1,8 +1,8 @@
 //! The fish's phase of a step: sort, gather, then move in parallel batches.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Cover, SIDE};
-use siltwater_kernels::fish::{self, Bins, FishState, Habitat, Medium, Shoal};
+use siltwater_kernels::cell::{Cover, Phase, SIDE};
+use siltwater_kernels::fish::{self, Barrier, Bins, FishState, Habitat, Medium, Shoal};
 use siltwater_kernels::random::Dice;
 use siltwater_profiling::Stage;
 
@@ -39,6 +39,15 @@ impl Habitat for Grid {
             Medium::Liquid
         } else {
             Medium::Air
+        }
+    }
+
+    fn barrier(&self, point: Vec2) -> Barrier {
+        let place = cell_at(point);
+        match if self.interior().contains(place) { self.matter_at(place).0 } else { Phase::Fixed } {
+            Phase::Fixed => Barrier::Fixed,
+            phase if phase == Phase::Rigid || self.covered(place) >= Cover::FIRM => Barrier::Movable,
+            _ => Barrier::None,
         }
     }
 
@@ -88,8 +97,16 @@ impl World {
             batch.gather(&fish.shoal, bins);
         });
         let dice = Dice::new(*seed, *steps);
-        let waters =
-            fish::Waters { sorted, bins, schools: &fish.schools, lures: &fish.lures, habitat: &*grid, gravity, dice };
+        let waters = fish::Waters {
+            sorted,
+            bins,
+            schools: &fish.schools,
+            lures: &fish.lures,
+            habitat: &*grid,
+            gravity,
+            dice,
+            steps: *steps,
+        };
         crew.for_each(fish.shoal.batches(), |batch| {
             let _zone = timers.zone(Stage::Fish);
             isa.run(fish::Step { waters: &waters, batch });

@@ -10,6 +10,10 @@ use glam::Vec2;
 use super::{School, Shoal, plane};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 
+/// In a crowd a fish looks at so many blocks at a time, spread evenly over its bins, until it has met enough others.
+const SAMPLED_BLOCKS: usize = 12;
+const ENOUGH_MET: u32 = 64;
+
 /// The fish in the order of their bins.
 #[derive(Default)]
 pub struct Bins {
@@ -70,7 +74,8 @@ impl Bins {
         [self.starts[first] as usize..self.starts[(first + 3).min(table)] as usize, 0..wrapped]
     }
 
-    /// Calls `visit` with each other fish of `sorted` that overlaps fish `nth` or lies within `sight` of it.
+    /// Calls `visit` with each other fish of `sorted` that overlaps fish `nth` or lies within `sight` of it, or in a
+    /// crowd with a sample of them.
     #[inline(always)]
     pub(super) fn neighbours<L: Lanes>(&self, sorted: &Shoal, nth: usize, sight: f32, mut visit: impl FnMut(usize)) {
         let corner = self.key(sorted.vector(plane::POSITION, nth)).wrapping_sub(self.stride + 1);
@@ -89,13 +94,27 @@ impl Bins {
         if (firsts[0] | firsts[1] | firsts[2] == 0) & !(is_long(&rows[0]) | is_long(&rows[1]) | is_long(&rows[2])) {
             return;
         }
-        for run in rows.as_flattened() {
-            for first in run.clone().step_by(BLOCK) {
-                let mut hits = hits::<L>(sorted, nth, sight, &(first..run.end));
-                while hits != 0 {
-                    visit(first + hits.trailing_zeros() as usize);
-                    hits &= hits - 1;
+        let runs = rows.as_flattened();
+        let rounds = runs.iter().map(Range::len).sum::<usize>().div_ceil(SAMPLED_BLOCKS * BLOCK);
+        let mut met = 0;
+        for round in nth..nth + rounds {
+            // The runs count as one row of blocks, of which a round takes one in `rounds`.
+            let mut skipped = if rounds > 1 { round % rounds * BLOCK } else { 0 };
+            for run in runs {
+                let mut first = run.start + skipped;
+                while first < run.end {
+                    let mut hits = hits::<L>(sorted, nth, sight, &(first..run.end));
+                    met += hits.count_ones();
+                    while hits != 0 {
+                        visit(first + hits.trailing_zeros() as usize);
+                        hits &= hits - 1;
+                    }
+                    first += rounds * BLOCK;
                 }
+                skipped = first - (run.start + run.len().next_multiple_of(BLOCK));
+            }
+            if met >= ENOUGH_MET {
+                break;
             }
         }
     }

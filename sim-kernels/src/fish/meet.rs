@@ -2,11 +2,14 @@
 
 use glam::Vec2;
 
-use super::{FishState, Urges, Waters, any_direction, plane};
+use super::{FASTEST, FishState, Urges, Waters, any_direction, plane};
 use crate::lanes::Lanes;
 
 /// Fish of a school crowd each other within this many times the sum of their radii.
 const PERSONAL_SPACE: f32 = 1.8;
+
+/// More blows at once than this are averaged. Each alone would stop the fish, so their sum would overshoot.
+const MOST_BLOWS: f32 = 4.0;
 
 /// What a fish sees of its school.
 #[derive(Default)]
@@ -25,7 +28,7 @@ pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urge
     let (school, radii) = (school_of(nth), &sorted.numbers[plane::RADIUS]);
     let (point, swim) = (sorted.vector(plane::POSITION, nth), sorted.vector(plane::SWIM, nth));
     let (mass, sight) = (radii[nth] * school.mass_per_radius, school.watch());
-    let (mut change, mut shove, mut company) = (Vec2::ZERO, Vec2::ZERO, Company::default());
+    let (mut change, mut shove, mut blows, mut company) = (Vec2::ZERO, Vec2::ZERO, 0.0, Company::default());
     waters.bins.neighbours::<L>(sorted, nth, sight, |other| {
         let (apart, its_swim) = (sorted.vector(plane::POSITION, other) - point, sorted.vector(plane::SWIM, other));
         let (distance, touching) = (apart.length(), radii[nth] + radii[other]);
@@ -37,6 +40,7 @@ pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urge
             let closing = (its_swim - swim + drifting).dot(normal).min(0.0);
             let restitution = 0.5 * (school.restitution + school_of(other).restitution);
             change += normal * ((1.0 + restitution) * closing * its_mass / (mass + its_mass));
+            blows += 1.0;
             shove -= normal * (0.5 * (touching - distance));
         }
         if distance < sight && sorted.schools[other] == sorted.schools[nth] {
@@ -46,6 +50,8 @@ pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urge
         }
     });
 
+    let swum =
+        if blows > 0.0 { (swim + change * (MOST_BLOWS / blows).min(1.0)).clamp_length_max(FASTEST) } else { swim };
     let mut steer = Vec2::ZERO;
     if company.count > 0.0 {
         let unlike = (company.swim / company.count - swim) / school.cruising_speed().max(1e-3);
@@ -64,7 +70,7 @@ pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urge
         if dice.unit() * school.frame_steps < school.turn_chance { 2.0 * dice.with(1).unit() - 1.0 } else { 0.0 };
     (urges.mass[slot], urges.school[slot]) =
         (mass, if sorted.states[nth] == FishState::Swimming { sorted.schools[nth].into() } else { -1.0 });
-    let vectors = [swim + change, sorted.vector(plane::HEADING, nth), shove, steer];
+    let vectors = [swum, sorted.vector(plane::HEADING, nth), shove, steer];
     for (planes, vector) in
         [&mut urges.swim, &mut urges.heading, &mut urges.shove, &mut urges.steer].into_iter().zip(vectors)
     {

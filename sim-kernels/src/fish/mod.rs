@@ -4,6 +4,7 @@
 //! the same impulse, so momentum is kept, and no order of work can change the result.
 
 mod bins;
+mod escape;
 mod meet;
 mod roam;
 mod school;
@@ -35,10 +36,23 @@ pub enum Medium {
     Solid,
 }
 
+/// What a buried fish cannot wriggle into, unless it is in that or something harder already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Barrier {
+    /// Air, liquid and grains.
+    None,
+    /// A body, or rigid matter.
+    Movable,
+    /// A wall.
+    Fixed,
+}
+
 /// The world as fish see it.
 pub trait Habitat {
     /// What is at a point.
     fn medium(&self, point: Vec2) -> Medium;
+    /// How hard that is.
+    fn barrier(&self, point: Vec2) -> Barrier;
     /// Whether all is liquid within `reach` of a point along both axes. A quick test, which may say no in error.
     fn is_open(&self, point: Vec2, reach: f32) -> bool;
     /// The velocity of the liquid at a point.
@@ -66,6 +80,7 @@ pub struct Waters<'a, H> {
     pub habitat: &'a H,
     pub gravity: &'a Gravity,
     pub dice: Dice,
+    pub steps: u64,
 }
 
 /// One batch's step.
@@ -110,7 +125,7 @@ impl<H: Habitat> Kernel for Step<'_, H> {
         for nth in 0..batch.ids.len() {
             meet::meet::<L, H>(waters, batch.first + nth, &mut urges, nth);
         }
-        swim::swim::<L>(waters.schools, &mut urges, batch.ids.len());
+        swim::swim::<L>(waters.schools, waters.steps, &mut urges, batch.ids.len());
         for nth in 0..batch.ids.len() {
             roam::roam(waters, &urges, &mut batch, nth);
         }

@@ -2,14 +2,14 @@
 
 use glam::Vec2;
 
+use super::escape::way_out;
 use super::{Batch, FASTEST, FishState, Habitat, Medium, School, Urges, Waters, plane};
 
 /// How far a fish backs off in a step from what its side touches, so that it follows a falling surface.
 const BACKING: f32 = 0.05;
 /// The share of its speed that a fish keeps when it lands on dry ground.
 const THUD: f32 = 0.3;
-/// How many cells away a buried fish looks for a way out, and every how many steps it looks again.
-const ESCAPE_REACH: i32 = 6;
+/// Every how many steps a buried fish looks for a way out.
 const ESCAPE_INTERVAL: usize = 16;
 
 struct Fish {
@@ -116,8 +116,7 @@ impl Fish {
         let down = gravity.normalize_or_zero();
         if medium == Medium::Solid {
             let searches = self.state != FishState::Buried || dice.below(ESCAPE_INTERVAL) == 0;
-            let way_out = |medium: Medium| nearest(habitat, self.position, medium);
-            match searches.then(|| way_out(Medium::Liquid).or_else(|| way_out(Medium::Air))).flatten() {
+            match searches.then(|| way_out(habitat, self.position)).flatten() {
                 Some(free) => self.position = free,
                 None => (self.swim, self.drift, self.state) = (Vec2::ZERO, Vec2::ZERO, FishState::Buried),
             }
@@ -137,14 +136,4 @@ impl Fish {
             self.swim = (down.perp() * (dice.with(1).unit() - 0.5) - down) * (school.flop_speed * school.pace);
         }
     }
-}
-
-/// The centre of the nearest cell of a medium.
-fn nearest(habitat: &impl Habitat, point: Vec2, medium: Medium) -> Option<Vec2> {
-    let span = -ESCAPE_REACH..=ESCAPE_REACH;
-    let centres =
-        span.clone().flat_map(|y| span.clone().map(move |x| point.floor() + Vec2::new(x as f32, y as f32) + 0.5));
-    centres
-        .filter(|&centre| habitat.medium(centre) == medium)
-        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
 }

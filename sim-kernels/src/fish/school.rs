@@ -25,7 +25,7 @@ crate::tunable! {
         turn_force: f32 = 0.1, [0, 100];
         /// The speed below which a fish boosts.
         boost_threshold: f32 = 1.0, [0, 100];
-        /// The force of a boost, along the heading.
+        /// The force of a boost, along the heading, once in a frame.
         boost_force: f32 = 0.5, [0, 100];
         /// The speed above which a fish brakes, as after a dive.
         top_speed: f32 = 2.5, [0, 100];
@@ -53,6 +53,13 @@ impl School {
     #[inline(always)]
     pub fn cruising_speed(&self) -> f32 {
         self.boost_threshold * self.pace
+    }
+
+    /// Whether a frame starts during a step.
+    #[inline(always)]
+    pub(super) fn starts_frame(&self, step: u64) -> bool {
+        let frames = |steps: f64| (steps / f64::from(self.frame_steps)) as u64;
+        frames(step as f64 + 1.0) > frames(step as f64)
     }
 
     /// How far its fish look for their school: not at all unless they steer by it.

@@ -20,7 +20,7 @@ fn store<L: Lanes>(planes: &mut [[f32; BATCH]; 2], first: usize, vector: Pair<L>
 }
 
 #[inline(always)]
-pub(super) fn swim<L: Lanes>(schools: &[School], urges: &mut Urges, count: usize) {
+pub(super) fn swim<L: Lanes>(schools: &[School], steps: u64, urges: &mut Urges, count: usize) {
     for first in (0..count).step_by(L::WIDTH) {
         let (mut swim, ids) = (load::<L>(&urges.swim, first), Real::<L>::load(&urges.school[first..]));
         let speed = swim.length();
@@ -32,7 +32,10 @@ pub(super) fn swim<L: Lanes>(schools: &[School], urges: &mut Urges, count: usize
             let id = urges.school[first + waiting.bits().trailing_zeros() as usize];
             let (school, lanes) = (&schools[id as usize], ids.eq(id));
             waiting = waiting & !lanes;
-            let boost = Real::splat(school.boost_force).keep(speed.lt(school.cruising_speed()));
+            let mut boost = Real::splat(school.boost_force).keep(speed.lt(school.cruising_speed()));
+            if boost.gt(0.0).any() && !school.starts_frame(steps) {
+                boost = Real::splat(0.0);
+            }
             let force = across * (whim * school.turn_force) + heading * boost + steer * (STEERING / school.frame_steps);
             let haste = (speed - school.top_speed * school.pace).max(0.0) * BRAKING;
             let next = (swim + force * (per_mass * school.pace) - heading * haste)

@@ -185,3 +185,37 @@ fn bad_fish_are_refused() {
     assert!(world.scatter_fish(school, 3, Shape::rect(1, 1, 9, 9), [2.0, 1.0]).is_err());
     assert_eq!(world.fish().iter().len(), 0);
 }
+
+#[test]
+fn a_buried_fish_does_not_escape_through_a_wall() {
+    for barrier in [M::WALL, M::METAL] {
+        let mut world =
+            world([80, 40], &[(M::SAND, [1, 1, 39, 38]), (barrier, [40, 1, 1, 38]), (M::WATER, [41, 1, 38, 38])]);
+        world.scatter_school(School::default(), 20, Shape::rect(36, 5, 3, 30), [0.5, 1.0]).unwrap();
+        assert!(world.run(200).fish().positions()[0].iter().all(|&x| x < 40.0));
+        world.fill(M::SAND, [40, 1, 1, 38]);
+        assert!(world.run(200).fish().iter().all(|fish| fish.state == FishState::Swimming));
+    }
+}
+
+#[test]
+fn a_crowd_of_half_buried_fish_stays_finite_and_its_snapshot_opens() {
+    let mut world = world([40, 30], &[(M::SAND, [1, 10, 38, 19]), (M::WATER, [18, 18, 3, 3])]);
+    world.scatter_school(School::default(), 500, Shape::rect(15, 15, 9, 9), [2.0, 4.0]).unwrap();
+    for _ in 0..600 {
+        within(mean(world.run(1), |fish| distance(fish.velocity, [0.0; 2])), 0.0, 1.0);
+    }
+    assert_eq!(World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap().hash(), world.hash());
+}
+
+#[test]
+fn a_fish_boosts_once_in_a_frame() {
+    for frame_steps in [1.0, 4.0, 10.0] {
+        let (mut world, school) = tank(|school| {
+            inert(school);
+            (school.frame_steps, school.boost_force, school.mass_per_radius) = (frame_steps, 0.01, 1.0);
+        });
+        let id = world.add_fish(school, [80.0, 60.0], [0.0, 0.0], 1.0).unwrap();
+        near(world.run(40).fish().get(id).unwrap().velocity[0], 40.0 / frame_steps * 0.001, 1e-4);
+    }
+}
