@@ -1,23 +1,17 @@
-//! Several liquids in one cell: their blending, their parting by density, and their transport.
+//! Several liquids in one cell: their blending and their transport.
 
 use bytemuck::Zeroable;
 
 use super::properties::{Blended, Property, or_beside, properties_of};
-use super::transport::{neighbours, traffic};
+use super::separation::Separation;
+use super::transport::traffic;
 use super::{Paths, Window, outflow, survey};
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
-use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes, quantise};
+use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes};
 use crate::lanes::{Lanes, Real};
 use crate::material::MaterialSet;
-use crate::window::{At, Neighbourhood, Plane, Source, total};
-
-/// The share of two misplaced liquids that trades places in a step.
-const SEPARATION: f32 = 0.1;
-/// The most in a pass. Above 0.25 four faces could overdraw a cell.
-const MOST_SEPARATION: f32 = 0.24;
-/// Liquids whose densities differ by less than this share part more slowly.
-const FULL_CONTRAST: f32 = 0.1;
+use crate::window::{Neighbourhood, Plane, Source, total};
 
 /// One liquid's fill in a chunk, whether or not the chunk keeps its liquids apart.
 #[inline(always)]
@@ -26,9 +20,9 @@ pub(super) fn part_in<L: Lanes>(source: &Source, id: u8, index: usize) -> Real<L
         let is_it = Real::<L>::load_bytes(&source.cells.material[index..]).eq(f32::from(id));
         return Real::load(&source.cells.fill[index..]).keep(is_it);
     }
-    match source.parts.iter().find(|part| part.material == id) {
-        Some(part) => Real::load(&part.fill[index..]),
-        None => Real::splat(0.0),
+    match source.parts.binary_search_by_key(&id, |part| part.material) {
+        Ok(nth) => Real::load(&source.parts[nth].fill[index..]),
+        Err(_) => Real::splat(0.0),
     }
 }
 
@@ -62,7 +56,9 @@ pub(super) fn gather<L: Lanes>(
     liquids: MaterialSet,
     blocks: &Blocks,
 ) {
-    parts.resize(liquids.count().max(parts.len()), Plane::zeroed());
+    if parts.len() < liquids.count() {
+        parts.resize(liquids.count(), Plane::zeroed());
+    }
     let wider = blocks.grown();
     for (nth, (id, part)) in liquids.iter().zip(parts).enumerate() {
         let pure = properties_of(laws, id);
@@ -88,32 +84,18 @@ pub(super) fn gather<L: Lanes>(
 pub(super) fn transport<L: Lanes>(
     p: &mut Window,
     gathered: &[Plane],
+    separation: &mut Separation,
     laws: Laws,
     cells: &mut Cells,
     parts: &mut [Part],
     paths: &Paths,
 ) {
     let (blocks, beside) = (paths.general & paths.near, paths.beside.plain | paths.beside.dry);
-    for nth in 0..parts.len() {
-        let id = parts[nth].material;
+    separation.run::<L>(p, laws, gathered, parts, blocks);
+    for (nth, (part, parted)) in parts.iter_mut().zip(&separation.parted).enumerate() {
+        let id = part.material;
         walk!(for spot in blocks => {
-            p.part.set(spot.at(), gathered[nth].get::<L>(spot.at()));
-        });
-        for (other, part) in parts.iter().enumerate() {
-            let (own, its) = (laws.materials[id as usize].density, laws.materials[part.material as usize].density);
-            let contrast = ((own - its).abs() / (FULL_CONTRAST * own.max(its))).min(1.0);
-            let (dense, light, gain) = if own > its { (nth, other, 1.0) } else { (other, nth, -1.0) };
-            if contrast > 0.0 {
-                let rate = contrast * (laws.settings.separation * SEPARATION * p.pace.pass).min(MOST_SEPARATION);
-                walk!(for spot in blocks => {
-                    let sunk = settling::<L>(p, [&gathered[dense], &gathered[light]], rate, spot.at());
-                    let fill = p.part.get::<L>(spot.at()) + sunk * gain;
-                    p.part.set(spot.at(), fill);
-                });
-            }
-        }
-        walk!(for spot in blocks => {
-            let (at, fill) = (spot.at(), p.part.get::<L>(spot.at()));
+            let (at, fill) = (spot.at(), parted.get::<L>(spot.at()));
             let out = outflow::demand::<L, false>(p, at).draw(fill.over(p.volume.get(at)), fill);
             for (side, amount) in out.into_iter().enumerate() {
                 p.part_out[side].set(at, amount);
@@ -127,11 +109,11 @@ pub(super) fn transport<L: Lanes>(
                 p.part_out[side].set(spot.at(), out);
             }
         });
-        let plane: &mut Floats = &mut parts[nth].fill;
+        let plane: &mut Floats = &mut part.fill;
         walk!(for spot in blocks.within(0) => {
             let (at, index) = (spot.at(), spot.index());
             let (leaving, entering) = traffic::<L>(&p.part_out, at);
-            let (fill, free) = (p.part.get::<L>(at) - total(leaving) + total(entering), p.solid.get::<L>(at).eq(0.0));
+            let (fill, free) = (parted.get::<L>(at) - total(leaving) + total(entering), p.solid.get::<L>(at).eq(0.0));
             put(plane, index, Some(free), fill);
             let largest = if nth == 0 { Real::splat(-1.0) } else { p.largest.get::<L>(at) };
             put_bytes(
@@ -143,24 +125,4 @@ pub(super) fn transport<L: Lanes>(
             p.largest.set(at, largest.max(fill));
         });
     }
-}
-
-/// The dense liquid that the cell gains as equal volumes of two liquids trade places through its faces.
-#[inline(always)]
-fn settling<L: Lanes>(p: &Window, liquids: [&Plane; 2], rate: f32, at: At) -> Real<L> {
-    let [left, _, above, _] = neighbours(at);
-    (trade::<L>(p, liquids, rate, left, 0) - trade::<L>(p, liquids, rate, at, 0))
-        + (trade::<L>(p, liquids, rate, above, 1) - trade::<L>(p, liquids, rate, at, 1))
-}
-
-/// The dense liquid that crosses the face ahead, downhill.
-#[inline(always)]
-fn trade<L: Lanes>(p: &Window, [dense, light]: [&Plane; 2], rate: f32, at: At, axis: usize) -> Real<L> {
-    let next = at.ahead(axis);
-    let pull = p.gravity.get::<L>(at) + p.gravity.get(next);
-    let downhill = pull.0[axis].gt(0.0);
-    let misplaced = downhill.select(dense.get::<L>(at) * light.get(next), dense.get::<L>(next) * light.get(at));
-    let larger = p.volume.get::<L>(at).max(p.volume.get(next));
-    let amount = quantise(misplaced.over(larger) * pull.0[axis].abs().over(pull.major()) * rate);
-    downhill.select(amount, -amount)
 }

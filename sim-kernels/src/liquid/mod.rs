@@ -14,6 +14,7 @@ mod paths;
 mod pressure;
 mod properties;
 mod scratch;
+mod separation;
 mod shape;
 mod survey;
 mod transport;
@@ -36,6 +37,7 @@ pub use pressure::MOST_PRELOAD;
 use pressure::Pace;
 use properties::{Blended, Properties};
 use scratch::{Planes, Window};
+use separation::Separation;
 
 /// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
 pub const BRIM: f32 = 0.95;
@@ -54,6 +56,7 @@ pub struct Scratch {
     blended: Paged<Blended>,
     gravity: Paged<GravityPlanes>,
     parts: Vec<Plane>,
+    separation: Separation,
 }
 
 /// One chunk's liquid step.
@@ -104,12 +107,20 @@ impl Kernel for Step<'_> {
 
         let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &(paths.plain | paths.general).grown());
         if mixed {
-            let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.part);
+            let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.spare);
             mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
         }
         let (planes, has_cover) = (&mut *scratch.planes, hood.has_cover() && paths.general.any());
-        let job =
-            Job { laws, settings, hood, paths: &paths, gathered: &scratch.parts, was_full, faces: &mut scratch.faces };
+        let job = Job {
+            laws,
+            settings,
+            hood,
+            paths: &paths,
+            gathered: &scratch.parts,
+            separation: &mut scratch.separation,
+            was_full,
+            faces: &mut scratch.faces,
+        };
         // Spelt out, so that the usual cases are compiled without the others.
         let (pure, uniform, pace) = (Properties::new(laws, main, None), gravity.as_uniform(), Pace::of(settings));
         (marks.written, marks.full) = if mixed || gravity.varies {
@@ -140,6 +151,7 @@ struct Job<'a> {
     paths: &'a Paths,
     /// Each liquid of a mixture.
     gathered: &'a [Plane],
+    separation: &'a mut Separation,
     /// Where the back buffer holds full cells of the main liquid.
     was_full: &'a ChunkBlocks,
     faces: &'a mut [Faces; MOST_BLOCKS],
@@ -149,7 +161,7 @@ impl Job<'_> {
     /// Returns the blocks that it has written, and those that it has left full.
     #[inline(always)]
     fn run<L: Lanes>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
-        let Self { laws, settings, hood, paths, gathered, was_full, faces } = self;
+        let Self { laws, settings, hood, paths, gathered, separation, was_full, faces } = self;
         let (front, general) = (hood.middle().cells, &mut General { list: BlockList::new(paths.general), faces });
         survey::gather_all::<L>(p, laws, hood, paths);
         shape::prepare::<L>(p, &general.list);
@@ -167,7 +179,7 @@ impl Job<'_> {
         let (mut written, moving) = (paths.general.within(0), &BlockList::new(paths.general & paths.near & paths.wet));
         velocity::update_general::<L>(p, settings, moving, [front, cells]);
         if p.properties.is_mixed() {
-            mixture::transport::<L>(p, gathered, laws, cells, parts, paths);
+            mixture::transport::<L>(p, gathered, separation, laws, cells, parts, paths);
         } else {
             walk!(for spot of moving.all() => outflow::release::<L, false>(p, spot.at()));
             written = (written & paths.wet) | transport::receiving::<L>(p, written - paths.wet);

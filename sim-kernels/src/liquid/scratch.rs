@@ -37,11 +37,11 @@ pub(super) struct Planes {
     pub(super) wall_velocity: PairPlane,
     pub(super) com: PairPlane,
     pub(super) size: PairPlane,
-    /// 1 where liquid near a surface rests on something.
+    /// 1 where liquid near a surface rests on something, and -1 where it falls as one.
     pub(super) supported: Plane,
 
-    /// For mixtures: one liquid's fill after separating, its outflow, and the largest part so far.
-    pub(super) part: Plane,
+    /// For mixtures: a plane to spare, one liquid's outflow, and the largest part so far.
+    pub(super) spare: Plane,
     pub(super) part_out: [Plane; 4],
     pub(super) largest: Plane,
 }
