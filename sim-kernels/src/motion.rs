@@ -63,6 +63,11 @@ pub(crate) fn viscous_share<L: Lanes>(byte: Real<L>) -> Real<L> {
 }
 
 #[inline(always)]
+pub(crate) fn is_falling<L: Lanes>(byte: Real<L>) -> Mask<L> {
+    byte.eq(FALLING)
+}
+
+#[inline(always)]
 pub(crate) fn is_turbulent<L: Lanes>(byte: Real<L>) -> Mask<L> {
     state(byte).eq(TURBULENT)
 }

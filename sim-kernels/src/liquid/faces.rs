@@ -101,9 +101,10 @@ fn drive<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usi
     let (here, there) = (p.velocity.0[axis].get::<L>(at), p.velocity.0[axis].get::<L>(next));
     let (wet_here, wet_there) = (p.wet.get::<L>(at), p.wet.get::<L>(next));
     faces.start.set(axis, lane, (wet_here * here + wet_there * there).over(wet_here + wet_there));
-    let supported = (p.supported.get::<L>(at) + p.supported.get(next)).gt(0.0);
+    let (support_here, support_there) = (p.supported.get::<L>(at), p.supported.get::<L>(next));
+    let (supported, as_one) = (support_here.max(support_there).gt(0.0), support_here.min(support_there).lt(0.0));
     let rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
-        + (p.tension().get::<L>(next) - p.tension().get(at));
+        + (p.tension().get::<L>(next) - p.tension().get(at)).keep(!as_one);
     faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.pace.substep);
     if p.properties.is_mixed() {
         let (own, its) =

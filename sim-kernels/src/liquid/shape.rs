@@ -23,7 +23,8 @@ fn potentials<L: Lanes>(p: &mut Window, at: At) {
     let buried = wet.min(least(p.wet.sides(at))).min(least(p.wet.corners(at))).ge(1.0);
     let held = weight_held(p, at, gravity, 0) + weight_held(p, at, gravity, 1);
     let supported = wet.gt(0.0) & !buried & held.gt(gravity.major() * 0.5);
-    p.supported.set(at, supported.one());
+    let as_one = p.supported.get::<L>(at).keep(!buried);
+    p.supported.set(at, supported.select(1.0, as_one));
 
     // As a potential, the height of the surface balances gravity of any direction exactly.
     let height = p.height().get::<L>(at);

@@ -7,6 +7,7 @@ use crate::blocks::{COLUMNS, walk, walk_ahead};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
 use crate::cell::{Cells, Cover, Nature, load_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::motion::is_falling;
 use crate::window::{Neighbourhood, ROWS, Source, Spot};
 
 /// How far ahead of their use plain blocks are asked for.
@@ -102,6 +103,7 @@ pub(super) fn fetch<L: Lanes, const PLAIN: bool>(cells: &Cells, index: usize) {
         L::prefetch(&cells.com[0][index]);
         L::prefetch(&cells.com[1][index]);
         L::prefetch(&cells.phase[index]);
+        L::prefetch(&cells.motion[index]);
         L::prefetch(&cells.material[index]);
     }
 }
@@ -145,6 +147,9 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         }
         (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));
+        let as_one =
+            is_falling(Real::<L>::load_bytes(&cells.motion[index..])) & Mask::splat(laws.settings.motion_coherence);
+        p.supported.set(at, Real::splat(-1.0).keep(as_one & is_wet));
         walls::<L>(p, laws, source, spot, &room);
     }
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);

@@ -55,6 +55,9 @@ pub(super) fn attempt(
         }
         other = region.get(step.to);
     }
+    if vertical && other.phase() == Phase::ParticleLiquid && laws.settings.least_resistance {
+        other = step_aside(region, step, other);
+    }
     particle.velocity[step.axis] = speed * step.sign;
     if other.phase().flows() {
         region.set(step.from, &Cell::AIR);
@@ -89,6 +92,17 @@ fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Ce
         displaced * (SWAP_COST[usize::from(is_grain)] * multiplier + BOND_COST[usize::from(is_grain)] * its.cohesion);
     let allowed = momentum > resistance * settings.horizontal_flow_resistance_factor && kinetic + buoyancy > cost;
     allowed.then(|| if is_grain { speed - closing + (2.0 * (kinetic - cost) / mass).sqrt() } else { speed })
+}
+
+/// The path of least resistance for a particle liquid: an empty cell beside it. Returns what is left to trade places.
+fn step_aside(region: &mut impl Region, step: Move, mut liquid: Cell) -> Cell {
+    let (across, first) = (1 - step.axis, if liquid.shade < 128 { -1.0 } else { 1.0 });
+    let ways = [first, -first].map(|sign| Move::new(step.to, across, sign));
+    let Some(way) = ways.into_iter().find(|way| region.phase(way.to) == Some(Phase::Air)) else { return liquid };
+    (liquid.velocity[across], liquid.com[across]) = (ESCAPE_SPEED * way.sign, 0.0);
+    liquid.contact &= !contact::QUEUED;
+    region.set(way.to, &liquid);
+    Cell::AIR
 }
 
 /// The path of least resistance: liquid goes sideways where there is room, and only the rest trades places.

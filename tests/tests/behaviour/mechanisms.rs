@@ -220,6 +220,27 @@ fn a_puddle_escapes_sideways_from_under_falling_metal() {
     });
 }
 
+#[test]
+fn a_drop_of_particle_liquid_escapes_sideways_too() {
+    compare("least_resistance", LOWERS, 3.0, [30, 40], |world| {
+        world.set("elasticity", 0.0).unwrap();
+        world.derive("water", M::WATER, |water| water.phase = Phase::ParticleLiquid);
+        world.fill(M::WATER, [15, 38, 1, 1]);
+        world.fill(M::METAL, [15, 20, 1, 12]);
+        (0..150).map(|_| 39.0 - world.run(1).centre(M::WATER)[1]).fold(0.0, f32::max)
+    });
+}
+
+#[test]
+fn coherence_spares_falling_liquid_from_cohesion() {
+    compare("motion_coherence", RAISES, 1.5, [60, 400], |world| {
+        world.set("cohesion", 10.0).unwrap();
+        let tar = world.derive("tar", M::OIL, |tar| (tar.cohesion, tar.coherence_threshold) = (1.0, 0.5));
+        world.edit(&[Edit::paint(tar, Shape::rect(20, 5, 20, 4)).with_velocity([0.0, 0.2])]).unwrap();
+        width(world.run(400), tar)
+    });
+}
+
 /// How far a shot gets into a bank of leaves.
 fn penetration(world: &mut World, shot: M) -> f32 {
     world.set("hydrostatic_strength", 0.0).unwrap();
