@@ -161,27 +161,36 @@ impl World {
 
     /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
     pub fn hash(&self) -> u64 {
-        let mut hasher = Xxh3::new();
+        // The hasher is slow on a few bytes at a time.
+        let (mut hasher, mut bytes) = (Xxh3::new(), Vec::new());
         for ([x, y], chunk, index) in self.occupied() {
             // The phase, the material and the fill follow from the contents.
-            let ([_, numbers @ ..], [_, _, bytes @ ..]) = chunk.cells().get(index).flatten();
-            hash_floats(&mut hasher, &[x as f32, y as f32]);
-            hash_floats(&mut hasher, &numbers);
-            hasher.update(&bytes);
-            for (material, fill) in chunk.contents(index) {
-                hash_floats(&mut hasher, &[material.into(), fill]);
+            let ([_, numbers @ ..], [_, _, flags @ ..]) = chunk.cells().get(index).flatten();
+            append(&mut bytes, [x as f32, y as f32]);
+            append(&mut bytes, numbers);
+            bytes.extend_from_slice(&flags);
+            chunk.contents(index).for_each(|(material, fill)| append(&mut bytes, [material.into(), fill]));
+            if bytes.len() >= HASH_BATCH {
+                hasher.update(&bytes);
+                bytes.clear();
             }
         }
         for body in self.bodies() {
-            let pose = body.pose();
-            hash_floats(&mut hasher, [pose.position, pose.velocity, [pose.angle, pose.spin]].as_flattened());
-            hash_floats(&mut hasher, &[body.mass(), body.inertia()]);
+            let crate::Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
+            append(&mut bytes, [x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
         }
-        self.state.fish.shoal.numbers.iter().for_each(|plane| hash_floats(&mut hasher, plane));
+        for plane in &self.state.fish.shoal.numbers {
+            plane.iter().for_each(|&number| append(&mut bytes, [number]));
+            hasher.update(&bytes);
+            bytes.clear();
+        }
+        hasher.update(&bytes);
         hasher.digest()
     }
 }
 
-fn hash_floats(hasher: &mut Xxh3, numbers: &[f32]) {
-    numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
+const HASH_BATCH: usize = 1 << 14;
+
+fn append<const COUNT: usize>(bytes: &mut Vec<u8>, numbers: [f32; COUNT]) {
+    bytes.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
 }
