@@ -21,11 +21,11 @@ const GRAIN_CLIMB: usize = 256;
 
 /// A set of cells.
 #[derive(Default)]
-struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
+pub(super) struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
 
 impl Seen {
     /// Whether the cell is new.
-    fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
+    pub(super) fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
         let (row, bit) =
             (&mut self.0.entry(id).or_insert_with(|| Box::new([0; SIDE]))[index / SIDE], 1 << (index % SIDE));
         std::mem::replace(row, *row | bit) & bit == 0
@@ -49,7 +49,7 @@ impl Grid {
     }
 
     /// The level of a cell that can take liquid now.
-    fn level(&self, place: Place) -> Option<f32> {
+    pub(super) fn level(&self, place: Place) -> Option<f32> {
         let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
         (phase.is_open() && cover < Cover::SEALED).then_some(fill + cover)
     }
@@ -194,7 +194,14 @@ impl Grid {
             .into_iter()
             .chain(feet)
             .flat_map(|foot| [foot].into_iter().chain(line(foot, down.map(|along| -along))));
-        let free = free.or_else(|| climbs.take(GRAIN_CLIMB).find(|&place| is_free(place)));
+        // From the surface it rolls downhill, or all would pile up in one column.
+        let roll = |&[x, y]: &Place| {
+            let ways = [0, -1, 1].map(|side| [x + down[1].abs() * side, y + down[0].abs() * side]);
+            let ways = ways.into_iter().map(|way| [way, [way[0] + down[0], way[1] + down[1]]]);
+            ways.filter(|way| way.iter().all(|&place| passes(place) && is_free(place))).map(|[_, below]| below).next()
+        };
+        let surface = || climbs.take(GRAIN_CLIMB).find(|&place| is_free(place));
+        let free = free.or_else(|| std::iter::successors(surface(), roll).take(GRAIN_CLIMB).last());
         if let Some(to) = free {
             let particle = self.cell(from);
             self.lift(from);
