@@ -9,8 +9,6 @@ use crate::store::{quanta, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World};
 
-/// A source presses liquid into a cell up to this fill, so that it works under water but cannot burst a tank.
-const MOST_PRESSED: f32 = 1.25;
 /// The grains that a blocked source may owe, beyond one step's.
 const BACKLOG: u64 = 4;
 /// The default speed of emitted matter, over the least that carries the rate away.
@@ -138,37 +136,12 @@ impl State {
         }
     }
 
-    fn outlet_velocity(&self, emitter: &Emitter) -> [f32; 2] {
+    pub(super) fn outlet_velocity(&self, emitter: &Emitter) -> [f32; 2] {
         emitter.velocity.unwrap_or_else(|| {
             let down = self.gravity.at(emitter.shape.centre.into()).normalize_or_zero();
             let width = 2.0 * Vec2::from(emitter.shape.half).dot(down.perp().abs());
             (down * (CLEARANCE * emitter.rate.unwrap_or_default() / width.max(1.0)).min(0.5)).into()
         })
-    }
-
-    /// Shares `due` quanta evenly among the cells with room.
-    fn spout(&mut self, emitter: &Emitter, material: MaterialId, due: u64, dice: Dice) {
-        let is_field = self.materials.table[usize::from(material.0)].phase.flows();
-        let room = |state: &Self, place: [i32; 2]| -> u64 {
-            let (cell, cover) = (state.grid.cell(place), state.grid.covered(place));
-            let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase().flows());
-            let most = if is_field { MOST_PRESSED - cover } else { 1.0 };
-            if mixes && cover < Cover::FIRM { quanta(most - cell.fill) } else { 0 }
-        };
-        let (cells, velocity) = (emitter.shape.cells(self.grid.interior()), self.outlet_velocity(emitter));
-        let open = cells.clone().filter(|&place| room(self, place) > 0).count() as u64;
-        let mut turn = dice.below(open as usize) as u64;
-        for place in cells {
-            let room = room(self, place);
-            if room > 0 {
-                let amount = (due / open + u64::from(turn % open < due % open)).min(room) as f32 * QUANTUM;
-                turn += 1;
-                if amount > 0.0 {
-                    self.grid.ledger.add(material.0, amount);
-                    self.grid.merge(place, &self.matter(material, amount, velocity, place));
-                }
-            }
-        }
     }
 
     /// Puts whole grains into random free cells, and returns the quanta left.

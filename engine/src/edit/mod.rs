@@ -3,6 +3,7 @@
 mod balance;
 mod displace;
 pub(crate) mod emitter;
+mod spout;
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
