@@ -26,6 +26,9 @@ const FREE_FACE: f32 = 1e-3;
 const IDLE_FACE: f32 = 1e-7;
 /// The viscosity from which liquid sticks to walls. A thinner one drags in a layer far less than a cell deep.
 pub(super) const NO_SLIP: f32 = 0.1;
+/// The most of its velocity that a cell gives up to its neighbours in a pass. Pressure can reverse a velocity in the
+/// same pass, and the two together must not overshoot.
+const MOST_SHARED: f32 = 0.75;
 /// The gap within which liquid touches a wall, in cells.
 const WALL_GAP: f32 = 0.05;
 
@@ -166,15 +169,14 @@ fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32)
     (solid.select(hits.select(wall, free) - kept, by_face), solid.select(hits.select(1.0, FREE_FACE), say))
 }
 
-/// The share of its velocity that the cell keeps, once momentum has spread to the neighbours and into walls. The
-/// implicit form is stable at any viscosity.
+/// The share of its velocity that the cell keeps, once momentum has spread to the neighbours and into walls.
 #[inline(always)]
 fn retained<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0), shear::<L, PLAIN>(p, at, 0, 1.0));
     let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0), shear::<L, PLAIN>(p, at, 1, 1.0));
     let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.pace.pass;
     let weight = total([left.1, right.1, above.1, below.1]);
-    let rate = viscosity / (1.0 + viscosity * weight);
+    let rate = viscosity / (1.0 + viscosity * weight).max(viscosity * weight * (1.0 / MOST_SHARED));
     p.velocity.get::<L>(at) * (p.pace.independence - rate * weight) + ((left.0 + right.0) + (above.0 + below.0)) * rate
 }
 
