@@ -33,7 +33,10 @@ fn potentials<L: Lanes>(p: &mut Window, at: At) {
         + (total(p.wet.corners(at)) + total(p.solid.corners::<L>(at)));
     let grip = total(p.grip().sides::<L>(at)) + total(p.grip().corners(at)) * std::f32::consts::FRAC_1_SQRT_2;
     let cohesion = p.properties.around::<L>(Property::Cohesion, at) * (1.0 - company * 0.125);
-    let adhesion = p.properties.around::<L>(Property::Adhesion, at) * grip * (1.0 - height);
+    // Beside one wall that makes a meniscus. Between two it pulls on a full cell as well, and draws liquid up.
+    let [left, right, above, below] = p.solid.sides::<L>(at);
+    let pulled = (1.0 - height).max((left * right).max(above * below));
+    let adhesion = p.properties.around::<L>(Property::Adhesion, at) * grip * pulled;
     p.tension_mut().set(at, (cohesion - adhesion).keep(!buried));
 }
 
