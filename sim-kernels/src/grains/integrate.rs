@@ -22,6 +22,8 @@ const LANDING: f32 = 1.2;
 const LEAST_BOUNCE: f32 = 0.05;
 /// How high a grain hops to roll over the next, in cells.
 const HOP: f32 = 1.7;
+/// The share of the pace of the grain ahead that a jammed one keeps. With all of it, a ring of grains could go round for ever.
+const CROWDED_PACE: f32 = 0.8;
 /// How far from its cell's centre a particle may get while it waits for the one ahead.
 pub(crate) const MOST_OVERSHOOT: f32 = 1.25;
 
@@ -176,7 +178,13 @@ impl<L: Lanes> Batch<'_, L> {
     #[inline(always)]
     fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
         let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
-        let (side, mut fall) = (stance.velocity.side, descent.speed);
+        let (mut side, mut fall) = (stance.velocity.side, descent.speed);
+        if self.field.varies {
+            // What checks a fall acts against gravity, and not along the grid. Else grains would glance off towards the axes.
+            let lost = (stance.velocity.down - fall).max(0.0);
+            let way = gravity.side.gt(0.0).select(1.0, -1.0);
+            side = side - way * (lost * gravity.side.abs().over(gravity.down)).min((side * way).max(0.0));
+        }
         let free = side + gravity.side * self.pass() * column.weight.keep(!column.floats) + forces.push.side;
         if !(supported & self.lanes).any() {
             return Local { side: free, down: fall };
@@ -207,8 +215,16 @@ impl<L: Lanes> Batch<'_, L> {
     fn unless_jammed(&self, stance: &Stance<L>, velocity: Local<L>) -> Local<L> {
         let can_jam =
             (stance.held | stance.strain.gt(0.0) | Mask::splat(self.field.varies)) & Mask::splat(!self.is_rigid());
-        let side = velocity.side.keep(!(can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT)));
-        let down = velocity.down.keep(!(can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)));
+        let jammed =
+            [can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT), can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)];
+        let (mut side, mut down) = (velocity.side.keep(!jammed[0]), velocity.down.keep(!jammed[1]));
+        if self.field.varies {
+            // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
+            let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));
+            let pace = [velocity.side.max(before).min(after), velocity.down.min(self.velocity(self.below).1).max(0.0)];
+            side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !stance.held);
+            down = down + (pace[1] * CROWDED_PACE).keep(jammed[1] & !stance.held);
+        }
         self.local(self.settings.restrain(self.global(Local { side, down })).flush())
     }
 

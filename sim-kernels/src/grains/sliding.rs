@@ -5,7 +5,7 @@
 
 use super::{Batch, Down};
 use crate::cell::Nature;
-use crate::lanes::{Lanes, Mask, Real};
+use crate::lanes::{BLOCK, Lanes, Mask, Real};
 use crate::window::At;
 
 /// The cells each way over which a slope is judged.
@@ -33,7 +33,7 @@ const THIN_FLOW: f32 = 1.0;
 /// How much less, for each cell more.
 const THINNING: f32 = 6.0;
 
-/// On a hard floor friction is the geometric mean with this. Without it stray grains skid far ahead of a slide.
+/// On a hard floor friction is the geometric mean with this times that of the floor. Without it stray grains skid far ahead of a slide.
 const FLOOR_FRICTION: f32 = 2.5;
 /// The least slant at which a hop of one cell is paid back within the reach.
 const LEAST_ROLL: f32 = 0.4;
@@ -66,6 +66,17 @@ impl<L: Lanes> Batch<'_, L> {
         let blend = t * t * (3.0 - t * 2.0);
         (blend * (material.kinetic_friction - material.static_friction) + material.static_friction)
             * self.settings.friction
+    }
+
+    /// The friction of what it stands on, if that is a hard floor, and else 1.
+    #[inline(always)]
+    fn floor_friction(&self, on_floor: Mask<L>) -> Real<L> {
+        if !on_floor.any() {
+            return Real::splat(1.0);
+        }
+        let mut ids = [0; BLOCK];
+        self.p.material.get::<L>(self.below).store_bytes(&mut ids);
+        on_floor.select(Real::<L>::look_up(&self.tables.kinetic_friction, &ids), 1.0)
     }
 
     /// How steeply the surface, or the load, falls away on one side, and how far down the ground next to it is.
@@ -110,14 +121,24 @@ impl<L: Lanes> Batch<'_, L> {
         let (sideways, downwards) = self.gravity(self.at);
         let (tilt, under_way) = (sideways.over(downwards), (speed.abs() * (1.0 / FLOW_SPEED)).min(1.0));
         let (mut negative, mut positive, mut cliffs) = (-tilt, tilt, [Real::splat(0.0); 2]);
+        let on_floor = self.phases(self.below).keeps_shape();
+        let floor = self.floor_friction(on_floor);
         if !self.is_rigid() {
             let (before, after) = (self.slope(-1), self.slope(1));
             // A tower that is under way has nothing behind it to push off from.
             let slopes = [before.0 - after.0.max(0.0) * under_way, after.0 - before.0.max(0.0) * under_way];
+            // A floor that is more slippery than the grains does not take up the thrust of the heap behind them.
+            let slip =
+                (self.material.kinetic_friction - floor).max(0.0).over(Real::splat(self.material.kinetic_friction));
             (negative, positive) = (
-                add_angles(slopes[0].max(before.0.min(0.0)), negative),
-                add_angles(slopes[1].max(after.0.min(0.0)), positive),
+                add_angles(slopes[0].max(before.0.min(0.0)) - after.0.min(0.0) * slip, negative),
+                add_angles(slopes[1].max(after.0.min(0.0)) - before.0.min(0.0) * slip, positive),
             );
+            if self.is_fluid() {
+                // Without friction to absorb it, its own height would drive it on for ever. Only the difference counts.
+                let slope = (after.0 - before.0) * 0.5;
+                (negative, positive) = (add_angles(-slope, -tilt), add_angles(slope, tilt));
+            }
             cliffs = [before.1, after.1];
         }
         let downhill = (positive - negative) * impulse + (push * 2.0).keep(speed.eq(0.0));
@@ -127,9 +148,10 @@ impl<L: Lanes> Batch<'_, L> {
         let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
         let speed = (speed * heading).max(0.0);
         let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
-        let (friction, on_floor) = (self.friction(speed, footing.pressure), self.phases(self.below).keeps_shape());
-        let friction =
-            on_floor.select((friction * FLOOR_FRICTION).sqrt().max(friction), friction) / (1.0 + thickness * THINNING);
+        let friction = self.friction(speed, footing.pressure);
+        let friction = on_floor
+            .select((friction * floor * FLOOR_FRICTION).sqrt().max(friction * floor.min(1.0)), friction)
+            / (1.0 + thickness * THINNING);
         // A cliff gives way at its foot and crumbles at its top. Were its face pushed out too, it would fly apart.
         let in_face = forwards.select(cliffs[1], cliffs[0]).min(self.p.column_height.get::<L>(self.at) - 1.0);
         let in_face = in_face.keep(!on_floor & Mask::splat(!self.is_fluid())) * (1.0 / CLIFF_FOOT);
@@ -176,6 +198,9 @@ impl<L: Lanes> Batch<'_, L> {
         let speed = self.velocity(at).0 * way;
         let mut stays = self.is_ground(at) & (speed.lt(CREEP) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
         if self.field.varies {
+            // Near a point, one pass of gravity gives more speed than that.
+            stays =
+                stays | (self.is_ground(at) & (com * way).ge(0.5) & speed.lt(self.gravity(at).1 * (2.0 * self.pass())));
             // Around a point, grains that fall different ways would otherwise chase each other in a ring.
             let ways = [Down::code(self.field.get::<L>(self.at)), Down::code(self.field.get::<L>(at))];
             stays = stays | (self.firm(at) & (!ways[0].eq(ways[1]) | (self.gravity(at).0 * way).le(0.0)));
