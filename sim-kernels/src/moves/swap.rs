@@ -1,5 +1,7 @@
 //! Whether a particle may trade places with other matter, and where that matter goes.
 
+use glam::Vec2;
+
 use super::{Move, Place, Region, gravity_at};
 use crate::Laws;
 use crate::cell::stress::COLUMN_MASS;
@@ -39,6 +41,10 @@ pub(super) fn attempt(
     let Some(speed) = speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other) else {
         return Outcome::Refused;
     };
+    // The grains on both sides of a pocket lean into it, and would hand it back and forth for ever.
+    if !vertical && other.phase().flows() && speed < ESCAPE_SPEED && is_roofed(region, step, gravity) {
+        return Outcome::Refused;
+    }
     if vertical && other.phase().flows() && laws.settings.least_resistance {
         let sinks = gravity[step.axis] * step.sign > 0.0;
         let may_lift = !sinks
@@ -69,19 +75,35 @@ pub(super) fn attempt(
     Outcome::Swapped
 }
 
+/// Whether a grain lies over the target of a sideways move.
+fn is_roofed(region: &impl Region, step: Move, gravity: Vec2) -> bool {
+    let axis = 1 - step.axis;
+    region.phase(Move::new(step.to, axis, -gravity[axis].signum()).to).is_some_and(Phase::is_grain)
+}
+
 /// The momentum and energy checks. `pull` is gravity along the move.
 fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
     let (settings, is_grain) = (laws.settings, other.phase().bears());
     let (own, its) = (&laws.materials[particle.material as usize], &laws.materials[other.material as usize]);
     let (mass, displaced) = (particle.fill * own.density, particle.fill.min(other.fill) * its.density);
     let speed = (particle.velocity[step.axis] * step.sign).max(0.0);
-    let closing = if is_grain { (speed - other.velocity[step.axis] * step.sign).max(0.0) } else { speed };
+    // What is moving away is not overtaken, or a grain in a drop's wake would take its place back.
+    let ahead = other.velocity[step.axis] * step.sign;
+    let closing = match other.phase() {
+        Phase::ParticleLiquid => (speed - ahead.max(0.0)).max(0.0),
+        _ if is_grain => (speed - ahead).max(0.0),
+        _ => speed,
+    };
     // A grain holds up what is heavier; only a liquid lets matter sort itself by density.
     let surplus = if pull > 0.0 { (mass - displaced).max(particle.stress[COLUMN_MASS]) } else { mass - displaced };
     let buoyancy = if is_grain { 0.0 } else { (surplus * pull).max(0.0) };
 
     let mut momentum = mass * closing + buoyancy * BUOYANCY_TIME;
     let mut resistance = displaced * (its.viscosity + its.cohesion) * RESISTING_SPEEDS[usize::from(is_grain)];
+    if other.phase() == Phase::ParticleLiquid {
+        // A drop that comes the other way is not brushed aside by something lighter.
+        momentum -= displaced * (-ahead).max(0.0);
+    }
     if !vertical && is_grain {
         momentum *= if particle.phase().is_liquid() { settings.horizontal_non_fluid_penalty } else { 1.0 };
         resistance *= if other.is_supported() { settings.horizontal_non_fluid_target_resistance } else { 1.0 };
