@@ -30,7 +30,7 @@ pub fn yard(seed: u64) -> World {
 /// Pours a [`pile`] into a [`yard`].
 pub fn pour(mut world: World, material: MaterialId) -> World {
     world.add_emitter(Emitter::source(material, Shape::rect(70, 4, 1, 1), 0.125).until(7200)).expect("a legal source");
-    world.run(7200).sleeps_within(4000);
+    assert!(world.run(7200).sleeps_within(4000), "the pile still moves");
     world
 }
 
@@ -53,7 +53,7 @@ pub fn run_out(width: i32, aspect: f32) -> f32 {
     let reach = |seed: u64| {
         let mut world = column(width, aspect);
         world.set_seed(seed);
-        world.sleeps_within(8000);
+        assert!(world.sleeps_within(8000), "the column still moves");
         world.heights(SAND).iter().filter(|&&height| height >= 1.0).count() as f32 / width as f32 - 1.0
     };
     (1..=4).map(reach).sum::<f32>() / 4.0

@@ -43,6 +43,7 @@ pub trait Probe {
     /// Whether nothing is awake; or, where nothing may sleep, whether nothing is fast enough to keep it from sleep.
     fn is_at_rest(&self) -> bool;
     /// Steps until it is at rest for good, and says whether that happened within `most` steps.
+    #[must_use]
     fn sleeps_within(&mut self, most: u32) -> bool;
     /// The centre and fill of each cell with some of a material.
     fn spots(&self, material: MaterialId) -> Vec<([f32; 2], f32)>;

@@ -81,7 +81,7 @@ fn sand_rests_in_a_hull_and_enough_of_it_sinks_it() {
                 .add_emitter(Emitter::source(M::SAND, Shape::rect(x, 10, 1, 1), 0.0625).until(grains * 16 / 3))
                 .unwrap();
         }
-        world.run(4200).sleeps_within(10_000);
+        assert!(world.run(4200).sleeps_within(20_000), "{grains} grains");
         world.assert_sound();
         (pose(&world, id).position[1], world.centre(M::SAND)[1])
     };

@@ -108,3 +108,15 @@ fn the_inside_of_a_heap_bears_the_same_weight_as_its_edge_wet_or_dry() {
         assert!(wide[1] < 0.5 * wide[0] && wide[2] == wide[0], "{wide:?}");
     }
 }
+
+#[test]
+fn sand_spreads_further_on_ice_than_on_a_rough_floor() {
+    let [ice, smooth, rough] = [0.0, 0.1, 1.0].map(|friction| {
+        let mut world = world([300, 60], &[(M::SAND, [140, 28, 20, 30])]);
+        let floor = world.derive("floor", M::WALL, |it| (it.kinetic_friction, it.adhesion) = (friction, friction));
+        world.fill(floor, [1, 58, 298, 1]);
+        let [left, right] = world.run(2500).extent(M::SAND, 0);
+        right - left
+    });
+    assert!(ice > 1.5 * rough && ice > smooth && smooth > rough, "{ice} {smooth} {rough}");
+}

@@ -28,6 +28,22 @@ fn water_and_sand_come_to_rest_round_a_point() {
 }
 
 #[test]
+fn sand_from_one_side_rests_off_centre_only_as_far_as_its_friction_holds_it() {
+    for friction in [0.2, 0.3, 0.6] {
+        let mut world = world([128, 128], &[(M::SAND, [25, 35, 24, 26])]);
+        world.derive("sand", M::SAND, |sand| {
+            (sand.static_friction, sand.kinetic_friction) = (friction, friction * 0.67)
+        });
+        world.set_gravity([0.0, 0.0]).unwrap();
+        world.add_attractor([64.0, 64.0], 2.0).unwrap();
+        assert!(world.sleeps_within(25_000), "{friction}");
+        // At the angle of repose all round, the surface is two spirals, whose centre is 4 μ r / π off the point.
+        let ([x, y], radius) = (world.centre(M::SAND), (624.0 / std::f32::consts::PI).sqrt());
+        within((x - 64.0).hypot(y - 64.0), 0.0, 4.0 * friction * radius / std::f32::consts::PI);
+    }
+}
+
+#[test]
 fn a_point_outside_the_world_pulls_too() {
     let mut world = world([60, 60], &[(M::WATER, [10, 10, 29, 20])]);
     world.set_gravity([0.0, 0.0]).unwrap();
@@ -55,4 +71,18 @@ fn gravity_along_any_axis_gives_the_same_result_turned() {
         let centres = [0, 1, 2, 3].map(|turns| outcome(material, turns));
         (0..2).for_each(|axis| within(spread(&centres.map(|centre| centre[axis])), 0.0, tolerance));
     }
+}
+
+#[test]
+fn a_ring_of_sand_falls_into_a_disc_and_not_a_diamond() {
+    let mut world = world([140, 140], &[]);
+    world.set_gravity([0.0, 0.0]).unwrap();
+    world.add_attractor([70.0, 70.0], 4.0).unwrap();
+    for (material, radius) in [(M::SAND, 64.0), (M::AIR, 57.0)] {
+        world.paint(material, siltwater::Shape::circle([70.0, 70.0], radius)).unwrap();
+    }
+    assert!(world.sleeps_within(10_000));
+    let radii = radii(&world, [70.0; 2]);
+    let [axes, diagonals] = [0, 4].map(|first| radii[first..].iter().step_by(9).sum::<f32>());
+    near(axes / diagonals, 1.0, 0.08);
 }

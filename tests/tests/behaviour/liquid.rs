@@ -119,8 +119,8 @@ fn a_viscous_liquid_spreads_more_slowly() {
 #[test]
 fn particle_water_spreads_flat_and_lets_sand_sink() {
     let mut world = liquid::dam(16, Phase::ParticleLiquid);
-    world.run(5000);
-    within(spread(&world.heights(M::WATER)[1..97]), 0.0, 4.0);
+    // Its drops are whole cells, so flat is within one. Only the surface moves, hence the time.
+    within(spread(&world.run(40_000).heights(M::WATER)[1..97]), 0.0, 1.0);
     world.fill(M::SAND, [40, 30, 3, 2]);
     within(world.run(1500).centre(M::SAND)[1], 47.0, 49.0);
     world.assert_sound();

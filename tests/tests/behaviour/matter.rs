@@ -68,10 +68,10 @@ fn water_does_not_climb_a_cliff() {
     for (cliff, lean) in [(M::WALL, 0), (M::SEED, 0), (M::METAL, 0), (M::DIRT, 1), (M::SAND, 2)] {
         let mut world = world([160, 70], &[(M::WATER, [1, 57, 158, 12]), (M::WATER, [1, 45, 15, 12])]);
         (0..45).for_each(|height| world.fill(cliff, [60 + lean * height, 68 - height, 100, 1]));
-        // The wave leaves puddles on a stepped bank, but hardly a drop above the height that it came from.
+        // The wave leaves a film on the steps of a bank, and less than a drop in all.
         within(world.run(5000).amount(M::WATER, |[_, y]| y < 45.0), 0.0, 1.0);
         let level = 69.0 - world.heights(M::WATER)[20];
-        within(world.amount(M::WATER, |[_, y]| y < level - 2.0), 0.0, if lean == 0 { 0.5 } else { 10.0 });
+        within(world.amount(M::WATER, |[_, y]| y < level - 2.0), 0.0, 1.0);
     }
 }
 
@@ -137,4 +137,37 @@ fn sand_presses_with_its_weight() {
     let mut world = world([30, 60], &[(M::SAND, [1, 5, 28, 40])]);
     assert!(world.sleeps_within(3000));
     near(world.cell([15, 58]).pressure / (1.8 * 0.0027 * 40.0), 1.0, 0.05);
+}
+
+#[test]
+fn a_hose_sprays_nothing_backwards_and_gives_its_whole_rate() {
+    for (rate, velocity) in [(2.0, [0.5, -0.7]), (1.0, [0.1, -0.5]), (3.0, [0.5, -0.7]), (1.0, [0.3, 0.0])] {
+        let mut world = world([300, 260], &[]);
+        world
+            .add_emitter(Emitter::source(M::WATER, Shape::rect(100, 150, 3, 3), rate).with_velocity(velocity))
+            .unwrap();
+        within(world.run(200).amount(M::WATER, |[x, _]| x < 100.0) / (200.0 * rate), 0.0, 0.01);
+        near(world.account(M::WATER).now as f32, 200.0 * rate, 0.01);
+    }
+}
+
+#[test]
+fn a_source_stops_when_a_sealed_tank_is_full_but_not_at_the_foot_of_an_open_one() {
+    for rate in [0.5, 2.0, 20.0] {
+        let mut sealed = world([32, 32], &[]);
+        sealed.add_emitter(Emitter::source(M::WATER, Shape::rect(10, 5, 3, 3), rate)).unwrap();
+        near(sealed.run(3000).account(M::WATER).now as f32 / 900.0, 1.0, 0.02);
+    }
+    let mut open = world([60, 260], &[]);
+    open.add_emitter(Emitter::source(M::WATER, Shape::rect(20, 250, 4, 4), 2.0)).unwrap();
+    near(open.run(5000).account(M::WATER).now as f32, 10_000.0, 10.0);
+}
+
+#[test]
+fn sand_comes_to_rest_in_the_thickest_honey() {
+    let mut world = world([80, 110], &[(M::SAND, [30, 45, 16, 12])]);
+    world.set("viscosity", 10.0).unwrap();
+    let honey = world.derive("honey", M::WATER, |honey| (honey.density, honey.viscosity) = (1.4, 1.0));
+    world.fill(honey, [1, 60, 78, 49]);
+    within(world.run(4000).top_speed(), 0.0, 0.05);
 }

@@ -109,7 +109,7 @@ fn adhesion_hangs_a_root_from_a_ceiling_and_draws_water_up_a_crack() {
         world.fill(M::ROOT, [8, 1, 3, 1]);
         world.run(600).centre(M::ROOT)[1]
     });
-    compare("adhesion", [10.0, 0.0], 0.3, [40, 30], |world| {
+    compare("adhesion", [10.0, 0.0], 1.5, [40, 30], |world| {
         world.fill(M::WATER, [1, 20, 38, 9]);
         [19, 21].into_iter().for_each(|x| world.fill(M::WALL, [x, 10, 1, 14]));
         world.run(2000).heights(M::WATER)[20]
@@ -255,7 +255,7 @@ fn the_swap_parameters_decide_how_far_a_shot_gets() {
     let metal = |world: &mut World| penetration(world, M::METAL);
     compare("non_fluid_energy_multiplier", [10.0, 1000.0], 2.0, [60, 30], metal);
     compare("horizontal_non_fluid_target_resistance", [5.0, 100.0], 2.0, [60, 30], metal);
-    compare("horizontal_non_fluid_penalty", [1.0, 0.01], 0.9, [60, 30], |world| {
+    compare("horizontal_non_fluid_penalty", [1.0, 0.01], 2.0, [60, 30], |world| {
         let mercury = world.derive("mercury", M::WATER, |it| (it.phase, it.density) = (Phase::ParticleLiquid, 10.0));
         penetration(world, mercury)
     });

@@ -51,7 +51,8 @@ fn matter_crosses_the_corner_of_four_chunks() {
         world.set("air_resistance", 0.0).unwrap();
         world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([0.3, 0.3])]).unwrap();
         let [x, y] = world.run(150).centre(material);
-        within(x, 70.0, 98.0);
+        // Unhindered it gets to 97. Liquid loses 0.05% of its speed in each step.
+        near(x, if material == M::SAND { 97.0 } else { 95.3 }, 2.0);
         near(y, x, 1.0);
     }
 }
