@@ -13,7 +13,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage, in the order of a step.
+            /// Every stage. A step runs `Cover` before `Plan`, `Sleep` after `Moves`, and the rest in this order.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
