@@ -41,6 +41,8 @@ impl Pool {
         let name = |index: usize| format!("siltwater-{}", index + 1);
         let builder = rayon::ThreadPoolBuilder::new().num_threads(helpers.max(1)).thread_name(name);
         let threads = builder.build().map_err(std::io::Error::other)?;
+        // Once each has started, it has taken its memory.
+        threads.broadcast(|_| ());
         let (tasks, queue) = bounded::<Task>(8 * helpers.max(1));
         threads.spawn_broadcast(move |thread| {
             on_start(&name(thread.index()));

@@ -19,6 +19,8 @@ use siltwater::{Scene, World};
 use options::{Command, Options};
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    share_one_heap();
     match dispatch(Options::parse().command) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -26,6 +28,14 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// glibc would set 64 MiB of addresses aside for each thread, which under `ulimit -v` the world then lacks.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+fn share_one_heap() {
+    // SAFETY: it takes two numbers, and no other thread runs yet.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
 }
 
 /// With nobody to read a message, the run and its exit status still stand.

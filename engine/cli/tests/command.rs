@@ -166,3 +166,24 @@ fn a_stderr_that_takes_nothing_changes_no_exit_status() {
     let script = "$0 run s.toml --steps 1 2>/dev/full; $0 run missing.toml 2>/dev/full || echo $?";
     assert_eq!(shell(folder().path(), script), "1\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_scene_that_nearly_fits_in_memory_is_refused_and_never_aborts() {
+    let folder = folder();
+    let scene = "size = [1024, 1024]
+        fill = [
+            { material = 'water', rect = [1, 1, 1022, 1022] },
+            { material = 'oil', rect = [300, 1, 10, 1022] },
+            { material = 'sand', rect = [1, 500, 1022, 10] },
+        ]
+        body = [{ rects = [[100, 100, 800, 800]] }]";
+    std::fs::write(folder.path().join("big.toml"), scene).unwrap();
+    let fits = (60..400).step_by(12).find(|megabytes| {
+        let run = "$0 run big.toml --steps 2 --threads 4 2>&1 && echo ran || echo $?";
+        let said = shell(folder.path(), &format!("ulimit -v {}; {run}", megabytes << 10));
+        assert!(said.ends_with("ran\n") || said.contains("not enough memory") && said.ends_with("\n1\n"), "{said}");
+        said.ends_with("ran\n")
+    });
+    assert!(fits.is_some_and(|megabytes| megabytes > 60));
+}

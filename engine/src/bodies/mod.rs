@@ -32,8 +32,10 @@ use physics::Physics;
 pub(crate) const MOST_BODIES: usize = 100_000;
 
 /// What a step needs for a small body that touches others, and the small ones between two checks of the memory.
-const BODY_BYTES: usize = 8192;
+pub(crate) const BODY_BYTES: usize = 8192;
 const UNCHECKED_BODIES: usize = 256;
+/// What a large one needs for each cell of its mask.
+const CELL_BYTES: usize = 32;
 
 /// A body of one world. Once the body is gone, the id never finds another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -111,7 +113,7 @@ impl Placed {
     }
 
     /// The cells within `margin` of its box in a pose.
-    fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
+    pub(crate) fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
         let (middle, half) = self.form.turned_box(Vec2::from_angle(pose.angle));
         Rect::around(Vec2::from(pose.position) + middle, half + margin)
     }
@@ -268,7 +270,8 @@ impl World {
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;
         if bodies.slots.len().is_multiple_of(UNCHECKED_BODIES) || mask.size()[0] * mask.size()[1] > 4096 {
-            crate::memory::check("these bodies", (bodies.slots.len() + UNCHECKED_BODIES) * BODY_BYTES)?;
+            let forming = mask.size()[0] as usize * mask.size()[1] as usize * CELL_BYTES;
+            crate::memory::check("these bodies", (bodies.slots.len() + UNCHECKED_BODIES) * BODY_BYTES + forming)?;
         }
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
         bodies.put(Placed::new(id, form, traits, step::wrapped(pose)));

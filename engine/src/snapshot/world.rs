@@ -10,7 +10,7 @@ use super::{cells, dwellers, ensure, records};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
-use crate::{Edit, Emitter, Material, MaterialId, Phase, Shape, World, tuning};
+use crate::{Edit, Emitter, Material, MaterialId, Shape, World, tuning};
 
 /// Counters up to this leave room to count on.
 const MOST_COUNTED: u64 = u64::MAX / 4;
@@ -100,10 +100,10 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     let adds_up =
         accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
     ensure(adds_up, "its ledger does not add up")?;
-    crate::memory::check("this snapshot", grid.bytes_to_come(0, Phase::Fixed))?;
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
+    world.state.check_memory("this snapshot")?;
     Ok(world)
 }
 

@@ -84,7 +84,10 @@ impl World {
             self.set_executor(Arc::new(Inline));
         } else {
             let pool = Pool::new(helpers, siltwater_profiling::name_thread);
-            self.set_executor(Arc::new(pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?));
+            let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+            // Their stacks and heaps may have taken what the world was counting on.
+            self.state.check_memory(&format!("this world on {} threads", helpers + 1))?;
+            self.set_executor(Arc::new(pool));
         }
         Ok(())
     }

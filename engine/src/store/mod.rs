@@ -9,6 +9,7 @@ mod activity;
 mod chunk;
 mod copies;
 mod edit;
+mod forecast;
 mod layer;
 mod ledger;
 mod lines;

@@ -1,6 +1,6 @@
 //! Reading the store.
 
-use siltwater_kernels::cell::{Cell, Cells, Nature, Particles, Phase, SIDE};
+use siltwater_kernels::cell::{Cell, Phase, SIDE};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
@@ -78,15 +78,6 @@ impl Grid {
         size_of_val(&self.chunks[..])
             + self.shadows.values().map(super::Shadow::bytes).sum::<usize>()
             + self.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
-    }
-
-    /// The bytes that the next step may allocate for the chunks that are there, and for so many `new` ones of a phase.
-    pub(crate) fn bytes_to_come(&self, new: usize, phase: Phase) -> usize {
-        let layer = size_of::<Cells>() + if phase.is_particle() { size_of::<Particles>() } else { 0 };
-        let waiting =
-            self.allocated_chunks().filter(|(_, chunk)| chunk.summary().has_movable() && !chunk.back.exists());
-        let own = new * (size_of::<Chunk>() + layer * if phase.is_movable() { 2 } else { 1 });
-        own + waiting.map(|(_, chunk)| chunk.front.bytes()).sum::<usize>()
     }
 
     /// The quanta of each material in the interior.

@@ -1,0 +1,50 @@
+//! What the first steps will allocate, so that work can be refused while nothing is lost by it.
+
+use std::collections::BTreeSet;
+
+use siltwater_kernels::cell::{AREA, Cells, Cover, Floats, Nature, Particles, Phase};
+use siltwater_kernels::material::MaterialSet;
+
+use super::{Chunk, ChunkId, Grid};
+use crate::Rect;
+
+/// For a cell of a shadow, whose list doubles as it grows.
+const SHADOW_BYTES: usize = 32;
+
+impl Grid {
+    /// For the chunks that have not run yet, and for so many `new` ones of a phase.
+    pub(crate) fn bytes_to_come(&self, new: usize, phase: Phase) -> usize {
+        let layer = size_of::<Cells>() + if phase.is_particle() { size_of::<Particles>() } else { 0 };
+        let own = new * (size_of::<Chunk>() + layer * if phase.is_movable() { 2 } else { 1 });
+        let reached = self.allocated_chunks().flat_map(|(id, chunk)| {
+            let touches = chunk.summary().touches;
+            self.around(id).into_iter().enumerate().filter_map(move |(bit, id)| id.filter(|_| touches >> bit & 1 != 0))
+        });
+        own + reached.collect::<BTreeSet<ChunkId>>().into_iter().map(|id| self.bytes_to_run(id)).sum::<usize>()
+    }
+
+    /// Both layers of a running chunk get planes for all that could come in from around it.
+    fn bytes_to_run(&self, id: ChunkId) -> usize {
+        let (mut liquids, mut particles) = (MaterialSet::default(), 0);
+        for chunk in self.around(id).into_iter().flatten().filter_map(|id| self.chunk(id)) {
+            liquids = liquids.union(chunk.summary().liquids);
+            particles |= usize::from(chunk.summary().particles.any());
+        }
+        let parts = if liquids.count() < 2 { 0 } else { liquids.count() };
+        let layer = size_of::<Cells>() + particles * size_of::<Particles>() + parts * size_of::<Floats>();
+        let held = self.chunk(id).map_or(0, |chunk| chunk.front.bytes() * if chunk.back.exists() { 2 } else { 1 });
+        (2 * layer).saturating_sub(held)
+    }
+
+    /// For laying bodies with these bounds over the cells.
+    pub(crate) fn bytes_to_cover(&self, bounds: impl Iterator<Item = Rect>) -> usize {
+        let (mut chunks, mut cells) = (BTreeSet::new(), 0);
+        for area in bounds.map(|area| area.clipped(self.interior)) {
+            chunks.extend(self.chunks_in(area).filter(|&id| !self.has_cover(id)));
+            cells += area.width as usize * area.height as usize;
+        }
+        let (bare, near): (Vec<ChunkId>, Vec<ChunkId>) = chunks.into_iter().partition(|&id| self.is_bare(id));
+        let new = near.iter().filter(|&&id| self.chunk(id).is_none()).count();
+        cells.min(bare.len() * AREA) * SHADOW_BYTES + near.len() * size_of::<Cover>() + new * size_of::<Cells>()
+    }
+}
