@@ -1,15 +1,14 @@
 //! The world, and the settings that apply to all of it.
 
-use siltwater_kernels::cell::Phase;
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
-use crate::bodies::{BODY_BYTES, Bodies};
+use crate::bodies::Bodies;
 use crate::edit::{Emitters, LastingForce};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
 use crate::step::Machinery;
 use crate::store::Grid;
-use crate::{Event, Materials, Rect, Settings, memory, tuning};
+use crate::{Event, Materials, Rect, Settings, tuning};
 
 const MOST_ATTRACTORS: usize = 256;
 const MASSES: [f32; 2] = [-1e9, 1e9];
@@ -38,14 +37,6 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// Refuses a world whose first steps would find no memory.
-    pub(crate) fn check_memory(&self, what: &str) -> Result<()> {
-        let unlaid = self.bodies.iter().filter(|body| body.stamped.is_none());
-        let covers = self.grid.bytes_to_cover(unlaid.map(|body| body.bounds(&body.pose, 1.0)));
-        let contacts = if self.steps == 0 { self.bodies.slots.len() * BODY_BYTES } else { 0 };
-        memory::check(what, self.grid.bytes_to_come(0, Phase::Fixed) + covers + contacts)
-    }
-
     /// For a change of the laws, after which anything may move.
     fn wake_all(&mut self) {
         self.grid.wake_all();

@@ -34,6 +34,8 @@ impl Camera {
 
     fn write_rgba(&self, world: &World, to: &mut impl Write) -> Result<()> {
         let ([width, height], mut cells) = (world.size(), Vec::new());
+        let band_cells = (width * height).min(BAND) as usize;
+        cells.try_reserve_exact(band_cells).context("not enough memory to draw the world")?;
         for top in (0..height).step_by((BAND / width) as usize) {
             let band = Rect::new(0, top as i32, width, (BAND / width).min(height - top));
             cells.resize((width * band.height) as usize, [0; 4]);

@@ -13,8 +13,10 @@ pub(crate) use step::Sorting;
 
 pub(crate) const MOST_FISH: usize = 2_000_000;
 pub(crate) const MOST_SCHOOLS: usize = 256;
-/// A fish in the shoal with room to grow, in its sorted copy, and in the bins.
-pub(crate) const FISH_BYTES: usize = 150;
+/// A fish in the sorted copy of the shoal, and in the bins.
+pub(crate) const SORTING_BYTES: usize = 100;
+/// The same, and in the shoal itself.
+pub(crate) const FISH_BYTES: usize = SORTING_BYTES + 50;
 const MOST_LURES: usize = 256;
 const RADII: [f32; 2] = [0.1, 32.0];
 /// How often a place in liquid is looked for, for each scattered fish.

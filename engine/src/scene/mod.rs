@@ -124,13 +124,13 @@ impl Scene {
         world.state.balance_fresh_paint();
         top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
         top.each("body", |table| dwellers::body(&mut world, table, folder))?;
-        world.state.check_memory("this scene")?;
+        world.check_memory("this scene")?;
         world.cover_cells();
         top.each("school", |table| dwellers::school(&mut world, table))?;
         let mut lures = Vec::new();
         top.each("lure", |table| dwellers::lure(table).map(|lure| lures.push(lure)))?;
         world.set_lures(&lures)?;
-        world.state.check_memory("this scene")?;
+        world.check_memory("this scene")?;
         Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
     }
 }

@@ -103,7 +103,7 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
-    world.state.check_memory("this snapshot")?;
+    world.check_memory("this snapshot")?;
     Ok(world)
 }
 

@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use siltwater_jobs::{Crew, Executor, Inline, Pool};
-use siltwater_kernels::cell::AREA;
+use siltwater_kernels::cell::{AREA, Phase};
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{grains, liquid};
 use siltwater_profiling::Timers;
 
 use super::StepStats;
-use crate::World;
-use crate::bodies::Stamps;
+use crate::bodies::{BODY_BYTES, Stamps};
 use crate::error::{Error, Result, check_range};
-use crate::fish::Sorting;
+use crate::fish::{SORTING_BYTES, Sorting};
 use crate::store::Schedule;
+use crate::world::State;
+use crate::{World, memory};
 
 const MOST_THREADS: usize = 256;
 
@@ -75,6 +76,16 @@ impl Machinery {
 }
 
 impl World {
+    /// Refuses a world whose next steps would find no memory.
+    pub(crate) fn check_memory(&self, what: &str) -> Result<()> {
+        let State { grid, bodies, fish, .. } = &self.state;
+        let awake = bodies.iter().filter(|body| body.resting_under.is_none());
+        let covers = grid.bytes_to_cover(awake.map(|body| body.bounds(&body.pose, 1.0)));
+        let scratch = bodies.slots.len() * BODY_BYTES + fish.shoal.ids.len() * SORTING_BYTES;
+        let has_stepped = !self.machinery.stats.elapsed.is_zero();
+        memory::check(what, grid.bytes_to_come(0, Phase::Fixed) + covers + if has_stepped { 0 } else { scratch })
+    }
+
     /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {
         check_range("threads", &[threads as f32], [0.0, MOST_THREADS as f32])?;
@@ -86,7 +97,7 @@ impl World {
             let pool = Pool::new(helpers, siltwater_profiling::name_thread);
             let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
             // Their stacks and heaps may have taken what the world was counting on.
-            self.state.check_memory(&format!("this world on {} threads", helpers + 1))?;
+            self.check_memory(&format!("this world on {} threads", helpers + 1))?;
             self.set_executor(Arc::new(pool));
         }
         Ok(())

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use siltwater_kernels::cell::{AREA, Cells, Cover, Floats, Nature, Particles, Phase};
 use siltwater_kernels::material::MaterialSet;
 
-use super::{Chunk, ChunkId, Grid};
+use super::{Chunk, ChunkId, Grid, Shadow};
 use crate::Rect;
 
-/// For a cell of a shadow, whose list doubles as it grows.
+/// For a cell of a shadow, which is there twice while it is laid anew.
 const SHADOW_BYTES: usize = 32;
 
 impl Grid {
@@ -40,11 +40,14 @@ impl Grid {
     pub(crate) fn bytes_to_cover(&self, bounds: impl Iterator<Item = Rect>) -> usize {
         let (mut chunks, mut cells) = (BTreeSet::new(), 0);
         for area in bounds.map(|area| area.clipped(self.interior)) {
-            chunks.extend(self.chunks_in(area).filter(|&id| !self.has_cover(id)));
+            chunks.extend(self.chunks_in(area));
             cells += area.width as usize * area.height as usize;
         }
-        let (bare, near): (Vec<ChunkId>, Vec<ChunkId>) = chunks.into_iter().partition(|&id| self.is_bare(id));
+        let (bare, mut near): (Vec<ChunkId>, Vec<ChunkId>) = chunks.into_iter().partition(|&id| self.is_bare(id));
+        let held: usize = bare.iter().filter_map(|id| self.shadows.get(id)).map(Shadow::bytes).sum();
+        let shadows = (cells.min(bare.len() * AREA) * SHADOW_BYTES).saturating_sub(held);
+        near.retain(|&id| self.chunk(id).is_none_or(|chunk| chunk.cover.is_none()));
         let new = near.iter().filter(|&&id| self.chunk(id).is_none()).count();
-        cells.min(bare.len() * AREA) * SHADOW_BYTES + near.len() * size_of::<Cover>() + new * size_of::<Cells>()
+        shadows + near.len() * size_of::<Cover>() + new * size_of::<Cells>()
     }
 }
