@@ -53,8 +53,8 @@ impl<R: Read> Reader<R> {
     /// Says whether there was more.
     fn read_on(&mut self) -> Result<bool> {
         self.window.drain(..std::mem::take(&mut self.taken));
-        // A record in memory can be many times as long as its bytes.
-        crate::memory::check("this snapshot", 32 * self.window.len())?;
+        // A record in memory can be many times as long as its bytes. The first read makes the decoder's buffers.
+        crate::memory::check("this snapshot", (32 * self.window.len()).max(WINDOW))?;
         let more = self.window.len().max(WINDOW) as u64;
         Ok((&mut self.from).take(more).read_to_end(&mut self.window).map_err(damaged)? > 0)
     }
