@@ -59,18 +59,18 @@ impl Separation {
         self.rank(laws, parts);
         let rate = (laws.settings.separation * SEPARATION * p.pace.pass).min(MOST_SEPARATION);
         walk!(for spot in blocks => {
-        let at = spot.at();
-        for (parted, gathered) in self.parted.iter_mut().zip(&gathered[..parts.len()]) {
-        parted.set(at, gathered.get::<L>(at));
-        }
-        for axis in (0..2).filter(|&axis| p.gravity.varies || p.gravity.uniform[axis] != 0.0) {
-        for (side, other) in [(-1.0, at.behind(axis)), (1.0, at.ahead(axis))] {
-        let pull = p.gravity.get::<L>(at) + p.gravity.get(other);
-        let larger = p.volume.get::<L>(at).max(p.volume.get(other));
-        let rate = (pull.0[axis].abs().over(pull.major()) * rate).over(larger);
-        self.trade(gathered, Face { at, other, downhill: (pull.0[axis] * side).gt(0.0), rate });
-        }
-        }
+            let at = spot.at();
+            for (parted, gathered) in self.parted.iter_mut().zip(&gathered[..parts.len()]) {
+                parted.set(at, gathered.get::<L>(at));
+            }
+            for axis in (0..2).filter(|&axis| p.gravity.varies || p.gravity.uniform[axis] != 0.0) {
+                for (side, other) in [(-1.0, at.behind(axis)), (1.0, at.ahead(axis))] {
+                    let pull = p.gravity.get::<L>(at) + p.gravity.get(other);
+                    let larger = p.volume.get::<L>(at).max(p.volume.get(other));
+                    let rate = (pull.0[axis].abs().over(pull.major()) * rate).over(larger);
+                    self.trade(gathered, Face { at, other, downhill: (pull.0[axis] * side).gt(0.0), rate });
+                }
+            }
         });
     }
 

@@ -87,7 +87,6 @@ pub(super) fn update_general<L: Lanes>(
     });
     walk!(for spot of blocks.all() => {
         L::prefetch(&front.pressure[spot.index()]);
-
         let (at, is_wet) = (spot.at(), p.wet.get::<L>(spot.at()).gt(0.0));
         let velocity = p.new_velocity().get::<L>(at) + retained::<L, false>(p, at);
         p.new_velocity_mut().set(at, velocity.keep(is_wet));
