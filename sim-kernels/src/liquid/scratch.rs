@@ -87,8 +87,11 @@ names! { |planes|
     out, out_mut: [Plane; 4] = planes.shared;
 }
 
-/// The planes, with what is the same all over the window. That part stays on the stack, where the compiler can see
-/// that no store to a plane changes it.
+/// The planes, with what is the same all over the window.
+///
+/// The compiler takes it apart, drops the cases that cannot occur and lifts the rest out of the loops. One closure or
+/// call that borrows it, or one index into it that is known only at run time, prevents that for the whole step and
+/// costs a tenth. Such code works on copies of its fields.
 pub(super) struct Window<'a> {
     pub(super) planes: &'a mut Planes,
     pub(super) pace: Pace,

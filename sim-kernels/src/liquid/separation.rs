@@ -58,15 +58,16 @@ impl Separation {
     pub(super) fn run<L: Lanes>(&mut self, p: &Window, laws: Laws, gathered: &[Plane], parts: &[Part], blocks: Blocks) {
         self.rank(laws, parts);
         let rate = (laws.settings.separation * SEPARATION * p.pace.pass).min(MOST_SEPARATION);
+        let (gravity, volume) = (p.gravity, &p.planes.volume);
         walk!(for spot in blocks => {
             let at = spot.at();
             for (parted, gathered) in self.parted.iter_mut().zip(&gathered[..parts.len()]) {
                 parted.set(at, gathered.get::<L>(at));
             }
-            for axis in (0..2).filter(|&axis| p.gravity.varies || p.gravity.uniform[axis] != 0.0) {
+            for axis in (0..2).filter(|&axis| gravity.varies || gravity.uniform[axis] != 0.0) {
                 for (side, other) in [(-1.0, at.behind(axis)), (1.0, at.ahead(axis))] {
-                    let pull = p.gravity.get::<L>(at) + p.gravity.get(other);
-                    let larger = p.volume.get::<L>(at).max(p.volume.get(other));
+                    let pull = gravity.get::<L>(at) + gravity.get(other);
+                    let larger = volume.get::<L>(at).max(volume.get(other));
                     let rate = (pull.0[axis].abs().over(pull.major()) * rate).over(larger);
                     self.trade(gathered, Face { at, other, downhill: (pull.0[axis] * side).gt(0.0), rate });
                 }
