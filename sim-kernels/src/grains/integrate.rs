@@ -24,6 +24,9 @@ const LEAST_BOUNCE: f32 = 0.05;
 const HOP: f32 = 1.7;
 /// The share of the pace of the grain ahead that a jammed one keeps. With all of it, a ring of grains could go round for ever.
 const CROWDED_PACE: f32 = 0.8;
+/// The gravity, in cells a pass², under which it keeps half of the pace downwards. Fitted so that rings fall into discs:
+/// with more pace they end square, and with less as diamonds.
+const CROWDING_GRAVITY: f32 = 0.006;
 /// How far from its cell's centre a particle may get while it waits for the one ahead.
 pub(crate) const MOST_OVERSHOOT: f32 = 1.25;
 
@@ -223,7 +226,8 @@ impl<L: Lanes> Batch<'_, L> {
             let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));
             let pace = [velocity.side.max(before).min(after), velocity.down.min(self.velocity(self.below).1).max(0.0)];
             side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !stance.held);
-            down = down + (pace[1] * CROWDED_PACE).keep(jammed[1] & !stance.held);
+            let share = 1.0 / (1.0 + stance.gravity.down * (self.pass() * self.pass() / CROWDING_GRAVITY));
+            down = down + (pace[1] * share).keep(jammed[1] & !stance.held);
         }
         self.local(self.settings.restrain(self.global(Local { side, down })).flush())
     }

@@ -203,7 +203,9 @@ impl<L: Lanes> Batch<'_, L> {
                 stays | (self.is_ground(at) & (com * way).ge(0.5) & speed.lt(self.gravity(at).1 * (2.0 * self.pass())));
             // Around a point, grains that fall different ways would otherwise chase each other in a ring.
             let ways = [Down::code(self.field.get::<L>(self.at)), Down::code(self.field.get::<L>(at))];
-            stays = stays | (self.firm(at) & (!ways[0].eq(ways[1]) | (self.gravity(at).0 * way).le(0.0)));
+            let (turns, leans_back) = (!ways[0].eq(ways[1]), (self.gravity(at).0 * way).le(0.0));
+            // From a free cell round the corner it would fall straight back, unless one above takes its place.
+            stays = stays | (self.firm(at) & (turns | leans_back)) | (turns & leans_back & !self.firm(self.above));
         }
         if self.is_rigid() { stays & !self.same(at) } else { stays & !(self.same(at) & self.fill(at).lt(1.0)) }
     }

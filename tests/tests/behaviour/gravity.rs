@@ -56,8 +56,9 @@ fn a_point_outside_the_world_pulls_too() {
 fn gravity_along_any_axis_gives_the_same_result_turned() {
     const SIDE: i32 = 100;
     let turn = |[x, y]: [i32; 2], turns: usize| (0..turns).fold([x, y], |[x, y], _| [SIDE - 1 - y, x]);
-    let outcome = |material: M, turns: usize| {
+    let outcome = |material: M, turns: usize, seed: u64| {
         let mut world = world([SIDE as u32; 2], &[]);
+        world.set_seed(seed);
         world.set_gravity([[0.0, 0.0027], [-0.0027, 0.0], [0.0, -0.0027], [0.0027, 0.0]][turns]).unwrap();
         for [x, y] in (1..25).flat_map(|x| (59..99).map(move |y| turn([x, y], turns))) {
             world.fill(material, [x, y, 1, 1]);
@@ -67,22 +68,42 @@ fn gravity_along_any_axis_gives_the_same_result_turned() {
         let moments = cells.map(|place| place.map(|along| along as f32 * world.cell(turn(place, turns)).fill / 960.0));
         moments.fold([0.0; 2], |sum, moment| [sum[0] + moment[0], sum[1] + moment[1]])
     };
-    for (material, tolerance) in [(M::WATER, 0.02), (M::SAND, 2.5)] {
-        let centres = [0, 1, 2, 3].map(|turns| outcome(material, turns));
-        (0..2).for_each(|axis| within(spread(&centres.map(|centre| centre[axis])), 0.0, tolerance));
+    // Grains move by chance, so theirs is a mean.
+    for (material, seeds, tolerance) in [(M::WATER, 1, 0.02), (M::SAND, 6, 2.5)] {
+        let runs = [0, 1, 2, 3].map(|turns| Vec::from_iter((0..seeds).map(|seed| outcome(material, turns, seed))));
+        for axis in 0..2 {
+            let means = runs.each_ref().map(|runs| runs.iter().map(|centre| centre[axis]).sum::<f32>() / seeds as f32);
+            within(spread(&means), 0.0, tolerance);
+        }
     }
 }
 
 #[test]
 fn a_ring_of_sand_falls_into_a_disc_and_not_a_diamond() {
-    let mut world = world([140, 140], &[]);
-    world.set_gravity([0.0, 0.0]).unwrap();
-    world.add_attractor([70.0, 70.0], 4.0).unwrap();
-    for (material, radius) in [(M::SAND, 64.0), (M::AIR, 57.0)] {
-        world.paint(material, siltwater::Shape::circle([70.0, 70.0], radius)).unwrap();
+    for (mass, stride) in [(1.0, 1.0), (4.0, 1.0), (8.0, 1.0), (4.0, 2.0)] {
+        let mut world = world([140, 140], &[]);
+        world.set("stride", stride).unwrap();
+        world.set_gravity([0.0, 0.0]).unwrap();
+        world.add_attractor([70.0, 70.0], mass).unwrap();
+        for (material, radius) in [(M::SAND, 64.0), (M::AIR, 57.0)] {
+            world.paint(material, siltwater::Shape::circle([70.0, 70.0], radius)).unwrap();
+        }
+        assert!(world.sleeps_within(10_000), "{mass}");
+        let radii = radii(&world, [70.0; 2]);
+        let [axes, diagonals] = [0, 4].map(|first| radii[first..].iter().step_by(9).sum::<f32>());
+        near(axes / diagonals, 1.0, 0.08);
     }
-    assert!(world.sleeps_within(10_000));
-    let radii = radii(&world, [70.0; 2]);
-    let [axes, diagonals] = [0, 4].map(|first| radii[first..].iter().step_by(9).sum::<f32>());
-    near(axes / diagonals, 1.0, 0.08);
+}
+
+#[test]
+fn no_slippery_grain_rocks_for_ever_on_a_diagonal_of_its_heap() {
+    for seed in 0..3 {
+        let mut world = world([128, 128], &[]);
+        world.set_seed(seed);
+        world.derive("sand", M::SAND, |sand| (sand.static_friction, sand.kinetic_friction) = (0.1, 0.067));
+        world.fill(M::SAND, [25, 35, 24, 26]);
+        world.set_gravity([0.0, 0.0]).unwrap();
+        world.add_attractor([64.0, 64.0], 2.0).unwrap();
+        assert!(world.sleeps_within(25_000), "{seed}");
+    }
 }
