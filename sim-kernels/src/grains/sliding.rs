@@ -26,6 +26,9 @@ const FLOW_SPEED: f32 = 0.3;
 pub(super) const HEADWAY: f32 = 0.01;
 /// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
 const CREEP: f32 = 0.002;
+/// The share by which a drive must beat friction to start a grain. With less it would creep against the viscosity of
+/// its neighbours for thousands of steps, too slowly to keep its chunk awake.
+const BREAKAWAY: f32 = 0.04;
 /// The drive that a cohesion of 1 withstands, whatever the load, in cells a step².
 const BOND: f32 = 0.00012;
 /// A flow thicker than this has less friction, as thick avalanches do. Without it a tall column stops short.
@@ -165,7 +168,9 @@ impl<L: Lanes> Batch<'_, L> {
             (speed + drive) / (1.0 + viscosity * self.pass())
         } else {
             let drive = drive - self.material.cohesion * self.settings.cohesion * BOND * self.pass();
-            speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)
+            let is_slight = drive.le(impulse * friction * BREAKAWAY) & Mask::splat(!self.is_rigid());
+            let sticks = is_slight & speed.lt(friction.min(1.0) * CREEP);
+            (speed + drive.gt(0.0).select(drive / (1.0 + viscosity * friction), drive)).keep(!sticks)
         };
         (heading * next.max(0.0)).flush()
     }

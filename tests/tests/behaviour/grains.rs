@@ -120,3 +120,11 @@ fn sand_spreads_further_on_ice_than_on_a_rough_floor() {
     });
     assert!(ice > 1.5 * rough && ice > smooth && smooth > rough, "{ice} {smooth} {rough}");
 }
+
+#[test]
+fn no_grain_creeps_down_a_pile_that_has_come_to_rest() {
+    let mut yard = grains::yard(1);
+    yard.set("sleep", 0.0).unwrap();
+    let pile = grains::pour(yard, M::SAND);
+    assert_eq!(pile.top_speed(), 0.0);
+}
