@@ -1,7 +1,9 @@
 //! Grains that fall through the air, a block at a time. Columns do not meet, so their order does not matter.
 
+use super::{Move, Region, enter};
+use crate::Laws;
 use crate::cell::contact::queue_in;
-use crate::cell::{Cells, Cover, Nature, SIDE, contact, put, put_bytes};
+use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, contact, phase_of, put, put_bytes};
 use crate::lanes::{BLOCK, Kernel, Lanes, Real};
 use crate::marks::ChunkBlocks;
 
@@ -66,4 +68,29 @@ impl Fall<'_> {
         }
         (waits | enters).bits().count_ones() as usize
     }
+}
+
+pub(super) fn is_sideways(laws: &Laws) -> bool {
+    laws.gravity.attractors.is_empty() && laws.gravity.uniform[0].abs() > laws.gravity.uniform[1].abs()
+}
+
+/// What [`Fall`] does, along rows. A grain that falls into a hole must get there before one that slides, whichever way
+/// gravity points, or a slide would run further.
+pub(super) fn sideways(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks) -> usize {
+    let (sign, mut settled) = (laws.gravity.uniform[0].signum(), 0);
+    for y in (0..SIDE).filter(|&y| blocks.0[y] != 0) {
+        // The grain ahead goes first, so that a row moves as one.
+        for x in (0..SIDE).map(|nth| if sign > 0.0 { SIDE - 1 - nth } else { nth }) {
+            let step = Move::new([x as i32, y as i32], 0, sign);
+            if region.contact(step.from) & contact::QUEUED != contact::QUEUED_X {
+                continue;
+            }
+            let Cell { com, phase, .. } = region.get(step.from);
+            if phase_of(phase).is_grain() && com[0] * sign > 0.0 && region.phase(step.to) == Some(Phase::Air) {
+                region.set_contact(step.from, region.contact(step.from) & !contact::QUEUED);
+                settled += usize::from(enter(region, laws, step));
+            }
+        }
+    }
+    settled
 }

@@ -60,7 +60,9 @@ pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u
         return 0;
     }
     let down = gravity_at(region, laws, [SIDE as i32 / 2; 2]).y;
-    if down != 0.0 {
+    if fall::is_sideways(laws) {
+        count += fall::sideways(region, laws, &shaken);
+    } else if down != 0.0 {
         // Those that leave the chunk make room for the rest.
         let (mut last, y) = (ChunkBlocks::NONE, if down > 0.0 { SIDE - 1 } else { 0 });
         last.0[y] = shaken.0[y];

@@ -69,7 +69,7 @@ fn gravity_along_any_axis_gives_the_same_result_turned() {
         moments.fold([0.0; 2], |sum, moment| [sum[0] + moment[0], sum[1] + moment[1]])
     };
     // Grains move by chance, so theirs is a mean.
-    for (material, seeds, tolerance) in [(M::WATER, 1, 0.02), (M::SAND, 6, 2.5)] {
+    for (material, seeds, tolerance) in [(M::WATER, 1, 0.02), (M::SAND, 24, 0.7)] {
         let runs = [0, 1, 2, 3].map(|turns| Vec::from_iter((0..seeds).map(|seed| outcome(material, turns, seed))));
         for axis in 0..2 {
             let means = runs.each_ref().map(|runs| runs.iter().map(|centre| centre[axis]).sum::<f32>() / seeds as f32);
