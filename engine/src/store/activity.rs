@@ -60,7 +60,7 @@ impl Grid {
     }
 
     /// For one who has lost track of the solids.
-    #[cfg(feature = "snapshot")]
+    #[cfg(all(feature = "rapier", feature = "snapshot"))]
     pub(crate) fn report_all_terrain(&mut self) {
         self.chunks.iter_mut().flatten().for_each(|chunk| chunk.activity.terrain_changed = true);
     }
