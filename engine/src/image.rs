@@ -1,5 +1,7 @@
 //! Masks and levels from PNG files.
 
+use siltwater_kernels::cell::Look;
+
 use crate::error::{Error, Result};
 use crate::{Mask, MaterialId, Rect, World};
 
@@ -43,13 +45,35 @@ impl World {
     /// Paints a level, one cell for each pixel, with its first pixel at `at`.
     ///
     /// Pixels whose alpha is below 128 leave their cell alone. A colour that is not in the palette is refused with its place.
+    /// Terrain keeps each pixel's colour.
     pub fn paint_png(
         &mut self,
         bytes: &[u8],
         at: impl Into<[i32; 2]>,
         palette: &[([u8; 3], MaterialId)],
     ) -> Result<()> {
-        let (image, [left, top], state) = (decode(bytes)?, at.into(), &mut self.state);
+        self.paint_level(bytes, at.into(), palette, true)
+    }
+
+    /// As [`World::paint_picture`]. Returns the picture's area.
+    #[cfg(feature = "scene")]
+    pub(crate) fn paint_png_in(&mut self, material: MaterialId, bytes: &[u8], [x, y]: [i32; 2]) -> Result<Rect> {
+        let Image { size: [width, height], pixels } = decode(bytes)?;
+        let rgba = Vec::from_iter(
+            pixels.into_iter().map(|pixel| pixel.map_or([0; 4], |[red, green, blue]| [red, green, blue, 255])),
+        );
+        let area = Rect::new(x, y, width, height);
+        self.paint_picture(material, area, rgba.as_flattened()).and(Ok(area))
+    }
+
+    pub(crate) fn paint_level(
+        &mut self,
+        bytes: &[u8],
+        [left, top]: [i32; 2],
+        palette: &[([u8; 3], MaterialId)],
+        keeps_look: bool,
+    ) -> Result<()> {
+        let (image, state) = (decode(bytes)?, &mut self.state);
         let area = Rect::new(left, top, image.size[0], image.size[1]);
         crate::Shape::from(area).check()?;
         palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
@@ -62,11 +86,10 @@ impl World {
             )));
         }
         state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
-        let interior = state.grid.interior();
-        for (place, color) in pixels.filter(|&(place, _)| interior.contains(place)) {
-            let cell = state.matter(material_of(color).unwrap_or(MaterialId::AIR), 1.0, [0.0; 2], place);
-            crate::edit::paint_cell(&mut state.grid, place, cell);
-        }
+        let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
+        state.paint_pixels(
+            pixels.map(|(place, color)| (place, material_of(color).unwrap_or(MaterialId::AIR), look_of(color))),
+        );
         Ok(())
     }
 }

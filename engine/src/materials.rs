@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::Phase;
+use siltwater_kernels::cell::{Nature, Phase};
 use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Tables};
 
 use crate::error::{Error, Result};
@@ -84,6 +84,26 @@ impl Materials {
         (0..).map(MaterialId).zip(self.names.iter().map(String::as_str))
     }
 
+    /// Refuses a definition after which some terrain would break into what does not move.
+    pub(crate) fn check_debris(&self, name: &str, id: Option<MaterialId>, material: &Material) -> Result<()> {
+        let refuse = |terrain: &str, debris: &str| {
+            Err(Error::new(format!(
+                "the debris of `{terrain}` must be air or a material that moves, and `{debris}` would not"
+            )))
+        };
+        if material.phase.is_terrain() {
+            let debris = MaterialId(material.debris);
+            if self.require(debris)?.phase.is_fixed() || id == Some(debris) {
+                return refuse(name, &self.names[usize::from(debris.0)]);
+            }
+        }
+        let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(MaterialId(other.debris));
+        match self.table.iter().position(breaks_into_it) {
+            Some(terrain) if material.phase.is_fixed() => refuse(&self.names[terrain], name),
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn require(&self, id: MaterialId) -> Result<&Material> {
         self.get(id).ok_or_else(|| Error::new(format!("this world has no material number {}", id.0)))
     }
@@ -112,6 +132,7 @@ impl World {
         if material.phase == Phase::Air && known != Some(MaterialId::AIR) {
             return Err(Error::new(format!("`{name}` cannot be like air, which is empty space")));
         }
+        self.materials().check_debris(&name, known, &material)?;
         let Some(id) = known else {
             let materials = &mut self.state.materials;
             if materials.table.len() == Materials::LIMIT {

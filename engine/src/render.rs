@@ -89,7 +89,7 @@ impl World {
                 continue;
             };
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, view, materials, chunk.cells(), y as usize % SIDE);
+                let pixels = draw_row(self.machinery.isa, view, materials, chunk.cells(), [grid.area_of(id).x, y]);
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

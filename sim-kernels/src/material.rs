@@ -15,6 +15,8 @@ crate::tunable! {
         pub phase: Phase = Phase::Grain;
         /// Its red, green and blue in pictures.
         pub color: [u8; 3] = [222, 190, 126];
+        /// For terrain, the index of the material that it breaks into, which must be one that moves. Air leaves nothing.
+        pub debris: u8 = 5;
     } {
         /// Relative to water.
         density: f32 = 1.8, [0.001, 1000];
@@ -46,13 +48,15 @@ crate::tunable! {
         coherence_threshold: f32 = 0.7, [0, 1];
         /// The steps that it stays turbulent once it is coherent again.
         recovery_time: u32 = 20, [0, 60];
+        /// The strength of blast that breaks it, as terrain or in a body made of matter.
+        hardness: f32 = 1.0, [0, 1000000];
     }
 }
 
 /// The built-in materials with their names, in the order of their ids.
 pub fn built_in() -> [(&'static str, Material); 11] {
     use Phase::{Air, Fixed, Grain, Liquid, Rigid};
-    let row = |phase: Phase, color: u32, figures: [f32; 15]| -> Material {
+    let row = |phase: Phase, color: u32, figures: [f32; 16]| -> Material {
         let [_, red, green, blue] = color.to_be_bytes();
         let mut material = Material { phase, color: [red, green, blue], ..Material::default() };
         for (field, figure) in <Material as crate::tunable::Tunable>::FIELDS.iter().zip(figures) {
@@ -62,18 +66,18 @@ pub fn built_in() -> [(&'static str, Material); 11] {
     };
     #[rustfmt::skip]
     let table = [
-        //                             dens.   elas. coh. adh. visc.  air   stat. kin. stick width  diff. imp. hydr. coher. rec.
-        ("air",   row(Air,    0x141A26, [0.001,  1.0, 0.0, 0.0, 0.001, 0.0,  1.0, 1.0, 0.0,  0.01,  1.0,  0.0, 1.0,  0.9,  0.0])),
-        ("dirt",  row(Grain,  0x7C583A, [1.5,    0.2, 0.2, 0.3, 0.5,   0.3,  1.5, 0.5, 0.1,  0.1,   0.3,  1.0, 0.25, 0.6,  30.0])),
-        ("leaf",  row(Grain,  0x58A044, [0.3,    0.4, 0.7, 0.2, 0.2,   0.8,  0.5, 0.3, 0.03, 0.06,  0.6,  0.6, 0.25, 0.7,  20.0])),
-        ("metal", row(Rigid,  0xAAB2BE, [7.8,    0.8, 1.0, 0.1, 0.95,  0.1,  1.5, 1.0, 0.01, 0.02,  0.1,  0.5, 0.0,  0.95, 0.0])),
-        ("root",  row(Grain,  0x9E7C58, [1.2,    0.3, 0.8, 0.6, 0.7,   0.3,  1.2, 0.8, 0.03, 0.05,  0.4,  0.7, 0.25, 0.6,  30.0])),
+        //                             dens.   elas. coh. adh. visc.  air   stat. kin. stick width  diff. imp. hydr. coher. rec.  hard.
+        ("air",   row(Air,    0x141A26, [0.001,  1.0, 0.0, 0.0, 0.001, 0.0,  1.0, 1.0, 0.0,  0.01,  1.0,  0.0, 1.0,  0.9,  0.0,  1.0])),
+        ("dirt",  row(Grain,  0x7C583A, [1.5,    0.2, 0.2, 0.3, 0.5,   0.3,  1.5, 0.5, 0.1,  0.1,   0.3,  1.0, 0.25, 0.6,  30.0, 1.0])),
+        ("leaf",  row(Grain,  0x58A044, [0.3,    0.4, 0.7, 0.2, 0.2,   0.8,  0.5, 0.3, 0.03, 0.06,  0.6,  0.6, 0.25, 0.7,  20.0, 1.0])),
+        ("metal", row(Rigid,  0xAAB2BE, [7.8,    0.8, 1.0, 0.1, 0.95,  0.1,  1.5, 1.0, 0.01, 0.02,  0.1,  0.5, 0.0,  0.95, 0.0,  20.0])),
+        ("root",  row(Grain,  0x9E7C58, [1.2,    0.3, 0.8, 0.6, 0.7,   0.3,  1.2, 0.8, 0.03, 0.05,  0.4,  0.7, 0.25, 0.6,  30.0, 1.0])),
         ("sand",  Material::default()),
-        ("seed",  row(Rigid,  0xC8AA3C, [1.5,    0.2, 0.9, 0.3, 0.8,   0.2,  1.3, 0.9, 0.02, 0.03,  0.1,  0.5, 0.0,  0.95, 0.0])),
-        ("wall",  row(Fixed,  0x565C68, [1000.0, 0.9, 1.0, 1.0, 1.0,   0.0,  1.5, 1.0, 0.01, 0.02,  0.0,  0.0, 0.0,  0.95, 0.0])),
-        ("water", row(Liquid, 0x2E7CD6, [1.0,    0.1, 0.1, 0.3, 0.01,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0])),
-        ("wood",  row(Rigid,  0xA66A34, [0.3,    0.6, 0.7, 0.3, 0.9,   0.4,  1.3, 0.9, 0.02, 0.03,  0.15, 0.5, 0.0,  0.95, 0.0])),
-        ("oil",   row(Liquid, 0xB88A28, [0.8,    0.1, 0.1, 0.3, 0.05,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0])),
+        ("seed",  row(Rigid,  0xC8AA3C, [1.5,    0.2, 0.9, 0.3, 0.8,   0.2,  1.3, 0.9, 0.02, 0.03,  0.1,  0.5, 0.0,  0.95, 0.0,  1.0])),
+        ("wall",  row(Fixed,  0x565C68, [1000.0, 0.9, 1.0, 1.0, 1.0,   0.0,  1.5, 1.0, 0.01, 0.02,  0.0,  0.0, 0.0,  0.95, 0.0,  1.0])),
+        ("water", row(Liquid, 0x2E7CD6, [1.0,    0.1, 0.1, 0.3, 0.01,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0,  1.0])),
+        ("wood",  row(Rigid,  0xA66A34, [0.3,    0.6, 0.7, 0.3, 0.9,   0.4,  1.3, 0.9, 0.02, 0.03,  0.15, 0.5, 0.0,  0.95, 0.0,  2.0])),
+        ("oil",   row(Liquid, 0xB88A28, [0.8,    0.1, 0.1, 0.3, 0.05,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0,  1.0])),
     ];
     table
 }

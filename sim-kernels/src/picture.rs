@@ -1,7 +1,8 @@
 //! Cells as colours.
 
-use crate::cell::{Cells, Nature, SIDE, load_pair};
+use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::marks::set_bits;
 use crate::material::Material;
 
 /// What a picture shows.
@@ -24,15 +25,16 @@ const HALF_SPEED: f32 = 0.15;
 const MOTION_COLORS: [[f32; 3]; 4] =
     [[130.0, 134.0, 142.0], [70.0, 140.0, 255.0], [80.0, 200.0, 110.0], [240.0, 80.0, 60.0]];
 
-/// Colours one row of a chunk as red, green, blue and alpha.
-pub fn draw_row(isa: Isa, view: View, materials: &[Material], cells: &Cells, y: usize) -> [[u8; 4]; SIDE] {
-    isa.run(Row { view, materials, cells, y })
+/// Colours one row of a chunk as red, green, blue and alpha. `first` is the place of its first cell in the world.
+pub fn draw_row(isa: Isa, view: View, materials: &[Material], cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
+    isa.run(Row { view, materials, cells, first, y: first[1] as usize % SIDE })
 }
 
 struct Row<'a> {
     view: View,
     materials: &'a [Material],
     cells: &'a Cells,
+    first: Place,
     y: usize,
 }
 
@@ -51,6 +53,12 @@ impl Kernel for Row<'_> {
                     .floor()
                     .store_bytes(&mut channel[x..]);
             }
+        }
+        for x in set_bits(self.cells.phase_row::<L>(self.y).is_terrain()) {
+            let look = Look::in_plane(self.cells.stress[stress::LOOK][self.y * SIDE + x]);
+            let color = self.materials[usize::from(self.cells.material[self.y * SIDE + x])].color;
+            [channels[0][x], channels[1][x], channels[2][x]] =
+                look.color(color, [self.first[0] + x as i32, self.first[1]]);
         }
         std::array::from_fn(|x| [channels[0][x], channels[1][x], channels[2][x], 255])
     }

@@ -46,7 +46,7 @@ impl State {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
             if !self.grid.cell(run.first).phase().flows() {
-                if floor.phase() == Phase::Fixed || floor.is_supported() {
+                if floor.phase().is_fixed() || floor.is_supported() {
                     self.stack(run);
                     borne.extend(
                         (0..run.length)

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, QUANTUM, SIDE, Vessels};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
 use siltwater_kernels::liquid::BRIM;
 
 use crate::shape::sides_of;
@@ -176,7 +176,7 @@ impl Grid {
     /// Moves a particle from under a body to a free cell nearby, and leaves any liquid from there in its place.
     pub(crate) fn displace_particle(&mut self, from: Place, down: [i32; 2], velocity: [f32; 2]) {
         let is_free = |place: Place| self.matter_at(place).0.is_open() && self.covered(place) < Cover::BEARING;
-        let passes = |place: Place| self.may_pass(place) && self.matter_at(place).0 != Phase::Fixed;
+        let passes = |place: Place| self.may_pass(place) && !self.matter_at(place).0.is_fixed();
         let (mut free, mut count) = (None, 0);
         self.search(&[from], |place, _| {
             (free, count) = (is_free(place).then_some(place), count + 1);

@@ -190,7 +190,7 @@ impl State {
     fn drain_cell(&mut self, emitter: &Emitter, place: [i32; 2], most: u64) -> u64 {
         let (table, mut taken) = (&self.materials.table, 0);
         let wanted =
-            |id: u8| table[usize::from(id)].phase != Phase::Fixed && emitter.material.is_none_or(|only| only.0 == id);
+            |id: u8| table[usize::from(id)].phase.is_movable() && emitter.material.is_none_or(|only| only.0 == id);
         while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| taken < most) {
             let amount = quanta(fill).min(most - taken);
             taken += amount;

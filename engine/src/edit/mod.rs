@@ -3,6 +3,7 @@
 mod balance;
 mod displace;
 pub(crate) mod emitter;
+mod picture;
 mod spout;
 
 use glam::Vec2;
@@ -87,7 +88,7 @@ impl Edit {
         Self { velocity: velocity.into(), ..self }
     }
 
-    /// How much of each cell paint fills, from 0 to 1. Fixed matter always fills it all.
+    /// How much of each cell paint fills, from 0 to 1. Walls and terrain always fill it all.
     #[must_use]
     pub fn with_fill(self, fill: f32) -> Self {
         Self { fill, ..self }
@@ -162,7 +163,7 @@ impl State {
         let cell = Cell { phase: phase as u8, material: material.0, ..Cell::AIR };
         match phase {
             Phase::Air => cell,
-            Phase::Fixed => Cell { fill: 1.0, ..cell },
+            Phase::Fixed | Phase::Terrain => Cell { fill: 1.0, ..cell },
             _ => Cell {
                 fill,
                 velocity: Vec2::from(velocity).clamp_length_max(top_speed(&self.settings)).into(),
@@ -222,7 +223,7 @@ fn as_paint(cell: Cell) -> Cell {
     }
 }
 
-pub(crate) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
+fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
     let (cover, flows) = (grid.covered(place), cell.phase().flows());
     if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {
         grid.replace(

@@ -45,7 +45,7 @@ impl Habitat for Grid {
     fn barrier(&self, point: Vec2) -> Barrier {
         let place = cell_at(point);
         match if self.interior().contains(place) { self.matter_at(place).0 } else { Phase::Fixed } {
-            Phase::Fixed => Barrier::Fixed,
+            Phase::Fixed | Phase::Terrain => Barrier::Fixed,
             phase if phase == Phase::Rigid || self.covered(place) >= Cover::FIRM => Barrier::Movable,
             _ => Barrier::None,
         }

@@ -2,16 +2,19 @@
 
 use std::path::Path;
 
+use siltwater_kernels::cell::Nature;
+
 use super::reader::Entry;
 use crate::error::Result;
 use crate::{Edit, Emitter, MaterialId, Phase, Shape, World};
 
-const PHASES: [(&str, Phase); 5] = [
+const PHASES: [(&str, Phase); 6] = [
     ("liquid", Phase::Liquid),
     ("particle_liquid", Phase::ParticleLiquid),
     ("grain", Phase::Grain),
     ("rigid", Phase::Rigid),
     ("fixed", Phase::Fixed),
+    ("terrain", Phase::Terrain),
 ];
 
 pub(super) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
@@ -34,14 +37,34 @@ pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> 
                 .or_else(|error| table.refuse(format!("{error} (a new material needs `like`)")))?,
         };
         let mut material = *world.materials().require(base)?;
-        table.tune(&mut material, &["like", "phase", "color"])?;
+        table.tune(&mut material, &["like", "phase", "color", "debris"])?;
         material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
         material.color = table.optional("color", color)?.unwrap_or(material.color);
+        if table.get("debris").is_some() {
+            material.debris = MaterialId::AIR.0;
+        } else if world.materials().require(base)?.phase.is_movable() && world.materials().id(table.key) != Ok(base) {
+            material.debris = base.0;
+        }
         let id = table.place(world.define_material(table.key, material))?;
         if defined.contains(&id) {
             return table.refuse(format!("`{}` is defined twice; names ignore case", table.key));
         }
         defined.push(id);
+    }
+    // Debris may be defined after what breaks into it. Only then can it be passed on to what is like that.
+    for (table, id) in tables.entries()?.iter().zip(defined) {
+        let mut material = *world.materials().require(id)?;
+        if let Some(entry) = table.get("debris") {
+            if !material.phase.is_terrain() {
+                return entry.refuse(format!("only terrain has `debris`, and `{}` is none", table.key));
+            }
+            material.debris = material_named(world, &entry)?.0;
+            entry.place(world.define_material(table.key, material))?;
+        } else if let Some(like) = table.optional("like", |entry| material_named(world, entry))? {
+            let base = *world.materials().require(like)?;
+            material.debris = if base.phase.is_terrain() { base.debris } else { material.debris };
+            table.place(world.define_material(table.key, material))?;
+        }
     }
     Ok(())
 }
@@ -79,8 +102,11 @@ pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
     }
 }
 
-pub(super) fn fill(world: &mut World, table: &Entry) -> Result<()> {
-    table.allow(&["material", "rect", "circle", "velocity", "fill"])?;
+pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+    if table.get("png").is_some() {
+        return fill_with_picture(world, table, folder);
+    }
+    table.allow(&["material", "rect", "circle", "png", "velocity", "fill"])?;
     let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
     let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
@@ -124,8 +150,22 @@ pub(super) fn picture(entry: &Entry, folder: &Path) -> Result<Vec<u8>> {
 }
 
 #[cfg(feature = "png")]
+fn fill_with_picture(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+    table.allow(&["material", "png", "at"])?;
+    let (material, png) = (material_named(world, &table.require("material")?)?, table.require("png")?);
+    let at = table.optional("at", |entry| entry.wholes("[x, y]", [0, World::SIZES[1]]))?.unwrap_or_default();
+    let area = png.place(world.paint_png_in(material, &picture(&png, folder)?, at.map(|along| along as i32)))?;
+    check_inside(world, &png, area.into()).map(drop)
+}
+
+#[cfg(not(feature = "png"))]
+fn fill_with_picture(_: &mut World, table: &Entry, _: &Path) -> Result<()> {
+    table.refuse("a fill from a PNG needs the `png` feature")
+}
+
+#[cfg(feature = "png")]
 pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
-    table.allow(&["png", "at", "palette"])?;
+    table.allow(&["png", "at", "palette", "keep_look"])?;
     let palette = table.require("palette")?.entries()?.into_iter().map(|entry| {
         let digits = entry.key.trim_start_matches('#');
         match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
@@ -142,7 +182,8 @@ pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<(
             .require("at")?
             .refuse(format!("this level lies wholly outside the world of {width} × {height} cells"));
     }
-    png.place(world.paint_png(&picture(&png, folder)?, at.map(|along| along as i32), &palette))
+    let keeps_look = table.optional("keep_look", Entry::switch)?.unwrap_or(true);
+    png.place(world.paint_level(&picture(&png, folder)?, at.map(|along| along as i32), &palette, keeps_look))
 }
 
 #[cfg(not(feature = "png"))]

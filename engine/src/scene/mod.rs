@@ -117,7 +117,7 @@ impl Scene {
         top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
         top.optional("level", |table| matter::level(&mut world, table, folder))?;
-        top.each("fill", |table| matter::fill(&mut world, table))?;
+        top.each("fill", |table| matter::fill(&mut world, table, folder))?;
         top.each("source", |table| matter::emitter(&mut world, table))?;
         top.each("drain", |table| matter::emitter(&mut world, table))?;
         top.each("force", |table| matter::force(&mut world, table))?;

@@ -1,6 +1,6 @@
 //! A chunk to its record and back.
 
-use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Part, Phase, SIDE};
+use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Look, Part, Phase, SIDE, stress};
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::ChunkBlocks;
 use siltwater_kernels::material::Material;
@@ -72,6 +72,7 @@ fn cell(record: &records::Chunk, index: usize, materials: &[Material]) -> Option
     let fits = match phase {
         Phase::Air => cell == Cell::AIR,
         Phase::Liquid => fill > 0.0 && contact == 0,
+        Phase::Terrain => fill == 1.0 && Look::from_number(cell.stress[stress::LOOK]).is_some(),
         _ => fill > 0.0 && fill <= 1.0,
     };
     let is_bounded = numbers.iter().zip(BOUNDS).all(|(number, bound)| number.abs() <= bound);

@@ -5,6 +5,7 @@
 
 mod cells;
 mod dwellers;
+mod ground;
 mod records;
 mod stream;
 mod world;
@@ -20,7 +21,7 @@ use crate::error::{Error, Result};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.
@@ -60,7 +61,7 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
         header[bytes].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
     };
     let (version, length, packed_length) = (number(8..12), number(12..20), number(20..28));
-    if version != u64::from(VERSION) {
+    if !(1..=u64::from(VERSION)).contains(&version) {
         return Err(Error::new(format!(
             "the snapshot is of format version {version}, and this release reads up to {VERSION}"
         )));
@@ -74,7 +75,7 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
     let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
     ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
     ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
-    world::read(&mut Reader::new(lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length)))
+    world::read(&mut Reader::new(lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length)), version as u32)
 }
 
 /// Bytes for which running out of memory is an error.
@@ -170,7 +171,7 @@ mod tests {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
             }
-            if let Ok(mut world) = world::read(&mut Reader::new(&bytes[..])) {
+            if let Ok(mut world) = world::read(&mut Reader::new(&bytes[..]), VERSION) {
                 (0..2).for_each(|_| world.step());
                 assert!(
                     world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),

@@ -1,7 +1,7 @@
-//! The records of format version 1, in postcard's encoding.
+//! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end.
 //!
-//! These are frozen: a change needs a new version, and a migration from this one. Settings go by name, so a new
-//! one needs neither.
+//! Those of a released version are frozen: a change needs a new version, and a migration. Settings go by name, so a
+//! new one needs neither.
 
 use serde::{Deserialize, Serialize};
 
@@ -104,5 +104,11 @@ records! {
         schools: Vec<([u8; 3], Named)>,
         lures: Vec<([f32; 2], f32, f32)>,
         issued: u32,
+    }
+
+    /// From version 2, after the fish.
+    Ground {
+        /// For each material.
+        debris: Vec<u8>,
     }
 }

@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{cells, dwellers, ensure, records};
+use super::{cells, dwellers, ensure, ground, records};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
@@ -21,8 +21,12 @@ pub(super) fn named<T: Tunable>(owner: &T) -> records::Named {
 
 pub(super) fn tuned<T: Tunable + Default>(named: &records::Named) -> Result<T> {
     let mut owner = T::default();
-    named.iter().try_for_each(|(name, value)| tuning::set(&mut owner, tuning::field(name, &[])?, *value))?;
+    tune(&mut owner, named)?;
     Ok(owner)
+}
+
+fn tune<T: Tunable>(owner: &mut T, named: &records::Named) -> Result<()> {
+    named.iter().try_for_each(|(name, value)| tuning::set(owner, tuning::field(name, &[])?, *value))
 }
 
 fn shape((centre, half, round): records::Shape) -> Shape {
@@ -82,10 +86,13 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     dwellers::restore_bodies(&bodies, &mut trial)?;
     out.put(&(bodies, &fishery, state.fish.shoal.ids.len()))?;
     dwellers::record_fish(&state.fish)
-        .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))
+        .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
+    let ground = ground::record(state);
+    ground::restore(&ground, &mut trial)?;
+    out.put(&ground)
 }
 
-pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
+pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
     let head: records::World = from.take()?;
     let mut world = restore(&head)?;
     let State { grid, materials, .. } = &mut world.state;
@@ -103,6 +110,11 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
+    if version >= 2 {
+        ground::restore(&from.take()?, &mut world)?;
+    } else {
+        world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
+    }
     world.check_memory("this snapshot")?;
     Ok(world)
 }
@@ -115,8 +127,10 @@ fn restore(record: &records::World) -> Result<World> {
     world.set_gravity(record.gravity)?;
     record.attractors.iter().try_for_each(|&(at, mass)| world.add_attractor(at, mass))?;
     for (nth, stored) in record.materials.iter().enumerate() {
-        let mut material: Material = tuned(&stored.numbers)?;
-        (material.phase, material.color) = (phase_of(stored.phase), stored.color);
+        // A built-in material keeps its own value of a property that is newer than the snapshot.
+        let mut material: Material = world.state.materials.table.get(nth).copied().unwrap_or_default();
+        tune(&mut material, &stored.numbers)?;
+        (material.phase, material.color, material.debris) = (phase_of(stored.phase), stored.color, MaterialId::AIR.0);
         ensure(usize::from(world.define_material(&stored.name, material)?.0) == nth, "its materials are out of order")?;
     }
     for &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } in &record.emitters {

@@ -51,7 +51,7 @@ impl Grid {
     pub(crate) fn place(&mut self, place: [i32; 2], cell: &Cell) {
         let (chunk, index) = self.open(place);
         match cell.phase() {
-            Phase::Fixed => chunk.walls += 1,
+            Phase::Fixed | Phase::Terrain => chunk.walls += 1,
             phase => chunk.front.summary.admit(index, phase),
         }
         if cell.phase().flows() {

@@ -2,22 +2,26 @@
 
 pub mod contact;
 mod cover;
+mod look;
 mod phase;
 #[allow(unsafe_code)]
 mod planes;
 mod pour;
 
+use std::array::from_fn;
 use std::marker::PhantomData;
 
 use wide::f32x8;
 
 pub use cover::Cover;
+pub use look::Look;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
 pub use planes::{Bytes, Cell, Cells, Floats, Particles};
 pub use pour::{Place, Vessels};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::marks::Bitmap;
 use crate::pages::Paged;
 
 /// A chunk's side, in cells.
@@ -30,7 +34,7 @@ pub const QUANTUM: f32 = 1.0 / (1 << 20) as f32;
 /// No liquid flows into a cell that is fuller, which keeps fills well below 16.
 pub const CEILING: f32 = 4.0;
 
-/// What [`Cell::stress`] holds. Liquids and particles share its two planes.
+/// What [`Cell::stress`] holds. Liquids, particles and terrain share its two planes.
 pub mod stress {
     /// In a liquid, the pressure that it bears unsqueezed.
     pub const PRELOAD: usize = 0;
@@ -40,6 +44,8 @@ pub mod stress {
     pub const COLUMN_MASS: usize = 0;
     /// In a particle, how many cells of its column lie down to here.
     pub const COLUMN_HEIGHT: usize = 1;
+    /// In terrain, its [`Look`](super::Look). No step reads that, so it needs no plane of its own.
+    pub const LOOK: usize = 0;
 }
 
 /// Stands in for every chunk that owns no planes.
@@ -81,7 +87,12 @@ impl Cells {
         PhaseRow(&self.phase.as_chunks().0[y], PhantomData)
     }
 
-    /// The walls in a row, and the solid particles whose support leads down to one, with a bit for each cell.
+    /// A bit for each cell of terrain, and for each of wall.
+    pub fn terrain_and_walls(&self) -> [Bitmap; 2] {
+        [from_fn(|y| self.phase_row::<f32x8>(y).is_terrain()), from_fn(|y| self.phase_row::<f32x8>(y).is_wall())]
+    }
+
+    /// The fixed cells in a row, and the solid particles whose support leads down to one, with a bit for each cell.
     pub fn walls_and_ground(&self, y: usize) -> [u64; 2] {
         let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.particles().contact.as_chunks().0[y]);
         [phases.is_fixed(), phases.is_loose_solid() & f32x8::bytes_with(contacts, contact::GROUNDED)]

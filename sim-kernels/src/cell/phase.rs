@@ -21,6 +21,8 @@ pub enum Phase {
     Rigid = 4,
     /// Never moves.
     Fixed = 5,
+    /// Stands while it is joined, edge to edge, to fixed matter. It can be broken, and a piece that is cut loose falls.
+    Terrain = 6,
 }
 
 /// The phase that a plane's byte stands for.
@@ -32,6 +34,7 @@ pub fn phase_of(byte: u8) -> Phase {
         2 => Phase::ParticleLiquid,
         3 => Phase::Grain,
         4 => Phase::Rigid,
+        6 => Phase::Terrain,
         _ => Phase::Fixed,
     }
 }
@@ -49,7 +52,7 @@ impl Phase {
         Nature::is_liquid(self)
     }
 
-    /// Whether it is in the way of a liquid: a grain, a rigid material or a wall.
+    /// Whether it is in the way of a liquid: a grain, a rigid material, a wall or terrain.
     #[inline(always)]
     pub fn is_solid(self) -> bool {
         self.bears()
@@ -121,7 +124,7 @@ macro_rules! questions {
                     match (Phase::$first, Phase::$last) {
                         _ if first == last => self.0.eq(first),
                         (Phase::Air, _) => self.0.le(last),
-                        (_, Phase::Fixed) => self.0.ge(first),
+                        (_, Phase::Terrain) => self.0.ge(first),
                         _ => self.0.ge(first) & self.0.le(last),
                     }
                 }
@@ -148,13 +151,17 @@ questions! {
     /// Matter that is not fixed.
     is_movable: Liquid..=Rigid;
     /// Holds up what lies on it.
-    bears: Grain..=Fixed;
+    bears: Grain..=Terrain;
     /// A particle that bears.
     is_loose_solid: Grain..=Rigid;
     /// Bears, and does not slump.
-    keeps_shape: Rigid..=Fixed;
+    keeps_shape: Rigid..=Terrain;
     /// A particle that does not slump.
     is_rigid: Rigid..=Rigid;
-    /// Never moves.
-    is_fixed: Fixed..=Fixed;
+    /// Never moves in a step.
+    is_fixed: Fixed..=Terrain;
+    /// Cannot be broken, and holds terrain up.
+    is_wall: Fixed..=Fixed;
+    /// Stands until it is broken or cut loose.
+    is_terrain: Terrain..=Terrain;
 }

@@ -196,7 +196,7 @@ fn meet(region: &mut impl Region, laws: &Laws, step: Move, phase: Option<Phase>)
     let particle = region.get(step.from);
     match phase.map(|_| region.get(step.to)) {
         None => collide::reflect(region, laws, step, particle, particle.material),
-        Some(wall) if wall.phase() == Phase::Fixed => collide::reflect(region, laws, step, particle, wall.material),
+        Some(wall) if wall.phase().is_fixed() => collide::reflect(region, laws, step, particle, wall.material),
         Some(other) if other.material == particle.material && other.fill < 1.0 => {
             collide::merge(region, laws, step, particle, other);
         }
