@@ -8,18 +8,18 @@ use crate::{MaterialId, World};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Account {
-    /// What the cells hold, summed afresh. The boundary wall is not counted.
+    /// What is in the cells, in flight and in bodies, summed afresh. The boundary wall is not counted.
     pub now: f64,
-    /// What paint and sources have put in.
+    /// What paint and sources have put in, and the debris of other materials.
     pub added: f64,
-    /// What paint and drains have taken out.
+    /// What paint and drains have taken out, and what has been broken into debris.
     pub removed: f64,
 }
 
 impl World {
     /// The account of every material that has ever been added. It reads every cell.
     pub fn ledger(&self) -> Vec<(MaterialId, Account)> {
-        let (now, ledger) = (self.state.grid.census(), &self.state.grid.ledger);
+        let (now, ledger) = (self.state.census(), &self.state.grid.ledger);
         let cells = |quanta: u64| quanta as f64 * f64::from(QUANTUM);
         let accounts = self.materials().iter().zip(now).map(|((id, _), now)| {
             let index = usize::from(id.0);

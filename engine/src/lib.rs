@@ -14,12 +14,15 @@ mod edit;
 mod error;
 mod event;
 mod fish;
+mod flight;
 #[cfg(feature = "png")]
 mod image;
 mod ledger;
+mod loose;
 mod materials;
 mod memory;
 mod preset;
+mod ray;
 mod read;
 mod render;
 #[cfg(feature = "scene")]
@@ -43,6 +46,7 @@ pub use error::{Error, Result};
 pub use event::{Event, EventKind};
 pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
 pub use ledger::Account;
+pub use loose::LooseMatter;
 pub use materials::{MaterialId, Materials};
 pub use read::{CellInfo, ChunkView, Measure};
 #[cfg(feature = "scene")]

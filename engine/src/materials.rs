@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::Laws;
 use siltwater_kernels::cell::{Nature, Phase};
+use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Tables};
+use siltwater_kernels::random::Dice;
 
 use crate::error::{Error, Result};
-use crate::{World, tuning};
+use crate::{Settings, World, tuning};
 
 const LONGEST_NAME: usize = 64;
 
@@ -82,6 +85,11 @@ impl Materials {
     /// Every material with its name, in the order of their [indices](MaterialId::index).
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &str)> {
         (0..).map(MaterialId).zip(self.names.iter().map(String::as_str))
+    }
+
+    /// What the kernels of one step are given.
+    pub(crate) fn laws<'a>(&'a self, settings: &'a Settings, gravity: &'a Gravity, dice: Dice) -> Laws<'a> {
+        Laws { materials: &self.table, tables: &self.lookup, settings, gravity, dice }
     }
 
     /// Refuses a definition after which some terrain would break into what does not move.

@@ -89,7 +89,7 @@ impl World {
             }
         }
         let mut settings: Settings = self.settings();
-        settings.stride = 2;
+        (settings.stride, settings.flight) = (2, true);
         self.set_settings(settings)
     }
 }

@@ -1,11 +1,12 @@
 //! Reading cells.
 
 use siltwater_kernels::cell::{AREA, Cell};
+use siltwater_kernels::flight::{Speck, Swarm};
 use siltwater_kernels::motion::motion_of;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::store::Chunk;
-use crate::{MaterialId, Motion, Rect, Shape, World};
+use crate::{LooseMatter, MaterialId, Motion, Rect, Shape, World};
 
 /// What is in one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +37,7 @@ impl CellInfo {
 pub struct Measure {
     /// The cells of liquid.
     pub liquid: f32,
-    /// The cells of grains, rigid materials and walls, without the boundary.
+    /// The cells of grains, rigid materials, terrain and walls, without the boundary.
     pub solid: f32,
     /// The mean pressure of the liquid.
     pub pressure: f32,
@@ -89,7 +90,7 @@ impl<'a> ChunkView<'a> {
 }
 
 impl World {
-    /// One cell. Beyond the bounds all is wall.
+    /// One cell, without any [loose matter](World::loose_matter) over it. Beyond the bounds all is wall.
     pub fn cell(&self, place: impl Into<[i32; 2]>) -> CellInfo {
         CellInfo::of(&self.state.grid.cell(place.into()))
     }
@@ -100,10 +101,16 @@ impl World {
         contents.map(|(material, fill)| (MaterialId(material), fill))
     }
 
-    /// The matter in an area. An area that is not finite holds none.
+    /// The matter in an area, [loose matter](World::loose_matter) too. An area that is not finite holds none.
     pub fn measure(&self, shape: Shape) -> Measure {
         let (mut amounts, mut sums) = ([0.0; 2], [0.0; 3]);
-        for cell in self.places_in(shape).map(|place| self.state.grid.cell(place)) {
+        let loose = self.loose_in(shape).map(|LooseMatter { material, fill, velocity, .. }| Cell {
+            phase: self.state.materials.table[usize::from(material.0)].phase as u8,
+            fill,
+            velocity,
+            ..Cell::AIR
+        });
+        for cell in self.places_in(shape).map(|place| self.state.grid.cell(place)).chain(loose) {
             amounts[usize::from(cell.phase().is_solid())] += f64::from(cell.fill);
             for (sum, value) in sums.iter_mut().zip([cell.pressure, cell.velocity[0], cell.velocity[1]]) {
                 *sum += if cell.phase().is_liquid() { f64::from(value * cell.fill) } else { 0.0 };
@@ -116,7 +123,12 @@ impl World {
     /// The cells of one material in an area.
     pub fn amount_in(&self, shape: Shape, material: MaterialId) -> f64 {
         let parts = self.places_in(shape).flat_map(|place| self.contents(place));
+        let parts = parts.chain(self.loose_in(shape).map(|matter| (matter.material, matter.fill)));
         parts.filter(|part| part.0 == material).fold(0.0, |sum, part| sum + f64::from(part.1))
+    }
+
+    fn loose_in(&self, shape: Shape) -> impl Iterator<Item = LooseMatter> {
+        shape.check().into_iter().flat_map(move |()| self.state.loose_matter_in(shape))
     }
 
     fn places_in(&self, shape: Shape) -> impl Iterator<Item = [i32; 2]> {
@@ -145,18 +157,18 @@ impl World {
         grid.allocated_chunks().map(|(id, chunk)| ChunkView { chunk, area: grid.area_of(id) })
     }
 
-    /// The speed of the fastest cell. It reads every cell.
+    /// The speed of the fastest cell or flying speck. It reads every cell.
     pub fn top_speed(&self) -> f32 {
         let squares = self.chunks().flat_map(|chunk| {
             let [across, down] = chunk.velocities();
             across.iter().zip(down).map(|(x, y)| x * x + y * y)
         });
-        squares.fold(0.0, f32::max).sqrt()
+        squares.chain(self.state.flying.iter().map(|speck| speck.velocity.length_squared())).fold(0.0, f32::max).sqrt()
     }
 
-    /// The bytes that the cells take up, with all their buffers.
+    /// The bytes that the cells take up, with all their buffers, and the matter in flight.
     pub fn memory(&self) -> usize {
-        self.state.grid.bytes()
+        self.state.grid.bytes() + self.state.flying.count() * Swarm::SPECK_BYTES
     }
 
     /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
@@ -174,6 +186,9 @@ impl World {
                 hasher.update(&bytes);
                 bytes.clear();
             }
+        }
+        for Speck { position, velocity, fill, material, shade } in self.state.flying.iter() {
+            append(&mut bytes, [position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
         }
         for body in self.bodies() {
             let crate::Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();

@@ -27,11 +27,15 @@ impl Canvas<'_> {
         let area = area.clipped(self.viewport);
         for y in area.rows().filter(|_| area.width > 0) {
             for (x, pixel) in area.columns().zip(self.row(area, y)) {
-                let share = opacity(centre_of([x, y])).clamp(0.0, 1.0);
-                for (channel, value) in pixel.iter_mut().zip(color) {
-                    *channel = (f32::from(*channel) + (f32::from(value) - f32::from(*channel)) * share) as u8;
-                }
+                mix(pixel, color, opacity(centre_of([x, y])));
             }
+        }
+    }
+
+    /// The same for one cell.
+    pub(crate) fn tint(&mut self, [x, y]: [i32; 2], color: [u8; 3], opacity: f32) {
+        if self.viewport.contains([x, y]) {
+            mix(&mut self.row(Rect::new(x, y, 1, 1), y)[0], color, opacity);
         }
     }
 
@@ -43,10 +47,16 @@ impl Canvas<'_> {
     }
 }
 
+fn mix(pixel: &mut [u8; 4], color: [u8; 3], opacity: f32) {
+    for (channel, value) in pixel.iter_mut().zip(color) {
+        *channel = (f32::from(*channel) + (f32::from(value) - f32::from(*channel)) * opacity.clamp(0.0, 1.0)) as u8;
+    }
+}
+
 impl World {
     /// The areas whose cells may look different since this was last called, in runs of whole chunks.
     ///
-    /// Redraw them with [`World::render_cells`], and draw bodies and fish on top yourself.
+    /// Redraw them with [`World::render_cells`], and draw flying matter, bodies and fish on top yourself.
     pub fn take_changed(&mut self) -> Vec<Rect> {
         let grid = &mut self.state.grid;
         let mut areas: Vec<Rect> =
@@ -59,18 +69,19 @@ impl World {
         areas
     }
 
-    /// Draws the cells, bodies and fish of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
+    /// Draws the cells, flying matter, bodies and fish of `viewport` into `rgba`, one pixel of four bytes for each, row by row.
     ///
     /// The viewport may reach beyond the world, where all is wall.
     pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
         self.render_cells(view, viewport, rgba)?;
         let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
+        self.state.draw_flying(view, &mut canvas);
         self.state.bodies.draw(&mut canvas);
         self.state.fish.draw(&mut canvas);
         Ok(())
     }
 
-    /// As [`World::render`], without bodies and fish.
+    /// As [`World::render`], with only the cells.
     pub fn render_cells(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
         let needed = 4 * u128::from(viewport.width) * u128::from(viewport.height);
         if rgba.len() as u128 != needed {

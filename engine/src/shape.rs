@@ -48,6 +48,11 @@ impl Rect {
         Self::from_ranges(first.x..end.x, first.y..end.y)
     }
 
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        let [width, height] = [self.width, self.height].map(|side| side.saturating_add(2 * margin));
+        Self::new(self.x.saturating_sub_unsigned(margin), self.y.saturating_sub_unsigned(margin), width, height)
+    }
+
     pub(crate) fn clipped(self, to: Self) -> Self {
         Self::from_ranges(overlap(self.columns(), to.columns()), overlap(self.rows(), to.rows()))
     }

@@ -1,5 +1,6 @@
 //! The world, and the settings that apply to all of it.
 
+use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
 use crate::bodies::Bodies;
@@ -29,6 +30,7 @@ pub(crate) struct State {
     pub(crate) gravity: Gravity,
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
+    pub(crate) flying: Swarm,
     pub(crate) bodies: Bodies,
     pub(crate) fish: Fishery,
     pub(crate) events: Vec<Event>,
@@ -61,6 +63,7 @@ impl World {
             gravity: Gravity { uniform: Self::DEFAULT_GRAVITY, attractors: Vec::new() },
             emitters: Emitters::default(),
             forces: Vec::new(),
+            flying: Swarm::default(),
             bodies: Bodies::default(),
             fish: Fishery::default(),
             events: Vec::new(),

@@ -13,7 +13,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage. A step runs `Cover` before `Plan`, `Sleep` after `Moves`, and the rest in this order.
+            /// Every stage. A step runs `Cover` before `Plan`, `Sleep` and `Flight` after `Moves`, and the rest in this order.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
@@ -54,6 +54,8 @@ stages! {
     Fish = "fish",
     /// Finding out which chunks are at rest.
     Sleep = "sleep",
+    /// Matter that takes off, flies and lands.
+    Flight = "flight",
 }
 
 const STAGES: usize = Stage::ALL.len();

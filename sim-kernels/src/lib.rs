@@ -7,6 +7,7 @@ mod blocks;
 mod carry;
 pub mod cell;
 pub mod fish;
+pub mod flight;
 pub mod grains;
 pub mod gravity;
 pub mod lanes;

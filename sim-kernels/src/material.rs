@@ -1,12 +1,17 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
 use crate::cell::Phase;
+use crate::settings::Settings;
 
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
 
 /// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
-pub(crate) const AIR_DRAG: f32 = 0.05;
+const AIR_DRAG: f32 = 0.05;
+/// That drag keeps even sand below the grid's speed cap. With flight, matter that feels much less than the first figure
+/// keeps only the second as a share of it, and so falls freely while a leaf still flutters.
+const FLUTTER: f32 = 0.06;
+const HEAVY_SHARE: f32 = 0.04;
 
 crate::tunable! {
     /// The properties of a material. The default is sand.
@@ -51,6 +56,13 @@ crate::tunable! {
         /// The strength of blast that breaks it, as terrain or in a body made of matter.
         hardness: f32 = 1.0, [0, 1000000];
     }
+}
+
+/// The share of its speed that a material loses in each cell that it goes through air.
+#[inline(always)]
+pub(crate) fn air_drag(material: &Material, settings: &Settings) -> f32 {
+    let drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
+    if settings.flight { drag * (drag * drag / (drag * drag + FLUTTER * FLUTTER)).max(HEAVY_SHARE) } else { drag }
 }
 
 /// The built-in materials with their names, in the order of their ids.

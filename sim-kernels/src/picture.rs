@@ -1,9 +1,11 @@
 //! Cells as colours.
 
 use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
+use crate::flight::Speck;
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
 use crate::marks::set_bits;
 use crate::material::Material;
+use crate::motion::Motion;
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,12 +24,42 @@ pub enum View {
 
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
 const HALF_SPEED: f32 = 0.15;
+/// Faster spray is no whiter.
+const WHITEST_SPEED: f32 = 0.6;
 const MOTION_COLORS: [[f32; 3]; 4] =
     [[130.0, 134.0, 142.0], [70.0, 140.0, 255.0], [80.0, 200.0, 110.0], [240.0, 80.0, 60.0]];
 
 /// Colours one row of a chunk as red, green, blue and alpha. `first` is the place of its first cell in the world.
 pub fn draw_row(isa: Isa, view: View, materials: &[Material], cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
     isa.run(Row { view, materials, cells, first, y: first[1] as usize % SIDE })
+}
+
+/// The colour of flying matter.
+pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
+    let speed = Real::<f32>::splat(speck.velocity.length());
+    let own = material.color.map(|channel| Real::<f32>::splat(channel.into()));
+    let color = match view {
+        View::Material if material.phase.is_liquid() => own.map(|channel| channel + foam(speed.min(WHITEST_SPEED))),
+        View::Material => own.map(|channel| channel * grain_light(Real::splat(speck.shade.into()))),
+        View::Pressure => heat(Real::splat(0.0)),
+        View::Speed => heat(saturate(speed, HALF_SPEED)),
+        View::Motion => MOTION_COLORS[Motion::Falling as usize].map(Real::splat),
+    };
+    color.map(|channel| {
+        let mut byte = [0];
+        channel.clamp(0.0, 255.0).floor().store_bytes(&mut byte);
+        byte[0]
+    })
+}
+
+#[inline(always)]
+fn foam<L: Lanes>(speed: Real<L>) -> Real<L> {
+    speed * speed * 220.0
+}
+
+#[inline(always)]
+fn grain_light<L: Lanes>(shade: Real<L>) -> Real<L> {
+    shade * (0.2 / 255.0) + 0.88
 }
 
 struct Row<'a> {
@@ -72,9 +104,9 @@ impl Row<'_> {
         let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
         let shown = match self.view {
             View::Material => {
-                let shade = Real::<L>::load_bytes(&cells.particles().shade[index..]) * (0.2 / 255.0) + 0.88;
+                let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
-                let (liquid, foam) = (!phase.bears(), speed * speed * 220.0);
+                let (liquid, foam) = (!phase.bears(), foam(speed));
                 let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));
                 [own[0] * light + foam, own[1] * light + foam, own[2] * light + foam]
             }

@@ -7,7 +7,9 @@ crate::tunable! {
     pub struct Settings {} {
         /// The steps that one pass over the cells and bodies covers. All units keep their meaning.
         stride: u32 = 1, [1, 2];
-        /// The greatest speed, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
+        /// Whether matter and bodies may outrun the grid. Fast matter with open air ahead leaves it, and flies.
+        flight: bool = false, [0, 1];
+        /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.
         damping_speed: f32 = 0.5, [0, 1];
@@ -72,6 +74,10 @@ crate::tunable! {
 
 /// The furthest that matter moves in a pass.
 const LONGEST_MOVE: f32 = 0.9;
+/// In cells a step. It bounds the cells that one pass must trace.
+pub const FASTEST_FLIGHT: f32 = 32.0;
+/// Under a lower cap, every ripple would take off.
+const SLOWEST_LAUNCH: f32 = 0.1;
 
 /// The steps in a pass.
 #[inline(always)]
@@ -83,6 +89,19 @@ pub fn pass_length(settings: &Settings) -> f32 {
 #[inline(always)]
 pub fn top_speed(settings: &Settings) -> f32 {
     settings.speed_cap.min(LONGEST_MOVE / pass_length(settings))
+}
+
+/// The greatest speed of flying matter.
+#[inline(always)]
+pub fn top_flying_speed(settings: &Settings) -> f32 {
+    if settings.flight { FASTEST_FLIGHT } else { top_speed(settings) }
+}
+
+/// The speed, summed over both axes, from which matter may leave the grid. It is just below where that holds it back.
+#[inline(always)]
+pub fn launch_speed(settings: &Settings) -> f32 {
+    let damped = if settings.speed_damping > 0.0 { settings.damping_speed } else { f32::MAX };
+    (0.9 * damped.min(top_speed(settings))).max(SLOWEST_LAUNCH)
 }
 
 impl Settings {

@@ -45,7 +45,7 @@ pub trait Probe {
     /// Steps until it is at rest for good, and says whether that happened within `most` steps.
     #[must_use]
     fn sleeps_within(&mut self, most: u32) -> bool;
-    /// The centre and fill of each cell with some of a material.
+    /// The centre and fill of each cell with some of a material, and of its loose matter.
     fn spots(&self, material: MaterialId) -> Vec<([f32; 2], f32)>;
     /// The amount of a material whose place passes a test.
     fn amount(&self, material: MaterialId, test: impl Fn([f32; 2]) -> bool) -> f32;
@@ -89,11 +89,11 @@ impl Probe for World {
     fn is_at_rest(&self) -> bool {
         let settings = self.settings();
         if settings.sleep {
-            return self.stats().awake_cells == 0;
+            return self.stats().awake_cells + self.stats().flying == 0;
         }
         // As for sleep, the speed of a trace counts in proportion.
         let speed = |cell: CellInfo| cell.velocity[0].hypot(cell.velocity[1]) * (2.0 * cell.fill).min(1.0);
-        self.cells().all(|(_, cell)| speed(cell) <= settings.sleep_speed)
+        self.stats().flying == 0 && self.cells().all(|(_, cell)| speed(cell) <= settings.sleep_speed)
     }
 
     fn spots(&self, material: MaterialId) -> Vec<([f32; 2], f32)> {
@@ -101,6 +101,11 @@ impl Probe for World {
         parts
             .filter(|(_, part)| part.0 == material)
             .map(|(place, part)| (place.map(|along| along as f32 + 0.5), part.1))
+            .chain(
+                self.loose_matter()
+                    .filter(|loose| loose.material == material)
+                    .map(|loose| (loose.position, loose.fill)),
+            )
             .collect()
     }
 

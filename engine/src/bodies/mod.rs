@@ -100,6 +100,16 @@ impl Placed {
         (self.resting_under, self.still_steps) = (None, 0);
     }
 
+    /// Changes a dynamic body's momentum, and its angular momentum about its centre of mass.
+    pub(crate) fn push(&mut self, impulse: Vec2, turn: f32) {
+        if self.traits.control == Control::Dynamic {
+            let velocity = Vec2::from(self.pose.velocity) + impulse / self.mass();
+            self.pose.velocity = velocity.clamp_length_max(0.99 * VELOCITIES[1]).into();
+            self.pose.spin = (self.pose.spin + turn / self.inertia()).clamp(VELOCITIES[0], VELOCITIES[1]);
+            self.wake();
+        }
+    }
+
     fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
         self.traits.buoyancy.unwrap_or(settings.mode)
     }
@@ -158,8 +168,20 @@ impl Bodies {
 
     /// The body that covers most of the cell at a point.
     pub(crate) fn at(&self, point: Vec2) -> Option<BodyId> {
-        let covers = self.iter().filter_map(|body| Some((body.id, body.cover_in(&body.stamped?)(point))));
+        let is_near = |body: &Placed, pose: &Pose| {
+            point.distance_squared(pose.position.into()) < (body.form.radius + 1.5).powi(2)
+        };
+        let cover =
+            |body: &Placed| Some((body.id, body.cover_in(&body.stamped.filter(|pose| is_near(body, pose))?)(point)));
+        let covers = self.iter().filter_map(cover);
         covers.filter(|cover| cover.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|cover| cover.0)
+    }
+
+    /// Hands an impulse to the body at a point.
+    pub(crate) fn strike(&mut self, point: Vec2, impulse: Vec2) {
+        if let Some(body) = self.at(point).and_then(|id| self.slots[id.index as usize].as_mut()) {
+            body.push(impulse, (point - Vec2::from(body.pose.position)).perp_dot(impulse));
+        }
     }
 
     fn check_count(&self, more: usize) -> Result<()> {

@@ -21,7 +21,7 @@ const GRAIN_CLIMB: usize = 256;
 
 /// A set of cells.
 #[derive(Default)]
-pub(super) struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
+pub(crate) struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
 
 impl Seen {
     /// Whether the cell is new.
@@ -49,7 +49,7 @@ impl Grid {
     }
 
     /// The level of a cell that can take liquid now.
-    pub(super) fn level(&self, place: Place) -> Option<f32> {
+    pub(crate) fn level(&self, place: Place) -> Option<f32> {
         let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
         (phase.is_open() && cover < Cover::SEALED).then_some(fill + cover)
     }
@@ -104,7 +104,7 @@ impl Grid {
 
     /// Shows `visit` the cells in order of their distance from `starts`, each with the one that it was reached from, until
     /// it answers nothing. The search goes on from a cell for which it answers true. Returns the cells seen.
-    fn search(&self, starts: &[Place], mut visit: impl FnMut(Place, Place) -> Option<bool>) -> Seen {
+    pub(crate) fn search(&self, starts: &[Place], mut visit: impl FnMut(Place, Place) -> Option<bool>) -> Seen {
         let (mut queue, mut seen) = (VecDeque::from_iter(starts.iter().copied()), Seen::default());
         starts.iter().for_each(|&start| _ = seen.insert(self.locate(start)));
         while let Some(from) = queue.pop_front() {

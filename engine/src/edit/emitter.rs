@@ -93,6 +93,12 @@ pub(crate) struct Emitters {
     pub(crate) issued: u64,
 }
 
+impl Emitters {
+    pub(crate) fn drains(&self) -> impl Iterator<Item = Shape> {
+        self.running.iter().filter(|running| running.emitter.drains).map(|running| running.emitter.shape)
+    }
+}
+
 impl World {
     /// Starts a source or a drain.
     pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
@@ -124,10 +130,12 @@ impl State {
             );
             match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
                 Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
-                    self.spout(&emitter, material, due, dice)
+                    let left = self.spray(&emitter, material, due, dice);
+                    self.spout(&emitter, material, left, dice)
                 }
                 Some((material, Phase::Grain | Phase::Rigid)) if !emitter.drains => {
-                    let left = self.sprinkle(&emitter, material, owed + due, dice);
+                    let left = self.spray(&emitter, material, owed + due, dice);
+                    let left = self.sprinkle(&emitter, material, left, dice);
                     self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
                 }
                 _ if emitter.drains => self.drain(&emitter, due, dice),

@@ -4,6 +4,7 @@ mod balance;
 mod displace;
 pub(crate) mod emitter;
 mod picture;
+mod push;
 mod spout;
 
 use glam::Vec2;
@@ -13,7 +14,7 @@ use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
 
 use crate::error::{Error, Result, VELOCITIES, check_range};
-use crate::shape::centre_of;
+use crate::flight::Throw;
 use crate::store::{Grid, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World, memory};
@@ -82,7 +83,7 @@ impl Edit {
         Self::new(Shape::circle(centre, radius), Action::Blast(strength))
     }
 
-    /// The velocity of painted matter. It is held to the speed cap.
+    /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
         Self { velocity: velocity.into(), ..self }
@@ -126,11 +127,16 @@ impl World {
             match edit.action {
                 Action::Paint { material, over_matter } => state.paint(edit, material, over_matter),
                 Action::Force { force, steps } => state.forces.push(LastingForce { shape: edit.shape, force, steps }),
-                Action::Impulse(impulse) => state.push(edit.shape, |_| impulse.into()),
-                Action::Blast(strength) => state.push(edit.shape, |point| {
-                    let outward = point - Vec2::from(edit.shape.centre);
-                    outward.normalize_or_zero() * strength * (1.0 - outward.length() / edit.shape.half[0].max(0.5))
-                }),
+                Action::Impulse(impulse) => state.push(edit.shape, impulse.into()),
+                Action::Blast(strength) => {
+                    let impulse_at = |point: Vec2| {
+                        let outward = point - Vec2::from(edit.shape.centre);
+                        outward.normalize_or_zero() * strength * (1.0 - outward.length() / edit.shape.half[0].max(0.5))
+                    };
+                    state.push_flying(|point| edit.shape.contains(point).then(|| impulse_at(point)));
+                    let mut throws = state.push_cells(edit.shape.cells(state.grid.interior()), impulse_at);
+                    state.throw(&mut throws, edit.shape.centre.into());
+                }
             }
         }
         Ok(())
@@ -188,16 +194,16 @@ impl State {
                 self.grid.spread(y, columns, &as_paint(cell), one);
             }
         }
-    }
-
-    fn push(&mut self, shape: Shape, impulse_at: impl Fn(Vec2) -> Vec2) {
-        for place in shape.cells(self.grid.interior()) {
-            let cell = self.grid.cell(place);
-            if cell.fill > 0.0 && cell.phase().is_movable() {
-                let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
-                let velocity = (Vec2::from(cell.velocity) + change).clamp_length_max(top_speed(&self.settings));
-                self.grid.adjust(place, |cell| cell.velocity = velocity.into());
-            }
+        if over_matter {
+            self.erase_flying(edit.shape);
+        }
+        if cell.phase().is_movable() && self.outruns_grid(edit.velocity.into()) {
+            let is_new = |&place: &[i32; 2]| {
+                (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
+            };
+            let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
+            let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.velocity.into() }));
+            self.throw(&mut throws, edit.shape.centre.into());
         }
     }
 
@@ -209,7 +215,7 @@ impl State {
         for nth in 0..self.forces.len() {
             let LastingForce { shape, force, .. } = self.forces[nth];
             self.forces[nth].steps -= 1;
-            self.push(shape, |_| force.into());
+            self.push(shape, force.into());
         }
     }
 }

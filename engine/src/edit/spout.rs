@@ -43,7 +43,7 @@ impl State {
     pub(super) fn spout(&mut self, emitter: &Emitter, material: MaterialId, mut due: u64, dice: Dice) {
         let gush = Gush { material, velocity: self.outlet_velocity(emitter), dice };
         let (cells, is_field) = (emitter.shape.cells(self.grid.interior()), self.is_field(material));
-        if is_field && !self.reaches_room(emitter.shape) {
+        if due == 0 || is_field && !self.reaches_room(emitter.shape) {
             return;
         }
         if let Some(mouth) = self.wider_mouth(emitter).filter(|_| is_field) {

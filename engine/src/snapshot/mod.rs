@@ -5,6 +5,7 @@
 
 mod cells;
 mod dwellers;
+mod flying;
 mod ground;
 mod records;
 mod stream;

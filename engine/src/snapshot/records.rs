@@ -22,6 +22,8 @@ pub(super) type Shape = ([f32; 2], [f32; 2], bool);
 pub(super) type Pose = [f32; 6];
 /// Position, swim, drift, heading and radius; then id, school and state.
 pub(super) type Fish = ([f32; 9], u32, u8, u8);
+/// Position, velocity, fill, material and shade.
+pub(super) type Speck = ([f32; 2], [f32; 2], f32, u8, u8);
 
 records! {
     /// It is followed by a list of chunks, the bodies, the fishery, and a list of fish.
@@ -106,7 +108,7 @@ records! {
         issued: u32,
     }
 
-    /// From version 2, after the fish.
+    /// From version 2, after the fish. It is followed by a list of flying specks.
     Ground {
         /// For each material.
         debris: Vec<u8>,

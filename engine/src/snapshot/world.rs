@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{cells, dwellers, ensure, ground, records};
+use super::{cells, dwellers, ensure, flying, ground, records};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
@@ -89,7 +89,12 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
     let ground = ground::record(state);
     ground::restore(&ground, &mut trial)?;
-    out.put(&ground)
+    out.put(&(ground, state.flying.count()))?;
+    state
+        .flying
+        .iter()
+        .map(flying::record)
+        .try_for_each(|speck| flying::check(speck, state).and_then(|_| out.put(&speck)))
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
@@ -100,21 +105,24 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
         cells::restore(&from.take()?, grid, &materials.table)?;
     }
     grid.relist();
-    for (nth, stored) in head.materials.iter().enumerate() {
-        (grid.ledger.added[nth], grid.ledger.removed[nth]) = (stored.added, stored.removed);
-    }
-    let mut accounts = grid.census().into_iter().zip(grid.ledger.added).zip(grid.ledger.removed);
-    let adds_up =
-        accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
-    ensure(adds_up, "its ledger does not add up")?;
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
     if version >= 2 {
         ground::restore(&from.take()?, &mut world)?;
+        flying::restore((0..from.take::<usize>()?).map(|_| from.take()), &mut world.state)?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
     }
+    for (nth, stored) in head.materials.iter().enumerate() {
+        let ledger = &mut world.state.grid.ledger;
+        (ledger.added[nth], ledger.removed[nth]) = (stored.added, stored.removed);
+    }
+    let grid = &world.state.grid;
+    let mut accounts = world.state.census().into_iter().zip(grid.ledger.added).zip(grid.ledger.removed);
+    let adds_up =
+        accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
+    ensure(adds_up, "its ledger does not add up")?;
     world.check_memory("this snapshot")?;
     Ok(world)
 }

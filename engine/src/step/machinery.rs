@@ -13,6 +13,7 @@ use super::StepStats;
 use crate::bodies::{BODY_BYTES, Stamps};
 use crate::error::{Error, Result, check_range};
 use crate::fish::{SORTING_BYTES, Sorting};
+use crate::flight::Runway;
 use crate::store::Schedule;
 use crate::world::State;
 use crate::{World, memory};
@@ -48,6 +49,7 @@ pub(crate) struct Machinery {
     pub(super) schedule: Schedule,
     pub(crate) stamps: Stamps,
     pub(crate) sorting: Sorting,
+    pub(crate) runway: Runway,
 }
 
 impl Machinery {
@@ -62,6 +64,7 @@ impl Machinery {
             schedule: Schedule::default(),
             stamps: Stamps::default(),
             sorting: Sorting::default(),
+            runway: Runway::default(),
         };
         machinery.employ(Arc::new(Inline));
         machinery

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use siltwater_kernels::random::Dice;
-use siltwater_kernels::{Laws, grains, liquid, moves};
+use siltwater_kernels::{grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
 
 use crate::World;
@@ -31,6 +31,8 @@ pub struct StepStats {
     pub awake_cells: usize,
     /// The particles that tried to leave their cells.
     pub moves: usize,
+    /// The specks of matter that are in flight.
+    pub flying: usize,
 }
 
 impl World {
@@ -51,6 +53,7 @@ impl World {
         if starts_pass {
             self.cover_cells();
             moves = self.step_cells();
+            self.step_flight();
             self.step_bodies();
         }
         self.move_kinematic_bodies();
@@ -65,6 +68,7 @@ impl World {
             awake_cells,
             awake_chunks,
             moves,
+            flying: self.state.flying.count(),
             stages: self.machinery.timers.take(),
             elapsed: start.elapsed(),
         };
@@ -81,14 +85,7 @@ impl World {
         let Self { state, machinery } = self;
         let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
-        let laws = Laws {
-            materials: &state.materials.table,
-            tables: &state.materials.lookup,
-            settings: &state.settings,
-            gravity: &state.gravity,
-            dice,
-        };
-        let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
+        let laws = state.materials.laws(&state.settings, &state.gravity, dice);
 
         let zone = timers.zone(Stage::Plan);
         let ready = schedule.build(&mut state.grid, dice);
@@ -108,7 +105,7 @@ impl World {
                     }
                     if summarise {
                         let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        back.summarise(isa, hood.middle().summary, hood.middle().marks, sleep_speed);
+                        back.summarise(isa, hood.middle().summary, hood.middle().marks, laws.settings);
                     }
                 }
                 Grant::Moves(region) => {
@@ -117,7 +114,7 @@ impl World {
                 }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    back.summarise(isa, &front.summary, &front.marks, sleep_speed);
+                    back.summarise(isa, &front.summary, &front.marks, laws.settings);
                 }
             }
         });

@@ -2,7 +2,7 @@
 
 use std::sync::Weak;
 
-use super::{Activity, ChunkId, Grid};
+use super::{Activity, CHUNK, ChunkId, Grid};
 use crate::Rect;
 
 /// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
@@ -85,6 +85,13 @@ impl Grid {
         self.running.iter().chain(woken).copied()
     }
 
+    /// The blocks in which the last pass may have left matter fast enough to fly, each by its first cell.
+    pub(crate) fn fast_blocks(&self) -> impl Iterator<Item = [i32; 2]> {
+        self.running.iter().filter_map(|&id| Some((self.area_of(id), self.chunk(id)?))).flat_map(|(area, chunk)| {
+            chunk.front.fast.firsts().map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
+        })
+    }
+
     /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
     pub(super) fn choose_running(&mut self) {
         let before = self.considered.len();
@@ -152,6 +159,7 @@ impl Grid {
         for nth in 0..self.running.len() {
             let (id, area) = (self.running[nth], self.area_of(self.running[nth]));
             self.changed[id] = true;
+            self.airspace.doubt(id);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
             // Grains become ground once a body has left them.

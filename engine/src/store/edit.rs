@@ -17,6 +17,7 @@ impl Grid {
         let (id, index) = self.locate(place);
         self.wake(id);
         self.changed[id] = true;
+        self.airspace.doubt(id);
         let chunk = self.allocate(id);
         (chunk.activity.terrain_changed, chunk.frozen) = (true, Weak::new());
         chunk.front.marks.shaken.insert(index);
@@ -134,6 +135,7 @@ impl Grid {
 
     /// Puts it back.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
+        self.airspace.doubt(id);
         self.allocate(id).cover = cover;
     }
 

@@ -1,10 +1,12 @@
 //! One set of a chunk's planes.
 
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
+use siltwater_kernels::flight::fast_blocks;
 use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::Marks;
+use siltwater_kernels::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::pages::Paged;
+use siltwater_kernels::settings::{Settings, launch_speed};
 use siltwater_kernels::summary::Summary;
 
 use crate::{MaterialId, Rect};
@@ -25,11 +27,19 @@ pub(crate) struct Layer {
     pub(crate) summary: Summary,
     /// How it differs from the chunk's other layer.
     pub(crate) marks: Marks,
+    /// Where the pass that wrote it has left matter that may take off. It means nothing after that pass.
+    pub(super) fast: ChunkBlocks,
 }
 
 impl Layer {
     pub(super) fn empty() -> Self {
-        Self { cells: Paged::default(), parts: Vec::new(), summary: Summary::EMPTY, marks: Marks::ALL }
+        Self {
+            cells: Paged::default(),
+            parts: Vec::new(),
+            summary: Summary::EMPTY,
+            marks: Marks::ALL,
+            fast: ChunkBlocks::NONE,
+        }
     }
 
     /// Air, and whatever of `area` is boundary.
@@ -44,12 +54,16 @@ impl Layer {
     }
 
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
-    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: Option<f32>) {
-        let written = self.marks.changed();
+    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, settings: &Settings) {
+        let (written, sleep_speed) = (self.marks.changed(), settings.sleep.then_some(settings.sleep_speed));
         if written.any() || marked.changed().any() {
             self.summary.follow(isa, before, &self.cells, &self.parts, &written, sleep_speed);
         } else {
             self.summary = *before;
+        }
+        if settings.flight {
+            let moving = (written & self.summary.stirred) | (self.marks.shaken & self.summary.particles);
+            self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(settings));
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::SIDE;
 
+use super::airspace::Airspace;
 use super::ledger::Ledger;
 use super::{Chunk, Layer, Shadow};
 use crate::Rect;
@@ -34,6 +35,7 @@ pub(crate) struct Grid {
     pub(super) changed: Vec<bool>,
     /// The chunks with paint that waits to be balanced.
     pub(super) fresh: Vec<ChunkId>,
+    pub(super) airspace: Airspace,
     pub(crate) ledger: Ledger,
 }
 
@@ -52,6 +54,7 @@ impl Grid {
             running: Vec::new(),
             changed: vec![true; (counts[0] * counts[1]) as usize],
             fresh: Vec::new(),
+            airspace: Airspace::default(),
             ledger: Ledger::default(),
         }
     }

@@ -6,6 +6,7 @@
 #[allow(unsafe_code)]
 mod access;
 mod activity;
+mod airspace;
 mod chunk;
 mod copies;
 mod edit;

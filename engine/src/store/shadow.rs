@@ -1,7 +1,7 @@
 //! Bodies over chunks of air. Far from matter a cover is only a short list, so that a scattered body costs no planes.
 
 use siltwater_kernels::cell::{Cover, SIDE};
-use siltwater_kernels::marks::set_bits;
+use siltwater_kernels::marks::{Bitmap, set_bits};
 use siltwater_kernels::pages::Paged;
 
 use super::{ChunkId, Grid};
@@ -34,6 +34,12 @@ impl Shadow {
         self.0.binary_search_by_key(&(index as u16), |cell| cell.0).map_or(0.0, |nth| self.0[nth].1)
     }
 
+    pub(super) fn cells(&self) -> Bitmap {
+        let mut cells = [0; SIDE];
+        self.0.iter().for_each(|&(index, ..)| cells[usize::from(index) / SIDE] |= 1 << (usize::from(index) % SIDE));
+        cells
+    }
+
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.0[..])
     }
@@ -61,6 +67,7 @@ impl Grid {
 
     /// The chunk must own no planes.
     pub(crate) fn put_shadow(&mut self, id: ChunkId, shadow: Shadow) {
+        self.airspace.doubt(id);
         _ = if shadow.0.is_empty() { self.shadows.remove(&id) } else { self.shadows.insert(id, shadow) };
     }
 

@@ -92,6 +92,11 @@ impl Cells {
         [from_fn(|y| self.phase_row::<f32x8>(y).is_terrain()), from_fn(|y| self.phase_row::<f32x8>(y).is_wall())]
     }
 
+    /// A bit for each cell that is not air.
+    pub fn occupied(&self) -> Bitmap {
+        from_fn(|y| !self.phase_row::<f32x8>(y).is_air())
+    }
+
     /// The fixed cells in a row, and the solid particles whose support leads down to one, with a bit for each cell.
     pub fn walls_and_ground(&self, y: usize) -> [u64; 2] {
         let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.particles().contact.as_chunks().0[y]);

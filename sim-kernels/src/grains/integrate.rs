@@ -8,7 +8,7 @@ use super::support::{Column, PLUNGE, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
-use crate::material::AIR_DRAG;
+use crate::material::air_drag;
 use crate::motion::{self, Signs};
 use crate::window::{At, greatest, least};
 
@@ -144,7 +144,7 @@ impl<L: Lanes> Batch<'_, L> {
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
             force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered);
         }
-        let air_drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density * self.pass();
+        let air_drag = air_drag(material, settings) * self.pass();
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
         Forces { push: self.local(force), grip }
     }

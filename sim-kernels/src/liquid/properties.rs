@@ -2,7 +2,7 @@
 
 use crate::Laws;
 use crate::lanes::{Lanes, Mask, Real};
-use crate::material::AIR_DRAG;
+use crate::material::air_drag;
 use crate::window::{At, Plane, greatest};
 
 /// Kinematic viscosity at a material viscosity of 1, in cells² a step.
@@ -31,7 +31,7 @@ pub(super) fn properties_of(laws: Laws, id: u8) -> [f32; PROPERTIES] {
         material.viscosity * settings.viscosity * VISCOSITY,
         material.cohesion * settings.cohesion * COHESION,
         material.adhesion.sqrt() * settings.adhesion * ADHESION,
-        material.air_resistance * settings.air_resistance * AIR_DRAG / material.density,
+        air_drag(material, settings),
         material.coherence_threshold,
         material.recovery_time as f32,
     ]

@@ -1,0 +1,50 @@
+//! Impulses on matter, in the grid and in flight.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Nature, Place};
+use siltwater_kernels::flight::Speck;
+use siltwater_kernels::settings::{top_flying_speed, top_speed};
+
+use crate::Shape;
+use crate::flight::Throw;
+use crate::shape::centre_of;
+use crate::world::State;
+
+impl State {
+    /// The same impulse on all matter in an area.
+    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2) {
+        self.push_flying(|point| shape.contains(point).then_some(impulse));
+        let mut throws = self.push_cells(shape.cells(self.grid.interior()), |_| impulse);
+        self.throw(&mut throws, shape.centre.into());
+    }
+
+    pub(super) fn push_flying(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
+        let (materials, most) = (&self.materials.table, top_flying_speed(&self.settings));
+        self.flying.update(|speck| {
+            let pushed = |impulse: Vec2| {
+                (speck.velocity + impulse / materials[usize::from(speck.material)].density).clamp_length_max(most)
+            };
+            Some(Speck { velocity: impulse_at(speck.position).map_or(speck.velocity, pushed), ..speck })
+        });
+    }
+
+    /// Gives each cell what the grid can carry, and returns those that would rather fly.
+    pub(super) fn push_cells(
+        &mut self,
+        cells: impl Iterator<Item = Place>,
+        impulse_at: impl Fn(Vec2) -> Vec2,
+    ) -> Vec<Throw> {
+        let mut throws = Vec::new();
+        for place in cells {
+            let cell = self.grid.cell(place);
+            if cell.fill > 0.0 && cell.phase().is_movable() {
+                let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
+                let velocity = Vec2::from(cell.velocity) + change;
+                let carried = velocity.clamp_length_max(top_speed(&self.settings));
+                self.grid.adjust(place, |cell| cell.velocity = carried.into());
+                throws.extend(self.outruns_grid(velocity).then_some(Throw { place, velocity }));
+            }
+        }
+        throws
+    }
+}

@@ -1,0 +1,190 @@
+//! What becomes of a speck that hits something: it glances off, or rejoins the grid and hands on its momentum.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
+use siltwater_kernels::flight::Speck;
+use siltwater_kernels::material::Material;
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::settings::{launch_speed, pass_length, top_speed};
+
+use super::is_drained;
+use super::launch::scatter;
+use crate::Shape;
+use crate::ray::{Crossing, Ray};
+use crate::shape::{cell_at, centre_of};
+use crate::store::{quanta, rounded};
+use crate::world::State;
+
+/// Liquid runs on along a face that it meets at less than this slope, with the second figure of its speed.
+const GLANCING: f32 = 0.3;
+const SKID: f32 = 0.95;
+/// Liquid splashes from this many times the speed of launch. So much of it rebounds, at up to so much of its speed.
+const SPLASH_SPEED: f32 = 1.6;
+const SPLASH_SHARE: f32 = 0.12;
+const REBOUND: f32 = 0.4;
+/// A smaller drop does not splash, so that splashing ends.
+const SMALLEST_SPLASH: f32 = 0.15;
+/// How many cells deep a blow is passed on.
+const BLOW_DEPTH: f32 = 8.0;
+/// How far back along its path a speck looks for room, and then in how many cells around it.
+const RETREAT: f32 = 32.0;
+const MOST_SEARCHED: usize = 256;
+/// The passes between two such searches for a speck that has found none.
+const RETRY_INTERVAL: u64 = 32;
+
+impl State {
+    /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
+    pub(super) fn collide(&mut self, speck: Speck, drains: &[Shape], spray: &mut Vec<Speck>) -> Option<Speck> {
+        let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
+        if !self.grid.is_airy(cell_at(start)) {
+            return self.land_buried(speck);
+        }
+        let stops = |entered: &Crossing| !self.grid.is_airy(entered.place) || is_drained(drains, entered.place);
+        let Some(hit) = Ray::new(start, start + way).find(stops) else {
+            return Some(Speck { position: start + way, ..speck });
+        };
+        let is_drain = self.grid.is_airy(hit.place);
+        let centre = centre_of(hit.place) - if is_drain { Vec2::ZERO } else { hit.step.as_vec2() };
+        let mut speck = Speck { position: (start + way * hit.fraction).clamp(centre - 0.49, centre + 0.49), ..speck };
+        if !is_drain {
+            if let Some(velocity) = self.glance(&speck, hit) {
+                return Some(Speck { velocity, ..speck });
+            }
+            let mut momentum = self.surplus_momentum(&speck);
+            if let Some(drop) = self.splash(&speck, hit) {
+                momentum +=
+                    (speck.velocity.clamp_length_max(top_speed(&self.settings)) - drop.velocity) * self.mass_of(&drop);
+                speck.fill -= drop.fill;
+                spray.push(drop);
+            }
+            self.strike(hit.place, momentum);
+        }
+        self.land(speck)
+    }
+
+    fn material_of(&self, speck: &Speck) -> &Material {
+        &self.materials.table[usize::from(speck.material)]
+    }
+
+    fn mass_of(&self, speck: &Speck) -> f32 {
+        speck.fill * self.material_of(speck).density
+    }
+
+    /// What it has beyond what the grid can carry.
+    fn surplus_momentum(&self, speck: &Speck) -> Vec2 {
+        (speck.velocity - speck.velocity.clamp_length_max(top_speed(&self.settings))) * self.mass_of(speck)
+    }
+
+    /// The velocity with which a speck flies on from a wall or terrain, if that is still too much for the grid.
+    fn glance(&self, speck: &Speck, hit: Crossing) -> Option<Vec2> {
+        let (obstacle, own, inward) = (self.grid.cell(hit.place), self.material_of(speck), hit.step.as_vec2());
+        let closing = speck.velocity.dot(inward);
+        let (along, speed) = (speck.velocity - inward * closing).normalize_and_length();
+        let velocity = if own.phase.is_liquid() {
+            along * if closing < GLANCING * speed { speed * SKID } else { 0.0 }
+        } else {
+            let bounce = own.elasticity
+                * self.materials.table[usize::from(obstacle.material)].elasticity
+                * self.settings.elasticity;
+            let grip = own.kinetic_friction * self.settings.friction * (1.0 + bounce) * closing;
+            along * (speed * SKID - grip).max(0.0) - inward * (closing * bounce)
+        };
+        (obstacle.phase().is_fixed() && self.outruns_grid(velocity)).then_some(velocity)
+    }
+
+    /// The part of a fast drop that rebounds.
+    fn splash(&self, speck: &Speck, hit: Crossing) -> Option<Speck> {
+        let (speed, outward) = (speck.velocity.length(), -hit.step.as_vec2());
+        let splashes = speck.fill >= SMALLEST_SPLASH && speed > SPLASH_SPEED * launch_speed(&self.settings);
+        (splashes && self.material_of(speck).phase.flows()).then(|| {
+            let chance = scatter(Dice::new(self.seed, self.steps).with(speck.position.x.to_bits().into()));
+            let velocity = (outward * (0.6 + 0.2 * chance.y) + outward.perp() * (0.6 * chance.x)) * (REBOUND * speed);
+            Speck { velocity, fill: rounded(speck.fill * SPLASH_SHARE), ..*speck }
+        })
+    }
+
+    /// Hands momentum to the matter from a cell on, as much to each as the grid can carry, or to the body that is met.
+    fn strike(&mut self, first: Place, mut momentum: Vec2) {
+        let onward = Ray::ahead(centre_of(first), momentum, BLOW_DEPTH).map(|entered| entered.place);
+        for place in [first].into_iter().chain(onward) {
+            if momentum.length_squared() < 1e-8 {
+                return;
+            }
+            if self.grid.covered(place) >= Cover::BEARING {
+                return self.bodies.strike(centre_of(place), momentum);
+            }
+            let cell = self.grid.cell(place);
+            // A bed passes a blow on to the ground.
+            if !cell.phase().is_movable() || cell.is_supported() {
+                return;
+            }
+            let (before, mass) =
+                (Vec2::from(cell.velocity), cell.fill * self.materials.table[usize::from(cell.material)].density);
+            let velocity = (before + momentum / mass).clamp_length_max(top_speed(&self.settings));
+            momentum -= (velocity - before) * mass;
+            self.grid.adjust(place, |cell| cell.velocity = velocity.into());
+        }
+    }
+
+    /// A speck that other matter or a body has closed over. One that has lain there tries only now and then.
+    fn land_buried(&mut self, speck: Speck) -> Option<Speck> {
+        let (place, pass) = (cell_at(speck.position), self.steps / u64::from(self.settings.stride));
+        let has_lain =
+            speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * pass_length(&self.settings);
+        if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {
+            return self.seat(place, Speck { velocity: Vec2::ZERO, ..speck });
+        }
+        self.strike(place, self.surplus_momentum(&speck));
+        self.land(speck)
+    }
+
+    /// Finds room for a speck: in its cell, back along its path, or nearby. What finds none waits, at rest.
+    fn land(&mut self, speck: Speck) -> Option<Speck> {
+        let first = cell_at(speck.position);
+        let mut left = self.seat(first, speck)?;
+        // It may leave the body that it is under, but crosses no other.
+        let is_under_body = self.grid.covered(first) >= Cover::FIRM;
+        let passes = |state: &Self, place: Place| {
+            !state.grid.matter_at(place).0.is_fixed() && (is_under_body || state.grid.covered(place) < Cover::FIRM)
+        };
+        for Crossing { place, .. } in Ray::ahead(speck.position, -speck.velocity, RETREAT) {
+            if !passes(self, place) {
+                break;
+            }
+            left = self.seat(place, Speck { position: centre_of(place), ..left })?;
+        }
+        let mut nearby = Vec::new();
+        self.grid.search(&[cell_at(left.position)], |place, _| {
+            let goes_on = passes(self, place);
+            nearby.extend(goes_on.then_some(place));
+            (nearby.len() < MOST_SEARCHED).then_some(goes_on)
+        });
+        for place in nearby {
+            left = self.seat(place, left)?;
+        }
+        Some(Speck { velocity: Vec2::ZERO, ..left })
+    }
+
+    /// Puts as much of a speck into a cell as fits, and returns the rest.
+    fn seat(&mut self, place: Place, speck: Speck) -> Option<Speck> {
+        let (phase, velocity) =
+            (self.material_of(&speck).phase, speck.velocity.clamp_length_max(top_speed(&self.settings)));
+        let Some(level) = self.grid.level(place) else { return Some(speck) };
+        let cell = Cell { phase: phase as u8, material: speck.material, velocity: velocity.into(), ..Cell::AIR };
+        if phase.flows() {
+            let fill = (quanta((1.0 - level).max(0.0)) as f32 * QUANTUM).min(speck.fill);
+            if fill > 0.0 {
+                self.grid.merge(place, &Cell { fill, ..cell });
+            }
+            return (fill < speck.fill).then_some(Speck { fill: speck.fill - fill, ..speck });
+        }
+        if self.grid.covered(place) >= Cover::BEARING
+            || (self.grid.matter_at(place).1 > 0.0 && !self.grid.press_aside(place))
+        {
+            return Some(speck);
+        }
+        let com = (speck.position - centre_of(place)).clamp(Vec2::splat(-0.5), Vec2::splat(0.5)).into();
+        self.grid.place(place, &Cell { fill: speck.fill, com, shade: speck.shade, ..cell });
+        None
+    }
+}

@@ -1,0 +1,112 @@
+//! Matter that would outrun the grid leaves it, flies as specks, and comes back where it hits.
+
+mod draw;
+mod land;
+mod launch;
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Cover, Nature, Place};
+use siltwater_kernels::flight::{Drags, Fly, Speck};
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::settings::pass_length;
+use siltwater_profiling::Stage;
+
+use crate::ray::Ray;
+use crate::shape::{cell_at, centre_of};
+use crate::store::Grid;
+use crate::world::State;
+use crate::{Shape, World};
+pub(crate) use launch::Throw;
+
+/// While so many specks fly, no more matter takes off.
+pub(crate) const MOST_FLYING: usize = 4_000_000;
+/// Specks fly through a cell with less liquid.
+const MIST: f32 = 0.25;
+/// The most batches in one job.
+const JOB: usize = 8;
+
+/// Working memory.
+#[derive(Default)]
+pub(crate) struct Runway {
+    /// The cells that take off.
+    leaving: Vec<Throw>,
+    /// The drains, which matter must not fly through.
+    drains: Vec<Shape>,
+    spray: Vec<Speck>,
+}
+
+impl Grid {
+    /// Whether a speck can fly through a cell.
+    #[inline]
+    pub(crate) fn is_airy(&self, place: Place) -> bool {
+        match self.find(place) {
+            Some((chunk, index)) => {
+                let phase = chunk.cells().phase_at(index);
+                (phase.is_air() || (phase.flows() && chunk.cells().fill[index] < MIST))
+                    && chunk.covered(index) < Cover::BEARING
+            }
+            None => self.interior().contains(place) && self.covered(place) < Cover::BEARING,
+        }
+    }
+}
+
+fn is_drained(drains: &[Shape], place: Place) -> bool {
+    drains.iter().any(|drain| drain.contains(centre_of(place)))
+}
+
+impl World {
+    /// It follows the pass over the cells.
+    pub(crate) fn step_flight(&mut self) {
+        let Self { state, machinery } = self;
+        if !state.settings.flight && state.flying.count() == 0 {
+            return;
+        }
+        let (runway, timers, zone) = (&mut machinery.runway, &machinery.timers, machinery.timers.zone(Stage::Flight));
+        if state.flying.count() > 0 {
+            runway.drains.clear();
+            runway.drains.extend(state.emitters.drains());
+            state.grid.survey_sky(runway.drains.iter().map(|drain| drain.bounds()));
+        }
+        drop(zone);
+
+        let State { grid, flying, materials, settings, gravity, seed, steps, .. } = state;
+        let (laws, isa) = (materials.laws(settings, gravity, Dice::new(*seed, *steps)), machinery.isa);
+        if flying.count() > 0 {
+            let (drags, job) = (Drags::new(&laws), machinery.crew.batch_size(flying.batches().len(), JOB));
+            let is_open = |place: Place| grid.is_airy(place) && !is_drained(&runway.drains, place);
+            let is_clear = |from: Vec2, to: Vec2| {
+                grid.is_airy(cell_at(from)) && Ray::new(from, to).all(|entered| is_open(entered.place))
+            };
+            machinery.crew.for_each(flying.batches().chunks_mut(job), |batches| {
+                let _zone = timers.zone(Stage::Flight);
+                for batch in batches {
+                    isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });
+                    batch.move_where_clear(pass_length(settings), is_clear);
+                }
+            });
+        }
+
+        let _zone = timers.zone(Stage::Flight);
+        if state.settings.flight {
+            state.take_off(&mut runway.leaving);
+        }
+        let mut flying = std::mem::take(&mut state.flying);
+        flying.update_waiting(|speck| state.collide(speck, &runway.drains, &mut runway.spray));
+        runway.spray.drain(..).for_each(|speck| flying.push(speck));
+        state.flying = flying;
+    }
+}
+
+impl State {
+    /// Takes the flying matter in an area out of the world.
+    pub(crate) fn erase_flying(&mut self, shape: Shape) {
+        let ledger = &mut self.grid.ledger;
+        self.flying.update(|speck| {
+            if !shape.contains(centre_of(cell_at(speck.position))) {
+                return Some(speck);
+            }
+            ledger.remove(speck.material, speck.fill);
+            None
+        });
+    }
+}

@@ -1,0 +1,55 @@
+//! Matter that is in the world, but not in its cells.
+
+use siltwater_kernels::material::MAX_MATERIALS;
+
+use crate::shape::{cell_at, centre_of};
+use crate::store::quanta;
+use crate::world::State;
+use crate::{BodyId, MaterialId, Shape, World};
+
+/// A speck in flight, or a pixel of a body that is made of matter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LooseMatter {
+    /// It is always inside the boundary wall.
+    pub position: [f32; 2],
+    /// In cells a step.
+    pub velocity: [f32; 2],
+    /// What it is.
+    pub material: MaterialId,
+    /// How much of it there is, in cells.
+    pub fill: f32,
+    /// The body that it is part of.
+    pub body: Option<BodyId>,
+}
+
+impl State {
+    pub(crate) fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+        self.flying.iter().map(|speck| LooseMatter {
+            position: speck.position.into(),
+            velocity: speck.velocity.into(),
+            material: MaterialId(speck.material),
+            fill: speck.fill,
+            body: None,
+        })
+    }
+
+    /// That which is over the cells of an area.
+    pub(crate) fn loose_matter_in(&self, shape: Shape) -> impl Iterator<Item = LooseMatter> {
+        self.loose_matter().filter(move |matter| shape.contains(centre_of(cell_at(matter.position.into()))))
+    }
+
+    /// The quanta of each material, wherever they are.
+    pub(crate) fn census(&self) -> [u64; MAX_MATERIALS] {
+        let mut sums = self.grid.census();
+        self.loose_matter().for_each(|matter| sums[usize::from(matter.material.0)] += quanta(matter.fill));
+        sums
+    }
+}
+
+impl World {
+    /// All matter that [`World::cells`] leaves out: that in flight, and that of which bodies are made.
+    pub fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+        self.state.loose_matter()
+    }
+}

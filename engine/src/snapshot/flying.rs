@@ -1,0 +1,39 @@
+//! Flying matter to its records and back.
+
+use glam::Vec2;
+use siltwater_kernels::cell::Nature;
+use siltwater_kernels::flight::{Speck, Swarm};
+use siltwater_kernels::settings::FASTEST_FLIGHT;
+
+use super::{ensure, records};
+use crate::error::Result;
+use crate::shape::cell_at;
+use crate::store::rounded;
+use crate::world::State;
+
+pub(super) fn record(Speck { position, velocity, fill, material, shade }: Speck) -> records::Speck {
+    (position.into(), velocity.into(), fill, material, shade)
+}
+
+pub(super) fn check((position, velocity, fill, material, shade): records::Speck, state: &State) -> Result<Speck> {
+    let (position, velocity) = (Vec2::from(position), Vec2::from(velocity));
+    let moves = state.materials.table.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
+    let is_placed = state.grid.interior().contains(cell_at(position)) && velocity.length() <= 2.0 * FASTEST_FLIGHT;
+    ensure(
+        moves && is_placed && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill,
+        "some flying matter is out of range",
+    )?;
+    Ok(Speck { position, velocity, fill, material, shade })
+}
+
+pub(super) fn restore(all: impl Iterator<Item = Result<records::Speck>>, state: &mut State) -> Result<()> {
+    /// The specks between two checks of the memory.
+    const UNCHECKED: usize = 1 << 16;
+    for (nth, speck) in all.enumerate() {
+        if nth % UNCHECKED == UNCHECKED - 1 {
+            crate::memory::check("this snapshot", UNCHECKED * Swarm::SPECK_BYTES)?;
+        }
+        state.flying.push(check(speck?, state)?);
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is made when something first flies.
+
+use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::flight::{Sky, TILE};
+use siltwater_kernels::marks::{Bitmap, set_bits};
+
+use super::{ChunkId, Grid};
+use crate::Rect;
+
+const TILES: usize = SIDE / TILE;
+/// Bits of a tile, above its count. It is near the boundary, or near an area that is closed for this pass.
+const EDGE: u8 = 0x40;
+const CLOSED: u8 = 0x80;
+
+#[derive(Default)]
+pub(super) struct Airspace {
+    /// For each tile, how many of the nine around it hold anything.
+    tiles: Vec<u8>,
+    /// In tiles.
+    size: [u32; 2],
+    /// For each chunk, a bit for each tile that is counted, and whether the chunk is listed as `stale`.
+    counted: Vec<(u64, bool)>,
+    stale: Vec<ChunkId>,
+    closed: Vec<Rect>,
+}
+
+impl Airspace {
+    /// Takes note that a chunk's matter or cover may have changed.
+    #[inline]
+    pub(super) fn doubt(&mut self, id: ChunkId) {
+        if self.counted.get_mut(id).is_some_and(|(_, is_listed)| !std::mem::replace(is_listed, true)) {
+            self.stale.push(id);
+        }
+    }
+
+    fn change(&mut self, tiles: Rect, change: impl Fn(u8) -> u8) {
+        for [x, y] in tiles.clipped(Rect::new(0, 0, self.size[0], self.size[1])).cells() {
+            let tile = &mut self.tiles[y as usize * self.size[0] as usize + x as usize];
+            *tile = change(*tile);
+        }
+    }
+}
+
+/// The tiles that hold cells of `area`, and those beside them.
+fn tiles_near(area: Rect) -> Rect {
+    let near = |cells: std::ops::Range<i32>| cells.start / TILE as i32 - 1..(cells.end - 1) / TILE as i32 + 2;
+    Rect::from_ranges(near(area.columns()), near(area.rows()))
+}
+
+fn tiles_of(cells: &Bitmap) -> u64 {
+    let bands = cells.as_chunks::<TILE>().0.iter().map(|rows| rows.iter().fold(0, |any, row| any | row).to_le_bytes());
+    bands.flatten().enumerate().fold(0, |tiles, (nth, cells)| tiles | u64::from(cells != 0) << nth)
+}
+
+impl Grid {
+    /// Brings the sky up to date. The areas that are `closed` do not count as empty either.
+    pub(crate) fn survey_sky(&mut self, closed: impl Iterator<Item = Rect>) {
+        let mut space = std::mem::take(&mut self.airspace);
+        if space.tiles.is_empty() {
+            space = self.new_airspace();
+        }
+        while let Some(id) = space.stale.pop() {
+            let (now, corner) = (self.occupied_tiles(id), self.area_of(id));
+            let (before, _) = std::mem::replace(&mut space.counted[id], (now, false));
+            for nth in set_bits(before ^ now) {
+                let tile =
+                    Rect::new(corner.x + (nth % TILES * TILE) as i32, corner.y + (nth / TILES * TILE) as i32, 1, 1);
+                space.change(tiles_near(tile), |count| if now >> nth & 1 != 0 { count + 1 } else { count - 1 });
+            }
+        }
+        while let Some(tiles) = space.closed.pop() {
+            space.change(tiles, |tile| tile & !CLOSED);
+        }
+        for tiles in closed.map(|area| tiles_near(area.clipped(self.bounds))) {
+            space.change(tiles, |tile| tile | CLOSED);
+            space.closed.push(tiles);
+        }
+        self.airspace = space;
+    }
+
+    /// As of the last survey.
+    pub(crate) fn sky(&self) -> Sky<'_> {
+        Sky { tiles: &self.airspace.tiles, across: self.airspace.size[0] as usize }
+    }
+
+    fn new_airspace(&self) -> Airspace {
+        let Rect { width, height, .. } = self.bounds;
+        let size = [width, height].map(|side| side.div_ceil(TILE as u32));
+        let (tiles, counted) = (vec![0; (size[0] * size[1]) as usize], vec![(0, false); self.chunks.len()]);
+        let mut space = Airspace { tiles, size, counted, ..Airspace::default() };
+        let (right, bottom) = (width as i32 - 1, height as i32 - 1);
+        for wall in [
+            Rect::new(0, 0, width, 1),
+            Rect::new(0, bottom, width, 1),
+            Rect::new(0, 0, 1, height),
+            Rect::new(right, 0, 1, height),
+        ] {
+            space.change(tiles_near(wall), |tile| tile | EDGE);
+        }
+        self.allocated_chunks().map(|(id, _)| id).chain(self.shadows.keys().copied()).for_each(|id| space.doubt(id));
+        space
+    }
+
+    fn occupied_tiles(&self, id: ChunkId) -> u64 {
+        match self.chunk(id) {
+            Some(chunk) => {
+                tiles_of(&chunk.cells().occupied()) | chunk.cover().map_or(0, |cover| tiles_of(&cover.reached))
+            }
+            None => self.shadows.get(&id).map_or(0, |shadow| tiles_of(&shadow.cells())),
+        }
+    }
+}

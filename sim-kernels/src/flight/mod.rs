@@ -1,0 +1,9 @@
+//! Matter that has left the grid, and flies through the air.
+
+mod fly;
+mod swarm;
+mod takeoff;
+
+pub use fly::{Drags, Fly, Sky, TILE};
+pub use swarm::{Batch, Speck, Swarm};
+pub use takeoff::fast_blocks;

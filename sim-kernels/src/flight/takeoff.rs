@@ -1,0 +1,38 @@
+//! Finds the matter that may be about to leave the grid.
+
+use crate::cell::{Cells, Nature, load_pair};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::marks::ChunkBlocks;
+
+/// Those of some blocks with a particle, or liquid under no pressure, that is faster than `speed` along both axes together.
+pub fn fast_blocks(isa: Isa, cells: &Cells, blocks: &ChunkBlocks, speed: f32) -> ChunkBlocks {
+    isa.run(Search { cells, blocks, speed })
+}
+
+struct Search<'a> {
+    cells: &'a Cells,
+    blocks: &'a ChunkBlocks,
+    speed: f32,
+}
+
+impl Kernel for Search<'_> {
+    type Output = ChunkBlocks;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> ChunkBlocks {
+        let (cells, mut found) = (self.cells, ChunkBlocks::NONE);
+        for first in self.blocks.firsts() {
+            for index in (first..first + BLOCK).step_by(L::WIDTH) {
+                let is_fast = load_pair::<L>(&cells.velocity, index).span().gt(self.speed);
+                if is_fast.any()
+                    && (is_fast
+                        & (cells.phases::<L>(index).is_particle() | Real::load(&cells.pressure[index..]).le(0.0)))
+                    .any()
+                {
+                    found.insert(first);
+                }
+            }
+        }
+        found
+    }
+}
