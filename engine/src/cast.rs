@@ -14,7 +14,7 @@ const SKIN: f32 = 0.01;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Obstacles {
-    /// Grains, rigid materials, walls and bodies.
+    /// Grains, rigid materials, terrain, walls and bodies.
     #[default]
     Solids,
     /// Those, and cells more than half full of liquid.
@@ -33,7 +33,7 @@ pub struct Hit {
     pub normal: [f32; 2],
     /// That cell.
     pub cell: [i32; 2],
-    /// Its material.
+    /// Its material, or that of the body there, if that is made of matter.
     pub material: MaterialId,
     /// The body over it, if that is what was hit.
     pub body: Option<BodyId>,
@@ -75,7 +75,8 @@ impl World {
                 let body = (self.state.grid.covered(cell) >= Cover::FIRM)
                     .then(|| self.state.bodies.at(centre_of(cell)))
                     .flatten();
-                let (position, material) = ((from + way * fraction).into(), self.cell(cell).material);
+                let position = (from + way * fraction).into();
+                let material = body.and_then(|id| self.matter_of_body(id, cell)).unwrap_or(self.cell(cell).material);
                 return Ok(Some(Hit { fraction, position, normal: normal.into(), cell, material, body }));
             }
             let crossing = |axis: usize| {
@@ -98,6 +99,13 @@ impl World {
             }
             (corners[0][axis], corners[1][axis]) = (lead[axis], lead[axis]);
         }
+    }
+
+    /// The material of a body's pixel that is nearest to a cell.
+    fn matter_of_body(&self, id: BodyId, place @ [x, y]: [i32; 2]) -> Option<MaterialId> {
+        let chips = self.state.bodies.find(id).ok()?.chips_near(Rect::new(x, y, 1, 1));
+        let distances = chips.map(|chip| (chip.position.distance_squared(centre_of(place)), chip.pixel.material));
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, material)| MaterialId(material))
     }
 
     fn stops(&self, place: [i32; 2], obstacles: Obstacles) -> bool {

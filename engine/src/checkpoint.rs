@@ -31,6 +31,8 @@ impl State {
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
             events: self.events.clone(),
+            news: self.news.clone(),
+            painted: self.painted.clone(),
             ..*self
         }
     }

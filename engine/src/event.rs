@@ -1,6 +1,6 @@
-//! What happened to bodies and fish in a step.
+//! What happened to bodies, fish and terrain in a step.
 
-use crate::{BodyId, FishId, World};
+use crate::{BodyId, FishId, MaterialId, World};
 
 /// The kinds of [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,10 @@ pub enum EventKind {
     Buried,
     /// A buried fish is free again.
     Freed,
+    /// Some cells of terrain, or pixels of a body made of matter, have been broken into debris.
+    Broken,
+    /// A piece has come loose, and is a body now. `other` is the body that it was part of, if any.
+    Detached,
 }
 
 impl EventKind {
@@ -36,11 +40,13 @@ impl EventKind {
             Self::LeftWater => "left_water",
             Self::Buried => "buried",
             Self::Freed => "freed",
+            Self::Broken => "broken",
+            Self::Detached => "detached",
         }
     }
 }
 
-/// Something that happened to a body or a fish.
+/// Something that happened to a body, a fish or terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
@@ -54,17 +60,23 @@ pub struct Event {
     pub other: Option<BodyId>,
     /// The fish that it happened to.
     pub fish: Option<FishId>,
+    /// The material that was broken.
+    pub material: Option<MaterialId>,
+    /// How many cells of it.
+    pub cells: u32,
+    /// The middle of what broke it, or a cell of the piece that came loose.
+    pub place: Option<[i32; 2]>,
 }
 
 impl Event {
     /// An event of the step that follows `steps_done`, with no subject yet.
     pub(crate) fn after(steps_done: u64, kind: EventKind) -> Self {
-        Self { step: steps_done + 1, kind, body: None, other: None, fish: None }
+        Self { step: steps_done + 1, kind, body: None, other: None, fish: None, material: None, cells: 0, place: None }
     }
 }
 
 impl World {
-    /// The events of the last [`step`](World::step) or [`advance`](World::advance).
+    /// The events of the last [`step`](World::step) or [`advance`](World::advance). Those of an edit come with the next step.
     pub fn events(&self) -> &[Event] {
         &self.state.events
     }

@@ -15,6 +15,7 @@ mod error;
 mod event;
 mod fish;
 mod flight;
+mod ground;
 #[cfg(feature = "png")]
 mod image;
 mod ledger;

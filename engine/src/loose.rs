@@ -2,6 +2,7 @@
 
 use siltwater_kernels::material::MAX_MATERIALS;
 
+use crate::bodies::Chip;
 use crate::shape::{cell_at, centre_of};
 use crate::store::quanta;
 use crate::world::State;
@@ -24,7 +25,7 @@ pub struct LooseMatter {
 }
 
 impl State {
-    pub(crate) fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+    fn loose_in_flight(&self) -> impl Iterator<Item = LooseMatter> {
         self.flying.iter().map(|speck| LooseMatter {
             position: speck.position.into(),
             velocity: speck.velocity.into(),
@@ -34,9 +35,26 @@ impl State {
         })
     }
 
+    fn loose_in_body(&self, body: BodyId, Chip { pixel, position, velocity }: Chip) -> LooseMatter {
+        let (position, material) = (self.grid.inside(position).into(), MaterialId(pixel.material));
+        LooseMatter { position, velocity: velocity.into(), material, fill: pixel.fill, body: Some(body) }
+    }
+
+    fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+        let in_bodies = self.bodies.iter().flat_map(|body| body.chips().map(|chip| self.loose_in_body(body.id, chip)));
+        self.loose_in_flight().chain(in_bodies)
+    }
+
     /// That which is over the cells of an area.
     pub(crate) fn loose_matter_in(&self, shape: Shape) -> impl Iterator<Item = LooseMatter> {
-        self.loose_matter().filter(move |matter| shape.contains(centre_of(cell_at(matter.position.into()))))
+        let area = shape.bounds();
+        let in_bodies = self
+            .bodies
+            .near(area)
+            .flat_map(move |body| body.chips_near(area).map(|chip| self.loose_in_body(body.id, chip)));
+        self.loose_in_flight()
+            .chain(in_bodies)
+            .filter(move |matter| shape.contains(centre_of(cell_at(matter.position.into()))))
     }
 
     /// The quanta of each material, wherever they are.

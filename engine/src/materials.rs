@@ -156,7 +156,9 @@ impl World {
         if in_use && current.phase != material.phase {
             return Err(Error::new(format!("the phase of `{name}` cannot change while it is in the world")));
         }
-        *current = material;
+        if std::mem::replace(current, material).density != material.density {
+            self.state.reweigh_bodies(id.0);
+        }
         self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
         self.state.grid.wake_all();
         self.state.grid.repaint_all();

@@ -72,7 +72,9 @@ impl Recipe {
 impl World {
     /// Turns on what a preset stands for, and leaves all else as it is. Settings made afterwards override it.
     ///
-    /// There is one, `"game"`. It sets [`stride`](Settings::stride) to 2. It defines the terrains `rock`, `soil`, `timber`
+    /// There is one, `"game"`. It sets [`stride`](Settings::stride) to 2, and turns on [`flight`](Settings::flight) and
+    /// [`whole_pieces`](Settings::whole_pieces).
+    /// It defines the terrains `rock`, `soil`, `timber`
     /// and `ice` and the grains `gravel`, `snow` and `splinters`, unless the world has materials of those names. Later
     /// releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {
@@ -89,7 +91,7 @@ impl World {
             }
         }
         let mut settings: Settings = self.settings();
-        (settings.stride, settings.flight) = (2, true);
+        (settings.stride, settings.flight, settings.whole_pieces) = (2, true, true);
         self.set_settings(settings)
     }
 }

@@ -194,6 +194,9 @@ impl World {
             let crate::Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
             append(&mut bytes, [x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
         }
+        for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
+            append(&mut bytes, [pixel.material.into(), pixel.fill, pixel.look.number()]);
+        }
         for plane in &self.state.fish.shoal.numbers {
             plane.iter().for_each(|&number| append(&mut bytes, [number]));
             hasher.update(&bytes);

@@ -53,6 +53,17 @@ impl Rect {
         Self::new(self.x.saturating_sub_unsigned(margin), self.y.saturating_sub_unsigned(margin), width, height)
     }
 
+    /// The least that holds both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        let span = |a: Range<i32>, b: Range<i32>| a.start.min(b.start)..a.end.max(b.end);
+        Self::from_ranges(span(self.columns(), other.columns()), span(self.rows(), other.rows()))
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        let shared = self.clipped(other);
+        shared.width > 0 && shared.height > 0
+    }
+
     pub(crate) fn clipped(self, to: Self) -> Self {
         Self::from_ranges(overlap(self.columns(), to.columns()), overlap(self.rows(), to.rows()))
     }

@@ -7,6 +7,7 @@ use crate::bodies::Bodies;
 use crate::edit::{Emitters, LastingForce};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
+use crate::ground::Painted;
 use crate::step::Machinery;
 use crate::store::Grid;
 use crate::{Event, Materials, Rect, Settings, tuning};
@@ -34,6 +35,9 @@ pub(crate) struct State {
     pub(crate) bodies: Bodies,
     pub(crate) fish: Fishery,
     pub(crate) events: Vec<Event>,
+    /// Those of edits, which the next step reports.
+    pub(crate) news: Vec<Event>,
+    pub(crate) painted: Vec<Painted>,
     pub(crate) seed: u64,
     pub(crate) steps: u64,
 }
@@ -67,6 +71,8 @@ impl World {
             bodies: Bodies::default(),
             fish: Fishery::default(),
             events: Vec::new(),
+            news: Vec::new(),
+            painted: Vec::new(),
             seed: 1,
             steps: 0,
         };
@@ -101,8 +107,12 @@ impl World {
     /// Replaces them. A value out of its range is refused by name.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         tuning::check(&settings)?;
-        if std::mem::replace(&mut self.state.settings, settings) != settings {
+        let before = std::mem::replace(&mut self.state.settings, settings);
+        if before != settings {
             self.state.wake_all();
+        }
+        if !before.whole_pieces {
+            self.state.note_painted(self.bounds(), None);
         }
         Ok(())
     }

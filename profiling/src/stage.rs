@@ -13,7 +13,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage. A step runs `Cover` before `Plan`, `Sleep` and `Flight` after `Moves`, and the rest in this order.
+            /// Every stage. A step runs `Ground` and `Cover` before `Plan`, `Sleep` and `Flight` after `Moves`, and the rest in this order.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
@@ -56,6 +56,8 @@ stages! {
     Sleep = "sleep",
     /// Matter that takes off, flies and lands.
     Flight = "flight",
+    /// Finding the pieces that edits have left loose, and making bodies of them.
+    Ground = "ground",
 }
 
 const STAGES: usize = Stage::ALL.len();

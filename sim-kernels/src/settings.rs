@@ -9,6 +9,8 @@ crate::tunable! {
         stride: u32 = 1, [1, 2];
         /// Whether matter and bodies may outrun the grid. Fast matter with open air ahead leaves it, and flies.
         flight: bool = false, [0, 1];
+        /// Whether each piece of rigid matter that is painted becomes a body, which stays whole and can turn.
+        whole_pieces: bool = false, [0, 1];
         /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.

@@ -65,7 +65,7 @@ impl Report {
         write!(self.output, "{}", head.to_string().strip_suffix('}').unwrap_or_default())?;
         write_list(&mut self.output, "bodies", world.bodies().map(body))?;
         write_list(&mut self.output, "fish", fish(world))?;
-        write_list(&mut self.output, "events", self.events.drain(..).map(event))?;
+        write_list(&mut self.output, "events", self.events.drain(..).map(|own| event(own, world)))?;
         self.step_ms.clear();
         self.stage_ms.fill(0.0);
         writeln!(self.output, "}}")?;
@@ -106,7 +106,7 @@ fn fish(world: &World) -> impl Iterator<Item = Value> {
     all.into_iter().map(entry)
 }
 
-fn event(event: Event) -> Value {
+fn event(event: Event, world: &World) -> Value {
     let mut entry = json!({"step": event.step, "kind": event.kind.name()});
     let subjects = [
         ("body", event.body.map(|id| id.index())),
@@ -117,6 +117,12 @@ fn event(event: Event) -> Value {
         if let Some(number) = number {
             entry[key] = number.into();
         }
+    }
+    if let Some(material) = event.material {
+        (entry["material"], entry["cells"]) = (json!(world.materials().name(material)), json!(event.cells));
+    }
+    if let Some(place) = event.place {
+        entry["at"] = json!(place);
     }
     entry
 }

@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use glam::{IVec2, UVec2, Vec2};
 
-use super::{BuoyancySettings, Mask};
+use siltwater_kernels::material::Material;
+
+use super::{BuoyancySettings, Mask, Pixel};
 use crate::shape::centre_of;
 
 /// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
@@ -42,6 +44,10 @@ pub(crate) struct Probes {
 
 pub(crate) struct Form {
     pub(crate) mask: Mask,
+    /// For a body that is made of matter, one for each pixel of the mask, row by row. Else none.
+    pub(crate) pixels: Vec<Pixel>,
+    /// Their mean density.
+    pub(crate) density: f32,
     /// The centre of mass, from the mask's corner.
     pub(crate) centre: Vec2,
     pub(crate) area: f32,
@@ -60,10 +66,23 @@ pub(crate) struct Form {
 
 impl Form {
     pub(crate) fn new(mask: Mask, settings: &BuoyancySettings) -> Self {
-        let centres = mask.solid().map(|pixel| centre_of(pixel).as_dvec2());
-        let area = centres.clone().count() as f64;
-        let middle = centres.clone().sum::<glam::DVec2>() / area;
-        let inertia = centres.map(|point| point.distance_squared(middle) + 1.0 / 6.0).sum::<f64>() as f32;
+        Self::of_matter(mask, Vec::new(), &[], settings)
+    }
+
+    pub(crate) fn of_matter(
+        mask: Mask,
+        pixels: Vec<Pixel>,
+        materials: &[Material],
+        settings: &BuoyancySettings,
+    ) -> Self {
+        let mass_of = |at: [i32; 2]| {
+            mask.index(at).and_then(|index| pixels.get(index)).map_or(1.0, |pixel| pixel.mass(materials))
+        };
+        let masses = mask.solid().map(|at| (centre_of(at).as_dvec2(), f64::from(mass_of(at))));
+        let (area, mass) = (masses.clone().count() as f64, masses.clone().map(|(_, mass)| mass).sum::<f64>());
+        let middle = masses.clone().map(|(point, mass)| point * mass).sum::<glam::DVec2>() / mass;
+        let moments = masses.map(|(point, mass)| (point.distance_squared(middle) + 1.0 / 6.0) * mass);
+        let (density, inertia) = ((mass / area) as f32, (moments.sum::<f64>() / (mass / area)) as f32);
         let (centre, [width, height]) = (middle.as_vec2(), mask.size());
         let (edges, loops) = trace(&mask, centre);
         let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
@@ -74,7 +93,24 @@ impl Form {
         let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
         let corners = crate::Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
         let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
-        Self { hull: Hull::new(&mask, centre), mask, centre, area: area as f32, inertia, radius, fine, coarse, corners }
+        Self {
+            hull: Hull::new(&mask, centre),
+            mask,
+            pixels,
+            density,
+            centre,
+            area: area as f32,
+            inertia,
+            radius,
+            fine,
+            coarse,
+            corners,
+        }
+    }
+
+    /// The matter of a solid pixel.
+    pub(crate) fn pixel(&self, at: [i32; 2]) -> Option<Pixel> {
+        self.pixels.get(self.mask.index(at)?).copied().filter(|_| self.mask.get(at))
     }
 
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.

@@ -49,7 +49,7 @@ impl Mask {
         self.index(pixel.into()).is_some_and(|index| self.pixels[index])
     }
 
-    fn index(&self, pixel: [i32; 2]) -> Option<usize> {
+    pub(super) fn index(&self, pixel: [i32; 2]) -> Option<usize> {
         let [x, y] = pixel.map(|along| along as u32);
         (x < self.size[0] && y < self.size[1]).then(|| (y * self.size[0] + x) as usize)
     }
@@ -76,7 +76,8 @@ impl Mask {
         parts.iter().map(|part| Self::cropped(part)).collect()
     }
 
-    fn cropped(pixels: &[[i32; 2]]) -> ([i32; 2], Self) {
+    /// The mask of some pixels, with its first pixel among them.
+    pub(super) fn cropped(pixels: &[[i32; 2]]) -> ([i32; 2], Self) {
         let points = pixels.iter().map(|&pixel| glam::IVec2::from(pixel));
         let (first, last) = points
             .fold((glam::IVec2::MAX, glam::IVec2::MIN), |(first, last), point| (first.min(point), last.max(point)));

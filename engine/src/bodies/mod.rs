@@ -2,9 +2,11 @@
 
 mod coupling;
 mod cover;
+mod cut;
 mod describe;
 pub(crate) mod form;
 mod mask;
+mod matter;
 mod outline;
 
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
@@ -17,16 +19,17 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
+use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::render::Canvas;
 use crate::shape::centre_of;
-use crate::{Rect, Shape, World, tuning};
+use crate::{Material, MaterialId, Rect, World, tuning};
 use coupling::Senses;
 pub(crate) use cover::Stamps;
 pub(crate) use describe::Traits;
 pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Pose};
 use form::Form;
 pub use mask::Mask;
+pub(crate) use matter::{Chip, FEWEST_PIXELS, Pixel};
 use physics::Physics;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
@@ -81,7 +84,10 @@ pub(crate) struct Placed {
 }
 
 impl Placed {
-    pub(crate) fn new(id: BodyId, form: Arc<Form>, traits: Traits, pose: Pose) -> Self {
+    pub(crate) fn new(id: BodyId, form: Arc<Form>, mut traits: Traits, pose: Pose) -> Self {
+        if !form.pixels.is_empty() {
+            traits.density = form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
+        }
         Self {
             id,
             form,
@@ -153,7 +159,7 @@ impl Bodies {
         self.slots.iter().flatten()
     }
 
-    fn find(&self, id: BodyId) -> Result<&Placed> {
+    pub(crate) fn find(&self, id: BodyId) -> Result<&Placed> {
         let found = self.slots.get(id.index as usize).and_then(Option::as_ref).filter(|body| body.id == id);
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
     }
@@ -215,8 +221,18 @@ impl Bodies {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, materials: &[Material]) {
         for body in self.iter() {
+            if body.is_matter() {
+                let find = body.pixel_finder();
+                for place in body.bounds(&body.pose, 1.0).clipped(canvas.viewport).cells() {
+                    body.form
+                        .pixel(find(centre_of(place)))
+                        .into_iter()
+                        .for_each(|pixel| canvas.tint(place, pixel.color(materials), 1.0));
+                }
+                continue;
+            }
             let cover = body.cover_in(&body.pose);
             canvas.blend(body.bounds(&body.pose, 1.0), body.traits.color, |point| 1.6 * cover(point));
         }
@@ -244,6 +260,19 @@ impl<'a> BodyView<'a> {
     /// Its pixels.
     pub fn mask(&self) -> &'a Mask {
         &self.body.form.mask
+    }
+
+    /// The material of a pixel of its mask, if it is made of matter.
+    pub fn material_at(&self, pixel: impl Into<[i32; 2]>) -> Option<MaterialId> {
+        self.body.form.pixel(pixel.into()).map(|pixel| MaterialId(pixel.material))
+    }
+
+    /// The red, green and blue of a pixel of its mask.
+    pub fn color_at(&self, pixel: impl Into<[i32; 2]>) -> [u8; 3] {
+        self.body
+            .form
+            .pixel(pixel.into())
+            .map_or(self.body.traits.color, |pixel| pixel.color(&self.world.state.materials.table))
     }
 
     /// Its centre of mass, from the mask's first corner.
@@ -300,9 +329,12 @@ impl World {
         Ok(id)
     }
 
-    /// Removes a body, and says whether it was still there.
+    /// Removes a body, and says whether it was still there. Any matter that it is made of leaves the world.
     pub fn remove_body(&mut self, id: BodyId) -> bool {
-        self.state.bodies.take(id).map(|_| self.state.bodies.retire(id)).is_ok()
+        let Ok(body) = self.state.bodies.take(id) else { return false };
+        body.form.pixels.iter().for_each(|pixel| self.state.grid.ledger.remove(pixel.material, pixel.fill));
+        self.state.bodies.retire(id);
+        true
     }
 
     /// One body, unless it is gone.
@@ -328,42 +360,6 @@ impl World {
         Ok(())
     }
 
-    /// Cuts an area of the world out of a body, and returns the connected parts that are left, the largest first.
-    ///
-    /// The largest keeps the id. Each part moves on as it did within the whole.
-    pub fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
-        shape.check()?;
-        let bodies = &mut self.state.bodies;
-        let Placed { form, pose, .. } = bodies.find(id)?;
-        let (rotation, centre, pose) = (Vec2::from_angle(pose.angle), form.centre, *pose);
-        let kept =
-            |pixel: [i32; 2]| !shape.contains(Vec2::from(pose.position) + rotation.rotate(centre_of(pixel) - centre));
-        if form.mask.solid().all(kept) {
-            return Ok(vec![id]);
-        }
-        let parts = form.mask.parts(kept);
-        bodies.check_count(parts.len().saturating_sub(1))?;
-        let whole = bodies.take(id)?;
-        if parts.is_empty() {
-            bodies.retire(id);
-        }
-        let parts = parts.into_iter().enumerate().map(|(nth, (corner, mask))| {
-            let form = Arc::new(Form::new(mask, &bodies.settings));
-            let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - centre);
-            let pose = Pose {
-                position: (Vec2::from(pose.position) + arm)
-                    .clamp(Vec2::splat(COORDINATES[0]), Vec2::splat(COORDINATES[1]))
-                    .into(),
-                velocity: pose.velocity_at(arm).clamp(Vec2::splat(VELOCITIES[0]), Vec2::splat(VELOCITIES[1])).into(),
-                ..pose
-            };
-            let id = if nth == 0 { id } else { bodies.new_id() };
-            bodies.put(Placed { state: whole.state, ..Placed::new(id, form, whole.traits, pose) });
-            id
-        });
-        Ok(parts.collect())
-    }
-
     /// How bodies meet liquid and each other.
     pub fn buoyancy_settings(&self) -> BuoyancySettings {
         self.state.bodies.settings
@@ -375,7 +371,12 @@ impl World {
         let bodies = &mut self.state.bodies;
         if std::mem::replace(&mut bodies.settings, settings) != settings {
             for body in bodies.slots.iter_mut().flatten() {
-                body.form = Arc::new(Form::new(body.form.mask.clone(), &settings));
+                body.form = Arc::new(Form::of_matter(
+                    body.form.mask.clone(),
+                    body.form.pixels.clone(),
+                    &self.state.materials.table,
+                    &settings,
+                ));
                 body.wake();
             }
         }

@@ -25,7 +25,7 @@ pub(crate) struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
 
 impl Seen {
     /// Whether the cell is new.
-    pub(super) fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
+    pub(crate) fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
         let (row, bit) =
             (&mut self.0.entry(id).or_insert_with(|| Box::new([0; SIDE]))[index / SIDE], 1 << (index % SIDE));
         std::mem::replace(row, *row | bit) & bit == 0

@@ -19,6 +19,7 @@ use crate::store::{Grid, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World, memory};
 pub(crate) use balance::down_at;
+pub(crate) use displace::Seen;
 pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 
@@ -58,7 +59,8 @@ impl Edit {
         Self { shape, action, velocity: [0.0; 2], fill: 1.0 }
     }
 
-    /// Replaces the cells of an area. Painting air erases. Cells under a body are left alone.
+    /// Replaces the cells of an area. Cells under a body are left alone. Painting air erases, and cuts bodies that
+    /// are made of matter.
     pub fn paint(material: MaterialId, shape: Shape) -> Self {
         Self::new(shape, Action::Paint { material, over_matter: true })
     }
@@ -197,7 +199,13 @@ impl State {
         if over_matter {
             self.erase_flying(edit.shape);
         }
-        if cell.phase().is_movable() && self.outruns_grid(edit.velocity.into()) {
+        if over_matter && material == MaterialId::AIR {
+            self.erase_from_bodies(edit.shape);
+        }
+        let is_fast = self.outruns_grid(edit.velocity.into());
+        if cell.phase().is_rigid() && self.settings.whole_pieces {
+            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.velocity));
+        } else if cell.phase().is_movable() && is_fast {
             let is_new = |&place: &[i32; 2]| {
                 (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
             };

@@ -27,13 +27,18 @@ impl World {
 
 impl State {
     pub(crate) fn paint_pixels(&mut self, pixels: impl Iterator<Item = (Place, MaterialId, Look)>) {
-        let interior = self.grid.interior();
+        let (interior, mut rigid) = (self.grid.interior(), None::<Rect>);
         for (place, material, look) in pixels.filter(|pixel| interior.contains(pixel.0)) {
             let mut cell = self.matter(material, 1.0, [0.0; 2], place);
             if cell.phase().is_terrain() {
                 cell.stress[stress::LOOK] = look.number();
             }
+            if cell.phase().is_rigid() {
+                let own = Rect::new(place[0], place[1], 1, 1);
+                rigid = Some(rigid.unwrap_or(own).joined(own));
+            }
             paint_cell(&mut self.grid, place, cell);
         }
+        rigid.into_iter().for_each(|area| self.note_painted(area, None));
     }
 }

@@ -1,20 +1,91 @@
 //! What terrain adds to a world, to its record and back.
 
-use super::{ensure, records};
-use crate::World;
-use crate::error::Result;
+use std::sync::Arc;
+
+use siltwater_kernels::cell::{Look, Nature};
+
+use super::{damaged, ensure, records};
+use crate::bodies::form::Form;
+use crate::bodies::{Pixel, Placed, Traits};
+use crate::error::{Result, VELOCITIES, check_range};
+use crate::ground::Painted;
+use crate::store::rounded;
 use crate::world::State;
+use crate::{BodyId, BuoyancySettings, Event, EventKind, Material, MaterialId, Rect};
 
 pub(super) fn record(state: &State) -> records::Ground {
-    records::Ground { debris: state.materials.table.iter().map(|material| material.debris).collect() }
+    let matter = |body: &Placed| {
+        body.chips().map(|chip| (chip.pixel.material, chip.pixel.fill, chip.pixel.look.number())).collect()
+    };
+    let event = |event: &Event| records::Event {
+        body: event.body.map(BodyId::to_bits),
+        other: event.other.map(BodyId::to_bits),
+        material: event.material.map(MaterialId::index),
+        cells: event.cells,
+        place: event.place,
+    };
+    records::Ground {
+        debris: state.materials.table.iter().map(|material| material.debris).collect(),
+        cuts: state.grid.cuts.iter().map(|&id| id as u32).collect(),
+        painted: state
+            .painted
+            .iter()
+            .map(|Painted { area, velocity }| ((area.x, area.y, area.width, area.height), *velocity))
+            .collect(),
+        matter: state.bodies.iter().map(matter).collect(),
+        news: state.news.iter().map(event).collect(),
+    }
 }
 
-pub(super) fn restore(record: &records::Ground, world: &mut World) -> Result<()> {
-    let materials = &mut world.state.materials;
+/// The bodies must be there already.
+pub(super) fn restore(record: &records::Ground, state: &mut State) -> Result<()> {
+    let materials = &mut state.materials;
     ensure(record.debris.len() == materials.table.len(), "its debris does not match its materials")?;
     materials.table.iter_mut().zip(&record.debris).for_each(|(material, &debris)| material.debris = debris);
     materials
         .iter()
         .zip(&materials.table)
-        .try_for_each(|((id, name), material)| materials.check_debris(name, Some(id), material))
+        .try_for_each(|((id, name), material)| materials.check_debris(name, Some(id), material))?;
+
+    ensure(record.cuts.iter().all(|&id| (id as usize) < state.grid.chunk_count()), "a cut is out of place")?;
+    state.grid.cuts = record.cuts.iter().map(|&id| id as usize).collect();
+    for &((x, y, width, height), velocity) in &record.painted {
+        check_range("velocity", velocity.as_slice().as_flattened(), VELOCITIES)?;
+        state.painted.push(Painted { area: Rect::new(x, y, width, height).clipped(state.grid.interior()), velocity });
+    }
+    ensure(record.matter.len() == state.bodies.iter().count(), "its matter does not match its bodies")?;
+    for (body, stored) in
+        state.bodies.slots.iter_mut().flatten().zip(&record.matter).filter(|(_, stored)| !stored.is_empty())
+    {
+        restore_matter(body, stored, &materials.table, &state.bodies.settings)?;
+    }
+    for &records::Event { body, other, material, cells, place } in &record.news {
+        let material = material.map(|id| materials.require(MaterialId(id)).and(Ok(MaterialId(id)))).transpose()?;
+        let event = Event::after(state.steps, if body.is_some() { EventKind::Detached } else { EventKind::Broken });
+        let [body, other] = [body, other].map(|id| id.map(BodyId::from_bits));
+        state.news.push(Event { body, other, material, cells, place, ..event });
+    }
+    Ok(())
+}
+
+fn restore_matter(
+    body: &mut Placed,
+    stored: &[(u8, f32, f32)],
+    materials: &[Material],
+    settings: &BuoyancySettings,
+) -> Result<()> {
+    let (mask, mut stored) = (body.form.mask.clone(), stored.iter());
+    let mut next = || {
+        let &(material, fill, look) = stored.next()?;
+        let phase = materials.get(usize::from(material))?.phase;
+        let fits = (phase.is_terrain() || phase.is_rigid()) && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill;
+        Some(Pixel { material, fill, look: Look::from_number(look).filter(|_| fits)? })
+    };
+    let all = Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells();
+    let pixels: Option<Vec<Pixel>> = all.map(|at| if mask.get(at) { next() } else { Some(Pixel::default()) }).collect();
+    let pixels =
+        pixels.filter(|_| stored.next().is_none()).ok_or_else(|| damaged("a body's matter is out of range"))?;
+    body.form = Arc::new(Form::of_matter(mask, pixels, materials, settings));
+    body.traits.density = body.form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
+    Ok(())
 }

@@ -112,5 +112,15 @@ records! {
     Ground {
         /// For each material.
         debris: Vec<u8>,
+        /// The chunks in which terrain may have come loose.
+        cuts: Vec<u32>,
+        /// Where rigid matter waits to become bodies, with any velocity of its own.
+        painted: Vec<((i32, i32, u32, u32), Option<[f32; 2]>)>,
+        /// For each body, none, or each solid pixel's material, fill and look.
+        matter: Vec<Vec<(u8, f32, f32)>>,
+        news: Vec<Event>,
     }
+
+    /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.
+    Event { body: Option<u64>, other: Option<u64>, material: Option<u8>, cells: u32, place: Option<[i32; 2]> }
 }

@@ -88,7 +88,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     dwellers::record_fish(&state.fish)
         .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
     let ground = ground::record(state);
-    ground::restore(&ground, &mut trial)?;
+    ground::restore(&ground, &mut trial.state)?;
     out.put(&(ground, state.flying.count()))?;
     state
         .flying
@@ -109,7 +109,7 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
     if version >= 2 {
-        ground::restore(&from.take()?, &mut world)?;
+        ground::restore(&from.take()?, &mut world.state)?;
         flying::restore((0..from.take::<usize>()?).map(|_| from.take()), &mut world.state)?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);

@@ -50,6 +50,11 @@ impl World {
         drop(zone);
 
         let (mut moves, starts_pass) = (0, state.steps.is_multiple_of(state.settings.stride.into()));
+        if starts_pass && state.has_cuts() {
+            let _zone = machinery.timers.zone(Stage::Ground);
+            state.release_pieces(state.grid.bounds());
+        }
+        state.events.append(&mut state.news);
         if starts_pass {
             self.cover_cells();
             moves = self.step_cells();

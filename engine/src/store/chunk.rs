@@ -8,6 +8,7 @@ use siltwater_kernels::summary::Summary;
 
 use super::Layer;
 use super::access::BackBuffer;
+use super::patches::KnownPatches;
 
 pub(crate) struct Chunk {
     /// The present state. A step only reads it.
@@ -19,6 +20,9 @@ pub(crate) struct Chunk {
     pub(super) cover: Option<Paged<Cover>>,
     /// Its fixed cells, without the boundary's.
     pub(super) walls: u32,
+    pub(super) patches: KnownPatches,
+    /// It is among the grid's cuts.
+    pub(super) is_cut: bool,
     pub(super) activity: Activity,
 }
 
@@ -40,7 +44,16 @@ pub(crate) struct Activity {
 impl Chunk {
     pub(super) fn new(front: Layer) -> Self {
         let activity = Activity { terrain_changed: true, ..Activity::default() };
-        Self { front, frozen: Weak::new(), back: BackBuffer::default(), cover: None, walls: 0, activity }
+        Self {
+            front,
+            frozen: Weak::new(),
+            back: BackBuffer::default(),
+            cover: None,
+            walls: 0,
+            patches: KnownPatches::new(),
+            is_cut: false,
+            activity,
+        }
     }
 
     /// Whether it could give up its planes.

@@ -23,6 +23,7 @@ pub(crate) struct Frozen {
     size: [u32; 2],
     chunks: Vec<FrozenChunk>,
     shadows: BTreeMap<ChunkId, Shadow>,
+    cuts: Vec<ChunkId>,
     ledger: Ledger,
 }
 
@@ -39,6 +40,7 @@ impl Grid {
             size: [self.bounds().width, self.bounds().height],
             chunks,
             shadows: self.shadows.clone(),
+            cuts: self.cuts.clone(),
             ledger: self.ledger.clone(),
         }
     }
@@ -51,13 +53,15 @@ impl Grid {
             let chunk = grid.allocate(saved.id);
             if !Weak::ptr_eq(&chunk.frozen, &Arc::downgrade(&saved.front)) {
                 chunk.front.clone_from(&saved.front);
+                chunk.patches.take();
             }
-            chunk.front.marks = Marks::ALL;
+            (chunk.front.marks, chunk.is_cut) = (Marks::ALL, false);
             chunk.cover.clone_from(&saved.cover);
             (chunk.frozen, chunk.walls, chunk.activity) = (Arc::downgrade(&saved.front), saved.walls, saved.activity);
         }
         (grid.ledger, grid.allocated) = (frozen.ledger.clone(), frozen.chunks.len());
         grid.shadows.clone_from(&frozen.shadows);
+        grid.cuts.clone_from(&frozen.cuts);
         grid.relist();
         grid
     }

@@ -43,9 +43,13 @@ impl Grid {
     /// Empties a cell, behind the ledger's back.
     pub(crate) fn lift(&mut self, place: [i32; 2]) {
         let (chunk, index) = self.open(place);
-        chunk.walls -= u32::from(chunk.front.cells.phase_at(index).is_fixed());
+        let was_fixed = chunk.front.cells.phase_at(index).is_fixed();
+        chunk.walls -= u32::from(was_fixed);
         chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
         chunk.front.cells.set(index, &Cell::AIR);
+        if was_fixed {
+            self.note_fixed_change(self.locate(place).0, true);
+        }
     }
 
     /// Fills a cell of air with one material, behind the ledger's back.
@@ -61,6 +65,9 @@ impl Grid {
         chunk.front.cells.set(index, cell);
         if cell.motion == FRESH && !std::mem::replace(&mut chunk.activity.fresh, true) {
             self.fresh.push(self.locate(place).0);
+        }
+        if cell.phase().is_fixed() {
+            self.note_fixed_change(self.locate(place).0, cell.phase().is_terrain());
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 
 use super::airspace::Airspace;
@@ -35,6 +36,8 @@ pub(crate) struct Grid {
     pub(super) changed: Vec<bool>,
     /// The chunks with paint that waits to be balanced.
     pub(super) fresh: Vec<ChunkId>,
+    /// The chunks in which terrain may have come loose.
+    pub(crate) cuts: Vec<ChunkId>,
     pub(super) airspace: Airspace,
     pub(crate) ledger: Ledger,
 }
@@ -54,6 +57,7 @@ impl Grid {
             running: Vec::new(),
             changed: vec![true; (counts[0] * counts[1]) as usize],
             fresh: Vec::new(),
+            cuts: Vec::new(),
             airspace: Airspace::default(),
             ledger: Ledger::default(),
         }
@@ -69,6 +73,11 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn interior(&self) -> Rect {
         self.interior
+    }
+
+    /// The nearest point that lies in such a cell.
+    pub(crate) fn inside(&self, point: Vec2) -> Vec2 {
+        point.clamp(Vec2::splat(1.01), Vec2::new(self.bounds.width as f32, self.bounds.height as f32) - 1.01)
     }
 
     /// How many chunks there are, and so the first id that is not one.

@@ -15,6 +15,7 @@ mod layer;
 mod ledger;
 mod lines;
 mod map;
+mod patches;
 mod query;
 mod shadow;
 
@@ -27,4 +28,5 @@ pub(crate) use layer::Layer;
 pub(crate) use ledger::{quanta, rounded};
 pub(crate) use lines::Line;
 pub(crate) use map::{CHUNK, ChunkId, Grid};
+pub(crate) use patches::PatchId;
 pub(crate) use shadow::Shadow;

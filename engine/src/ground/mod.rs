@@ -1,0 +1,55 @@
+//! Ground that stands until it is broken: what comes loose, and what it breaks into.
+
+mod debris;
+mod painted;
+mod support;
+
+pub(crate) use debris::Tally;
+pub(crate) use painted::Painted;
+
+use siltwater_kernels::cell::Place;
+
+use crate::bodies::{FEWEST_PIXELS, Pixel};
+use crate::world::State;
+use crate::{Event, EventKind, Mask, Rect};
+
+/// The most cells in a piece that falls. A larger one stands, which also bounds the search for its support.
+const MOST_CELLS: u32 = 1 << 17;
+
+fn fits_a_body(cells: u32, bounds: Rect) -> bool {
+    cells <= MOST_CELLS && bounds.width.max(bounds.height) <= Mask::LONGEST_SIDE
+}
+
+impl State {
+    /// Whether anything may have come loose since the last pass.
+    pub(crate) fn has_cuts(&self) -> bool {
+        !self.grid.cuts.is_empty() || !self.painted.is_empty()
+    }
+
+    /// Lets each piece fall that the edits in an area have left loose.
+    pub(crate) fn release_pieces(&mut self, area: Rect) {
+        let mut crumbs = Tally::default();
+        for piece in self.loose_terrain(area) {
+            if piece.len() < FEWEST_PIXELS {
+                piece.iter().for_each(|&place| self.break_cell(place, &mut crumbs));
+                self.report_broken(&mut crumbs, piece[0]);
+            } else {
+                self.lift_piece(&piece, [0.0; 2]);
+            }
+        }
+        self.release_painted(area);
+    }
+
+    /// Makes a body of some cells. If the world can have no more bodies, they stay as they are.
+    fn lift_piece(&mut self, cells: &[Place], velocity: [f32; 2]) {
+        let pixel_at = |place: Place| Pixel::of(&self.grid.cell(place), place);
+        if let Some(id) = self.bodies.add_piece(cells, pixel_at, velocity, &self.materials.table) {
+            cells.iter().for_each(|&place| self.grid.lift(place));
+            self.news.push(Event {
+                body: Some(id),
+                place: Some(cells[0]),
+                ..Event::after(self.steps, EventKind::Detached)
+            });
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Finds the terrain that is no longer joined to a wall. The search starts at the cuts, and goes from patch to patch
+//! until it meets a wall, terrain that is known to stand, or more than a body can hold.
+
+use std::collections::BTreeMap;
+
+use siltwater_kernels::cell::{Nature, Place};
+
+use super::fits_a_body;
+use crate::Rect;
+use crate::store::{Grid, PatchId};
+use crate::world::State;
+
+impl State {
+    /// The cells of each piece that the cuts in an area have set loose.
+    pub(super) fn loose_terrain(&mut self, area: Rect) -> Vec<Vec<Place>> {
+        let (cuts, grid) = (self.grid.take_cuts(area), &self.grid);
+        if !(0..).zip(&self.materials.table).any(|(id, material)| material.phase.is_terrain() && grid.ledger.holds(id))
+        {
+            return Vec::new();
+        }
+        let (mut found_from, mut pieces) = (BTreeMap::new(), Vec::new());
+        for start in cuts.into_iter().flat_map(|id| grid.patches_by(id)) {
+            if let Some(patches) = loose_piece(grid, start, &mut found_from) {
+                pieces.push(patches.into_iter().flat_map(|patch| grid.cells_of_patch(patch)).collect());
+            }
+        }
+        pieces
+    }
+}
+
+/// The patches that are joined to `start`, if they are loose and no earlier search has met them.
+fn loose_piece(grid: &Grid, start: PatchId, found_from: &mut BTreeMap<PatchId, PatchId>) -> Option<Vec<PatchId>> {
+    if found_from.contains_key(&start) {
+        return None;
+    }
+    found_from.insert(start, start);
+    let (mut waiting, mut piece, mut cells, mut bounds) = (vec![start], Vec::new(), 0, grid.bounds_of_patch(start));
+    // Depth first, and downwards first, where a wall is likeliest.
+    while let Some(patch) = waiting.pop() {
+        (cells, bounds) = (cells + grid.patch(patch).cells, bounds.joined(grid.bounds_of_patch(patch)));
+        if grid.is_anchored(patch) || !fits_a_body(cells, bounds) {
+            return None;
+        }
+        for next in grid.patches_joined_to(patch) {
+            match found_from.insert(next, start) {
+                None => waiting.push(next),
+                // A search that finds a loose piece finds all of it, so that one gave up on ground that stands.
+                Some(earlier) if earlier != start => return None,
+                Some(_) => {}
+            }
+        }
+        piece.push(patch);
+    }
+    Some(piece)
+}
