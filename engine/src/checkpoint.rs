@@ -27,6 +27,7 @@ impl State {
             gravity: self.gravity.clone(),
             emitters: self.emitters.clone(),
             forces: self.forces.clone(),
+            timeline: self.timeline.clone(),
             flying: self.flying.clone(),
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),

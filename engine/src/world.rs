@@ -4,7 +4,7 @@ use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
 use crate::bodies::Bodies;
-use crate::edit::{Emitters, LastingForce};
+use crate::edit::{Emitters, LastingForce, Timeline};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
 use crate::ground::Painted;
@@ -31,6 +31,7 @@ pub(crate) struct State {
     pub(crate) gravity: Gravity,
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
+    pub(crate) timeline: Timeline,
     pub(crate) flying: Swarm,
     pub(crate) bodies: Bodies,
     pub(crate) fish: Fishery,
@@ -67,6 +68,7 @@ impl World {
             gravity: Gravity { uniform: Self::DEFAULT_GRAVITY, attractors: Vec::new() },
             emitters: Emitters::default(),
             forces: Vec::new(),
+            timeline: Timeline::default(),
             flying: Swarm::default(),
             bodies: Bodies::default(),
             fish: Fishery::default(),

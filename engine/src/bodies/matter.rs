@@ -49,8 +49,13 @@ impl Placed {
         !self.form.pixels.is_empty()
     }
 
+    /// It needs no sine.
+    pub(crate) fn may_reach(&self, area: Rect) -> bool {
+        Rect::around(self.pose.position.into(), Vec2::splat(self.form.radius + 1.0)).meets(area)
+    }
+
     /// From the centre of mass to that of a pixel. `rotation` is the body's.
-    pub(super) fn arm_of(&self, rotation: Vec2, at: [i32; 2]) -> Vec2 {
+    pub(crate) fn arm_of(&self, rotation: Vec2, at: [i32; 2]) -> Vec2 {
         rotation.rotate(centre_of(at) - self.form.centre)
     }
 
@@ -110,9 +115,7 @@ impl Placed {
 impl Bodies {
     /// The bodies that may reach into an area.
     pub(crate) fn near(&self, area: Rect) -> impl Iterator<Item = &Placed> {
-        self.iter().filter(move |body| {
-            Rect::around(body.pose.position.into(), Vec2::splat(body.form.radius + 1.0)).meets(area)
-        })
+        self.iter().filter(move |body| body.may_reach(area))
     }
 
     /// Adds a body in the place of some cells, unless the world can have no more that move.

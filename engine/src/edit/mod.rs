@@ -1,11 +1,14 @@
 //! Changes to the cells from outside: paint, pushes, sources and drains.
 
 mod balance;
+mod burst;
 mod displace;
 pub(crate) mod emitter;
+mod exposure;
 mod picture;
 mod push;
 mod spout;
+mod timeline;
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
@@ -19,31 +22,34 @@ use crate::store::{Grid, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World, memory};
 pub(crate) use balance::down_at;
+use burst::Burst;
 pub(crate) use displace::Seen;
 pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
+pub(crate) use timeline::Timeline;
 
 /// Edits may bring the chunks that own planes to this many, which is 8192 × 8192 cells and about 6 GB.
 pub(crate) const MOST_CHUNKS: usize = 16384;
 /// The memory is checked once for so many new chunks, so that a brush does not pay for it.
 const UNCHECKED_CHUNKS: usize = 32;
-const PUSHES: [f32; 2] = [-1e6, 1e6];
+pub(crate) const PUSHES: [f32; 2] = [-1e6, 1e6];
 
 /// One change to an area, for [`World::edit`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edit {
-    shape: Shape,
-    action: Action,
-    velocity: [f32; 2],
-    fill: f32,
+    pub(crate) shape: Shape,
+    pub(crate) action: Action,
+    pub(crate) velocity: [f32; 2],
+    pub(crate) fill: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Action {
+pub(crate) enum Action {
     Paint { material: MaterialId, over_matter: bool },
     Force { force: [f32; 2], steps: u32 },
     Impulse([f32; 2]),
     Blast(f32),
+    Dig(f32),
 }
 
 /// A force with steps left to act.
@@ -81,8 +87,17 @@ impl Edit {
     }
 
     /// An outward impulse that fades from `strength` at the centre to nothing at the rim.
+    ///
+    /// It breaks terrain and bodies made of matter wherever it is as strong as their [hardness](crate::Material::hardness).
+    /// What it cannot break shields all that lies behind.
     pub fn blast(centre: impl Into<[f32; 2]>, radius: f32, strength: f32) -> Self {
         Self::new(Shape::circle(centre, radius), Action::Blast(strength))
+    }
+
+    /// Breaks all in an area that is no harder than `strength`, and leaves the debris there. It works outwards from the
+    /// middle, and is shielded as a blast is.
+    pub fn dig(shape: Shape, strength: f32) -> Self {
+        Self::new(shape, Action::Dig(strength))
     }
 
     /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
@@ -97,6 +112,13 @@ impl Edit {
         Self { fill, ..self }
     }
 
+    fn new_matter(&self) -> Option<(Shape, MaterialId)> {
+        match self.action {
+            Action::Paint { material, .. } if material != MaterialId::AIR => Some((self.shape, material)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn check(&self, state: &State) -> Result<()> {
         self.shape.check()?;
         check_range("velocity", &self.velocity, VELOCITIES)?;
@@ -106,6 +128,7 @@ impl Edit {
             Action::Force { force, .. } => check_range("force", &force, PUSHES),
             Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
             Action::Blast(strength) => check_range("strength", &[strength], PUSHES),
+            Action::Dig(strength) => check_range("strength", &[strength], [0.0, PUSHES[1]]),
         }
     }
 }
@@ -120,32 +143,25 @@ impl World {
     pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
         let state = &mut self.state;
         edits.iter().try_for_each(|edit| edit.check(state))?;
-        let painted = edits.iter().filter_map(|edit| match edit.action {
-            Action::Paint { material, .. } if material != MaterialId::AIR => Some((edit.shape, material)),
-            _ => None,
-        });
-        state.check_room(painted)?;
-        for edit in edits {
-            match edit.action {
-                Action::Paint { material, over_matter } => state.paint(edit, material, over_matter),
-                Action::Force { force, steps } => state.forces.push(LastingForce { shape: edit.shape, force, steps }),
-                Action::Impulse(impulse) => state.push(edit.shape, impulse.into()),
-                Action::Blast(strength) => {
-                    let impulse_at = |point: Vec2| {
-                        let outward = point - Vec2::from(edit.shape.centre);
-                        outward.normalize_or_zero() * strength * (1.0 - outward.length() / edit.shape.half[0].max(0.5))
-                    };
-                    state.push_flying(|point| edit.shape.contains(point).then(|| impulse_at(point)));
-                    let mut throws = state.push_cells(edit.shape.cells(state.grid.interior()), impulse_at);
-                    state.throw(&mut throws, edit.shape.centre.into());
-                }
-            }
-        }
+        state.check_room(edits.iter().filter_map(Edit::new_matter))?;
+        edits.iter().for_each(|edit| state.apply(edit));
         Ok(())
     }
 }
 
 impl State {
+    /// The edit must have been checked.
+    fn apply(&mut self, edit: &Edit) {
+        let shape = edit.shape;
+        match edit.action {
+            Action::Paint { material, over_matter } => self.paint(edit, material, over_matter),
+            Action::Force { force, steps } => self.forces.push(LastingForce { shape, force, steps }),
+            Action::Impulse(impulse) => self.push(shape, impulse.into()),
+            Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
+            Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
+        }
+    }
+
     /// Refuses to fill more chunks than the limit or the memory allows, before any is allocated.
     pub(crate) fn check_room(&self, paint: impl Iterator<Item = (Shape, MaterialId)>) -> Result<()> {
         let (grid, mut wanted, mut costliest) = (&self.grid, std::collections::BTreeSet::new(), Phase::Fixed);
@@ -217,6 +233,7 @@ impl State {
 
     /// The edits that recur in each step.
     pub(crate) fn apply_standing_edits(&mut self) {
+        self.apply_timed_edits();
         self.balance_fresh_paint();
         self.run_emitters();
         self.forces.retain(|force| force.steps > 0);

@@ -1,4 +1,4 @@
-//! Impulses on matter, in the grid and in flight.
+//! Impulses on matter, in the grid, in flight and in bodies.
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
@@ -6,16 +6,44 @@ use siltwater_kernels::flight::Speck;
 use siltwater_kernels::settings::{top_flying_speed, top_speed};
 
 use crate::Shape;
+use crate::bodies::Placed;
 use crate::flight::Throw;
-use crate::shape::centre_of;
+use crate::shape::{cell_at, centre_of};
 use crate::world::State;
 
 impl State {
     /// The same impulse on all matter in an area.
     pub(super) fn push(&mut self, shape: Shape, impulse: Vec2) {
+        self.release_painted(shape.bounds());
+        self.push_bodies(shape, Placed::is_matter, |_| true, |_| impulse);
         self.push_flying(|point| shape.contains(point).then_some(impulse));
         let mut throws = self.push_cells(shape.cells(self.grid.interior()), |_| impulse);
         self.throw(&mut throws, shape.centre.into());
+    }
+
+    /// Gives each pixel in an area the impulse of a cell there, in the bodies that are `wanted` and have any that is hit.
+    pub(super) fn push_bodies(
+        &mut self,
+        shape: Shape,
+        wanted: impl Fn(&Placed) -> bool,
+        is_hit: impl Fn(Place) -> bool,
+        impulse_at: impl Fn(Vec2) -> Vec2,
+    ) {
+        let area = shape.bounds();
+        for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area) && wanted(body)) {
+            let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+            let (mut impulse, mut turn, mut feels) = (Vec2::ZERO, 0.0, false);
+            for arm in
+                body.pixels_near(area).map(|at| body.arm_of(rotation, at)).filter(|&arm| shape.contains(centre + arm))
+            {
+                let own = impulse_at(centre + arm);
+                (impulse, turn, feels) =
+                    (impulse + own, turn + arm.perp_dot(own), feels || is_hit(cell_at(centre + arm)));
+            }
+            if feels {
+                body.push(impulse, turn);
+            }
+        }
     }
 
     pub(super) fn push_flying(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {

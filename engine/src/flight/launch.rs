@@ -83,6 +83,11 @@ impl State {
             .then_some(velocity)
     }
 
+    /// From -1 to 1 along each axis, by chance.
+    pub(crate) fn scatter_at(&self, place: Place) -> Vec2 {
+        scatter(Dice::new(self.seed, self.steps).at(place))
+    }
+
     /// Whether matter with this velocity would rather fly.
     pub(crate) fn outruns_grid(&self, velocity: Vec2) -> bool {
         self.settings.flight && velocity.length() > top_speed(&self.settings)

@@ -25,7 +25,7 @@ impl State {
         }
     }
 
-    pub(super) fn release_painted(&mut self, within: Rect) {
+    pub(crate) fn release_painted(&mut self, within: Rect) {
         let (mut seen, painted) =
             (Seen::default(), Vec::from_iter(self.painted.extract_if(.., |paint| paint.area.meets(within))));
         if !self.settings.whole_pieces {

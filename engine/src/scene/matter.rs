@@ -5,7 +5,8 @@ use std::path::Path;
 use siltwater_kernels::cell::Nature;
 
 use super::reader::Entry;
-use crate::error::Result;
+use crate::edit::PUSHES;
+use crate::error::{COORDINATES, Result};
 use crate::{Edit, Emitter, MaterialId, Phase, Shape, World};
 
 const PHASES: [(&str, Phase); 6] = [
@@ -106,11 +107,34 @@ pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     if table.get("png").is_some() {
         return fill_with_picture(world, table, folder);
     }
-    table.allow(&["material", "rect", "circle", "png", "velocity", "fill"])?;
+    table.allow(&["material", "rect", "circle", "png", "velocity", "fill", "step"])?;
     let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
     let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
-    world.edit(&[paint.with_velocity(velocity).with_fill(fill)])
+    let paint = paint.with_velocity(velocity).with_fill(fill);
+    match step_of(table)? {
+        0 => world.edit(&[paint]),
+        step => world.state.edit_at(step, paint),
+    }
+}
+
+fn step_of(table: &Entry) -> Result<u64> {
+    Ok(table.optional("step", Entry::whole)?.unwrap_or_default())
+}
+
+pub(super) fn dig(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["rect", "circle", "strength", "step"])?;
+    let strength = table.require("strength")?.within([0.0, PUSHES[1]])?;
+    world.state.edit_at(step_of(table)?, Edit::dig(shape(world, table)?, strength))
+}
+
+pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["at", "radius", "strength", "step"])?;
+    let (at, radius) = (table.require("at")?.vector()?, table.require("radius")?.within([0.0, COORDINATES[1]])?);
+    let blast = Edit::blast(at, radius, table.require("strength")?.within(PUSHES)?);
+    blast.check(&world.state)?;
+    check_inside(world, table, blast.shape)?;
+    world.state.edit_at(step_of(table)?, blast)
 }
 
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {

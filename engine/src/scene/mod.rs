@@ -103,6 +103,8 @@ impl Scene {
             "source",
             "drain",
             "force",
+            "dig",
+            "blast",
             "buoyancy",
             "body",
             "school",
@@ -121,6 +123,9 @@ impl Scene {
         top.each("source", |table| matter::emitter(&mut world, table))?;
         top.each("drain", |table| matter::emitter(&mut world, table))?;
         top.each("force", |table| matter::force(&mut world, table))?;
+        top.each("dig", |table| matter::dig(&mut world, table))?;
+        top.each("blast", |table| matter::blast(&mut world, table))?;
+        world.state.check_room_for_timed_edits()?;
         world.state.balance_fresh_paint();
         top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
         top.each("body", |table| dwellers::body(&mut world, table, folder))?;

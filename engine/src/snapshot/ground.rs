@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use siltwater_kernels::cell::{Look, Nature};
 
+use super::world::{flat, shape};
 use super::{damaged, ensure, records};
 use crate::bodies::form::Form;
 use crate::bodies::{Pixel, Placed, Traits};
+use crate::edit::Action;
 use crate::error::{Result, VELOCITIES, check_range};
 use crate::ground::Painted;
 use crate::store::rounded;
 use crate::world::State;
-use crate::{BodyId, BuoyancySettings, Event, EventKind, Material, MaterialId, Rect};
+use crate::{BodyId, BuoyancySettings, Edit, Event, EventKind, Material, MaterialId, Rect, Shape};
 
 pub(super) fn record(state: &State) -> records::Ground {
     let matter = |body: &Placed| {
@@ -34,6 +36,26 @@ pub(super) fn record(state: &State) -> records::Ground {
             .collect(),
         matter: state.bodies.iter().map(matter).collect(),
         news: state.news.iter().map(event).collect(),
+        timeline: state.timed_edits().map(|(step, edit)| (step, flat(edit.shape), record_action(edit))).collect(),
+    }
+}
+
+fn record_action(&Edit { action, velocity, fill, .. }: &Edit) -> records::Action {
+    match action {
+        Action::Paint { material, .. } => records::Action::Paint { material: material.0, velocity, fill },
+        Action::Blast(strength) => records::Action::Blast(strength),
+        Action::Dig(strength) => records::Action::Dig(strength),
+        Action::Force { .. } | Action::Impulse(_) => unreachable!("no scene sets a push for later"),
+    }
+}
+
+fn restore_edit(shape: Shape, action: records::Action) -> Edit {
+    match action {
+        records::Action::Paint { material, velocity, fill } => {
+            Edit::paint(MaterialId(material), shape).with_velocity(velocity).with_fill(fill)
+        }
+        records::Action::Blast(strength) => Edit::blast(shape.centre, shape.half[0], strength),
+        records::Action::Dig(strength) => Edit::dig(shape, strength),
     }
 }
 
@@ -65,7 +87,7 @@ pub(super) fn restore(record: &records::Ground, state: &mut State) -> Result<()>
         let [body, other] = [body, other].map(|id| id.map(BodyId::from_bits));
         state.news.push(Event { body, other, material, cells, place, ..event });
     }
-    Ok(())
+    record.timeline.iter().try_for_each(|&(step, area, action)| state.edit_at(step, restore_edit(shape(area), action)))
 }
 
 fn restore_matter(

@@ -25,6 +25,13 @@ pub(super) type Fish = ([f32; 9], u32, u8, u8);
 /// Position, velocity, fill, material and shade.
 pub(super) type Speck = ([f32; 2], [f32; 2], f32, u8, u8);
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Action {
+    Paint { material: u8, velocity: [f32; 2], fill: f32 },
+    Blast(f32),
+    Dig(f32),
+}
+
 records! {
     /// It is followed by a list of chunks, the bodies, the fishery, and a list of fish.
     World {
@@ -119,6 +126,8 @@ records! {
         /// For each body, none, or each solid pixel's material, fill and look.
         matter: Vec<Vec<(u8, f32, f32)>>,
         news: Vec<Event>,
+        /// The edits that are still to come, each with its step.
+        timeline: Vec<(u64, Shape, Action)>,
     }
 
     /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.

@@ -29,12 +29,16 @@ fn tune<T: Tunable>(owner: &mut T, named: &records::Named) -> Result<()> {
     named.iter().try_for_each(|(name, value)| tuning::set(owner, tuning::field(name, &[])?, *value))
 }
 
-fn shape((centre, half, round): records::Shape) -> Shape {
+pub(super) fn flat(shape: Shape) -> records::Shape {
+    (shape.centre, shape.half, shape.round)
+}
+
+pub(super) fn shape((centre, half, round): records::Shape) -> Shape {
     Shape { centre, half, round }
 }
 
 fn record(state: &State) -> records::World {
-    let (grid, flat) = (&state.grid, |shape: Shape| (shape.centre, shape.half, shape.round));
+    let grid = &state.grid;
     let materials =
         state.materials.iter().zip(&state.materials.table).map(|((id, name), material)| records::Material {
             name: name.to_owned(),
@@ -123,6 +127,7 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     let adds_up =
         accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
     ensure(adds_up, "its ledger does not add up")?;
+    world.state.check_room_for_timed_edits()?;
     world.check_memory("this snapshot")?;
     Ok(world)
 }
