@@ -78,6 +78,10 @@ crate::tunable! {
 const LONGEST_MOVE: f32 = 0.9;
 /// In cells a step. It bounds the cells that one pass must trace.
 pub const FASTEST_FLIGHT: f32 = 32.0;
+/// The same for a body, which looks for contacts as far as it could get.
+const FASTEST_BODY: f32 = 8.0;
+/// A free stream that goes further in a pass begins to tear and fan out.
+const STEADY_MOVE: f32 = 0.55;
 /// Under a lower cap, every ripple would take off.
 const SLOWEST_LAUNCH: f32 = 0.1;
 
@@ -99,11 +103,17 @@ pub fn top_flying_speed(settings: &Settings) -> f32 {
     if settings.flight { FASTEST_FLIGHT } else { top_speed(settings) }
 }
 
-/// The speed, summed over both axes, from which matter may leave the grid. It is just below where that holds it back.
+/// The greatest speed of a dynamic body.
+#[inline(always)]
+pub fn top_body_speed(settings: &Settings) -> f32 {
+    if settings.flight { FASTEST_BODY } else { top_speed(settings) }
+}
+
+/// The speed, summed over both axes, from which matter may leave the grid. That has not yet begun to hold it back.
 #[inline(always)]
 pub fn launch_speed(settings: &Settings) -> f32 {
     let damped = if settings.speed_damping > 0.0 { settings.damping_speed } else { f32::MAX };
-    (0.9 * damped.min(top_speed(settings))).max(SLOWEST_LAUNCH)
+    (0.9 * damped.min(top_speed(settings))).min(STEADY_MOVE / pass_length(settings)).max(SLOWEST_LAUNCH)
 }
 
 impl Settings {

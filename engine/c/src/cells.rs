@@ -2,9 +2,10 @@
 
 use std::ffi::c_char;
 
-use siltwater::{Edit, Emitter, MaterialId, Obstacles, Rect, Shape, View, World};
+use siltwater::{BodyId, Edit, Emitter, LooseMatter, MaterialId, Obstacles, Rect, Shape, View, World};
 
-use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice_mut, text};
+use crate::dwellers::SILT_NO_ID;
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice, slice_mut, text};
 use crate::world::SiltWorld;
 
 /// A picture of each material in its colour.
@@ -34,6 +35,16 @@ pub struct SiltCell {
     fill: f32,
     velocity: [f32; 2],
     pressure: f32,
+}
+
+/// A speck in flight, or a pixel of the body that is named.
+#[repr(C)]
+pub struct SiltLooseMatter {
+    position: [f32; 2],
+    velocity: [f32; 2],
+    material: u32,
+    fill: f32,
+    body: u64,
 }
 
 /// The matter in an area: its amounts, and the liquid's mean pressure and velocity.
@@ -103,10 +114,52 @@ pub unsafe extern "C" fn silt_impulse(world: *mut SiltWorld, shape: SiltShape, x
     guard! { borrow_mut(world)?.world.edit(&[Edit::impulse(shape.shape()?, [x, y])])?; }
 }
 
-/// Throws matter away from a point.
+/// Breaks what is soft enough round a point, and throws matter away from it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_blast(world: *mut SiltWorld, x: f32, y: f32, radius: f32, strength: f32) -> bool {
     guard! { borrow_mut(world)?.world.edit(&[Edit::blast([x, y], radius, strength)])?; }
+}
+
+/// Breaks all in an area that is no harder than `strength`, and leaves the debris there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_dig(world: *mut SiltWorld, shape: SiltShape, strength: f32) -> bool {
+    guard! { borrow_mut(world)?.world.edit(&[Edit::dig(shape.shape()?, strength)])?; }
+}
+
+/// Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_paint_picture(
+    world: *mut SiltWorld,
+    material: u32,
+    x: i32,
+    y: i32,
+    width: u32,
+    height: u32,
+    rgba: *const u8,
+    bytes: usize,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        world.paint_picture(material_of(world, material)?, Rect::new(x, y, width, height), slice(rgba, bytes)?)?;
+    }
+}
+
+/// Gives the number of specks in flight and of pixels in bodies made of matter, and the first `capacity` of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_loose_matter(
+    world: *const SiltWorld,
+    matter: *mut SiltLooseMatter,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let world = &borrow(world)?.world;
+        out(count)?.write(world.loose_matter().count());
+        for (nth, LooseMatter { position, velocity, material, fill, body, .. }) in world.loose_matter().take(capacity).enumerate() {
+            let (material, body) = (material.index().into(), body.map_or(SILT_NO_ID, BodyId::to_bits));
+            out(matter.wrapping_add(nth))?.write(SiltLooseMatter { position, velocity, material, fill, body });
+        }
+    }
 }
 
 /// Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.

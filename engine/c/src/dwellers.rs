@@ -40,6 +40,10 @@ pub const SILT_EVENT_LEFT_WATER: u32 = 5;
 pub const SILT_EVENT_BURIED: u32 = 6;
 /// A buried fish is free.
 pub const SILT_EVENT_FREED: u32 = 7;
+/// Matter has been broken into debris. The subject is its material, and the other is how many cells.
+pub const SILT_EVENT_BROKEN: u32 = 8;
+/// A piece has come loose, and is a body now. The other is the body that it was part of, if any.
+pub const SILT_EVENT_DETACHED: u32 = 9;
 
 /// Stands for no body, or for terrain.
 pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
@@ -79,7 +83,7 @@ pub struct SiltFish {
     radius: *const f32,
 }
 
-/// What happened to a body or a fish. Ignore kinds that you do not know.
+/// What happened to a body, a fish or terrain. Ignore kinds that you do not know.
 #[repr(C)]
 pub struct SiltEvent {
     step: u64,
@@ -236,11 +240,23 @@ pub unsafe extern "C" fn silt_events(
         let all = borrow(world)?.world.events();
         out(count)?.write(all.len());
         for (nth, event) in all.iter().take(capacity).enumerate() {
-            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed];
+            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached];
             let kind = kinds.iter().position(|&kind| kind == event.kind).map_or(u32::MAX, |kind| kind as u32);
             let subject = event.body.map(BodyId::to_bits).or(event.fish.map(|fish| fish.number().into()));
-            let [subject, other] = [subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID));
+            let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
+            let [subject, other] = broken.unwrap_or([subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID)));
             out(events.wrapping_add(nth))?.write(SiltEvent { step: event.step, kind, subject, other });
         }
+    }
+}
+
+/// The cell at which one of those events happened. It fails for a kind that has no place.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_event_place(world: *const SiltWorld, nth: usize, x: *mut i32, y: *mut i32) -> bool {
+    guard! {
+        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
+        let (place, x, y) = (event.place.ok_or("this event has no place")?, out(x)?, out(y)?);
+        x.write(place[0]);
+        y.write(place[1]);
     }
 }

@@ -172,24 +172,21 @@ impl World {
                 );
             }
         }
-        for body in self.state.bodies.slots.iter_mut().flatten() {
-            if body.stamped != Some(body.pose) && body.has_jumped() {
-                let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior()).cells();
-                let cover_at = body.cover_in(&body.pose);
-                crowded.clear();
-                crowded
-                    .extend(cells.filter(|&place| cover_at(centre_of(place)) > 0.0 && grid.matter_at(place).0.flows()));
-                grid.displace_liquid(crowded);
-                crowded.iter().for_each(|&place| grid.change_growth(place, |_| 0.0));
+        for slot in 0..self.state.bodies.slots.len() {
+            let Some(body) = &mut self.state.bodies.slots[slot] else { continue };
+            let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
+            let is_new = body.stamped.replace(pose).is_none();
+            if has_jumped {
+                self.state.make_room_for(slot, is_new, crowded);
             }
-            body.stamped = Some(body.pose);
         }
+        let grid = &mut self.state.grid;
         stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
         let mut failures = 0;
         for place in intruded {
             let is_sealed_in = grid.matter_at(place).0.flows() && grid.covered(place) >= Cover::SEALED;
             if is_sealed_in && grid.has_exit(place) && !grid.press_aside(place) && failures < MOST_FAILURES {
-                failures += usize::from(!grid.displace_liquid(&[place]));
+                failures += usize::from(!grid.displace_liquid(&[place], drop));
             }
         }
     }

@@ -8,6 +8,7 @@ pub(crate) mod form;
 mod mask;
 mod matter;
 mod outline;
+mod splash;
 
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
 pub(crate) mod physics;

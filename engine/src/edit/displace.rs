@@ -87,7 +87,7 @@ impl Grid {
     }
 
     /// The liquid in a cell that does not fit beside a body.
-    fn surplus(&self, place: Place) -> f32 {
+    pub(crate) fn surplus(&self, place: Place) -> f32 {
         let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
         let fits = if cover < Cover::SEALED { rounded(1.0 - cover) } else { 0.0 };
         if phase.flows() { (fill - fits).max(0.0) } else { 0.0 }
@@ -119,8 +119,8 @@ impl Grid {
     }
 
     /// Carries the surplus of `crowded` cells through the liquid around them to its surface, which rises evenly. Says
-    /// whether all of it found a place.
-    pub(crate) fn displace_liquid(&mut self, crowded: &[Place]) -> bool {
+    /// whether all of it found a place, and shows `rises` each cell of the surface that it goes to.
+    pub(crate) fn displace_liquid(&mut self, crowded: &[Place], mut rises: impl FnMut(Place)) -> bool {
         let mut left: f32 = crowded.iter().map(|&place| self.surplus(place)).sum();
         let mut most = (32.0 + left * SEARCH_PER_CELL).min(MOST_SEARCHED[0].max(left * MOST_SEARCHED[1])) as usize;
         let (mut rooms, mut lake, mut shore, mut count) = (Vec::new(), Vec::new(), Vec::new(), 0);
@@ -144,6 +144,7 @@ impl Grid {
             (left > 0.0 && count < most).then_some(is_wet)
         });
         left = self.add_layers(&mut rooms, &mut seen, left);
+        rooms.iter().for_each(|room| rises(room.place));
         let squeeze = left.max(0.0) / lake.len().max(1) as f32 + QUANTUM;
         let squeezed = lake.into_iter().map(|(place, room)| (place, room.min(squeeze)));
         let mut sources = crowded.iter().copied().peekable();

@@ -94,8 +94,8 @@ pub(crate) struct Emitters {
 }
 
 impl Emitters {
-    pub(crate) fn drains(&self) -> impl Iterator<Item = Shape> {
-        self.running.iter().filter(|running| running.emitter.drains).map(|running| running.emitter.shape)
+    pub(crate) fn drains(&self) -> impl Iterator<Item = Emitter> {
+        self.running.iter().map(|running| running.emitter).filter(|emitter| emitter.drains)
     }
 }
 

@@ -9,7 +9,7 @@ use siltwater_kernels::settings::{launch_speed, pass_length, top_speed};
 
 use super::is_drained;
 use super::launch::scatter;
-use crate::Shape;
+use crate::Emitter;
 use crate::ray::{Crossing, Ray};
 use crate::shape::{cell_at, centre_of};
 use crate::store::{quanta, rounded};
@@ -19,7 +19,7 @@ use crate::world::State;
 const GLANCING: f32 = 0.3;
 const SKID: f32 = 0.95;
 /// Liquid splashes from this many times the speed of launch. So much of it rebounds, at up to so much of its speed.
-const SPLASH_SPEED: f32 = 1.6;
+const SPLASH_SPEED: f32 = 2.2;
 const SPLASH_SHARE: f32 = 0.12;
 const REBOUND: f32 = 0.4;
 /// A smaller drop does not splash, so that splashing ends.
@@ -34,12 +34,16 @@ const RETRY_INTERVAL: u64 = 32;
 
 impl State {
     /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
-    pub(super) fn collide(&mut self, speck: Speck, drains: &[Shape], spray: &mut Vec<Speck>) -> Option<Speck> {
+    pub(super) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
         let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
         if !self.grid.is_airy(cell_at(start)) {
             return self.land_buried(speck);
         }
-        let stops = |entered: &Crossing| !self.grid.is_airy(entered.place) || is_drained(drains, entered.place);
+        if is_drained(drains, speck.material, cell_at(start)) {
+            return self.land(speck);
+        }
+        let stops =
+            |entered: &Crossing| !self.grid.is_airy(entered.place) || is_drained(drains, speck.material, entered.place);
         let Some(hit) = Ray::new(start, start + way).find(stops) else {
             return Some(Speck { position: start + way, ..speck });
         };

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
-use siltwater_kernels::flight::Speck;
+use siltwater_kernels::flight::{FREE_PRESSURE, Speck};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::{launch_speed, top_flying_speed, top_speed};
@@ -43,9 +43,13 @@ impl State {
         let gives_way = |place: Place, velocity: Vec2| {
             self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
         };
+        let is_open = |place: Place, way: Vec2, velocity: Vec2| {
+            Ray::ahead(centre_of(place), way, RUN_UP).all(|entered| gives_way(entered.place, velocity))
+        };
+        // What has no room below it runs over something, however little it presses on that.
         let free = cells.filter(|&place| {
             self.free_velocity(place).is_some_and(|velocity| {
-                Ray::ahead(centre_of(place), velocity, RUN_UP).all(|entered| gives_way(entered.place, velocity))
+                is_open(place, velocity, velocity) && is_open(place, self.gravity.at(centre_of(place)), velocity)
             })
         });
         leaving.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
@@ -75,7 +79,11 @@ impl State {
         let (cells, velocity) =
             (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
         let is_free = || {
-            if cells.phase_at(index).flows() { cells.pressure[index] <= 0.0 } else { !cells.get(index).is_supported() }
+            if cells.phase_at(index).flows() {
+                cells.pressure[index] <= FREE_PRESSURE
+            } else {
+                !cells.get(index).is_supported()
+            }
         };
         (velocity.abs().element_sum() > launch_speed(&self.settings)
             && is_free()

@@ -15,7 +15,7 @@ use crate::ray::Ray;
 use crate::shape::{cell_at, centre_of};
 use crate::store::Grid;
 use crate::world::State;
-use crate::{Shape, World};
+use crate::{Emitter, Shape, World};
 pub(crate) use launch::Throw;
 
 /// While so many specks fly, no more matter takes off.
@@ -31,7 +31,7 @@ pub(crate) struct Runway {
     /// The cells that take off.
     leaving: Vec<Throw>,
     /// The drains, which matter must not fly through.
-    drains: Vec<Shape>,
+    drains: Vec<Emitter>,
     spray: Vec<Speck>,
 }
 
@@ -50,8 +50,10 @@ impl Grid {
     }
 }
 
-fn is_drained(drains: &[Shape], place: Place) -> bool {
-    drains.iter().any(|drain| drain.contains(centre_of(place)))
+fn is_drained(drains: &[Emitter], material: u8, place: Place) -> bool {
+    drains
+        .iter()
+        .any(|drain| drain.material.is_none_or(|only| only.0 == material) && drain.shape.contains(centre_of(place)))
 }
 
 impl World {
@@ -65,7 +67,7 @@ impl World {
         if state.flying.count() > 0 {
             runway.drains.clear();
             runway.drains.extend(state.emitters.drains());
-            state.grid.survey_sky(runway.drains.iter().map(|drain| drain.bounds()));
+            state.grid.survey_sky(runway.drains.iter().map(|drain| drain.shape.bounds()));
         }
         drop(zone);
 
@@ -73,9 +75,9 @@ impl World {
         let (laws, isa) = (materials.laws(settings, gravity, Dice::new(*seed, *steps)), machinery.isa);
         if flying.count() > 0 {
             let (drags, job) = (Drags::new(&laws), machinery.crew.batch_size(flying.batches().len(), JOB));
-            let is_open = |place: Place| grid.is_airy(place) && !is_drained(&runway.drains, place);
-            let is_clear = |from: Vec2, to: Vec2| {
-                grid.is_airy(cell_at(from)) && Ray::new(from, to).all(|entered| is_open(entered.place))
+            let is_clear = |speck: &Speck, end: Vec2| {
+                let is_open = |place: Place| grid.is_airy(place) && !is_drained(&runway.drains, speck.material, place);
+                is_open(cell_at(speck.position)) && Ray::new(speck.position, end).all(|entered| is_open(entered.place))
             };
             machinery.crew.for_each(flying.batches().chunks_mut(job), |batches| {
                 let _zone = timers.zone(Stage::Flight);

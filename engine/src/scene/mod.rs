@@ -27,6 +27,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "aquarium",
     "boats",
     "bowl",
+    "breach",
     "caves",
     "dam-break",
     "flood",

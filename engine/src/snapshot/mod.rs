@@ -159,7 +159,15 @@ mod tests {
         world.scatter_fish(school, 3, world.bounds().into(), [1.0, 2.0]).unwrap();
         world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();
         world.edit(&[Edit::force(Shape::circle([5.0, 5.0], 3.0), [0.01, 0.0], 99)]).unwrap();
+        world.use_preset("game").unwrap();
+        for area in [Shape::rect(8, 1, 4, 2), Shape::rect(1, 2, 2, 2)] {
+            world.paint(world.materials().id("rock").unwrap(), area).unwrap();
+        }
+        world.state.edit_at(7, Edit::dig(Shape::rect(8, 1, 2, 2), 9.0)).unwrap();
         (0..5).for_each(|_| world.step());
+        world
+            .edit(&[Edit::blast([12.0, 4.0], 4.0, 9.0), Edit::paint(MaterialId::WOOD, Shape::rect(3, 9, 4, 2))])
+            .unwrap();
         let mut out = Writer { to: Vec::new(), length: 0 };
         world::write(&world.state, &mut out).unwrap();
         let clean = out.to;

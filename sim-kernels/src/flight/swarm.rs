@@ -56,14 +56,14 @@ impl Batch {
         (self.fill[nth], self.material[nth], self.shade[nth]) = (speck.fill, speck.material, speck.shade);
     }
 
-    /// Makes the move of each waiting speck whose way `is_clear`, given its two ends.
+    /// Makes the move of each waiting speck whose way `is_clear`, given its end.
     #[inline]
-    pub fn move_where_clear(&mut self, pass: f32, is_clear: impl Fn(Vec2, Vec2) -> bool) {
+    pub fn move_where_clear(&mut self, pass: f32, is_clear: impl Fn(&Speck, Vec2) -> bool) {
         for block in 0..self.count.div_ceil(BLOCK) {
             for lane in crate::marks::set_bits(self.waiting[block].into()) {
                 let speck = self.get(block * BLOCK + lane);
                 let end = speck.position + speck.velocity * pass;
-                if is_clear(speck.position, end) {
+                if is_clear(&speck, end) {
                     [self.position[0][block * BLOCK + lane], self.position[1][block * BLOCK + lane]] = end.into();
                     self.waiting[block] &= !(1 << lane);
                 }

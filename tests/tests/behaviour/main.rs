@@ -1,5 +1,6 @@
 //! Siltwater through its public API.
 
+mod blasts;
 mod bodies;
 mod buoyancy;
 mod conservation;
@@ -8,6 +9,7 @@ mod determinism;
 mod editing;
 mod embedding;
 mod fish;
+mod flight;
 mod golden;
 mod grains;
 mod gravity;
@@ -19,6 +21,7 @@ mod rest;
 mod scenes;
 mod sleep;
 mod snapshots;
+mod terrain;
 
 /// Asserts that a figure lies in a range, and shows it if not.
 #[track_caller]
@@ -34,6 +37,15 @@ fn near(value: f32, expected: f32, tolerance: f32) {
 /// The highest less the lowest.
 fn spread(values: &[f32]) -> f32 {
     values.iter().copied().fold(f32::MIN, f32::max) - values.iter().copied().fold(f32::MAX, f32::min)
+}
+
+/// A scene with the game preset.
+fn game(text: &str) -> siltwater::World {
+    scene(&format!("preset = 'game'\n{text}"))
+}
+
+fn named(world: &siltwater::World, name: &str) -> siltwater::MaterialId {
+    world.materials().id(name).unwrap()
 }
 
 fn scene(text: &str) -> siltwater::World {

@@ -11,8 +11,14 @@ use Goal::{AtLeast, AtMost};
 
 type Group = (&'static str, fn(&mut Ratios) -> Result<()>);
 
-pub const GROUPS: [Group; 5] =
-    [("cell-goals", cells), ("peer-goals", peer), ("scale-goals", scale), ("body-goals", bodies), ("fish-goals", fish)];
+pub const GROUPS: [Group; 6] = [
+    ("cell-goals", cells),
+    ("peer-goals", peer),
+    ("scale-goals", scale),
+    ("body-goals", bodies),
+    ("fish-goals", fish),
+    ("ground-goals", crate::ground::goals),
+];
 
 #[derive(Clone, Copy)]
 pub enum Goal {

@@ -15,8 +15,8 @@ use screen::{Overlays, Screen};
 use tools::Tools;
 
 const HELP: [&str; 2] = [
-    "mouse paint/erase  0-9 material  [ ] size  B body  F fish  X blast  arrows pan",
-    "space pause  N step  S save  P pressure  V flow  M motion  A awake  T times",
+    "mouse paint/erase  0-9 C material  [ ] size  B body F fish X puff G bomb D pick",
+    "arrows pan  space pause N step S save  P press. V flow M motion A awake T times",
 ];
 /// The most pixels that the world takes up, and the least width, which the help needs.
 const LARGEST: [u32; 2] = [1200, 720];

@@ -16,9 +16,14 @@ const PALETTE: [(&str, MaterialId); 10] = [
     ("0à", MaterialId::SEED),
 ];
 const FISH_AT_ONCE: usize = 12;
+/// The strengths of the bomb and the pick. Both break rock.
+const BOMB: f32 = 8.0;
+const PICK: f32 = 4.0;
 
 pub struct Tools {
     material: MaterialId,
+    /// The left button is the pick, and not the brush.
+    digs: bool,
     radius: f32,
     school: Option<SchoolId>,
     /// Where the stroke in progress was in the last frame.
@@ -27,7 +32,7 @@ pub struct Tools {
 
 impl Default for Tools {
     fn default() -> Self {
-        Self { material: MaterialId::WATER, radius: 6.0, school: None, stroke: None }
+        Self { material: MaterialId::WATER, digs: false, radius: 6.0, school: None, stroke: None }
     }
 }
 
@@ -50,24 +55,36 @@ impl Tools {
                 )?;
             }
             ('x', Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, 1.5)])?,
+            ('g', Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, BOMB)])?,
+            ('d', _) => self.digs = !self.digs,
+            ('c', _) => {
+                let later = world.materials().iter().map(|(id, _)| id).find(|&id| id > self.material);
+                (self.material, self.digs) = (later.unwrap_or(MaterialId::DIRT), false);
+            }
             _ => {
-                self.material =
-                    PALETTE.iter().find(|entry| entry.0.contains(key)).map_or(self.material, |entry| entry.1)
+                if let Some(entry) = PALETTE.iter().find(|entry| entry.0.contains(key)) {
+                    (self.material, self.digs) = (entry.1, false);
+                }
             }
         }
         Ok(())
     }
 
-    /// Paints all along the way that the pointer has come, or ends the stroke if no button is down.
+    /// Paints or digs all along the way that the pointer has come, or ends the stroke if no button is down.
     pub fn drag(&mut self, world: &mut World, pointer: Option<[f32; 2]>, erases: bool) -> Result<()> {
         let (from, Some(to)) = (std::mem::replace(&mut self.stroke, pointer), pointer) else { return Ok(()) };
         let (from, material) = (from.unwrap_or(to), if erases { MaterialId::AIR } else { self.material });
         let dabs = ((to[0] - from[0]).hypot(to[1] - from[1]) / self.radius * 2.0) as u16 + 1;
         let dab = |nth: u16| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f32::from(nth) / f32::from(dabs));
-        world.edit(&Vec::from_iter((1..=dabs).map(|nth| Edit::paint(material, Shape::circle(dab(nth), self.radius)))))
+        let edit =
+            |shape: Shape| if self.digs && !erases { Edit::dig(shape, PICK) } else { Edit::paint(material, shape) };
+        world.edit(&Vec::from_iter((1..=dabs).map(|nth| edit(Shape::circle(dab(nth), self.radius)))))
     }
 
     pub fn describe(&self, world: &World) -> String {
+        if self.digs {
+            return format!("pick {}", self.radius);
+        }
         format!("brush {} {}", world.materials().name(self.material).unwrap_or_default(), self.radius)
     }
 }

@@ -16,11 +16,13 @@ mod terrain;
 
 use glam::Vec2;
 use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::settings::{pass_length, top_speed};
+use siltwater_kernels::settings::{pass_length, top_body_speed};
 
 use super::step::wrapped;
 use super::{BuoyancySettings, Control, Placed, Pose};
 use crate::error::Result;
+use crate::ray::Ray;
+use crate::shape::centre_of;
 use crate::store::{Grid, PATIENCE};
 use crate::{Event, Settings};
 pub(crate) use hull::Hull;
@@ -55,13 +57,14 @@ impl Physics {
         }
         let pass = pass_length(settings);
         let mover = |body| {
-            let mover = Mover::new(body, body.acceleration(gravity), pass, top_speed(settings));
+            let mover = Mover::new(body, body.acceleration(gravity), pass, top_body_speed(settings));
             self.unless_entombed(Mover { is_awake: is_astir(body), ..mover }, grid, pass)
         };
         let mut movers: Vec<Option<Mover>> = slots.iter().map(|body| body.as_ref().map(mover)).collect();
         let backs = Vec::from_iter(
             movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
         );
+        let hearts = Vec::from_iter(movers.iter().map(|mover| mover.map_or(Vec2::ZERO, |mover| mover.heart())));
         let mut found = search::search(&mut movers, &self.terrain, grid);
         let mut solved = vec![false; movers.len()];
         if !found.contacts.is_empty() {
@@ -72,12 +75,13 @@ impl Physics {
             bounce::bounce(&mut movers, &before, &found.contacts, surfaces.restitution, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);
-        let poses = movers.into_iter().zip(solved).map(|(mover, solved)| {
+        let poses = movers.into_iter().zip(solved).zip(hearts).map(|((mover, solved), heart)| {
             let mut mover = mover.filter(|mover| mover.is_awake)?;
             if !solved {
                 mover.fly();
             }
-            let Twist { linear, angular } = mover.twist.capped(top_speed(settings) * pass, mover.form.radius);
+            self.stop_at_walls(&mut mover, heart, grid);
+            let Twist { linear, angular } = mover.twist.capped(top_body_speed(settings) * pass, mover.form.radius);
             let (position, velocity) = (mover.frame.translation.into(), (linear / pass).into());
             Some(wrapped(Pose { position, angle: mover.angle, velocity, spin: angular / pass }))
         });
@@ -102,13 +106,32 @@ impl Physics {
     ) {
         let mut changes = Terrain::default();
         for body in slots.iter().flatten() {
-            self.terrain.refresh(grid, body.bounds(&body.pose, 4.0), &mut changes);
+            let speed = Vec2::from(body.pose.velocity).length().min(top_body_speed(settings));
+            self.terrain.refresh(
+                grid,
+                body.bounds(&body.pose, 4.0_f32.max(3.0 + speed * pass_length(settings))),
+                &mut changes,
+            );
         }
         for body in slots.iter_mut().flatten().filter(|body| !is_astir(body)) {
             let is_undermined = !changes.0.is_empty() && changes.meets(grid, body.bounds(&body.pose, 0.5));
             if is_undermined || body.is_disturbed(grid, gravity) || (!settings.sleep && body.resting_under.is_some()) {
                 body.wake();
             }
+        }
+    }
+
+    /// Contacts hold a fast body off what it is heading for. This holds it off the rest: the corner that it would cut, and
+    /// the wall that it is knocked into. Its middle, which was at `heart`, never crosses terrain.
+    fn stop_at_walls(&self, mover: &mut Mover, heart: Vec2, grid: &Grid) {
+        let way = mover.heart() - heart;
+        if way.length_squared() <= 1.0 || self.terrain.is_solid(grid, heart.floor().as_ivec2().into()) {
+            return;
+        }
+        if let Some(hit) = Ray::new(heart, heart + way).find(|entered| self.terrain.is_solid(grid, entered.place)) {
+            let (inward, before) = (hit.step.as_vec2(), centre_of(hit.place) - hit.step.as_vec2());
+            mover.frame.translation += before - mover.heart();
+            mover.twist.linear -= inward * mover.twist.linear.dot(inward).max(0.0);
         }
     }
 

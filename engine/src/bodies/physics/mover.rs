@@ -11,6 +11,8 @@ use crate::bodies::{Control, Placed, Pose};
 const EARLINESS: f32 = 0.75;
 /// To others, a body that is not dynamic goes no further in a pass, or it would knock them through walls.
 const LONGEST_PUSH: f32 = 1.0;
+/// Its spin takes no point of a body further in a pass. Contacts are sought along straight lines, and would miss more.
+const LONGEST_SWING: f32 = 2.0;
 /// The greatest speed at which an overlap is undone, in cells a step.
 pub(super) const EXTRACTION: f32 = 0.25;
 
@@ -32,7 +34,8 @@ impl Twist {
 
     /// So that neither part takes a point within `radius` further than `most`.
     pub(super) fn capped(self, most: f32, radius: f32) -> Self {
-        Self { linear: self.linear.clamp_length_max(most), angular: self.angular.clamp(-most / radius, most / radius) }
+        let turn = most.min(LONGEST_SWING) / radius;
+        Self { linear: self.linear.clamp_length_max(most), angular: self.angular.clamp(-turn, turn) }
     }
 }
 
@@ -54,8 +57,8 @@ impl<'a> Mover<'a> {
     /// `acceleration` is for a step. No dynamic body goes faster than `top_speed`, whatever it was given.
     pub(super) fn new(body: &'a Placed, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
-        let twist = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
-        let (frame, twist) = (Frame::new(position.into(), angle), twist.capped(LONGEST_PUSH, body.form.radius));
+        let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
+        let (frame, twist) = (Frame::new(position.into(), angle), own.capped(LONGEST_PUSH, body.form.radius));
         let driven = Self {
             form: &body.form,
             frame,
@@ -69,7 +72,7 @@ impl<'a> Mover<'a> {
             return driven;
         }
         let capped = |twist: Twist| twist.capped(top_speed * pass, body.form.radius);
-        let twist = capped(twist);
+        let twist = capped(own);
         let wanted = capped(twist.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass));
         Self { twist, kick: wanted.plus(twist, -1.0), mass: body.mass(), ..driven }
     }

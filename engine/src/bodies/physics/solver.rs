@@ -24,7 +24,7 @@ const SLOP: f32 = 0.02;
 /// The most speed that a first guess may give the lighter side in a substep. The load of a block that has just left
 /// would otherwise fire the cork under it.
 const BOLDEST_GUESS: f32 = 0.2;
-/// No body goes further in a pass, however it is squeezed.
+/// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
 const LONGEST_MOVE: f32 = 1.5;
 /// Half the side of the collider that stands for all terrain.
 const EVERYWHERE: f32 = 4e6;
@@ -59,7 +59,7 @@ impl Twin {
     }
 }
 
-fn parameters(widest_gap: f32, pass: f32) -> IntegrationParameters {
+fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParameters {
     let [contact_softness, static_contact_softness] =
         STIFFNESS.map(|natural_frequency| SpringCoefficients { natural_frequency, damping_ratio: DAMPING_RATIO });
     IntegrationParameters {
@@ -69,7 +69,7 @@ fn parameters(widest_gap: f32, pass: f32) -> IntegrationParameters {
         normalized_allowed_linear_error: SLOP,
         normalized_max_corrective_velocity: EXTRACTION * pass,
         normalized_prediction_distance: widest_gap + SLOP,
-        normalized_max_linear_velocity: LONGEST_MOVE,
+        normalized_max_linear_velocity: LONGEST_MOVE * longest_way,
         num_solver_iterations: SUBSTEPS,
         max_ccd_substeps: 0,
         contact_recycling: false,
@@ -86,7 +86,12 @@ pub(super) fn solve(
     pass: f32,
 ) {
     let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
-    let integration_parameters = parameters(nearer.fold(0.0, f32::max), pass);
+    let ways = contacts
+        .iter()
+        .flat_map(Contact::bodies)
+        .filter_map(|slot| movers[slot])
+        .map(|mover| mover.twist.linear.length());
+    let integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
     let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {

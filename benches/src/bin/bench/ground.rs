@@ -1,0 +1,91 @@
+//! The speed goals of terrain and flight. Worlds are made from text, so that this builds on release 0.1.0 too.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use siltwater::{Edit, MaterialId as M, Scene, Shape, World};
+use siltwater_benches::timing::{median, time_steps, time_together};
+use siltwater_benches::workloads::{self, LEVELS, Workload};
+use siltwater_tests::{Chance, Probe};
+
+use crate::ratios::Goal::AtMost;
+use crate::ratios::Ratios;
+
+const TRIALS: i32 = 15;
+const SPECKS: usize = 100_000;
+
+/// Solid from row 100 down.
+fn ground(material: &str, side: u32) -> Result<World> {
+    let fill = format!("fill = [{{material = '{material}', rect = [1, 100, {side}, {side}]}}]");
+    let mut world = Scene::parse(&format!("preset = 'game'\nsize = [{side}, {side}]\n{fill}"))?.into_world();
+    world.run(600);
+    Ok(world)
+}
+
+/// The time of some edits and of the pass after them.
+fn time_edits(world: &mut World, edits: &[Edit]) -> Result<f64> {
+    let start = Instant::now();
+    world.edit(edits)?;
+    world.run(2);
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// Four cuts that set a square loose.
+fn square_cut(nth: i32) -> [Edit; 4] {
+    let [x, y] = [60 + 100 * (nth % 4), 120 + 90 * (nth / 4)];
+    [[x, y, 42, 2], [x, y + 40, 42, 2], [x, y, 2, 42], [x + 40, y, 2, 42]]
+        .map(|[x, y, width, height]| Edit::paint(M::AIR, Shape::rect(x, y, width as u32, height as u32)))
+}
+
+fn cuts(ratios: &mut Ratios) -> Result<()> {
+    let (mut small, mut large) = (ground("rock", 512)?, ground("rock", 2048)?);
+    let trial = |nth: i32| Ok(time_edits(&mut large, &square_cut(nth))? / time_edits(&mut small, &square_cut(nth))?);
+    ratios.add(
+        "a cut in rock: in 2048² over in 512²",
+        median((0..TRIALS).map(trial).collect::<Result<Vec<f64>>>()?),
+        AtMost(2.0),
+    );
+    Ok(())
+}
+
+fn blasts(ratios: &mut Ratios) -> Result<()> {
+    let (mut rock, mut lake) = (ground("rock", 2048)?, workloads::level(LEVELS[0].1, true).0);
+    let calm = rock.checkpoint();
+    lake.world.run(1200);
+    let trial = |nth: i32| {
+        rock.rewind(&calm);
+        let blast = time_edits(&mut rock, &[Edit::blast([100.0 + 120.0 * nth as f32, 105.0], 30.0, 40.0)])?;
+        Ok(blast / (time_steps(&mut lake, 40).sum::<f64>() / 40.0))
+    };
+    ratios.add(
+        "a blast of radius 30 in rock and its pass, in steps of the lake",
+        median((0..TRIALS).map(trial).collect::<Result<Vec<f64>>>()?),
+        AtMost(4.0),
+    );
+    Ok(())
+}
+
+/// Puffs of sand that fly every way, in no order, for as long as they are timed.
+fn cloud() -> Result<Workload> {
+    let (mut world, mut chance) =
+        (Scene::parse("size = [4096, 4096]\nsettings.flight = true")?.into_world(), Chance(1));
+    for _ in 0..SPECKS / 4 {
+        let [x, y] = [0, 1].map(|_| chance.between(1000.0, 3000.0) as i32);
+        let (sine, cosine) = chance.between(0.0, std::f32::consts::TAU).sin_cos();
+        world.edit(&[Edit::paint(M::SAND, Shape::rect(x, y, 2, 2)).with_velocity([sine, cosine])])?;
+    }
+    world.run(300);
+    Ok(Workload::unstirred(world))
+}
+
+fn flight(ratios: &mut Ratios) -> Result<()> {
+    let mut cloud = cloud()?;
+    let [flying, water] = time_together([&mut cloud, &mut workloads::water(1024)], 20, 160);
+    let each = flying.mean() / cloud.world.account(M::SAND).now;
+    ratios.add("each of 100,000 flying specks over an awake cell of water", each / water.per_cell(), AtMost(0.5));
+    Ok(())
+}
+
+pub fn goals(ratios: &mut Ratios) -> Result<()> {
+    [cuts, blasts, flight].into_iter().try_for_each(|goal| goal(ratios))
+}
