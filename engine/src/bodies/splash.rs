@@ -79,7 +79,7 @@ impl State {
             let throw = Throw { place, velocity: way.normalize_or_zero() * speed };
             if self.grid.matter_at(place).0.flows() {
                 let carried = throw.velocity.clamp_length_max(top_speed(&self.settings));
-                self.grid.adjust(place, |cell| cell.velocity = carried.into());
+                self.grid.set_velocity(place, carried.into());
                 throws.extend((speed > SLOWEST_SPRAY).then_some(throw));
             }
         }

@@ -69,7 +69,7 @@ impl State {
                 let change = impulse_at(centre_of(place)) / self.materials.table[usize::from(cell.material)].density;
                 let velocity = Vec2::from(cell.velocity) + change;
                 let carried = velocity.clamp_length_max(top_speed(&self.settings));
-                self.grid.adjust(place, |cell| cell.velocity = carried.into());
+                self.grid.set_velocity(place, carried.into());
                 throws.extend(self.outruns_grid(velocity).then_some(Throw { place, velocity }));
             }
         }

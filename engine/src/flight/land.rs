@@ -29,6 +29,8 @@ const BLOW_DEPTH: f32 = 8.0;
 /// How far back along its path a speck looks for room, and then in how many cells around it.
 const RETREAT: f32 = 32.0;
 const MOST_SEARCHED: usize = 256;
+/// What an open cell counts for in a grain's search, since its liquid may not give way.
+const LIKELY_ROOM: f32 = 0.25;
 /// The passes between two such searches for a speck that has found none.
 const RETRY_INTERVAL: u64 = 32;
 
@@ -126,7 +128,7 @@ impl State {
                 (Vec2::from(cell.velocity), cell.fill * self.materials.table[usize::from(cell.material)].density);
             let velocity = (before + momentum / mass).clamp_length_max(top_speed(&self.settings));
             momentum -= (velocity - before) * mass;
-            self.grid.adjust(place, |cell| cell.velocity = velocity.into());
+            self.grid.set_velocity(place, velocity.into());
         }
     }
 
@@ -157,11 +159,17 @@ impl State {
             }
             left = self.seat(place, Speck { position: centre_of(place), ..left })?;
         }
-        let mut nearby = Vec::new();
+        let (mut nearby, mut room, flows) = (Vec::new(), 0.0, self.material_of(&speck).phase.flows());
         self.grid.search(&[cell_at(left.position)], |place, _| {
             let goes_on = passes(self, place);
-            nearby.extend(goes_on.then_some(place));
-            (nearby.len() < MOST_SEARCHED).then_some(goes_on)
+            if goes_on {
+                nearby.push(place);
+                room += self
+                    .grid
+                    .level(place)
+                    .map_or(0.0, |level| if flows { (1.0 - level).max(0.0) } else { LIKELY_ROOM });
+            }
+            (nearby.len() < MOST_SEARCHED && room <= left.fill).then_some(goes_on)
         });
         for place in nearby {
             left = self.seat(place, left)?;

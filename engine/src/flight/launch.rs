@@ -1,25 +1,22 @@
-//! How matter leaves the grid: by its own speed, by a push, or from a source.
+//! Turns cells into specks, and lets pushes and sources throw matter into the air.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
-use siltwater_kernels::flight::{FREE_PRESSURE, Speck};
-use siltwater_kernels::lanes::BLOCK;
+use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
+use siltwater_kernels::flight::Speck;
 use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::{launch_speed, top_flying_speed, top_speed};
+use siltwater_kernels::settings::{top_flying_speed, top_speed};
 
 use super::MOST_FLYING;
 use crate::ray::Ray;
 use crate::shape::centre_of;
 use crate::store::quanta;
 use crate::world::State;
-use crate::{Emitter, MaterialId, Rect};
+use crate::{Emitter, MaterialId};
 
 /// The cells of open way that matter needs to take off. With fewer, it would land in the same pass.
-const RUN_UP: f32 = 3.0;
+pub(super) const RUN_UP: f32 = 3.0;
 /// The share of its speed by which liquid frays as it takes off. Else it would fly in rows, as it lay.
 const FRAYING: f32 = 0.015;
-/// Liquid takes off with the mean velocity of that within so many cells. The grid's noise would fan a stream out into rain.
-const COHERENCE: u32 = 3;
 /// The most liquid in one speck from a source.
 const DROP: f32 = 0.5;
 
@@ -36,61 +33,6 @@ pub(super) fn scatter(dice: Dice) -> Vec2 {
 }
 
 impl State {
-    /// Launches the matter that the last pass has left near the speed cap, if it is free and has an open way.
-    pub(super) fn take_off(&mut self, leaving: &mut Vec<Throw>) {
-        let cells = self.grid.fast_blocks().flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y]));
-        // What is about to take off is in nobody's way, so a mass goes as one.
-        let gives_way = |place: Place, velocity: Vec2| {
-            self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
-        };
-        let is_open = |place: Place, way: Vec2, velocity: Vec2| {
-            Ray::ahead(centre_of(place), way, RUN_UP).all(|entered| gives_way(entered.place, velocity))
-        };
-        // What has no room below it runs over something, however little it presses on that.
-        let free = cells.filter(|&place| {
-            self.free_velocity(place).is_some_and(|velocity| {
-                is_open(place, velocity, velocity) && is_open(place, self.gravity.at(centre_of(place)), velocity)
-            })
-        });
-        leaving.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
-        leaving.drain(..).for_each(|throw| _ = self.launch(throw));
-    }
-
-    fn shared_velocity(&self, place @ [x, y]: Place) -> Vec2 {
-        let own = Vec2::from(self.grid.cell(place).velocity);
-        if !self.grid.matter_at(place).0.flows() {
-            return own;
-        }
-        let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
-        for (chunk, index) in Rect::new(x, y, 1, 1).grown(COHERENCE).cells().filter_map(|place| self.grid.find(place)) {
-            let (cells, velocity) =
-                (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
-            // A jet shares nothing with the pool that it leaves.
-            if cells.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
-                (momentum, amount) = (momentum + velocity * cells.fill[index], amount + cells.fill[index]);
-            }
-        }
-        momentum / amount
-    }
-
-    /// The velocity of matter that is fast, and leans on nothing.
-    fn free_velocity(&self, place: Place) -> Option<Vec2> {
-        let (chunk, index) = self.grid.find(place)?;
-        let (cells, velocity) =
-            (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
-        let is_free = || {
-            if cells.phase_at(index).flows() {
-                cells.pressure[index] <= FREE_PRESSURE
-            } else {
-                !cells.get(index).is_supported()
-            }
-        };
-        (velocity.abs().element_sum() > launch_speed(&self.settings)
-            && is_free()
-            && chunk.covered(index) < Cover::BEARING)
-            .then_some(velocity)
-    }
-
     /// From -1 to 1 along each axis, by chance.
     pub(crate) fn scatter_at(&self, place: Place) -> Vec2 {
         scatter(Dice::new(self.seed, self.steps).at(place))
@@ -117,7 +59,7 @@ impl State {
         throws.retain(|&throw| !self.try_launch(throw));
     }
 
-    fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {
+    pub(super) fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {
         let Some((chunk, index)) = self.grid.find(place).filter(|_| self.flying.count() < MOST_FLYING) else {
             return false;
         };

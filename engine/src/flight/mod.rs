@@ -3,6 +3,7 @@
 mod draw;
 mod land;
 mod launch;
+mod takeoff;
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, Place};
@@ -28,8 +29,7 @@ const JOB: usize = 8;
 /// Working memory.
 #[derive(Default)]
 pub(crate) struct Runway {
-    /// The cells that take off.
-    leaving: Vec<Throw>,
+    departures: Vec<takeoff::Departures>,
     /// The drains, which matter must not fly through.
     drains: Vec<Emitter>,
     spray: Vec<Speck>,
@@ -77,7 +77,9 @@ impl World {
             let (drags, job) = (Drags::new(&laws), machinery.crew.batch_size(flying.batches().len(), JOB));
             let is_clear = |speck: &Speck, end: Vec2| {
                 let is_open = |place: Place| grid.is_airy(place) && !is_drained(&runway.drains, speck.material, place);
-                is_open(cell_at(speck.position)) && Ray::new(speck.position, end).all(|entered| is_open(entered.place))
+                let start = cell_at(speck.position);
+                grid.is_void_between(start, cell_at(end))
+                    || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
             };
             machinery.crew.for_each(flying.batches().chunks_mut(job), |batches| {
                 let _zone = timers.zone(Stage::Flight);
@@ -88,10 +90,11 @@ impl World {
             });
         }
 
-        let _zone = timers.zone(Stage::Flight);
-        if state.settings.flight {
-            state.take_off(&mut runway.leaving);
+        if state.is_time_to_take_off() {
+            self.take_off();
         }
+        let (state, runway, _zone) =
+            (&mut self.state, &mut self.machinery.runway, self.machinery.timers.zone(Stage::Flight));
         let mut flying = std::mem::take(&mut state.flying);
         flying.update_waiting(|speck| state.collide(speck, &runway.drains, &mut runway.spray));
         runway.spray.drain(..).for_each(|speck| flying.push(speck));

@@ -7,7 +7,9 @@ mod plan;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
+use siltwater_kernels::summary::Summary;
 use siltwater_kernels::{grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
 
@@ -91,6 +93,14 @@ impl World {
         let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
         let laws = state.materials.laws(&state.settings, &state.gravity, dice);
+        let (sleep_speed, may_take_off) =
+            (laws.settings.sleep.then_some(laws.settings.sleep_speed), state.is_time_to_take_off());
+        let sum_up = |back: &mut Layer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
+            back.summarise(isa, before, marked, sleep_speed);
+            if may_take_off {
+                back.find_fast_matter(isa, &laws, chunk);
+            }
+        };
 
         let zone = timers.zone(Stage::Plan);
         let ready = schedule.build(&mut state.grid, dice);
@@ -110,7 +120,7 @@ impl World {
                     }
                     if summarise {
                         let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        back.summarise(isa, hood.middle().summary, hood.middle().marks, laws.settings);
+                        sum_up(back, hood.middle().summary, hood.middle().marks, chunk);
                     }
                 }
                 Grant::Moves(region) => {
@@ -119,7 +129,7 @@ impl World {
                 }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    back.summarise(isa, &front.summary, &front.marks, laws.settings);
+                    sum_up(back, &front.summary, &front.marks, chunk);
                 }
             }
         });

@@ -85,11 +85,15 @@ impl Grid {
         self.running.iter().chain(woken).copied()
     }
 
-    /// The blocks in which the last pass may have left matter fast enough to fly, each by its first cell.
-    pub(crate) fn fast_blocks(&self) -> impl Iterator<Item = [i32; 2]> {
-        self.running.iter().filter_map(|&id| Some((self.area_of(id), self.chunk(id)?))).flat_map(|(area, chunk)| {
-            chunk.front.fast.firsts().map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
-        })
+    /// The chunks in which the last pass has searched for matter that may take off, and found some.
+    pub(crate) fn chunks_with_fast_matter(&self) -> impl Iterator<Item = ChunkId> {
+        self.running.iter().copied().filter(|&id| self.chunk(id).is_some_and(|chunk| chunk.front.fast.any()))
+    }
+
+    /// The blocks in which it has, each by its first cell.
+    pub(crate) fn fast_blocks(&self, id: ChunkId) -> impl Iterator<Item = [i32; 2]> {
+        let (area, firsts) = (self.area_of(id), self.chunk(id).into_iter().flat_map(|chunk| chunk.front.fast.firsts()));
+        firsts.map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
     }
 
     /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.

@@ -1,10 +1,10 @@
 //! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is made when something first flies.
 
-use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::flight::{Sky, TILE};
 use siltwater_kernels::marks::{Bitmap, set_bits};
 
-use super::{ChunkId, Grid};
+use super::{ChunkId, Grid, Shadow};
 use crate::Rect;
 
 const TILES: usize = SIDE / TILE;
@@ -16,6 +16,9 @@ const CLOSED: u8 = 0x80;
 pub(super) struct Airspace {
     /// For each tile, how many of the nine around it hold anything.
     tiles: Vec<u8>,
+    /// A bit for each cell that holds anything, with a word for each row of each chunk, row by row through the world.
+    cells: Vec<u64>,
+    words_in_row: usize,
     /// In tiles.
     size: [u32; 2],
     /// For each chunk, a bit for each tile that is counted, and whether the chunk is listed as `stale`.
@@ -60,7 +63,9 @@ impl Grid {
             space = self.new_airspace();
         }
         while let Some(id) = space.stale.pop() {
-            let (now, corner) = (self.occupied_tiles(id), self.area_of(id));
+            let (cells, corner) = (self.occupied_cells(id), self.area_of(id));
+            let (now, first) = (tiles_of(&cells), corner.y as usize * space.words_in_row + corner.x as usize / SIDE);
+            space.cells[first..].iter_mut().step_by(space.words_in_row).zip(cells).for_each(|(word, row)| *word = row);
             let (before, _) = std::mem::replace(&mut space.counted[id], (now, false));
             for nth in set_bits(before ^ now) {
                 let tile =
@@ -83,11 +88,36 @@ impl Grid {
         Sky { tiles: &self.airspace.tiles, across: self.airspace.size[0] as usize }
     }
 
+    /// Whether the box with these corners is known to be empty. It is a quick test for short ways, and knows no others.
+    #[inline]
+    pub(crate) fn is_void_between(&self, from: Place, to: Place) -> bool {
+        let ([left, top], [right, bottom]) =
+            ([0, 1].map(|axis| from[axis].min(to[axis])), [0, 1].map(|axis| from[axis].max(to[axis])));
+        if !self.interior.contains(from)
+            || !self.interior.contains(to)
+            || (right - left) | (bottom - top) >= TILE as i32
+        {
+            return false;
+        }
+        let (space, [left, top, right, bottom]) =
+            (&self.airspace, [left, top, right, bottom].map(|along| along as usize));
+        let columns = ((2 << (right - left)) - 1_u128) << (left % SIDE);
+        let row = |y: usize| {
+            let words = [left, right].map(|x| space.cells[y * space.words_in_row + x / SIDE]);
+            words[0] & columns as u64 | words[1] & (columns >> SIDE) as u64
+        };
+        // The first and last row are nearly always all, and need no loop, whose end could not be foreseen.
+        let ends = row(top) | row(bottom) | row(top.midpoint(bottom));
+        let is_open = space.tiles[top / TILE * space.size[0] as usize + left / TILE] & CLOSED == 0;
+        is_open && ends == 0 && (bottom - top < 3 || (top..bottom).all(|y| row(y) == 0))
+    }
+
     fn new_airspace(&self) -> Airspace {
         let Rect { width, height, .. } = self.bounds;
         let size = [width, height].map(|side| side.div_ceil(TILE as u32));
         let (tiles, counted) = (vec![0; (size[0] * size[1]) as usize], vec![(0, false); self.chunks.len()]);
-        let mut space = Airspace { tiles, size, counted, ..Airspace::default() };
+        let (cells, words_in_row) = (vec![0; self.chunks.len() * SIDE], width.div_ceil(SIDE as u32) as usize);
+        let mut space = Airspace { tiles, cells, words_in_row, size, counted, ..Airspace::default() };
         let (right, bottom) = (width as i32 - 1, height as i32 - 1);
         for wall in [
             Rect::new(0, 0, width, 1),
@@ -101,12 +131,13 @@ impl Grid {
         space
     }
 
-    fn occupied_tiles(&self, id: ChunkId) -> u64 {
-        match self.chunk(id) {
-            Some(chunk) => {
-                tiles_of(&chunk.cells().occupied()) | chunk.cover().map_or(0, |cover| tiles_of(&cover.reached))
-            }
-            None => self.shadows.get(&id).map_or(0, |shadow| tiles_of(&shadow.cells())),
-        }
+    fn occupied_cells(&self, id: ChunkId) -> Bitmap {
+        let Some(chunk) = self.chunk(id) else { return self.shadows.get(&id).map_or([0; SIDE], Shadow::cells) };
+        let mut cells = chunk.cells().occupied();
+        cells
+            .iter_mut()
+            .zip(chunk.cover().iter().flat_map(|cover| &cover.reached))
+            .for_each(|(row, covered)| *row |= covered);
+        cells
     }
 }

@@ -111,6 +111,12 @@ impl Grid {
         cells.set(index, &cell);
     }
 
+    /// The same for its velocity alone.
+    pub(crate) fn set_velocity(&mut self, place: [i32; 2], velocity: [f32; 2]) {
+        let (chunk, index) = self.open(place);
+        chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);
+    }
+
     /// The chunks with paint that waits to be balanced, in rising order.
     pub(crate) fn fresh_chunks(&mut self) -> Vec<ChunkId> {
         self.fresh.sort_unstable();

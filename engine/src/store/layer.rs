@@ -1,14 +1,18 @@
 //! One set of a chunk's planes.
 
+use siltwater_kernels::Laws;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
 use siltwater_kernels::flight::fast_blocks;
+use siltwater_kernels::gravity::Down;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::pages::Paged;
-use siltwater_kernels::settings::{Settings, launch_speed};
+use siltwater_kernels::settings::launch_speed;
 use siltwater_kernels::summary::Summary;
 
+use super::CHUNK;
+use crate::shape::centre_of;
 use crate::{MaterialId, Rect};
 
 pub(super) const BOUNDARY: Cell =
@@ -54,17 +58,20 @@ impl Layer {
     }
 
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
-    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, settings: &Settings) {
-        let (written, sleep_speed) = (self.marks.changed(), settings.sleep.then_some(settings.sleep_speed));
+    pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: Option<f32>) {
+        let written = self.marks.changed();
         if written.any() || marked.changed().any() {
             self.summary.follow(isa, before, &self.cells, &self.parts, &written, sleep_speed);
         } else {
             self.summary = *before;
         }
-        if settings.flight {
-            let moving = (written & self.summary.stirred) | (self.marks.shaken & self.summary.particles);
-            self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(settings));
-        }
+    }
+
+    /// Follows that, while the cells are still in the cache. `chunk` is its column and row.
+    pub(crate) fn find_fast_matter(&mut self, isa: Isa, laws: &Laws, chunk: [i32; 2]) {
+        let moving = (self.marks.changed() & self.summary.stirred) | (self.marks.shaken & self.summary.particles);
+        let down = Down::of(laws.gravity.at(centre_of(chunk) * CHUNK as f32));
+        self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(laws.settings), down);
     }
 
     /// Each material in a cell, with its fill.

@@ -6,4 +6,4 @@ mod takeoff;
 
 pub use fly::{Drags, Fly, Sky, TILE};
 pub use swarm::{Batch, Speck, Swarm};
-pub use takeoff::{FREE_PRESSURE, fast_blocks};
+pub use takeoff::{FREE_PRESSURE, HEADROOM, fast_blocks};

@@ -120,6 +120,18 @@ impl Swarm {
         self.batches.pop_if(|last| last.count == 0);
     }
 
+    /// Makes one speck of the last two, in the place of the larger, if they are of one material, fit, and `may` be joined.
+    pub fn join_last_two(&mut self, may: impl FnOnce(&Speck, &Speck) -> bool) {
+        let Some(first) = self.count().checked_sub(2) else { return };
+        let [a, b] = [first, first + 1].map(|nth| self.batches[nth / BATCH].get(nth % BATCH));
+        let fill = a.fill + b.fill;
+        if a.material == b.material && fill <= 1.0 && may(&a, &b) {
+            let velocity = a.velocity.lerp(b.velocity, b.fill / fill);
+            self.put(first + 1, None);
+            self.put(first, Some(Speck { fill, velocity, ..if a.fill < b.fill { b } else { a } }));
+        }
+    }
+
     /// Replaces each speck with what becomes of it, from the last to the first.
     pub fn update(&mut self, mut fate: impl FnMut(Speck) -> Option<Speck>) {
         for nth in (0..self.count()).rev() {

@@ -1,0 +1,124 @@
+//! Matter that leaves the grid by its own speed. Jobs find it, chunk by chunk, and it is then launched in their order.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Cover, Nature, Place};
+use siltwater_kernels::flight::{FREE_PRESSURE, HEADROOM};
+use siltwater_kernels::lanes::BLOCK;
+use siltwater_kernels::settings::launch_speed;
+use siltwater_profiling::Stage;
+
+use super::launch::RUN_UP;
+use super::{MIST, Throw};
+use crate::edit::down_at;
+use crate::ray::Ray;
+use crate::shape::centre_of;
+use crate::store::{ChunkId, Line};
+use crate::world::State;
+use crate::{Rect, World};
+
+/// The passes between two searches. Matter gains too little speed in between to be held back.
+const INTERVAL: u64 = 2;
+/// Liquid takes off with the mean velocity of that within so many cells. The grid's noise would fan a stream out into rain.
+const COHERENCE: u32 = 2;
+/// A cell with less is not worth that search.
+const TRACE: f32 = 0.05;
+
+/// The cells of a chunk that take off.
+#[derive(Default)]
+pub(super) struct Departures {
+    chunk: ChunkId,
+    throws: Vec<Throw>,
+}
+
+impl World {
+    /// Launches the matter that the last pass has left near the speed cap, if it is free and has an open way.
+    pub(super) fn take_off(&mut self) {
+        let Self { state, machinery } = self;
+        let (all, timers, mut count) = (&mut machinery.runway.departures, &machinery.timers, 0);
+        for chunk in state.grid.chunks_with_fast_matter() {
+            all.resize_with(all.len().max(count + 1), Departures::default);
+            (all[count].chunk, count) = (chunk, count + 1);
+        }
+        let job = machinery.crew.batch_size(count, count.max(1));
+        machinery.crew.for_each(all[..count].chunks_mut(job), |job| {
+            let _zone = timers.zone(Stage::Flight);
+            job.iter_mut().for_each(|departures| state.find_departures(departures));
+        });
+        let _zone = timers.zone(Stage::Flight);
+        all[..count].iter_mut().for_each(|departures| state.launch_in_rows(departures.throws.drain(..)));
+    }
+}
+
+impl State {
+    /// Whether matter may take off after this step's pass.
+    pub(crate) fn is_time_to_take_off(&self) -> bool {
+        self.settings.flight && (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
+    }
+
+    fn find_departures(&self, Departures { chunk, throws }: &mut Departures) {
+        let cells = self.grid.fast_blocks(*chunk).flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y]));
+        // What is about to take off is in nobody's way, so a mass goes as one.
+        let gives_way = |place: Place, velocity: Vec2| {
+            self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
+        };
+        let is_open = |place: Place, velocity: Vec2| {
+            let below = Line { first: place, step: down_at(&self.gravity, place).0, length: HEADROOM as i32 + 1 };
+            let ahead = Ray::ahead(centre_of(place), velocity, RUN_UP).map(|entered| entered.place);
+            (1..below.length).rev().map(|depth| below.at(depth)).chain(ahead).all(|other| gives_way(other, velocity))
+        };
+        let free = cells.filter(|&place| self.free_velocity(place).is_some_and(|velocity| is_open(place, velocity)));
+        throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
+    }
+
+    /// Mist joins the drop beside it, or the edges of a stream would make as many specks as its core.
+    fn launch_in_rows(&mut self, throws: impl Iterator<Item = Throw>) {
+        let mut last = None;
+        for throw @ Throw { place: [x, y], .. } in throws {
+            let count = self.flying.count();
+            self.launch(throw);
+            let is_one_drop = self.flying.count() == count + 1;
+            if is_one_drop && last == Some([x - 1, y]) {
+                self.flying.join_last_two(|a, b| {
+                    a.fill.min(b.fill) < MIST && self.materials.table[usize::from(a.material)].phase.flows()
+                });
+            }
+            last = is_one_drop.then_some([x, y]);
+        }
+    }
+
+    fn shared_velocity(&self, place @ [x, y]: Place) -> Vec2 {
+        let (own, (phase, fill)) = (self.free_velocity(place).unwrap_or_default(), self.grid.matter_at(place));
+        if !phase.flows() || fill < TRACE {
+            return own;
+        }
+        let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
+        for (chunk, index) in Rect::new(x, y, 1, 1).grown(COHERENCE).cells().filter_map(|place| self.grid.find(place)) {
+            let (cells, velocity) =
+                (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
+            // A jet shares nothing with the pool that it leaves.
+            if cells.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
+                (momentum, amount) = (momentum + velocity * cells.fill[index], amount + cells.fill[index]);
+            }
+        }
+        momentum / amount
+    }
+
+    /// The velocity of matter that is fast, and leans on nothing.
+    #[inline]
+    fn free_velocity(&self, place: Place) -> Option<Vec2> {
+        let (chunk, index) = self.grid.find(place)?;
+        let (cells, velocity) =
+            (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
+        let is_free = || {
+            if cells.phase_at(index).flows() {
+                cells.pressure[index] <= FREE_PRESSURE
+            } else {
+                !cells.get(index).is_supported()
+            }
+        };
+        (velocity.abs().element_sum() > launch_speed(&self.settings)
+            && is_free()
+            && chunk.covered(index) < Cover::BEARING)
+            .then_some(velocity)
+    }
+}
