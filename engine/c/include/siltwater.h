@@ -114,6 +114,16 @@
 #define SILT_EVENT_FREED 7
 
 /**
+ * Matter has been broken into debris. The subject is its material, and the other is how many cells.
+ */
+#define SILT_EVENT_BROKEN 8
+
+/**
+ * A piece has come loose, and is a body now. The other is the body that it was part of, if any.
+ */
+#define SILT_EVENT_DETACHED 9
+
+/**
  * Stands for no body, or for terrain.
  */
 #define SILT_NO_ID 18446744073709551615ull
@@ -138,6 +148,17 @@ typedef struct SiltShape {
   uint32_t height;
   float radius;
 } SiltShape;
+
+/**
+ * A speck in flight, or a pixel of the body that is named.
+ */
+typedef struct SiltLooseMatter {
+  float position[2];
+  float velocity[2];
+  uint32_t material;
+  float fill;
+  uint64_t body;
+} SiltLooseMatter;
 
 /**
  * What is in one cell.
@@ -217,7 +238,7 @@ typedef struct SiltFish {
 } SiltFish;
 
 /**
- * What happened to a body or a fish. Ignore kinds that you do not know.
+ * What happened to a body, a fish or terrain. Ignore kinds that you do not know.
  */
 typedef struct SiltEvent {
   uint64_t step;
@@ -250,9 +271,34 @@ bool silt_paint(struct SiltWorld *world,
 bool silt_impulse(struct SiltWorld *world, struct SiltShape shape, float x, float y);
 
 /**
- * Throws matter away from a point.
+ * Breaks what is soft enough round a point, and throws matter away from it.
  */
 bool silt_blast(struct SiltWorld *world, float x, float y, float radius, float strength);
+
+/**
+ * Breaks all in an area that is no harder than `strength`, and leaves the debris there.
+ */
+bool silt_dig(struct SiltWorld *world, struct SiltShape shape, float strength);
+
+/**
+ * Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
+ */
+bool silt_paint_picture(struct SiltWorld *world,
+                        uint32_t material,
+                        int32_t x,
+                        int32_t y,
+                        uint32_t width,
+                        uint32_t height,
+                        const uint8_t *rgba,
+                        size_t bytes);
+
+/**
+ * Gives the number of specks in flight and of pixels in bodies made of matter, and the first `capacity` of them.
+ */
+bool silt_loose_matter(const struct SiltWorld *world,
+                       struct SiltLooseMatter *matter,
+                       size_t capacity,
+                       size_t *count);
 
 /**
  * Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.
@@ -379,6 +425,11 @@ bool silt_events(const struct SiltWorld *world,
                  struct SiltEvent *events,
                  size_t capacity,
                  size_t *count);
+
+/**
+ * The cell at which one of those events happened. It fails for a kind that has no place.
+ */
+bool silt_event_place(const struct SiltWorld *world, size_t nth, int32_t *x, int32_t *y);
 
 /**
  * Why the last call on this thread failed. The text lasts until the next one does.
