@@ -26,6 +26,9 @@ pub enum EventKind {
     Broken,
     /// A piece has come loose, and is a body now. `other` is the body that it was part of, if any.
     Detached,
+    /// A body that [reports blows](crate::BodyProperties::reports_blows) has hit what it was touching already, as when
+    /// it slides into a wall.
+    Struck,
 }
 
 impl EventKind {
@@ -42,9 +45,25 @@ impl EventKind {
             Self::Freed => "freed",
             Self::Broken => "broken",
             Self::Detached => "detached",
+            Self::Struck => "struck",
         }
     }
 }
+
+/// Where and how hard a body has met another, or terrain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// On the body's outline, in the world.
+    pub point: [f32; 2],
+    /// From the body towards the other.
+    pub normal: [f32; 2],
+    /// What it takes to stop them closing there, with the bounce. It is zero if neither can stop the other.
+    pub impulse: f32,
+}
+
+/// Its numbers are finite.
+impl Eq for Contact {}
 
 /// Something that happened to a body, a fish or terrain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,12 +85,24 @@ pub struct Event {
     pub cells: u32,
     /// The middle of what broke it, or a cell of the piece that came loose.
     pub place: Option<[i32; 2]>,
+    /// For [`Touched`](EventKind::Touched) and [`Struck`](EventKind::Struck).
+    pub contact: Option<Contact>,
 }
 
 impl Event {
     /// An event of the step that follows `steps_done`, with no subject yet.
     pub(crate) fn after(steps_done: u64, kind: EventKind) -> Self {
-        Self { step: steps_done + 1, kind, body: None, other: None, fish: None, material: None, cells: 0, place: None }
+        Self {
+            step: steps_done + 1,
+            kind,
+            body: None,
+            other: None,
+            fish: None,
+            material: None,
+            cells: 0,
+            place: None,
+            contact: None,
+        }
     }
 }
 

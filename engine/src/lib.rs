@@ -37,14 +37,15 @@ mod tuning;
 mod world;
 
 pub use bodies::{
-    Body, BodyId, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Mask, Pose,
+    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Mask,
+    Pose,
 };
 pub use cast::{Hit, Obstacles};
 pub use checkpoint::Checkpoint;
 pub use clock::Clock;
 pub use edit::{Edit, Emitter, EmitterId};
 pub use error::{Error, Result};
-pub use event::{Event, EventKind};
+pub use event::{Contact, Event, EventKind};
 pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
 pub use ledger::Account;
 pub use loose::LooseMatter;

@@ -77,11 +77,10 @@ impl Recipe {
 impl World {
     /// Turns on what a preset stands for, and leaves all else as it is. Settings made afterwards override it.
     ///
-    /// There is one, `"game"`. It sets [`stride`](Settings::stride) to 2, and turns on [`flight`](Settings::flight) and
-    /// [`whole_pieces`](Settings::whole_pieces).
-    /// It defines the terrains `rock`, `soil`, `timber`
-    /// and `ice` and the grains `gravel`, `snow` and `splinters`, unless the world has materials of those names. Later
-    /// releases may add to it.
+    /// There is one, `"game"`. It sets [`stride`](Settings::stride) to 2, and turns on [`flight`](Settings::flight),
+    /// [`whole_pieces`](Settings::whole_pieces), [`push_everything`](Settings::push_everything) and
+    /// [`wall_friction`](Settings::wall_friction). It defines the terrains `rock`, `soil`, `timber` and `ice` and the grains
+    /// `gravel`, `snow` and `splinters`, unless the world has materials of those names. Later releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {
         if !name.trim().eq_ignore_ascii_case(GAME) {
             return Err(Error::unknown("preset", name, [GAME]));
@@ -97,6 +96,7 @@ impl World {
         }
         let mut settings: Settings = self.settings();
         (settings.stride, settings.flight, settings.whole_pieces) = (2, true, true);
+        (settings.push_everything, settings.wall_friction) = (true, true);
         self.set_settings(settings)
     }
 }

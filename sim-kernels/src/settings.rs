@@ -11,6 +11,10 @@ crate::tunable! {
         flight: bool = false, [0, 1];
         /// Whether each piece of rigid matter that is painted becomes a body, which stays whole and can turn.
         whole_pieces: bool = false, [0, 1];
+        /// Whether impulses and forces on an area also act on the fish there, and on bodies that are not made of matter.
+        push_everything: bool = false, [0, 1];
+        /// Whether the friction of bodies follows the material of a wall too, as it does that of terrain.
+        wall_friction: bool = false, [0, 1];
         /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.

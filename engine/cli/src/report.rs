@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use siltwater::{BodyView, Event, FishInfo, Stage, World};
+use siltwater::{BodyView, Contact, Event, FishInfo, Stage, World};
 use siltwater_files::Output;
 
 /// A report being written, and what has happened since its last line.
@@ -95,6 +95,7 @@ fn body(body: BodyView) -> Value {
         "velocity": pose.velocity,
         "spin": pose.spin,
         "submerged_fraction": body.buoyancy().submerged_fraction,
+        "tag": body.properties().tag,
     })
 }
 
@@ -123,6 +124,9 @@ fn event(event: Event, world: &World) -> Value {
     }
     if let Some(place) = event.place {
         entry["at"] = json!(place);
+    }
+    if let Some(Contact { point, normal, impulse, .. }) = event.contact {
+        (entry["point"], entry["normal"], entry["impulse"]) = (json!(point), json!(normal), json!(impulse));
     }
     entry
 }

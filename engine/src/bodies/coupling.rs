@@ -151,7 +151,8 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn state(&self) -> BuoyancyState {
+    /// With the mass and the inertia that cling to it.
+    fn state(&self) -> (BuoyancyState, [f32; 2]) {
         let (body, settings, mode) = (self.body, self.world.settings, self.mode);
         let state = self.submergence();
         let lift = self.lift(&state);
@@ -162,7 +163,7 @@ impl<'a> Reading<'a> {
         let deaf = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
         let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
             (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
-        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges) {
+        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
             let cargo = load / self.gravity.length().max(1e-6) * CARGO_DRAG;
@@ -196,22 +197,25 @@ impl<'a> Reading<'a> {
             push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
             push.torque += (push.torque - body.state.torque / eased_turn) * TURN_LEAD;
         }
-        let weight = self.gravity * mass;
-        BuoyancyState {
+        let weight = self.gravity * (mass * body.properties().gravity_scale);
+        // Contacts and joints must move the skin too, or a load would press a raft down several times too far.
+        let upright = if hold + skin.element_sum() > 0.0 { mass / eased(self.down).dot(self.down) - mass } else { 0.0 };
+        let state = BuoyancyState {
             lift: lift.force.into(),
             force: (eased(push.force + weight) - weight).into(),
             torque: push.torque * eased_turn,
             drag: eased(drag.force).into(),
             drag_torque: drag.torque * eased_turn,
             ..state
-        }
+        };
+        (state, [upright, skin_turn + hold_turn * pass])
     }
 }
 
 /// Works out what the matter around a body does to it.
 pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
     let mut senses = std::mem::take(&mut body.senses);
-    body.state = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
+    (body.state, body.clinging) = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
     body.senses = senses;
     for (recent, now) in
         body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])

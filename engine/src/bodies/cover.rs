@@ -112,7 +112,7 @@ impl Stamps {
         self.stale.clear();
         self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
         self.stirred.clone_from(&self.stale);
-        for body in bodies.iter().filter(|body| body.stamped != Some(body.pose)) {
+        for body in bodies.iter().filter(|body| body.stamped != Some(body.pose) && !body.is_sensor()) {
             let first = self.stale.len();
             self.stale.extend(
                 body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
@@ -131,7 +131,7 @@ impl Stamps {
         self.stale.sort_unstable();
         self.stale.dedup();
         self.overlaps.clear();
-        for body in bodies.iter().filter(|_| !self.stale.is_empty()) {
+        for body in bodies.iter().filter(|body| !self.stale.is_empty() && !body.is_sensor()) {
             let chunks = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter(|id| self.stale.binary_search(id).is_ok());
             self.overlaps.extend(chunks.map(|id| (id, body.id.index)));
         }
@@ -173,7 +173,7 @@ impl World {
             }
         }
         for slot in 0..self.state.bodies.slots.len() {
-            let Some(body) = &mut self.state.bodies.slots[slot] else { continue };
+            let Some(body) = self.state.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
             let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
             let is_new = body.stamped.replace(pose).is_none();
             if has_jumped {

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Mask;
+use super::{BodyProperties, Mask};
 use crate::error::{COORDINATES, Result, VELOCITIES, check_range};
 
 /// Where a body is and how it moves.
@@ -83,6 +83,7 @@ pub(crate) struct Traits {
     /// Or else the world's.
     pub(crate) buoyancy: Option<Buoyancy>,
     pub(crate) color: [u8; 3],
+    pub(crate) properties: BodyProperties,
 }
 
 impl Traits {
@@ -92,7 +93,8 @@ impl Traits {
 impl Body {
     /// A dynamic body of density 0.5, in the world's [mode](BuoyancySettings::mode).
     pub fn new(mask: Mask, pose: Pose) -> Self {
-        let traits = Traits { density: 0.5, control: Control::Dynamic, buoyancy: None, color: [206, 132, 76] };
+        let (control, properties) = (Control::Dynamic, BodyProperties::default());
+        let traits = Traits { density: 0.5, control, buoyancy: None, color: [206, 132, 76], properties };
         Self { mask, pose, traits }
     }
 
@@ -118,6 +120,12 @@ impl Body {
     #[must_use]
     pub fn with_color(self, color: [u8; 3]) -> Self {
         Self { traits: Traits { color, ..self.traits }, ..self }
+    }
+
+    /// How it moves, and what it collides with.
+    #[must_use]
+    pub fn with_properties(self, properties: BodyProperties) -> Self {
+        Self { traits: Traits { properties, ..self.traits }, ..self }
     }
 }
 
@@ -147,9 +155,9 @@ siltwater_kernels::tunable! {
         torque_enabled: bool = true, [0, 1];
         /// Scales the drag against the liquid's own velocity.
         damping_factor: f32 = 0.1, [0, 10];
-        /// The friction of contacts.
+        /// The friction of the bodies that have none of their own.
         friction: f32 = 0.5, [0, 10];
-        /// The share of their closing speed that colliding bodies keep.
+        /// The same for the share of their closing speed that colliding bodies keep.
         restitution: f32 = 0.1, [0, 1];
     }
 }

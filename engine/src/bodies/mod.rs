@@ -8,19 +8,20 @@ pub(crate) mod form;
 mod mask;
 mod matter;
 mod outline;
+mod properties;
 mod splash;
 
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
 pub(crate) mod physics;
-mod step;
-
+pub(crate) mod step;
+pub(crate) mod thrust;
 mod waterline;
 
 use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::error::{Error, Result, VELOCITIES, check_range};
+use crate::error::{Error, Result, check_range};
 use crate::render::Canvas;
 use crate::shape::centre_of;
 use crate::{Material, MaterialId, Rect, World, tuning};
@@ -32,6 +33,8 @@ use form::Form;
 pub use mask::Mask;
 pub(crate) use matter::{Chip, FEWEST_PIXELS, Pixel};
 use physics::Physics;
+pub use properties::BodyProperties;
+use thrust::Thrust;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
 
@@ -81,6 +84,10 @@ pub(crate) struct Placed {
     pub(crate) still_steps: u32,
     /// Its velocity and spin, smoothed over the last few steps.
     pub(crate) recent_motion: [f32; 3],
+    /// The impulse and the turn of the forces since the last pass.
+    pub(crate) urging: [f32; 3],
+    /// The mass and the inertia of the matter that moves with it in this pass.
+    clinging: [f32; 2],
     senses: Senses,
 }
 
@@ -99,6 +106,8 @@ impl Placed {
             resting_under: None,
             still_steps: 0,
             recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
+            urging: [0.0; 3],
+            clinging: [0.0; 2],
             senses: Senses::default(),
         }
     }
@@ -107,18 +116,8 @@ impl Placed {
         (self.resting_under, self.still_steps) = (None, 0);
     }
 
-    /// Changes a dynamic body's momentum, and its angular momentum about its centre of mass.
-    pub(crate) fn push(&mut self, impulse: Vec2, turn: f32) {
-        if self.traits.control == Control::Dynamic {
-            let velocity = Vec2::from(self.pose.velocity) + impulse / self.mass();
-            self.pose.velocity = velocity.clamp_length_max(0.99 * VELOCITIES[1]).into();
-            self.pose.spin = (self.pose.spin + turn / self.inertia()).clamp(VELOCITIES[0], VELOCITIES[1]);
-            self.wake();
-        }
-    }
-
     fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
-        self.traits.buoyancy.unwrap_or(settings.mode)
+        if self.is_sensor() { Buoyancy::None } else { self.traits.buoyancy.unwrap_or(settings.mode) }
     }
 
     fn mass(&self) -> f32 {
@@ -149,6 +148,7 @@ pub(crate) struct Bodies {
     pub(crate) vacant: Vec<BodyId>,
     pub(crate) settings: BuoyancySettings,
     pub(crate) physics: Physics,
+    pub(crate) thrusts: Vec<Thrust>,
     /// Where bodies that are gone still lie over the cells.
     pub(crate) vacated: Vec<Rect>,
     /// The chunks whose cover changed in the last step.
@@ -165,10 +165,14 @@ impl Bodies {
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
     }
 
+    pub(crate) fn find_mut(&mut self, id: BodyId) -> Result<&mut Placed> {
+        self.find(id)?;
+        Ok(self.slots[id.index as usize].as_mut().expect("just found"))
+    }
+
     /// A body that is about to be changed.
     fn wake(&mut self, id: BodyId) -> Result<&mut Placed> {
-        self.find(id)?;
-        let body = self.slots[id.index as usize].as_mut().expect("just found");
+        let body = self.find_mut(id)?;
         body.wake();
         Ok(body)
     }
@@ -234,8 +238,8 @@ impl Bodies {
                 }
                 continue;
             }
-            let cover = body.cover_in(&body.pose);
-            canvas.blend(body.bounds(&body.pose, 1.0), body.traits.color, |point| 1.6 * cover(point));
+            let (cover, opacity) = (body.cover_in(&body.pose), if body.is_sensor() { 0.4 } else { 1.6 });
+            canvas.blend(body.bounds(&body.pose, 1.0), body.traits.color, |point| opacity * cover(point));
         }
     }
 }
@@ -318,6 +322,7 @@ impl World {
         let Body { mask, pose, traits } = body;
         pose.check()?;
         check_range("density", &[traits.density], Traits::DENSITIES)?;
+        traits.properties.check()?;
         physics::check_control(traits.control)?;
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;

@@ -1,11 +1,10 @@
 //! A build without rapier, in which no body is dynamic and nothing collides.
 
-use siltwater_kernels::gravity::Gravity;
-
-use super::{BuoyancySettings, Control, Mask, Placed};
+use super::step::Rules;
+use super::{Control, Mask, Placed};
+use crate::Event;
 use crate::error::{Error, Result};
 use crate::store::Grid;
-use crate::{Event, Settings};
 
 pub(crate) fn check_control(control: Control) -> Result<()> {
     match control {
@@ -39,17 +38,9 @@ impl Physics {
     }
 
     #[cfg(feature = "snapshot")]
-    pub(crate) fn find_anew(_: &mut [Option<Placed>], _: &mut Grid) -> Self {
+    pub(crate) fn find_anew(_: &mut [Option<Placed>], _: &mut Grid, _: Rules) -> Self {
         Self {}
     }
 
-    pub(super) fn step(
-        &mut self,
-        _: &mut [Option<Placed>],
-        _: &mut Grid,
-        _: &Gravity,
-        _: (&Settings, &BuoyancySettings),
-        _: &mut impl FnMut(Event),
-    ) {
-    }
+    pub(super) fn step(&mut self, _: &mut [Option<Placed>], _: &mut Grid, _: Rules, _: &mut impl FnMut(Event)) {}
 }

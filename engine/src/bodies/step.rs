@@ -6,13 +6,24 @@ use glam::Vec2;
 use siltwater_profiling::Stage;
 
 use super::outline::Surroundings;
-use super::{Control, Pose, coupling};
+use super::{BuoyancySettings, Control, Pose, coupling};
 use crate::world::State;
-use crate::{Event, EventKind, World};
+use crate::{Event, EventKind, Material, Settings, World};
+use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::settings::pass_length;
 
 /// The most bodies in one job.
 const BATCH: usize = 32;
+
+/// What bodies move by.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "rapier"), expect(dead_code))]
+pub(crate) struct Rules<'a> {
+    pub(crate) gravity: &'a Gravity,
+    pub(crate) settings: &'a Settings,
+    pub(crate) surfaces: &'a BuoyancySettings,
+    pub(crate) materials: &'a [Material],
+}
 
 /// With its angle from -π to π.
 pub(super) fn wrapped(pose: Pose) -> Pose {
@@ -37,10 +48,11 @@ impl World {
             return;
         }
         self.sense_bodies();
-        let State { bodies, grid, gravity, settings, events, steps, .. } = &mut self.state;
+        let State { bodies, grid, gravity, settings, materials, events, steps, .. } = &mut self.state;
         let _zone = self.machinery.timers.zone(Stage::Bodies);
         let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
-        bodies.physics.step(&mut bodies.slots, grid, gravity, (settings, &bodies.settings), &mut report);
+        let rules = Rules { gravity, settings, surfaces: &bodies.settings, materials: &materials.table };
+        bodies.physics.step(&mut bodies.slots, grid, rules, &mut report);
     }
 
     /// In every step, whatever the stride.
@@ -67,6 +79,8 @@ impl World {
                 if body.resting_under.is_some()
                     && !near.any(|chunk| chunk.activity().running || chunk.activity().patience > 0)
                 {
+                    // A snapshot does not keep it.
+                    body.clinging = [0.0; 2];
                     continue;
                 }
                 let was_submerged = body.state.is_submerged;

@@ -4,7 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
 
 use super::exposure::CellSet;
-use crate::bodies::Chip;
+use crate::bodies::{Chip, Placed};
 use crate::flight::Throw;
 use crate::ground::Tally;
 use crate::shape::{cell_at, centre_of, sides_of};
@@ -73,8 +73,10 @@ impl State {
         self.release_pieces(burst.shape.bounds());
         let is_hit =
             |place: Place| exposed.contains(place) || sides_of(place).into_iter().any(|side| exposed.contains(side));
-        self.push_bodies(burst.shape, |_| true, is_hit, |point| burst.impulse_at(point));
-        self.push_flying(|point| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point)));
+        self.push_bodies(burst.shape, |_| true, is_hit, |point| burst.impulse_at(point), Placed::push);
+        let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
+        self.push_flying(impulse_at);
+        self.push_fish(impulse_at);
 
         let (vent, mut throws) =
             (self.vent(burst, &exposed), self.push_cells(exposed.iter(), |point| burst.impulse_at(point)));

@@ -96,7 +96,7 @@ impl State {
     /// The cells under what it cannot break of bodies. A body that it goes off in, and cannot break at all, is the bomb.
     fn shielding_bodies(&self, burst: &Burst, area: Rect) -> CellSet {
         let mut shields = CellSet::new(area);
-        for body in self.bodies.near(area) {
+        for body in self.bodies.near(area).filter(|body| !body.is_sensor()) {
             let (find, form) = (body.pixel_finder(), &body.form);
             if !body.is_matter() && form.mask.get(find(burst.shape.centre.into())) {
                 continue;

@@ -16,6 +16,7 @@ use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
 
+use crate::bodies::Placed;
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::flight::Throw;
 use crate::store::{Grid, rounded};
@@ -76,7 +77,8 @@ impl Edit {
         Self::new(shape, Action::Paint { material, over_matter: false })
     }
 
-    /// Changes the velocity of matter at once, by `impulse / density`.
+    /// Changes the velocity of matter at once, by `impulse / density`. See also
+    /// [`push_everything`](crate::Settings::push_everything).
     pub fn impulse(shape: Shape, impulse: impl Into<[f32; 2]>) -> Self {
         Self::new(shape, Action::Impulse(impulse.into()))
     }
@@ -86,7 +88,7 @@ impl Edit {
         Self::new(shape, Action::Force { force: force.into(), steps })
     }
 
-    /// An outward impulse that fades from `strength` at the centre to nothing at the rim.
+    /// An outward impulse that fades from `strength` at the centre to nothing at the rim. It throws matter, bodies and fish.
     ///
     /// It breaks terrain and bodies made of matter wherever it is as strong as their [hardness](crate::Material::hardness).
     /// What it cannot break shields all that lies behind.
@@ -156,7 +158,7 @@ impl State {
         match edit.action {
             Action::Paint { material, over_matter } => self.paint(edit, material, over_matter),
             Action::Force { force, steps } => self.forces.push(LastingForce { shape, force, steps }),
-            Action::Impulse(impulse) => self.push(shape, impulse.into()),
+            Action::Impulse(impulse) => self.push(shape, impulse.into(), Placed::push),
             Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
             Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
         }
@@ -240,7 +242,7 @@ impl State {
         for nth in 0..self.forces.len() {
             let LastingForce { shape, force, .. } = self.forces[nth];
             self.forces[nth].steps -= 1;
-            self.push(shape, force.into());
+            self.push(shape, force.into(), Placed::urge);
         }
     }
 }

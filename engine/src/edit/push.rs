@@ -1,7 +1,8 @@
-//! Impulses on matter, in the grid, in flight and in bodies.
+//! Impulses on matter in the grid and in flight, on bodies and on fish.
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
+use siltwater_kernels::fish::plane;
 use siltwater_kernels::flight::Speck;
 use siltwater_kernels::settings::{top_flying_speed, top_speed};
 
@@ -11,11 +12,18 @@ use crate::flight::Throw;
 use crate::shape::{cell_at, centre_of};
 use crate::world::State;
 
+/// In cells a step.
+const FASTEST_FISH: f32 = 0.9;
+
 impl State {
-    /// The same impulse on all matter in an area.
-    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2) {
+    /// The same impulse on all matter in an area. Bodies get it by `hand_over`.
+    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2, hand_over: fn(&mut Placed, Vec2, f32)) {
         self.release_painted(shape.bounds());
-        self.push_bodies(shape, Placed::is_matter, |_| true, |_| impulse);
+        let everything = self.settings.push_everything;
+        self.push_bodies(shape, |body| everything || body.is_matter(), |_| true, |_| impulse, hand_over);
+        if everything {
+            self.push_fish(|point| shape.contains(point).then_some(impulse));
+        }
         self.push_flying(|point| shape.contains(point).then_some(impulse));
         let mut throws = self.push_cells(shape.cells(self.grid.interior()), |_| impulse);
         self.throw(&mut throws, shape.centre.into());
@@ -28,6 +36,7 @@ impl State {
         wanted: impl Fn(&Placed) -> bool,
         is_hit: impl Fn(Place) -> bool,
         impulse_at: impl Fn(Vec2) -> Vec2,
+        hand_over: fn(&mut Placed, Vec2, f32),
     ) {
         let area = shape.bounds();
         for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area) && wanted(body)) {
@@ -41,7 +50,18 @@ impl State {
                     (impulse + own, turn + arm.perp_dot(own), feels || is_hit(cell_at(centre + arm)));
             }
             if feels {
-                body.push(impulse, turn);
+                hand_over(body, impulse, turn);
+            }
+        }
+    }
+
+    /// A fish is as dense as water.
+    pub(super) fn push_fish(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
+        let shoal = &mut self.fish.shoal;
+        for nth in 0..shoal.ids.len() {
+            if let Some(impulse) = impulse_at(shoal.vector(plane::POSITION, nth)) {
+                let swim = (shoal.vector(plane::SWIM, nth) + impulse).clamp_length_max(FASTEST_FISH);
+                (shoal.numbers[plane::SWIM][nth], shoal.numbers[plane::SWIM + 1][nth]) = swim.into();
             }
         }
     }

@@ -9,7 +9,7 @@ use super::reader::Entry;
 use crate::bodies::Traits;
 use crate::error::Result;
 use crate::shape::centre_of;
-use crate::{Body, Buoyancy, Control, Lure, Mask, Pose, Rect, School, Shape, World};
+use crate::{Body, BodyProperties, Buoyancy, Control, Lure, Mask, Pose, Rect, School, Shape, World};
 
 const MODES: [(&str, Buoyancy); 4] = [
     ("pressure", Buoyancy::Pressure),
@@ -83,22 +83,41 @@ pub(super) fn buoyancy(world: &mut World, table: &Entry) -> Result<()> {
     world.set_buoyancy_settings(settings)
 }
 
+/// A bit for each number in a list.
+fn groups(list: &Entry) -> Result<u32> {
+    list.items()?.iter().try_fold(0, |bits, item| item.within([0.0, 31.0]).and(item.whole()).map(|nth| bits | 1 << nth))
+}
+
 pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
-    table.allow(&[
-        "rect",
-        "rects",
-        "circle",
-        "circles",
-        "png",
-        "at",
-        "density",
-        "angle",
-        "velocity",
-        "spin",
-        "kinematic",
-        "buoyancy",
-        "color",
-    ])?;
+    let mut properties = BodyProperties::default();
+    table.tune(
+        &mut properties,
+        &[
+            "rect",
+            "rects",
+            "circle",
+            "circles",
+            "png",
+            "at",
+            "density",
+            "angle",
+            "velocity",
+            "spin",
+            "kinematic",
+            "buoyancy",
+            "color",
+            "friction",
+            "restitution",
+            "groups",
+            "collides_with",
+            "tag",
+        ],
+    )?;
+    properties.friction = table.optional("friction", |entry| entry.within(BodyProperties::FRICTIONS))?;
+    properties.restitution = table.optional("restitution", |entry| entry.within(BodyProperties::RESTITUTIONS))?;
+    properties.groups = table.optional("groups", groups)?.unwrap_or(properties.groups);
+    properties.collides_with = table.optional("collides_with", groups)?.unwrap_or(properties.collides_with);
+    properties.tag = table.optional("tag", Entry::whole)?.unwrap_or_default();
     let (mask, corner) = mask(world, table, folder)?;
     let centre =
         mask.solid().map(|pixel| centre_of(pixel).as_dvec2()).sum::<glam::DVec2>() / mask.solid().count() as f64;
@@ -108,7 +127,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
         velocity: table.optional("velocity", Entry::velocity)?.unwrap_or_default(),
         spin: table.optional("spin", Entry::number)?.unwrap_or_default(),
     };
-    let mut body = Body::new(mask, pose);
+    let mut body = Body::new(mask, pose).with_properties(properties);
     let traits = &mut body.traits;
     traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
     traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?;

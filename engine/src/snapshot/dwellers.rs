@@ -6,9 +6,11 @@ use super::world::{named, tuned};
 use super::{damaged, ensure, records};
 use crate::bodies::form::Form;
 use crate::bodies::physics::{self, Physics};
+use crate::bodies::step::Rules;
 use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
 use crate::error::{Result, check_range};
 use crate::fish::{FISH_BYTES, Fishery, MOST_FISH, check_radii};
+use crate::world::State;
 use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
@@ -56,7 +58,7 @@ fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
 
 pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
     let body = |body: &Placed| {
-        let (mask, Traits { density, control, buoyancy, color }) = (&body.form.mask, body.traits);
+        let (mask, Traits { density, control, buoyancy, color, .. }) = (&body.form.mask, body.traits);
         records::Body {
             id: body.id.to_bits(),
             size: mask.size(),
@@ -85,7 +87,7 @@ pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
 }
 
 pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Result<()> {
-    let (bodies, grid) = (&mut world.state.bodies, &mut world.state.grid);
+    let State { bodies, grid, gravity, settings, materials, .. } = &mut world.state;
     let (modes, others): (records::Named, records::Named) =
         record.settings.iter().cloned().partition(|entry| entry.0 == MODE);
     bodies.settings = tuned(&others)?;
@@ -118,8 +120,10 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
             stored.state.iter().chain(stored.resting_under.iter().flatten()).all(|number| number.is_finite()),
             "a force is not finite",
         )?;
-        let (id, traits) =
-            (BodyId::from_bits(stored.id), Traits { density: stored.density, control, buoyancy, color: stored.color });
+        let (id, traits) = (
+            BodyId::from_bits(stored.id),
+            Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() },
+        );
         let mut body = Placed::new(id, Arc::new(Form::new(mask, &bodies.settings)), traits, pose(stored.pose)?);
         (body.stamped, body.resting_under) = (stored.stamped.map(pose).transpose()?, stored.resting_under);
         (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
@@ -127,7 +131,8 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
         bodies.slots[id.index as usize] = Some(body);
     }
     let stored = record.cache.as_ref().map(|cache| Physics::restore(cache, &mut bodies.slots, grid)).transpose()?;
-    bodies.physics = stored.flatten().unwrap_or_else(|| Physics::find_anew(&mut bodies.slots, grid));
+    let rules = Rules { gravity, settings, surfaces: &bodies.settings, materials: &materials.table };
+    bodies.physics = stored.flatten().unwrap_or_else(|| Physics::find_anew(&mut bodies.slots, grid, rules));
     Ok(())
 }
 

@@ -8,6 +8,7 @@ mod dwellers;
 mod flying;
 mod ground;
 mod records;
+mod rigging;
 mod stream;
 mod world;
 

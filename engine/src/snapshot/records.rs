@@ -25,6 +25,9 @@ pub(super) type Fish = ([f32; 9], u32, u8, u8);
 /// Position, velocity, fill, material and shade.
 pub(super) type Speck = ([f32; 2], [f32; 2], f32, u8, u8);
 
+/// The body, the force and where it acts, the torque, and the steps that are left.
+pub(super) type Thrust = (u64, [f32; 2], [f32; 2], f32, u32);
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Action {
     Paint { material: u8, velocity: [f32; 2], fill: f32 },
@@ -115,7 +118,7 @@ records! {
         issued: u32,
     }
 
-    /// From version 2, after the fish. It is followed by a list of flying specks.
+    /// From version 2, after the fish. It is followed by the rigging, and a list of flying specks.
     Ground {
         /// For each material.
         debris: Vec<u8>,
@@ -128,6 +131,23 @@ records! {
         news: Vec<Event>,
         /// The edits that are still to come, each with its step.
         timeline: Vec<(u64, Shape, Action)>,
+    }
+
+    Rigging {
+        /// Of the bodies that are not plain.
+        fittings: Vec<Fittings>,
+        thrusts: Vec<Thrust>,
+    }
+
+    Fittings {
+        id: u64,
+        friction: Option<f32>,
+        restitution: Option<f32>,
+        groups: u32,
+        collides_with: u32,
+        tag: u64,
+        numbers: Named,
+        urging: [f32; 3],
     }
 
     /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.

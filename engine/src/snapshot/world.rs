@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{cells, dwellers, ensure, flying, ground, records};
+use super::{cells, dwellers, ensure, flying, ground, records, rigging};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
@@ -93,7 +93,9 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
     let ground = ground::record(state);
     ground::restore(&ground, &mut trial.state)?;
-    out.put(&(ground, state.flying.count()))?;
+    let rigging = rigging::record(&state.bodies);
+    rigging::restore(&rigging, &mut trial.state.bodies)?;
+    out.put(&(ground, rigging, state.flying.count()))?;
     state
         .flying
         .iter()
@@ -114,6 +116,7 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
     if version >= 2 {
         ground::restore(&from.take()?, &mut world.state)?;
+        rigging::restore(&from.take()?, &mut world.state.bodies)?;
         flying::restore((0..from.take::<usize>()?).map(|_| from.take()), &mut world.state)?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);

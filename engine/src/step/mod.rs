@@ -49,6 +49,7 @@ impl World {
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);
         state.apply_standing_edits();
+        state.bodies.apply_thrusts();
         drop(zone);
 
         let (mut moves, starts_pass) = (0, state.steps.is_multiple_of(state.settings.stride.into()));

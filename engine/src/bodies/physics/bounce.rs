@@ -18,13 +18,7 @@ struct Spring<'a> {
 }
 
 /// `before` has the bodies as they were at the start of the pass.
-pub(super) fn bounce(
-    movers: &mut [Option<Mover>],
-    before: &[Twist],
-    contacts: &[Contact],
-    restitution: f32,
-    pass: f32,
-) {
+pub(super) fn bounce(movers: &mut [Option<Mover>], before: &[Twist], contacts: &[Contact], pass: f32) {
     let (mut springs, mut is_struck) = (Vec::new(), vec![false; movers.len()]);
     for contact in contacts {
         let [start, end] = contact.points;
@@ -34,7 +28,7 @@ pub(super) fn bounce(
             [(middle, start.has_pushed && end.has_pushed), (start.arms, start.has_pushed), (end.arms, end.has_pushed)];
         for (arms, _) in points.into_iter().filter(|&(_, has_pushed)| has_pushed) {
             let closing = -contact.opening(arms, |slot| before[slot]);
-            let rebound = if closing > LEAST_SPEED * pass { closing * restitution } else { 0.0 };
+            let rebound = if closing > LEAST_SPEED * pass { closing * contact.restitution } else { 0.0 };
             contact.bodies().for_each(|slot| is_struck[slot] |= rebound > 0.0);
             springs.push(Spring { contact, arms, rebound, impulse: 0.0 });
         }
@@ -51,9 +45,7 @@ impl Spring<'_> {
         let sides = [(Some(first), self.arms[0], -normal), (second, self.arms[1], normal)];
         // What an impulse of 1 does to each side.
         let answers = sides.map(|(slot, arm, way)| {
-            let answer =
-                |mover: Mover| Twist { linear: way / mover.mass, angular: arm.perp_dot(way) / mover.inertia() };
-            slot.and_then(|slot| movers[slot]).map(answer).unwrap_or_default()
+            slot.and_then(|slot| movers[slot]).map(|mover| mover.answer(arm, way)).unwrap_or_default()
         });
         let give = (answers[1].at(self.arms[1]) - answers[0].at(self.arms[0])).dot(normal);
         let opening = self.contact.opening(self.arms, |slot| movers[slot].map(|mover| mover.twist).unwrap_or_default());

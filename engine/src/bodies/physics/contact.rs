@@ -38,9 +38,16 @@ pub(super) struct Contact {
     pub(super) normal: Vec2,
     /// The ends of what they share.
     pub(super) points: [Point; 2],
+    pub(super) friction: f32,
+    pub(super) restitution: f32,
 }
 
 impl Contact {
+    /// With neither friction nor bounce as yet.
+    pub(super) fn new((first, second): (usize, Option<usize>), normal: Vec2, points: [Point; 2]) -> Self {
+        Self { first, second, normal, points, friction: 0.0, restitution: 0.0 }
+    }
+
     pub(super) fn slots(&self) -> (usize, Option<usize>) {
         (self.first, self.second)
     }
@@ -155,7 +162,7 @@ impl<'a> Meeting<'a> {
                     impulse: [0.0; 2],
                     has_pushed: false,
                 });
-                self.contacts.push(Contact { first: self.first, second: self.second, normal, points });
+                self.contacts.push(Contact::new((self.first, self.second), normal, points));
             }
         }
     }

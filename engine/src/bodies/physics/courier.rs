@@ -9,7 +9,10 @@ use rapier2d::parry::query::{
     Unsupported,
 };
 use rapier2d::parry::shape::PackedFeatureId;
-use rapier2d::prelude::{ContactData, ContactManifold, ContactManifoldData, Pose as Frame, Shape, SharedShape};
+use rapier2d::prelude::{
+    ContactData, ContactManifold, ContactManifoldData, ContactModificationContext, PhysicsHooks, Pose as Frame, Shape,
+    SharedShape,
+};
 
 use super::contact::Contact;
 
@@ -24,6 +27,7 @@ fn address(shape: &dyn Shape) -> usize {
 pub(super) fn manifold_of(contact: &Contact, frames: [Frame; 2]) -> ContactManifold {
     let local = |side: usize, vector: Vec2| frames[side].rotation.inverse() * vector;
     let mut manifold = ContactManifold::new();
+    manifold.subshape1 = contact.friction.to_bits();
     (manifold.local_n1, manifold.local_n2) = (local(0, contact.normal), local(1, -contact.normal));
     manifold.points.extend(contact.points.map(|point| {
         let (unknown, [a, b]) = (PackedFeatureId::UNKNOWN, [0, 1].map(|side| local(side, point.arms[side])));
@@ -32,6 +36,17 @@ pub(super) fn manifold_of(contact: &Contact, frames: [Frame; 2]) -> ContactManif
         tracked
     }));
     manifold
+}
+
+/// Gives each manifold its own friction, which rides in the place of a subshape's number.
+pub(super) struct Surfaces;
+
+impl PhysicsHooks for Surfaces {
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        if let Some(own) = context.rigid_mut() {
+            *own.friction = f32::from_bits(own.manifold.subshape1);
+        }
+    }
 }
 
 impl Courier {

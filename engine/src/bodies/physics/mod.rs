@@ -1,5 +1,6 @@
 //! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves each pass.
 
+mod blow;
 mod bounce;
 mod contact;
 mod courier;
@@ -12,14 +13,15 @@ mod rest;
 mod search;
 mod solver;
 mod squeeze;
+mod surface;
 mod terrain;
 
 use glam::Vec2;
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::settings::{pass_length, top_body_speed};
 
-use super::step::wrapped;
-use super::{BuoyancySettings, Control, Placed, Pose};
+use super::step::{Rules, wrapped};
+use super::{Control, Placed, Pose};
 use crate::error::Result;
 use crate::ray::Ray;
 use crate::shape::centre_of;
@@ -46,8 +48,7 @@ impl Physics {
         &mut self,
         slots: &mut [Option<Placed>],
         grid: &mut Grid,
-        gravity: &Gravity,
-        (settings, surfaces): (&Settings, &BuoyancySettings),
+        rules @ Rules { gravity, settings, .. }: Rules,
         report: &mut impl FnMut(Event),
     ) {
         self.wake_the_disturbed(slots, grid, gravity, settings);
@@ -65,14 +66,14 @@ impl Physics {
             movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
         );
         let hearts = Vec::from_iter(movers.iter().map(|mover| mover.map_or(Vec2::ZERO, |mover| mover.heart())));
-        let mut found = search::search(&mut movers, &self.terrain, grid);
+        let mut found = search::search(&mut movers, &self.terrain, grid, rules);
         let mut solved = vec![false; movers.len()];
         if !found.contacts.is_empty() {
             let before = Vec::from_iter(movers.iter().map(|mover| mover.map(|mover| mover.twist).unwrap_or_default()));
             self.pairs.recall(slots, &backs, &mut found.contacts);
             squeeze::brace(&mut movers, &found.contacts);
-            solver::solve(&mut movers, &mut found.contacts, &mut solved, surfaces.friction, pass);
-            bounce::bounce(&mut movers, &before, &found.contacts, surfaces.restitution, pass);
+            solver::solve(&mut movers, &mut found.contacts, &mut solved, pass);
+            bounce::bounce(&mut movers, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);
         let poses = movers.into_iter().zip(solved).zip(hearts).map(|((mover, solved), heart)| {
@@ -168,5 +169,5 @@ fn arrive(body: &mut Placed, pose: Pose, settings: &Settings) {
     } else {
         body.still_steps = (body.still_steps + settings.stride).min(PATIENCE);
     }
-    body.pose = pose;
+    (body.pose, body.urging) = (pose, [0.0; 3]);
 }

@@ -5,7 +5,7 @@ use rapier2d::parry::bounding_volume::Aabb;
 use rapier2d::prelude::Pose as Frame;
 
 use crate::bodies::form::Form;
-use crate::bodies::{Control, Placed, Pose};
+use crate::bodies::{BodyProperties, Control, Placed, Pose};
 
 /// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
 const EARLINESS: f32 = 0.75;
@@ -41,6 +41,7 @@ impl Twist {
 
 #[derive(Clone, Copy)]
 pub(super) struct Mover<'a> {
+    pub(super) body: &'a Placed,
     pub(super) form: &'a Form,
     pub(super) frame: Frame,
     pub(super) angle: f32,
@@ -49,6 +50,8 @@ pub(super) struct Mover<'a> {
     pub(super) kick: Twist,
     /// Infinite unless the body is dynamic.
     pub(super) mass: f32,
+    /// Its inertia over its mass.
+    pub(super) gyration: f32,
     /// It takes part in the pass.
     pub(super) is_awake: bool,
 }
@@ -60,21 +63,33 @@ impl<'a> Mover<'a> {
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
         let (frame, twist) = (Frame::new(position.into(), angle), own.capped(LONGEST_PUSH, body.form.radius));
         let driven = Self {
+            body,
             form: &body.form,
             frame,
             angle,
             twist,
             kick: Twist::default(),
             mass: f32::INFINITY,
+            gyration: body.form.inertia / body.form.area,
             is_awake: false,
         };
         if body.traits.control != Control::Dynamic {
             return driven;
         }
-        let capped = |twist: Twist| twist.capped(top_speed * pass, body.form.radius);
-        let twist = capped(own);
-        let wanted = capped(twist.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass));
-        Self { twist, kick: wanted.plus(twist, -1.0), mass: body.mass(), ..driven }
+        let BodyProperties { damping, spin_damping, locked_rotation, .. } = *body.properties();
+        let capped = |twist: Twist| {
+            Twist { angular: if locked_rotation { 0.0 } else { twist.angular }, ..twist }
+                .capped(top_speed * pass, body.form.radius)
+        };
+        let (twist, mass, inertia) = (capped(own), body.mass() + body.clinging[0], body.inertia() + body.clinging[1]);
+        let [push_x, push_y, push_turn] = body.urging;
+        let urged = Twist { linear: Vec2::new(push_x, push_y) / mass, angular: push_turn / inertia };
+        let kept = |lost: f32| if pass > 1.0 { (1.0 - lost) * (1.0 - lost) } else { 1.0 - lost };
+        let damped = Twist { linear: twist.linear * kept(damping), angular: twist.angular * kept(spin_damping) };
+        let wanted =
+            capped(damped.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass).plus(urged, pass));
+        let gyration = if body.clinging == [0.0; 2] { driven.gyration } else { inertia / mass };
+        Self { twist, kick: wanted.plus(twist, -1.0), mass, gyration, ..driven }
     }
 
     pub(super) fn is_dynamic(&self) -> bool {
@@ -82,7 +97,13 @@ impl<'a> Mover<'a> {
     }
 
     pub(super) fn inertia(&self) -> f32 {
-        self.mass * (self.form.inertia / self.form.area)
+        self.mass * self.gyration
+    }
+
+    /// What an impulse at `arm` does to it.
+    pub(super) fn answer(&self, arm: Vec2, impulse: Vec2) -> Twist {
+        let turn = if self.body.properties().locked_rotation { 0.0 } else { arm.perp_dot(impulse) };
+        Twist { linear: impulse / self.mass, angular: turn / self.inertia() }
     }
 
     /// How far any point of it may get.

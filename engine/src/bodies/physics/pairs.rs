@@ -80,25 +80,32 @@ impl Pairs {
         found: &Found,
         report: &mut impl FnMut(Event),
     ) -> Vec<Pair> {
-        let (mut now, mut contacts) = (Self::default(), &found.contacts[..]);
+        let (mut now, mut contacts, mut touched) = (Self::default(), &found.contacts[..], Vec::new());
         for encounter in &found.encounters {
             let own = contacts.split_off(..contacts.partition_point(|contact| contact.slots() <= encounter.slots));
             let (bodies, back) = (ids_of(slots, encounter.slots), backs[encounter.slots.0]);
             let points =
                 own.unwrap_or_default().iter().flat_map(|contact| contact.points.map(|point| (contact.normal, point)));
-            let widest = TOUCHING_GAPS[usize::from(self.get(bodies).is_some())];
-            if encounter.gap < widest || points.clone().any(|(_, point)| point.has_pushed) {
+            let was_touching = self.get(bodies).is_some();
+            if encounter.gap < TOUCHING_GAPS[usize::from(was_touching)]
+                || encounter.crosses
+                || points.clone().any(|(_, point)| point.has_pushed)
+            {
                 let loads = points.filter(|(_, point)| point.impulse[0] > 0.0).map(|(normal, point)| Load {
                     anchor: back.rotate(point.arms[0]),
                     normal: back.rotate(normal),
                     impulse: point.impulse,
                 });
-                now.0.push(Pair { bodies, loads: loads.filter(Load::is_sound).collect() });
+                let pair = Pair { bodies, loads: loads.filter(Load::is_sound).collect() };
+                let listens = |id: BodyId| slots[id.index as usize].iter().any(|body| body.properties().reports_blows);
+                let is_struck = encounter.blow.is_some_and(|blow| blow.is_hard) && pair.ids().any(listens);
+                let kind = if was_touching { is_struck.then_some(EventKind::Struck) } else { Some(EventKind::Touched) };
+                touched.extend(
+                    kind.map(|kind| Event { contact: encounter.blow.map(|blow| blow.contact), ..pair.event(kind) }),
+                );
+                now.0.push(pair);
             }
         }
-        let touched = Vec::from_iter(
-            now.0.iter().filter(|pair| self.get(pair.bodies).is_none()).map(|pair| pair.event(EventKind::Touched)),
-        );
         let lies_still = |id: BodyId| {
             let slot = id.index as usize;
             slots[slot].as_ref().is_some_and(|body| body.id == id) && !movers[slot].is_some_and(|mover| mover.is_awake)

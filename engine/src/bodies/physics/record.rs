@@ -7,6 +7,7 @@ use super::mover::Mover;
 use super::pairs::{Load, Pair, Pairs};
 use super::terrain::Terrain;
 use super::{Physics, search};
+use crate::bodies::step::Rules;
 use crate::bodies::{BodyId, Placed};
 use crate::error::Result;
 use crate::snapshot::{damaged, ensure};
@@ -33,7 +34,7 @@ impl Physics {
     }
 
     /// Finds what touches, for a snapshot that does not say. Bodies sleep on, unless a change was yet to reach them.
-    pub(crate) fn find_anew(slots: &mut [Option<Placed>], grid: &mut Grid) -> Self {
+    pub(crate) fn find_anew(slots: &mut [Option<Placed>], grid: &mut Grid, rules: Rules) -> Self {
         for body in slots.iter_mut().flatten() {
             let mut near = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter_map(|id| grid.chunk(id));
             if body.resting_under.is_none() || near.any(|chunk| chunk.activity().terrain_changed) {
@@ -49,7 +50,7 @@ impl Physics {
         }
         let still = |body| Mover { is_awake: true, ..Mover::new(body, [0.0; 3], 1.0, 0.0) };
         let mut movers = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
-        let found = search::search(&mut movers, &physics.terrain, grid);
+        let found = search::search(&mut movers, &physics.terrain, grid, rules);
         physics.pairs.update((slots, &movers), &vec![Vec2::X; slots.len()], &found, &mut drop);
         physics
     }

@@ -19,8 +19,8 @@ impl Placed {
     /// The change of velocity and of spin that gravity and matter ask for in a step.
     pub(super) fn acceleration(&self, gravity: &Gravity) -> [f32; 3] {
         let state = &self.state;
-        let change =
-            (Vec2::from(state.force) + Vec2::from(state.drag)) / self.mass() + gravity.at(self.pose.position.into());
+        let fall = gravity.at(self.pose.position.into()) * self.properties().gravity_scale;
+        let change = (Vec2::from(state.force) + Vec2::from(state.drag)) / self.mass() + fall;
         [change.x, change.y, (state.torque + state.drag_torque) / self.inertia()]
     }
 

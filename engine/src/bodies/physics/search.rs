@@ -6,9 +6,13 @@ use std::collections::HashMap;
 use glam::IVec2;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
+use siltwater_kernels::settings::pass_length;
+
+use super::blow::{Blow, blow};
 use super::contact::{Contact, Meeting, TOUCHING_GAPS};
 use super::mover::Mover;
 use super::terrain::Terrain;
+use crate::bodies::step::Rules;
 use crate::store::Grid;
 
 /// The dynamic bodies on one spot that collide with other bodies. The rest wait until these have made room, so that a
@@ -19,6 +23,9 @@ const MOST_ON_A_SPOT: u8 = 2;
 pub(super) struct Encounter {
     pub(super) slots: (usize, Option<usize>),
     pub(super) gap: f32,
+    /// They pass through each other, and will have met by the end of the pass.
+    pub(super) crosses: bool,
+    pub(super) blow: Option<Blow>,
 }
 
 #[derive(Default)]
@@ -26,6 +33,43 @@ pub(super) struct Found {
     /// Both in the order of their slots.
     pub(super) encounters: Vec<Encounter>,
     pub(super) contacts: Vec<Contact>,
+}
+
+impl Found {
+    /// Takes note of a pair, whose contacts are those from `known` on.
+    fn note(
+        &mut self,
+        slots: (usize, Option<usize>),
+        pair: (&Mover, Option<&Mover>),
+        (known, gap): (usize, f32),
+        (grid, rules): (&Grid, Rules),
+    ) {
+        if gap == f32::MAX {
+            return;
+        }
+        let contacts = &mut self.contacts[known..];
+        rules.dress(contacts, pair, grid);
+        let other = pair.1.filter(|other| pair.0.body.is_sensor() || other.body.is_sensor());
+        let crosses = other.is_some_and(|other| {
+            contacts
+                .iter()
+                .any(|contact| contact.closes(|slot| if slot == slots.0 { pair.0.twist } else { other.twist }))
+        });
+        self.encounters.push(Encounter {
+            slots,
+            gap,
+            crosses,
+            blow: blow(contacts, pair, pass_length(rules.settings)),
+        });
+        if other.is_some() {
+            self.contacts.truncate(known);
+        }
+    }
+}
+
+fn may_meet(movers: [&Mover; 2]) -> bool {
+    let [own, other] = movers.map(|mover| mover.body.properties());
+    own.groups & other.collides_with != 0 && other.groups & own.collides_with != 0
 }
 
 /// Whether each body has room to meet others. A spot is so small that bodies can only share it by overlapping.
@@ -39,10 +83,10 @@ fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
         *count = count.saturating_add(1);
         *count <= MOST_ON_A_SPOT
     };
-    movers.iter().map(|mover| mover.as_ref().is_some_and(&mut admit)).collect()
+    movers.iter().map(|mover| mover.as_ref().is_some_and(|mover| mover.body.is_sensor() || admit(mover))).collect()
 }
 
-pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Grid) -> Found {
+pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Grid, rules: Rules) -> Found {
     let (admitted, mut found) = (admitted(movers), Found::default());
     let swept = |mover: &Mover| mover.bounds(mover.reach() + TOUCHING_GAPS[1]);
     let present = || movers.iter().enumerate().filter_map(|(slot, mover)| Some((slot, mover.as_ref()?)));
@@ -56,16 +100,18 @@ pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Gri
     while let Some(&slot) = waiting.get(nth) {
         let Some(own) = movers[slot] else { break };
         turns[slot] = nth;
+        let known = found.contacts.len();
         let gap = Meeting::with_terrain(slot, &own, (terrain, grid), &mut found.contacts);
-        found.encounters.extend((gap < f32::MAX).then_some(Encounter { slots: (slot, None), gap }));
+        found.note((slot, None), (&own, None), (known, gap), (grid, rules));
         for near in tree.intersect_aabb(&swept(&own)).map(|leaf| listed[leaf as usize]).filter(|_| admitted[slot]) {
             // One that had its turn before this body woke left their contacts out.
             let is_done = turns[near] <= nth && turns[near] >= woken_in[slot];
-            let Some(other) = movers[near].filter(|_| !is_done) else { continue };
+            let Some(other) = movers[near].filter(|other| !is_done && may_meet([&own, other])) else { continue };
             let (slots, pair) =
                 if slot < near { ([slot, near], [&own, &other]) } else { ([near, slot], [&other, &own]) };
             let known = found.contacts.len();
             let gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
+            found.note((slots[0], Some(slots[1])), (pair[0], Some(pair[1])), (known, gap), (grid, rules));
             let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };
             let is_asleep = other.is_dynamic() && !other.is_awake;
             if is_asleep && found.contacts[known..].iter().any(|contact| contact.closes(twist_of)) {
@@ -75,7 +121,6 @@ pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Gri
             } else if is_asleep {
                 found.contacts.truncate(known);
             }
-            found.encounters.extend((gap < f32::MAX).then_some(Encounter { slots: (slots[0], Some(slots[1])), gap }));
         }
         nth += 1;
     }

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 use rapier2d::prelude::{
-    ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld, Pose as Frame,
-    RigidBodyBuilder, RigidBodyHandle, SharedShape, SpringCoefficients,
+    ActiveHooks, ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld,
+    Pose as Frame, RigidBodyBuilder, RigidBodyHandle, SharedShape, SpringCoefficients,
 };
 
 use super::contact::Contact;
-use super::courier::{Courier, manifold_of};
+use super::courier::{Courier, Surfaces, manifold_of};
 use super::mover::{EXTRACTION, Mover, Twist};
 
 const SUBSTEPS: usize = 4;
@@ -38,11 +38,11 @@ struct Twin {
 }
 
 impl Twin {
-    fn new(world: &mut PhysicsWorld, mover: Option<Mover>, friction: f32) -> Self {
+    fn new(world: &mut PhysicsWorld, mover: Option<Mover>) -> Self {
         let half = mover
             .map_or(Vec2::splat(EVERYWHERE), |mover| mover.form.hull.bounds.maxs.max(-mover.form.hull.bounds.mins));
         let shape = SharedShape::cuboid(half.x, half.y);
-        let collider = ColliderBuilder::new(shape.clone()).friction(friction);
+        let collider = ColliderBuilder::new(shape.clone()).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
         let Some(mover) = mover else {
             return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
         };
@@ -50,6 +50,7 @@ impl Twin {
             if mover.is_dynamic() { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_velocity_based() };
         let mut body =
             kind.pose(mover.frame).linvel(mover.twist.linear).angvel(mover.twist.angular).can_sleep(false).build();
+        body.lock_rotations(mover.body.properties().locked_rotation, false);
         let (mass, inertia) = if mover.is_dynamic() { (mover.mass, mover.inertia()) } else { (1.0, 1.0) };
         body.add_force(mover.kick.linear * mass, false);
         body.add_torque(mover.kick.angular * inertia, false);
@@ -78,13 +79,7 @@ fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParame
 }
 
 /// Moves the dynamic bodies of `contacts`, notes the impulses, and marks those bodies as `solved`.
-pub(super) fn solve(
-    movers: &mut [Option<Mover>],
-    contacts: &mut [Contact],
-    solved: &mut [bool],
-    friction: f32,
-    pass: f32,
-) {
+pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], solved: &mut [bool], pass: f32) {
     let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
     let ways = contacts
         .iter()
@@ -104,7 +99,7 @@ pub(super) fn solve(
         }
         let slots = [Some(pair[0].first), pair[0].second];
         for slot in slots {
-            twins.entry(slot).or_insert_with(|| Twin::new(&mut world, slot.and_then(|slot| movers[slot]), friction));
+            twins.entry(slot).or_insert_with(|| Twin::new(&mut world, slot.and_then(|slot| movers[slot])));
         }
         let [a, b]: [&Twin; 2] = slots.map(|slot| &twins[&slot]);
         courier.entrust(
@@ -113,7 +108,7 @@ pub(super) fn solve(
         );
     }
     world.narrow_phase = NarrowPhase::with_query_dispatcher(courier);
-    world.step();
+    world.step_with_events(&Surfaces, &());
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
         let [a, b] = [Some(pair[0].first), pair[0].second].map(|slot| twins[&slot].collider);
         let manifolds = world.narrow_phase.contact_pair(a, b).map_or(&[][..], |found| found.manifolds());

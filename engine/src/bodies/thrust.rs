@@ -1,0 +1,106 @@
+//! The forces and impulses that the host puts on bodies.
+
+use glam::Vec2;
+
+use super::{Bodies, BodyId, Control, Placed};
+use crate::World;
+use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
+
+/// The range of any force, torque or impulse on a body.
+pub(crate) const FORCES: [f32; 2] = [-1e15, 1e15];
+
+/// A force and a torque with steps left to act.
+#[derive(Clone, Copy)]
+pub(crate) struct Thrust {
+    pub(crate) body: BodyId,
+    pub(crate) force: Vec2,
+    /// Where the force acts, from the centre of mass, before turning.
+    pub(crate) anchor: Vec2,
+    pub(crate) torque: f32,
+    pub(crate) steps: u32,
+}
+
+impl Placed {
+    /// Changes a dynamic body's momentum, and its angular momentum about its centre of mass.
+    pub(crate) fn push(&mut self, impulse: Vec2, turn: f32) {
+        if self.traits.control == Control::Dynamic {
+            let velocity = Vec2::from(self.pose.velocity) + impulse / self.mass();
+            self.pose.velocity = velocity.clamp_length_max(0.99 * VELOCITIES[1]).into();
+            if !self.properties().locked_rotation {
+                self.pose.spin = (self.pose.spin + turn / self.inertia()).clamp(VELOCITIES[0], VELOCITIES[1]);
+            }
+            self.wake();
+        }
+    }
+
+    /// The same, spread over the next pass, so that friction and joints can hold against it.
+    pub(crate) fn urge(&mut self, impulse: Vec2, turn: f32) {
+        if self.traits.control == Control::Dynamic {
+            for (sum, more) in self.urging.iter_mut().zip([impulse.x, impulse.y, turn]) {
+                *sum = (*sum + more).clamp(FORCES[0], FORCES[1]);
+            }
+            self.wake();
+        }
+    }
+
+    /// A point of the world from the centre of mass, before turning.
+    pub(crate) fn anchor_at(&self, point: Vec2) -> Vec2 {
+        Vec2::from_angle(-self.pose.angle).rotate(point - Vec2::from(self.pose.position))
+    }
+}
+
+impl Bodies {
+    /// In every step, whatever the stride.
+    pub(crate) fn apply_thrusts(&mut self) {
+        let slots = &mut self.slots;
+        self.thrusts.retain_mut(|Thrust { body: id, force, anchor, torque, steps }| {
+            let Some(body) = slots[id.index as usize].as_mut().filter(|body| body.id == *id && *steps > 0) else {
+                return false;
+            };
+            body.urge(*force, *torque + Vec2::from_angle(body.pose.angle).rotate(*anchor).perp_dot(*force));
+            *steps -= 1;
+            *steps > 0
+        });
+    }
+
+    fn find_dynamic(&self, id: BodyId) -> Result<&Placed> {
+        let body = Some(self.find(id)?).filter(|body| body.traits.control == Control::Dynamic);
+        body.ok_or_else(|| Error::new(format!("body {} is not dynamic, so no force moves it", id.index)))
+    }
+}
+
+impl World {
+    /// Changes a dynamic body's momentum at once, by a blow at a point of the world.
+    pub fn apply_impulse(&mut self, id: BodyId, impulse: impl Into<[f32; 2]>, at: impl Into<[f32; 2]>) -> Result<()> {
+        let (impulse, at) = (impulse.into(), at.into());
+        check_range("impulse", &impulse, FORCES)?;
+        check_range("at", &at, COORDINATES)?;
+        let arm = Vec2::from(at) - Vec2::from(self.state.bodies.find_dynamic(id)?.pose.position);
+        self.state.bodies.wake(id)?.push(impulse.into(), arm.perp_dot(impulse.into()));
+        Ok(())
+    }
+
+    /// Pushes a dynamic body in each of the next `steps` steps. The point moves with it, and the force keeps its direction.
+    pub fn apply_force(
+        &mut self,
+        id: BodyId,
+        force: impl Into<[f32; 2]>,
+        at: impl Into<[f32; 2]>,
+        steps: u32,
+    ) -> Result<()> {
+        let (force, at) = (force.into(), at.into());
+        check_range("force", &force, FORCES)?;
+        check_range("at", &at, COORDINATES)?;
+        let anchor = self.state.bodies.find_dynamic(id)?.anchor_at(at.into());
+        self.state.bodies.thrusts.push(Thrust { body: id, force: force.into(), anchor, torque: 0.0, steps });
+        Ok(())
+    }
+
+    /// Turns a dynamic body, from +x towards +y, in each of the next `steps` steps.
+    pub fn apply_torque(&mut self, id: BodyId, torque: f32, steps: u32) -> Result<()> {
+        check_range("torque", &[torque], FORCES)?;
+        self.state.bodies.find_dynamic(id)?;
+        self.state.bodies.thrusts.push(Thrust { body: id, force: Vec2::ZERO, anchor: Vec2::ZERO, torque, steps });
+        Ok(())
+    }
+}
