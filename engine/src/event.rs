@@ -1,6 +1,6 @@
 //! What happened to bodies, fish and terrain in a step.
 
-use crate::{BodyId, FishId, MaterialId, World};
+use crate::{BodyId, FishId, JointId, MaterialId, World};
 
 /// The kinds of [`Event`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,8 @@ pub enum EventKind {
     /// A body that [reports blows](crate::BodyProperties::reports_blows) has hit what it was touching already, as when
     /// it slides into a wall.
     Struck,
+    /// A joint has had to bear more than its [strength](crate::Joint::with_strength), and is gone.
+    Snapped,
 }
 
 impl EventKind {
@@ -46,6 +48,7 @@ impl EventKind {
             Self::Broken => "broken",
             Self::Detached => "detached",
             Self::Struck => "struck",
+            Self::Snapped => "snapped",
         }
     }
 }
@@ -75,7 +78,7 @@ pub struct Event {
     pub kind: EventKind,
     /// The body that it happened to.
     pub body: Option<BodyId>,
-    /// The other body of a contact; none for terrain.
+    /// The other body of a contact or a joint; none for terrain or the world.
     pub other: Option<BodyId>,
     /// The fish that it happened to.
     pub fish: Option<FishId>,
@@ -87,6 +90,8 @@ pub struct Event {
     pub place: Option<[i32; 2]>,
     /// For [`Touched`](EventKind::Touched) and [`Struck`](EventKind::Struck).
     pub contact: Option<Contact>,
+    /// The joint that has snapped.
+    pub joint: Option<JointId>,
 }
 
 impl Event {
@@ -102,6 +107,7 @@ impl Event {
             cells: 0,
             place: None,
             contact: None,
+            joint: None,
         }
     }
 }

@@ -37,8 +37,8 @@ mod tuning;
 mod world;
 
 pub use bodies::{
-    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Mask,
-    Pose,
+    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Joint,
+    JointId, JointKind, JointView, Mask, Pose,
 };
 pub use cast::{Hit, Obstacles};
 pub use checkpoint::Checkpoint;

@@ -194,6 +194,9 @@ impl World {
             let crate::Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
             append(&mut bytes, [x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
         }
+        for joint in self.joints() {
+            append(&mut bytes, [joint.id().to_bits() as f32, joint.force()]);
+        }
         for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
             append(&mut bytes, [pixel.material.into(), pixel.fill, pixel.look.number()]);
         }

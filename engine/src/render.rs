@@ -76,7 +76,7 @@ impl World {
         self.render_cells(view, viewport, rgba)?;
         let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
         self.state.draw_flying(view, &mut canvas);
-        self.state.bodies.draw(&mut canvas, &self.state.materials.table);
+        self.state.bodies.draw(&mut canvas, &self.state.materials.table, self.bounds());
         self.state.fish.draw(&mut canvas);
         Ok(())
     }

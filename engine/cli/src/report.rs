@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use siltwater::{BodyView, Contact, Event, FishInfo, Stage, World};
+use siltwater::{BodyView, Contact, Event, FishInfo, JointView, Stage, World};
 use siltwater_files::Output;
 
 /// A report being written, and what has happened since its last line.
@@ -64,6 +64,7 @@ impl Report {
         // The lists can be long, and are written an entry at a time.
         write!(self.output, "{}", head.to_string().strip_suffix('}').unwrap_or_default())?;
         write_list(&mut self.output, "bodies", world.bodies().map(body))?;
+        write_list(&mut self.output, "joints", world.joints().map(joint))?;
         write_list(&mut self.output, "fish", fish(world))?;
         write_list(&mut self.output, "events", self.events.drain(..).map(|own| event(own, world)))?;
         self.step_ms.clear();
@@ -99,6 +100,16 @@ fn body(body: BodyView) -> Value {
     })
 }
 
+fn joint(joint: JointView) -> Value {
+    json!({
+        "id": joint.id().to_bits(),
+        "kind": joint.kind().name(),
+        "bodies": Vec::from_iter(joint.bodies().into_iter().flatten().map(|id| id.index())),
+        "position": joint.position(),
+        "force": joint.force(),
+    })
+}
+
 /// In the order in which they were added, so that a fish keeps its place from line to line.
 fn fish(world: &World) -> impl Iterator<Item = Value> {
     let mut all: Vec<FishInfo> = world.fish().iter().collect();
@@ -118,6 +129,9 @@ fn event(event: Event, world: &World) -> Value {
         if let Some(number) = number {
             entry[key] = number.into();
         }
+    }
+    if let Some(joint) = event.joint {
+        entry["joint"] = joint.to_bits().into();
     }
     if let Some(material) = event.material {
         (entry["material"], entry["cells"]) = (json!(world.materials().name(material)), json!(event.cells));

@@ -62,6 +62,7 @@ impl State {
             self.bodies.put(if whole.is_matter() { body } else { Placed { state: whole.state, ..body } });
             ids.push(part);
         }
+        self.bodies.pass_joints_on(&whole, &ids);
         if ids.is_empty() {
             self.bodies.retire(id);
         }

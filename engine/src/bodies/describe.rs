@@ -32,6 +32,16 @@ impl Pose {
         check_range("spin", &[self.spin], VELOCITIES)
     }
 
+    /// A point of the world from the centre, before turning.
+    pub(crate) fn anchor_at(&self, point: Vec2) -> Vec2 {
+        Vec2::from_angle(-self.angle).rotate(point - Vec2::from(self.position))
+    }
+
+    /// The converse.
+    pub(crate) fn point_at(&self, anchor: Vec2) -> Vec2 {
+        Vec2::from(self.position) + Vec2::from_angle(self.angle).rotate(anchor)
+    }
+
     /// The velocity of the point at `arm` from the centre.
     pub(crate) fn velocity_at(&self, arm: Vec2) -> Vec2 {
         Vec2::from(self.velocity) + arm.perp() * self.spin

@@ -5,6 +5,7 @@ mod cover;
 mod cut;
 mod describe;
 pub(crate) mod form;
+pub(crate) mod joints;
 mod mask;
 mod matter;
 mod outline;
@@ -30,6 +31,8 @@ pub(crate) use cover::Stamps;
 pub(crate) use describe::Traits;
 pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Pose};
 use form::Form;
+use joints::Joints;
+pub use joints::{Joint, JointId, JointKind, JointView};
 pub use mask::Mask;
 pub(crate) use matter::{Chip, FEWEST_PIXELS, Pixel};
 use physics::Physics;
@@ -149,6 +152,7 @@ pub(crate) struct Bodies {
     pub(crate) settings: BuoyancySettings,
     pub(crate) physics: Physics,
     pub(crate) thrusts: Vec<Thrust>,
+    pub(crate) joints: Joints,
     /// Where bodies that are gone still lie over the cells.
     pub(crate) vacated: Vec<Rect>,
     /// The chunks whose cover changed in the last step.
@@ -226,7 +230,8 @@ impl Bodies {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas, materials: &[Material]) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, materials: &[Material], within: Rect) {
+        self.draw_joints(canvas, within);
         for body in self.iter() {
             if body.is_matter() {
                 let find = body.pixel_finder();
@@ -335,10 +340,11 @@ impl World {
         Ok(id)
     }
 
-    /// Removes a body, and says whether it was still there. Any matter that it is made of leaves the world.
+    /// Removes a body with its joints, and says whether it was still there. Any matter that it is made of leaves the world.
     pub fn remove_body(&mut self, id: BodyId) -> bool {
         let Ok(body) = self.state.bodies.take(id) else { return false };
         body.form.pixels.iter().for_each(|pixel| self.state.grid.ledger.remove(pixel.material, pixel.fill));
+        self.state.bodies.pass_joints_on(&body, &[]);
         self.state.bodies.retire(id);
         true
     }

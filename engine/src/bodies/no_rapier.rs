@@ -1,5 +1,6 @@
 //! A build without rapier, in which no body is dynamic and nothing collides.
 
+use super::joints::Link;
 use super::step::Rules;
 use super::{Control, Mask, Placed};
 use crate::Event;
@@ -42,5 +43,13 @@ impl Physics {
         Self {}
     }
 
-    pub(super) fn step(&mut self, _: &mut [Option<Placed>], _: &mut Grid, _: Rules, _: &mut impl FnMut(Event)) {}
+    pub(super) fn step(
+        &mut self,
+        _: &mut [Option<Placed>],
+        _: &mut Vec<Link>,
+        _: &mut Grid,
+        _: Rules,
+        _: &mut impl FnMut(Event),
+    ) {
+    }
 }

@@ -52,7 +52,7 @@ impl World {
         let _zone = self.machinery.timers.zone(Stage::Bodies);
         let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
         let rules = Rules { gravity, settings, surfaces: &bodies.settings, materials: &materials.table };
-        bodies.physics.step(&mut bodies.slots, grid, rules, &mut report);
+        bodies.physics.step(&mut bodies.slots, &mut bodies.joints.links, grid, rules, &mut report);
     }
 
     /// In every step, whatever the stride.

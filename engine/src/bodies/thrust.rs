@@ -42,11 +42,6 @@ impl Placed {
             self.wake();
         }
     }
-
-    /// A point of the world from the centre of mass, before turning.
-    pub(crate) fn anchor_at(&self, point: Vec2) -> Vec2 {
-        Vec2::from_angle(-self.pose.angle).rotate(point - Vec2::from(self.pose.position))
-    }
 }
 
 impl Bodies {
@@ -91,7 +86,7 @@ impl World {
         let (force, at) = (force.into(), at.into());
         check_range("force", &force, FORCES)?;
         check_range("at", &at, COORDINATES)?;
-        let anchor = self.state.bodies.find_dynamic(id)?.anchor_at(at.into());
+        let anchor = self.state.bodies.find_dynamic(id)?.pose.anchor_at(at.into());
         self.state.bodies.thrusts.push(Thrust { body: id, force: force.into(), anchor, torque: 0.0, steps });
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Worlds described in TOML.
 
 mod dwellers;
+mod joints;
 mod matter;
 mod reader;
 
@@ -108,6 +109,7 @@ impl Scene {
             "blast",
             "buoyancy",
             "body",
+            "joint",
             "school",
             "lure",
             "level",
@@ -130,6 +132,7 @@ impl Scene {
         world.state.balance_fresh_paint();
         top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
         top.each("body", |table| dwellers::body(&mut world, table, folder))?;
+        top.each("joint", |table| joints::joint(&mut world, table))?;
         world.check_memory("this scene")?;
         world.cover_cells();
         top.each("school", |table| dwellers::school(&mut world, table))?;

@@ -20,11 +20,11 @@ const MODES: [Option<Buoyancy>; 5] =
 const MODE: &str = "mode";
 const STATES: [FishState; 3] = [FishState::Swimming, FishState::Stranded, FishState::Buried];
 
-fn code<T: PartialEq>(choices: &[T], choice: T) -> u8 {
+pub(super) fn code<T: PartialEq>(choices: &[T], choice: T) -> u8 {
     choices.iter().position(|known| *known == choice).expect("every choice has a code") as u8
 }
 
-fn choice<T: Copy>(choices: &[T], code: u8) -> Result<T> {
+pub(super) fn choice<T: Copy>(choices: &[T], code: u8) -> Result<T> {
     choices.get(usize::from(code)).copied().ok_or_else(|| damaged("a choice is unknown"))
 }
 

@@ -137,6 +137,22 @@ records! {
         /// Of the bodies that are not plain.
         fittings: Vec<Fittings>,
         thrusts: Vec<Thrust>,
+        joints: Vec<Joint>,
+        joints_issued: u64,
+    }
+
+    Joint {
+        id: u64,
+        kind: u8,
+        bodies: (Option<u64>, u64),
+        ends: [[f32; 2]; 2],
+        axes: [[f32; 2]; 2],
+        limits: Option<[f32; 2]>,
+        motor: Option<[f32; 2]>,
+        /// Strength, length, stiffness, damping and friction.
+        numbers: [Option<f32>; 5],
+        impulses: [f32; 5],
+        force: f32,
     }
 
     Fittings {

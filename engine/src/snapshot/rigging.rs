@@ -1,11 +1,15 @@
 //! What a game fits bodies with, to its record and back.
 
-use super::world::{named, tuned};
+use glam::Vec2;
+
+use super::dwellers::{choice, code};
+use super::world::{MOST_COUNTED, named, tuned};
 use super::{ensure, records};
+use crate::bodies::joints::{Link, MOST_JOINTS};
 use crate::bodies::thrust::{FORCES, Thrust};
 use crate::bodies::{Bodies, Placed};
 use crate::error::{Result, check_range};
-use crate::{BodyId, BodyProperties};
+use crate::{BodyId, BodyProperties, Joint, JointId, JointKind};
 
 pub(super) fn record(bodies: &Bodies) -> records::Rigging {
     let fittings = |body: &Placed| {
@@ -22,7 +26,46 @@ pub(super) fn record(bodies: &Bodies) -> records::Rigging {
                 (body.to_bits(), force.into(), anchor.into(), torque, steps)
             })
             .collect(),
+        joints: bodies.joints.links.iter().map(record_joint).collect(),
+        joints_issued: bodies.joints.issued,
     }
+}
+
+fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> records::Joint {
+    let [first, second] = bodies.map(|side| side.map(BodyId::to_bits));
+    records::Joint {
+        id: id.to_bits(),
+        kind: code(&JointKind::ALL, joint.kind),
+        bodies: (first, second.unwrap_or_default()),
+        ends: joint.ends,
+        axes: axes.map(Into::into),
+        limits: joint.limits,
+        motor: joint.motor,
+        numbers: [joint.strength, joint.length, joint.stiffness, joint.damping, joint.friction],
+        impulses,
+        force,
+    }
+}
+
+fn restore_joint(stored: &records::Joint, bodies: &Bodies) -> Result<Link> {
+    let &records::Joint {
+        limits,
+        motor,
+        numbers: [strength, length, stiffness, damping, friction],
+        impulses,
+        force,
+        ..
+    } = stored;
+    let plain = Joint::new(choice(&JointKind::ALL, stored.kind)?, stored.ends);
+    let joint = Joint { limits, motor, strength, length, stiffness, damping, friction, ..plain };
+    let (sides, axes) =
+        ([stored.bodies.0, Some(stored.bodies.1)].map(|side| side.map(BodyId::from_bits)), stored.axes.map(Vec2::from));
+    joint.check()?;
+    sides.into_iter().flatten().try_for_each(|id| bodies.find(id).map(drop))?;
+    check_range("a joint's load", &impulses, FORCES)?;
+    check_range("a joint's force", &[force], [0.0, 1e20])?;
+    ensure(sides[0] != sides[1] && axes.iter().all(|axis| axis.is_normalized()), "a joint is out of range")?;
+    Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force })
 }
 
 /// The bodies must be there already.
@@ -42,5 +85,9 @@ pub(super) fn restore(record: &records::Rigging, bodies: &mut Bodies) -> Result<
         let body = bodies.find(BodyId::from_bits(id))?.id;
         bodies.thrusts.push(Thrust { body, force: force.into(), anchor: anchor.into(), torque, steps });
     }
+    let ids = record.joints.iter().map(|joint| joint.id).chain([record.joints_issued, MOST_COUNTED]);
+    ensure(record.joints.len() <= MOST_JOINTS && ids.is_sorted_by(|a, b| a < b), "its joints' ids do not add up")?;
+    bodies.joints.links = record.joints.iter().map(|stored| restore_joint(stored, bodies)).collect::<Result<_>>()?;
+    bodies.joints.issued = record.joints_issued;
     Ok(())
 }

@@ -13,7 +13,7 @@ use crate::world::State;
 use crate::{Edit, Emitter, Material, MaterialId, Shape, World, tuning};
 
 /// Counters up to this leave room to count on.
-const MOST_COUNTED: u64 = u64::MAX / 4;
+pub(super) const MOST_COUNTED: u64 = u64::MAX / 4;
 
 pub(super) fn named<T: Tunable>(owner: &T) -> records::Named {
     T::FIELDS.iter().map(|field| (field.name.to_owned(), (field.get)(owner))).collect()

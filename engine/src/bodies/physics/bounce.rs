@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::contact::Contact;
-use super::mover::{Mover, Twist};
+use super::mover::Mover;
 
 /// A slower meeting does not bounce, so that rattling ends. In cells a step.
 const LEAST_SPEED: f32 = 0.02;
@@ -18,7 +18,7 @@ struct Spring<'a> {
 }
 
 /// `before` has the bodies as they were at the start of the pass.
-pub(super) fn bounce(movers: &mut [Option<Mover>], before: &[Twist], contacts: &[Contact], pass: f32) {
+pub(super) fn bounce(movers: &mut [Option<Mover>], before: &[Option<Mover>], contacts: &[Contact], pass: f32) {
     let (mut springs, mut is_struck) = (Vec::new(), vec![false; movers.len()]);
     for contact in contacts {
         let [start, end] = contact.points;
@@ -27,7 +27,7 @@ pub(super) fn bounce(movers: &mut [Option<Mover>], before: &[Twist], contacts: &
         let points =
             [(middle, start.has_pushed && end.has_pushed), (start.arms, start.has_pushed), (end.arms, end.has_pushed)];
         for (arms, _) in points.into_iter().filter(|&(_, has_pushed)| has_pushed) {
-            let closing = -contact.opening(arms, |slot| before[slot]);
+            let closing = -contact.opening(arms, |slot| before[slot].map(|mover| mover.twist).unwrap_or_default());
             let rebound = if closing > LEAST_SPEED * pass { closing * contact.restitution } else { 0.0 };
             contact.bodies().for_each(|slot| is_struck[slot] |= rebound > 0.0);
             springs.push(Spring { contact, arms, rebound, impulse: 0.0 });

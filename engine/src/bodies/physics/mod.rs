@@ -5,6 +5,7 @@ mod bounce;
 mod contact;
 mod courier;
 mod hull;
+mod islands;
 mod mover;
 mod pairs;
 #[cfg(feature = "snapshot")]
@@ -15,18 +16,21 @@ mod solver;
 mod squeeze;
 mod surface;
 mod terrain;
+mod tie;
+mod web;
 
 use glam::Vec2;
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::settings::{pass_length, top_body_speed};
 
+use super::joints::{JointKind, Link};
 use super::step::{Rules, wrapped};
 use super::{Control, Placed, Pose};
 use crate::error::Result;
 use crate::ray::Ray;
 use crate::shape::centre_of;
 use crate::store::{Grid, PATIENCE};
-use crate::{Event, Settings};
+use crate::{Event, EventKind, Settings};
 pub(crate) use hull::Hull;
 use mover::{EXTRACTION, Mover, Twist};
 use pairs::Pairs;
@@ -47,6 +51,7 @@ impl Physics {
     pub(super) fn step(
         &mut self,
         slots: &mut [Option<Placed>],
+        links: &mut Vec<Link>,
         grid: &mut Grid,
         rules @ Rules { gravity, settings, .. }: Rules,
         report: &mut impl FnMut(Event),
@@ -66,19 +71,23 @@ impl Physics {
             movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
         );
         let hearts = Vec::from_iter(movers.iter().map(|mover| mover.map_or(Vec2::ZERO, |mover| mover.heart())));
-        let mut found = search::search(&mut movers, &self.terrain, grid, rules);
-        let mut solved = vec![false; movers.len()];
-        if !found.contacts.is_empty() {
-            let before = Vec::from_iter(movers.iter().map(|mover| mover.map(|mover| mover.twist).unwrap_or_default()));
+        let mut found = search::search(&mut movers, links, &self.terrain, grid, rules);
+        let is_moved = |slot: usize| movers[slot].is_some_and(|mover| mover.is_awake && mover.is_dynamic());
+        let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
+        if !found.contacts.is_empty() || !taut.is_empty() {
             self.pairs.recall(slots, &backs, &mut found.contacts);
             squeeze::brace(&mut movers, &found.contacts);
-            solver::solve(&mut movers, &mut found.contacts, &mut solved, pass);
+            taut.iter()
+                .filter(|link| link.joint.kind == JointKind::Rope)
+                .for_each(|rope| rope.resist_swing(&mut movers, pass));
+            let before = movers.clone();
+            islands::solve(&mut movers, &mut found.contacts, &mut taut, pass);
             bounce::bounce(&mut movers, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);
-        let poses = movers.into_iter().zip(solved).zip(hearts).map(|((mover, solved), heart)| {
+        let poses = movers.into_iter().zip(hearts).map(|(mover, heart)| {
             let mut mover = mover.filter(|mover| mover.is_awake)?;
-            if !solved {
+            if !mover.is_solved {
                 mover.fly();
             }
             self.stop_at_walls(&mut mover, heart, grid);
@@ -92,8 +101,13 @@ impl Physics {
         for id in parted.iter().flat_map(|pair| pair.ids()) {
             slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(Placed::wake);
         }
+        for link in links.extract_if(.., |link| link.joint.strength.is_some_and(|strength| link.force > strength)) {
+            link.slots().into_iter().flatten().for_each(|slot| slots[slot].iter_mut().for_each(Placed::wake));
+            let [other, body] = link.bodies;
+            report(Event { body, other, joint: Some(link.id), ..Event::after(0, EventKind::Snapped) });
+        }
         if settings.sleep {
-            rest::settle(slots, &self.pairs, grid, gravity);
+            rest::settle(slots, &self.pairs, links, grid, gravity);
         }
     }
 

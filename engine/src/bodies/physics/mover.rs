@@ -54,6 +54,8 @@ pub(super) struct Mover<'a> {
     pub(super) gyration: f32,
     /// It takes part in the pass.
     pub(super) is_awake: bool,
+    /// The solver has taken it through the pass.
+    pub(super) is_solved: bool,
 }
 
 impl<'a> Mover<'a> {
@@ -72,6 +74,7 @@ impl<'a> Mover<'a> {
             mass: f32::INFINITY,
             gyration: body.form.inertia / body.form.area,
             is_awake: false,
+            is_solved: false,
         };
         if body.traits.control != Control::Dynamic {
             return driven;

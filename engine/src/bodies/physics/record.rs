@@ -50,7 +50,7 @@ impl Physics {
         }
         let still = |body| Mover { is_awake: true, ..Mover::new(body, [0.0; 3], 1.0, 0.0) };
         let mut movers = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
-        let found = search::search(&mut movers, &physics.terrain, grid, rules);
+        let found = search::search(&mut movers, &[], &physics.terrain, grid, rules);
         physics.pairs.update((slots, &movers), &vec![Vec2::X; slots.len()], &found, &mut drop);
         physics
     }

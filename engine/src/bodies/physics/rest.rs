@@ -4,7 +4,9 @@ use glam::Vec2;
 use siltwater_kernels::gravity::Gravity;
 
 use super::pairs::Pairs;
+use super::web::Web;
 use crate::World;
+use crate::bodies::joints::Link;
 use crate::bodies::{BodyId, Control, Placed};
 use crate::store::{Grid, PATIENCE};
 
@@ -45,8 +47,8 @@ impl Placed {
     }
 }
 
-/// Puts each group of touching bodies to sleep in which all may.
-pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, grid: &Grid, gravity: &Gravity) {
+/// Puts each group of touching or joined bodies to sleep in which all may.
+pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, links: &[Link], grid: &Grid, gravity: &Gravity) {
     let is_awake = |body: &Placed| body.traits.control == Control::Dynamic && body.resting_under.is_none();
     let mut sleeps: Vec<bool> = slots
         .iter()
@@ -55,18 +57,14 @@ pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, grid: &Grid, g
     if !sleeps.contains(&true) {
         return;
     }
-    let links =
+    let touching =
         pairs.0.iter().filter_map(|pair| Some([pair.bodies.0, pair.bodies.1?].map(|id: BodyId| id.index as usize)));
-    let mut links: Vec<[usize; 2]> = links.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
-    links.sort_unstable();
+    let web = Web::new(touching.chain(links.iter().filter_map(Link::pair)));
     let is_restless =
         |body: &Placed| if body.traits.control == Control::Dynamic { is_awake(body) } else { body.still_steps == 0 };
-    let mut restless: Vec<usize> =
+    let restless: Vec<usize> =
         (0..slots.len()).filter(|&slot| !sleeps[slot] && slots[slot].as_ref().is_some_and(is_restless)).collect();
-    while let Some(slot) = restless.pop() {
-        let own = links[links.partition_point(|link| link[0] < slot)..].iter().take_while(|link| link[0] == slot);
-        restless.extend(own.map(|link| link[1]).filter(|&other| std::mem::take(&mut sleeps[other])));
-    }
+    web.spread(restless, |other| std::mem::take(&mut sleeps[other]));
     for body in slots.iter_mut().zip(sleeps).filter_map(|(body, sleeps)| body.as_mut().filter(|_| sleeps)) {
         (body.resting_under, body.pose.velocity, body.pose.spin) = (Some(body.acceleration(gravity)), [0.0; 2], 0.0);
     }

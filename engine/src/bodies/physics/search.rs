@@ -12,6 +12,8 @@ use super::blow::{Blow, blow};
 use super::contact::{Contact, Meeting, TOUCHING_GAPS};
 use super::mover::Mover;
 use super::terrain::Terrain;
+use super::web::Web;
+use crate::bodies::joints::Link;
 use crate::bodies::step::Rules;
 use crate::store::Grid;
 
@@ -86,7 +88,15 @@ fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
     movers.iter().map(|mover| mover.as_ref().is_some_and(|mover| mover.body.is_sensor() || admit(mover))).collect()
 }
 
-pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Grid, rules: Rules) -> Found {
+pub(super) fn search(
+    movers: &mut [Option<Mover>],
+    links: &[Link],
+    terrain: &Terrain,
+    grid: &Grid,
+    rules: Rules,
+) -> Found {
+    let joined = Web::new(links.iter().filter_map(Link::pair));
+    let fused = Web::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
     let (admitted, mut found) = (admitted(movers), Found::default());
     let swept = |mover: &Mover| mover.bounds(mover.reach() + TOUCHING_GAPS[1]);
     let present = || movers.iter().enumerate().filter_map(|(slot, mover)| Some((slot, mover.as_ref()?)));
@@ -100,13 +110,23 @@ pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Gri
     while let Some(&slot) = waiting.get(nth) {
         let Some(own) = movers[slot] else { break };
         turns[slot] = nth;
+        for tied in joined.around(slot) {
+            if let Some(other) = movers[tied].as_mut().filter(|other| other.is_dynamic() && !other.is_awake) {
+                (other.is_awake, woken_in[tied]) = (true, nth);
+                waiting.push(tied);
+            }
+        }
         let known = found.contacts.len();
         let gap = Meeting::with_terrain(slot, &own, (terrain, grid), &mut found.contacts);
         found.note((slot, None), (&own, None), (known, gap), (grid, rules));
         for near in tree.intersect_aabb(&swept(&own)).map(|leaf| listed[leaf as usize]).filter(|_| admitted[slot]) {
             // One that had its turn before this body woke left their contacts out.
             let is_done = turns[near] <= nth && turns[near] >= woken_in[slot];
-            let Some(other) = movers[near].filter(|other| !is_done && may_meet([&own, other])) else { continue };
+            let Some(other) =
+                movers[near].filter(|other| !is_done && may_meet([&own, other]) && !fused.ties(slot, near))
+            else {
+                continue;
+            };
             let (slots, pair) =
                 if slot < near { ([slot, near], [&own, &other]) } else { ([near, slot], [&other, &own]) };
             let known = found.contacts.len();
@@ -124,18 +144,19 @@ pub(super) fn search(movers: &mut [Option<Mover>], terrain: &Terrain, grid: &Gri
         }
         nth += 1;
     }
-    keep_what_can_act(movers, &mut found.contacts);
+    keep_what_can_act(movers, links, &mut found.contacts);
     found.contacts.sort_by_key(Contact::slots);
     found.encounters.sort_by_key(|encounter| encounter.slots);
     found.encounters.dedup_by_key(|encounter| encounter.slots);
     found
 }
 
-/// Keeps the contacts of the dynamic bodies that will touch something. The others need no solver.
-fn keep_what_can_act(movers: &[Option<Mover>], contacts: &mut Vec<Contact>) {
+/// Keeps the contacts of the dynamic bodies that have a joint, or will touch something. The others need no solver.
+fn keep_what_can_act(movers: &[Option<Mover>], links: &[Link], contacts: &mut Vec<Contact>) {
     let twist_of = |slot: usize| movers[slot].map(|mover| mover.twist.plus(mover.kick, 1.0)).unwrap_or_default();
     let mut is_engaged = vec![false; movers.len()];
-    for slot in contacts.iter().filter(|contact| contact.closes(twist_of)).flat_map(Contact::bodies) {
+    let touching = contacts.iter().filter(|contact| contact.closes(twist_of)).flat_map(Contact::bodies);
+    for slot in touching.chain(links.iter().flat_map(Link::slots).flatten()) {
         is_engaged[slot] = movers[slot].is_some_and(|mover| mover.is_dynamic());
     }
     contacts.retain(|contact| contact.bodies().any(|slot| is_engaged[slot]));

@@ -14,8 +14,11 @@ use rapier2d::prelude::{
 use super::contact::Contact;
 use super::courier::{Courier, Surfaces, manifold_of};
 use super::mover::{EXTRACTION, Mover, Twist};
+use crate::bodies::joints::Link;
 
 const SUBSTEPS: usize = 4;
+/// The rounds in each, where there are joints. A chain passes a load on by one link in a round.
+const JOINT_ROUNDS: usize = 6;
 /// The swings a pass of a contact between bodies, and of one with terrain. Stiffer ones need more substeps.
 const STIFFNESS: [f32; 2] = [0.35, 0.5];
 const DAMPING_RATIO: f32 = 5.0;
@@ -78,15 +81,24 @@ fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParame
     }
 }
 
-/// Moves the dynamic bodies of `contacts`, notes the impulses, and marks those bodies as `solved`.
-pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], solved: &mut [bool], pass: f32) {
+/// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses.
+pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], links: &mut [&mut Link], pass: f32) {
+    if contacts.is_empty() && links.is_empty() {
+        return;
+    }
     let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
     let ways = contacts
         .iter()
         .flat_map(Contact::bodies)
+        .chain(links.iter().flat_map(|link| link.slots()).flatten())
         .filter_map(|slot| movers[slot])
         .map(|mover| mover.twist.linear.length());
-    let integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
+    let mut integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
+    if !links.is_empty() {
+        (integration_parameters.num_internal_pgs_iterations, integration_parameters.warmstart_joints) =
+            (JOINT_ROUNDS, true);
+        integration_parameters.num_internal_stabilization_iterations = JOINT_ROUNDS;
+    }
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
     let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
@@ -107,8 +119,24 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], solv
             pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
         );
     }
+    let mut ground = None;
+    let ties = Vec::from_iter(links.iter().map(|link| {
+        let [first, second] = link.slots().map(|slot| {
+            let own = slot.and_then(|nth| twins.entry(slot).or_insert_with(|| Twin::new(&mut world, movers[nth])).body);
+            own.unwrap_or_else(|| *ground.get_or_insert_with(|| world.insert_body(RigidBodyBuilder::fixed())))
+        });
+        let tie = world.insert_impulse_joint(first, second, link.twin(pass));
+        let [x, y, turn, ..] = link.impulses;
+        world.impulse_joints.get_mut(tie, false).into_iter().for_each(|twin| twin.impulses = [x, y, turn].into());
+        tie
+    }));
     world.narrow_phase = NarrowPhase::with_query_dispatcher(courier);
     world.step_with_events(&Surfaces, &());
+    for (link, twin) in
+        links.iter_mut().zip(ties).filter_map(|(link, tie)| Some((link, world.impulse_joints.get(tie)?)))
+    {
+        link.learn(twin, SUBSTEPS as f32 / (pass * pass));
+    }
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
         let [a, b] = [Some(pair[0].first), pair[0].second].map(|slot| twins[&slot].collider);
         let manifolds = world.narrow_phase.contact_pair(a, b).map_or(&[][..], |found| found.manifolds());
@@ -124,7 +152,7 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], solv
             // Adding the turn keeps the angle of a body that does not turn to the bit.
             mover.angle += (mover.frame.rotation.inverse() * *body.rotation()).angle();
             mover.frame.translation = body.translation();
-            (mover.twist, solved[slot]) = (Twist { linear: body.linvel(), angular: body.angvel() }, true);
+            (mover.twist, mover.is_solved) = (Twist { linear: body.linvel(), angular: body.angvel() }, true);
         }
     }
 }

@@ -1,0 +1,105 @@
+//! A joint as rapier sees it during one pass.
+
+use glam::Vec2;
+use rapier2d::prelude::{
+    GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
+    SpringCoefficients,
+};
+
+use super::mover::Mover;
+use crate::bodies::joints::{JointKind, Link};
+
+/// The friction of a hinge and of a rope's ends. It stills a bridge, and leaves a pendulum many swings.
+const PIN_FRICTION: f32 = 0.05;
+/// In swings a pass.
+const SOFTNESS: SpringCoefficients<f32> = SpringCoefficients { natural_frequency: 4.0, damping_ratio: 8.0 };
+/// How hard a motor answers a wrong speed.
+const MOTOR_GAIN: f32 = 1e4;
+/// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
+const MOST_STOPPED: f32 = 0.2;
+
+impl Link {
+    pub(super) fn slots(&self) -> [Option<usize>; 2] {
+        self.bodies.map(|side| side.map(|id| id.index as usize))
+    }
+
+    pub(super) fn pair(&self) -> Option<[usize; 2]> {
+        Some([self.slots()[0]?, self.slots()[1]?])
+    }
+
+    /// The most that its friction resists with.
+    fn drag(&self) -> f32 {
+        self.force
+            * self.joint.friction.unwrap_or(if self.joint.kind == JointKind::Slider { 0.0 } else { PIN_FRICTION })
+    }
+
+    /// The axis of its limit and its motor, or of its length.
+    fn axis(&self) -> JointAxis {
+        if self.joint.kind == JointKind::Hinge { JointAxis::AngX } else { JointAxis::LinX }
+    }
+
+    pub(super) fn twin(&self, pass: f32) -> GenericJoint {
+        let (joint, axis) = (&self.joint, self.axis());
+        let mut twin = GenericJoint::new(match joint.kind {
+            JointKind::Hinge => Axes::LOCKED_REVOLUTE_AXES,
+            JointKind::Slider => Axes::LOCKED_PRISMATIC_AXES,
+            JointKind::Weld => Axes::LOCKED_FIXED_AXES,
+            JointKind::Rope | JointKind::Spring => Axes::empty(),
+        });
+        [twin.local_frame1, twin.local_frame2] = [0, 1].map(|side| {
+            Frame::from_parts(
+                joint.ends[side].into(),
+                Rotation::from_cos_sin_unchecked(self.axes[side].x, self.axes[side].y),
+            )
+        });
+        twin.softness = SOFTNESS;
+        twin.coupled_axes = if joint.kind.has_length() { Axes::LIN_AXES } else { Axes::empty() };
+        let [length, stiffness, damping] =
+            [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
+        let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { joint.limits };
+        limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
+        let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
+        match joint.kind {
+            JointKind::Spring if stiffness + damping > 0.0 => {
+                twin.set_motor_position(axis, length, stiffness * pass * pass, damping * pass);
+                twin.set_motor_model(axis, MotorModel::ForceBased);
+            }
+            JointKind::Hinge | JointKind::Slider if most > 0.0 => {
+                twin.set_motor_velocity(axis, speed * pass, MOTOR_GAIN).set_motor_max_force(axis, most * pass * pass);
+            }
+            _ => {}
+        }
+        [twin.limits[axis as usize].impulse, twin.motors[axis as usize].impulse] = [self.impulses[3], self.impulses[4]];
+        twin
+    }
+
+    /// Takes the result of a pass. An impulse times `rate` is a force.
+    pub(super) fn learn(&mut self, twin: &ImpulseJoint, rate: f32) {
+        let ([x, y, turn], axis) = (twin.impulses.into(), self.axis() as usize);
+        let (limit, motor) = (twin.data.limits[axis].impulse, twin.data.motors[axis].impulse);
+        let impulses = [x, y, turn, limit, if twin.data.motor_axes.is_empty() { 0.0 } else { motor }];
+        self.impulses = if impulses.iter().all(|part| part.abs() < 1e15) { impulses } else { [0.0; 5] };
+        let [x, y, _, limit, motor] = self.impulses;
+        self.force =
+            Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { x + limit + motor }, y).length() * rate;
+    }
+
+    /// The friction at a rope's ends, as a force across it.
+    pub(super) fn resist_swing(&self, movers: &mut [Option<Mover>], pass: f32) {
+        let sides = [0, 1].map(|side| {
+            let (end, mover) = (Vec2::from(self.joint.ends[side]), self.slots()[side].and_then(|slot| movers[slot]));
+            (mover, mover.map_or(end, |mover| mover.frame.rotation * end))
+        });
+        let [from, to] = sides.map(|(mover, arm)| mover.map_or(arm, |mover| mover.frame.translation + arm));
+        let (across, length) = (to - from).perp().normalize_and_length();
+        let [first, second] = sides.map(|(mover, arm)| mover.map_or(0.0, |mover| mover.twist.at(arm).dot(across)));
+        let give = sides.map(|(mover, arm)| mover.map_or(0.0, |mover| mover.answer(arm, across).at(arm).dot(across)));
+        let most = 2.0 * self.drag() * pass * pass / length.max(1.0);
+        let impulse = (MOST_STOPPED * (second - first) / (give[0] + give[1]).max(1e-12)).clamp(-most, most);
+        for ((slot, (_, arm)), sign) in self.slots().into_iter().zip(sides).zip([1.0, -1.0]) {
+            if let Some(mover) = slot.and_then(|slot| movers[slot].as_mut()) {
+                mover.kick = mover.kick.plus(mover.answer(arm, across), impulse * sign);
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Which bodies are tied to which, by joints or by touch.
+
+/// Each tie between two slots, from both of its ends, in order.
+#[derive(Default)]
+pub(super) struct Web(Vec<[usize; 2]>);
+
+impl Web {
+    pub(super) fn new(ties: impl Iterator<Item = [usize; 2]>) -> Self {
+        let mut ties = Vec::from_iter(ties.flat_map(|[a, b]| [[a, b], [b, a]]));
+        ties.sort_unstable();
+        Self(ties)
+    }
+
+    pub(super) fn ties(&self, a: usize, b: usize) -> bool {
+        self.0.binary_search(&[a, b]).is_ok()
+    }
+
+    pub(super) fn around(&self, slot: usize) -> impl Iterator<Item = usize> {
+        self.0[self.0.partition_point(|tie| tie[0] < slot)..]
+            .iter()
+            .take_while(move |tie| tie[0] == slot)
+            .map(|tie| tie[1])
+    }
+
+    /// Goes out from some slots, through each that it can `claim`.
+    pub(super) fn spread(&self, mut from: Vec<usize>, mut claim: impl FnMut(usize) -> bool) {
+        while let Some(slot) = from.pop() {
+            from.extend(self.around(slot).filter(|&other| claim(other)));
+        }
+    }
+}
