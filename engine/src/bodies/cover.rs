@@ -154,8 +154,9 @@ impl World {
             return;
         }
         self.lay_bodies();
-        let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
         let _zone = self.machinery.timers.zone(Stage::Cover);
+        self.state.carry_cargo();
+        let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
         let pass = self.state.steps / u64::from(self.state.settings.stride);
         for place in intruded.clone() {

@@ -1,5 +1,6 @@
 //! Rigid bodies: pixel masks with a pose, coupled both ways to the cells.
 
+mod cargo;
 mod coupling;
 mod cover;
 mod cut;

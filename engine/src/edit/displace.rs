@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
 use siltwater_kernels::liquid::BRIM;
 
@@ -18,6 +19,9 @@ const MOST_SEARCHED: [f32; 2] = [200_000.0, 4.0];
 /// A grain's new place is sought in so many cells around it, and then in so many on the way to the surface.
 const GRAIN_SEARCH: usize = 24;
 const GRAIN_CLIMB: usize = 256;
+/// A grain that a body drives out of a bed leaves with these shares of its speed beyond the least, aside and upwards.
+const EJECTION: [f32; 2] = [0.4, 0.55];
+const SLOWEST_EJECTION: f32 = 0.1;
 
 /// A set of cells.
 #[derive(Default)]
@@ -202,12 +206,21 @@ impl Grid {
             ways.filter(|way| way.iter().all(|&place| passes(place) && is_free(place))).map(|[_, below]| below).next()
         };
         let surface = || climbs.take(GRAIN_CLIMB).find(|&place| is_free(place));
-        let free = free.or_else(|| std::iter::successors(surface(), roll).take(GRAIN_CLIMB).last());
-        if let Some(to) = free {
-            let particle = self.cell(from);
-            self.lift(from);
-            self.pour(to, from, self.cell(to).fill);
-            self.place(to, &Cell { velocity, contact: 0, ..particle });
+        let heaped = || std::iter::successors(surface(), roll).take(GRAIN_CLIMB).last();
+        if let Some(to) = free.or_else(heaped) {
+            // What comes up out of a bed rises, and leans away.
+            let (down, speed) = (IVec2::from(down).as_vec2(), Vec2::from(velocity).length());
+            let away = (IVec2::from(to) - IVec2::from(from)).as_vec2().reject_from_normalized(down).normalize_or_zero();
+            let ejected = (away * EJECTION[0] - down * EJECTION[1]) * (speed - SLOWEST_EJECTION).max(0.0);
+            let velocity = if free.is_some() { velocity } else { ejected.into() };
+            self.move_particle(from, to, &Cell { velocity, contact: 0, ..self.cell(from) });
         }
+    }
+
+    /// Puts the particle from one cell into an open one, as it is given. Any liquid from there takes its place.
+    pub(crate) fn move_particle(&mut self, from: Place, to: Place, particle: &Cell) {
+        self.lift(from);
+        self.pour(to, from, self.cell(to).fill);
+        self.place(to, particle);
     }
 }

@@ -7,6 +7,9 @@ use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
 
 const AMOUNTS: [f32; 2] = [0.0, FORCES[1]];
 
+/// A name, any values that are given for it, their range, and the kinds that have it.
+type Field<'a> = (&'a str, &'a [f32], [f32; 2], &'a [JointKind]);
+
 /// The kinds of [`Joint`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -144,7 +147,7 @@ impl Joint {
         check_range("axis", &self.axis, COORDINATES)?;
         let motor = self.motor.as_slice().as_flattened().split_at(usize::from(self.motor.is_some()));
         let travel = if self.kind == Hinge { [-PI, PI] } else { COORDINATES };
-        let fields: [(&str, &[f32], [f32; 2], &[JointKind]); 8] = [
+        let fields: [Field; 8] = [
             ("limits", self.limits.as_slice().as_flattened(), travel, &[Hinge, Slider]),
             ("motor", motor.0, VELOCITIES, &[Hinge, Slider]),
             ("motor_force", motor.1, AMOUNTS, &[Hinge, Slider]),

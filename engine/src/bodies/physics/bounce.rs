@@ -24,8 +24,11 @@ pub(super) fn bounce(movers: &mut [Option<Mover>], before: &[Option<Mover>], con
         let [start, end] = contact.points;
         // The middle goes first, and takes all of a square blow.
         let middle = [0, 1].map(|side| start.arms[side].midpoint(end.arms[side]));
-        let points =
-            [(middle, start.has_pushed && end.has_pushed), (start.arms, start.has_pushed), (end.arms, end.has_pushed)];
+        let points = [
+            (middle, start.has_pushed() && end.has_pushed()),
+            (start.arms, start.has_pushed()),
+            (end.arms, end.has_pushed()),
+        ];
         for (arms, _) in points.into_iter().filter(|&(_, has_pushed)| has_pushed) {
             let closing = -contact.opening(arms, |slot| before[slot].map(|mover| mover.twist).unwrap_or_default());
             let rebound = if closing > LEAST_SPEED * pass { closing * contact.restitution } else { 0.0 };

@@ -24,8 +24,19 @@ pub(super) struct Point {
     pub(super) gap: f32,
     /// Along the normal and across it: the solver's first guess, and then its result.
     pub(super) impulse: [f32; 2],
-    /// The solver has used it to keep the two apart.
-    pub(super) has_pushed: bool,
+    /// The same over the whole pass.
+    pub(super) total: [f32; 2],
+}
+
+impl Point {
+    pub(super) fn new(arms: [Vec2; 2], gap: f32) -> Self {
+        Self { arms, gap, impulse: [0.0; 2], total: [0.0; 2] }
+    }
+
+    /// Whether the solver has used it to keep the two apart.
+    pub(super) fn has_pushed(&self) -> bool {
+        self.total[0] > 0.0
+    }
 }
 
 /// Two faces.
@@ -40,12 +51,14 @@ pub(super) struct Contact {
     pub(super) points: [Point; 2],
     pub(super) friction: f32,
     pub(super) restitution: f32,
+    /// For grains, the impulse at which they give way.
+    pub(super) yields_at: Option<f32>,
 }
 
 impl Contact {
     /// With neither friction nor bounce as yet.
     pub(super) fn new((first, second): (usize, Option<usize>), normal: Vec2, points: [Point; 2]) -> Self {
-        Self { first, second, normal, points, friction: 0.0, restitution: 0.0 }
+        Self { first, second, normal, points, friction: 0.0, restitution: 0.0, yields_at: None }
     }
 
     pub(super) fn slots(&self) -> (usize, Option<usize>) {
@@ -156,12 +169,7 @@ impl<'a> Meeting<'a> {
             };
             let inset = 0.5 * GRAZE / along.length();
             if ends[nearer].1 < self.margin && inset < 0.5 && [inset, 0.5, 1.0 - inset].into_iter().any(is_exposed) {
-                let points = ends.map(|(arm, gap)| Point {
-                    arms: [arm, arm + normal * gap + self.apart],
-                    gap,
-                    impulse: [0.0; 2],
-                    has_pushed: false,
-                });
+                let points = ends.map(|(arm, gap)| Point::new([arm, arm + normal * gap + self.apart], gap));
                 self.contacts.push(Contact::new((self.first, self.second), normal, points));
             }
         }

@@ -1,5 +1,6 @@
 //! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves each pass.
 
+mod bed;
 mod blow;
 mod bounce;
 mod contact;
@@ -8,6 +9,7 @@ mod hull;
 mod islands;
 mod mover;
 mod pairs;
+mod plough;
 #[cfg(feature = "snapshot")]
 mod record;
 mod rest;
@@ -34,7 +36,7 @@ use crate::{Event, EventKind, Settings};
 pub(crate) use hull::Hull;
 use mover::{EXTRACTION, Mover, Twist};
 use pairs::Pairs;
-use terrain::Terrain;
+use terrain::{Ground, Terrain};
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
     Ok(())
@@ -42,8 +44,7 @@ pub(crate) fn check_control(_: Control) -> Result<()> {
 
 #[derive(Clone, Default)]
 pub(crate) struct Physics {
-    /// As far as bodies have come near it.
-    terrain: Terrain,
+    ground: Ground,
     pairs: Pairs,
 }
 
@@ -71,7 +72,7 @@ impl Physics {
             movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
         );
         let hearts = Vec::from_iter(movers.iter().map(|mover| mover.map_or(Vec2::ZERO, |mover| mover.heart())));
-        let mut found = search::search(&mut movers, links, &self.terrain, grid, rules);
+        let mut found = search::search(&mut movers, links, &self.ground, grid, rules);
         let is_moved = |slot: usize| movers[slot].is_some_and(|mover| mover.is_awake && mover.is_dynamic());
         let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
         if !found.contacts.is_empty() || !taut.is_empty() {
@@ -81,7 +82,7 @@ impl Physics {
                 .filter(|link| link.joint.kind == JointKind::Rope)
                 .for_each(|rope| rope.resist_swing(&mut movers, pass));
             let before = movers.clone();
-            islands::solve(&mut movers, &mut found.contacts, &mut taut, pass);
+            plough::solve(&mut movers, &before, &mut found, &mut taut, pass);
             bounce::bounce(&mut movers, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);
@@ -122,7 +123,7 @@ impl Physics {
         let mut changes = Terrain::default();
         for body in slots.iter().flatten() {
             let speed = Vec2::from(body.pose.velocity).length().min(top_body_speed(settings));
-            self.terrain.refresh(
+            self.ground.refresh(
                 grid,
                 body.bounds(&body.pose, 4.0_f32.max(3.0 + speed * pass_length(settings))),
                 &mut changes,
@@ -140,10 +141,10 @@ impl Physics {
     /// the wall that it is knocked into. Its middle, which was at `heart`, never crosses terrain.
     fn stop_at_walls(&self, mover: &mut Mover, heart: Vec2, grid: &Grid) {
         let way = mover.heart() - heart;
-        if way.length_squared() <= 1.0 || self.terrain.is_solid(grid, heart.floor().as_ivec2().into()) {
+        if way.length_squared() <= 1.0 || self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
             return;
         }
-        if let Some(hit) = Ray::new(heart, heart + way).find(|entered| self.terrain.is_solid(grid, entered.place)) {
+        if let Some(hit) = Ray::new(heart, heart + way).find(|entered| self.ground.hard.is_solid(grid, entered.place)) {
             let (inward, before) = (hit.step.as_vec2(), centre_of(hit.place) - hit.step.as_vec2());
             mover.frame.translation += before - mover.heart();
             mover.twist.linear -= inward * mover.twist.linear.dot(inward).max(0.0);
@@ -153,7 +154,7 @@ impl Physics {
     /// A body whose middle is in terrain stays there, unless a face pushes it out. One beyond the boundary is drawn in.
     fn unless_entombed<'a>(&self, mover: Mover<'a>, grid: &Grid, pass: f32) -> Mover<'a> {
         let (heart, interior) = (mover.heart(), hull::box_of(grid.interior(), Vec2::ZERO));
-        if !mover.is_dynamic() || !self.terrain.is_solid(grid, heart.floor().as_ivec2().into()) {
+        if !mover.is_dynamic() || !self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
             return mover;
         }
         let linear = (heart.clamp(interior.mins, interior.maxs) - heart).normalize_or_zero() * (EXTRACTION * pass);

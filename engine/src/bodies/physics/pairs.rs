@@ -89,7 +89,7 @@ impl Pairs {
             let was_touching = self.get(bodies).is_some();
             if encounter.gap < TOUCHING_GAPS[usize::from(was_touching)]
                 || encounter.crosses
-                || points.clone().any(|(_, point)| point.has_pushed)
+                || points.clone().any(|(_, point)| point.has_pushed())
             {
                 let loads = points.filter(|(_, point)| point.impulse[0] > 0.0).map(|(normal, point)| Load {
                     anchor: back.rotate(point.arms[0]),

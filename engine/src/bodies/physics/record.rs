@@ -5,7 +5,7 @@ use siltwater_kernels::cell::SIDE;
 
 use super::mover::Mover;
 use super::pairs::{Load, Pair, Pairs};
-use super::terrain::Terrain;
+use super::terrain::{Ground, Terrain};
 use super::{Physics, search};
 use crate::bodies::step::Rules;
 use crate::bodies::{BodyId, Placed};
@@ -14,10 +14,10 @@ use crate::snapshot::{damaged, ensure};
 use crate::store::{Grid, PATIENCE};
 
 /// Names the layout, which is our own. Records with another tag are dropped, and the contacts are found anew.
-const TAG: &str = "siltwater contacts 1";
+const TAG: &str = "siltwater contacts 2";
 
-/// Each body's still steps; each pair's ids and loads; each chunk's terrain.
-type Stored = (Vec<u32>, Vec<(u64, Option<u64>, Vec<[[f32; 2]; 3]>)>, Vec<(u32, Vec<u64>)>);
+/// Each body's still steps; each pair's ids and loads; each chunk's hard ground, and its grains.
+type Stored = (Vec<u32>, Vec<(u64, Option<u64>, Vec<[[f32; 2]; 3]>)>, [Vec<(u32, Vec<u64>)>; 2]);
 
 impl Physics {
     pub(crate) fn record(&self, slots: &[Option<Placed>]) -> Option<(String, Vec<u8>)> {
@@ -28,7 +28,8 @@ impl Physics {
         let stored: Stored = (
             slots.iter().flatten().map(|body| body.still_steps).collect(),
             self.pairs.0.iter().map(pair).collect(),
-            self.terrain.0.iter().map(|(&id, rows)| (id as u32, rows.to_vec())).collect(),
+            [&self.ground.hard, &self.ground.bed]
+                .map(|all| all.0.iter().map(|(&id, rows)| (id as u32, rows.to_vec())).collect()),
         );
         Some((TAG.to_owned(), postcard::to_allocvec(&stored).ok().filter(|_| !slots.is_empty())?))
     }
@@ -46,11 +47,11 @@ impl Physics {
         let mut physics = Self::default();
         grid.report_all_terrain();
         for body in slots.iter().flatten() {
-            physics.terrain.refresh(grid, body.bounds(&body.pose, 4.0), &mut Terrain::default());
+            physics.ground.refresh(grid, body.bounds(&body.pose, 4.0), &mut Terrain::default());
         }
         let still = |body| Mover { is_awake: true, ..Mover::new(body, [0.0; 3], 1.0, 0.0) };
         let mut movers = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
-        let found = search::search(&mut movers, &[], &physics.terrain, grid, rules);
+        let found = search::search(&mut movers, &[], &physics.ground, grid, rules);
         physics.pairs.update((slots, &movers), &vec![Vec2::X; slots.len()], &found, &mut drop);
         physics
     }
@@ -84,10 +85,11 @@ impl Physics {
             pairs.is_sorted_by(|a, b| a.bodies < b.bodies) && pairs.iter().all(is_sound),
             "a contact is out of range",
         )?;
-        let terrain = terrain.into_iter().map(|(id, rows)| {
+        let chunk = |(id, rows): (u32, Vec<u64>)| {
             let rows = <[u64; SIDE]>::try_from(rows).ok().filter(|_| (id as usize) < grid.chunk_count());
             Ok((id as usize, rows.ok_or_else(|| damaged("some terrain is out of place"))?))
-        });
-        Ok(Some(Self { terrain: Terrain(terrain.collect::<Result<_>>()?), pairs: Pairs(pairs) }))
+        };
+        let [hard, bed] = terrain.map(|all| all.into_iter().map(chunk).collect::<Result<_>>().map(Terrain));
+        Ok(Some(Self { ground: Ground { hard: hard?, bed: bed? }, pairs: Pairs(pairs) }))
     }
 }

@@ -8,10 +8,11 @@ use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
 use siltwater_kernels::settings::pass_length;
 
+use super::bed::{self, Grip};
 use super::blow::{Blow, blow};
 use super::contact::{Contact, Meeting, TOUCHING_GAPS};
 use super::mover::Mover;
-use super::terrain::Terrain;
+use super::terrain::Ground;
 use super::web::Web;
 use crate::bodies::joints::Link;
 use crate::bodies::step::Rules;
@@ -35,6 +36,7 @@ pub(super) struct Found {
     /// Both in the order of their slots.
     pub(super) encounters: Vec<Encounter>,
     pub(super) contacts: Vec<Contact>,
+    pub(super) grips: Vec<Grip>,
 }
 
 impl Found {
@@ -91,7 +93,7 @@ fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
 pub(super) fn search(
     movers: &mut [Option<Mover>],
     links: &[Link],
-    terrain: &Terrain,
+    ground: &Ground,
     grid: &Grid,
     rules: Rules,
 ) -> Found {
@@ -117,7 +119,8 @@ pub(super) fn search(
             }
         }
         let known = found.contacts.len();
-        let gap = Meeting::with_terrain(slot, &own, (terrain, grid), &mut found.contacts);
+        let gap = Meeting::with_terrain(slot, &own, (&ground.hard, grid), &mut found.contacts);
+        let gap = gap.min(bed::meet((slot, &own), (&ground.bed, grid, rules), &mut found.grips, &mut found.contacts));
         found.note((slot, None), (&own, None), (known, gap), (grid, rules));
         for near in tree.intersect_aabb(&swept(&own)).map(|leaf| listed[leaf as usize]).filter(|_| admitted[slot]) {
             // One that had its turn before this body woke left their contacts out.
@@ -145,6 +148,7 @@ pub(super) fn search(
         nth += 1;
     }
     keep_what_can_act(movers, links, &mut found.contacts);
+    found.grips.sort_by_key(|grip| grip.slot);
     found.contacts.sort_by_key(Contact::slots);
     found.encounters.sort_by_key(|encounter| encounter.slots);
     found.encounters.dedup_by_key(|encounter| encounter.slots);

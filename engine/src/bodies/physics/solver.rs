@@ -143,7 +143,7 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         let results = manifolds.iter().flat_map(|manifold| &manifold.points);
         for (point, result) in pair.iter_mut().flat_map(|contact| &mut contact.points).zip(results) {
             point.impulse = [result.data.warmstart_impulse, result.data.warmstart_tangent_impulse[0]];
-            point.has_pushed = result.data.impulse > 0.0;
+            point.total = [result.data.impulse, result.data.tangent_impulse[0]];
         }
     }
     for (slot, handle) in twins.iter().filter_map(|(slot, twin)| slot.zip(twin.body)) {

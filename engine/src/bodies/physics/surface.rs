@@ -27,7 +27,9 @@ impl Rules<'_> {
             );
             contact.friction =
                 (frictions[0] * frictions[1] * self.roughness_of_body(own, near - inward) * beyond).sqrt();
-            contact.restitution = restitutions[0].max(restitutions[1]);
+            // Grains swallow a bounce.
+            let most = if contact.yields_at.is_some() { self.surfaces.restitution } else { 1.0 };
+            contact.restitution = restitutions[0].max(restitutions[1]).min(most);
         }
     }
 

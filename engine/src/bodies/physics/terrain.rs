@@ -11,7 +11,7 @@ use crate::Rect;
 use crate::shape::overlap;
 use crate::store::{Chunk, ChunkId, Grid};
 
-/// A grain that settles under more of a body than this does not become terrain, or it would jack the body up.
+/// Rigid matter that settles under more of a body than this does not become terrain, or it would jack the body up.
 const MOST_OVERLAP: f32 = 0.1;
 /// How far a box is drawn out where terrain goes on beyond what is looked at, so that no body is pushed out that way.
 const BEYOND: i32 = 64;
@@ -21,19 +21,38 @@ const NOTHING: Bitmap = [0; SIDE];
 #[derive(Clone, Default)]
 pub(super) struct Terrain(pub(super) BTreeMap<ChunkId, Bitmap>);
 
-impl Terrain {
+/// As far as bodies have come near it.
+#[derive(Clone, Default)]
+pub(super) struct Ground {
+    /// What does not give way.
+    pub(super) hard: Terrain,
+    /// The grains.
+    pub(super) bed: Terrain,
+}
+
+impl Ground {
     /// Reads the chunks of `area` that have changed, and adds the cells that differ to `changes`.
-    pub(super) fn refresh(&mut self, grid: &mut Grid, area: Rect, changes: &mut Self) {
+    pub(super) fn refresh(&mut self, grid: &mut Grid, area: Rect, changes: &mut Terrain) {
         for id in grid.chunks_in(area) {
             if !grid.take_terrain_change(id) {
                 continue;
             }
-            let (inside, before) = (grid.area_of(id).clipped(grid.interior()), self.0.get(&id).unwrap_or(&NOTHING));
-            let now = grid.chunk(id).map_or(NOTHING, |chunk| firm_cells(chunk, inside, before));
-            if now != *before {
-                changes.0.insert(id, std::array::from_fn(|y| now[y] ^ before[y]));
-                _ = if now == NOTHING { self.0.remove(&id) } else { self.0.insert(id, now) };
-            }
+            let (inside, before) =
+                (grid.area_of(id).clipped(grid.interior()), self.hard.0.get(&id).unwrap_or(&NOTHING));
+            let [hard, bed] = grid.chunk(id).map_or([NOTHING; 2], |chunk| firm_cells(chunk, inside, before));
+            self.hard.replace(id, hard, changes);
+            self.bed.replace(id, bed, changes);
+        }
+    }
+}
+
+impl Terrain {
+    fn replace(&mut self, id: ChunkId, now: Bitmap, changes: &mut Self) {
+        let before = self.0.get(&id).unwrap_or(&NOTHING);
+        if now != *before {
+            let changed = changes.0.entry(id).or_insert(NOTHING);
+            *changed = std::array::from_fn(|y| changed[y] | (now[y] ^ before[y]));
+            _ = if now == NOTHING { self.0.remove(&id) } else { self.0.insert(id, now) };
         }
     }
 
@@ -46,7 +65,11 @@ impl Terrain {
 
     /// The boundary wall is terrain too, and has no end.
     pub(super) fn is_solid(&self, grid: &Grid, place: [i32; 2]) -> bool {
-        !grid.interior().contains(place) || {
+        !grid.interior().contains(place) || self.has(grid, place)
+    }
+
+    pub(super) fn has(&self, grid: &Grid, place: [i32; 2]) -> bool {
+        grid.interior().contains(place) && {
             let (id, index) = grid.locate(place);
             self.0.get(&id).is_some_and(|rows| rows[index / SIDE] >> (index % SIDE) & 1 != 0)
         }
@@ -98,16 +121,17 @@ fn bits(columns: Range<i32>) -> u64 {
     u64::MAX.unbounded_shr((SIDE - columns.len()) as u32) << (columns.start as usize % SIDE)
 }
 
-fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> Bitmap {
-    let (mut firm, cells) = (NOTHING, chunk.cells());
+/// The hard ones, and the grains.
+fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
+    let (mut firm, cells) = ([NOTHING; 2], chunk.cells());
     if !chunk.has_solids() {
         return firm;
     }
     for y in area.rows().map(|y| y as usize % SIDE) {
-        let [walls, ground] = cells.walls_and_ground(y);
+        let [walls, ground, grains] = cells.walls_and_ground(y);
         let is_clear = |&x: &usize| chunk.covered(y * SIDE + x) < MOST_OVERLAP;
         let new = set_bits(ground & !before[y]).filter(is_clear).fold(0, |new, x| new | 1 << x);
-        firm[y] = (walls | ground & before[y] | new) & bits(area.columns());
+        [firm[0][y], firm[1][y]] = [walls | ground & before[y] | new, grains].map(|row| row & bits(area.columns()));
     }
     firm
 }
