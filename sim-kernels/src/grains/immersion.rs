@@ -2,6 +2,7 @@
 
 use super::Batch;
 use super::ends::{ByteRow, Ends, Way};
+use crate::cell::Nature;
 use crate::cell::contact::SUPPORT;
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::window::NEXT;
@@ -13,6 +14,15 @@ const CREEP_DRAG: f32 = 0.012;
 const EDDY_DRAG: f32 = 0.8;
 /// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
 const SCOUR: f32 = 0.45;
+
+/// The speeds between which a wake forms. Sand that sinks by its weight alone stays below them.
+pub(super) const WAKE_SPEEDS: [f32; 2] = [0.1, 0.15];
+/// What each grain nearby adds to the divisor of the drag, and the most that count.
+const WAKE: f32 = 6.0;
+const MOST_COMPANY: f32 = 4.0;
+/// Its eddies fan the grains out, each by its own slope up to the first figure, at the rate of the second.
+const FAN: f32 = 0.5;
+const FANNING: f32 = 0.1;
 
 /// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
 pub(crate) const CALM_CURRENT: f32 = 0.02;
@@ -94,9 +104,35 @@ impl<L: Lanes> Batch<'_, L> {
         still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))
     }
 
+    /// Grains that plunge together take the liquid between them along, and so feel less of its drag.
+    #[inline(always)]
+    fn in_wake(&self, drag: Pair<L>, velocity: Pair<L>, shade: Real<L>) -> Pair<L> {
+        let ((drift, fall), (side, down)) = (self.down.split(velocity), self.down.split(drag));
+        let plunge =
+            ((fall - WAKE_SPEEDS[0]) * (1.0 / (WAKE_SPEEDS[1] - WAKE_SPEEDS[0]))).clamp(0.0, 1.0).keep(!down.eq(0.0));
+        if !plunge.gt(0.0).any() {
+            return drag;
+        }
+        let mut company = Real::splat(0.0);
+        for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0], 2 * NEXT[0], 2 * NEXT[1]] {
+            for at in [self.at.offset(step), self.at.offset(-step)] {
+                company = company + (self.phases(at).is_grain() & self.velocity(at).1.gt(WAKE_SPEEDS[0])).one();
+            }
+        }
+        let fanning = ((shade * (1.0 / 127.5) - 1.0) * fall * FAN - drift)
+            * (plunge * company.min(1.0) * (FANNING * self.pass()));
+        self.down.join(side + fanning, down / (1.0 + plunge * company.min(MOST_COMPANY) * WAKE))
+    }
+
     /// What the liquid around adds to the velocity in a pass.
     #[inline(always)]
-    pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>, sheltered: Mask<L>) -> Pair<L> {
+    pub(super) fn liquid_drag(
+        &self,
+        immersion: &Immersion<L>,
+        velocity: Pair<L>,
+        sheltered: Mask<L>,
+        shade: Real<L>,
+    ) -> Pair<L> {
         let (mut mass, mut momentum) = (Real::splat(0.0), Pair::splat([0.0; 2]));
         for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0]] {
             let (a, b) = (self.at.offset(step), self.at.offset(-step));
@@ -138,6 +174,7 @@ impl<L: Lanes> Batch<'_, L> {
         if self.is_rigid() {
             return drag;
         }
+        let drag = self.in_wake(drag, velocity, shade);
         // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
         let (over, under) = (self.stream(-1), self.stream(1));
         let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR)

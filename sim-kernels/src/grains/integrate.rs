@@ -1,7 +1,7 @@
 //! Sums the forces on a batch of particles, moves their centres of mass, and queues their moves.
 
 use super::Batch;
-use super::immersion::Immersion;
+use super::immersion::{Immersion, WAKE_SPEEDS};
 use super::rest::Findings;
 use super::sliding::{Footing, HEADWAY};
 use super::support::{Column, PLUNGE, SEATED};
@@ -83,11 +83,11 @@ struct Path<L: Lanes> {
 #[inline(always)]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
     let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
-    let forces = batch.forces(&stance);
-    let descent = batch.descend(&stance, &forces);
     // Chance that travels with the grain leaves its step a function of the cells alone.
-    let coin = Real::<L>::load_bytes(&front.particles().shade[index..]).lt(128.0);
-    let velocity = batch.drift(&stance, &forces, &descent, coin);
+    let shade = Real::<L>::load_bytes(&front.particles().shade[index..]);
+    let forces = batch.forces(&stance, shade);
+    let descent = batch.descend(&stance, &forces);
+    let velocity = batch.drift(&stance, &forces, &descent, shade.lt(128.0));
     let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
     batch.write(cells, index, &stance, &descent, &path);
     Findings { sheltered: !(batch.lanes & !stance.sheltered).any(), enclosed: !stance.exposed.any() }
@@ -122,7 +122,7 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     #[inline(always)]
-    fn forces(&self, stance: &Stance<L>) -> Forces<L> {
+    fn forces(&self, stance: &Stance<L>, shade: Real<L>) -> Forces<L> {
         let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
         let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(stance.velocity));
         let clings = if settings.motion_coherence {
@@ -142,7 +142,7 @@ impl<L: Lanes> Batch<'_, L> {
             // Liquid is not pulled back, so to pull at it would drive a floater along.
             let adhesion = self.adhesion().keep(!wet & !stance.column.floats) * self.pass();
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
-            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered);
+            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered, shade);
         }
         let air_drag = air_drag(material, settings) * self.pass();
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
@@ -192,7 +192,13 @@ impl<L: Lanes> Batch<'_, L> {
         if !(supported & self.lanes).any() {
             return Local { side: free, down: fall };
         }
-        let ground = self.velocity(self.below).0.keep(self.phases(self.below).keeps_shape() & !column.floats);
+        // A body hauls its grains along by whole cells, so to them it stands still.
+        let drags = if self.material.phase.is_grain() {
+            self.phases(self.below).is_rigid()
+        } else {
+            self.phases(self.below).keeps_shape()
+        };
+        let ground = self.velocity(self.below).0.keep(drags & !column.floats);
         let ground = if self.is_rigid() { column.touches.select(ground, side) } else { ground };
         let footing = Footing {
             speed: side - ground,
@@ -221,6 +227,13 @@ impl<L: Lanes> Batch<'_, L> {
         let jammed =
             [can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT), can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)];
         let (mut side, mut down) = (velocity.side.keep(!jammed[0]), velocity.down.keep(!jammed[1]));
+        let wades =
+            jammed[1] & !stance.held & (stance.wet | stance.immersion.over_liquid) & velocity.down.gt(WAKE_SPEEDS[0]);
+        if !self.field.varies && wades.any() {
+            // To stop dead in a stream that enters a pool would back the whole stream up.
+            let ahead = self.firm(self.below).select(self.velocity(self.below).1, velocity.down);
+            down = down + velocity.down.min(ahead).max(0.0).keep(wades);
+        }
         if self.field.varies {
             // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
             let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));

@@ -17,6 +17,10 @@ const SWAP_COST: [f32; 2] = [1e-6, 0.01];
 const BOND_COST: [f32; 2] = [1e-5, 0.05];
 /// The speed that liquid is given towards an easier way out.
 const ESCAPE_SPEED: f32 = 0.02;
+/// The share of its speed with which a plunging grain flings liquid aside.
+const FLING: f32 = 0.6;
+/// Less room is only the give of a liquid under pressure.
+const LEAST_ROOM: f32 = 0.05;
 
 pub(super) enum Outcome {
     Swapped,
@@ -51,7 +55,9 @@ pub(super) fn attempt(
             || speed >= PLUNGE
             || particle.phase() == Phase::Rigid
             || is_immersed(particle.ends, step.axis, step.sign);
-        if !escape(region, step, &other, may_lift, speed) {
+        if sinks && speed >= PLUNGE && particle.phase().is_grain() {
+            splash(region, step, speed);
+        } else if !escape(region, step, &other, may_lift, speed) {
             // A slow one is held up by a pocket, which will never leave.
             if speed < ESCAPE_SPEED {
                 return Outcome::Refused;
@@ -73,6 +79,38 @@ pub(super) fn attempt(
     region.set(step.from, &other);
     region.set(step.to, &step.arrive(particle));
     Outcome::Swapped
+}
+
+/// A plunging grain flings liquid aside, past its neighbours too. A stream would else lift it far above its pool.
+fn splash(region: &mut impl Region, step: Move, speed: f32) {
+    let across = 1 - step.axis;
+    let beside = |start: Place, sign: f32| {
+        let near = Move::new(start, across, sign).to;
+        [near, Move::new(near, across, sign).to]
+    };
+    let crowd = |sign: f32| {
+        let places = [step.from, step.to].into_iter().flat_map(|start| beside(start, sign));
+        places.filter(|&place| !region.phase(place).is_some_and(Phase::is_open)).count()
+    };
+    let coin = if region.get(step.from).shade < 128 { -1.0 } else { 1.0 };
+    let outward = if crowd(coin) <= crowd(-coin) { coin } else { -coin };
+    for (start, sign) in [(step.to, outward), (step.from, outward), (step.to, -outward), (step.from, -outward)] {
+        let [near, far] = beside(start, sign);
+        if !region.phase(near).is_some_and(|phase| phase.is_open() || phase.is_grain()) {
+            continue;
+        }
+        for place in [far, near] {
+            let room =
+                region.phase(place).filter(|phase| phase.is_open()).map_or(0.0, |_| 1.0 - region.get(place).fill);
+            let amount = region.get(step.to).fill.min(room);
+            if room > LEAST_ROOM && amount > 0.0 {
+                region.pour(step.to, place, amount);
+                let mut flung = region.get(place);
+                flung.velocity[across] += (sign * FLING * speed - flung.velocity[across]) * amount / flung.fill;
+                region.set(place, &flung);
+            }
+        }
+    }
 }
 
 /// Whether a grain lies over the target of a sideways move.
@@ -138,8 +176,7 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool, s
     });
     let rooms = beside.map(|side| side.map_or(0.0, |(_, cell)| (1.0 - cell.fill).max(0.0)));
     let room = rooms[0] + rooms[1];
-    // Gaps too small to matter are only the give of a liquid under pressure.
-    if room > 0.05 {
+    if room > LEAST_ROOM {
         let leaving = liquid.fill.min(room);
         let first = ((leaving * rooms[0] / room / QUANTUM).floor() * QUANTUM).min(leaving);
         let amounts = if rooms[1] > 0.0 { [first, leaving - first] } else { [leaving, 0.0] };
@@ -150,9 +187,11 @@ fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool, s
         }
         return true;
     }
-    let around = [(across, -1.0), (across, 1.0), (step.axis, step.sign)]
-        .map(|(axis, sign)| region.phase(Move::new(step.to, axis, sign).to));
-    if !may_lift && around.iter().any(|phase| phase.is_some_and(Phase::is_loose_solid)) {
+    let around =
+        [(across, -1.0), (across, 1.0), (step.axis, step.sign)].map(|(axis, sign)| Move::new(step.to, axis, sign).to);
+    let encloses =
+        |&place: &Place| region.phase(place).is_some_and(Phase::is_loose_solid) && region.get(place).is_supported();
+    if !may_lift && around.iter().any(encloses) {
         return false;
     }
     let easier = beside.map(|side| side.is_some_and(|(_, cell)| cell.pressure < 0.5 * liquid.pressure));
