@@ -27,7 +27,7 @@ pub enum Obstacles {
 pub struct Hit {
     /// The share of the way that was free.
     pub fraction: f32,
-    /// The ray's end, or the box's centre, there.
+    /// The ray's end, or the shape's centre, there.
     pub position: [f32; 2],
     /// Out of the cell that was hit. Zero if the cast began inside it.
     pub normal: [f32; 2],
@@ -40,7 +40,7 @@ pub struct Hit {
 }
 
 impl World {
-    /// Follows a ray from one point to another. The boundary wall always stops it.
+    /// Follows a ray from one point to another. The boundary wall always stops it. [`World::cast_line`] takes a filter.
     pub fn cast_ray(
         &self,
         from: impl Into<[f32; 2]>,

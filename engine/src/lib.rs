@@ -23,6 +23,7 @@ mod loose;
 mod materials;
 mod memory;
 mod preset;
+mod query;
 mod ray;
 mod read;
 mod render;
@@ -50,6 +51,7 @@ pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
 pub use ledger::Account;
 pub use loose::LooseMatter;
 pub use materials::{MaterialId, Materials};
+pub use query::{Filter, Overlap};
 pub use read::{CellInfo, ChunkView, Measure};
 #[cfg(feature = "scene")]
 pub use scene::Scene;
