@@ -38,8 +38,8 @@ mod tuning;
 mod world;
 
 pub use bodies::{
-    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Joint,
-    JointId, JointKind, JointView, Mask, Pose,
+    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Character,
+    Control, Joint, JointId, JointKind, JointView, Mask, Pose, Stance,
 };
 pub use cast::{Hit, Obstacles};
 pub use checkpoint::Checkpoint;

@@ -89,7 +89,7 @@ fn write_list(output: &mut Output, key: &str, entries: impl Iterator<Item = Valu
 
 fn body(body: BodyView) -> Value {
     let pose = body.pose();
-    json!({
+    let mut entry = json!({
         "id": body.id().index(),
         "position": pose.position,
         "angle": pose.angle,
@@ -97,7 +97,11 @@ fn body(body: BodyView) -> Value {
         "spin": pose.spin,
         "submerged_fraction": body.buoyancy().submerged_fraction,
         "tag": body.properties().tag,
-    })
+    });
+    if let Some(stance) = body.stance() {
+        entry["stance"] = stance.name().into();
+    }
+    entry
 }
 
 fn joint(joint: JointView) -> Value {

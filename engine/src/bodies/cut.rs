@@ -57,6 +57,7 @@ impl State {
                 });
             }
             let mut body = Placed::new(part, form, whole.traits, pose);
+            body.walker = whole.walker.filter(|_| part == id);
             // The force on the whole would fling a small part of it away.
             body.state = BuoyancyState { is_submerged: whole.state.is_submerged, ..BuoyancyState::default() };
             self.bodies.put(if whole.is_matter() { body } else { Placed { state: whole.state, ..body } });

@@ -1,6 +1,7 @@
 //! Rigid bodies: pixel masks with a pose, coupled both ways to the cells.
 
 mod cargo;
+pub(crate) mod character;
 mod coupling;
 mod cover;
 mod cut;
@@ -27,6 +28,8 @@ use crate::error::{Error, Result, check_range};
 use crate::render::Canvas;
 use crate::shape::centre_of;
 use crate::{Material, MaterialId, Rect, World, tuning};
+use character::Walker;
+pub use character::{Character, Stance};
 use coupling::Senses;
 pub(crate) use cover::Stamps;
 pub(crate) use describe::Traits;
@@ -92,6 +95,7 @@ pub(crate) struct Placed {
     pub(crate) urging: [f32; 3],
     /// The mass and the inertia of the matter that moves with it in this pass.
     clinging: [f32; 2],
+    pub(crate) walker: Option<Walker>,
     senses: Senses,
 }
 
@@ -112,6 +116,7 @@ impl Placed {
             recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
             urging: [0.0; 3],
             clinging: [0.0; 2],
+            walker: None,
             senses: Senses::default(),
         }
     }

@@ -68,7 +68,8 @@ impl World {
     pub fn set_properties(&mut self, id: BodyId, properties: BodyProperties) -> Result<()> {
         properties.check()?;
         let body = self.state.bodies.wake(id)?;
-        body.traits.properties = properties;
+        body.traits.properties =
+            BodyProperties { locked_rotation: properties.locked_rotation || body.walker.is_some(), ..properties };
         let vacated = body.stamped.take_if(|_| properties.sensor).map(|pose| body.bounds(&pose, 1.0));
         self.state.bodies.vacated.extend(vacated);
         Ok(())

@@ -48,8 +48,9 @@ impl World {
             return;
         }
         self.sense_bodies();
-        let State { bodies, grid, gravity, settings, materials, events, steps, .. } = &mut self.state;
         let _zone = self.machinery.timers.zone(Stage::Bodies);
+        self.state.move_characters();
+        let State { bodies, grid, gravity, settings, materials, events, steps, .. } = &mut self.state;
         let mut report = |event: Event| events.push(Event { step: *steps + 1, ..event });
         let rules = Rules { gravity, settings, surfaces: &bodies.settings, materials: &materials.table };
         bodies.physics.step(&mut bodies.slots, &mut bodies.joints.links, grid, rules, &mut report);

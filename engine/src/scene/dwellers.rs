@@ -9,7 +9,7 @@ use super::reader::Entry;
 use crate::bodies::Traits;
 use crate::error::Result;
 use crate::shape::centre_of;
-use crate::{Body, BodyProperties, Buoyancy, Control, Lure, Mask, Pose, Rect, School, Shape, World};
+use crate::{Body, BodyProperties, Buoyancy, Character, Control, Lure, Mask, Pose, Rect, School, Shape, World};
 
 const MODES: [(&str, Buoyancy); 4] = [
     ("pressure", Buoyancy::Pressure),
@@ -111,6 +111,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
             "groups",
             "collides_with",
             "tag",
+            "character",
         ],
     )?;
     properties.friction = table.optional("friction", |entry| entry.within(BodyProperties::FRICTIONS))?;
@@ -135,7 +136,18 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     if table.optional("kinematic", Entry::switch)? == Some(true) {
         traits.control = Control::Kinematic;
     }
-    world.add_body(body).map(drop)
+    match table.get("character") {
+        Some(own) => own.place(character(world, body, &own)),
+        None => world.add_body(body).map(drop),
+    }
+}
+
+fn character(world: &mut World, body: Body, table: &Entry) -> Result<()> {
+    let mut character = Character::default();
+    table.tune(&mut character, &["steering", "jump"])?;
+    let (way, jump) = (table.optional("steering", Entry::vector)?, table.optional("jump", Entry::switch)?);
+    let id = world.add_character(body, character)?;
+    world.steer(id, way.unwrap_or_default(), jump.unwrap_or_default())
 }
 
 pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {

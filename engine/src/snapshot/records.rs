@@ -164,7 +164,10 @@ records! {
         tag: u64,
         numbers: Named,
         urging: [f32; 3],
+        walker: Option<Walker>,
     }
+
+    Walker { numbers: Named, steering: [f32; 2], jumps: bool, stance: u8 }
 
     /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.
     Event { body: Option<u64>, other: Option<u64>, material: Option<u8>, cells: u32, place: Option<[i32; 2]> }

@@ -5,19 +5,34 @@ use glam::Vec2;
 use super::dwellers::{choice, code};
 use super::world::{MOST_COUNTED, named, tuned};
 use super::{ensure, records};
+use crate::bodies::character::Walker;
 use crate::bodies::joints::{Link, MOST_JOINTS};
 use crate::bodies::thrust::{FORCES, Thrust};
 use crate::bodies::{Bodies, Placed};
 use crate::error::{Result, check_range};
-use crate::{BodyId, BodyProperties, Joint, JointId, JointKind};
+use crate::{BodyId, BodyProperties, Joint, JointId, JointKind, Stance};
+
+const STANCES: [Stance; 4] = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
 
 pub(super) fn record(bodies: &Bodies) -> records::Rigging {
     let fittings = |body: &Placed| {
         let BodyProperties { friction, restitution, groups, collides_with, tag, .. } = *body.properties();
         let (id, numbers) = (body.id.to_bits(), named(body.properties()));
-        records::Fittings { id, friction, restitution, groups, collides_with, tag, numbers, urging: body.urging }
+        records::Fittings {
+            id,
+            friction,
+            restitution,
+            groups,
+            collides_with,
+            tag,
+            numbers,
+            urging: body.urging,
+            walker: body.walker.map(record_walker),
+        }
     };
-    let is_plain = |body: &Placed| *body.properties() == BodyProperties::default() && body.urging == [0.0; 3];
+    let is_plain = |body: &Placed| {
+        *body.properties() == BodyProperties::default() && body.urging == [0.0; 3] && body.walker.is_none()
+    };
     let thrusts = bodies.thrusts.iter().filter(|thrust| bodies.find(thrust.body).is_ok());
     records::Rigging {
         fittings: bodies.iter().filter(|body| !is_plain(body)).map(fittings).collect(),
@@ -29,6 +44,15 @@ pub(super) fn record(bodies: &Bodies) -> records::Rigging {
         joints: bodies.joints.links.iter().map(record_joint).collect(),
         joints_issued: bodies.joints.issued,
     }
+}
+
+fn record_walker(Walker { character, steering, jumps, stance }: Walker) -> records::Walker {
+    records::Walker { numbers: named(&character), steering, jumps, stance: code(&STANCES, stance) }
+}
+
+fn restore_walker(&records::Walker { ref numbers, steering, jumps, stance }: &records::Walker) -> Result<Walker> {
+    let walker = Walker { character: tuned(numbers)?, steering, jumps, stance: choice(&STANCES, stance)? };
+    walker.check().and(Ok(walker))
 }
 
 fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> records::Joint {
@@ -70,7 +94,7 @@ fn restore_joint(stored: &records::Joint, bodies: &Bodies) -> Result<Link> {
 
 /// The bodies must be there already.
 pub(super) fn restore(record: &records::Rigging, bodies: &mut Bodies) -> Result<()> {
-    for &records::Fittings { id, friction, restitution, groups, collides_with, tag, ref numbers, urging } in
+    for &records::Fittings { id, friction, restitution, groups, collides_with, tag, ref numbers, urging, ref walker } in
         &record.fittings
     {
         let properties = BodyProperties { friction, restitution, groups, collides_with, tag, ..tuned(numbers)? };
@@ -79,6 +103,7 @@ pub(super) fn restore(record: &records::Rigging, bodies: &mut Bodies) -> Result<
         let body = bodies.find_mut(BodyId::from_bits(id))?;
         ensure(!properties.sensor || body.stamped.is_none(), "a sensor lies over cells")?;
         (body.traits.properties, body.urging) = (properties, urging);
+        body.walker = walker.as_ref().map(restore_walker).transpose()?;
     }
     for &(id, force, anchor, torque, steps) in &record.thrusts {
         check_range("a force", [force, anchor, [torque; 2]].as_flattened(), FORCES)?;

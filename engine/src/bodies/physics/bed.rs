@@ -109,7 +109,9 @@ fn weigh(grips: &mut [Grip], own: &Mover, (bed, grid, rules): (&Terrain, &Grid, 
         let (speed, edge) = (own.twist.at(grip.arm).dot(grip.normal).max(0.0), own.frame.translation + grip.arm);
         let share = grip.count.min(speed.max(1.0)) / speed.max(1.0);
         let has_no_room = is_jammed(cell_at(edge - grip.normal * JAM_DEPTH));
-        grip.most = if has_no_room {
+        // A character that sank into each step of a dune would never get up it.
+        let treads = own.body.walker.is_some() && grip.normal.y > 0.5;
+        grip.most = if has_no_room || treads {
             f32::INFINITY
         } else {
             share * (stress + ENTRAINED * cell.fill * material.density * speed * speed)

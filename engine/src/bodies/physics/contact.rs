@@ -51,6 +51,8 @@ pub(super) struct Contact {
     pub(super) points: [Point; 2],
     pub(super) friction: f32,
     pub(super) restitution: f32,
+    /// The speed across the normal at which friction makes the second side pass the first.
+    pub(super) belt: f32,
     /// For grains, the impulse at which they give way.
     pub(super) yields_at: Option<f32>,
 }
@@ -58,7 +60,7 @@ pub(super) struct Contact {
 impl Contact {
     /// With neither friction nor bounce as yet.
     pub(super) fn new((first, second): (usize, Option<usize>), normal: Vec2, points: [Point; 2]) -> Self {
-        Self { first, second, normal, points, friction: 0.0, restitution: 0.0, yields_at: None }
+        Self { first, second, normal, points, friction: 0.0, restitution: 0.0, belt: 0.0, yields_at: None }
     }
 
     pub(super) fn slots(&self) -> (usize, Option<usize>) {

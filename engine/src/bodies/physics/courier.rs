@@ -27,7 +27,7 @@ fn address(shape: &dyn Shape) -> usize {
 pub(super) fn manifold_of(contact: &Contact, frames: [Frame; 2]) -> ContactManifold {
     let local = |side: usize, vector: Vec2| frames[side].rotation.inverse() * vector;
     let mut manifold = ContactManifold::new();
-    manifold.subshape1 = contact.friction.to_bits();
+    [manifold.subshape1, manifold.subshape2] = [contact.friction, contact.belt].map(f32::to_bits);
     (manifold.local_n1, manifold.local_n2) = (local(0, contact.normal), local(1, -contact.normal));
     manifold.points.extend(contact.points.map(|point| {
         let (unknown, [a, b]) = (PackedFeatureId::UNKNOWN, [0, 1].map(|side| local(side, point.arms[side])));
@@ -38,13 +38,15 @@ pub(super) fn manifold_of(contact: &Contact, frames: [Frame; 2]) -> ContactManif
     manifold
 }
 
-/// Gives each manifold its own friction, which rides in the place of a subshape's number.
+/// Gives each manifold its own friction and belt, which ride in the place of the subshapes' numbers.
 pub(super) struct Surfaces;
 
 impl PhysicsHooks for Surfaces {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         if let Some(own) = context.rigid_mut() {
             *own.friction = f32::from_bits(own.manifold.subshape1);
+            let belt = own.normal.perp() * f32::from_bits(own.manifold.subshape2);
+            own.solver_contacts.iter_mut().for_each(|contact| contact.tangent_velocity = belt);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::Nature;
+use siltwater_kernels::settings::pass_length;
 
 use super::contact::Contact;
 use super::mover::Mover;
@@ -11,6 +12,8 @@ use crate::store::Grid;
 
 /// How far into a side its material is read.
 const DEPTH: f32 = 0.5;
+/// The cosine of the steepest face that a character walks on.
+const STEEPEST: f32 = 0.65;
 
 impl Rules<'_> {
     /// The contacts are those of one pair. Without a second body, it is terrain.
@@ -25,11 +28,28 @@ impl Rules<'_> {
                 || self.roughness_of_ground(grid, far + inward),
                 |other| self.roughness_of_body(other, far + inward),
             );
-            contact.friction =
-                (frictions[0] * frictions[1] * self.roughness_of_body(own, near - inward) * beyond).sqrt();
+            let roughness = self.roughness_of_body(own, near - inward) * beyond;
+            contact.friction = (frictions[0] * frictions[1] * roughness).sqrt();
             // Grains swallow a bounce.
             let most = if contact.yields_at.is_some() { self.surfaces.restitution } else { 1.0 };
             contact.restitution = restitutions[0].max(restitutions[1]).min(most);
+            if own.body.walker.is_some() || other.is_some_and(|other| other.body.walker.is_some()) {
+                self.tread(contact, (own, other), roughness);
+            }
+        }
+    }
+
+    /// A character grips what is under its feet, slips along all else, and does not bounce.
+    fn tread(&self, contact: &mut Contact, (own, other): (&Mover, Option<&Mover>), roughness: f32) {
+        let (upper, sign) = if contact.normal.y > 0.0 { (Some(own), -1.0) } else { (other, 1.0) };
+        let walker = upper
+            .filter(|_| contact.normal.y.abs() > STEEPEST)
+            .and_then(|upper| Some((upper.body, upper.body.walker?)));
+        (contact.friction, contact.restitution) = (0.0, 0.0);
+        if let Some((body, walker)) = walker {
+            let pace = walker.pace(body.state.submerged_fraction) * pass_length(self.settings);
+            contact.friction = walker.character.traction * roughness.sqrt();
+            contact.belt = sign * pace * contact.normal.perp().x.signum();
         }
     }
 
