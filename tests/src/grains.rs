@@ -1,5 +1,6 @@
 //! Experiments on sand.
 
+use siltwater::{Body, Mask, Pose};
 use siltwater::{Emitter, MaterialId, Shape, World};
 
 use crate::{Probe, world};
@@ -71,4 +72,20 @@ pub fn outflow(material: MaterialId, depth: i32) -> f32 {
     world.fill(material, [1, 170 - depth, 78, depth]);
     let [before, after] = [300, 700].map(|steps| world.run(steps).amount(material, |[_, y]| y > 171.0));
     (after - before) / 700.0
+}
+
+/// The radius of the ball in [`dent`].
+pub const BALL: f32 = 12.0;
+
+/// How deep a ball sinks into sand after a drop, and the depth by the scaling of Uehara and others (2003).
+pub fn dent(density: f32, drop: f32) -> [f32; 2] {
+    let floor = drop as i32 + 40;
+    let mut world = world([160, floor as u32 + 70], &[(MaterialId::SAND, [1, floor, 158, 69])]);
+    let ball = Body::new(Mask::circle(BALL).expect("a legal radius"), Pose::at([80.0, floor as f32 - BALL - drop]));
+    let ball = world.add_body(ball.with_density(density)).expect("a legal ball");
+    let depth = world.run(900).body(ball).expect("it stays").pose().position[1] + BALL - floor as f32;
+    let sand = world.materials().get(MaterialId::SAND).expect("it is built in");
+    let scale = 0.14 / sand.static_friction * (density / sand.density).sqrt() * (2.0 * BALL).powf(2.0 / 3.0);
+    // The fall ends at the bottom of the dent.
+    [depth, (0..20).fold(0.0, |dent: f32, _| scale * (drop + dent).cbrt())]
 }

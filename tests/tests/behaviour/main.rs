@@ -1,8 +1,10 @@
 //! Siltwater through its public API.
 
+mod beds;
 mod blasts;
 mod bodies;
 mod buoyancy;
+mod characters;
 mod conservation;
 mod contacts;
 mod determinism;
@@ -13,10 +15,13 @@ mod flight;
 mod golden;
 mod grains;
 mod gravity;
+mod joints;
 mod liquid;
 mod matter;
 mod mechanisms;
 mod preset;
+mod properties;
+mod queries;
 mod rest;
 mod scenes;
 mod sleep;
@@ -42,6 +47,25 @@ fn spread(values: &[f32]) -> f32 {
 /// A scene with the game preset.
 fn game(text: &str) -> siltwater::World {
     scene(&format!("preset = 'game'\n{text}"))
+}
+
+fn id(nth: u64) -> siltwater::BodyId {
+    siltwater::BodyId::from_bits(nth)
+}
+
+fn pose(world: &siltwater::World, nth: u64) -> siltwater::Pose {
+    world.body(id(nth)).unwrap().pose()
+}
+
+/// The events of some more steps.
+fn events(world: &mut siltwater::World, steps: u32) -> Vec<siltwater::Event> {
+    use siltwater_tests::Probe;
+    (0..steps).flat_map(|_| world.run(1).events().to_vec()).collect()
+}
+
+/// A scene without the game preset, and with it.
+fn both(text: &str) -> [siltwater::World; 2] {
+    [scene(text), game(text)]
 }
 
 fn named(world: &siltwater::World, name: &str) -> siltwater::MaterialId {
