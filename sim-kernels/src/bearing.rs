@@ -6,6 +6,9 @@
 /// With more friction the factors grow beyond those of any real soil.
 const MOST_FRICTION: f32 = 0.8;
 
+/// Terzaghi's share of the width's term for a round footing, which a small body is more like than a strip.
+const ROUND: f32 = 0.6;
+
 /// The factors for one friction.
 #[derive(Clone, Copy)]
 pub struct Bearing {
@@ -22,7 +25,7 @@ impl Bearing {
         // The exponential of π times the friction, by squaring, which gives the same bits everywhere.
         let spiral = (0..8).fold(1.0 + std::f32::consts::PI * friction / 256.0, |power: f32, _| power * power);
         let (passive, depth) = (wedge * wedge, wedge * wedge * spiral);
-        Self { passive, depth, width: (depth + 1.0) * friction }
+        Self { passive, depth, width: ROUND * (depth + 1.0) * friction }
     }
 
     /// For a face at `depth` below the bed's surface, of a footing of `width`. `downward` is the cosine of its normal

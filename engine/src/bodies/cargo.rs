@@ -12,7 +12,7 @@ use crate::world::State;
 /// The open cells that may lie within a load, as under one whose body is sinking.
 const SLACK: usize = 2;
 /// A faster grain is only passing.
-const FALLING: f32 = 0.1;
+const FALLING: f32 = 0.3;
 /// A body that has gone further in a pass was put there, and leaves its load behind.
 const LONGEST_HAUL: i32 = 16;
 
@@ -60,7 +60,7 @@ impl State {
         for body in self.bodies.slots.iter().flatten() {
             let down = || IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
             let has_moved = body.stamped.is_some_and(|pose| pose != body.pose);
-            if has_moved && self.grid.may_have_particles(body.bounds(&body.pose, 3.0)) {
+            if has_moved && body.walker.is_none() && self.grid.may_have_particles(body.bounds(&body.pose, 3.0)) {
                 carry(&mut self.grid, body, down());
             }
         }

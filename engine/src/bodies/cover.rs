@@ -17,6 +17,10 @@ use crate::store::{ChunkId, Grid, Shadow};
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
 
+/// The share of its cells that a character takes up. Matter passes before and behind it, or it would dam each stream that
+/// it wades in.
+const CHARACTER_SHARE: f32 = 0.9 * Cover::BEARING;
+
 /// The passes between two tries to find a place for a particle that is stuck under a body.
 const RETRY_INTERVAL: u64 = 64;
 /// After so many searches in a pass that leave liquid under a body, the rest waits.
@@ -73,9 +77,10 @@ impl Stamp {
         );
         for (body, pose) in bodies {
             let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
+            let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
             bounds.cells().for_each(|[x, y]| {
                 let (point, index) = (centre_of([x, y]), y as usize % SIDE * SIDE + x as usize % SIDE);
-                let (before, share) = (cover.share[index], cover_at(point));
+                let (before, share) = (cover.share[index], cover_at(point) * solidity);
                 if share == 0.0 {
                     return;
                 }

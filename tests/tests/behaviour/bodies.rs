@@ -1,4 +1,4 @@
-use siltwater::{Body, BodyId, Buoyancy, Control, Emitter, EventKind, Mask, MaterialId as M, Pose, Shape, World};
+use siltwater::{Body, BodyId, Buoyancy, Control, Emitter, EventKind, Filter, Mask, MaterialId as M, Pose, Shape, World};
 pub use siltwater_tests::liquid::pool;
 use siltwater_tests::{GRAVITY, Probe, world};
 
@@ -67,7 +67,10 @@ fn an_iron_hull_floats_dry_and_at_rest_until_it_is_holed() {
     assert_eq!(water_in(&world, id, [-28.0, 28.0], [-16.0, 3.5]), 0.0);
     assert_eq!(world.carve_body(id, Shape::circle([x + 29.0, y], 1.0)).unwrap()[0], id);
     world.carve_body(id, Shape::circle([x - 29.0, y + 1.0], 2.5)).unwrap();
-    within(pose(world.run(6000), id).position[1], 60.0, 79.0);
+    // It may come to lie at any angle.
+    let floor = world.run(6000).overlaps(Shape::rect(1, 78, 126, 1), Filter::default()).unwrap();
+    assert!(floor.iter().any(|overlap| overlap.body == Some(id)));
+    within(world.body(id).unwrap().buoyancy().submerged_fraction, 0.9, 1.0);
     world.assert_sound();
 }
 

@@ -143,7 +143,8 @@ fn a_stream_turns_a_hinged_wheel() {
         source = [{{material = 'water', rect = [96, 10, 6, 2], rate = 0.8}}]\ndrain = [{{rect = [1, 115, 158, 4]}}]"
     )) {
         let turned: f32 = (0..3000).map(|_| pose(world.run(1), 0).spin).sum();
-        within(turned, TAU, 10.0 * TAU);
+        // Its paddles go no faster than the stream, which has fallen 50 cells and hits them 16 or more from the hub.
+        within(turned / 3000.0 * 16.0 / (2.0 * GRAVITY * 50.0).sqrt(), 0.2, 1.0);
         near(pose(&world, 0).position[1], 60.0, 0.1);
         world.assert_sound();
     }

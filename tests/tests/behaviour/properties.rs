@@ -48,8 +48,8 @@ fn a_blast_throws_a_crate_and_fish() {
         "size = [400, 200]\nbody = [{rect = [100, 187, 12, 12]}]\nschool = [{count = 5, rect = [60, 180, 4, 4]}]
         blast = [{step = 2, at = [88, 197], radius = 45, strength = 0.8}]",
     );
-    assert!(world.run(60).fish().iter().all(|fish| fish.position[0] < 55.0));
-    assert!(pose(world.run(200), 0).position[0] > 160.0);
+    assert!(world.run(10).fish().iter().all(|fish| fish.velocity[0] < -0.15));
+    assert!(pose(world.run(250), 0).position[0] > 160.0);
 }
 
 #[test]

@@ -18,6 +18,8 @@ const WADING: f32 = 0.1;
 const AFLOAT: f32 = 0.3;
 const DEEP: f32 = 0.85;
 const UNDER: f32 = 0.97;
+/// How hard it swims upwards unbidden.
+const SURFACING: f32 = 0.5;
 /// The share of its jump that it makes out of a liquid.
 const LEAP: f32 = 0.8;
 /// A character that rises faster has been thrown, and takes no step down.
@@ -78,7 +80,8 @@ impl Probe<'_> {
             (Vec2::from(self.body.pose.velocity), walker.character.step_height, self.ground());
         let (heading, stood) =
             (walker.steering[0].signum(), matches!(walker.stance, Stance::Standing | Stance::Wading));
-        let shift = if ground.is_none() && stood && velocity.y > -RISING {
+        let shift = if ground.is_none() && stood && velocity.y > -RISING && self.body.state.submerged_fraction < AFLOAT
+        {
             let way = Vec2::Y * (height + SOLE[1]);
             self.cast(Vec2::ZERO, self.half, way).map(|hit| way * hit.fraction)
         } else if walker.steering[0] != 0.0 && (ground.is_some() || walker.stance == Stance::Swimming) {
@@ -93,23 +96,25 @@ impl Probe<'_> {
 
 impl Walker {
     /// The speed of its feet.
-    #[cfg(feature = "rapier")]
     pub(crate) fn pace(&self, submerged: f32) -> f32 {
         self.steering[0] * self.character.walk_speed * (1.0 - 0.5 * submerged)
     }
 
     /// What its arms add to its velocity in a pass. They never brake it, so a blast or a current has its way.
     fn effort(&self, velocity: Vec2, submerged: f32, pass: f32) -> Vec2 {
-        let (character, steering) = (&self.character, Vec2::from(self.steering));
+        let (character, mut steering) = (&self.character, Vec2::from(self.steering));
         let (wanted, most) = match self.stance {
             Stance::Swimming => {
+                // On its way along, it makes for the surface.
+                steering.y -= if steering.y == 0.0 && submerged > UNDER { SURFACING } else { 0.0 };
                 // The higher it gets, the less there is to push on.
                 let purchase =
                     if steering.y < 0.0 { ((submerged - AFLOAT) / (DEEP - AFLOAT)).clamp(0.0, 1.0) } else { 1.0 };
                 (steering * character.swim_speed, Vec2::new(1.0, purchase) * character.stroke)
             }
             Stance::Airborne => (steering * character.walk_speed, Vec2::X * character.air_control),
-            _ => return Vec2::ZERO,
+            Stance::Wading => (Vec2::X * self.pace(submerged), Vec2::X * character.stroke),
+            Stance::Standing => return Vec2::ZERO,
         };
         let way = steering.signum();
         ((wanted - velocity) * way).clamp(Vec2::ZERO, most * steering.abs() * pass) * way

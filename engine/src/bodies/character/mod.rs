@@ -73,7 +73,8 @@ impl BodyView<'_> {
 impl World {
     /// Adds a dynamic body that [`steer`](World::steer) moves. It stays upright, with its feet towards +y.
     ///
-    /// It weighs on boats, pushes crates and is thrown by blasts like any other. At a density of 0.9 it floats with its head out.
+    /// It weighs on boats, pushes crates and is thrown by blasts like any other, but liquid and grains pass it.
+    /// At a density of 0.9 it floats with its head out.
     pub fn add_character(&mut self, mut body: Body, character: Character) -> Result<BodyId> {
         let walker = Walker { character, steering: [0.0; 2], jumps: false, stance: Stance::Airborne };
         walker.check()?;

@@ -25,7 +25,7 @@ const LEVEL: f32 = 0.02;
 /// How far behind an edge a grain is looked for that has found no room.
 const JAM_DEPTH: f32 = 0.9;
 /// The share of a body's speed that the grains in its way take from it.
-const ENTRAINED: f32 = 0.5;
+const ENTRAINED: f32 = 1.0;
 
 /// One edge that touches grains, or soon may.
 #[derive(Clone, Copy)]

@@ -15,6 +15,8 @@ const HELD: f32 = 0.03;
 /// The solver brakes for a gap within so many passes' way, and so much more.
 const FORESIGHT: f32 = 1.3;
 const CLOSED: f32 = 0.05;
+/// A body on a bed that ends a pass slower than the first figure, and within the second of where it was, has not moved.
+const CREEP: [f32; 2] = [2e-4, 4e-3];
 
 /// Takes the bodies through the pass. `before` has them as they are now.
 pub(super) fn solve<'a>(
@@ -33,6 +35,9 @@ pub(super) fn solve<'a>(
         let own = contacts[contacts.partition_point(|contact| contact.first < slot)..].iter();
         Some((slot, resistance(&mover, own.take_while(|contact| contact.slots() == (slot, None)), grips)?))
     }));
+    grips
+        .chunk_by(|a, b| a.slot == b.slot)
+        .for_each(|grips| undo_creep(&mut movers[grips[0].slot], before[grips[0].slot]));
     if ploughing.is_empty() {
         return;
     }
@@ -57,6 +62,17 @@ pub(super) fn solve<'a>(
     contacts.retain(|contact| !is_redone(contact));
     contacts.append(&mut redone);
     contacts.sort_by_key(Contact::slots);
+}
+
+/// The solver's contacts are springs, and those of a bed forget how far they were pressed. A body would sink for ever.
+fn undo_creep(mover: &mut Option<Mover>, before: Option<Mover>) {
+    let Some((mover, before)) = mover.as_mut().filter(|mover| mover.is_solved).zip(before) else { return };
+    let speed = mover.twist.linear.length() + mover.twist.angular.abs() * mover.form.radius;
+    let way = mover.frame.translation.distance(before.frame.translation)
+        + (mover.angle - before.angle).abs() * mover.form.radius;
+    if speed < CREEP[0] && way < CREEP[1] {
+        (mover.frame, mover.angle) = (before.frame, before.angle);
+    }
 }
 
 /// What a bed does to a body's motion, unless it can do all that the solver has asked of it.

@@ -17,8 +17,8 @@ use super::mover::{EXTRACTION, Mover, Twist};
 use crate::bodies::joints::Link;
 
 const SUBSTEPS: usize = 4;
-/// The rounds in each, where there are joints. A chain passes a load on by one link in a round.
-const JOINT_ROUNDS: usize = 6;
+/// Where there are joints, the rounds in each before and after the move. A chain passes a load on by one link in a round.
+const JOINT_ROUNDS: [usize; 2] = [8, 6];
 /// The swings a pass of a contact between bodies, and of one with terrain. Stiffer ones need more substeps.
 const STIFFNESS: [f32; 2] = [0.35, 0.5];
 const DAMPING_RATIO: f32 = 5.0;
@@ -95,9 +95,14 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         .map(|mover| mover.twist.linear.length());
     let mut integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
     if !links.is_empty() {
-        (integration_parameters.num_internal_pgs_iterations, integration_parameters.warmstart_joints) =
-            (JOINT_ROUNDS, true);
-        integration_parameters.num_internal_stabilization_iterations = JOINT_ROUNDS;
+        integration_parameters = IntegrationParameters {
+            num_internal_pgs_iterations: JOINT_ROUNDS[0],
+            num_internal_stabilization_iterations: JOINT_ROUNDS[1],
+            warmstart_joints: true,
+            // Or a load creeps along a bridge.
+            friction_in_bias_pass: true,
+            ..integration_parameters
+        };
     }
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
     let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());

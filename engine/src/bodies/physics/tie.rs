@@ -3,7 +3,6 @@
 use glam::Vec2;
 use rapier2d::prelude::{
     GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
-    SpringCoefficients,
 };
 
 use super::mover::Mover;
@@ -11,8 +10,6 @@ use crate::bodies::joints::{JointKind, Link};
 
 /// The friction of a hinge and of a rope's ends. It stills a bridge, and leaves a pendulum many swings.
 const PIN_FRICTION: f32 = 0.05;
-/// In swings a pass.
-const SOFTNESS: SpringCoefficients<f32> = SpringCoefficients { natural_frequency: 4.0, damping_ratio: 8.0 };
 /// How hard a motor answers a wrong speed.
 const MOTOR_GAIN: f32 = 1e4;
 /// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
@@ -52,7 +49,6 @@ impl Link {
                 Rotation::from_cos_sin_unchecked(self.axes[side].x, self.axes[side].y),
             )
         });
-        twin.softness = SOFTNESS;
         twin.coupled_axes = if joint.kind.has_length() { Axes::LIN_AXES } else { Axes::empty() };
         let [length, stiffness, damping] =
             [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
@@ -67,6 +63,9 @@ impl Link {
             JointKind::Hinge | JointKind::Slider if most > 0.0 => {
                 twin.set_motor_velocity(axis, speed * pass, MOTOR_GAIN).set_motor_max_force(axis, most * pass * pass);
             }
+            JointKind::Rope if most > 0.0 => {
+                twin.set_motor_velocity(JointAxis::AngX, 0.0, MOTOR_GAIN).set_motor_max_force(JointAxis::AngX, most * pass * pass);
+            }
             _ => {}
         }
         [twin.limits[axis as usize].impulse, twin.motors[axis as usize].impulse] = [self.impulses[3], self.impulses[4]];
@@ -77,7 +76,7 @@ impl Link {
     pub(super) fn learn(&mut self, twin: &ImpulseJoint, rate: f32) {
         let ([x, y, turn], axis) = (twin.impulses.into(), self.axis() as usize);
         let (limit, motor) = (twin.data.limits[axis].impulse, twin.data.motors[axis].impulse);
-        let impulses = [x, y, turn, limit, if twin.data.motor_axes.is_empty() { 0.0 } else { motor }];
+        let impulses = [x, y, turn, limit, if twin.data.motor(self.axis()).is_some() { motor } else { 0.0 }];
         self.impulses = if impulses.iter().all(|part| part.abs() < 1e15) { impulses } else { [0.0; 5] };
         let [x, y, _, limit, motor] = self.impulses;
         self.force =
