@@ -176,7 +176,7 @@ impl State {
     }
 
     /// Takes up to `due` quanta: first evenly from the liquid, so that no holes open in it, then from a random cell on.
-    fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
+    pub(super) fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
         let cells = emitter.shape.cells(self.grid.interior());
         let mut first = 0;
         if emitter.rate.is_some() {

@@ -51,6 +51,7 @@ pub(crate) enum Action {
     Impulse([f32; 2]),
     Blast(f32),
     Dig(f32),
+    Scoop(Option<MaterialId>),
 }
 
 /// A force with steps left to act.
@@ -102,6 +103,11 @@ impl Edit {
         Self::new(shape, Action::Dig(strength))
     }
 
+    /// Takes one liquid or loose material out of the cells of an area, or with none given, all that are not walls or terrain.
+    pub fn scoop(shape: Shape, material: impl Into<Option<MaterialId>>) -> Self {
+        Self::new(shape, Action::Scoop(material.into()))
+    }
+
     /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
@@ -131,6 +137,7 @@ impl Edit {
             Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
             Action::Blast(strength) => check_range("strength", &[strength], PUSHES),
             Action::Dig(strength) => check_range("strength", &[strength], [0.0, PUSHES[1]]),
+            Action::Scoop(material) => material.map_or(Ok(()), |material| state.materials.require(material).map(drop)),
         }
     }
 }
@@ -161,6 +168,9 @@ impl State {
             Action::Impulse(impulse) => self.push(shape, impulse.into(), Placed::push),
             Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
             Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
+            Action::Scoop(material) => {
+                self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0))
+            }
         }
     }
 

@@ -45,7 +45,7 @@ fn record_action(&Edit { action, velocity, fill, .. }: &Edit) -> records::Action
         Action::Paint { material, .. } => records::Action::Paint { material: material.0, velocity, fill },
         Action::Blast(strength) => records::Action::Blast(strength),
         Action::Dig(strength) => records::Action::Dig(strength),
-        Action::Force { .. } | Action::Impulse(_) => unreachable!("no scene sets a push for later"),
+        Action::Force { .. } | Action::Impulse(_) | Action::Scoop(_) => unreachable!("no scene sets these for later"),
     }
 }
 

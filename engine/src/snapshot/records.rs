@@ -167,7 +167,7 @@ records! {
         walker: Option<Walker>,
     }
 
-    Walker { numbers: Named, steering: [f32; 2], jumps: bool, stance: u8 }
+    Walker { numbers: Named, steering: [f32; 2], jumps: bool, stance: u8, footing: Option<u64> }
 
     /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.
     Event { body: Option<u64>, other: Option<u64>, material: Option<u8>, cells: u32, place: Option<[i32; 2]> }

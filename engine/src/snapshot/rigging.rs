@@ -46,12 +46,26 @@ pub(super) fn record(bodies: &Bodies) -> records::Rigging {
     }
 }
 
-fn record_walker(Walker { character, steering, jumps, stance }: Walker) -> records::Walker {
-    records::Walker { numbers: named(&character), steering, jumps, stance: code(&STANCES, stance) }
+fn record_walker(Walker { character, steering, jumps, stance, footing }: Walker) -> records::Walker {
+    records::Walker {
+        numbers: named(&character),
+        steering,
+        jumps,
+        stance: code(&STANCES, stance),
+        footing: footing.map(BodyId::to_bits),
+    }
 }
 
-fn restore_walker(&records::Walker { ref numbers, steering, jumps, stance }: &records::Walker) -> Result<Walker> {
-    let walker = Walker { character: tuned(numbers)?, steering, jumps, stance: choice(&STANCES, stance)? };
+fn restore_walker(
+    &records::Walker { ref numbers, steering, jumps, stance, footing }: &records::Walker,
+) -> Result<Walker> {
+    let walker = Walker {
+        character: tuned(numbers)?,
+        steering,
+        jumps,
+        stance: choice(&STANCES, stance)?,
+        footing: footing.map(BodyId::from_bits),
+    };
     walker.check().and(Ok(walker))
 }
 

@@ -1,4 +1,6 @@
-use siltwater::{Body, BodyId, Buoyancy, Control, Emitter, EventKind, Filter, Mask, MaterialId as M, Pose, Shape, World};
+use siltwater::{
+    Body, BodyId, Buoyancy, Control, Emitter, EventKind, Filter, Mask, MaterialId as M, Pose, Shape, World,
+};
 pub use siltwater_tests::liquid::pool;
 use siltwater_tests::{GRAVITY, Probe, world};
 

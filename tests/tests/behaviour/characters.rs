@@ -121,7 +121,7 @@ fn it_weighs_on_a_boat_and_drifts_with_it() {
         near(world.run(2000).body(id(1)).unwrap().buoyancy().submerged_fraction, 0.425, 0.05);
         world.apply_force(id(1), [0.08, 0.0], pose(&world, 1).position, 1000).unwrap();
         let boat = pose(world.run(1000), 1).position[0];
-        assert!(boat > 90.0 && stance(&world) == Stance::Standing, "{boat}");
+        assert!(boat > 90.0 && world.body(id(0)).unwrap().standing_on() == Some(id(1)), "{boat}");
         near(pose(&world, 0).position[0], boat, 1.0);
         assert!(world.steer(id(1), [1.0, 0.0], false).is_err() && world.steer(id(0), [f32::NAN, 0.0], false).is_err());
     }

@@ -119,3 +119,14 @@ fn an_area_painted_at_once_is_the_same_as_cell_by_cell() {
     assert_eq!((whole.hash(), whole.ledger()), (single.hash(), single.ledger()));
     assert_eq!(whole.run(100).hash(), single.run(100).hash());
 }
+
+#[test]
+fn a_scoop_takes_one_material_and_leaves_the_rest() {
+    let mut world =
+        world([40, 40], &[(M::SAND, [1, 30, 38, 9]), (M::WATER, [1, 26, 38, 4]), (M::WALL, [10, 32, 2, 2])]);
+    world.edit(&[Edit::scoop(Shape::rect(8, 20, 6, 15), M::SAND)]).unwrap();
+    assert_eq!([M::SAND, M::WATER, M::WALL].map(|material| world.account(material).now), [312.0, 152.0, 4.0]);
+    world.edit(&[Edit::scoop(world.bounds().into(), None)]).unwrap();
+    assert_eq!([M::SAND, M::WATER, M::WALL].map(|material| world.account(material).now), [0.0, 0.0, 4.0]);
+    world.assert_sound();
+}

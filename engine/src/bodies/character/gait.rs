@@ -136,6 +136,7 @@ impl State {
         let centre = Vec2::from(body.pose.position) + middle;
         let mut probe = Probe { state: self, body, filter: Filter::ahead_of(body), centre, half };
         let ((shift, ground), submerged) = (probe.tread(&walker, pass), body.state.submerged_fraction);
+        walker.footing = ground.and_then(|hit| hit.body);
         walker.stance = match ground {
             _ if submerged > if ground.is_some() { DEEP } else { AFLOAT } => Stance::Swimming,
             Some(_) if submerged > WADING => Stance::Wading,

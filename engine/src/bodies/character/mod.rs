@@ -54,6 +54,8 @@ pub(crate) struct Walker {
     pub(crate) steering: [f32; 2],
     pub(crate) jumps: bool,
     pub(crate) stance: Stance,
+    /// The body under its feet.
+    pub(crate) footing: Option<BodyId>,
 }
 
 impl Walker {
@@ -68,6 +70,11 @@ impl BodyView<'_> {
     pub fn stance(&self) -> Option<Stance> {
         self.body.walker.map(|walker| walker.stance)
     }
+
+    /// The body that it stands on, if it is a character.
+    pub fn standing_on(&self) -> Option<BodyId> {
+        self.body.walker?.footing.filter(|&id| self.world.body(id).is_some())
+    }
 }
 
 impl World {
@@ -76,7 +83,7 @@ impl World {
     /// It weighs on boats, pushes crates and is thrown by blasts like any other, but liquid and grains pass it.
     /// At a density of 0.9 it floats with its head out.
     pub fn add_character(&mut self, mut body: Body, character: Character) -> Result<BodyId> {
-        let walker = Walker { character, steering: [0.0; 2], jumps: false, stance: Stance::Airborne };
+        let walker = Walker { character, steering: [0.0; 2], jumps: false, stance: Stance::Airborne, footing: None };
         walker.check()?;
         if body.traits.control != Control::Dynamic || body.pose.angle != 0.0 {
             return Err(Error::new("a character must be dynamic and upright"));

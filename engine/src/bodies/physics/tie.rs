@@ -64,7 +64,8 @@ impl Link {
                 twin.set_motor_velocity(axis, speed * pass, MOTOR_GAIN).set_motor_max_force(axis, most * pass * pass);
             }
             JointKind::Rope if most > 0.0 => {
-                twin.set_motor_velocity(JointAxis::AngX, 0.0, MOTOR_GAIN).set_motor_max_force(JointAxis::AngX, most * pass * pass);
+                twin.set_motor_velocity(JointAxis::AngX, 0.0, MOTOR_GAIN)
+                    .set_motor_max_force(JointAxis::AngX, most * pass * pass);
             }
             _ => {}
         }
