@@ -126,6 +126,15 @@ pub unsafe extern "C" fn silt_dig(world: *mut SiltWorld, shape: SiltShape, stren
     guard! { borrow_mut(world)?.world.edit(&[Edit::dig(shape.shape()?, strength)])?; }
 }
 
+/// Takes one liquid or loose material out of an area. With air, it takes all that are not walls or terrain.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_scoop(world: *mut SiltWorld, material: u32, shape: SiltShape) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        world.edit(&[Edit::scoop(shape.shape()?, Some(material_of(world, material)?).filter(|&only| only != MaterialId::AIR))])?;
+    }
+}
+
 /// Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_paint_picture(

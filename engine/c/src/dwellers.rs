@@ -1,6 +1,6 @@
 //! Bodies, fish and their events.
 
-use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, Mask, Pose, School};
+use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, JointId, Mask, Pose, School};
 
 use crate::cells::SiltShape;
 use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice};
@@ -44,6 +44,10 @@ pub const SILT_EVENT_FREED: u32 = 7;
 pub const SILT_EVENT_BROKEN: u32 = 8;
 /// A piece has come loose, and is a body now. The other is the body that it was part of, if any.
 pub const SILT_EVENT_DETACHED: u32 = 9;
+/// A body that reports blows has hit what it was touching already.
+pub const SILT_EVENT_STRUCK: u32 = 10;
+/// A joint has broken. The subject is the joint.
+pub const SILT_EVENT_SNAPPED: u32 = 11;
 
 /// Stands for no body, or for terrain.
 pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
@@ -90,6 +94,14 @@ pub struct SiltEvent {
     kind: u32,
     subject: u64,
     other: u64,
+}
+
+/// Where a body has met something, the way towards that, and what it takes to stop them closing.
+#[repr(C)]
+pub struct SiltContact {
+    point: [f32; 2],
+    normal: [f32; 2],
+    impulse: f32,
 }
 
 impl From<SiltPose> for Pose {
@@ -240,9 +252,9 @@ pub unsafe extern "C" fn silt_events(
         let all = borrow(world)?.world.events();
         out(count)?.write(all.len());
         for (nth, event) in all.iter().take(capacity).enumerate() {
-            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached];
+            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached, Struck, Snapped];
             let kind = kinds.iter().position(|&kind| kind == event.kind).map_or(u32::MAX, |kind| kind as u32);
-            let subject = event.body.map(BodyId::to_bits).or(event.fish.map(|fish| fish.number().into()));
+            let subject = event.joint.map(JointId::to_bits).or(event.body.map(BodyId::to_bits)).or(event.fish.map(|fish| fish.number().into()));
             let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
             let [subject, other] = broken.unwrap_or([subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID)));
             out(events.wrapping_add(nth))?.write(SiltEvent { step: event.step, kind, subject, other });
@@ -258,5 +270,15 @@ pub unsafe extern "C" fn silt_event_place(world: *const SiltWorld, nth: usize, x
         let (place, x, y) = (event.place.ok_or("this event has no place")?, out(x)?, out(y)?);
         x.write(place[0]);
         y.write(place[1]);
+    }
+}
+
+/// The contact of one of those events. It fails for a kind that has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_event_contact(world: *const SiltWorld, nth: usize, contact: *mut SiltContact) -> bool {
+    guard! {
+        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
+        let siltwater::Contact { point, normal, impulse, .. } = event.contact.ok_or("this event has no contact")?;
+        out(contact)?.write(SiltContact { point, normal, impulse });
     }
 }

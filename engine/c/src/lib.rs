@@ -5,4 +5,7 @@
 pub mod cells;
 pub mod dwellers;
 mod guard;
+pub mod joints;
+pub mod motion;
+pub mod queries;
 mod world;

@@ -38,6 +38,37 @@ static void break_ground(void) {
     silt_world_free(quarry);
 }
 
+static void play(void) {
+    SiltWorld *yard;
+    SiltProperties properties;
+    SiltJointState state;
+    SiltCastResult result;
+    SiltOverlap overlap;
+    SiltContact contact;
+    SiltFilter filter = silt_default_filter();
+    SiltJoint rope = {.kind = SILT_JOINT_ROPE, .at = {70, 2}, .to = {70, 10}, .length = 12};
+    const uint8_t mask[4] = {1, 1, 1, 1};
+    uint64_t hero, lamp, joint, under;
+    uint32_t stance;
+    size_t count;
+    EXPECT(silt_world_new(80, 40, &yard) && silt_add_character(yard, 5, 10, 10, 34, 0.9f, silt_default_character(), &hero));
+    EXPECT(silt_add_body(yard, mask, 2, 2, (SiltPose){.position = {70, 10}}, 1, SILT_CONTROL_DYNAMIC, SILT_BUOYANCY_WORLD, &lamp));
+    EXPECT(!silt_add_joint(yard, 9, lamp, rope, &joint) && silt_add_joint(yard, SILT_NO_ID, lamp, rope, &joint));
+    EXPECT(silt_properties(yard, lamp, &properties) && properties.friction == -1);
+    properties.tag = 42;
+    EXPECT(silt_set_properties(yard, lamp, properties) && silt_properties(yard, lamp, &properties) && properties.tag == 42);
+    EXPECT(!silt_apply_force(yard, lamp, NAN, 0, 0, 0, 1) && !silt_steer(yard, lamp, 1, 0, false) && silt_steer(yard, hero, 1, 0, false));
+    EXPECT(silt_step(yard) && silt_event_contact(yard, 0, &contact) && contact.normal[1] == 1);
+    for (int step = 0; step < 200; step++) EXPECT(silt_step(yard));
+    EXPECT(silt_joint(yard, joint, &state) && fabsf(state.position - 12) < 0.1f && !silt_set_motor(yard, joint, 1, 1));
+    EXPECT(silt_stance(yard, hero, &stance, &under) && stance == SILT_STANCE_STANDING && under == SILT_NO_ID);
+    EXPECT(silt_cast_line(yard, 2, 35, 90, 35, filter, &result) && result.body == hero && result.position[0] > 40);
+    filter.except = hero;
+    EXPECT(silt_overlaps(yard, (SiltShape){1, 1, 78, 38, 0}, filter, &overlap, 1, &count) && count == 1 && overlap.body == lamp);
+    EXPECT(silt_remove_body(yard, lamp) && !silt_remove_joint(yard, joint));
+    silt_world_free(yard);
+}
+
 int main(int count, char **arguments) {
     const SiltShape pool = {1, 20, 38, 19, 0};
     const float radii[] = {NAN, INFINITY, -1};
@@ -45,6 +76,7 @@ int main(int count, char **arguments) {
     path = arguments[count - 1];
     atexit(save_at_exit);
     break_ground();
+    play();
     EXPECT(silt_world_new(40, 40, &world) && silt_set_threads(world, 2));
 
     EXPECT(!silt_add_fish(world, 0, 5, pool, 2, 1));

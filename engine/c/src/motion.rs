@@ -1,0 +1,181 @@
+//! What moves a body: its properties, forces, and the steering of a character.
+
+use siltwater::{Body, BodyId, Character, Mask, Pose, Stance};
+
+use crate::dwellers::SILT_NO_ID;
+use crate::guard::{borrow, borrow_mut, guard, out};
+use crate::world::SiltWorld;
+
+/// Nothing holds a character up.
+pub const SILT_STANCE_AIRBORNE: u32 = 0;
+/// It stands on terrain, grains or a body.
+pub const SILT_STANCE_STANDING: u32 = 1;
+/// The same, in shallow liquid.
+pub const SILT_STANCE_WADING: u32 = 2;
+/// A liquid holds it up.
+pub const SILT_STANCE_SWIMMING: u32 = 3;
+
+/// How one body moves, and what it collides with. A friction or a restitution of -1 stands for the world's.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SiltProperties {
+    friction: f32,
+    restitution: f32,
+    damping: f32,
+    spin_damping: f32,
+    gravity_scale: f32,
+    groups: u32,
+    collides_with: u32,
+    tag: u64,
+    locked_rotation: bool,
+    sensor: bool,
+    reports_blows: bool,
+}
+
+/// How a character moves, in cells and steps.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SiltCharacter {
+    walk_speed: f32,
+    jump_speed: f32,
+    swim_speed: f32,
+    step_height: f32,
+    traction: f32,
+    air_control: f32,
+    stroke: f32,
+}
+
+impl From<SiltCharacter> for Character {
+    fn from(given: SiltCharacter) -> Self {
+        let mut own = Self::default();
+        SiltCharacter {
+            walk_speed: own.walk_speed,
+            jump_speed: own.jump_speed,
+            swim_speed: own.swim_speed,
+            step_height: own.step_height,
+            traction: own.traction,
+            air_control: own.air_control,
+            stroke: own.stroke,
+        } = given;
+        own
+    }
+}
+
+/// Reads a body's properties.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_properties(world: *const SiltWorld, id: u64, properties: *mut SiltProperties) -> bool {
+    guard! {
+        let own = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?.properties();
+        let siltwater::BodyProperties { damping, spin_damping, gravity_scale, groups, collides_with, tag, .. } = own;
+        out(properties)?.write(SiltProperties {
+            friction: own.friction.unwrap_or(-1.0),
+            restitution: own.restitution.unwrap_or(-1.0),
+            damping, spin_damping, gravity_scale, groups, collides_with, tag,
+            locked_rotation: own.locked_rotation,
+            sensor: own.sensor,
+            reports_blows: own.reports_blows,
+        });
+    }
+}
+
+/// Changes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_properties(world: *mut SiltWorld, id: u64, properties: SiltProperties) -> bool {
+    guard! {
+        let (world, id, given) = (&mut borrow_mut(world)?.world, BodyId::from_bits(id), properties);
+        let mut own = world.body(id).ok_or("the body is gone")?.properties();
+        [own.friction, own.restitution] = [given.friction, given.restitution].map(|value| Some(value).filter(|&value| value != -1.0));
+        (own.damping, own.spin_damping, own.gravity_scale) = (given.damping, given.spin_damping, given.gravity_scale);
+        (own.groups, own.collides_with, own.tag) = (given.groups, given.collides_with, given.tag);
+        (own.locked_rotation, own.sensor, own.reports_blows) = (given.locked_rotation, given.sensor, given.reports_blows);
+        world.set_properties(id, own)?;
+    }
+}
+
+/// Changes a dynamic body's momentum by (x, y) at once, at a point of the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_apply_impulse(
+    world: *mut SiltWorld,
+    id: u64,
+    x: f32,
+    y: f32,
+    at_x: f32,
+    at_y: f32,
+) -> bool {
+    guard! { borrow_mut(world)?.world.apply_impulse(BodyId::from_bits(id), [x, y], [at_x, at_y])?; }
+}
+
+/// The same for a force in each of the next `steps` steps. The point moves with the body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_apply_force(
+    world: *mut SiltWorld,
+    id: u64,
+    x: f32,
+    y: f32,
+    at_x: f32,
+    at_y: f32,
+    steps: u32,
+) -> bool {
+    guard! { borrow_mut(world)?.world.apply_force(BodyId::from_bits(id), [x, y], [at_x, at_y], steps)?; }
+}
+
+/// The same for a torque.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_apply_torque(world: *mut SiltWorld, id: u64, torque: f32, steps: u32) -> bool {
+    guard! { borrow_mut(world)?.world.apply_torque(BodyId::from_bits(id), torque, steps)?; }
+}
+
+/// A character that walks, jumps and swims at a pace for one of 5 by 10 cells.
+#[unsafe(no_mangle)]
+pub extern "C" fn silt_default_character() -> SiltCharacter {
+    let Character { walk_speed, jump_speed, swim_speed, step_height, traction, air_control, stroke, .. } =
+        Character::default();
+    SiltCharacter { walk_speed, jump_speed, swim_speed, step_height, traction, air_control, stroke }
+}
+
+/// Adds an upright box around (x, y) that silt_steer moves.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_character(
+    world: *mut SiltWorld,
+    width: u32,
+    height: u32,
+    x: f32,
+    y: f32,
+    density: f32,
+    character: SiltCharacter,
+    id: *mut u64,
+) -> bool {
+    guard! {
+        let body = Body::new(Mask::rect(width, height)?, Pose::at([x, y])).with_density(density);
+        out(id)?.write(borrow_mut(world)?.world.add_character(body, character.into())?.to_bits());
+    }
+}
+
+/// Changes how a character moves.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_character(world: *mut SiltWorld, id: u64, character: SiltCharacter) -> bool {
+    guard! { borrow_mut(world)?.world.set_character(BodyId::from_bits(id), character.into())?; }
+}
+
+/// Sets the way that a character goes until further notice, from -1 to 1 along each axis, and whether it jumps when it can.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_steer(world: *mut SiltWorld, id: u64, x: f32, y: f32, jump: bool) -> bool {
+    guard! { borrow_mut(world)?.world.steer(BodyId::from_bits(id), [x, y], jump)?; }
+}
+
+/// What holds a character up, and the body that it stands on, if any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_stance(
+    world: *const SiltWorld,
+    id: u64,
+    stance: *mut u32,
+    standing_on: *mut u64,
+) -> bool {
+    guard! {
+        let body = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
+        let (own, stance, standing_on) = (body.stance().ok_or("the body is no character")?, out(stance)?, out(standing_on)?);
+        let known = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
+        stance.write(known.iter().position(|&known| known == own).map_or(u32::MAX, |nth| nth as u32));
+        standing_on.write(body.standing_on().map_or(SILT_NO_ID, BodyId::to_bits));
+    }
+}
