@@ -128,7 +128,16 @@ impl Page {
             flow("sand", MaterialId::SAND),
         ];
         let method = "A bin drains through a hole of 8 cells, measured from step 300 to 1,000. The water's level falls meanwhile.";
-        self.section("Hourglass", method, ["first depth in cells", "cells a step"], &lines)
+        self.section("Hourglass", method, ["first depth in cells", "cells a step"], &lines)?;
+
+        let lines = [0.6, 2.5, 7.8].into_iter().flat_map(|density| {
+            let dents = [10.0, 40.0, 90.0, 140.0].map(|drop| (drop, grains::dent(density, drop)));
+            [(format!("density {density}"), 0), (format!("Uehara et al. 2003, {density}"), 1)]
+                .map(|(name, nth)| line(&name, dents.map(|(drop, depths)| [drop, depths[nth]])))
+        });
+        let method = "A ball 24 cells across drops onto sand. The experiment, with spheres, found a depth of\n\
+            0.14 / μ × √(ball's density / sand's) × diameter^⅔ × (drop + depth)^⅓. Shallow dents fall short of it.";
+        self.section("Dent of a ball", method, ["drop in cells", "depth in cells"], &Vec::from_iter(lines))
     }
 }
 

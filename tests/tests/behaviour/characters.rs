@@ -126,3 +126,15 @@ fn it_weighs_on_a_boat_and_drifts_with_it() {
         assert!(world.steer(id(1), [1.0, 0.0], false).is_err() && world.steer(id(0), [f32::NAN, 0.0], false).is_err());
     }
 }
+
+#[test]
+fn it_is_not_stuck_in_sand_that_has_fallen_on_it() {
+    for mut world in both(&format!(
+        "size = [240, 80]\nfill = [{{material = 'sand', rect = [45, 20, 36, 36]}}]\nbody = [{}]",
+        walker(60, 79, 0.0)
+    )) {
+        assert!(world.run(1500).cell([62, 73]).fill > 0.0);
+        world.steer(id(0), [1.0, 0.0], false).unwrap();
+        assert!(pose(world.run(800), 0).position[0] > 170.0, "{:?}", pose(&world, 0));
+    }
+}

@@ -1,10 +1,12 @@
 //! What a character does before each pass. Walking itself is left to the friction of its feet, which run like a belt.
 
 use glam::Vec2;
+use siltwater_kernels::cell::{Nature, contact};
 use siltwater_kernels::settings::pass_length;
 
 use super::{Stance, Walker};
 use crate::bodies::Placed;
+use crate::shape::cell_at;
 use crate::world::State;
 use crate::{Filter, Hit, Shape};
 
@@ -13,6 +15,8 @@ const SOLE: [f32; 2] = [0.9, 0.25];
 /// How far it gets onto a step at once, so that the step bears it. Grains bear the middle of a pixel.
 const FOOTHOLD: f32 = 0.15;
 const FOOTHOLD_ON_GRAINS: f32 = 0.6;
+/// The speed at which it gets out of grains.
+const CLAMBER: f32 = 0.15;
 /// The submerged shares from which it wades, swims unless it stands, swims anyway, and has its head under.
 const WADING: f32 = 0.1;
 const AFLOAT: f32 = 0.3;
@@ -58,12 +62,22 @@ impl Probe<'_> {
         let look = stride + FOOTHOLD;
         let step =
             self.cast(Vec2::ZERO, self.half, Vec2::X * (heading * look)).filter(|hit| hit.normal[0].abs() > 0.7)?;
-        let is_grain = step.body.is_none()
-            && self.state.materials.table[usize::from(step.material.0)].phase == crate::Phase::Grain;
+        let is_grain = step.body.is_none() && self.state.materials.table[usize::from(step.material.0)].phase.is_grain();
         let onto = step.fraction * look + if is_grain { FOOTHOLD_ON_GRAINS } else { FOOTHOLD };
         let (up, on) = (self.free(Vec2::ZERO, Vec2::NEG_Y * (height + SOLE[1])), Vec2::X * (heading * onto));
         let rise = (self.free(up, on) == on).then(|| up + self.free(up + on, -up))?;
         Some(rise + Vec2::X * (heading * (onto - stride).max(0.0)))
+    }
+
+    /// The shift by which it works its way up out of grains that have flowed round its legs.
+    fn clamber(&self, pass: f32) -> Option<Vec2> {
+        let (shins, way) = (self.centre + Vec2::Y * (self.half.y - SOLE[0]), Vec2::NEG_Y * (CLAMBER * pass));
+        let is_bed = |x: f32| {
+            let cell = self.state.grid.cell(cell_at(shins + Vec2::X * x));
+            cell.phase().is_grain() && cell.contact & contact::GROUNDED != 0
+        };
+        let is_buried = [-1.0, 0.0, 1.0].into_iter().any(|side| is_bed(side * (self.half.x - SOLE[0]).max(0.0)));
+        is_buried.then(|| Self { filter: self.filter.with_grains(false), ..*self }.free(Vec2::ZERO, way))
     }
 
     fn velocity_of(&self, ground: Option<Hit>) -> Vec2 {
@@ -84,6 +98,10 @@ impl Probe<'_> {
         {
             let way = Vec2::Y * (height + SOLE[1]);
             self.cast(Vec2::ZERO, self.half, way).map(|hit| way * hit.fraction)
+        } else if let Some(shift) =
+            walker.is_bidden().then(|| self.clamber(pass)).flatten().filter(|shift| shift.y < 0.0)
+        {
+            Some(shift)
         } else if walker.steering[0] != 0.0 && (ground.is_some() || walker.stance == Stance::Swimming) {
             self.step_up(heading, ((velocity - self.velocity_of(ground)).x * heading * pass).max(0.0), height)
         } else {

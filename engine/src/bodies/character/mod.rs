@@ -59,6 +59,10 @@ pub(crate) struct Walker {
 }
 
 impl Walker {
+    fn is_bidden(&self) -> bool {
+        self.steering != [0.0; 2] || self.jumps
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_range("steering", &self.steering, [-1.0, 1.0])?;
         tuning::check(&self.character)
@@ -111,7 +115,7 @@ impl World {
         let walker = change(body.walker.ok_or_else(|| Error::new(format!("body {} is no character", id.index)))?);
         walker.check()?;
         body.walker = Some(walker);
-        if walker.steering != [0.0; 2] || walker.jumps {
+        if walker.is_bidden() {
             body.wake();
         }
         Ok(())

@@ -1,0 +1,152 @@
+//! The game itself, with no window: find four gems by digging, rowing, diving and blasting.
+
+use macroquad::math::{Vec2, vec2};
+use siltwater::{
+    Body, BodyId, BodyProperties, BodyView, Checkpoint, Edit, EventKind, Mask, MaterialId, Pose, Result, Scene, Shape,
+    World,
+};
+
+/// It breaks soil, and not rock.
+const PICK: f32 = 1.5;
+const REACH: f32 = 7.0;
+/// The force of the oars.
+const OARS: f32 = 0.35;
+/// In steps.
+const FUSE: u64 = 360;
+const THROW: Vec2 = vec2(0.3, -0.15);
+
+#[derive(Clone, Copy, Default)]
+pub struct Input {
+    pub way: Vec2,
+    pub jumps: bool,
+    pub digs: bool,
+    pub rows: bool,
+}
+
+pub struct Game {
+    pub world: World,
+    player: BodyId,
+    facing: f32,
+    /// Each one's tag is the step in which it goes off.
+    bombs: Vec<BodyId>,
+}
+
+impl Game {
+    pub fn new() -> Result<Self> {
+        let world = Scene::parse(include_str!("level.toml"))?.into_world();
+        Ok(Self { world, player: BodyId::from_bits(0), facing: 1.0, bombs: Vec::new() })
+    }
+
+    pub fn restart(&mut self, start: &Checkpoint) {
+        self.world.rewind(start);
+        self.bombs.clear();
+    }
+
+    pub fn gems(&self) -> impl Iterator<Item = BodyView<'_>> {
+        self.world.bodies().filter(|body| body.properties().sensor)
+    }
+
+    fn player(&self) -> BodyView<'_> {
+        self.world.body(self.player).expect("nothing removes the player")
+    }
+
+    pub fn throw_bomb(&mut self) -> Result<()> {
+        let (Pose { position, velocity, .. }, mut properties) = (self.player().pose(), BodyProperties::default());
+        (properties.tag, properties.collides_with) = (self.world.steps() + FUSE, !self.player().properties().groups);
+        let pose =
+            Pose { velocity: (Vec2::from(velocity) + THROW * vec2(self.facing, 1.0)).into(), ..Pose::at(position) };
+        let bomb = Body::new(Mask::circle(2.0)?, pose).with_density(3.0).with_color([230, 60, 50]);
+        self.bombs.push(self.world.add_body(bomb.with_properties(properties))?);
+        Ok(())
+    }
+
+    pub fn step(&mut self, input: Input) -> Result<()> {
+        let (position, boat) =
+            (Vec2::from(self.player().pose().position), self.player().standing_on().filter(|_| input.rows));
+        self.facing = if input.way.x == 0.0 { self.facing } else { input.way.x };
+        self.world.steer(self.player, if boat.is_some() { Vec2::ZERO } else { input.way }, input.jumps)?;
+        if let Some(boat) = boat.and_then(|id| self.world.body(id)).filter(|body| body.buoyancy().is_submerged) {
+            self.world.apply_force(boat.id(), [OARS * input.way.x, 0.0], boat.pose().position, 1)?;
+        }
+        if input.digs && self.world.steps().is_multiple_of(8) {
+            let hole = Shape::circle(position + input.way * vec2(3.0, 2.0) - Vec2::Y, REACH);
+            let gravel = self.world.materials().id("gravel")?;
+            self.world.edit(&[
+                Edit::dig(hole, PICK),
+                Edit::scoop(hole, MaterialId::DIRT),
+                Edit::scoop(hole, gravel),
+            ])?;
+        }
+        self.set_bombs_off()?;
+        self.world.step();
+        let touched = self
+            .world
+            .events()
+            .iter()
+            .filter(|event| event.kind == EventKind::Touched && event.body == Some(self.player));
+        for gem in
+            Vec::from_iter(touched.filter_map(|event| event.other).filter(|&id| self.gems().any(|gem| gem.id() == id)))
+        {
+            self.world.remove_body(gem);
+        }
+        Ok(())
+    }
+
+    fn set_bombs_off(&mut self) -> Result<()> {
+        let is_due = |bomb: &BodyView| bomb.properties().tag <= self.world.steps();
+        if let Some(bomb) = self.bombs.first().and_then(|&id| self.world.body(id)).filter(is_due) {
+            let blast = Edit::blast(bomb.pose().position, 30.0, 8.0);
+            self.world.remove_body(self.bombs.remove(0));
+            self.world.edit(&[blast])?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Game {
+        /// Makes for a point with some keys held, until it has done what it came for.
+        #[track_caller]
+        fn go(&mut self, goal: impl Fn(&Self) -> Vec2, keys: &str, is_done: impl Fn(Vec2, &Self) -> bool) {
+            let arrives = (0..6000).any(|_| {
+                let Pose { position, velocity, .. } = self.player().pose();
+                let way = goal(self) - Vec2::from(position) - Vec2::from(velocity) * 20.0;
+                let way = (way / 2.0).round().clamp(-Vec2::ONE, Vec2::ONE);
+                self.step(Input { way, jumps: keys.contains(' '), digs: keys.contains('x'), rows: keys.contains('c') })
+                    .unwrap();
+                is_done(self.player().pose().position.into(), self)
+            });
+            assert!(arrives, "stuck at {:?}", self.player().pose());
+        }
+
+        fn gem(&self) -> Vec2 {
+            self.gems().next().unwrap().pose().position.into()
+        }
+    }
+
+    #[test]
+    fn it_can_be_won() {
+        let (mut game, boat) = (Game::new().unwrap(), BodyId::from_bits(1));
+        let left = |count: usize| move |_: Vec2, game: &Game| game.gems().count() == count;
+        let deck = |game: &Game| Vec2::from(game.world.body(boat).unwrap().pose().position);
+        game.go(Game::gem, "", |at, _| at.x > 146.0);
+        game.go(Game::gem, "x", left(3));
+        game.go(|_| vec2(200.0, 100.0), "x ", |at, _| at.y < 125.0);
+        game.go(deck, " ", |at, game| (at.x - deck(game).x).abs() < 8.0 && at.y < 132.0);
+        game.go(deck, "", |_, game| game.player().standing_on() == Some(boat));
+        game.go(Game::gem, "c", |at, game| (at.x - game.gem().x).abs() < 3.0);
+        game.go(Game::gem, " ", left(2));
+        game.go(|_| vec2(220.0, 200.0), "", |at, _| at.y > 160.0);
+        game.go(Game::gem, "", left(1));
+        game.go(|_| vec2(355.0, 100.0), "", |at, _| at.y < 155.0);
+        for _ in 0..2 {
+            game.go(Game::gem, " ", |at, _| at.x > 400.0);
+            game.throw_bomb().unwrap();
+            game.go(|_| vec2(372.0, 100.0), "", |_, game| game.bombs.is_empty());
+        }
+        game.go(Game::gem, " x", left(0));
+    }
+}
