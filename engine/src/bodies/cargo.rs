@@ -1,4 +1,4 @@
-//! Grains on a body move in its frame: whenever it has gone a cell to the side, so do they.
+//! Grains on a body move in its frame: whenever it has gone a cell aside or down, so do they.
 
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, contact};
@@ -62,7 +62,30 @@ impl State {
             let has_moved = body.stamped.is_some_and(|pose| pose != body.pose);
             if has_moved && body.walker.is_none() && self.grid.may_have_particles(body.bounds(&body.pose, 3.0)) {
                 carry(&mut self.grid, body, down());
+                lower(&mut self.grid, body, down());
             }
+        }
+    }
+}
+
+/// Drops each column whose floor has just sunk from under it. Left to fall, it would weigh nothing for a while.
+fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
+    let (rotation, downward) = (Vec2::from_angle(body.pose.angle), down.as_vec2());
+    for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(downward) < -0.5) {
+        let over = Vec2::from(body.pose.position) + rotation.rotate(edge.middle) - downward * (1.0 - Cover::BEARING);
+        let gap = IVec2::from(cell_at(over));
+        if !grid.matter_at((gap - down).into()).0.is_grain()
+            || !grid.matter_at(gap.into()).0.is_open()
+            || grid.covered(gap.into()) >= Cover::BEARING
+        {
+            continue;
+        }
+        for place in (1..).map(|height| gap - down * height) {
+            let grain = grid.cell(place.into());
+            if !(grain.phase().is_grain() && grain.is_supported() && grain.contact & contact::GROUNDED == 0) {
+                break;
+            }
+            grid.move_particle(place.into(), (place + down).into(), &grain);
         }
     }
 }
