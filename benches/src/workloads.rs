@@ -120,6 +120,14 @@ pub fn floaters(side: u32, count: u32) -> Workload {
     pool
 }
 
+/// A thousand in dry stacks of five.
+pub fn crates() -> Workload {
+    let mut world = World::new([2048, 100]).expect("a legal size");
+    (0..1000)
+        .for_each(|nth| add_crate(&mut world, [10.0 + 10.0 * (nth % 200) as f32, 95.0 - 8.0 * (nth / 200) as f32]));
+    Workload::unstirred(world)
+}
+
 fn add_crate(world: &mut World, position: [f32; 2]) {
     world
         .paint(M::AIR, Shape::rect(position[0].round() as i32 - 4, position[1].round() as i32 - 4, 8, 8))

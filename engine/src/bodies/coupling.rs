@@ -214,9 +214,14 @@ impl<'a> Reading<'a> {
 
 /// Works out what the matter around a body does to it.
 pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
-    let mut senses = std::mem::take(&mut body.senses);
-    (body.state, body.clinging) = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
-    body.senses = senses;
+    let mut near = world.grid.chunks_in(body.bounds(&body.pose, 4.0)).filter_map(|id| world.grid.chunk(id));
+    if near.any(|chunk| chunk.summary().has_movable()) {
+        let mut senses = std::mem::take(&mut body.senses);
+        (body.state, body.clinging) = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
+        body.senses = senses;
+    } else {
+        body.state = BuoyancyState { submerged_centre: body.pose.position, ..BuoyancyState::default() };
+    }
     for (recent, now) in
         body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])
     {

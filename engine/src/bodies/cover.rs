@@ -9,10 +9,10 @@ use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
 
 use super::{Bodies, Placed, Pose};
-use crate::World;
 use crate::shape::centre_of;
 use crate::step::Machinery;
 use crate::store::{ChunkId, Grid, Shadow};
+use crate::{Rect, World};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
@@ -136,7 +136,8 @@ impl Stamps {
         self.stale.sort_unstable();
         self.stale.dedup();
         self.overlaps.clear();
-        for body in bodies.iter().filter(|body| !self.stale.is_empty() && !body.is_sensor()) {
+        let all = self.stale.iter().map(|&id| grid.area_of(id)).reduce(Rect::joined);
+        for body in all.into_iter().flat_map(|all| bodies.near(all.grown(1))).filter(|body| !body.is_sensor()) {
             let chunks = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter(|id| self.stale.binary_search(id).is_ok());
             self.overlaps.extend(chunks.map(|id| (id, body.id.index)));
         }
@@ -158,7 +159,9 @@ impl World {
         if self.state.bodies.slots.is_empty() {
             return;
         }
-        self.lay_bodies();
+        if !self.lay_bodies() {
+            return;
+        }
         let _zone = self.machinery.timers.zone(Stage::Cover);
         self.state.carry_cargo();
         let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
@@ -197,8 +200,8 @@ impl World {
         }
     }
 
-    /// Writes the cover of the stale chunks, in parallel.
-    fn lay_bodies(&mut self) {
+    /// Writes the cover of the stale chunks, in parallel, and says whether there are any.
+    fn lay_bodies(&mut self) -> bool {
         let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
         let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
         let zone = timers.zone(Stage::Cover);
@@ -240,5 +243,6 @@ impl World {
                 None => grid.put_cover(stamp.chunk, stamp.cover.take()),
             }
         }
+        !work.stale.is_empty()
     }
 }

@@ -12,6 +12,7 @@ mod mask;
 mod matter;
 mod outline;
 mod properties;
+mod roster;
 mod splash;
 
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
@@ -41,6 +42,7 @@ pub use mask::Mask;
 pub(crate) use matter::{Chip, FEWEST_PIXELS, Pixel};
 use physics::Physics;
 pub use properties::BodyProperties;
+pub(crate) use roster::Roster;
 use thrust::Thrust;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
@@ -96,6 +98,8 @@ pub(crate) struct Placed {
     /// The mass and the inertia of the matter that moves with it in this pass.
     clinging: [f32; 2],
     pub(crate) walker: Option<Walker>,
+    /// This pass looks at it.
+    is_alert: bool,
     senses: Senses,
 }
 
@@ -117,6 +121,7 @@ impl Placed {
             urging: [0.0; 3],
             clinging: [0.0; 2],
             walker: None,
+            is_alert: true,
             senses: Senses::default(),
         }
     }
@@ -159,6 +164,8 @@ pub(crate) struct Bodies {
     pub(crate) physics: Physics,
     pub(crate) thrusts: Vec<Thrust>,
     pub(crate) joints: Joints,
+    /// Some may have gone since the last pass.
+    pub(crate) has_lost: bool,
     /// Where bodies that are gone still lie over the cells.
     pub(crate) vacated: Vec<Rect>,
     /// The chunks whose cover changed in the last step.
@@ -227,7 +234,7 @@ impl Bodies {
     fn take(&mut self, id: BodyId) -> Result<Placed> {
         self.find(id)?;
         let body = self.slots[id.index as usize].take().expect("just found");
-
+        self.has_lost = true;
         self.vacated.extend(body.stamped.map(|pose| body.bounds(&pose, 1.0)));
         Ok(body)
     }

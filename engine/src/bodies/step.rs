@@ -47,6 +47,11 @@ impl World {
         if self.state.bodies.slots.is_empty() {
             return;
         }
+        let zone = self.machinery.timers.zone(Stage::Bodies);
+        if !(self.machinery.roster.call(&mut self.state) | std::mem::take(&mut self.state.bodies.has_lost)) {
+            return;
+        }
+        drop(zone);
         self.sense_bodies();
         let _zone = self.machinery.timers.zone(Stage::Bodies);
         self.state.move_characters();
@@ -75,13 +80,11 @@ impl World {
         let batch_size = self.machinery.crew.batch_size(slots.len(), BATCH);
         self.machinery.crew.for_each(slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
-            for body in batch.iter_mut().flatten() {
+            for body in batch.iter_mut().flatten().filter(|body| body.is_alert) {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
                 if body.resting_under.is_some()
                     && !near.any(|chunk| chunk.activity().running || chunk.activity().patience > 0)
                 {
-                    // A snapshot does not keep it.
-                    body.clinging = [0.0; 2];
                     continue;
                 }
                 let was_submerged = body.state.is_submerged;

@@ -103,6 +103,7 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
     )?;
     ensure(record.growing.iter().all(|&id| (id as usize) < grid.chunk_count()), "a chunk is out of place")?;
     bodies.slots.resize(indices.len(), None);
+    bodies.has_lost = true;
     bodies.vacant = record.vacant.iter().copied().map(BodyId::from_bits).collect();
     bodies.vacated = record.vacated.iter().map(|&(x, y, width, height)| Rect::new(x, y, width, height)).collect();
     bodies.growing = record.growing.iter().map(|&id| id as usize).collect();

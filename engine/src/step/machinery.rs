@@ -10,7 +10,7 @@ use siltwater_kernels::{grains, liquid};
 use siltwater_profiling::Timers;
 
 use super::StepStats;
-use crate::bodies::{BODY_BYTES, Stamps};
+use crate::bodies::{BODY_BYTES, Roster, Stamps};
 use crate::error::{Error, Result, check_range};
 use crate::fish::{SORTING_BYTES, Sorting};
 use crate::flight::Runway;
@@ -48,6 +48,7 @@ pub(crate) struct Machinery {
     pub(super) workers: Vec<Mutex<Worker>>,
     pub(super) schedule: Schedule,
     pub(crate) stamps: Stamps,
+    pub(crate) roster: Roster,
     pub(crate) sorting: Sorting,
     pub(crate) runway: Runway,
 }
@@ -63,6 +64,7 @@ impl Machinery {
             workers: Vec::new(),
             schedule: Schedule::default(),
             stamps: Stamps::default(),
+            roster: Roster::default(),
             sorting: Sorting::default(),
             runway: Runway::default(),
         };

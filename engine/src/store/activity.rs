@@ -31,6 +31,11 @@ impl Grid {
         self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity.patience > LINGERING)
     }
 
+    /// The chunks that have run in this pass, or will in the next. Some come twice.
+    pub(crate) fn stirred(&self) -> impl Iterator<Item = ChunkId> {
+        self.running.iter().chain(&self.restless).copied()
+    }
+
     /// For a change of the laws, after which anything may move.
     pub(crate) fn wake_all(&mut self) {
         for id in 0..self.chunks.len() {

@@ -145,6 +145,10 @@ fn bodies(ratios: &mut Ratios) -> Result<()> {
         [Stage::Buoyancy, Stage::Bodies, Stage::Cover].map(|stage| timing.stage(stage)).iter().sum()
     };
     ratios.add("the bodies' stages: 1,000 over 100", own(&many) / own(&few), AtMost(12.0));
+    let [mut awake, mut asleep] = [workloads::crates(), workloads::crates()];
+    awake.world.set("sleep", 0.0)?;
+    let [awake, asleep] = time_together([&mut awake, &mut asleep], 600, 160);
+    ratios.add("1,000 stacked crates: asleep, in % of awake", 100.0 * asleep.median() / awake.median(), AtMost(0.5));
     Ok(())
 }
 

@@ -36,6 +36,7 @@ use crate::{Event, EventKind, Settings};
 pub(crate) use hull::Hull;
 use mover::{EXTRACTION, Mover, Twist};
 use pairs::Pairs;
+use search::Found;
 use terrain::{Ground, Terrain};
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
@@ -59,20 +60,13 @@ impl Physics {
     ) {
         self.wake_the_disturbed(slots, grid, gravity, settings);
         let is_there = |id: super::BodyId| slots[id.index as usize].as_ref().is_some_and(|body| body.id == id);
-        if !slots.iter().flatten().any(is_astir) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there)) {
+        if !slots.iter().flatten().any(Placed::is_astir) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there)) {
             return;
         }
-        let pass = pass_length(settings);
-        let mover = |body| {
-            let mover = Mover::new(body, body.acceleration(gravity), pass, top_body_speed(settings));
-            self.unless_entombed(Mover { is_awake: is_astir(body), ..mover }, grid, pass)
-        };
-        let mut movers: Vec<Option<Mover>> = slots.iter().map(|body| body.as_ref().map(mover)).collect();
+        let (pass, (mut movers, mut found)) = (pass_length(settings), self.meet(slots, links, grid, rules));
         let backs = Vec::from_iter(
-            movers.iter().map(|mover| mover.map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
+            movers.iter().map(|mover| mover.as_ref().map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
         );
-        let hearts = Vec::from_iter(movers.iter().map(|mover| mover.map_or(Vec2::ZERO, |mover| mover.heart())));
-        let mut found = search::search(&mut movers, links, &self.ground, grid, rules);
         let is_moved = |slot: usize| movers[slot].is_some_and(|mover| mover.is_awake && mover.is_dynamic());
         let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
         if !found.contacts.is_empty() || !taut.is_empty() {
@@ -86,18 +80,12 @@ impl Physics {
             bounce::bounce(&mut movers, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);
-        let poses = movers.into_iter().zip(hearts).map(|(mover, heart)| {
-            let mut mover = mover.filter(|mover| mover.is_awake)?;
-            if !mover.is_solved {
-                mover.fly();
-            }
-            self.stop_at_walls(&mut mover, heart, grid);
-            let Twist { linear, angular } = mover.twist.capped(top_body_speed(settings) * pass, mover.form.radius);
-            let (position, velocity) = (mover.frame.translation.into(), (linear / pass).into());
-            Some(wrapped(Pose { position, angle: mover.angle, velocity, spin: angular / pass }))
-        });
-        for (pose, body) in Vec::from_iter(poses).into_iter().zip(slots.iter_mut()) {
-            pose.zip(body.as_mut()).into_iter().for_each(|(pose, body)| arrive(body, pose, settings));
+        let awake = movers
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, mover)| Some((slot, *mover.as_ref().filter(|mover| mover.is_awake)?)));
+        for (slot, pose) in Vec::from_iter(awake.map(|(slot, mover)| (slot, self.finish(mover, grid, settings)))) {
+            slots[slot].iter_mut().for_each(|body| arrive(body, pose, settings));
         }
         for id in parted.iter().flat_map(|pair| pair.ids()) {
             slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(Placed::wake);
@@ -112,7 +100,48 @@ impl Physics {
         }
     }
 
-    /// Reads the terrain near all bodies, and wakes those that a change of it, or of the matter around them, can affect.
+    /// Finds the contacts among the alert bodies. If that wakes a sleeper, which may wake any other, it takes them all.
+    fn meet<'a>(
+        &self,
+        slots: &'a [Option<Placed>],
+        links: &[Link],
+        grid: &Grid,
+        rules: Rules,
+    ) -> (Vec<Option<Mover<'a>>>, Found) {
+        let (pass, top_speed) = (pass_length(rules.settings), top_body_speed(rules.settings));
+        let mover = |body: &'a Placed| {
+            let mover = Mover::new(body, body.acceleration(rules.gravity), pass, top_speed);
+            self.unless_entombed(Mover { is_awake: body.is_astir(), ..mover }, grid, pass)
+        };
+        let among = |everyone: bool| {
+            let mut movers = Vec::from_iter(
+                slots.iter().map(|body| body.as_ref().filter(|body| everyone || body.is_alert).map(mover)),
+            );
+            for [a, b] in links.iter().filter_map(Link::pair).flat_map(|[a, b]| [[a, b], [b, a]]) {
+                if movers[b].is_none() && movers[a].as_ref().is_some_and(|mover| mover.is_awake) {
+                    movers[b] = slots[b].as_ref().map(mover);
+                }
+            }
+            let found = search::search(&mut movers, links, &self.ground, grid, rules);
+            (movers, found)
+        };
+        let first = among(false);
+        if first.1.has_woken && slots.iter().flatten().any(|body| !body.is_alert) { among(true) } else { first }
+    }
+
+    /// The pose in which a body ends the pass.
+    fn finish(&self, mut mover: Mover, grid: &Grid, settings: &Settings) -> Pose {
+        let pass = pass_length(settings);
+        if !mover.is_solved {
+            mover.fly();
+        }
+        self.stop_at_walls(&mut mover, grid);
+        let Twist { linear, angular } = mover.twist.capped(top_body_speed(settings) * pass, mover.form.radius);
+        let (position, velocity) = (mover.frame.translation.into(), (linear / pass).into());
+        wrapped(Pose { position, angle: mover.angle, velocity, spin: angular / pass })
+    }
+
+    /// Reads the terrain near the alert bodies, and wakes those that a change of it, or of the matter around them, can affect.
     fn wake_the_disturbed(
         &mut self,
         slots: &mut [Option<Placed>],
@@ -121,7 +150,7 @@ impl Physics {
         settings: &Settings,
     ) {
         let mut changes = Terrain::default();
-        for body in slots.iter().flatten() {
+        for body in slots.iter().flatten().filter(|body| body.is_alert) {
             let speed = Vec2::from(body.pose.velocity).length().min(top_body_speed(settings));
             self.ground.refresh(
                 grid,
@@ -129,7 +158,7 @@ impl Physics {
                 &mut changes,
             );
         }
-        for body in slots.iter_mut().flatten().filter(|body| !is_astir(body)) {
+        for body in slots.iter_mut().flatten().filter(|body| body.is_alert && !body.is_astir()) {
             let is_undermined = !changes.0.is_empty() && changes.meets(grid, body.bounds(&body.pose, 0.5));
             if is_undermined || body.is_disturbed(grid, gravity) || (!settings.sleep && body.resting_under.is_some()) {
                 body.wake();
@@ -138,8 +167,9 @@ impl Physics {
     }
 
     /// Contacts hold a fast body off what it is heading for. This holds it off the rest: the corner that it would cut, and
-    /// the wall that it is knocked into. Its middle, which was at `heart`, never crosses terrain.
-    fn stop_at_walls(&self, mover: &mut Mover, heart: Vec2, grid: &Grid) {
+    /// the wall that it is knocked into. Its middle never crosses terrain.
+    fn stop_at_walls(&self, mover: &mut Mover, grid: &Grid) {
+        let heart = mover.frame.rotation * mover.form.hull.heart + Vec2::from(mover.body.pose.position);
         let way = mover.heart() - heart;
         if way.length_squared() <= 1.0 || self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
             return;
@@ -159,14 +189,6 @@ impl Physics {
         }
         let linear = (heart.clamp(interior.mins, interior.maxs) - heart).normalize_or_zero() * (EXTRACTION * pass);
         Mover { twist: Twist { linear, angular: 0.0 }, kick: Twist::default(), ..mover }
-    }
-}
-
-/// Whether a body takes part in the next pass by itself.
-fn is_astir(body: &Placed) -> bool {
-    match body.traits.control {
-        Control::Dynamic => body.resting_under.is_none(),
-        _ => body.still_steps == 0,
     }
 }
 

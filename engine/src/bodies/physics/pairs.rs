@@ -108,13 +108,15 @@ impl Pairs {
         }
         let lies_still = |id: BodyId| {
             let slot = id.index as usize;
-            slots[slot].as_ref().is_some_and(|body| body.id == id) && !movers[slot].is_some_and(|mover| mover.is_awake)
+            slots[slot].as_ref().is_some_and(|body| body.id == id)
+                && !movers[slot].as_ref().is_some_and(|mover| mover.is_awake)
         };
-        let unseen = std::mem::take(&mut self.0).into_iter().filter(|pair| now.get(pair.bodies).is_none());
-        let (kept, parted): (Vec<Pair>, Vec<Pair>) = unseen.partition(|pair| pair.ids().all(lies_still));
-        self.0 = now.0;
-        self.0.extend(kept);
-        self.0.sort_by_key(|pair| pair.bodies);
+        let stirred = self.0.extract_if(.., |pair| !pair.ids().all(lies_still));
+        let parted = Vec::from_iter(stirred.filter(|pair| now.get(pair.bodies).is_none()));
+        if !now.0.is_empty() {
+            self.0.append(&mut now.0);
+            self.0.sort_by_key(|pair| pair.bodies);
+        }
         // A slot may have a new body, and reports name only the slot.
         parted.iter().map(|pair| pair.event(EventKind::Parted)).chain(touched).for_each(report);
         parted

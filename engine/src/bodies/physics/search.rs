@@ -37,6 +37,8 @@ pub(super) struct Found {
     pub(super) encounters: Vec<Encounter>,
     pub(super) contacts: Vec<Contact>,
     pub(super) grips: Vec<Grip>,
+    /// It has woken a sleeper.
+    pub(super) has_woken: bool,
 }
 
 impl Found {
@@ -78,7 +80,7 @@ fn may_meet(movers: [&Mover; 2]) -> bool {
 
 /// Whether each body has room to meet others. A spot is so small that bodies can only share it by overlapping.
 fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
-    let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(movers.len());
+    let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(movers.iter().flatten().count());
     let mut admit = |mover: &Mover| {
         let side = (2.0 * mover.form.area / mover.form.fine.edges.len() as f32).max(0.5);
         // The power of two at or below it.
@@ -106,6 +108,7 @@ pub(super) fn search(
         present().filter(|&(slot, _)| admitted[slot]).map(|(slot, mover)| (slot, swept(mover))).unzip();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
     let mut waiting: Vec<usize> = present().filter(|(_, mover)| mover.is_awake).map(|(slot, _)| slot).collect();
+    let astir = waiting.len();
     // Each body's turn, and the turn in which it was woken.
     let (mut turns, mut nth) = (vec![usize::MAX; movers.len()], 0);
     let mut woken_in = vec![0; movers.len()];
@@ -147,6 +150,7 @@ pub(super) fn search(
         }
         nth += 1;
     }
+    found.has_woken = waiting.len() > astir;
     keep_what_can_act(movers, links, &mut found.contacts);
     found.grips.sort_by_key(|grip| grip.slot);
     found.contacts.sort_by_key(Contact::slots);
