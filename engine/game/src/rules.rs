@@ -55,6 +55,7 @@ impl Game {
         (properties.tag, properties.collides_with) = (self.world.steps() + FUSE, !self.player().properties().groups);
         let pose =
             Pose { velocity: (Vec2::from(velocity) + THROW * vec2(self.facing, 1.0)).into(), ..Pose::at(position) };
+        (properties.friction, properties.spin_damping) = (Some(2.0), 0.1);
         let bomb = Body::new(Mask::circle(2.0)?, pose).with_density(3.0).with_color([230, 60, 50]);
         self.bombs.push(self.world.add_body(bomb.with_properties(properties))?);
         Ok(())
@@ -64,7 +65,7 @@ impl Game {
         let (position, boat) =
             (Vec2::from(self.player().pose().position), self.player().standing_on().filter(|_| input.rows));
         self.facing = if input.way.x == 0.0 { self.facing } else { input.way.x };
-        self.world.steer(self.player, if boat.is_some() { Vec2::ZERO } else { input.way }, input.jumps)?;
+        self.world.steer(self.player, if input.rows { Vec2::ZERO } else { input.way }, input.jumps)?;
         if let Some(boat) = boat.and_then(|id| self.world.body(id)).filter(|body| body.buoyancy().is_submerged) {
             self.world.apply_force(boat.id(), [OARS * input.way.x, 0.0], boat.pose().position, 1)?;
         }
@@ -95,7 +96,7 @@ impl Game {
     fn set_bombs_off(&mut self) -> Result<()> {
         let is_due = |bomb: &BodyView| bomb.properties().tag <= self.world.steps();
         if let Some(bomb) = self.bombs.first().and_then(|&id| self.world.body(id)).filter(is_due) {
-            let blast = Edit::blast(bomb.pose().position, 30.0, 8.0);
+            let blast = Edit::blast(bomb.pose().position, 34.0, 9.0);
             self.world.remove_body(self.bombs.remove(0));
             self.world.edit(&[blast])?;
         }
@@ -142,11 +143,10 @@ mod tests {
         game.go(|_| vec2(220.0, 200.0), "", |at, _| at.y > 160.0);
         game.go(Game::gem, "", left(1));
         game.go(|_| vec2(355.0, 100.0), "", |at, _| at.y < 155.0);
-        for _ in 0..2 {
-            game.go(Game::gem, " ", |at, _| at.x > 400.0);
-            game.throw_bomb().unwrap();
-            game.go(|_| vec2(372.0, 100.0), "", |_, game| game.bombs.is_empty());
-        }
+        game.go(Game::gem, " ", |at, _| at.x > 375.0);
+        game.go(Game::gem, "", |at, _| at.x > 408.0);
+        game.throw_bomb().unwrap();
+        game.go(|_| vec2(372.0, 100.0), "", |_, game| game.bombs.is_empty());
         game.go(Game::gem, " x", left(0));
     }
 }

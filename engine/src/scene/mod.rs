@@ -35,6 +35,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "hourglass",
     "lake",
     "materials",
+    "mill",
     "oil-and-water",
     "planet",
     "u-tube"

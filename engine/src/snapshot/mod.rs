@@ -142,7 +142,7 @@ mod tests {
     use siltwater_kernels::random::Dice;
 
     use super::*;
-    use crate::{Body, Control, Edit, Emitter, Mask, MaterialId, Pose, School, Shape};
+    use crate::{Body, BodyId, Character, Control, Edit, Emitter, Joint, Mask, MaterialId, Pose, School, Shape};
 
     /// Damages the records behind the checksum's back. Whatever still loads must step without a panic.
     #[test]
@@ -156,6 +156,18 @@ mod tests {
             .unwrap();
         world.add_body(Body::new(Mask::circle(2.0).unwrap(), Pose::at([15.0, 2.0]))).unwrap();
         world.add_body(Body::new(Mask::rect(3, 1).unwrap(), Pose::at([18.0, 3.5]))).unwrap();
+        let hero = world
+            .add_character(Body::new(Mask::rect(1, 2).unwrap(), Pose::at([13.5, 3.0])), Character::default())
+            .unwrap();
+        world.add_joint(None, hero, Joint::rope([13.0, 1.0], [13.5, 3.0])).unwrap();
+        world
+            .add_joint(
+                hero,
+                BodyId::from_bits(1),
+                Joint::hinge([14.0, 2.0]).with_limits(-1.0, 1.0).with_motor(0.01, 9.0),
+            )
+            .unwrap();
+        world.apply_torque(BodyId::from_bits(2), 0.01, 99).unwrap();
         let school = world.add_school(School::default()).unwrap();
         world.scatter_fish(school, 3, world.bounds().into(), [1.0, 2.0]).unwrap();
         world.add_emitter(Emitter::source(MaterialId::SAND, Shape::rect(3, 1, 1, 1), 0.1)).unwrap();

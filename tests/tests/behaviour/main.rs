@@ -23,6 +23,7 @@ mod preset;
 mod properties;
 mod queries;
 mod rest;
+mod rigging;
 mod scenes;
 mod sleep;
 mod snapshots;

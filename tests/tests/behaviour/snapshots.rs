@@ -59,6 +59,25 @@ fn the_scene_and_the_snapshot_of_version_1_open_whole() {
     assert_eq!(world.account(M::SAND).added, 62.0);
 }
 
+/// Written in the same way, with 100 steps.
+#[test]
+fn the_scene_and_the_snapshot_of_version_2_open_whole() {
+    let mut fresh = siltwater::Scene::load("fixtures/version-2.toml").unwrap().into_world();
+    for world in [fresh.run(100), &mut World::load("fixtures/version-2.snapshot").unwrap()] {
+        let [timber, rock] = ["timber", "rock"].map(|name| crate::named(world, name));
+        let [hero, bob] = [0, 1].map(|nth| world.body(crate::id(nth)).unwrap());
+        assert_eq!((hero.properties().tag, hero.stance()), (7, Some(siltwater::Stance::Standing)));
+        assert_eq!((bob.properties().friction, bob.properties().groups, world.joints().count()), (Some(0.2), 4, 1));
+        let loose = |material: M| {
+            world.loose_matter().filter(|matter| matter.material == material).map(|matter| matter.fill).sum::<f32>()
+        };
+        assert_eq!((loose(timber), loose(M::WATER), world.account(rock).removed), (75.0, 36.0, 0.0));
+        world.run(100).assert_sound();
+        assert!(world.account(rock).removed > 10.0);
+        crate::near(crate::pose(world, 0).velocity[0], 0.05, 0.001);
+    }
+}
+
 #[test]
 fn a_truncated_corrupt_newer_or_vast_snapshot_is_refused() {
     let whole = world([40, 40], &[(M::WATER, [1, 20, 38, 19])]).run(5).snapshot().unwrap();

@@ -24,8 +24,6 @@ const DEEP: f32 = 0.85;
 const UNDER: f32 = 0.97;
 /// How hard it swims upwards unbidden.
 const SURFACING: f32 = 0.5;
-/// The share of its jump that it makes out of a liquid.
-const LEAP: f32 = 0.8;
 /// A character that rises faster has been thrown, and takes no step down.
 const RISING: f32 = 0.05;
 
@@ -161,15 +159,10 @@ impl State {
             Some(_) => Stance::Standing,
             None => Stance::Airborne,
         };
-        let spring = match walker.stance {
-            _ if ground.is_some() => Some(1.0),
-            Stance::Swimming if submerged < UNDER => Some(LEAP),
-            _ => None,
-        };
+        let jumps = walker.jumps && (ground.is_some() || (walker.stance == Stance::Swimming && submerged < UNDER));
         let (velocity, mass) = (Vec2::from(body.pose.velocity), body.mass());
         let fall = velocity.y - probe.velocity_of(ground).y;
-        let jump =
-            spring.filter(|_| walker.jumps).map_or(0.0, |share| (fall + share * walker.character.jump_speed).max(0.0));
+        let jump = if jumps { (fall + walker.character.jump_speed).max(0.0) } else { 0.0 };
         let effort = walker.effort(velocity, submerged, pass) * (mass + body.clinging[0]);
 
         let Some(body) = &mut self.bodies.slots[slot] else { return };
