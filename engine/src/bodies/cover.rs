@@ -184,9 +184,11 @@ impl World {
         for slot in 0..self.state.bodies.slots.len() {
             let Some(body) = self.state.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
             let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
-            let is_new = body.stamped.replace(pose).is_none();
+            let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
+            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.state.settings);
+            body.stamped = Some(pose);
             if has_jumped {
-                self.state.make_room_for(slot, is_new, crowded);
+                self.state.make_room_for(slot, is_own_motion, crowded);
             }
         }
         let grid = &mut self.state.grid;

@@ -205,11 +205,14 @@ impl Bodies {
         covers.filter(|cover| cover.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|cover| cover.0)
     }
 
-    /// Hands an impulse to the body at a point.
-    pub(crate) fn strike(&mut self, point: Vec2, impulse: Vec2) {
-        if let Some(body) = self.at(point).and_then(|id| self.slots[id.index as usize].as_mut()) {
-            body.push(impulse, (point - Vec2::from(body.pose.position)).perp_dot(impulse));
-        }
+    /// Lets a mass hit the body at a point, and returns the velocity that the two then have there.
+    pub(crate) fn strike(&mut self, point: Vec2, mass: f32, velocity: Vec2) -> Option<Vec2> {
+        let body = self.at(point).and_then(|id| self.slots[id.index as usize].as_mut())?;
+        let arm = point - Vec2::from(body.pose.position);
+        let (way, speed) = (velocity - body.pose.velocity_at(arm)).normalize_and_length();
+        let impulse = way * (speed / (1.0 / mass + 1.0 / body.mass() + arm.perp_dot(way).powi(2) / body.inertia()));
+        body.push(impulse, arm.perp_dot(impulse));
+        Some(body.pose.velocity_at(arm))
     }
 
     fn check_count(&self, more: usize) -> Result<()> {

@@ -4,7 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::settings::top_speed;
 
-use super::{Buoyancy, Control};
+use super::Buoyancy;
 use crate::flight::Throw;
 use crate::shape::centre_of;
 use crate::world::State;
@@ -21,50 +21,51 @@ const SPRAYING: f32 = 0.2;
 
 impl State {
     /// Carries the liquid under a body to the surface. `crowded` is working memory.
-    pub(super) fn make_room_for(&mut self, slot: usize, is_new: bool, crowded: &mut Vec<Place>) {
+    pub(super) fn make_room_for(&mut self, slot: usize, is_own_motion: bool, crowded: &mut Vec<Place>) {
         let (Some(body), grid) = (&self.bodies.slots[slot], &self.grid) else { return };
         let (cover_at, velocity) = (body.cover_in(&body.pose), Vec2::from(body.pose.velocity));
         crowded.clear();
         let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior()).cells();
         crowded.extend(cells.filter(|&place| grid.matter_at(place).0.flows() && cover_at(centre_of(place)) > 0.0));
         drop(cover_at);
-        let splashes = !is_new && self.outruns_grid(velocity);
+        let splashes = is_own_motion && self.outruns_grid(velocity);
         let (struck, mut risen) = (splashes.then(|| self.struck_liquid(crowded)).flatten(), Vec::new());
+        if is_own_motion {
+            self.brake(slot, crowded);
+        }
         self.grid.displace_liquid(crowded, |place| risen.extend(splashes.then_some(place)));
         crowded.iter().for_each(|&place| self.grid.change_growth(place, |_| 0.0));
         if let Some(struck) = struck {
-            self.brake(slot, &struck);
             self.raise_crown(&struck, velocity, &risen);
         }
     }
 
     fn struck_liquid(&self, crowded: &[Place]) -> Option<Struck> {
-        let (mut mass, mut moment, mut momentum, mut corners) = (0.0, Vec2::ZERO, Vec2::ZERO, [Vec2::MAX, Vec2::MIN]);
-        for &place in crowded {
-            let (cell, point) = (self.grid.cell(place), centre_of(place));
-            let own = self.grid.surplus(place) * self.materials.table[usize::from(cell.material)].density;
-            (mass, moment, momentum) = (mass + own, moment + point * own, momentum + Vec2::from(cell.velocity) * own);
-            corners = if own > 0.0 { [corners[0].min(point), corners[1].max(point)] } else { corners };
+        let (mut amount, mut moment, mut corners) = (0.0, Vec2::ZERO, [Vec2::MAX, Vec2::MIN]);
+        for (own, point) in
+            crowded.iter().map(|&place| (self.grid.surplus(place), centre_of(place))).filter(|cell| cell.0 > 0.0)
+        {
+            (amount, moment, corners) =
+                (amount + own, moment + point * own, [corners[0].min(point), corners[1].max(point)]);
         }
-        (mass > 0.0).then(|| Struck {
-            mass,
-            centre: moment / mass,
-            velocity: momentum / mass,
-            width: corners[0].distance(corners[1]) + 1.0,
-        })
+        (amount > 0.0).then(|| Struck { centre: moment / amount, width: corners[0].distance(corners[1]) + 1.0 })
     }
 
-    /// As in a collision in which the two stick together.
-    fn brake(&mut self, slot: usize, struck: &Struck) {
-        let settings = self.bodies.settings;
-        let feels = |body: &&mut super::Placed| {
-            body.traits.control == Control::Dynamic && body.mode(&settings) != Buoyancy::None
+    /// As in a collision in which each cell of liquid sticks to the body.
+    fn brake(&mut self, slot: usize, crowded: &[Place]) {
+        let (settings, grid) = (self.bodies.settings, &self.grid);
+        let Some(body) = self.bodies.slots[slot].as_mut().filter(|body| body.mode(&settings) != Buoyancy::None) else {
+            return;
         };
-        let Some(body) = self.bodies.slots[slot].as_mut().filter(feels) else { return };
-        let arm = struck.centre - Vec2::from(body.pose.position);
-        let (way, speed) = (struck.velocity - body.pose.velocity_at(arm)).normalize_and_length();
-        let give = 1.0 / (ENTRAINED * struck.mass) + 1.0 / body.mass() + arm.perp_dot(way).powi(2) / body.inertia();
-        body.push(way * (speed / give), arm.perp_dot(way) * (speed / give));
+        let (mut impulse, mut turn, mut give) = (Vec2::ZERO, 0.0, 1.0);
+        for &place in crowded {
+            let (cell, arm) = (grid.cell(place), centre_of(place) - Vec2::from(body.pose.position));
+            let mass = ENTRAINED * grid.surplus(place) * self.materials.table[usize::from(cell.material)].density;
+            let (way, speed) = (Vec2::from(cell.velocity) - body.pose.velocity_at(arm)).normalize_and_length();
+            (impulse, turn) = (impulse + way * (speed * mass), turn + arm.perp_dot(way) * (speed * mass));
+            give += mass * (1.0 / body.mass()).max(arm.perp_dot(way).powi(2) / body.inertia());
+        }
+        body.push(impulse / give, turn / give);
     }
 
     /// The surface rises fastest beside the body, and less by the square of the distance, as in flow round a cylinder.
@@ -89,8 +90,6 @@ impl State {
 
 /// The liquid that a body has run into during a pass.
 struct Struck {
-    mass: f32,
     centre: Vec2,
-    velocity: Vec2,
     width: f32,
 }

@@ -56,6 +56,7 @@ impl State {
             if let Some(velocity) = self.glance(&speck, hit) {
                 return Some(Speck { velocity, ..speck });
             }
+            let on_body = self.hit_body(hit.place, &speck);
             let mut momentum = self.surplus_momentum(&speck);
             if let Some(drop) = self.splash(&speck, hit) {
                 momentum +=
@@ -63,7 +64,10 @@ impl State {
                 speck.fill -= drop.fill;
                 spray.push(drop);
             }
-            self.strike(hit.place, momentum);
+            match on_body {
+                Some(velocity) => speck.velocity = velocity,
+                None => self.strike(hit.place, momentum, speck.velocity.length()),
+            }
         }
         self.land(speck)
     }
@@ -109,15 +113,23 @@ impl State {
         })
     }
 
+    /// The velocity of a speck once it has hit the body over a cell, if there is one.
+    fn hit_body(&mut self, place: Place, speck: &Speck) -> Option<Vec2> {
+        let mass = (self.grid.covered(place) >= Cover::BEARING).then(|| self.mass_of(speck))?;
+        self.bodies.strike(centre_of(place), mass, speck.velocity)
+    }
+
     /// Hands momentum to the matter from a cell on, as much to each as the grid can carry, or to the body that is met.
-    fn strike(&mut self, first: Place, mut momentum: Vec2) {
+    /// It comes at `speed`.
+    fn strike(&mut self, first: Place, mut momentum: Vec2, speed: f32) {
         let onward = Ray::ahead(centre_of(first), momentum, BLOW_DEPTH).map(|entered| entered.place);
         for place in [first].into_iter().chain(onward) {
             if momentum.length_squared() < 1e-8 {
                 return;
             }
             if self.grid.covered(place) >= Cover::BEARING {
-                return self.bodies.strike(centre_of(place), momentum);
+                _ = self.bodies.strike(centre_of(place), momentum.length() / speed, momentum.normalize() * speed);
+                return;
             }
             let cell = self.grid.cell(place);
             // A bed passes a blow on to the ground.
@@ -140,7 +152,10 @@ impl State {
         if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {
             return self.seat(place, Speck { velocity: Vec2::ZERO, ..speck });
         }
-        self.strike(place, self.surplus_momentum(&speck));
+        if let Some(velocity) = (!has_lain).then(|| self.hit_body(place, &speck)).flatten() {
+            return self.land(Speck { velocity, ..speck });
+        }
+        self.strike(place, self.surplus_momentum(&speck), speck.velocity.length());
         self.land(speck)
     }
 

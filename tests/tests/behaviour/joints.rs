@@ -133,8 +133,7 @@ fn a_bridge_bears_a_load_and_comes_to_rest() {
     }
 }
 
-const WHEEL: &str =
-    "rects = [[50, 58, 60, 4], [78, 30, 4, 60], [50, 50, 3, 8], [107, 62, 3, 8], [82, 30, 8, 3], [70, 87, 8, 3]]";
+const WHEEL: &str = "circle = [80, 60, 12], rects = [[50, 58, 60, 4], [78, 30, 4, 60]]";
 
 #[test]
 fn a_stream_turns_a_hinged_wheel() {
@@ -142,9 +141,10 @@ fn a_stream_turns_a_hinged_wheel() {
         "size = [160, 120]\nbody = [{{{WHEEL}}}]\njoint = [{{kind = 'hinge', bodies = [0], at = [80, 60]}}]
         source = [{{material = 'water', rect = [96, 10, 6, 2], rate = 0.8}}]\ndrain = [{{rect = [1, 115, 158, 4]}}]"
     )) {
-        let turned: f32 = (0..3000).map(|_| pose(world.run(1), 0).spin).sum();
-        // Its paddles go no faster than the stream, which has fallen 50 cells and hits them 16 or more from the hub.
-        within(turned / 3000.0 * 16.0 / (2.0 * GRAVITY * 50.0).sqrt(), 0.2, 1.0);
+        // Even from a start the wrong way round. Where the stream hits it, after a fall of 50 cells, it is no faster than that.
+        world.set_pose(id(0), siltwater::Pose { spin: -0.02, ..pose(&world, 0) }).unwrap();
+        let spin = (0..3000).map(|_| pose(world.run(1), 0).spin).skip(1500).sum::<f32>() / 1500.0;
+        within(spin * 19.0 / (2.0 * GRAVITY * 50.0).sqrt(), 0.5, 1.0);
         near(pose(&world, 0).position[1], 60.0, 0.1);
         world.assert_sound();
     }
