@@ -96,6 +96,21 @@ fn a_joint_snaps_under_more_than_its_strength() {
     assert_eq!(hang(0.9), (vec![(Some(JointId::from_bits(0)), Some(id(0)))], 114.0));
 }
 
+#[test]
+fn a_jerk_snaps_a_joint_that_bears_the_weight() {
+    for kind in ["rope", "hinge", "weld", "slider"] {
+        for (impulse, left) in [(4.0, 1), (8.0, 0)] {
+            for mut world in both(&format!(
+                "size = [64, 120]\nbody = [{{rect = [27, 45, 10, 10], density = 1}}]
+                joint = [{{kind = '{kind}', bodies = [0], at = [32, 40], strength = 3}}]"
+            )) {
+                world.run(50).apply_impulse(id(0), [0.0, impulse], [32.0, 50.0]).unwrap();
+                assert_eq!(world.run(50).joints().count(), left, "{kind}");
+            }
+        }
+    }
+}
+
 fn bridge(kind: &str) -> String {
     let planks =
         String::from_iter((0..10).map(|nth| format!("{{rect = [{}, 60, 10, 3], density = 0.6}},", 31 + 12 * nth)));

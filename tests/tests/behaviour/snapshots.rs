@@ -74,7 +74,8 @@ fn the_scene_and_the_snapshot_of_version_2_open_whole() {
         assert_eq!((loose(timber), loose(M::WATER), world.account(rock).removed), (75.0, 36.0, 0.0));
         world.run(100).assert_sound();
         assert!(world.account(rock).removed > 10.0);
-        crate::near(crate::pose(world, 0).velocity[0], 0.05, 0.001);
+        // It wades by now.
+        crate::within(crate::pose(world, 0).velocity[0], 0.04, 0.05);
     }
 }
 

@@ -77,6 +77,7 @@ impl Physics {
                 .for_each(|rope| rope.resist_swing(&mut movers, pass));
             let before = movers.clone();
             plough::solve(&mut movers, &before, &mut found, &mut taut, pass);
+            taut.iter_mut().for_each(|link| link.force = link.force.max(link.jerk(&before, pass)));
             bounce::bounce(&mut movers, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &movers), &backs, &found, report);

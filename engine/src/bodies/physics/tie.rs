@@ -14,6 +14,8 @@ const PIN_FRICTION: f32 = 0.05;
 const MOTOR_GAIN: f32 = 1e4;
 /// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
 const MOST_STOPPED: f32 = 0.2;
+/// A jerk counts as a force that lasts so many steps, whatever the stride.
+const JERK_STEPS: f32 = 2.0;
 
 impl Link {
     pub(super) fn slots(&self) -> [Option<usize>; 2] {
@@ -84,22 +86,65 @@ impl Link {
             Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { x + limit + motor }, y).length() * rate;
     }
 
+    /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
+    pub(super) fn jerk(&self, before: &[Option<Mover>], pass: f32) -> f32 {
+        let ends = Ends::of(self, before);
+        let ((along, distance), parting) = (ends.span().normalize_and_length(), ends.parting());
+        let stopped = match self.joint.kind {
+            JointKind::Hinge | JointKind::Weld => parting,
+            JointKind::Slider => {
+                let axis = ends.0[1].0.map_or(Vec2::X, |mover| mover.frame.rotation * self.axes[1]);
+                // The first side's own point under the second.
+                let swept = ends.0[0].0.map_or(Vec2::ZERO, |mover| ends.span().perp() * mover.twist.angular);
+                (parting - swept).reject_from_normalized(axis)
+            }
+            JointKind::Rope if self.joint.length.is_some_and(|length| distance + parting.dot(along) >= length) => {
+                along * parting.dot(along).max(0.0)
+            }
+            _ => Vec2::ZERO,
+        };
+        let (way, speed) = stopped.normalize_and_length();
+        (speed / (ends.give(way) * pass * JERK_STEPS)).min(1e15)
+    }
+
     /// The friction at a rope's ends, as a force across it.
     pub(super) fn resist_swing(&self, movers: &mut [Option<Mover>], pass: f32) {
-        let sides = [0, 1].map(|side| {
-            let (end, mover) = (Vec2::from(self.joint.ends[side]), self.slots()[side].and_then(|slot| movers[slot]));
-            (mover, mover.map_or(end, |mover| mover.frame.rotation * end))
-        });
-        let [from, to] = sides.map(|(mover, arm)| mover.map_or(arm, |mover| mover.frame.translation + arm));
-        let (across, length) = (to - from).perp().normalize_and_length();
-        let [first, second] = sides.map(|(mover, arm)| mover.map_or(0.0, |mover| mover.twist.at(arm).dot(across)));
-        let give = sides.map(|(mover, arm)| mover.map_or(0.0, |mover| mover.answer(arm, across).at(arm).dot(across)));
+        let ends = Ends::of(self, movers);
+        let (across, length) = ends.span().perp().normalize_and_length();
         let most = 2.0 * self.drag() * pass * pass / length.max(1.0);
-        let impulse = (MOST_STOPPED * (second - first) / (give[0] + give[1]).max(1e-12)).clamp(-most, most);
-        for ((slot, (_, arm)), sign) in self.slots().into_iter().zip(sides).zip([1.0, -1.0]) {
+        let impulse = (MOST_STOPPED * ends.parting().dot(across) / ends.give(across)).clamp(-most, most);
+        for ((slot, (_, arm)), sign) in self.slots().into_iter().zip(ends.0).zip([1.0, -1.0]) {
             if let Some(mover) = slot.and_then(|slot| movers[slot].as_mut()) {
                 mover.kick = mover.kick.plus(mover.answer(arm, across), impulse * sign);
             }
         }
+    }
+}
+
+/// Each side's body, with the arm to its end. The world's is from the origin.
+struct Ends<'a>([(Option<Mover<'a>>, Vec2); 2]);
+
+impl<'a> Ends<'a> {
+    fn of(link: &Link, movers: &[Option<Mover<'a>>]) -> Self {
+        Self([0, 1].map(|side| {
+            let (end, mover) = (Vec2::from(link.joint.ends[side]), link.slots()[side].and_then(|slot| movers[slot]));
+            (mover, mover.map_or(end, |mover| mover.frame.rotation * end))
+        }))
+    }
+
+    fn span(&self) -> Vec2 {
+        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(arm, |mover| mover.frame.translation + arm));
+        to - from
+    }
+
+    /// The velocity of the second from the first.
+    fn parting(&self) -> Vec2 {
+        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(Vec2::ZERO, |mover| mover.twist.at(arm)));
+        to - from
+    }
+
+    /// What an impulse of 1 along a way does to that.
+    fn give(&self, way: Vec2) -> f32 {
+        self.0.iter().filter_map(|&(mover, arm)| Some(mover?.answer(arm, way).at(arm).dot(way))).sum::<f32>().max(1e-12)
     }
 }
