@@ -18,6 +18,8 @@ use crate::world::State;
 /// Liquid runs on along a face that it meets at less than this slope, with the second figure of its speed.
 const GLANCING: f32 = 0.3;
 const SKID: f32 = 0.95;
+/// A slower rebound is dropped.
+const LEAST_BOUNCE: f32 = 0.12;
 /// Liquid splashes from this many times the speed of launch. So much of it rebounds, at up to so much of its speed.
 const SPLASH_SPEED: f32 = 2.2;
 const SPLASH_SHARE: f32 = 0.12;
@@ -26,8 +28,9 @@ const REBOUND: f32 = 0.4;
 const SMALLEST_SPLASH: f32 = 0.15;
 /// How many cells deep a blow is passed on.
 const BLOW_DEPTH: f32 = 8.0;
-/// How far back along its path a speck looks for room, and then in how many cells around it.
-const RETREAT: f32 = 32.0;
+/// How far back along its path a speck looks for room before it looks around, and a grain after that. If it went far
+/// first, a stream would flow back into its tank.
+const RETREAT: [f32; 2] = [2.0, 32.0];
 const MOST_SEARCHED: usize = 256;
 /// What an open cell counts for in a grain's search, since its liquid may not give way.
 const LIKELY_ROOM: f32 = 0.25;
@@ -85,7 +88,7 @@ impl State {
         (speck.velocity - speck.velocity.clamp_length_max(top_speed(&self.settings))) * self.mass_of(speck)
     }
 
-    /// The velocity with which a speck flies on from a wall or terrain, if that is still too much for the grid.
+    /// The velocity with which a speck flies on from a wall or terrain, if it bounces or is still too fast for the grid.
     fn glance(&self, speck: &Speck, hit: Crossing) -> Option<Vec2> {
         let (obstacle, own, inward) = (self.grid.cell(hit.place), self.material_of(speck), hit.step.as_vec2());
         let closing = speck.velocity.dot(inward);
@@ -99,7 +102,8 @@ impl State {
             let grip = own.kinetic_friction * self.settings.friction * (1.0 + bounce) * closing;
             along * (speed * SKID - grip).max(0.0) - inward * (closing * bounce)
         };
-        (obstacle.phase().is_fixed() && self.outruns_grid(velocity)).then_some(velocity)
+        let bounces = -velocity.dot(inward) > LEAST_BOUNCE;
+        (obstacle.phase().is_fixed() && (bounces || self.outruns_grid(velocity))).then_some(velocity)
     }
 
     /// The part of a fast drop that rebounds.
@@ -168,13 +172,18 @@ impl State {
         let passes = |state: &Self, place: Place| {
             !state.grid.matter_at(place).0.is_fixed() && (is_under_body || state.grid.covered(place) < Cover::FIRM)
         };
-        for Crossing { place, .. } in Ray::ahead(speck.position, -speck.velocity, RETREAT) {
-            if !passes(self, place) {
-                break;
+        let retreat = |state: &mut Self, mut left: Speck, length: f32| {
+            for Crossing { place, .. } in Ray::ahead(speck.position, -speck.velocity, length) {
+                if !passes(state, place) {
+                    break;
+                }
+                left = state.seat(place, Speck { position: centre_of(place), ..left })?;
             }
-            left = self.seat(place, Speck { position: centre_of(place), ..left })?;
-        }
-        let (mut nearby, mut room, flows) = (Vec::new(), 0.0, self.material_of(&speck).phase.flows());
+            Some(left)
+        };
+        let flows = self.material_of(&speck).phase.flows();
+        left = retreat(self, left, RETREAT[0])?;
+        let (mut nearby, mut room) = (Vec::new(), 0.0);
         self.grid.search(&[cell_at(left.position)], |place, _| {
             let goes_on = passes(self, place);
             if goes_on {
@@ -189,7 +198,7 @@ impl State {
         for place in nearby {
             left = self.seat(place, left)?;
         }
-        Some(Speck { velocity: Vec2::ZERO, ..left })
+        Some(Speck { velocity: Vec2::ZERO, ..retreat(self, left, if flows { 0.0 } else { RETREAT[1] })? })
     }
 
     /// Puts as much of a speck into a cell as fits, and returns the rest.

@@ -23,6 +23,8 @@ pub(crate) use launch::Throw;
 pub(crate) const MOST_FLYING: usize = 4_000_000;
 /// Specks fly through a cell with less liquid.
 const MIST: f32 = 0.25;
+/// The radius of an attractor's core. Specks pass through each other, and would swarm round the point for ever.
+const CORE: f32 = 6.0;
 /// The most batches in one job.
 const JOB: usize = 8;
 
@@ -30,7 +32,7 @@ const JOB: usize = 8;
 #[derive(Default)]
 pub(crate) struct Runway {
     departures: Vec<takeoff::Departures>,
-    /// The drains, which matter must not fly through.
+    /// Where specks come down though nothing is in their way: in drains, and in the cores of attractors.
     drains: Vec<Emitter>,
     spray: Vec<Speck>,
 }
@@ -67,6 +69,8 @@ impl World {
         if state.flying.count() > 0 {
             runway.drains.clear();
             runway.drains.extend(state.emitters.drains());
+            let cores = state.gravity.attractors.iter().filter(|attractor| attractor.mass > 0.0);
+            runway.drains.extend(cores.map(|attractor| Emitter::drain(Shape::circle(attractor.at, CORE))));
             state.grid.survey_sky(runway.drains.iter().map(|drain| drain.shape.bounds()));
         }
         drop(zone);

@@ -8,7 +8,7 @@ use siltwater_kernels::settings::launch_speed;
 use siltwater_profiling::Stage;
 
 use super::launch::RUN_UP;
-use super::{MIST, Throw};
+use super::{CORE, MIST, Throw};
 use crate::edit::down_at;
 use crate::ray::Ray;
 use crate::shape::centre_of;
@@ -66,7 +66,15 @@ impl State {
             let ahead = Ray::ahead(centre_of(place), velocity, RUN_UP).map(|entered| entered.place);
             (1..below.length).rev().map(|depth| below.at(depth)).chain(ahead).all(|other| gives_way(other, velocity))
         };
-        let free = cells.filter(|&place| self.free_velocity(place).is_some_and(|velocity| is_open(place, velocity)));
+        let is_held = |place: Place| {
+            self.gravity
+                .attractors
+                .iter()
+                .any(|attractor| centre_of(place).distance_squared(attractor.at.into()) < 4.0 * CORE * CORE)
+        };
+        let free = cells.filter(|&place| {
+            self.free_velocity(place).is_some_and(|velocity| is_open(place, velocity) && !is_held(place))
+        });
         throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
     }
 

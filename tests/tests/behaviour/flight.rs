@@ -127,3 +127,11 @@ fn a_great_mass_lands_whole_and_comes_to_rest() {
         near(world.centre(material)[1], 549.0, 1.0);
     }
 }
+
+#[test]
+fn sand_round_an_attractor_forms_a_planet_and_no_swarm() {
+    let mut world = game(
+        "size = [128, 128]\ngravity = [0, 0]\nattractor = [{at = [64, 64], mass = 2}]\nfill = [{material = 'sand', rect = [25, 35, 24, 26]}]",
+    );
+    assert_eq!(world.run(2000).loose_matter().count(), 0);
+}
