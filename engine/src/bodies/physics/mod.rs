@@ -30,7 +30,7 @@ use super::step::{Rules, wrapped};
 use super::{Control, Placed, Pose};
 use crate::error::Result;
 use crate::ray::Ray;
-use crate::shape::centre_of;
+use crate::shape::cell_at;
 use crate::store::{Grid, PATIENCE};
 use crate::{Event, EventKind, Settings};
 pub(crate) use hull::Hull;
@@ -171,13 +171,17 @@ impl Physics {
     /// the wall that it is knocked into. Its middle never crosses terrain.
     fn stop_at_walls(&self, mover: &mut Mover, grid: &Grid) {
         let heart = mover.frame.rotation * mover.form.hull.heart + Vec2::from(mover.body.pose.position);
-        let way = mover.heart() - heart;
-        if way.length_squared() <= 1.0 || self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
-            return;
-        }
-        if let Some(hit) = Ray::new(heart, heart + way).find(|entered| self.ground.hard.is_solid(grid, entered.place)) {
-            let (inward, before) = (hit.step.as_vec2(), centre_of(hit.place) - hit.step.as_vec2());
-            mover.frame.translation += before - mover.heart();
+        let (way, is_solid) = (
+            mover.frame.translation + Vec2::from_angle(mover.angle).rotate(mover.form.hull.heart) - heart,
+            |place: [i32; 2]| self.ground.hard.is_solid(grid, place),
+        );
+        let hit = Ray::new(heart, heart + way).find(|entered| is_solid(entered.place));
+        if let Some(hit) = hit.filter(|_| !is_solid(cell_at(heart))) {
+            // It stays clear as a whole, or it would be left stuck through a thin wall.
+            let inward = hit.step.as_vec2();
+            let clear = (hit.fraction - mover.form.radius / way.length()).max(0.0);
+            mover.frame.translation = Vec2::from(mover.body.pose.position) + way * clear;
+            mover.angle = mover.body.pose.angle;
             mover.twist.linear -= inward * mover.twist.linear.dot(inward).max(0.0);
         }
     }
