@@ -14,10 +14,14 @@ pub fn may_sleep() -> bool {
     std::env::var_os("SILTWATER_TEST_SLEEP").is_none_or(|value| value != "off")
 }
 
-/// Sets a world up as the environment asks: see [`may_sleep`]. `SILTWATER_TEST_PRESET` names a preset.
+/// Sets a world up as the environment asks: see [`may_sleep`]. `SILTWATER_TEST_PRESET` names a preset, and
+/// `SILTWATER_TEST_WITHOUT` those of its settings that stay off.
 pub fn prepare(world: &mut World) {
     if let Ok(preset) = std::env::var("SILTWATER_TEST_PRESET") {
         world.use_preset(&preset).expect("a known preset");
+    }
+    for name in std::env::var("SILTWATER_TEST_WITHOUT").unwrap_or_default().split_whitespace() {
+        world.set(name, 0.0).expect("a known setting");
     }
     if !may_sleep() {
         world.set("sleep", 0.0).expect("a known setting");
