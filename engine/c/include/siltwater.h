@@ -124,9 +124,64 @@
 #define SILT_EVENT_DETACHED 9
 
 /**
+ * A body that reports blows has hit what it was touching already.
+ */
+#define SILT_EVENT_STRUCK 10
+
+/**
+ * A joint has broken. The subject is the joint.
+ */
+#define SILT_EVENT_SNAPPED 11
+
+/**
  * Stands for no body, or for terrain.
  */
 #define SILT_NO_ID 18446744073709551615ull
+
+/**
+ * Two bodies turn about `at`.
+ */
+#define SILT_JOINT_HINGE 0
+
+/**
+ * A rope from `at` on the first to `to` on the second.
+ */
+#define SILT_JOINT_ROPE 1
+
+/**
+ * The same for a spring.
+ */
+#define SILT_JOINT_SPRING 2
+
+/**
+ * The second slides along `axis`.
+ */
+#define SILT_JOINT_SLIDER 3
+
+/**
+ * The two move as one.
+ */
+#define SILT_JOINT_WELD 4
+
+/**
+ * Nothing holds a character up.
+ */
+#define SILT_STANCE_AIRBORNE 0
+
+/**
+ * It stands on terrain, grains or a body.
+ */
+#define SILT_STANCE_STANDING 1
+
+/**
+ * The same, in shallow liquid.
+ */
+#define SILT_STANCE_WADING 2
+
+/**
+ * A liquid holds it up.
+ */
+#define SILT_STANCE_SWIMMING 3
 
 /**
  * A copy of a world in memory, for rollback.
@@ -247,6 +302,106 @@ typedef struct SiltEvent {
   uint64_t other;
 } SiltEvent;
 
+/**
+ * Where a body has met something, the way towards that, and what it takes to stop them closing.
+ */
+typedef struct SiltContact {
+  float point[2];
+  float normal[2];
+  float impulse;
+} SiltContact;
+
+/**
+ * A joint to be added. Points are in the world. Any number from `limits` on that is left at zero has its default: no
+ * limits, no motor, no force that breaks it. A friction or a damping of -1 is none at all.
+ */
+typedef struct SiltJoint {
+  uint32_t kind;
+  float at[2];
+  float to[2];
+  float axis[2];
+  float limits[2];
+  float motor_speed;
+  float motor_force;
+  float strength;
+  float length;
+  float stiffness;
+  float damping;
+  float friction;
+} SiltJoint;
+
+/**
+ * A joint's point on each side, its angle, way or length, and the force that it bears.
+ */
+typedef struct SiltJointState {
+  float ends[2][2];
+  float position;
+  float force;
+} SiltJointState;
+
+/**
+ * How one body moves, and what it collides with. A friction or a restitution of -1 stands for the world's.
+ */
+typedef struct SiltProperties {
+  float friction;
+  float restitution;
+  float damping;
+  float spin_damping;
+  float gravity_scale;
+  uint32_t groups;
+  uint32_t collides_with;
+  uint64_t tag;
+  bool locked_rotation;
+  bool sensor;
+  bool reports_blows;
+} SiltProperties;
+
+/**
+ * How a character moves, in cells and steps.
+ */
+typedef struct SiltCharacter {
+  float walk_speed;
+  float jump_speed;
+  float swim_speed;
+  float step_height;
+  float traction;
+  float air_control;
+  float stroke;
+} SiltCharacter;
+
+/**
+ * What counts for a query: the cells of each kind, the bodies in some groups, and one body or SILT_NO_ID that does not.
+ */
+typedef struct SiltFilter {
+  bool ground;
+  bool grains;
+  bool liquids;
+  bool sensors;
+  uint32_t groups;
+  uint64_t except;
+} SiltFilter;
+
+/**
+ * How a cast with a filter ended. If it hit nothing, `fraction` is 1 and `position` its end.
+ */
+typedef struct SiltCastResult {
+  bool hit;
+  float fraction;
+  float position[2];
+  float normal[2];
+  uint32_t material;
+  uint64_t body;
+} SiltCastResult;
+
+/**
+ * So many cells of a material, or pixels of a body.
+ */
+typedef struct SiltOverlap {
+  uint64_t body;
+  uint32_t material;
+  uint32_t cells;
+} SiltOverlap;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -279,6 +434,13 @@ bool silt_blast(struct SiltWorld *world, float x, float y, float radius, float s
  * Breaks all in an area that is no harder than `strength`, and leaves the debris there.
  */
 bool silt_dig(struct SiltWorld *world, struct SiltShape shape, float strength);
+
+/**
+ * Takes one liquid or loose material out of an area. With air, it takes all that are not walls or terrain.
+ */
+bool silt_scoop(struct SiltWorld *world,
+                uint32_t material,
+                struct SiltShape shape);
 
 /**
  * Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
@@ -432,9 +594,154 @@ bool silt_events(const struct SiltWorld *world,
 bool silt_event_place(const struct SiltWorld *world, size_t nth, int32_t *x, int32_t *y);
 
 /**
+ * The contact of one of those events. It fails for a kind that has none.
+ */
+bool silt_event_contact(const struct SiltWorld *world, size_t nth, struct SiltContact *contact);
+
+/**
  * Why the last call on this thread failed. The text lasts until the next one does.
  */
 const char *silt_error(void);
+
+/**
+ * Joins two bodies. With SILT_NO_ID for the first, it joins the second to the world. A scene's joints have the ids 0, 1, 2.
+ */
+bool silt_add_joint(struct SiltWorld *world,
+                    uint64_t first,
+                    uint64_t second,
+                    struct SiltJoint joint,
+                    uint64_t *id);
+
+/**
+ * Reads a joint.
+ */
+bool silt_joint(const struct SiltWorld *world, uint64_t id, struct SiltJointState *state);
+
+/**
+ * Drives a hinge or a slider at a speed, with a torque or a force up to `most`.
+ */
+bool silt_set_motor(struct SiltWorld *world, uint64_t id, float speed, float most);
+
+/**
+ * Changes the length of a rope or a spring.
+ */
+bool silt_set_joint_length(struct SiltWorld *world, uint64_t id, float length);
+
+/**
+ * Removes a joint.
+ */
+bool silt_remove_joint(struct SiltWorld *world, uint64_t id);
+
+/**
+ * Reads a body's properties.
+ */
+bool silt_properties(const struct SiltWorld *world, uint64_t id, struct SiltProperties *properties);
+
+/**
+ * Changes them.
+ */
+bool silt_set_properties(struct SiltWorld *world, uint64_t id, struct SiltProperties properties);
+
+/**
+ * Changes a dynamic body's momentum by (x, y) at once, at a point of the world.
+ */
+bool silt_apply_impulse(struct SiltWorld *world,
+                        uint64_t id,
+                        float x,
+                        float y,
+                        float at_x,
+                        float at_y);
+
+/**
+ * The same for a force in each of the next `steps` steps. The point moves with the body.
+ */
+bool silt_apply_force(struct SiltWorld *world,
+                      uint64_t id,
+                      float x,
+                      float y,
+                      float at_x,
+                      float at_y,
+                      uint32_t steps);
+
+/**
+ * The same for a torque.
+ */
+bool silt_apply_torque(struct SiltWorld *world, uint64_t id, float torque, uint32_t steps);
+
+/**
+ * A character that walks, jumps and swims at a pace for one of 5 by 10 cells.
+ */
+struct SiltCharacter silt_default_character(void);
+
+/**
+ * Adds an upright box around (x, y) that silt_steer moves.
+ */
+bool silt_add_character(struct SiltWorld *world,
+                        uint32_t width,
+                        uint32_t height,
+                        float x,
+                        float y,
+                        float density,
+                        struct SiltCharacter character,
+                        uint64_t *id);
+
+/**
+ * Changes how a character moves.
+ */
+bool silt_set_character(struct SiltWorld *world, uint64_t id, struct SiltCharacter character);
+
+/**
+ * Sets the way that a character goes until further notice, from -1 to 1 along each axis, and whether it jumps when it can.
+ */
+bool silt_steer(struct SiltWorld *world,
+                uint64_t id,
+                float x,
+                float y,
+                bool jump);
+
+/**
+ * What holds a character up, and the body that it stands on, if any.
+ */
+bool silt_stance(const struct SiltWorld *world,
+                 uint64_t id,
+                 uint32_t *stance,
+                 uint64_t *standing_on);
+
+/**
+ * All solid cells, and all bodies but sensors.
+ */
+struct SiltFilter silt_default_filter(void);
+
+/**
+ * Follows a ray to the first thing that counts. The boundary wall always stops it.
+ */
+bool silt_cast_line(const struct SiltWorld *world,
+                    float from_x,
+                    float from_y,
+                    float to_x,
+                    float to_y,
+                    struct SiltFilter filter,
+                    struct SiltCastResult *result);
+
+/**
+ * The same for a shape, whose centre goes to (x, y).
+ */
+bool silt_cast_shape(const struct SiltWorld *world,
+                     struct SiltShape shape,
+                     float x,
+                     float y,
+                     struct SiltFilter filter,
+                     struct SiltCastResult *result);
+
+/**
+ * Gives the number of things that a shape overlaps, and the first `capacity` of them.
+ */
+bool silt_overlaps(const struct SiltWorld *world,
+                   struct SiltShape shape,
+                   struct SiltFilter filter,
+                   struct SiltOverlap *overlaps,
+                   size_t capacity,
+                   size_t *count);
 
 /**
  * Makes an empty world, with a wall all round.
