@@ -81,7 +81,6 @@ impl Grid {
     }
 
     /// How many chunks there are, and so the first id that is not one.
-    #[cfg(feature = "snapshot")]
     pub(crate) fn chunk_count(&self) -> usize {
         self.chunks.len()
     }
