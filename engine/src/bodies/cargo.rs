@@ -1,7 +1,7 @@
 //! Grains on a body move in its frame: whenever it has gone a cell aside or down, so do they.
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{Cover, Nature, Place, contact};
+use siltwater_kernels::cell::{Cover, Nature, Place, Vessels, contact};
 
 use super::Placed;
 use crate::edit::down_at;
@@ -15,6 +15,10 @@ const SLACK: usize = 2;
 const FALLING: f32 = 0.3;
 /// A body that has gone further in a pass was put there, and leaves its load behind.
 const LONGEST_HAUL: i32 = 16;
+
+/// Liquid seeps from this surplus in its cell, by up to so many cells.
+const SQUEEZED: f32 = 0.03;
+const LONGEST_SEEP: i32 = 64;
 
 /// An edge that bears grains.
 struct Foot {
@@ -63,6 +67,7 @@ impl State {
             if has_moved && body.walker.is_none() && self.grid.may_have_particles(body.bounds(&body.pose, 3.0)) {
                 carry(&mut self.grid, body, down());
                 lower(&mut self.grid, body, down());
+                seep(&mut self.grid, body, down());
             }
         }
     }
@@ -86,6 +91,27 @@ fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
                 break;
             }
             grid.move_particle(place.into(), (place + down).into(), &grain);
+        }
+    }
+}
+
+/// Lets liquid that a body squeezes against grains rise through them. In a pocket it would be as hard as steel.
+fn seep(grid: &mut Grid, body: &Placed, down: IVec2) {
+    let rotation = Vec2::from_angle(body.pose.angle);
+    for edge in &body.form.fine.edges {
+        let pocket = cell_at(Vec2::from(body.pose.position) + rotation.rotate(edge.middle + edge.normal * 0.3));
+        if grid.surplus(pocket) < SQUEEZED {
+            continue;
+        }
+        let is_grain = |place: &Place| grid.matter_at(*place).0.is_grain();
+        let above = (1..LONGEST_SEEP).map(|height| Place::from(IVec2::from(pocket) - down * height));
+        let mut way =
+            above.take_while(|&place| !grid.matter_at(place).0.is_fixed() && grid.covered(place) < Cover::SEALED);
+        if let Some(exit) = way
+            .find(is_grain)
+            .and_then(|_| way.find(|&place| grid.level(place).is_some() && grid.surplus(place) < SQUEEZED))
+        {
+            grid.pour(pocket, exit, grid.surplus(pocket).min(1.0));
         }
     }
 }

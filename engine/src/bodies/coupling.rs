@@ -166,13 +166,15 @@ impl<'a> Reading<'a> {
         for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
-            let cargo = load / self.gravity.length().max(1e-6) * CARGO_DRAG;
+            let carried = load / self.gravity.length().max(1e-6);
+            let cargo = carried * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
             (hold, hold_turn) = (hold + cargo, hold_turn + cargo * touch.arm.length_squared());
             let clinging =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
-            skin += edge.normal.abs() * (SKIN * clinging);
-            skin_turn += SKIN * clinging * edge.middle.perp_dot(edge.normal).powi(2);
+            // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
+            skin += edge.normal.abs() * (SKIN * clinging + carried);
+            skin_turn += (SKIN * clinging + carried) * edge.middle.perp_dot(edge.normal).powi(2);
             let rate = if touch.open.is_some() { grip * clinging } else { 0.0 };
             drag.add(
                 touch.arm,

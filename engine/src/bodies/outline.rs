@@ -117,6 +117,15 @@ impl Surroundings<'_> {
         Some(chunk.cells().get(index))
     }
 
+    /// Whether a grain there rests on something that is not the ground.
+    fn is_load(&self, point: Vec2) -> bool {
+        self.grid.find(cell_at(point)).is_some_and(|(chunk, index)| {
+            let rests =
+                || chunk.cells().get(index).contact & contact::GROUNDED == 0 && chunk.cells().get(index).is_supported();
+            chunk.cells().phase_at(index).is_grain() && rests()
+        })
+    }
+
     /// Fills `touches` with one entry for each edge.
     pub(super) fn feel(&self, body: &Placed, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
@@ -135,7 +144,13 @@ impl Surroundings<'_> {
             let further = |open: Open| Some(open).filter(is_kept_out).and_then(|_| self.open(outside + normal, pull));
             let open =
                 self.open(outside, pull).map(|open| further(open).filter(|next| next.is_particle).unwrap_or(open));
-            let open = open.filter(is_free);
+            // Nor is its end, which an edge beside the load meets.
+            let is_roofed = |open: &Open| {
+                has_particles
+                    && self.is_load(open.centre - gravity.normalize_or_zero())
+                    && self.grid.covered(cell_at(open.centre)) >= Cover::BEARING
+            };
+            let open = open.filter(|open| is_free(open) && !is_roofed(open));
             let liquid = open.unwrap_or_default();
             let displaced = open.and_then(|_| self.beside_body(centre + arm + normal * 0.05, pull, MOST_COVERED));
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
@@ -151,6 +166,23 @@ impl Surroundings<'_> {
             }
         }));
         probes.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
+        if has_particles {
+            even_out_under_load(touches, centre, gravity);
+        }
+    }
+}
+
+/// Under the load of a sunken body, the pressure is that of the liquid all round it, at rest. If it followed one cell
+/// beyond the load, the body would be driven by its own echo.
+fn even_out_under_load(touches: &mut [Touch], centre: Vec2, gravity: Vec2) {
+    let around = touches.iter().filter_map(|touch| touch.open);
+    if !touches.iter().any(|touch| touch.burden > 0.0) || around.clone().any(|open| open.wet < 0.5) {
+        return;
+    }
+    let at_centre = |open: Open| open.pressure + open.density * gravity.dot(centre - open.centre);
+    let pressure = around.clone().map(at_centre).sum::<f32>() / around.count().max(1) as f32;
+    for touch in touches.iter_mut().filter(|touch| touch.burden > 0.0) {
+        touch.pressing = Open { centre, pressure, ..touch.pressing };
     }
 }
 
