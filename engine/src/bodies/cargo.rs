@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, Vessels, contact};
 
-use super::Placed;
+use super::{Placed, Pose};
 use crate::edit::down_at;
 use crate::shape::cell_at;
 use crate::store::Grid;
@@ -63,8 +63,10 @@ impl State {
     pub(super) fn carry_cargo(&mut self) {
         for body in self.bodies.slots.iter().flatten() {
             let down = || IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
-            let has_moved = body.stamped.is_some_and(|pose| pose != body.pose);
-            if has_moved && body.walker.is_none() && self.grid.may_have_particles(body.bounds(&body.pose, 3.0)) {
+            // The answer may be yes in vain, and not after a snapshot. So all that counts lies within this margin.
+            let is_near_grains = |pose: &Pose| self.grid.may_have_particles(body.bounds(pose, 4.0));
+            let before = body.stamped.filter(|&pose| pose != body.pose && body.walker.is_none());
+            if before.is_some_and(|before| is_near_grains(&before) || is_near_grains(&body.pose)) {
                 carry(&mut self.grid, body, down());
                 lower(&mut self.grid, body, down());
                 seep(&mut self.grid, body, down());
@@ -108,6 +110,8 @@ fn seep(grid: &mut Grid, body: &Placed, down: IVec2) {
         let mut way =
             above.take_while(|&place| !grid.matter_at(place).0.is_fixed() && grid.covered(place) < Cover::SEALED);
         if let Some(exit) = way
+            .by_ref()
+            .take(SLACK)
             .find(is_grain)
             .and_then(|_| way.find(|&place| grid.level(place).is_some() && grid.surplus(place) < SQUEEZED))
         {

@@ -2,6 +2,7 @@
 
 use super::Batch;
 use super::ends::{ByteRow, Ends, Way};
+use super::support::PLUNGE;
 use crate::cell::Nature;
 use crate::cell::contact::SUPPORT;
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
@@ -16,7 +17,7 @@ const EDDY_DRAG: f32 = 0.8;
 const SCOUR: f32 = 0.45;
 
 /// The speeds between which a wake forms. Sand that sinks by its weight alone stays below them.
-pub(super) const WAKE_SPEEDS: [f32; 2] = [0.14, 0.18];
+pub(super) const WAKE_SPEEDS: [f32; 2] = [PLUNGE, 0.19];
 /// What each grain nearby adds to the divisor of the drag, and the most that count.
 const WAKE: f32 = 6.0;
 const MOST_COMPANY: f32 = 4.0;
