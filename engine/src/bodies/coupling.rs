@@ -28,6 +28,9 @@ const TURN_LEAD: f32 = 0.5;
 /// cells, which would otherwise keep it rocking.
 const CARGO_DRAG: f32 = 0.1;
 
+/// A wetter cell counts as full.
+const DROWNED: f32 = 0.98;
+
 /// A body's working memory.
 #[derive(Clone, Default)]
 pub(super) struct Senses {
@@ -62,6 +65,8 @@ struct Reading<'a> {
     down: Vec2,
     /// The height of one patch of the sample grid.
     patch_height: f32,
+    /// The density of the one liquid that is all round it, if pressure lifts it. Its waterline is then not read.
+    drowned_in: Option<f32>,
 }
 
 impl<'a> Reading<'a> {
@@ -80,9 +85,14 @@ impl<'a> Reading<'a> {
         };
         let in_particles = || Some(wet(true)).is_some_and(|count| count > 0 && count > wet(false));
         let mode = if mode == Buoyancy::Pressure && in_particles() { Buoyancy::Sampled } else { mode };
-        senses.waterline.read(body, &senses.touches, down, world);
+        let density = senses.touches.first().map_or(0.0, |touch| touch.liquid.density);
+        let is_under = |touch: &Touch| touch.liquid.wet > DROWNED && touch.liquid.density == density;
+        let drowned_in = (mode == Buoyancy::Pressure && senses.touches.iter().all(is_under)).then_some(density);
+        if drowned_in.is_none() {
+            senses.waterline.read(body, &senses.touches, down, world);
+        }
         let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * probes.spacing).length();
-        Self { body, mode, probes, senses, world, centre, rotation, gravity, down, patch_height }
+        Self { body, mode, probes, senses, world, centre, rotation, gravity, down, patch_height, drowned_in }
     }
 
     /// The liquid within some heights of a patch above its bottom, in those heights.
@@ -94,7 +104,10 @@ impl<'a> Reading<'a> {
 
     fn submergence(&self) -> BuoyancyState {
         let (mut area, mut mass, mut moment) = (0.0, 0.0, Vec2::ZERO);
-        for patch in &self.probes.patches {
+        if let Some(density) = self.drowned_in {
+            (area, mass) = (self.body.form.area, self.body.form.area * density);
+        }
+        for patch in self.probes.patches.iter().filter(|_| self.drowned_in.is_none()) {
             let column = self.column(patch, 1.0, Column::default());
             (area, mass) = (area + patch.area * column.depth, mass + patch.area * column.mass);
             moment += patch.centre * (patch.area * column.depth);

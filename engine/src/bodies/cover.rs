@@ -75,30 +75,37 @@ impl Stamp {
             grid.area_of(self.chunk).clipped(grid.interior()),
             grid.chunk(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
         );
+        let mut shares = [0.0; SIDE];
         for (body, pose) in bodies {
-            let (cover_at, bounds) = (body.cover_in(&pose), body.bounds(&pose, 0.25).clipped(area));
+            let (bounds, back) = (body.bounds(&pose, 0.25).clipped(area), Vec2::from_angle(-pose.angle));
             let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
-            bounds.cells().for_each(|[x, y]| {
-                let (point, index) = (centre_of([x, y]), y as usize % SIDE * SIDE + x as usize % SIDE);
-                let (before, share) = (cover.share[index], cover_at(point) * solidity);
-                if share == 0.0 {
-                    return;
+            let (left, width) = (bounds.x as usize % SIDE, bounds.width as usize);
+            for y in bounds.rows().filter(|_| width > 0) {
+                let arm_of = |nth: usize| centre_of([bounds.x + nth as i32, y]) - Vec2::from(pose.position);
+                let (first, mut reached) = (y as usize % SIDE * SIDE + left, 0_u64);
+                for (nth, share) in shares[..width].iter_mut().enumerate() {
+                    *share = body.form.cover(back.rotate(arm_of(nth))) * solidity;
+                    reached |= u64::from(*share > 0.0) << nth;
                 }
-                cover.reach(index);
-                if share > before {
-                    let velocity =
-                        pose.velocity_at(point - Vec2::from(pose.position)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
-                    [cover.velocity[0][index], cover.velocity[1][index]] = velocity.into();
+                let mut crossed = 0_u64;
+                for nth in set_bits(reached) {
+                    let (index, share) = (first + nth, shares[nth]);
+                    let before = cover.share[index];
+                    if share > before {
+                        let velocity = pose.velocity_at(arm_of(nth)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
+                        [cover.velocity[0][index], cover.velocity[1][index]] = velocity.into();
+                    }
+                    cover.share[index] = (before + share).min(1.0);
+                    cover.growth[index] += cover.share[index] - before;
+                    let phase = cells.phase_at(index);
+                    let most = if phase.flows() { Cover::SEALED } else { Cover::CRUSHING };
+                    crossed |= u64::from(phase.is_movable() & (before < most) & (before + share >= most)) << nth;
                 }
-                cover.share[index] = (before + share).min(1.0);
-                cover.growth[index] += cover.share[index] - before;
-                let phase = cells.phase_at(index);
-                let most = if phase.flows() { Cover::SEALED } else { Cover::CRUSHING };
-                if phase.is_movable() && before < most && before + share >= most {
-                    self.intruded.push([x, y]);
-                }
-            });
+                cover.reached[y as usize % SIDE] |= reached << left;
+                self.intruded.extend(set_bits(crossed).map(|nth| [bounds.x + nth as i32, y]));
+            }
         }
+        cover.note_reached();
         let corner = grid.area_of(self.chunk);
         for (y, sealed) in cover.was_sealed.into_iter().enumerate() {
             for x in set_bits(sealed) {

@@ -70,7 +70,7 @@ impl Surroundings<'_> {
         self.beside_body(point, pull, 0.75)
     }
 
-    #[inline]
+    #[inline(always)]
     fn beside_body(&self, point: Vec2, pull: f32, most_cover: f32) -> Option<Open> {
         let place = cell_at(point);
         let air = Open { centre: centre_of(place), ..Open::default() };
@@ -152,7 +152,9 @@ impl Surroundings<'_> {
             };
             let open = open.filter(|open| is_free(open) && !is_roofed(open));
             let liquid = open.unwrap_or_default();
-            let displaced = open.and_then(|_| self.beside_body(centre + arm + normal * 0.05, pull, MOST_COVERED));
+            let near = centre + arm + normal * 0.05;
+            let is_another = |open: &Open| centre_of(cell_at(near)) != open.centre;
+            let displaced = open.filter(is_another).and_then(|_| self.beside_body(near, pull, MOST_COVERED));
             let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
             let current = if liquid.wet > 0.0 { flow().unwrap_or_default() } else { Vec2::ZERO };
             Touch {

@@ -62,6 +62,11 @@ impl Cover {
             (-share).store(&mut self.growth[first..]);
             self.share[first..first + BLOCK].fill(0.0);
         }
+        self.note_reached();
+    }
+
+    /// Brings the blocks up to date with [`Cover::reached`].
+    pub fn note_reached(&mut self) {
         self.blocks = ChunkBlocks::of::<f32x8>(&self.reached);
     }
 }
