@@ -1,7 +1,7 @@
 //! Grains on a body move in its frame: whenever it has gone a cell aside or down, so do they.
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{Cover, Nature, Place, Vessels, contact};
+use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
 use super::{Placed, Pose};
 use crate::edit::down_at;
@@ -32,8 +32,7 @@ impl Grid {
     fn load_from(&self, foot: IVec2, down: IVec2) -> impl Iterator<Item = Place> {
         let is_load = move |place: Place| {
             let cell = self.cell(place);
-            let rests =
-                cell.contact & contact::GROUNDED == 0 && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
+            let rests = !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
             (cell.phase().is_grain() && rests).then_some(true).or(cell.phase().is_open().then_some(false))
         };
         let cells = (0..)
@@ -89,7 +88,7 @@ fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
         }
         for place in (1..).map(|height| gap - down * height) {
             let grain = grid.cell(place.into());
-            if !(grain.phase().is_grain() && grain.is_supported() && grain.contact & contact::GROUNDED == 0) {
+            if !(grain.phase().is_grain() && grain.is_supported() && !grain.is_grounded()) {
                 break;
             }
             grid.move_particle(place.into(), (place + down).into(), &grain);

@@ -30,7 +30,7 @@ impl State {
                     .for_each(|chip| self.break_chip(chip, &mut crumbs));
                 continue;
             }
-            let all = Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells().filter(|_| whole.is_matter());
+            let all = mask.bounds().cells().filter(|_| whole.is_matter());
             let pixels =
                 all.map(|at| whole.form.pixel(in_whole(at)).filter(|_| mask.get(at)).unwrap_or_default()).collect();
             let form = Arc::new(Form::of_matter(mask, pixels, &self.materials.table, &self.bodies.settings));

@@ -44,6 +44,11 @@ impl Mask {
         self.size
     }
 
+    /// The rectangle of all its pixels, solid or not.
+    pub(crate) fn bounds(&self) -> crate::Rect {
+        crate::Rect::new(0, 0, self.size[0], self.size[1])
+    }
+
     /// Whether a pixel is solid. None is, beyond the mask's size.
     pub fn get(&self, pixel: impl Into<[i32; 2]>) -> bool {
         self.index(pixel.into()).is_some_and(|index| self.pixels[index])
@@ -56,7 +61,7 @@ impl Mask {
 
     /// The solid pixels, row by row.
     pub(crate) fn solid(&self) -> impl Iterator<Item = [i32; 2]> + Clone {
-        crate::Rect::new(0, 0, self.size[0], self.size[1]).cells().filter(|&pixel| self.get(pixel))
+        self.bounds().cells().filter(|&pixel| self.get(pixel))
     }
 
     /// The connected parts of the pixels that are `kept`, the largest first, each with its first pixel in this mask.

@@ -129,7 +129,7 @@ impl Bodies {
         let (corner, mask) = Mask::cropped(cells);
         let Body { mask, traits, .. } = Body::new(mask, Pose::default());
         physics::check_control(traits.control).and(self.check_count(1)).ok()?;
-        let all = Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells();
+        let all = mask.bounds().cells();
         let pixel = |[x, y]: [i32; 2]| {
             if mask.get([x, y]) { pixel_at([corner[0] + x, corner[1] + y]) } else { Pixel::default() }
         };

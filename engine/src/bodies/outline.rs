@@ -2,7 +2,7 @@
 
 use super::form::Probes;
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, contact};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::Material;
 
@@ -120,9 +120,8 @@ impl Surroundings<'_> {
     /// Whether a grain there rests on something that is not the ground.
     fn is_load(&self, point: Vec2) -> bool {
         self.grid.find(cell_at(point)).is_some_and(|(chunk, index)| {
-            let rests =
-                || chunk.cells().get(index).contact & contact::GROUNDED == 0 && chunk.cells().get(index).is_supported();
-            chunk.cells().phase_at(index).is_grain() && rests()
+            let rests = |grain: Cell| grain.is_supported() && !grain.is_grounded();
+            chunk.cells().phase_at(index).is_grain() && rests(chunk.cells().get(index))
         })
     }
 
@@ -136,7 +135,7 @@ impl Surroundings<'_> {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
-            let resting = particle.filter(|cell| cell.is_supported() && cell.contact & contact::GROUNDED == 0);
+            let resting = particle.filter(|cell| cell.is_supported() && !cell.is_grounded());
             // The gap that a sinking body leaves under its load is no way out, and does not feel what lies above.
             let is_free = |open: &Open| particle.is_none() || (open.wet > 0.5 && resting.is_none());
             // A particle liquid keeps out of any cell that a body reaches well into.

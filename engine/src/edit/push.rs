@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
-use siltwater_kernels::fish::plane;
+use siltwater_kernels::fish::{self, plane};
 use siltwater_kernels::flight::Speck;
 use siltwater_kernels::settings::{top_flying_speed, top_speed};
 
@@ -11,9 +11,6 @@ use crate::bodies::Placed;
 use crate::flight::Throw;
 use crate::shape::{cell_at, centre_of};
 use crate::world::State;
-
-/// In cells a step.
-const FASTEST_FISH: f32 = 0.9;
 
 impl State {
     /// The same impulse on all matter in an area. Bodies get it by `hand_over`.
@@ -60,7 +57,7 @@ impl State {
         let shoal = &mut self.fish.shoal;
         for nth in 0..shoal.ids.len() {
             if let Some(impulse) = impulse_at(shoal.vector(plane::POSITION, nth)) {
-                let swim = (shoal.vector(plane::SWIM, nth) + impulse).clamp_length_max(FASTEST_FISH);
+                let swim = (shoal.vector(plane::SWIM, nth) + impulse).clamp_length_max(fish::FASTEST);
                 (shoal.numbers[plane::SWIM][nth], shoal.numbers[plane::SWIM + 1][nth]) = swim.into();
             }
         }

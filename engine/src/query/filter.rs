@@ -1,6 +1,6 @@
 //! What a cast or an overlap takes notice of.
 
-use siltwater_kernels::cell::{Nature, Place, contact};
+use siltwater_kernels::cell::{Nature, Place};
 
 use crate::bodies::Placed;
 use crate::store::Grid;
@@ -83,9 +83,7 @@ impl Filter {
         let (cells, index) = grid.find(place).map(|(chunk, index)| (chunk.cells(), index))?;
         let counts = match cells.phase_at(index) {
             phase if phase.is_fixed() => self.ground,
-            phase if phase.is_solid() => {
-                self.loose && (self.walker.is_none() || cells.get(index).contact & contact::GROUNDED != 0)
-            }
+            phase if phase.is_solid() => self.loose && (self.walker.is_none() || cells.get(index).is_grounded()),
             _ => self.liquids && cells.fill[index] > 0.5,
         };
         counts.then_some(MaterialId(cells.material[index]))

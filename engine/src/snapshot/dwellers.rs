@@ -62,7 +62,7 @@ pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
         records::Body {
             id: body.id.to_bits(),
             size: mask.size(),
-            pixels: Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells().map(|pixel| mask.get(pixel)).collect(),
+            pixels: mask.bounds().cells().map(|pixel| mask.get(pixel)).collect(),
             density,
             control: code(&CONTROLS, control),
             buoyancy: code(&MODES, buoyancy),

@@ -103,7 +103,7 @@ fn restore_matter(
         let fits = (phase.is_terrain() || phase.is_rigid()) && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill;
         Some(Pixel { material, fill, look: Look::from_number(look).filter(|_| fits)? })
     };
-    let all = Rect::new(0, 0, mask.size()[0], mask.size()[1]).cells();
+    let all = mask.bounds().cells();
     let pixels: Option<Vec<Pixel>> = all.map(|at| if mask.get(at) { next() } else { Some(Pixel::default()) }).collect();
     let pixels =
         pixels.filter(|_| stored.next().is_none()).ok_or_else(|| damaged("a body's matter is out of range"))?;

@@ -66,6 +66,12 @@ impl Cell {
     pub fn is_supported(&self) -> bool {
         self.contact >= contact::SUPPORT
     }
+
+    /// Whether what holds it up leads down to a wall, not to a body or a liquid.
+    #[inline(always)]
+    pub fn is_grounded(&self) -> bool {
+        self.contact & contact::GROUNDED != 0
+    }
 }
 
 impl Cells {

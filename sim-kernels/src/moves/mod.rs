@@ -166,7 +166,7 @@ fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place,
     }
     let mut piece = region.get(place);
     // A raft is towed whole, whichever way its other end is pulled.
-    let is_towed = !step.is_vertical(gravity_at(region, laws, step.to)) && piece.contact & contact::GROUNDED == 0;
+    let is_towed = !step.is_vertical(gravity_at(region, laws, step.to)) && !piece.is_grounded();
     let goes_along = piece.material == particle.material && (is_towed || piece.velocity[step.axis] * step.sign > 0.0);
     let goes_along = goes_along && piece.contact & contact::QUEUED != contact::MOVED;
     if goes_along {

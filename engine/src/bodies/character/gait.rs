@@ -1,7 +1,7 @@
 //! What a character does before each pass. Walking itself is left to the friction of its feet, which run like a belt.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Nature, contact};
+use siltwater_kernels::cell::Nature;
 use siltwater_kernels::settings::pass_length;
 
 use super::{Stance, Walker};
@@ -72,7 +72,7 @@ impl Probe<'_> {
         let (shins, way) = (self.centre + Vec2::Y * (self.half.y - SOLE[0]), Vec2::NEG_Y * (CLAMBER * pass));
         let is_bed = |x: f32| {
             let cell = self.state.grid.cell(cell_at(shins + Vec2::X * x));
-            cell.phase().is_grain() && cell.contact & contact::GROUNDED != 0
+            cell.phase().is_grain() && cell.is_grounded()
         };
         let is_buried = [-1.0, 0.0, 1.0].into_iter().any(|side| is_bed(side * (self.half.x - SOLE[0]).max(0.0)));
         is_buried.then(|| Self { filter: self.filter.with_grains(false), ..*self }.free(Vec2::ZERO, way))

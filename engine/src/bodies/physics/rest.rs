@@ -60,10 +60,8 @@ pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, links: &[Link]
     let touching =
         pairs.0.iter().filter_map(|pair| Some([pair.bodies.0, pair.bodies.1?].map(|id: BodyId| id.index as usize)));
     let web = Web::new(touching.chain(links.iter().filter_map(Link::pair)));
-    let is_restless =
-        |body: &Placed| if body.traits.control == Control::Dynamic { is_awake(body) } else { body.still_steps == 0 };
     let restless: Vec<usize> =
-        (0..slots.len()).filter(|&slot| !sleeps[slot] && slots[slot].as_ref().is_some_and(is_restless)).collect();
+        (0..slots.len()).filter(|&slot| !sleeps[slot] && slots[slot].as_ref().is_some_and(Placed::is_astir)).collect();
     web.spread(restless, |other| std::mem::take(&mut sleeps[other]));
     for body in slots.iter_mut().zip(sleeps).filter_map(|(body, sleeps)| body.as_mut().filter(|_| sleeps)) {
         (body.resting_under, body.pose.velocity, body.pose.spin) = (Some(body.acceleration(gravity)), [0.0; 2], 0.0);
