@@ -17,6 +17,7 @@ pub mod marks;
 pub mod material;
 pub mod motion;
 pub mod moves;
+pub mod pack;
 #[allow(unsafe_code)]
 pub mod pages;
 pub mod picture;

@@ -17,7 +17,7 @@ pub use cover::Cover;
 pub use look::Look;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
-pub use planes::{Bytes, Cell, Cells, Floats, Particles};
+pub use planes::{Bytes, Cell, Cells, Floats, Particles, PlaneList};
 pub use pour::{Place, Vessels};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};

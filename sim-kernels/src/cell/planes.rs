@@ -32,10 +32,28 @@ pub trait Planar: Copy {
     fn differs<L: Lanes>(a: &Self::Planes, b: &Self::Planes, first: usize) -> Mask<L>;
     /// Shows the value to the one of the two visitors that takes its type.
     fn visit(&mut self, number: &mut impl FnMut(&mut f32), byte: &mut impl FnMut(&mut u8));
+    /// Adds its planes to the one of the two lists that takes their type.
+    fn list<'a>(planes: &'a Self::Planes, to: &mut PlaneList<&'a Floats, &'a Bytes>);
+    /// The same, for writing.
+    fn list_mut<'a>(planes: &'a mut Self::Planes, to: &mut PlaneList<&'a mut Floats, &'a mut Bytes>);
+}
+
+/// Something for each plane of numbers and for each of bytes, in the order of the planes.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct PlaneList<N, B> {
+    pub numbers: Vec<N>,
+    pub bytes: Vec<B>,
+}
+
+impl<N, B> Default for PlaneList<N, B> {
+    fn default() -> Self {
+        Self { numbers: Vec::new(), bytes: Vec::new() }
+    }
 }
 
 macro_rules! single_plane {
-    ($type:ty, $plane:ty, $load:ident, $store:ident, |$number:ident, $byte:ident| $visitor:ident) => {
+    ($type:ty, $plane:ty, $load:ident, $store:ident, $list:ident, |$number:ident, $byte:ident| $visitor:ident) => {
         impl Planar for $type {
             type Planes = $plane;
 
@@ -77,12 +95,20 @@ macro_rules! single_plane {
             fn visit(&mut self, $number: &mut impl FnMut(&mut f32), $byte: &mut impl FnMut(&mut u8)) {
                 $visitor(self);
             }
+
+            fn list<'a>(plane: &'a $plane, to: &mut PlaneList<&'a Floats, &'a Bytes>) {
+                to.$list.push(plane);
+            }
+
+            fn list_mut<'a>(plane: &'a mut $plane, to: &mut PlaneList<&'a mut Floats, &'a mut Bytes>) {
+                to.$list.push(plane);
+            }
         }
     };
 }
 
-single_plane!(f32, Floats, load, store, |number, _byte| number);
-single_plane!(u8, Bytes, load_bytes, store_bytes, |_number, byte| byte);
+single_plane!(f32, Floats, load, store, numbers, |number, _byte| number);
+single_plane!(u8, Bytes, load_bytes, store_bytes, bytes, |_number, byte| byte);
 
 impl Planar for [f32; 2] {
     type Planes = [Floats; 2];
@@ -125,6 +151,14 @@ impl Planar for [f32; 2] {
     #[inline(always)]
     fn visit(&mut self, number: &mut impl FnMut(&mut f32), _: &mut impl FnMut(&mut u8)) {
         self.iter_mut().for_each(number);
+    }
+
+    fn list<'a>(planes: &'a [Floats; 2], to: &mut PlaneList<&'a Floats, &'a Bytes>) {
+        to.numbers.extend(planes);
+    }
+
+    fn list_mut<'a>(planes: &'a mut [Floats; 2], to: &mut PlaneList<&'a mut Floats, &'a mut Bytes>) {
+        to.numbers.extend(planes);
     }
 }
 
@@ -230,6 +264,26 @@ macro_rules! planes {
                 self.copy_particles(other, 0, AREA);
             }
 
+            /// The planes that all matter has, and then those of particles if they are asked for.
+            pub(crate) fn planes(&self, with_particles: bool) -> PlaneList<&Floats, &Bytes> {
+                let mut list = PlaneList::default();
+                $(<$type>::list(&self.$common, &mut list);)*
+                if with_particles {
+                    $(<$own_type>::list(&self.particles().$own, &mut list);)*
+                }
+                list
+            }
+
+            /// All planes that there are.
+            pub(crate) fn planes_mut(&mut self) -> PlaneList<&mut Floats, &mut Bytes> {
+                let mut list = PlaneList::default();
+                $(<$type>::list_mut(&mut self.$common, &mut list);)*
+                if let Some(particles) = self.particles.as_deref_mut() {
+                    $(<$own_type>::list_mut(&mut particles.$own, &mut list);)*
+                }
+                list
+            }
+
             /// Asks for a cell's memory ahead of its use, without the planes that only particles have.
             #[inline(always)]
             pub(crate) fn prefetch_common<L: Lanes>(&self, index: usize) {
@@ -292,6 +346,8 @@ impl Cell {
     pub const NUMBERS: usize = 9;
     /// How many planes hold bytes.
     pub const BYTES: usize = 7;
+    /// How many of each all matter has. They come first.
+    pub(crate) const COMMON: [usize; 2] = [8, 3];
 
     /// Its numbers and its bytes, in the order of the planes.
     #[inline(always)]

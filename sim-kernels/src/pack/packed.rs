@@ -1,0 +1,234 @@
+//! A chunk's cells in few bits, of which any can be read without the rest.
+
+use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
+use crate::cell::{AREA, Cell, Nature, Phase, PlaneList, SIDE, phase_of, stress};
+use crate::marks::Bitmap;
+
+/// Where the values of the movable cells lie among their numbers.
+struct Ranks {
+    cells: Bitmap,
+    /// How many lie above each row, and how many there are.
+    above: [u16; SIDE + 1],
+}
+
+/// A chunk's cells. One of a single material takes a few bytes, and one of rock and air two bits a cell.
+pub struct Packed {
+    /// Each phase and material that occurs, and for each cell its place among them.
+    palette: Vec<(Phase, u8)>,
+    kinds: Numbers,
+    looks: Looks,
+    ranks: Option<Box<Ranks>>,
+    /// As those of an [`Extract`]. What only particles have is zero in other cells.
+    planes: PlaneList<Numbers, Numbers>,
+    parts: Vec<(u8, Numbers)>,
+}
+
+impl Ranks {
+    fn of(cells: Bitmap) -> Option<Box<Self>> {
+        let mut above = [0; SIDE + 1];
+        (0..SIDE).for_each(|y| above[y + 1] = above[y] + cells[y].count_ones() as u16);
+        (above[SIDE] > 0).then(|| Box::new(Self { cells, above }))
+    }
+}
+
+impl Packed {
+    /// A chunk that is all air, or all of one fixed material.
+    pub fn uniform(phase: Phase, material: u8) -> Self {
+        assert!(!phase.is_movable());
+        let (palette, (kinds, looks, ranks, planes, parts)) = (vec![(phase, material)], Default::default());
+        Self { palette, kinds, looks, ranks, planes, parts }
+    }
+
+    /// Packs an extract.
+    pub fn of(extract: &Extract) -> Self {
+        let (mut palette, mut places, mut kinds) = (Vec::new(), [u32::MAX; 256], [0; AREA]);
+        for (kind, (&phase, &material)) in kinds.iter_mut().zip(extract.phases.iter().zip(&extract.materials)) {
+            let place = &mut places[usize::from(material)];
+            if *place == u32::MAX {
+                *place = palette.len() as u32;
+                palette.push((phase_of(phase), material));
+            }
+            *kind = *place;
+        }
+        let movable = extract.movable();
+        let keep = |index: usize| if phase_of(extract.phases[index]).is_particle() { u32::MAX } else { 0 };
+        let particles = Vec::from_iter(runs_of(&movable).into_iter().flatten().map(keep));
+        let pack = |mut values: Vec<u32>, is_common: bool| {
+            if !is_common {
+                values.iter_mut().zip(&particles).for_each(|(value, keep)| *value &= keep);
+            }
+            Numbers::of(&values)
+        };
+        let (mut planes, [numbers, bytes]) = (PlaneList::default(), Cell::COMMON);
+        if !particles.is_empty() {
+            for (nth, plane) in extract.planes.numbers.iter().enumerate() {
+                planes.numbers.push(pack(bytemuck::cast_slice(plane).to_vec(), nth < numbers));
+            }
+            for (nth, plane) in extract.planes.bytes.iter().enumerate() {
+                planes.bytes.push(pack(plane.iter().map(|&byte| byte.into()).collect(), KIND_PLANES + nth < bytes));
+            }
+        }
+        let parts = extract.parts.iter().map(|(material, fills)| (*material, Numbers::of(bytemuck::cast_slice(fills))));
+        let (kinds, looks) = (Numbers::of(&kinds), extract.looks.clone());
+        Self { palette, kinds, looks, ranks: Ranks::of(movable), planes, parts: parts.collect() }
+    }
+
+    /// From what [`Packed::stored`] gave, if the sizes agree. The values in the cells are the caller's to check.
+    pub fn from_stored(
+        palette: Vec<(Phase, u8)>,
+        stored: &PlaneList<&[u8], &[u8]>,
+        parts: &[(u8, &[u8])],
+    ) -> Option<Self> {
+        let ((looks, numbers), (kinds, bytes)) = (stored.numbers.split_first()?, stored.bytes.split_first()?);
+        let (kinds, looks) =
+            (Numbers::from_bytes(kinds, AREA)?, Looks::from_numbers(Numbers::from_bytes(looks, AREA)?));
+        let most = kinds.only_value().or_else(|| kinds.to_vec(AREA, |kind| kind).into_iter().max())?;
+        if most as usize >= palette.len() || numbers.len() > Cell::NUMBERS || bytes.len() > Cell::BYTES - KIND_PLANES {
+            return None;
+        }
+        let mut packed = Self { palette, kinds, looks, ..Self::uniform(Phase::Air, 0) };
+        if packed.palette.iter().any(|kind| kind.0.is_movable()) {
+            packed.ranks = Ranks::of(cells_where(&packed.phases(), |row| row.is_movable()));
+        }
+        let count = packed.count();
+        let read =
+            |all: &[&[u8]]| all.iter().map(|bytes| Numbers::from_bytes(bytes, count)).collect::<Option<Vec<Numbers>>>();
+        packed.planes = PlaneList { numbers: read(numbers)?, bytes: read(bytes)? };
+        for &(material, fills) in parts {
+            packed.parts.push((material, Numbers::from_bytes(fills, count)?));
+        }
+        Some(packed)
+    }
+
+    /// The bytes of its planes. The looks come before the numbers, and the places in the palette before the bytes.
+    pub fn stored(&self) -> PlaneList<&[u8], &[u8]> {
+        PlaneList {
+            numbers: [self.looks.bytes()].into_iter().chain(self.planes.numbers.iter().map(Numbers::bytes)).collect(),
+            bytes: [&self.kinds].into_iter().chain(&self.planes.bytes).map(Numbers::bytes).collect(),
+        }
+    }
+
+    /// Each phase and material in it.
+    pub fn palette(&self) -> &[(Phase, u8)] {
+        &self.palette
+    }
+
+    /// The liquids that it keeps apart, with the bits of their fills.
+    pub fn parts(&self) -> &[(u8, Numbers)] {
+        &self.parts
+    }
+
+    /// Those of its terrain.
+    pub fn looks(&self) -> &Looks {
+        &self.looks
+    }
+
+    /// The memory that it holds, beyond its own size.
+    pub fn bytes(&self) -> usize {
+        let planes = self.planes.numbers.iter().chain(&self.planes.bytes).chain(self.parts.iter().map(|part| &part.1));
+        let own = self.kinds.bytes().len() + self.looks.bytes().len() + self.ranks.as_deref().map_or(0, size_of_val);
+        own + planes.map(|plane| size_of::<Numbers>() + plane.bytes().len()).sum::<usize>()
+    }
+
+    /// How many cells are movable.
+    pub fn count(&self) -> usize {
+        self.ranks.as_ref().map_or(0, |ranks| ranks.above[SIDE].into())
+    }
+
+    fn phases(&self) -> Vec<u8> {
+        self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].0 as u8)
+    }
+
+    /// The converse of [`Packed::of`].
+    pub fn expand(&self) -> Extract {
+        let count = self.count();
+        Extract {
+            phases: self.phases(),
+            materials: self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].1),
+            looks: self.looks.clone(),
+            planes: PlaneList {
+                numbers: self.planes.numbers.iter().map(|plane| plane.to_vec(count, f32::from_bits)).collect(),
+                bytes: self.planes.bytes.iter().map(|plane| plane.to_vec(count, |byte| byte as u8)).collect(),
+            },
+            parts: self
+                .parts
+                .iter()
+                .map(|(material, fills)| (*material, fills.to_vec(count, f32::from_bits)))
+                .collect(),
+        }
+    }
+
+    /// A bit for each cell of terrain, and for each of wall.
+    pub fn terrain_and_walls(&self) -> [Bitmap; 2] {
+        let phases = self.phases();
+        [cells_where(&phases, |row| row.is_terrain()), cells_where(&phases, |row| row.is_wall())]
+    }
+
+    /// A bit for each cell that is not air.
+    pub fn occupied(&self) -> Bitmap {
+        cells_where(&self.phases(), |row| !row.is_air())
+    }
+
+    /// Shows `visit` each material with a fill and a number of cells that have it, until all its matter has been shown.
+    pub fn tally(&self, mut visit: impl FnMut(u8, f32, usize)) {
+        if let Some(kind) = self.kinds.only_value().filter(|_| self.ranks.is_none()) {
+            let (phase, material) = self.palette[kind as usize];
+            return visit(material, f32::from(phase.is_fixed()), AREA);
+        }
+        let fills_in = |plane: &Numbers| plane.to_vec(self.count(), f32::from_bits);
+        let mut fills = self.planes.numbers.first().map(fills_in).unwrap_or_default().into_iter();
+        let mut fixed = vec![0; self.palette.len()];
+        for kind in self.kinds.to_vec(AREA, |kind| kind as usize) {
+            let (phase, material) = self.palette[kind];
+            fixed[kind] += usize::from(phase.is_fixed());
+            let fill = phase.is_movable().then(|| fills.next()).flatten();
+            fill.filter(|_| self.parts.is_empty() || !phase.flows())
+                .into_iter()
+                .for_each(|fill| visit(material, fill, 1));
+        }
+        self.palette.iter().zip(fixed).for_each(|(&(_, material), cells)| visit(material, 1.0, cells));
+        for (material, fills) in &self.parts {
+            fills_in(fills).into_iter().for_each(|fill| visit(*material, fill, 1));
+        }
+    }
+
+    /// One cell's phase and material.
+    #[inline]
+    pub fn kind(&self, index: usize) -> (Phase, u8) {
+        self.palette[self.kinds.get(index) as usize]
+    }
+
+    #[inline]
+    fn rank(&self, index: usize) -> Option<usize> {
+        let (ranks, y, bit) = (self.ranks.as_deref()?, index / SIDE, 1 << (index % SIDE));
+        (ranks.cells[y] & bit != 0)
+            .then(|| usize::from(ranks.above[y]) + (ranks.cells[y] & (bit - 1)).count_ones() as usize)
+    }
+
+    /// One cell's fill.
+    pub fn fill(&self, index: usize) -> f32 {
+        match self.rank(index) {
+            Some(rank) => self.planes.numbers.first().map_or(0.0, |fills| f32::from_bits(fills.get(rank))),
+            None => f32::from(self.kind(index).0.is_fixed()),
+        }
+    }
+
+    /// One of its parts, in one cell.
+    pub fn part(&self, nth: usize, index: usize) -> (u8, f32) {
+        let (material, fills) = &self.parts[nth];
+        (*material, self.rank(index).map_or(0.0, |rank| f32::from_bits(fills.get(rank))))
+    }
+
+    /// One cell.
+    pub fn get(&self, index: usize) -> Cell {
+        let (phase, material) = self.kind(index);
+        let Some(rank) = self.rank(index) else {
+            let mut cell = Cell { phase: phase as u8, material, fill: f32::from(phase.is_fixed()), ..Cell::AIR };
+            cell.stress[stress::LOOK] = if phase.is_terrain() { self.looks.get(index) } else { 0.0 };
+            return cell;
+        };
+        let bytes = self.planes.bytes.iter().map(|plane| plane.get(rank) as u8);
+        let numbers = self.planes.numbers.iter().map(|plane| f32::from_bits(plane.get(rank)));
+        Cell::unflatten(numbers, [phase as u8, material].into_iter().chain(bytes))
+    }
+}
