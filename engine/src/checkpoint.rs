@@ -47,6 +47,11 @@ impl World {
 
     /// Goes back, or forward, to a checkpoint of any world. Threads and lanes stay as they are.
     pub fn rewind(&mut self, checkpoint: &Checkpoint) {
-        self.state = checkpoint.state.with_grid(self.state.grid.thaw(&checkpoint.grid));
+        let mut grid = std::mem::replace(&mut self.state.grid, Grid::new([World::SIZES[0]; 2]));
+        grid.thaw(&checkpoint.grid);
+        if self.state.materials.table != checkpoint.state.materials.table {
+            grid.repaint_all();
+        }
+        self.state = checkpoint.state.with_grid(grid);
     }
 }

@@ -16,6 +16,7 @@ mod event;
 mod fish;
 mod flight;
 mod ground;
+mod hash;
 #[cfg(feature = "png")]
 mod image;
 mod ledger;

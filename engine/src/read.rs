@@ -1,11 +1,10 @@
 //! Reading cells.
 
 use siltwater_kernels::cell::{AREA, Cell};
-use siltwater_kernels::flight::{Speck, Swarm};
+use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::motion::motion_of;
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::store::Chunk;
+use crate::store::{ChunkRef, Grid, Unpacker};
 use crate::{LooseMatter, MaterialId, Motion, Rect, Shape, World};
 
 /// What is in one cell.
@@ -46,9 +45,12 @@ pub struct Measure {
 }
 
 /// The planes of one chunk, borrowed. Each holds [`area`](Self::area) row by row.
+///
+/// Asking for a plane of a packed chunk unpacks a copy, which is kept for about half a second after its last use.
 #[derive(Clone, Copy)]
 pub struct ChunkView<'a> {
-    chunk: &'a Chunk,
+    grid: &'a Grid,
+    chunk: ChunkRef<'a>,
     area: Rect,
 }
 
@@ -65,27 +67,27 @@ impl<'a> ChunkView<'a> {
 
     /// Each cell's [material index](MaterialId::index).
     pub fn materials(&self) -> &'a [u8] {
-        &self.chunk.cells().material[..AREA]
+        &self.grid.lend(self.chunk).material[..AREA]
     }
 
     /// Each cell's fill.
     pub fn fills(&self) -> &'a [f32] {
-        &self.chunk.cells().fill[..AREA]
+        &self.grid.lend(self.chunk).fill[..AREA]
     }
 
     /// Each cell's velocity along x, and along y.
     pub fn velocities(&self) -> [&'a [f32]; 2] {
-        self.chunk.cells().velocity.each_ref().map(|plane| &plane[..AREA])
+        self.grid.lend(self.chunk).velocity.each_ref().map(|plane| &plane[..AREA])
     }
 
     /// Each cell's pressure.
     pub fn pressures(&self) -> &'a [f32] {
-        &self.chunk.cells().pressure[..AREA]
+        &self.grid.lend(self.chunk).pressure[..AREA]
     }
 
     /// A random brightness that travels with each grain. It means nothing in other cells.
     pub fn shades(&self) -> &'a [u8] {
-        &self.chunk.cells().particles().shade[..AREA]
+        &self.grid.lend(self.chunk).particles().shade[..AREA]
     }
 }
 
@@ -137,10 +139,10 @@ impl World {
 
     /// Every cell that holds matter, row by row, without the boundary wall.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; 2], CellInfo)> {
-        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.cells().get(index))))
+        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.get(index))))
     }
 
-    fn occupied(&self) -> impl Iterator<Item = ([i32; 2], &Chunk, usize)> {
+    pub(crate) fn occupied(&self) -> impl Iterator<Item = ([i32; 2], ChunkRef<'_>, usize)> {
         let grid = &self.state.grid;
         let strips = grid.interior().rows().flat_map(move |y| {
             let row = Rect { y, height: 1, ..grid.interior() };
@@ -148,21 +150,23 @@ impl World {
         });
         let cells =
             strips.flat_map(move |(chunk, strip)| strip.cells().map(move |place| (place, chunk, grid.locate(place).1)));
-        cells.filter(|(_, chunk, index)| chunk.cells().fill[*index] > 0.0)
+        cells.filter(|(_, chunk, index)| chunk.fill(*index) > 0.0)
     }
 
-    /// The chunks that own planes. All other cells are air, or boundary wall.
+    /// The chunks that hold matter, or have just held some. All other cells are air, or boundary wall.
     pub fn chunks(&self) -> impl Iterator<Item = ChunkView<'_>> {
         let grid = &self.state.grid;
-        grid.allocated_chunks().map(|(id, chunk)| ChunkView { chunk, area: grid.area_of(id) })
+        grid.all_chunks().map(move |(id, chunk)| ChunkView { grid, chunk, area: grid.area_of(id) })
     }
 
     /// The speed of the fastest cell or flying speck. It reads every cell.
     pub fn top_speed(&self) -> f32 {
-        let squares = self.chunks().flat_map(|chunk| {
-            let [across, down] = chunk.velocities();
-            across.iter().zip(down).map(|(x, y)| x * x + y * y)
-        });
+        let mut unpacker = Unpacker::default();
+        let squares =
+            self.state.grid.all_chunks().filter(|(_, chunk)| chunk.summary().has_movable()).map(|(_, chunk)| {
+                let [across, down] = &unpacker.planes(chunk).0.velocity;
+                across.iter().zip(down).map(|(x, y)| x * x + y * y).fold(0.0, f32::max)
+            });
         squares.chain(self.state.flying.iter().map(|speck| speck.velocity.length_squared())).fold(0.0, f32::max).sqrt()
     }
 
@@ -170,48 +174,4 @@ impl World {
     pub fn memory(&self) -> usize {
         self.state.grid.bytes() + self.state.flying.count() * Swarm::SPECK_BYTES
     }
-
-    /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
-    pub fn hash(&self) -> u64 {
-        // The hasher is slow on a few bytes at a time.
-        let (mut hasher, mut bytes) = (Xxh3::new(), Vec::new());
-        for ([x, y], chunk, index) in self.occupied() {
-            // The phase, the material and the fill follow from the contents.
-            let ([_, numbers @ ..], [_, _, flags @ ..]) = chunk.cells().get(index).flatten();
-            append(&mut bytes, [x as f32, y as f32]);
-            append(&mut bytes, numbers);
-            bytes.extend_from_slice(&flags);
-            chunk.contents(index).for_each(|(material, fill)| append(&mut bytes, [material.into(), fill]));
-            if bytes.len() >= HASH_BATCH {
-                hasher.update(&bytes);
-                bytes.clear();
-            }
-        }
-        for Speck { position, velocity, fill, material, shade } in self.state.flying.iter() {
-            append(&mut bytes, [position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
-        }
-        for body in self.bodies() {
-            let crate::Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
-            append(&mut bytes, [x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
-        }
-        for joint in self.joints() {
-            append(&mut bytes, [joint.id().to_bits() as f32, joint.force()]);
-        }
-        for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
-            append(&mut bytes, [pixel.material.into(), pixel.fill, pixel.look.number()]);
-        }
-        for plane in &self.state.fish.shoal.numbers {
-            plane.iter().for_each(|&number| append(&mut bytes, [number]));
-            hasher.update(&bytes);
-            bytes.clear();
-        }
-        hasher.update(&bytes);
-        hasher.digest()
-    }
-}
-
-const HASH_BATCH: usize = 1 << 14;
-
-fn append<const COUNT: usize>(bytes: &mut Vec<u8>, numbers: [f32; COUNT]) {
-    bytes.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
 }

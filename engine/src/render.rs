@@ -5,6 +5,7 @@ use siltwater_kernels::picture::draw_row;
 
 use crate::error::{Error, Result};
 use crate::shape::centre_of;
+use crate::store::Unpacker;
 use crate::{MaterialId, Rect, View, World};
 use glam::Vec2;
 
@@ -54,7 +55,8 @@ fn mix(pixel: &mut [u8; 4], color: [u8; 3], opacity: f32) {
 }
 
 impl World {
-    /// The areas whose cells may look different since this was last called, in runs of whole chunks.
+    /// The areas whose cells may look different since this was last called, in runs of whole chunks. That
+    /// holds across a [rewind](World::rewind) too.
     ///
     /// Redraw them with [`World::render_cells`], and draw flying matter, bodies and fish on top yourself.
     pub fn take_changed(&mut self) -> Vec<Rect> {
@@ -93,14 +95,16 @@ impl World {
         if inside != viewport {
             canvas.pixels.fill([wall[0], wall[1], wall[2], 255]);
         }
+        let mut unpacker = Unpacker::default();
         for id in grid.chunks_in(inside) {
             let area = grid.area_of(id).clipped(inside);
             let Some(chunk) = grid.chunk(id) else {
                 canvas.fill(area, materials[0].color);
                 continue;
             };
+            let (cells, _) = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, view, materials, chunk.cells(), [grid.area_of(id).x, y]);
+                let pixels = draw_row(self.machinery.isa, view, materials, cells, [grid.area_of(id).x, y]);
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

@@ -32,10 +32,17 @@ const CARGO_DRAG: f32 = 0.1;
 const DROWNED: f32 = 0.98;
 
 /// A body's working memory.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Senses {
     touches: Vec<Touch>,
     waterline: Waterline,
+}
+
+/// A checkpoint needs none of it.
+impl Clone for Senses {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// A force, and its torque about the centre of mass.

@@ -73,7 +73,7 @@ impl Stamp {
         cover.lift();
         let (area, cells) = (
             grid.area_of(self.chunk).clipped(grid.interior()),
-            grid.chunk(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
+            grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
         );
         let mut shares = [0.0; SIDE];
         for (body, pose) in bodies {
@@ -175,9 +175,8 @@ impl World {
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
         let pass = self.state.steps / u64::from(self.state.settings.stride);
         for place in intruded.clone() {
-            let Some((cover, index)) = grid.find(place).and_then(|(chunk, index)| Some((chunk.cover()?, index))) else {
-                continue;
-            };
+            let (id, index) = grid.locate(place);
+            let Some(cover) = grid.live(id).and_then(|chunk| chunk.cover()) else { continue };
             let is_due = cover.share[index] - cover.growth[index] < Cover::CRUSHING
                 || (pass + index as u64 + place[1] as u64).is_multiple_of(RETRY_INTERVAL);
             if is_due && grid.matter_at(place).0.is_particle() && grid.has_exit(place) {

@@ -77,8 +77,7 @@ impl Surroundings<'_> {
         let Some((chunk, index)) = self.grid.find(place) else {
             return (self.grid.interior().contains(place) && self.grid.covered(place) <= most_cover).then_some(air);
         };
-        let (cells, cover) = (chunk.cells(), chunk.covered(index));
-        let (phase, fill) = (cells.phase_at(index), cells.fill[index]);
+        let (phase, fill, cover) = (chunk.phase_at(index), chunk.fill(index), chunk.covered(index));
         if phase.is_solid() || cover > most_cover {
             return None;
         }
@@ -86,8 +85,8 @@ impl Surroundings<'_> {
             return Some(air);
         }
         let density_of = |material: u8| self.materials[usize::from(material)].density;
-        let density = if chunk.parts().is_empty() {
-            density_of(cells.material[index])
+        let density = if chunk.parts() == 0 {
+            density_of(chunk.material(index))
         } else {
             chunk.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
         };
@@ -97,7 +96,7 @@ impl Surroundings<'_> {
             wet,
             density,
             is_particle: phase.is_particle(),
-            pressure: cells.pressure[index] + 0.5 * density * pull * below_surface,
+            pressure: chunk.pressure(index) + 0.5 * density * pull * below_surface,
             ..air
         })
     }
@@ -105,23 +104,22 @@ impl Surroundings<'_> {
     #[inline]
     fn current(&self, point: Vec2) -> Option<Vec2> {
         let (chunk, index) = self.grid.find(cell_at(point))?;
-        let cells = chunk.cells();
-        let is_open = cells.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
-        is_open.then(|| Vec2::new(cells.velocity[0][index], cells.velocity[1][index]))
+        let is_open = chunk.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
+        is_open.then(|| chunk.velocity(index).into())
     }
 
     /// The grain or rigid particle on an edge, or just about to drop onto it.
     fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Cell> {
         let mut near = [0.0, 0.6, 1.3, 2.1].into_iter().filter_map(|out| self.grid.find(cell_at(edge + normal * out)));
-        let (chunk, index) = near.find(|&(chunk, index)| chunk.cells().phase_at(index).is_loose_solid())?;
-        Some(chunk.cells().get(index))
+        let (chunk, index) = near.find(|&(chunk, index)| chunk.phase_at(index).is_loose_solid())?;
+        Some(chunk.get(index))
     }
 
     /// Whether a grain there rests on something that is not the ground.
     fn is_load(&self, point: Vec2) -> bool {
         self.grid.find(cell_at(point)).is_some_and(|(chunk, index)| {
             let rests = |grain: Cell| grain.is_supported() && !grain.is_grounded();
-            chunk.cells().phase_at(index).is_grain() && rests(chunk.cells().get(index))
+            chunk.phase_at(index).is_grain() && rests(chunk.get(index))
         })
     }
 

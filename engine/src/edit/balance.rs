@@ -1,10 +1,10 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
-use crate::store::Line;
+use crate::store::{ChunkRef, Line};
 use std::collections::VecDeque;
 
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
-use siltwater_kernels::cell::{AREA, Cell, Cells, Cover, Nature, Phase, SIDE, contact};
+use siltwater_kernels::cell::{AREA, Cell, Cover, Nature, Phase, SIDE, contact};
 use siltwater_kernels::gravity::{Down, Gravity};
 use siltwater_kernels::liquid::MOST_PRELOAD;
 use siltwater_kernels::motion::FRESH;
@@ -26,8 +26,8 @@ fn side_of(run: Run) -> i32 {
 
 /// For a fresh cell, whether it is liquid.
 #[inline]
-fn fresh_kind(cells: &Cells, index: usize) -> Option<bool> {
-    (cells.motion[index] == FRESH).then(|| cells.phase_at(index).flows())
+fn fresh_kind(chunk: ChunkRef, index: usize) -> Option<bool> {
+    (chunk.motion(index) == FRESH).then(|| chunk.phase_at(index).flows())
 }
 
 /// The step to the cell below, and gravity along it.
@@ -69,8 +69,8 @@ impl State {
 
     fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
         let (mut runs, is_uniform) = (Vec::new(), self.gravity.attractors.is_empty());
-        for (area, cells) in chunks.iter().filter_map(|&id| Some((self.grid.area_of(id), self.grid.chunk(id)?.cells())))
-        {
+        for (area, chunk) in chunks.iter().filter_map(|&id| Some((self.grid.area_of(id), self.grid.live(id)?))) {
+            let cells = chunk.cells();
             // Under uniform gravity a cell that is like the one above it in its chunk starts no run.
             let [right, down] = down_at(&self.gravity, [area.x, area.y]).0;
             let continues = |index: usize| {
@@ -81,15 +81,17 @@ impl State {
                     && cells.phase[y * SIDE + x] == cells.phase[index]
             };
             for index in (0..AREA).filter(|&index| cells.motion[index] == FRESH && !continues(index)) {
-                let (first, kind) =
-                    ([area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32], fresh_kind(cells, index));
+                let (first, kind) = (
+                    [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32],
+                    fresh_kind(ChunkRef::Live(chunk), index),
+                );
                 let (step, gravity) = down_at(&self.gravity, first);
                 let falls_alike = |place: [i32; 2]| is_uniform || down_at(&self.gravity, place).0 == step;
                 let line = Line { first, step, length: i32::MAX };
-                let above = self.grid.find(line.at(-1)).and_then(|(chunk, index)| fresh_kind(chunk.cells(), index));
+                let above = self.grid.find(line.at(-1)).and_then(|(chunk, index)| fresh_kind(chunk, index));
                 if gravity > 0.0 && !(above == kind && falls_alike(line.at(-1))) {
-                    let end = self.grid.find_along(line, |nth, cells, index| {
-                        fresh_kind(cells, index) != kind || !falls_alike(line.at(nth))
+                    let end = self.grid.find_along(line, |nth, chunk, index| {
+                        chunk.and_then(|chunk| fresh_kind(chunk, index)) != kind || !falls_alike(line.at(nth))
                     });
                     runs.extend(end.map(|length| Run { length, ..line }));
                 }
@@ -187,9 +189,9 @@ impl State {
         let mut nearest: Option<(i32, Line)> = None;
         for side in sides {
             let line = Line { length: nearest.map_or(run.length, |(depth, _)| depth), ..side };
-            let known = self
-                .grid
-                .find_along(line, |_, cells, index| cells.motion[index] != FRESH && cells.phase_at(index).flows());
+            let known = self.grid.find_along(line, |_, chunk, index| {
+                chunk.is_some_and(|chunk| chunk.phase_at(index).flows() && chunk.motion(index) != FRESH)
+            });
             nearest = known.map(|depth| (depth, side)).or(nearest);
         }
         let (depth, cell) = nearest.map(|(depth, side)| (depth, self.grid.cell(side.at(depth))))?;

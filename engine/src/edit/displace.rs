@@ -47,9 +47,7 @@ struct Room {
 impl Grid {
     /// Whether displaced matter may pass a cell. It never crosses where a body was, so hulls do not leak.
     fn was_open(&self, place: Place) -> bool {
-        self.find(place).is_none_or(|(chunk, index)| {
-            chunk.cover().is_none_or(|cover| cover.was_sealed[index / SIDE] >> (index % SIDE) & 1 == 0)
-        })
+        self.find(place).is_none_or(|(chunk, index)| !chunk.was_sealed(index))
     }
 
     /// The level of a cell that can take liquid now.

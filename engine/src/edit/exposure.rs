@@ -71,7 +71,7 @@ impl State {
         let (mut exposed, shields) = (CellSet::new(area), self.shielding_bodies(burst, area));
         let stops = |place: Place| {
             let withstands = self.grid.find(place).is_some_and(|(chunk, index)| {
-                let (phase, material) = (chunk.cells().phase_at(index), chunk.cells().material[index]);
+                let (phase, material) = (chunk.phase_at(index), chunk.material(index));
                 phase.is_wall()
                     || (phase.is_terrain()
                         && !burst.breaks(&self.materials.table[usize::from(material)], centre_of(place)))

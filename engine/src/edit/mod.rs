@@ -10,8 +10,11 @@ mod push;
 mod spout;
 mod timeline;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
@@ -19,7 +22,7 @@ use siltwater_kernels::settings::top_speed;
 use crate::bodies::Placed;
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::flight::Throw;
-use crate::store::{Grid, rounded};
+use crate::store::{ChunkId, Grid, PackedChunk, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, World, memory};
 pub(crate) use balance::down_at;
@@ -29,7 +32,7 @@ pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 pub(crate) use timeline::Timeline;
 
-/// Edits may bring the chunks that own planes to this many, which is 8192 × 8192 cells and about 6 GB.
+/// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
 pub(crate) const MOST_CHUNKS: usize = 16384;
 /// The memory is checked once for so many new chunks, so that a brush does not pay for it.
 const UNCHECKED_CHUNKS: usize = 32;
@@ -176,21 +179,23 @@ impl State {
 
     /// Refuses to fill more chunks than the limit or the memory allows, before any is allocated.
     pub(crate) fn check_room(&self, paint: impl Iterator<Item = (Shape, MaterialId)>) -> Result<()> {
-        let (grid, mut wanted, mut costliest) = (&self.grid, std::collections::BTreeSet::new(), Phase::Fixed);
+        let (grid, mut has_particles) = (&self.grid, false);
+        let [mut ground, mut movable]: [BTreeSet<ChunkId>; 2] = Default::default();
         for (shape, material) in paint {
-            wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.chunk(id).is_none()));
             let phase = self.materials.table[usize::from(material.0)].phase;
-            costliest = if phase.is_particle() || costliest.is_fixed() { phase } else { costliest };
+            let wanted = if phase.is_movable() { &mut movable } else { &mut ground };
+            wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.live(id).is_none()));
+            has_particles |= phase.is_particle();
         }
-        if !wanted.is_empty() && grid.allocated() + wanted.len() > MOST_CHUNKS {
+        if !movable.is_empty() && grid.allocated() + movable.len() > MOST_CHUNKS {
             return Err(Error::new(format!(
-                "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells, and this needs more"
+                "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells while it is awake, and this needs more"
             )));
         }
-        if grid.allocated() % UNCHECKED_CHUNKS + wanted.len() < UNCHECKED_CHUNKS {
+        if grid.allocated() % UNCHECKED_CHUNKS + ground.len() + movable.len() < UNCHECKED_CHUNKS {
             return Ok(());
         }
-        memory::check("this matter", grid.bytes_to_come(wanted.len(), costliest))
+        memory::check("this matter", grid.bytes_to_come(ground.len(), movable.len(), has_particles))
     }
 
     /// New matter for one cell.
@@ -217,12 +222,24 @@ impl State {
                 paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
             }
         };
-        for (y, columns) in edit.shape.spans(self.grid.interior()) {
-            if cell.phase().is_particle() {
-                columns.for_each(|x| one(&mut self.grid, [x, y]));
-            } else {
-                self.grid.spread(y, columns, &as_paint(cell), one);
+        let (grid, mut uniform) = (&mut self.grid, None);
+        for id in grid.chunks_in(edit.shape.bounds()) {
+            let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
+            let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
+            if !cell.phase().is_movable() && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+                let uniform = uniform.get_or_insert_with(|| Arc::new(PackedChunk::uniform(&cell)));
+                if grid.replace_chunk(id, uniform) {
+                    continue;
+                }
             }
+            for (y, columns) in spans {
+                if cell.phase().is_particle() {
+                    columns.for_each(|x| one(grid, [x, y]));
+                } else {
+                    grid.spread(y, columns, &as_paint(cell), one);
+                }
+            }
+            grid.pack_if_crowded();
         }
         if over_matter {
             self.erase_flying(edit.shape);

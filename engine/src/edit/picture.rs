@@ -38,6 +38,7 @@ impl State {
                 rigid = Some(rigid.unwrap_or(own).joined(own));
             }
             paint_cell(&mut self.grid, place, cell);
+            self.grid.pack_if_crowded();
         }
         rigid.into_iter().for_each(|area| self.note_painted(area, None));
     }

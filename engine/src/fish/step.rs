@@ -32,10 +32,10 @@ impl Habitat for Grid {
                 Medium::Solid
             };
         };
-        let (cells, cover) = (chunk.cells(), chunk.covered(index));
-        if cells.phase_at(index).is_solid() || cover >= Cover::FIRM {
+        let cover = chunk.covered(index);
+        if chunk.phase_at(index).is_solid() || cover >= Cover::FIRM {
             Medium::Solid
-        } else if cells.fill[index] > 0.5 * (1.0 - cover) {
+        } else if chunk.fill(index) > 0.5 * (1.0 - cover) {
             Medium::Liquid
         } else {
             Medium::Air
@@ -58,7 +58,7 @@ impl Habitat for Grid {
             return false;
         }
         let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
-            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| chunk.cover().is_none())
+            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| !chunk.has_cover())
             else {
                 return false;
             };
@@ -77,7 +77,7 @@ impl Habitat for Grid {
     fn current(&self, point: Vec2) -> Vec2 {
         self.find(cell_at(point))
             .filter(|(chunk, _)| chunk.activity().considered)
-            .map_or(Vec2::ZERO, |(chunk, index)| chunk.cells().velocity.each_ref().map(|plane| plane[index]).into())
+            .map_or(Vec2::ZERO, |(chunk, index)| chunk.velocity(index).into())
     }
 }
 

@@ -63,7 +63,7 @@ impl State {
         let Some((chunk, index)) = self.grid.find(place).filter(|_| self.flying.count() < MOST_FLYING) else {
             return false;
         };
-        let (Cell { com, shade, .. }, flows) = (chunk.cells().get(index), chunk.cells().phase_at(index).flows());
+        let (Cell { com, shade, .. }, flows) = (chunk.get(index), chunk.phase_at(index).flows());
         for (material, mut left) in chunk.contents(index) {
             let mut dice = Dice::new(self.seed, self.steps).at(place).with(material.into());
             while left > 0.0 {

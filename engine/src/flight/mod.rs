@@ -43,9 +43,8 @@ impl Grid {
     pub(crate) fn is_airy(&self, place: Place) -> bool {
         match self.find(place) {
             Some((chunk, index)) => {
-                let phase = chunk.cells().phase_at(index);
-                (phase.is_air() || (phase.flows() && chunk.cells().fill[index] < MIST))
-                    && chunk.covered(index) < Cover::BEARING
+                let phase = chunk.phase_at(index);
+                (phase.is_air() || (phase.flows() && chunk.fill(index) < MIST)) && chunk.covered(index) < Cover::BEARING
             }
             None => self.interior().contains(place) && self.covered(place) < Cover::BEARING,
         }

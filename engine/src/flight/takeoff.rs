@@ -101,11 +101,10 @@ impl State {
         }
         let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
         for (chunk, index) in Rect::new(x, y, 1, 1).grown(COHERENCE).cells().filter_map(|place| self.grid.find(place)) {
-            let (cells, velocity) =
-                (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
+            let velocity = Vec2::from(chunk.velocity(index));
             // A jet shares nothing with the pool that it leaves.
-            if cells.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
-                (momentum, amount) = (momentum + velocity * cells.fill[index], amount + cells.fill[index]);
+            if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
+                (momentum, amount) = (momentum + velocity * chunk.fill(index), amount + chunk.fill(index));
             }
         }
         momentum / amount
@@ -115,13 +114,12 @@ impl State {
     #[inline]
     fn free_velocity(&self, place: Place) -> Option<Vec2> {
         let (chunk, index) = self.grid.find(place)?;
-        let (cells, velocity) =
-            (chunk.cells(), Vec2::from(chunk.cells().velocity.each_ref().map(|plane| plane[index])));
+        let velocity = Vec2::from(chunk.velocity(index));
         let is_free = || {
-            if cells.phase_at(index).flows() {
-                cells.pressure[index] <= FREE_PRESSURE
+            if chunk.phase_at(index).flows() {
+                chunk.pressure(index) <= FREE_PRESSURE
             } else {
-                !cells.get(index).is_supported()
+                !chunk.get(index).is_supported()
             }
         };
         (velocity.abs().element_sum() > launch_speed(&self.settings)

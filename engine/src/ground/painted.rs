@@ -56,7 +56,7 @@ impl State {
 
     /// The cells of one material that are joined to `start`, edge to edge.
     fn rigid_piece(&self, start: Place, seen: &mut Seen) -> Vec<Place> {
-        let material_at = |place: Place| self.grid.find(place).map(|(chunk, index)| chunk.cells().material[index]);
+        let material_at = |place: Place| self.grid.find(place).map(|(chunk, index)| chunk.material(index));
         let (mut piece, mut next) = (vec![start], 0);
         while let Some(&place) = piece.get(next) {
             piece.extend(

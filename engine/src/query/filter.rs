@@ -80,12 +80,12 @@ impl Filter {
 
     /// The material of a cell in the interior, if it counts.
     pub(super) fn material_at(&self, grid: &Grid, place: Place) -> Option<MaterialId> {
-        let (cells, index) = grid.find(place).map(|(chunk, index)| (chunk.cells(), index))?;
-        let counts = match cells.phase_at(index) {
+        let (chunk, index) = grid.find(place)?;
+        let counts = match chunk.phase_at(index) {
             phase if phase.is_fixed() => self.ground,
-            phase if phase.is_solid() => self.loose && (self.walker.is_none() || cells.get(index).is_grounded()),
-            _ => self.liquids && cells.fill[index] > 0.5,
+            phase if phase.is_solid() => self.loose && (self.walker.is_none() || chunk.get(index).is_grounded()),
+            _ => self.liquids && chunk.fill(index) > 0.5,
         };
-        counts.then_some(MaterialId(cells.material[index]))
+        counts.then_some(MaterialId(chunk.material(index)))
     }
 }

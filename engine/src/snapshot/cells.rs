@@ -1,181 +1,188 @@
-//! A chunk to its record and back.
+//! A chunk to its record and back. It is packed in both.
 
-use siltwater_kernels::cell::{AREA, Cell, Cover, Floats, Look, Part, Phase, SIDE, stress};
+use std::sync::Arc;
+
+use serde_bytes::ByteBuf;
+use siltwater_kernels::cell::{AREA, Cell, Cells, Look, Nature, Part, Phase, PlaneList};
 use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::ChunkBlocks;
+use siltwater_kernels::marks::{Bitmap, ChunkBlocks};
 use siltwater_kernels::material::Material;
-use siltwater_kernels::pages::Paged;
+use siltwater_kernels::pack::Packed;
 use siltwater_kernels::summary::Summary;
 
 use super::{damaged, ensure, records};
+use crate::Rect;
 use crate::error::Result;
-use crate::store::{Activity, Chunk, ChunkId, Grid, Layer, PATIENCE, Shadow, rounded};
+use crate::store::{Activity, BOUNDARY, Entry, PATIENCE, PackedChunk, Shadow, Unpacker, rounded};
 
-const NUMBERS: usize = 9;
-const BYTES: usize = 6;
-/// The greatest size of each number of a cell that a step can make.
-const BOUNDS: [f32; NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
-/// Stands for the settled pressure of a chunk that has none. No real one is negative.
-const MOVING: f32 = -1.0;
+/// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
+/// new format.
+const BOUNDS: [f32; Cell::NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
 
-pub(super) fn record(id: ChunkId, chunk: &Chunk) -> records::Chunk {
-    let (mut numbers, mut bytes) = (vec![0.0; NUMBERS * AREA], vec![0; BYTES * AREA]);
-    for index in 0..AREA {
-        // The phase follows from the material. A new plane does not compile here, for it needs a new format.
-        let (own_numbers, [_, own_bytes @ ..]): ([f32; NUMBERS], [u8; BYTES + 1]) = chunk.cells().get(index).flatten();
-        own_numbers.into_iter().enumerate().for_each(|(plane, number)| numbers[plane * AREA + index] = number);
-        own_bytes.into_iter().enumerate().for_each(|(plane, byte)| bytes[plane * AREA + index] = byte);
+pub(super) fn record_cells(packed: &Packed) -> records::Cells {
+    let (stored, owned) =
+        (packed.stored(), |planes: &[&[u8]]| planes.iter().map(|&bytes| ByteBuf::from(bytes)).collect());
+    records::Cells {
+        palette: packed.palette().iter().map(|kind| kind.1).collect(),
+        numbers: owned(&stored.numbers),
+        bytes: owned(&stored.bytes),
+        parts: packed.parts().iter().map(|(material, fills)| (*material, ByteBuf::from(fills.bytes()))).collect(),
     }
-    let (summary, activity) = (chunk.summary(), chunk.activity());
+}
 
+pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> records::Cover {
+    records::Cover { cells: cells.clone(), was_sealed: was_sealed.as_deref().map(|rows| rows.to_vec()) }
+}
+
+pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> records::Chunk {
+    let summary = packed.as_deref().map_or(&Summary::EMPTY, PackedChunk::summary);
+    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *activity;
     records::Chunk {
-        id: id as u32,
-        numbers,
-        bytes,
-        parts: chunk.parts().iter().map(|part| (part.material, part.fill[..AREA].to_vec())).collect(),
-        cover: chunk.cover().map(planes_of).unwrap_or_default(),
-        was_sealed: chunk.cover().map_or([0; SIDE], |cover| cover.was_sealed).to_vec(),
+        cells: packed.as_ref().map(|packed| record_cells(&packed.cells)),
+        cover: shadow.as_deref().map(record_cover),
         liquids: summary.liquids.iter().collect(),
         particles: summary.particles.any(),
         touches: summary.touches,
-        patience: activity.patience,
-        settled_pressure: activity.settled_pressure.unwrap_or(MOVING),
-        considered: activity.considered,
-        terrain_changed: activity.terrain_changed,
-        fresh: activity.fresh,
+        patience,
+        settled_pressure,
+        considered,
+        terrain_changed,
+        fresh,
+        unmet,
     }
 }
 
-fn planes_of(cover: &Cover) -> Vec<f32> {
-    [&cover.share, &cover.velocity[0], &cover.velocity[1]].map(|plane| &plane[..AREA]).concat()
+/// Checks records as if a host had passed them in.
+pub(super) struct Decoder<'a> {
+    materials: &'a [Material],
+    unpacker: Unpacker,
+    /// The last chunk that was all of one material. Those like it share it.
+    uniform: Option<Arc<PackedChunk>>,
 }
 
-/// A chunk of air with a cover, and with no cells, which marks it as a shadow.
-pub(super) fn record_shadow(id: ChunkId, shadow: &Shadow) -> records::Chunk {
-    records::Chunk {
-        id: id as u32,
-        cover: planes_of(&shadow.to_cover()),
-        was_sealed: vec![0; SIDE],
-        ..records::Chunk::default()
+impl<'a> Decoder<'a> {
+    pub(super) fn new(materials: &'a [Material]) -> Self {
+        Self { materials, unpacker: Unpacker::default(), uniform: None }
     }
+
+    /// `area` is the chunk's, and all of it that is not `unwalled` must be boundary wall.
+    pub(super) fn decode(&mut self, record: &records::Chunk, area: Rect, unwalled: Rect) -> Result<Entry> {
+        let shadow = record.cover.as_ref().map(decode_cover).transpose()?.map(Arc::new);
+        let Some(cells) = &record.cells else { return Ok(Entry { shadow, ..Entry::default() }) };
+        let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
+        ensure(patience <= PATIENCE && settled_pressure.is_none_or(f32::is_finite), "a chunk's rest is out of range")?;
+        let cells = self.read_cells(cells)?;
+        let walls = count_walls(&cells, area, unwalled)?;
+        let summary = self.check(&cells, record, area)?;
+        let running = considered && summary.has_movable();
+        let activity = Activity { patience, settled_pressure, considered, running, terrain_changed, fresh, unmet };
+        let mut packed = Arc::new(PackedChunk::new(cells, &summary, walls));
+        if walls as usize == AREA
+            && packed.cells.palette().len() == 1
+            && packed.cells.bytes() == 0
+            && packed.is_ground()
+        {
+            self.uniform.take_if(|uniform| uniform.cells.palette() != packed.cells.palette());
+            packed = Arc::clone(self.uniform.get_or_insert(packed));
+        }
+        Ok(Entry { packed: Some(packed), shadow, activity })
+    }
+
+    fn read_cells(&self, records::Cells { palette, numbers, bytes, parts }: &records::Cells) -> Result<Packed> {
+        let kind = |&id: &u8| Some((self.materials.get(usize::from(id))?.phase, id));
+        let palette =
+            palette.iter().map(kind).collect::<Option<_>>().ok_or_else(|| damaged("a material is unknown"))?;
+        let [numbers, bytes] = [numbers, bytes].map(|planes| planes.iter().map(|plane| &plane[..]).collect());
+        ensure(parts.is_sorted_by(|a, b| a.0 < b.0) && parts.len() != 1, "a chunk's liquids are out of order")?;
+        let parts = Vec::from_iter(parts.iter().map(|(material, fills)| (*material, &fills[..])));
+        Packed::from_stored(palette, &PlaneList { numbers, bytes }, &parts)
+            .ok_or_else(|| damaged("a chunk has the wrong size"))
+    }
+
+    /// Returns its summary.
+    fn check(&mut self, packed: &Packed, record: &records::Chunk, area: Rect) -> Result<Summary> {
+        let wrong = |index: usize| {
+            let [x, y] = area.cells().nth(index).unwrap_or_default();
+            Err(damaged(format!("the cell at {x}, {y} is out of range")))
+        };
+        let has_no_look = |&index: &usize| Look::from_number(packed.looks().get(index)).is_none();
+        if let Some(index) = (0..if packed.looks().bytes().is_empty() { 0 } else { AREA }).find(has_no_look) {
+            return wrong(index);
+        }
+        let mut summary = Summary::EMPTY;
+        if packed.count() + packed.parts().len() > 0 || record.touches != 0 || !record.liquids.is_empty() {
+            let (cells, parts) = self.unpacker.unpack(packed);
+            parts.iter().try_for_each(|part| check_part(part, self.materials))?;
+            if let Some(index) = first_unsound_cell(cells, parts, self.materials) {
+                return wrong(index);
+            }
+            summary = Summary::of(Isa::best(), cells, parts);
+        }
+        // The stored summary can name matter that has just been erased. It decides what runs next, so it is kept.
+        for &liquid in &record.liquids {
+            ensure(usize::from(liquid) < self.materials.len(), "a liquid is unknown")?;
+            summary.liquids.insert(liquid);
+        }
+        let has_planes = summary.liquids.iter().all(|liquid| packed.parts().iter().any(|part| part.0 == liquid));
+        ensure(has_planes || (packed.parts().is_empty() && summary.liquids.count() == 1), "a liquid has no plane")?;
+        let is_stale = record.particles && !summary.particles.any();
+        let touches = summary.touches | record.touches | u16::from(summary.liquids.count() > 0 || is_stale) << 4;
+        Ok(Summary { particles: if is_stale { ChunkBlocks::ALL } else { summary.particles }, touches, ..summary })
+    }
+}
+
+fn decode_cover(records::Cover { cells, was_sealed }: &records::Cover) -> Result<Shadow> {
+    let is_sound = |&(index, share, velocity): &(u16, f32, [f32; 2])| {
+        usize::from(index) < AREA && share > 0.0 && share <= 1.0 && velocity.iter().all(|speed| speed.abs() <= 1.0)
+    };
+    ensure(cells.is_sorted_by(|a, b| a.0 < b.0) && cells.iter().all(is_sound), "a cover is out of range")?;
+    let rows =
+        was_sealed.as_deref().map(Bitmap::try_from).transpose().map_err(|_| damaged("a cover has the wrong size"))?;
+    Ok(Shadow { cells: cells.clone(), was_sealed: rows.map(Box::new) })
+}
+
+/// Its fixed cells, without the boundary's.
+fn count_walls(packed: &Packed, area: Rect, unwalled: Rect) -> Result<u32> {
+    let mut walls = packed.terrain_and_walls().as_flattened().iter().map(|row| row.count_ones()).sum();
+    if area.clipped(unwalled) != area {
+        for (index, _) in area.cells().enumerate().filter(|&(_, place)| !unwalled.contains(place)) {
+            ensure(packed.kind(index) == (BOUNDARY.phase(), BOUNDARY.material), "the boundary wall has a gap")?;
+            walls -= 1;
+        }
+    }
+    Ok(walls)
 }
 
 fn is_fill(fill: f32) -> bool {
     (0.0..=BOUNDS[0]).contains(&fill) && rounded(fill) == fill
 }
 
-fn cell(record: &records::Chunk, index: usize, materials: &[Material]) -> Option<Cell> {
-    let numbers: [f32; NUMBERS] = std::array::from_fn(|plane| record.numbers[plane * AREA + index]);
-    let phase = materials.get(usize::from(record.bytes[index]))?.phase;
-    let bytes = (0..BYTES).map(|plane| record.bytes[plane * AREA + index]);
-    let cell @ Cell { fill, contact, ambient, .. } = Cell::unflatten(numbers, [phase as u8].into_iter().chain(bytes));
-    let fits = match phase {
-        Phase::Air => cell == Cell::AIR,
-        Phase::Liquid => fill > 0.0 && contact == 0,
-        Phase::Terrain => fill == 1.0 && Look::from_number(cell.stress[stress::LOOK]).is_some(),
-        _ => fill > 0.0 && fill <= 1.0,
-    };
-    let is_bounded = numbers.iter().zip(BOUNDS).all(|(number, bound)| number.abs() <= bound);
-    (fits && is_bounded && is_fill(fill) && usize::from(ambient) < materials.len()).then_some(cell)
+fn check_part(Part { material, fill }: &Part, materials: &[Material]) -> Result<()> {
+    // A plane may outlive its liquid, and then the material may have changed its phase.
+    let fits =
+        |material: &Material| fill[..AREA].iter().all(|&fill| fill == 0.0 || (material.phase.flows() && is_fill(fill)));
+    ensure(materials.get(usize::from(*material)).is_some_and(fits), "a liquid is out of range")
 }
 
-pub(super) enum Decoded {
-    Chunk(Box<Layer>, Option<Paged<Cover>>, Activity),
-    Shadow(Shadow),
-}
-
-pub(super) fn restore(record: &records::Chunk, grid: &mut Grid, materials: &[Material]) -> Result<()> {
-    match decode(record, grid, materials)? {
-        Decoded::Chunk(layer, cover, activity) => grid.insert(record.id as ChunkId, *layer, cover, activity),
-        Decoded::Shadow(shadow) => grid.put_shadow(record.id as ChunkId, shadow),
-    }
-    // The chunks up to the next check must fit too.
-    crate::memory::check("this snapshot", if grid.allocated().is_multiple_of(8) { 1 << 20 } else { 0 })
-}
-
-fn decode_cover(record: &records::Chunk) -> Result<Option<Paged<Cover>>> {
-    ensure(
-        record.was_sealed.len() == SIDE && [0, 3 * AREA].contains(&record.cover.len()),
-        "a cover has the wrong size",
-    )?;
-    let [share, across, down] = record.cover.as_chunks::<AREA>().0 else { return Ok(None) };
-    ensure(
-        record.cover.iter().all(|value| value.abs() <= 1.0) && share.iter().all(|&share| share >= 0.0),
-        "a cover is out of range",
-    )?;
-    let mut cover: Paged<Cover> = Paged::default();
-    cover.was_sealed.copy_from_slice(&record.was_sealed);
-    cover.share[..AREA].copy_from_slice(share);
-    (0..AREA).filter(|&index| share[index] > 0.0).for_each(|index| cover.reach(index));
-    cover.velocity.iter_mut().zip([across, down]).for_each(|(plane, values)| plane[..AREA].copy_from_slice(values));
-    Ok(Some(cover))
-}
-
-/// Checks a record for a grid that lacks its chunk.
-pub(super) fn decode(record: &records::Chunk, grid: &Grid, materials: &[Material]) -> Result<Decoded> {
-    let id = record.id as ChunkId;
-    let is_liquid = |id: u8| materials.get(usize::from(id)).is_some_and(|material| material.phase == Phase::Liquid);
-    let lengths = [record.numbers.len(), record.bytes.len()];
-    ensure(id < grid.chunk_count() && grid.chunk(id).is_none(), "a chunk is out of place")?;
-    let cover = decode_cover(record)?;
-    if let Some(cover) = cover.as_ref().filter(|_| lengths == [0; 2]) {
-        return Ok(Decoded::Shadow(Shadow::of(cover)));
-    }
-    ensure(lengths == [NUMBERS * AREA, BYTES * AREA], "a chunk has the wrong size")?;
-    ensure(record.patience <= PATIENCE && record.settled_pressure.is_finite(), "a chunk's rest is out of range")?;
-    let (area, interior) = (grid.area_of(id), grid.interior());
-    let mut layer = Layer::walled(area, interior);
-
-    ensure(
-        record.parts.is_sorted_by(|a, b| a.0 < b.0) && record.parts.len() != 1,
-        "a chunk's liquids are out of order",
-    )?;
-    for (material, fills) in &record.parts {
-        // A plane may outlive its liquid, and then the material may have changed its phase.
-        let is_known =
-            is_liquid(*material) || (usize::from(*material) < materials.len() && fills.iter().all(|&fill| fill == 0.0));
-        ensure(is_known && fills.len() == AREA && fills.iter().all(|&fill| is_fill(fill)), "a liquid is out of range")?;
-        let mut fill: Paged<Floats> = Paged::default();
-        fill[..AREA].copy_from_slice(fills);
-        layer.parts.push(Part { material: *material, fill });
-    }
-    let mut only_liquid = None;
-    for (index, [x, y]) in area.cells().enumerate() {
-        let wrong = || damaged(format!("the cell at {x}, {y} is out of range"));
-        let cell = if interior.contains([x, y]) {
-            cell(record, index, materials).ok_or_else(wrong)?
-        } else {
-            layer.cells.get(index)
-        };
-        let liquid = if cell.phase() == Phase::Liquid { cell.fill } else { 0.0 };
-        let parts = record.parts.iter().map(|part| part.1[index]).reduce(|sum, fill| sum + fill);
-        if !parts.map_or_else(
-            || liquid == 0.0 || *only_liquid.get_or_insert(cell.material) == cell.material,
-            |sum| sum == liquid,
-        ) {
-            return Err(wrong());
+fn first_unsound_cell(cells: &Cells, parts: &[Part], materials: &[Material]) -> Option<usize> {
+    for (plane, bound) in cells.planes(true).numbers.into_iter().zip(BOUNDS) {
+        if !plane[..AREA].iter().fold(true, |all, number| all & (number.abs() <= bound)) {
+            return plane.iter().position(|number| number.is_nan() || number.abs() > bound);
         }
-        layer.cells.set(index, &cell);
     }
-    // The stored summary can name matter that has just been erased. It decides what runs next, so it is kept.
-    let mut summary = Summary::of(Isa::best(), &layer.cells, &layer.parts);
-    for &liquid in &record.liquids {
-        ensure(usize::from(liquid) < materials.len(), "a liquid is unknown")?;
-        summary.liquids.insert(liquid);
-    }
-    let has_planes = summary.liquids.iter().all(|liquid| record.parts.iter().any(|part| part.0 == liquid));
-    ensure(has_planes || (record.parts.is_empty() && summary.liquids.count() == 1), "a liquid has no plane")?;
-    layer.summary = Summary {
-        particles: if record.particles { ChunkBlocks::ALL } else { summary.particles },
-        touches: summary.touches | record.touches,
-        ..summary
-    };
-    let settled_pressure = Some(record.settled_pressure).filter(|&pressure| pressure != MOVING);
-    let records::Chunk { patience, considered, terrain_changed, fresh, .. } = *record;
-    let running = considered && layer.summary.has_movable();
-    Ok(Decoded::Chunk(
-        Box::new(layer),
-        cover,
-        Activity { patience, settled_pressure, considered, running, terrain_changed, fresh },
-    ))
+    let (mut only_liquid, particles) = (None, cells.particles());
+    (0..AREA).find(|&index| {
+        let (phase, fill, material) = (cells.phase_at(index), cells.fill[index], cells.material[index]);
+        let kept_apart = parts.iter().map(|part| part.fill[index]).reduce(|sum, fill| sum + fill);
+        let fits = match phase {
+            Phase::Liquid => {
+                let adds_up =
+                    kept_apart.map_or_else(|| *only_liquid.get_or_insert(material) == material, |sum| sum == fill);
+                adds_up && particles.contact[index] == 0
+            }
+            _ if phase.is_particle() => fill <= 1.0 && kept_apart.is_none_or(|sum| sum == 0.0),
+            _ => return false,
+        };
+        !(fits && fill > 0.0 && is_fill(fill) && usize::from(particles.ambient[index]) < materials.len())
+    })
 }

@@ -7,6 +7,7 @@ mod cells;
 mod dwellers;
 mod flying;
 mod ground;
+mod planes;
 mod records;
 mod rigging;
 mod stream;
@@ -23,7 +24,7 @@ use crate::error::{Error, Result};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.

@@ -1,9 +1,11 @@
-//! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end.
+//! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end, and
+//! version 3 has its chunks packed.
 //!
 //! Those of a released version are frozen: a change needs a new version, and a migration. Settings go by name, so a
 //! new one needs neither.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 macro_rules! records {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
@@ -63,7 +65,37 @@ records! {
         owed: u64,
     }
 
+    /// From version 3. In a snapshot each follows its id, which is counted row by row.
     Chunk {
+        /// None for air that only has bodies over it.
+        cells: Option<Cells>,
+        cover: Option<Cover>,
+        liquids: Vec<u8>,
+        particles: bool,
+        touches: u16,
+        patience: u32,
+        settled_pressure: Option<f32>,
+        considered: bool,
+        terrain_changed: bool,
+        fresh: bool,
+        unmet: u16,
+    }
+
+    /// Each plane is in the layout of the kernels' `Numbers`, and any that are missing at the end are zeros.
+    Cells {
+        palette: Vec<u8>,
+        /// The looks of all cells; then for the movable ones, the planes of numbers of version 1.
+        numbers: Vec<ByteBuf>,
+        /// Each cell's place in the palette; then for the movable ones, motion, contact, shade, ends and ambient.
+        bytes: Vec<ByteBuf>,
+        parts: Vec<(u8, ByteBuf)>,
+    }
+
+    /// Each covered cell's index, share and velocity.
+    Cover { cells: Vec<(u16, f32, [f32; 2])>, was_sealed: Option<Vec<u64>> }
+
+    /// A chunk of versions 1 and 2.
+    Planes {
         /// Counted row by row, in chunks of 64 × 64 cells.
         id: u32,
         /// Planes of fill, centre of mass (2), velocity (2), pressure, load, depth and impact. A chunk of air that

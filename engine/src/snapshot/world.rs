@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{cells, dwellers, ensure, flying, ground, records, rigging};
+use super::{cells, dwellers, ensure, flying, ground, planes, records, rigging};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
@@ -80,11 +80,12 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let (head, grid) = (record(state), &state.grid);
     let mut trial = restore(&head)?;
     out.put(&head)?;
-    out.put(&(grid.allocated() + grid.shadows().len()))?;
-    let shadows = grid.shadows().map(|(id, shadow)| cells::record_shadow(id, shadow));
-    for chunk in grid.allocated_chunks().map(|(id, chunk)| cells::record(id, chunk)).chain(shadows) {
-        cells::decode(&chunk, &trial.state.grid, &state.materials.table)?;
-        out.put(&chunk)?;
+    let (ids, mut decoder) = (Vec::from_iter(grid.ids_with_entries()), cells::Decoder::new(&state.materials.table));
+    out.put(&ids.len())?;
+    for id in ids {
+        let chunk = cells::record(&grid.entry(id));
+        decoder.decode(&chunk, grid.area_of(id), grid.unwalled())?;
+        out.put(&(id as u32, chunk))?;
     }
     let (bodies, fishery) = (dwellers::record_bodies(&state.bodies), dwellers::record_fishery(&state.fish));
     dwellers::restore_bodies(&bodies, &mut trial)?;
@@ -106,11 +107,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
     let head: records::World = from.take()?;
     let mut world = restore(&head)?;
-    let State { grid, materials, .. } = &mut world.state;
-    for _ in 0..from.take::<usize>()? {
-        cells::restore(&from.take()?, grid, &materials.table)?;
-    }
-    grid.relist();
+    read_chunks(from, version, &mut world.state)?;
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
@@ -133,6 +130,30 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     world.state.check_room_for_timed_edits()?;
     world.check_memory("this snapshot")?;
     Ok(world)
+}
+
+fn read_chunks(from: &mut Reader<impl Read>, version: u32, State { grid, materials, .. }: &mut State) -> Result<()> {
+    /// The chunks between two checks of the memory, and the most that one takes.
+    const UNCHECKED: usize = 64;
+    const CHUNK_BYTES: usize = 1 << 18;
+    let mut decoder = cells::Decoder::new(&materials.table);
+    for nth in 0..from.take::<usize>()? {
+        let place = |id: u32| {
+            let is_free = (id as usize) < grid.chunk_count() && grid.chunk(id as usize).is_none();
+            ensure(is_free, "a chunk is out of place").map(|()| (id as usize, grid.area_of(id as usize)))
+        };
+        let ((id, area), chunk) = if version >= 3 {
+            (place(from.take()?)?, from.take()?)
+        } else {
+            let old: records::Planes = from.take()?;
+            let (id, area) = place(old.id)?;
+            ((id, area), planes::migrate(&old, area, grid.interior(), &materials.table)?)
+        };
+        grid.shelve(id, decoder.decode(&chunk, area, grid.unwalled())?);
+        crate::memory::check("this snapshot", if nth % UNCHECKED == 1 { UNCHECKED * CHUNK_BYTES } else { 0 })?;
+    }
+    grid.relist();
+    Ok(())
 }
 
 /// The world without its chunks, bodies and fish.

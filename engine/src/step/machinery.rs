@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use siltwater_jobs::{Crew, Executor, Inline, Pool};
-use siltwater_kernels::cell::{AREA, Phase};
+use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{grains, liquid};
 use siltwater_profiling::Timers;
@@ -88,7 +88,7 @@ impl World {
         let covers = grid.bytes_to_cover(awake.map(|body| body.bounds(&body.pose, 1.0)));
         let scratch = bodies.slots.len() * BODY_BYTES + fish.shoal.ids.len() * SORTING_BYTES;
         let has_stepped = !self.machinery.stats.elapsed.is_zero();
-        memory::check(what, grid.bytes_to_come(0, Phase::Fixed) + covers + if has_stepped { 0 } else { scratch })
+        memory::check(what, grid.bytes_to_come(0, 0, false) + covers + if has_stepped { 0 } else { scratch })
     }
 
     /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.

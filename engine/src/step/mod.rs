@@ -137,6 +137,7 @@ impl World {
 
         let _zone = timers.zone(Stage::Sleep);
         state.grid.settle(|area, pressure, settled| plan::drifts(&laws, state.steps, area, pressure, settled));
+        state.grid.pack_idle();
         moves.into_inner()
     }
 }

@@ -96,7 +96,7 @@ impl Schedule {
     /// Chooses the chunks that run, and makes their jobs.
     pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
         grid.choose_running();
-        let running = std::mem::take(&mut grid.running);
+        let running = std::mem::take(&mut grid.lists.running);
         assert!(running.is_sorted_by(|a, b| a < b));
         let Self { graph, jobs } = self;
         graph.jobs().for_each(|job| jobs[job.chunk] = [None; 2]);
@@ -104,7 +104,7 @@ impl Schedule {
         jobs.resize(grid.chunks.len(), [None; 2]);
         for &id in &running {
             let (mut liquids, mut summarise) = (MaterialSet::default(), true);
-            for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.chunk(id)) {
+            for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.live(id)) {
                 liquids = liquids.union(chunk.front.summary.liquids);
                 summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
             }
@@ -118,7 +118,7 @@ impl Schedule {
         dice.shuffle(&mut colours);
         for colour in colours {
             for &id in
-                running.iter().filter(|&&id| grid.chunk(id).is_some_and(|chunk| chunk.front.summary.particles.any()))
+                running.iter().filter(|&&id| grid.live(id).is_some_and(|chunk| chunk.front.summary.particles.any()))
             {
                 let area = grid.area_of(id);
                 if area.x / CHUNK % 2 + area.y / CHUNK % 2 * 2 == colour {
@@ -133,7 +133,7 @@ impl Schedule {
                 graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0]));
             }
         }
-        grid.running = running;
+        grid.lists.running = running;
         Ready { graph, grid }
     }
 }
@@ -143,9 +143,9 @@ impl Ready<'_> {
     pub(crate) fn run(self, crew: &mut Crew, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
         crew.run(self.graph, |worker, job| {
-            let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.chunk(id?)));
+            let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.live(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
-            let chunk = grid.chunk(job.chunk).expect("a running chunk is allocated");
+            let chunk = grid.live(job.chunk).expect("a running chunk is allocated");
             let back = chunk.back.pointer();
             let start = Instant::now();
             match job.work {

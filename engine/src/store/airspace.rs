@@ -4,7 +4,7 @@ use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::flight::{Sky, TILE};
 use siltwater_kernels::marks::{Bitmap, set_bits};
 
-use super::{ChunkId, Grid, Shadow};
+use super::{ChunkId, Entry, Grid};
 use crate::Rect;
 
 const TILES: usize = SIDE / TILE;
@@ -127,12 +127,17 @@ impl Grid {
         ] {
             space.change(tiles_near(wall), |tile| tile | EDGE);
         }
-        self.allocated_chunks().map(|(id, _)| id).chain(self.shadows.keys().copied()).for_each(|id| space.doubt(id));
+        (0..self.chunks.len()).for_each(|id| space.doubt(id));
         space
     }
 
     fn occupied_cells(&self, id: ChunkId) -> Bitmap {
-        let Some(chunk) = self.chunk(id) else { return self.shadows.get(&id).map_or([0; SIDE], Shadow::cells) };
+        let Some(chunk) = self.live(id) else {
+            let Entry { packed, shadow, .. } = self.shelf.get(id);
+            let matter = packed.as_ref().map_or([0; SIDE], |packed| packed.cells.occupied());
+            let bodies = shadow.as_ref().map_or([0; SIDE], |shadow| shadow.bitmap());
+            return std::array::from_fn(|y| matter[y] | bodies[y]);
+        };
         let mut cells = chunk.cells().occupied();
         cells
             .iter_mut()

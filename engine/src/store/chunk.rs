@@ -1,33 +1,43 @@
-//! One chunk: its planes twice over, the bodies on it, and how lively it is.
+//! One live chunk: its planes twice over, the bodies on it, and how lively it is.
 
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
-use siltwater_kernels::cell::{Cells, Cover, Part};
+use siltwater_kernels::cell::{Cells, Cover};
+use siltwater_kernels::pack::{Extract, Looks};
 use siltwater_kernels::pages::Paged;
-use siltwater_kernels::summary::Summary;
 
-use super::Layer;
 use super::access::BackBuffer;
+use super::copies::Copied;
 use super::patches::KnownPatches;
+use super::{Layer, PackedChunk, Version};
 
 pub(crate) struct Chunk {
     /// The present state. A step only reads it.
     pub(super) front: Layer,
-    /// A copy of it that a checkpoint holds, until it changes.
-    pub(super) frozen: Weak<Layer>,
+    /// None from a change until someone asks.
+    pub(super) version: Option<Version>,
+    /// What it was unpacked from, until it changes.
+    pub(super) packed: Option<Arc<PackedChunk>>,
+    /// The last copy that a checkpoint has taken.
+    pub(super) copied: Weak<Copied>,
     /// Where a step writes.
     pub(super) back: BackBuffer,
     pub(super) cover: Option<Paged<Cover>>,
     /// Its fixed cells, without the boundary's.
     pub(super) walls: u32,
     pub(super) patches: KnownPatches,
+    /// If they are known.
+    pub(super) looks: Option<Looks>,
+    /// Its place among the live chunks, and the passes since its planes were last needed.
+    pub(super) rank: usize,
+    pub(super) idle: u32,
     /// It is among the grid's cuts.
     pub(super) is_cut: bool,
     pub(super) activity: Activity,
 }
 
 /// What the store remembers of a chunk from step to step.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
     /// The quiet passes left until it sleeps.
     pub(crate) patience: u32,
@@ -39,6 +49,8 @@ pub(crate) struct Activity {
     pub(crate) terrain_changed: bool,
     /// It has paint that waits to be balanced.
     pub(crate) fresh: bool,
+    /// A bit for each chunk around it that was paused while it was astir. The two run when both are in focus again.
+    pub(crate) unmet: u16,
 }
 
 impl Chunk {
@@ -46,7 +58,12 @@ impl Chunk {
         let activity = Activity { terrain_changed: true, ..Activity::default() };
         Self {
             front,
-            frozen: Weak::new(),
+            version: None,
+            packed: None,
+            copied: Weak::new(),
+            looks: Some(Looks::default()),
+            rank: 0,
+            idle: 0,
             back: BackBuffer::default(),
             cover: None,
             walls: 0,
@@ -56,9 +73,19 @@ impl Chunk {
         }
     }
 
-    /// Whether it could give up its planes.
-    pub(super) fn is_vacant(&self) -> bool {
-        !self.front.summary.has_movable() && self.walls == 0
+    /// Takes note that its cells may change.
+    #[inline(always)]
+    pub(super) fn touch(&mut self) {
+        (self.version, self.packed) = (None, None);
+    }
+
+    pub(super) fn version(&mut self) -> Version {
+        *self.version.get_or_insert_with(Version::new)
+    }
+
+    pub(super) fn extract(&self) -> Extract {
+        let Layer { cells, parts, .. } = &self.front;
+        Extract::of(cells, parts, self.looks.clone().unwrap_or_else(|| Looks::of(cells)))
     }
 
     #[inline(always)]
@@ -66,31 +93,9 @@ impl Chunk {
         &self.front.cells
     }
 
-    /// See [`Layer::parts`].
-    #[inline(always)]
-    pub(crate) fn parts(&self) -> &[Part] {
-        &self.front.parts
-    }
-
-    #[inline(always)]
-    pub(crate) fn summary(&self) -> &Summary {
-        &self.front.summary
-    }
-
     #[inline(always)]
     pub(crate) fn cover(&self) -> Option<&Cover> {
         self.cover.as_deref()
-    }
-
-    #[inline(always)]
-    pub(crate) fn activity(&self) -> Activity {
-        self.activity
-    }
-
-    /// Each material in a cell, with its fill.
-    #[inline]
-    pub(crate) fn contents(&self, index: usize) -> impl Iterator<Item = (u8, f32)> {
-        self.front.contents(index)
     }
 
     /// The share of a cell that is under a body.
@@ -99,13 +104,8 @@ impl Chunk {
         self.cover.as_ref().map_or(0.0, |cover| cover.share[index])
     }
 
-    /// Whether it may hold anything but air, liquid and the boundary.
-    #[cfg(feature = "rapier")]
-    pub(crate) fn has_solids(&self) -> bool {
-        self.walls > 0 || self.front.summary.particles.any()
-    }
-
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + 2 * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
+        let layers = if self.back.exists() { 2 } else { 1 };
+        size_of::<Self>() + layers * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
     }
 }

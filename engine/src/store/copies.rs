@@ -1,78 +1,104 @@
-//! Chunks that leave the store and come back whole: for checkpoints, and from snapshots.
+//! A grid at one step, for checkpoints. Taking one and going back to it both cost what the live chunks do.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
-use siltwater_kernels::cell::Cover;
-use siltwater_kernels::marks::Marks;
-use siltwater_kernels::pages::Paged;
+use siltwater_kernels::marks::{ChunkBlocks, Marks};
+use siltwater_kernels::pack::{Extract, Looks};
+use siltwater_kernels::summary::Summary;
 
+use super::activity::Lists;
 use super::ledger::Ledger;
-use super::{Activity, ChunkId, Grid, Layer, Shadow};
+use super::shelf::Shelf;
+use super::{Activity, Chunk, ChunkId, Grid, Layer, Shadow, Version};
+use crate::Rect;
+
+/// One version of a live chunk.
+pub(super) struct Copied {
+    version: Version,
+    cells: Extract,
+    walls: u32,
+}
 
 struct FrozenChunk {
     id: ChunkId,
-    front: Arc<Layer>,
-    cover: Option<Paged<Cover>>,
-    walls: u32,
+    copied: Arc<Copied>,
+    summary: Summary,
+    cover: Option<Shadow>,
     activity: Activity,
+    idle: u32,
 }
 
-/// A grid at one step. Cells that have not changed since an earlier one are shared with it.
+/// Cells that have not changed since an earlier one are shared with it.
 pub(crate) struct Frozen {
-    size: [u32; 2],
-    chunks: Vec<FrozenChunk>,
-    shadows: BTreeMap<ChunkId, Shadow>,
+    bounds: Rect,
+    shelf: Shelf,
+    /// By rising id.
+    live: Vec<FrozenChunk>,
+    lists: Lists,
     cuts: Vec<ChunkId>,
     ledger: Ledger,
 }
 
+impl Chunk {
+    fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
+        let version = self.version();
+        self.looks.get_or_insert_with(|| Looks::of(&self.front.cells));
+        let copied = self.copied.upgrade().filter(|copied| copied.version == version);
+        let copied = copied.unwrap_or_else(|| Arc::new(Copied { version, cells: self.extract(), walls: self.walls }));
+        self.copied = Arc::downgrade(&copied);
+        let (summary, cover) = (self.front.summary, self.cover().map(Shadow::exactly));
+        FrozenChunk { id, copied, summary, cover, activity: self.activity, idle: self.idle }
+    }
+
+    fn thaw(&mut self, frozen: &FrozenChunk) {
+        let (Copied { version, cells, walls }, front) = (&*frozen.copied, &mut self.front);
+        if self.version != Some(*version) {
+            let written =
+                cells.restore(&mut front.cells, &mut front.parts, self.looks.as_ref()) | front.marks.changed();
+            front.marks = Marks { written, altered: written, shaken: written, full: ChunkBlocks::NONE, ..front.marks };
+            (self.version, self.packed, self.walls) = (Some(*version), None, *walls);
+            self.looks = Some(cells.looks().clone());
+            self.patches.take();
+        }
+        front.marks.unsettle();
+        (front.summary, self.cover) = (frozen.summary, frozen.cover.as_ref().map(Shadow::to_cover));
+        (self.copied, self.is_cut) = (Arc::downgrade(&frozen.copied), false);
+        (self.activity, self.idle) = (frozen.activity, frozen.idle);
+    }
+}
+
 impl Grid {
     pub(crate) fn freeze(&mut self) -> Frozen {
-        let chunks = self.chunks.iter_mut().enumerate().filter_map(|(id, chunk)| {
-            let chunk = chunk.as_mut()?;
-            let front = chunk.frozen.upgrade().unwrap_or_else(|| Arc::new(chunk.front.clone()));
-            chunk.frozen = Arc::downgrade(&front);
-            Some(FrozenChunk { id, front, cover: chunk.cover.clone(), walls: chunk.walls, activity: chunk.activity })
-        });
-        let chunks = chunks.collect();
+        let mut ids = self.live.clone();
+        ids.sort_unstable();
         Frozen {
-            size: [self.bounds().width, self.bounds().height],
-            chunks,
-            shadows: self.shadows.clone(),
+            bounds: self.bounds,
+            shelf: self.shelf.clone(),
+            live: ids.into_iter().filter_map(|id| Some(self.chunks[id].as_mut()?.freeze(id))).collect(),
+            lists: self.lists.clone(),
             cuts: self.cuts.clone(),
             ledger: self.ledger.clone(),
         }
     }
 
-    /// The grid that was frozen, in the memory of this one.
-    pub(crate) fn thaw(&mut self, frozen: &Frozen) -> Self {
-        let mut grid = Self::new(frozen.size);
-        for saved in &frozen.chunks {
-            grid.chunks[saved.id] = self.chunks.get_mut(saved.id).and_then(Option::take);
-            let chunk = grid.allocate(saved.id);
-            if !Weak::ptr_eq(&chunk.frozen, &Arc::downgrade(&saved.front)) {
-                chunk.front.clone_from(&saved.front);
-                chunk.patches.take();
-            }
-            (chunk.front.marks, chunk.is_cut) = (Marks::ALL, false);
-            chunk.cover.clone_from(&saved.cover);
-            (chunk.frozen, chunk.walls, chunk.activity) = (Arc::downgrade(&saved.front), saved.walls, saved.activity);
+    /// Becomes the grid that was frozen.
+    pub(crate) fn thaw(&mut self, frozen: &Frozen) {
+        if self.bounds != frozen.bounds {
+            *self = Self::new([frozen.bounds.width, frozen.bounds.height]);
         }
-        (grid.ledger, grid.allocated) = (frozen.ledger.clone(), frozen.chunks.len());
-        grid.shadows.clone_from(&frozen.shadows);
-        grid.cuts.clone_from(&frozen.cuts);
-        grid.relist();
-        grid
-    }
-
-    /// Puts in a stored chunk, behind the ledger's back. [`Grid::relist`] must follow the last.
-    #[cfg(feature = "snapshot")]
-    pub(crate) fn insert(&mut self, id: ChunkId, front: Layer, cover: Option<Paged<Cover>>, activity: Activity) {
-        use siltwater_kernels::cell::Nature;
-        let inside = self.area_of(id).clipped(self.interior()).cells();
-        let walls = inside.filter(|&place| front.cells.phase_at(self.locate(place).1).is_fixed()).count() as u32;
-        let chunk = self.allocate(id);
-        (chunk.front, chunk.cover, chunk.walls, chunk.activity) = (front, cover, walls, activity);
+        self.shelf.revert_to(&frozen.shelf, |id| self.airspace.doubt(id));
+        for id in std::mem::take(&mut self.live) {
+            self.airspace.doubt(id);
+            self.chunks[id].take_if(|_| frozen.live.binary_search_by_key(&id, |chunk| chunk.id).is_err());
+        }
+        for saved in &frozen.live {
+            let mut chunk = self.chunks[saved.id].take().unwrap_or_else(|| Box::new(Chunk::new(Layer::empty())));
+            chunk.thaw(saved);
+            self.airspace.doubt(saved.id);
+            self.admit(saved.id, chunk);
+        }
+        self.lists.clone_from(&frozen.lists);
+        self.cuts.clone_from(&frozen.cuts);
+        self.ledger.clone_from(&frozen.ledger);
     }
 }

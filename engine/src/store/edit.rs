@@ -1,13 +1,14 @@
 //! Changes cells between steps. Places must be in the interior.
 
-use std::sync::Weak;
+use std::sync::Arc;
 
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, SIDE, Vessels};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::pages::Paged;
 
 use super::activity::{LINGERING, PATIENCE};
-use super::{CHUNK, Chunk, ChunkId, Grid, Line};
+use super::layer::larger;
+use super::{CHUNK, Chunk, ChunkId, ChunkRef, Grid, Line, PackedChunk};
 
 impl Grid {
     /// The one door for writes. It wakes the cell's chunk, and marks it for the next step, the renderer, the colliders
@@ -15,11 +16,14 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
-        self.wake(id);
-        self.changed[id] = true;
+        // Most edits are in a chunk that an earlier one has woken.
+        if self.allocate(id).activity.patience < PATIENCE {
+            self.wake(id);
+        }
         self.airspace.doubt(id);
         let chunk = self.allocate(id);
-        (chunk.activity.terrain_changed, chunk.frozen) = (true, Weak::new());
+        chunk.touch();
+        chunk.activity.terrain_changed = true;
         chunk.front.marks.shaken.insert(index);
         chunk.front.summary.doubt(index);
         (chunk, index)
@@ -28,16 +32,41 @@ impl Grid {
     /// Replaces whatever is in a cell.
     pub(crate) fn replace(&mut self, place: [i32; 2], cell: &Cell) {
         let (id, index) = self.locate(place);
-        let is_air = self.chunk(id).is_none_or(|chunk| chunk.front.cells.fill[index] == 0.0);
+        let is_air = self.chunk(id).is_none_or(|chunk| chunk.fill(index) == 0.0);
         if !is_air {
-            let chunk = self.chunks[id].as_deref().expect("it is not air");
-            chunk.front.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
+            self.allocate(id);
+            let chunk = ChunkRef::Live(self.chunks[id].as_deref().expect("it is live"));
+            chunk.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
             self.lift(place);
         }
         if cell.fill > 0.0 {
             self.ledger.add(cell.material, cell.fill);
             self.place(place, cell);
         }
+    }
+
+    /// Replaces all of a chunk by one that is uniform, with no need of planes. It does not, and says so, if the chunk is
+    /// live, is under a body, or has some of the boundary.
+    pub(crate) fn replace_chunk(&mut self, id: ChunkId, uniform: &Arc<PackedChunk>) -> bool {
+        if self.live(id).is_some() || self.has_cover(id) || self.boundary_in(id) > 0 {
+            return false;
+        }
+        let ((phase, material), before) = (uniform.cells.kind(0), self.shelf.get(id).packed.clone());
+        if before.is_none() && phase.is_air() {
+            return true;
+        }
+        before.iter().for_each(|packed| {
+            packed.cells.tally(|material, fill, cells| self.ledger.remove(material, fill * cells as f32))
+        });
+        self.ledger.add(material, uniform.walls as f32);
+        let entry = self.shelf.get_mut(id);
+        (entry.packed, entry.activity.terrain_changed) = (Some(Arc::clone(uniform)), true);
+        self.wake(id);
+        self.airspace.doubt(id);
+        if phase.is_terrain() || before.is_some_and(|packed| packed.walls > 0) {
+            self.cuts.push(id);
+        }
+        true
     }
 
     /// Empties a cell, behind the ledger's back.
@@ -64,7 +93,7 @@ impl Grid {
         }
         chunk.front.cells.set(index, cell);
         if cell.motion == FRESH && !std::mem::replace(&mut chunk.activity.fresh, true) {
-            self.fresh.push(self.locate(place).0);
+            self.lists.fresh.push(self.locate(place).0);
         }
         if cell.phase().is_fixed() {
             self.note_fixed_change(self.locate(place).0, cell.phase().is_terrain());
@@ -117,15 +146,17 @@ impl Grid {
         chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);
     }
 
-    /// The chunks with paint that waits to be balanced, in rising order.
+    /// The chunks with paint that waits to be balanced, in rising order. They are live.
     pub(crate) fn fresh_chunks(&mut self) -> Vec<ChunkId> {
-        self.fresh.sort_unstable();
-        self.fresh.clone()
+        self.lists.fresh.sort_unstable();
+        let fresh = self.lists.fresh.clone();
+        fresh.iter().for_each(|&id| _ = self.allocate(id));
+        fresh
     }
 
     /// Takes the mark off all such paint.
     pub(crate) fn dry_paint(&mut self) {
-        while let Some(id) = self.fresh.pop() {
+        while let Some(id) = self.lists.fresh.pop() {
             for y in self.area_of(id).rows() {
                 let row = Line { first: [self.area_of(id).x, y], step: [1, 0], length: CHUNK };
                 if self.allocate(id).front.cells.motion.as_chunks::<SIDE>().0[y as usize % SIDE].contains(&FRESH) {
@@ -177,7 +208,7 @@ impl Vessels for Grid {
     }
 
     fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
-        self.find(place).and_then(|(chunk, index)| chunk.front.largest_part(index))
+        self.find(place).and_then(|(chunk, index)| chunk.parts_in(index).reduce(larger))
     }
 
     fn change_part(&mut self, place: Place, material: u8, change: f32) {

@@ -1,12 +1,13 @@
 //! One set of a chunk's planes.
 
 use siltwater_kernels::Laws;
-use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Nature, Part, Phase};
+use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Part, Phase};
 use siltwater_kernels::flight::fast_blocks;
 use siltwater_kernels::gravity::Down;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::pack::{Looks, Packed};
 use siltwater_kernels::pages::Paged;
 use siltwater_kernels::settings::launch_speed;
 use siltwater_kernels::summary::Summary;
@@ -15,7 +16,7 @@ use super::CHUNK;
 use crate::shape::centre_of;
 use crate::{MaterialId, Rect};
 
-pub(super) const BOUNDARY: Cell =
+pub(crate) const BOUNDARY: Cell =
     Cell { phase: Phase::Fixed as u8, material: MaterialId::WALL.0, fill: 1.0, ..Cell::AIR };
 
 /// Of two liquids with their fills. The first wins a tie.
@@ -36,7 +37,7 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         Self {
             cells: Paged::default(),
             parts: Vec::new(),
@@ -44,6 +45,13 @@ impl Layer {
             marks: Marks::ALL,
             fast: ChunkBlocks::NONE,
         }
+    }
+
+    /// Its summary is the caller's to set.
+    pub(crate) fn of(packed: &Packed) -> Self {
+        let mut layer = Self::empty();
+        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(&Looks::default()));
+        layer
     }
 
     /// Air, and whatever of `area` is boundary.
@@ -72,15 +80,6 @@ impl Layer {
         let moving = (self.marks.changed() & self.summary.stirred) | (self.marks.shaken & self.summary.particles);
         let down = Down::of(laws.gravity.at(centre_of(chunk) * CHUNK as f32));
         self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(laws.settings), down);
-    }
-
-    /// Each material in a cell, with its fill.
-    #[inline]
-    pub(crate) fn contents(&self, index: usize) -> impl Iterator<Item = (u8, f32)> {
-        let is_mix = !self.parts.is_empty() && self.cells.phase_at(index).flows();
-        let whole = (!is_mix).then(|| (self.cells.material[index], self.cells.fill[index]));
-        let parts = self.parts.iter().map(move |part| (part.material, part.fill[index]));
-        whole.into_iter().chain(parts).filter(|&(_, fill)| fill > 0.0)
     }
 
     /// Keeps a plane for each of `liquids`, which include all that it holds, if there are several.
@@ -135,19 +134,5 @@ impl Layer {
 
     pub(super) fn bytes(&self) -> usize {
         self.cells.bytes() + self.parts.len() * size_of::<Floats>()
-    }
-}
-
-impl Clone for Layer {
-    fn clone(&self) -> Self {
-        let mut layer = Self::empty();
-        layer.clone_from(self);
-        layer
-    }
-
-    fn clone_from(&mut self, other: &Self) {
-        self.cells.copy_from(&other.cells);
-        self.parts.clone_from(&other.parts);
-        (self.summary, self.marks) = (other.summary, other.marks);
     }
 }

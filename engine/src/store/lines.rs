@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use siltwater_kernels::cell::{AIR, Cell, Cells, Nature, Place, SIDE};
+use siltwater_kernels::cell::{Cell, Cells, Nature, Place, SIDE};
 use siltwater_kernels::lanes::BLOCK;
 
-use super::{CHUNK, Grid};
+use super::{CHUNK, ChunkRef, Grid};
 
 /// Cells in a row or a column.
 #[derive(Clone, Copy)]
@@ -40,12 +40,17 @@ impl Line {
 }
 
 impl Grid {
-    /// The first cell of a line that is `wanted`. It ends at the bounds, and the boundary may read as air.
+    /// The first cell of a line that is `wanted`. It ends at the bounds. Air that is no chunk has none, and the boundary
+    /// may read as air.
     #[inline]
-    pub(crate) fn find_along(&self, line: Line, mut wanted: impl FnMut(i32, &Cells, usize) -> bool) -> Option<i32> {
+    pub(crate) fn find_along(
+        &self,
+        line: Line,
+        mut wanted: impl FnMut(i32, Option<ChunkRef>, usize) -> bool,
+    ) -> Option<i32> {
         line.parts().take_while(|part| self.bounds.contains(line.at(part.start))).find_map(|mut part| {
-            let cells = self.chunk(self.locate(line.at(part.start)).0).map_or(&AIR, |chunk| chunk.cells());
-            part.find(|&nth| wanted(nth, cells, line.index(nth)))
+            let chunk = self.chunk(self.locate(line.at(part.start)).0);
+            part.find(|&nth| wanted(nth, chunk, line.index(nth)))
         })
     }
 
@@ -75,10 +80,13 @@ impl Grid {
         for part in line.parts() {
             let (id, first) = self.locate(line.at(part.start));
             let indices = first..first + part.len();
-            let is_bare = |cells: &Cells| {
-                cells.phase[indices.clone()].iter().fold(0, |any, phase| any | phase) == Cell::AIR.phase
+            let is_bare = |chunk: ChunkRef| match chunk {
+                ChunkRef::Live(chunk) => {
+                    chunk.cells().phase[indices.clone()].iter().fold(0, |any, phase| any | phase) == Cell::AIR.phase
+                }
+                ChunkRef::Packed(_) => indices.clone().all(|index| chunk.phase_at(index).is_air()),
             };
-            if !self.chunk(id).is_none_or(|chunk| is_bare(chunk.cells())) || self.has_cover(id) {
+            if !self.chunk(id).is_none_or(is_bare) || self.has_cover(id) {
                 part.for_each(|nth| otherwise(self, line.at(nth)));
             } else if cell.fill > 0.0 {
                 // The two ends tell the chunk all that it must know but which cells they are.

@@ -1,13 +1,17 @@
 //! Where each chunk lies.
 
-use std::collections::BTreeMap;
-
 use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 
+use super::Chunk;
+use super::activity::Lists;
 use super::airspace::Airspace;
+use super::digests::Digests;
 use super::ledger::Ledger;
-use super::{Chunk, Layer, Shadow};
+use super::packed::Loans;
+use super::packing::CROWD;
+use super::shelf::Shelf;
+use super::version::Watch;
 use crate::Rect;
 
 /// A chunk's place in the grid, row by row.
@@ -21,21 +25,17 @@ pub(crate) struct Grid {
     pub(super) interior: Rect,
     /// Chunks across and down.
     counts: [i32; 2],
-    /// A chunk of air owns nothing. Its part of the boundary wall is implied.
+    /// The live ones. A chunk of air is neither here nor on the shelf, and its part of the boundary wall is implied.
     pub(super) chunks: Vec<Option<Box<Chunk>>>,
-    pub(super) allocated: usize,
-    /// The bodies over chunks that own nothing.
-    pub(super) shadows: BTreeMap<ChunkId, Shadow>,
-    /// The chunks with patience left, in no order. They and their neighbours run.
-    pub(super) restless: Vec<ChunkId>,
-    /// The chunks that the last plan considered. Empty ones are freed when they drop out.
-    pub(super) considered: Vec<ChunkId>,
-    /// The chunks of the last step, in rising order.
-    pub(super) running: Vec<ChunkId>,
-    /// For each chunk, whether it may look different from when the host last asked.
-    pub(super) changed: Vec<bool>,
-    /// The chunks with paint that waits to be balanced.
-    pub(super) fresh: Vec<ChunkId>,
+    /// Their ids, in no order, and the number at which edits pack some.
+    pub(super) live: Vec<ChunkId>,
+    pub(super) crowded_at: usize,
+    pub(super) shelf: Shelf,
+    pub(super) loans: Loans,
+    pub(super) lists: Lists,
+    /// What the host has been told to draw.
+    pub(super) shown: Watch,
+    pub(super) digests: Digests,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
     pub(super) airspace: Airspace,
@@ -50,13 +50,13 @@ impl Grid {
             interior: Rect::new(1, 1, width - 2, height - 2),
             counts,
             chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
-            allocated: 0,
-            shadows: BTreeMap::new(),
-            restless: Vec::new(),
-            considered: Vec::new(),
-            running: Vec::new(),
-            changed: vec![true; (counts[0] * counts[1]) as usize],
-            fresh: Vec::new(),
+            live: Vec::new(),
+            crowded_at: CROWD,
+            shelf: Shelf::new((counts[0] * counts[1]) as usize),
+            loans: Loans::default(),
+            lists: Lists::default(),
+            shown: Watch::default(),
+            digests: Digests::default(),
             cuts: Vec::new(),
             airspace: Airspace::default(),
             ledger: Ledger::default(),
@@ -75,6 +75,11 @@ impl Grid {
         self.interior
     }
 
+    /// The cells that are not held as boundary wall.
+    pub(crate) fn unwalled(&self) -> Rect {
+        self.interior
+    }
+
     /// The nearest point that lies in such a cell.
     pub(crate) fn inside(&self, point: Vec2) -> Vec2 {
         point.clamp(Vec2::splat(1.01), Vec2::new(self.bounds.width as f32, self.bounds.height as f32) - 1.01)
@@ -87,7 +92,7 @@ impl Grid {
 
     /// How many of them own planes.
     pub(crate) fn allocated(&self) -> usize {
-        self.allocated
+        self.live.len()
     }
 
     /// The chunk of a cell within the bounds, and the cell's index there.
@@ -122,22 +127,5 @@ impl Grid {
             let (x, y) = (column + nth as i32 % 3 - 1, row + nth as i32 / 3 - 1);
             ((0..across).contains(&x) && (0..down).contains(&y)).then_some((y * across + x) as ChunkId)
         })
-    }
-
-    #[cold]
-    fn give_planes(&mut self, id: ChunkId) {
-        let (front, cover) =
-            (Layer::walled(self.area_of(id), self.interior), self.shadows.remove(&id).map(|shadow| shadow.to_cover()));
-        self.chunks[id] = Some(Box::new(Chunk { cover, ..Chunk::new(front) }));
-        self.allocated += 1;
-    }
-
-    /// Gives a chunk planes, if it has none.
-    #[inline]
-    pub(super) fn allocate(&mut self, id: ChunkId) -> &mut Chunk {
-        if self.chunks[id].is_none() {
-            self.give_planes(id);
-        }
-        self.chunks[id].as_mut().expect("just allocated")
     }
 }

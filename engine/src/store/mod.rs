@@ -9,24 +9,36 @@ mod activity;
 mod airspace;
 mod chunk;
 mod copies;
+mod digests;
 mod edit;
 mod forecast;
 mod layer;
 mod ledger;
 mod lines;
 mod map;
+mod packed;
+mod packing;
 mod patches;
 mod query;
 mod shadow;
+mod shelf;
+mod version;
+mod view;
 
 pub(crate) use access::{Grant, Job, Schedule, Work};
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use activity::PATIENCE;
 pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use copies::Frozen;
+#[cfg(feature = "snapshot")]
+pub(crate) use layer::BOUNDARY;
 pub(crate) use layer::Layer;
 pub(crate) use ledger::{quanta, rounded};
 pub(crate) use lines::Line;
 pub(crate) use map::{CHUNK, ChunkId, Grid};
+pub(crate) use packed::{PackedChunk, Unpacker};
 pub(crate) use patches::PatchId;
 pub(crate) use shadow::Shadow;
+pub(crate) use shelf::Entry;
+use version::Version;
+pub(crate) use view::ChunkRef;

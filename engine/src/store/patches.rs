@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use siltwater_kernels::cell::{Cells, Place, SIDE};
+use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::marks::{Bitmap, set_bits};
 
-use super::{CHUNK, ChunkId, Grid};
+use super::{CHUNK, ChunkId, ChunkRef, Grid};
 use crate::Rect;
 
 /// The steps to the chunks on the left and right, above and below. Opposite sides differ in the last bit.
@@ -70,8 +70,7 @@ fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
 }
 
 impl Patches {
-    fn of(cells: &Cells) -> Self {
-        let [terrain, walls] = cells.terrain_and_walls();
+    fn of([terrain, walls]: [Bitmap; 2]) -> Self {
         let (runs, mut parents) = joined_runs(&terrain);
         let (mut all, mut patch_of) = (Vec::<Patch>::new(), vec![0; runs.len()]);
         for (nth, &(y, bits)) in runs.iter().enumerate() {
@@ -96,8 +95,14 @@ impl Patches {
 
 impl Grid {
     fn patches(&self, id: ChunkId) -> Option<&Patches> {
-        let chunk = self.chunk(id).filter(|chunk| chunk.walls > 0)?;
-        Some(chunk.patches.get_or_init(|| Box::new(Patches::of(chunk.cells()))))
+        Some(match self.chunk(id).filter(|chunk| chunk.walls() > 0)? {
+            ChunkRef::Live(chunk) => {
+                chunk.patches.get_or_init(|| Box::new(Patches::of(chunk.cells().terrain_and_walls())))
+            }
+            ChunkRef::Packed(entry) => {
+                entry.cells().patches.get_or_init(|| Box::new(Patches::of(entry.cells().cells.terrain_and_walls())))
+            }
+        })
     }
 
     pub(crate) fn patch(&self, (id, nth): PatchId) -> &Patch {
@@ -163,6 +168,7 @@ impl Grid {
     pub(super) fn note_fixed_change(&mut self, id: ChunkId, loosens: bool) {
         let chunk = self.allocate(id);
         chunk.patches.take();
+        chunk.looks = None;
         if loosens && !std::mem::replace(&mut chunk.is_cut, true) {
             self.cuts.push(id);
         }

@@ -1,26 +1,52 @@
 //! Reading the store.
 
-use siltwater_kernels::cell::{Cell, Phase, SIDE};
+use std::collections::HashSet;
+
+use siltwater_kernels::cell::{AREA, Cell, Cells, Phase, SIDE};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
 use super::layer::BOUNDARY;
-use super::{Chunk, ChunkId, Grid, quanta};
-use crate::Rect;
+use super::{Chunk, ChunkId, ChunkRef, Grid, quanta};
+use crate::{MaterialId, Rect};
 
 impl Grid {
-    #[inline]
-    pub(crate) fn chunk(&self, id: ChunkId) -> Option<&Chunk> {
+    /// A chunk, if it has planes now.
+    #[inline(always)]
+    pub(crate) fn live(&self, id: ChunkId) -> Option<&Chunk> {
         self.chunks[id].as_deref()
     }
 
-    pub(crate) fn allocated_chunks(&self) -> impl Iterator<Item = (ChunkId, &Chunk)> {
-        self.chunks.iter().enumerate().filter_map(|(id, chunk)| Some((id, chunk.as_deref()?)))
+    /// A chunk, unless it is air.
+    #[inline(always)]
+    pub(crate) fn chunk(&self, id: ChunkId) -> Option<ChunkRef<'_>> {
+        match self.live(id) {
+            Some(chunk) => Some(ChunkRef::Live(chunk)),
+            None => Some(self.shelf.get(id)).filter(|entry| entry.packed.is_some()).map(ChunkRef::Packed),
+        }
     }
 
-    /// The chunk that holds an interior cell, if it owns planes, and the cell's index there.
-    #[inline]
-    pub(crate) fn find(&self, place: [i32; 2]) -> Option<(&Chunk, usize)> {
+    pub(crate) fn all_chunks(&self) -> impl Iterator<Item = (ChunkId, ChunkRef<'_>)> {
+        (0..self.chunks.len()).filter_map(|id| Some((id, self.chunk(id)?)))
+    }
+
+    /// Those, and the chunks of air that have bodies over them.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn ids_with_entries(&self) -> impl Iterator<Item = ChunkId> {
+        (0..self.chunks.len()).filter(|&id| self.chunk(id).is_some() || self.has_cover(id))
+    }
+
+    /// A chunk's planes. Those of a packed one are made, and kept for a while.
+    pub(crate) fn lend<'a>(&'a self, chunk: ChunkRef<'a>) -> &'a Cells {
+        match chunk {
+            ChunkRef::Live(chunk) => chunk.cells(),
+            ChunkRef::Packed(entry) => self.loans.planes(entry.cells()),
+        }
+    }
+
+    /// The chunk that holds an interior cell, unless it is air, and the cell's index there.
+    #[inline(always)]
+    pub(crate) fn find(&self, place: [i32; 2]) -> Option<(ChunkRef<'_>, usize)> {
         let (id, index) = self.interior.contains(place).then(|| self.locate(place))?;
         Some((self.chunk(id)?, index))
     }
@@ -28,7 +54,7 @@ impl Grid {
     /// Any cell. Beyond the bounds all is wall.
     pub(crate) fn cell(&self, place: [i32; 2]) -> Cell {
         match self.find(place) {
-            Some((chunk, index)) => chunk.front.cells.get(index),
+            Some((chunk, index)) => chunk.get(index),
             None if self.interior.contains(place) => Cell::AIR,
             None => BOUNDARY,
         }
@@ -38,7 +64,7 @@ impl Grid {
     #[inline]
     pub(crate) fn matter_at(&self, place: [i32; 2]) -> (Phase, f32) {
         match self.find(place) {
-            Some((chunk, index)) => (chunk.front.cells.phase_at(index), chunk.front.cells.fill[index]),
+            Some((chunk, index)) => (chunk.phase_at(index), chunk.fill(index)),
             None if self.interior.contains(place) => (Phase::Air, 0.0),
             None => (Phase::Fixed, 1.0),
         }
@@ -47,7 +73,7 @@ impl Grid {
     /// The first material in a cell that is `wanted`, with its fill.
     pub(crate) fn content(&self, place: [i32; 2], wanted: impl Fn(u8) -> bool) -> Option<(u8, f32)> {
         let (chunk, index) = self.find(place)?;
-        chunk.front.contents(index).find(|&(material, _)| wanted(material))
+        chunk.contents(index).find(|&(material, _)| wanted(material))
     }
 
     /// The share of a cell that is under a body.
@@ -55,10 +81,10 @@ impl Grid {
     pub(crate) fn covered(&self, place: [i32; 2]) -> f32 {
         match self.find(place) {
             Some((chunk, index)) => chunk.covered(index),
-            None if self.shadows.is_empty() || !self.interior.contains(place) => 0.0,
+            None if !self.interior.contains(place) => 0.0,
             None => {
                 let (id, index) = self.locate(place);
-                self.shadows.get(&id).map_or(0.0, |shadow| shadow.share(index))
+                self.shelf.get(id).shadow.as_ref().map_or(0.0, |shadow| shadow.share(index))
             }
         }
     }
@@ -75,21 +101,38 @@ impl Grid {
 
     /// The bytes that the cells take up, with all their buffers.
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.chunks[..])
-            + self.shadows.values().map(super::Shadow::bytes).sum::<usize>()
-            + self.allocated_chunks().map(|(_, chunk)| chunk.bytes()).sum::<usize>()
+        let (mut counted, mut bytes) = (HashSet::new(), size_of_val(&self.chunks[..]) + self.shelf.bytes());
+        for id in 0..self.chunks.len() {
+            let (live, entry) = (self.live(id), self.shelf.get(id));
+            let packed = live.map_or(&entry.packed, |chunk| &chunk.packed).as_ref();
+            bytes += packed.filter(|packed| counted.insert(packed.version)).map_or(0, |packed| packed.bytes());
+            bytes += live.map_or(0, Chunk::bytes) + entry.shadow.as_ref().map_or(0, |shadow| shadow.bytes());
+        }
+        bytes
+    }
+
+    /// The cells of a chunk that are boundary wall.
+    pub(crate) fn boundary_in(&self, id: ChunkId) -> usize {
+        let inside = self.area_of(id).clipped(self.unwalled());
+        AREA - (inside.width * inside.height) as usize
+    }
+
+    /// Adds a chunk's quanta of each material to `sums`.
+    pub(crate) fn count_into(&self, id: ChunkId, sums: &mut [u64; MAX_MATERIALS]) {
+        let mut add =
+            |material: u8, fill: f32, cells: usize| sums[usize::from(material)] += quanta(fill) * cells as u64;
+        match self.chunk(id) {
+            Some(ChunkRef::Packed(entry)) => entry.cells().cells.tally(add),
+            Some(chunk) => (0..AREA).flat_map(|index| chunk.contents(index)).for_each(|part| add(part.0, part.1, 1)),
+            None => return,
+        }
+        sums[usize::from(MaterialId::WALL.0)] -= quanta(1.0) * self.boundary_in(id) as u64;
     }
 
     /// The quanta of each material in the interior.
     pub(crate) fn census(&self) -> [u64; MAX_MATERIALS] {
         let mut sums = [0; MAX_MATERIALS];
-        for (id, chunk) in self.allocated_chunks() {
-            for place in self.area_of(id).clipped(self.interior).cells() {
-                for (material, fill) in chunk.front.contents(self.locate(place).1) {
-                    sums[usize::from(material)] += quanta(fill);
-                }
-            }
-        }
+        (0..self.chunks.len()).for_each(|id| self.count_into(id, &mut sums));
         sums
     }
 }

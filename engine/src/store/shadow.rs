@@ -1,47 +1,58 @@
-//! Bodies over chunks of air. Far from matter a cover is only a short list, so that a scattered body costs no planes.
+//! Bodies over chunks that are not live. Their cover is only a short list, so that a scattered body costs no planes.
+
+use std::sync::Arc;
 
 use siltwater_kernels::cell::{Cover, SIDE};
 use siltwater_kernels::marks::{Bitmap, set_bits};
 use siltwater_kernels::pages::Paged;
 
-use super::{ChunkId, Grid};
+use super::{ChunkId, Entry, Grid};
 
-/// Each covered cell's index, share and velocity, by rising index.
 #[derive(Clone, Default)]
-pub(crate) struct Shadow(Vec<(u16, f32, [f32; 2])>);
+pub(crate) struct Shadow {
+    /// Each covered cell's index, share and velocity, by rising index.
+    pub(crate) cells: Vec<(u16, f32, [f32; 2])>,
+    /// None over air, where it is as if the bodies had always lain there.
+    pub(crate) was_sealed: Option<Box<Bitmap>>,
+}
 
 impl Shadow {
     pub(crate) fn of(cover: &Cover) -> Self {
         let reached = cover.reached.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x));
         let cell =
             |index: usize| (index as u16, cover.share[index], cover.velocity.each_ref().map(|plane| plane[index]));
-        Self(reached.filter(|&index| cover.share[index] > 0.0).map(cell).collect())
+        Self { cells: reached.filter(|&index| cover.share[index] > 0.0).map(cell).collect(), was_sealed: None }
     }
 
-    /// As if the bodies had always lain there.
+    /// With all that a later step reads of the cover.
+    pub(crate) fn exactly(cover: &Cover) -> Self {
+        Self { was_sealed: Some(Box::new(cover.was_sealed)), ..Self::of(cover) }
+    }
+
     pub(crate) fn to_cover(&self) -> Paged<Cover> {
         let mut cover: Paged<Cover> = Paged::default();
-        for &(index, share, velocity) in &self.0 {
+        for &(index, share, velocity) in &self.cells {
             let index = usize::from(index);
             (cover.share[index], [cover.velocity[0][index], cover.velocity[1][index]]) = (share, velocity);
             cover.was_sealed[index / SIDE] |= u64::from(share >= Cover::SEALED) << (index % SIDE);
             cover.reach(index);
         }
+        cover.was_sealed = self.was_sealed.as_deref().copied().unwrap_or(cover.was_sealed);
         cover
     }
 
     pub(super) fn share(&self, index: usize) -> f32 {
-        self.0.binary_search_by_key(&(index as u16), |cell| cell.0).map_or(0.0, |nth| self.0[nth].1)
+        self.cells.binary_search_by_key(&(index as u16), |cell| cell.0).map_or(0.0, |nth| self.cells[nth].1)
     }
 
-    pub(super) fn cells(&self) -> Bitmap {
+    pub(super) fn bitmap(&self) -> Bitmap {
         let mut cells = [0; SIDE];
-        self.0.iter().for_each(|&(index, ..)| cells[usize::from(index) / SIDE] |= 1 << (usize::from(index) % SIDE));
+        self.cells.iter().for_each(|&(index, ..)| cells[usize::from(index) / SIDE] |= 1 << (usize::from(index) % SIDE));
         cells
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.0[..])
+        size_of::<Self>() + size_of_val(&self.cells[..]) + self.was_sealed.as_deref().map_or(0, size_of_val)
     }
 }
 
@@ -62,28 +73,25 @@ impl Grid {
     }
 
     pub(super) fn has_cover(&self, id: ChunkId) -> bool {
-        self.chunk(id).map_or_else(|| self.shadows.contains_key(&id), |chunk| chunk.cover.is_some())
+        self.live(id).map_or_else(|| self.shelf.get(id).shadow.is_some(), |chunk| chunk.cover.is_some())
     }
 
-    /// The chunk must own no planes.
+    /// The chunk must be air.
     pub(crate) fn put_shadow(&mut self, id: ChunkId, shadow: Shadow) {
         self.airspace.doubt(id);
-        _ = if shadow.0.is_empty() { self.shadows.remove(&id) } else { self.shadows.insert(id, shadow) };
+        self.shelve(id, Entry { shadow: (!shadow.cells.is_empty()).then(|| Arc::new(shadow)), ..Entry::default() });
     }
 
     /// Frees a chunk that holds no matter, unless some matter nearby must see its cover. Says whether it did.
     pub(super) fn vacate(&mut self, id: ChunkId) -> bool {
-        let is_needless =
-            self.chunk(id).is_some_and(|chunk| chunk.is_vacant() && (chunk.cover.is_none() || self.is_remote(id)));
-        if let Some(chunk) = self.chunks[id].take_if(|_| is_needless) {
-            self.put_shadow(id, chunk.cover().map(Shadow::of).unwrap_or_default());
-            self.allocated -= 1;
+        let is_needless = self.chunk(id).is_some_and(|chunk| {
+            !chunk.summary().has_movable() && chunk.walls() == 0 && (!chunk.has_cover() || self.is_remote(id))
+        });
+        if is_needless {
+            let shelved = || self.shelf.get(id).shadow.as_deref().cloned();
+            let shadow = self.live(id).map_or_else(shelved, |chunk| chunk.cover().map(Shadow::of)).unwrap_or_default();
+            self.put_shadow(id, Shadow { was_sealed: None, ..shadow });
         }
         is_needless
-    }
-
-    #[cfg(feature = "snapshot")]
-    pub(crate) fn shadows(&self) -> impl ExactSizeIterator<Item = (ChunkId, &Shadow)> {
-        self.shadows.iter().map(|(&id, shadow)| (id, shadow))
     }
 }

@@ -257,15 +257,8 @@ macro_rules! planes {
                 $(indices.clone().for_each(|index| unsafe { cell.$common.write(&raw mut self.$common, index) });)*
             }
 
-            /// Becomes the same as `other`.
-            pub fn copy_from(&mut self, other: &Self) {
-                self.copy_common(other, 0, AREA);
-                self.expect_particles(other.particles.is_some());
-                self.copy_particles(other, 0, AREA);
-            }
-
             /// The planes that all matter has, and then those of particles if they are asked for.
-            pub(crate) fn planes(&self, with_particles: bool) -> PlaneList<&Floats, &Bytes> {
+            pub fn planes(&self, with_particles: bool) -> PlaneList<&Floats, &Bytes> {
                 let mut list = PlaneList::default();
                 $(<$type>::list(&self.$common, &mut list);)*
                 if with_particles {

@@ -16,8 +16,8 @@ fn masses(world: &World) -> Vec<f32> {
 }
 
 #[test]
-fn a_cave_stands_asleep_in_the_memory_of_a_wall() {
-    let [soil, wall] = ["soil", "wall"].map(|material| {
+fn a_cave_stands_asleep_in_a_few_bits_a_cell() {
+    for material in ["soil", "wall"] {
         let mut world = game("size = [300, 200]");
         world.set("sleep", 1.0).unwrap();
         world.fill(named(&world, material), [1, 20, 298, 179]);
@@ -26,9 +26,8 @@ fn a_cave_stands_asleep_in_the_memory_of_a_wall() {
         });
         let hash = world.hash();
         assert_eq!((world.run(2).stats().awake_cells, world.run(600).hash()), (0, hash));
-        world.memory()
-    });
-    assert_eq!(soil, wall);
+        within(8.0 * world.memory() as f32 / (300.0 * 200.0), 0.0, 3.0);
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use siltwater_kernels::marks::{Bitmap, set_bits};
 use super::hull::Boxes;
 use crate::Rect;
 use crate::shape::overlap;
-use crate::store::{Chunk, ChunkId, Grid};
+use crate::store::{ChunkId, ChunkRef, Grid, Unpacker};
 
 /// Rigid matter that settles under more of a body than this does not become terrain, or it would jack the body up.
 const MOST_OVERLAP: f32 = 0.1;
@@ -122,11 +122,12 @@ fn bits(columns: Range<i32>) -> u64 {
 }
 
 /// The hard ones, and the grains.
-fn firm_cells(chunk: &Chunk, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
-    let (mut firm, cells) = ([NOTHING; 2], chunk.cells());
-    if !chunk.has_solids() {
+fn firm_cells(chunk: ChunkRef, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
+    let (mut firm, mut unpacker) = ([NOTHING; 2], Unpacker::default());
+    if chunk.walls() == 0 && !chunk.summary().particles.any() {
         return firm;
     }
+    let (cells, _) = unpacker.planes(chunk);
     for y in area.rows().map(|y| y as usize % SIDE) {
         let [walls, ground, grains] = cells.walls_and_ground(y);
         let is_clear = |&x: &usize| chunk.covered(y * SIDE + x) < MOST_OVERLAP;

@@ -1,0 +1,83 @@
+//! Fingerprints of a world, for comparing runs.
+
+use siltwater_kernels::flight::Speck;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Pose, World};
+
+/// The hasher is slow on a few bytes at a time, so it gets so many.
+const BATCH: usize = 1 << 14;
+
+#[derive(Default)]
+struct Fingerprint {
+    hasher: Xxh3,
+    bytes: Vec<u8>,
+}
+
+impl Fingerprint {
+    #[inline]
+    fn add_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        if self.bytes.len() >= BATCH {
+            self.hasher.update(&self.bytes);
+            self.bytes.clear();
+        }
+    }
+
+    #[inline]
+    fn add<const COUNT: usize>(&mut self, numbers: [f32; COUNT]) {
+        self.add_bytes(numbers.map(f32::to_le_bytes).as_flattened());
+    }
+
+    /// Flying matter, bodies and joints.
+    fn add_movers(&mut self, world: &World) {
+        for Speck { position, velocity, fill, material, shade } in world.state.flying.iter() {
+            self.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
+        }
+        for body in world.bodies() {
+            let Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
+            self.add([x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
+        }
+        for joint in world.joints() {
+            self.add([joint.id().to_bits() as f32, joint.force()]);
+        }
+    }
+
+    fn finish_with_fish(mut self, world: &World) -> u64 {
+        world.state.fish.shoal.numbers.iter().flatten().for_each(|&number| self.add([number]));
+        self.hasher.update(&self.bytes);
+        self.hasher.digest()
+    }
+}
+
+impl World {
+    /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
+    pub fn hash(&self) -> u64 {
+        let mut print = Fingerprint::default();
+        for ([x, y], chunk, index) in self.occupied() {
+            // The phase, the material and the fill follow from the contents.
+            let ([_, numbers @ ..], [_, _, flags @ ..]) = chunk.get(index).flatten();
+            print.add([x as f32, y as f32]);
+            print.add(numbers);
+            print.add_bytes(&flags);
+            chunk.contents(index).for_each(|(material, fill)| print.add([material.into(), fill]));
+        }
+        print.add_movers(self);
+        for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
+            print.add([pixel.material.into(), pixel.fill, pixel.look.number()]);
+        }
+        print.finish_with_fish(self)
+    }
+
+    /// A fingerprint for finding a desync, cheap enough for every frame: of the cells, it reads only the chunks that have
+    /// changed since the last call. It is another number than [`World::hash`], and does not depend on when it was called before.
+    pub fn running_hash(&mut self) -> u64 {
+        let mut print = Fingerprint::default();
+        print.add_bytes(&self.state.grid.digest(self.machinery.isa).to_le_bytes());
+        let ledger = &self.state.grid.ledger;
+        let totals = ledger.added.iter().chain(&ledger.removed).chain([&self.state.steps]);
+        totals.for_each(|total| print.add_bytes(&total.to_le_bytes()));
+        print.add_movers(self);
+        print.finish_with_fish(self)
+    }
+}

@@ -1,0 +1,67 @@
+//! Numbers that stand for a chunk's cells at one time, and a way to learn which have changed.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::shelf::PAGE;
+use super::{ChunkId, Grid};
+
+/// Two chunks with one version have the same cells, in whatever world or checkpoint they are. It shows in no result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Version(u64);
+
+impl Version {
+    /// That of a chunk that does not exist.
+    pub(super) const AIR: Self = Self(0);
+    const UNSEEN: Self = Self(u64::MAX);
+
+    pub(super) fn new() -> Self {
+        static ISSUED: AtomicU64 = AtomicU64::new(0);
+        Self(ISSUED.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+}
+
+/// The versions that one reader has seen. The default has seen nothing.
+#[derive(Default)]
+pub(super) struct Watch {
+    pages: Vec<Version>,
+    chunks: Vec<Version>,
+}
+
+impl Grid {
+    /// The chunks whose cells are not as `watch` last saw them, in rising order. Its work follows the live chunks.
+    pub(super) fn changes(&mut self, watch: &mut Watch) -> Vec<ChunkId> {
+        watch.pages.resize(self.shelf.versions().len(), Version::UNSEEN);
+        watch.chunks.resize(self.chunks.len(), Version::UNSEEN);
+        let mut doubtful = self.live.clone();
+        for (nth, (seen, version)) in watch.pages.iter_mut().zip(self.shelf.versions()).enumerate() {
+            if std::mem::replace(seen, version) != version {
+                doubtful.extend(nth * PAGE..self.chunks.len().min((nth + 1) * PAGE));
+            }
+        }
+        let mut changes = Vec::new();
+        for id in doubtful {
+            let version = match &mut self.chunks[id] {
+                Some(chunk) => chunk.version(),
+                None => self.shelf.get(id).packed.as_ref().map_or(Version::AIR, |packed| packed.version),
+            };
+            if std::mem::replace(&mut watch.chunks[id], version) != version {
+                changes.push(id);
+            }
+        }
+        changes.sort_unstable();
+        changes
+    }
+
+    /// For a change after which anything may look different.
+    pub(crate) fn repaint_all(&mut self) {
+        self.shown = Watch::default();
+    }
+
+    /// The chunks that may look different since the last call.
+    pub(crate) fn take_changed(&mut self) -> Vec<ChunkId> {
+        let mut shown = std::mem::take(&mut self.shown);
+        let changes = self.changes(&mut shown);
+        self.shown = shown;
+        changes
+    }
+}

@@ -1,0 +1,129 @@
+//! Reads a chunk, whether it is live or packed.
+
+use siltwater_kernels::cell::{Cell, Nature, Phase, SIDE};
+use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::summary::Summary;
+
+use super::{Activity, Chunk, Entry};
+
+#[derive(Clone, Copy)]
+pub(crate) enum ChunkRef<'a> {
+    Live(&'a Chunk),
+    /// It has cells.
+    Packed(&'a Entry),
+}
+
+/// Keeps the reading of packed cells out of the loops that mostly read live ones.
+#[cold]
+#[inline(never)]
+fn slowly<T>(read: impl FnOnce() -> T) -> T {
+    read()
+}
+
+macro_rules! cell_readers {
+    ($($(#[$doc:meta])* $name:ident -> $type:ty: |$index:ident, $cells:ident| $live:expr, $packed:expr;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub(crate) fn $name(self, $index: usize) -> $type {
+            match self {
+                Self::Live(chunk) => {
+                    let $cells = &*chunk.front.cells;
+                    $live
+                }
+                Self::Packed(entry) => slowly(move || {
+                    let $cells = &entry.cells().cells;
+                    $packed
+                }),
+            }
+        }
+    )*};
+}
+
+impl<'a> ChunkRef<'a> {
+    cell_readers! {
+        get -> Cell: |index, cells| cells.get(index), cells.get(index);
+        phase_at -> Phase: |index, cells| cells.phase_at(index), cells.kind(index).0;
+        material -> u8: |index, cells| cells.material[index], cells.kind(index).1;
+        fill -> f32: |index, cells| cells.fill[index], cells.fill(index);
+        motion -> u8: |index, cells| cells.motion[index], cells.get(index).motion;
+        pressure -> f32: |index, cells| cells.pressure[index], cells.get(index).pressure;
+        velocity -> [f32; 2]: |index, cells| [cells.velocity[0][index], cells.velocity[1][index]], cells.get(index).velocity;
+    }
+
+    #[inline(always)]
+    pub(crate) fn summary(self) -> &'a Summary {
+        match self {
+            Self::Live(chunk) => &chunk.front.summary,
+            Self::Packed(entry) => entry.cells().summary(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn activity(self) -> Activity {
+        match self {
+            Self::Live(chunk) => chunk.activity,
+            Self::Packed(entry) => entry.activity,
+        }
+    }
+
+    /// Its fixed cells, without the boundary's.
+    pub(crate) fn walls(self) -> u32 {
+        match self {
+            Self::Live(chunk) => chunk.walls,
+            Self::Packed(entry) => entry.cells().walls,
+        }
+    }
+
+    /// How many liquids it keeps apart.
+    #[inline(always)]
+    pub(crate) fn parts(self) -> usize {
+        match self {
+            Self::Live(chunk) => chunk.front.parts.len(),
+            Self::Packed(entry) => entry.cells().cells.parts().len(),
+        }
+    }
+
+    /// Each of those, with its fill in a cell.
+    #[inline]
+    pub(super) fn parts_in(self, index: usize) -> impl Iterator<Item = (u8, f32)> {
+        (0..self.parts()).map(move |nth| match self {
+            Self::Live(chunk) => (chunk.front.parts[nth].material, chunk.front.parts[nth].fill[index]),
+            Self::Packed(entry) => slowly(|| entry.cells().cells.part(nth, index)),
+        })
+    }
+
+    /// Each material in a cell, with its fill.
+    #[inline]
+    pub(crate) fn contents(self, index: usize) -> impl Iterator<Item = (u8, f32)> {
+        let is_mix = self.parts() > 0 && self.phase_at(index).flows();
+        let whole = (!is_mix).then(|| (self.material(index), self.fill(index)));
+        whole.into_iter().chain(self.parts_in(index)).filter(|&(_, fill)| fill > 0.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_cover(self) -> bool {
+        match self {
+            Self::Live(chunk) => chunk.cover.is_some(),
+            Self::Packed(entry) => entry.shadow.is_some(),
+        }
+    }
+
+    /// The share of a cell that is under a body.
+    #[inline(always)]
+    pub(crate) fn covered(self, index: usize) -> f32 {
+        match self {
+            Self::Live(chunk) => chunk.covered(index),
+            Self::Packed(entry) => slowly(move || entry.shadow.as_ref().map_or(0.0, |shadow| shadow.share(index))),
+        }
+    }
+
+    /// Whether bodies sealed a cell before they last moved.
+    #[inline]
+    pub(crate) fn was_sealed(self, index: usize) -> bool {
+        let rows = match self {
+            Self::Live(chunk) => chunk.cover.as_ref().map(|cover| &cover.was_sealed),
+            Self::Packed(entry) => entry.shadow.as_ref().and_then(|shadow| shadow.was_sealed.as_deref()),
+        };
+        rows.is_some_and(|rows: &Bitmap| rows[index / SIDE] >> (index % SIDE) & 1 != 0)
+    }
+}
