@@ -29,6 +29,8 @@ impl State {
             forces: self.forces.clone(),
             timeline: self.timeline.clone(),
             flying: self.flying.clone(),
+            parked: self.parked.clone(),
+            focus: self.focus.clone(),
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
             events: self.events.clone(),

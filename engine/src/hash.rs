@@ -31,7 +31,7 @@ impl Fingerprint {
 
     /// Flying matter, bodies and joints.
     fn add_movers(&mut self, world: &World) {
-        for Speck { position, velocity, fill, material, shade } in world.state.flying.iter() {
+        for Speck { position, velocity, fill, material, shade } in world.state.specks() {
             self.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
         }
         for body in world.bodies() {

@@ -15,6 +15,7 @@ mod error;
 mod event;
 mod fish;
 mod flight;
+mod focus;
 mod ground;
 mod hash;
 #[cfg(feature = "png")]
@@ -49,6 +50,7 @@ pub use edit::{Edit, Emitter, EmitterId};
 pub use error::{Error, Result};
 pub use event::{Contact, Event, EventKind};
 pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
+pub use focus::Focus;
 pub use ledger::Account;
 pub use loose::LooseMatter;
 pub use materials::{MaterialId, Materials};

@@ -26,7 +26,7 @@ pub struct LooseMatter {
 
 impl State {
     fn loose_in_flight(&self) -> impl Iterator<Item = LooseMatter> {
-        self.flying.iter().map(|speck| LooseMatter {
+        self.specks().map(|speck| LooseMatter {
             position: speck.position.into(),
             velocity: speck.velocity.into(),
             material: MaterialId(speck.material),

@@ -1,5 +1,7 @@
 //! The world, and the settings that apply to all of it.
 
+use std::sync::Arc;
+
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
@@ -10,7 +12,7 @@ use crate::fish::Fishery;
 use crate::ground::Painted;
 use crate::step::Machinery;
 use crate::store::Grid;
-use crate::{Event, Materials, Rect, Settings, tuning};
+use crate::{Event, Focus, Materials, Rect, Settings, tuning};
 
 const MOST_ATTRACTORS: usize = 256;
 const MASSES: [f32; 2] = [-1e9, 1e9];
@@ -33,6 +35,9 @@ pub(crate) struct State {
     pub(crate) forces: Vec<LastingForce>,
     pub(crate) timeline: Timeline,
     pub(crate) flying: Swarm,
+    /// The specks that are paused. Checkpoints share them.
+    pub(crate) parked: Arc<Swarm>,
+    pub(crate) focus: Vec<Focus>,
     pub(crate) bodies: Bodies,
     pub(crate) fish: Fishery,
     pub(crate) events: Vec<Event>,
@@ -70,6 +75,8 @@ impl World {
             forces: Vec::new(),
             timeline: Timeline::default(),
             flying: Swarm::default(),
+            parked: Arc::default(),
+            focus: Vec::new(),
             bodies: Bodies::default(),
             fish: Fishery::default(),
             events: Vec::new(),

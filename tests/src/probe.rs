@@ -59,6 +59,8 @@ pub trait Probe {
     fn centre(&self, material: MaterialId) -> [f32; 2];
     /// The least and the greatest centre, along an axis, of the cells more than half full of a material.
     fn extent(&self, material: MaterialId, axis: usize) -> [f32; 2];
+    /// Panics unless every account is exact.
+    fn assert_accounts(&self);
     /// Panics unless every account is exact and every number finite.
     fn assert_sound(&self);
 }
@@ -134,10 +136,14 @@ impl Probe for World {
         places.fold([f32::MAX, f32::MIN], |[least, most], along| [least.min(along), most.max(along)])
     }
 
-    fn assert_sound(&self) {
+    fn assert_accounts(&self) {
         for (material, account) in self.ledger() {
             assert_eq!(account.now, account.added - account.removed, "{material:?} at step {}", self.steps());
         }
+    }
+
+    fn assert_sound(&self) {
+        self.assert_accounts();
         for (place, cell) in self.cells() {
             let numbers = [cell.fill, cell.pressure, cell.velocity[0], cell.velocity[1]];
             assert!(numbers.iter().all(|number| number.is_finite()), "{cell:?} at {place:?}");

@@ -98,6 +98,8 @@ pub(crate) struct Placed {
     /// The mass and the inertia of the matter that moves with it in this pass.
     clinging: [f32; 2],
     pub(crate) walker: Option<Walker>,
+    /// Some of it is out of focus. It is worked out at the start of each step.
+    pub(crate) is_paused: bool,
     /// This pass looks at it.
     is_alert: bool,
     senses: Senses,
@@ -121,6 +123,7 @@ impl Placed {
             urging: [0.0; 3],
             clinging: [0.0; 2],
             walker: None,
+            is_paused: false,
             is_alert: true,
             senses: Senses::default(),
         }
@@ -208,6 +211,9 @@ impl Bodies {
     /// Lets a mass hit the body at a point, and returns the velocity that the two then have there.
     pub(crate) fn strike(&mut self, point: Vec2, mass: f32, velocity: Vec2) -> Option<Vec2> {
         let body = self.at(point).and_then(|id| self.slots[id.index as usize].as_mut())?;
+        if body.is_paused {
+            return Some(Vec2::ZERO);
+        }
         let arm = point - Vec2::from(body.pose.position);
         let (way, speed) = (velocity - body.pose.velocity_at(arm)).normalize_and_length();
         let impulse = way * (speed / (1.0 / mass + 1.0 / body.mass() + arm.perp_dot(way).powi(2) / body.inertia()));

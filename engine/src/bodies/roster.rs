@@ -3,9 +3,10 @@
 use glam::Vec2;
 use siltwater_kernels::settings::{pass_length, top_body_speed};
 
-use super::{Control, Placed};
+use super::{Bodies, Control, Placed};
 use crate::Rect;
-use crate::store::ChunkId;
+use crate::shape::cell_at;
+use crate::store::{ChunkId, Grid};
 use crate::world::State;
 
 /// How far around itself a body takes notice of cells and bodies.
@@ -23,6 +24,7 @@ impl Placed {
     /// Whether it takes part in the next pass by itself.
     pub(super) fn is_astir(&self) -> bool {
         match self.traits.control {
+            _ if self.is_paused => false,
             Control::Dynamic => self.resting_under.is_none(),
             _ => self.still_steps == 0,
         }
@@ -33,6 +35,18 @@ impl Placed {
     }
 }
 
+impl Bodies {
+    /// Marks those that are paused.
+    pub(crate) fn note_paused(&mut self, grid: &Grid) {
+        for body in self.slots.iter_mut().flatten().take_while(|_| grid.active().is_some()) {
+            // The first two tests need no sine.
+            let middle = cell_at(grid.inside(body.pose.position.into()));
+            body.is_paused = grid.is_paused_at(middle)
+                || (grid.meets_paused(body.vicinity(0.0)) && grid.meets_paused(body.bounds(&body.pose, 0.0)));
+        }
+    }
+}
+
 impl Roster {
     /// Marks the bodies that are alert, and says whether any is.
     pub(super) fn call(&mut self, State { bodies, grid, settings, .. }: &mut State) -> bool {
@@ -40,7 +54,7 @@ impl Roster {
         self.stirred.extend(grid.stirred());
         for body in bodies.slots.iter_mut().flatten() {
             // What clings is read anew, or else a snapshot would need it.
-            (body.is_alert, body.clinging) = (body.is_astir() || !settings.sleep, [0.0; 2]);
+            (body.is_alert, body.clinging) = (body.is_astir() || !(settings.sleep || body.is_paused), [0.0; 2]);
             if body.is_alert {
                 let speed =
                     Vec2::from(body.pose.velocity).length() + Vec2::from_slice(&body.urging).length() / body.mass();

@@ -63,8 +63,13 @@ impl World {
 
     /// In every step, whatever the stride.
     pub(crate) fn move_kinematic_bodies(&mut self) {
-        for body in
-            self.state.bodies.slots.iter_mut().flatten().filter(|body| body.traits.control == Control::Kinematic)
+        for body in self
+            .state
+            .bodies
+            .slots
+            .iter_mut()
+            .flatten()
+            .filter(|body| body.traits.control == Control::Kinematic && !body.is_paused)
         {
             let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity))
                 .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));
@@ -80,7 +85,7 @@ impl World {
         let batch_size = self.machinery.crew.batch_size(slots.len(), BATCH);
         self.machinery.crew.for_each(slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
-            for body in batch.iter_mut().flatten().filter(|body| body.is_alert) {
+            for body in batch.iter_mut().flatten().filter(|body| body.is_alert && !body.is_paused) {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
                 if body.resting_under.is_some()
                     && !near.any(|chunk| chunk.activity().running || chunk.activity().patience > 0)

@@ -33,9 +33,10 @@ impl Placed {
         }
     }
 
-    /// The same, spread over the next pass, so that friction and joints can hold against it.
+    /// The same, spread over the next pass, so that friction and joints can hold against it. A paused body would
+    /// save it all up.
     pub(crate) fn urge(&mut self, impulse: Vec2, turn: f32) {
-        if self.traits.control == Control::Dynamic {
+        if self.traits.control == Control::Dynamic && !self.is_paused {
             for (sum, more) in self.urging.iter_mut().zip([impulse.x, impulse.y, turn]) {
                 *sum = (*sum + more).clamp(FORCES[0], FORCES[1]);
             }
@@ -52,6 +53,9 @@ impl Bodies {
             let Some(body) = slots[id.index as usize].as_mut().filter(|body| body.id == *id && *steps > 0) else {
                 return false;
             };
+            if body.is_paused {
+                return true;
+            }
             body.urge(*force, *torque + Vec2::from_angle(body.pose.angle).rotate(*anchor).perp_dot(*force));
             *steps -= 1;
             *steps > 0

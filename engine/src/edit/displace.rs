@@ -50,6 +50,11 @@ impl Grid {
         self.find(place).is_none_or(|(chunk, index)| !chunk.was_sealed(index))
     }
 
+    /// The same from the cell beside it. What runs does not enter what is paused.
+    fn may_reach(&self, from: Place, to: Place) -> bool {
+        self.was_open(to) && (!self.is_paused_at(to) || self.is_paused_at(from))
+    }
+
     /// The level of a cell that can take liquid now.
     pub(crate) fn level(&self, place: Place) -> Option<f32> {
         let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
@@ -58,7 +63,8 @@ impl Grid {
 
     /// Presses a cell's liquid into its neighbours, and says whether the cell is now air.
     pub(crate) fn press_aside(&mut self, place: Place) -> bool {
-        let takes = |side: &Place| self.was_open(*side) && self.level(*side).is_some_and(|level| level < MOST_PRESSED);
+        let takes =
+            |side: &Place| self.may_reach(place, *side) && self.level(*side).is_some_and(|level| level < MOST_PRESSED);
         let sides = sides_of(place).map(|side| Some(side).filter(takes));
         let mut open = sides.iter().flatten().count();
         for side in sides.into_iter().flatten() {
@@ -111,7 +117,7 @@ impl Grid {
         starts.iter().for_each(|&start| _ = seen.insert(self.locate(start)));
         while let Some(from) = queue.pop_front() {
             for side in sides_of(from) {
-                if self.interior().contains(side) && seen.insert(self.locate(side)) && self.was_open(side) {
+                if self.interior().contains(side) && seen.insert(self.locate(side)) && self.may_reach(from, side) {
                     let Some(goes_on) = visit(side, from) else { return seen };
                     queue.extend(goes_on.then_some(side));
                 }

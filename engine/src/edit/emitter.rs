@@ -123,24 +123,30 @@ impl State {
     pub(super) fn run_emitters(&mut self) {
         self.emitters.running.retain(|running| running.emitter.until > self.steps);
         for nth in 0..self.emitters.running.len() {
-            let Running { id, emitter, owed } = self.emitters.running[nth];
-            let (dice, due) = (
-                Dice::new(self.seed, self.steps).with(id),
-                emitter.rate.map_or(u64::MAX, |rate| quanta(rounded(rate))),
-            );
-            match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
-                Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
-                    let left = self.spray(&emitter, material, due, dice);
-                    self.spout(&emitter, material, left, dice)
-                }
-                Some((material, Phase::Grain | Phase::Rigid)) if !emitter.drains => {
-                    let left = self.spray(&emitter, material, owed + due, dice);
-                    let left = self.sprinkle(&emitter, material, left, dice);
-                    self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
-                }
-                _ if emitter.drains => self.drain(&emitter, due, dice),
-                _ => {}
+            let whole = self.emitters.running[nth].emitter;
+            for (shape, share) in self.parts_in_focus(whole.shape) {
+                self.run_emitter(nth, &Emitter { shape, rate: whole.rate.map(|rate| rate * share), ..whole });
             }
+        }
+    }
+
+    /// `emitter` is the part of that one which is in focus.
+    fn run_emitter(&mut self, nth: usize, emitter: &Emitter) {
+        let Running { id, owed, .. } = self.emitters.running[nth];
+        let (dice, due) =
+            (Dice::new(self.seed, self.steps).with(id), emitter.rate.map_or(u64::MAX, |rate| quanta(rounded(rate))));
+        match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
+            Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
+                let left = self.spray(emitter, material, due, dice);
+                self.spout(emitter, material, left, dice)
+            }
+            Some((material, Phase::Grain | Phase::Rigid)) if !emitter.drains => {
+                let left = self.spray(emitter, material, owed + due, dice);
+                let left = self.sprinkle(emitter, material, left, dice);
+                self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
+            }
+            _ if emitter.drains => self.drain(emitter, due, dice),
+            _ => {}
         }
     }
 

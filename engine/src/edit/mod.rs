@@ -267,9 +267,11 @@ impl State {
         self.run_emitters();
         self.forces.retain(|force| force.steps > 0);
         for nth in 0..self.forces.len() {
-            let LastingForce { shape, force, .. } = self.forces[nth];
-            self.forces[nth].steps -= 1;
-            self.push(shape, force.into(), Placed::urge);
+            let LastingForce { shape, force, steps } = self.forces[nth];
+            for (part, _) in self.parts_in_focus(shape) {
+                self.forces[nth].steps = steps - 1;
+                self.push(part, force.into(), Placed::urge);
+            }
         }
     }
 }

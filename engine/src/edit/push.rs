@@ -64,13 +64,14 @@ impl State {
     }
 
     pub(super) fn push_flying(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
-        let (materials, most) = (&self.materials.table, top_flying_speed(&self.settings));
-        self.flying.update(|speck| {
-            let pushed = |impulse: Vec2| {
-                (speck.velocity + impulse / materials[usize::from(speck.material)].density).clamp_length_max(most)
-            };
-            Some(Speck { velocity: impulse_at(speck.position).map_or(speck.velocity, pushed), ..speck })
-        });
+        let most = top_flying_speed(&self.settings);
+        self.update_specks(
+            |speck| impulse_at(speck.position).is_some(),
+            |speck, material| {
+                let change = impulse_at(speck.position).unwrap_or_default() / material.density;
+                Some(Speck { velocity: (speck.velocity + change).clamp_length_max(most), ..speck })
+            },
+        );
     }
 
     /// Gives each cell what the grid can carry, and returns those that would rather fly.

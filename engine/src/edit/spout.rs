@@ -66,7 +66,9 @@ impl State {
         let mut starts = area.cells(self.grid.interior());
         let (mut seen, mut waiting, mut room) = (Seen::default(), BinaryHeap::new(), 0.0);
         let mut meet = |waiting: &mut BinaryHeap<Reverse<(i32, Place)>>, place @ [x, y]: Place| {
-            let is_new = self.grid.interior().contains(place) && seen.insert(self.grid.locate(place));
+            let is_new = self.grid.interior().contains(place)
+                && !self.grid.is_paused_at(place)
+                && seen.insert(self.grid.locate(place));
             let level = is_new.then(|| self.grid.level(place)).flatten()?;
             waiting.push(Reverse((x * down[0] + y * down[1], place)));
             Some(FULL - level)
@@ -111,7 +113,7 @@ impl State {
             next[axis] += (to[axis] - from[axis]).signum();
             (place != to).then_some(next)
         };
-        let is_open = |&place: &Place| self.grid.interior().contains(place) && self.grid.level(place).is_some();
+        let is_open = |&place: &Place| !self.grid.is_paused_at(place) && self.grid.level(place).is_some();
         std::iter::successors(Some(from), next).take_while(is_open)
     }
 

@@ -1,5 +1,6 @@
 //! Fish: circles that swim in the grid's liquid.
 
+mod habitat;
 mod step;
 
 use glam::Vec2;
@@ -144,6 +145,8 @@ impl<'a> FishView<'a> {
 #[derive(Clone, Default)]
 pub(crate) struct Fishery {
     pub(crate) shoal: Shoal,
+    /// So many of the first are known to be paused.
+    pub(crate) paused: usize,
     pub(crate) schools: Vec<School>,
     pub(crate) lures: Vec<fish::Lure>,
     pub(crate) issued: u32,
@@ -279,7 +282,8 @@ impl World {
 
     /// Removes a fish, and says whether it was still there.
     pub fn remove_fish(&mut self, id: FishId) -> bool {
-        let shoal = &mut self.state.fish.shoal;
+        let Fishery { shoal, paused, .. } = &mut self.state.fish;
+        *paused = 0;
         shoal.ids.iter().position(|&number| number == id.0).map(|nth| shoal.swap_remove(nth)).is_some()
     }
 

@@ -1,15 +1,14 @@
 //! The fish's phase of a step: sort, gather, then move in parallel batches.
 
-use glam::Vec2;
-use siltwater_kernels::cell::{Cover, Phase, SIDE};
-use siltwater_kernels::fish::{self, Barrier, Bins, FishState, Habitat, Medium, Shoal};
+use siltwater_kernels::fish::{self, Bins, FishState, Habitat, Shoal, plane};
 use siltwater_kernels::random::Dice;
 use siltwater_profiling::Stage;
 
-use super::FishId;
+use super::habitat::InFocus;
+use super::{FishId, Fishery};
 use crate::shape::cell_at;
 use crate::step::Machinery;
-use crate::store::{CHUNK, Grid};
+use crate::store::Grid;
 use crate::world::State;
 use crate::{Event, EventKind, World};
 
@@ -19,82 +18,62 @@ pub(crate) struct Sorting {
     bins: Bins,
     /// The fish before the step, in the order of their bins.
     sorted: Shoal,
+    /// Those in focus, while they take their step.
+    in_focus: Shoal,
 }
 
-impl Habitat for Grid {
-    #[inline(always)]
-    fn medium(&self, point: Vec2) -> Medium {
-        let place = cell_at(point);
-        let Some((chunk, index)) = self.find(place) else {
-            return if self.interior().contains(place) && self.covered(place) < Cover::FIRM {
-                Medium::Air
-            } else {
-                Medium::Solid
-            };
-        };
-        let cover = chunk.covered(index);
-        if chunk.phase_at(index).is_solid() || cover >= Cover::FIRM {
-            Medium::Solid
-        } else if chunk.fill(index) > 0.5 * (1.0 - cover) {
-            Medium::Liquid
-        } else {
-            Medium::Air
+impl Fishery {
+    /// Brings those that are paused to the front.
+    fn sort_out_paused(&mut self, grid: &Grid) {
+        for nth in self.paused..self.shoal.ids.len() {
+            if grid.is_paused_at(cell_at(self.shoal.vector(plane::POSITION, nth))) {
+                self.shoal.swap(self.paused, nth);
+                self.paused += 1;
+            }
         }
-    }
-
-    fn barrier(&self, point: Vec2) -> Barrier {
-        let place = cell_at(point);
-        match if self.interior().contains(place) { self.matter_at(place).0 } else { Phase::Fixed } {
-            Phase::Fixed | Phase::Terrain => Barrier::Fixed,
-            phase if phase == Phase::Rigid || self.covered(place) >= Cover::FIRM => Barrier::Movable,
-            _ => Barrier::None,
-        }
-    }
-
-    #[inline(always)]
-    fn is_open(&self, point: Vec2, reach: f32) -> bool {
-        let ([left, top], [right, bottom]) = (cell_at(point - reach), cell_at(point + reach));
-        if !self.bounds().contains([left, top]) || !self.bounds().contains([right, bottom]) || right - left >= CHUNK {
-            return false;
-        }
-        let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
-            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| !chunk.has_cover())
-            else {
-                return false;
-            };
-            let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
-            let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
-            (top..=bottom).fold(wanted, |bits, y| bits & chunk.summary().brimful(y)) == wanted
-        };
-        // The box lies in up to four chunks. These are the last column and row of the first.
-        let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));
-        let across =
-            |rows: [i32; 2]| is_deep([left, seam_x], rows) && (seam_x == right || is_deep([seam_x + 1, right], rows));
-        bottom - top < CHUNK && across([top, seam_y]) && (seam_y == bottom || across([seam_y + 1, bottom]))
-    }
-
-    #[inline(always)]
-    fn current(&self, point: Vec2) -> Vec2 {
-        self.find(cell_at(point))
-            .filter(|(chunk, _)| chunk.activity().considered)
-            .map_or(Vec2::ZERO, |(chunk, index)| chunk.velocity(index).into())
     }
 }
 
 impl World {
     pub(crate) fn step_fish(&mut self) {
-        let State { fish, grid, gravity, events, seed, steps, .. } = &mut self.state;
-        let Machinery { crew, timers, isa, sorting: Sorting { bins, sorted }, .. } = &mut self.machinery;
-        if fish.shoal.ids.is_empty() {
+        let Self { state, machinery } = self;
+        let (mut shoal, mut events) = (Shoal::default(), std::mem::take(&mut state.events));
+        if state.grid.active().is_none() {
+            std::mem::swap(&mut shoal, &mut state.fish.shoal);
+            state.step_shoal(&mut shoal, &state.grid, machinery, &mut events);
+            state.fish.shoal = shoal;
+        } else {
+            std::mem::swap(&mut shoal, &mut machinery.sorting.in_focus);
+            state.fish.sort_out_paused(&state.grid);
+            shoal.take_from(&mut state.fish.shoal, state.fish.paused);
+            state.step_shoal(&mut shoal, &InFocus(&state.grid), machinery, &mut events);
+            state.fish.shoal.take_from(&mut shoal, 0);
+            machinery.sorting.in_focus = shoal;
+        }
+        state.events = events;
+    }
+}
+
+impl State {
+    fn step_shoal(
+        &self,
+        shoal: &mut Shoal,
+        habitat: &(impl Habitat + Sync),
+        machinery: &mut Machinery,
+        events: &mut Vec<Event>,
+    ) {
+        let Self { fish, grid, gravity, seed, steps, .. } = self;
+        let Machinery { crew, timers, isa, sorting: Sorting { bins, sorted, .. }, .. } = machinery;
+        if shoal.ids.is_empty() {
             return;
         }
         let zone = timers.zone(Stage::Fish);
-        bins.sort(&fish.shoal, &fish.schools, grid.bounds().width);
-        sorted.resize(fish.shoal.ids.len());
+        bins.sort(shoal, &fish.schools, grid.bounds().width);
+        sorted.resize(shoal.ids.len());
         drop(zone);
         crew.for_each(sorted.batches(), |mut batch| {
             let _zone = timers.zone(Stage::Fish);
-            batch.gather(&fish.shoal, bins);
+            batch.gather(shoal, bins);
         });
         let dice = Dice::new(*seed, *steps);
         let waters = fish::Waters {
@@ -102,22 +81,22 @@ impl World {
             bins,
             schools: &fish.schools,
             lures: &fish.lures,
-            habitat: &*grid,
+            habitat,
             gravity,
             dice,
             steps: *steps,
         };
-        crew.for_each(fish.shoal.batches(), |batch| {
+        crew.for_each(shoal.batches(), |batch| {
             let _zone = timers.zone(Stage::Fish);
             isa.run(fish::Step { waters: &waters, batch });
         });
 
         let _zone = timers.zone(Stage::Fish);
-        if sorted.states == fish.shoal.states {
+        if sorted.states == shoal.states {
             return;
         }
         let changes =
-            sorted.states.iter().zip(&fish.shoal.states).zip(&sorted.ids).filter(|((before, now), _)| before != now);
+            sorted.states.iter().zip(&shoal.states).zip(&sorted.ids).filter(|((before, now), _)| before != now);
         for ((&before, &now), &id) in changes {
             let kind = match (before, now) {
                 (FishState::Buried, _) => EventKind::Freed,

@@ -17,20 +17,20 @@ const HAZE: f32 = 0.35;
 impl State {
     pub(crate) fn draw_flying(&self, view: View, canvas: &mut Canvas) {
         let seen = canvas.viewport.grown(LONGEST_STREAK as u32);
-        for speck in self.flying.iter().filter(|speck| seen.contains(cell_at(speck.position))) {
+        for speck in self.specks().filter(|speck| seen.contains(cell_at(speck.position))) {
             let material = &self.materials.table[usize::from(speck.material)];
             let (way, speed) = speck.velocity.normalize_and_length();
             let length =
                 if material.phase.is_liquid() { (speed * STREAK_STEPS).clamp(1.0, LONGEST_STREAK) } else { 1.0 };
             let (color, opacity) = (speck_color(view, material, &speck), (speck.fill / length.sqrt()).sqrt());
             let places = (0..length.round() as u8).map(|nth| cell_at(speck.position - way * f32::from(nth)));
-            for place @ [x, y] in places.take_while(|&place| self.grid.is_airy(place)) {
+            for place @ [x, y] in places.take_while(|&place| self.grid.is_clear(place)) {
                 canvas.tint(place, color, opacity);
                 if length > 1.0 {
                     let [across, down] = if way.x.abs() < way.y.abs() { [1, 0] } else { [0, 1] };
                     let beside = [[x - across, y - down], [x + across, y + down]].into_iter();
                     beside
-                        .filter(|&side| self.grid.is_airy(side))
+                        .filter(|&side| self.grid.is_clear(side))
                         .for_each(|side| canvas.tint(side, color, HAZE * speck.fill));
                 }
             }

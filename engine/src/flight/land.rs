@@ -1,5 +1,7 @@
 //! What becomes of a speck that hits something: it glances off, or rejoins the grid and hands on its momentum.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
 use siltwater_kernels::flight::Speck;
@@ -41,6 +43,10 @@ impl State {
     /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
     pub(super) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
         let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
+        if self.grid.is_paused_at(cell_at(start)) {
+            Arc::make_mut(&mut self.parked).push(speck);
+            return None;
+        }
         if !self.grid.is_airy(cell_at(start)) {
             return self.land_buried(speck);
         }
@@ -128,7 +134,7 @@ impl State {
     fn strike(&mut self, first: Place, mut momentum: Vec2, speed: f32) {
         let onward = Ray::ahead(centre_of(first), momentum, BLOW_DEPTH).map(|entered| entered.place);
         for place in [first].into_iter().chain(onward) {
-            if momentum.length_squared() < 1e-8 {
+            if momentum.length_squared() < 1e-8 || self.grid.is_paused_at(place) {
                 return;
             }
             if self.grid.covered(place) >= Cover::BEARING {
@@ -170,7 +176,8 @@ impl State {
         // It may leave the body that it is under, but crosses no other.
         let is_under_body = self.grid.covered(first) >= Cover::FIRM;
         let passes = |state: &Self, place: Place| {
-            !state.grid.matter_at(place).0.is_fixed() && (is_under_body || state.grid.covered(place) < Cover::FIRM)
+            let is_wall = state.grid.matter_at(place).0.is_fixed() || state.grid.is_paused_at(place);
+            !is_wall && (is_under_body || state.grid.covered(place) < Cover::FIRM)
         };
         let retreat = |state: &mut Self, mut left: Speck, length: f32| {
             for Crossing { place, .. } in Ray::ahead(speck.position, -speck.velocity, length) {

@@ -5,6 +5,8 @@ mod land;
 mod launch;
 mod takeoff;
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, Place};
 use siltwater_kernels::flight::{Drags, Fly, Speck};
@@ -16,7 +18,7 @@ use crate::ray::Ray;
 use crate::shape::{cell_at, centre_of};
 use crate::store::Grid;
 use crate::world::State;
-use crate::{Emitter, Shape, World};
+use crate::{Emitter, Material, Shape, World};
 pub(crate) use launch::Throw;
 
 /// While so many specks fly, no more matter takes off.
@@ -27,6 +29,9 @@ const MIST: f32 = 0.25;
 const CORE: f32 = 6.0;
 /// The most batches in one job.
 const JOB: usize = 8;
+
+/// In each pass one speck in so many asks for the sky around it.
+const SCOUTS: usize = 64;
 
 /// Working memory.
 #[derive(Default)]
@@ -41,6 +46,12 @@ impl Grid {
     /// Whether a speck can fly through a cell.
     #[inline]
     pub(crate) fn is_airy(&self, place: Place) -> bool {
+        self.is_clear(place) && !self.is_paused_at(place)
+    }
+
+    /// The same, paused or not.
+    #[inline]
+    fn is_clear(&self, place: Place) -> bool {
         match self.find(place) {
             Some((chunk, index)) => {
                 let phase = chunk.phase_at(index);
@@ -70,7 +81,9 @@ impl World {
             runway.drains.extend(state.emitters.drains());
             let cores = state.gravity.attractors.iter().filter(|attractor| attractor.mass > 0.0);
             runway.drains.extend(cores.map(|attractor| Emitter::drain(Shape::circle(attractor.at, CORE))));
-            state.grid.survey_sky(runway.drains.iter().map(|drain| drain.shape.bounds()));
+            let pass = (state.steps / u64::from(state.settings.stride)) as usize;
+            let visited = state.flying.sample(pass % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
+            state.grid.survey_sky(visited, runway.drains.iter().map(|drain| drain.shape.bounds()));
         }
         drop(zone);
 
@@ -106,15 +119,53 @@ impl World {
 }
 
 impl State {
+    /// Those that fly, and those that are paused.
+    pub(crate) fn specks(&self) -> impl Iterator<Item = Speck> {
+        self.flying.iter().chain(self.parked.iter())
+    }
+
+    /// Replaces each speck that is `wanted` with what becomes of it.
+    pub(crate) fn update_specks(
+        &mut self,
+        wanted: impl Fn(&Speck) -> bool,
+        mut fate: impl FnMut(Speck, &Material) -> Option<Speck>,
+    ) {
+        let has_parked = self.parked.iter().any(|speck| wanted(&speck));
+        let (parked, materials) = (has_parked.then(|| Arc::make_mut(&mut self.parked)), &self.materials.table);
+        for swarm in parked.into_iter().chain([&mut self.flying]) {
+            swarm.update(|speck| {
+                if wanted(&speck) { fate(speck, &materials[usize::from(speck.material)]) } else { Some(speck) }
+            });
+        }
+    }
+
+    /// Sets those aside that are paused, and lets all others fly.
+    pub(crate) fn park_specks(&mut self) {
+        let Self { grid, flying, parked, .. } = self;
+        let is_paused = |speck: &Speck| grid.is_paused_at(cell_at(speck.position));
+        let mut moving = Vec::new();
+        flying.update(|speck| set_aside(speck, is_paused(&speck), &mut moving));
+        if !moving.is_empty() || !parked.iter().all(|speck| is_paused(&speck)) {
+            let parked = Arc::make_mut(parked);
+            moving.drain(..).for_each(|speck| parked.push(speck));
+            parked.update(|speck| set_aside(speck, !is_paused(&speck), &mut moving));
+            moving.into_iter().for_each(|speck| flying.push(speck));
+        }
+    }
+
     /// Takes the flying matter in an area out of the world.
     pub(crate) fn erase_flying(&mut self, shape: Shape) {
-        let ledger = &mut self.grid.ledger;
-        self.flying.update(|speck| {
-            if !shape.contains(centre_of(cell_at(speck.position))) {
-                return Some(speck);
-            }
-            ledger.remove(speck.material, speck.fill);
-            None
-        });
+        let mut erased = Vec::new();
+        self.update_specks(
+            |speck| shape.contains(centre_of(cell_at(speck.position))),
+            |speck, _| set_aside(speck, true, &mut erased),
+        );
+        erased.into_iter().for_each(|speck| self.grid.ledger.remove(speck.material, speck.fill));
     }
+}
+
+/// The fate of a speck that may go to a list.
+pub(crate) fn set_aside(speck: Speck, goes: bool, list: &mut Vec<Speck>) -> Option<Speck> {
+    list.extend(goes.then_some(speck));
+    (!goes).then_some(speck)
 }

@@ -7,7 +7,7 @@ use siltwater_kernels::cell::Nature;
 use super::reader::Entry;
 use crate::edit::PUSHES;
 use crate::error::{COORDINATES, Result};
-use crate::{Edit, Emitter, MaterialId, Phase, Shape, World};
+use crate::{Edit, Emitter, Focus, MaterialId, Phase, Shape, World};
 
 const PHASES: [(&str, Phase); 6] = [
     ("liquid", Phase::Liquid),
@@ -159,6 +159,14 @@ pub(super) fn force(world: &mut World, table: &Entry) -> Result<()> {
     table.allow(&["rect", "circle", "force", "until"])?;
     let steps = table.optional("until", Entry::whole)?.map_or(u32::MAX, |last| last.try_into().unwrap_or(u32::MAX));
     world.edit(&[Edit::force(shape(world, table)?, table.require("force")?.vector()?, steps)])
+}
+
+pub(super) fn focus(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["rect", "velocity"])?;
+    let (entry, velocity) = (table.require("rect")?, table.optional("velocity", Entry::velocity)?.unwrap_or_default());
+    // One that moves may come into the world later.
+    let shape = if velocity == [0.0; 2] { check_inside(world, &entry, rect(&entry)?)? } else { rect(&entry)? };
+    world.set_focus(&[world.focus(), &[Focus { shape, velocity }]].concat())
 }
 
 pub(super) fn attractor(world: &mut World, table: &Entry) -> Result<()> {

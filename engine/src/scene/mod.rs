@@ -114,6 +114,7 @@ impl Scene {
             "school",
             "lure",
             "level",
+            "focus",
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
         top.optional("preset", |entry| world.use_preset(entry.text()?))?;
@@ -140,6 +141,7 @@ impl Scene {
         let mut lures = Vec::new();
         top.each("lure", |table| dwellers::lure(table).map(|lure| lures.push(lure)))?;
         world.set_lures(&lures)?;
+        top.each("focus", |table| matter::focus(&mut world, table))?;
         world.check_memory("this scene")?;
         Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
     }

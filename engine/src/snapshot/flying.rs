@@ -1,5 +1,7 @@
 //! Flying matter to its records and back.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use siltwater_kernels::cell::Nature;
 use siltwater_kernels::flight::{Speck, Swarm};
@@ -26,14 +28,21 @@ pub(super) fn check((position, velocity, fill, material, shade): records::Speck,
     Ok(Speck { position, velocity, fill, material, shade })
 }
 
-pub(super) fn restore(all: impl Iterator<Item = Result<records::Speck>>, state: &mut State) -> Result<()> {
+/// So many of the last are `parked`.
+pub(super) fn restore(
+    all: impl ExactSizeIterator<Item = Result<records::Speck>>,
+    parked: u64,
+    state: &mut State,
+) -> Result<()> {
     /// The specks between two checks of the memory.
     const UNCHECKED: usize = 1 << 16;
+    let flying = (all.len() as u64).saturating_sub(parked);
     for (nth, speck) in all.enumerate() {
         if nth % UNCHECKED == UNCHECKED - 1 {
             crate::memory::check("this snapshot", UNCHECKED * Swarm::SPECK_BYTES)?;
         }
-        state.flying.push(check(speck?, state)?);
+        let speck = check(speck?, state)?;
+        if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);
     }
     Ok(())
 }

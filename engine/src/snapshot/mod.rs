@@ -19,8 +19,8 @@ use std::path::Path;
 use siltwater_files::Output;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::World;
 use crate::error::{Error, Result};
+use crate::{Checkpoint, World};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
@@ -135,6 +135,24 @@ impl World {
     /// Reads a snapshot that unpacks to at most 64 GiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::from_snapshot(std::fs::File::open(path).map_err(Error::new)?, DEFAULT_LIMIT)
+    }
+}
+
+impl Checkpoint {
+    /// As [`World::snapshot`] gave when the checkpoint was taken. Any thread may call it while the world goes on.
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        self.to_world().snapshot()
+    }
+
+    /// The same for [`World::save`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.to_world().save(path)
+    }
+
+    fn to_world(&self) -> World {
+        let mut world = World::new([World::SIZES[0]; 2]).expect("the least size is legal");
+        world.rewind(self);
+        world
     }
 }
 

@@ -65,6 +65,13 @@ records! {
         owed: u64,
     }
 
+    /// From version 3, before the chunks.
+    Reach {
+        focus: Vec<(Shape, [f32; 2])>,
+        /// So many of the last specks are paused.
+        parked: u64,
+    }
+
     /// From version 3. In a snapshot each follows its id, which is counted row by row.
     Chunk {
         /// None for air that only has bodies over it.

@@ -10,7 +10,7 @@ use super::{cells, dwellers, ensure, flying, ground, planes, records, rigging};
 use crate::edit::emitter::Running;
 use crate::error::Result;
 use crate::world::State;
-use crate::{Edit, Emitter, Material, MaterialId, Shape, World, tuning};
+use crate::{Edit, Emitter, Focus, Material, MaterialId, Shape, World, tuning};
 
 /// Counters up to this leave room to count on.
 pub(super) const MOST_COUNTED: u64 = u64::MAX / 4;
@@ -80,6 +80,8 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let (head, grid) = (record(state), &state.grid);
     let mut trial = restore(&head)?;
     out.put(&head)?;
+    let focus = state.focus.iter().map(|focus| (flat(focus.shape), focus.velocity)).collect();
+    out.put(&records::Reach { focus, parked: state.parked.count() as u64 })?;
     let (ids, mut decoder) = (Vec::from_iter(grid.ids_with_entries()), cells::Decoder::new(&state.materials.table));
     out.put(&ids.len())?;
     for id in ids {
@@ -96,17 +98,17 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     ground::restore(&ground, &mut trial.state)?;
     let rigging = rigging::record(&state.bodies);
     rigging::restore(&rigging, &mut trial.state.bodies)?;
-    out.put(&(ground, rigging, state.flying.count()))?;
-    state
-        .flying
-        .iter()
-        .map(flying::record)
-        .try_for_each(|speck| flying::check(speck, state).and_then(|_| out.put(&speck)))
+    out.put(&(ground, rigging, state.specks().count()))?;
+    state.specks().map(flying::record).try_for_each(|speck| flying::check(speck, state).and_then(|_| out.put(&speck)))
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
     let head: records::World = from.take()?;
     let mut world = restore(&head)?;
+    let reach: records::Reach = if version >= 3 { from.take()? } else { records::Reach::default() };
+    world.set_focus(&Vec::from_iter(
+        reach.focus.iter().map(|&(area, velocity)| Focus { shape: shape(area), velocity }),
+    ))?;
     read_chunks(from, version, &mut world.state)?;
     dwellers::restore_bodies(&from.take()?, &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
@@ -114,7 +116,7 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     if version >= 2 {
         ground::restore(&from.take()?, &mut world.state)?;
         rigging::restore(&from.take()?, &mut world.state.bodies)?;
-        flying::restore((0..from.take::<usize>()?).map(|_| from.take()), &mut world.state)?;
+        flying::restore((0..from.take::<usize>()?).map(|_| from.take()), reach.parked, &mut world.state)?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
     }

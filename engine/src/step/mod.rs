@@ -48,6 +48,7 @@ impl World {
         let start = Instant::now();
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);
+        state.bodies.note_paused(&state.grid);
         state.apply_standing_edits();
         state.bodies.apply_thrusts();
         drop(zone);
@@ -57,6 +58,8 @@ impl World {
             let _zone = machinery.timers.zone(Stage::Ground);
             state.release_pieces(state.grid.bounds());
         }
+        // Edits may have made bodies.
+        state.bodies.note_paused(&state.grid);
         state.events.append(&mut state.news);
         if starts_pass {
             self.cover_cells();
@@ -72,6 +75,7 @@ impl World {
         let areas = grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds()));
         let (awake_chunks, awake_cells) =
             areas.fold((0, 0), |(chunks, cells), area| (chunks + 1, cells + (area.width * area.height) as usize));
+        self.state.move_focus();
         self.machinery.stats = StepStats {
             awake_cells,
             awake_chunks,

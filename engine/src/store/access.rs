@@ -23,7 +23,7 @@ use siltwater_kernels::moves::{Own, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
 
-use super::layer::larger;
+use super::layer::{WALL, larger};
 use super::{CHUNK, Chunk, ChunkId, Grid, Layer};
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
@@ -104,7 +104,9 @@ impl Schedule {
         jobs.resize(grid.chunks.len(), [None; 2]);
         for &id in &running {
             let (mut liquids, mut summarise) = (MaterialSet::default(), true);
-            for chunk in grid.around(id).into_iter().flatten().filter_map(|id| grid.live(id)) {
+            for chunk in
+                grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
+            {
                 liquids = liquids.union(chunk.front.summary.liquids);
                 summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
             }
@@ -150,8 +152,8 @@ impl Ready<'_> {
             let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, summarise } => {
-                    let hood =
-                        &Neighbourhood { sources: chunks().map(|chunk| chunk.map_or(Source::EMPTY, source)), origin };
+                    let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
+                    let hood = &Neighbourhood { sources, origin };
                     // SAFETY: case 1 above.
                     work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back }, summarise });
                 }
@@ -164,15 +166,13 @@ impl Ready<'_> {
     }
 }
 
-fn source(chunk: &Chunk) -> Source<'_> {
-    Source {
-        cells: &chunk.front.cells,
-        parts: &chunk.front.parts,
-        cover: chunk.cover.as_deref(),
-        summary: &chunk.front.summary,
-        marks: &chunk.front.marks,
-        asleep: !chunk.activity.running,
-    }
+fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
+    let (Layer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
+        _ if grid.is_paused(id) => (&*WALL, None, true),
+        Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
+        None => return Source::EMPTY,
+    };
+    Source { cells, parts, cover, summary, marks, asleep }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.

@@ -47,7 +47,7 @@ impl Grid {
     #[inline]
     pub(super) fn keep_running(&mut self, id: ChunkId, passes: u32) {
         let patience = &mut self.activity_mut(id).patience;
-        if std::mem::replace(patience, passes.max(*patience)) == 0 {
+        if std::mem::replace(patience, passes.max(*patience)) == 0 && !self.is_paused(id) {
             self.lists.restless.push(id);
         }
     }
@@ -102,6 +102,7 @@ impl Grid {
         (self.lists.restless, self.lists.considered, self.lists.fresh) =
             (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
         self.lists.running = running;
+        self.unlist_paused();
     }
 
     /// The chunks of the last pass. If it had none and is `past`, those that have been woken since.
@@ -140,7 +141,7 @@ impl Grid {
                 let Some(chunk) = self.chunk(id) else { continue };
                 let has_movable = chunk.summary().has_movable();
                 is_remote &= !has_movable;
-                if !chunk.activity().considered {
+                if !chunk.activity().considered && !self.is_paused(id) {
                     self.enlist(id, has_movable);
                 }
             }
@@ -149,6 +150,7 @@ impl Grid {
                 let patience = &mut self.activity_mut(self.lists.restless[nth]).patience;
                 *patience = LINGERING.min(*patience);
             }
+            self.note_unmet(self.lists.restless[nth]);
         }
         // A neighbour that holds movable matter and is not listed stays asleep, and acts as a wall.
         for nth in 0..self.lists.running.len() {
@@ -157,7 +159,9 @@ impl Grid {
                 let is_idle = |&id: &ChunkId| {
                     self.chunk(id).is_none_or(|chunk| !chunk.activity().running && !chunk.summary().has_movable())
                 };
-                if let Some(id) = id.filter(|_| touches >> bit & 1 != 0).filter(is_idle) {
+                if let Some(id) =
+                    id.filter(|_| touches >> bit & 1 != 0).filter(is_idle).filter(|&id| !self.is_paused(id))
+                {
                     self.enlist(id, true);
                 }
             }

@@ -1,4 +1,5 @@
-//! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is made when something first flies.
+//! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is read only near what flies.
+//! A chunk that has not been read counts as full.
 
 use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::flight::{Sky, TILE};
@@ -12,17 +13,28 @@ const TILES: usize = SIDE / TILE;
 const EDGE: u8 = 0x40;
 const CLOSED: u8 = 0x80;
 
+/// What is known of one chunk.
+#[derive(Clone, Copy, Default)]
+struct Chart {
+    /// A bit for each tile that is counted as empty.
+    empty_tiles: u64,
+    is_read: bool,
+    /// It is listed to be read again.
+    is_stale: bool,
+    /// Those around it are read too.
+    is_visited: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Airspace {
     /// For each tile, how many of the nine around it hold anything.
     tiles: Vec<u8>,
-    /// A bit for each cell that holds anything, with a word for each row of each chunk, row by row through the world.
+    /// A bit for each cell that is known to be empty, with a word for each row of each chunk, row by row through the world.
     cells: Vec<u64>,
     words_in_row: usize,
     /// In tiles.
     size: [u32; 2],
-    /// For each chunk, a bit for each tile that is counted, and whether the chunk is listed as `stale`.
-    counted: Vec<(u64, bool)>,
+    charts: Vec<Chart>,
     stale: Vec<ChunkId>,
     closed: Vec<Rect>,
 }
@@ -31,7 +43,7 @@ impl Airspace {
     /// Takes note that a chunk's matter or cover may have changed.
     #[inline]
     pub(super) fn doubt(&mut self, id: ChunkId) {
-        if self.counted.get_mut(id).is_some_and(|(_, is_listed)| !std::mem::replace(is_listed, true)) {
+        if self.charts.get_mut(id).is_some_and(|chart| chart.is_read && !std::mem::replace(&mut chart.is_stale, true)) {
             self.stale.push(id);
         }
     }
@@ -56,21 +68,31 @@ fn tiles_of(cells: &Bitmap) -> u64 {
 }
 
 impl Grid {
-    /// Brings the sky up to date. The areas that are `closed` do not count as empty either.
-    pub(crate) fn survey_sky(&mut self, closed: impl Iterator<Item = Rect>) {
+    /// Brings the sky up to date, and extends it to the chunks around the places that are `visited`. The areas that are
+    /// `closed` do not count as empty either.
+    pub(crate) fn survey_sky(&mut self, visited: impl Iterator<Item = Place>, closed: impl Iterator<Item = Rect>) {
         let mut space = std::mem::take(&mut self.airspace);
         if space.tiles.is_empty() {
             space = self.new_airspace();
         }
+        for (id, _) in visited.map(|place| self.locate(place)) {
+            if !std::mem::replace(&mut space.charts[id].is_visited, true) {
+                for id in self.around(id).into_iter().flatten() {
+                    space.charts[id].is_read = true;
+                    space.doubt(id);
+                }
+            }
+        }
         while let Some(id) = space.stale.pop() {
             let (cells, corner) = (self.occupied_cells(id), self.area_of(id));
-            let (now, first) = (tiles_of(&cells), corner.y as usize * space.words_in_row + corner.x as usize / SIDE);
-            space.cells[first..].iter_mut().step_by(space.words_in_row).zip(cells).for_each(|(word, row)| *word = row);
-            let (before, _) = std::mem::replace(&mut space.counted[id], (now, false));
+            let (now, first) = (!tiles_of(&cells), corner.y as usize * space.words_in_row + corner.x as usize / SIDE);
+            space.cells[first..].iter_mut().step_by(space.words_in_row).zip(cells).for_each(|(word, row)| *word = !row);
+            let before = std::mem::replace(&mut space.charts[id].empty_tiles, now);
+            space.charts[id].is_stale = false;
             for nth in set_bits(before ^ now) {
                 let tile =
                     Rect::new(corner.x + (nth % TILES * TILE) as i32, corner.y + (nth / TILES * TILE) as i32, 1, 1);
-                space.change(tiles_near(tile), |count| if now >> nth & 1 != 0 { count + 1 } else { count - 1 });
+                space.change(tiles_near(tile), |count| if now >> nth & 1 != 0 { count - 1 } else { count + 1 });
             }
         }
         while let Some(tiles) = space.closed.pop() {
@@ -103,7 +125,7 @@ impl Grid {
             (&self.airspace, [left, top, right, bottom].map(|along| along as usize));
         let columns = ((2 << (right - left)) - 1_u128) << (left % SIDE);
         let row = |y: usize| {
-            let words = [left, right].map(|x| space.cells[y * space.words_in_row + x / SIDE]);
+            let words = [left, right].map(|x| !space.cells[y * space.words_in_row + x / SIDE]);
             words[0] & columns as u64 | words[1] & (columns >> SIDE) as u64
         };
         // The first and last row are nearly always all, and need no loop, whose end could not be foreseen.
@@ -115,9 +137,9 @@ impl Grid {
     fn new_airspace(&self) -> Airspace {
         let Rect { width, height, .. } = self.bounds;
         let size = [width, height].map(|side| side.div_ceil(TILE as u32));
-        let (tiles, counted) = (vec![0; (size[0] * size[1]) as usize], vec![(0, false); self.chunks.len()]);
+        let (tiles, charts) = (vec![9; (size[0] * size[1]) as usize], vec![Chart::default(); self.chunks.len()]);
         let (cells, words_in_row) = (vec![0; self.chunks.len() * SIDE], width.div_ceil(SIDE as u32) as usize);
-        let mut space = Airspace { tiles, cells, words_in_row, size, counted, ..Airspace::default() };
+        let mut space = Airspace { tiles, cells, words_in_row, size, charts, ..Airspace::default() };
         let (right, bottom) = (width as i32 - 1, height as i32 - 1);
         for wall in [
             Rect::new(0, 0, width, 1),
@@ -127,11 +149,13 @@ impl Grid {
         ] {
             space.change(tiles_near(wall), |tile| tile | EDGE);
         }
-        (0..self.chunks.len()).for_each(|id| space.doubt(id));
         space
     }
 
     fn occupied_cells(&self, id: ChunkId) -> Bitmap {
+        if self.is_paused(id) {
+            return [u64::MAX; SIDE];
+        }
         let Some(chunk) = self.live(id) else {
             let Entry { packed, shadow, .. } = self.shelf.get(id);
             let matter = packed.as_ref().map_or([0; SIDE], |packed| packed.cells.occupied());

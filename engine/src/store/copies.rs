@@ -35,6 +35,7 @@ pub(crate) struct Frozen {
     /// By rising id.
     live: Vec<FrozenChunk>,
     lists: Lists,
+    active: Option<Vec<Rect>>,
     cuts: Vec<ChunkId>,
     ledger: Ledger,
 }
@@ -76,6 +77,7 @@ impl Grid {
             shelf: self.shelf.clone(),
             live: ids.into_iter().filter_map(|id| Some(self.chunks[id].as_mut()?.freeze(id))).collect(),
             lists: self.lists.clone(),
+            active: self.active.clone(),
             cuts: self.cuts.clone(),
             ledger: self.ledger.clone(),
         }
@@ -98,6 +100,10 @@ impl Grid {
             self.admit(saved.id, chunk);
         }
         self.lists.clone_from(&frozen.lists);
+        if self.active != frozen.active {
+            let before = std::mem::replace(&mut self.active, frozen.active.clone());
+            self.switched_since(before).into_iter().flatten().for_each(|id| self.airspace.doubt(id));
+        }
         self.cuts.clone_from(&frozen.cuts);
         self.ledger.clone_from(&frozen.ledger);
     }

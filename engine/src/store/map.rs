@@ -33,6 +33,8 @@ pub(crate) struct Grid {
     pub(super) shelf: Shelf,
     pub(super) loans: Loans,
     pub(super) lists: Lists,
+    /// The areas that run, unless all does. They are whole chunks, and do not overlap.
+    pub(super) active: Option<Vec<Rect>>,
     /// What the host has been told to draw.
     pub(super) shown: Watch,
     pub(super) digests: Digests,
@@ -55,6 +57,7 @@ impl Grid {
             shelf: Shelf::new((counts[0] * counts[1]) as usize),
             loans: Loans::default(),
             lists: Lists::default(),
+            active: None,
             shown: Watch::default(),
             digests: Digests::default(),
             cuts: Vec::new(),

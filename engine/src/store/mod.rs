@@ -19,6 +19,7 @@ mod map;
 mod packed;
 mod packing;
 mod patches;
+mod pause;
 mod query;
 mod shadow;
 mod shelf;

@@ -88,7 +88,9 @@ impl Grid {
     pub(super) fn unpack_surroundings(&mut self) {
         for nth in 0..self.lists.running.len() {
             for id in self.around(self.lists.running[nth]).into_iter().flatten() {
-                if self.chunk(id).is_some_and(|chunk| chunk.activity().running || self.is_touched(id)) {
+                let is_read =
+                    |chunk: ChunkRef| chunk.activity().running || (!self.is_paused(id) && self.is_touched(id));
+                if self.chunk(id).is_some_and(is_read) {
                     self.allocate(id);
                 }
             }

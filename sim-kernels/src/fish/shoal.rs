@@ -76,6 +76,22 @@ impl Shoal {
         self.states.swap_remove(nth);
     }
 
+    /// Lets two fish change places.
+    pub fn swap(&mut self, a: usize, b: usize) {
+        self.numbers.iter_mut().for_each(|plane| plane.swap(a, b));
+        self.ids.swap(a, b);
+        self.schools.swap(a, b);
+        self.states.swap(a, b);
+    }
+
+    /// Moves the fish of another shoal, from one on, to the end of this.
+    pub fn take_from(&mut self, other: &mut Self, first: usize) {
+        self.numbers.iter_mut().zip(&mut other.numbers).for_each(|(own, other)| own.extend(other.drain(first..)));
+        self.ids.extend(other.ids.drain(first..));
+        self.schools.extend(other.schools.drain(first..));
+        self.states.extend(other.states.drain(first..));
+    }
+
     /// Makes room for a sorted copy of `count` fish, with a block to spare for lanes that read past the last.
     pub fn resize(&mut self, count: usize) {
         self.numbers.iter_mut().for_each(|plane| plane.resize(count + BLOCK, 0.0));

@@ -94,6 +94,13 @@ impl Swarm {
         self.batches.iter().flat_map(|batch| (0..batch.count).map(|nth| batch.get(nth)))
     }
 
+    /// Every so many of them, from one of the first on.
+    pub fn sample(&self, first: usize, interval: usize) -> impl Iterator<Item = Speck> {
+        self.batches
+            .iter()
+            .flat_map(move |batch| (first % batch.count..batch.count).step_by(interval).map(|nth| batch.get(nth)))
+    }
+
     /// For jobs.
     pub fn batches(&mut self) -> &mut [Box<Batch>] {
         &mut self.batches

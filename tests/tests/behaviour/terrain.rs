@@ -26,7 +26,7 @@ fn a_cave_stands_asleep_in_a_few_bits_a_cell() {
         });
         let hash = world.hash();
         assert_eq!((world.run(2).stats().awake_cells, world.run(600).hash()), (0, hash));
-        within(8.0 * world.memory() as f32 / (300.0 * 200.0), 0.0, 3.0);
+        crate::within(8.0 * world.memory() as f32 / (300.0 * 200.0), 0.0, 3.0);
     }
 }
 

@@ -140,7 +140,7 @@ impl Walker {
 impl State {
     pub(crate) fn move_characters(&mut self) {
         for slot in 0..self.bodies.slots.len() {
-            if let Some(body) = self.bodies.slots[slot].as_ref().filter(|body| body.resting_under.is_none()) {
+            if let Some(body) = self.bodies.slots[slot].as_ref().filter(|body| body.is_astir()) {
                 body.walker.into_iter().for_each(|walker| self.move_character(slot, walker));
             }
         }

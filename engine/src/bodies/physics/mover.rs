@@ -48,7 +48,7 @@ pub(super) struct Mover<'a> {
     pub(super) twist: Twist,
     /// What gravity and matter add to it during the pass.
     pub(super) kick: Twist,
-    /// Infinite unless the body is dynamic.
+    /// Infinite unless the body is dynamic and in focus.
     pub(super) mass: f32,
     /// Its inertia over its mass.
     pub(super) gyration: f32,
@@ -76,6 +76,9 @@ impl<'a> Mover<'a> {
             is_awake: false,
             is_solved: false,
         };
+        if body.is_paused {
+            return Self { twist: Twist::default(), ..driven };
+        }
         if body.traits.control != Control::Dynamic {
             return driven;
         }

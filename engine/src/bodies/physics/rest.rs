@@ -49,7 +49,7 @@ impl Placed {
 
 /// Puts each group of touching or joined bodies to sleep in which all may.
 pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, links: &[Link], grid: &Grid, gravity: &Gravity) {
-    let is_awake = |body: &Placed| body.traits.control == Control::Dynamic && body.resting_under.is_none();
+    let is_awake = |body: &Placed| body.traits.control == Control::Dynamic && body.is_astir();
     let mut sleeps: Vec<bool> = slots
         .iter()
         .map(|body| body.as_ref().is_some_and(|body| is_awake(body) && body.may_sleep(grid, gravity)))
