@@ -221,21 +221,21 @@ impl Bodies {
         Some(body.pose.velocity_at(arm))
     }
 
-    fn check_count(&self, more: usize) -> Result<()> {
+    pub(crate) fn check_count(&self, more: usize) -> Result<()> {
         if self.slots.len() - self.vacant.len() + more > MOST_BODIES {
             return Err(Error::new(format!("a world has at most {MOST_BODIES} bodies")));
         }
         Ok(())
     }
 
-    fn new_id(&mut self) -> BodyId {
+    pub(crate) fn new_id(&mut self) -> BodyId {
         self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(None);
             BodyId { index: self.slots.len() as u32 - 1, generation: 0 }
         })
     }
 
-    fn put(&mut self, body: Placed) {
+    pub(crate) fn put(&mut self, body: Placed) {
         let index = body.id.index as usize;
         self.slots[index] = Some(body);
     }
@@ -248,7 +248,7 @@ impl Bodies {
         Ok(body)
     }
 
-    fn retire(&mut self, id: BodyId) {
+    pub(crate) fn retire(&mut self, id: BodyId) {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
     }
 

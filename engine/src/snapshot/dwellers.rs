@@ -11,7 +11,9 @@ use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
 use crate::error::{Result, check_range};
 use crate::fish::{FISH_BYTES, Fishery, MOST_FISH, check_radii};
 use crate::world::State;
-use crate::{BodyId, Buoyancy, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World};
+use crate::{
+    BodyId, Buoyancy, BuoyancySettings, BuoyancyState, Control, FishState, Lure, Mask, Pose, Rect, School, World,
+};
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
 const MODES: [Option<Buoyancy>; 5] =
@@ -56,34 +58,60 @@ fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
     ]
 }
 
+pub(super) fn record_body(body: &Placed) -> records::Body {
+    let (mask, Traits { density, control, buoyancy, color, .. }) = (&body.form.mask, body.traits);
+    records::Body {
+        id: body.id.to_bits(),
+        size: mask.size(),
+        pixels: mask.bounds().cells().map(|pixel| mask.get(pixel)).collect(),
+        density,
+        control: code(&CONTROLS, control),
+        buoyancy: code(&MODES, buoyancy),
+        color,
+        pose: flat(body.pose),
+        stamped: body.stamped.map(flat),
+        resting_under: body.resting_under,
+        recent_motion: body.recent_motion,
+        is_submerged: body.state.is_submerged,
+        state: numbers(&mut { body.state }).map(|number| *number),
+    }
+}
+
 pub(super) fn record_bodies(bodies: &Bodies) -> records::Bodies {
-    let body = |body: &Placed| {
-        let (mask, Traits { density, control, buoyancy, color, .. }) = (&body.form.mask, body.traits);
-        records::Body {
-            id: body.id.to_bits(),
-            size: mask.size(),
-            pixels: mask.bounds().cells().map(|pixel| mask.get(pixel)).collect(),
-            density,
-            control: code(&CONTROLS, control),
-            buoyancy: code(&MODES, buoyancy),
-            color,
-            pose: flat(body.pose),
-            stamped: body.stamped.map(flat),
-            resting_under: body.resting_under,
-            recent_motion: body.recent_motion,
-            is_submerged: body.state.is_submerged,
-            state: numbers(&mut { body.state }).map(|number| *number),
-        }
-    };
     records::Bodies {
         settings: [named(&bodies.settings), vec![(MODE.to_owned(), code(&MODES, Some(bodies.settings.mode)).into())]]
             .concat(),
-        bodies: bodies.iter().map(body).collect(),
+        bodies: bodies.iter().map(record_body).collect(),
         vacant: bodies.vacant.iter().map(|id| id.to_bits()).collect(),
         vacated: bodies.vacated.iter().map(|area| (area.x, area.y, area.width, area.height)).collect(),
         growing: bodies.growing.iter().map(|&id| id as u32).collect(),
         cache: bodies.physics.record(&bodies.slots),
     }
+}
+
+pub(super) fn restore_body(stored: &records::Body, settings: &BuoyancySettings) -> Result<Placed> {
+    ensure(
+        stored.pixels.len() as u64 == u64::from(stored.size[0]) * u64::from(stored.size[1]),
+        "a mask has the wrong size",
+    )?;
+    let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
+    let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
+    physics::check_control(control)?;
+    check_range("density", &[stored.density], Traits::DENSITIES)?;
+    check_range("a body's motion", &stored.recent_motion, crate::error::VELOCITIES)?;
+    ensure(
+        stored.state.iter().chain(stored.resting_under.iter().flatten()).all(|number| number.is_finite()),
+        "a force is not finite",
+    )?;
+    let (id, traits) = (
+        BodyId::from_bits(stored.id),
+        Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() },
+    );
+    let mut body = Placed::new(id, Arc::new(Form::new(mask, settings)), traits, pose(stored.pose)?);
+    (body.stamped, body.resting_under) = (stored.stamped.map(pose).transpose()?, stored.resting_under);
+    (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
+    numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
+    Ok(body)
 }
 
 pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Result<()> {
@@ -108,28 +136,7 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
     bodies.vacated = record.vacated.iter().map(|&(x, y, width, height)| Rect::new(x, y, width, height)).collect();
     bodies.growing = record.growing.iter().map(|&id| id as usize).collect();
     for stored in &record.bodies {
-        ensure(
-            stored.pixels.len() as u64 == u64::from(stored.size[0]) * u64::from(stored.size[1]),
-            "a mask has the wrong size",
-        )?;
-        let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
-        let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
-        physics::check_control(control)?;
-        check_range("density", &[stored.density], Traits::DENSITIES)?;
-        check_range("a body's motion", &stored.recent_motion, crate::error::VELOCITIES)?;
-        ensure(
-            stored.state.iter().chain(stored.resting_under.iter().flatten()).all(|number| number.is_finite()),
-            "a force is not finite",
-        )?;
-        let (id, traits) = (
-            BodyId::from_bits(stored.id),
-            Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() },
-        );
-        let mut body = Placed::new(id, Arc::new(Form::new(mask, &bodies.settings)), traits, pose(stored.pose)?);
-        (body.stamped, body.resting_under) = (stored.stamped.map(pose).transpose()?, stored.resting_under);
-        (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
-        numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
-        bodies.slots[id.index as usize] = Some(body);
+        bodies.put(restore_body(stored, &bodies.settings)?);
     }
     let stored = record.cache.as_ref().map(|cache| Physics::restore(cache, &mut bodies.slots, grid)).transpose()?;
     let rules = Rules { gravity, settings, surfaces: &bodies.settings, materials: &materials.table };

@@ -15,10 +15,11 @@ use crate::store::rounded;
 use crate::world::State;
 use crate::{BodyId, BuoyancySettings, Edit, Event, EventKind, Material, MaterialId, Rect, Shape};
 
+pub(super) fn record_matter(body: &Placed) -> Vec<(u8, f32, f32)> {
+    body.chips().map(|chip| (chip.pixel.material, chip.pixel.fill, chip.pixel.look.number())).collect()
+}
+
 pub(super) fn record(state: &State) -> records::Ground {
-    let matter = |body: &Placed| {
-        body.chips().map(|chip| (chip.pixel.material, chip.pixel.fill, chip.pixel.look.number())).collect()
-    };
     let event = |event: &Event| records::Event {
         body: event.body.map(BodyId::to_bits),
         other: event.other.map(BodyId::to_bits),
@@ -34,7 +35,7 @@ pub(super) fn record(state: &State) -> records::Ground {
             .iter()
             .map(|Painted { area, velocity }| ((area.x, area.y, area.width, area.height), *velocity))
             .collect(),
-        matter: state.bodies.iter().map(matter).collect(),
+        matter: state.bodies.iter().map(record_matter).collect(),
         news: state.news.iter().map(event).collect(),
         timeline: state.timed_edits().map(|(step, edit)| (step, flat(edit.shape), record_action(edit))).collect(),
     }
@@ -90,7 +91,7 @@ pub(super) fn restore(record: &records::Ground, state: &mut State) -> Result<()>
     record.timeline.iter().try_for_each(|&(step, area, action)| state.edit_at(step, restore_edit(shape(area), action)))
 }
 
-fn restore_matter(
+pub(super) fn restore_matter(
     body: &mut Placed,
     stored: &[(u8, f32, f32)],
     materials: &[Material],

@@ -14,33 +14,34 @@ use crate::{BodyId, BodyProperties, Joint, JointId, JointKind, Stance};
 
 const STANCES: [Stance; 4] = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
 
+pub(super) fn record_fittings(body: &Placed) -> records::Fittings {
+    let BodyProperties { friction, restitution, groups, collides_with, tag, .. } = *body.properties();
+    let (id, numbers) = (body.id.to_bits(), named(body.properties()));
+    records::Fittings {
+        id,
+        friction,
+        restitution,
+        groups,
+        collides_with,
+        tag,
+        numbers,
+        urging: body.urging,
+        walker: body.walker.map(record_walker),
+    }
+}
+
+pub(super) fn record_thrust(&Thrust { body, force, anchor, torque, steps }: &Thrust) -> records::Thrust {
+    (body.to_bits(), force.into(), anchor.into(), torque, steps)
+}
+
 pub(super) fn record(bodies: &Bodies) -> records::Rigging {
-    let fittings = |body: &Placed| {
-        let BodyProperties { friction, restitution, groups, collides_with, tag, .. } = *body.properties();
-        let (id, numbers) = (body.id.to_bits(), named(body.properties()));
-        records::Fittings {
-            id,
-            friction,
-            restitution,
-            groups,
-            collides_with,
-            tag,
-            numbers,
-            urging: body.urging,
-            walker: body.walker.map(record_walker),
-        }
-    };
     let is_plain = |body: &Placed| {
         *body.properties() == BodyProperties::default() && body.urging == [0.0; 3] && body.walker.is_none()
     };
     let thrusts = bodies.thrusts.iter().filter(|thrust| bodies.find(thrust.body).is_ok());
     records::Rigging {
-        fittings: bodies.iter().filter(|body| !is_plain(body)).map(fittings).collect(),
-        thrusts: thrusts
-            .map(|&Thrust { body, force, anchor, torque, steps }| {
-                (body.to_bits(), force.into(), anchor.into(), torque, steps)
-            })
-            .collect(),
+        fittings: bodies.iter().filter(|body| !is_plain(body)).map(record_fittings).collect(),
+        thrusts: thrusts.map(record_thrust).collect(),
         joints: bodies.joints.links.iter().map(record_joint).collect(),
         joints_issued: bodies.joints.issued,
     }
@@ -69,7 +70,7 @@ fn restore_walker(
     walker.check().and(Ok(walker))
 }
 
-fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> records::Joint {
+pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> records::Joint {
     let [first, second] = bodies.map(|side| side.map(BodyId::to_bits));
     records::Joint {
         id: id.to_bits(),
@@ -85,7 +86,7 @@ fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> re
     }
 }
 
-fn restore_joint(stored: &records::Joint, bodies: &Bodies) -> Result<Link> {
+pub(super) fn restore_joint(stored: &records::Joint, is_there: impl Fn(BodyId) -> bool) -> Result<Link> {
     let &records::Joint {
         limits,
         motor,
@@ -99,34 +100,47 @@ fn restore_joint(stored: &records::Joint, bodies: &Bodies) -> Result<Link> {
     let (sides, axes) =
         ([stored.bodies.0, Some(stored.bodies.1)].map(|side| side.map(BodyId::from_bits)), stored.axes.map(Vec2::from));
     joint.check()?;
-    sides.into_iter().flatten().try_for_each(|id| bodies.find(id).map(drop))?;
+    ensure(sides.into_iter().flatten().all(is_there), "a joint has no body")?;
     check_range("a joint's load", &impulses, FORCES)?;
     check_range("a joint's force", &[force], [0.0, 1e20])?;
     ensure(sides[0] != sides[1] && axes.iter().all(|axis| axis.is_normalized()), "a joint is out of range")?;
     Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force })
 }
 
+pub(super) fn restore_fittings(stored: &records::Fittings, body: &mut Placed) -> Result<()> {
+    let &records::Fittings {
+        friction, restitution, groups, collides_with, tag, ref numbers, urging, ref walker, ..
+    } = stored;
+    let properties = BodyProperties { friction, restitution, groups, collides_with, tag, ..tuned(numbers)? };
+    properties.check()?;
+    check_range("a force", &urging, FORCES)?;
+    ensure(!properties.sensor || body.stamped.is_none(), "a sensor lies over cells")?;
+    (body.traits.properties, body.urging) = (properties, urging);
+    body.walker = walker.as_ref().map(restore_walker).transpose()?;
+    Ok(())
+}
+
+pub(super) fn restore_thrust(&(id, force, anchor, torque, steps): &records::Thrust) -> Result<Thrust> {
+    check_range("a force", [force, anchor, [torque; 2]].as_flattened(), FORCES)?;
+    Ok(Thrust { body: BodyId::from_bits(id), force: force.into(), anchor: anchor.into(), torque, steps })
+}
+
 /// The bodies must be there already.
 pub(super) fn restore(record: &records::Rigging, bodies: &mut Bodies) -> Result<()> {
-    for &records::Fittings { id, friction, restitution, groups, collides_with, tag, ref numbers, urging, ref walker } in
-        &record.fittings
-    {
-        let properties = BodyProperties { friction, restitution, groups, collides_with, tag, ..tuned(numbers)? };
-        properties.check()?;
-        check_range("a force", &urging, FORCES)?;
-        let body = bodies.find_mut(BodyId::from_bits(id))?;
-        ensure(!properties.sensor || body.stamped.is_none(), "a sensor lies over cells")?;
-        (body.traits.properties, body.urging) = (properties, urging);
-        body.walker = walker.as_ref().map(restore_walker).transpose()?;
+    for stored in &record.fittings {
+        restore_fittings(stored, bodies.find_mut(BodyId::from_bits(stored.id))?)?;
     }
-    for &(id, force, anchor, torque, steps) in &record.thrusts {
-        check_range("a force", [force, anchor, [torque; 2]].as_flattened(), FORCES)?;
-        let body = bodies.find(BodyId::from_bits(id))?.id;
-        bodies.thrusts.push(Thrust { body, force: force.into(), anchor: anchor.into(), torque, steps });
+    for stored in &record.thrusts {
+        bodies.find(BodyId::from_bits(stored.0))?;
+        bodies.thrusts.push(restore_thrust(stored)?);
     }
     let ids = record.joints.iter().map(|joint| joint.id).chain([record.joints_issued, MOST_COUNTED]);
     ensure(record.joints.len() <= MOST_JOINTS && ids.is_sorted_by(|a, b| a < b), "its joints' ids do not add up")?;
-    bodies.joints.links = record.joints.iter().map(|stored| restore_joint(stored, bodies)).collect::<Result<_>>()?;
+    bodies.joints.links = record
+        .joints
+        .iter()
+        .map(|stored| restore_joint(stored, |id| bodies.find(id).is_ok()))
+        .collect::<Result<_>>()?;
     bodies.joints.issued = record.joints_issued;
     Ok(())
 }

@@ -37,6 +37,30 @@ pub(super) fn shape((centre, half, round): records::Shape) -> Shape {
     Shape { centre, half, round }
 }
 
+pub(super) fn record_emitter(&Running { id, emitter, owed }: &Running) -> records::Emitter {
+    let Emitter { shape, drains, material, rate, velocity, until } = emitter;
+    records::Emitter {
+        id,
+        shape: flat(shape),
+        drains,
+        material: material.map(MaterialId::index),
+        rate,
+        velocity,
+        until,
+        owed,
+    }
+}
+
+pub(super) fn restore_emitter(stored: &records::Emitter, state: &State) -> Result<Running> {
+    let &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } = stored;
+    let emitter = Emitter { shape: shape(area), drains, material: material.map(MaterialId), rate, velocity, until };
+    // Its material may have ceased to move since it was added.
+    Emitter { material: None, ..emitter }.check(state)?;
+    emitter.material.map(|material| state.materials.require(material)).transpose()?;
+    ensure(owed < MOST_COUNTED && (drains || rate.is_some()), "a source is out of range")?;
+    Ok(Running { id, emitter, owed })
+}
+
 fn record(state: &State) -> records::World {
     let grid = &state.grid;
     let materials =
@@ -48,19 +72,6 @@ fn record(state: &State) -> records::World {
             added: grid.ledger.added[usize::from(id.0)],
             removed: grid.ledger.removed[usize::from(id.0)],
         });
-    let emitters = state.emitters.running.iter().map(|&Running { id, emitter, owed }| {
-        let Emitter { shape, drains, material, rate, velocity, until } = emitter;
-        records::Emitter {
-            id,
-            shape: flat(shape),
-            drains,
-            material: material.map(MaterialId::index),
-            rate,
-            velocity,
-            until,
-            owed,
-        }
-    });
     records::World {
         size: [grid.bounds().width, grid.bounds().height],
         seed: state.seed,
@@ -69,7 +80,7 @@ fn record(state: &State) -> records::World {
         gravity: state.gravity.uniform,
         attractors: state.gravity.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
         materials: materials.collect(),
-        emitters: emitters.collect(),
+        emitters: state.emitters.running.iter().map(record_emitter).collect(),
         emitters_issued: state.emitters.issued,
         forces: state.forces.iter().map(|force| (flat(force.shape), force.force, force.steps)).collect(),
     }
@@ -172,13 +183,9 @@ fn restore(record: &records::World) -> Result<World> {
         (material.phase, material.color, material.debris) = (phase_of(stored.phase), stored.color, MaterialId::AIR.0);
         ensure(usize::from(world.define_material(&stored.name, material)?.0) == nth, "its materials are out of order")?;
     }
-    for &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } in &record.emitters {
-        let emitter = Emitter { shape: shape(area), drains, material: material.map(MaterialId), rate, velocity, until };
-        // Its material may have ceased to move since it was added.
-        Emitter { material: None, ..emitter }.check(&world.state)?;
-        emitter.material.map(|material| world.materials().require(material)).transpose()?;
-        ensure(owed < MOST_COUNTED && (drains || rate.is_some()), "a source is out of range")?;
-        world.state.emitters.running.push(Running { id, emitter, owed });
+    for stored in &record.emitters {
+        let running = restore_emitter(stored, &world.state)?;
+        world.state.emitters.running.push(running);
     }
     world.state.emitters.issued = record.emitters_issued;
     record.forces.iter().try_for_each(|&(area, force, steps)| world.edit(&[Edit::force(shape(area), force, steps)]))?;
