@@ -19,10 +19,10 @@ impl Checkpoint {
 }
 
 impl State {
-    /// A copy that has `grid` in place of its own.
-    fn with_grid(&self, grid: Grid) -> Self {
+    /// A copy with an empty grid.
+    pub(crate) fn without_grid(&self) -> Self {
         Self {
-            grid,
+            grid: Grid::new([World::SIZES[0]; 2]),
             materials: self.materials.clone(),
             gravity: self.gravity.clone(),
             emitters: self.emitters.clone(),
@@ -36,24 +36,31 @@ impl State {
             events: self.events.clone(),
             news: self.news.clone(),
             painted: self.painted.clone(),
+            #[cfg(feature = "snapshot")]
+            era: self.era.clone(),
             ..*self
         }
+    }
+
+    /// Takes on all of another but its grid.
+    pub(crate) fn become_with_own_grid(&mut self, mut other: Self) {
+        std::mem::swap(&mut self.grid, &mut other.grid);
+        *self = other;
     }
 }
 
 impl World {
     /// Copies everything that decides the world's future.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint { state: self.state.with_grid(Grid::new([World::SIZES[0]; 2])), grid: self.state.grid.freeze() }
+        Checkpoint { state: self.state.without_grid(), grid: self.state.grid.freeze() }
     }
 
     /// Goes back, or forward, to a checkpoint of any world. Threads and lanes stay as they are.
     pub fn rewind(&mut self, checkpoint: &Checkpoint) {
-        let mut grid = std::mem::replace(&mut self.state.grid, Grid::new([World::SIZES[0]; 2]));
-        grid.thaw(&checkpoint.grid);
+        self.state.grid.thaw(&checkpoint.grid);
         if self.state.materials.table != checkpoint.state.materials.table {
-            grid.repaint_all();
+            self.state.grid.repaint_all();
         }
-        self.state = checkpoint.state.with_grid(grid);
+        self.state.become_with_own_grid(checkpoint.state.without_grid());
     }
 }

@@ -10,11 +10,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     message: String,
     line: Option<usize>,
+    chunk: Option<[i32; 2]>,
 }
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { message: message.to_string(), line: None }
+        Self { message: message.to_string(), line: None, chunk: None }
     }
 
     /// A name that is not among `known`, with the nearest one that is.
@@ -37,6 +38,17 @@ impl Error {
     #[cfg(feature = "scene")]
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    /// A chunk of an endless map, and what has gone wrong with it.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn in_chunk([column, row]: [i32; 2], message: impl fmt::Display) -> Self {
+        Self { chunk: Some([column, row]), ..Self::new(format!("chunk {column}, {row} of the map {message}")) }
+    }
+
+    /// The column and row of the chunk of an endless map that is at fault.
+    pub fn chunk(&self) -> Option<[i32; 2]> {
+        self.chunk
     }
 
     /// The line of the scene that is at fault, counted from 1.

@@ -1,6 +1,7 @@
 //! The areas in which a world runs. Outside them all is paused, and resumes as it was.
 
 use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
+use crate::store::CHUNK;
 use crate::world::State;
 use crate::{Rect, Shape, World};
 
@@ -81,18 +82,39 @@ impl State {
     }
 
     pub(crate) fn focused_areas(&self) -> Option<Vec<Rect>> {
-        (!self.focus.is_empty()).then(|| self.grid.chunks_covering(self.focus.iter().map(Focus::area)))
+        let Rect { width, height, .. } = self.grid.bounds();
+        // On an endless map the outermost chunks never run, so that nothing comes near the edge.
+        let inner =
+            self.grid.origin.map(|_| Rect::new(CHUNK, CHUNK, width - 2 * CHUNK as u32, height - 2 * CHUNK as u32));
+        if self.focus.is_empty() {
+            return inner.map(|inner| vec![inner]);
+        }
+        Some(
+            self.grid.chunks_covering(
+                self.focus.iter().map(|focus| focus.area().clipped(inner.unwrap_or(self.grid.bounds()))),
+            ),
+        )
     }
 
     /// Brings all up to date with the focus.
     pub(crate) fn refocus(&mut self) {
         let areas = self.focused_areas();
         if areas.as_deref() != self.grid.active() {
-            self.grid.set_active(areas);
-            self.park_specks();
-            self.fish.paused = 0;
-            self.bodies.slots.iter_mut().flatten().for_each(|body| body.is_paused = false);
+            self.run_only(areas);
         }
+    }
+
+    pub(crate) fn run_only(&mut self, areas: Option<Vec<Rect>>) {
+        for id in self.grid.set_active(areas) {
+            // A body may have been removed while the chunk was in a store.
+            let area = self.grid.area_of(id);
+            if self.grid.origin.is_some() && self.grid.has_bodies(id) && self.bodies.near(area).next().is_none() {
+                self.bodies.vacated.push(area);
+            }
+        }
+        self.park_specks();
+        self.fish.paused = 0;
+        self.bodies.slots.iter_mut().flatten().for_each(|body| body.is_paused = false);
     }
 
     /// The parts of a shape that run, each with its share of the whole. A circle runs whole or not at all.

@@ -76,6 +76,7 @@ impl World {
         print.add_bytes(&self.state.grid.digest(self.machinery.isa).to_le_bytes());
         let ledger = &self.state.grid.ledger;
         let totals = ledger.added.iter().chain(&ledger.removed).chain([&self.state.steps]);
+        self.origin().iter().for_each(|along| print.add_bytes(&along.to_le_bytes()));
         totals.for_each(|total| print.add_bytes(&total.to_le_bytes()));
         print.add_movers(self);
         print.finish_with_fish(self)

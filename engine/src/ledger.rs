@@ -8,12 +8,14 @@ use crate::{MaterialId, World};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Account {
-    /// What is in the cells, in flight and in bodies, summed afresh. The boundary wall is not counted.
+    /// What is in the cells, in flight and in bodies, summed afresh, and what is `stored`. The boundary wall is not counted.
     pub now: f64,
     /// What paint and sources have put in, and the debris of other materials.
     pub added: f64,
     /// What paint and drains have taken out, and what has been broken into debris.
     pub removed: f64,
+    /// The part of `now` that lies in the store of an endless map.
+    pub stored: f64,
 }
 
 impl World {
@@ -23,7 +25,9 @@ impl World {
         let cells = |quanta: u64| quanta as f64 * f64::from(QUANTUM);
         let accounts = self.materials().iter().zip(now).map(|((id, _), now)| {
             let index = usize::from(id.0);
-            (id, Account { now: cells(now), added: cells(ledger.added[index]), removed: cells(ledger.removed[index]) })
+            let [added, removed, stored] =
+                [&ledger.added, &ledger.removed, &ledger.stored].map(|sums| cells(sums[index]));
+            (id, Account { now: cells(now), added, removed, stored })
         });
         accounts.filter(|(_, account)| *account != Account::default()).collect()
     }

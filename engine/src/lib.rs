@@ -11,6 +11,8 @@ mod cast;
 mod checkpoint;
 mod clock;
 mod edit;
+#[cfg(feature = "snapshot")]
+mod endless;
 mod error;
 mod event;
 mod fish;
@@ -47,6 +49,10 @@ pub use cast::{Hit, Obstacles};
 pub use checkpoint::Checkpoint;
 pub use clock::Clock;
 pub use edit::{Edit, Emitter, EmitterId};
+#[cfg(feature = "disk")]
+pub use endless::DiskStore;
+#[cfg(feature = "snapshot")]
+pub use endless::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};
 pub use error::{Error, Result};
 pub use event::{Contact, Event, EventKind};
 pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};

@@ -61,7 +61,7 @@ impl State {
     pub(crate) fn census(&self) -> [u64; MAX_MATERIALS] {
         let mut sums = self.grid.census();
         self.loose_matter().for_each(|matter| sums[usize::from(matter.material.0)] += quanta(matter.fill));
-        sums
+        std::array::from_fn(|material| sums[material] + self.grid.ledger.stored[material])
     }
 }
 

@@ -104,7 +104,7 @@ impl World {
             };
             let (cells, _) = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, view, materials, cells, [grid.area_of(id).x, y]);
+                let pixels = draw_row(self.machinery.isa, view, materials, cells, grid.on_map([grid.area_of(id).x, y]));
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

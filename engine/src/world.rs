@@ -11,11 +11,11 @@ use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
 use crate::ground::Painted;
 use crate::step::Machinery;
-use crate::store::Grid;
+use crate::store::{CHUNK, Grid};
 use crate::{Event, Focus, Materials, Rect, Settings, tuning};
 
 const MOST_ATTRACTORS: usize = 256;
-const MASSES: [f32; 2] = [-1e9, 1e9];
+pub(crate) const MASSES: [f32; 2] = [-1e9, 1e9];
 
 /// A grid of cells with a wall all round, and everything in it.
 ///
@@ -44,6 +44,9 @@ pub(crate) struct State {
     /// Those of edits, which the next step reports.
     pub(crate) news: Vec<Event>,
     pub(crate) painted: Vec<Painted>,
+    /// On an endless map, what its store must hold. A world from a snapshot has none, until its map opens it.
+    #[cfg(feature = "snapshot")]
+    pub(crate) era: Option<Arc<crate::endless::Era>>,
     pub(crate) seed: u64,
     pub(crate) steps: u64,
 }
@@ -82,6 +85,8 @@ impl World {
             events: Vec::new(),
             news: Vec::new(),
             painted: Vec::new(),
+            #[cfg(feature = "snapshot")]
+            era: None,
             seed: 1,
             steps: 0,
         };
@@ -96,6 +101,11 @@ impl World {
     /// All cells, the wall included.
     pub fn bounds(&self) -> Rect {
         self.state.grid.bounds()
+    }
+
+    /// Where its cell (0, 0) lies on an endless map. Without one, that is (0, 0).
+    pub fn origin(&self) -> [i64; 2] {
+        self.state.grid.origin.unwrap_or_default().map(|chunks| i64::from(chunks) * i64::from(CHUNK))
     }
 
     /// The steps taken so far.

@@ -13,7 +13,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage. A step runs `Ground` and `Cover` before `Plan`, `Sleep` and `Flight` after `Moves`, and the rest in this order.
+            /// Every stage. A step runs `Ground` and `Cover` before `Plan`, `Sleep`, `Pack` and `Flight` after `Moves`, and the rest in this order.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
@@ -58,6 +58,10 @@ stages! {
     Flight = "flight",
     /// Finding the pieces that edits have left loose, and making bodies of them.
     Ground = "ground",
+    /// Packing the chunks that no step needs.
+    Pack = "pack",
+    /// Moving a world over an endless map. That is done between steps, and counts for the next.
+    Scroll = "scroll",
 }
 
 const STAGES: usize = Stage::ALL.len();

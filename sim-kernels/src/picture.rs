@@ -90,7 +90,7 @@ impl Kernel for Row<'_> {
             let look = Look::in_plane(self.cells.stress[stress::LOOK][self.y * SIDE + x]);
             let color = self.materials[usize::from(self.cells.material[self.y * SIDE + x])].color;
             [channels[0][x], channels[1][x], channels[2][x]] =
-                look.color(color, [self.first[0] + x as i32, self.first[1]]);
+                look.color(color, [self.first[0].wrapping_add(x as i32), self.first[1]]);
         }
         std::array::from_fn(|x| [channels[0][x], channels[1][x], channels[2][x], 255])
     }

@@ -77,6 +77,10 @@ impl BodyId {
     }
 }
 
+/// A body, and another or else terrain.
+#[cfg(feature = "snapshot")]
+pub(crate) type Touching = (BodyId, Option<BodyId>);
+
 /// A body in a world.
 #[derive(Clone)]
 pub(crate) struct Placed {
@@ -161,7 +165,7 @@ impl Placed {
 #[derive(Clone, Default)]
 pub(crate) struct Bodies {
     pub(crate) slots: Vec<Option<Placed>>,
-    /// The next id of each empty slot.
+    /// The next id of each empty slot, but for those of bodies that are in the store of an endless map.
     pub(crate) vacant: Vec<BodyId>,
     pub(crate) settings: BuoyancySettings,
     pub(crate) physics: Physics,

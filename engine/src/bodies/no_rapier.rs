@@ -43,6 +43,20 @@ impl Physics {
         Self {}
     }
 
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn touching(&self) -> impl Iterator<Item = super::Touching> {
+        std::iter::empty()
+    }
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn scroll(&mut self, _: crate::store::Slide, _: impl Fn(super::BodyId) -> bool) {}
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn touch_again(&mut self, _: impl Iterator<Item = super::Touching>) {}
+
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn learn_ground(&mut self, _: &mut Grid, _: crate::Rect) {}
+
     pub(super) fn step(
         &mut self,
         _: &mut [Option<Placed>],

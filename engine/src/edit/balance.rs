@@ -41,6 +41,7 @@ pub(crate) fn down_at(gravity: &Gravity, place: [i32; 2]) -> ([i32; 2], f32) {
 
 impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
+        self.grid.open_edge(true);
         let (chunks, mut roofed, mut borne) = (self.grid.fresh_chunks(), Vec::new(), VecDeque::new());
         for run in self.fresh_runs(&chunks) {
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
@@ -65,6 +66,7 @@ impl State {
         self.preload_from_beside(roofed);
         self.bond_overhangs(borne);
         self.grid.dry_paint();
+        self.grid.open_edge(false);
     }
 
     fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
@@ -93,6 +95,7 @@ impl State {
                     let end = self.grid.find_along(line, |nth, chunk, index| {
                         chunk.and_then(|chunk| fresh_kind(chunk, index)) != kind || !falls_alike(line.at(nth))
                     });
+                    let end = end.or_else(|| (1..).find(|&nth| !self.grid.bounds().contains(line.at(nth))));
                     runs.extend(end.map(|length| Run { length, ..line }));
                 }
             }

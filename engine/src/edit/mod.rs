@@ -277,7 +277,7 @@ impl State {
 }
 
 /// Matter that is painted at rest waits to be balanced.
-fn as_paint(cell: Cell) -> Cell {
+pub(crate) fn as_paint(cell: Cell) -> Cell {
     if cell.fill > 0.0 && cell.phase().is_movable() && cell.velocity == [0.0; 2] {
         Cell { motion: FRESH, ..cell }
     } else {

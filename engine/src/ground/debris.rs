@@ -32,7 +32,7 @@ impl State {
 
     /// Leaves the debris of a cell of terrain in its place.
     pub(crate) fn break_cell(&mut self, place: Place, tally: &mut Tally) {
-        let pixel = Pixel::of(&self.grid.cell(place), place);
+        let pixel = Pixel::of(&self.grid.cell(place), self.grid.on_map(place));
         self.grid.lift(place);
         if let Some(material) = self.break_pixel(pixel, tally) {
             let phase = self.materials.table[usize::from(material)].phase as u8;

@@ -8,6 +8,7 @@ use crate::bodies::form::Form;
 use crate::bodies::physics::{self, Physics};
 use crate::bodies::step::Rules;
 use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
+use crate::endless::Fish;
 use crate::error::{Result, check_range};
 use crate::fish::{FISH_BYTES, Fishery, MOST_FISH, check_radii};
 use crate::world::State;
@@ -114,7 +115,8 @@ pub(super) fn restore_body(stored: &records::Body, settings: &BuoyancySettings) 
     Ok(body)
 }
 
-pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Result<()> {
+/// On an endless map there are so many `slots`, since bodies in its store keep theirs.
+pub(super) fn restore_bodies(record: &records::Bodies, slots: Option<u32>, world: &mut World) -> Result<()> {
     let State { bodies, grid, gravity, settings, materials, .. } = &mut world.state;
     let (modes, others): (records::Named, records::Named) =
         record.settings.iter().cloned().partition(|entry| entry.0 == MODE);
@@ -125,12 +127,13 @@ pub(super) fn restore_bodies(record: &records::Bodies, world: &mut World) -> Res
     let ids = record.bodies.iter().map(|body| &body.id).chain(&record.vacant);
     let mut indices: Vec<u32> = ids.map(|&bits| BodyId::from_bits(bits).index).collect();
     indices.sort_unstable();
+    let slots = slots.map_or(indices.len(), |slots| slots as usize);
     ensure(
-        indices.len() <= MOST_BODIES && indices.iter().copied().eq(0..indices.len() as u32),
+        slots <= MOST_BODIES && indices.iter().map(|&index| index as usize).chain([slots]).is_sorted_by(|a, b| a < b),
         "its bodies' ids do not add up",
     )?;
     ensure(record.growing.iter().all(|&id| (id as usize) < grid.chunk_count()), "a chunk is out of place")?;
-    bodies.slots.resize(indices.len(), None);
+    bodies.slots.resize(slots, None);
     bodies.has_lost = true;
     bodies.vacant = record.vacant.iter().copied().map(BodyId::from_bits).collect();
     bodies.vacated = record.vacated.iter().map(|&(x, y, width, height)| Rect::new(x, y, width, height)).collect();
@@ -152,15 +155,8 @@ pub(super) fn record_fishery(fishery: &Fishery) -> records::Fishery {
     }
 }
 
-pub(super) fn record_fish(Fishery { shoal, .. }: &Fishery) -> impl Iterator<Item = records::Fish> {
-    (0..shoal.ids.len()).map(|nth| {
-        (
-            shoal.numbers.each_ref().map(|plane| plane[nth]),
-            shoal.ids[nth],
-            shoal.schools[nth],
-            code(&STATES, shoal.states[nth]),
-        )
-    })
+pub(super) fn record_one_fish((numbers, id, school, state): Fish) -> records::Fish {
+    (numbers, id, school, code(&STATES, state))
 }
 
 pub(super) fn check_fish(

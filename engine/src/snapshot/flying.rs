@@ -12,15 +12,22 @@ use crate::error::Result;
 use crate::shape::cell_at;
 use crate::store::rounded;
 use crate::world::State;
+use crate::{Material, Rect};
 
 pub(super) fn record(Speck { position, velocity, fill, material, shade }: Speck) -> records::Speck {
     (position.into(), velocity.into(), fill, material, shade)
 }
 
-pub(super) fn check((position, velocity, fill, material, shade): records::Speck, state: &State) -> Result<Speck> {
+pub(super) fn check(
+    (position, velocity, fill, material, shade): records::Speck,
+    within: Rect,
+    materials: &[Material],
+) -> Result<Speck> {
     let (position, velocity) = (Vec2::from(position), Vec2::from(velocity));
-    let moves = state.materials.table.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
-    let is_placed = state.grid.interior().contains(cell_at(position)) && velocity.length() <= 2.0 * FASTEST_FLIGHT;
+    let moves = materials.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
+    let is_placed = position.cmpge(Vec2::ZERO).all()
+        && within.contains(cell_at(position))
+        && velocity.length() <= 2.0 * FASTEST_FLIGHT;
     ensure(
         moves && is_placed && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill,
         "some flying matter is out of range",
@@ -41,7 +48,7 @@ pub(super) fn restore(
         if nth % UNCHECKED == UNCHECKED - 1 {
             crate::memory::check("this snapshot", UNCHECKED * Swarm::SPECK_BYTES)?;
         }
-        let speck = check(speck?, state)?;
+        let speck = check(speck?, state.grid.unwalled(), &state.materials.table)?;
         if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);
     }
     Ok(())

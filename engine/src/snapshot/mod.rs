@@ -7,6 +7,7 @@ mod cells;
 mod dwellers;
 mod flying;
 mod ground;
+pub(crate) mod parcel;
 mod planes;
 mod records;
 mod rigging;
@@ -30,8 +31,10 @@ const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.
 const DEFAULT_LIMIT: u64 = 64 << 30;
 
+const DAMAGED: &str = "the snapshot is damaged: ";
+
 pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
-    Error::new(format!("the snapshot is damaged: {what}"))
+    Error::new(format!("{DAMAGED}{what}"))
 }
 
 pub(crate) fn ensure(holds: bool, what: &str) -> Result<()> {

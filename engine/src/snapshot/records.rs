@@ -70,6 +70,34 @@ records! {
         focus: Vec<(Shape, [f32; 2])>,
         /// So many of the last specks are paused.
         parked: u64,
+        window: Option<Window>,
+    }
+
+    /// Of a world on an endless map.
+    Window {
+        /// In chunks.
+        origin: [i32; 2],
+        /// The quanta of each material that lie in the store.
+        stored: Vec<u64>,
+        /// Those that no body has and that are not vacant belong to bodies in the store.
+        slots: u32,
+    }
+
+    /// A chunk of an endless map, as its store holds it. Places are from its first cell.
+    Parcel {
+        chunk: Chunk,
+        is_cut: bool,
+        is_vacated: bool,
+        /// Each with its matter, and the steps for which it has been still.
+        bodies: Vec<(Body, Vec<(u8, f32, f32)>, Fittings, u32)>,
+        joints: Vec<Joint>,
+        touching: Vec<(u64, Option<u64>)>,
+        thrusts: Vec<Thrust>,
+        fish: Vec<Fish>,
+        specks: Vec<Speck>,
+        emitters: Vec<Emitter>,
+        forces: Vec<(Shape, [f32; 2], u32)>,
+        attractors: Vec<([f32; 2], f32)>,
     }
 
     /// From version 3. In a snapshot each follows its id, which is counted row by row.

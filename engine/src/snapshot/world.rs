@@ -8,6 +8,7 @@ use siltwater_kernels::tunable::Tunable;
 use super::stream::{Reader, Writer};
 use super::{cells, dwellers, ensure, flying, ground, planes, records, rigging};
 use crate::edit::emitter::Running;
+use crate::endless::check_window;
 use crate::error::Result;
 use crate::world::State;
 use crate::{Edit, Emitter, Focus, Material, MaterialId, Shape, World, tuning};
@@ -91,8 +92,9 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let (head, grid) = (record(state), &state.grid);
     let mut trial = restore(&head)?;
     out.put(&head)?;
-    let focus = state.focus.iter().map(|focus| (flat(focus.shape), focus.velocity)).collect();
-    out.put(&records::Reach { focus, parked: state.parked.count() as u64 })?;
+    let reach = record_reach(state);
+    restore_reach(&reach, &mut trial)?;
+    out.put(&reach)?;
     let (ids, mut decoder) = (Vec::from_iter(grid.ids_with_entries()), cells::Decoder::new(&state.materials.table));
     out.put(&ids.len())?;
     for id in ids {
@@ -101,27 +103,31 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         out.put(&(id as u32, chunk))?;
     }
     let (bodies, fishery) = (dwellers::record_bodies(&state.bodies), dwellers::record_fishery(&state.fish));
-    dwellers::restore_bodies(&bodies, &mut trial)?;
+    dwellers::restore_bodies(&bodies, reach.window.map(|window| window.slots), &mut trial)?;
     out.put(&(bodies, &fishery, state.fish.shoal.ids.len()))?;
-    dwellers::record_fish(&state.fish)
+    state
+        .fish
+        .shoal
+        .iter()
+        .map(dwellers::record_one_fish)
         .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
     let ground = ground::record(state);
     ground::restore(&ground, &mut trial.state)?;
     let rigging = rigging::record(&state.bodies);
     rigging::restore(&rigging, &mut trial.state.bodies)?;
     out.put(&(ground, rigging, state.specks().count()))?;
-    state.specks().map(flying::record).try_for_each(|speck| flying::check(speck, state).and_then(|_| out.put(&speck)))
+    state.specks().map(flying::record).try_for_each(|speck| {
+        flying::check(speck, grid.unwalled(), &state.materials.table).and_then(|_| out.put(&speck))
+    })
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
     let head: records::World = from.take()?;
     let mut world = restore(&head)?;
     let reach: records::Reach = if version >= 3 { from.take()? } else { records::Reach::default() };
-    world.set_focus(&Vec::from_iter(
-        reach.focus.iter().map(|&(area, velocity)| Focus { shape: shape(area), velocity }),
-    ))?;
+    restore_reach(&reach, &mut world)?;
     read_chunks(from, version, &mut world.state)?;
-    dwellers::restore_bodies(&from.take()?, &mut world)?;
+    dwellers::restore_bodies(&from.take()?, reach.window.map(|window| window.slots), &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
     if version >= 2 {
@@ -143,6 +149,27 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     world.state.check_room_for_timed_edits()?;
     world.check_memory("this snapshot")?;
     Ok(world)
+}
+
+fn record_reach(state: &State) -> records::Reach {
+    let window = |origin: [i32; 2]| records::Window {
+        origin,
+        stored: state.grid.ledger.stored[..state.materials.table.len()].to_vec(),
+        slots: state.bodies.slots.len() as u32,
+    };
+    let focus = state.focus.iter().map(|focus| (flat(focus.shape), focus.velocity)).collect();
+    records::Reach { focus, parked: state.parked.count() as u64, window: state.grid.origin.map(window) }
+}
+
+fn restore_reach(records::Reach { focus, window, .. }: &records::Reach, world: &mut World) -> Result<()> {
+    if let Some(records::Window { origin, stored, .. }) = window {
+        let State { grid, materials, .. } = &mut world.state;
+        grid.origin = Some(check_window(grid, origin.map(i64::from))?);
+        let is_sound = stored.len() == materials.table.len() && stored.iter().all(|&stored| stored < MOST_COUNTED);
+        ensure(is_sound, "its ledger does not add up")?;
+        grid.ledger.stored[..stored.len()].copy_from_slice(stored);
+    }
+    world.set_focus(&Vec::from_iter(focus.iter().map(|&(area, velocity)| Focus { shape: shape(area), velocity })))
 }
 
 fn read_chunks(from: &mut Reader<impl Read>, version: u32, State { grid, materials, .. }: &mut State) -> Result<()> {

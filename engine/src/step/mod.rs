@@ -139,8 +139,10 @@ impl World {
             }
         });
 
-        let _zone = timers.zone(Stage::Sleep);
+        let zone = timers.zone(Stage::Sleep);
         state.grid.settle(|area, pressure, settled| plan::drifts(&laws, state.steps, area, pressure, settled));
+        drop(zone);
+        let _zone = timers.zone(Stage::Pack);
         state.grid.pack_idle();
         moves.into_inner()
     }

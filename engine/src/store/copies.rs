@@ -31,6 +31,7 @@ struct FrozenChunk {
 /// Cells that have not changed since an earlier one are shared with it.
 pub(crate) struct Frozen {
     bounds: Rect,
+    origin: Option<[i32; 2]>,
     shelf: Shelf,
     /// By rising id.
     live: Vec<FrozenChunk>,
@@ -74,6 +75,7 @@ impl Grid {
         ids.sort_unstable();
         Frozen {
             bounds: self.bounds,
+            origin: self.origin,
             shelf: self.shelf.clone(),
             live: ids.into_iter().filter_map(|id| Some(self.chunks[id].as_mut()?.freeze(id))).collect(),
             lists: self.lists.clone(),
@@ -87,6 +89,9 @@ impl Grid {
     pub(crate) fn thaw(&mut self, frozen: &Frozen) {
         if self.bounds != frozen.bounds {
             *self = Self::new([frozen.bounds.width, frozen.bounds.height]);
+        }
+        if std::mem::replace(&mut self.origin, frozen.origin) != frozen.origin {
+            self.repaint_all();
         }
         self.shelf.revert_to(&frozen.shelf, |id| self.airspace.doubt(id));
         for id in std::mem::take(&mut self.live) {

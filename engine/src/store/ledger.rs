@@ -7,6 +7,8 @@ use siltwater_kernels::material::MAX_MATERIALS;
 pub(crate) struct Ledger {
     pub(crate) added: [u64; MAX_MATERIALS],
     pub(crate) removed: [u64; MAX_MATERIALS],
+    /// What has gone to the store of an endless map, and not come back.
+    pub(crate) stored: [u64; MAX_MATERIALS],
 }
 
 /// A fill, which is always whole quanta.
@@ -21,7 +23,7 @@ pub(crate) fn rounded(amount: f32) -> f32 {
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS] }
+        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS], stored: [0; MAX_MATERIALS] }
     }
 }
 

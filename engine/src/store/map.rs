@@ -23,8 +23,10 @@ pub(crate) const CHUNK: i32 = SIDE as i32;
 pub(crate) struct Grid {
     pub(super) bounds: Rect,
     pub(super) interior: Rect,
+    /// On an endless map, the column and row of its first chunk.
+    pub(crate) origin: Option<[i32; 2]>,
     /// Chunks across and down.
-    counts: [i32; 2],
+    pub(super) counts: [i32; 2],
     /// The live ones. A chunk of air is neither here nor on the shelf, and its part of the boundary wall is implied.
     pub(super) chunks: Vec<Option<Box<Chunk>>>,
     /// Their ids, in no order, and the number at which edits pack some.
@@ -50,6 +52,7 @@ impl Grid {
         Self {
             bounds: Rect::new(0, 0, width, height),
             interior: Rect::new(1, 1, width - 2, height - 2),
+            origin: None,
             counts,
             chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
             live: Vec::new(),
@@ -78,9 +81,22 @@ impl Grid {
         self.interior
     }
 
-    /// The cells that are not held as boundary wall.
+    /// The cells that are not held as boundary wall. On an endless map the outermost ones only read as that.
     pub(crate) fn unwalled(&self) -> Rect {
-        self.interior
+        if self.origin.is_some() { self.bounds } else { self.interior }
+    }
+
+    /// Lets all of those be read and changed, or no longer. No step may be taken in between.
+    pub(crate) fn open_edge(&mut self, is_open: bool) {
+        self.interior =
+            if is_open { self.unwalled() } else { Rect::new(1, 1, self.bounds.width - 2, self.bounds.height - 2) };
+    }
+
+    /// A cell's place on the map, as far as it fits.
+    #[inline]
+    pub(crate) fn on_map(&self, place: [i32; 2]) -> [i32; 2] {
+        let origin = self.origin.unwrap_or_default();
+        [0, 1].map(|axis| place[axis].wrapping_add(origin[axis].wrapping_mul(CHUNK)))
     }
 
     /// The nearest point that lies in such a cell.

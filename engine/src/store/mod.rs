@@ -21,6 +21,8 @@ mod packing;
 mod patches;
 mod pause;
 mod query;
+#[cfg(feature = "snapshot")]
+mod scroll;
 mod shadow;
 mod shelf;
 mod version;
@@ -39,6 +41,8 @@ pub(crate) use lines::Line;
 pub(crate) use map::{CHUNK, ChunkId, Grid};
 pub(crate) use packed::{PackedChunk, Unpacker};
 pub(crate) use patches::PatchId;
+#[cfg(feature = "snapshot")]
+pub(crate) use scroll::Slide;
 pub(crate) use shadow::Shadow;
 pub(crate) use shelf::Entry;
 use version::Version;

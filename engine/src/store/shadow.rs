@@ -76,6 +76,12 @@ impl Grid {
         self.live(id).map_or_else(|| self.shelf.get(id).shadow.is_some(), |chunk| chunk.cover.is_some())
     }
 
+    /// Whether its cover has any cell.
+    pub(crate) fn has_bodies(&self, id: ChunkId) -> bool {
+        let shelved = || self.shelf.get(id).shadow.as_ref().is_some_and(|shadow| !shadow.cells.is_empty());
+        self.live(id).map_or_else(shelved, |chunk| chunk.cover().is_some_and(|cover| cover.blocks.any()))
+    }
+
     /// The chunk must be air.
     pub(crate) fn put_shadow(&mut self, id: ChunkId, shadow: Shadow) {
         self.airspace.doubt(id);

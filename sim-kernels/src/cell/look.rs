@@ -64,7 +64,7 @@ impl Look {
 #[inline(always)]
 fn natural_shade([x, y]: Place) -> u8 {
     let bed = y >> 1;
-    noise(x, y) / 2 + noise((x + i32::from(noise(0, bed))) >> 3, !bed) / 2
+    noise(x, y) / 2 + noise(x.wrapping_add(noise(0, bed).into()) >> 3, !bed) / 2
 }
 
 #[inline(always)]

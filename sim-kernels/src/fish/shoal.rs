@@ -60,6 +60,13 @@ impl Shoal {
         Vec2::new(self.numbers[plane][nth], self.numbers[plane + 1][nth])
     }
 
+    /// Each fish, as [`Shoal::push`] takes it.
+    pub fn iter(&self) -> impl Iterator<Item = ([f32; plane::COUNT], u32, u8, FishState)> {
+        (0..self.ids.len()).map(|nth| {
+            (self.numbers.each_ref().map(|plane| plane[nth]), self.ids[nth], self.schools[nth], self.states[nth])
+        })
+    }
+
     /// Adds a fish.
     pub fn push(&mut self, numbers: [f32; plane::COUNT], id: u32, school: u8, state: FishState) {
         self.numbers.iter_mut().zip(numbers).for_each(|(plane, number)| plane.push(number));

@@ -10,6 +10,7 @@ mod contacts;
 mod determinism;
 mod editing;
 mod embedding;
+mod endless;
 mod fish;
 mod flight;
 mod focus;
@@ -30,6 +31,7 @@ mod rollback;
 mod scenes;
 mod sleep;
 mod snapshots;
+mod stores;
 mod terrain;
 
 /// Asserts that a figure lies in a range, and shows it if not.

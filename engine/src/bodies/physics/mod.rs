@@ -13,6 +13,8 @@ mod plough;
 #[cfg(feature = "snapshot")]
 mod record;
 mod rest;
+#[cfg(feature = "snapshot")]
+mod scroll;
 mod search;
 mod solver;
 mod squeeze;

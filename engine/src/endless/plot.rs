@@ -1,0 +1,104 @@
+//! Chunks that are seen for the first time.
+
+use std::sync::Arc;
+
+use siltwater_kernels::cell::{AREA, Nature, SIDE};
+
+use crate::edit::as_paint;
+use crate::error::{Error, Result};
+use crate::store::{CHUNK, ChunkId, PackedChunk};
+use crate::world::State;
+use crate::{MaterialId, Materials};
+
+/// Makes the chunks of an endless map. Any closure that takes a [`Plot`] is one.
+///
+/// For runs to repeat, a chunk must depend on its place alone. It may be asked for again after an error or a rewind.
+pub trait Generator: Send {
+    /// Puts the matter into a plot.
+    fn generate(&mut self, plot: &mut Plot);
+}
+
+impl<F: FnMut(&mut Plot) + Send> Generator for F {
+    fn generate(&mut self, plot: &mut Plot) {
+        self(plot);
+    }
+}
+
+/// A chunk that is being generated. It starts as air, and each cell is filled with one material at rest.
+#[derive(Debug)]
+pub struct Plot<'a> {
+    chunk: [i32; 2],
+    materials: &'a Materials,
+    cells: Vec<MaterialId>,
+}
+
+impl<'a> Plot<'a> {
+    /// Its column and row among the chunks of the map.
+    pub fn chunk(&self) -> [i32; 2] {
+        self.chunk
+    }
+
+    /// Its first cell's place on the map.
+    pub fn corner(&self) -> [i64; 2] {
+        self.chunk.map(|along| i64::from(along) * i64::from(CHUNK))
+    }
+
+    /// Those of the world.
+    pub fn materials(&self) -> &'a Materials {
+        self.materials
+    }
+
+    /// Its 64 × 64 cells, row by row.
+    pub fn cells_mut(&mut self) -> &mut [MaterialId] {
+        &mut self.cells
+    }
+
+    /// Gives each cell the material for its place on the map.
+    pub fn fill_with(&mut self, mut material_at: impl FnMut([i64; 2]) -> MaterialId) {
+        let [left, top] = self.corner();
+        for (y, row) in (top..).zip(self.cells.chunks_mut(SIDE)) {
+            (left..).zip(row).for_each(|(x, cell)| *cell = material_at([x, y]));
+        }
+    }
+}
+
+pub(super) fn generate(
+    generator: &mut dyn Generator,
+    materials: &Materials,
+    chunk: [i32; 2],
+) -> Result<Vec<MaterialId>> {
+    let mut plot = Plot { chunk, materials, cells: vec![MaterialId::AIR; AREA] };
+    generator.generate(&mut plot);
+    let highest = MaterialId(plot.cells.iter().map(|material| material.0).fold(0, u8::max));
+    materials.require(highest).map_err(|error| Error::in_chunk(chunk, format!("cannot be generated: {error}")))?;
+    Ok(plot.cells)
+}
+
+impl State {
+    /// The chunk must be air, and paused.
+    pub(super) fn paint_plot(&mut self, id: ChunkId, cells: &[MaterialId]) {
+        let (area, first) = (self.grid.area_of(id), self.matter(cells[0], 1.0, [0.0; 2], [0; 2]));
+        if !first.phase().is_movable() && cells.iter().all(|&material| material == cells[0]) {
+            self.grid.replace_chunk(id, &Arc::new(PackedChunk::uniform(&first)));
+            return self.grid.finish_generating(id);
+        }
+        let mut has_rigid = false;
+        for (y, row) in area.rows().zip(cells.chunks(SIDE)) {
+            let mut x = area.x;
+            for run in row.chunk_by(|a, b| a == b) {
+                let (columns, cell) = (x..x + run.len() as i32, as_paint(self.matter(run[0], 1.0, [0.0; 2], [x, y])));
+                (x, has_rigid) = (columns.end, has_rigid || cell.phase().is_rigid());
+                if cell.phase().is_particle() {
+                    columns
+                        .for_each(|x| self.grid.replace([x, y], &as_paint(self.matter(run[0], 1.0, [0.0; 2], [x, y]))));
+                } else {
+                    self.grid.spread(y, columns, &cell, |grid, place| grid.replace(place, &cell));
+                }
+            }
+        }
+        if has_rigid {
+            self.note_painted(area, None);
+        }
+        self.grid.finish_generating(id);
+    }
+}

@@ -1,0 +1,132 @@
+//! A chunk of an endless map as bytes: the version of the format (u32), a checksum (u64), and its record as an LZ4 block after
+//! its length (u32).
+//!
+//! The checksum is the XXH3 of the chunk's column and row (i32 each), the version and the rest, so that a store which
+//! returns another chunk's bytes is found out. All is little-endian.
+
+use std::collections::BTreeSet;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{DAMAGED, VERSION, cells, damaged, dwellers, ensure, flying, ground, records, rigging, world};
+use crate::bodies::Placed;
+use crate::edit::{LastingForce, PUSHES};
+use crate::endless::{Luggage, Parcel};
+use crate::error::{COORDINATES, Error, Result, check_range};
+use crate::store::{CHUNK, PATIENCE};
+use crate::world::{MASSES, State};
+use crate::{BodyId, Rect};
+
+const HEADER: usize = 12;
+/// The first version that has them.
+const FIRST_VERSION: u32 = 3;
+/// LZ4 cannot make anything so many times shorter.
+const MOST_EXPANSION: usize = 256;
+const AREA: Rect = Rect::new(0, 0, CHUNK as u32, CHUNK as u32);
+
+fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
+    let mut hasher = Xxh3::new();
+    [chunk.map(i32::to_le_bytes).as_flattened(), &bytes[..4], &bytes[HEADER..]]
+        .into_iter()
+        .for_each(|part| hasher.update(part));
+    hasher.digest().to_le_bytes()
+}
+
+fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> records::Parcel {
+    let body = |body: &Placed| {
+        (dwellers::record_body(body), ground::record_matter(body), rigging::record_fittings(body), body.still_steps)
+    };
+    records::Parcel {
+        chunk: cells::record(entry),
+        is_cut: *is_cut,
+        is_vacated: *is_vacated,
+        bodies: luggage.bodies.iter().map(body).collect(),
+        joints: luggage.links.iter().map(rigging::record_joint).collect(),
+        touching: luggage
+            .touching
+            .iter()
+            .map(|(first, second)| (first.to_bits(), second.map(BodyId::to_bits)))
+            .collect(),
+        thrusts: luggage.thrusts.iter().map(rigging::record_thrust).collect(),
+        fish: luggage.fish.iter().copied().map(dwellers::record_one_fish).collect(),
+        specks: luggage.specks.iter().copied().map(flying::record).collect(),
+        emitters: luggage.emitters.iter().map(world::record_emitter).collect(),
+        forces: luggage.forces.iter().map(|force| (world::flat(force.shape), force.force, force.steps)).collect(),
+        attractors: luggage.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
+    }
+}
+
+pub(crate) fn encode(parcel: &Parcel, chunk: [i32; 2]) -> Result<Vec<u8>> {
+    let failed = |error: &dyn std::fmt::Display| Error::in_chunk(chunk, format!("cannot be stored: {error}"));
+    let record = postcard::to_allocvec(&record(parcel)).map_err(|error| failed(&error))?;
+    let mut bytes = [&VERSION.to_le_bytes()[..], &[0; 8], &lz4_flex::compress_prepend_size(&record)].concat();
+    let checksum = checksum(chunk, &bytes);
+    bytes[4..HEADER].copy_from_slice(&checksum);
+    Ok(bytes)
+}
+
+/// Every value is checked, against the materials and the schools of `state`.
+pub(crate) fn decode(bytes: &[u8], chunk: [i32; 2], state: &State) -> Result<Parcel> {
+    let parcel = read(bytes, chunk).and_then(|record| restore(&record, state));
+    parcel.map_err(|error| {
+        Error::in_chunk(chunk, format!("is damaged: {}", error.to_string().trim_start_matches(DAMAGED)))
+    })
+}
+
+fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<records::Parcel> {
+    ensure(bytes.len() >= HEADER, "it is cut short")?;
+    ensure(checksum(chunk, bytes) == bytes[4..HEADER], "its checksum is wrong")?;
+    let version = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
+    ensure(
+        (FIRST_VERSION..=VERSION).contains(&version),
+        &format!("it is of format version {version}, and this release reads up to {VERSION}"),
+    )?;
+    let (length, block) = lz4_flex::block::uncompressed_size(&bytes[HEADER..]).map_err(damaged)?;
+    ensure(length <= MOST_EXPANSION * bytes.len(), "its length is wrong")?;
+    postcard::from_bytes(&lz4_flex::decompress(block, length).map_err(damaged)?).map_err(damaged)
+}
+
+fn restore(record: &records::Parcel, state: &State) -> Result<Parcel> {
+    let (materials, mut luggage) = (&state.materials.table, Luggage::default());
+    let entry = cells::Decoder::new(materials).decode(&record.chunk, AREA, AREA)?;
+    for (stored, matter, fittings, still_steps) in &record.bodies {
+        let mut body = dwellers::restore_body(stored, &state.bodies.settings)?;
+        if !matter.is_empty() {
+            ground::restore_matter(&mut body, matter, materials, &state.bodies.settings)?;
+        }
+        rigging::restore_fittings(fittings, &mut body)?;
+        body.still_steps = PATIENCE.min(*still_steps);
+        luggage.bodies.push(body);
+    }
+    let ids = BTreeSet::from_iter(luggage.bodies.iter().map(|body| body.id));
+    for stored in &record.joints {
+        luggage.links.push(rigging::restore_joint(stored, |id| ids.contains(&id))?);
+    }
+    luggage.touching.extend(
+        record.touching.iter().map(|&(first, second)| (BodyId::from_bits(first), second.map(BodyId::from_bits))),
+    );
+    luggage.thrusts = record.thrusts.iter().map(rigging::restore_thrust).collect::<Result<_>>()?;
+    let named = luggage.touching.iter().flat_map(|&(first, second)| second.into_iter().chain([first]));
+    ensure(
+        named.chain(luggage.thrusts.iter().map(|thrust| thrust.body)).all(|id| ids.contains(&id)),
+        "a body is missing",
+    )?;
+
+    let fishery = dwellers::record_fishery(&state.fish);
+    for fish @ &(numbers, id, school, _) in &record.fish {
+        check_range("a fish's place", &numbers[..2], [0.0, CHUNK as f32])?;
+        luggage.fish.push((numbers, id, school, dwellers::check_fish(fish, &fishery)?));
+    }
+    luggage.specks = record.specks.iter().map(|&speck| flying::check(speck, AREA, materials)).collect::<Result<_>>()?;
+    luggage.emitters =
+        record.emitters.iter().map(|stored| world::restore_emitter(stored, state)).collect::<Result<_>>()?;
+    for &(area, force, steps) in &record.forces {
+        world::shape(area).check().and(check_range("force", &force, PUSHES))?;
+        luggage.forces.push(LastingForce { shape: world::shape(area), force, steps });
+    }
+    for &(at, mass) in &record.attractors {
+        check_range("at", &at, COORDINATES.map(|bound| 2.0 * bound)).and(check_range("mass", &[mass], MASSES))?;
+        luggage.attractors.push(siltwater_kernels::gravity::Attractor { at, mass });
+    }
+    Ok(Parcel { entry, is_cut: record.is_cut, is_vacated: record.is_vacated, luggage })
+}

@@ -1,0 +1,219 @@
+use std::io::{self, BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use siltwater::{DiskStore, Edit, Map, MaterialId as M, MemoryStore, Store, World};
+use siltwater_tests::{Chance, Probe};
+
+use crate::endless::{empty_window, furnish, hills, start};
+
+type Damage = Box<dyn FnMut(&mut Vec<u8>) + Send>;
+
+/// It fails once so many calls have gone well, and can damage what it returns.
+#[derive(Default)]
+struct Unreliable {
+    inner: MemoryStore,
+    calls_to_failure: AtomicI64,
+    damage: Mutex<Option<Damage>>,
+}
+
+impl Unreliable {
+    fn call(&self) -> io::Result<()> {
+        if self.calls_to_failure.fetch_sub(1, Ordering::Relaxed) == 1 {
+            Err(io::Error::other("unplugged"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Store for Unreliable {
+    fn get(&self, chunk: [i32; 2]) -> io::Result<Option<Vec<u8>>> {
+        let mut bytes = self.call().and(self.inner.get(chunk))?;
+        bytes.iter_mut().zip(&mut *self.damage.lock().unwrap()).for_each(|(bytes, damage)| damage(bytes));
+        Ok(bytes)
+    }
+    fn put(&self, chunk: [i32; 2], bytes: &[u8]) -> io::Result<()> {
+        self.call().and_then(|()| self.inner.put(chunk, bytes))
+    }
+    fn save(&self, world: &[u8]) -> io::Result<()> {
+        self.call().and_then(|()| self.inner.save(world))
+    }
+    fn revert(&self) -> io::Result<Option<Vec<u8>>> {
+        self.call().and_then(|()| self.inner.revert())
+    }
+}
+
+#[test]
+fn a_store_that_fails_at_any_call_names_the_chunk_and_loses_nothing() {
+    let store = Arc::new(Unreliable::default());
+    let [(mut map, mut world), (mut sound_map, mut sound)] = [start(Arc::clone(&store)), start(MemoryStore::default())];
+    [&mut world, &mut sound].into_iter().for_each(|world| _ = furnish(world));
+    let (mut chance, mut failures) = (Chance(3), 0);
+    for round in 0..60 {
+        let by = [[2, 0], [3, 1], [-4, 0], [-1, -1]][round % 4];
+        let (checkpoint, hash) = (world.checkpoint(), world.running_hash());
+        if round % 3 == 0 {
+            map.scroll(&mut world, [-3, 2]).unwrap();
+            world.rewind(&checkpoint);
+        }
+        store.calls_to_failure.store(chance.between(1.0, 60.0) as i64, Ordering::Relaxed);
+        if let Err(error) = map.scroll(&mut world, by) {
+            let [column, row] = error.chunk().unwrap();
+            assert!(
+                error.to_string().starts_with(&format!("chunk {column}, {row} of"))
+                    && error.to_string().ends_with("unplugged")
+            );
+            assert_eq!(world.running_hash(), hash);
+            map.scroll(&mut world, by).unwrap();
+            failures += 1;
+        }
+        store.calls_to_failure.store(0, Ordering::Relaxed);
+        sound_map.scroll(&mut sound, by).unwrap();
+        assert_eq!(world.run(8).hash(), sound.run(8).hash(), "round {round}");
+    }
+    assert!(failures > 30 && world.ledger() == sound.ledger());
+}
+
+#[test]
+fn a_full_store_stops_the_scroll_and_the_way_back_stays_open() {
+    let (mut map, mut world) = start(MemoryStore::with_limit(30_000));
+    let first = Vec::from_iter(world.run(2).cells());
+    let error = (0..1000).find_map(|_| map.scroll(world.run(2), [1, 0]).err()).unwrap();
+    assert!(error.to_string().contains("cannot be stored: the store is full") && error.chunk().is_some(), "{error}");
+    world.run(50).assert_sound();
+    assert!(first.len() > 1000 && world.account(M::WATER).stored > 0.0);
+}
+
+#[test]
+fn damaged_bytes_are_refused_with_their_chunk_and_sound_ones_still_come_back() {
+    let store = Arc::new(Unreliable::default());
+    let (mut map, mut world) = start(Arc::clone(&store));
+    furnish(&mut world);
+    let cells = Vec::from_iter(world.run(200).cells());
+    map.scroll(&mut world, [7, 0]).unwrap();
+    let (hash, elsewhere) = (world.hash(), store.inner.get([3, 3]).unwrap().unwrap());
+    let damages: [Damage; 4] = [
+        Box::new(|bytes| bytes.truncate(5)),
+        Box::new(|bytes| *bytes.last_mut().unwrap() ^= 1),
+        Box::new(|bytes| bytes[0] = 9),
+        Box::new(move |bytes| bytes.clone_from(&elsewhere)),
+    ];
+    for damage in damages {
+        *store.damage.lock().unwrap() = Some(damage);
+        let error = map.scroll(&mut world, [-7, 0]).unwrap_err();
+        assert!(error.to_string().starts_with("chunk 0, 0 of the map is damaged: it"), "{error}");
+        assert_eq!(world.hash(), hash);
+    }
+    *store.damage.lock().unwrap() = None;
+    map.scroll(&mut world, [-7, 0]).unwrap();
+    assert!(Vec::from_iter(world.cells()) == cells);
+}
+
+/// One leg of a tour that comes by the same places again, and changes them.
+fn travel(map: &mut Map, world: &mut World) {
+    let leg = world.steps() / 4;
+    world.edit(&[Edit::blast([150.0 + (leg % 7 * 20) as f32, 205.0], 12.0, 8.0)]).unwrap();
+    map.scroll(world.run(4), [if (leg / 6).is_multiple_of(2) { 2 } else { -2 }, 0]).unwrap();
+}
+
+fn tour(store: impl Store + 'static, steps: u64) -> (Map, World) {
+    let (mut map, mut world) = start(store);
+    furnish(&mut world);
+    while world.steps() < steps {
+        travel(&mut map, &mut world);
+    }
+    (map, world)
+}
+
+/// Opens a store, and checks it against a tour that was never broken. Returns the steps that were saved.
+fn assert_whole(store: impl Store + 'static) -> u64 {
+    let mut map = Map::new(hills, store);
+    let mut world = map.open().unwrap().unwrap();
+    let (saved, (mut other_map, mut other)) = (world.steps(), tour(MemoryStore::default(), world.steps()));
+    for _ in 0..12 {
+        assert_eq!((world.hash(), world.ledger()), (other.hash(), other.ledger()));
+        travel(&mut map, &mut world);
+        travel(&mut other_map, &mut other);
+    }
+    saved
+}
+
+#[test]
+fn a_save_holds_the_moment_at_which_it_was_taken_whatever_happens_before_it_is_written() {
+    let (folder, memory) = (tempfile::tempdir().unwrap(), Arc::new(MemoryStore::default()));
+    let path = folder.path().join("map");
+    for store in [Arc::clone(&memory) as Arc<dyn Store>, Arc::new(DiskStore::open(&path).unwrap())] {
+        assert!(Map::new(hills, Arc::clone(&store)).open().unwrap().is_none());
+        let (mut map, mut world) = tour(store, 36);
+        let save = map.save(&mut world).unwrap();
+        (0..14).for_each(|_| travel(&mut map, &mut world));
+        std::thread::spawn(|| save.write()).join().unwrap().unwrap();
+        (0..14).for_each(|_| travel(&mut map, &mut world));
+        assert_eq!(world.hash(), tour(MemoryStore::default(), world.steps()).1.hash());
+    }
+    assert_eq!([assert_whole(memory), assert_whole(DiskStore::open(&path).unwrap())], [36; 2]);
+}
+
+const VICTIM: &str = "SILTWATER_TEST_SAVES_TO";
+
+/// It runs itself as the process that is killed, which saves all the time and tells of each save that has ended.
+#[test]
+fn a_process_that_is_killed_while_it_saves_reopens_at_its_last_whole_save() {
+    if let Some(path) = std::env::var_os(VICTIM) {
+        let (mut map, mut world) = tour(DiskStore::open(path).unwrap(), 0);
+        for _ in 0..10_000 {
+            let (steps, save) = (world.steps(), map.save(&mut world).unwrap());
+            let writing = std::thread::spawn(|| save.write());
+            travel(&mut map, &mut world);
+            writing.join().unwrap().unwrap();
+            println!("saved {steps}");
+        }
+        return;
+    }
+    let (folder, mut chance) = (tempfile::tempdir().unwrap(), Chance(1));
+    for round in 0..std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(8, |_| 150) {
+        let path = folder.path().join(round.to_string());
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_process_that_is_killed"]).env(VICTIM, &path).stdout(Stdio::piped());
+        let mut victim = command.spawn().unwrap();
+        let lines = BufReader::new(victim.stdout.take().unwrap()).lines();
+        let mut saves = lines.filter_map(|line| line.unwrap().rsplit_once("saved ")?.1.parse::<u64>().ok());
+        let seen = saves.nth(round % 15).unwrap();
+        std::thread::sleep(Duration::from_micros(chance.between(0.0, 20_000.0) as u64));
+        victim.kill().unwrap();
+        victim.wait().unwrap();
+        let told = saves.last().unwrap_or(seen);
+        assert!([told, told + 4].contains(&assert_whole(DiskStore::open(&path).unwrap())));
+    }
+}
+
+#[test]
+fn a_damaged_or_foreign_file_gives_an_error_or_the_whole_map() {
+    let (folder, mut chance) = (tempfile::tempdir().unwrap(), Chance(2));
+    let path = folder.path().join("map");
+    let (mut map, mut world) = tour(DiskStore::open(&path).unwrap(), 24);
+    map.save(&mut world).unwrap().write().unwrap();
+    assert!(DiskStore::open(&path).unwrap_err().to_string().contains("map"));
+    map.scroll(&mut world, [-12, 0]).unwrap();
+    drop(map);
+    let whole = std::fs::read(&path).unwrap();
+    let used = Vec::from_iter((0..whole.len()).filter(|&at| whole[at] != 0));
+    let mut refused = 0;
+    for _ in 0..40 {
+        let mut bytes = whole.clone();
+        (0..3).for_each(|_| bytes[chance.pick(&used)] ^= 0x55);
+        std::fs::write(&path, bytes).unwrap();
+        let reopen = || {
+            let mut map = Map::new(hills, DiskStore::open(&path)?);
+            let mut world = map.open()?.unwrap_or_else(empty_window);
+            map.scroll(&mut world, [-12, 0]).map(|_| world.hash())
+        };
+        refused += u32::from(reopen().inspect(|&hash| assert_eq!(hash, world.hash())).is_err());
+    }
+    assert!(refused > 0);
+    std::fs::write(&path, "size = [9, 9]").unwrap();
+    assert!(DiskStore::open(&path).is_err() && std::fs::read(&path).unwrap() == b"size = [9, 9]");
+}
