@@ -1,5 +1,6 @@
 //! Busy worlds, the means to time them, and what they are timed against.
 
+pub mod goals;
 pub mod peers;
 pub mod plot;
 pub mod timing;

@@ -10,7 +10,7 @@ use siltwater::Lanes;
 use siltwater_benches::timing::{median, time_steps};
 use siltwater_benches::workloads::{self, Workload};
 
-use crate::ratios::{Goal, Ratios};
+use siltwater_benches::goals::{Goal, Ratios};
 
 /// The steps in a turn.
 const TURN: usize = 8;

@@ -8,8 +8,8 @@ use siltwater_benches::timing::{median, time_steps, time_together};
 use siltwater_benches::workloads::{self, LEVELS, Workload};
 use siltwater_tests::{Chance, Probe};
 
-use crate::ratios::Goal::AtMost;
-use crate::ratios::Ratios;
+use siltwater_benches::goals::Goal::AtMost;
+use siltwater_benches::goals::Ratios;
 
 const TRIALS: i32 = 15;
 const SPECKS: usize = 100_000;

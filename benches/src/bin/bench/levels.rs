@@ -6,7 +6,7 @@ use siltwater_benches::timing::time_steps;
 use siltwater_benches::workloads::{LEVELS, level};
 
 use crate::builds::Other;
-use crate::ratios::{Goal, Ratios};
+use siltwater_benches::goals::{Goal, Ratios};
 
 const STEPS_A_SECOND: f64 = 240.0;
 /// The steps of one run in a row. Each turn starts with cold caches, so they are long.

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::{Value, json};
 use siltwater::Scene;
+use siltwater_benches::goals::Ratios;
 use siltwater_benches::workloads::{self, Workload};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -70,7 +71,7 @@ fn main() -> Result<()> {
     }
     let start = |program: &PathBuf| builds::Other::start(program).with_context(|| program.display().to_string());
     if let Some(other) = &options.against {
-        return builds::compare_flags(&mut ratios::Ratios::new(cores), &mut start(other)?);
+        return builds::compare_flags(&mut Ratios::new(cores), &mut start(other)?);
     }
     let mut threads: Vec<usize> = options.threads.iter().map(|&count| count.into()).collect();
     if threads.is_empty() {
@@ -87,7 +88,7 @@ fn main() -> Result<()> {
             && (options.only.is_empty() || options.only.iter().any(|only| only.eq_ignore_ascii_case(name)))
     };
 
-    let (mut ratios, mut release) = (ratios::Ratios::new(cores), options.release.as_ref().map(start).transpose()?);
+    let (mut ratios, mut release) = (Ratios::new(cores), options.release.as_ref().map(start).transpose()?);
     let levels = if is_wanted("levels") { levels::run(&mut ratios, release.as_mut())? } else { Vec::new() };
     release.as_mut().map(|release| builds::compare_release(&mut ratios, release)).transpose()?;
     println!();

@@ -1,13 +1,12 @@
 //! The speed goals, each as a ratio of two things timed in this run.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 use siltwater::{Lanes, Stage, World};
+use siltwater_benches::goals::Goal::{AtLeast, AtMost};
+use siltwater_benches::goals::Ratios;
 use siltwater_benches::peers;
 use siltwater_benches::timing::{Timing, median, take_turn, time_together};
 use siltwater_benches::workloads::{self, Workload};
-
-use Goal::{AtLeast, AtMost};
 
 type Group = (&'static str, fn(&mut Ratios) -> Result<()>);
 
@@ -19,35 +18,6 @@ pub const GROUPS: [Group; 6] = [
     ("fish-goals", fish),
     ("ground-goals", crate::ground::goals),
 ];
-
-#[derive(Clone, Copy)]
-pub enum Goal {
-    AtLeast(f64),
-    AtMost(f64),
-}
-
-pub struct Ratios {
-    pub rows: Vec<Value>,
-    cores: usize,
-}
-
-impl Ratios {
-    pub fn new(cores: usize) -> Self {
-        Self { rows: Vec::new(), cores }
-    }
-
-    pub fn add(&mut self, name: &str, value: f64, goal: Goal) {
-        if self.rows.is_empty() {
-            println!("\n{:<68}{:>10}  goal", "ratio, on one thread unless it says so", "measured");
-        }
-        let (goal, met) = match goal {
-            AtLeast(least) => (format!("≥ {least}"), value >= least),
-            AtMost(most) => (format!("≤ {most}"), value <= most),
-        };
-        println!("{name:<68}{value:10.3}  {goal:<8}{}", if met { "" } else { "missed" });
-        self.rows.push(json!({"ratio": name, "value": value, "goal": goal, "met": met}));
-    }
-}
 
 fn on_threads(mut workload: Workload, threads: usize) -> Result<Workload> {
     workload.world.set_threads(threads)?;
