@@ -184,9 +184,24 @@
 #define SILT_STANCE_SWIMMING 3
 
 /**
+ * Takes the bytes that a store returns.
+ */
+typedef struct SiltBytes SiltBytes;
+
+/**
  * A copy of a world in memory, for rollback.
  */
 typedef struct SiltCheckpoint SiltCheckpoint;
+
+/**
+ * An endless map, over which one world scrolls.
+ */
+typedef struct SiltMap SiltMap;
+
+/**
+ * A world and its map at one moment, yet to be written.
+ */
+typedef struct SiltSave SiltSave;
 
 /**
  * A world.
@@ -338,6 +353,67 @@ typedef struct SiltJointState {
   float position;
   float force;
 } SiltJointState;
+
+/**
+ * A rectangle of whole cells.
+ */
+typedef struct SiltRect {
+  int32_t x;
+  int32_t y;
+  uint32_t width;
+  uint32_t height;
+} SiltRect;
+
+/**
+ * An area that runs, and the cells that it moves by in each step.
+ */
+typedef struct SiltFocus {
+  struct SiltRect area;
+  float velocity[2];
+} SiltFocus;
+
+/**
+ * Sets the material of each of a new chunk's 64 x 64 cells, row by row. They start as air. `x` and `y` are its first cell's
+ * place on the map.
+ */
+typedef void (*SiltGenerate)(void *user, int64_t x, int64_t y, uint8_t *materials);
+
+/**
+ * Bytes by chunk, which last once they have been saved. Each function returns false if it fails, and must then have
+ * lost nothing. `get` may be called while `save` runs on another thread.
+ */
+typedef struct SiltStore {
+  /**
+   * It is passed to each.
+   */
+  void *user;
+  /**
+   * Gives `silt_bytes_set` what was last put for a chunk, if anything.
+   */
+  bool (*get)(void *user, int32_t column, int32_t row, struct SiltBytes *bytes);
+  /**
+   * Replaces that, but not yet in the last save.
+   */
+  bool (*put)(void *user, int32_t column, int32_t row, const uint8_t *bytes, size_t length);
+  /**
+   * Makes all that has been put, with a world, the last save: whole, or not at all.
+   */
+  bool (*save)(void *user, const uint8_t *world, size_t length);
+  /**
+   * Drops all that has been put since the last save, and gives `silt_bytes_set` the world of that, if there is one.
+   */
+  bool (*revert)(void *user, struct SiltBytes *world);
+} SiltStore;
+
+/**
+ * What a scroll has done: what it has added to each place, and the chunks that it has generated.
+ * Their list lasts until the next call on the map.
+ */
+typedef struct SiltScrolled {
+  int64_t shift[2];
+  const struct SiltRect *generated;
+  size_t count;
+} SiltScrolled;
 
 /**
  * How one body moves, and what it collides with. A friction or a restitution of -1 stands for the world's.
@@ -633,6 +709,96 @@ bool silt_set_joint_length(struct SiltWorld *world, uint64_t id, float length);
 bool silt_remove_joint(struct SiltWorld *world, uint64_t id);
 
 /**
+ * Replaces the areas that run. Outside them all is paused. With none, for which `areas` may be null, the whole world runs.
+ */
+bool silt_set_focus(struct SiltWorld *world,
+                    const struct SiltFocus *areas,
+                    size_t count);
+
+/**
+ * Whether a cell lies outside all that runs.
+ */
+bool silt_is_paused(const struct SiltWorld *world, int32_t x, int32_t y, bool *paused);
+
+/**
+ * A fingerprint for finding a desync, which reads only the chunks that have changed since the last call.
+ */
+bool silt_running_hash(struct SiltWorld *world,
+                       uint64_t *hash);
+
+/**
+ * Writes a checkpoint as a snapshot file. Any thread may do so while the world goes on.
+ */
+bool silt_checkpoint_save(const struct SiltCheckpoint *checkpoint, const char *path);
+
+/**
+ * Where a world's cell (0, 0) lies on its map.
+ */
+bool silt_origin(const struct SiltWorld *world, int64_t *x, int64_t *y);
+
+/**
+ * Makes a map that is stored in a file, or in memory if `path` is null.
+ */
+bool silt_map_new(SiltGenerate generate, void *user, const char *path, struct SiltMap **map);
+
+/**
+ * Makes a map with a store of the host's own.
+ */
+bool silt_map_with_store(SiltGenerate generate,
+                         void *user,
+                         struct SiltStore store,
+                         struct SiltMap **map);
+
+/**
+ * Frees a map, without saving. Null is allowed.
+ */
+void silt_map_free(struct SiltMap *map);
+
+/**
+ * Makes the world of the map's last save, or gives null if it has none.
+ */
+bool silt_map_open(struct SiltMap *map, struct SiltWorld **world);
+
+/**
+ * Puts an empty world on a new map, with its first cell in the corner of a chunk. Its sides must be multiples of 64, from 192.
+ */
+bool silt_map_start(struct SiltMap *map,
+                    struct SiltWorld *world,
+                    int32_t column,
+                    int32_t row,
+                    struct SiltScrolled *scrolled);
+
+/**
+ * Moves the world by so many chunks. After an error, which names the chunk, the world and the map are as they were.
+ */
+bool silt_map_scroll(struct SiltMap *map,
+                     struct SiltWorld *world,
+                     int32_t columns,
+                     int32_t rows,
+                     struct SiltScrolled *scrolled);
+
+/**
+ * Scrolls, if need be, so that a point of the world lies within a chunk of its middle.
+ */
+bool silt_map_follow(struct SiltMap *map,
+                     struct SiltWorld *world,
+                     float x,
+                     float y,
+                     struct SiltScrolled *scrolled);
+
+/**
+ * Takes a save of the world and the map, at the cost of a checkpoint. It must be given to `silt_save_write`.
+ */
+bool silt_map_save(struct SiltMap *map,
+                   struct SiltWorld *world,
+                   struct SiltSave **save);
+
+/**
+ * Writes a save, whole or not at all, and frees it either way. Any thread may do so while the world goes on.
+ */
+bool silt_save_write(struct SiltSave *save);
+
+/**
  * Reads a body's properties.
  */
 bool silt_properties(const struct SiltWorld *world, uint64_t id, struct SiltProperties *properties);
@@ -742,6 +908,11 @@ bool silt_overlaps(const struct SiltWorld *world,
                    struct SiltOverlap *overlaps,
                    size_t capacity,
                    size_t *count);
+
+/**
+ * Copies the answer of a store.
+ */
+bool silt_bytes_set(struct SiltBytes *answer, const uint8_t *bytes, size_t length);
 
 /**
  * Makes an empty world, with a wall all round.

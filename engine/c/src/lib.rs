@@ -6,6 +6,8 @@ pub mod cells;
 pub mod dwellers;
 mod guard;
 pub mod joints;
+pub mod large;
 pub mod motion;
 pub mod queries;
+pub mod store;
 mod world;

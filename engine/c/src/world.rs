@@ -15,9 +15,9 @@ pub struct SiltWorld {
 }
 
 /// A copy of a world in memory, for rollback.
-pub struct SiltCheckpoint(Checkpoint);
+pub struct SiltCheckpoint(pub(crate) Checkpoint);
 
-fn boxed(world: siltwater::Result<World>) -> Result<*mut SiltWorld> {
+pub(crate) fn boxed(world: siltwater::Result<World>) -> Result<*mut SiltWorld> {
     Ok(Box::into_raw(Box::new(SiltWorld { world: world?, clock: Clock::default() })))
 }
 
@@ -44,10 +44,14 @@ pub unsafe extern "C" fn silt_world_load(path: *const c_char, world: *mut *mut S
 pub unsafe extern "C" fn silt_world_save(world: *const SiltWorld, path: *const c_char) -> bool {
     guard! {
         let (world, path) = (&borrow(world)?.world, text(path)?);
-        // A draft is named by the thread's own dice, which are gone by the time that `atexit` handlers run.
-        let saved = std::thread::scope(|scope| Builder::new().spawn_scoped(scope, || world.save(path)).map(|saving| saving.join()));
-        saved?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        on_fresh_thread(|| world.save(path))?;
     }
+}
+
+/// A file's draft is named by the thread's own dice, which are gone by the time that `atexit` handlers run.
+pub(crate) fn on_fresh_thread(save: impl FnOnce() -> siltwater::Result<()> + Send) -> Result<()> {
+    let saved = std::thread::scope(|scope| Builder::new().spawn_scoped(scope, save).map(|saving| saving.join()));
+    Ok(saved?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
 }
 
 /// Frees a world. Null is allowed.

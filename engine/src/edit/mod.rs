@@ -16,6 +16,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
 use siltwater_kernels::motion::FRESH;
+use siltwater_kernels::pack::Packed;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
 
@@ -227,7 +228,9 @@ impl State {
             let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
             let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
             if !cell.phase().is_movable() && (over_matter || grid.chunk(id).is_none()) && is_whole() {
-                let uniform = uniform.get_or_insert_with(|| Arc::new(PackedChunk::uniform(&cell)));
+                let uniform = uniform.get_or_insert_with(|| {
+                    Arc::new(PackedChunk::of_ground(Packed::uniform(cell.phase(), cell.material)))
+                });
                 if grid.replace_chunk(id, uniform) {
                     continue;
                 }

@@ -44,15 +44,14 @@ impl Parcel {
     /// The quanta of each material.
     pub(super) fn matter(&self) -> [u64; MAX_MATERIALS] {
         let mut sums = [0; MAX_MATERIALS];
-        let mut add =
-            |material: u8, fill: f32, cells: usize| sums[usize::from(material)] += quanta(fill) * cells as u64;
+        let mut add = |material: u8, quanta: u64| sums[usize::from(material)] += quanta;
         self.entry.packed.iter().for_each(|packed| packed.cells.tally(&mut add));
-        self.luggage.specks.iter().for_each(|speck| add(speck.material, speck.fill, 1));
+        self.luggage.specks.iter().for_each(|speck| add(speck.material, quanta(speck.fill)));
         self.luggage
             .bodies
             .iter()
             .flat_map(|body| &body.form.pixels)
-            .for_each(|pixel| add(pixel.material, pixel.fill, 1));
+            .for_each(|pixel| add(pixel.material, quanta(pixel.fill)));
         sums
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use siltwater_kernels::cell::{AREA, Nature, SIDE};
+use siltwater_kernels::pack::Packed;
 
 use crate::edit::as_paint;
 use crate::error::{Error, Result};
@@ -53,6 +54,11 @@ impl<'a> Plot<'a> {
         &mut self.cells
     }
 
+    /// Gives the cells, row by row, the materials that have these [indices](MaterialId::index).
+    pub fn fill_with_indices(&mut self, indices: &[u8]) {
+        self.cells.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = MaterialId(index));
+    }
+
     /// Gives each cell the material for its place on the map.
     pub fn fill_with(&mut self, mut material_at: impl FnMut([i64; 2]) -> MaterialId) {
         let [left, top] = self.corner();
@@ -77,9 +83,10 @@ pub(super) fn generate(
 impl State {
     /// The chunk must be air, and paused.
     pub(super) fn paint_plot(&mut self, id: ChunkId, cells: &[MaterialId]) {
-        let (area, first) = (self.grid.area_of(id), self.matter(cells[0], 1.0, [0.0; 2], [0; 2]));
-        if !first.phase().is_movable() && cells.iter().all(|&material| material == cells[0]) {
-            self.grid.replace_chunk(id, &Arc::new(PackedChunk::uniform(&first)));
+        let (area, table, ids) =
+            (self.grid.area_of(id), &self.materials.table, Vec::from_iter(cells.iter().map(|id| id.0)));
+        if !ids.chunk_by(|a, b| a == b).any(|run| table[usize::from(run[0])].phase.is_movable()) {
+            self.grid.replace_chunk(id, &Arc::new(PackedChunk::of_ground(Packed::of_ground(&ids, table))));
             return self.grid.finish_generating(id);
         }
         let mut has_rigid = false;

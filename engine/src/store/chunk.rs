@@ -1,6 +1,6 @@
 //! One live chunk: its planes twice over, the bodies on it, and how lively it is.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use siltwater_kernels::cell::{Cells, Cover};
 use siltwater_kernels::pack::{Extract, Looks};
@@ -18,8 +18,9 @@ pub(crate) struct Chunk {
     pub(super) version: Option<Version>,
     /// What it was unpacked from, until it changes.
     pub(super) packed: Option<Arc<PackedChunk>>,
-    /// The last copy that a checkpoint has taken.
-    pub(super) copied: Weak<Copied>,
+    /// The last copy that a checkpoint has taken, for as long as checkpoints are being taken. Were all copies freed
+    /// at once with their checkpoint, the system would take the memory back, and hand it out slowly for the next.
+    pub(super) copied: Option<Arc<Copied>>,
     /// Where a step writes.
     pub(super) back: BackBuffer,
     pub(super) cover: Option<Paged<Cover>>,
@@ -60,7 +61,7 @@ impl Chunk {
             front,
             version: None,
             packed: None,
-            copied: Weak::new(),
+            copied: None,
             looks: Some(Looks::default()),
             rank: 0,
             idle: 0,

@@ -45,9 +45,9 @@ impl Chunk {
     fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
         let version = self.version();
         self.looks.get_or_insert_with(|| Looks::of(&self.front.cells));
-        let copied = self.copied.upgrade().filter(|copied| copied.version == version);
+        let copied = self.copied.take().filter(|copied| copied.version == version);
         let copied = copied.unwrap_or_else(|| Arc::new(Copied { version, cells: self.extract(), walls: self.walls }));
-        self.copied = Arc::downgrade(&copied);
+        self.copied = Some(Arc::clone(&copied));
         let (summary, cover) = (self.front.summary, self.cover().map(Shadow::exactly));
         FrozenChunk { id, copied, summary, cover, activity: self.activity, idle: self.idle }
     }
@@ -64,13 +64,14 @@ impl Chunk {
         }
         front.marks.unsettle();
         (front.summary, self.cover) = (frozen.summary, frozen.cover.as_ref().map(Shadow::to_cover));
-        (self.copied, self.is_cut) = (Arc::downgrade(&frozen.copied), false);
+        (self.copied, self.is_cut) = (Some(Arc::clone(&frozen.copied)), false);
         (self.activity, self.idle) = (frozen.activity, frozen.idle);
     }
 }
 
 impl Grid {
     pub(crate) fn freeze(&mut self) -> Frozen {
+        self.unfrozen = 0;
         let mut ids = self.live.clone();
         ids.sort_unstable();
         Frozen {

@@ -45,25 +45,28 @@ impl Grid {
         }
     }
 
-    /// Replaces all of a chunk by one that is uniform, with no need of planes. It does not, and says so, if the chunk is
-    /// live, is under a body, or has some of the boundary.
-    pub(crate) fn replace_chunk(&mut self, id: ChunkId, uniform: &Arc<PackedChunk>) -> bool {
+    /// Replaces all of a chunk by one of air and fixed matter, with no need of planes. It does not, and says so, if the
+    /// chunk is live, is under a body, or has some of the boundary.
+    pub(crate) fn replace_chunk(&mut self, id: ChunkId, ground: &Arc<PackedChunk>) -> bool {
         if self.live(id).is_some() || self.has_cover(id) || self.boundary_in(id) > 0 {
             return false;
         }
-        let ((phase, material), before) = (uniform.cells.kind(0), self.shelf.get(id).packed.clone());
-        if before.is_none() && phase.is_air() {
+        let (before, ledger) = (self.shelf.get(id).packed.clone(), &mut self.ledger);
+        if before.is_none() && ground.walls == 0 {
             return true;
         }
-        before.iter().for_each(|packed| {
-            packed.cells.tally(|material, fill, cells| self.ledger.remove(material, fill * cells as f32))
-        });
-        self.ledger.add(material, uniform.walls as f32);
+        for (packed, sums) in [(before.as_ref(), &mut ledger.removed), (Some(ground), &mut ledger.added)] {
+            packed
+                .iter()
+                .for_each(|packed| packed.cells.tally(|material, quanta| sums[usize::from(material)] += quanta));
+        }
         let entry = self.shelf.get_mut(id);
-        (entry.packed, entry.activity.terrain_changed) = (Some(Arc::clone(uniform)), true);
+        (entry.packed, entry.activity.terrain_changed) = (Some(Arc::clone(ground)), true);
         self.wake(id);
         self.airspace.doubt(id);
-        if phase.is_terrain() || before.is_some_and(|packed| packed.walls > 0) {
+        if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())
+            || before.is_some_and(|packed| packed.walls > 0)
+        {
             self.cuts.push(id);
         }
         true

@@ -32,6 +32,8 @@ pub(crate) struct Grid {
     /// Their ids, in no order, and the number at which edits pack some.
     pub(super) live: Vec<ChunkId>,
     pub(super) crowded_at: usize,
+    /// The passes since the last checkpoint.
+    pub(super) unfrozen: u32,
     pub(super) shelf: Shelf,
     pub(super) loans: Loans,
     pub(super) lists: Lists,
@@ -57,6 +59,7 @@ impl Grid {
             chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
             live: Vec::new(),
             crowded_at: CROWD,
+            unfrozen: 0,
             shelf: Shelf::new((counts[0] * counts[1]) as usize),
             loans: Loans::default(),
             lists: Lists::default(),

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use elsa::sync::FrozenMap;
-use siltwater_kernels::cell::{AREA, Cell, Cells, Nature, Part};
+use siltwater_kernels::cell::{Cells, Part};
 use siltwater_kernels::pack::{Looks, Packed};
 use siltwater_kernels::summary::Summary;
 
@@ -32,10 +32,10 @@ impl PackedChunk {
         Self { version: Version::new(), cells, summary, walls, patches: KnownPatches::new(), digest: OnceLock::new() }
     }
 
-    /// All of one cell, which is air or fixed.
-    pub(crate) fn uniform(cell: &Cell) -> Self {
-        let walls = if cell.phase().is_fixed() { AREA as u32 } else { 0 };
-        Self::new(Packed::uniform(cell.phase(), cell.material), &Summary::EMPTY, walls)
+    /// Of air and fixed matter, with none of the boundary.
+    pub(crate) fn of_ground(cells: Packed) -> Self {
+        let walls = cells.occupied().iter().map(|row| row.count_ones()).sum();
+        Self::new(cells, &Summary::EMPTY, walls)
     }
 
     #[inline(always)]

@@ -14,6 +14,8 @@ use super::{Chunk, ChunkId, ChunkRef, Entry, Grid, Layer, PackedChunk, Shadow};
 const IDLE: u32 = 16;
 /// A pass packs one chunk, and one more for each so many that wait. All at once would be a hitch when a lake falls asleep.
 const BACKLOG: usize = 16;
+/// The passes after a checkpoint for which chunks keep their copies.
+const COPIES_KEPT: u32 = 120;
 /// Edits pack the ground that they have painted once so many more chunks are live. It is more than a world has in a row.
 pub(super) const CROWD: usize = 260;
 
@@ -107,9 +109,11 @@ impl Grid {
     /// Counts a pass, and packs some of the chunks that have long been without use.
     pub(crate) fn pack_idle(&mut self) {
         let mut waiting = 0;
+        self.unfrozen = self.unfrozen.saturating_add(1);
         for &id in &self.live {
             let chunk = self.chunks[id].as_mut().expect("it is live");
             chunk.idle += 1;
+            chunk.copied.take_if(|_| self.unfrozen > COPIES_KEPT);
             waiting += usize::from(chunk.idle > IDLE);
         }
         let mut allowed = waiting.div_ceil(BACKLOG);

@@ -119,11 +119,12 @@ impl Grid {
 
     /// Adds a chunk's quanta of each material to `sums`.
     pub(crate) fn count_into(&self, id: ChunkId, sums: &mut [u64; MAX_MATERIALS]) {
-        let mut add =
-            |material: u8, fill: f32, cells: usize| sums[usize::from(material)] += quanta(fill) * cells as u64;
+        let mut add = |material: u8, quanta: u64| sums[usize::from(material)] += quanta;
         match self.chunk(id) {
             Some(ChunkRef::Packed(entry)) => entry.cells().cells.tally(add),
-            Some(chunk) => (0..AREA).flat_map(|index| chunk.contents(index)).for_each(|part| add(part.0, part.1, 1)),
+            Some(chunk) => {
+                (0..AREA).flat_map(|index| chunk.contents(index)).for_each(|part| add(part.0, quanta(part.1)))
+            }
             None => return,
         }
         sums[usize::from(MaterialId::WALL.0)] -= quanta(1.0) * self.boundary_in(id) as u64;

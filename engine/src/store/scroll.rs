@@ -91,7 +91,6 @@ impl Grid {
         self.chunks[id].iter_mut().for_each(|chunk| chunk.is_cut = false);
         if self.chunk(id).is_some_and(|chunk| !chunk.summary().has_movable()) {
             self.activity_mut(id).patience = 0;
-            self.shelve(id, self.entry(id));
         }
     }
 }

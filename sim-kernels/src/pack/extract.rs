@@ -11,6 +11,9 @@ use crate::lanes::BLOCK;
 use crate::marks::{Bitmap, ChunkBlocks};
 use crate::pages::Paged;
 
+/// A run up to this long is copied with what follows it, since a fixed length needs no call.
+const SHORT: usize = 16;
+
 /// Each cell's phase and material, and all else of the movable cells.
 pub struct Extract {
     pub(super) phases: Vec<u8>,
@@ -22,8 +25,15 @@ pub struct Extract {
 }
 
 fn gather<T: Copy>(plane: &[T], runs: &[Range<usize>], count: usize) -> Vec<T> {
-    let mut values = Vec::with_capacity(count);
-    runs.iter().for_each(|run| values.extend_from_slice(&plane[run.clone()]));
+    let mut values = Vec::with_capacity(count + SHORT);
+    for run in runs {
+        let end = values.len() + run.len();
+        match plane[run.start..].first_chunk::<SHORT>().filter(|_| run.len() <= SHORT) {
+            Some(enough) => values.extend_from_slice(enough),
+            None => values.extend_from_slice(&plane[run.clone()]),
+        }
+        values.truncate(end);
+    }
     values
 }
 

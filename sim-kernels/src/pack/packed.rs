@@ -1,8 +1,9 @@
 //! A chunk's cells in few bits, of which any can be read without the rest.
 
 use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
-use crate::cell::{AREA, Cell, Nature, Phase, PlaneList, SIDE, phase_of, stress};
+use crate::cell::{AREA, Cell, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
 use crate::marks::Bitmap;
+use crate::material::Material;
 
 /// Where the values of the movable cells lie among their numbers.
 struct Ranks {
@@ -37,6 +38,15 @@ impl Packed {
         assert!(!phase.is_movable());
         let (palette, (kinds, looks, ranks, planes, parts)) = (vec![(phase, material)], Default::default());
         Self { palette, kinds, looks, ranks, planes, parts }
+    }
+
+    /// A chunk of air and fixed matter, from each cell's material.
+    pub fn of_ground(cells: &[u8], materials: &[Material]) -> Self {
+        let phases = cells.iter().map(|&material| materials[usize::from(material)].phase as u8).collect();
+        let (looks, planes, parts) = Default::default();
+        let packed = Self::of(&Extract { phases, materials: cells.to_vec(), looks, planes, parts });
+        assert!(packed.ranks.is_none());
+        packed
     }
 
     /// Packs an extract.
@@ -83,7 +93,10 @@ impl Packed {
         let (kinds, looks) =
             (Numbers::from_bytes(kinds, AREA)?, Looks::from_numbers(Numbers::from_bytes(looks, AREA)?));
         let most = kinds.only_value().or_else(|| kinds.to_vec(AREA, |kind| kind).into_iter().max())?;
-        if most as usize >= palette.len() || numbers.len() > Cell::NUMBERS || bytes.len() > Cell::BYTES - KIND_PLANES {
+        if most as usize >= palette.len().min(256)
+            || numbers.len() > Cell::NUMBERS
+            || bytes.len() > Cell::BYTES - KIND_PLANES
+        {
             return None;
         }
         let mut packed = Self { palette, kinds, looks, ..Self::uniform(Phase::Air, 0) };
@@ -169,27 +182,29 @@ impl Packed {
         cells_where(&self.phases(), |row| !row.is_air())
     }
 
-    /// Shows `visit` each material with a fill and a number of cells that have it, until all its matter has been shown.
-    pub fn tally(&self, mut visit: impl FnMut(u8, f32, usize)) {
+    /// Shows `visit` materials with quanta of them, until all its matter has been shown.
+    pub fn tally(&self, mut visit: impl FnMut(u8, u64)) {
+        let whole = (1.0 / QUANTUM) as u64;
         if let Some(kind) = self.kinds.only_value().filter(|_| self.ranks.is_none()) {
             let (phase, material) = self.palette[kind as usize];
-            return visit(material, f32::from(phase.is_fixed()), AREA);
+            return visit(material, u64::from(phase.is_fixed()) * whole * AREA as u64);
         }
-        let fills_in = |plane: &Numbers| plane.to_vec(self.count(), f32::from_bits);
-        let mut fills = self.planes.numbers.first().map(fills_in).unwrap_or_default().into_iter();
-        let mut fixed = vec![0; self.palette.len()];
-        for kind in self.kinds.to_vec(AREA, |kind| kind as usize) {
-            let (phase, material) = self.palette[kind];
-            fixed[kind] += usize::from(phase.is_fixed());
-            let fill = phase.is_movable().then(|| fills.next()).flatten();
-            fill.filter(|_| self.parts.is_empty() || !phase.flows())
-                .into_iter()
-                .for_each(|fill| visit(material, fill, 1));
+        let quanta_in =
+            |plane: &Numbers| plane.to_vec(self.count(), |bits| (f32::from_bits(bits) * (1.0 / QUANTUM)) as u32);
+        let total = |quanta: &[u32]| quanta.iter().map(|&quanta| u64::from(quanta)).sum();
+        let (fills, mut done) = (quanta_in(self.planes.numbers.first().unwrap_or(&Numbers::default())), 0);
+        for run in self.kinds.to_vec(AREA, |kind| kind as u16).chunk_by(|a, b| a == b) {
+            let (phase, material) = self.palette[usize::from(run[0])];
+            if phase.is_fixed() {
+                visit(material, whole * run.len() as u64);
+            } else if phase.is_movable() {
+                done += run.len();
+                if self.parts.is_empty() || !phase.flows() {
+                    visit(material, total(&fills[done - run.len()..done]));
+                }
+            }
         }
-        self.palette.iter().zip(fixed).for_each(|(&(_, material), cells)| visit(material, 1.0, cells));
-        for (material, fills) in &self.parts {
-            fills_in(fills).into_iter().for_each(|fill| visit(*material, fill, 1));
-        }
+        self.parts.iter().for_each(|(material, fills)| visit(*material, total(&quanta_in(fills))));
     }
 
     /// One cell's phase and material.

@@ -9,20 +9,22 @@ use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, Window, WindowOptions};
-use siltwater::{Clock, Rect, View, World};
+use siltwater::{Clock, Focus, Rect, View, World};
 
 use screen::{Overlays, Screen};
 use tools::Tools;
 
 const HELP: [&str; 2] = [
     "mouse paint/erase  0-9 C material  [ ] size  B body F fish X puff G bomb D pick",
-    "arrows pan  space pause N step S save  P press. V flow M motion A awake T times",
+    "arrows pan space pause N step S save O focus P press. V flow M motion A T stats",
 ];
 /// The most pixels that the world takes up, and the least width, which the help needs.
 const LARGEST: [u32; 2] = [1200, 720];
 const NARROWEST: u32 = 640;
 /// The cells that an arrow key pans by in a frame.
 const PAN: i32 = 8;
+/// The side of the focus around the pointer.
+const FOCUS: u32 = 160;
 
 /// Commands are characters and not keys, so that they mean the same on any layout.
 struct Keyboard(Sender<char>);
@@ -39,6 +41,8 @@ struct Viewer<'a> {
     tools: Tools,
     overlays: Overlays,
     paused: bool,
+    /// Only what is near the pointer runs.
+    follows: bool,
     notice: String,
     save_to: &'a Path,
 }
@@ -61,6 +65,7 @@ pub fn view(world: World, save_to: &Path) -> Result<()> {
         tools: Tools::default(),
         overlays: Overlays::default(),
         paused: false,
+        follows: false,
         notice: String::new(),
         save_to,
     };
@@ -96,6 +101,10 @@ impl Viewer<'_> {
                     self.world.save(self.save_to)?;
                     self.notice = format!("saved {}", self.save_to.display());
                 }
+                'o' => {
+                    self.follows = !self.follows;
+                    self.world.set_focus(&[])?;
+                }
                 'p' => self.overlays.toggle(View::Pressure),
                 'v' => self.overlays.toggle(View::Speed),
                 'm' => self.overlays.toggle(View::Motion),
@@ -103,6 +112,10 @@ impl Viewer<'_> {
                 't' => self.overlays.times = !self.overlays.times,
                 key => self.tools.press(key, &mut self.world, pointer)?,
             }
+        }
+        if let Some([x, y]) = pointer.filter(|_| self.follows).map(|at| at.map(|along| along as i32 - FOCUS as i32 / 2))
+        {
+            self.world.set_focus(&[Focus::new(Rect::new(x, y, FOCUS, FOCUS))])?;
         }
         let [paints, erases] = [MouseButton::Left, MouseButton::Right].map(|button| window.get_mouse_down(button));
         self.tools.drag(&mut self.world, pointer.filter(|_| paints || erases), erases)

@@ -57,6 +57,7 @@ impl Screen {
 
     pub fn draw(&mut self, world: &World, overlays: &Overlays, footer: &[&str]) -> Result<()> {
         world.render(overlays.view, self.viewport, self.cells.as_flattened_mut())?;
+        self.dim_paused(world);
         let ([columns, rows], zoom) = (self.size(), self.zoom);
         let cells =
             self.cells.chunks(self.viewport.width as usize).flat_map(|row| std::iter::repeat_n(row, zoom)).flatten();
@@ -83,6 +84,14 @@ impl Screen {
         }
         (0..).zip(footer).for_each(|(nth, text)| self.write([4, rows - FOOTER + 4 + nth * LINE], text));
         Ok(())
+    }
+
+    fn dim_paused(&mut self, world: &World) {
+        let Rect { x: left, y: top, width, .. } = self.viewport;
+        for (y, row) in (top..).zip(self.cells.chunks_mut(width as usize)).take_while(|_| !world.focus().is_empty()) {
+            let paused = (left..).zip(row).filter(|&(x, _)| world.is_paused([x, y]));
+            paused.for_each(|(_, cell)| *cell = cell.map(|channel| channel / 2));
+        }
     }
 
     fn draw_flow(&mut self, world: &World) {

@@ -87,7 +87,7 @@ impl Physics {
         )?;
         let chunk = |(id, rows): (u32, Vec<u64>)| {
             let rows = <[u64; SIDE]>::try_from(rows).ok().filter(|_| (id as usize) < grid.chunk_count());
-            Ok((id as usize, rows.ok_or_else(|| damaged("some terrain is out of place"))?))
+            Ok((id as usize, rows.ok_or_else(|| damaged("some terrain is out of place"))?.into()))
         };
         let [hard, bed] = terrain.map(|all| all.into_iter().map(chunk).collect::<Result<_>>().map(Terrain));
         Ok(Some(Self { ground: Ground { hard: hard?, bed: bed? }, pairs: Pairs(pairs) }))

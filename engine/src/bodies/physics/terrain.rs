@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::marks::{Bitmap, set_bits};
@@ -17,9 +18,9 @@ const MOST_OVERLAP: f32 = 0.1;
 const BEYOND: i32 = 64;
 const NOTHING: Bitmap = [0; SIDE];
 
-/// A bit for some cells of some chunks.
+/// A bit for some cells of some chunks. Checkpoints share them.
 #[derive(Clone, Default)]
-pub(super) struct Terrain(pub(super) BTreeMap<ChunkId, Bitmap>);
+pub(super) struct Terrain(pub(super) BTreeMap<ChunkId, Arc<Bitmap>>);
 
 /// As far as bodies have come near it.
 #[derive(Clone, Default)]
@@ -37,8 +38,7 @@ impl Ground {
             if !grid.take_terrain_change(id) {
                 continue;
             }
-            let (inside, before) =
-                (grid.area_of(id).clipped(grid.interior()), self.hard.0.get(&id).unwrap_or(&NOTHING));
+            let (inside, before) = (grid.area_of(id).clipped(grid.interior()), self.hard.rows(id));
             let [hard, bed] = grid.chunk(id).map_or([NOTHING; 2], |chunk| firm_cells(chunk, inside, before));
             self.hard.replace(id, hard, changes);
             self.bed.replace(id, bed, changes);
@@ -47,12 +47,16 @@ impl Ground {
 }
 
 impl Terrain {
+    fn rows(&self, id: ChunkId) -> &Bitmap {
+        self.0.get(&id).map_or(&NOTHING, |rows| rows)
+    }
+
     fn replace(&mut self, id: ChunkId, now: Bitmap, changes: &mut Self) {
-        let before = self.0.get(&id).unwrap_or(&NOTHING);
+        let before = self.rows(id);
         if now != *before {
-            let changed = changes.0.entry(id).or_insert(NOTHING);
-            *changed = std::array::from_fn(|y| changed[y] | (now[y] ^ before[y]));
-            _ = if now == NOTHING { self.0.remove(&id) } else { self.0.insert(id, now) };
+            let changed = changes.rows(id);
+            changes.0.insert(id, Arc::new(std::array::from_fn(|y| changed[y] | (now[y] ^ before[y]))));
+            _ = if now == NOTHING { self.0.remove(&id) } else { self.0.insert(id, Arc::new(now)) };
         }
     }
 
