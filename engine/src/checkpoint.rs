@@ -52,12 +52,12 @@ impl State {
 impl World {
     /// Copies everything that decides the world's future.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint { state: self.state.without_grid(), grid: self.state.grid.freeze() }
+        Checkpoint { state: self.state.without_grid(), grid: self.state.grid.freeze(&mut self.machinery.crew) }
     }
 
     /// Goes back, or forward, to a checkpoint of any world. Threads and lanes stay as they are.
     pub fn rewind(&mut self, checkpoint: &Checkpoint) {
-        self.state.grid.thaw(&checkpoint.grid);
+        self.state.grid.thaw(&mut self.machinery.crew, &checkpoint.grid);
         if self.state.materials.table != checkpoint.state.materials.table {
             self.state.grid.repaint_all();
         }

@@ -73,7 +73,7 @@ impl World {
     /// changed since the last call. It is another number than [`World::hash`], and does not depend on when it was called before.
     pub fn running_hash(&mut self) -> u64 {
         let mut print = Fingerprint::default();
-        print.add_bytes(&self.state.grid.digest(self.machinery.isa).to_le_bytes());
+        print.add_bytes(&self.state.grid.digest(&mut self.machinery.crew, self.machinery.isa).to_le_bytes());
         let ledger = &self.state.grid.ledger;
         let totals = ledger.added.iter().chain(&ledger.removed).chain([&self.state.steps]);
         self.origin().iter().for_each(|along| print.add_bytes(&along.to_le_bytes()));

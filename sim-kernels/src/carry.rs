@@ -22,7 +22,7 @@ pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Mar
     for first in (stale & !flowed).firsts() {
         cells.copy_common(front, first, BLOCK);
     }
-    for first in (stale & (marks.altered | marks.shaken)).firsts() {
+    for first in (stale & (marks.altered | marks.shaken | marks.restored)).firsts() {
         cells.copy_particles(front, first, BLOCK);
     }
 }

@@ -128,6 +128,8 @@ pub struct Marks {
     pub altered: ChunkBlocks,
     /// Where more may differ than the weight and the wetness that pass through a heap.
     pub shaken: ChunkBlocks,
+    /// Where the buffers may differ in any plane although no step has seen a change, since this one was rewound.
+    pub restored: ChunkBlocks,
     /// Where, unless it is shaken, a block is known to be the inside of a heap at rest.
     pub heaped: ChunkBlocks,
     /// Where, unless it is shaken, the step has left only full cells of one liquid, with their mass in their centres.
@@ -142,6 +144,7 @@ impl Marks {
         written: ChunkBlocks::NONE,
         altered: ChunkBlocks::NONE,
         shaken: ChunkBlocks::NONE,
+        restored: ChunkBlocks::NONE,
         heaped: ChunkBlocks::NONE,
         full: ChunkBlocks::NONE,
         unsettled: ChunkBlocks::NONE,
@@ -151,6 +154,7 @@ impl Marks {
         written: ChunkBlocks::ALL,
         altered: ChunkBlocks::ALL,
         shaken: ChunkBlocks::ALL,
+        restored: ChunkBlocks::NONE,
         heaped: ChunkBlocks::NONE,
         full: ChunkBlocks::NONE,
         unsettled: ChunkBlocks::ALL,
@@ -159,7 +163,7 @@ impl Marks {
     /// The blocks that may differ in any way.
     #[inline(always)]
     pub fn changed(&self) -> ChunkBlocks {
-        self.written | self.altered | self.shaken
+        self.written | self.altered | self.shaken | self.restored
     }
 
     /// For when the laws have changed, or the chunk has missed what happened beside it.

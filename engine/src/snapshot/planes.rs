@@ -64,5 +64,5 @@ fn pack(old: &records::Planes, mut layer: Layer, materials: &[Material]) -> Resu
         fill[..AREA].copy_from_slice(fills);
         layer.parts.push(Part { material: *material, fill });
     }
-    Ok(cells::record_cells(&Packed::of(&Extract::of(&layer.cells, &layer.parts, Looks::of(&layer.cells)))))
+    Ok(cells::record_cells(&Packed::of(&Extract::of(&layer.cells, &layer.parts, Looks::of(&layer.cells), None))))
 }

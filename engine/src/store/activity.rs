@@ -1,6 +1,6 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
-use super::{Activity, CHUNK, ChunkId, ChunkRef, Grid, Layer};
+use super::{Activity, CHUNK, ChunkId, ChunkRef, Grid};
 use crate::Rect;
 
 /// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
@@ -207,13 +207,7 @@ impl Grid {
             self.airspace.doubt(id);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
-            let liquids =
-                |layer: &Layer| layer.parts.iter().map(|part| part.material).fold(0_u128, |set, id| set | 1 << id);
-            let before = chunk.back.get_mut();
-            if (chunk.front.marks.changed() | before.marks.changed()).any() || liquids(&chunk.front) != liquids(before)
-            {
-                chunk.touch();
-            }
+            chunk.touch_as_marked();
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
             chunk.activity.terrain_changed |= chunk.front.marks.shaken.any() || under_bodies;

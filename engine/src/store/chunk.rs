@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use siltwater_kernels::cell::{Cells, Cover};
-use siltwater_kernels::pack::{Extract, Looks};
+use siltwater_kernels::pack::{Bands, Extract, Looks};
 use siltwater_kernels::pages::Paged;
 
 use super::access::BackBuffer;
@@ -21,6 +21,8 @@ pub(crate) struct Chunk {
     /// The last copy that a checkpoint has taken, for as long as checkpoints are being taken. Were all copies freed
     /// at once with their checkpoint, the system would take the memory back, and hand it out slowly for the next.
     pub(super) copied: Option<Arc<Copied>>,
+    /// Where it may differ from that.
+    pub(super) changed: Bands,
     /// Where a step writes.
     pub(super) back: BackBuffer,
     pub(super) cover: Option<Paged<Cover>>,
@@ -62,6 +64,7 @@ impl Chunk {
             version: None,
             packed: None,
             copied: None,
+            changed: Bands::ALL,
             looks: Some(Looks::default()),
             rank: 0,
             idle: 0,
@@ -77,7 +80,18 @@ impl Chunk {
     /// Takes note that its cells may change.
     #[inline(always)]
     pub(super) fn touch(&mut self) {
-        (self.version, self.packed) = (None, None);
+        (self.version, self.packed, self.changed) = (None, None, Bands::ALL);
+    }
+
+    /// The same for a pass, whose result has just become its front.
+    pub(super) fn touch_as_marked(&mut self) {
+        let liquids = |layer: &Layer| layer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
+        let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());
+        // The summary is made anew if either is marked.
+        if (blocks | before.marks.changed()).any() || liquids(&self.front) != liquids(before) {
+            (self.version, self.packed) = (None, None);
+            self.changed.insert(&blocks);
+        }
     }
 
     pub(super) fn version(&mut self) -> Version {
@@ -86,7 +100,8 @@ impl Chunk {
 
     pub(super) fn extract(&self) -> Extract {
         let Layer { cells, parts, .. } = &self.front;
-        Extract::of(cells, parts, self.looks.clone().unwrap_or_else(|| Looks::of(cells)))
+        let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
+        Extract::of(cells, parts, self.looks.clone().unwrap_or_else(|| Looks::of(cells)), earlier)
     }
 
     #[inline(always)]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use siltwater_jobs::Crew;
 use siltwater_kernels::marks::{ChunkBlocks, Marks};
-use siltwater_kernels::pack::{Extract, Looks};
+use siltwater_kernels::pack::{Bands, Extract, Looks};
 use siltwater_kernels::summary::Summary;
 
 use super::activity::Lists;
@@ -15,7 +16,7 @@ use crate::Rect;
 /// One version of a live chunk.
 pub(super) struct Copied {
     version: Version,
-    cells: Extract,
+    pub(super) cells: Extract,
     walls: u32,
 }
 
@@ -23,6 +24,8 @@ struct FrozenChunk {
     id: ChunkId,
     copied: Arc<Copied>,
     summary: Summary,
+    /// With them the next step skips what it would have skipped then.
+    marks: Marks,
     cover: Option<Shadow>,
     activity: Activity,
     idle: u32,
@@ -42,43 +45,52 @@ pub(crate) struct Frozen {
 }
 
 impl Chunk {
-    fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
+    /// Brings its copy up to date.
+    fn copy(&mut self) {
         let version = self.version();
-        self.looks.get_or_insert_with(|| Looks::of(&self.front.cells));
-        let copied = self.copied.take().filter(|copied| copied.version == version);
-        let copied = copied.unwrap_or_else(|| Arc::new(Copied { version, cells: self.extract(), walls: self.walls }));
-        self.copied = Some(Arc::clone(&copied));
-        let (summary, cover) = (self.front.summary, self.cover().map(Shadow::exactly));
-        FrozenChunk { id, copied, summary, cover, activity: self.activity, idle: self.idle }
+        if self.copied.as_ref().is_none_or(|copied| copied.version != version) {
+            self.looks.get_or_insert_with(|| Looks::of(&self.front.cells));
+            self.copied = Some(Arc::new(Copied { version, cells: self.extract(), walls: self.walls }));
+            self.changed = Bands::default();
+        }
+    }
+
+    fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
+        self.copy();
+        let (copied, cover) = (self.copied.clone().expect("just copied"), self.cover().map(Shadow::exactly));
+        let Layer { summary, marks, .. } = self.front;
+        FrozenChunk { id, copied, summary, marks, cover, activity: self.activity, idle: self.idle }
     }
 
     fn thaw(&mut self, frozen: &FrozenChunk) {
         let (Copied { version, cells, walls }, front) = (&*frozen.copied, &mut self.front);
+        let mut restored = front.marks.changed();
         if self.version != Some(*version) {
-            let written =
-                cells.restore(&mut front.cells, &mut front.parts, self.looks.as_ref()) | front.marks.changed();
-            front.marks = Marks { written, altered: written, shaken: written, full: ChunkBlocks::NONE, ..front.marks };
+            let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
+            restored = restored | cells.restore(&mut front.cells, &mut front.parts, self.looks.as_ref(), earlier);
             (self.version, self.packed, self.walls) = (Some(*version), None, *walls);
             self.looks = Some(cells.looks().clone());
             self.patches.take();
         }
-        front.marks.unsettle();
-        (front.summary, self.cover) = (frozen.summary, frozen.cover.as_ref().map(Shadow::to_cover));
-        (self.copied, self.is_cut) = (Some(Arc::clone(&frozen.copied)), false);
-        (self.activity, self.idle) = (frozen.activity, frozen.idle);
+        (front.summary, front.marks) = (frozen.summary, Marks { restored, full: ChunkBlocks::NONE, ..frozen.marks });
+        (self.copied, self.changed) = (Some(Arc::clone(&frozen.copied)), Bands::default());
+        self.cover = frozen.cover.as_ref().map(Shadow::to_cover);
+        (self.activity, self.idle, self.is_cut) = (frozen.activity, frozen.idle, false);
     }
 }
 
 impl Grid {
-    pub(crate) fn freeze(&mut self) -> Frozen {
-        self.unfrozen = 0;
+    pub(crate) fn freeze(&mut self, crew: &mut Crew) -> Frozen {
         let mut ids = self.live.clone();
         ids.sort_unstable();
+        let mut live = Vec::from_iter(ids.into_iter().map(|id| (id, None)));
+        self.for_each_live(crew, &mut live, |chunk, id, frozen| *frozen = Some(chunk.freeze(id)));
+        self.unfrozen = 0;
         Frozen {
             bounds: self.bounds,
             origin: self.origin,
             shelf: self.shelf.clone(),
-            live: ids.into_iter().filter_map(|id| Some(self.chunks[id].as_mut()?.freeze(id))).collect(),
+            live: live.into_iter().filter_map(|(_, frozen)| frozen).collect(),
             lists: self.lists.clone(),
             active: self.active.clone(),
             cuts: self.cuts.clone(),
@@ -87,7 +99,7 @@ impl Grid {
     }
 
     /// Becomes the grid that was frozen.
-    pub(crate) fn thaw(&mut self, frozen: &Frozen) {
+    pub(crate) fn thaw(&mut self, crew: &mut Crew, frozen: &Frozen) {
         if self.bounds != frozen.bounds {
             *self = Self::new([frozen.bounds.width, frozen.bounds.height]);
         }
@@ -99,17 +111,18 @@ impl Grid {
             self.airspace.doubt(id);
             self.chunks[id].take_if(|_| frozen.live.binary_search_by_key(&id, |chunk| chunk.id).is_err());
         }
-        for saved in &frozen.live {
-            let mut chunk = self.chunks[saved.id].take().unwrap_or_else(|| Box::new(Chunk::new(Layer::empty())));
-            chunk.thaw(saved);
-            self.airspace.doubt(saved.id);
-            self.admit(saved.id, chunk);
+        for &FrozenChunk { id, .. } in &frozen.live {
+            let chunk = self.chunks[id].take().unwrap_or_else(|| Box::new(Chunk::new(Layer::empty())));
+            self.airspace.doubt(id);
+            self.admit(id, chunk);
         }
-        self.lists.clone_from(&frozen.lists);
+        let mut live = Vec::from_iter(frozen.live.iter().map(|saved| (saved.id, saved)));
+        self.for_each_live(crew, &mut live, |chunk, _, saved| chunk.thaw(saved));
         if self.active != frozen.active {
             let before = std::mem::replace(&mut self.active, frozen.active.clone());
             self.switched_since(before).into_iter().flatten().for_each(|id| self.airspace.doubt(id));
         }
+        self.lists.clone_from(&frozen.lists);
         self.cuts.clone_from(&frozen.cuts);
         self.ledger.clone_from(&frozen.ledger);
     }

@@ -1,11 +1,12 @@
 //! A fingerprint of all cells, kept up to date chunk by chunk.
 
+use siltwater_jobs::Crew;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::pack::digest;
 use siltwater_kernels::random::Dice;
 
 use super::version::Watch;
-use super::{ChunkRef, Grid, Unpacker};
+use super::{ChunkId, Grid, PackedChunk, Unpacker};
 
 #[derive(Default)]
 pub(super) struct Digests {
@@ -17,18 +18,22 @@ pub(super) struct Digests {
 
 impl Grid {
     /// It reads the chunks that have changed since the last call.
-    pub(crate) fn digest(&mut self, isa: Isa) -> u64 {
+    pub(crate) fn digest(&mut self, crew: &mut Crew, isa: Isa) -> u64 {
         let (mut digests, mut unpacker) = (std::mem::take(&mut self.digests), Unpacker::default());
         digests.shares.resize(self.chunks.len(), 0);
-        for id in self.changes(&mut digests.watch) {
-            let own = match self.chunk(id) {
-                Some(ChunkRef::Live(chunk)) => digest(isa, &chunk.front.cells, &chunk.front.parts),
-                Some(chunk @ ChunkRef::Packed(entry)) => *entry.cells().digest.get_or_init(|| {
-                    let (cells, parts) = unpacker.planes(chunk);
-                    digest(isa, cells, parts)
-                }),
-                None => 0,
-            };
+        let (live, shelved): (Vec<ChunkId>, _) =
+            self.changes(&mut digests.watch).into_iter().partition(|&id| self.live(id).is_some());
+        let mut live = Vec::from_iter(live.into_iter().map(|id| (id, 0)));
+        self.for_each_live(crew, &mut live, |chunk, _, own| *own = digest(isa, &chunk.front.cells, &chunk.front.parts));
+        let mut of_packed = |packed: &PackedChunk| {
+            *packed.digest.get_or_init(|| {
+                let (cells, parts) = unpacker.unpack(&packed.cells);
+                digest(isa, cells, parts)
+            })
+        };
+        let shelved =
+            shelved.into_iter().map(|id| (id, self.shelf.get(id).packed.as_deref().map_or(0, &mut of_packed)));
+        for (id, own) in live.into_iter().chain(shelved) {
             let share = if own == 0 { 0 } else { Dice::new(id as u64, own).bits() };
             digests.sum ^= share ^ std::mem::replace(&mut digests.shares[id], share);
         }

@@ -58,7 +58,7 @@ impl Layer {
     /// Its summary is the caller's to set.
     pub(crate) fn of(packed: &Packed) -> Self {
         let mut layer = Self::empty();
-        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(&Looks::default()));
+        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(&Looks::default()), None);
         layer
     }
 

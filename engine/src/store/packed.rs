@@ -69,7 +69,7 @@ impl Unpacker {
 
     pub(crate) fn unpack(&mut self, packed: &Packed) -> (&Cells, &[Part]) {
         let (layer, looks) = self.0.get_or_insert_with(|| (Layer::empty(), Looks::default()));
-        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(looks));
+        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(looks), None);
         *looks = packed.looks().clone();
         (&layer.cells, &layer.parts)
     }

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use siltwater_jobs::Crew;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::pack::Packed;
 use siltwater_kernels::summary::Summary;
@@ -16,6 +17,8 @@ const IDLE: u32 = 16;
 const BACKLOG: usize = 16;
 /// The passes after a checkpoint for which chunks keep their copies.
 const COPIES_KEPT: u32 = 120;
+/// The most chunks in one job.
+const BATCH: usize = 8;
 /// Edits pack the ground that they have painted once so many more chunks are live. It is more than a world has in a row.
 pub(super) const CROWD: usize = 260;
 
@@ -64,6 +67,22 @@ impl Grid {
         let chunk = self.chunks[id].as_mut().expect("just allocated");
         chunk.idle = 0;
         chunk
+    }
+
+    /// Does some work on each of some live chunks, in parallel.
+    pub(super) fn for_each_live<T: Send>(
+        &mut self,
+        crew: &mut Crew,
+        items: &mut [(ChunkId, T)],
+        work: impl Fn(&mut Chunk, ChunkId, &mut T) + Sync,
+    ) {
+        let mut taken =
+            Vec::from_iter(items.iter_mut().map(|item| (self.chunks[item.0].take().expect("it is live"), item)));
+        let batch = crew.batch_size(taken.len(), BATCH);
+        crew.for_each(taken.chunks_mut(batch), |batch| {
+            batch.iter_mut().for_each(|(chunk, (id, item))| work(chunk, *id, item))
+        });
+        taken.into_iter().for_each(|(chunk, (id, _))| self.chunks[*id] = Some(chunk));
     }
 
     /// Puts an entry in the place of all that a chunk was.

@@ -1,5 +1,8 @@
 //! A chunk's cells in few bits, of which any can be read without the rest.
 
+use std::sync::Arc;
+
+use super::band::{Band, ROWS, Value, Values};
 use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
 use crate::cell::{AREA, Cell, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
 use crate::marks::Bitmap;
@@ -32,6 +35,17 @@ impl Ranks {
     }
 }
 
+/// One plane of all bands, each of which is given with the number of its movable cells.
+fn joined<'a, T: Value>(bands: impl Iterator<Item = (&'a Values<T>, usize)>, nth: usize) -> Vec<T> {
+    let mut plane = Vec::with_capacity(AREA);
+    for (values, count) in bands {
+        let cells = plane.len()..plane.len() + count;
+        plane.resize(cells.end, T::zeroed());
+        values.scatter(nth, &mut plane, &[cells]);
+    }
+    plane
+}
+
 impl Packed {
     /// A chunk that is all air, or all of one fixed material.
     pub fn uniform(phase: Phase, material: u8) -> Self {
@@ -42,45 +56,58 @@ impl Packed {
 
     /// A chunk of air and fixed matter, from each cell's material.
     pub fn of_ground(cells: &[u8], materials: &[Material]) -> Self {
-        let phases = cells.iter().map(|&material| materials[usize::from(material)].phase as u8).collect();
-        let (looks, planes, parts) = Default::default();
-        let packed = Self::of(&Extract { phases, materials: cells.to_vec(), looks, planes, parts });
-        assert!(packed.ranks.is_none());
+        let packed =
+            Self::of_kinds(cells.iter().map(|&material| (materials[usize::from(material)].phase as u8, material)));
+        assert!(!packed.palette.iter().any(|kind| kind.0.is_movable()));
         packed
     }
 
-    /// Packs an extract.
-    pub fn of(extract: &Extract) -> Self {
+    /// With each cell's phase and material, and nothing else.
+    fn of_kinds(cells: impl Iterator<Item = (u8, u8)>) -> Self {
         let (mut palette, mut places, mut kinds) = (Vec::new(), [u32::MAX; 256], [0; AREA]);
-        for (kind, (&phase, &material)) in kinds.iter_mut().zip(extract.phases.iter().zip(&extract.materials)) {
+        cells.enumerate().for_each(|(index, (phase, material))| {
             let place = &mut places[usize::from(material)];
             if *place == u32::MAX {
                 *place = palette.len() as u32;
                 palette.push((phase_of(phase), material));
             }
-            *kind = *place;
-        }
-        let movable = extract.movable();
-        let keep = |index: usize| if phase_of(extract.phases[index]).is_particle() { u32::MAX } else { 0 };
-        let particles = Vec::from_iter(runs_of(&movable).into_iter().flatten().map(keep));
+            kinds[index] = *place;
+        });
+        Self { palette, kinds: Numbers::of(&kinds), ..Self::uniform(Phase::Air, 0) }
+    }
+
+    /// Packs an extract.
+    pub fn of(Extract { bands, looks, liquids }: &Extract) -> Self {
+        let kinds = bands.iter().flat_map(|band| band.phases.iter().copied().zip(band.materials.iter().copied()));
+        let phases = bands.each_ref().map(|band| band.phases);
+        let (phases, counts) = (phases.as_flattened(), bands.each_ref().map(|band| band.count()));
+        let movable = cells_where(phases, |row| row.is_movable());
+        let mut packed = Self { looks: looks.clone(), ranks: Ranks::of(movable), ..Self::of_kinds(kinds) };
+
+        let keep = |index: usize| if phase_of(phases[index]).is_particle() { u32::MAX } else { 0 };
+        let has_particles = packed.palette.iter().any(|kind| kind.0.is_particle());
+        let particles =
+            Vec::from_iter(runs_of(if has_particles { &movable } else { &[] }).into_iter().flatten().map(keep));
         let pack = |mut values: Vec<u32>, is_common: bool| {
-            if !is_common {
-                values.iter_mut().zip(&particles).for_each(|(value, keep)| *value &= keep);
-            }
+            values.iter_mut().zip(particles.iter().take_while(|_| !is_common)).for_each(|(value, keep)| *value &= keep);
             Numbers::of(&values)
         };
-        let (mut planes, [numbers, bytes]) = (PlaneList::default(), Cell::COMMON);
-        if !particles.is_empty() {
-            for (nth, plane) in extract.planes.numbers.iter().enumerate() {
-                planes.numbers.push(pack(bytemuck::cast_slice(plane).to_vec(), nth < numbers));
-            }
-            for (nth, plane) in extract.planes.bytes.iter().enumerate() {
-                planes.bytes.push(pack(plane.iter().map(|&byte| byte.into()).collect(), KIND_PLANES + nth < bytes));
-            }
+        let numbers = |nth: usize| bytemuck::cast_vec(joined(bands.iter().map(|band| &band.numbers).zip(counts), nth));
+        let bytes = |nth: usize| {
+            joined(bands.iter().map(|band| &band.bytes).zip(counts), nth - KIND_PLANES)
+                .into_iter()
+                .map(u32::from)
+                .collect()
+        };
+        if packed.ranks.is_some() {
+            let ends = if has_particles { [Cell::NUMBERS, Cell::BYTES] } else { Cell::COMMON };
+            packed.planes.numbers.extend((0..ends[0]).map(|nth| pack(numbers(nth), nth < Cell::COMMON[0])));
+            packed.planes.bytes.extend((KIND_PLANES..ends[1]).map(|nth| pack(bytes(nth), nth < Cell::COMMON[1])));
         }
-        let parts = extract.parts.iter().map(|(material, fills)| (*material, Numbers::of(bytemuck::cast_slice(fills))));
-        let (kinds, looks) = (Numbers::of(&kinds), extract.looks.clone());
-        Self { palette, kinds, looks, ranks: Ranks::of(movable), planes, parts: parts.collect() }
+        packed
+            .parts
+            .extend((Cell::NUMBERS..).zip(liquids).map(|(nth, &material)| (material, pack(numbers(nth), true))));
+        packed
     }
 
     /// From what [`Packed::stored`] gave, if the sizes agree. The values in the cells are the caller's to check.
@@ -154,21 +181,28 @@ impl Packed {
 
     /// The converse of [`Packed::of`].
     pub fn expand(&self) -> Extract {
-        let count = self.count();
-        Extract {
-            phases: self.phases(),
-            materials: self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].1),
-            looks: self.looks.clone(),
-            planes: PlaneList {
-                numbers: self.planes.numbers.iter().map(|plane| plane.to_vec(count, f32::from_bits)).collect(),
-                bytes: self.planes.bytes.iter().map(|plane| plane.to_vec(count, |byte| byte as u8)).collect(),
-            },
-            parts: self
-                .parts
-                .iter()
-                .map(|(material, fills)| (*material, fills.to_vec(count, f32::from_bits)))
-                .collect(),
-        }
+        let (count, none) = (self.count(), Numbers::default());
+        let own = (0..Cell::NUMBERS).map(|nth| self.planes.numbers.get(nth).unwrap_or(&none));
+        let numbers = own.chain(self.parts.iter().map(|part| &part.1));
+        let length = |plane: &Numbers| if plane.bytes().is_empty() { 0 } else { count };
+        let numbers = Vec::from_iter(numbers.map(|plane| plane.to_vec(length(plane), f32::from_bits)));
+        let bytes =
+            Vec::from_iter(self.planes.bytes.iter().map(|plane| plane.to_vec(length(plane), |byte| byte as u8)));
+        let (phases, materials) = (self.phases(), self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].1));
+        let band = |nth: usize| {
+            let rank = |nth: usize| self.ranks.as_ref().map_or(0, |ranks| usize::from(ranks.above[nth * ROWS]));
+            let (cells, [phases, materials]) =
+                (rank(nth)..rank(nth + 1), [&phases, &materials].map(|plane| plane.as_chunks().0[nth]));
+            let numbers = Values::gather(numbers.iter().map(Vec::as_slice), std::slice::from_ref(&cells));
+            Arc::new(Band {
+                phases,
+                materials,
+                numbers,
+                bytes: Values::gather(bytes.iter().map(Vec::as_slice), &[cells]),
+            })
+        };
+        let liquids = self.parts.iter().map(|part| part.0).collect();
+        Extract { bands: std::array::from_fn(band), looks: self.looks.clone(), liquids }
     }
 
     /// A bit for each cell of terrain, and for each of wall.
