@@ -97,19 +97,22 @@ fn large_level(text: &str, size: [u32; 2]) -> Result<World> {
 
 /// The times of a step, and of the running hash, a checkpoint and a rewind of a frame. The pause for a save is a checkpoint.
 fn frame_costs(world: &mut World) -> [f64; 4] {
-    let (checkpoint, taking) = timed(|| world.checkpoint());
-    world.run(STEPS_A_FRAME).running_hash();
-    let (_, rewinding) = timed(|| world.rewind(&checkpoint));
-    world.run(STEPS_A_FRAME);
+    // The first frame fetches the world back into the caches.
+    world.run(STEPS_A_FRAME).checkpoint();
+    world.running_hash();
     let (_, stepping) = timed(|| _ = world.run(STEPS_A_FRAME));
-    [stepping / f64::from(STEPS_A_FRAME), timed(|| world.running_hash()).1, taking, rewinding]
+    let ((_, hashing), (checkpoint, taking)) = (timed(|| world.running_hash()), timed(|| world.checkpoint()));
+    world.run(STEPS_A_FRAME);
+    [stepping / f64::from(STEPS_A_FRAME), hashing, taking, timed(|| world.rewind(&checkpoint)).1]
 }
 
 fn rollback(ratios: &mut Ratios) -> Result<()> {
     let (mut in_steps, mut growth) = ([0.0_f64; 4], [0.0_f64; 4]);
-    for (_, text) in LEVELS {
+    for (level, text) in LEVELS {
         let mut worlds = [large_level(text, [4096, 1024])?, large_level(text, [16384, 4096])?];
         let rounds = Vec::from_iter((0..101).map(|_| worlds.each_mut().map(frame_costs)));
+        let [step, hash, checkpoint, rewind] = [0, 1, 2, 3].map(|nth| 1e3 * median(rounds.iter().map(|[_, large]| large[nth])));
+        println!("{level}, in ms: a step {step:.2}, the running hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}");
         for nth in 1..4 {
             in_steps[nth] = in_steps[nth].max(median(rounds.iter().map(|[_, large]| large[nth] / large[0])));
             growth[nth] = growth[nth].max(median(rounds.iter().map(|[small, large]| large[nth] / small[nth])));

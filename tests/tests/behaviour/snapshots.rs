@@ -79,6 +79,20 @@ fn the_scene_and_the_snapshot_of_version_2_open_whole() {
     }
 }
 
+/// Written in the same way, with 80 steps.
+#[test]
+fn the_scene_and_the_snapshot_of_version_3_open_whole() {
+    let mut fresh = siltwater::Scene::load("fixtures/version-3.toml").unwrap().into_world();
+    for world in [fresh.run(80), &mut World::load("fixtures/version-3.snapshot").unwrap()] {
+        let now = [M::WATER, M::OIL, M::SAND, crate::named(world, "rock")].map(|material| world.account(material).now);
+        assert_eq!((now, world.focus()[0].area().x), ([3820.0 + 16.0, 100.0, 140.0, 2772.0], 80));
+        let paused = |world: &World| world.loose_matter().filter(|matter| matter.position[0] < 64.0).count();
+        let (specks, body) = (paused(world), crate::pose(world, 0));
+        world.run(100).assert_sound();
+        assert!(specks > 20 && paused(world) == specks && crate::pose(world, 0) == body && body.velocity[1] > 0.1);
+    }
+}
+
 #[test]
 fn a_truncated_corrupt_newer_or_vast_snapshot_is_refused() {
     let whole = world([40, 40], &[(M::WATER, [1, 20, 38, 19])]).run(5).snapshot().unwrap();

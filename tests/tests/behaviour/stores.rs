@@ -217,3 +217,18 @@ fn a_damaged_or_foreign_file_gives_an_error_or_the_whole_map() {
     std::fs::write(&path, "size = [9, 9]").unwrap();
     assert!(DiskStore::open(&path).is_err() && std::fs::read(&path).unwrap() == b"size = [9, 9]");
 }
+
+/// Written by the tour of this file, with 36 steps. It may never change.
+#[test]
+fn the_map_of_version_3_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("map");
+    std::fs::copy("fixtures/version-3.map", &path).unwrap();
+    let mut map = Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
+    let mut world = map.open().unwrap().unwrap();
+    assert_eq!((world.steps(), world.origin(), world.fish().iter().len()), (36, [384, 0], 0));
+    map.scroll(&mut world, [-6, 0]).unwrap();
+    assert_eq!((world.joints().count(), world.fish().iter().len()), (1, 30));
+    assert!((0..4).all(|nth| world.body(crate::id(nth)).is_some()));
+    world.run(100).assert_sound();
+}
