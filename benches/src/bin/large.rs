@@ -111,8 +111,11 @@ fn rollback(ratios: &mut Ratios) -> Result<()> {
     for (level, text) in LEVELS {
         let mut worlds = [large_level(text, [4096, 1024])?, large_level(text, [16384, 4096])?];
         let rounds = Vec::from_iter((0..101).map(|_| worlds.each_mut().map(frame_costs)));
-        let [step, hash, checkpoint, rewind] = [0, 1, 2, 3].map(|nth| 1e3 * median(rounds.iter().map(|[_, large]| large[nth])));
-        println!("{level}, in ms: a step {step:.2}, the running hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}");
+        let [step, hash, checkpoint, rewind] =
+            [0, 1, 2, 3].map(|nth| 1e3 * median(rounds.iter().map(|[_, large]| large[nth])));
+        println!(
+            "{level}, in ms: a step {step:.2}, the running hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}"
+        );
         for nth in 1..4 {
             in_steps[nth] = in_steps[nth].max(median(rounds.iter().map(|[_, large]| large[nth] / large[0])));
             growth[nth] = growth[nth].max(median(rounds.iter().map(|[small, large]| large[nth] / small[nth])));

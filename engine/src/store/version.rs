@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::shelf::PAGE;
+use super::shelf::Bookmarks;
 use super::{ChunkId, Grid};
 
 /// Two chunks with one version have the same cells, in whatever world or checkpoint they are. It shows in no result.
@@ -23,21 +23,16 @@ impl Version {
 /// The versions that one reader has seen. The default has seen nothing.
 #[derive(Default)]
 pub(super) struct Watch {
-    pages: Vec<Version>,
+    pages: Bookmarks,
     chunks: Vec<Version>,
 }
 
 impl Grid {
     /// The chunks whose cells are not as `watch` last saw them, in rising order. Its work follows the live chunks.
     pub(super) fn changes(&mut self, watch: &mut Watch) -> Vec<ChunkId> {
-        watch.pages.resize(self.shelf.versions().len(), Version::UNSEEN);
         watch.chunks.resize(self.chunks.len(), Version::UNSEEN);
         let mut doubtful = self.live.clone();
-        for (nth, (seen, version)) in watch.pages.iter_mut().zip(self.shelf.versions()).enumerate() {
-            if std::mem::replace(seen, version) != version {
-                doubtful.extend(nth * PAGE..self.chunks.len().min((nth + 1) * PAGE));
-            }
-        }
+        self.shelf.catch_up(&mut watch.pages, |ids| doubtful.extend(ids.filter(|&id| id < self.chunks.len())));
         let mut changes = Vec::new();
         for id in doubtful {
             let version = match &mut self.chunks[id] {

@@ -224,7 +224,8 @@ fn the_map_of_version_3_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("map");
     std::fs::copy("fixtures/version-3.map", &path).unwrap();
-    let mut map = Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
+    let mut map =
+        Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
     let mut world = map.open().unwrap().unwrap();
     assert_eq!((world.steps(), world.origin(), world.fish().iter().len()), (36, [384, 0], 0));
     map.scroll(&mut world, [-6, 0]).unwrap();
