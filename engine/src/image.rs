@@ -1,5 +1,7 @@
 //! Masks and levels from PNG files.
 
+use std::io::Cursor;
+
 use siltwater_kernels::cell::Look;
 
 use crate::error::{Error, Result};
@@ -7,30 +9,62 @@ use crate::{Mask, MaterialId, Rect, World};
 
 const MOST_PIXELS: u64 = 8192 * 8192;
 
-/// Each pixel's colour, or `None` where it is more than half transparent.
+/// A colour, or `None` where a picture is more than half transparent.
+type Pixel = Option<[u8; 3]>;
+type Reader<'a> = png::Reader<Cursor<&'a [u8]>>;
+
 struct Image {
     size: [u32; 2],
-    pixels: Vec<Option<[u8; 3]>>,
+    pixels: Vec<Pixel>,
 }
 
-fn decode(bytes: &[u8]) -> Result<Image> {
-    let unreadable = |error: png::DecodingError| Error::new(format!("not a readable PNG: {error}"));
-    let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
+fn unreadable(error: png::DecodingError) -> Error {
+    Error::new(format!("not a readable PNG: {error}"))
+}
+
+/// With its width and height.
+fn open(bytes: &[u8]) -> Result<(Reader<'_>, [u32; 2])> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
-    let mut reader = decoder.read_info().map_err(unreadable)?;
+    let reader = decoder.read_info().map_err(unreadable)?;
     let (width, height) = reader.info().size();
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
         return Err(Error::new(format!("a PNG has at most 8192 × 8192 pixels, not {width} × {height}")));
     }
+    Ok((reader, [width, height]))
+}
+
+/// Shows `visit` each row with its number, so that a large level is never in memory whole. An interlaced one must be.
+fn read_rows(bytes: &[u8], mut visit: impl FnMut(i32, &[Pixel]) -> Result<()>) -> Result<()> {
+    let ((mut reader, [width, height]), mut pixels) = (open(bytes)?, Vec::new());
+    let samples = reader.output_color_type().0.samples();
+    let mut show = |y: i32, row: &[u8]| {
+        pixels.clear();
+        pixels.extend(row.chunks(samples).map(|pixel| match *pixel {
+            [grey, 128..=255] => Some([grey; 3]),
+            [red, green, blue, 128..=255] => Some([red, green, blue]),
+            _ => None,
+        }));
+        visit(y, &pixels)
+    };
+    if reader.info().interlaced {
+        crate::memory::check("this PNG", 4 * width as usize * height as usize)?;
+        let mut whole = vec![0; reader.output_buffer_size().unwrap_or_default()];
+        let frame = reader.next_frame(&mut whole).map_err(unreadable)?;
+        return (0..).zip(whole[..frame.buffer_size()].chunks(frame.line_size)).try_for_each(|(y, row)| show(y, row));
+    }
+    (0..height as i32).try_for_each(|y| show(y, reader.next_row().map_err(unreadable)?.map_or(&[], |row| row.data())))
+}
+
+fn decode(bytes: &[u8]) -> Result<Image> {
+    let (size @ [width, height], mut pixels) = (open(bytes)?.1, Vec::new());
     crate::memory::check("this PNG", 8 * width as usize * height as usize)?;
-    let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
-    let frame = reader.next_frame(&mut samples).map_err(unreadable)?;
-    let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples()).map(|pixel| match *pixel {
-        [grey, 128..=255] => Some([grey; 3]),
-        [red, green, blue, 128..=255] => Some([red, green, blue]),
-        _ => None,
-    });
-    Ok(Image { size: [frame.width, frame.height], pixels: pixels.collect() })
+    read_rows(bytes, |_, row| {
+        pixels.extend_from_slice(row);
+        Ok(())
+    })?;
+    pixels.resize(width as usize * height as usize, None);
+    Ok(Image { size, pixels })
 }
 
 impl Mask {
@@ -73,23 +107,32 @@ impl World {
         palette: &[([u8; 3], MaterialId)],
         keeps_look: bool,
     ) -> Result<()> {
-        let (image, state) = (decode(bytes)?, &mut self.state);
-        let area = Rect::new(left, top, image.size[0], image.size[1]);
+        let ([width, height], state) = (open(bytes)?.1, &mut self.state);
+        let area = Rect::new(left, top, width, height);
         crate::Shape::from(area).check()?;
         palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
         let material_of = |color: [u8; 3]| palette.iter().find(|entry| entry.0 == color).map(|entry| entry.1);
-        let pixels = area.cells().zip(&image.pixels).filter_map(|(place, &pixel)| Some((place, pixel?)));
-        if let Some(([x, y], [red, green, blue])) = pixels.clone().find(|&(_, color)| material_of(color).is_none()) {
-            let (x, y) = (x - left, y - top);
-            return Err(Error::new(format!(
-                "the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"
-            )));
-        }
+        read_rows(bytes, |y, row| {
+            let foreign =
+                (0..).zip(row).find_map(|(x, pixel)| Some((x, pixel.filter(|&color| material_of(color).is_none())?)));
+            foreign.map_or(Ok(()), |(x, [red, green, blue]): (i32, [u8; 3])| {
+                Err(Error::new(format!(
+                    "the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"
+                )))
+            })
+        })?;
         state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
         let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
-        state.paint_pixels(
-            pixels.map(|(place, color)| (place, material_of(color).unwrap_or(MaterialId::AIR), look_of(color))),
-        );
+        let mut rigid = None;
+        read_rows(bytes, |y, row| {
+            let pixels = (left..).zip(row).filter_map(|(x, &pixel)| Some(([x, top + y], pixel?)));
+            state.paint_pixels(
+                pixels.map(|(place, color)| (place, material_of(color).unwrap_or(MaterialId::AIR), look_of(color))),
+                &mut rigid,
+            );
+            Ok(())
+        })?;
+        rigid.into_iter().for_each(|area| state.note_painted(area, None));
         Ok(())
     }
 }

@@ -20,14 +20,22 @@ impl World {
         self.state.materials.require(material)?;
         self.state.check_room([(area.into(), material)].into_iter())?;
         let pixels = area.cells().zip(rgba.as_chunks::<4>().0).filter(|(_, pixel)| pixel[3] >= 128);
-        self.state.paint_pixels(pixels.map(|(place, &[color @ .., _])| (place, material, Look::colored(color))));
+        let mut rigid = None;
+        self.state
+            .paint_pixels(pixels.map(|(place, &[color @ .., _])| (place, material, Look::colored(color))), &mut rigid);
+        rigid.into_iter().for_each(|area| self.state.note_painted(area, None));
         Ok(())
     }
 }
 
 impl State {
-    pub(crate) fn paint_pixels(&mut self, pixels: impl Iterator<Item = (Place, MaterialId, Look)>) {
-        let (interior, mut rigid) = (self.grid.interior(), None::<Rect>);
+    /// It widens `rigid` to hold the rigid matter that it paints.
+    pub(crate) fn paint_pixels(
+        &mut self,
+        pixels: impl Iterator<Item = (Place, MaterialId, Look)>,
+        rigid: &mut Option<Rect>,
+    ) {
+        let interior = self.grid.interior();
         for (place, material, look) in pixels.filter(|pixel| interior.contains(pixel.0)) {
             let mut cell = self.matter(material, 1.0, [0.0; 2], place);
             if cell.phase().is_terrain() {
@@ -35,11 +43,10 @@ impl State {
             }
             if cell.phase().is_rigid() {
                 let own = Rect::new(place[0], place[1], 1, 1);
-                rigid = Some(rigid.unwrap_or(own).joined(own));
+                *rigid = Some(rigid.unwrap_or(own).joined(own));
             }
             paint_cell(&mut self.grid, place, cell);
             self.grid.pack_if_crowded();
         }
-        rigid.into_iter().for_each(|area| self.note_painted(area, None));
     }
 }
