@@ -1,9 +1,11 @@
 //! Fingerprints of a world, for comparing runs.
 
+use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::flight::Speck;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Pose, World};
+use crate::store::ChunkRef;
+use crate::{MaterialId, Pose, Rect, World};
 
 /// The hasher is slow on a few bytes at a time, so it gets so many.
 const BATCH: usize = 1 << 14;
@@ -27,6 +29,29 @@ impl Fingerprint {
     #[inline]
     fn add<const COUNT: usize>(&mut self, numbers: [f32; COUNT]) {
         self.add_bytes(numbers.map(f32::to_le_bytes).as_flattened());
+    }
+
+    fn add_strip(&mut self, chunk: ChunkRef, strip: Rect) {
+        // Plain ground is all the same but for its place, and a vast level is little else.
+        let (mut last, mut tail, is_plain) = (None, Vec::new(), chunk.is_plain_ground());
+        for (x, index) in strip.columns().zip(strip.y as usize % SIDE * SIDE + strip.x as usize % SIDE..) {
+            let material = chunk.material(index);
+            if material == MaterialId::AIR.0 {
+                continue;
+            }
+            if last.replace(material) != Some(material) || !is_plain {
+                // The phase, the material and the fill follow from the contents.
+                let ([_, numbers @ ..], [_, _, flags @ ..]) = chunk.get(index).flatten();
+                tail.clear();
+                tail.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
+                tail.extend_from_slice(&flags);
+                chunk.contents(index).for_each(|(material, fill)| {
+                    tail.extend([material.into(), fill].map(f32::to_le_bytes).as_flattened())
+                });
+            }
+            self.add([x as f32, strip.y as f32]);
+            self.add_bytes(&tail);
+        }
     }
 
     /// Flying matter, bodies and joints.
@@ -54,14 +79,7 @@ impl World {
     /// A fingerprint of the state, for comparing runs of one release. It reads every cell.
     pub fn hash(&self) -> u64 {
         let mut print = Fingerprint::default();
-        for ([x, y], chunk, index) in self.occupied() {
-            // The phase, the material and the fill follow from the contents.
-            let ([_, numbers @ ..], [_, _, flags @ ..]) = chunk.get(index).flatten();
-            print.add([x as f32, y as f32]);
-            print.add(numbers);
-            print.add_bytes(&flags);
-            chunk.contents(index).for_each(|(material, fill)| print.add([material.into(), fill]));
-        }
+        self.strips().for_each(|(chunk, strip)| print.add_strip(chunk, strip));
         print.add_movers(self);
         for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
             print.add([pixel.material.into(), pixel.fill, pixel.look.number()]);

@@ -1,6 +1,6 @@
 //! Reading cells.
 
-use siltwater_kernels::cell::{AREA, Cell};
+use siltwater_kernels::cell::{AREA, Cell, Nature};
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::motion::motion_of;
 
@@ -139,18 +139,21 @@ impl World {
 
     /// Every cell that holds matter, row by row, without the boundary wall.
     pub fn cells(&self) -> impl Iterator<Item = ([i32; 2], CellInfo)> {
-        self.occupied().map(|(place, chunk, index)| (place, CellInfo::of(&chunk.get(index))))
+        let cells = self.strips().flat_map(move |(chunk, strip)| {
+            strip.cells().map(move |place| (place, chunk, self.state.grid.locate(place).1))
+        });
+        cells
+            .filter(|&(_, chunk, index)| !chunk.phase_at(index).is_air())
+            .map(|(place, chunk, index)| (place, CellInfo::of(&chunk.get(index))))
     }
 
-    pub(crate) fn occupied(&self) -> impl Iterator<Item = ([i32; 2], ChunkRef<'_>, usize)> {
+    /// The parts of each row that lie in a chunk.
+    pub(crate) fn strips(&self) -> impl Iterator<Item = (ChunkRef<'_>, Rect)> {
         let grid = &self.state.grid;
-        let strips = grid.interior().rows().flat_map(move |y| {
+        grid.interior().rows().flat_map(move |y| {
             let row = Rect { y, height: 1, ..grid.interior() };
             grid.chunks_in(row).filter_map(move |id| Some((grid.chunk(id)?, grid.area_of(id).clipped(row))))
-        });
-        let cells =
-            strips.flat_map(move |(chunk, strip)| strip.cells().map(move |place| (place, chunk, grid.locate(place).1)));
-        cells.filter(|(_, chunk, index)| chunk.fill(*index) > 0.0)
+        })
     }
 
     /// The chunks that hold matter, or have just held some. All other cells are air, or boundary wall.

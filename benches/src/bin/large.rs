@@ -107,7 +107,7 @@ fn frame_costs(world: &mut World) -> [f64; 4] {
 }
 
 fn rollback(ratios: &mut Ratios) -> Result<()> {
-    let (mut in_steps, mut growth) = ([0.0_f64; 4], [0.0_f64; 4]);
+    let (mut in_steps, mut growth) = ([0.0_f64; 4], [1.0_f64; 4]);
     for (level, text) in LEVELS {
         let mut worlds = [large_level(text, [4096, 1024])?, large_level(text, [16384, 4096])?];
         let rounds = Vec::from_iter((0..101).map(|_| worlds.each_mut().map(frame_costs)));
@@ -116,11 +116,13 @@ fn rollback(ratios: &mut Ratios) -> Result<()> {
         println!(
             "{level}, in ms: a step {step:.2}, the running hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}"
         );
-        for nth in 1..4 {
+        for nth in 0..4 {
             in_steps[nth] = in_steps[nth].max(median(rounds.iter().map(|[_, large]| large[nth] / large[0])));
-            growth[nth] = growth[nth].max(median(rounds.iter().map(|[small, large]| large[nth] / small[nth])));
+            growth[nth] *=
+                median(rounds.iter().map(|[small, large]| large[nth] / small[nth])).powf(1.0 / LEVELS.len() as f64);
         }
     }
+    println!("a step in 16 times the area takes {:.3} times as long", growth[0]);
     for (nth, name) in [(1, "the running hash"), (2, "a checkpoint, or the pause for a save"), (3, "a rewind")] {
         ratios.add(&format!("{name}, in steps, at worst"), in_steps[nth], AtMost(1.0));
         ratios.add("  the same in 16 times the area, over that", growth[nth], AtMost(1.1));

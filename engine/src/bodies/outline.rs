@@ -2,13 +2,13 @@
 
 use super::form::Probes;
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place};
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::Material;
 
 use super::{BuoyancySettings, Placed};
 use crate::shape::{cell_at, centre_of};
-use crate::store::Grid;
+use crate::store::{ChunkRef, Grid};
 
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
@@ -72,9 +72,17 @@ impl Surroundings<'_> {
 
     #[inline(always)]
     fn beside_body(&self, point: Vec2, pull: f32, most_cover: f32) -> Option<Open> {
-        let place = cell_at(point);
+        self.grid.read(
+            cell_at(point),
+            #[inline(always)]
+            |found| self.open_cell(cell_at(point), found, pull, most_cover),
+        )
+    }
+
+    #[inline(always)]
+    fn open_cell(&self, place: Place, found: Option<(ChunkRef, usize)>, pull: f32, most_cover: f32) -> Option<Open> {
         let air = Open { centre: centre_of(place), ..Open::default() };
-        let Some((chunk, index)) = self.grid.find(place) else {
+        let Some((chunk, index)) = found else {
             return (self.grid.interior().contains(place) && self.grid.covered(place) <= most_cover).then_some(air);
         };
         let (phase, fill, cover) = (chunk.phase_at(index), chunk.fill(index), chunk.covered(index));
@@ -84,11 +92,10 @@ impl Surroundings<'_> {
         if phase == Phase::Air {
             return Some(air);
         }
-        let density_of = |material: u8| self.materials[usize::from(material)].density;
         let density = if chunk.parts() == 0 {
-            density_of(chunk.material(index))
+            self.materials[usize::from(chunk.material(index))].density
         } else {
-            chunk.contents(index).map(|(material, part)| density_of(material) * part).sum::<f32>() / fill
+            self.mass_of_mix(chunk, index) / fill
         };
         let wet = (fill / (1.0 - cover / Cover::SEALED)).min(1.0);
         let below_surface = if phase == Phase::Liquid { wet - 1.0 } else { -1.0 };
@@ -101,11 +108,22 @@ impl Surroundings<'_> {
         })
     }
 
+    #[inline(never)]
+    fn mass_of_mix(&self, chunk: ChunkRef, index: usize) -> f32 {
+        chunk.contents(index).map(|(material, part)| self.materials[usize::from(material)].density * part).sum()
+    }
+
     #[inline]
     fn current(&self, point: Vec2) -> Option<Vec2> {
-        let (chunk, index) = self.grid.find(cell_at(point))?;
-        let is_open = chunk.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
-        is_open.then(|| chunk.velocity(index).into())
+        self.grid.read(
+            cell_at(point),
+            #[inline(always)]
+            |found| {
+                let (chunk, index) = found?;
+                let is_open = chunk.phase_at(index).is_liquid() && chunk.covered(index) < Cover::FIRM;
+                is_open.then(|| chunk.velocity(index).into())
+            },
+        )
     }
 
     /// The grain or rigid particle on an edge, or just about to drop onto it.

@@ -113,18 +113,22 @@ impl State {
     /// The velocity of matter that is fast, and leans on nothing.
     #[inline]
     fn free_velocity(&self, place: Place) -> Option<Vec2> {
-        let (chunk, index) = self.grid.find(place)?;
-        let velocity = Vec2::from(chunk.velocity(index));
-        let is_free = || {
-            if chunk.phase_at(index).flows() {
-                chunk.pressure(index) <= FREE_PRESSURE
-            } else {
-                !chunk.get(index).is_supported()
-            }
-        };
-        (velocity.abs().element_sum() > launch_speed(&self.settings)
-            && is_free()
-            && chunk.covered(index) < Cover::BEARING)
-            .then_some(velocity)
+        self.grid.read(
+            place,
+            #[inline(always)]
+            |found| {
+                let (chunk, index) = found?;
+                let velocity = Vec2::from(chunk.velocity(index));
+                let is_free = || {
+                    if chunk.phase_at(index).flows() {
+                        chunk.pressure(index) <= FREE_PRESSURE
+                    } else {
+                        !chunk.get(index).is_supported()
+                    }
+                };
+                let is_fast = velocity.abs().element_sum() > launch_speed(&self.settings);
+                (is_fast && is_free() && chunk.covered(index) < Cover::BEARING).then_some(velocity)
+            },
+        )
     }
 }

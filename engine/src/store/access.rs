@@ -166,6 +166,7 @@ impl Ready<'_> {
     }
 }
 
+#[inline(always)]
 fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
     let (Layer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
         _ if grid.is_paused(id) => (&*WALL, None, true),

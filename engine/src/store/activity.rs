@@ -1,6 +1,6 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
-use super::{Activity, CHUNK, ChunkId, ChunkRef, Grid};
+use super::{Activity, CHUNK, ChunkId, Grid};
 use crate::Rect;
 
 /// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
@@ -23,14 +23,20 @@ pub(super) struct Lists {
 
 impl Grid {
     /// A packed chunk stays packed, and one of air comes to be.
-    #[inline]
+    #[inline(always)]
     pub(super) fn activity_mut(&mut self, id: ChunkId) -> &mut Activity {
-        match self.chunk(id) {
-            Some(ChunkRef::Packed(_)) => return &mut self.shelf.get_mut(id).activity,
-            Some(ChunkRef::Live(_)) => {}
-            None => _ = self.allocate(id),
+        if self.chunks[id].is_none() {
+            return self.shelved_activity_mut(id);
         }
         &mut self.chunks[id].as_mut().expect("it is live").activity
+    }
+
+    fn shelved_activity_mut(&mut self, id: ChunkId) -> &mut Activity {
+        if self.shelf.get(id).packed.is_some() {
+            &mut self.shelf.get_mut(id).activity
+        } else {
+            &mut self.allocate(id).activity
+        }
     }
 
     /// For a chunk that may have missed what happened beside it. A packed one assumes so anyway.
@@ -141,7 +147,8 @@ impl Grid {
                 let Some(chunk) = self.chunk(id) else { continue };
                 let has_movable = chunk.summary().has_movable();
                 is_remote &= !has_movable;
-                if !chunk.activity().considered && !self.is_paused(id) {
+                // Ground neither runs by itself, nor can be freed.
+                if (has_movable || chunk.walls() == 0) && !chunk.activity().considered && !self.is_paused(id) {
                     self.enlist(id, has_movable);
                 }
             }

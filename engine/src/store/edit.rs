@@ -16,11 +16,12 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
+        self.airspace.doubt(id);
         // Most edits are in a chunk that an earlier one has woken.
-        if self.allocate(id).activity.patience < PATIENCE {
+        if self.live(id).is_none_or(|chunk| chunk.activity.patience < PATIENCE) {
+            self.allocate(id);
             self.wake(id);
         }
-        self.airspace.doubt(id);
         let chunk = self.allocate(id);
         chunk.touch();
         chunk.activity.terrain_changed = true;

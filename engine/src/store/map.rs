@@ -142,9 +142,13 @@ impl Grid {
     }
 
     /// A chunk and its neighbours, row by row.
+    #[inline]
     pub(crate) fn around(&self, id: ChunkId) -> [Option<ChunkId>; 9] {
         let [across, down] = self.counts;
         let (column, row) = (id as i32 % across, id as i32 / across);
+        if (1..across - 1).contains(&column) && (1..down - 1).contains(&row) {
+            return std::array::from_fn(|nth| Some(id + nth % 3 + nth / 3 * across as usize - 1 - across as usize));
+        }
         std::array::from_fn(|nth| {
             let (x, y) = (column + nth as i32 % 3 - 1, row + nth as i32 / 3 - 1);
             ((0..across).contains(&x) && (0..down).contains(&y)).then_some((y * across + x) as ChunkId)

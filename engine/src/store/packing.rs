@@ -109,6 +109,10 @@ impl Grid {
     pub(super) fn unpack_surroundings(&mut self) {
         for nth in 0..self.lists.running.len() {
             for id in self.around(self.lists.running[nth]).into_iter().flatten() {
+                // One that has been read lately is not about to be packed.
+                if self.live(id).is_some_and(|chunk| chunk.idle < IDLE / 2) {
+                    continue;
+                }
                 let is_read =
                     |chunk: ChunkRef| chunk.activity().running || (!self.is_paused(id) && self.is_touched(id));
                 if self.chunk(id).is_some_and(is_read) {

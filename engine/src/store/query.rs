@@ -7,6 +7,7 @@ use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MAX_MATERIALS;
 
 use super::layer::BOUNDARY;
+use super::view::slowly;
 use super::{Chunk, ChunkId, ChunkRef, Grid, quanta};
 use crate::{MaterialId, Rect};
 
@@ -51,6 +52,16 @@ impl Grid {
         Some((self.chunk(id)?, index))
     }
 
+    /// Gives `read` what [`Grid::find`] would. It is compiled apart for a live chunk, for those who read several planes.
+    #[inline(always)]
+    pub(crate) fn read<T>(&self, place: [i32; 2], read: impl Fn(Option<(ChunkRef<'_>, usize)>) -> T) -> T {
+        let located = self.interior.contains(place).then(|| self.locate(place));
+        match located.and_then(|(id, index)| Some((self.live(id)?, index))) {
+            Some((chunk, index)) => read(Some((ChunkRef::Live(chunk), index))),
+            None => slowly(|| read(self.find(place))),
+        }
+    }
+
     /// Any cell. Beyond the bounds all is wall.
     pub(crate) fn cell(&self, place: [i32; 2]) -> Cell {
         match self.find(place) {
@@ -63,11 +74,15 @@ impl Grid {
     /// The phase and the fill of any cell.
     #[inline]
     pub(crate) fn matter_at(&self, place: [i32; 2]) -> (Phase, f32) {
-        match self.find(place) {
-            Some((chunk, index)) => (chunk.phase_at(index), chunk.fill(index)),
-            None if self.interior.contains(place) => (Phase::Air, 0.0),
-            None => (Phase::Fixed, 1.0),
-        }
+        self.read(
+            place,
+            #[inline(always)]
+            |found| match found {
+                Some((chunk, index)) => (chunk.phase_at(index), chunk.fill(index)),
+                None if self.interior.contains(place) => (Phase::Air, 0.0),
+                None => (Phase::Fixed, 1.0),
+            },
+        )
     }
 
     /// The first material in a cell that is `wanted`, with its fill.

@@ -16,7 +16,7 @@ pub(crate) enum ChunkRef<'a> {
 /// Keeps the reading of packed cells out of the loops that mostly read live ones.
 #[cold]
 #[inline(never)]
-fn slowly<T>(read: impl FnOnce() -> T) -> T {
+pub(super) fn slowly<T>(read: impl FnOnce() -> T) -> T {
     read()
 }
 
@@ -72,6 +72,11 @@ impl<'a> ChunkRef<'a> {
             Self::Live(chunk) => chunk.walls,
             Self::Packed(entry) => entry.cells().walls,
         }
+    }
+
+    /// Whether each cell is known to follow from its material.
+    pub(crate) fn is_plain_ground(self) -> bool {
+        matches!(self, Self::Packed(entry) if entry.cells().cells.count() == 0 && entry.cells().cells.looks().bytes().is_empty())
     }
 
     /// How many liquids it keeps apart.
