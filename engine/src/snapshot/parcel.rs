@@ -56,13 +56,16 @@ fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> records::Pa
     }
 }
 
-pub(crate) fn encode(parcel: &Parcel, chunk: [i32; 2]) -> Result<Vec<u8>> {
-    let failed = |error: &dyn std::fmt::Display| Error::in_chunk(chunk, format!("cannot be stored: {error}"));
-    let record = postcard::to_allocvec(&record(parcel)).map_err(|error| failed(&error))?;
-    let mut bytes = [&VERSION.to_le_bytes()[..], &[0; 8], &lz4_flex::compress_prepend_size(&record)].concat();
+fn seal(record: &[u8], chunk: [i32; 2]) -> Vec<u8> {
+    let mut bytes = [&VERSION.to_le_bytes()[..], &[0; 8], &lz4_flex::compress_prepend_size(record)].concat();
     let checksum = checksum(chunk, &bytes);
     bytes[4..HEADER].copy_from_slice(&checksum);
-    Ok(bytes)
+    bytes
+}
+
+pub(crate) fn encode(parcel: &Parcel, chunk: [i32; 2]) -> Result<Vec<u8>> {
+    let record = postcard::to_allocvec(&record(parcel));
+    Ok(seal(&record.map_err(|error| Error::in_chunk(chunk, format!("cannot be stored: {error}")))?, chunk))
 }
 
 /// Every value is checked, against the materials and the schools of `state`.
@@ -129,4 +132,70 @@ fn restore(record: &records::Parcel, state: &State) -> Result<Parcel> {
         luggage.attractors.push(siltwater_kernels::gravity::Attractor { at, mass });
     }
     Ok(Parcel { entry, is_cut: record.is_cut, is_vacated: record.is_vacated, luggage })
+}
+
+#[cfg(all(test, feature = "rapier"))]
+mod tests {
+    use std::sync::Arc;
+
+    use siltwater_kernels::random::Dice;
+
+    use super::*;
+    use crate::{
+        Body, Edit, Emitter, Joint, Map, Mask, MaterialId, MemoryStore, Plot, Pose, School, Shape, Store, World,
+    };
+
+    /// Damages a record behind the checksum's back. Whatever still comes back must step without a panic.
+    #[test]
+    fn fuzzed_parcels_are_refused_or_make_a_sound_world() {
+        let (store, mut world) = (Arc::new(MemoryStore::default()), World::new([192, 192]).unwrap());
+        let mut map = Map::new(|_: &mut Plot| (), Arc::clone(&store));
+        world.use_preset("game").unwrap();
+        map.start(&mut world, [0, 0]).unwrap();
+        let rock = world.materials().id("rock").unwrap();
+        for (x, material) in (70..).step_by(4).zip([MaterialId::WATER, MaterialId::OIL, MaterialId::SAND, rock]) {
+            world.paint(material, Shape::rect(x, 124, 4, 4)).unwrap();
+        }
+        let [a, b] =
+            [100.0, 103.0].map(|x| world.add_body(Body::new(Mask::rect(3, 3).unwrap(), Pose::at([x, 100.0]))).unwrap());
+        world.add_joint(None, a, Joint::rope([100.0, 90.0], [100.0, 100.0])).unwrap();
+        world.apply_torque(b, 0.01, 99).unwrap();
+        world.scatter_school(School::default(), 2, Shape::rect(70, 124, 8, 4), [1.0, 1.0]).unwrap();
+        world
+            .add_emitter(Emitter::source(MaterialId::WATER, Shape::rect(70, 70, 1, 1), 0.2).with_velocity([1.0, 0.0]))
+            .unwrap();
+        world.edit(&[Edit::force(Shape::rect(70, 124, 4, 4), [0.01, 0.0], 99)]).unwrap();
+        (0..5).for_each(|_| world.step());
+        map.scroll(&mut world, [3, 0]).unwrap();
+        let (away, sound) = (world.checkpoint(), store.get([1, 1]).unwrap().unwrap());
+        let clean = lz4_flex::decompress_size_prepended(&sound[HEADER..]).unwrap();
+
+        let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
+        let lively = Vec::from_iter((1..clean.len()).filter(|&at| clean[at] != clean[at - 1]));
+        let mut returned = 0;
+        for round in 0..rounds {
+            let (mut record, dice) = (clean.clone(), Dice::new(round, 0));
+            for dice in (0..=round % 2).map(|nth| dice.with(nth)) {
+                record[lively[dice.below(lively.len())]] = [0, 1, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(5)];
+            }
+            world.rewind(&away);
+            // A save brings the store up to date with the rewind.
+            drop(map.save(&mut world).unwrap());
+            store.put([1, 1], &seal(&record, [1, 1])).unwrap();
+            match map.scroll(&mut world, [-3, 0]) {
+                Ok(_) => {
+                    (0..4).for_each(|_| world.step());
+                    assert!(
+                        world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),
+                        "{round}"
+                    );
+                    assert!(world.top_speed().is_finite(), "{round}");
+                    map.scroll(&mut world, [1, 2]).unwrap();
+                    returned += 1;
+                }
+                Err(error) => assert_eq!(error.chunk(), Some([1, 1]), "{round}"),
+            }
+        }
+        assert!(returned > rounds / 100 && returned < rounds);
+    }
 }

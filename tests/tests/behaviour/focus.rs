@@ -67,6 +67,19 @@ fn a_focus_that_moves_over_a_deep_lake_leaves_it_level_and_still() {
 }
 
 #[test]
+fn a_focus_that_passes_springs_leaves_no_step_higher_than_their_waves() {
+    let springs = [300, 800].map(|x| format!("{{material = 'water', rect = [{x}, 160, 3, 2], rate = 0.5}}")).join(",");
+    let lake =
+        format!("size = [1200, 300]\nfill = [{{material = 'water', rect = [1, 220, 1198, 79]}}]\nsource = [{springs}]");
+    for mut world in both(&format!("{lake}\nfocus = [{{rect = [0, 0, 420, 300], velocity = [2.5, 0]}}]")) {
+        let depth = |world: &World, x: i32| world.amount_in(Shape::rect(x, 206, 1, 93), M::WATER) as f32;
+        world.run(500).assert_sound();
+        (64..1199).step_by(64).for_each(|x| near(depth(&world, x), depth(&world, x - 1), 3.0));
+        assert!(world.cells().all(|(_, cell)| cell.fill < 1.2));
+    }
+}
+
+#[test]
 fn a_sleeping_lake_stays_asleep_under_a_moving_focus() {
     let mut world = game("size = [900, 200]\nfill = [{material = 'water', rect = [1, 100, 898, 99]}]");
     assert!(world.sleeps_within(2000));
