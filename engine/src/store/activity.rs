@@ -211,7 +211,7 @@ impl Grid {
     pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
             let (id, area) = (self.lists.running[nth], self.area_of(self.lists.running[nth]));
-            self.airspace.doubt(id);
+            self.surveys.doubt(id);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
             chunk.touch_as_marked();

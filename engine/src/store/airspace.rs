@@ -71,7 +71,7 @@ impl Grid {
     /// Brings the sky up to date, and extends it to the chunks around the places that are `visited`. The areas that are
     /// `closed` do not count as empty either.
     pub(crate) fn survey_sky(&mut self, visited: impl Iterator<Item = Place>, closed: impl Iterator<Item = Rect>) {
-        let mut space = std::mem::take(&mut self.airspace);
+        let mut space = std::mem::take(&mut self.surveys.airspace);
         if space.tiles.is_empty() {
             space = self.new_airspace();
         }
@@ -102,12 +102,12 @@ impl Grid {
             space.change(tiles, |tile| tile | CLOSED);
             space.closed.push(tiles);
         }
-        self.airspace = space;
+        self.surveys.airspace = space;
     }
 
     /// As of the last survey.
     pub(crate) fn sky(&self) -> Sky<'_> {
-        Sky { tiles: &self.airspace.tiles, across: self.airspace.size[0] as usize }
+        Sky { tiles: &self.surveys.airspace.tiles, across: self.surveys.airspace.size[0] as usize }
     }
 
     /// Whether the box with these corners is known to be empty. It is a quick test for short ways, and knows no others.
@@ -122,7 +122,7 @@ impl Grid {
             return false;
         }
         let (space, [left, top, right, bottom]) =
-            (&self.airspace, [left, top, right, bottom].map(|along| along as usize));
+            (&self.surveys.airspace, [left, top, right, bottom].map(|along| along as usize));
         let columns = ((2 << (right - left)) - 1_u128) << (left % SIDE);
         let row = |y: usize| {
             let words = [left, right].map(|x| !space.cells[y * space.words_in_row + x / SIDE]);

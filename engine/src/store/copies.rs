@@ -106,21 +106,21 @@ impl Grid {
         if std::mem::replace(&mut self.origin, frozen.origin) != frozen.origin {
             self.repaint_all();
         }
-        self.shelf.revert_to(&frozen.shelf, |id| self.airspace.doubt(id));
+        self.shelf.revert_to(&frozen.shelf, |id| self.surveys.doubt(id));
         for id in std::mem::take(&mut self.live) {
-            self.airspace.doubt(id);
+            self.surveys.doubt(id);
             self.chunks[id].take_if(|_| frozen.live.binary_search_by_key(&id, |chunk| chunk.id).is_err());
         }
         for &FrozenChunk { id, .. } in &frozen.live {
             let chunk = self.chunks[id].take().unwrap_or_else(|| Box::new(Chunk::new(Layer::empty())));
-            self.airspace.doubt(id);
+            self.surveys.doubt(id);
             self.admit(id, chunk);
         }
         let mut live = Vec::from_iter(frozen.live.iter().map(|saved| (saved.id, saved)));
         self.for_each_live(crew, &mut live, |chunk, _, saved| chunk.thaw(saved));
         if self.active != frozen.active {
             let before = std::mem::replace(&mut self.active, frozen.active.clone());
-            self.switched_since(before).into_iter().flatten().for_each(|id| self.airspace.doubt(id));
+            self.switched_since(before).into_iter().flatten().for_each(|id| self.surveys.doubt(id));
         }
         self.lists.clone_from(&frozen.lists);
         self.cuts.clone_from(&frozen.cuts);

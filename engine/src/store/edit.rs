@@ -16,7 +16,7 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
-        self.airspace.doubt(id);
+        self.surveys.doubt(id);
         // Most edits are in a chunk that an earlier one has woken.
         if self.live(id).is_none_or(|chunk| chunk.activity.patience < PATIENCE) {
             self.allocate(id);
@@ -64,7 +64,7 @@ impl Grid {
         let entry = self.shelf.get_mut(id);
         (entry.packed, entry.activity.terrain_changed) = (Some(Arc::clone(ground)), true);
         self.wake(id);
-        self.airspace.doubt(id);
+        self.surveys.doubt(id);
         if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())
             || before.is_some_and(|packed| packed.walls > 0)
         {
@@ -183,7 +183,7 @@ impl Grid {
 
     /// Puts it back.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
-        self.airspace.doubt(id);
+        self.surveys.doubt(id);
         self.allocate(id).cover = cover;
     }
 

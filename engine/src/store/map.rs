@@ -5,12 +5,12 @@ use siltwater_kernels::cell::SIDE;
 
 use super::Chunk;
 use super::activity::Lists;
-use super::airspace::Airspace;
 use super::digests::Digests;
 use super::ledger::Ledger;
 use super::packed::Loans;
 use super::packing::CROWD;
 use super::shelf::Shelf;
+use super::surveys::Surveys;
 use super::version::Watch;
 use crate::Rect;
 
@@ -44,7 +44,7 @@ pub(crate) struct Grid {
     pub(super) digests: Digests,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
-    pub(super) airspace: Airspace,
+    pub(super) surveys: Surveys,
     pub(crate) ledger: Ledger,
 }
 
@@ -67,7 +67,7 @@ impl Grid {
             shown: Watch::default(),
             digests: Digests::default(),
             cuts: Vec::new(),
-            airspace: Airspace::default(),
+            surveys: Surveys::default(),
             ledger: Ledger::default(),
         }
     }

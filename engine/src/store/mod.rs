@@ -25,6 +25,7 @@ mod query;
 mod scroll;
 mod shadow;
 mod shelf;
+mod surveys;
 mod version;
 mod view;
 

@@ -70,7 +70,7 @@ impl Grid {
         let [paused, resumed] = self.switched_since(before);
         self.unlist_paused();
         for &id in paused.iter().chain(&resumed) {
-            self.airspace.doubt(id);
+            self.surveys.doubt(id);
             self.around(id).into_iter().flatten().for_each(|id| self.unsettle(id));
         }
         for &id in &resumed {

@@ -1,7 +1,7 @@
 //! Moves the grid over an endless map, by whole chunks.
 
-use super::airspace::Airspace;
 use super::shelf::Shelf;
+use super::surveys::Surveys;
 use super::{CHUNK, ChunkId, Entry, Grid};
 use crate::Rect;
 
@@ -73,7 +73,7 @@ impl Grid {
             slide.apply_to(ids);
         }
         self.active = Some(self.active().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
-        self.airspace = Airspace::default();
+        self.surveys = Surveys::default();
         self.repaint_all();
     }
 

@@ -84,7 +84,7 @@ impl Grid {
 
     /// The chunk must be air.
     pub(crate) fn put_shadow(&mut self, id: ChunkId, shadow: Shadow) {
-        self.airspace.doubt(id);
+        self.surveys.doubt(id);
         self.shelve(id, Entry { shadow: (!shadow.cells.is_empty()).then(|| Arc::new(shadow)), ..Entry::default() });
     }
 
