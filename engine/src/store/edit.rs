@@ -220,3 +220,20 @@ impl Vessels for Grid {
         chunk.front.change_part(index, material, change);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MaterialId, World};
+
+    #[test]
+    fn a_mixture_that_is_poured_into_a_dry_chunk_keeps_all_its_parts() {
+        let mut world = World::new([128, 8]).unwrap();
+        for (material, fill) in [(MaterialId::OIL, 0.75), (MaterialId::WATER, 0.25)] {
+            let cell = Cell { phase: Phase::Liquid as u8, material: material.0, fill, ..Cell::AIR };
+            world.state.grid.merge([63, 4], &cell);
+        }
+        world.state.grid.pour([63, 4], [64, 4], 1.0);
+        assert_eq!(Vec::from_iter(world.contents([64, 4])), [(MaterialId::WATER, 0.25), (MaterialId::OIL, 0.75)]);
+    }
+}

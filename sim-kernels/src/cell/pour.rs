@@ -36,6 +36,10 @@ pub trait Vessels {
             self.change_part(from, material, -available.min(left));
             self.change_part(to, material, available.min(left));
             left -= available.min(left);
+            // A chunk that gets its second liquid reads the first from its cells.
+            if left > 0.0 {
+                self.set(to, &Cell { fill: target.fill + (amount - left), ..target });
+            }
         }
         for (place, cell, change) in [(from, &mut source, -amount), (to, &mut target, amount)] {
             cell.fill += change;
