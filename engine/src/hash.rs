@@ -54,7 +54,7 @@ impl Fingerprint {
         }
     }
 
-    /// Flying matter, bodies and joints.
+    /// Flying matter, bodies, joints and enclosed air.
     fn add_movers(&mut self, world: &World) {
         for Speck { position, velocity, fill, material, shade } in world.state.specks() {
             self.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
@@ -66,6 +66,7 @@ impl Fingerprint {
         for joint in world.joints() {
             self.add([joint.id().to_bits() as f32, joint.force()]);
         }
+        world.state.grid.pockets.iter().for_each(|pocket| self.add([pocket.gas, pocket.pressure]));
     }
 
     fn finish_with_fish(mut self, world: &World) -> u64 {

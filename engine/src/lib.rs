@@ -6,6 +6,7 @@
 #![doc = include_str!("../examples/embed.rs")]
 //! ```
 
+mod air;
 mod bodies;
 mod cast;
 mod checkpoint;

@@ -96,7 +96,7 @@ impl World {
         }
         let mut settings: Settings = self.settings();
         (settings.stride, settings.flight, settings.whole_pieces) = (2, true, true);
-        (settings.push_everything, settings.wall_friction) = (true, true);
+        (settings.push_everything, settings.wall_friction, settings.air) = (true, true, true);
         self.set_settings(settings)
     }
 }

@@ -130,6 +130,9 @@ impl World {
         if before != settings {
             self.state.wake_all();
         }
+        if !settings.air {
+            self.state.grid.forget_air();
+        }
         if !before.whole_pieces {
             self.state.note_painted(self.bounds(), None);
         }

@@ -13,7 +13,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage. A step runs `Ground` and `Cover` before `Plan`, `Sleep`, `Pack` and `Flight` after `Moves`, and the rest in this order.
+            /// Every stage. The order in which a step runs them is in the page on the architecture.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
@@ -62,6 +62,12 @@ stages! {
     Pack = "pack",
     /// Moving a world over an endless map. That is done between steps, and counts for the next.
     Scroll = "scroll",
+    /// Finding enclosed air, and its pressure.
+    Air = "air",
+    /// Heat and gases, and the search for what reacts.
+    Climate = "climate",
+    /// Turning one material into another.
+    Reactions = "reactions",
 }
 
 const STAGES: usize = Stage::ALL.len();

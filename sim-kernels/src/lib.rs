@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows of threads or of a world, and a step allocates nothing. Units are cells and steps.
 
+pub mod air;
 pub mod bearing;
 mod bits;
 mod blocks;

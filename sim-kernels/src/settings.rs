@@ -15,6 +15,10 @@ crate::tunable! {
         push_everything: bool = false, [0, 1];
         /// Whether the friction of bodies follows the material of a wall too, as it does that of terrain.
         wall_friction: bool = false, [0, 1];
+        /// Whether air has pressure. Enclosed air then follows Boyle's law, and liquid that no air touches can pull.
+        air: bool = false, [0, 1];
+        /// The pressure of the open air. The default bears 100 cells of water.
+        atmosphere: f32 = 0.27, [0.001, 10];
         /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
+use crate::air::{Exposure, OPEN};
 use crate::cell::{AIR, Cells, Cover, Part, SIDE};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 use crate::marks::Marks;
@@ -39,14 +40,23 @@ pub struct Source<'a> {
     pub summary: &'a Summary,
     /// Where it has changed.
     pub marks: &'a Marks,
+    /// Where air touches it.
+    pub air: &'a Exposure,
     /// It owns planes but does not run, so liquid must treat it as a wall.
     pub asleep: bool,
 }
 
 impl Source<'_> {
     /// A chunk of air.
-    pub const EMPTY: Self =
-        Source { cells: &AIR, parts: &[], cover: None, summary: &Summary::EMPTY, marks: &Marks::NONE, asleep: false };
+    pub const EMPTY: Self = Source {
+        cells: &AIR,
+        parts: &[],
+        cover: None,
+        summary: &Summary::EMPTY,
+        marks: &Marks::NONE,
+        air: &OPEN,
+        asleep: false,
+    };
 }
 
 /// A chunk and its eight neighbours, row by row.

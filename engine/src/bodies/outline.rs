@@ -37,6 +37,8 @@ pub(super) struct Open {
     pub(super) is_particle: bool,
     /// At the centre. It is negative if the surface lies below that.
     pressure: f32,
+    /// The least that there can be nearby: that of the air, or less in liquid that pulls.
+    floor: f32,
 }
 
 /// What one edge of the outline meets.
@@ -59,7 +61,7 @@ pub(super) struct Touch {
 impl Open {
     /// The pressure at a point nearby.
     pub(super) fn pressure_at(&self, point: Vec2, gravity: Vec2) -> f32 {
-        (self.pressure + self.density * gravity.dot(point - self.centre)).max(0.0)
+        (self.pressure + self.density * gravity.dot(point - self.centre)).max(self.floor)
     }
 }
 
@@ -104,6 +106,11 @@ impl Surroundings<'_> {
             density,
             is_particle: phase.is_particle(),
             pressure: chunk.pressure(index) + 0.5 * density * pull * below_surface,
+            floor: if chunk.pressure(index) < 0.0 && phase == Phase::Liquid {
+                chunk.pressure(index) - density * pull
+            } else {
+                0.0
+            },
             ..air
         })
     }
@@ -182,6 +189,15 @@ impl Surroundings<'_> {
                 burden: resting.map_or(0.0, |cell| cell.pressure),
             }
         }));
+        for pocket in self.grid.pockets_near(body.bounds(&body.pose, 1.0)) {
+            let opens = touches
+                .iter_mut()
+                .filter_map(|touch| Some([touch.open.as_mut()?, &mut touch.liquid, &mut touch.pressing]));
+            for open in opens.flatten().filter(|open| pocket.holds(self.grid.locate(cell_at(open.centre)))) {
+                open.floor = pocket.pressure;
+                open.pressure = if open.wet > 0.0 && !open.is_particle { open.pressure } else { pocket.pressure };
+            }
+        }
         probes.loops.iter().for_each(|edges| seep(&mut touches[edges.clone()]));
         if has_particles {
             even_out_under_load(touches, centre, gravity);

@@ -1,11 +1,12 @@
 //! Starts fresh paint in balance. Left to find its own pressure, a pool 1,000 deep bounces by a hundred cells.
 
-use crate::store::{ChunkRef, Line};
+use crate::store::{ChunkRef, Enclosures, Grid, Line, Weather};
 use std::collections::VecDeque;
 
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
 use siltwater_kernels::cell::{AREA, Cell, Cover, Nature, Phase, SIDE, contact};
 use siltwater_kernels::gravity::{Down, Gravity};
+use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::liquid::MOST_PRELOAD;
 use siltwater_kernels::motion::FRESH;
 
@@ -43,7 +44,11 @@ impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
         self.grid.open_edge(true);
         let (chunks, mut roofed, mut borne) = (self.grid.fresh_chunks(), Vec::new(), VecDeque::new());
+        let find = |grid: &mut Grid, weather: &Weather| grid.enclosures(&chunks, weather);
+        let enclosures: Enclosures =
+            (!chunks.is_empty()).then(|| self.with_air(Isa::best(), find)).flatten().unwrap_or_default();
         for run in self.fresh_runs(&chunks) {
+            let [air_above, air_below] = [-1, run.length].map(|depth| enclosures.at(&self.grid, run.at(depth)));
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
             if !self.grid.cell(run.first).phase().flows() {
@@ -55,9 +60,9 @@ impl State {
                             .filter(|&place| self.grid.matter_at(place).0.is_rigid()),
                     );
                 }
-            } else if floor.fill > 0.0 || is_covered(run.length) {
+            } else if floor.fill > 0.0 || is_covered(run.length) || (air_below.is_some() && air_below != air_above) {
                 match above.phase() {
-                    Phase::Air if !is_covered(-1) => self.preload(run, 0.0),
+                    Phase::Air if !is_covered(-1) && air_above.is_none() => self.preload(run, 0.0),
                     Phase::Liquid => self.preload(run, above.pressure + 0.5 * self.weight_of(&above, run)),
                     _ => roofed.push(run),
                 }
@@ -143,6 +148,7 @@ impl State {
 
     /// Gives liquid the pressure of its depth, from that on top of the run.
     fn preload(&mut self, run: Run, on_top: f32) {
+        let least = self.least_pressure();
         let (materials, field, mut pressure, mut first_weight) = (&self.materials.table, &self.gravity, on_top, None);
         let (is_uniform, at_top) = (field.attractors.is_empty(), down_at(field, run.first).1);
         self.grid.adjust_along(run, |place, cover, cells, index| {
@@ -152,7 +158,15 @@ impl State {
             let weight = density * gravity * height;
             // The step adds half a cell's weight to what it reports, but does not push with it.
             let preload = pressure + 0.5 * (density * gravity - *first_weight.get_or_insert(density * gravity));
-            let preload = if height > 0.99 { preload.max(0.0).min(MOST_PRELOAD * density) } else { 0.0 };
+            // A part-filled cell has the pressure of the air over it.
+            let preload = if height > 0.99 {
+                preload
+            } else if least < 0.0 {
+                on_top
+            } else {
+                0.0
+            };
+            let preload = preload.max(least).min(MOST_PRELOAD * density);
             (cells.stress[PRELOAD][index], cells.pressure[index], cells.motion[index]) =
                 (preload, preload + 0.5 * weight, 0);
             if height < 1.0 {
@@ -198,7 +212,11 @@ impl State {
             nearest = known.map(|depth| (depth, side)).or(nearest);
         }
         let (depth, cell) = nearest.map(|(depth, side)| (depth, self.grid.cell(side.at(depth))))?;
-        Some((cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(0.0))
+        Some((cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(self.least_pressure()))
+    }
+
+    fn least_pressure(&self) -> f32 {
+        if self.settings.air { -self.settings.atmosphere } else { 0.0 }
     }
 }
 

@@ -12,7 +12,7 @@ use super::{CORE, MIST, Throw};
 use crate::edit::down_at;
 use crate::ray::Ray;
 use crate::shape::centre_of;
-use crate::store::{ChunkId, Line};
+use crate::store::{ChunkId, ChunkRef, Line};
 use crate::world::State;
 use crate::{Rect, World};
 
@@ -22,6 +22,8 @@ const INTERVAL: u64 = 2;
 const COHERENCE: u32 = 2;
 /// A cell with less is not worth that search.
 const TRACE: f32 = 0.05;
+/// Under less pressure, the air holds liquid to what is behind it. If it took off, a siphon would be eaten from its end.
+const HELD_PRESSURE: f32 = -0.001;
 
 /// The cells of a chunk that take off.
 #[derive(Default)]
@@ -72,8 +74,14 @@ impl State {
                 .iter()
                 .any(|attractor| centre_of(place).distance_squared(attractor.at.into()) < 4.0 * CORE * CORE)
         };
+        let hangs = |place: Place, velocity: Vec2| {
+            let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
+            let mut behind = Ray::ahead(centre_of(place), -velocity, 2.0);
+            self.settings.air && behind.any(|entered| self.grid.find(entered.place).is_some_and(pulls))
+        };
         let free = cells.filter(|&place| {
-            self.free_velocity(place).is_some_and(|velocity| is_open(place, velocity) && !is_held(place))
+            let may_go = |velocity: Vec2| is_open(place, velocity) && !hangs(place, velocity);
+            self.free_velocity(place).is_some_and(may_go) && !is_held(place)
         });
         throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
     }
@@ -121,7 +129,7 @@ impl State {
                 let velocity = Vec2::from(chunk.velocity(index));
                 let is_free = || {
                     if chunk.phase_at(index).flows() {
-                        chunk.pressure(index) <= FREE_PRESSURE
+                        (HELD_PRESSURE..=FREE_PRESSURE).contains(&chunk.pressure(index))
                     } else {
                         !chunk.get(index).is_supported()
                     }

@@ -3,6 +3,7 @@
 //! The header is the magic, then little-endian: the version (u32), the length of the records before and after
 //! compression (u64 each), and the XXH3 of everything else in the file (u64).
 
+mod air;
 mod cells;
 mod dwellers;
 mod flying;
@@ -25,7 +26,7 @@ use crate::{Checkpoint, World};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.

@@ -1,5 +1,5 @@
-//! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end, and
-//! version 3 has its chunks packed.
+//! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end,
+//! version 3 has its chunks packed, and version 4 adds to the end of each chunk and of the whole.
 //!
 //! Those of a released version are frozen: a change needs a new version, and a migration. Settings go by name, so a
 //! new one needs neither.
@@ -199,6 +199,9 @@ records! {
         /// The edits that are still to come, each with its step.
         timeline: Vec<(u64, Shape, Action)>,
     }
+
+    /// From version 4, a list of these follows the specks. Each part is a chunk's id, and a bit for each of its cells.
+    Pocket { gas: f32, pressure: f32, lasting: f32, announced: f32, parts: Vec<(u32, Vec<u64>)> }
 
     Rigging {
         /// Of the bodies that are not plain.

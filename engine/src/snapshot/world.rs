@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{cells, dwellers, ensure, flying, ground, planes, records, rigging};
+use super::{air, cells, dwellers, ensure, flying, ground, planes, records, rigging};
 use crate::edit::emitter::Running;
 use crate::endless::check_window;
 use crate::error::Result;
@@ -118,7 +118,10 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     out.put(&(ground, rigging, state.specks().count()))?;
     state.specks().map(flying::record).try_for_each(|speck| {
         flying::check(speck, grid.unwalled(), &state.materials.table).and_then(|_| out.put(&speck))
-    })
+    })?;
+    let pockets = air::record(grid);
+    air::restore(&pockets, &mut trial.state.grid)?;
+    out.put(&pockets)
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
@@ -136,6 +139,9 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
         flying::restore((0..from.take::<usize>()?).map(|_| from.take()), reach.parked, &mut world.state)?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
+    }
+    if version >= 4 {
+        air::restore(&from.take::<Vec<records::Pocket>>()?, &mut world.state.grid)?;
     }
     for (nth, stored) in head.materials.iter().enumerate() {
         let ledger = &mut world.state.grid.ledger;

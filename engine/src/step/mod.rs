@@ -96,6 +96,14 @@ impl World {
     fn step_cells(&mut self) -> usize {
         let Self { state, machinery } = self;
         let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
+        let zone = timers.zone(Stage::Plan);
+        state.grid.choose_running();
+        drop(zone);
+        state.with_air(*isa, |grid, weather| {
+            let _zone = timers.zone(Stage::Air);
+            grid.press_air(weather)
+        });
+
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
         let laws = state.materials.laws(&state.settings, &state.gravity, dice);
         let (sleep_speed, may_take_off) =

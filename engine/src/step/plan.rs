@@ -25,5 +25,5 @@ pub(super) fn drifts(laws: &Laws, steps: u64, area: Rect, pressure: f32, settled
     } else {
         PRESSURE_JUMP
     };
-    (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure).max(1e-5) || !laws.settings.sleep
+    (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure.abs()).max(1e-5) || !laws.settings.sleep
 }

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
+use siltwater_kernels::air::OPEN;
 use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, phase_of};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MaterialSet;
@@ -93,9 +94,8 @@ pub(crate) struct Ready<'a> {
 }
 
 impl Schedule {
-    /// Chooses the chunks that run, and makes their jobs.
+    /// Makes the jobs of the chunks that have been chosen to run.
     pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
-        grid.choose_running();
         let running = std::mem::take(&mut grid.lists.running);
         assert!(running.is_sorted_by(|a, b| a < b));
         let Self { graph, jobs } = self;
@@ -173,7 +173,15 @@ fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
         Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
         None => return Source::EMPTY,
     };
-    Source { cells, parts, cover, summary, marks, asleep }
+    Source {
+        cells,
+        parts,
+        cover,
+        summary,
+        marks,
+        air: if asleep { &OPEN } else { grid.surveys.air.exposure(id) },
+        asleep,
+    }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.
@@ -336,6 +344,7 @@ mod tests {
             }
         }
         let (state, mut schedule) = (&mut world.state, Schedule::default());
+        state.grid.choose_running();
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
             &mut Crew::new(std::sync::Arc::new(Threads), 3),
             |_, _, grant| match grant {

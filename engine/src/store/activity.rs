@@ -131,7 +131,7 @@ impl Grid {
     }
 
     /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
-    pub(super) fn choose_running(&mut self) {
+    pub(crate) fn choose_running(&mut self) {
         let before = self.lists.considered.len();
         for nth in 0..before {
             let activity = self.activity_mut(self.lists.considered[nth]);

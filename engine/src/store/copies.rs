@@ -10,7 +10,7 @@ use siltwater_kernels::summary::Summary;
 use super::activity::Lists;
 use super::ledger::Ledger;
 use super::shelf::Shelf;
-use super::{Activity, Chunk, ChunkId, Grid, Layer, Shadow, Version};
+use super::{Activity, Chunk, ChunkId, Grid, Layer, Pocket, Shadow, Version};
 use crate::Rect;
 
 /// One version of a live chunk.
@@ -41,6 +41,7 @@ pub(crate) struct Frozen {
     lists: Lists,
     active: Option<Vec<Rect>>,
     cuts: Vec<ChunkId>,
+    pockets: Vec<Arc<Pocket>>,
     ledger: Ledger,
 }
 
@@ -94,6 +95,7 @@ impl Grid {
             lists: self.lists.clone(),
             active: self.active.clone(),
             cuts: self.cuts.clone(),
+            pockets: self.pockets.clone(),
             ledger: self.ledger.clone(),
         }
     }
@@ -124,6 +126,7 @@ impl Grid {
         }
         self.lists.clone_from(&frozen.lists);
         self.cuts.clone_from(&frozen.cuts);
+        self.pockets.clone_from(&frozen.pockets);
         self.ledger.clone_from(&frozen.ledger);
     }
 }

@@ -1,9 +1,10 @@
 //! Where each chunk lies.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 
-use super::Chunk;
 use super::activity::Lists;
 use super::digests::Digests;
 use super::ledger::Ledger;
@@ -12,6 +13,7 @@ use super::packing::CROWD;
 use super::shelf::Shelf;
 use super::surveys::Surveys;
 use super::version::Watch;
+use super::{Chunk, Pocket};
 use crate::Rect;
 
 /// A chunk's place in the grid, row by row.
@@ -44,6 +46,8 @@ pub(crate) struct Grid {
     pub(super) digests: Digests,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
+    /// Its enclosed air.
+    pub(crate) pockets: Vec<Arc<Pocket>>,
     pub(super) surveys: Surveys,
     pub(crate) ledger: Ledger,
 }
@@ -67,6 +71,7 @@ impl Grid {
             shown: Watch::default(),
             digests: Digests::default(),
             cuts: Vec::new(),
+            pockets: Vec::new(),
             surveys: Surveys::default(),
             ledger: Ledger::default(),
         }
@@ -91,8 +96,12 @@ impl Grid {
 
     /// Lets all of those be read and changed, or no longer. No step may be taken in between.
     pub(crate) fn open_edge(&mut self, is_open: bool) {
-        self.interior =
-            if is_open { self.unwalled() } else { Rect::new(1, 1, self.bounds.width - 2, self.bounds.height - 2) };
+        self.interior = if is_open { self.unwalled() } else { self.walled_in() };
+    }
+
+    /// The interior while the edge is not open.
+    pub(super) fn walled_in(&self) -> Rect {
+        Rect::new(1, 1, self.bounds.width - 2, self.bounds.height - 2)
     }
 
     /// A cell's place on the map, as far as it fits.

@@ -6,6 +6,7 @@
 #[allow(unsafe_code)]
 mod access;
 mod activity;
+mod air;
 mod airspace;
 mod chunk;
 mod copies;
@@ -32,6 +33,7 @@ mod view;
 pub(crate) use access::{Grant, Job, Schedule, Work};
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use activity::PATIENCE;
+pub(crate) use air::{Enclosures, Pocket, Weather};
 pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use copies::Frozen;
 #[cfg(feature = "snapshot")]

@@ -19,17 +19,17 @@ pub(crate) type PatchId = (ChunkId, usize);
 pub(crate) struct Patch {
     pub(crate) cells: u32,
     /// Within the chunk.
-    bounds: Rect,
+    pub(super) bounds: Rect,
     /// It lies against a wall in its own chunk.
     is_anchored: bool,
     /// Its cells along each of the [`SIDES`].
-    borders: [u64; 4],
+    pub(super) borders: [u64; 4],
     /// Each of its runs of cells, as a row and the bits in it.
-    runs: Vec<(usize, u64)>,
+    pub(super) runs: Vec<(usize, u64)>,
 }
 
 pub(super) struct Patches {
-    all: Vec<Patch>,
+    pub(super) all: Vec<Patch>,
     wall_borders: [u64; 4],
 }
 
@@ -70,7 +70,7 @@ fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
 }
 
 impl Patches {
-    fn of([terrain, walls]: [Bitmap; 2]) -> Self {
+    pub(super) fn of([terrain, walls]: [Bitmap; 2]) -> Self {
         let (runs, mut parents) = joined_runs(&terrain);
         let (mut all, mut patch_of) = (Vec::<Patch>::new(), vec![0; runs.len()]);
         for (nth, &(y, bits)) in runs.iter().enumerate() {
@@ -110,7 +110,7 @@ impl Grid {
     }
 
     /// The chunk on one side, unless the boundary wall is there.
-    fn beside(&self, id: ChunkId, side: usize) -> Option<ChunkId> {
+    pub(super) fn beside(&self, id: ChunkId, side: usize) -> Option<ChunkId> {
         let (area, axis) = (self.area_of(id).clipped(self.interior), side / 2);
         let mut place = [area.x, area.y];
         place[axis] += if SIDES[side][axis] < 0 { -1 } else { [area.width, area.height][axis] as i32 };

@@ -1,8 +1,10 @@
 //! Moves the grid over an endless map, by whole chunks.
 
+use std::sync::Arc;
+
 use super::shelf::Shelf;
 use super::surveys::Surveys;
-use super::{CHUNK, ChunkId, Entry, Grid};
+use super::{CHUNK, ChunkId, Entry, Grid, Pocket};
 use crate::Rect;
 
 /// A move of the grid.
@@ -73,6 +75,13 @@ impl Grid {
             slide.apply_to(ids);
         }
         self.active = Some(self.active().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
+        // One that leaves in part is found again by the pressure in its liquid.
+        let moved = |pocket: &Arc<Pocket>| {
+            let parts =
+                pocket.parts.iter().map(|&(id, cells)| Some((slide.moved(id)?, cells))).collect::<Option<_>>()?;
+            Some(Arc::new(Pocket { parts, ..**pocket }))
+        };
+        self.pockets = self.pockets.iter().filter_map(moved).collect();
         self.surveys = Surveys::default();
         self.repaint_all();
     }

@@ -1,11 +1,13 @@
 //! What has been read off the chunks and is kept until they change. It only saves work.
 
 use super::ChunkId;
+use super::air::Charts;
 use super::airspace::Airspace;
 
 #[derive(Default)]
 pub(super) struct Surveys {
     pub(super) airspace: Airspace,
+    pub(super) air: Charts,
 }
 
 impl Surveys {
@@ -13,5 +15,6 @@ impl Surveys {
     #[inline]
     pub(super) fn doubt(&mut self, id: ChunkId) {
         self.airspace.doubt(id);
+        self.air.doubt(id);
     }
 }

@@ -98,6 +98,16 @@ impl Cells {
         [from_fn(|y| self.phase_row::<f32x8>(y).is_terrain()), from_fn(|y| self.phase_row::<f32x8>(y).is_wall())]
     }
 
+    /// A bit for each grain.
+    pub fn grains(&self) -> Bitmap {
+        from_fn(|y| self.phase_row::<f32x8>(y).is_grain())
+    }
+
+    /// A bit for each cell of flowing liquid.
+    pub fn wet(&self) -> Bitmap {
+        from_fn(|y| self.phase_row::<f32x8>(y).flows())
+    }
+
     /// A bit for each cell that is not air.
     pub fn occupied(&self) -> Bitmap {
         from_fn(|y| !self.phase_row::<f32x8>(y).is_air())

@@ -3,7 +3,17 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use super::Lanes;
+use super::{BLOCK, Lanes};
+
+/// Each byte's bits, from the lowest.
+static BITS: [[u8; BLOCK]; 256] = {
+    let (mut all, mut nth) = ([[0; BLOCK]; 256], 0);
+    while nth < 256 * BLOCK {
+        all[nth / BLOCK][nth % BLOCK] = ((nth / BLOCK) >> (nth % BLOCK)) as u8 & 1;
+        nth += 1;
+    }
+    all
+};
 
 /// A number in each lane.
 #[derive(Clone, Copy)]
@@ -81,6 +91,11 @@ impl<L: Lanes> Mask<L> {
         fn splat(value: bool) -> Self { Self(L::flags(value)) }
         fn select(self, yes: impl Operand<L>, no: impl Operand<L>) -> Real<L> {
             Real(L::select(self.0, yes.real().0, no.real().0))
+        }
+        /// The bits from `index` on.
+        fn of_bitmap(rows: &[u64; 64], index: usize) -> Self {
+            let byte = (rows[index / 64 % 64] >> (index % 64 / BLOCK * BLOCK)) as u8;
+            Real::load_bytes(&BITS[usize::from(byte)][index % BLOCK..]).gt(0.0)
         }
         /// One where it holds, else zero.
         fn one(self) -> Real<L> { Real::splat(1.0).keep(self) }

@@ -103,8 +103,13 @@ fn drive<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usi
     faces.start.set(axis, lane, (wet_here * here + wet_there * there).over(wet_here + wet_there));
     let (support_here, support_there) = (p.supported.get::<L>(at), p.supported.get::<L>(next));
     let (supported, as_one) = (support_here.max(support_there).gt(0.0), support_here.min(support_there).lt(0.0));
-    let rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
+    let mut rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
         + (p.tension().get::<L>(next) - p.tension().get(at)).keep(!as_one);
+    if p.has_air() {
+        let densities =
+            p.properties.get::<L, false>(Property::Density, at) + p.properties.get::<L, false>(Property::Density, next);
+        rise = rise + (p.floor.get::<L>(next) - p.floor.get(at)) * Real::splat(2.0).over(densities);
+    }
     faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.pace.substep);
     if p.properties.is_mixed() {
         let (own, its) =

@@ -26,9 +26,16 @@ pub const MOST_PRELOAD: f32 = 14.52;
 /// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
 const FACE_BLEND: f32 = 0.05;
 
+/// Where air has pressure, liquid that is further than this from full takes up a pull, and a squeeze, at these rates too.
+/// Else a siphon's would cease to count as full and tear, and a bell's would be denser than the sea's.
+const SLACK: f32 = 0.006;
+const PULL_RATE: f32 = 0.01;
+const SQUEEZE_RATE: f32 = 0.0015;
+
 /// The lengths of time in a pass, in steps, and what follows from them.
 ///
 /// A *push* is pressure over density, times a substep: between cells of one liquid, its difference is a change of speed.
+/// It is counted from the cell's [floor](crate::air), whose own differences are part of the faces' steady drive.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     pub(super) pass: f32,
@@ -42,6 +49,8 @@ pub(super) struct Pace {
     push_of_gain: f32,
     /// The share of a cell's difference from its faces that it keeps in a pass.
     pub(super) independence: f32,
+    /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
+    pub(super) atmosphere: f32,
 }
 
 impl Pace {
@@ -58,6 +67,7 @@ impl Pace {
             excess_of_gain: sound * sound,
             push_of_gain: sound * sound * (1.0 + look_ahead),
             independence: 1.0 - FACE_BLEND * pass,
+            atmosphere: if settings.air { settings.atmosphere } else { 0.0 },
         }
     }
 }
@@ -90,8 +100,12 @@ pub(super) fn brace<L: Lanes>(
     let overfill = level - 1.0;
     let squeeze = overfill.max(-offset);
     let settled = settled + (squeeze - settled) * (IMPACT_DECAY * pace.pass);
-    let offset = (offset + overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * pace.pass) * squeeze)
-        .min(MOST_PRELOAD / pace.stiffness);
+    let mut change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * pace.pass) * squeeze;
+    if pace.atmosphere > 0.0 {
+        let beyond = overfill.shrink(Real::splat(SLACK)).keep(overfill.gt(-offset));
+        change = change + (beyond * PULL_RATE).min(beyond * SQUEEZE_RATE);
+    }
+    let offset = (offset + change).min(MOST_PRELOAD / pace.stiffness);
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 

@@ -39,6 +39,8 @@ pub(super) struct Planes {
     pub(super) size: PairPlane,
     /// 1 where liquid near a surface rests on something, and -1 where it falls as one.
     pub(super) supported: Plane,
+    /// The least pressure, where air has any.
+    pub(super) floor: Plane,
 
     /// For mixtures: a plane to spare, one liquid's outflow, and the largest part so far.
     pub(super) spare: Plane,
@@ -102,6 +104,16 @@ pub(super) struct Window<'a> {
 }
 
 impl Window<'_> {
+    #[inline(always)]
+    pub(super) fn has_air(&self) -> bool {
+        self.pace.atmosphere > 0.0
+    }
+
+    #[inline(always)]
+    pub(super) fn floor<L: Lanes, const PLAIN: bool>(&self, at: At) -> Real<L> {
+        if !PLAIN && self.has_air() { self.planes.floor.get(at) } else { Real::splat(0.0 - self.pace.atmosphere) }
+    }
+
     #[inline(always)]
     pub(super) fn cover<L: Lanes>(&self, at: At) -> Real<L> {
         if self.has_cover { self.planes.cover.get(at) } else { Real::splat(0.0) }

@@ -62,6 +62,10 @@ pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourh
         if p.has_cover {
             p.cover.set(at, zero);
         }
+        if p.has_air() {
+            let floor = p.floor::<L, true>(at);
+            p.floor.set(at, floor);
+        }
     });
     walk!(for spot in paths.beside.shore => {
         let source = hood.source(spot);
@@ -74,6 +78,7 @@ pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourh
         p.volume.set(spot.at(), zero);
         p.push_mut().set(spot.at(), zero);
         p.flow.set(spot.at(), still);
+        find_floor::<L>(p, hood.source(spot), spot);
     });
     walk!(for spot in paths.beside.dry.within(2) => {
         p.push_sum.set(spot.at(), zero);
@@ -105,6 +110,14 @@ pub(super) fn fetch<L: Lanes, const PLAIN: bool>(cells: &Cells, index: usize) {
         L::prefetch(&cells.phase[index]);
         L::prefetch(&cells.motion[index]);
         L::prefetch(&cells.material[index]);
+    }
+}
+
+#[inline(always)]
+fn find_floor<L: Lanes>(p: &mut Window, source: &Source, spot: Spot) {
+    if p.has_air() {
+        let floor = source.air.floor::<L>(spot.index(), p.pace.atmosphere);
+        p.floor.set(spot.at(), floor);
     }
 }
 
@@ -151,9 +164,10 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
             is_falling(Real::<L>::load_bytes(&cells.motion[index..])) & Mask::splat(laws.settings.motion_coherence);
         p.supported.set(at, Real::splat(-1.0).keep(as_one & is_wet));
         walls::<L>(p, laws, source, spot, &room);
+        find_floor::<L>(p, source, spot);
     }
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
-    let excess = pressure::brace(level, preload, settled, density, p.pace).excess;
+    let excess = pressure::brace(level, preload - p.floor::<L, PLAIN>(at), settled, density, p.pace).excess;
     if !PLAIN {
         // In a sliver beside a body, the mere give of the liquid is a large share of the room.
         let share =

@@ -112,13 +112,17 @@ pub(super) fn weigh<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cell
     let (before, volume) = (p.volume.get::<L>(at), Real::<L>::load(&cells.fill[index..]));
     let (density, stress) = (p.properties.get::<L, PLAIN>(Property::Density, at), load_pair::<L>(&front.stress, index));
     let level = if PLAIN || !p.has_cover { before } else { before + (p.cover(at) - p.growth.get(at)) };
-    let brace = pressure::brace(level, stress.0[PRELOAD], stress.0[SQUEEZE], density, p.pace);
+    let floor = p.floor::<L, PLAIN>(at);
+    let brace = pressure::brace(level, stress.0[PRELOAD] - floor, stress.0[SQUEEZE], density, p.pace);
     let weight = share_of_room::<L, PLAIN>(p, at, volume).min(1.0) * (density * p.gravity.get::<L>(at).major() * 0.5);
     let pressure = p.push_sum.get::<L>(at) * (density * (1.0 / p.pace.pass))
-        + weight.keep(velocity::in_contact::<L, PLAIN>(p, at));
-    let is_wet = volume.gt(0.0);
-    let braced =
-        Pair([brace.preload, brace.settled]).flush().keep(if PLAIN { is_wet } else { is_wet & before.gt(0.0) });
+        + weight.keep(velocity::in_contact::<L, PLAIN>(p, at))
+        + floor;
+    let (is_wet, mut braced) = (volume.gt(0.0), Pair([brace.preload + floor, brace.settled]));
+    if !PLAIN {
+        braced = Pair::select(before.gt(0.0), braced, Pair([floor.max(0.0), Real::splat(0.0)]));
+    }
+    let braced = braced.flush().keep(is_wet);
     put(
         &mut cells.pressure,
         index,

@@ -1,5 +1,6 @@
 //! Siltwater through its public API.
 
+mod air;
 mod beds;
 mod blasts;
 mod bodies;

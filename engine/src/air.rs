@@ -1,0 +1,31 @@
+//! Air with pressure, as a step and a host see it.
+
+use siltwater_kernels::gravity::Down;
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::settings::pass_length;
+
+use crate::store::{Grid, Weather};
+use crate::world::State;
+use crate::{Shape, World};
+
+impl State {
+    /// Does some work on the grid's air, if that has pressure.
+    pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Grid, &Weather) -> T) -> Option<T> {
+        let Self { settings, gravity, emitters, grid, steps, .. } = self;
+        settings.air.then(|| {
+            let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity.uniform.into()));
+            down[axis] = if gravity.uniform == [0.0; 2] { 0 } else { sign as i32 };
+            let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
+            let (pass, passes) = (pass_length(settings), *steps / u64::from(settings.stride));
+            work(grid, &Weather { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents })
+        })
+    }
+}
+
+impl World {
+    /// How far the pressure of the air in a cell is above that of the sky. It is zero unless
+    /// [`air`](crate::Settings::air) is on and the cell is enclosed.
+    pub fn air_pressure(&self, place: impl Into<[i32; 2]>) -> f32 {
+        self.state.grid.air_pressure(place.into())
+    }
+}

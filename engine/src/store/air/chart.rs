@@ -1,0 +1,146 @@
+//! The air of each chunk, as it was when the chunk last changed.
+
+use std::array::from_fn;
+
+use siltwater_kernels::air::{Airy, Exposure, OPEN, with_rim};
+use siltwater_kernels::cell::{AIR, Cells, Cover, SIDE};
+use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::marks::Bitmap;
+
+use crate::store::patches::{Patch, Patches};
+use crate::store::{ChunkId, Grid, Unpacker};
+
+pub(super) const NOTHING: &Bitmap = &[0; SIDE];
+
+pub(super) struct Chart {
+    /// The cells that hold air, those of them that are mostly air, and those that hold nothing else.
+    pub(super) airy: Bitmap,
+    clear: Bitmap,
+    pub(super) empty: Bitmap,
+    /// Those, and the grains that no liquid seals.
+    passable: Bitmap,
+    /// The connected parts of these, once they have been asked for.
+    patches: Option<Patches>,
+    /// For each patch, the last search that has met it.
+    pub(super) met_by: Vec<u64>,
+    /// Up to date while the chunk runs.
+    exposure: Exposure,
+}
+
+#[derive(Default)]
+pub(in crate::store) struct Charts {
+    all: Vec<Option<Box<Chart>>>,
+    /// Whether a chunk's chart is up to date, and whether its passable cells are.
+    fresh: Vec<[bool; 2]>,
+    unpacker: Unpacker,
+    pub(super) searches: u64,
+}
+
+impl Charts {
+    #[inline]
+    pub(in crate::store) fn doubt(&mut self, id: ChunkId) {
+        self.fresh.get_mut(id).into_iter().for_each(|fresh| *fresh = [false; 2]);
+    }
+
+    #[inline]
+    pub(in crate::store) fn exposure(&self, id: ChunkId) -> &Exposure {
+        self.all.get(id).and_then(Option::as_deref).map_or(&OPEN, |chart| &chart.exposure)
+    }
+
+    /// One that has been read.
+    pub(super) fn get(&self, id: ChunkId) -> &Chart {
+        self.all[id].as_deref().expect("the chunk has been read")
+    }
+
+    pub(super) fn get_mut(&mut self, id: ChunkId) -> &mut Chart {
+        self.all[id].as_deref_mut().expect("the chunk has been read")
+    }
+
+    /// Brings a chunk's airy cells up to date.
+    #[inline]
+    pub(super) fn read(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        if !self.fresh.get(id).is_some_and(|fresh| fresh[0]) {
+            self.read_anew(grid, isa, id);
+        }
+    }
+
+    fn read_anew(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        self.all.resize_with(grid.chunk_count(), || None);
+        self.fresh.resize(grid.chunk_count(), [false; 2]);
+        let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
+        let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
+        let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
+        let [mut airy, clear, mut empty] =
+            isa.run(Airy { cells, cover, full: chunk.map_or(NOTHING, |chunk| &chunk.summary().full) });
+        let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
+        if within != area {
+            let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
+            for (y, (airy, empty)) in area.rows().zip(airy.iter_mut().zip(&mut empty)) {
+                let inside = if within.rows().contains(&y) { columns } else { 0 };
+                (*airy, *empty) = (*airy & inside, *empty & inside);
+            }
+        }
+        let clear: Bitmap = from_fn(|y| clear[y] & airy[y]);
+        let chart = self.all[id].get_or_insert_with(|| {
+            Box::new(Chart {
+                airy,
+                clear,
+                empty,
+                passable: airy,
+                patches: None,
+                met_by: Vec::new(),
+                exposure: OPEN.clone(),
+            })
+        });
+        (chart.airy, chart.clear, chart.empty, self.fresh[id][0]) = (airy, clear, empty, true);
+    }
+
+    /// Brings a chunk's patches up to date, and returns them.
+    pub(super) fn label(&mut self, grid: &Grid, isa: Isa, id: ChunkId) -> &[Patch] {
+        self.read(grid, isa, id);
+        if !std::mem::replace(&mut self.fresh[id][1], true) {
+            let mut passable = self.get(id).airy;
+            if let Some(chunk) = grid.chunk(id).filter(|chunk| chunk.summary().particles.any()) {
+                let cells = self.unpacker.planes(chunk).0;
+                let (grains, wet) = (cells.grains(), cells.wet());
+                let flooded: Bitmap = from_fn(|y| wet[y] & !passable[y]);
+                let sealed = with_rim(from_fn(|nth| if nth == 4 { &flooded } else { NOTHING }));
+                passable = from_fn(|y| passable[y] | grains[y] & !sealed[y]);
+            }
+            let chart = self.get_mut(id);
+            if chart.patches.is_none() || chart.passable != passable {
+                let patches = Patches::of([passable, *NOTHING]);
+                chart.met_by.resize(patches.all.len(), 0);
+                (chart.passable, chart.patches) = (passable, Some(patches));
+            }
+        }
+        self.get(id).patches()
+    }
+
+    /// Works out where air touches the cells of a chunk that runs, as if all of it were sky.
+    pub(super) fn expose(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        let around = grid.around(id);
+        around.into_iter().flatten().for_each(|id| self.read(grid, isa, id));
+        let rim = with_rim(around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear)));
+        let Chart { exposure, airy, .. } = self.get_mut(id);
+        exposure.cells = from_fn(|y| rim[y] | airy[y]);
+        exposure.pockets.clear();
+    }
+
+    pub(super) fn enclose(&mut self, id: ChunkId, cells: Bitmap, pressure: f32) {
+        self.get_mut(id).exposure.pockets.push((cells, pressure));
+    }
+}
+
+impl Chart {
+    /// Of a chunk that has been labelled.
+    pub(super) fn patches(&self) -> &[Patch] {
+        self.patches.as_ref().map_or(&[], |patches| &patches.all)
+    }
+}
+
+impl Patch {
+    pub(super) fn meets(&self, cells: &Bitmap) -> bool {
+        self.runs.iter().any(|&(y, bits)| cells[y] & bits != 0)
+    }
+}
