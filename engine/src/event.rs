@@ -1,4 +1,4 @@
-//! What happened to bodies, fish and terrain in a step.
+//! What happened to bodies, fish and matter in a step.
 
 use crate::{BodyId, FishId, JointId, MaterialId, World};
 
@@ -31,6 +31,14 @@ pub enum EventKind {
     Struck,
     /// A joint has had to bear more than its [strength](crate::Joint::with_strength), and is gone.
     Snapped,
+    /// Some cells have melted, frozen, boiled or condensed. This and the next two sum up a chunk over a few steps.
+    Changed,
+    /// Some cells of fuel have been used up.
+    Burnt,
+    /// Some pairs have reacted. `material` and `product` are the first of the reaction's two.
+    Reacted,
+    /// Some cells of an explosive have gone off.
+    Exploded,
 }
 
 impl EventKind {
@@ -49,6 +57,10 @@ impl EventKind {
             Self::Detached => "detached",
             Self::Struck => "struck",
             Self::Snapped => "snapped",
+            Self::Changed => "changed",
+            Self::Burnt => "burnt",
+            Self::Reacted => "reacted",
+            Self::Exploded => "exploded",
         }
     }
 }
@@ -68,7 +80,7 @@ pub struct Contact {
 /// Its numbers are finite.
 impl Eq for Contact {}
 
-/// Something that happened to a body, a fish or terrain.
+/// Something that happened to a body, a fish or matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {
@@ -82,11 +94,13 @@ pub struct Event {
     pub other: Option<BodyId>,
     /// The fish that it happened to.
     pub fish: Option<FishId>,
-    /// The material that was broken.
+    /// The material that was broken, or has become another.
     pub material: Option<MaterialId>,
+    /// What it has become.
+    pub product: Option<MaterialId>,
     /// How many cells of it.
     pub cells: u32,
-    /// The middle of what broke it, or a cell of the piece that came loose.
+    /// The middle of what broke it, or a cell of what came loose or changed.
     pub place: Option<[i32; 2]>,
     /// For [`Touched`](EventKind::Touched) and [`Struck`](EventKind::Struck).
     pub contact: Option<Contact>,
@@ -104,6 +118,7 @@ impl Event {
             other: None,
             fish: None,
             material: None,
+            product: None,
             cells: 0,
             place: None,
             contact: None,

@@ -1,6 +1,6 @@
 //! Fingerprints of a world, for comparing runs.
 
-use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::cell::{Carried, SIDE};
 use siltwater_kernels::flight::Speck;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -31,6 +31,12 @@ impl Fingerprint {
         self.add_bytes(numbers.map(f32::to_le_bytes).as_flattened());
     }
 
+    fn add_carried(&mut self, carried: Carried) {
+        if carried != [0.0; 2] {
+            self.add(carried);
+        }
+    }
+
     fn add_strip(&mut self, chunk: ChunkRef, strip: Rect) {
         // Plain ground is all the same but for its place, and a vast level is little else.
         let (mut last, mut tail, is_plain) = (None, Vec::new(), chunk.is_plain_ground());
@@ -51,17 +57,22 @@ impl Fingerprint {
             }
             self.add([x as f32, strip.y as f32]);
             self.add_bytes(&tail);
+            self.add_carried(if is_plain { [0.0; 2] } else { chunk.carried(index) });
         }
     }
 
     /// Flying matter, bodies, joints and enclosed air.
     fn add_movers(&mut self, world: &World) {
-        for Speck { position, velocity, fill, material, shade } in world.state.specks() {
+        for Speck { position, velocity, fill, material, shade, carried } in world.state.specks() {
             self.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
+            self.add_carried(carried);
         }
         for body in world.bodies() {
             let Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose();
             self.add([x, y, vx, vy, angle, spin, body.mass(), body.inertia()]);
+        }
+        for all in world.state.bodies.iter().filter_map(|body| body.carried.as_deref()) {
+            all.iter().for_each(|&carried| self.add(carried));
         }
         for joint in world.joints() {
             self.add([joint.id().to_bits() as f32, joint.force()]);
@@ -81,6 +92,10 @@ impl World {
     pub fn hash(&self) -> u64 {
         let mut print = Fingerprint::default();
         self.strips().for_each(|(chunk, strip)| print.add_strip(chunk, strip));
+        for gas in self.gases() {
+            let [x, y] = gas.place.map(|along| along as f32);
+            print.add([x, y, gas.material.0.into(), gas.fill, gas.temperature, gas.value]);
+        }
         print.add_movers(self);
         for pixel in self.state.bodies.iter().flat_map(|body| &body.form.pixels) {
             print.add([pixel.material.into(), pixel.fill, pixel.look.number()]);

@@ -10,9 +10,9 @@ use crate::{MaterialId, World};
 pub struct Account {
     /// What is in the cells, in flight and in bodies, summed afresh, and what is `stored`. The boundary wall is not counted.
     pub now: f64,
-    /// What paint and sources have put in, and the debris of other materials.
+    /// What paint and sources have put in, and what other materials have become.
     pub added: f64,
-    /// What paint and drains have taken out, and what has been broken into debris.
+    /// What paint and drains have taken out, and what has broken, burnt, faded or become something else.
     pub removed: f64,
     /// The part of `now` that lies in the store of an endless map.
     pub stored: f64,

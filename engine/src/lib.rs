@@ -10,6 +10,7 @@ mod air;
 mod bodies;
 mod cast;
 mod checkpoint;
+mod climate;
 mod clock;
 mod edit;
 #[cfg(feature = "snapshot")]
@@ -48,6 +49,7 @@ pub use bodies::{
 };
 pub use cast::{Hit, Obstacles};
 pub use checkpoint::Checkpoint;
+pub use climate::{Gas, Reaction};
 pub use clock::Clock;
 pub use edit::{Edit, Emitter, EmitterId};
 #[cfg(feature = "disk")]
@@ -68,6 +70,7 @@ pub use scene::Scene;
 pub use shape::{Rect, Shape};
 pub use siltwater_jobs::{Executor, Inline, Rayon, Task};
 pub use siltwater_kernels::cell::Phase;
+pub use siltwater_kernels::climate::{Burning, Change};
 pub use siltwater_kernels::fish::{FishState, School};
 pub use siltwater_kernels::material::Material;
 pub use siltwater_kernels::motion::Motion;

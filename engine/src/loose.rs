@@ -1,5 +1,6 @@
 //! Matter that is in the world, but not in its cells.
 
+use siltwater_kernels::cell::VALUE;
 use siltwater_kernels::material::MAX_MATERIALS;
 
 use crate::bodies::Chip;
@@ -20,6 +21,10 @@ pub struct LooseMatter {
     pub material: MaterialId,
     /// How much of it there is, in cells.
     pub fill: f32,
+    /// In degrees.
+    pub temperature: f32,
+    /// The host's own [value](crate::Edit::with_value).
+    pub value: f32,
     /// The body that it is part of.
     pub body: Option<BodyId>,
 }
@@ -31,13 +36,23 @@ impl State {
             velocity: speck.velocity.into(),
             material: MaterialId(speck.material),
             fill: speck.fill,
+            temperature: self.temperature_of(speck.material, speck.carried),
+            value: speck.carried[VALUE],
             body: None,
         })
     }
 
-    fn loose_in_body(&self, body: BodyId, Chip { pixel, position, velocity }: Chip) -> LooseMatter {
+    fn loose_in_body(&self, body: BodyId, Chip { pixel, carried, position, velocity }: Chip) -> LooseMatter {
         let (position, material) = (self.grid.inside(position).into(), MaterialId(pixel.material));
-        LooseMatter { position, velocity: velocity.into(), material, fill: pixel.fill, body: Some(body) }
+        LooseMatter {
+            position,
+            velocity: velocity.into(),
+            material,
+            fill: pixel.fill,
+            temperature: self.temperature_of(pixel.material, carried),
+            value: carried[VALUE],
+            body: Some(body),
+        }
     }
 
     fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {

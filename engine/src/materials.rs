@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use siltwater_kernels::Laws;
 use siltwater_kernels::cell::{Nature, Phase};
+use siltwater_kernels::climate::Recipe;
 use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Tables};
 use siltwater_kernels::random::Dice;
@@ -53,6 +54,7 @@ pub struct Materials {
     names: Vec<String>,
     pub(crate) table: Vec<Material>,
     pub(crate) lookup: Arc<Tables>,
+    pub(crate) reactions: Vec<Recipe>,
 }
 
 impl Materials {
@@ -62,7 +64,7 @@ impl Materials {
     pub(crate) fn built_in() -> Self {
         let (names, table): (Vec<String>, Vec<Material>) =
             material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
-        Self { names, lookup: Arc::new(Tables::new(&table)), table }
+        Self { names, lookup: Arc::new(Tables::new(&table)), table, reactions: Vec::new() }
     }
 
     /// The material of that name. The error suggests the nearest name.
@@ -99,15 +101,16 @@ impl Materials {
                 "the debris of `{terrain}` must be air or a material that moves, and `{debris}` would not"
             )))
         };
+        let cannot_be_debris = |debris: &Material| debris.phase.is_fixed() || debris.phase.is_gas();
         if material.phase.is_terrain() {
             let debris = MaterialId(material.debris);
-            if self.require(debris)?.phase.is_fixed() || id == Some(debris) {
+            if cannot_be_debris(self.require(debris)?) || id == Some(debris) {
                 return refuse(name, &self.names[usize::from(debris.0)]);
             }
         }
         let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(MaterialId(other.debris));
         match self.table.iter().position(breaks_into_it) {
-            Some(terrain) if material.phase.is_fixed() => refuse(&self.names[terrain], name),
+            Some(terrain) if cannot_be_debris(material) => refuse(&self.names[terrain], name),
             _ => Ok(()),
         }
     }
@@ -141,6 +144,7 @@ impl World {
             return Err(Error::new(format!("`{name}` cannot be like air, which is empty space")));
         }
         self.materials().check_debris(&name, known, &material)?;
+        self.materials().check_changes(&name, known, &material)?;
         let Some(id) = known else {
             let materials = &mut self.state.materials;
             if materials.table.len() == Materials::LIMIT {
@@ -161,6 +165,7 @@ impl World {
         }
         self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
         self.state.grid.wake_all();
+        self.state.warm_all();
         self.state.grid.repaint_all();
         Ok(id)
     }

@@ -1,10 +1,11 @@
 //! Reading cells.
 
-use siltwater_kernels::cell::{AREA, Cell, Nature};
+use siltwater_kernels::cell::{AREA, Cell, HEAT, Nature, VALUE};
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::motion::motion_of;
 
 use crate::store::{ChunkRef, Grid, Unpacker};
+use crate::world::State;
 use crate::{LooseMatter, MaterialId, Motion, Rect, Shape, World};
 
 /// What is in one cell.
@@ -21,12 +22,25 @@ pub struct CellInfo {
     pub pressure: f32,
     /// How its matter is moving.
     pub motion: Motion,
+    /// In degrees. That of an empty cell is the ambient.
+    pub temperature: f32,
+    /// The host's own [value](crate::Edit::with_value).
+    pub value: f32,
 }
 
 impl CellInfo {
-    fn of(cell: &Cell) -> Self {
-        let Cell { fill, velocity, pressure, .. } = *cell;
-        Self { material: MaterialId(cell.material), fill, velocity, pressure, motion: motion_of(cell.motion) }
+    fn of(cell: &Cell, state: &State) -> Self {
+        let Cell { fill, velocity, pressure, material, carried, .. } = *cell;
+        let (temperature, value) = (state.temperature_of(material, carried), carried[VALUE]);
+        Self {
+            material: MaterialId(material),
+            fill,
+            velocity,
+            pressure,
+            motion: motion_of(cell.motion),
+            temperature,
+            value,
+        }
     }
 }
 
@@ -85,6 +99,21 @@ impl<'a> ChunkView<'a> {
         &self.grid.lend(self.chunk).pressure[..AREA]
     }
 
+    /// Each cell's [value](crate::Edit::with_value), unless all are zero.
+    pub fn values(&self) -> Option<&'a [f32]> {
+        self.grid.lend(self.chunk).fields.carried[VALUE].as_ref().map(|plane| &plane[..AREA])
+    }
+
+    /// Each cell's degrees over the ambient, unless all are zero. It counts latent heat too.
+    pub fn heat(&self) -> Option<&'a [f32]> {
+        self.grid.lend(self.chunk).fields.carried[HEAT].as_ref().map(|plane| &plane[..AREA])
+    }
+
+    /// Each gas in it, with its share of each cell.
+    pub fn gases(&self) -> impl Iterator<Item = (MaterialId, &'a [f32])> + use<'a> {
+        self.grid.lend(self.chunk).fields.haze().gases().map(|(id, plane)| (MaterialId(id), &plane[..AREA]))
+    }
+
     /// A random brightness that travels with each grain. It means nothing in other cells.
     pub fn shades(&self) -> &'a [u8] {
         &self.grid.lend(self.chunk).particles().shade[..AREA]
@@ -92,14 +121,19 @@ impl<'a> ChunkView<'a> {
 }
 
 impl World {
-    /// One cell, without any [loose matter](World::loose_matter) over it. Beyond the bounds all is wall.
+    /// One cell, without any [loose matter](World::loose_matter) or [gas](World::gases) over it. Beyond the bounds all is wall.
     pub fn cell(&self, place: impl Into<[i32; 2]>) -> CellInfo {
-        CellInfo::of(&self.state.grid.cell(place.into()))
+        CellInfo::of(&self.state.grid.cell(place.into()), &self.state)
     }
 
-    /// Each material in a cell, with its fill. Air and the boundary wall are left out.
+    /// Each material in a cell, with its fill, and then its gases. Air and the boundary wall are left out.
     pub fn contents(&self, place: impl Into<[i32; 2]>) -> impl Iterator<Item = (MaterialId, f32)> {
-        let contents = self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| chunk.contents(index));
+        let contents = self
+            .state
+            .grid
+            .find(place.into())
+            .into_iter()
+            .flat_map(|(chunk, index)| chunk.contents(index).chain(chunk.gases(index)));
         contents.map(|(material, fill)| (MaterialId(material), fill))
     }
 
@@ -144,7 +178,7 @@ impl World {
         });
         cells
             .filter(|&(_, chunk, index)| !chunk.phase_at(index).is_air())
-            .map(|(place, chunk, index)| (place, CellInfo::of(&chunk.get(index))))
+            .map(|(place, chunk, index)| (place, CellInfo::of(&chunk.get(index), &self.state)))
     }
 
     /// The parts of each row that lie in a chunk.

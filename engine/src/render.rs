@@ -1,7 +1,7 @@
 //! Pictures of the world.
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::picture::draw_row;
+use siltwater_kernels::picture::{draw_row, heated};
 
 use crate::error::{Error, Result};
 use crate::shape::centre_of;
@@ -78,7 +78,8 @@ impl World {
         self.render_cells(view, viewport, rgba)?;
         let mut canvas = Canvas { viewport, pixels: rgba.as_chunks_mut().0 };
         self.state.draw_flying(view, &mut canvas);
-        self.state.bodies.draw(&mut canvas, &self.state.materials.table, self.bounds());
+        let heated = |color: [u8; 3], heat: f32| heated(view, color, heat, self.state.settings.ambient);
+        self.state.bodies.draw(&mut canvas, &self.state.materials.table, self.bounds(), heated);
         self.state.fish.draw(&mut canvas);
         Ok(())
     }
@@ -104,7 +105,14 @@ impl World {
             };
             let (cells, _) = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, view, materials, cells, grid.on_map([grid.area_of(id).x, y]));
+                let pixels = draw_row(
+                    self.machinery.isa,
+                    view,
+                    materials,
+                    self.state.settings.ambient,
+                    cells,
+                    grid.on_map([grid.area_of(id).x, y]),
+                );
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

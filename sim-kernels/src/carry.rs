@@ -7,6 +7,13 @@ use crate::marks::{ChunkBlocks, Marks};
 /// `marks` are the front's. The liquid's step has written the planes that all matter has in the blocks `flowed`.
 #[inline(always)]
 pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Marks, flowed: ChunkBlocks) {
+    for (plane, before) in cells.fields.carried.iter_mut().zip(&front.fields.carried) {
+        match (plane, before) {
+            (Some(plane), Some(before)) => plane.clone_from(before),
+            (Some(plane), None) => plane.fill(0.0),
+            (None, _) => {}
+        }
+    }
     let mut stale = marks.changed();
     for first in marks.shaken.firsts() {
         // Shaken particles are about to be stepped, which writes all but what they are.

@@ -8,6 +8,7 @@ mod bits;
 mod blocks;
 mod carry;
 pub mod cell;
+pub mod climate;
 pub mod fish;
 pub mod flight;
 pub mod grains;

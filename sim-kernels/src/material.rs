@@ -1,6 +1,7 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
 use crate::cell::Phase;
+use crate::climate::{Burning, Change};
 use crate::settings::Settings;
 
 /// The most materials in one world.
@@ -22,9 +23,17 @@ crate::tunable! {
         pub color: [u8; 3] = [222, 190, 126];
         /// For terrain, the index of the material that it breaks into, which must be one that moves. Air leaves nothing.
         pub debris: u8 = 5;
+        /// That of new matter, in degrees. With none it is the ambient, or the nearest at which the material lasts.
+        pub temperature: Option<f32> = None;
+        /// How it melts or boils.
+        pub heated: Option<Change> = None;
+        /// How it freezes or condenses.
+        pub cooled: Option<Change> = None;
+        /// How it burns.
+        pub burning: Option<Burning> = None;
     } {
-        /// Relative to water.
-        density: f32 = 1.8, [0.001, 1000];
+        /// Relative to water. A gas rises if it is lighter than air, at 0.001.
+        density: f32 = 1.8, [0.0001, 1000];
         /// The share of its speed that it keeps in a bounce off a perfectly elastic wall.
         elasticity: f32 = 0.2, [0, 1];
         /// Its pull on its own kind.
@@ -55,6 +64,10 @@ crate::tunable! {
         recovery_time: u32 = 20, [0, 60];
         /// The strength of blast that breaks it, as terrain or in a body made of matter.
         hardness: f32 = 1.0, [0, 1000000];
+        /// How fast heat spreads in it, in cells² a step.
+        diffusivity: f32 = 0.001, [0, 0.5];
+        /// The steps for which a gas lasts on average. With 0 it does not fade.
+        lifetime: f32 = 0.0, [0, 1000000];
     }
 }
 
@@ -77,7 +90,7 @@ pub fn built_in() -> [(&'static str, Material); 11] {
         material
     };
     #[rustfmt::skip]
-    let table = [
+    let mut table = [
         //                             dens.   elas. coh. adh. visc.  air   stat. kin. stick width  diff. imp. hydr. coher. rec.  hard.
         ("air",   row(Air,    0x141A26, [0.001,  1.0, 0.0, 0.0, 0.001, 0.0,  1.0, 1.0, 0.0,  0.01,  1.0,  0.0, 1.0,  0.9,  0.0,  1.0])),
         ("dirt",  row(Grain,  0x7C583A, [1.5,    0.2, 0.2, 0.3, 0.5,   0.3,  1.5, 0.5, 0.1,  0.1,   0.3,  1.0, 0.25, 0.6,  30.0, 1.0])),
@@ -91,6 +104,13 @@ pub fn built_in() -> [(&'static str, Material); 11] {
         ("wood",  row(Rigid,  0xA66A34, [0.3,    0.6, 0.7, 0.3, 0.9,   0.4,  1.3, 0.9, 0.02, 0.03,  0.15, 0.5, 0.0,  0.95, 0.0,  2.0])),
         ("oil",   row(Liquid, 0xB88A28, [0.8,    0.1, 0.1, 0.3, 0.05,  0.01, 0.0, 0.0, 0.0,  0.001, 0.9,  0.8, 1.0,  0.9,  5.0,  1.0])),
     ];
+    for (name, material) in &mut table {
+        material.diffusivity = match *name {
+            "metal" => 0.05,
+            "water" => 0.003,
+            _ => material.diffusivity,
+        };
+    }
     table
 }
 

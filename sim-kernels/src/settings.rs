@@ -19,6 +19,10 @@ crate::tunable! {
         air: bool = false, [0, 1];
         /// The pressure of the open air. The default bears 100 cells of water.
         atmosphere: f32 = 0.27, [0.001, 10];
+        /// The temperature of the air, in degrees. Matter keeps its difference from it when it is changed.
+        ambient: f32 = 20.0, [-1000, 100000];
+        /// The share of that difference that matter loses in a step, through each side that is open to the air.
+        cooling: f32 = 0.0002, [0, 1];
         /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.

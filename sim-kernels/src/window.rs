@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::air::{Exposure, OPEN};
-use crate::cell::{AIR, Cells, Cover, Part, SIDE};
+use crate::cell::{AIR, Cells, Cover, Floats, Part, SIDE};
 use crate::lanes::{BLOCK, Lanes, Pair, Real};
 use crate::marks::Marks;
 use crate::summary::Summary;
@@ -168,6 +168,26 @@ impl Plane {
     #[inline(always)]
     pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Real<L>) {
         value.store(&mut self.0[at.0..]);
+    }
+
+    /// Takes the rows up to `reach` beyond the chunk from nine planes, with a block to each side. None stands for zeros.
+    #[inline(always)]
+    pub(crate) fn gather(&mut self, planes: [Option<&Floats>; 9], reach: usize) {
+        for y in HALO - reach..HALO + SIDE + reach {
+            let [left, middle, right] = planes.as_chunks().0[(y + SIDE - HALO) / SIDE];
+            self.take::<BLOCK>(left, Spot::new(MARGIN - BLOCK, y));
+            self.take::<SIDE>(middle, Spot::new(MARGIN, y));
+            self.take::<BLOCK>(right, Spot::new(MARGIN + SIDE, y));
+        }
+    }
+
+    #[inline(always)]
+    fn take<const COUNT: usize>(&mut self, plane: Option<&Floats>, first: Spot) {
+        let to = &mut self.0[first.at().0..][..COUNT];
+        match plane {
+            Some(plane) => to.copy_from_slice(&plane[first.index()..][..COUNT]),
+            None => to.fill(0.0),
+        }
     }
 
     /// The four cells that share a face: left, right, above, below.

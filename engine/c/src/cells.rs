@@ -254,7 +254,7 @@ pub unsafe extern "C" fn silt_render(
     bytes: usize,
 ) -> bool {
     guard! {
-        let view = choose("view", &[View::Material, View::Pressure, View::Speed, View::Motion], view)?;
+        let view = choose("view", &[View::Material, View::Pressure, View::Speed, View::Motion, View::Heat], view)?;
         borrow(world)?.world.render(view, Rect::new(x, y, width, height), slice_mut(rgba, bytes)?)?;
     }
 }

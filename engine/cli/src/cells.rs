@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use itertools::Itertools;
-use siltwater::{MaterialId, World};
+use siltwater::{Gas, MaterialId, World};
 use siltwater_files::Output;
 
 /// One material in one cell.
@@ -14,30 +14,36 @@ struct Row {
     fill: f64,
     velocity: [f32; 2],
     pressure: f32,
+    temperature: f32,
 }
 
 impl Row {
     /// Takes in more of the same material.
     fn add(&mut self, other: &Self) {
         self.fill += other.fill;
-        for (own, brought) in self.velocity.iter_mut().zip(other.velocity) {
+        let [x, y] = &mut self.velocity;
+        for (own, brought) in
+            [x, y, &mut self.temperature].into_iter().zip(other.velocity.into_iter().chain([other.temperature]))
+        {
             *own += (brought - *own) * (other.fill / self.fill) as f32;
         }
     }
 }
 
-/// Writes a row for each material in each cell. Matter in flight or in a body counts for the cell that it is over.
+/// Writes a row for each material in each cell. Gas and matter in flight or in a body count for the cell that it is over.
 ///
 /// Names start with a letter, so no spreadsheet takes one for a formula.
 pub fn write(world: &World, mut output: Output) -> Result<()> {
     let in_cells = world.cells().flat_map(|([x, y], cell)| {
         let (velocity, pressure) = (cell.velocity, cell.pressure);
-        world.contents([x, y]).map(move |(material, fill)| Row {
+        let is_gas = |id: MaterialId| world.materials().get(id).is_some_and(|material| material.phase.is_gas());
+        world.contents([x, y]).filter(move |part| !is_gas(part.0)).map(move |(material, fill)| Row {
             place: [y, x],
             material,
             fill: fill.into(),
             velocity,
             pressure,
+            temperature: cell.temperature,
         })
     });
     let mut loose = Vec::from_iter(world.loose_matter().map(|matter| {
@@ -48,7 +54,16 @@ pub fn write(world: &World, mut output: Output) -> Result<()> {
             fill: matter.fill.into(),
             velocity: matter.velocity,
             pressure: 0.0,
+            temperature: matter.temperature,
         }
+    }));
+    loose.extend(world.gases().map(|Gas { place: [x, y], material, fill, temperature, .. }| Row {
+        place: [y, x],
+        material,
+        fill: fill.into(),
+        velocity: [0.0; 2],
+        pressure: 0.0,
+        temperature,
     }));
     let key = |row: &Row| (row.place, row.material);
     loose.sort_by_key(key);
@@ -61,10 +76,15 @@ pub fn write(world: &World, mut output: Output) -> Result<()> {
     });
 
     let mut rows = csv::Writer::from_writer(&mut output);
-    rows.write_record(["x", "y", "material", "fill", "vx", "vy", "pressure"])?;
-    for Row { place: [y, x], material, fill, velocity, pressure } in merged {
+    rows.write_record(
+        ["x", "y", "material", "fill", "vx", "vy", "pressure"]
+            .into_iter()
+            .chain(world.has_heat().then_some("temperature")),
+    )?;
+    for Row { place: [y, x], material, fill, velocity, pressure, temperature } in merged {
         // A fill is written with all its digits, so that the rows add up to the ledger exactly.
-        rows.serialize((x, y, world.materials().name(material), fill, velocity, pressure))?;
+        let temperature = world.has_heat().then_some(temperature);
+        rows.serialize((x, y, world.materials().name(material), fill, velocity, pressure, temperature.as_slice()))?;
     }
     rows.flush()?;
     drop(rows);

@@ -106,6 +106,7 @@ pub enum ViewChoice {
     Pressure,
     Speed,
     Motion,
+    Heat,
 }
 
 impl From<ViewChoice> for View {
@@ -115,6 +116,7 @@ impl From<ViewChoice> for View {
             ViewChoice::Pressure => Self::Pressure,
             ViewChoice::Speed => Self::Speed,
             ViewChoice::Motion => Self::Motion,
+            ViewChoice::Heat => Self::Heat,
         }
     }
 }

@@ -140,6 +140,9 @@ fn event(event: Event, world: &World) -> Value {
     if let Some(material) = event.material {
         (entry["material"], entry["cells"]) = (json!(world.materials().name(material)), json!(event.cells));
     }
+    if let Some(product) = event.product {
+        entry["product"] = json!(world.materials().name(product));
+    }
     if let Some(place) = event.place {
         entry["at"] = json!(place);
     }

@@ -57,6 +57,9 @@ impl State {
                 });
             }
             let mut body = Placed::new(part, form, whole.traits, pose);
+            if whole.carried.is_some() {
+                body.carry(|at| whole.carried_at(in_whole(at)));
+            }
             body.walker = whole.walker.filter(|_| part == id);
             // The force on the whole would fling a small part of it away.
             body.state = BuoyancyState { is_submerged: whole.state.is_submerged, ..BuoyancyState::default() };

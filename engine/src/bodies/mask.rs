@@ -54,7 +54,7 @@ impl Mask {
         self.index(pixel.into()).is_some_and(|index| self.pixels[index])
     }
 
-    pub(super) fn index(&self, pixel: [i32; 2]) -> Option<usize> {
+    pub(crate) fn index(&self, pixel: [i32; 2]) -> Option<usize> {
         let [x, y] = pixel.map(|along| along as u32);
         (x < self.size[0] && y < self.size[1]).then(|| (y * self.size[0] + x) as usize)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Look, Place};
+use siltwater_kernels::cell::{Carried, Cell, Look, Place};
 use siltwater_kernels::material::Material;
 
 use super::form::Form;
@@ -26,6 +26,7 @@ pub(crate) struct Pixel {
 #[derive(Clone, Copy)]
 pub(crate) struct Chip {
     pub(crate) pixel: Pixel,
+    pub(crate) carried: Carried,
     pub(crate) position: Vec2,
     pub(crate) velocity: Vec2,
 }
@@ -47,6 +48,24 @@ impl Pixel {
 impl Placed {
     pub(crate) fn is_matter(&self) -> bool {
         !self.form.pixels.is_empty()
+    }
+
+    /// What a pixel carries.
+    pub(crate) fn carried_at(&self, at: [i32; 2]) -> Carried {
+        self.carried.as_ref().zip(self.form.mask.index(at)).map_or([0.0; 2], |(all, index)| all[index])
+    }
+
+    /// Gives each solid pixel what it is to carry, in their order.
+    pub(crate) fn carry(&mut self, mut carried_at: impl FnMut([i32; 2]) -> Carried) {
+        let (mask, mut all) = (&self.form.mask, Vec::new());
+        for (index, at) in mask.bounds().cells().enumerate().filter(|&(_, at)| mask.get(at)) {
+            let carried = carried_at(at);
+            if carried != [0.0; 2] {
+                all.resize(self.form.pixels.len(), [0.0; 2]);
+                all[index] = carried;
+            }
+        }
+        self.carried = (!all.is_empty()).then(|| Arc::new(all));
     }
 
     /// It needs no sine.
@@ -82,10 +101,11 @@ impl Placed {
             .filter(|&at| self.form.mask.get(at))
     }
 
-    pub(super) fn chip(&self, rotation: Vec2, at: [i32; 2]) -> Option<Chip> {
+    pub(crate) fn chip(&self, rotation: Vec2, at: [i32; 2]) -> Option<Chip> {
         let arm = self.arm_of(rotation, at);
         Some(Chip {
             pixel: self.form.pixel(at)?,
+            carried: self.carried_at(at),
             position: Vec2::from(self.pose.position) + arm,
             velocity: self.pose.velocity_at(arm),
         })
@@ -123,6 +143,7 @@ impl Bodies {
         &mut self,
         cells: &[Place],
         pixel_at: impl Fn(Place) -> Pixel,
+        carried_at: impl Fn(Place) -> Carried,
         velocity: [f32; 2],
         materials: &[Material],
     ) -> Option<BodyId> {
@@ -136,7 +157,9 @@ impl Bodies {
         let pixels = all.map(pixel).collect();
         let (id, form) = (self.new_id(), Form::of_matter(mask, pixels, materials, &self.settings));
         let pose = Pose { velocity, ..Pose::at(centre_of(corner) - 0.5 + form.centre) };
-        self.put(Placed::new(id, Arc::new(form), traits, pose));
+        let mut body = Placed::new(id, Arc::new(form), traits, pose);
+        body.carry(|[x, y]| carried_at([corner[0] + x, corner[1] + y]));
+        self.put(body);
         Some(id)
     }
 }

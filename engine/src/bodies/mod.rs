@@ -23,6 +23,8 @@ mod waterline;
 
 use std::sync::Arc;
 
+use siltwater_kernels::cell::{Carried, HEAT};
+
 use glam::Vec2;
 
 use crate::error::{Error, Result, check_range};
@@ -86,6 +88,8 @@ pub(crate) type Touching = (BodyId, Option<BodyId>);
 pub(crate) struct Placed {
     pub(crate) id: BodyId,
     pub(crate) form: Arc<Form>,
+    /// What each of its form's pixels carries, unless that is all zeros.
+    pub(crate) carried: Option<Arc<Vec<Carried>>>,
     pub(crate) traits: Traits,
     pub(crate) pose: Pose,
     pub(crate) state: BuoyancyState,
@@ -117,6 +121,7 @@ impl Placed {
         Self {
             id,
             form,
+            carried: None,
             traits,
             pose,
             state: BuoyancyState::default(),
@@ -256,16 +261,22 @@ impl Bodies {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas, materials: &[Material], within: Rect) {
+    pub(crate) fn draw(
+        &self,
+        canvas: &mut Canvas,
+        materials: &[Material],
+        within: Rect,
+        heated: impl Fn([u8; 3], f32) -> [u8; 3],
+    ) {
         self.draw_joints(canvas, within);
         for body in self.iter() {
             if body.is_matter() {
                 let find = body.pixel_finder();
                 for place in body.bounds(&body.pose, 1.0).clipped(canvas.viewport).cells() {
-                    body.form
-                        .pixel(find(centre_of(place)))
-                        .into_iter()
-                        .for_each(|pixel| canvas.tint(place, pixel.color(materials), 1.0));
+                    let at = find(centre_of(place));
+                    if let Some(pixel) = body.form.pixel(at) {
+                        canvas.tint(place, heated(pixel.color(materials), body.carried_at(at)[HEAT]), 1.0);
+                    }
                 }
                 continue;
             }

@@ -4,6 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, Phase, QUANTUM};
 use siltwater_kernels::random::Dice;
 
+use crate::climate::Charge;
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::store::{quanta, rounded};
 use crate::world::State;
@@ -23,6 +24,7 @@ pub struct Emitter {
     pub(crate) rate: Option<f32>,
     pub(crate) velocity: Option<[f32; 2]>,
     pub(crate) until: u64,
+    pub(crate) charge: Charge,
 }
 
 impl Emitter {
@@ -33,9 +35,17 @@ impl Emitter {
         Self { drains: false, material: Some(material), rate: Some(rate), ..Self::drain(shape) }
     }
 
-    /// Removes all movable matter from an area.
+    /// Removes all movable matter and gas from an area.
     pub fn drain(shape: Shape) -> Self {
-        Self { shape, drains: true, material: None, rate: None, velocity: None, until: u64::MAX }
+        Self {
+            shape,
+            drains: true,
+            material: None,
+            rate: None,
+            velocity: None,
+            until: u64::MAX,
+            charge: Charge::default(),
+        }
     }
 
     /// The most that it adds or removes in a step.
@@ -56,6 +66,18 @@ impl Emitter {
         Self { velocity: Some(velocity.into()), ..self }
     }
 
+    /// As [`Edit::with_temperature`](crate::Edit::with_temperature), for what a source adds.
+    #[must_use]
+    pub fn with_temperature(self, temperature: f32) -> Self {
+        Self { charge: Charge { temperature: Some(temperature), ..self.charge }, ..self }
+    }
+
+    /// As [`Edit::with_value`](crate::Edit::with_value).
+    #[must_use]
+    pub fn with_value(self, value: f32) -> Self {
+        Self { charge: Charge { value, ..self.charge }, ..self }
+    }
+
     /// The last step in which it acts, counted from 1.
     #[must_use]
     pub fn until(self, step: u64) -> Self {
@@ -63,11 +85,12 @@ impl Emitter {
     }
 
     pub(crate) fn check(&self, state: &State) -> Result<()> {
-        self.shape.check()?;
+        self.shape.check().and(self.charge.check())?;
         check_range("rate", self.rate.as_slice(), Self::RATES)?;
         check_range("velocity", self.velocity.as_slice().as_flattened(), VELOCITIES)?;
         let Some(material) = self.material else { return Ok(()) };
-        if !state.materials.require(material)?.phase.is_movable() {
+        let phase = state.materials.require(material)?.phase;
+        if !phase.is_movable() && !phase.is_gas() {
             let name = state.materials.name(material).unwrap_or_default();
             return Err(Error::new(format!("a source or drain needs a material that moves, and `{name}` does not")));
         }
@@ -145,6 +168,7 @@ impl State {
                 let left = self.sprinkle(emitter, material, left, dice);
                 self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
             }
+            Some((material, Phase::Gas)) if !emitter.drains => self.give_off(emitter, material, due, dice),
             _ if emitter.drains => self.drain(emitter, due, dice),
             _ => {}
         }
@@ -172,7 +196,8 @@ impl State {
         for place in cells {
             if free > 0 && is_free(self, place) {
                 if (dice.at(place).below(free) as u64) < grains && self.grid.press_aside(place) {
-                    self.grid.replace(place, &self.matter(material, 1.0, velocity, place));
+                    let cell = self.matter((material, emitter.charge), 1.0, velocity, place);
+                    self.grid.replace(place, &cell);
                     grains -= 1;
                 }
                 free -= 1;
@@ -210,6 +235,13 @@ impl State {
             taken += amount;
             self.grid.ledger.remove(material, amount as f32 * QUANTUM);
             self.grid.take(place, material, amount as f32 * QUANTUM);
+        }
+        let is_wanted = |gas: &(u8, f32)| emitter.material.is_none_or(|only| only.0 == gas.0);
+        while taken < most {
+            let Some((gas, share)) = self.grid.gases(place).find(is_wanted) else { break };
+            let amount = quanta(share).min(most - taken);
+            taken += amount;
+            self.grid.remove_gas(place, gas, amount as f32 * QUANTUM);
         }
         taken
     }

@@ -14,18 +14,19 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
+use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, SIDE, VALUE};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::pack::Packed;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
 
 use crate::bodies::Placed;
+use crate::climate::Charge;
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::flight::Throw;
 use crate::store::{ChunkId, Grid, PackedChunk, rounded};
 use crate::world::State;
-use crate::{MaterialId, Shape, World, memory};
+use crate::{MaterialId, Reaction, Shape, World, memory};
 pub(crate) use balance::down_at;
 use burst::Burst;
 pub(crate) use displace::Seen;
@@ -46,6 +47,7 @@ pub struct Edit {
     pub(crate) action: Action,
     pub(crate) velocity: [f32; 2],
     pub(crate) fill: f32,
+    pub(crate) charge: Charge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,6 +58,8 @@ pub(crate) enum Action {
     Blast(f32),
     Dig(f32),
     Scoop(Option<MaterialId>),
+    Heat(f32),
+    Mark(f32),
 }
 
 /// A force with steps left to act.
@@ -68,7 +72,7 @@ pub(crate) struct LastingForce {
 
 impl Edit {
     fn new(shape: Shape, action: Action) -> Self {
-        Self { shape, action, velocity: [0.0; 2], fill: 1.0 }
+        Self { shape, action, velocity: [0.0; 2], fill: 1.0, charge: Charge::default() }
     }
 
     /// Replaces the cells of an area. Cells under a body are left alone. Painting air erases, and cuts bodies that
@@ -107,9 +111,32 @@ impl Edit {
         Self::new(shape, Action::Dig(strength))
     }
 
-    /// Takes one liquid or loose material out of the cells of an area, or with none given, all that are not walls or terrain.
+    /// Takes one liquid, gas or loose material out of the cells of an area, or with none given, all that are not walls or terrain.
     pub fn scoop(shape: Shape, material: impl Into<Option<MaterialId>>) -> Self {
         Self::new(shape, Action::Scoop(material.into()))
+    }
+
+    /// Warms all matter and gas in an area by some degrees, or cools them.
+    pub fn heat(shape: Shape, degrees: f32) -> Self {
+        Self::new(shape, Action::Heat(degrees))
+    }
+
+    /// Gives all matter and gas in an area a [value](Edit::with_value).
+    pub fn mark(shape: Shape, value: f32) -> Self {
+        Self::new(shape, Action::Mark(value))
+    }
+
+    /// The temperature of painted matter, in degrees. By default it is the [material's](crate::Material::temperature).
+    #[must_use]
+    pub fn with_temperature(self, temperature: f32) -> Self {
+        Self { charge: Charge { temperature: Some(temperature), ..self.charge }, ..self }
+    }
+
+    /// A number of the host's own, up to 10⁹ in size, which travels with painted matter: dye, salt, an owner. Solid matter
+    /// keeps it exactly, and liquids and gases that mix take the mean. The default is 0.
+    #[must_use]
+    pub fn with_value(self, value: f32) -> Self {
+        Self { charge: Charge { value, ..self.charge }, ..self }
     }
 
     /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
@@ -135,7 +162,10 @@ impl Edit {
         self.shape.check()?;
         check_range("velocity", &self.velocity, VELOCITIES)?;
         check_range("fill", &[self.fill], [0.0, 1.0])?;
+        self.charge.check()?;
         match self.action {
+            Action::Heat(degrees) => check_range("heat", &[degrees], Reaction::HEATS),
+            Action::Mark(value) => check_range("value", &[value], Charge::VALUES),
             Action::Paint { material, .. } => state.materials.require(material).map(drop),
             Action::Force { force, .. } => check_range("force", &force, PUSHES),
             Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
@@ -164,7 +194,7 @@ impl World {
 
 impl State {
     /// The edit must have been checked.
-    fn apply(&mut self, edit: &Edit) {
+    pub(crate) fn apply(&mut self, edit: &Edit) {
         let shape = edit.shape;
         match edit.action {
             Action::Paint { material, over_matter } => self.paint(edit, material, over_matter),
@@ -172,6 +202,8 @@ impl State {
             Action::Impulse(impulse) => self.push(shape, impulse.into(), Placed::push),
             Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
             Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
+            Action::Heat(degrees) => self.change_carried(shape, HEAT, |heat| heat + degrees),
+            Action::Mark(value) => self.change_carried(shape, VALUE, |_| value),
             Action::Scoop(material) => {
                 self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0))
             }
@@ -184,7 +216,7 @@ impl State {
         let [mut ground, mut movable]: [BTreeSet<ChunkId>; 2] = Default::default();
         for (shape, material) in paint {
             let phase = self.materials.table[usize::from(material.0)].phase;
-            let wanted = if phase.is_movable() { &mut movable } else { &mut ground };
+            let wanted = if phase.is_movable() || phase.is_gas() { &mut movable } else { &mut ground };
             wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.live(id).is_none()));
             has_particles |= phase.is_particle();
         }
@@ -200,9 +232,20 @@ impl State {
     }
 
     /// New matter for one cell.
-    pub(crate) fn matter(&self, material: MaterialId, fill: f32, velocity: [f32; 2], place: [i32; 2]) -> Cell {
+    pub(crate) fn matter(
+        &mut self,
+        (material, charge): (MaterialId, Charge),
+        fill: f32,
+        velocity: [f32; 2],
+        place: [i32; 2],
+    ) -> Cell {
         let phase = self.materials.table[usize::from(material.0)].phase;
-        let cell = Cell { phase: phase as u8, material: material.0, ..Cell::AIR };
+        let cell = Cell {
+            phase: phase as u8,
+            material: material.0,
+            carried: self.carried_by_new(material, charge),
+            ..Cell::AIR
+        };
         match phase {
             Phase::Air => cell,
             Phase::Fixed | Phase::Terrain => Cell { fill: 1.0, ..cell },
@@ -216,8 +259,10 @@ impl State {
     }
 
     fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
-        let (cell, dice) =
-            (self.matter(material, rounded(edit.fill), edit.velocity, [0; 2]), Dice::new(self.seed, self.steps));
+        let (cell, dice) = (
+            self.matter((material, edit.charge), rounded(edit.fill), edit.velocity, [0; 2]),
+            Dice::new(self.seed, self.steps),
+        );
         let one = |grid: &mut Grid, place: [i32; 2]| {
             if over_matter || grid.matter_at(place).1 == 0.0 {
                 paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
@@ -227,7 +272,7 @@ impl State {
         for id in grid.chunks_in(edit.shape.bounds()) {
             let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
             let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
-            if !cell.phase().is_movable() && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+            if is_plain_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
                 let uniform = uniform.get_or_insert_with(|| {
                     Arc::new(PackedChunk::of_ground(Packed::uniform(cell.phase(), cell.material)))
                 });
@@ -277,6 +322,11 @@ impl State {
             }
         }
     }
+}
+
+/// Whether a cell follows from its material alone.
+pub(crate) fn is_plain_ground(cell: &Cell) -> bool {
+    (cell.phase().is_air() || cell.phase().is_fixed()) && cell.carried == [0.0; 2]
 }
 
 /// Matter that is painted at rest waits to be balanced.

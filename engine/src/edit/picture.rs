@@ -3,6 +3,7 @@
 use siltwater_kernels::cell::{Look, Nature, Place, stress};
 
 use super::paint_cell;
+use crate::climate::Charge;
 use crate::error::{Error, Result};
 use crate::world::State;
 use crate::{MaterialId, Rect, Shape, World};
@@ -37,7 +38,7 @@ impl State {
     ) {
         let interior = self.grid.interior();
         for (place, material, look) in pixels.filter(|pixel| interior.contains(pixel.0)) {
-            let mut cell = self.matter(material, 1.0, [0.0; 2], place);
+            let mut cell = self.matter((material, Charge::default()), 1.0, [0.0; 2], place);
             if cell.phase().is_terrain() {
                 cell.stress[stress::LOOK] = look.number();
             }

@@ -10,6 +10,7 @@ use siltwater_kernels::settings::top_speed;
 
 use super::displace::Seen;
 use super::{Emitter, down_at};
+use crate::climate::Charge;
 use crate::shape::{cell_at, sides_of};
 use crate::store::quanta;
 use crate::world::State;
@@ -34,6 +35,7 @@ const MOST_WIDENING: f32 = 6.0;
 #[derive(Clone, Copy)]
 struct Gush {
     material: MaterialId,
+    charge: Charge,
     velocity: [f32; 2],
     dice: Dice,
 }
@@ -41,7 +43,7 @@ struct Gush {
 impl State {
     /// Adds `due` quanta of liquid: first where there is room, and then under pressure.
     pub(super) fn spout(&mut self, emitter: &Emitter, material: MaterialId, mut due: u64, dice: Dice) {
-        let gush = Gush { material, velocity: self.outlet_velocity(emitter), dice };
+        let gush = Gush { material, charge: emitter.charge, velocity: self.outlet_velocity(emitter), dice };
         let (cells, is_field) = (emitter.shape.cells(self.grid.interior()), self.is_field(material));
         if due == 0 || is_field && !self.reaches_room(emitter.shape) {
             return;
@@ -122,7 +124,7 @@ impl State {
         if due == 0 {
             return 0;
         }
-        let (Gush { material, velocity, dice }, is_field) = (gush, self.is_field(gush.material));
+        let (Gush { material, charge, velocity, dice }, is_field) = (gush, self.is_field(gush.material));
         let room = |state: &Self, place: Place| -> u64 {
             let (cell, cover) = (state.grid.cell(place), state.grid.covered(place));
             let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase().flows());
@@ -138,7 +140,8 @@ impl State {
                 (turn, given) = (turn + 1, given + share);
                 if share > 0 {
                     self.grid.ledger.add(material.0, share as f32 * QUANTUM);
-                    self.grid.merge(place, &self.matter(material, share as f32 * QUANTUM, velocity, place));
+                    let cell = self.matter((material, charge), share as f32 * QUANTUM, velocity, place);
+                    self.grid.merge(place, &cell);
                 }
             }
         }

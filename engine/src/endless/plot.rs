@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use siltwater_kernels::cell::{AREA, Nature, SIDE};
+use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::pack::Packed;
 
-use crate::edit::as_paint;
+use crate::climate::Charge;
+use crate::edit::{as_paint, is_plain_ground};
 use crate::error::{Error, Result};
 use crate::store::{CHUNK, ChunkId, PackedChunk};
 use crate::world::State;
@@ -83,9 +85,14 @@ pub(super) fn generate(
 impl State {
     /// The chunk must be air, and paused.
     pub(super) fn paint_plot(&mut self, id: ChunkId, cells: &[MaterialId]) {
-        let (area, table, ids) =
-            (self.grid.area_of(id), &self.materials.table, Vec::from_iter(cells.iter().map(|id| id.0)));
-        if !ids.chunk_by(|a, b| a == b).any(|run| table[usize::from(run[0])].phase.is_movable()) {
+        let (area, ids) = (self.grid.area_of(id), Vec::from_iter(cells.iter().map(|id| id.0)));
+        let new = |state: &mut Self, material: MaterialId, place: [i32; 2]| {
+            as_paint(state.matter((material, Charge::default()), 1.0, [0.0; 2], place))
+        };
+        let mut materials = MaterialSet::EMPTY;
+        ids.chunk_by(|a, b| a == b).for_each(|run| materials.insert(run[0]));
+        if materials.iter().all(|material| is_plain_ground(&new(self, MaterialId(material), [0; 2]))) {
+            let table = &self.materials.table;
             self.grid.replace_chunk(id, &Arc::new(PackedChunk::of_ground(Packed::of_ground(&ids, table))));
             return self.grid.finish_generating(id);
         }
@@ -93,11 +100,13 @@ impl State {
         for (y, row) in area.rows().zip(cells.chunks(SIDE)) {
             let mut x = area.x;
             for run in row.chunk_by(|a, b| a == b) {
-                let (columns, cell) = (x..x + run.len() as i32, as_paint(self.matter(run[0], 1.0, [0.0; 2], [x, y])));
+                let (columns, cell) = (x..x + run.len() as i32, new(self, run[0], [x, y]));
                 (x, has_rigid) = (columns.end, has_rigid || cell.phase().is_rigid());
                 if cell.phase().is_particle() {
-                    columns
-                        .for_each(|x| self.grid.replace([x, y], &as_paint(self.matter(run[0], 1.0, [0.0; 2], [x, y]))));
+                    for x in columns {
+                        let cell = new(self, run[0], [x, y]);
+                        self.grid.replace([x, y], &cell);
+                    }
                 } else {
                     self.grid.spread(y, columns, &cell, |grid, place| grid.replace(place, &cell));
                 }

@@ -1,6 +1,7 @@
 //! Flying matter in pictures.
 
-use siltwater_kernels::picture::speck_color;
+use siltwater_kernels::cell::HEAT;
+use siltwater_kernels::picture::{heated, speck_color};
 
 use crate::View;
 use crate::render::Canvas;
@@ -23,6 +24,7 @@ impl State {
             let length =
                 if material.phase.is_liquid() { (speed * STREAK_STEPS).clamp(1.0, LONGEST_STREAK) } else { 1.0 };
             let (color, opacity) = (speck_color(view, material, &speck), (speck.fill / length.sqrt()).sqrt());
+            let color = heated(view, color, speck.carried[HEAT], self.settings.ambient);
             let places = (0..length.round() as u8).map(|nth| cell_at(speck.position - way * f32::from(nth)));
             for place @ [x, y] in places.take_while(|&place| self.grid.is_clear(place)) {
                 canvas.tint(place, color, opacity);

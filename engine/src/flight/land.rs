@@ -213,7 +213,13 @@ impl State {
         let (phase, velocity) =
             (self.material_of(&speck).phase, speck.velocity.clamp_length_max(top_speed(&self.settings)));
         let Some(level) = self.grid.level(place) else { return Some(speck) };
-        let cell = Cell { phase: phase as u8, material: speck.material, velocity: velocity.into(), ..Cell::AIR };
+        let cell = Cell {
+            phase: phase as u8,
+            material: speck.material,
+            velocity: velocity.into(),
+            carried: speck.carried,
+            ..Cell::AIR
+        };
         if phase.flows() {
             let fill = (quanta((1.0 - level).max(0.0)) as f32 * QUANTUM).min(speck.fill);
             if fill > 0.0 {

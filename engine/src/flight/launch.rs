@@ -59,11 +59,11 @@ impl State {
         throws.retain(|&throw| !self.try_launch(throw));
     }
 
-    pub(super) fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {
+    pub(crate) fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {
         let Some((chunk, index)) = self.grid.find(place).filter(|_| self.flying.count() < MOST_FLYING) else {
             return false;
         };
-        let (Cell { com, shade, .. }, flows) = (chunk.get(index), chunk.phase_at(index).flows());
+        let (Cell { com, shade, carried, .. }, flows) = (chunk.get(index), chunk.phase_at(index).flows());
         for (material, mut left) in chunk.contents(index) {
             let mut dice = Dice::new(self.seed, self.steps).at(place).with(material.into());
             while left > 0.0 {
@@ -72,7 +72,7 @@ impl State {
                     centre_of(place) + (Vec2::from(com) + fraying * 0.3).clamp(Vec2::splat(-0.49), Vec2::splat(0.49));
                 let velocity = (velocity + fraying * (FRAYING * velocity.length()))
                     .clamp_length_max(top_flying_speed(&self.settings));
-                self.flying.push(Speck { position, velocity, fill, material, shade });
+                self.flying.push(Speck { position, velocity, fill, material, shade, carried });
                 (left, dice) = (left - fill, dice.with(3));
             }
         }
@@ -95,6 +95,7 @@ impl State {
         } else {
             (due.min(most) / quanta(1.0) * quanta(1.0), quanta(1.0))
         };
+        let carried = self.carried_by_new(material, emitter.charge);
         let count = sent.div_ceil(size);
         if self.flying.count() + count as usize > MOST_FLYING {
             return due;
@@ -104,7 +105,14 @@ impl State {
             let position = centre_of(mouth[dice.below(mouth.len())]) + scatter(dice.with(3)) * 0.49;
             let velocity = velocity + scatter(dice) * (0.5 * FRAYING * velocity.length());
             self.grid.ledger.add(material.0, fill);
-            self.flying.push(Speck { position, velocity, fill, material: material.0, shade: dice.bits() as u8 });
+            self.flying.push(Speck {
+                position,
+                velocity,
+                fill,
+                material: material.0,
+                shade: dice.bits() as u8,
+                carried,
+            });
         }
         due - sent
     }

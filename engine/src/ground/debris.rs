@@ -33,16 +33,19 @@ impl State {
     /// Leaves the debris of a cell of terrain in its place.
     pub(crate) fn break_cell(&mut self, place: Place, tally: &mut Tally) {
         let pixel = Pixel::of(&self.grid.cell(place), self.grid.on_map(place));
+        let carried = self.grid.carried(place);
         self.grid.lift(place);
         if let Some(material) = self.break_pixel(pixel, tally) {
             let phase = self.materials.table[usize::from(material)].phase as u8;
-            self.grid
-                .place(place, &Cell { phase, material, fill: pixel.fill, shade: pixel.look.shade(place), ..Cell::AIR });
+            self.grid.place(
+                place,
+                &Cell { phase, material, fill: pixel.fill, shade: pixel.look.shade(place), carried, ..Cell::AIR },
+            );
         }
     }
 
     /// The debris of a body's pixel starts in flight, since a turned body's pixels do not each have a cell.
-    pub(crate) fn break_chip(&mut self, Chip { pixel, position, velocity }: Chip, tally: &mut Tally) {
+    pub(crate) fn break_chip(&mut self, Chip { pixel, carried, position, velocity }: Chip, tally: &mut Tally) {
         if let Some(material) = self.break_pixel(pixel, tally) {
             let (position, velocity): (Vec2, Vec2) =
                 (self.grid.inside(position), velocity.clamp_length_max(top_flying_speed(&self.settings)));
@@ -51,6 +54,7 @@ impl State {
                 velocity,
                 fill: pixel.fill,
                 material,
+                carried,
                 shade: pixel.look.shade(cell_at(position)),
             });
         }

@@ -43,7 +43,8 @@ impl State {
     /// Makes a body of some cells. If the world can have no more bodies, they stay as they are.
     fn lift_piece(&mut self, cells: &[Place], velocity: [f32; 2]) {
         let pixel_at = |place: Place| Pixel::of(&self.grid.cell(place), self.grid.on_map(place));
-        if let Some(id) = self.bodies.add_piece(cells, pixel_at, velocity, &self.materials.table) {
+        let carried_at = |place: Place| self.grid.carried(place);
+        if let Some(id) = self.bodies.add_piece(cells, pixel_at, carried_at, velocity, &self.materials.table) {
             cells.iter().for_each(|&place| self.grid.lift(place));
             self.news.push(Event {
                 body: Some(id),

@@ -4,18 +4,20 @@ use std::path::Path;
 
 use siltwater_kernels::cell::Nature;
 
+use super::climate;
 use super::reader::Entry;
 use crate::edit::PUSHES;
 use crate::error::{COORDINATES, Result};
-use crate::{Edit, Emitter, Focus, MaterialId, Phase, Shape, World};
+use crate::{Change, Edit, Emitter, Focus, MaterialId, Phase, Shape, World};
 
-const PHASES: [(&str, Phase); 6] = [
+const PHASES: [(&str, Phase); 7] = [
     ("liquid", Phase::Liquid),
     ("particle_liquid", Phase::ParticleLiquid),
     ("grain", Phase::Grain),
     ("rigid", Phase::Rigid),
     ("fixed", Phase::Fixed),
     ("terrain", Phase::Terrain),
+    ("gas", Phase::Gas),
 ];
 
 pub(super) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
@@ -38,7 +40,7 @@ pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> 
                 .or_else(|error| table.refuse(format!("{error} (a new material needs `like`)")))?,
         };
         let mut material = *world.materials().require(base)?;
-        table.tune(&mut material, &["like", "phase", "color", "debris"])?;
+        table.tune(&mut material, &[&["like", "phase", "color", "debris"][..], &climate::KEYS].concat())?;
         material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
         material.color = table.optional("color", color)?.unwrap_or(material.color);
         if table.get("debris").is_some() {
@@ -46,23 +48,30 @@ pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> 
         } else if world.materials().require(base)?.phase.is_movable() && world.materials().id(table.key) != Ok(base) {
             material.debris = base.0;
         }
+        (material.heated, material.cooled) =
+            if world.materials().id(table.key) != Ok(base) { (None, None) } else { (material.heated, material.cooled) };
         let id = table.place(world.define_material(table.key, material))?;
         if defined.contains(&id) {
             return table.refuse(format!("`{}` is defined twice; names ignore case", table.key));
         }
         defined.push(id);
     }
-    // Debris may be defined after what breaks into it. Only then can it be passed on to what is like that.
+    // Debris and other products may be defined after what gives them. Only then can they be passed on to what is like that.
     for (table, id) in tables.entries()?.iter().zip(defined) {
         let mut material = *world.materials().require(id)?;
+        let like = table.optional("like", |entry| material_named(world, entry))?.unwrap_or(id);
+        let mut base = *world.materials().require(like)?;
+        // What is like water may be named as ice is, and a liquid that is made a gas has no points.
+        let fits = |change: &Change| change.into != id.0 && base.phase.is_gas() == material.phase.is_gas();
+        (base.heated, base.cooled) = (base.heated.filter(fits), base.cooled.filter(fits));
+        climate::read_changes(world, table, &base, &mut material)?;
         if let Some(entry) = table.get("debris") {
             if !material.phase.is_terrain() {
                 return entry.refuse(format!("only terrain has `debris`, and `{}` is none", table.key));
             }
             material.debris = material_named(world, &entry)?.0;
             entry.place(world.define_material(table.key, material))?;
-        } else if let Some(like) = table.optional("like", |entry| material_named(world, entry))? {
-            let base = *world.materials().require(like)?;
+        } else {
             material.debris = if base.phase.is_terrain() { base.debris } else { material.debris };
             table.place(world.define_material(table.key, material))?;
         }
@@ -107,11 +116,11 @@ pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     if table.get("png").is_some() {
         return fill_with_picture(world, table, folder);
     }
-    table.allow(&["material", "rect", "circle", "png", "velocity", "fill", "step"])?;
+    table.allow(&["material", "rect", "circle", "png", "velocity", "fill", "step", "temperature", "value"])?;
     let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
     let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
-    let paint = paint.with_velocity(velocity).with_fill(fill);
+    let paint = Edit { charge: climate::charge(table)?, ..paint.with_velocity(velocity).with_fill(fill) };
     match step_of(table)? {
         0 => world.edit(&[paint]),
         step => world.state.edit_at(step, paint),
@@ -139,8 +148,8 @@ pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
 
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
     let drains = table.key == "drain";
-    let keys = ["material", "rect", "circle", "rate", "until", "velocity"];
-    table.allow(&keys[..keys.len() - usize::from(drains)])?;
+    let keys = ["material", "rect", "circle", "rate", "until", "velocity", "temperature", "value"];
+    table.allow(&keys[..keys.len() - 3 * usize::from(drains)])?;
     if !drains {
         table.require("material").and(table.require("rate"))?;
     }
@@ -151,6 +160,7 @@ pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
         rate: table.optional("rate", |entry| entry.within(Emitter::RATES))?,
         velocity: table.optional("velocity", Entry::velocity)?,
         until: table.optional("until", Entry::whole)?.unwrap_or(u64::MAX),
+        charge: climate::charge(table)?,
     };
     world.add_emitter(emitter).map(drop)
 }

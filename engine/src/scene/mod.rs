@@ -1,5 +1,6 @@
 //! Worlds described in TOML.
 
+mod climate;
 mod dwellers;
 mod joints;
 mod matter;
@@ -38,7 +39,8 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "mill",
     "oil-and-water",
     "planet",
-    "u-tube"
+    "u-tube",
+    "volcano"
 );
 
 /// A world made from a description.
@@ -101,6 +103,7 @@ impl Scene {
             "gravity",
             "settings",
             "materials",
+            "reaction",
             "attractor",
             "fill",
             "source",
@@ -122,6 +125,7 @@ impl Scene {
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
         top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
+        top.each("reaction", |table| climate::reaction(&mut world, table))?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
         top.optional("level", |table| matter::level(&mut world, table, folder))?;
         top.each("fill", |table| matter::fill(&mut world, table, folder))?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
-use siltwater_kernels::cell::{AREA, Cell, Cells, Look, Nature, Part, Phase, PlaneList};
+use siltwater_kernels::cell::{AREA, Cell, Cells, Field, Look, MOST_CARRIED, Nature, Part, Phase, PlaneList};
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::marks::{Bitmap, ChunkBlocks};
 use siltwater_kernels::material::Material;
@@ -13,7 +13,7 @@ use siltwater_kernels::summary::Summary;
 use super::{damaged, ensure, records};
 use crate::Rect;
 use crate::error::Result;
-use crate::store::{Activity, BOUNDARY, Entry, PATIENCE, PackedChunk, Shadow, Unpacker, rounded};
+use crate::store::{Activity, BOUNDARY, Entry, PATIENCE, PackedChunk, Shadow, Unpacker, WARM, rounded};
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
 /// new format.
@@ -34,10 +34,14 @@ pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> records::Co
     records::Cover { cells: cells.clone(), was_sealed: was_sealed.as_deref().map(|rows| rows.to_vec()) }
 }
 
-pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> records::Chunk {
+pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Chunk, records::Fields) {
     let summary = packed.as_deref().map_or(&Summary::EMPTY, PackedChunk::summary);
-    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *activity;
-    records::Chunk {
+    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, .. } = *activity;
+    let planes = packed
+        .iter()
+        .flat_map(|packed| packed.cells.fields())
+        .map(|(field, plane)| (field.0, plane.bytes().to_vec().into()));
+    let chunk = records::Chunk {
         cells: packed.as_ref().map(|packed| record_cells(&packed.cells)),
         cover: shadow.as_deref().map(record_cover),
         liquids: summary.liquids.iter().collect(),
@@ -49,7 +53,8 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> records::Chu
         terrain_changed,
         fresh,
         unmet,
-    }
+    };
+    (chunk, records::Fields { planes: planes.collect(), warmth })
 }
 
 /// Checks records as if a host had passed them in.
@@ -66,16 +71,25 @@ impl<'a> Decoder<'a> {
     }
 
     /// `area` is the chunk's, and all of it that is not `unwalled` must be boundary wall.
-    pub(super) fn decode(&mut self, record: &records::Chunk, area: Rect, unwalled: Rect) -> Result<Entry> {
+    pub(super) fn decode(
+        &mut self,
+        (record, fields): (&records::Chunk, &records::Fields),
+        area: Rect,
+        unwalled: Rect,
+    ) -> Result<Entry> {
         let shadow = record.cover.as_ref().map(decode_cover).transpose()?.map(Arc::new);
         let Some(cells) = &record.cells else { return Ok(Entry { shadow, ..Entry::default() }) };
         let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
         ensure(patience <= PATIENCE && settled_pressure.is_none_or(f32::is_finite), "a chunk's rest is out of range")?;
-        let cells = self.read_cells(cells)?;
+        let (warmth, planes) = (fields.warmth, fields.planes.iter().map(|(field, plane)| (Field(*field), &plane[..])));
+        ensure(warmth <= WARM && fields.planes.is_sorted_by(|a, b| a.0 < b.0), "a chunk's heat is out of range")?;
+        let cells = self.read_cells(cells)?.with_fields(planes).ok_or_else(|| damaged("a chunk has the wrong size"))?;
+        self.check_fields(&cells, area, unwalled)?;
         let walls = count_walls(&cells, area, unwalled)?;
         let summary = self.check(&cells, record, area)?;
         let running = considered && summary.has_movable();
-        let activity = Activity { patience, settled_pressure, considered, running, terrain_changed, fresh, unmet };
+        let activity =
+            Activity { patience, settled_pressure, considered, running, terrain_changed, fresh, unmet, warmth };
         let mut packed = Arc::new(PackedChunk::new(cells, &summary, walls));
         if walls as usize == AREA
             && packed.cells.palette().len() == 1
@@ -89,7 +103,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn read_cells(&self, records::Cells { palette, numbers, bytes, parts }: &records::Cells) -> Result<Packed> {
-        let kind = |&id: &u8| Some((self.materials.get(usize::from(id))?.phase, id));
+        let kind = |&id: &u8| Some((self.materials.get(usize::from(id))?.phase, id)).filter(|kind| !kind.0.is_gas());
         let palette =
             palette.iter().map(kind).collect::<Option<_>>().ok_or_else(|| damaged("a material is unknown"))?;
         let [numbers, bytes] = [numbers, bytes].map(|planes| planes.iter().map(|plane| &plane[..]).collect());
@@ -97,6 +111,27 @@ impl<'a> Decoder<'a> {
         let parts = Vec::from_iter(parts.iter().map(|(material, fills)| (*material, &fills[..])));
         Packed::from_stored(palette, &PlaneList { numbers, bytes }, &parts)
             .ok_or_else(|| damaged("a chunk has the wrong size"))
+    }
+
+    fn check_fields(&self, packed: &Packed, area: Rect, unwalled: Rect) -> Result<()> {
+        for (field, plane) in packed.fields() {
+            let is_gas = |id: u8| self.materials.get(usize::from(id)).is_some_and(|material| material.phase.is_gas());
+            let fits = |(index, place): (usize, [i32; 2])| {
+                let value = f32::from_bits(plane.get(index));
+                match field.material() {
+                    _ if value == 0.0 => true,
+                    Some(gas) => is_gas(gas) && is_fill(value) && unwalled.contains(place),
+                    None if Field::WIND.contains(field) => value.abs() <= 2.0,
+                    None if Field::AIRBORNE.contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
+                    None => {
+                        Field::CARRIED.contains(field) && value.abs() <= 2.0 * MOST_CARRIED && packed.fill(index) > 0.0
+                    }
+                }
+            };
+            let is_known = field.material().is_none_or(|gas| usize::from(gas) < self.materials.len());
+            ensure(is_known && area.cells().enumerate().all(fits), "some heat or gas is out of range")?;
+        }
+        Ok(())
     }
 
     /// Returns its summary.

@@ -3,23 +3,24 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use siltwater_kernels::cell::Nature;
+use siltwater_kernels::cell::{Carried, Nature};
 use siltwater_kernels::flight::{Speck, Swarm};
 use siltwater_kernels::settings::FASTEST_FLIGHT;
 
-use super::{ensure, records};
+use super::{climate, ensure, records};
 use crate::error::Result;
 use crate::shape::cell_at;
 use crate::store::rounded;
 use crate::world::State;
 use crate::{Material, Rect};
 
-pub(super) fn record(Speck { position, velocity, fill, material, shade }: Speck) -> records::Speck {
+pub(super) fn record(Speck { position, velocity, fill, material, shade, .. }: Speck) -> records::Speck {
     (position.into(), velocity.into(), fill, material, shade)
 }
 
 pub(super) fn check(
     (position, velocity, fill, material, shade): records::Speck,
+    carried: Carried,
     within: Rect,
     materials: &[Material],
 ) -> Result<Speck> {
@@ -32,12 +33,13 @@ pub(super) fn check(
         moves && is_placed && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill,
         "some flying matter is out of range",
     )?;
-    Ok(Speck { position, velocity, fill, material, shade })
+    Ok(Speck { position, velocity, fill, material, shade, carried })
 }
 
 /// So many of the last are `parked`.
 pub(super) fn restore(
     all: impl ExactSizeIterator<Item = Result<records::Speck>>,
+    carried: &[Carried],
     parked: u64,
     state: &mut State,
 ) -> Result<()> {
@@ -48,7 +50,7 @@ pub(super) fn restore(
         if nth % UNCHECKED == UNCHECKED - 1 {
             crate::memory::check("this snapshot", UNCHECKED * Swarm::SPECK_BYTES)?;
         }
-        let speck = check(speck?, state.grid.unwalled(), &state.materials.table)?;
+        let speck = check(speck?, climate::carried(carried, nth)?, state.grid.unwalled(), &state.materials.table)?;
         if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);
     }
     Ok(())

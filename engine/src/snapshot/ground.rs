@@ -5,7 +5,7 @@ use std::sync::Arc;
 use siltwater_kernels::cell::{Look, Nature};
 
 use super::world::{flat, shape};
-use super::{damaged, ensure, records};
+use super::{climate, damaged, ensure, records};
 use crate::bodies::form::Form;
 use crate::bodies::{Pixel, Placed, Traits};
 use crate::edit::Action;
@@ -46,7 +46,9 @@ fn record_action(&Edit { action, velocity, fill, .. }: &Edit) -> records::Action
         Action::Paint { material, .. } => records::Action::Paint { material: material.0, velocity, fill },
         Action::Blast(strength) => records::Action::Blast(strength),
         Action::Dig(strength) => records::Action::Dig(strength),
-        Action::Force { .. } | Action::Impulse(_) | Action::Scoop(_) => unreachable!("no scene sets these for later"),
+        Action::Force { .. } | Action::Impulse(_) | Action::Scoop(_) | Action::Heat(_) | Action::Mark(_) => {
+            unreachable!("no scene sets these for later")
+        }
     }
 }
 
@@ -61,7 +63,7 @@ fn restore_edit(shape: Shape, action: records::Action) -> Edit {
 }
 
 /// The bodies must be there already.
-pub(super) fn restore(record: &records::Ground, state: &mut State) -> Result<()> {
+pub(super) fn restore(record: &records::Ground, charges: &[records::Charge], state: &mut State) -> Result<()> {
     let materials = &mut state.materials;
     ensure(record.debris.len() == materials.table.len(), "its debris does not match its materials")?;
     materials.table.iter_mut().zip(&record.debris).for_each(|(material, &debris)| material.debris = debris);
@@ -88,7 +90,9 @@ pub(super) fn restore(record: &records::Ground, state: &mut State) -> Result<()>
         let [body, other] = [body, other].map(|id| id.map(BodyId::from_bits));
         state.news.push(Event { body, other, material, cells, place, ..event });
     }
-    record.timeline.iter().try_for_each(|&(step, area, action)| state.edit_at(step, restore_edit(shape(area), action)))
+    record.timeline.iter().enumerate().try_for_each(|(nth, &(step, area, action))| {
+        state.edit_at(step, Edit { charge: climate::charge(charges, nth)?, ..restore_edit(shape(area), action) })
+    })
 }
 
 pub(super) fn restore_matter(

@@ -5,6 +5,7 @@
 
 mod air;
 mod cells;
+mod climate;
 mod dwellers;
 mod flying;
 mod ground;
@@ -199,6 +200,9 @@ mod tests {
         for area in [Shape::rect(8, 1, 4, 2), Shape::rect(1, 2, 2, 2)] {
             world.paint(world.materials().id("rock").unwrap(), area).unwrap();
         }
+        let lava = world.materials().id("lava").unwrap();
+        world.add_emitter(Emitter::source(lava, Shape::rect(5, 1, 1, 1), 0.1).with_value(3.0)).unwrap();
+        world.paint(world.materials().id("smoke").unwrap(), Shape::rect(16, 1, 2, 1)).unwrap();
         world.state.edit_at(7, Edit::dig(Shape::rect(8, 1, 2, 2), 9.0)).unwrap();
         (0..5).for_each(|_| world.step());
         world

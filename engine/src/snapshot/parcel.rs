@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{DAMAGED, VERSION, cells, damaged, dwellers, ensure, flying, ground, records, rigging, world};
+use super::{DAMAGED, VERSION, cells, climate, damaged, dwellers, ensure, flying, ground, records, rigging, world};
 use crate::bodies::Placed;
 use crate::edit::{LastingForce, PUSHES};
 use crate::endless::{Luggage, Parcel};
@@ -24,6 +24,8 @@ const FIRST_VERSION: u32 = 3;
 const MOST_EXPANSION: usize = 256;
 const AREA: Rect = Rect::new(0, 0, CHUNK as u32, CHUNK as u32);
 
+type Stored = (records::Parcel, records::Fields, records::Freight);
+
 fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
     let mut hasher = Xxh3::new();
     [chunk.map(i32::to_le_bytes).as_flattened(), &bytes[..4], &bytes[HEADER..]]
@@ -32,12 +34,13 @@ fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
     hasher.digest().to_le_bytes()
 }
 
-fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> records::Parcel {
+fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> Stored {
     let body = |body: &Placed| {
         (dwellers::record_body(body), ground::record_matter(body), rigging::record_fittings(body), body.still_steps)
     };
-    records::Parcel {
-        chunk: cells::record(entry),
+    let (chunk, fields) = cells::record(entry);
+    let parcel = records::Parcel {
+        chunk,
         is_cut: *is_cut,
         is_vacated: *is_vacated,
         bodies: luggage.bodies.iter().map(body).collect(),
@@ -53,7 +56,8 @@ fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> records::Pa
         emitters: luggage.emitters.iter().map(world::record_emitter).collect(),
         forces: luggage.forces.iter().map(|force| (world::flat(force.shape), force.force, force.steps)).collect(),
         attractors: luggage.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
-    }
+    };
+    (parcel, fields, climate::record_freight(&luggage.emitters, luggage.specks.iter().copied(), luggage.bodies.iter()))
 }
 
 fn seal(record: &[u8], chunk: [i32; 2]) -> Vec<u8> {
@@ -76,7 +80,7 @@ pub(crate) fn decode(bytes: &[u8], chunk: [i32; 2], state: &State) -> Result<Par
     })
 }
 
-fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<records::Parcel> {
+fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<Stored> {
     ensure(bytes.len() >= HEADER, "it is cut short")?;
     ensure(checksum(chunk, bytes) == bytes[4..HEADER], "its checksum is wrong")?;
     let version = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
@@ -86,12 +90,15 @@ fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<records::Parcel> {
     )?;
     let (length, block) = lz4_flex::block::uncompressed_size(&bytes[HEADER..]).map_err(damaged)?;
     ensure(length <= MOST_EXPANSION * bytes.len(), "its length is wrong")?;
-    postcard::from_bytes(&lz4_flex::decompress(block, length).map_err(damaged)?).map_err(damaged)
+    let bytes = lz4_flex::decompress(block, length).map_err(damaged)?;
+    let without_heat = |parcel: records::Parcel| (parcel, Default::default(), Default::default());
+    if version >= 4 { postcard::from_bytes(&bytes) } else { postcard::from_bytes(&bytes).map(without_heat) }
+        .map_err(damaged)
 }
 
-fn restore(record: &records::Parcel, state: &State) -> Result<Parcel> {
+fn restore((record, fields, freight): &Stored, state: &State) -> Result<Parcel> {
     let (materials, mut luggage) = (&state.materials.table, Luggage::default());
-    let entry = cells::Decoder::new(materials).decode(&record.chunk, AREA, AREA)?;
+    let entry = cells::Decoder::new(materials).decode((&record.chunk, fields), AREA, AREA)?;
     for (stored, matter, fittings, still_steps) in &record.bodies {
         let mut body = dwellers::restore_body(stored, &state.bodies.settings)?;
         if !matter.is_empty() {
@@ -120,9 +127,12 @@ fn restore(record: &records::Parcel, state: &State) -> Result<Parcel> {
         check_range("a fish's place", &numbers[..2], [0.0, CHUNK as f32])?;
         luggage.fish.push((numbers, id, school, dwellers::check_fish(fish, &fishery)?));
     }
-    luggage.specks = record.specks.iter().map(|&speck| flying::check(speck, AREA, materials)).collect::<Result<_>>()?;
+    for (nth, &speck) in record.specks.iter().enumerate() {
+        luggage.specks.push(flying::check(speck, climate::carried(&freight.specks, nth)?, AREA, materials)?);
+    }
     luggage.emitters =
         record.emitters.iter().map(|stored| world::restore_emitter(stored, state)).collect::<Result<_>>()?;
+    climate::restore_freight(freight, &mut luggage.emitters, luggage.bodies.iter_mut())?;
     for &(area, force, steps) in &record.forces {
         world::shape(area).check().and(check_range("force", &force, PUSHES))?;
         luggage.forces.push(LastingForce { shape: world::shape(area), force, steps });

@@ -1,5 +1,5 @@
 //! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end,
-//! version 3 has its chunks packed, and version 4 adds to the end of each chunk and of the whole.
+//! version 3 has its chunks packed, and version 4 has heat, gas and enclosed air in records of their own.
 //!
 //! Those of a released version are frozen: a change needs a new version, and a migration. Settings go by name, so a
 //! new one needs neither.
@@ -26,6 +26,9 @@ pub(super) type Pose = [f32; 6];
 pub(super) type Fish = ([f32; 9], u32, u8, u8);
 /// Position, velocity, fill, material and shade.
 pub(super) type Speck = ([f32; 2], [f32; 2], f32, u8, u8);
+
+/// A temperature, and the host's value.
+pub(super) type Charge = (Option<f32>, f32);
 
 /// The body, the force and where it acts, the torque, and the steps that are left.
 pub(super) type Thrust = (u64, [f32; 2], [f32; 2], f32, u32);
@@ -199,6 +202,32 @@ records! {
         /// The edits that are still to come, each with its step.
         timeline: Vec<(u64, Shape, Action)>,
     }
+
+    /// From version 4, after the reach.
+    Climate {
+        has_heat: bool,
+        materials: Vec<Thermal>,
+        /// What reacts, what that gives, the chance and the heat.
+        reactions: Vec<([u8; 2], [u8; 2], f32, f32)>,
+        freight: Freight,
+        /// For each edit of the timeline.
+        timeline: Vec<Charge>,
+    }
+
+    /// Each change is its temperature, its product and its latent heat. Burning is its temperature, its chance, its
+    /// flame and smoke, and its blast.
+    Thermal {
+        temperature: Option<f32>,
+        changes: [Option<(f32, u8, f32)>; 2],
+        burning: Option<(f32, f32, [u8; 2], f32)>,
+    }
+
+    /// The heat and the host's value of what is not in a cell. Those that are missing at the end of a list are zeros.
+    Freight { emitters: Vec<Charge>, specks: Vec<[f32; 2]>, bodies: Vec<Vec<[f32; 2]>> }
+
+    /// From version 4, after each chunk of a snapshot. After a parcel come this and its freight. Each plane has the
+    /// number of its field, and all of the chunk's cells in the layout of the kernels' `Numbers`.
+    Fields { planes: Vec<(u8, ByteBuf)>, warmth: u8 }
 
     /// From version 4, a list of these follows the specks. Each part is a chunk's id, and a bit for each of its cells.
     Pocket { gas: f32, pressure: f32, lasting: f32, announced: f32, parts: Vec<(u32, Vec<u64>)> }

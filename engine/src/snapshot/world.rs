@@ -6,7 +6,7 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{air, cells, dwellers, ensure, flying, ground, planes, records, rigging};
+use super::{air, cells, climate, dwellers, ensure, flying, ground, planes, records, rigging};
 use crate::edit::emitter::Running;
 use crate::endless::check_window;
 use crate::error::Result;
@@ -39,7 +39,7 @@ pub(super) fn shape((centre, half, round): records::Shape) -> Shape {
 }
 
 pub(super) fn record_emitter(&Running { id, emitter, owed }: &Running) -> records::Emitter {
-    let Emitter { shape, drains, material, rate, velocity, until } = emitter;
+    let Emitter { shape, drains, material, rate, velocity, until, .. } = emitter;
     records::Emitter {
         id,
         shape: flat(shape),
@@ -54,7 +54,8 @@ pub(super) fn record_emitter(&Running { id, emitter, owed }: &Running) -> record
 
 pub(super) fn restore_emitter(stored: &records::Emitter, state: &State) -> Result<Running> {
     let &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } = stored;
-    let emitter = Emitter { shape: shape(area), drains, material: material.map(MaterialId), rate, velocity, until };
+    let emitter =
+        Emitter { drains, material: material.map(MaterialId), rate, velocity, until, ..Emitter::drain(shape(area)) };
     // Its material may have ceased to move since it was added.
     Emitter { material: None, ..emitter }.check(state)?;
     emitter.material.map(|material| state.materials.require(material)).transpose()?;
@@ -95,12 +96,15 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let reach = record_reach(state);
     restore_reach(&reach, &mut trial)?;
     out.put(&reach)?;
+    let weather = climate::record(state);
+    climate::restore_laws(&weather, &mut trial)?;
+    out.put(&weather)?;
     let (ids, mut decoder) = (Vec::from_iter(grid.ids_with_entries()), cells::Decoder::new(&state.materials.table));
     out.put(&ids.len())?;
     for id in ids {
-        let chunk = cells::record(&grid.entry(id));
-        decoder.decode(&chunk, grid.area_of(id), grid.unwalled())?;
-        out.put(&(id as u32, chunk))?;
+        let (chunk, fields) = cells::record(&grid.entry(id));
+        decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
+        out.put(&(id as u32, chunk, fields))?;
     }
     let (bodies, fishery) = (dwellers::record_bodies(&state.bodies), dwellers::record_fishery(&state.fish));
     dwellers::restore_bodies(&bodies, reach.window.map(|window| window.slots), &mut trial)?;
@@ -112,12 +116,14 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         .map(dwellers::record_one_fish)
         .try_for_each(|fish| dwellers::check_fish(&fish, &fishery).and_then(|_| out.put(&fish)))?;
     let ground = ground::record(state);
-    ground::restore(&ground, &mut trial.state)?;
+    ground::restore(&ground, &weather.timeline, &mut trial.state)?;
+    restore_freight(&weather, &mut trial.state)?;
     let rigging = rigging::record(&state.bodies);
     rigging::restore(&rigging, &mut trial.state.bodies)?;
     out.put(&(ground, rigging, state.specks().count()))?;
-    state.specks().map(flying::record).try_for_each(|speck| {
-        flying::check(speck, grid.unwalled(), &state.materials.table).and_then(|_| out.put(&speck))
+    state.specks().map(flying::record).enumerate().try_for_each(|(nth, speck)| {
+        flying::check(speck, climate::carried(&weather.freight.specks, nth)?, grid.unwalled(), &state.materials.table)
+            .and_then(|_| out.put(&speck))
     })?;
     let pockets = air::record(grid);
     air::restore(&pockets, &mut trial.state.grid)?;
@@ -129,14 +135,22 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     let mut world = restore(&head)?;
     let reach: records::Reach = if version >= 3 { from.take()? } else { records::Reach::default() };
     restore_reach(&reach, &mut world)?;
+    let weather: records::Climate = if version >= 4 { from.take()? } else { records::Climate::default() };
+    climate::restore_laws(&weather, &mut world)?;
     read_chunks(from, version, &mut world.state)?;
     dwellers::restore_bodies(&from.take()?, reach.window.map(|window| window.slots), &mut world)?;
     let (fishery, count): (records::Fishery, usize) = from.take()?;
     dwellers::restore_fish(&fishery, (0..count).map(|_| from.take()), &mut world)?;
     if version >= 2 {
-        ground::restore(&from.take()?, &mut world.state)?;
+        ground::restore(&from.take()?, &weather.timeline, &mut world.state)?;
+        restore_freight(&weather, &mut world.state)?;
         rigging::restore(&from.take()?, &mut world.state.bodies)?;
-        flying::restore((0..from.take::<usize>()?).map(|_| from.take()), reach.parked, &mut world.state)?;
+        flying::restore(
+            (0..from.take::<usize>()?).map(|_| from.take()),
+            &weather.freight.specks,
+            reach.parked,
+            &mut world.state,
+        )?;
     } else {
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
     }
@@ -155,6 +169,10 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     world.state.check_room_for_timed_edits()?;
     world.check_memory("this snapshot")?;
     Ok(world)
+}
+
+fn restore_freight(weather: &records::Climate, state: &mut State) -> Result<()> {
+    climate::restore_freight(&weather.freight, &mut state.emitters.running, state.bodies.slots.iter_mut().flatten())
 }
 
 fn record_reach(state: &State) -> records::Reach {
@@ -195,7 +213,8 @@ fn read_chunks(from: &mut Reader<impl Read>, version: u32, State { grid, materia
             let (id, area) = place(old.id)?;
             ((id, area), planes::migrate(&old, area, grid.interior(), &materials.table)?)
         };
-        grid.shelve(id, decoder.decode(&chunk, area, grid.unwalled())?);
+        let fields = if version >= 4 { from.take()? } else { records::Fields::default() };
+        grid.shelve(id, decoder.decode((&chunk, &fields), area, grid.unwalled())?);
         crate::memory::check("this snapshot", if nth % UNCHECKED == 1 { UNCHECKED * CHUNK_BYTES } else { 0 })?;
     }
     grid.relist();

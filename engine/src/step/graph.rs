@@ -46,6 +46,7 @@ impl JobGraph<'_> {
                 Work::Cells { .. } => ("liquid, forces", "#cfe3f8"),
                 Work::Moves => ("moves", "#f3e2bd"),
                 Work::Sleep => ("sleep", "#e3e5e9"),
+                Work::Climate(_) => ("climate", "#f6cfc4"),
             };
             let area = self.0.state.grid.area_of(job.chunk);
             let (x, y, micros) = (area.x / CHUNK, area.y / CHUNK, time(job).as_micros());

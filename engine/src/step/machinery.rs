@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use siltwater_jobs::{Crew, Executor, Inline, Pool};
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::{grains, liquid};
+use siltwater_kernels::{climate, grains, liquid};
 use siltwater_profiling::Timers;
 
 use super::StepStats;
@@ -37,6 +37,8 @@ pub enum Lanes {
 pub(super) struct Worker {
     pub(super) liquid: liquid::Scratch,
     pub(super) grains: grains::Scratch,
+    /// None until the world needs it.
+    pub(super) climate: Option<climate::Scratch>,
     pub(super) queue: Vec<[u8; 2]>,
 }
 
@@ -73,8 +75,12 @@ impl Machinery {
     }
 
     fn employ(&mut self, executor: Arc<dyn Executor>) {
-        let worker =
-            || Worker { liquid: Default::default(), grains: Default::default(), queue: Vec::with_capacity(AREA) };
+        let worker = || Worker {
+            liquid: Default::default(),
+            grains: Default::default(),
+            climate: None,
+            queue: Vec::with_capacity(AREA),
+        };
         self.crew = Crew::new(executor, MOST_THREADS);
         self.workers.resize_with(self.crew.workers(), || Mutex::new(worker()));
     }

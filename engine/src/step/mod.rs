@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
-use siltwater_kernels::{grains, liquid, moves};
+use siltwater_kernels::{climate, grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
 
 use crate::World;
@@ -31,6 +31,8 @@ pub struct StepStats {
     pub awake_chunks: usize,
     /// The world's cells in those chunks.
     pub awake_cells: usize,
+    /// The chunks in which nothing happens but slow conduction. They do not count as awake, and take one step in 64.
+    pub cooling_chunks: usize,
     /// The particles that tried to leave their cells.
     pub moves: usize,
     /// The specks of matter that are in flight.
@@ -79,6 +81,7 @@ impl World {
         self.machinery.stats = StepStats {
             awake_cells,
             awake_chunks,
+            cooling_chunks: self.state.grid.warm_chunks(climate::Tempo::Slow).count(),
             moves,
             flying: self.state.flying.count(),
             stages: self.machinery.timers.take(),
@@ -92,7 +95,7 @@ impl World {
         self.machinery.stats
     }
 
-    /// Liquid, forces, moves and sleep, as one graph of jobs. Returns the number of moves.
+    /// Liquid, forces, moves, sleep and climate, as one graph of jobs. Returns the number of moves.
     fn step_cells(&mut self) -> usize {
         let Self { state, machinery } = self;
         let Machinery { crew, workers, timers, schedule, isa, .. } = machinery;
@@ -103,6 +106,13 @@ impl World {
             let _zone = timers.zone(Stage::Air);
             grid.press_air(weather)
         });
+
+        let is_beat = state.steps.is_multiple_of(climate::BEAT);
+        let rules = is_beat.then(|| {
+            let _zone = timers.zone(Stage::Plan);
+            state.plan_beat(&mut schedule.beats)
+        });
+        let (rules, beats) = (rules.flatten(), state.steps / climate::BEAT);
 
         let (isa, dice, moves) = (*isa, Dice::new(state.seed, state.steps), AtomicUsize::new(0));
         let laws = state.materials.laws(&state.settings, &state.gravity, dice);
@@ -140,6 +150,13 @@ impl World {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
                     moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
+                Grant::Climate { sites, origin, is_fresh, outcome } => {
+                    let _zone = timers.chunk_zone(Stage::Climate, chunk);
+                    let (rules, scratch) =
+                        (rules.as_deref().expect("a beat has rules"), worker.climate.get_or_insert_default());
+                    *outcome =
+                        climate::Step { laws, rules, sites: *sites, origin, beats, is_fresh, scratch }.run_on(isa);
+                }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
                     sum_up(back, &front.summary, &front.marks, chunk);
@@ -150,6 +167,11 @@ impl World {
         let zone = timers.zone(Stage::Sleep);
         state.grid.settle(|area, pressure, settled| plan::drifts(&laws, state.steps, area, pressure, settled));
         drop(zone);
+        if is_beat && (rules.is_some() || state.grid.ledger.has_heat) {
+            let _zone = timers.zone(Stage::Reactions);
+            let findings = state.grid.settle_climate(&mut schedule.beats);
+            state.finish_beat(&findings);
+        }
         let _zone = timers.zone(Stage::Pack);
         state.grid.pack_idle();
         moves.into_inner()

@@ -1,6 +1,6 @@
 //! Builds the step's graph, and hands each job the cells that it may touch.
 //!
-//! Jobs only read front buffers, so those are shared. A back buffer is reached in three ways, which the edges
+//! Jobs only read front buffers, so those are shared. A back buffer is reached in four ways, which the edges
 //! made here keep apart:
 //!
 //! 1. The chunk's *cells* job has it alone. Every other job that reaches it waits for that one.
@@ -8,6 +8,7 @@
 //!    Neighbours have different colours, and the later colour waits for the earlier. Chunks that are not
 //!    neighbours lie 64 cells apart, so two such jobs may share a buffer, but never a cell.
 //! 3. The chunk's *sleep* job has it alone again, after all of those.
+//! 4. The *climate* jobs of the chunk and its neighbours only read it, after the last job that writes it.
 //!
 //! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
 
@@ -17,7 +18,8 @@ use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::air::OPEN;
-use siltwater_kernels::cell::{Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, phase_of};
+use siltwater_kernels::cell::{AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, phase_of};
+use siltwater_kernels::climate::{Outcome, Site, Tempo};
 use siltwater_kernels::lanes::BLOCK;
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Own, REACH, Region};
@@ -25,7 +27,7 @@ use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
 
 use super::layer::{WALL, larger};
-use super::{CHUNK, Chunk, ChunkId, Grid, Layer};
+use super::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer};
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
 #[derive(Default)]
@@ -57,6 +59,8 @@ pub(crate) enum Work {
     },
     Moves,
     Sleep,
+    /// With its place among the schedule's beats.
+    Climate(usize),
 }
 
 pub(crate) struct Job {
@@ -77,19 +81,23 @@ pub(crate) enum Grant<'a> {
     Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
     Moves(&'a mut Bordered<'a>),
     Sleep { front: &'a Layer, back: &'a mut Layer },
+    Climate { sites: &'a [Site<'a>; 9], origin: Place, is_fresh: bool, outcome: &'a mut Outcome },
 }
 
 /// The graph's memory, reused from step to step.
 #[derive(Default)]
 pub(crate) struct Schedule {
     pub(crate) graph: Graph<Job>,
-    /// For each chunk of the grid, its cells job and its moves job.
-    jobs: Vec<[Option<JobId>; 2]>,
+    /// For each chunk of the grid, its cells job, its moves job and its sleep job.
+    jobs: Vec<[Option<JobId>; 3]>,
+    /// The chunks whose climate is to take a step, by rising id.
+    pub(crate) beats: Vec<Beat>,
 }
 
 /// A graph with the grid that it was made for.
 pub(crate) struct Ready<'a> {
     graph: &'a mut Graph<Job>,
+    beats: &'a [Beat],
     grid: &'a mut Grid,
 }
 
@@ -98,22 +106,25 @@ impl Schedule {
     pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
         let running = std::mem::take(&mut grid.lists.running);
         assert!(running.is_sorted_by(|a, b| a < b));
-        let Self { graph, jobs } = self;
-        graph.jobs().for_each(|job| jobs[job.chunk] = [None; 2]);
+        let Self { graph, jobs, beats } = self;
+        graph.jobs().for_each(|job| jobs[job.chunk] = [None; 3]);
         graph.clear();
-        jobs.resize(grid.chunks.len(), [None; 2]);
+        jobs.resize(grid.chunks.len(), [None; 3]);
         for &id in &running {
-            let (mut liquids, mut summarise) = (MaterialSet::default(), true);
+            let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; 2]);
             for chunk in
                 grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
             {
                 liquids = liquids.union(chunk.front.summary.liquids);
                 summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
+                let own = chunk.front.cells.fields.carries();
+                carried = [0, 1].map(|nth| carried[nth] | (own[nth] & chunk.activity.running));
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
             back.cells.expect_particles(!summarise);
+            back.cells.fields.expect(carried);
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
         let mut colours = [0, 1, 2, 3];
@@ -132,11 +143,15 @@ impl Schedule {
         for (cells_job, &id) in running.iter().enumerate() {
             if let Work::Cells { summarise: false, .. } = graph.job(cells_job as JobId).work {
                 let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][1]);
-                graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0]));
+                jobs[id][2] = Some(graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0])));
             }
         }
+        for (nth, &Beat { chunk: id, .. }) in beats.iter().enumerate() {
+            let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][2].or(jobs[id][0]));
+            graph.add(Job::new(id, Work::Climate(nth)), after);
+        }
         grid.lists.running = running;
-        Ready { graph, grid }
+        Ready { graph, beats, grid }
     }
 }
 
@@ -148,18 +163,27 @@ impl Ready<'_> {
             let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.live(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
             let chunk = grid.live(job.chunk).expect("a running chunk is allocated");
-            let back = chunk.back.pointer();
+            let back = || chunk.back.pointer();
             let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, summarise } => {
                     let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
                     let hood = &Neighbourhood { sources, origin };
                     // SAFETY: case 1 above.
-                    work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back }, summarise });
+                    work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back() }, summarise });
                 }
                 Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
                 // SAFETY: case 3 above.
-                Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back } }),
+                Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back() } }),
+                Work::Climate(nth) => {
+                    let (sites, beat) =
+                        (&grid.around(job.chunk).map(|id| site(grid, self.beats, id)), &self.beats[nth]);
+                    work(
+                        worker,
+                        place,
+                        Grant::Climate { sites, origin, is_fresh: beat.is_fresh, outcome: &mut beat.outcome.lock() },
+                    );
+                }
             }
             job.nanos.store(start.elapsed().as_nanos() as u32, Ordering::Relaxed);
         });
@@ -182,6 +206,25 @@ fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
         air: if asleep { &OPEN } else { grid.surveys.air.exposure(id) },
         asleep,
     }
+}
+
+/// A chunk as this pass leaves it.
+fn site<'a>(grid: &'a Grid, beats: &[Beat], id: Option<ChunkId>) -> Site<'a> {
+    let closed =
+        Site { cells: &AIR, parts: &[], haze: &CLEAR, cover: None, tempo: Tempo::Still, within: [[0; 2], [-1; 2]] };
+    let Some(id) = id.filter(|&id| !grid.is_paused(id)) else { return closed };
+    let (area, inside) = (grid.area_of(id), grid.area_of(id).clipped(grid.interior()));
+    if inside.width == 0 || inside.height == 0 {
+        return closed;
+    }
+    let within = [[inside.x, inside.y], [inside.columns().end - 1, inside.rows().end - 1]]
+        .map(|[x, y]| [x - area.x, y - area.y]);
+    let Some(chunk) = grid.live(id) else { return Site { within, ..closed } };
+    // SAFETY: case 4 above.
+    let back = || unsafe { &*chunk.back.pointer() };
+    let Layer { cells, parts, .. } = if chunk.activity.running { back() } else { &chunk.front };
+    let tempo = beats.binary_search_by_key(&id, |beat| beat.chunk).map_or(Tempo::Still, |nth| beats[nth].tempo);
+    Site { cells, parts, haze: chunk.front.cells.fields.haze(), cover: chunk.cover(), tempo, within }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.
@@ -345,6 +388,9 @@ mod tests {
         }
         let (state, mut schedule) = (&mut world.state, Schedule::default());
         state.grid.choose_running();
+        let mut agents = MaterialSet::EMPTY;
+        agents.insert(MaterialId::SAND.0);
+        state.grid.choose_warm(crate::store::Outlook { agents, is_slow_beat: false }, &mut schedule.beats);
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
             &mut Crew::new(std::sync::Arc::new(Threads), 3),
             |_, _, grant| match grant {
@@ -358,6 +404,7 @@ mod tests {
                         }
                     }
                 }
+                Grant::Climate { sites, outcome, .. } => outcome.made.push((0, sites[4].cells.pressure[SIDE] as u64)),
                 Grant::Sleep { back, .. } => back.summary.resting_pressure = Some(back.cells.pressure.iter().sum()),
             },
         );

@@ -1,5 +1,7 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
+use siltwater_kernels::climate::Tempo;
+
 use super::{Activity, CHUNK, ChunkId, Grid};
 use crate::Rect;
 
@@ -19,6 +21,8 @@ pub(super) struct Lists {
     pub(super) running: Vec<ChunkId>,
     /// Those with paint that waits to be balanced.
     pub(super) fresh: Vec<ChunkId>,
+    /// Those with any warmth, in no order, and paused ones too.
+    pub(super) warm: Vec<ChunkId>,
 }
 
 impl Grid {
@@ -104,19 +108,24 @@ impl Grid {
         let listed = |is_listed: fn(&Activity) -> bool| {
             self.all_chunks().filter(|(_, chunk)| is_listed(&chunk.activity())).map(|(id, _)| id).collect()
         };
-        let running = listed(|of| of.running);
+        let (running, warm) = (listed(|of| of.running), listed(|of| of.warmth > 0));
         (self.lists.restless, self.lists.considered, self.lists.fresh) =
             (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
-        self.lists.running = running;
+        (self.lists.running, self.lists.warm) = (running, warm);
         self.unlist_paused();
     }
 
-    /// The chunks of the last pass. If it had none and is `past`, those that have been woken since.
+    /// The chunks of the last pass. If it had none and is `past`, those that have been woken since. Then those
+    /// in which only heat, gas or reactions are astir.
     pub(crate) fn awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
         let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
-        let woken = if past && self.lists.running.is_empty() { &self.lists.restless[..] } else { &[] };
+        let is_woken = past && self.lists.running.is_empty();
+        let woken = if is_woken { &self.lists.restless[..] } else { &[] };
         let woken = woken.iter().filter(move |&&id| self.around(id).into_iter().flatten().any(has_movable));
-        self.lists.running.iter().chain(woken).copied()
+        let is_new = move |&id: &ChunkId| {
+            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.restless.contains(&id))
+        };
+        self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(Tempo::Quick).filter(is_new))
     }
 
     /// The chunks in which the last pass has searched for matter that may take off, and found some.

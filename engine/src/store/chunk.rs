@@ -54,6 +54,8 @@ pub(crate) struct Activity {
     pub(crate) fresh: bool,
     /// A bit for each chunk around it that was paused while it was astir. The two run when both are in focus again.
     pub(crate) unmet: u16,
+    /// How lively its heat, gas and reactions are: see [`super::climate`].
+    pub(crate) warmth: u8,
 }
 
 impl Chunk {
@@ -83,12 +85,22 @@ impl Chunk {
         (self.version, self.packed, self.changed) = (None, None, Bands::ALL);
     }
 
+    /// The same for its heat and gas alone, which its copies do not share.
+    #[inline]
+    pub(super) fn touch_fields(&mut self) -> &mut Cells {
+        (self.version, self.packed) = (None, None);
+        &mut self.front.cells
+    }
+
     /// The same for a pass, whose result has just become its front.
     pub(super) fn touch_as_marked(&mut self) {
         let liquids = |layer: &Layer| layer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
         let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());
+        self.front.cells.fields.haze = before.cells.fields.haze.take();
+        let has_same_planes = liquids(&self.front) == liquids(before)
+            && self.front.cells.fields.carries() == before.cells.fields.carries();
         // The summary is made anew if either is marked.
-        if (blocks | before.marks.changed()).any() || liquids(&self.front) != liquids(before) {
+        if (blocks | before.marks.changed()).any() || !has_same_planes {
             (self.version, self.packed) = (None, None);
             self.changed.insert(&blocks);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place, SIDE, Vessels};
+use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
 use siltwater_kernels::motion::FRESH;
 use siltwater_kernels::pages::Paged;
 
@@ -40,6 +40,7 @@ impl Grid {
             chunk.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
             self.lift(place);
         }
+        self.erase_gas(place);
         if cell.fill > 0.0 {
             self.ledger.add(cell.material, cell.fill);
             self.place(place, cell);
@@ -87,6 +88,15 @@ impl Grid {
 
     /// Fills a cell of air with one material, behind the ledger's back.
     pub(crate) fn place(&mut self, place: [i32; 2], cell: &Cell) {
+        if cell.phase().is_gas() {
+            return self.add_gas(place, cell.material, cell.fill, cell.carried);
+        }
+        self.set_down(place, cell, cell.phase().is_terrain());
+    }
+
+    /// The same for what is no gas. Unless terrain `may_be_loose`, it stands until something near it is cut.
+    pub(crate) fn set_down(&mut self, place: [i32; 2], cell: &Cell, may_be_loose: bool) {
+        self.ledger.has_heat |= cell.carried[HEAT] != 0.0;
         let (chunk, index) = self.open(place);
         match cell.phase() {
             Phase::Fixed | Phase::Terrain => chunk.walls += 1,
@@ -100,12 +110,13 @@ impl Grid {
             self.lists.fresh.push(self.locate(place).0);
         }
         if cell.phase().is_fixed() {
-            self.note_fixed_change(self.locate(place).0, cell.phase().is_terrain());
+            self.note_fixed_change(self.locate(place).0, may_be_loose);
         }
     }
 
     /// Adds to a cell that holds air, or matter that mixes with `matter`, behind the ledger's back.
     pub(crate) fn merge(&mut self, place: [i32; 2], matter: &Cell) {
+        self.ledger.has_heat |= matter.carried[HEAT] != 0.0;
         let (chunk, index) = self.open(place);
         let layer = &mut chunk.front;
         let held = layer.cells.fill[index];
@@ -116,6 +127,8 @@ impl Grid {
         for (plane, speed) in layer.cells.velocity.iter_mut().zip(matter.velocity) {
             plane[index] += (speed - plane[index]) * share;
         }
+        let carried = blend(layer.cells.carried(index), matter.carried, share);
+        layer.cells.set_carried(index, carried);
         match matter.phase() {
             Phase::Liquid => layer.change_liquid(index, matter.material, matter.fill),
             _ => layer.cells.fill[index] += matter.fill,

@@ -1,7 +1,7 @@
 //! Counts what enters and leaves the world, in whole quanta.
 
 use siltwater_kernels::cell::QUANTUM;
-use siltwater_kernels::material::MAX_MATERIALS;
+use siltwater_kernels::material::{MAX_MATERIALS, MaterialSet};
 
 #[derive(Clone)]
 pub(crate) struct Ledger {
@@ -9,6 +9,8 @@ pub(crate) struct Ledger {
     pub(crate) removed: [u64; MAX_MATERIALS],
     /// What has gone to the store of an endless map, and not come back.
     pub(crate) stored: [u64; MAX_MATERIALS],
+    /// Some matter has had a temperature of its own.
+    pub(crate) has_heat: bool,
 }
 
 /// A fill, which is always whole quanta.
@@ -23,7 +25,7 @@ pub(crate) fn rounded(amount: f32) -> f32 {
 
 impl Default for Ledger {
     fn default() -> Self {
-        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS], stored: [0; MAX_MATERIALS] }
+        Self { added: [0; MAX_MATERIALS], removed: [0; MAX_MATERIALS], stored: [0; MAX_MATERIALS], has_heat: false }
     }
 }
 
@@ -34,6 +36,13 @@ impl Ledger {
 
     pub(crate) fn remove(&mut self, material: u8, amount: f32) {
         self.removed[usize::from(material)] += quanta(amount);
+    }
+
+    /// Those of the first `count` materials that are in the world.
+    pub(crate) fn held(&self, count: usize) -> MaterialSet {
+        let mut held = MaterialSet::EMPTY;
+        (0..count as u8).filter(|&id| self.holds(id)).for_each(|id| held.insert(id));
+        held
     }
 
     pub(crate) fn holds(&self, material: u8) -> bool {

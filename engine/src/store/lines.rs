@@ -81,12 +81,13 @@ impl Grid {
             let (id, first) = self.locate(line.at(part.start));
             let indices = first..first + part.len();
             let is_bare = |chunk: ChunkRef| match chunk {
+                _ if chunk.heat_and_gas()[1] => false,
                 ChunkRef::Live(chunk) => {
                     chunk.cells().phase[indices.clone()].iter().fold(0, |any, phase| any | phase) == Cell::AIR.phase
                 }
                 ChunkRef::Packed(_) => indices.clone().all(|index| chunk.phase_at(index).is_air()),
             };
-            if !self.chunk(id).is_none_or(is_bare) || self.has_cover(id) {
+            if !self.chunk(id).is_none_or(is_bare) || self.has_cover(id) || cell.phase().is_gas() {
                 part.for_each(|nth| otherwise(self, line.at(nth)));
             } else if cell.fill > 0.0 {
                 // The two ends tell the chunk all that it must know but which cells they are.

@@ -9,9 +9,11 @@ mod activity;
 mod air;
 mod airspace;
 mod chunk;
+mod climate;
 mod copies;
 mod digests;
 mod edit;
+mod fields;
 mod forecast;
 mod layer;
 mod ledger;
@@ -35,6 +37,9 @@ pub(crate) use access::{Grant, Job, Schedule, Work};
 pub(crate) use activity::PATIENCE;
 pub(crate) use air::{Enclosures, Pocket, Weather};
 pub(crate) use chunk::{Activity, Chunk};
+#[cfg(feature = "snapshot")]
+pub(crate) use climate::WARM;
+pub(crate) use climate::{Beat, Outlook};
 pub(crate) use copies::Frozen;
 #[cfg(feature = "snapshot")]
 pub(crate) use layer::BOUNDARY;

@@ -137,9 +137,9 @@ impl Grid {
         let mut add = |material: u8, quanta: u64| sums[usize::from(material)] += quanta;
         match self.chunk(id) {
             Some(ChunkRef::Packed(entry)) => entry.cells().cells.tally(add),
-            Some(chunk) => {
-                (0..AREA).flat_map(|index| chunk.contents(index)).for_each(|part| add(part.0, quanta(part.1)))
-            }
+            Some(chunk) => (0..AREA)
+                .flat_map(|index| chunk.contents(index).chain(chunk.gases(index)))
+                .for_each(|part| add(part.0, quanta(part.1))),
             None => return,
         }
         sums[usize::from(MaterialId::WALL.0)] -= quanta(1.0) * self.boundary_in(id) as u64;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::climate::Tempo;
+
 use super::shelf::Shelf;
 use super::surveys::Surveys;
 use super::{CHUNK, ChunkId, Entry, Grid, Pocket};
@@ -71,7 +73,9 @@ impl Grid {
             }
         }
         let Self { lists, cuts, .. } = self;
-        for ids in [&mut lists.restless, &mut lists.considered, &mut lists.running, &mut lists.fresh, cuts] {
+        for ids in
+            [&mut lists.restless, &mut lists.considered, &mut lists.running, &mut lists.fresh, &mut lists.warm, cuts]
+        {
             slide.apply_to(ids);
         }
         self.active = Some(self.active().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
@@ -91,6 +95,7 @@ impl Grid {
         let activity = &mut entry.activity;
         (activity.considered, activity.running, activity.terrain_changed) = (false, false, true);
         self.lists.fresh.extend(activity.fresh.then_some(id));
+        self.lists.warm.extend((activity.warmth > 0).then_some(id));
         self.shelve(id, entry);
     }
 
@@ -98,6 +103,9 @@ impl Grid {
     pub(crate) fn finish_generating(&mut self, id: ChunkId) {
         self.cuts.retain(|&cut| cut != id);
         self.chunks[id].iter_mut().for_each(|chunk| chunk.is_cut = false);
+        if self.chunk(id).is_some_and(|chunk| chunk.heat_and_gas()[0]) {
+            self.warm(id, Tempo::Quick);
+        }
         if self.chunk(id).is_some_and(|chunk| !chunk.summary().has_movable()) {
             self.activity_mut(id).patience = 0;
         }

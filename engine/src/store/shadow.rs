@@ -91,8 +91,11 @@ impl Grid {
     /// Frees a chunk that holds no matter, unless some matter nearby must see its cover. Says whether it did.
     pub(super) fn vacate(&mut self, id: ChunkId) -> bool {
         let is_needless = self.chunk(id).is_some_and(|chunk| {
-            let is_empty = !chunk.summary().has_movable() && chunk.walls() == 0;
-            is_empty && chunk.activity().unmet == 0 && (!chunk.has_cover() || self.is_remote(id))
+            let is_empty = !chunk.summary().has_movable() && chunk.walls() == 0 && !chunk.heat_and_gas()[1];
+            is_empty
+                && chunk.activity().unmet == 0
+                && chunk.activity().warmth == 0
+                && (!chunk.has_cover() || self.is_remote(id))
         });
         if is_needless {
             let shelved = || self.shelf.get(id).shadow.as_deref().cloned();

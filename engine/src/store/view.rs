@@ -1,6 +1,6 @@
 //! Reads a chunk, whether it is live or packed.
 
-use siltwater_kernels::cell::{Cell, Nature, Phase, SIDE};
+use siltwater_kernels::cell::{Carried, Cell, Field, HEAT, Nature, Phase, SIDE};
 use siltwater_kernels::marks::Bitmap;
 use siltwater_kernels::summary::Summary;
 
@@ -45,6 +45,10 @@ impl<'a> ChunkRef<'a> {
         phase_at -> Phase: |index, cells| cells.phase_at(index), cells.kind(index).0;
         material -> u8: |index, cells| cells.material[index], cells.kind(index).1;
         fill -> f32: |index, cells| cells.fill[index], cells.fill(index);
+        carried -> Carried: |index, cells| cells.carried(index), Field::CARRIED.map(|field| cells.field(field, index));
+        /// What its gases carry.
+        airborne -> Carried: |index, cells| Field::AIRBORNE.map(|field| cells.fields.haze().get(field).map_or(0.0, |plane| plane[index])),
+            Field::AIRBORNE.map(|field| cells.field(field, index));
         motion -> u8: |index, cells| cells.motion[index], cells.get(index).motion;
         pressure -> f32: |index, cells| cells.pressure[index], cells.get(index).pressure;
         velocity -> [f32; 2]: |index, cells| [cells.velocity[0][index], cells.velocity[1][index]], cells.get(index).velocity;
@@ -76,7 +80,34 @@ impl<'a> ChunkRef<'a> {
 
     /// Whether each cell is known to follow from its material.
     pub(crate) fn is_plain_ground(self) -> bool {
-        matches!(self, Self::Packed(entry) if entry.cells().cells.count() == 0 && entry.cells().cells.looks().bytes().is_empty())
+        matches!(self, Self::Packed(entry) if entry.cells().cells.count() == 0 && entry.cells().cells.fields().is_empty() && entry.cells().cells.looks().bytes().is_empty())
+    }
+
+    /// Whether it has a plane of heat, and whether it has any of gas.
+    #[inline]
+    pub(crate) fn heat_and_gas(self) -> [bool; 2] {
+        match self {
+            Self::Live(chunk) => [chunk.cells().fields.carried[HEAT].is_some(), chunk.cells().fields.haze.is_some()],
+            Self::Packed(entry) => {
+                let mut fields = entry.cells().cells.fields().iter().map(|field| field.0);
+                [
+                    fields.clone().any(|field| field == Field::CARRIED[HEAT]),
+                    fields.any(|field| field.material().is_some()),
+                ]
+            }
+        }
+    }
+
+    /// Each gas in a cell, with its share.
+    pub(crate) fn gases(self, index: usize) -> impl Iterator<Item = (u8, f32)> {
+        let (live, packed) = match self {
+            Self::Live(chunk) => (Some(chunk.cells().fields.haze()), &[][..]),
+            Self::Packed(entry) => (None, entry.cells().cells.fields()),
+        };
+        let live = live.into_iter().flat_map(move |haze| haze.gases().map(move |(id, plane)| (id, plane[index])));
+        let packed =
+            packed.iter().filter_map(move |(field, plane)| Some((field.material()?, f32::from_bits(plane.get(index)))));
+        live.chain(packed).filter(|&(_, share)| share > 0.0)
     }
 
     /// How many liquids it keeps apart.

@@ -2,6 +2,7 @@
 
 pub mod contact;
 mod cover;
+mod fields;
 mod look;
 mod phase;
 #[allow(unsafe_code)]
@@ -14,6 +15,7 @@ use std::marker::PhantomData;
 use wide::f32x8;
 
 pub use cover::Cover;
+pub use fields::{CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend};
 pub use look::Look;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};

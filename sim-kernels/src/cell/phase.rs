@@ -23,6 +23,8 @@ pub enum Phase {
     Fixed = 5,
     /// Stands while it is joined, edge to edge, to fixed matter. It can be broken, and a piece that is cut loose falls.
     Terrain = 6,
+    /// A share of a cell, beside whatever else is in it. It rises or sinks by its density, spreads, and may fade.
+    Gas = 7,
 }
 
 /// The phase that a plane's byte stands for.
@@ -35,6 +37,7 @@ pub fn phase_of(byte: u8) -> Phase {
         3 => Phase::Grain,
         4 => Phase::Rigid,
         6 => Phase::Terrain,
+        7 => Phase::Gas,
         _ => Phase::Fixed,
     }
 }
@@ -50,6 +53,12 @@ impl Phase {
     #[inline(always)]
     pub fn is_liquid(self) -> bool {
         Nature::is_liquid(self)
+    }
+
+    /// Whether it is a gas. No cell has that as its own phase.
+    #[inline(always)]
+    pub fn is_gas(self) -> bool {
+        self == Self::Gas
     }
 
     /// Whether it is in the way of a liquid: a grain, a rigid material, a wall or terrain.

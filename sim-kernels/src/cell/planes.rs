@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{AREA, phase_of};
+use super::{AREA, Carried, Fields, phase_of};
 use crate::lanes::{Lanes, Mask, Real};
 use crate::pages::Paged;
 
@@ -172,6 +172,8 @@ macro_rules! planes {
         pub struct Cell {
             $($(#[$doc])* pub $common: $type,)*
             $($(#[$own_doc])* #[doc = "Only particles have it."] pub $own: $own_type,)*
+            /// Its planes exist only where it is not zero.
+            pub carried: Carried,
         }
 
         /// The planes of one chunk.
@@ -180,6 +182,8 @@ macro_rules! planes {
         pub struct Cells {
             $($(#[$doc])* pub $common: <$type as Planar>::Planes,)*
             particles: Option<Paged<Particles>>,
+            /// The planes of heat, of the host's value and of gas.
+            pub fields: Fields,
         }
 
         /// The planes that only particles have. They hold junk in other cells, and exist only where particles may come.
@@ -212,6 +216,9 @@ macro_rules! planes {
                     if phase_of(cell.phase).is_particle() && !particles.is_null() {
                         $(cell.$own = Planar::read(&raw const (*particles).$own, index);)*
                     }
+                    for (value, plane) in cell.carried.iter_mut().zip(Self::raw_carried(cells)) {
+                        *value = if plane.is_null() { 0.0 } else { (*plane)[index] };
+                    }
                     cell
                 }
             }
@@ -225,6 +232,11 @@ macro_rules! planes {
                 // SAFETY: the caller's promise covers each plane.
                 unsafe {
                     $(cell.$common.write(&raw mut (*cells).$common, index);)*
+                    for (value, plane) in cell.carried.into_iter().zip(Self::raw_carried(cells)) {
+                        if !plane.is_null() {
+                            (*plane)[index] = value;
+                        }
+                    }
                     let particles = Self::raw_particles(cells);
                     if phase_of(cell.phase).is_particle() {
                         assert!(!particles.is_null(), "a chunk is readied for the particles that come");
@@ -253,6 +265,9 @@ macro_rules! planes {
             /// Puts a cell that is no particle into some cells of air.
             pub fn spread(&mut self, cell: &Cell, indices: std::ops::Range<usize>) {
                 assert!(indices.end <= AREA && !cell.phase().is_particle());
+                if cell.carried != [0.0; 2] {
+                    indices.clone().for_each(|index| self.set_carried(index, cell.carried));
+                }
                 // SAFETY: the planes are borrowed alone.
                 $(indices.clone().for_each(|index| unsafe { cell.$common.write(&raw mut self.$common, index) });)*
             }
@@ -287,6 +302,9 @@ macro_rules! planes {
             #[inline(always)]
             pub(crate) fn shift<L: Lanes>(&mut self, from: usize, to: usize, mask: Mask<L>) {
                 $(<$type>::shift::<L>(&mut self.$common, from, to, mask);)*
+                for plane in self.fields.carried.iter_mut().flatten() {
+                    f32::shift::<L>(plane, from, to, mask);
+                }
                 let particles = self.particles_mut();
                 $(<$own_type>::shift::<L>(&mut particles.$own, from, to, mask);)*
             }
@@ -391,9 +409,18 @@ impl Cells {
         unsafe { (&raw const (*cells).particles).cast::<*mut Particles>().read() }
     }
 
+    /// The same for the planes of what matter carries.
+    #[inline(always)]
+    unsafe fn raw_carried(cells: *const Self) -> [*mut Floats; 2] {
+        // SAFETY: as above.
+        unsafe { (&raw const (*cells).fields.carried).cast::<[*mut Floats; 2]>().read() }
+    }
+
     /// The memory that all planes take.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.particles.as_deref().map_or(0, size_of_val)
+        size_of::<Self>()
+            + self.particles.as_deref().map_or(0, size_of_val)
+            + self.fields.iter().count() * size_of::<Floats>()
     }
 
     /// Copies a cell out.
@@ -408,6 +435,9 @@ impl Cells {
     pub fn set(&mut self, index: usize, cell: &Cell) {
         if cell.phase().is_particle() && self.particles.is_none() {
             self.expect_particles(true);
+        }
+        if cell.carried != [0.0; 2] {
+            self.set_carried(index, cell.carried);
         }
         // SAFETY: the reference is the only one.
         unsafe { Self::write(self, index, cell) }

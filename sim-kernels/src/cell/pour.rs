@@ -1,6 +1,6 @@
 //! Liquid that is moved from one cell to another by something else than its own flow.
 
-use super::Cell;
+use super::{Cell, blend};
 
 /// A cell's column and row.
 pub type Place = [i32; 2];
@@ -29,6 +29,7 @@ pub trait Vessels {
         for (own, brought) in target.velocity.iter_mut().zip(source.velocity) {
             *own += (brought - *own) * (amount / (target.fill + amount));
         }
+        target.carried = blend(target.carried, source.carried, amount / (target.fill + amount));
         let mut left = amount;
         while left > 0.0 {
             let (material, available) = self.largest_part(from).unwrap_or((source.material, left));

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec2;
 
+use crate::cell::{Carried, blend};
 use crate::lanes::BLOCK;
 
 /// The specks in a batch. It is no power of two, which keeps the planes off each other's cache sets.
@@ -21,6 +22,8 @@ pub struct Speck {
     pub material: u8,
     /// As a grain's.
     pub shade: u8,
+    /// As a cell's.
+    pub carried: Carried,
 }
 
 /// Some specks. What lies beyond `count` is junk, but finite.
@@ -32,6 +35,8 @@ pub struct Batch {
     fill: [f32; BATCH],
     pub(super) material: [u8; BATCH],
     shade: [u8; BATCH],
+    /// None until a speck carries anything.
+    carried: Option<Box<[Carried; BATCH]>>,
     /// A bit for each speck that has yet to make its move of this pass.
     pub(super) waiting: [u8; BATCH / BLOCK],
     pub(super) count: usize,
@@ -46,6 +51,7 @@ impl Batch {
             fill: self.fill[nth],
             material: self.material[nth],
             shade: self.shade[nth],
+            carried: self.carried.as_ref().map_or([0.0; 2], |all| all[nth]),
         }
     }
 
@@ -54,6 +60,9 @@ impl Batch {
         [self.position[0][nth], self.position[1][nth]] = speck.position.into();
         [self.velocity[0][nth], self.velocity[1][nth]] = speck.velocity.into();
         (self.fill[nth], self.material[nth], self.shade[nth]) = (speck.fill, speck.material, speck.shade);
+        if self.carried.is_some() || speck.carried != [0.0; 2] {
+            self.carried.get_or_insert_with(bytemuck::zeroed_box)[nth] = speck.carried;
+        }
     }
 
     /// Makes the move of each waiting speck whose way `is_clear`, given its end.
@@ -133,9 +142,10 @@ impl Swarm {
         let [a, b] = [first, first + 1].map(|nth| self.batches[nth / BATCH].get(nth % BATCH));
         let fill = a.fill + b.fill;
         if a.material == b.material && fill <= 1.0 && may(&a, &b) {
-            let velocity = a.velocity.lerp(b.velocity, b.fill / fill);
+            let (velocity, carried) =
+                (a.velocity.lerp(b.velocity, b.fill / fill), blend(a.carried, b.carried, b.fill / fill));
             self.put(first + 1, None);
-            self.put(first, Some(Speck { fill, velocity, ..if a.fill < b.fill { b } else { a } }));
+            self.put(first, Some(Speck { fill, velocity, carried, ..if a.fill < b.fill { b } else { a } }));
         }
     }
 

@@ -7,6 +7,7 @@
 //! Most of a lake is *plain*: brim-full cells of one liquid, far from any surface, wall or body. Each kernel has
 //! a `PLAIN` instance that leaves out the geometry, and gives the same bits as the general one would.
 
+mod convey;
 mod faces;
 mod mixture;
 mod outflow;
@@ -80,7 +81,11 @@ pub struct Step<'a> {
 impl Step<'_> {
     /// Does the step.
     pub fn run_on(self, isa: Isa) {
-        isa.run(self);
+        let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
+        isa.run(Step { laws, hood, liquids, cells, parts, marks, scratch });
+        if cells.fields.carries() != [false; 2] && marks.written.any() {
+            isa.run(convey::Convey { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
+        }
     }
 }
 

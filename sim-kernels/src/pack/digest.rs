@@ -57,6 +57,9 @@ impl Kernel for Digest<'_> {
         for part in parts {
             digest ^= mixed(0x200 + usize::from(part.material), weighed(&part.fill[..], &movable, bits));
         }
+        for (field, plane) in cells.fields.iter() {
+            digest ^= mixed(0x300 + usize::from(field.0), weighed(plane, std::slice::from_ref(&(0..AREA)), bits));
+        }
         digest
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::band::{Band, CELLS, ROWS};
 use super::{Looks, rows_where};
-use crate::cell::{Cells, Nature, Part, SIDE};
+use crate::cell::{Cells, Fields, Nature, Part, SIDE};
 use crate::marks::ChunkBlocks;
 use crate::pages::Paged;
 
@@ -41,6 +41,7 @@ pub struct Extract {
     pub(super) looks: Looks,
     /// The liquids that are kept apart.
     pub(super) liquids: Vec<u8>,
+    pub(super) fields: Fields,
 }
 
 impl Extract {
@@ -53,7 +54,7 @@ impl Extract {
             Some((earlier, _)) => Arc::clone(&earlier.bands[nth]),
             None => Arc::new(Band::of(&planes, nth * CELLS)),
         };
-        Self { bands: from_fn(band), looks, liquids }
+        Self { bands: from_fn(band), looks, liquids, fields: cells.fields.clone() }
     }
 
     /// Those of its terrain.
@@ -77,6 +78,7 @@ impl Extract {
         if self.bands.iter().any(|band| rows_where(&band.phases, |row| row.is_particle()) != [0; ROWS]) {
             cells.expect_particles(true);
         }
+        cells.fields = self.fields.clone();
         let (mut planes, mut written) = (cells.planes_mut(), ChunkBlocks::NONE);
         let own_numbers = planes.numbers.len();
         planes.numbers.extend(parts.iter_mut().map(|part| &mut *part.fill));

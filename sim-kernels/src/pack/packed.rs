@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::band::{Band, ROWS, Value, Values};
 use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
-use crate::cell::{AREA, Cell, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
+use crate::cell::{AREA, Cell, Field, Fields, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
 use crate::marks::Bitmap;
 use crate::material::Material;
 
@@ -25,6 +25,8 @@ pub struct Packed {
     /// As those of an [`Extract`]. What only particles have is zero in other cells.
     planes: PlaneList<Numbers, Numbers>,
     parts: Vec<(u8, Numbers)>,
+    /// For all cells.
+    fields: Vec<(Field, Numbers)>,
 }
 
 impl Ranks {
@@ -50,8 +52,8 @@ impl Packed {
     /// A chunk that is all air, or all of one fixed material.
     pub fn uniform(phase: Phase, material: u8) -> Self {
         assert!(!phase.is_movable());
-        let (palette, (kinds, looks, ranks, planes, parts)) = (vec![(phase, material)], Default::default());
-        Self { palette, kinds, looks, ranks, planes, parts }
+        let (palette, (kinds, looks, ranks, planes, parts, fields)) = (vec![(phase, material)], Default::default());
+        Self { palette, kinds, looks, ranks, planes, parts, fields }
     }
 
     /// A chunk of air and fixed matter, from each cell's material.
@@ -77,7 +79,7 @@ impl Packed {
     }
 
     /// Packs an extract.
-    pub fn of(Extract { bands, looks, liquids }: &Extract) -> Self {
+    pub fn of(Extract { bands, looks, liquids, fields }: &Extract) -> Self {
         let kinds = bands.iter().flat_map(|band| band.phases.iter().copied().zip(band.materials.iter().copied()));
         let phases = bands.each_ref().map(|band| band.phases);
         let (phases, counts) = (phases.as_flattened(), bands.each_ref().map(|band| band.count()));
@@ -107,6 +109,9 @@ impl Packed {
         packed
             .parts
             .extend((Cell::NUMBERS..).zip(liquids).map(|(nth, &material)| (material, pack(numbers(nth), true))));
+        packed
+            .fields
+            .extend(fields.iter().map(|(field, plane)| (field, Numbers::of(bytemuck::cast_slice(&plane[..AREA])))));
         packed
     }
 
@@ -140,6 +145,22 @@ impl Packed {
         Some(packed)
     }
 
+    /// With the bytes of [`Packed::fields`] too, if their sizes agree.
+    pub fn with_fields<'a>(self, fields: impl Iterator<Item = (Field, &'a [u8])>) -> Option<Self> {
+        let fields = fields.map(|(field, bytes)| Some((field, Numbers::from_bytes(bytes, AREA)?)));
+        Some(Self { fields: fields.collect::<Option<_>>()?, ..self })
+    }
+
+    /// Its planes of heat, of the host's value and of gas, by rising field.
+    pub fn fields(&self) -> &[(Field, Numbers)] {
+        &self.fields
+    }
+
+    /// One of those in one cell.
+    pub fn field(&self, field: Field, index: usize) -> f32 {
+        self.fields.iter().find(|own| own.0 == field).map_or(0.0, |own| f32::from_bits(own.1.get(index)))
+    }
+
     /// The bytes of its planes. The looks come before the numbers, and the places in the palette before the bytes.
     pub fn stored(&self) -> PlaneList<&[u8], &[u8]> {
         PlaneList {
@@ -166,6 +187,7 @@ impl Packed {
     /// The memory that it holds, beyond its own size.
     pub fn bytes(&self) -> usize {
         let planes = self.planes.numbers.iter().chain(&self.planes.bytes).chain(self.parts.iter().map(|part| &part.1));
+        let planes = planes.chain(self.fields.iter().map(|field| &field.1));
         let own = self.kinds.bytes().len() + self.looks.bytes().len() + self.ranks.as_deref().map_or(0, size_of_val);
         own + planes.map(|plane| size_of::<Numbers>() + plane.bytes().len()).sum::<usize>()
     }
@@ -202,7 +224,11 @@ impl Packed {
             })
         };
         let liquids = self.parts.iter().map(|part| part.0).collect();
-        Extract { bands: std::array::from_fn(band), looks: self.looks.clone(), liquids }
+        let mut fields = Fields::default();
+        for (field, plane) in &self.fields {
+            fields.plane(*field)[..AREA].copy_from_slice(&plane.to_vec(AREA, f32::from_bits));
+        }
+        Extract { bands: std::array::from_fn(band), looks: self.looks.clone(), liquids, fields }
     }
 
     /// A bit for each cell of terrain, and for each of wall.
@@ -219,6 +245,9 @@ impl Packed {
     /// Shows `visit` materials with quanta of them, until all its matter has been shown.
     pub fn tally(&self, mut visit: impl FnMut(u8, u64)) {
         let whole = (1.0 / QUANTUM) as u64;
+        for (gas, plane) in self.fields.iter().filter_map(|(field, plane)| Some((field.material()?, plane))) {
+            visit(gas, plane.to_vec(AREA, |bits| (f32::from_bits(bits) * (1.0 / QUANTUM)) as u64).iter().sum());
+        }
         if let Some(kind) = self.kinds.only_value().filter(|_| self.ranks.is_none()) {
             let (phase, material) = self.palette[kind as usize];
             return visit(material, u64::from(phase.is_fixed()) * whole * AREA as u64);
@@ -270,6 +299,10 @@ impl Packed {
 
     /// One cell.
     pub fn get(&self, index: usize) -> Cell {
+        Cell { carried: Field::CARRIED.map(|field| self.field(field, index)), ..self.without_fields(index) }
+    }
+
+    fn without_fields(&self, index: usize) -> Cell {
         let (phase, material) = self.kind(index);
         let Some(rank) = self.rank(index) else {
             let mut cell = Cell { phase: phase as u8, material, fill: f32::from(phase.is_fixed()), ..Cell::AIR };

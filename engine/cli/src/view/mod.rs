@@ -16,7 +16,7 @@ use tools::Tools;
 
 const HELP: [&str; 2] = [
     "mouse paint/erase  0-9 C material  [ ] size  B body F fish X puff G bomb D pick",
-    "arrows pan space pause N step S save O focus P press. V flow M motion A T stats",
+    "arrows pan space pause N step S save O focus P V M H overlays A T statistics",
 ];
 /// The most pixels that the world takes up, and the least width, which the help needs.
 const LARGEST: [u32; 2] = [1200, 720];
@@ -108,6 +108,7 @@ impl Viewer<'_> {
                 'p' => self.overlays.toggle(View::Pressure),
                 'v' => self.overlays.toggle(View::Speed),
                 'm' => self.overlays.toggle(View::Motion),
+                'h' => self.overlays.toggle(View::Heat),
                 'a' => self.overlays.awake = !self.overlays.awake,
                 't' => self.overlays.times = !self.overlays.times,
                 key => self.tools.press(key, &mut self.world, pointer)?,

@@ -1,11 +1,14 @@
 //! Cells as colours.
 
+mod glow;
+
 use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
 use crate::flight::Speck;
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
 use crate::marks::set_bits;
 use crate::material::Material;
 use crate::motion::Motion;
+pub use glow::heated;
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +23,8 @@ pub enum View {
     Speed,
     /// The motion state: static is grey, falling blue, sliding green and turbulent red.
     Motion,
+    /// Temperature. The ambient is grey and what is colder blue. Red is 200 degrees warmer, and yellow far more.
+    Heat,
 }
 
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
@@ -30,8 +35,20 @@ const MOTION_COLORS: [[f32; 3]; 4] =
     [[130.0, 134.0, 142.0], [70.0, 140.0, 255.0], [80.0, 200.0, 110.0], [240.0, 80.0, 60.0]];
 
 /// Colours one row of a chunk as red, green, blue and alpha. `first` is the place of its first cell in the world.
-pub fn draw_row(isa: Isa, view: View, materials: &[Material], cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
-    isa.run(Row { view, materials, cells, first, y: first[1] as usize % SIDE })
+pub fn draw_row(
+    isa: Isa,
+    view: View,
+    materials: &[Material],
+    ambient: f32,
+    cells: &Cells,
+    first: Place,
+) -> [[u8; 4]; SIDE] {
+    let y = first[1] as usize % SIDE;
+    let mut pixels = isa.run(Row { view, materials, cells, first, y });
+    if view == View::Heat || (view == View::Material && cells.fields.iter().next().is_some()) {
+        glow::draw_row(view, materials, ambient, cells, y, &mut pixels);
+    }
+    pixels
 }
 
 /// The colour of flying matter.
@@ -39,8 +56,10 @@ pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
     let speed = Real::<f32>::splat(speck.velocity.length());
     let own = material.color.map(|channel| Real::<f32>::splat(channel.into()));
     let color = match view {
-        View::Material if material.phase.is_liquid() => own.map(|channel| channel + foam(speed.min(WHITEST_SPEED))),
-        View::Material => own.map(|channel| channel * grain_light(Real::splat(speck.shade.into()))),
+        View::Material | View::Heat if material.phase.is_liquid() => {
+            own.map(|channel| channel + foam(speed.min(WHITEST_SPEED)))
+        }
+        View::Material | View::Heat => own.map(|channel| channel * grain_light(Real::splat(speck.shade.into()))),
         View::Pressure => heat(Real::splat(0.0)),
         View::Speed => heat(saturate(speed, HALF_SPEED)),
         View::Motion => MOTION_COLORS[Motion::Falling as usize].map(Real::splat),
@@ -103,7 +122,7 @@ impl Row<'_> {
         let phase = cells.phases::<L>(index);
         let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
         let shown = match self.view {
-            View::Material => {
+            View::Material | View::Heat => {
                 let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
                 let (liquid, foam) = (!phase.bears(), foam(speed));

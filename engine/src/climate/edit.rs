@@ -1,0 +1,92 @@
+//! What a host does to heat, to its own value and to gas.
+
+use siltwater_kernels::cell::{Carried, HEAT, MOST_CARRIED, Nature, Place, QUANTUM, VALUE};
+use siltwater_kernels::climate::{TEMPERATURES, Tempo, first_heat};
+use siltwater_kernels::random::Dice;
+
+use crate::error::{Result, check_range};
+use crate::shape::{cell_at, centre_of};
+use crate::store::quanta;
+use crate::world::State;
+use crate::{Emitter, MaterialId, Shape};
+
+/// What a host asks new matter to carry.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Charge {
+    pub(crate) temperature: Option<f32>,
+    pub(crate) value: f32,
+}
+
+impl Charge {
+    pub(crate) const VALUES: [f32; 2] = [-MOST_CARRIED, MOST_CARRIED];
+
+    pub(crate) fn check(self) -> Result<()> {
+        check_range("temperature", self.temperature.as_slice(), TEMPERATURES)?;
+        check_range("value", &[self.value], Self::VALUES)
+    }
+}
+
+impl State {
+    /// What new matter carries.
+    pub(crate) fn carried_by_new(&mut self, material: MaterialId, Charge { temperature, value }: Charge) -> Carried {
+        let own = first_heat(&self.materials.table[usize::from(material.0)], &self.settings);
+        let mut carried = [0.0; 2];
+        if material != MaterialId::AIR {
+            (carried[HEAT], carried[VALUE]) = (temperature.map_or(own, |given| given - self.settings.ambient), value);
+            self.grid.ledger.has_heat |= temperature.is_some() || own != 0.0;
+        }
+        carried
+    }
+
+    /// Changes what all matter and gas in an area carry: one of the two numbers, which is held to a range.
+    pub(crate) fn change_carried(&mut self, shape: Shape, nth: usize, change: impl Fn(f32) -> f32) {
+        let range = if nth == HEAT { TEMPERATURES.map(|bound| bound - self.settings.ambient) } else { Charge::VALUES };
+        let changed = |mut carried: Carried| {
+            carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
+            carried
+        };
+        let (grid, tempo) = (&mut self.grid, if nth == HEAT { Tempo::Quick } else { Tempo::Still });
+        grid.ledger.has_heat |= nth == HEAT;
+        for id in grid.chunks_in(shape.bounds()) {
+            let area = grid.area_of(id).clipped(grid.interior());
+            for place in Vec::from_iter(shape.cells(area).take_while(|_| grid.chunk(id).is_some())) {
+                if grid.matter_at(place).1 > 0.0 {
+                    grid.set_carried(place, changed(grid.carried(place)), tempo);
+                }
+                if grid.gas_in(place) > 0.0 {
+                    grid.set_airborne(place, changed(grid.airborne(place)));
+                }
+            }
+            grid.pack_if_crowded();
+        }
+        self.update_specks(
+            |speck| shape.contains(centre_of(cell_at(speck.position))),
+            |speck, _| Some(siltwater_kernels::flight::Speck { carried: changed(speck.carried), ..speck }),
+        );
+        for body in
+            self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(shape.bounds()))
+        {
+            let mut all = Vec::from_iter(body.chips()).into_iter();
+            let mut next = || {
+                all.next().map(|chip| if shape.contains(chip.position) { changed(chip.carried) } else { chip.carried })
+            };
+            body.carry(|_| next().unwrap_or_default());
+        }
+    }
+
+    /// Shares up to `due` quanta of gas evenly among the cells of a source that are neither solid nor full of gas.
+    pub(crate) fn give_off(&mut self, emitter: &Emitter, gas: MaterialId, due: u64, dice: Dice) {
+        let room =
+            |place: Place| if self.grid.matter_at(place).0.bears() { 0 } else { quanta(1.0 - self.grid.gas_in(place)) };
+        let cells = emitter.shape.cells(self.grid.interior()).map(|place| (place, room(place)));
+        let open = Vec::from_iter(cells.filter(|cell| cell.1 > 0));
+        let (carried, count) = (self.carried_by_new(gas, emitter.charge), open.len() as u64);
+        for (turn, (place, room)) in (dice.below(open.len()) as u64..).zip(open) {
+            let share = (due / count + u64::from(turn % count < due % count)).min(room) as f32 * QUANTUM;
+            if share > 0.0 {
+                self.grid.ledger.add(gas.0, share);
+                self.grid.add_gas(place, gas.0, share, carried);
+            }
+        }
+    }
+}

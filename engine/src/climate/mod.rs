@@ -1,0 +1,90 @@
+//! Heat, gas and changes of material, as a step and a host see them.
+
+mod bodies;
+mod edit;
+mod explode;
+mod findings;
+mod reaction;
+mod transmute;
+
+use siltwater_kernels::cell::{Carried, HEAT, Place, VALUE};
+use siltwater_kernels::climate::{self, Finding, Rules, SLOW_BEAT};
+use siltwater_kernels::material::MaterialSet;
+
+use crate::store::{Beat, Outlook};
+use crate::world::State;
+use crate::{MaterialId, World};
+pub(crate) use edit::Charge;
+pub use reaction::Reaction;
+
+/// One gas in one cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gas {
+    /// The cell.
+    pub place: [i32; 2],
+    /// What it is.
+    pub material: MaterialId,
+    /// Its share of the cell.
+    pub fill: f32,
+    /// That of all gas in the cell, in degrees.
+    pub temperature: f32,
+    /// The same for the host's own [value](crate::Edit::with_value).
+    pub value: f32,
+}
+
+impl State {
+    pub(crate) fn temperature_of(&self, material: u8, carried: Carried) -> f32 {
+        climate::temperature(&self.materials.table[usize::from(material)], carried[HEAT], &self.settings)
+    }
+
+    fn agents(&self) -> MaterialSet {
+        let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
+        climate::agents(&materials.table, &materials.reactions, &self.settings, held)
+    }
+
+    /// For a change of the laws, after which anything may change.
+    pub(crate) fn warm_all(&mut self) {
+        self.grid.warm_all(self.agents());
+    }
+
+    /// Chooses the chunks that take part in this step's beat. If there are any, it returns their rules.
+    pub(crate) fn plan_beat(&mut self, beats: &mut Vec<Beat>) -> Option<Box<Rules>> {
+        let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
+        let agents = climate::agents(&materials.table, &materials.reactions, &self.settings, held);
+        let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
+        if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
+            self.grid.choose_warm(Outlook { agents, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT) }, beats);
+        }
+        (!beats.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
+    }
+
+    /// Carries out what the jobs of a beat have found, and lets the bodies follow.
+    pub(crate) fn finish_beat(&mut self, findings: &[(Place, Finding)]) {
+        self.carry_out(findings);
+        self.heat_bodies();
+    }
+}
+
+impl World {
+    /// Whether any matter has ever had a temperature of its own.
+    pub fn has_heat(&self) -> bool {
+        self.state.grid.ledger.has_heat
+    }
+
+    /// Every gas in every cell, row by row. [`World::cells`] leaves them out.
+    pub fn gases(&self) -> impl Iterator<Item = Gas> {
+        let State { grid, settings, .. } = &self.state;
+        let cells = self.strips().filter(|(chunk, _)| chunk.heat_and_gas()[1]);
+        cells.flat_map(|(chunk, strip)| strip.cells().map(move |place| (chunk, place))).flat_map(
+            move |(chunk, place)| {
+                let index = grid.locate(place).1;
+                chunk.gases(index).map(move |(material, fill)| {
+                    let carried = chunk.airborne(index);
+                    let (temperature, value) = (settings.ambient + carried[HEAT], carried[VALUE]);
+                    Gas { place, material: MaterialId(material), fill, temperature, value }
+                })
+            },
+        )
+    }
+}

@@ -1,0 +1,77 @@
+//! Changes heat, the host's value and gas between steps. That wakes no matter. Places must be in the interior.
+
+use siltwater_kernels::cell::{Carried, Cells, Field, HEAT, MOST_CARRIED, Place};
+use siltwater_kernels::climate::Tempo;
+
+use super::Grid;
+
+impl Grid {
+    fn open_fields(&mut self, place: Place, tempo: Tempo) -> (&mut Cells, usize) {
+        let (id, index) = self.locate(place);
+        self.warm(id, tempo);
+        (self.allocate(id).touch_fields(), index)
+    }
+
+    /// What the matter in any cell carries.
+    pub(crate) fn carried(&self, place: Place) -> Carried {
+        self.find(place).map_or([0.0; 2], |(chunk, index)| chunk.carried(index))
+    }
+
+    /// The same for its gases.
+    pub(crate) fn airborne(&self, place: Place) -> Carried {
+        self.find(place).map_or([0.0; 2], |(chunk, index)| chunk.airborne(index))
+    }
+
+    /// Each gas in any cell, with its share.
+    pub(crate) fn gases(&self, place: Place) -> impl Iterator<Item = (u8, f32)> {
+        self.find(place).into_iter().flat_map(|(chunk, index)| chunk.gases(index))
+    }
+
+    /// Their sum.
+    pub(crate) fn gas_in(&self, place: Place) -> f32 {
+        self.gases(place).fold(0.0, |sum, gas| sum + gas.1)
+    }
+
+    /// The cell must have matter. Its chunk takes steps at `tempo` at least.
+    pub(crate) fn set_carried(&mut self, place: Place, carried: Carried, tempo: Tempo) {
+        self.ledger.has_heat |= carried[HEAT] != 0.0;
+        let (cells, index) = self.open_fields(place, tempo);
+        cells.set_carried(index, carried.map(|value| value.clamp(-MOST_CARRIED, MOST_CARRIED)));
+    }
+
+    /// The cell must have gas.
+    pub(crate) fn set_airborne(&mut self, place: Place, carried: Carried) {
+        self.ledger.has_heat |= carried[HEAT] != 0.0;
+        let (cells, index) = self.open_fields(place, Tempo::Quick);
+        for (field, value) in Field::AIRBORNE.into_iter().zip(carried) {
+            if value != 0.0 || cells.fields.haze().get(field).is_some() {
+                cells.fields.plane(field)[index] = value.clamp(-MOST_CARRIED, MOST_CARRIED);
+            }
+        }
+    }
+
+    /// Behind the ledger's back.
+    pub(crate) fn add_gas(&mut self, place: Place, material: u8, amount: f32, carried: Carried) {
+        self.ledger.has_heat |= carried[HEAT] != 0.0;
+        let (cells, index) = self.open_fields(place, Tempo::Quick);
+        cells.fields.haze.get_or_insert_default().add(index, material, amount, carried);
+    }
+
+    /// Takes gas that a cell has out of the world.
+    pub(crate) fn remove_gas(&mut self, place: Place, material: u8, amount: f32) {
+        self.ledger.remove(material, amount);
+        let (cells, index) = self.open_fields(place, Tempo::Quick);
+        cells.fields.haze.iter_mut().for_each(|haze| haze.take(index, material, amount));
+    }
+
+    /// The same for all of it.
+    #[inline]
+    pub(super) fn erase_gas(&mut self, place: Place) {
+        let (id, index) = self.locate(place);
+        while let Some((gas, share)) =
+            self.chunk(id).filter(|chunk| chunk.heat_and_gas()[1]).and_then(|chunk| chunk.gases(index).next())
+        {
+            self.remove_gas(place, gas, share);
+        }
+    }
+}

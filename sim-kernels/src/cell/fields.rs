@@ -1,0 +1,192 @@
+//! The planes that a chunk has only where it needs them. One that is missing holds zeros.
+
+use bytemuck::Zeroable;
+
+use super::{AREA, Cells, Floats};
+use crate::pages::Paged;
+
+/// What travels with matter. Where matter mixes, each is the mean by volume. Air has zeros.
+pub type Carried = [f32; 2];
+/// The place in [`Carried`] of the heat: degrees over the ambient, and any latent heat that has been taken in.
+pub const HEAT: usize = 0;
+/// That of the host's own value.
+pub const VALUE: usize = 1;
+/// No heat or value is larger.
+pub const MOST_CARRIED: f32 = 1e9;
+
+/// What `own` carries once `other` has been added, to make up `share` of the whole.
+#[inline(always)]
+pub fn blend(own: Carried, other: Carried, share: f32) -> Carried {
+    if share >= 1.0 { other } else { [0, 1].map(|nth| own[nth] + (other[nth] - own[nth]) * share) }
+}
+
+/// Names such a plane. Snapshots hold these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Field(pub u8);
+
+impl Field {
+    /// What the cell's matter carries.
+    pub const CARRIED: [Self; 2] = [Self(0), Self(1)];
+    /// What its gases carry.
+    pub const AIRBORNE: [Self; 2] = [Self(2), Self(3)];
+    /// The motion of the air near gas, in cells a beat.
+    pub const WIND: [Self; 2] = [Self(4), Self(5)];
+    const FIRST_GAS: u8 = 128;
+
+    /// The share of the cell that is one gas.
+    pub fn gas(material: u8) -> Self {
+        Self(Self::FIRST_GAS | material)
+    }
+
+    /// The converse of that.
+    pub fn material(self) -> Option<u8> {
+        self.0.checked_sub(Self::FIRST_GAS)
+    }
+}
+
+/// A chunk's gases, with their wind and what they carry, by rising field.
+#[derive(Default)]
+pub struct Haze(Vec<(Field, Paged<Floats>)>);
+
+/// That of a chunk without gas.
+pub static CLEAR: Haze = Haze(Vec::new());
+
+impl Haze {
+    /// One plane.
+    #[inline]
+    pub fn get(&self, field: Field) -> Option<&Floats> {
+        self.0.iter().find(|own| own.0 == field).map(|own| &*own.1)
+    }
+
+    /// The same, made if it is missing.
+    pub fn plane(&mut self, field: Field) -> &mut Floats {
+        let nth = self.0.binary_search_by_key(&field, |own| own.0).unwrap_or_else(|nth| {
+            self.0.insert(nth, (field, Paged::default()));
+            nth
+        });
+        &mut self.0[nth].1
+    }
+
+    /// Each gas with its plane.
+    #[inline]
+    pub fn gases(&self) -> impl Iterator<Item = (u8, &Floats)> {
+        self.0.iter().filter_map(|(field, plane)| Some((field.material()?, &**plane)))
+    }
+
+    /// How much of a cell is gas.
+    pub fn total(&self, index: usize) -> f32 {
+        self.gases().fold(0.0, |sum, (_, plane)| sum + plane[index])
+    }
+
+    /// Adds gas to a cell.
+    pub fn add(&mut self, index: usize, material: u8, amount: f32, carried: Carried) {
+        let own = Field::AIRBORNE.map(|field| self.get(field).map_or(0.0, |plane| plane[index]));
+        let mixed = blend(own, carried, amount / (self.total(index) + amount));
+        for nth in (0..2).filter(|&nth| mixed[nth] != own[nth]) {
+            self.plane(Field::AIRBORNE[nth])[index] = mixed[nth];
+        }
+        self.plane(Field::gas(material))[index] += amount;
+    }
+
+    /// Takes some out that it has.
+    pub fn take(&mut self, index: usize, material: u8, amount: f32) {
+        self.plane(Field::gas(material))[index] -= amount;
+        if self.total(index) == 0.0 {
+            self.0.iter_mut().for_each(|(_, plane)| plane[index] = 0.0);
+        }
+    }
+
+    /// Frees the planes that are all zeros, and all if there is no gas.
+    pub(crate) fn shed(mut self) -> Option<Box<Self>> {
+        self.0.retain(|(_, plane)| !is_blank(plane));
+        let has_gas = self.gases().next().is_some();
+        has_gas.then(|| Box::new(self))
+    }
+}
+
+/// Whether a plane is all zeros.
+#[inline(always)]
+fn is_blank(plane: &Floats) -> bool {
+    plane[..AREA]
+        .as_chunks::<128>()
+        .0
+        .iter()
+        .all(|rows| rows.iter().fold(0, |any, value| any | value.to_bits()) << 1 == 0)
+}
+
+/// A chunk's planes of this kind.
+#[derive(Default, Zeroable)]
+#[repr(C)]
+pub struct Fields {
+    /// See [`Carried`].
+    pub carried: [Option<Paged<Floats>>; 2],
+    /// Only the front of a chunk's two buffers has it.
+    pub haze: Option<Box<Haze>>,
+}
+
+impl Fields {
+    /// Its gases.
+    #[inline(always)]
+    pub fn haze(&self) -> &Haze {
+        self.haze.as_deref().unwrap_or(&CLEAR)
+    }
+
+    /// Which of the planes of [`Carried`] it has.
+    #[inline(always)]
+    pub fn carries(&self) -> [bool; 2] {
+        [self.carried[0].is_some(), self.carried[1].is_some()]
+    }
+
+    /// Makes those, or frees them.
+    #[inline]
+    pub fn expect(&mut self, expected: [bool; 2]) {
+        for (plane, expected) in self.carried.iter_mut().zip(expected) {
+            *plane = expected.then(|| plane.take().unwrap_or_default());
+        }
+    }
+
+    /// Frees those that are all zeros.
+    #[inline]
+    pub fn shed(&mut self) {
+        self.carried.iter_mut().for_each(|plane| _ = plane.take_if(|plane| is_blank(plane)));
+    }
+
+    /// All, by rising field.
+    pub fn iter(&self) -> impl Iterator<Item = (Field, &Floats)> {
+        let carried = Field::CARRIED.into_iter().zip(&self.carried);
+        let carried = carried.filter_map(|(field, plane)| Some((field, plane.as_deref()?)));
+        carried.chain(self.haze().0.iter().map(|(field, plane)| (*field, &**plane)))
+    }
+
+    /// One of them, made if it is missing.
+    pub fn plane(&mut self, field: Field) -> &mut Floats {
+        match self.carried.get_mut(usize::from(field.0)) {
+            Some(plane) => plane.get_or_insert_default(),
+            None => self.haze.get_or_insert_default().plane(field),
+        }
+    }
+}
+
+impl Clone for Fields {
+    fn clone(&self) -> Self {
+        Self { carried: self.carried.clone(), haze: self.haze.as_ref().map(|haze| Box::new(Haze(haze.0.clone()))) }
+    }
+}
+
+impl Cells {
+    /// What one cell's matter carries.
+    #[inline(always)]
+    pub fn carried(&self, index: usize) -> Carried {
+        self.fields.carried.each_ref().map(|plane| plane.as_ref().map_or(0.0, |plane| plane[index]))
+    }
+
+    /// Changes that, and makes any plane that it needs.
+    #[inline(always)]
+    pub fn set_carried(&mut self, index: usize, carried: Carried) {
+        for (plane, value) in self.fields.carried.iter_mut().zip(carried) {
+            if plane.is_some() || value != 0.0 {
+                plane.get_or_insert_default()[index] = value;
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid.
+
+use super::rules::{flame_temperature, in_a_beat};
+use super::surroundings::{OWN_ROWS, Rows, Surroundings, near, own, sides};
+use super::{Burning, Finding, Outcome, Planes, Tempo};
+use crate::cell::{HEAT, Haze, Nature, QUANTUM, SIDE};
+use crate::gravity::Down;
+use crate::lanes::Lanes;
+use crate::marks::set_bits;
+use crate::window::{HALO, MARGIN, Spot};
+
+// All rates are for a beat.
+/// Thinner gas lights nothing.
+pub const THINNEST_FLAME: f32 = 0.02;
+/// The share of the way that fuel goes to the temperature of hot matter beside it, and of a cell full of hot gas.
+pub const KINDLING: [f32; 2] = [0.025, 0.3];
+/// What is not so much hotter than the fuel's ignition only warms it as anything does.
+pub const FIERCENESS: f32 = 60.0;
+/// The most flame and smoke that a burning cell gives off.
+pub const FUMES: [f32; 2] = [0.4, 0.05];
+/// Less liquid puts nothing out.
+pub const SPLASH: f32 = 0.04;
+
+/// The cells of fuel that have something hot near, and air or liquid too unless they blast.
+#[inline(always)]
+pub(super) fn candidates<L: Lanes>(around: &Surroundings, rows: &Rows) -> impl Iterator<Item = Spot> + use<L> {
+    let (cells, mut found) = (around.sites[4].cells, [0; SIDE]);
+    for y in OWN_ROWS {
+        let hot = own(near(&rows.hot, y));
+        for fuel in around.rules.fuels.iter().filter(|_| hot != 0) {
+            let blasts = around.laws.materials[usize::from(fuel)].burning.is_some_and(|burning| burning.blast > 0.0);
+            let is_fuel = L::bytes_between(&cells.material.as_chunks().0[y - HALO], fuel, fuel);
+            found[y - HALO] |= is_fuel & hot & if blasts { u64::MAX } else { own(near(&rows.airy, y)) };
+        }
+    }
+    (0..SIDE).flat_map(move |y| set_bits(found[y]).map(move |x| Spot::new(MARGIN + x, HALO + y)))
+}
+
+/// What happens to a cell of fuel.
+enum Fate {
+    Nothing,
+    /// It gets this heat.
+    Doused(f32),
+    Kindled(f32),
+    Burns(Burning),
+}
+
+fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
+    let (materials, ambient, at) = (around.laws.materials, around.laws.settings.ambient, spot.at().0);
+    let material_at = |spot: Spot| &materials[usize::from(around.site(spot).cells.material[spot.index()])];
+    let (fuel, heat) = (material_at(spot), p.temperature.0[at]);
+    let Some(burning) = fuel.burning else { return Fate::Nothing };
+    let ignition = burning.at - ambient;
+    let cools = |side: &Spot| {
+        let (liquid, there) = (material_at(*side), side.at().0);
+        let is_cool = p.capacity.0[there] > SPLASH && p.temperature.0[there] < ignition;
+        // What a slick floats on does not put it out.
+        let is_above = || {
+            let [x, y] = around.place(spot).map(|along| along as f32);
+            let Down { axis, sign } = Down::of(around.laws.gravity.at([x, y].into()));
+            side.nth == sides(spot)[2 * axis + usize::from(sign < 0.0)].nth
+        };
+        is_cool && liquid.phase.is_liquid() && liquid.burning.is_none() && (!fuel.phase.flows() || is_above())
+    };
+    if let Some(side) = sides(spot).into_iter().find(cools) {
+        return if heat >= ignition { Fate::Doused(p.temperature.0[side.at().0]) } else { Fate::Nothing };
+    }
+    if heat >= ignition {
+        return Fate::Burns(burning);
+    }
+    let mut gain = 0.0_f32;
+    for other in (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1).at().0) {
+        let gas = if has_gas && p.total.0[other] > THINNEST_FLAME { p.total.0[other].min(1.0) } else { 0.0 };
+        let matter = p.capacity.0[other].clamp(0.0, 1.0);
+        for (hot, rate) in
+            [(p.temperature.0[other], matter * KINDLING[0]), (p.airborne[HEAT].0[other], gas * KINDLING[1])]
+        {
+            if rate > 0.0 && hot > ignition + FIERCENESS {
+                gain = gain.max((hot - heat) * rate);
+            }
+        }
+    }
+    if gain > 0.0 { Fate::Kindled(gain) } else { Fate::Nothing }
+}
+
+/// For a chunk whose gas does not move on this beat.
+pub(super) fn may_burn(p: &Planes, around: &Surroundings, spot: Spot) -> bool {
+    !matches!(fate(p, around, spot, false), Fate::Nothing)
+}
+
+#[inline(always)]
+pub(super) fn burn<L: Lanes>(p: &Planes, around: &Surroundings, rows: &Rows, haze: &mut Haze, outcome: &mut Outcome) {
+    for spot in candidates::<L>(around, rows) {
+        burn_cell(p, around, spot, (near(&rows.gassy, spot.y) >> spot.x & 1 != 0, haze), outcome);
+    }
+}
+
+fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bool, &mut Haze), outcome: &mut Outcome) {
+    let (fate, place, index) = (fate(p, around, spot, has_gas), around.place(spot), spot.index());
+    if matches!(fate, Fate::Nothing) {
+        return;
+    }
+    let (dice, heat) = (around.laws.dice.with(0xF1).at(place), &mut outcome.heat.get_or_insert_default()[index]);
+    outcome.tempo = Tempo::Quick;
+    match fate {
+        Fate::Nothing => {}
+        Fate::Doused(cool) => *heat = cool,
+        Fate::Kindled(gain) => *heat += gain * 2.0 * dice.unit(),
+        Fate::Burns(burning @ Burning { chance, flame, smoke, blast, .. }) => {
+            let fierce = flame_temperature(&burning, around.laws.materials) - around.laws.settings.ambient;
+            *heat += (fierce - *heat).max(0.0) * 0.25;
+            if blast > 0.0 || dice.with(1).unit() < in_a_beat(chance) {
+                outcome.findings.push((place, Finding::Burns));
+            }
+            let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.capacity.0[side.at().0]);
+            let mut vents = sides(spot);
+            vents.rotate_left(dice.with(2).below(4));
+            let (vent, fill) =
+                (vents.into_iter().find(is_vent).unwrap_or(spot).index(), p.capacity.0[spot.at().0].min(1.0));
+            let strength = fill * dice.with(3).unit() * (1.0 - haze.total(vent)).max(0.0);
+            for (gas, most) in [flame, smoke].into_iter().zip(FUMES) {
+                let quanta = (strength * most / QUANTUM) as u32;
+                if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
+                    haze.add(vent, gas, quanta as f32 * QUANTUM, [fierce, 0.0]);
+                    outcome.made.push((gas, quanta.into()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Heat and gas as colours.
+
+use glam::Vec3;
+
+use super::View;
+use crate::cell::{Cells, Field, HEAT, Nature, SIDE};
+use crate::material::Material;
+
+/// Matter starts to glow at the first temperature, and shows nothing else from the second.
+const GLOWING: [f32; 2] = [350.0, 900.0];
+/// The colours of what glows, each with its temperature.
+const EMBERS: [(f32, [f32; 3]); 5] = [
+    (350.0, [90.0, 14.0, 10.0]),
+    (650.0, [200.0, 44.0, 14.0]),
+    (950.0, [250.0, 100.0, 18.0]),
+    (1250.0, [255.0, 170.0, 44.0]),
+    (1900.0, [255.0, 245.0, 200.0]),
+];
+/// Those of the overlay, each with its difference from the ambient.
+const SCALE: [(f32, [f32; 3]); 6] = [
+    (-40.0, [70.0, 140.0, 255.0]),
+    (0.0, [70.0, 72.0, 84.0]),
+    (40.0, [150.0, 60.0, 110.0]),
+    (200.0, [230.0, 56.0, 44.0]),
+    (600.0, [255.0, 170.0, 40.0]),
+    (1200.0, [255.0, 250.0, 190.0]),
+];
+/// The share of a cell at which a gas hides half of what is behind it.
+const HALF_HIDING: f32 = 0.13;
+/// A flame that fills its cell looks so many degrees hotter than a wisp.
+const FLAME_CORE: f32 = 1500.0;
+
+fn between(stops: &[(f32, [f32; 3])], value: f32) -> Vec3 {
+    let next = stops.partition_point(|stop| stop.0 < value).clamp(1, stops.len() - 1);
+    let ((low, first), (high, second)) = (stops[next - 1], stops[next]);
+    Vec3::from(first).lerp(second.into(), ((value - low) / (high - low)).clamp(0.0, 1.0))
+}
+
+fn vector(color: [u8; 3]) -> Vec3 {
+    color.map(f32::from).into()
+}
+
+fn bytes(color: Vec3) -> [u8; 3] {
+    color.to_array().map(|channel| channel as u8)
+}
+
+fn glow(temperature: f32) -> f32 {
+    ((temperature - GLOWING[0]) / (GLOWING[1] - GLOWING[0])).clamp(0.0, 1.0)
+}
+
+/// The colour of matter with some heat, given what it would be without.
+pub fn heated(view: View, color: [u8; 3], heat: f32, ambient: f32) -> [u8; 3] {
+    match view {
+        View::Heat => bytes(between(&SCALE, heat)),
+        View::Material if ambient + heat > GLOWING[0] => {
+            bytes(vector(color).lerp(between(&EMBERS, ambient + heat), glow(ambient + heat).sqrt()))
+        }
+        _ => color,
+    }
+}
+
+pub(super) fn draw_row(
+    view: View,
+    materials: &[Material],
+    ambient: f32,
+    cells: &Cells,
+    y: usize,
+    pixels: &mut [[u8; 4]; SIDE],
+) {
+    let (haze, sky) = (cells.fields.haze(), vector(materials[0].color));
+    let warmth = haze.get(Field::AIRBORNE[HEAT]);
+    for (index, [color @ .., _]) in (y * SIDE..).zip(pixels) {
+        let (fill, heat) = (cells.fill[index], cells.carried(index)[HEAT]);
+        if fill > 0.0 && (view == View::Heat || ambient + heat > GLOWING[0]) {
+            *color = bytes(sky.lerp(vector(heated(view, *color, heat, ambient)), fill.min(1.0).sqrt()));
+        }
+        for luminous in [false, true].into_iter().filter(|_| !cells.phase_at(index).bears()) {
+            for (id, plane) in haze.gases().filter(|gas| gas.1[index] > 0.0) {
+                let (gas, share, heat) =
+                    (&materials[usize::from(id)], plane[index], warmth.map_or(0.0, |plane| plane[index]));
+                // Flames shine through smoke.
+                if luminous != gas.temperature.is_some_and(|own| own > GLOWING[0]) {
+                    continue;
+                }
+                let (own, share) = match view {
+                    View::Heat => (between(&SCALE, heat), share),
+                    _ if luminous => {
+                        (between(&EMBERS, 0.7 * (ambient + heat) + FLAME_CORE * share.min(0.7)), 2.5 * share)
+                    }
+                    _ => (vector(gas.color), share),
+                };
+                *color = bytes(vector(*color).lerp(own, share / (share + HALF_HIDING)));
+            }
+        }
+    }
+}
