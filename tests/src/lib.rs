@@ -2,6 +2,7 @@
 //! plots them.
 
 pub mod grains;
+pub mod heat;
 pub mod liquid;
 mod probe;
 mod stir;

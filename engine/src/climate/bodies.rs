@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Carried, HEAT, Place};
-use siltwater_kernels::climate::fire::{FIERCENESS, FUMES, KINDLING, SPLASH, THINNEST_FLAME};
+use siltwater_kernels::climate::fire::{FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes};
 use siltwater_kernels::climate::{BEAT, Tempo, flame_temperature};
 
 use super::findings::{Chronicle, Happening};
@@ -182,8 +182,8 @@ impl State {
         }
         let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         *heat += (fierce - *heat).max(0.0) * 0.7;
-        let strength = (0.5 * BEATS * dice.unit()) * (1.0 - self.grid.gas_in(vent)).max(0.0);
-        for (gas, most) in [burning.flame, burning.smoke].into_iter().zip(FUMES) {
+        let strength = 0.5 * BEATS * dice.unit();
+        for (gas, most) in [burning.flame, burning.smoke].into_iter().zip(fumes(self.grid.gas_in(vent))) {
             if self.material(gas).phase.is_gas() {
                 self.emit(
                     vent,

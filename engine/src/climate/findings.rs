@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use siltwater_kernels::cell::{Carried, HEAT, Nature, Place};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature, Place, blend};
 use siltwater_kernels::climate::{Finding, Recipe, Tempo, limits};
 
 use super::transmute::Portion;
+use crate::edit::down_at;
 use crate::store::{ChunkId, rounded};
 use crate::world::State;
 use crate::{Change, Event, EventKind, MaterialId};
@@ -81,6 +82,9 @@ impl State {
         let cell = self.grid.cell(place);
         let (material, heat) = (cell.material, cell.carried[HEAT]);
         let (Change { at, into, heat: latent, .. }, mut new_heat) = self.change_due(material, heat)?;
+        if self.material(into).phase.is_fixed() && self.chills_below(place, &cell) {
+            return None;
+        }
         let mut amount = self.available(place, material, self.material(into).phase.is_fixed());
         let point = at - self.settings.ambient;
         // With only some of its latent heat, only some of it boils.
@@ -96,6 +100,19 @@ impl State {
         }
         self.emit(place, Portion { material: into, amount, carried }, cell.phase().is_fixed());
         Some(Happening { kind: EventKind::Changed, material, product: into })
+    }
+
+    /// A film on a liquid would freeze first, into crumbs. So it shares its cold with the cell below.
+    fn chills_below(&mut self, place @ [x, y]: Place, film: &Cell) -> bool {
+        let (down, _) = down_at(&self.gravity, place);
+        let below = [x + down[0], y + down[1]];
+        let pool = self.grid.cell(below);
+        let is_film = film.fill < 0.5 && film.phase().flows() && pool.phase().flows() && !self.grid.is_paused_at(below);
+        if is_film {
+            let mixed = blend(pool.carried, film.carried, film.fill / (film.fill + pool.fill));
+            [place, below].into_iter().for_each(|place| self.grid.set_carried(place, mixed, Tempo::Quick));
+        }
+        is_film
     }
 
     fn condense(&mut self, place: Place, gas: u8) -> Option<Happening> {

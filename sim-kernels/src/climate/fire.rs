@@ -1,9 +1,9 @@
-//! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid.
+//! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
 
 use super::rules::{flame_temperature, in_a_beat};
 use super::surroundings::{OWN_ROWS, Rows, Surroundings, near, own, sides};
 use super::{Burning, Finding, Outcome, Planes, Tempo};
-use crate::cell::{HEAT, Haze, Nature, QUANTUM, SIDE};
+use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE};
 use crate::gravity::Down;
 use crate::lanes::Lanes;
 use crate::marks::set_bits;
@@ -17,9 +17,20 @@ pub const KINDLING: [f32; 2] = [0.025, 0.3];
 /// What is not so much hotter than the fuel's ignition only warms it as anything does.
 pub const FIERCENESS: f32 = 60.0;
 /// The most flame and smoke that a burning cell gives off.
-pub const FUMES: [f32; 2] = [0.4, 0.05];
+const FUMES: [f32; 2] = [0.4, 0.05];
+/// In air with more gas than the first figure it makes more smoke, by the second times the excess. So a fire in a
+/// hollow smothers itself, and does not burrow.
+const STIFLING: [f32; 2] = [0.4, 0.8];
+/// So much of other gases than its flames in all the air around it puts it out.
+const SMOTHERING: f32 = 0.4;
 /// Less liquid puts nothing out.
 pub const SPLASH: f32 = 0.04;
+
+/// The most flame and smoke that a burning cell gives off into air with so much gas in it.
+pub fn fumes(gas: f32) -> [f32; 2] {
+    let room = (1.0 - gas).max(0.0);
+    [FUMES[0] * room, FUMES[1] * room + (gas - STIFLING[0]).clamp(0.0, room) * STIFLING[1]]
+}
 
 /// The cells of fuel that have something hot near, and air or liquid too unless they blast.
 #[inline(always)]
@@ -65,11 +76,19 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
     if let Some(side) = sides(spot).into_iter().find(cools) {
         return if heat >= ignition { Fate::Doused(p.temperature.0[side.at().0]) } else { Fate::Nothing };
     }
+    let breathes = |other: Spot| {
+        let flames = around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
+        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && p.total.0[other.at().0] - flames < SMOTHERING
+    };
+    let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
+    if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
+        return if heat >= ignition { Fate::Doused(ignition - FIERCENESS) } else { Fate::Nothing };
+    }
     if heat >= ignition {
         return Fate::Burns(burning);
     }
     let mut gain = 0.0_f32;
-    for other in (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1).at().0) {
+    for other in near.map(|other| other.at().0) {
         let gas = if has_gas && p.total.0[other] > THINNEST_FLAME { p.total.0[other].min(1.0) } else { 0.0 };
         let matter = p.capacity.0[other].clamp(0.0, 1.0);
         for (hot, rate) in
@@ -117,9 +136,8 @@ fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bo
             vents.rotate_left(dice.with(2).below(4));
             let (vent, fill) =
                 (vents.into_iter().find(is_vent).unwrap_or(spot).index(), p.capacity.0[spot.at().0].min(1.0));
-            let strength = fill * dice.with(3).unit() * (1.0 - haze.total(vent)).max(0.0);
-            for (gas, most) in [flame, smoke].into_iter().zip(FUMES) {
-                let quanta = (strength * most / QUANTUM) as u32;
+            for (gas, amount) in [flame, smoke].into_iter().zip(fumes(haze.total(vent))) {
+                let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
                     haze.add(vent, gas, quanta as f32 * QUANTUM, [fierce, 0.0]);
                     outcome.made.push((gas, quanta.into()));

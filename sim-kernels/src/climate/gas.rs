@@ -31,8 +31,10 @@ const ELBOWING: f32 = 0.1;
 const EDDIES: f32 = 0.13;
 /// A thinner share of a gas that fades is gone at once.
 const TRACE: f32 = 1.0 / 512.0;
-/// A share or a temperature that changes by less is at rest.
-const RESTING_CHANGE: [f32; 2] = [2e-5, 2e-3];
+/// A share is at rest if it changes by less than this part of itself, held to this range.
+const RESTING_SHARE: (f32, [f32; 2]) = (0.02, [32.0 * QUANTUM, 2e-4]);
+/// The same for a share times its temperature.
+const RESTING_HEAT: f32 = 2e-3;
 /// Gas calls on a still chunk that has so much more or less.
 const STEP_AT_EDGE: f32 = 0.02;
 
@@ -250,7 +252,8 @@ fn receive<L: Lanes>(
 ) -> bool {
     let (plane, fades) = (haze.plane(Field::gas(id)), gas.lifetime > 0.0);
     let fading = if fades { (BEAT as f32 / gas.lifetime).min(1.0) } else { 0.0 };
-    let resting = if fades || gas.cooled.is_some() { 0.0 } else { RESTING_CHANGE[0] };
+    // What is bound to go must not be left hanging.
+    let (part, [least, most]) = if fades || gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
     let (mut faded, mut is_astir) = (0, Mask::<L>::splat(false));
     for y in band.within(0) {
         let mut lost = [0.0; SIDE];
@@ -274,7 +277,7 @@ fn receive<L: Lanes>(
                 loss.store(&mut lost[spot.x - MARGIN..]);
                 (share, is_astir) = (share - loss, is_astir | loss.gt(0.0));
             }
-            is_astir = is_astir | (share - before).abs().gt(resting);
+            is_astir = is_astir | (share - before).abs().gt((before * part).clamp(least, most));
             share.store(&mut plane[spot.index()..]);
         });
         faded += if fades { lost.iter().map(|loss| (loss * (1.0 / QUANTUM)) as i32).sum::<i32>() as u64 } else { 0 };
@@ -304,7 +307,7 @@ fn mix<L: Lanes>(p: &Planes, around: &Surroundings, band: Band, haze: &mut Haze)
                         gain = gain + (p.first_temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
                     }
                     new = (new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2))) * kept;
-                    is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_CHANGE[1]);
+                    is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_HEAT);
                 }
                 new.flush().keep(amount.gt(0.0)).store(&mut plane[spot.index()..]);
             });

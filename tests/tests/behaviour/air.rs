@@ -1,13 +1,9 @@
 //! Air with pressure, with and without the long pass of the preset.
 
 use siltwater::{Emitter, MaterialId, Shape, World};
-use siltwater_tests::Probe;
+use siltwater_tests::{Probe, heat};
 
-use crate::{game, near, pose, scene, within};
-
-fn fills(all: &[(&str, [i32; 4])]) -> String {
-    all.iter().map(|(material, rect)| format!("[[fill]]\nmaterial = '{material}'\nrect = {rect:?}\n")).collect()
-}
+use crate::{fills, game, near, pose, scene, within};
 
 fn aired(size: [u32; 2], text: &str) -> [World; 2] {
     let text = format!("size = {size:?}\n{text}\n[settings]\nair = true\n");
@@ -44,22 +40,9 @@ fn an_upturned_glass_stays_full_and_sleeps() {
 
 #[test]
 fn the_air_in_a_bell_follows_boyle_as_the_water_rises() {
-    let text = fills(&[
-        ("water", [1, 110, 48, 77]),
-        ("wall", [13, 118, 24, 46]),
-        ("water", [15, 120, 20, 44]),
-        ("air", [15, 120, 20, 24]),
-    ]);
-    for mut world in aired([50, 188], &text) {
-        let product = |world: &World| {
-            let height = 44.0 - water(world, [15, 120, 20, 44]) / 20.0;
-            let depth = 120.0 + height - (187.0 - water(world, [1, 1, 10, 186]) / 10.0);
-            height * (100.0 + depth)
-        };
-        near(product(world.run(500)) / (24.0 * 134.0), 1.0, 0.01);
-        world.add_emitter(Emitter::source(MaterialId::WATER, Shape::rect(40, 170, 6, 6), 1.0).until(4500)).unwrap();
-        for _ in 0..6 {
-            near(product(world.run(1000)) / (24.0 * 134.0), 1.0, 0.02);
+    for mut world in aired(heat::BELL_TANK, "") {
+        for [depth, height] in heat::bell(&mut world) {
+            near(height / heat::boyle(depth), 1.0, 0.02);
         }
         within(world.air_pressure([20, 122]), 0.25, 0.3);
         assert_eq!(world.run(8000).stats().awake_cells, 0);

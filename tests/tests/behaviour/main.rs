@@ -15,9 +15,11 @@ mod endless;
 mod fish;
 mod flight;
 mod focus;
+mod gases;
 mod golden;
 mod grains;
 mod gravity;
+mod heat;
 mod joints;
 mod liquid;
 mod matter;
@@ -26,6 +28,7 @@ mod packing;
 mod preset;
 mod properties;
 mod queries;
+mod reactions;
 mod rest;
 mod rigging;
 mod rollback;
@@ -54,6 +57,16 @@ fn spread(values: &[f32]) -> f32 {
 /// A scene with the game preset.
 fn game(text: &str) -> siltwater::World {
     scene(&format!("preset = 'game'\n{text}"))
+}
+
+/// The text of some fills, each of a material and a rectangle.
+fn fills(all: &[(&str, [i32; 4])]) -> String {
+    all.iter().map(|(material, rect)| format!("[[fill]]\nmaterial = '{material}'\nrect = {rect:?}\n")).collect()
+}
+
+/// All of a material that is in the world.
+fn now(world: &siltwater::World, name: &str) -> f32 {
+    world.account(named(world, name)).now as f32
 }
 
 fn id(nth: u64) -> siltwater::BodyId {
