@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use siltwater::{BodyId, Edit, Emitter, LooseMatter, MaterialId, Obstacles, Rect, Shape, View, World};
 
 use crate::dwellers::SILT_NO_ID;
-use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice, slice_mut, text};
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, out, slice, slice_mut, text};
 use crate::world::SiltWorld;
 
 /// A picture of each material in its colour.
@@ -16,16 +16,18 @@ pub const SILT_VIEW_PRESSURE: u32 = 1;
 pub const SILT_VIEW_SPEED: u32 = 2;
 /// A picture of the motion state.
 pub const SILT_VIEW_MOTION: u32 = 3;
+/// A picture of temperature.
+pub const SILT_VIEW_HEAT: u32 = 4;
 
 /// A rectangle of cells from (x, y) on or, if `radius` is not zero, a disc around (x, y).
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct SiltShape {
-    x: f32,
-    y: f32,
+    pub(crate) x: f32,
+    pub(crate) y: f32,
     width: u32,
     height: u32,
-    radius: f32,
+    pub(crate) radius: f32,
 }
 
 /// What is in one cell.
@@ -89,7 +91,7 @@ impl SiltShape {
     }
 }
 
-fn material_of(world: &World, number: u32) -> Result<MaterialId> {
+pub(crate) fn material_of(world: &World, number: u32) -> Result<MaterialId> {
     Ok(world.materials().iter().nth(number as usize).ok_or_else(|| format!("there is no material number {number}"))?.0)
 }
 
@@ -162,12 +164,10 @@ pub unsafe extern "C" fn silt_loose_matter(
     count: *mut usize,
 ) -> bool {
     guard! {
-        let world = &borrow(world)?.world;
-        out(count)?.write(world.loose_matter().count());
-        for (nth, LooseMatter { position, velocity, material, fill, body, .. }) in world.loose_matter().take(capacity).enumerate() {
-            let (material, body) = (material.index().into(), body.map_or(SILT_NO_ID, BodyId::to_bits));
-            out(matter.wrapping_add(nth))?.write(SiltLooseMatter { position, velocity, material, fill, body });
-        }
+        let all = borrow(world)?.world.loose_matter().map(|LooseMatter { position, velocity, material, fill, body, .. }| {
+            SiltLooseMatter { position, velocity, material: material.index().into(), fill, body: body.map_or(SILT_NO_ID, BodyId::to_bits) }
+        });
+        list(all, matter, capacity, count)?;
     }
 }
 

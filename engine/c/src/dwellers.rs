@@ -48,6 +48,14 @@ pub const SILT_EVENT_DETACHED: u32 = 9;
 pub const SILT_EVENT_STRUCK: u32 = 10;
 /// A joint has broken. The subject is the joint.
 pub const SILT_EVENT_SNAPPED: u32 = 11;
+/// Matter has melted, frozen, boiled or condensed. This and the next three name it as SILT_EVENT_BROKEN does.
+pub const SILT_EVENT_CHANGED: u32 = 12;
+/// Fuel has been used up.
+pub const SILT_EVENT_BURNT: u32 = 13;
+/// Matter has reacted.
+pub const SILT_EVENT_REACTED: u32 = 14;
+/// An explosive has gone off.
+pub const SILT_EVENT_EXPLODED: u32 = 15;
 
 /// Stands for no body, or for terrain.
 pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
@@ -252,7 +260,7 @@ pub unsafe extern "C" fn silt_events(
         let all = borrow(world)?.world.events();
         out(count)?.write(all.len());
         for (nth, event) in all.iter().take(capacity).enumerate() {
-            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached, Struck, Snapped];
+            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached, Struck, Snapped, Changed, Burnt, Reacted, Exploded];
             let kind = kinds.iter().position(|&kind| kind == event.kind).map_or(u32::MAX, |kind| kind as u32);
             let subject = event.joint.map(JointId::to_bits).or(event.body.map(BodyId::to_bits)).or(event.fish.map(|fish| fish.number().into()));
             let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
@@ -270,6 +278,15 @@ pub unsafe extern "C" fn silt_event_place(world: *const SiltWorld, nth: usize, x
         let (place, x, y) = (event.place.ok_or("this event has no place")?, out(x)?, out(y)?);
         x.write(place[0]);
         y.write(place[1]);
+    }
+}
+
+/// What the matter of one of those events has become. It fails for a kind in which none has.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_event_product(world: *const SiltWorld, nth: usize, material: *mut u32) -> bool {
+    guard! {
+        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
+        out(material)?.write(event.product.ok_or("this event has no product")?.index().into());
     }
 }
 

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use siltwater_kernels::tunable::{Field, Form, Tunable};
+
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const NULL: &str = "a pointer is null";
@@ -76,6 +78,46 @@ pub(crate) unsafe fn slice_mut<'a, T>(first: *mut T, count: usize) -> Result<&'a
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: the pointer is not null, and the caller vouches for a terminated string there.
     Ok((!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }).ok_or(NULL)?.to_str()?)
+}
+
+/// Gives the number of some items, and the first `capacity` of them.
+pub(crate) unsafe fn list<T>(
+    items: impl IntoIterator<Item = T>,
+    first: *mut T,
+    capacity: usize,
+    count: *mut usize,
+) -> Result<()> {
+    // SAFETY: the caller passes null or a valid pointer.
+    let count = unsafe { out(count) }?.write(0);
+    for item in items {
+        if *count < capacity {
+            // SAFETY: the caller vouches for `capacity` values there. Null fails with the first.
+            unsafe { out(first.wrapping_add(*count)) }?.write(item);
+        }
+        *count += 1;
+    }
+    Ok(())
+}
+
+/// The field of that name. The engine checks its range when it is given the whole.
+pub(crate) fn field<T: Tunable>(name: &str) -> Result<&'static Field<T>> {
+    Ok(T::FIELDS.iter().find(|field| field.name == name).ok_or_else(|| format!("there is no field `{name}`"))?)
+}
+
+/// Sets it.
+pub(crate) fn set_field<T: Tunable>(owner: &mut T, name: &str, value: f64) -> Result<()> {
+    let field = field::<T>(name)?;
+    if field.form != Form::Real
+        && !(value.fract() == 0.0 && (field.range[0]..=field.range[1]).contains(&(value as f32)))
+    {
+        return Err(format!(
+            "`{name}` must be a whole number from {} to {}, not {value}",
+            field.range[0], field.range[1]
+        )
+        .into());
+    }
+    (field.set)(owner, value);
+    Ok(())
 }
 
 /// One of some choices, by its number.

@@ -4,9 +4,12 @@
 
 pub mod cells;
 pub mod dwellers;
+pub mod edits;
 mod guard;
+pub mod heat;
 pub mod joints;
 pub mod large;
+pub mod materials;
 pub mod motion;
 pub mod queries;
 pub mod store;

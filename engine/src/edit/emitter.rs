@@ -84,6 +84,11 @@ impl Emitter {
         Self { until: step, ..self }
     }
 
+    fn check_with_room(&self, state: &State) -> Result<()> {
+        self.check(state)?;
+        state.check_room(self.material.filter(|_| !self.drains).map(|material| (self.shape, material)).into_iter())
+    }
+
     pub(crate) fn check(&self, state: &State) -> Result<()> {
         self.shape.check().and(self.charge.check())?;
         check_range("rate", self.rate.as_slice(), Self::RATES)?;
@@ -101,6 +106,18 @@ impl Emitter {
 /// A source or drain of one world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EmitterId(u64);
+
+impl EmitterId {
+    /// A number for it, for saves and other languages.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The converse of that.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Running {
@@ -125,14 +142,19 @@ impl Emitters {
 impl World {
     /// Starts a source or a drain.
     pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
-        emitter.check(&self.state)?;
-        self.state.check_room(
-            emitter.material.filter(|_| !emitter.drains).map(|material| (emitter.shape, material)).into_iter(),
-        )?;
+        emitter.check_with_room(&self.state)?;
         let emitters = &mut self.state.emitters;
         emitters.issued += 1;
         emitters.running.push(Running { id: emitters.issued, emitter, owed: 0 });
         Ok(EmitterId(emitters.issued))
+    }
+
+    /// Replaces one, as to move or aim it. What a source has gathered towards its next grain is kept.
+    pub fn set_emitter(&mut self, id: EmitterId, emitter: Emitter) -> Result<()> {
+        emitter.check_with_room(&self.state)?;
+        let found = self.state.emitters.running.iter_mut().find(|running| running.id == id.0);
+        found.ok_or_else(|| Error::new("this world has no such source or drain"))?.emitter = emitter;
+        Ok(())
     }
 
     /// Stops one, and says whether it was still there.

@@ -1,0 +1,234 @@
+//! Defining materials and reactions.
+
+use std::ffi::c_char;
+
+use siltwater::{Burning, Change, Material, Phase, Reaction, World};
+
+use crate::cells::material_of;
+use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, out, set_field, text};
+use crate::world::SiltWorld;
+
+/// Empty space.
+pub const SILT_PHASE_AIR: u32 = 0;
+/// Flows, mixes and presses.
+pub const SILT_PHASE_LIQUID: u32 = 1;
+/// A liquid of one particle in each cell.
+pub const SILT_PHASE_PARTICLE_LIQUID: u32 = 2;
+/// Piles up.
+pub const SILT_PHASE_GRAIN: u32 = 3;
+/// Falls, but does not slump.
+pub const SILT_PHASE_RIGID: u32 = 4;
+/// Never moves.
+pub const SILT_PHASE_FIXED: u32 = 5;
+/// Stands until it is broken or cut loose.
+pub const SILT_PHASE_TERRAIN: u32 = 6;
+/// A share of a cell that rises or sinks.
+pub const SILT_PHASE_GAS: u32 = 7;
+
+const PHASES: [Phase; 8] = [
+    Phase::Air,
+    Phase::Liquid,
+    Phase::ParticleLiquid,
+    Phase::Grain,
+    Phase::Rigid,
+    Phase::Fixed,
+    Phase::Terrain,
+    Phase::Gas,
+];
+
+/// A change of state, if it `happens`: at a temperature, into a material, with a latent heat in degrees.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct SiltChange {
+    happens: bool,
+    at: f32,
+    into: u8,
+    heat: f32,
+}
+
+/// How a material burns, if that `happens`: from a temperature, with a chance of being used up in a step, and with the
+/// gases of its flames and smoke. With a `blast` it goes off at once.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct SiltBurning {
+    happens: bool,
+    at: f32,
+    chance: f32,
+    flame: u8,
+    smoke: u8,
+    blast: f32,
+}
+
+/// Those properties of a material that are not set by name.
+#[repr(C)]
+pub struct SiltMaterial {
+    phase: u32,
+    color: [u8; 3],
+    debris: u8,
+    has_temperature: bool,
+    temperature: f32,
+    heated: SiltChange,
+    cooled: SiltChange,
+    burning: SiltBurning,
+}
+
+/// Two materials that become two others where they touch, with a chance in a step, and warmer by `heat` degrees.
+#[repr(C)]
+pub struct SiltReaction {
+    between: [u32; 2],
+    gives: [u32; 2],
+    chance: f32,
+    heat: f32,
+}
+
+impl From<&Material> for SiltMaterial {
+    fn from(material: &Material) -> Self {
+        let change = |Change { at, into, heat, .. }: Change| SiltChange { happens: true, at, into, heat };
+        let burning = |Burning { at, chance, flame, smoke, blast, .. }: Burning| SiltBurning {
+            happens: true,
+            at,
+            chance,
+            flame,
+            smoke,
+            blast,
+        };
+        Self {
+            phase: material.phase as u32,
+            color: material.color,
+            debris: material.debris,
+            has_temperature: material.temperature.is_some(),
+            temperature: material.temperature.unwrap_or_default(),
+            heated: material.heated.map(change).unwrap_or_default(),
+            cooled: material.cooled.map(change).unwrap_or_default(),
+            burning: material.burning.map(burning).unwrap_or_default(),
+        }
+    }
+}
+
+impl SiltMaterial {
+    fn apply_to(&self, material: &mut Material) -> Result<()> {
+        (material.phase, material.color, material.debris) =
+            (choose("phase", &PHASES, self.phase)?, self.color, self.debris);
+        material.temperature = self.has_temperature.then_some(self.temperature);
+        [material.heated, material.cooled] = [self.heated, self.cooled].map(|given| {
+            let mut change = Change::new(given.at, given.into);
+            change.heat = given.heat;
+            given.happens.then_some(change)
+        });
+        let (given, mut burning) = (self.burning, Burning::new(self.burning.at, self.burning.chance));
+        (burning.flame, burning.smoke, burning.blast) = (given.flame, given.smoke, given.blast);
+        material.burning = given.happens.then_some(burning);
+        Ok(())
+    }
+}
+
+fn named(world: &World, number: u32) -> Result<(&str, &Material)> {
+    let id = material_of(world, number)?;
+    Ok(world.materials().name(id).zip(world.materials().get(id)).ok_or("there is no such material")?)
+}
+
+/// How many materials there are. Their numbers count from 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_material_count(world: *const SiltWorld, count: *mut u32) -> bool {
+    guard! { out(count)?.write(borrow(world)?.world.materials().iter().count() as u32); }
+}
+
+/// Gives the length of a material's name with its final zero, and the first `capacity` bytes of that.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_material_name(
+    world: *const SiltWorld,
+    material: u32,
+    name: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! { list(named(&borrow(world)?.world, material)?.0.bytes().chain([0]), name.cast(), capacity, count)?; }
+}
+
+/// Reads a material.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_material_properties(
+    world: *const SiltWorld,
+    material: u32,
+    properties: *mut SiltMaterial,
+) -> bool {
+    guard! { out(properties)?.write(named(&borrow(world)?.world, material)?.1.into()); }
+}
+
+/// Overrides the material of that name, or adds a new one. Its numbers are those of the material `like`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_define_material(
+    world: *mut SiltWorld,
+    name: *const c_char,
+    like: u32,
+    properties: *const SiltMaterial,
+    material: *mut u32,
+) -> bool {
+    guard! {
+        let (world, id) = (&mut borrow_mut(world)?.world, out(material)?);
+        let mut material = *named(world, like)?.1;
+        borrow(properties)?.apply_to(&mut material)?;
+        id.write(world.define_material(text(name)?, material)?.index().into());
+    }
+}
+
+/// Reads one of a material's numbers, such as "density", by its name in scenes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_material_get(
+    world: *const SiltWorld,
+    material: u32,
+    name: *const c_char,
+    value: *mut f64,
+) -> bool {
+    guard! { out(value)?.write((field::<Material>(text(name)?)?.get)(named(&borrow(world)?.world, material)?.1)); }
+}
+
+/// Sets it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_material_set(
+    world: *mut SiltWorld,
+    material: u32,
+    name: *const c_char,
+    value: f64,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let (own_name, mut material) = named(world, material).map(|(name, material)| (name.to_owned(), *material))?;
+        set_field(&mut material, text(name)?, value)?;
+        world.define_material(&own_name, material)?;
+    }
+}
+
+/// Adds a row to the table of reactions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_reaction(world: *mut SiltWorld, reaction: SiltReaction) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let ids = |[first, second]: [u32; 2]| -> Result<_> { Ok([material_of(world, first)?, material_of(world, second)?]) };
+        let reaction = Reaction::new(ids(reaction.between)?, ids(reaction.gives)?, reaction.chance).with_heat(reaction.heat);
+        world.add_reaction(reaction)?;
+    }
+}
+
+/// Gives the number of its rows, and the first `capacity` of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_reactions(
+    world: *const SiltWorld,
+    reactions: *mut SiltReaction,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let all = borrow(world)?.world.reactions().map(|row| {
+            let [between, gives] = [row.between(), row.gives()].map(|ids| ids.map(|id| id.index().into()));
+            SiltReaction { between, gives, chance: row.chance(), heat: row.heat() }
+        });
+        list(all, reactions, capacity, count)?;
+    }
+}
+
+/// Empties it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_clear_reactions(world: *mut SiltWorld) -> bool {
+    guard! { borrow_mut(world)?.world.clear_reactions(); }
+}
