@@ -80,8 +80,15 @@ impl Haze {
 
     /// Adds gas to a cell.
     pub fn add(&mut self, index: usize, material: u8, amount: f32, carried: Carried) {
-        let own = Field::AIRBORNE.map(|field| self.get(field).map_or(0.0, |plane| plane[index]));
-        let mixed = blend(own, carried, amount / (self.total(index) + amount));
+        let (mut own, mut total) = ([0.0; 2], amount);
+        for (field, plane) in &self.0 {
+            match Field::AIRBORNE.iter().position(|airborne| airborne == field) {
+                Some(nth) => own[nth] = plane[index],
+                None if field.material().is_some() => total += plane[index],
+                None => {}
+            }
+        }
+        let mixed = blend(own, carried, amount / total);
         for nth in (0..2).filter(|&nth| mixed[nth] != own[nth]) {
             self.plane(Field::AIRBORNE[nth])[index] = mixed[nth];
         }

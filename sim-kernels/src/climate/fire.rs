@@ -1,12 +1,13 @@
 //! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
 
 use super::rules::{flame_temperature, in_a_beat};
-use super::surroundings::{OWN_ROWS, Rows, Surroundings, near, own, sides};
+use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
 use super::{Burning, Finding, Outcome, Planes, Tempo};
 use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE};
 use crate::gravity::Down;
 use crate::lanes::Lanes;
 use crate::marks::set_bits;
+use crate::material::Material;
 use crate::window::{HALO, MARGIN, Spot};
 
 // All rates are for a beat.
@@ -32,16 +33,16 @@ pub fn fumes(gas: f32) -> [f32; 2] {
     [FUMES[0] * room, FUMES[1] * room + (gas - STIFLING[0]).clamp(0.0, room) * STIFLING[1]]
 }
 
-/// The cells of fuel that have something hot near, and air or liquid too unless they blast.
+/// The cells of fuel that have something hot near, and air too unless they blast.
 #[inline(always)]
-pub(super) fn candidates<L: Lanes>(around: &Surroundings, rows: &Rows) -> impl Iterator<Item = Spot> + use<L> {
+pub(super) fn candidates<L: Lanes>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
     let (cells, mut found) = (around.sites[4].cells, [0; SIDE]);
     for y in OWN_ROWS {
-        let hot = own(near(&rows.hot, y));
+        let hot = survey.hot.near(y, false);
         for fuel in around.rules.fuels.iter().filter(|_| hot != 0) {
             let blasts = around.laws.materials[usize::from(fuel)].burning.is_some_and(|burning| burning.blast > 0.0);
             let is_fuel = L::bytes_between(&cells.material.as_chunks().0[y - HALO], fuel, fuel);
-            found[y - HALO] |= is_fuel & hot & if blasts { u64::MAX } else { own(near(&rows.airy, y)) };
+            found[y - HALO] |= is_fuel & hot & if blasts { u64::MAX } else { survey.airy.near(y, false) };
         }
     }
     (0..SIDE).flat_map(move |y| set_bits(found[y]).map(move |x| Spot::new(MARGIN + x, HALO + y)))
@@ -63,7 +64,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
     let Some(burning) = fuel.burning else { return Fate::Nothing };
     let ignition = burning.at - ambient;
     let cools = |side: &Spot| {
-        let (liquid, there) = (material_at(*side), side.at().0);
+        let there = side.at().0;
         let is_cool = p.capacity.0[there] > SPLASH && p.temperature.0[there] < ignition;
         // What a slick floats on does not put it out.
         let is_above = || {
@@ -71,14 +72,17 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
             let Down { axis, sign } = Down::of(around.laws.gravity.at([x, y].into()));
             side.nth == sides(spot)[2 * axis + usize::from(sign < 0.0)].nth
         };
-        is_cool && liquid.phase.is_liquid() && liquid.burning.is_none() && (!fuel.phase.flows() || is_above())
+        let is_coolant = |liquid: &Material| liquid.phase.is_liquid() && liquid.burning.is_none();
+        is_cool && is_coolant(material_at(*side)) && (!fuel.phase.flows() || is_above())
     };
     if let Some(side) = sides(spot).into_iter().find(cools) {
         return if heat >= ignition { Fate::Doused(p.temperature.0[side.at().0]) } else { Fate::Nothing };
     }
     let breathes = |other: Spot| {
-        let flames = around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
-        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && p.total.0[other.at().0] - flames < SMOTHERING
+        let flames =
+            || around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
+        let total = p.total.0[other.at().0];
+        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && (total < SMOTHERING || total - flames() < SMOTHERING)
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
@@ -108,9 +112,16 @@ pub(super) fn may_burn(p: &Planes, around: &Surroundings, spot: Spot) -> bool {
 }
 
 #[inline(always)]
-pub(super) fn burn<L: Lanes>(p: &Planes, around: &Surroundings, rows: &Rows, haze: &mut Haze, outcome: &mut Outcome) {
-    for spot in candidates::<L>(around, rows) {
-        burn_cell(p, around, spot, (near(&rows.gassy, spot.y) >> spot.x & 1 != 0, haze), outcome);
+pub(super) fn burn<L: Lanes>(
+    p: &Planes,
+    around: &Surroundings,
+    survey: &Survey,
+    haze: &mut Haze,
+    outcome: &mut Outcome,
+) {
+    let has_gas = survey.gassy.any();
+    for spot in candidates::<L>(around, survey) {
+        burn_cell(p, around, spot, (has_gas, haze), outcome);
     }
 }
 
@@ -140,7 +151,10 @@ fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bo
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
                     haze.add(vent, gas, quanta as f32 * QUANTUM, [fierce, 0.0]);
-                    outcome.made.push((gas, quanta.into()));
+                    match outcome.made.iter_mut().find(|made| made.0 == gas) {
+                        Some(made) => made.1 += u64::from(quanta),
+                        None => outcome.made.push((gas, quanta.into())),
+                    }
                 }
             }
         }

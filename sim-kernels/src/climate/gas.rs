@@ -1,16 +1,19 @@
 //! Gases drift by their density and with the wind, spread, trade heat with matter, and fade.
 //!
-//! The wind is stirred by the matter and the bodies that move in it, and exists only in the rows near gas.
+//! The wind is stirred by the matter and the bodies that move in it, and exists only near gas.
+
+use std::array::from_fn;
 
 use glam::Vec2;
 
-use super::surroundings::{BESIDE, OWN, Rows, Surroundings, WIDE, along, edge, rows_within, sides};
+use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
 use super::{BEAT, MOST_GAS, Outcome, Planes, Tempo};
-use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, load_pair, quantise};
+use crate::blocks::{Blocks, walk};
+use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, VALUE, quantise};
 use crate::gravity::Down;
-use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::material::{Material, MaterialSet};
-use crate::window::{At, HALO, MARGIN, STRIDE, Spot, total};
+use crate::window::{At, HALO, MARGIN, Plane, ROWS, STRIDE, Spot, total};
 
 // All rates are for a beat. The first and four times the second must leave a fifth of a cell's gas where it is.
 const TOP_SPEED: f32 = 0.55;
@@ -24,6 +27,8 @@ const LIFT: f32 = 0.6;
 /// What the wind shares with each neighbour, and what it loses.
 const VISCOSITY: f32 = 0.18;
 const DRAG: f32 = 0.015;
+/// A slower wind is none.
+const CALM: f32 = 0.002;
 /// Gas that is denser than this flows sideways, as it must under a ceiling, and how strongly.
 const CROWDED: f32 = 0.35;
 const ELBOWING: f32 = 0.1;
@@ -38,62 +43,112 @@ const RESTING_HEAT: f32 = 2e-3;
 /// Gas calls on a still chunk that has so much more or less.
 const STEP_AT_EDGE: f32 = 0.02;
 
-/// Some rows of the window.
-#[derive(Clone, Copy)]
-struct Band(u128);
+/// One gas before the beat, and the blocks in which it is.
+pub(super) struct Cloud {
+    id: u8,
+    share: Plane,
+    blocks: Blocks,
+}
 
-impl Band {
-    #[inline(always)]
-    fn grown(self) -> Self {
-        Self(self.0 | self.0 << 1 | self.0 >> 1)
+/// Reads the gases that move, and returns how many there are.
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(
+    p: &mut Planes,
+    clouds: &mut Vec<Cloud>,
+    around: &Surroundings,
+    survey: &mut Survey,
+) -> usize {
+    let mut gases = MaterialSet::EMPTY;
+    let quick = around.sites.iter().filter(|site| site.tempo == Tempo::Quick && around.sites[4].tempo == Tempo::Quick);
+    quick.flat_map(|site| site.haze.gases()).for_each(|(id, _)| gases.insert(id));
+    clouds.resize_with(clouds.len().max(gases.count()), || Cloud {
+        id: 0,
+        share: bytemuck::zeroed(),
+        blocks: Blocks::NONE,
+    });
+    for (nth, (id, cloud)) in gases.iter().zip(clouds).enumerate() {
+        cloud.share.gather(around.moving(Field::gas(id)), 1);
+        let mut blocks = Blocks::NONE;
+        walk!(for spot in Blocks::all().within(1) => {
+            let share = cloud.share.get::<L>(spot.at());
+            blocks.insert_if(spot, share.gt(0.0).any());
+            p.total.set(spot.at(), if nth == 0 { share } else { p.total.get::<L>(spot.at()) + share });
+        });
+        (cloud.id, cloud.blocks, survey.gassy) = (id, blocks, survey.gassy | blocks);
     }
+    if survey.gassy.any() {
+        p.airborne[HEAT].gather(around.moving(Field::AIRBORNE[HEAT]), 1);
+        walk!(for spot in if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
+            let is_thick = p.total.get::<L>(spot.at()).gt(super::fire::THINNEST_FLAME);
+            survey.hot.insert(spot, is_thick & p.airborne[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
+        });
+    }
+    gases.count()
+}
 
-    #[inline(always)]
-    fn within(self, reach: usize) -> impl Iterator<Item = usize> {
-        rows_within(reach).filter(move |&y| self.0 >> y & 1 != 0)
-    }
+/// What all gases of one job have in common.
+struct Weather {
+    /// The blocks that gas may reach, and those of the window in which it is next to anything but air.
+    zone: Blocks,
+    shore: Blocks,
+    /// For each chunk, the way up and its main axis.
+    ups: [(Vec2, usize); 9],
+    has_wind: bool,
+    has_value: bool,
 }
 
 /// Fills `haze` with the chunk's gases after this beat.
 #[inline(always)]
 pub(super) fn step<L: Lanes>(
-    p: &mut Planes,
-    around: &Surroundings,
+    (p, clouds): (&mut Planes, &[Cloud]),
+    (around, survey): (&Surroundings, &Survey),
     is_fresh: bool,
-    (rows, haze): (&mut Rows, &mut Haze),
+    haze: &mut Haze,
     outcome: &mut Outcome,
 ) {
-    let mut gases = MaterialSet::EMPTY;
-    let quick = around.sites.iter().filter(|site| site.tempo == Tempo::Quick);
-    quick.flat_map(|site| site.haze.gases()).for_each(|(id, _)| gases.insert(id));
-    let band = gather::<L>(p, around, gases, rows).grown();
-    if band.within(0).next().is_none() {
+    let up = |nth: usize| {
+        let centre = [nth % 3, nth / 3].map(|along| (along * SIDE) as f32 - 0.5 * SIDE as f32);
+        let up = -around.laws.gravity.at(Vec2::from(centre) + Vec2::from(around.origin.map(|along| along as f32)));
+        (up.normalize_or_zero(), Down::of(up).axis)
+    };
+    let any_has = |field: Field| around.moving(field).iter().any(Option::is_some);
+    let weather = &Weather {
+        zone: survey.gassy.grown().within(0),
+        shore: survey.general.grown(),
+        ups: from_fn(up),
+        has_wind: Field::WIND.into_iter().any(any_has),
+        has_value: any_has(Field::AIRBORNE[VALUE]),
+    };
+    if !weather.zone.any() {
         return;
     }
-    let ups: [Vec2; 9] = std::array::from_fn(|nth| {
-        let centre = [nth % 3, nth / 3].map(|along| (along * SIDE) as f32 - 0.5 * SIDE as f32);
-        let (corner, [x, y]) = (Vec2::from(centre), around.origin);
-        -around.laws.gravity.at(corner + Vec2::new(x as f32, y as f32)).normalize_or_zero()
-    });
-    survey::<L>(p, around, band.grown());
-    blow::<L>(p, around, band, ups[4], haze);
-    let mut is_astir = false;
-    for id in gases.iter() {
-        let material = &around.laws.materials[usize::from(id)];
-        p.share.gather(around.moving(Field::gas(id)), 1);
-        release::<L>(p, around, band.grown(), material, &ups);
-        is_astir |= receive::<L>(p, band, (id, material), haze, outcome);
+    if weather.has_value {
+        p.airborne[VALUE].gather(around.moving(Field::AIRBORNE[VALUE]), 1);
     }
-    is_astir |= mix::<L>(p, around, band, haze);
+    find_ways::<L>(p, around, survey);
+    blow::<L>(p, around, survey, weather, haze);
+    let (mut is_astir, zero) = (false, Real::<L>::splat(0.0));
+    walk!(for spot in weather.zone => {
+        p.new_total.set(spot.at(), zero);
+        p.brought[HEAT].set(spot.at(), zero);
+        if weather.has_value {
+            p.brought[VALUE].set(spot.at(), zero);
+        }
+    });
+    for cloud in clouds.iter().filter(|cloud| cloud.blocks.grown().within(0).any()) {
+        release::<L>(p, around, weather, cloud);
+        is_astir |= receive::<L>(p, &around.laws.materials[usize::from(cloud.id)], weather, cloud, (haze, outcome));
+    }
+    is_astir |= mix::<L>(p, around, weather, haze);
     if is_astir {
         outcome.tempo = Tempo::Quick;
     }
     for side in (0..4).filter(|&side| (is_astir || is_fresh) && around.sites[BESIDE[side]].tempo != Tempo::Quick) {
         let other = &around.sites[BESIDE[side]];
         let calls = |spot: Spot| {
-            let (own, index) = (p.new_total.0[spot.at().0], sides(spot)[side].index());
-            let own = if band.0 >> spot.y & 1 != 0 { own } else { 0.0 };
-            let would_cross = (is_astir && own > 0.0) || (own - other.haze.total(index)).abs() > STEP_AT_EDGE;
+            let own = if has(&weather.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
+            let (index, beyond) = (sides(spot)[side].index(), other.haze.total(sides(spot)[side].index()));
+            let would_cross = (is_astir && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
             would_cross && !other.cells.phase_at(index).is_fixed()
         };
         if edge(side).any(calls) {
@@ -102,137 +157,132 @@ pub(super) fn step<L: Lanes>(
     }
 }
 
-/// Sums the gases, and returns the rows that have any.
-#[inline(always)]
-fn gather<L: Lanes>(p: &mut Planes, around: &Surroundings, gases: MaterialSet, rows: &mut Rows) -> Band {
-    for (nth, id) in gases.iter().enumerate() {
-        if nth == 0 {
-            p.total.gather(around.moving(Field::gas(id)), 1);
-            continue;
-        }
-        p.share.gather(around.moving(Field::gas(id)), 1);
-        for y in rows_within(1) {
-            along!(spot in WIDE, y => {
-                let sum = p.total.get::<L>(spot.at()) + p.share.get(spot.at());
-                p.total.set(spot.at(), sum);
-            });
-        }
-    }
-    for nth in 0..2 {
-        p.airborne[nth].gather(around.moving(Field::AIRBORNE[nth]), 1);
-        p.wind.0[nth].gather(around.moving(Field::WIND[nth]), 1);
-    }
-    let (mut band, columns) = (0, ((1 << (SIDE + 2)) - 1) << (MARGIN - 1));
-    for y in rows_within(1) {
-        along!(spot in WIDE, y => {
-            let total = p.total.get::<L>(spot.at());
-            let is_hot = total.gt(super::fire::THINNEST_FLAME) & p.airborne[HEAT].get::<L>(spot.at()).ge(around.rules.ignition);
-            rows.gassy[y] |= u128::from(total.gt(0.0).bits()) << spot.x;
-            rows.hot[y] |= u128::from(is_hot.bits()) << spot.x;
-        });
-        band |= u128::from(rows.gassy[y] & columns != 0) << y;
-    }
-    Band(band)
-}
-
 /// Finds where gas may go, and what it touches.
 #[inline(always)]
-fn survey<L: Lanes>(p: &mut Planes, around: &Surroundings, band: Band) {
-    for y in band.within(1) {
-        along!(spot in WIDE, y => {
-            let (site, index, at) = (around.site(spot), spot.index(), spot.at());
-            let (fill, phases) = (p.capacity.get::<L>(at), site.cells.phases::<L>(index));
-            let takes_part = fill.ge(0.0) & Mask::splat(site.tempo == Tempo::Quick);
-            let level = site.cover.map_or(fill, |cover| fill + Real::load(&cover.share[index..]));
-            let is_open = level.lt(0.5) & phases.is_open();
-            p.open.set(at, (is_open & takes_part).one());
-            p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
-            p.contact.set(at, fill.min(1.0).keep(takes_part));
-            let temperature = p.temperature.get::<L>(at);
-            p.first_temperature.set(at, temperature);
-            for plane in [&mut p.new_total].into_iter().chain(&mut p.brought) {
-                plane.set(at, Real::<L>::splat(0.0));
-            }
-        });
-    }
+fn find_ways<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
+    let (near, zero) = (survey.gassy.grown().grown().within(1), Real::<L>::splat(0.0));
+    walk!(for spot in near - survey.general => p.open.set(spot.at(), Real::<L>::splat(1.0)));
+    walk!(for spot in (near & survey.general.grown().grown()) - survey.general => {
+        p.porous.set(spot.at(), zero);
+        p.contact.set(spot.at(), zero);
+    });
+    walk!(for spot in near & survey.general => {
+        let (site, index, at) = (around.site(spot), spot.index(), spot.at());
+        let (fill, phases) = (p.capacity.get::<L>(at), site.cells.phases::<L>(index));
+        let takes_part = fill.ge(0.0) & Mask::splat(site.tempo == Tempo::Quick);
+        let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
+        p.open.set(at, (is_open & takes_part).one());
+        p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
+        p.contact.set(at, fill.min(1.0).keep(takes_part));
+    });
 }
 
-/// Works out the next wind.
+/// Reads the wind, and works out the next.
 #[inline(always)]
-fn blow<L: Lanes>(p: &Planes, around: &Surroundings, band: Band, up: Vec2, haze: &mut Haze) {
-    let site = &around.sites[4];
+fn blow<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey, weather: &Weather, haze: &mut Haze) {
+    let (site, mut stirred, mut moving) = (&around.sites[4], Blocks::NONE, Blocks::NONE);
+    walk!(for spot in survey.gassy => stirred.insert_if(spot, p.total.get::<L>(spot.at()).gt(CROWDED).any()));
+    walk!(for spot in weather.zone & survey.general => {
+        moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
+    });
+    if !(weather.has_wind || stirred.any() || moving.any()) {
+        return;
+    }
     for axis in 0..2 {
-        let (wind, plane, sideways) = (&p.wind.0[axis], haze.plane(Field::WIND[axis]), 1.0 - up[axis].abs());
-        for y in band.within(0) {
-            along!(spot in OWN, y => {
-                let (at, index) = (spot.at(), spot.index());
-                let (own, here) = (wind.get::<L>(at), p.total.get::<L>(at));
-                let [behind, ahead] = [at.behind(axis), at.ahead(axis)];
-                let behind = p.open.get::<L>(behind).gt(0.0).select(p.total.get::<L>(behind), here).max(CROWDED);
-                let ahead = p.open.get::<L>(ahead).gt(0.0).select(p.total.get::<L>(ahead), here).max(CROWDED);
-                let free = own * (1.0 - 4.0 * VISCOSITY - DRAG) + total(wind.sides::<L>(at)) * VISCOSITY
-                    + (behind - ahead) * (ELBOWING * sideways);
-                let fill = (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
-                let mut new = free + (load_pair::<L>(&site.cells.velocity, index).0[axis] * BEAT as f32 - free) * fill;
+        let (wind, sideways) = (&mut p.wind.0[axis], 1.0 - weather.ups[4].0[axis].abs());
+        wind.gather(around.moving(Field::WIND[axis]), 1);
+        let mut blows = if sideways > 0.0 { stirred } else { Blocks::NONE };
+        walk!(for spot in if weather.has_wind { weather.zone.grown() } else { Blocks::NONE } => {
+            blows.insert_if(spot, !wind.get::<L>(spot.at()).eq(0.0).all());
+        });
+        let blocks = (blows.grown() | moving) & weather.zone;
+        let Some(plane) = blocks.any().then(|| haze.plane(Field::WIND[axis])) else { continue };
+        walk!(for spot in blocks => {
+            let (at, index, here) = (spot.at(), spot.index(), p.total.get::<L>(spot.at()));
+            let [behind, ahead] = [at.behind(axis), at.ahead(axis)];
+            let behind = p.open.get::<L>(behind).gt(0.0).select(p.total.get::<L>(behind), here).max(CROWDED);
+            let ahead = p.open.get::<L>(ahead).gt(0.0).select(p.total.get::<L>(ahead), here).max(CROWDED);
+            let mut new = wind.get::<L>(at) * (1.0 - 4.0 * VISCOSITY - DRAG) + total(wind.sides::<L>(at)) * VISCOSITY
+                + (behind - ahead) * (ELBOWING * sideways);
+            if has(&survey.general, spot) {
+                let speed = if has(&moving, spot) { Real::load(&site.cells.velocity[axis][index..]) } else { Real::splat(0.0) };
+                new = new + (speed * BEAT as f32 - new) * (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
                 if let Some(cover) = site.cover {
                     let speed = Real::<L>::load(&cover.velocity[axis][index..]) * BEAT as f32;
                     new = new + (speed - new) * Real::load(&cover.share[index..]);
                 }
-                new.clamp(-2.0, 2.0).keep(new.abs().gt(1e-4)).store(&mut plane[index..]);
-            });
-        }
+            }
+            new.clamp(-2.0, 2.0).keep(new.abs().gt(CALM)).store(&mut plane[index..]);
+        });
     }
 }
 
-/// From -1 to 1 and back, in `period`.
+/// From -1 to 1 and back, in `PERIOD`.
 #[inline(always)]
-fn zigzag(along: i64, period: i64) -> f32 {
-    (4 * along.rem_euclid(period) - 2 * period).abs() as f32 / period as f32 - 1.0
+fn zigzag<const PERIOD: i32>(along: i32) -> f32 {
+    (4 * along.rem_euclid(PERIOD) - 2 * PERIOD).abs() as f32 / PERIOD as f32 - 1.0
 }
 
-/// The speed of the eddies across a row or a column. Two such shears make no gas denser, and stir it well.
+/// The speed of the eddies across each row and each column. Two such shears make no gas denser, and stir it well.
 #[inline(always)]
-fn eddy(line: i32, beats: u64, axis: i64) -> f32 {
-    let (line, time) = (8 * i64::from(line), (beats % (1 << 40)) as i64);
-    EDDIES * (zigzag(line + time * (2 + axis), 152 + 32 * axis) + 0.7 * zigzag(line - time * 5, 88 - 16 * axis))
+fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; STRIDE + BLOCK]) {
+    /// All periods divide it.
+    const CYCLE: u64 = 152 * 88 * 184 * 9;
+    let (time, [left, top]) = ((around.beats % CYCLE) as i32, around.origin);
+    let row = |y: i32| EDDIES * (zigzag::<152>(8 * y + 2 * time) + 0.7 * zigzag::<88>(8 * y - 5 * time));
+    let column = |x: i32| EDDIES * (zigzag::<184>(8 * x + 3 * time) + 0.7 * zigzag::<72>(8 * x - 5 * time));
+    (from_fn(|y| row(top + y as i32 - HALO as i32)), from_fn(|x| column(left + x as i32 - MARGIN as i32)))
 }
 
 /// Works out what leaves each cell of one gas.
 #[inline(always)]
-fn release<L: Lanes>(p: &mut Planes, around: &Surroundings, band: Band, gas: &Material, ups: &[Vec2; 9]) {
-    let air = around.laws.materials[0].density;
+fn release<L: Lanes>(p: &mut Planes, around: &Surroundings, weather: &Weather, cloud: &Cloud) {
+    let (gas, air) = (&around.laws.materials[usize::from(cloud.id)], around.laws.materials[0].density);
     let lightness = (air - gas.density) / (air + gas.density);
-    let (lift, stirring) = (LIFT * lightness.abs().sqrt().copysign(lightness), f32::from(gas.lifetime > 0.0));
-    let columns: [f32; STRIDE] =
-        std::array::from_fn(|x| stirring * eddy(around.place(Spot::new(x, HALO))[0], around.beats, 1));
-    let axes = ups.map(|up| Down::of(up).axis);
-    for y in band.within(1) {
-        let across = stirring * eddy(around.place(Spot::new(MARGIN, y))[1], around.beats, 0);
-        along!(spot in WIDE, y => {
-            let (at, nth) = (spot.at(), around.nth(spot));
-            let share = p.share.get::<L>(at);
-            if !share.gt(0.0).any() {
-                p.out.iter_mut().for_each(#[inline(always)] |plane| plane.set(at, share));
-                continue;
-            }
-            // In matter, every gas is a bubble.
-            let is_free = p.open.get::<L>(at).gt(0.0);
-            let drift = Pair::<L>::splat(ups[nth].into()) * is_free.select(lift, TOP_SPEED);
-            let velocity = drift + p.wind.get(at) + Pair([Real::splat(across), Real::load(&columns[spot.x..])]).keep(is_free);
-            let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
-            for (side, other) in neighbours(at).into_iter().enumerate() {
-                let speed = if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] };
-                let driven = speed.max(0.0) * (1.0 - p.total.get::<L>(other)).max(0.0);
-                let way = p.open.get::<L>(other) + p.porous.get::<L>(other).keep(!is_free);
-                let fits = p.total.get::<L>(other).lt(MOST_GAS);
-                let mut out = quantise(share * (driven + SPREAD));
-                // Or rounding would leave a trace of it wherever it had been.
-                if side / 2 == axes[nth] {
-                    out = out + Real::splat(QUANTUM).keep(driven.gt(0.02) & out.eq(0.0) & share.gt(0.0));
-                }
-                p.out[side].set(at, (out * way).keep(fits));
-            }
-        });
+    let lift = LIFT * lightness.abs().sqrt().copysign(lightness);
+    let (rows, columns) = if gas.lifetime > 0.0 { eddies(around) } else { ([0.0; ROWS], [0.0; STRIDE + BLOCK]) };
+    walk!(for spot in (cloud.blocks.grown().grown() - cloud.blocks).within(1) => {
+        for plane in &mut p.out {
+            plane.set(spot.at(), Real::<L>::splat(0.0));
+        }
+    });
+    let eddies = (&rows, &columns);
+    walk!(for spot in cloud.blocks - weather.shore => leave::<L, true>(p, (around, weather), cloud, spot, (lift, eddies)));
+    walk!(for spot in cloud.blocks & weather.shore => leave::<L, false>(p, (around, weather), cloud, spot, (lift, eddies)));
+}
+
+/// The `OPEN` instance is for blocks with nothing but air around, and gives the same bits there.
+#[inline(always)]
+fn leave<L: Lanes, const OPEN: bool>(
+    p: &mut Planes,
+    (around, weather): (&Surroundings, &Weather),
+    cloud: &Cloud,
+    spot: Spot,
+    (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; STRIDE + BLOCK])),
+) {
+    let (at, (up, axis)) = (spot.at(), weather.ups[around.nth(spot)]);
+    let (share, is_free) =
+        (cloud.share.get::<L>(at), if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) });
+    let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
+    // In matter, every gas is a bubble.
+    let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
+    if weather.has_wind {
+        velocity = velocity + p.wind.get(at);
+    }
+    let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
+    for (side, other) in neighbours(at).into_iter().enumerate() {
+        let (speed, there) =
+            (if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] }, p.total.get::<L>(other));
+        let driven = speed.max(0.0) * (1.0 - there).max(0.0);
+        let mut out = quantise(share * (driven + SPREAD));
+        // Or rounding would leave a trace of it wherever it had been.
+        if side / 2 == axis {
+            out = out.max(share.min(QUANTUM).keep(driven.gt(0.02)));
+        }
+        if !OPEN {
+            out = out * (p.open.get::<L>(other) + p.porous.get::<L>(other).keep(!is_free));
+        }
+        p.out[side].set(at, out.keep(there.lt(MOST_GAS)));
     }
 }
 
@@ -241,77 +291,85 @@ fn neighbours(at: At) -> [At; 4] {
     [at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)]
 }
 
+/// Adds what enters a cell of something that is carried.
+#[inline(always)]
+fn bring<L: Lanes>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
+    let (own, [a, b, c, d]) = (carried.get::<L>(at), carried.sides::<L>(at));
+    let gain =
+        total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
+    brought.set(at, brought.get::<L>(at) + gain);
+}
+
 /// Moves one gas and lets it fade. Returns whether it is astir.
 #[inline(always)]
 fn receive<L: Lanes>(
     p: &mut Planes,
-    band: Band,
-    (id, gas): (u8, &Material),
-    haze: &mut Haze,
-    outcome: &mut Outcome,
+    gas: &Material,
+    weather: &Weather,
+    cloud: &Cloud,
+    (haze, outcome): (&mut Haze, &mut Outcome),
 ) -> bool {
-    let (plane, fades) = (haze.plane(Field::gas(id)), gas.lifetime > 0.0);
+    let (plane, fades) = (haze.plane(Field::gas(cloud.id)), gas.lifetime > 0.0);
     let fading = if fades { (BEAT as f32 / gas.lifetime).min(1.0) } else { 0.0 };
     // What is bound to go must not be left hanging.
-    let (part, [least, most]) = if fades || gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
-    let (mut faded, mut is_astir) = (0, Mask::<L>::splat(false));
-    for y in band.within(0) {
-        let mut lost = [0.0; SIDE];
-        along!(spot in OWN, y => {
-            let (at, [left, right, above, below]) = (spot.at(), neighbours(spot.at()));
-            let entering: [Real<L>; 4] = [p.out[1].get(left), p.out[0].get(right), p.out[3].get(above), p.out[2].get(below)];
-            let (before, arriving) = (p.share.get::<L>(at), total(entering));
-            if !(before + arriving).gt(0.0).any() {
-                continue;
-            }
-            let mut share = before - total([p.out[0].get(at), p.out[1].get(at), p.out[2].get(at), p.out[3].get(at)]) + arriving;
-            let sum = p.new_total.get::<L>(at) + share;
-            p.new_total.set(at, sum);
-            for (carried, brought) in p.airborne.iter().zip(&mut p.brought) {
-                let (own, [a, b, c, d]) = (carried.get::<L>(at), carried.sides::<L>(at));
-                let gain = total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
-                brought.set(at, brought.get::<L>(at) + gain);
-            }
-            if fades {
-                let loss = share.lt(TRACE).select(share.min(TRACE / 8.0), quantise(share * fading) + QUANTUM).min(share);
-                loss.store(&mut lost[spot.x - MARGIN..]);
-                (share, is_astir) = (share - loss, is_astir | loss.gt(0.0));
-            }
+    let (part, [least, most]) = if gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
+    const COARSE: f32 = 256.0;
+    let (mut lost, mut is_astir) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
+    walk!(for spot in cloud.blocks.grown().within(0) => {
+        let (at, [left, right, above, below], out) = (spot.at(), neighbours(spot.at()), &p.out);
+        let entering: [Real<L>; 4] = [out[1].get(left), out[0].get(right), out[3].get(above), out[2].get(below)];
+        let before = cloud.share.get::<L>(at);
+        let mut share = before - total([out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)]) + total(entering);
+        p.new_total.set(at, p.new_total.get::<L>(at) + share);
+        bring(&p.airborne[HEAT], &mut p.brought[HEAT], at, entering);
+        if weather.has_value {
+            bring(&p.airborne[VALUE], &mut p.brought[VALUE], at, entering);
+        }
+        if fades {
+            let loss = share.lt(TRACE).select(TRACE / 8.0, quantise(share * fading) + QUANTUM).min(share);
+            // In two parts, each of whose sums over a chunk is exact.
+            let coarse = (loss * COARSE).floor() * (1.0 / COARSE);
+            lost = [lost[0] + coarse, lost[1] + (loss - coarse)];
+            share = share - loss;
+        } else {
             is_astir = is_astir | (share - before).abs().gt((before * part).clamp(least, most));
-            share.store(&mut plane[spot.index()..]);
-        });
-        faded += if fades { lost.iter().map(|loss| (loss * (1.0 / QUANTUM)) as i32).sum::<i32>() as u64 } else { 0 };
-    }
-    outcome.faded.push((id, faded));
-    is_astir.any()
+        }
+        share.store(&mut plane[spot.index()..]);
+    });
+    let mut lanes = [[0.0; BLOCK]; 2];
+    lost.into_iter().zip(&mut lanes).for_each(
+        #[inline(always)]
+        |(sum, lanes)| sum.store(lanes),
+    );
+    let faded = lanes.as_flattened().iter().map(|sum| (sum * (1.0 / QUANTUM)) as u64).sum();
+    outcome.faded.push((cloud.id, faded));
+    is_astir.any() || faded > 0
 }
 
 /// Works out what the gases carry now. Returns whether their temperature changes.
 #[inline(always)]
-fn mix<L: Lanes>(p: &Planes, around: &Surroundings, band: Band, haze: &mut Haze) -> bool {
+fn mix<L: Lanes>(p: &Planes, around: &Surroundings, weather: &Weather, haze: &mut Haze) -> bool {
     let kept = 1.0 - (around.laws.settings.cooling * THINNESS * BEAT as f32).min(1.0);
     let mut is_astir = Mask::<L>::splat(false);
-    for nth in (0..2).filter(|&nth| nth == HEAT || around.moving(Field::AIRBORNE[nth]).iter().any(Option::is_some)) {
+    for nth in [HEAT].into_iter().chain(weather.has_value.then_some(VALUE)) {
         let plane = haze.plane(Field::AIRBORNE[nth]);
-        for y in band.within(0) {
-            along!(spot in OWN, y => {
-                let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));
-                if !amount.gt(0.0).any() {
-                    continue;
-                }
-                let own = p.airborne[nth].get::<L>(at);
-                let mut new = own + p.brought[nth].get::<L>(at).over(amount);
-                if nth == HEAT {
+        walk!(for spot in weather.zone => {
+            let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));
+            let own = p.airborne[nth].get::<L>(at);
+            let mut new = own + p.brought[nth].get::<L>(at).over(amount);
+            if nth == HEAT {
+                if has(&weather.shore, spot) {
                     let (before, mut gain) = (p.total.get::<L>(at), Real::splat(0.0));
                     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
-                        gain = gain + (p.first_temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
+                        gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
                     }
-                    new = (new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2))) * kept;
-                    is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_HEAT);
+                    new = new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2));
                 }
-                new.flush().keep(amount.gt(0.0)).store(&mut plane[spot.index()..]);
-            });
-        }
+                new = new * kept;
+                is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_HEAT);
+            }
+            new.flush().keep(amount.gt(0.0)).store(&mut plane[spot.index()..]);
+        });
     }
     is_astir.any()
 }

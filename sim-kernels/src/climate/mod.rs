@@ -23,8 +23,8 @@ use crate::window::{PairPlane, Plane};
 pub use rules::{
     Burning, Change, Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, limits, temperature,
 };
-use surroundings::Surroundings;
 pub use surroundings::holds_any;
+use surroundings::{Surroundings, Survey};
 
 /// The steps in a beat.
 pub const BEAT: u64 = 4;
@@ -107,15 +107,12 @@ struct Planes {
     resistance: Plane,
     /// The steps that this beat covers.
     span: Plane,
-    /// What a substep passes for each degree, through the face ahead of a cell.
-    conductance: PairPlane,
 
     /// 1 where gas may go, and where it may only go on from matter that has closed over it.
     open: Plane,
     porous: Plane,
-    /// How much matter gas can warm or be warmed by, and its temperature before conduction.
+    /// How much matter gas can warm or be warmed by.
     contact: Plane,
-    first_temperature: Plane,
     /// All gases before the beat and after it, and what they carry.
     total: Plane,
     new_total: Plane,
@@ -123,14 +120,13 @@ struct Planes {
     /// How much of that they have brought.
     brought: [Plane; 2],
     wind: PairPlane,
-    /// One gas, and what leaves of it through each face.
-    share: Plane,
+    /// What leaves of one gas through each face. Conduction has its gains in the first two.
     out: [Plane; 4],
 }
 
 /// One worker's memory for these steps.
 #[derive(Default)]
-pub struct Scratch(Paged<Planes>);
+pub struct Scratch(Paged<Planes>, Vec<gas::Cloud>);
 
 /// One chunk's step.
 pub struct Step<'a> {
@@ -155,21 +151,18 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Outcome {
-        let Self { laws, rules, sites, origin, beats, is_fresh, scratch: Scratch(p) } = self;
+        let Self { laws, rules, sites, origin, beats, is_fresh, scratch: Scratch(p, clouds) } = self;
         let (around, mut outcome) = (&Surroundings { laws, rules, sites, origin, beats }, Outcome::default());
-        let is_quick = sites[4].tempo == Tempo::Quick;
-        let has_gas = is_quick && sites.iter().any(|site| site.tempo == Tempo::Quick && site.haze.gases().count() > 0);
-        let mut rows = heat::gather::<L>(p, around);
-        let mut haze = Haze::default();
-        if has_gas {
-            gas::step::<L>(p, around, is_fresh, (&mut rows, &mut haze), &mut outcome);
-        }
-        heat::step::<L>(p, around, &rows, &mut outcome);
-        if is_quick {
-            fire::burn::<L>(p, around, &rows, &mut haze, &mut outcome);
+        let (mut survey, mut haze, p) = (Survey::of(around), Haze::default(), &mut **p);
+        let gases = gas::gather::<L>(p, clouds, around, &mut survey);
+        heat::gather::<L>(p, around, &mut survey);
+        gas::step::<L>((p, &clouds[..gases]), (around, &survey), is_fresh, &mut haze, &mut outcome);
+        heat::step::<L>(p, around, &survey, &mut outcome);
+        if sites[4].tempo == Tempo::Quick {
+            fire::burn::<L>(p, around, &survey, &mut haze, &mut outcome);
             touch::react::<L>(around, &mut outcome);
-            touch::condense::<L>(p, around, &rows, &mut outcome);
-        } else if fire::candidates::<L>(around, &rows).any(|cell| fire::may_burn(p, around, cell)) {
+            touch::condense::<L>(p, around, &survey, &mut outcome);
+        } else if fire::candidates::<L>(around, &survey).any(|cell| fire::may_burn(p, around, cell)) {
             outcome.tempo = Tempo::Quick;
         }
         if !outcome.findings.is_empty() {

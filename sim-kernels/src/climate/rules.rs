@@ -135,7 +135,7 @@ pub fn agents(materials: &[Material], recipes: &[Recipe], settings: &Settings, h
     possible(recipes, materials, held).for_each(|(nth, side)| agents.insert(recipes[nth].between[side]));
     for (id, material) in held.iter().map(|id| (id, &materials[usize::from(id)])) {
         let [least, most] = material.lasts_within();
-        let most = material.burning.map_or(most, |burning| burning.at.min(most));
+        let most = material.burning.map_or(most, |burning| burning.at.next_down().min(most));
         if !(least..=most).contains(&settings.ambient) && !material.phase.is_gas() {
             agents.insert(id);
         }
@@ -151,6 +151,11 @@ pub struct Rules {
     /// The materials in the world that burn, and the least temperature at which one does.
     pub(super) fuels: MaterialSet,
     pub(super) ignition: f32,
+    /// Whether the ambient itself would change some material in the world, and whether any has latent heat.
+    pub(super) is_ambient_wrong: bool,
+    pub(super) has_latent_heat: bool,
+    /// The heats between which all of them last.
+    pub(super) lasting: [f32; 2],
     /// Into how many parts conduction is cut.
     pub(super) substeps: usize,
     /// By material: one over its diffusivity, its [`plateaus`] and its [`limits`].
@@ -164,7 +169,11 @@ impl Rules {
     pub fn new(materials: &[Material], recipes: &[Recipe], settings: &Settings, held: MaterialSet) -> Self {
         let table = |value: &dyn Fn(&Material) -> f32| std::array::from_fn(|id| materials.get(id).map_or(0.0, value));
         let (mut fuels, mut ignition, mut diffusivity) = (MaterialSet::EMPTY, MOST_CARRIED, 0.0_f32);
+        let (mut lasting, mut has_latent_heat) = ([-MOST_CARRIED, MOST_CARRIED], false);
         for (id, material) in held.iter().map(|id| (id, &materials[usize::from(id)])) {
+            let [least, most] = limits(material, materials, settings);
+            lasting = [lasting[0].max(least), lasting[1].min(most)];
+            has_latent_heat |= plateaus(material) != [-MOST_CARRIED, MOST_CARRIED];
             diffusivity = diffusivity.max(if material.phase.is_gas() { 0.0 } else { material.diffusivity });
             if let Some(burning) = material.burning.filter(|_| !material.phase.is_gas()) {
                 fuels.insert(id);
@@ -176,6 +185,9 @@ impl Rules {
             possible: possible(recipes, materials, held).collect(),
             fuels,
             ignition,
+            is_ambient_wrong: agents(materials, &[], settings, held).count() > 0,
+            has_latent_heat,
+            lasting,
             substeps: ((diffusivity * BEAT as f32 / SHARE_PER_SUBSTEP).ceil() as usize).clamp(1, MOST_SUBSTEPS),
             resistance: table(&|material| (1.0 / material.diffusivity).min(INSULATION)),
             plateaus: [0, 1].map(|end| table(&|material| plateaus(material)[end] - settings.ambient)),

@@ -4,49 +4,85 @@ use std::ops::Range;
 
 use wide::f32x8;
 
-use super::{Rules, Site};
+use super::{Rules, Site, Tempo};
 use crate::Laws;
+use crate::blocks::{Blocks, rows_within};
 use crate::cell::{Cells, Field, Floats, Nature, Place, SIDE};
 use crate::lanes::{BLOCK, Lanes, Mask, Real};
 use crate::material::MaterialSet;
 use crate::window::{HALO, MARGIN, ROWS, Spot};
 
-/// The chunk's own rows and columns in the window, and the columns with a block to each side.
+/// The chunk's own rows in the window.
 pub(super) const OWN_ROWS: Range<usize> = HALO..HALO + SIDE;
-pub(super) const OWN: Range<usize> = MARGIN..MARGIN + SIDE;
-pub(super) const WIDE: Range<usize> = MARGIN - BLOCK..MARGIN + SIDE + BLOCK;
 
-/// The rows up to `reach` beyond the chunk.
-#[inline(always)]
-pub(super) fn rows_within(reach: usize) -> Range<usize> {
-    HALO - reach..HALO + SIDE + reach
+/// A bit for each cell of the window, in a byte for each block.
+pub(super) struct Set(pub(super) [[u8; 16]; ROWS]);
+
+impl Set {
+    const EMPTY: Self = Self([[0; 16]; ROWS]);
+
+    #[inline(always)]
+    pub(super) fn insert<L: Lanes>(&mut self, spot: Spot, lanes: Mask<L>) {
+        self.0[spot.y][spot.x / BLOCK % 16] |= (lanes.bits() << (spot.x % BLOCK)) as u8;
+    }
+
+    /// The chunk's own cells of a row that are in the set, or touch one that is by a side or a corner. With `outside`,
+    /// the same for all that are not in it.
+    #[inline(always)]
+    pub(super) fn near(&self, y: usize, outside: bool) -> u64 {
+        let row = |y: usize| u128::from_le_bytes(self.0[y]) ^ if outside { u128::MAX } else { 0 };
+        let rows = row(y - 1) | row(y) | row(y + 1);
+        ((rows | rows << 1 | rows >> 1) >> MARGIN) as u64
+    }
 }
 
-/// A bit for each cell of the window.
-pub(super) type Set = [u128; ROWS];
-
-/// The chunk's own cells of a row.
-#[inline(always)]
-pub(super) fn own(row: u128) -> u64 {
-    (row >> MARGIN) as u64
-}
-
-/// The cells of a row that are in a set, or touch one that is by a side or a corner.
-#[inline(always)]
-pub(super) fn near(set: &Set, y: usize) -> u128 {
-    let rows = set[y - 1] | set[y] | set[y + 1];
-    rows | rows << 1 | rows >> 1
-}
-
-/// What has been learnt of the cells up to one beyond the chunk.
-pub(super) struct Rows {
-    /// Those whose matter is not at the ambient. These reach as far as conduction does.
-    pub(super) warm: Set,
-    /// Those whose matter or gas could set something alight.
+/// What has been learnt of the window.
+pub(super) struct Survey {
+    /// The blocks with matter, and those that have anything else than air through which gas moves.
+    pub(super) matter: Blocks,
+    pub(super) general: Blocks,
+    /// Those with gas that moves, and those whose matter takes a step of heat.
+    pub(super) gassy: Blocks,
+    pub(super) active: Blocks,
+    /// The cells whose matter or gas could set something alight.
     pub(super) hot: Set,
-    /// Those that take part, and are mostly air.
+    /// Those that take part and are mostly air, as far as they are next to gas or to matter that takes a step.
     pub(super) airy: Set,
-    pub(super) gassy: Set,
+}
+
+impl Survey {
+    #[inline(always)]
+    pub(super) fn of(around: &Surroundings) -> Self {
+        let [mut matter, mut general] = [Blocks::NONE; 2];
+        for y in rows_within(around.rules.substeps) {
+            let (sites, row) = (&around.sites.as_chunks::<3>().0[(y + SIDE - HALO) / SIDE], (y + SIDE - HALO) % SIDE);
+            let (mut own, mut other) = (0_u32, 0_u32);
+            for (nth, site) in sites.iter().enumerate() {
+                let blocks = &site.cells.phase.as_chunks::<SIDE>().0[row].as_chunks::<BLOCK>().0;
+                let span = [BLOCK - 1..BLOCK, 0..BLOCK, 0..1][nth].clone();
+                own |= span.fold(0, |bits, x| bits | u32::from(blocks[x] != [0; BLOCK]) << x) << (BLOCK * nth);
+                let is_plain = site.tempo == Tempo::Quick && site.within == [[0; 2], [SIDE as i32 - 1; 2]];
+                let covered = site.cover.map_or(0, |cover| cover.blocks.0[row]);
+                other |= u32::from(if is_plain { covered } else { u8::MAX }) << (BLOCK * nth);
+            }
+            let shift = (SIDE - MARGIN) / BLOCK;
+            (matter.0[y], general.0[y]) = ((own >> shift) as u16, ((own | other) >> shift) as u16);
+        }
+        let [matter, general] = [matter, general].map(|blocks| blocks.within(around.rules.substeps));
+        Self { matter, general, gassy: Blocks::NONE, active: Blocks::NONE, hot: Set::EMPTY, airy: Set::EMPTY }
+    }
+}
+
+/// Whether a set has the block of a cell.
+#[inline(always)]
+pub(super) fn has(blocks: &Blocks, spot: Spot) -> bool {
+    blocks.0[spot.y] >> (spot.x / BLOCK) & 1 != 0
+}
+
+/// The lanes of a plane that may be missing.
+#[inline(always)]
+pub(super) fn load<L: Lanes>(plane: Option<&Floats>, index: usize) -> Real<L> {
+    if let Some(plane) = plane { Real::load(&plane[index..]) } else { Real::splat(0.0) }
 }
 
 pub(super) struct Surroundings<'a> {
@@ -69,7 +105,7 @@ impl<'a> Surroundings<'a> {
     /// The number of a cell's chunk.
     #[inline(always)]
     pub(super) fn nth(&self, spot: Spot) -> usize {
-        (spot.y + SIDE - HALO) / SIDE * 3 + (spot.x + SIDE - MARGIN) / SIDE
+        ((spot.y + SIDE - HALO) / SIDE * 3 + (spot.x + SIDE - MARGIN) / SIDE).min(8)
     }
 
     #[inline(always)]
@@ -86,7 +122,7 @@ impl<'a> Surroundings<'a> {
     /// One plane of the gases of each chunk in which they move.
     #[inline(always)]
     pub(super) fn moving(&self, field: Field) -> [Option<&'a Floats>; 9] {
-        self.sites.map(|site| site.haze.get(field).filter(|_| site.tempo == super::Tempo::Quick))
+        self.sites.map(|site| site.haze.get(field).filter(|_| site.tempo == Tempo::Quick))
     }
 }
 
@@ -126,17 +162,6 @@ pub fn holds_any(cells: &Cells, materials: MaterialSet) -> bool {
     };
     materials.iter().any(|id| (0..SIDE).any(|y| has(id, y)))
 }
-
-/// Runs a block of code for the lanes in some columns of a row.
-macro_rules! along {
-    ($spot:ident in $columns:expr, $y:expr => $body:block) => {
-        for x in ($columns).step_by(L::WIDTH) {
-            let $spot = $crate::window::Spot::new(x, $y);
-            $body
-        }
-    };
-}
-pub(super) use along;
 
 /// The four cells that share a face with one: left, right, above, below.
 #[inline(always)]

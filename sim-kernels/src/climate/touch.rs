@@ -1,7 +1,7 @@
 //! Finds what changes by touch: pairs of materials that react, and vapour on something cool.
 
 use super::rules::in_a_beat;
-use super::surroundings::{BESIDE, OWN_ROWS, Rows, Surroundings, near, own};
+use super::surroundings::{BESIDE, OWN_ROWS, Surroundings, Survey};
 use super::{Finding, Outcome, Planes, Tempo};
 use crate::cell::{HEAT, SIDE};
 use crate::lanes::Lanes;
@@ -60,13 +60,12 @@ pub(super) fn react<L: Lanes>(around: &Surroundings, outcome: &mut Outcome) {
 
 /// Gas that is below its point condenses where it touches matter or the boundary. In the open it would rain as mist.
 #[inline(always)]
-pub(super) fn condense<L: Lanes>(p: &Planes, around: &Surroundings, rows: &Rows, outcome: &mut Outcome) {
+pub(super) fn condense<L: Lanes>(p: &Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
     let site = &around.sites[4];
     for (id, plane) in site.haze.gases() {
         let Some(change) = around.laws.materials[usize::from(id)].cooled else { continue };
-        let closed = rows.airy.map(|row| !row);
-        for y in OWN_ROWS.filter(|&y| rows.gassy[y] != 0) {
-            for x in set_bits(site.row_of::<L>(id, true, y - HALO) & own(near(&closed, y))) {
+        for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
+            for x in set_bits(site.row_of::<L>(id, true, y - HALO) & survey.airy.near(y, true)) {
                 let spot = Spot::new(MARGIN + x, y);
                 if p.airborne[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
                     let (place, chance) = (around.place(spot), CONDENSING[0] + CONDENSING[1] * plane[spot.index()]);
