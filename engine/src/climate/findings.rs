@@ -123,6 +123,19 @@ impl State {
         Some(Happening { kind: EventKind::Changed, material: gas, product: into })
     }
 
+    /// A crumb of terrain that comes loose while it burns is gone at once. A fire would else be buried in its own debris.
+    pub(crate) fn burns_up_as_crumb(&mut self, place: Place) -> bool {
+        let Cell { material, carried, .. } = self.grid.cell(place);
+        let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
+        let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at);
+        if burns {
+            let (happening, mut chronicle) = (self.burn_up(place), Chronicle::default());
+            self.note(&mut chronicle, place, happening);
+            self.report(chronicle);
+        }
+        burns
+    }
+
     fn burn_up(&mut self, place: Place) -> Happening {
         let material = self.grid.cell(place).material;
         self.draw(place, material, self.available(place, material, false));

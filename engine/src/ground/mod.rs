@@ -31,7 +31,11 @@ impl State {
         let mut crumbs = Tally::default();
         for piece in self.loose_terrain(area) {
             if piece.len() < FEWEST_PIXELS {
-                piece.iter().for_each(|&place| self.break_cell(place, &mut crumbs));
+                for &place in &piece {
+                    if !self.burns_up_as_crumb(place) {
+                        self.break_cell(place, &mut crumbs);
+                    }
+                }
                 self.report_broken(&mut crumbs, piece[0]);
             } else {
                 self.lift_piece(&piece, [0.0; 2]);
