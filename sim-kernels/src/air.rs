@@ -42,13 +42,13 @@ impl Exposure {
 
 /// Some cells with the eight around each, in the middle one of nine chunks.
 pub fn with_rim(around: [&Bitmap; 9]) -> Bitmap {
-    let wider = |band: usize, y: usize| {
-        let [left, row, right] = [0, 1, 2].map(|nth| around[3 * band + nth][y]);
-        row | row << 1 | row >> 1 | left >> (SIDE - 1) | right << (SIDE - 1)
-    };
-    let mut rows = [wider(0, SIDE - 1); SIDE + 2];
-    rows[SIDE + 1] = wider(2, 0);
-    (0..SIDE).for_each(|y| rows[y + 1] = wider(1, y));
+    let wider = |[left, row, right]: [u64; 3]| row | row << 1 | row >> 1 | left >> (SIDE - 1) | right << (SIDE - 1);
+    let mut rows = [0; SIDE + 2];
+    rows[0] = wider([around[0][SIDE - 1], around[1][SIDE - 1], around[2][SIDE - 1]]);
+    rows[SIDE + 1] = wider([around[6][0], around[7][0], around[8][0]]);
+    for (y, row) in rows[1..=SIDE].iter_mut().enumerate() {
+        *row = wider([around[3][y], around[4][y], around[5][y]]);
+    }
     from_fn(|y| rows[y] | rows[y + 1] | rows[y + 2])
 }
 

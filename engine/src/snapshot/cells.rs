@@ -36,7 +36,8 @@ pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> records::Co
 
 pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Chunk, records::Fields) {
     let summary = packed.as_deref().map_or(&Summary::EMPTY, PackedChunk::summary);
-    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, .. } = *activity;
+    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, repainted, .. } =
+        *activity;
     let planes = packed
         .iter()
         .flat_map(|packed| packed.cells.fields())
@@ -54,7 +55,7 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Ch
         fresh,
         unmet,
     };
-    (chunk, records::Fields { planes: planes.collect(), warmth })
+    (chunk, records::Fields { planes: planes.collect(), warmth, repainted })
 }
 
 /// Checks records as if a host had passed them in.
@@ -88,8 +89,17 @@ impl<'a> Decoder<'a> {
         let walls = count_walls(&cells, area, unwalled)?;
         let summary = self.check(&cells, record, area)?;
         let running = considered && summary.has_movable();
-        let activity =
-            Activity { patience, settled_pressure, considered, running, terrain_changed, fresh, unmet, warmth };
+        let activity = Activity {
+            patience,
+            settled_pressure,
+            considered,
+            running,
+            terrain_changed,
+            fresh,
+            unmet,
+            warmth,
+            repainted: fields.repainted,
+        };
         let mut packed = Arc::new(PackedChunk::new(cells, &summary, walls));
         if walls as usize == AREA
             && packed.cells.palette().len() == 1

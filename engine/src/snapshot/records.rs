@@ -227,7 +227,7 @@ records! {
 
     /// From version 4, after each chunk of a snapshot. After a parcel come this and its freight. Each plane has the
     /// number of its field, and all of the chunk's cells in the layout of the kernels' `Numbers`.
-    Fields { planes: Vec<(u8, ByteBuf)>, warmth: u8 }
+    Fields { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
 
     /// From version 4, a list of these follows the specks. Each part is a chunk's id, and a bit for each of its cells.
     Pocket { gas: f32, pressure: f32, lasting: f32, announced: f32, parts: Vec<(u32, Vec<u64>)> }

@@ -52,6 +52,8 @@ pub(crate) struct Activity {
     pub(crate) terrain_changed: bool,
     /// It has paint that waits to be balanced.
     pub(crate) fresh: bool,
+    /// Paint may have enclosed air in it since the last search.
+    pub(crate) repainted: bool,
     /// A bit for each chunk around it that was paused while it was astir. The two run when both are in focus again.
     pub(crate) unmet: u16,
     /// How lively its heat, gas and reactions are: see [`super::climate`].

@@ -45,6 +45,7 @@ impl Grid {
             self.ledger.add(cell.material, cell.fill);
             self.place(place, cell);
         }
+        self.chunks[id].iter_mut().for_each(|chunk| chunk.activity.repainted |= !is_air || cell.fill > 0.0);
     }
 
     /// Replaces all of a chunk by one of air and fixed matter, with no need of planes. It does not, and says so, if the
@@ -63,7 +64,8 @@ impl Grid {
                 .for_each(|packed| packed.cells.tally(|material, quanta| sums[usize::from(material)] += quanta));
         }
         let entry = self.shelf.get_mut(id);
-        (entry.packed, entry.activity.terrain_changed) = (Some(Arc::clone(ground)), true);
+        (entry.packed, entry.activity.terrain_changed, entry.activity.repainted) =
+            (Some(Arc::clone(ground)), true, true);
         self.wake(id);
         self.surveys.doubt(id);
         if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())

@@ -93,6 +93,33 @@ fn the_scene_and_the_snapshot_of_version_3_open_whole() {
     }
 }
 
+/// Written in the same way, with 60 steps.
+#[test]
+fn the_scene_and_the_snapshot_of_version_4_open_whole() {
+    let mut fresh = crate::scene(include_str!("../../fixtures/version-4.toml"));
+    let mut world = World::from_snapshot(&include_bytes!("../../fixtures/version-4.snapshot")[..], 1 << 20).unwrap();
+    for world in [fresh.run(60), &mut world] {
+        let [rock, wax] = ["rock", "wax"].map(|name| crate::named(world, name));
+        assert!(world.reactions().any(|row| row.between()[1] == wax) && world.air_pressure([15, 58]) > 0.02);
+        assert_eq!(
+            world
+                .loose_matter()
+                .filter(|one| one.material == rock && one.temperature > 350.0 && one.value == 5.0)
+                .count(),
+            32
+        );
+        crate::within(world.gases().map(|gas| gas.fill).sum(), 85.0, 95.0);
+        world.run(100).assert_sound();
+        assert!(
+            world
+                .loose_matter()
+                .filter(|one| one.material == M::SAND)
+                .all(|one| one.temperature > 80.0 && one.value == -2.0)
+        );
+        assert_eq!((world.account(M::OIL).added, world.account(M::SAND).added), (16.0, 40.0));
+    }
+}
+
 #[test]
 fn a_truncated_corrupt_newer_or_vast_snapshot_is_refused() {
     let whole = world([40, 40], &[(M::WATER, [1, 20, 38, 19])]).run(5).snapshot().unwrap();
@@ -106,7 +133,7 @@ fn a_truncated_corrupt_newer_or_vast_snapshot_is_refused() {
         refusal(&bytes);
     }
     let with = |at: usize, byte: u8| refusal(&[&whole[..at], &[byte], &whole[at + 1..]].concat());
-    assert!(with(8, 4).contains("format version 4") && with(18, 1).contains("the limit is"));
+    assert!(with(8, 5).contains("format version 5") && with(18, 1).contains("the limit is"));
     assert!(
         refusal(b"").contains("not a Siltwater snapshot")
             && refusal(b"size = [4, 4]").contains("not a Siltwater snapshot")

@@ -121,7 +121,8 @@ impl Charts {
     pub(super) fn expose(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
         let around = grid.around(id);
         around.into_iter().flatten().for_each(|id| self.read(grid, isa, id));
-        let rim = with_rim(around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear)));
+        let clear = around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear));
+        let rim = with_rim(clear);
         let Chart { exposure, airy, .. } = self.get_mut(id);
         exposure.cells = from_fn(|y| rim[y] | airy[y]);
         exposure.pockets.clear();

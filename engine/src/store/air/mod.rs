@@ -9,7 +9,6 @@ use std::sync::Arc;
 use siltwater_kernels::cell::Place;
 use siltwater_kernels::lanes::Isa;
 
-use super::activity::PATIENCE;
 use super::{ChunkId, Grid};
 use crate::{Rect, Shape};
 pub(super) use chart::Charts;
@@ -38,7 +37,15 @@ impl Grid {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
     pub(crate) fn press_air(&mut self, weather: &Weather) {
         let mut charts = std::mem::take(&mut self.surveys.air);
-        self.lists.running.iter().for_each(|&id| charts.expose(self, weather.isa, id));
+        let is_wet = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
+        let near_liquid = self
+            .lists
+            .running
+            .iter()
+            .copied()
+            .filter(|&id| is_wet(id) || self.around(id).into_iter().flatten().any(is_wet));
+        let exposed = Vec::from_iter(near_liquid);
+        exposed.iter().for_each(|&id| charts.expose(self, weather.isa, id));
         let mut all = std::mem::take(&mut self.pockets);
         let is_astir = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| self.stirs_air(part.0));
         let earlier = Vec::from_iter(all.extract_if(.., is_astir));
@@ -47,15 +54,17 @@ impl Grid {
 
         let mut search = Search::new(self, &mut charts, weather);
         earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|(id, cells)| search.start_in(*id, Some(cells)));
-        let is_edited = |id: ChunkId| self.live(id).is_some_and(|chunk| chunk.activity.patience == PATIENCE);
-        let is_due = |&id: &ChunkId| (weather.passes.is_multiple_of(INTERVAL) || is_edited(id)) && self.stirs_air(id);
+        let is_repainted = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.activity().repainted);
+        let may_press = |id: ChunkId| exposed.binary_search(&id).is_ok() || (self.has_bodies(id) && self.stirs_air(id));
+        let is_due = |&id: &ChunkId| (weather.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
         let mut due = Vec::from_iter(self.stirred().filter(is_due));
         due.sort_unstable();
-        due.into_iter().for_each(|id| search.start_in(id, None));
+        due.dedup();
+        due.iter().for_each(|&id| search.start_in(id, None));
 
         let spaces = search.found;
         for mut pocket in self.succeed(&mut charts, weather, &earlier, &spaces) {
-            for &(id, cells) in pocket.parts.iter().filter(|part| self.lists.running.binary_search(&part.0).is_ok()) {
+            for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
                 charts.enclose(id, cells, pocket.pressure);
             }
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
@@ -63,6 +72,7 @@ impl Grid {
             }
             all.push(Arc::new(pocket));
         }
+        due.into_iter().for_each(|id| self.activity_mut(id).repainted = false);
         (self.pockets, self.surveys.air) = (all, charts);
     }
 
