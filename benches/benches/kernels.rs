@@ -84,7 +84,14 @@ fn main() {
         group.bench_function("picture", |bencher| {
             bencher.iter(|| {
                 (0..SIDE).for_each(|y| {
-                    _ = std::hint::black_box(picture::draw_row(isa, View::Material, &materials, &sand, [0, y as i32]))
+                    _ = std::hint::black_box(picture::draw_row(
+                        isa,
+                        View::Material,
+                        &materials,
+                        20.0,
+                        &sand,
+                        [0, y as i32],
+                    ))
                 })
             });
         });

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use siltwater::{MaterialId, Phase, World};
 use siltwater_benches::plot::{self, Line};
-use siltwater_tests::{GRAVITY, Probe, grains, liquid};
+use siltwater_tests::{GRAVITY, Probe, grains, heat, liquid, world};
 
 const INTRODUCTION: &str = "# Validation
 
@@ -87,6 +87,50 @@ impl Page {
         writeln!(self.text, "| Difference of a U-tube's arms after 8,000 steps, in cells | {difference:.2} | 0 |")?;
         let (measured, ideal) = (liquid::discharge_coefficient(), liquid::IDEAL_DISCHARGE);
         Ok(writeln!(self.text, "| Discharge coefficient of a slot | {measured:.3} | {ideal} |")?)
+    }
+
+    fn heat_and_air(&mut self) -> Result<()> {
+        let (mut rod, mut lines, mut worst) = (heat::rod(0.1), Vec::new(), 0.0_f32);
+        for steps in [400, 6000] {
+            let profile = heat::rod_profile(rod.run(steps - rod.steps() as u32), 0.1);
+            worst = profile.iter().fold(worst, |worst, point| worst.max((point[1] - point[2]).abs()));
+            let points =
+                |nth: usize| profile.iter().skip(60).take(200).step_by(4).map(move |point| [point[0], point[nth]]);
+            lines.extend([
+                line(&format!("erfc, {steps} steps"), points(2)),
+                line(&format!("rod, {steps} steps"), points(1)),
+            ]);
+        }
+        let method = format!(
+            "Halves at 100 and 0 degrees, with a diffusivity of 0.1 and no cooling. The worst error is {worst:.2} degrees."
+        );
+        self.section("Heat in a rod", &method, ["cells from the middle", "degrees"], &lines)?;
+
+        let made = |size: [u32; 2], name: &str| {
+            let mut world = world(size, &[]);
+            (name == "preset").then(|| world.use_preset("game").expect("a known preset"));
+            world
+        };
+        let lines = ["default", "preset"].map(|name| {
+            let mut pot = heat::melting_pot(made(heat::POT, name));
+            let before = heat::total_heat(&pot);
+            line(
+                name,
+                (1..=20).map(|nth| {
+                    [200.0 * nth as f32, (1e6 * (heat::total_heat(pot.run(200)) / before - 1.0).abs()) as f32]
+                }),
+            )
+        });
+        let method = "Hot and cold water, oil, sand, metal and gas fall and mix, with no cooling. Heat is the sum of fill × temperature.";
+        self.section("Heat in a closed world", method, ["step", "change, in millionths"], &lines)?;
+
+        let [plain, preset] =
+            ["default", "preset"].map(|name| line(name, heat::bell(&mut made(heat::BELL_TANK, name))));
+        let error = |&[depth, height]: &[f32; 2]| 100.0 * (height / heat::boyle(depth) - 1.0).abs();
+        let worst = plain.1.iter().chain(&preset.1).map(error).fold(0.0, f32::max);
+        let law = line("Boyle", plain.1.iter().map(|point| [point[0], heat::boyle(point[0])]));
+        let method = format!("A source raises the water over a bell, with `air` on. The worst error is {worst:.1}%.");
+        self.section("Diving bell", &method, ["depth in cells", "height of the air in cells"], &[plain, law, preset])
     }
 
     fn grains(&mut self) -> Result<()> {
@@ -183,6 +227,7 @@ fn main() -> Result<()> {
     std::fs::create_dir_all(page.folder.join("validation"))?;
     page.liquids()?;
     page.grains()?;
+    page.heat_and_air()?;
     with_preset(&mut page.text)?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)
 }

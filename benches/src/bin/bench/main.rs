@@ -1,6 +1,7 @@
 //! Prints the benchmark's tables, and writes them as JSON and plots.
 
 mod builds;
+mod climate;
 mod ground;
 mod levels;
 mod ratios;

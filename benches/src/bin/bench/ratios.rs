@@ -10,13 +10,14 @@ use siltwater_benches::workloads::{self, Workload};
 
 type Group = (&'static str, fn(&mut Ratios) -> Result<()>);
 
-pub const GROUPS: [Group; 6] = [
+pub const GROUPS: [Group; 7] = [
     ("cell-goals", cells),
     ("peer-goals", peer),
     ("scale-goals", scale),
     ("body-goals", bodies),
     ("fish-goals", fish),
     ("ground-goals", crate::ground::goals),
+    ("heat-goals", crate::climate::goals),
 ];
 
 fn on_threads(mut workload: Workload, threads: usize) -> Result<Workload> {

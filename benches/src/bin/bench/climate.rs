@@ -1,0 +1,47 @@
+//! The speed goals of air, heat and fire. Worlds are made from text, so that this builds on release 0.1.0 too.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use siltwater::Scene;
+use siltwater_benches::goals::Goal::AtMost;
+use siltwater_benches::goals::Ratios;
+use siltwater_benches::timing::time_together;
+use siltwater_benches::workloads::{self, LEVELS, Workload};
+
+/// A screen as large as the lake's, with twelve wooden towers on each of some floors, all alight.
+fn inferno(floors: &[i32]) -> Result<Workload> {
+    let mut text = String::from("preset = 'game'\nsize = [960, 540]\n");
+    let mut fill =
+        |material: &str, rect: [i32; 4]| writeln!(text, "[[fill]]\nmaterial = '{material}'\nrect = {rect:?}");
+    fill("rock", [1, 500, 958, 39])?;
+    for (floor, x) in floors.iter().copied().flat_map(|floor| (0..12).map(move |nth| (floor, 30 + 80 * nth))) {
+        fill("rock", [x - 30, floor, 80, 4])?;
+        fill("timber", [x - 20, floor - 14, 60, 14])?;
+        fill("timber", [x, floor - 70, 12, 56])?;
+        fill("fire", [x - 20, floor - 20, 20, 6])?;
+        fill("fire", [x + 12, floor - 20, 28, 6])?;
+    }
+    Ok(Workload::unstirred(Scene::parse(&text)?.into_world()))
+}
+
+pub fn goals(ratios: &mut Ratios) -> Result<()> {
+    for (name, floors) in [("one floor", &[500][..]), ("four floors", &[140, 260, 380, 500])] {
+        let (mut fire, mut lake) = (inferno(floors)?, workloads::level(LEVELS[0].1, true).0);
+        let [burning, calm] = time_together([&mut fire, &mut lake], 400, 1200);
+        ratios.add(
+            &format!("a screen that burns on {name} over the lake level"),
+            burning.mean() / calm.mean(),
+            AtMost(1.0),
+        );
+    }
+
+    let rows = "[materials.ash]\nlike = 'sand'\n[materials.mist]\nlike = 'air'\nphase = 'gas'\n\
+        [[reaction]]\nbetween = ['ash', 'water']\ngives = ['mist', 'air']\nchance = 0.1\n\
+        [materials.water]\nboils = { at = 100, into = 'mist' }\n";
+    let [mut plain, mut idle] = ["", rows].map(|rows| workloads::level(&format!("{}\n{rows}", LEVELS[0].1), false).0);
+    let [without, with] = time_together([&mut plain, &mut idle], 100, 600);
+    ratios.add("the lake with unused reactions and gases over without", with.mean() / without.mean(), AtMost(1.02));
+    ratios.add("the same for its memory", idle.world.memory() as f64 / plain.world.memory() as f64, AtMost(1.0));
+    Ok(())
+}
