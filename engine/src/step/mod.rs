@@ -5,13 +5,14 @@ mod machinery;
 mod plan;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
 use siltwater_kernels::{climate, grains, liquid, moves};
 use siltwater_profiling::{Stage, StageTimes};
+use web_time::Instant;
 
 use crate::World;
 use crate::store::{Grant, Layer};

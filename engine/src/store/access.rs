@@ -14,7 +14,6 @@
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
-use std::time::Instant;
 
 use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::air::OPEN;
@@ -25,6 +24,7 @@ use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Own, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::window::{Neighbourhood, Source};
+use web_time::Instant;
 
 use super::layer::{WALL, larger};
 use super::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer};

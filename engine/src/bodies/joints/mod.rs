@@ -143,7 +143,7 @@ impl JointView<'_> {
             Vec2::from_angle(self.bodies.pose_of(self.link.bodies[side]).angle).rotate(self.link.axes[side])
         };
         match self.kind() {
-            JointKind::Hinge => axis(0).perp_dot(axis(1)).atan2(axis(0).dot(axis(1))),
+            JointKind::Hinge => libm::atan2f(axis(0).perp_dot(axis(1)), axis(0).dot(axis(1))),
             JointKind::Slider => (to - from).dot(axis(0)),
             _ => from.distance(to),
         }
