@@ -3,5 +3,5 @@
 mod stage;
 mod tracy;
 
-pub use stage::{Stage, StageTimes, Timers, Zone};
+pub use stage::{Profiler, Stage, StageTimes, Timers, Zone};
 pub use tracy::{end_frame, name_thread, start};

@@ -1,5 +1,6 @@
 //! The named stages of a step, and the time spent in each.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -90,37 +91,47 @@ impl StageTimes {
     }
 }
 
+/// A profiler of the host's own. Both calls of a zone come on the thread that does its work, and zones nest.
+pub trait Profiler: Send + Sync {
+    /// A zone begins, on the chunk of that column and row if it has one. What it returns is passed to `end`.
+    fn begin(&self, stage: Stage, chunk: Option<[i32; 2]>) -> u64;
+
+    /// It ends.
+    fn end(&self, token: u64);
+}
+
 /// Running totals that any thread can add to.
 #[derive(Default)]
-pub struct Timers([AtomicU64; STAGES]);
+pub struct Timers {
+    totals: [AtomicU64; STAGES],
+    /// It hears of each zone too.
+    pub profiler: Option<Arc<dyn Profiler>>,
+}
 
 impl Timers {
     /// Times `stage` until the result is dropped.
     pub fn zone(&self, stage: Stage) -> Zone<'_> {
-        Zone {
-            total: &self.0[stage as usize],
-            start: Instant::now(),
-            #[cfg(feature = "tracy")]
-            span: crate::tracy::connected().map(|client| client.span(stage.location(), 0)),
-        }
+        self.begin(stage, None)
     }
 
-    /// As [`Timers::zone`], and tells Tracy which chunk the work is on.
-    pub fn chunk_zone(&self, stage: Stage, _chunk: [i32; 2]) -> Zone<'_> {
-        let zone = self.zone(stage);
-        #[cfg(feature = "tracy")]
-        if let Some(span) = &zone.span {
-            use std::io::Write;
-            let mut text = std::io::Cursor::new([0; 32]);
-            _ = write!(text, "chunk {},{}", _chunk[0], _chunk[1]);
-            span.emit_text(str::from_utf8(&text.get_ref()[..text.position() as usize]).unwrap_or_default());
+    /// As [`Timers::zone`], and tells profilers which chunk the work is on.
+    pub fn chunk_zone(&self, stage: Stage, chunk: [i32; 2]) -> Zone<'_> {
+        self.begin(stage, Some(chunk))
+    }
+
+    fn begin(&self, stage: Stage, chunk: Option<[i32; 2]>) -> Zone<'_> {
+        Zone {
+            total: &self.totals[stage as usize],
+            start: Instant::now(),
+            #[cfg(feature = "tracy")]
+            _span: crate::tracy::span(stage.location(), chunk),
+            host: self.profiler.as_deref().map(|profiler| (profiler, profiler.begin(stage, chunk))),
         }
-        zone
     }
 
     /// The totals since the last call.
     pub fn take(&self) -> StageTimes {
-        StageTimes(self.0.each_ref().map(|total| Duration::from_nanos(total.swap(0, Ordering::Relaxed))))
+        StageTimes(self.totals.each_ref().map(|total| Duration::from_nanos(total.swap(0, Ordering::Relaxed))))
     }
 }
 
@@ -130,11 +141,13 @@ pub struct Zone<'a> {
     total: &'a AtomicU64,
     start: Instant,
     #[cfg(feature = "tracy")]
-    span: Option<tracy_client::Span>,
+    _span: Option<tracy_client::Span>,
+    host: Option<(&'a dyn Profiler, u64)>,
 }
 
 impl Drop for Zone<'_> {
     fn drop(&mut self) {
         self.total.fetch_add(self.start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+        self.host.into_iter().for_each(|(profiler, token)| profiler.end(token));
     }
 }

@@ -1,21 +1,36 @@
 //! What only Tracy hears of.
 
-/// The client, while a profiler is listening.
+/// The client, unless it records only while a profiler is listening and none is.
 #[cfg(feature = "tracy")]
-pub(crate) fn connected() -> Option<tracy_client::Client> {
-    tracy_client::Client::running().filter(|_| tracy_client::Client::is_connected())
+fn connected() -> Option<tracy_client::Client> {
+    tracy_client::Client::running().filter(|_| !cfg!(feature = "standalone") || tracy_client::Client::is_connected())
 }
 
-/// Starts listening for Tracy on localhost, unless the host already does.
+#[cfg(feature = "tracy")]
+pub(crate) fn span(
+    location: &'static tracy_client::SpanLocation,
+    chunk: Option<[i32; 2]>,
+) -> Option<tracy_client::Span> {
+    use std::io::Write;
+    let span = connected()?.span(location, 0);
+    if let Some([column, row]) = chunk {
+        let mut text = std::io::Cursor::new([0; 32]);
+        _ = write!(text, "chunk {column},{row}");
+        span.emit_text(str::from_utf8(&text.get_ref()[..text.position() as usize]).unwrap_or_default());
+    }
+    Some(span)
+}
+
+/// Starts Tracy's client, if that is ours to start.
 pub fn start() {
-    #[cfg(feature = "tracy")]
+    #[cfg(feature = "standalone")]
     tracy_client::Client::start();
 }
 
 /// Names the calling thread.
 pub fn name_thread(_name: &str) {
     #[cfg(feature = "tracy")]
-    tracy_client::Client::start().set_thread_name(_name);
+    tracy_client::Client::running().into_iter().for_each(|client| client.set_thread_name(_name));
 }
 
 /// Ends a step's frame, and plots its counts. The frames are a set of their own, so the host keeps the main one.

@@ -7,7 +7,7 @@ use siltwater_jobs::{Crew, Executor, Inline, Pool};
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{climate, grains, liquid};
-use siltwater_profiling::Timers;
+use siltwater_profiling::{Profiler, Timers};
 
 use super::StepStats;
 use crate::bodies::{BODY_BYTES, Roster, Stamps};
@@ -118,6 +118,11 @@ impl World {
     /// `rayon::ThreadPool`, or your own job system.
     pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
         self.machinery.employ(executor);
+    }
+
+    /// Tells a profiler of the host's own of each zone, or no longer.
+    pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
+        self.machinery.timers.profiler = profiler;
     }
 
     /// The most threads that work on a step, the calling one included.
