@@ -86,9 +86,7 @@ fn main() {
                 (0..SIDE).for_each(|y| {
                     _ = std::hint::black_box(picture::draw_row(
                         isa,
-                        View::Material,
-                        &materials,
-                        20.0,
+                        &picture::Style::opaque(View::Material, &materials, 20.0),
                         &sand,
                         [0, y as i32],
                     ))

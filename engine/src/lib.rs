@@ -65,6 +65,7 @@ pub use loose::LooseMatter;
 pub use materials::{MaterialId, Materials};
 pub use query::{Filter, Overlap};
 pub use read::{CellInfo, ChunkView, Measure};
+pub use render::Painter;
 #[cfg(feature = "scene")]
 pub use scene::Scene;
 pub use shape::{Rect, Shape};
@@ -74,8 +75,8 @@ pub use siltwater_kernels::climate::{Burning, Change};
 pub use siltwater_kernels::fish::{FishState, School};
 pub use siltwater_kernels::material::Material;
 pub use siltwater_kernels::motion::Motion;
-pub use siltwater_kernels::picture::View;
+pub use siltwater_kernels::picture::{Layer, View};
 pub use siltwater_kernels::settings::Settings;
-pub use siltwater_profiling::{Stage, StageTimes};
+pub use siltwater_profiling::{Profiler, Stage, StageTimes};
 pub use step::{JobGraph, Lanes, StepStats};
 pub use world::World;

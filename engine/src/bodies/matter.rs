@@ -80,8 +80,13 @@ impl Placed {
 
     /// The place in the mask of the pixel at a point.
     pub(crate) fn pixel_finder(&self) -> impl Fn(Vec2) -> [i32; 2] {
-        let back = Vec2::from_angle(-self.pose.angle);
-        move |point| (back.rotate(point - Vec2::from(self.pose.position)) + self.form.centre).floor().as_ivec2().into()
+        self.pixel_finder_in(self.pose)
+    }
+
+    /// The same in another pose.
+    pub(super) fn pixel_finder_in(&self, pose: Pose) -> impl Fn(Vec2) -> [i32; 2] {
+        let back = Vec2::from_angle(-pose.angle);
+        move |point| (back.rotate(point - Vec2::from(pose.position)) + self.form.centre).floor().as_ivec2().into()
     }
 
     /// The solid pixels that may lie in an area.

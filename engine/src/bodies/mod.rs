@@ -6,6 +6,7 @@ mod coupling;
 mod cover;
 mod cut;
 mod describe;
+mod draw;
 pub(crate) mod form;
 pub(crate) mod joints;
 mod mask;
@@ -23,14 +24,12 @@ mod waterline;
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::{Carried, HEAT};
+use siltwater_kernels::cell::Carried;
 
 use glam::Vec2;
 
 use crate::error::{Error, Result, check_range};
-use crate::render::Canvas;
-use crate::shape::centre_of;
-use crate::{Material, MaterialId, Rect, World, tuning};
+use crate::{MaterialId, Rect, World, tuning};
 use character::Walker;
 pub use character::{Character, Stance};
 use coupling::Senses;
@@ -259,30 +258,6 @@ impl Bodies {
 
     pub(crate) fn retire(&mut self, id: BodyId) {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
-    }
-
-    pub(crate) fn draw(
-        &self,
-        canvas: &mut Canvas,
-        materials: &[Material],
-        within: Rect,
-        heated: impl Fn([u8; 3], f32) -> [u8; 3],
-    ) {
-        self.draw_joints(canvas, within);
-        for body in self.iter() {
-            if body.is_matter() {
-                let find = body.pixel_finder();
-                for place in body.bounds(&body.pose, 1.0).clipped(canvas.viewport).cells() {
-                    let at = find(centre_of(place));
-                    if let Some(pixel) = body.form.pixel(at) {
-                        canvas.tint(place, heated(pixel.color(materials), body.carried_at(at)[HEAT]), 1.0);
-                    }
-                }
-                continue;
-            }
-            let (cover, opacity) = (body.cover_in(&body.pose), if body.is_sensor() { 0.4 } else { 1.6 });
-            canvas.blend(body.bounds(&body.pose, 1.0), body.traits.color, |point| opacity * cover(point));
-        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! Flying matter in pictures.
 
 use siltwater_kernels::cell::HEAT;
-use siltwater_kernels::picture::{heated, speck_color};
+use siltwater_kernels::picture::{Style, heated, speck_color};
 
-use crate::View;
 use crate::render::Canvas;
 use crate::shape::cell_at;
 use crate::world::State;
@@ -11,15 +10,15 @@ use crate::world::State;
 /// Liquid is drawn along the way of so many steps, up to so many cells. A stream stretches as it falls, and would
 /// otherwise look like rows of dots.
 const STREAK_STEPS: f32 = 3.0;
-const LONGEST_STREAK: f32 = 10.0;
+pub(crate) const LONGEST_STREAK: f32 = 10.0;
 /// The opacity of a whole cell of it beside its streak, which joins a stream up.
 const HAZE: f32 = 0.35;
 
 impl State {
-    pub(crate) fn draw_flying(&self, view: View, canvas: &mut Canvas) {
+    pub(crate) fn draw_flying(&self, &Style { view, materials, .. }: &Style, canvas: &mut Canvas) {
         let seen = canvas.viewport.grown(LONGEST_STREAK as u32);
         for speck in self.specks().filter(|speck| seen.contains(cell_at(speck.position))) {
-            let material = &self.materials.table[usize::from(speck.material)];
+            let material = &materials[usize::from(speck.material)];
             let (way, speed) = speck.velocity.normalize_and_length();
             let length =
                 if material.phase.is_liquid() { (speed * STREAK_STEPS).clamp(1.0, LONGEST_STREAK) } else { 1.0 };

@@ -1,6 +1,6 @@
 //! Matter that would outrun the grid leaves it, flies as specks, and comes back where it hits.
 
-mod draw;
+pub(crate) mod draw;
 mod land;
 mod launch;
 mod takeoff;

@@ -54,4 +54,5 @@ pub(crate) use scroll::Slide;
 pub(crate) use shadow::Shadow;
 pub(crate) use shelf::Entry;
 use version::Version;
+pub(crate) use version::Watch;
 pub(crate) use view::ChunkRef;

@@ -22,14 +22,14 @@ impl Version {
 
 /// The versions that one reader has seen. The default has seen nothing.
 #[derive(Default)]
-pub(super) struct Watch {
+pub(crate) struct Watch {
     pages: Bookmarks,
     chunks: Vec<Version>,
 }
 
 impl Grid {
     /// The chunks whose cells are not as `watch` last saw them, in rising order. Its work follows the live chunks.
-    pub(super) fn changes(&mut self, watch: &mut Watch) -> Vec<ChunkId> {
+    pub(crate) fn changes(&mut self, watch: &mut Watch) -> Vec<ChunkId> {
         watch.chunks.resize(self.chunks.len(), Version::UNSEEN);
         let mut doubtful = self.live.clone();
         self.shelf.catch_up(&mut watch.pages, |ids| doubtful.extend(ids.filter(|&id| id < self.chunks.len())));

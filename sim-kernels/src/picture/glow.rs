@@ -1,10 +1,9 @@
 //! Heat and gas as colours.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::View;
+use super::{Layer, Style, View};
 use crate::cell::{Cells, Field, HEAT, Nature, SIDE};
-use crate::material::Material;
 
 /// Matter starts to glow at the first temperature, and shows nothing else from the second.
 const GLOWING: [f32; 2] = [350.0, 900.0];
@@ -59,26 +58,36 @@ pub fn heated(view: View, color: [u8; 3], heat: f32, ambient: f32) -> [u8; 3] {
     }
 }
 
-pub(super) fn draw_row(
-    view: View,
-    materials: &[Material],
-    ambient: f32,
-    cells: &Cells,
-    y: usize,
-    pixels: &mut [[u8; 4]; SIDE],
-) {
-    let (haze, sky) = (cells.fields.haze(), vector(materials[0].color));
+/// Lays a colour over a pixel.
+fn lay(pixel: [u8; 4], color: Vec3, opacity: f32) -> [u8; 4] {
+    Vec4::from(pixel.map(f32::from)).lerp(color.extend(255.0), opacity).to_array().map(|channel| channel as u8)
+}
+
+pub(super) fn draw_row(style: &Style, cells: &Cells, y: usize, pixels: &mut [[u8; 4]; SIDE]) {
+    let (&Style { view, materials, ambient, .. }, haze) = (style, cells.fields.haze());
     let warmth = haze.get(Field::AIRBORNE[HEAT]);
-    for (index, [color @ .., _]) in (y * SIDE..).zip(pixels) {
-        let (fill, heat) = (cells.fill[index], cells.carried(index)[HEAT]);
-        if fill > 0.0 && (view == View::Heat || ambient + heat > GLOWING[0]) {
-            *color = bytes(sky.lerp(vector(heated(view, *color, heat, ambient)), fill.min(1.0).sqrt()));
+    for (index, pixel) in (y * SIDE..).zip(pixels) {
+        let (fill, heat, phase) = (cells.fill[index], cells.carried(index)[HEAT], cells.phase_at(index));
+        let layer = if phase.is_fixed() {
+            Layer::Ground
+        } else if phase.bears() {
+            Layer::Grains
+        } else {
+            Layer::Liquids
+        };
+        if fill > 0.0 && style.shows(layer) && (view == View::Heat || ambient + heat > GLOWING[0]) {
+            let own = if fill < 1.0 {
+                materials[usize::from(cells.material[index])].color
+            } else {
+                [pixel[0], pixel[1], pixel[2]]
+            };
+            *pixel = lay(style.backdrop, vector(heated(view, own, heat, ambient)), fill.min(1.0).sqrt());
         }
-        for luminous in [false, true].into_iter().filter(|_| !cells.phase_at(index).bears()) {
+        // Flames shine through smoke.
+        for luminous in [false, true].into_iter().filter(|_| !phase.bears() && style.shows(Layer::Gases)) {
             for (id, plane) in haze.gases().filter(|gas| gas.1[index] > 0.0) {
                 let (gas, share, heat) =
                     (&materials[usize::from(id)], plane[index], warmth.map_or(0.0, |plane| plane[index]));
-                // Flames shine through smoke.
                 if luminous != gas.temperature.is_some_and(|own| own > GLOWING[0]) {
                     continue;
                 }
@@ -89,7 +98,7 @@ pub(super) fn draw_row(
                     }
                     _ => (vector(gas.color), share),
                 };
-                *color = bytes(vector(*color).lerp(own, share / (share + HALF_HIDING)));
+                *pixel = lay(*pixel, own, share / (share + HALF_HIDING));
             }
         }
     }

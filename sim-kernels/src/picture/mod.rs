@@ -4,7 +4,7 @@ mod glow;
 
 use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
 use crate::flight::Speck;
-use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::set_bits;
 use crate::material::Material;
 use crate::motion::Motion;
@@ -27,6 +27,59 @@ pub enum View {
     Heat,
 }
 
+/// What a picture is made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// Walls and terrain.
+    Ground,
+    /// Grains and rigid materials in the grid.
+    Grains,
+    /// Liquids in the grid.
+    Liquids,
+    /// Smoke, steam and flames.
+    Gases,
+    /// Matter in flight.
+    Flying,
+    /// Bodies, ropes and springs.
+    Bodies,
+    /// Fish.
+    Fish,
+}
+
+/// How cells are drawn.
+#[derive(Clone, Copy)]
+pub struct Style<'a> {
+    /// What is shown of them.
+    pub view: View,
+    /// With their colours.
+    pub materials: &'a [Material],
+    /// The temperature of the air.
+    pub ambient: f32,
+    /// The colour behind all, times its alpha.
+    pub backdrop: [u8; 4],
+    /// A bit for each layer that is left out.
+    pub hidden: u32,
+}
+
+impl<'a> Style<'a> {
+    /// All layers, on the colour of air.
+    pub fn opaque(view: View, materials: &'a [Material], ambient: f32) -> Self {
+        let [red, green, blue] = materials[0].color;
+        Self { view, materials, ambient, backdrop: [red, green, blue, 255], hidden: 0 }
+    }
+
+    /// Whether it shows a layer.
+    #[inline(always)]
+    pub fn shows(&self, layer: Layer) -> bool {
+        self.hidden >> layer as u32 & 1 == 0
+    }
+}
+
+/// Liquid under less pressure is at its surface, and so much lighter.
+const SURFACE: [f32; 2] = [0.005, 46.0];
+/// The opacity of shallow liquid over a backdrop that has none. Depth adds the rest.
+const CLEAREST: f32 = 0.72;
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
 const HALF_SPEED: f32 = 0.15;
 /// Faster spray is no whiter.
@@ -34,19 +87,13 @@ const WHITEST_SPEED: f32 = 0.6;
 const MOTION_COLORS: [[f32; 3]; 4] =
     [[130.0, 134.0, 142.0], [70.0, 140.0, 255.0], [80.0, 200.0, 110.0], [240.0, 80.0, 60.0]];
 
-/// Colours one row of a chunk as red, green, blue and alpha. `first` is the place of its first cell in the world.
-pub fn draw_row(
-    isa: Isa,
-    view: View,
-    materials: &[Material],
-    ambient: f32,
-    cells: &Cells,
-    first: Place,
-) -> [[u8; 4]; SIDE] {
-    let y = first[1] as usize % SIDE;
-    let mut pixels = isa.run(Row { view, materials, cells, first, y });
+/// Colours one row of a chunk as red, green, blue and alpha, by which the others are multiplied. `first` is the place of
+/// its first cell in the world.
+pub fn draw_row(isa: Isa, style: &Style, cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
+    let (&Style { view, materials, .. }, y) = (style, first[1] as usize % SIDE);
+    let mut pixels = isa.run(Row { view, materials, style, cells, first, y });
     if view == View::Heat || (view == View::Material && cells.fields.iter().next().is_some()) {
-        glow::draw_row(view, materials, ambient, cells, y, &mut pixels);
+        glow::draw_row(style, cells, y, &mut pixels);
     }
     pixels
 }
@@ -84,6 +131,7 @@ fn grain_light<L: Lanes>(shade: Real<L>) -> Real<L> {
 struct Row<'a> {
     view: View,
     materials: &'a [Material],
+    style: &'a Style<'a>,
     cells: &'a Cells,
     first: Place,
     y: usize,
@@ -94,28 +142,42 @@ impl Kernel for Row<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let mut channels = [[0; SIDE]; 3];
+        let mut channels = [[0; SIDE]; 4];
         for x in (0..SIDE).step_by(L::WIDTH) {
             let index = self.y * SIDE + x;
-            let (color, cover) = (self.color::<L>(index), Real::<L>::load(&self.cells.fill[index..]).min(1.0).sqrt());
-            for (channel, (value, air)) in channels.iter_mut().zip(color.into_iter().zip(self.materials[0].color)) {
-                ((value - f32::from(air)) * cover + f32::from(air))
-                    .clamp(0.0, 255.0)
+            let ([red, green, blue], cover) = (self.color::<L>(index), self.cover::<L>(index));
+            let values = [red, green, blue, Real::splat(255.0)].into_iter().zip(self.style.backdrop);
+            for (channel, (value, air)) in channels.iter_mut().zip(values) {
+                ((value.min(255.0) - f32::from(air)) * cover + f32::from(air))
+                    .max(0.0)
                     .floor()
                     .store_bytes(&mut channel[x..]);
             }
         }
-        for x in set_bits(self.cells.phase_row::<L>(self.y).is_terrain()) {
+        for x in set_bits(self.cells.phase_row::<L>(self.y).is_terrain()).filter(|_| self.style.shows(Layer::Ground)) {
             let look = Look::in_plane(self.cells.stress[stress::LOOK][self.y * SIDE + x]);
             let color = self.materials[usize::from(self.cells.material[self.y * SIDE + x])].color;
             [channels[0][x], channels[1][x], channels[2][x]] =
                 look.color(color, [self.first[0].wrapping_add(x as i32), self.first[1]]);
         }
-        std::array::from_fn(|x| [channels[0][x], channels[1][x], channels[2][x], 255])
+        std::array::from_fn(|x| [channels[0][x], channels[1][x], channels[2][x], channels[3][x]])
     }
 }
 
 impl Row<'_> {
+    /// How much of the backdrop the matter hides.
+    #[inline(always)]
+    fn cover<L: Lanes>(&self, index: usize) -> Real<L> {
+        let (phase, style) = (self.cells.phases::<L>(index), self.style);
+        let is_shown = phase.is_fixed() & Mask::splat(style.shows(Layer::Ground))
+            | phase.is_loose_solid() & Mask::splat(style.shows(Layer::Grains))
+            | phase.is_liquid() & Mask::splat(style.shows(Layer::Liquids));
+        let depth = saturate(Real::<L>::load(&self.cells.pressure[index..]), HALF_PRESSURE);
+        let is_clear = phase.is_liquid() & Mask::splat(style.backdrop[3] < 255);
+        let opacity = is_clear.select(depth * (1.0 - CLEAREST) + CLEAREST, 1.0);
+        (Real::<L>::load(&self.cells.fill[index..]).min(1.0).sqrt() * opacity).keep(is_shown)
+    }
+
     #[inline(always)]
     fn color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
         let cells = self.cells;
@@ -125,7 +187,8 @@ impl Row<'_> {
             View::Material | View::Heat => {
                 let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
-                let (liquid, foam) = (!phase.bears(), foam(speed));
+                let sheen = (1.0 - Real::<L>::load(&cells.pressure[index..]).abs() * (1.0 / SURFACE[0])).max(0.0);
+                let (liquid, foam) = (!phase.bears(), foam(speed) + sheen * SURFACE[1]);
                 let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));
                 [own[0] * light + foam, own[1] * light + foam, own[2] * light + foam]
             }
