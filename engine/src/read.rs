@@ -196,6 +196,13 @@ impl World {
         grid.all_chunks().map(move |(id, chunk)| ChunkView { grid, chunk, area: grid.area_of(id) })
     }
 
+    /// The one of those that holds a cell.
+    pub fn chunk(&self, place: impl Into<[i32; 2]>) -> Option<ChunkView<'_>> {
+        let (grid, place) = (&self.state.grid, place.into());
+        let (id, _) = grid.bounds().contains(place).then(|| grid.locate(place))?;
+        Some(ChunkView { grid, chunk: grid.chunk(id)?, area: grid.area_of(id) })
+    }
+
     /// The speed of the fastest cell or flying speck. It reads every cell.
     pub fn top_speed(&self) -> f32 {
         let mut unpacker = Unpacker::default();

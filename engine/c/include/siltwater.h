@@ -2,6 +2,8 @@
  *
  * A function that returns bool returns false if it failed, and silt_error() then says why.
  * A null pointer is an error. Any other must point to as many values as the call says.
+ * A function with `capacity` and `count` gives how many items there are, and the first `capacity` of them.
+ * A text is such a list of bytes, with its final zero.
  * A world may move between threads, but only one may use it at a time. */
 
 #ifndef SILTWATER_H
@@ -32,6 +34,66 @@
  * A picture of the motion state.
  */
 #define SILT_VIEW_MOTION 3
+
+/**
+ * A picture of temperature.
+ */
+#define SILT_VIEW_HEAT 4
+
+/**
+ * At rest.
+ */
+#define SILT_MOTION_STATIC 0
+
+/**
+ * Falling freely.
+ */
+#define SILT_MOTION_FALLING 1
+
+/**
+ * Moving along a support.
+ */
+#define SILT_MOTION_SLIDING 2
+
+/**
+ * Moving unlike its neighbours.
+ */
+#define SILT_MOTION_TURBULENT 3
+
+/**
+ * Walls and terrain.
+ */
+#define SILT_LAYER_GROUND 0
+
+/**
+ * Grains and rigid materials in the grid.
+ */
+#define SILT_LAYER_GRAINS 1
+
+/**
+ * Liquids in the grid.
+ */
+#define SILT_LAYER_LIQUIDS 2
+
+/**
+ * Smoke, steam and flames.
+ */
+#define SILT_LAYER_GASES 3
+
+/**
+ * Matter in flight.
+ */
+#define SILT_LAYER_FLYING 4
+
+/**
+ * Bodies, ropes and springs.
+ */
+#define SILT_LAYER_BODIES 5
+
+/**
+ * Fish.
+ */
+#define SILT_LAYER_FISH 6
 
 /**
  * A body that gravity, matter and collisions move.
@@ -134,9 +196,89 @@
 #define SILT_EVENT_SNAPPED 11
 
 /**
+ * Matter has melted, frozen, boiled or condensed. This and the next three name it as SILT_EVENT_BROKEN does.
+ */
+#define SILT_EVENT_CHANGED 12
+
+/**
+ * Fuel has been used up.
+ */
+#define SILT_EVENT_BURNT 13
+
+/**
+ * Matter has reacted.
+ */
+#define SILT_EVENT_REACTED 14
+
+/**
+ * An explosive has gone off.
+ */
+#define SILT_EVENT_EXPLODED 15
+
+/**
  * Stands for no body, or for terrain.
  */
 #define SILT_NO_ID 18446744073709551615ull
+
+/**
+ * Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.
+ */
+#define SILT_EDIT_PAINT 0
+
+/**
+ * The same, only where there is air.
+ */
+#define SILT_EDIT_POUR 1
+
+/**
+ * Changes velocities by `vector` over the density.
+ */
+#define SILT_EDIT_IMPULSE 2
+
+/**
+ * The same in each of the next `steps` steps.
+ */
+#define SILT_EDIT_FORCE 3
+
+/**
+ * A blast of strength `amount`. The shape must be a disc.
+ */
+#define SILT_EDIT_BLAST 4
+
+/**
+ * Breaks what is no harder than `amount`.
+ */
+#define SILT_EDIT_DIG 5
+
+/**
+ * Takes `material` out, or with air all that moves.
+ */
+#define SILT_EDIT_SCOOP 6
+
+/**
+ * Warms by `amount` degrees.
+ */
+#define SILT_EDIT_HEAT 7
+
+/**
+ * Gives all matter the host's value `amount`.
+ */
+#define SILT_EDIT_MARK 8
+
+/**
+ * In liquid.
+ */
+#define SILT_FISH_SWIMMING 0
+
+/**
+ * Out of liquid.
+ */
+#define SILT_FISH_STRANDED 1
+
+/**
+ * Inside a solid or a body.
+ */
+#define SILT_FISH_BURIED 2
 
 /**
  * Two bodies turn about `at`.
@@ -162,6 +304,61 @@
  * The two move as one.
  */
 #define SILT_JOINT_WELD 4
+
+/**
+ * The fastest lanes that the processor has.
+ */
+#define SILT_LANES_AUTO 0
+
+/**
+ * Eight, on the instructions that the build allows.
+ */
+#define SILT_LANES_PORTABLE 1
+
+/**
+ * One: the reference.
+ */
+#define SILT_LANES_SCALAR 2
+
+/**
+ * Empty space.
+ */
+#define SILT_PHASE_AIR 0
+
+/**
+ * Flows, mixes and presses.
+ */
+#define SILT_PHASE_LIQUID 1
+
+/**
+ * A liquid of one particle in each cell.
+ */
+#define SILT_PHASE_PARTICLE_LIQUID 2
+
+/**
+ * Piles up.
+ */
+#define SILT_PHASE_GRAIN 3
+
+/**
+ * Falls, but does not slump.
+ */
+#define SILT_PHASE_RIGID 4
+
+/**
+ * Never moves.
+ */
+#define SILT_PHASE_FIXED 5
+
+/**
+ * Stands until it is broken or cut loose.
+ */
+#define SILT_PHASE_TERRAIN 6
+
+/**
+ * A share of a cell that rises or sinks.
+ */
+#define SILT_PHASE_GAS 7
 
 /**
  * Nothing holds a character up.
@@ -199,14 +396,78 @@ typedef struct SiltCheckpoint SiltCheckpoint;
 typedef struct SiltMap SiltMap;
 
 /**
+ * Draws a world into a buffer that the host keeps, and only where it has changed. Air is transparent.
+ */
+typedef struct SiltPainter SiltPainter;
+
+/**
  * A world and its map at one moment, yet to be written.
  */
 typedef struct SiltSave SiltSave;
 
 /**
+ * A piece of work for the host's job system.
+ */
+typedef struct SiltTask SiltTask;
+
+/**
  * A world.
  */
 typedef struct SiltWorld SiltWorld;
+
+/**
+ * A body's size in pixels, its centre of mass among them, and how it lies in liquid.
+ */
+typedef struct SiltBodyDetails {
+  uint32_t size[2];
+  float centre_in_mask[2];
+  bool is_asleep;
+  uint32_t buoyancy;
+  bool is_submerged;
+  float wet_outline;
+  float submerged_centre[2];
+  float liquid_density;
+  float lift[2];
+} SiltBodyDetails;
+
+/**
+ * One pixel of a body. Its material is air unless the body is made of matter.
+ */
+typedef struct SiltPixel {
+  bool is_solid;
+  uint8_t color[3];
+  uint32_t material;
+} SiltPixel;
+
+/**
+ * A point at which a body feels for liquid.
+ */
+typedef struct SiltSample {
+  float local_offset[2];
+  float position[2];
+  float surface_distance;
+  float liquid_density;
+  bool is_submerged;
+} SiltSample;
+
+/**
+ * A body's centre of mass, its angle in radians, and their rates in a step.
+ */
+typedef struct SiltPose {
+  float position[2];
+  float angle;
+  float velocity[2];
+  float spin;
+} SiltPose;
+
+/**
+ * A joint's id, its kind and its bodies. SILT_NO_ID stands for the world.
+ */
+typedef struct SiltJointEntry {
+  uint64_t id;
+  uint32_t kind;
+  uint64_t bodies[2];
+} SiltJointEntry;
 
 /**
  * A rectangle of cells from (x, y) on or, if `radius` is not zero, a disc around (x, y).
@@ -271,14 +532,46 @@ typedef struct SiltHit {
 } SiltHit;
 
 /**
- * A body's centre of mass, its angle in radians, and their rates in a step.
+ * A colour of a level's picture, and the material that it stands for.
  */
-typedef struct SiltPose {
-  float position[2];
-  float angle;
-  float velocity[2];
-  float spin;
-} SiltPose;
+typedef struct SiltSwatch {
+  uint8_t color[3];
+  uint32_t material;
+} SiltSwatch;
+
+/**
+ * A rectangle of whole cells.
+ */
+typedef struct SiltRect {
+  int32_t x;
+  int32_t y;
+  uint32_t width;
+  uint32_t height;
+} SiltRect;
+
+/**
+ * The planes of one chunk, of 64 x 64 cells row by row. `heat` is in degrees over the ambient, and it and `values` are null
+ * where they are all zeros. They last until the world is next changed.
+ */
+typedef struct SiltChunk {
+  struct SiltRect area;
+  bool is_awake;
+  const uint8_t *materials;
+  const float *fills;
+  const float *velocities[2];
+  const float *pressures;
+  const uint8_t *shades;
+  const float *heat;
+  const float *values;
+} SiltChunk;
+
+/**
+ * So much of a material.
+ */
+typedef struct SiltContent {
+  uint32_t material;
+  float fill;
+} SiltContent;
 
 /**
  * A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
@@ -327,6 +620,83 @@ typedef struct SiltContact {
 } SiltContact;
 
 /**
+ * What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
+ */
+typedef struct SiltCharge {
+  bool has_temperature;
+  float temperature;
+  float value;
+} SiltCharge;
+
+/**
+ * One change to an area. What its kind does not read may be zero.
+ */
+typedef struct SiltEdit {
+  uint32_t kind;
+  struct SiltShape shape;
+  uint32_t material;
+  float amount;
+  float vector[2];
+  uint32_t steps;
+  struct SiltCharge charge;
+} SiltEdit;
+
+/**
+ * A source of `material`, or a drain. A drain takes only that material unless it is air, and all that comes if `rate` is 0.
+ * Unless a source `is_aimed`, it drops its matter. It acts up to step `until`, or for ever if that is 0.
+ */
+typedef struct SiltEmitter {
+  bool drains;
+  struct SiltShape shape;
+  uint32_t material;
+  float rate;
+  bool is_aimed;
+  float velocity[2];
+  uint64_t until;
+  struct SiltCharge charge;
+} SiltEmitter;
+
+/**
+ * All of one fish.
+ */
+typedef struct SiltFishInfo {
+  uint32_t id;
+  uint32_t school;
+  float position[2];
+  float velocity[2];
+  float heading[2];
+  float radius;
+  uint32_t state;
+} SiltFishInfo;
+
+/**
+ * Draws the fish within a radius, or with a negative strength drives them off.
+ */
+typedef struct SiltLure {
+  float at[2];
+  float radius;
+  float strength;
+} SiltLure;
+
+/**
+ * What matter carries: its temperature in degrees, and the host's own value.
+ */
+typedef struct SiltCarried {
+  float temperature;
+  float value;
+} SiltCarried;
+
+/**
+ * One gas in one cell.
+ */
+typedef struct SiltGas {
+  int32_t place[2];
+  uint32_t material;
+  float fill;
+  struct SiltCarried carried;
+} SiltGas;
+
+/**
  * A joint to be added. Points are in the world. Any number from `limits` on that is left at zero has its default: no
  * limits, no motor, no force that breaks it. A friction or a damping of -1 is none at all.
  */
@@ -353,16 +723,6 @@ typedef struct SiltJointState {
   float position;
   float force;
 } SiltJointState;
-
-/**
- * A rectangle of whole cells.
- */
-typedef struct SiltRect {
-  int32_t x;
-  int32_t y;
-  uint32_t width;
-  uint32_t height;
-} SiltRect;
 
 /**
  * An area that runs, and the cells that it moves by in each step.
@@ -414,6 +774,83 @@ typedef struct SiltScrolled {
   const struct SiltRect *generated;
   size_t count;
 } SiltScrolled;
+
+/**
+ * Queues a task, on which some thread is to call `silt_task_run` once. Any thread may be the caller.
+ */
+typedef void (*SiltSubmit)(void *user, struct SiltTask *task);
+
+/**
+ * A zone of a stage begins, on a chunk's column and row or on null. What it returns is passed to its end.
+ */
+typedef uint64_t (*SiltBeginZone)(void *user, uint32_t stage, const int32_t *chunk);
+
+/**
+ * It ends, on the same thread.
+ */
+typedef void (*SiltEndZone)(void *user, uint64_t token);
+
+/**
+ * What the last step did. `work` is the time of all of its graph's jobs, and `critical_path` that of their longest chain.
+ */
+typedef struct SiltStats {
+  double seconds;
+  double work;
+  double critical_path;
+  size_t awake_chunks;
+  size_t awake_cells;
+  size_t cooling_chunks;
+  size_t moves;
+  size_t flying;
+  size_t threads;
+} SiltStats;
+
+/**
+ * A change of state, if it `happens`: at a temperature, into a material, with a latent heat in degrees.
+ */
+typedef struct SiltChange {
+  bool happens;
+  float at;
+  uint8_t into;
+  float heat;
+} SiltChange;
+
+/**
+ * How a material burns, if that `happens`: from a temperature, with a chance of being used up in a step, and with the
+ * gases of its flames and smoke. With a `blast` it goes off at once.
+ */
+typedef struct SiltBurning {
+  bool happens;
+  float at;
+  float chance;
+  uint8_t flame;
+  uint8_t smoke;
+  float blast;
+} SiltBurning;
+
+/**
+ * Those properties of a material that are not set by name.
+ */
+typedef struct SiltMaterial {
+  uint32_t phase;
+  uint8_t color[3];
+  uint8_t debris;
+  bool has_temperature;
+  float temperature;
+  struct SiltChange heated;
+  struct SiltChange cooled;
+  struct SiltBurning burning;
+} SiltMaterial;
+
+/**
+ * Two materials that become two others where they touch, with a chance in a step, and warmer by `heat` degrees.
+ */
+typedef struct SiltReaction {
+  uint32_t between[2];
+  uint32_t gives[2];
+  float chance;
+  float heat;
+} SiltReaction;
 
 /**
  * How one body moves, and what it collides with. A friction or a restitution of -1 stands for the world's.
@@ -478,9 +915,90 @@ typedef struct SiltOverlap {
   uint32_t cells;
 } SiltOverlap;
 
+/**
+ * Bytes that the library has made. Free them with `silt_snapshot_free`.
+ */
+typedef struct SiltSnapshot {
+  uint8_t *bytes;
+  size_t length;
+} SiltSnapshot;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Lists the ids of all bodies.
+ */
+bool silt_bodies(const struct SiltWorld *world, uint64_t *ids, size_t capacity, size_t *count);
+
+/**
+ * Reads more of a body than `silt_body` does.
+ */
+bool silt_body_details(const struct SiltWorld *world, uint64_t id, struct SiltBodyDetails *details);
+
+/**
+ * Lists its pixels, row by row.
+ */
+bool silt_body_pixels(const struct SiltWorld *world,
+                      uint64_t id,
+                      struct SiltPixel *pixels,
+                      size_t capacity,
+                      size_t *count);
+
+/**
+ * Lists its samples.
+ */
+bool silt_body_samples(const struct SiltWorld *world,
+                       uint64_t id,
+                       struct SiltSample *samples,
+                       size_t capacity,
+                       size_t *count);
+
+/**
+ * Its pose on the way from the step before the last, at 0, to the last, at 1.
+ */
+bool silt_pose_between(const struct SiltWorld *world,
+                       uint64_t id,
+                       float fraction,
+                       struct SiltPose *pose);
+
+/**
+ * Its colour in pictures, unless it is made of matter.
+ */
+bool silt_set_body_color(struct SiltWorld *world,
+                         uint64_t id,
+                         uint8_t red,
+                         uint8_t green,
+                         uint8_t blue);
+
+/**
+ * Lists the mask of a PNG file for `silt_add_body`, and gives its size.
+ */
+bool silt_mask_from_png(const uint8_t *bytes,
+                        size_t length,
+                        uint32_t (*size)[2],
+                        uint8_t *mask,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Reads a number of a scene's [buoyancy] by its name.
+ */
+bool silt_buoyancy_get(const struct SiltWorld *world, const char *name, double *value);
+
+/**
+ * Sets it.
+ */
+bool silt_buoyancy_set(struct SiltWorld *world, const char *name, double value);
+
+/**
+ * Lists all joints.
+ */
+bool silt_joints(const struct SiltWorld *world,
+                 struct SiltJointEntry *joints,
+                 size_t capacity,
+                 size_t *count);
 
 /**
  * The number of the material of that name. Air is 0.
@@ -589,6 +1107,137 @@ bool silt_render(const struct SiltWorld *world,
                  size_t bytes);
 
 /**
+ * Paints a level from the bytes of a PNG file, with its first pixel at a cell.
+ */
+bool silt_paint_png(struct SiltWorld *world,
+                    const uint8_t *bytes,
+                    size_t length,
+                    int32_t x,
+                    int32_t y,
+                    const struct SiltSwatch *palette,
+                    size_t swatches);
+
+/**
+ * Lists the areas of the chunks that hold anything.
+ */
+bool silt_chunks(const struct SiltWorld *world,
+                 struct SiltRect *areas,
+                 size_t capacity,
+                 size_t *count);
+
+/**
+ * Borrows the chunk of a cell. It fails where `silt_chunks` lists none.
+ */
+bool silt_chunk(const struct SiltWorld *world, int32_t x, int32_t y, struct SiltChunk *chunk);
+
+/**
+ * The same for its plane of one gas, or null.
+ */
+bool silt_chunk_gas(const struct SiltWorld *world,
+                    int32_t x,
+                    int32_t y,
+                    uint32_t material,
+                    const float **shares);
+
+/**
+ * Gives the areas whose cells may have changed since the last call. They last until the next.
+ */
+bool silt_take_changed(struct SiltWorld *world, const struct SiltRect **areas, size_t *count);
+
+/**
+ * Lists each material in a cell.
+ */
+bool silt_contents(const struct SiltWorld *world,
+                   int32_t x,
+                   int32_t y,
+                   struct SiltContent *contents,
+                   size_t capacity,
+                   size_t *count);
+
+/**
+ * How a cell's matter is moving.
+ */
+bool silt_motion(const struct SiltWorld *world, int32_t x, int32_t y, uint32_t *motion);
+
+/**
+ * The cells of one material in an area.
+ */
+bool silt_amount_in(const struct SiltWorld *world,
+                    struct SiltShape shape,
+                    uint32_t material,
+                    double *amount);
+
+/**
+ * The part of a material's `now` that lies in the store of a map.
+ */
+bool silt_stored(const struct SiltWorld *world, uint32_t material, double *amount);
+
+/**
+ * The speed of the fastest cell or speck. It reads every cell.
+ */
+bool silt_top_speed(const struct SiltWorld *world, float *speed);
+
+/**
+ * As `silt_render`, with only the cells.
+ */
+bool silt_render_cells(const struct SiltWorld *world,
+                       uint32_t view,
+                       struct SiltRect viewport,
+                       uint8_t *rgba,
+                       size_t bytes);
+
+/**
+ * Makes a painter that shows the materials of all layers.
+ */
+bool silt_painter_new(struct SiltPainter **painter);
+
+/**
+ * Frees it. Null is allowed.
+ */
+void silt_painter_free(struct SiltPainter *painter);
+
+/**
+ * Chooses an overlay, or the materials.
+ */
+bool silt_painter_set_view(struct SiltPainter *painter, uint32_t view);
+
+/**
+ * Shows a layer, or leaves it out.
+ */
+bool silt_painter_show(struct SiltPainter *painter, uint32_t layer, bool is_shown);
+
+/**
+ * Puts an opaque colour of three bytes behind everything, or with null none.
+ */
+bool silt_painter_set_backdrop(struct SiltPainter *painter, const uint8_t *color);
+
+/**
+ * Draws a material in such a colour, or with null in its own.
+ */
+bool silt_painter_set_color(struct SiltPainter *painter,
+                            const struct SiltWorld *world,
+                            uint32_t material,
+                            const uint8_t *color);
+
+/**
+ * Makes the next call draw everything, as for a new buffer.
+ */
+bool silt_painter_forget(struct SiltPainter *painter);
+
+/**
+ * Brings `rgba` up to date, which must be as the last call left it, with bodies at `fraction` of the last step. Gives
+ * the areas of the world that it has drawn. They last until its next call.
+ */
+bool silt_painter_draw(struct SiltPainter *painter,
+                       struct SiltWorld *world,
+                       struct SiltRect viewport,
+                       float fraction,
+                       uint8_t *rgba,
+                       size_t bytes,
+                       const struct SiltRect **areas,
+                       size_t *count);
+
+/**
  * Adds a body from a mask of width * height bytes, in which zero is empty.
  */
 bool silt_add_body(struct SiltWorld *world,
@@ -670,14 +1319,137 @@ bool silt_events(const struct SiltWorld *world,
 bool silt_event_place(const struct SiltWorld *world, size_t nth, int32_t *x, int32_t *y);
 
 /**
+ * What the matter of one of those events has become. It fails for a kind in which none has.
+ */
+bool silt_event_product(const struct SiltWorld *world, size_t nth, uint32_t *material);
+
+/**
  * The contact of one of those events. It fails for a kind that has none.
  */
 bool silt_event_contact(const struct SiltWorld *world, size_t nth, struct SiltContact *contact);
 
 /**
+ * Applies some edits in order, or none if one is refused.
+ */
+bool silt_edit(struct SiltWorld *world, const struct SiltEdit *edits, size_t count);
+
+/**
+ * Starts a source or a drain.
+ */
+bool silt_add_emitter(struct SiltWorld *world, const struct SiltEmitter *emitter, uint64_t *id);
+
+/**
+ * Moves, aims or otherwise changes one.
+ */
+bool silt_set_emitter(struct SiltWorld *world, uint64_t id, const struct SiltEmitter *emitter);
+
+/**
+ * Stops one. It fails if that is not there.
+ */
+bool silt_remove_emitter(struct SiltWorld *world, uint64_t id);
+
+/**
+ * Adds a school with the default settings, and no fish.
+ */
+bool silt_add_school(struct SiltWorld *world, uint32_t *school);
+
+/**
+ * Reads a number of a school by its name in scenes.
+ */
+bool silt_school_get(const struct SiltWorld *world,
+                     uint32_t school,
+                     const char *name,
+                     double *value);
+
+/**
+ * Sets it.
+ */
+bool silt_school_set(struct SiltWorld *world, uint32_t school, const char *name, double value);
+
+/**
+ * Sets its colour.
+ */
+bool silt_set_school_color(struct SiltWorld *world,
+                           uint32_t school,
+                           uint8_t red,
+                           uint8_t green,
+                           uint8_t blue);
+
+/**
+ * Adds one fish.
+ */
+bool silt_place_fish(struct SiltWorld *world,
+                     uint32_t school,
+                     float x,
+                     float y,
+                     float vx,
+                     float vy,
+                     float radius,
+                     uint32_t *id);
+
+/**
+ * Reads one.
+ */
+bool silt_fish_info(const struct SiltWorld *world, uint32_t id, struct SiltFishInfo *fish);
+
+/**
+ * Lists all, in the order of `silt_fish`.
+ */
+bool silt_all_fish(const struct SiltWorld *world,
+                   struct SiltFishInfo *fish,
+                   size_t capacity,
+                   size_t *count);
+
+/**
+ * Replaces the lures. With none, `lures` may be null.
+ */
+bool silt_set_lures(struct SiltWorld *world, const struct SiltLure *lures, size_t count);
+
+/**
  * Why the last call on this thread failed. The text lasts until the next one does.
  */
 const char *silt_error(void);
+
+/**
+ * The line of a scene that this is about, from 1, or else 0.
+ */
+size_t silt_error_line(void);
+
+/**
+ * Gives the column and row of the chunk of a map that it is about. If there is none, it returns false and leaves the error.
+ */
+bool silt_error_chunk(int32_t (*chunk)[2]);
+
+/**
+ * Whether any matter has ever had a temperature of its own.
+ */
+bool silt_has_heat(const struct SiltWorld *world, bool *has_heat);
+
+/**
+ * Reads what the matter in a cell carries.
+ */
+bool silt_carried(const struct SiltWorld *world, int32_t x, int32_t y, struct SiltCarried *carried);
+
+/**
+ * The same for each item that `silt_loose_matter` gives, in its order.
+ */
+bool silt_loose_carried(const struct SiltWorld *world,
+                        struct SiltCarried *carried,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Gives the number of gases in all cells, and the first `capacity` of them, row by row.
+ */
+bool silt_gases(const struct SiltWorld *world,
+                struct SiltGas *gases,
+                size_t capacity,
+                size_t *count);
+
+/**
+ * How far the pressure of the air in a cell is above that of the sky.
+ */
+bool silt_air_pressure(const struct SiltWorld *world, int32_t x, int32_t y, float *pressure);
 
 /**
  * Joins two bodies. With SILT_NO_ID for the first, it joins the second to the world. A scene's joints have the ids 0, 1, 2.
@@ -799,6 +1571,136 @@ bool silt_map_save(struct SiltMap *map,
 bool silt_save_write(struct SiltSave *save);
 
 /**
+ * Lists the areas that run.
+ */
+bool silt_focus(const struct SiltWorld *world,
+                struct SiltFocus *areas,
+                size_t capacity,
+                size_t *count);
+
+/**
+ * Makes a map in memory whose store refuses more than `bytes`.
+ */
+bool silt_map_with_limit(SiltGenerate generate, void *user, size_t bytes, struct SiltMap **map);
+
+/**
+ * Steps on the calling thread and on so many of the host's own. The caller can finish alone, so tasks may run late.
+ */
+bool silt_set_executor(struct SiltWorld *world,
+                       uint32_t helpers,
+                       SiltSubmit submit,
+                       void *user);
+
+/**
+ * Does a task, and frees it.
+ */
+bool silt_task_run(struct SiltTask *task);
+
+/**
+ * Tells the host's profiler of each zone, or with two nulls no longer.
+ */
+bool silt_set_profiler(struct SiltWorld *world, SiltBeginZone begin, SiltEndZone end, void *user);
+
+/**
+ * Chooses the lanes. All give the same bits.
+ */
+bool silt_set_lanes(struct SiltWorld *world, uint32_t lanes);
+
+/**
+ * The name of those in use.
+ */
+bool silt_lanes(const struct SiltWorld *world, char *name, size_t capacity, size_t *count);
+
+/**
+ * Reads what the last step did.
+ */
+bool silt_stats(const struct SiltWorld *world, struct SiltStats *stats);
+
+/**
+ * Lists its seconds in each stage, over all threads. Later releases may add stages at the end.
+ */
+bool silt_stage_seconds(const struct SiltWorld *world,
+                        double *seconds,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * A stage's name.
+ */
+bool silt_stage_name(uint32_t stage, char *name, size_t capacity, size_t *count);
+
+/**
+ * The last step's jobs, in Graphviz's DOT language.
+ */
+bool silt_job_graph(const struct SiltWorld *world, char *dot, size_t capacity, size_t *count);
+
+/**
+ * The bytes that the cells take up. It looks at every chunk.
+ */
+bool silt_memory(const struct SiltWorld *world, size_t *bytes);
+
+/**
+ * How many materials there are. Their numbers count from 0.
+ */
+bool silt_material_count(const struct SiltWorld *world, uint32_t *count);
+
+/**
+ * Gives the length of a material's name with its final zero, and the first `capacity` bytes of that.
+ */
+bool silt_material_name(const struct SiltWorld *world,
+                        uint32_t material,
+                        char *name,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * Reads a material.
+ */
+bool silt_material_properties(const struct SiltWorld *world,
+                              uint32_t material,
+                              struct SiltMaterial *properties);
+
+/**
+ * Overrides the material of that name, or adds a new one. Its numbers are those of the material `like`.
+ */
+bool silt_define_material(struct SiltWorld *world,
+                          const char *name,
+                          uint32_t like,
+                          const struct SiltMaterial *properties,
+                          uint32_t *material);
+
+/**
+ * Reads one of a material's numbers, such as "density", by its name in scenes.
+ */
+bool silt_material_get(const struct SiltWorld *world,
+                       uint32_t material,
+                       const char *name,
+                       double *value);
+
+/**
+ * Sets it.
+ */
+bool silt_material_set(struct SiltWorld *world, uint32_t material, const char *name, double value);
+
+/**
+ * Adds a row to the table of reactions.
+ */
+bool silt_add_reaction(struct SiltWorld *world, struct SiltReaction reaction);
+
+/**
+ * Gives the number of its rows, and the first `capacity` of them.
+ */
+bool silt_reactions(const struct SiltWorld *world,
+                    struct SiltReaction *reactions,
+                    size_t capacity,
+                    size_t *count);
+
+/**
+ * Empties it.
+ */
+bool silt_clear_reactions(struct SiltWorld *world);
+
+/**
  * Reads a body's properties.
  */
 bool silt_properties(const struct SiltWorld *world, uint64_t id, struct SiltProperties *properties);
@@ -910,6 +1812,35 @@ bool silt_overlaps(const struct SiltWorld *world,
                    size_t *count);
 
 /**
+ * Everything that decides a world's future.
+ */
+bool silt_snapshot(const struct SiltWorld *world, struct SiltSnapshot *snapshot);
+
+/**
+ * The same for a checkpoint. Any thread may ask while the world goes on.
+ */
+bool silt_checkpoint_snapshot(const struct SiltCheckpoint *checkpoint,
+                              struct SiltSnapshot *snapshot);
+
+/**
+ * The steps that its world had taken.
+ */
+bool silt_checkpoint_steps(const struct SiltCheckpoint *checkpoint, uint64_t *steps);
+
+/**
+ * Makes a world from a snapshot that unpacks to at most `limit` bytes. Any bytes are safe to pass.
+ */
+bool silt_world_from_snapshot(const uint8_t *bytes,
+                              size_t length,
+                              uint64_t limit,
+                              struct SiltWorld **world);
+
+/**
+ * Frees one that is as it was given, or all zeros.
+ */
+void silt_snapshot_free(struct SiltSnapshot snapshot);
+
+/**
  * Copies the answer of a store.
  */
 bool silt_bytes_set(struct SiltBytes *answer, const uint8_t *bytes, size_t length);
@@ -923,6 +1854,11 @@ bool silt_world_new(uint32_t width, uint32_t height, struct SiltWorld **world);
  * Makes a world from the TOML text of a scene.
  */
 bool silt_world_from_scene(const char *toml, struct SiltWorld **world);
+
+/**
+ * Makes a world from a scene's file, and gives the steps that it asks for, or else 0.
+ */
+bool silt_world_from_scene_file(const char *path, uint64_t *steps, struct SiltWorld **world);
 
 /**
  * Makes a world from a snapshot file.
@@ -998,6 +1934,56 @@ bool silt_rewind(struct SiltWorld *world, const struct SiltCheckpoint *checkpoin
  * Frees a checkpoint. Null is allowed.
  */
 void silt_checkpoint_free(struct SiltCheckpoint *checkpoint);
+
+/**
+ * The names of the built-in scenes, one on each line.
+ */
+bool silt_scene_names(char *names, size_t capacity, size_t *count);
+
+/**
+ * The text of one of them. Its first line describes it.
+ */
+bool silt_scene_text(const char *name, char *toml, size_t capacity, size_t *count);
+
+/**
+ * The steps taken so far.
+ */
+bool silt_steps(const struct SiltWorld *world, uint64_t *steps);
+
+/**
+ * Chooses among the runs that chance allows. The default is 1.
+ */
+bool silt_set_seed(struct SiltWorld *world, uint64_t seed);
+
+/**
+ * Reads what `silt_set` sets.
+ */
+bool silt_get(const struct SiltWorld *world, const char *name, double *value);
+
+/**
+ * The acceleration at a point.
+ */
+bool silt_gravity_at(const struct SiltWorld *world, float x, float y, float (*gravity)[2]);
+
+/**
+ * Adds a point that pulls with its mass over the square of the distance.
+ */
+bool silt_add_attractor(struct SiltWorld *world, float x, float y, float mass);
+
+/**
+ * Removes them all.
+ */
+bool silt_clear_attractors(struct SiltWorld *world);
+
+/**
+ * How far `silt_advance` is into the next step, from 0 to 1.
+ */
+bool silt_fraction(const struct SiltWorld *world, float *fraction);
+
+/**
+ * Counts `seconds` as `silt_advance` does, and gives the steps that are due without taking them.
+ */
+bool silt_tick(struct SiltWorld *world, double seconds, uint32_t *steps);
 
 #ifdef __cplusplus
 }  // extern "C"

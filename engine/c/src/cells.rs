@@ -19,6 +19,8 @@ pub const SILT_VIEW_MOTION: u32 = 3;
 /// A picture of temperature.
 pub const SILT_VIEW_HEAT: u32 = 4;
 
+pub(crate) const VIEWS: [View; 5] = [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat];
+
 /// A rectangle of cells from (x, y) on or, if `radius` is not zero, a disc around (x, y).
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -254,7 +256,33 @@ pub unsafe extern "C" fn silt_render(
     bytes: usize,
 ) -> bool {
     guard! {
-        let view = choose("view", &[View::Material, View::Pressure, View::Speed, View::Motion, View::Heat], view)?;
+        let view = choose("view", &VIEWS, view)?;
         borrow(world)?.world.render(view, Rect::new(x, y, width, height), slice_mut(rgba, bytes)?)?;
+    }
+}
+
+/// A colour of a level's picture, and the material that it stands for.
+#[repr(C)]
+pub struct SiltSwatch {
+    color: [u8; 3],
+    material: u32,
+}
+
+/// Paints a level from the bytes of a PNG file, with its first pixel at a cell.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_paint_png(
+    world: *mut SiltWorld,
+    bytes: *const u8,
+    length: usize,
+    x: i32,
+    y: i32,
+    palette: *const SiltSwatch,
+    swatches: usize,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let palette = slice(palette, swatches)?.iter().map(|swatch| Ok((swatch.color, material_of(world, swatch.material)?)));
+        let palette = palette.collect::<Result<Vec<([u8; 3], MaterialId)>>>()?;
+        world.paint_png(slice(bytes, length)?, [x, y], &palette)?;
     }
 }

@@ -118,9 +118,16 @@ impl From<SiltPose> for Pose {
     }
 }
 
+impl From<Pose> for SiltPose {
+    fn from(Pose { position, angle, velocity, spin }: Pose) -> Self {
+        Self { position, angle, velocity, spin }
+    }
+}
+
+pub(crate) const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+
 fn mode_of(number: u32) -> Result<Option<Buoyancy>> {
-    let own = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
-    (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &own, number)).transpose()
+    (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &MODES, number)).transpose()
 }
 
 /// Adds a body from a mask of width * height bytes, in which zero is empty.
@@ -152,9 +159,8 @@ pub unsafe extern "C" fn silt_add_body(
 pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut SiltBody) -> bool {
     guard! {
         let view = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
-        let Pose { position, angle, velocity, spin } = view.pose();
         let siltwater::BuoyancyState { submerged_fraction, force, torque, drag, drag_torque, .. } = view.buoyancy();
-        let (pose, mass, inertia) = (SiltPose { position, angle, velocity, spin }, view.mass(), view.inertia());
+        let (pose, mass, inertia) = (view.pose().into(), view.mass(), view.inertia());
         out(body)?.write(SiltBody { pose, mass, inertia, submerged_fraction, force, torque, drag, drag_torque });
     }
 }

@@ -1,6 +1,6 @@
 //! Turns raw pointers into references, and errors and panics into `false`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -16,6 +16,7 @@ const LONGEST_ERROR: usize = 2047;
 thread_local! {
     /// It has no destructor, so it is still there for a handler of `atexit`.
     static LAST_ERROR: RefCell<[u8; LONGEST_ERROR + 1]> = const { RefCell::new([0; LONGEST_ERROR + 1]) };
+    static LAST_PLACE: Cell<(Option<usize>, Option<[i32; 2]>)> = const { Cell::new((None, None)) };
 }
 
 /// Why the last call on this thread failed. The text lasts until the next one does.
@@ -24,12 +25,28 @@ pub extern "C" fn silt_error() -> *const c_char {
     LAST_ERROR.with_borrow(|error| error.as_ptr().cast())
 }
 
+/// The line of a scene that this is about, from 1, or else 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn silt_error_line() -> usize {
+    LAST_PLACE.get().0.unwrap_or(0)
+}
+
+/// Gives the column and row of the chunk of a map that it is about. If there is none, it returns false and leaves the error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_error_chunk(chunk: *mut [i32; 2]) -> bool {
+    // SAFETY: the caller passes null or a valid pointer.
+    LAST_PLACE.get().1.zip(unsafe { out(chunk) }.ok()).map(|(found, chunk)| chunk.write(found)).is_some()
+}
+
 pub(crate) fn run(work: impl FnOnce() -> Result<()>) -> bool {
-    let message = match catch_unwind(AssertUnwindSafe(work)) {
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    let message = match &outcome {
         Ok(Ok(())) => return true,
         Ok(Err(error)) => error.to_string(),
         Err(_) => "an internal error; free this world".to_owned(),
     };
+    let own = outcome.as_ref().ok().and_then(|result| result.as_ref().err()?.downcast_ref::<siltwater::Error>());
+    LAST_PLACE.set(own.map_or((None, None), |error| (error.line(), error.chunk())));
     let letters = message.char_indices().take_while(|(at, letter)| at + letter.len_utf8() <= LONGEST_ERROR);
     let text: String = letters.map(|(_, letter)| if letter == '\0' { ' ' } else { letter }).chain(['\0']).collect();
     LAST_ERROR.with_borrow_mut(|error| error[..text.len()].copy_from_slice(text.as_bytes()));
@@ -97,6 +114,17 @@ pub(crate) unsafe fn list<T>(
         *count += 1;
     }
     Ok(())
+}
+
+/// The same for the bytes of a text, with a final zero.
+pub(crate) unsafe fn list_text(text: &str, first: *mut c_char, capacity: usize, count: *mut usize) -> Result<()> {
+    // SAFETY: as above.
+    unsafe { list(text.bytes().chain([0]), first.cast(), capacity, count) }
+}
+
+/// The number of one of some choices, or else the greatest.
+pub(crate) fn number_of<T: PartialEq>(choices: &[T], chosen: T) -> u32 {
+    choices.iter().position(|choice| *choice == chosen).map_or(u32::MAX, |nth| nth as u32)
 }
 
 /// The field of that name. The engine checks its range when it is given the whole.

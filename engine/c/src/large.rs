@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use siltwater::{DiskStore, Focus, Map, MemoryStore, Plot, Rect, Save, Scrolled, Store};
 
-use crate::guard::{Result, borrow, borrow_mut, guard, out, slice, text};
+use crate::guard::{Result, borrow, borrow_mut, guard, list, out, slice, text};
 use crate::store::{HostStore, SiltStore};
 use crate::world::{SiltCheckpoint, SiltWorld, boxed};
 
@@ -204,4 +204,38 @@ pub unsafe extern "C" fn silt_map_save(map: *mut SiltMap, world: *mut SiltWorld,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_save_write(save: *mut SiltSave) -> bool {
     guard! { Box::from_raw(borrow_mut(save)?).0.write()?; }
+}
+
+impl From<Rect> for SiltRect {
+    fn from(Rect { x, y, width, height }: Rect) -> Self {
+        Self { x, y, width, height }
+    }
+}
+
+impl From<SiltRect> for Rect {
+    fn from(SiltRect { x, y, width, height }: SiltRect) -> Self {
+        Self { x, y, width, height }
+    }
+}
+
+/// Lists the areas that run.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_focus(
+    world: *const SiltWorld,
+    areas: *mut SiltFocus,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! { list(borrow(world)?.world.focus().iter().map(|focus| SiltFocus { area: focus.area().into(), velocity: focus.velocity() }), areas, capacity, count)?; }
+}
+
+/// Makes a map in memory whose store refuses more than `bytes`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_map_with_limit(
+    generate: SiltGenerate,
+    user: *mut c_void,
+    bytes: usize,
+    map: *mut *mut SiltMap,
+) -> bool {
+    guard! { out(map)?.write(new_map(generate, user, MemoryStore::with_limit(bytes))?); }
 }

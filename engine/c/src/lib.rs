@@ -2,15 +2,21 @@
 #![allow(unsafe_code)]
 #![allow(clippy::missing_safety_doc, reason = "the header states the one rule for all pointers")]
 
+pub mod bodies;
 pub mod cells;
+pub mod chunks;
+pub mod drawing;
 pub mod dwellers;
 pub mod edits;
+pub mod fish;
 mod guard;
 pub mod heat;
 pub mod joints;
 pub mod large;
+pub mod machinery;
 pub mod materials;
 pub mod motion;
 pub mod queries;
+pub mod saves;
 pub mod store;
 mod world;

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use siltwater::{Burning, Change, Material, Phase, Reaction, World};
 
 use crate::cells::material_of;
-use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, out, set_field, text};
+use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, list_text, out, set_field, text};
 use crate::world::SiltWorld;
 
 /// Empty space.
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn silt_material_name(
     capacity: usize,
     count: *mut usize,
 ) -> bool {
-    guard! { list(named(&borrow(world)?.world, material)?.0.bytes().chain([0]), name.cast(), capacity, count)?; }
+    guard! { list_text(named(&borrow(world)?.world, material)?.0, name, capacity, count)?; }
 }
 
 /// Reads a material.

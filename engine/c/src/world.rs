@@ -4,21 +4,24 @@ use std::ffi::c_char;
 use std::thread::Builder;
 use std::time::Duration;
 
-use siltwater::{Checkpoint, Clock, Scene, World};
+use siltwater::{Checkpoint, Clock, Scene, Settings, World};
 
-use crate::guard::{Result, borrow, borrow_mut, guard, out, text};
+use crate::guard::{Result, borrow, borrow_mut, field, guard, list_text, out, text};
+use crate::large::SiltRect;
 
 /// A world.
 pub struct SiltWorld {
     pub(crate) world: World,
     clock: Clock,
+    /// What `silt_take_changed` has last given.
+    pub(crate) changed: Vec<SiltRect>,
 }
 
 /// A copy of a world in memory, for rollback.
 pub struct SiltCheckpoint(pub(crate) Checkpoint);
 
 pub(crate) fn boxed(world: siltwater::Result<World>) -> Result<*mut SiltWorld> {
-    Ok(Box::into_raw(Box::new(SiltWorld { world: world?, clock: Clock::default() })))
+    Ok(Box::into_raw(Box::new(SiltWorld { world: world?, clock: Clock::default(), changed: Vec::new() })))
 }
 
 /// Makes an empty world, with a wall all round.
@@ -31,6 +34,20 @@ pub unsafe extern "C" fn silt_world_new(width: u32, height: u32, world: *mut *mu
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_world_from_scene(toml: *const c_char, world: *mut *mut SiltWorld) -> bool {
     guard! { out(world)?.write(boxed(Scene::parse(text(toml)?).map(Scene::into_world))?); }
+}
+
+/// Makes a world from a scene's file, and gives the steps that it asks for, or else 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_from_scene_file(
+    path: *const c_char,
+    steps: *mut u64,
+    world: *mut *mut SiltWorld,
+) -> bool {
+    guard! {
+        let (scene, steps, world) = (Scene::load(text(path)?)?, out(steps)?, out(world)?);
+        steps.write(scene.steps().unwrap_or(0));
+        world.write(boxed(Ok(scene.into_world()))?);
+    }
 }
 
 /// Makes a world from a snapshot file.
@@ -110,7 +127,7 @@ pub unsafe extern "C" fn silt_set_clock(world: *mut SiltWorld, steps_per_second:
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_advance(world: *mut SiltWorld, seconds: f64) -> bool {
     guard! {
-        let SiltWorld { world, clock } = borrow_mut(world)?;
+        let SiltWorld { world, clock, .. } = borrow_mut(world)?;
         world.advance(clock, Duration::try_from_secs_f64(seconds)?);
     }
 }
@@ -137,4 +154,69 @@ pub unsafe extern "C" fn silt_rewind(world: *mut SiltWorld, checkpoint: *const S
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_checkpoint_free(checkpoint: *mut SiltCheckpoint) {
     guard! { (!checkpoint.is_null()).then(|| Box::from_raw(checkpoint)); };
+}
+
+/// The names of the built-in scenes, one on each line.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_scene_names(names: *mut c_char, capacity: usize, count: *mut usize) -> bool {
+    guard! { list_text(&Vec::from_iter(Scene::catalogue().map(|scene| scene.0)).join("\n"), names, capacity, count)?; }
+}
+
+/// The text of one of them. Its first line describes it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_scene_text(
+    name: *const c_char,
+    toml: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! { list_text(Scene::built_in_text(text(name)?)?, toml, capacity, count)?; }
+}
+
+/// The steps taken so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_steps(world: *const SiltWorld, steps: *mut u64) -> bool {
+    guard! { out(steps)?.write(borrow(world)?.world.steps()); }
+}
+
+/// Chooses among the runs that chance allows. The default is 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_seed(world: *mut SiltWorld, seed: u64) -> bool {
+    guard! { borrow_mut(world)?.world.set_seed(seed); }
+}
+
+/// Reads what `silt_set` sets.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_get(world: *const SiltWorld, name: *const c_char, value: *mut f64) -> bool {
+    guard! { out(value)?.write((field::<Settings>(text(name)?)?.get)(&borrow(world)?.world.settings())); }
+}
+
+/// The acceleration at a point.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_gravity_at(world: *const SiltWorld, x: f32, y: f32, gravity: *mut [f32; 2]) -> bool {
+    guard! { out(gravity)?.write(borrow(world)?.world.gravity_at([x, y])); }
+}
+
+/// Adds a point that pulls with its mass over the square of the distance.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_attractor(world: *mut SiltWorld, x: f32, y: f32, mass: f32) -> bool {
+    guard! { borrow_mut(world)?.world.add_attractor([x, y], mass)?; }
+}
+
+/// Removes them all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_clear_attractors(world: *mut SiltWorld) -> bool {
+    guard! { borrow_mut(world)?.world.clear_attractors(); }
+}
+
+/// How far `silt_advance` is into the next step, from 0 to 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_fraction(world: *const SiltWorld, fraction: *mut f32) -> bool {
+    guard! { out(fraction)?.write(borrow(world)?.clock.fraction()); }
+}
+
+/// Counts `seconds` as `silt_advance` does, and gives the steps that are due without taking them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_tick(world: *mut SiltWorld, seconds: f64, steps: *mut u32) -> bool {
+    guard! { out(steps)?.write(borrow_mut(world)?.clock.tick(Duration::try_from_secs_f64(seconds)?)); }
 }

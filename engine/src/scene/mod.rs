@@ -64,9 +64,14 @@ impl Scene {
 
     /// The built-in scene of that name.
     pub fn built_in(name: &str) -> Result<Self> {
+        Self::parse(Self::built_in_text(name)?)
+    }
+
+    /// Its text.
+    pub fn built_in_text(name: &str) -> Result<&'static str> {
         let wanted = name.to_lowercase().replace('_', "-");
         let found = BUILT_IN.iter().find(|(known, _)| *known == wanted);
-        Self::parse(found.ok_or_else(|| Error::unknown("scene", name, BUILT_IN.iter().map(|&(known, _)| known)))?.1)
+        Ok(found.ok_or_else(|| Error::unknown("scene", name, BUILT_IN.iter().map(|&(known, _)| known)))?.1)
     }
 
     /// The name of each built-in scene, with a line that describes it.

@@ -1,0 +1,57 @@
+//! Snapshots in memory.
+
+use siltwater::World;
+
+use crate::guard::{borrow, guard, out, slice};
+use crate::world::{SiltCheckpoint, SiltWorld, boxed};
+
+/// Bytes that the library has made. Free them with `silt_snapshot_free`.
+#[repr(C)]
+pub struct SiltSnapshot {
+    bytes: *mut u8,
+    length: usize,
+}
+
+impl From<Vec<u8>> for SiltSnapshot {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { length: bytes.len(), bytes: Box::into_raw(bytes.into_boxed_slice()).cast() }
+    }
+}
+
+/// Everything that decides a world's future.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_snapshot(world: *const SiltWorld, snapshot: *mut SiltSnapshot) -> bool {
+    guard! { out(snapshot)?.write(borrow(world)?.world.snapshot()?.into()); }
+}
+
+/// The same for a checkpoint. Any thread may ask while the world goes on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_checkpoint_snapshot(
+    checkpoint: *const SiltCheckpoint,
+    snapshot: *mut SiltSnapshot,
+) -> bool {
+    guard! { out(snapshot)?.write(borrow(checkpoint)?.0.snapshot()?.into()); }
+}
+
+/// The steps that its world had taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_checkpoint_steps(checkpoint: *const SiltCheckpoint, steps: *mut u64) -> bool {
+    guard! { out(steps)?.write(borrow(checkpoint)?.0.steps()); }
+}
+
+/// Makes a world from a snapshot that unpacks to at most `limit` bytes. Any bytes are safe to pass.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_from_snapshot(
+    bytes: *const u8,
+    length: usize,
+    limit: u64,
+    world: *mut *mut SiltWorld,
+) -> bool {
+    guard! { out(world)?.write(boxed(World::from_snapshot(slice(bytes, length)?, limit))?); }
+}
+
+/// Frees one that is as it was given, or all zeros.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_snapshot_free(snapshot: SiltSnapshot) {
+    guard! { (!snapshot.bytes.is_null()).then(|| Box::from_raw(std::ptr::slice_from_raw_parts_mut(snapshot.bytes, snapshot.length))); };
+}
