@@ -19,7 +19,6 @@ mod world;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use siltwater_files::Output;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, Result};
@@ -132,8 +131,10 @@ impl World {
     }
 
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
+    #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (bytes, mut output) = (self.snapshot()?, Output::create(path.as_ref()).map_err(Error::new)?);
+        let (bytes, mut output) =
+            (self.snapshot()?, siltwater_files::Output::create(path.as_ref()).map_err(Error::new)?);
         output.write_all(&bytes).and_then(|()| output.finish()).map_err(Error::new)
     }
 
@@ -150,6 +151,7 @@ impl Checkpoint {
     }
 
     /// The same for [`World::save`].
+    #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.to_world().save(path)
     }

@@ -145,6 +145,8 @@ impl Isa {
     /// Runs `kernel` on these lanes.
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
+            // A second copy of every kernel would add a fifth to a web page's download.
+            #[cfg(not(target_family = "wasm"))]
             Self::Scalar => run_on::<f32, K>(kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 if avx2::available() => avx2::run(kernel),

@@ -74,7 +74,7 @@ impl Tools {
     pub fn drag(&mut self, world: &mut World, pointer: Option<[f32; 2]>, erases: bool) -> Result<()> {
         let (from, Some(to)) = (std::mem::replace(&mut self.stroke, pointer), pointer) else { return Ok(()) };
         let (from, material) = (from.unwrap_or(to), if erases { MaterialId::AIR } else { self.material });
-        let dabs = ((to[0] - from[0]).hypot(to[1] - from[1]) / self.radius * 2.0) as u16 + 1;
+        let dabs = (((to[0] - from[0]).powi(2) + (to[1] - from[1]).powi(2)).sqrt() / self.radius * 2.0) as u16 + 1;
         let dab = |nth: u16| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f32::from(nth) / f32::from(dabs));
         let edit =
             |shape: Shape| if self.digs && !erases { Edit::dig(shape, PICK) } else { Edit::paint(material, shape) };

@@ -1,0 +1,174 @@
+//! Siltwater as a module for the web. A call that is refused throws an `Error` that names the cause, and changes nothing.
+
+mod arguments;
+mod edits;
+mod picture;
+
+use serde_json::{Map, Value, json};
+use siltwater::{Scene, Stage};
+use wasm_bindgen::prelude::*;
+
+use arguments::{Result, bytes, number, plain, text, whole};
+
+/// The longest records of a snapshot. The module's memory ends at 4 GiB.
+const SNAPSHOT_LIMIT: u64 = 1 << 30;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("types.d.ts");
+
+/// A grid of cells with a wall all round, and everything in it. Call `free` when you are done with it.
+#[wasm_bindgen]
+pub struct World {
+    world: siltwater::World,
+    /// The milliseconds of each stage in the last call of `step`.
+    stages: Vec<f64>,
+}
+
+/// A copy of a world in memory, for rollback.
+#[wasm_bindgen]
+pub struct Checkpoint(siltwater::Checkpoint);
+
+/// The built-in scenes.
+#[wasm_bindgen(unchecked_return_type = "{ name: string, about: string, text: string }[]")]
+pub fn scenes() -> JsValue {
+    let one =
+        |(name, about): (&str, &str)| json!({"name": name, "about": about, "text": Scene::built_in_text(name).ok()});
+    plain(&Scene::catalogue().map(one).collect())
+}
+
+impl From<siltwater::World> for World {
+    fn from(world: siltwater::World) -> Self {
+        Self { world, stages: vec![0.0; Stage::ALL.len()] }
+    }
+}
+
+#[wasm_bindgen]
+impl World {
+    /// The world of a scene's TOML text. An error starts with the line at fault.
+    #[wasm_bindgen(js_name = fromScene)]
+    pub fn from_scene(#[wasm_bindgen(unchecked_param_type = "string")] scene: &JsValue) -> Result<World> {
+        Ok(Scene::parse(&text("scene", scene)?)?.into_world().into())
+    }
+
+    /// The world of a snapshot, from any platform. Any bytes are safe to pass.
+    #[wasm_bindgen(js_name = fromSnapshot)]
+    pub fn from_snapshot(#[wasm_bindgen(unchecked_param_type = "Uint8Array")] snapshot: &JsValue) -> Result<World> {
+        Ok(siltwater::World::from_snapshot(&bytes("snapshot", snapshot)?[..], SNAPSHOT_LIMIT)?.into())
+    }
+
+    /// Everything that decides its future, as bytes.
+    pub fn snapshot(&self) -> Result<Vec<u8>> {
+        Ok(self.world.snapshot()?)
+    }
+
+    /// Takes some steps, or one. Games take 240 a second.
+    pub fn step(&mut self, #[wasm_bindgen(unchecked_optional_param_type = "number")] count: JsValue) -> Result<()> {
+        let count = if count.is_undefined() { 1 } else { whole("count", &count, [0, 1_000_000])? };
+        self.stages.fill(0.0);
+        for _ in 0..count {
+            self.world.step();
+            let times = Stage::ALL.iter().map(|&stage| self.world.stats().stages.of(stage));
+            self.stages.iter_mut().zip(times).for_each(|(sum, time)| *sum += 1e3 * time.as_secs_f64());
+        }
+        Ok(())
+    }
+
+    /// A fingerprint of its state, which is the same on every platform.
+    pub fn hash(&self) -> String {
+        format!("{:016x}", self.world.hash())
+    }
+
+    /// The steps taken so far.
+    #[wasm_bindgen(getter)]
+    pub fn steps(&self) -> f64 {
+        self.world.steps() as f64
+    }
+
+    /// In cells, the wall included.
+    #[wasm_bindgen(getter)]
+    pub fn width(&self) -> u32 {
+        self.world.size()[0]
+    }
+
+    /// The same.
+    #[wasm_bindgen(getter)]
+    pub fn height(&self) -> u32 {
+        self.world.size()[1]
+    }
+
+    /// Copies it for rollback.
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        Checkpoint(self.world.checkpoint())
+    }
+
+    /// Goes back, or forward, to a checkpoint.
+    pub fn rewind(&mut self, checkpoint: &Checkpoint) {
+        self.world.rewind(&checkpoint.0);
+    }
+
+    /// Turns on what a preset stands for. There is one, "game".
+    #[wasm_bindgen(js_name = usePreset)]
+    pub fn use_preset(&mut self, #[wasm_bindgen(unchecked_param_type = "string")] name: &JsValue) -> Result<()> {
+        Ok(self.world.use_preset(&text("name", name)?)?)
+    }
+
+    /// Sets a setting by its name in scenes. A switch is 0 or 1.
+    pub fn set(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "string")] name: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] value: &JsValue,
+    ) -> Result<()> {
+        Ok(self.world.set(&text("name", name)?, number("value", value)?.into())?)
+    }
+
+    /// Its materials.
+    #[wasm_bindgen(unchecked_return_type = "{ name: string, color: Color }[]")]
+    pub fn materials(&self) -> JsValue {
+        let all = self.world.materials();
+        plain(
+            &all.iter()
+                .map(|(id, name)| json!({"name": name, "color": all.get(id).map(|material| material.color)}))
+                .collect(),
+        )
+    }
+
+    /// The account of each material that has ever been added.
+    #[wasm_bindgen(unchecked_return_type = "Record<string, Account>")]
+    pub fn ledger(&self) -> JsValue {
+        let accounts = self.world.ledger().into_iter().map(|(id, account)| {
+            let name = self.world.materials().name(id).unwrap_or_default().to_owned();
+            (name, json!({"now": account.now, "added": account.added, "removed": account.removed}))
+        });
+        plain(&Value::Object(accounts.collect()))
+    }
+
+    /// What is in the cell at a point.
+    #[wasm_bindgen(unchecked_return_type = "Cell")]
+    pub fn cell(&self, #[wasm_bindgen(unchecked_param_type = "Point")] at: &JsValue) -> Result<JsValue> {
+        let cell = self.world.cell(arguments::point(at)?.map(|along| along.floor() as i32));
+        Ok(plain(
+            &json!({"material": self.world.materials().name(cell.material), "fill": cell.fill, "velocity": cell.velocity,
+            "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value}),
+        ))
+    }
+
+    /// Its bodies.
+    #[wasm_bindgen(unchecked_return_type = "Body[]")]
+    pub fn bodies(&self) -> JsValue {
+        let one = |body: siltwater::BodyView| {
+            let pose = body.pose();
+            json!({"id": body.id().to_bits(), "position": pose.position, "angle": pose.angle, "velocity": pose.velocity, "spin": pose.spin})
+        };
+        plain(&self.world.bodies().map(one).collect())
+    }
+
+    /// What the last call of `step` did.
+    #[wasm_bindgen(unchecked_return_type = "Stats")]
+    pub fn stats(&self) -> JsValue {
+        let stages = Stage::ALL.iter().zip(&self.stages).map(|(stage, time)| (stage.name().to_owned(), json!(time)));
+        let (stats, fish) = (self.world.stats(), self.world.fish().iter().len());
+        plain(
+            &json!({"awakeCells": stats.awake_cells, "flying": stats.flying, "fish": fish, "stageMs": Map::from_iter(stages)}),
+        )
+    }
+}

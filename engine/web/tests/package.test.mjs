@@ -1,0 +1,72 @@
+// The built package under node. SILTWATER names the native command that it is compared with.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { Painter, World, initSync, scenes } from "../../../target/web/siltwater.js";
+
+const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url));
+const command = (...words) => JSON.parse(execFileSync(process.env.SILTWATER, [...words, "--report", "/dev/stdout"], { stdio: "pipe" }));
+const built = (name) => World.fromScene(scenes().find((scene) => scene.name === name).text);
+initSync({ module: read("target/web/siltwater_bg.wasm") });
+
+test("the built-in scenes end on their golden hashes", () => {
+  const rows = read("tests/tests/behaviour/golden.txt").toString().trim().split("\n").map((row) => row.split(" "));
+  const known = rows.filter(([name]) => scenes().some((scene) => scene.name === name));
+  assert.ok(known.length > 8);
+  for (const [name, steps, hash] of known) {
+    const world = built(name);
+    world.step(Number(steps));
+    assert.equal(world.hash(), hash, name);
+    world.free();
+  }
+});
+
+test("every built-in scene gives the command's hash", () => {
+  for (const { name } of scenes()) {
+    const [world, steps] = [built(name), process.env.SILTWATER_STEPS ?? "200"];
+    world.step(Number(steps));
+    assert.equal(world.hash(), command("run", name, "--steps", steps).hash, name);
+    world.free();
+  }
+});
+
+test("a native snapshot resumes to the same bits", (context) => {
+  const folder = mkdtempSync(`${tmpdir()}/siltwater-`);
+  context.after(() => rmSync(folder, { recursive: true }));
+  command("run", "mill", "--steps", "301", "--save", `${folder}/saved`);
+  const world = World.fromSnapshot(readFileSync(`${folder}/saved`));
+  world.step(200);
+  assert.equal(world.hash(), command("run", "mill", "--steps", "501").hash);
+});
+
+test("what is wrong throws its cause, and the world goes on", () => {
+  const [world, brush] = [built("dam-break"), { x: 9, y: 9, radius: 3 }];
+  const [before, saved] = [world.hash(), world.snapshot()];
+  const faults = [
+    [() => World.fromScene("size = [9, 9]\nsede = 1"), /line 2.*seed/],
+    [() => World.fromScene(7), /must be a string/],
+    [() => World.fromSnapshot(saved.slice(0, 99)), /cut short/],
+    [() => World.fromSnapshot("text"), /Uint8Array/],
+    [() => world.step(-1), /whole number/],
+    [() => world.step("many"), /whole number/],
+    [() => world.paint("watr", brush), /water/],
+    [() => world.paint("sand", { x: NaN, y: 1, radius: 1 }), /finite/],
+    [() => world.paint("sand", null), /`x`/],
+    [() => world.paint("sand", brush, { fill: 2 }), /fill/],
+    [() => world.addBody(brush, -1), /density/],
+    [() => new Painter().draw(world, new Uint8ClampedArray(4)), /bytes/],
+    [() => new Painter().setView("warmth"), /heat/],
+  ];
+  for (const [action, cause] of faults) assert.throws(action, cause);
+  assert.equal(world.hash(), before);
+  world.step();
+  assert.equal(world.steps, 1);
+});
+
+test("the package is under 1.5 MB gzipped", () => {
+  const size = ["siltwater.js", "siltwater_bg.wasm"].reduce((sum, name) => sum + gzipSync(read(`target/web/${name}`)).length, 0);
+  assert.ok(size < 1.5e6, String(size));
+});
