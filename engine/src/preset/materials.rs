@@ -61,7 +61,7 @@ pub(super) const MATERIALS: [Recipe; 13] = [
         ],
     ),
     // Its diffusivity stands for its churning. Against rock's, it keeps a lake molten.
-    liquid("lava", 0x5A2418, &[("density", 2.6), ("viscosity", 0.09), ("diffusivity", 0.0032)]),
+    liquid("lava", 0xD8541C, &[("density", 2.6), ("viscosity", 0.09), ("diffusivity", 0.0032)]),
     liquid("acid", 0x7CD83C, &[("density", 1.2)]),
     grain("gunpowder", 0x3E4048, &[("density", 1.7), ("static_friction", 0.65)]),
     gas("steam", 0xDCE6F0, &[("density", 0.0005)]),

@@ -99,6 +99,7 @@ function showFault() {
   const lines = element("text").value.split("\n");
   const first = lines.slice(0, line - 1).join("\n").length + (line > 1 ? 1 : 0);
   element("text").focus();
+  element("fault").scrollIntoView({ block: "nearest" });
   element("text").setSelectionRange(first, first + (lines[line - 1]?.length ?? 0));
 }
 
