@@ -23,6 +23,7 @@ mod gravity;
 mod heat;
 mod joints;
 mod liquid;
+mod manual;
 mod matter;
 mod mechanisms;
 mod packing;
