@@ -983,7 +983,7 @@ bool silt_mask_from_png(const uint8_t *bytes,
                         size_t *count);
 
 /**
- * Reads a number of a scene's [buoyancy] by its name.
+ * Reads a number of a scene's table `buoyancy` by its name.
  */
 bool silt_buoyancy_get(const struct SiltWorld *world, const char *name, double *value);
 

@@ -150,7 +150,7 @@ pub unsafe extern "C" fn silt_mask_from_png(
     }
 }
 
-/// Reads a number of a scene's [buoyancy] by its name.
+/// Reads a number of a scene's table `buoyancy` by its name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_buoyancy_get(world: *const SiltWorld, name: *const c_char, value: *mut f64) -> bool {
     guard! { out(value)?.write((field::<BuoyancySettings>(text(name)?)?.get)(&borrow(world)?.world.buoyancy_settings())); }
