@@ -12,6 +12,7 @@ mod heat;
 mod rules;
 mod surroundings;
 mod touch;
+mod wind;
 
 use bytemuck::Zeroable;
 
