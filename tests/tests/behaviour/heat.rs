@@ -1,6 +1,6 @@
 //! Temperature, changes of state, and the host's own value.
 
-use siltwater::{Edit, Emitter, EventKind, Lanes, MaterialId as M, Scene, Shape, World};
+use siltwater::{Edit, Emitter, EventKind, Lanes, Map, MaterialId as M, MemoryStore, Plot, Scene, Shape, World};
 use siltwater_tests::{Probe, heat};
 
 use crate::{both, events, fills, game, named, near, now, scene, within};
@@ -169,6 +169,34 @@ fn a_volcano_gives_one_hash_on_any_threads_and_lanes_and_across_snapshots_and_re
             .iter()
             .all(|name| plain.account(named(&plain, name)).removed > 0.0)
     );
+}
+
+#[test]
+fn heat_gas_and_what_they_are_doing_leave_and_return_with_their_chunks() {
+    let (mut world, mut map) = (game("size = [192, 192]"), Map::new(|_: &mut Plot| (), MemoryStore::default()));
+    map.start(&mut world, [0, 0]).unwrap();
+    let paint = |name: &str, x: i32, y: i32| Edit::paint(named(&world, name), Shape::rect(x, y, 6, 6)).with_value(4.0);
+    let all = [
+        paint("wall", 70, 110).with_temperature(300.0),
+        paint("smoke", 80, 110),
+        paint("rock", 100, 70).with_temperature(99.0),
+    ];
+    let jet =
+        Emitter::source(M::SAND, Shape::rect(90, 120, 1, 1), 0.5).with_velocity([0.0, -0.6]).with_temperature(70.0);
+    world.edit(&all).and(world.add_emitter(jet)).unwrap();
+    let read = |world: &World| {
+        let mut loose = Vec::from_iter(world.loose_matter().map(|one| [one.temperature, one.value].map(f32::to_bits)));
+        loose.sort_unstable();
+        (world.cell([70, 110]), Vec::from_iter(world.gases()), loose)
+    };
+    let before = read(world.run(24));
+    map.scroll(&mut world, [5, 0]).unwrap();
+    assert!(world.run(100).gases().count() == 0 && world.account(named(&world, "smoke")).stored > 30.0);
+    map.scroll(&mut world, [-5, 0]).unwrap();
+    assert!(read(&world) == before && before.2.len() > 40);
+    assert!(world.run(80).cell([70, 110]).temperature < before.0.temperature && now(&world, "smoke") < 32.0);
+    assert!(world.loose_matter().all(|one| one.temperature > 60.0));
+    world.assert_sound();
 }
 
 #[test]
