@@ -22,6 +22,8 @@ const LANDING: f32 = 1.2;
 const LEAST_BOUNCE: f32 = 0.05;
 /// How high a grain hops to roll over the next, in cells.
 const HOP: f32 = 1.7;
+/// The square of the speed at which wedged grains slip past each other, over gravity. It is a length, in cells.
+const SLIP: f32 = 2.0;
 /// The share of the pace of the grain ahead that a jammed one keeps. With all of it, a ring of grains could go round for ever.
 const CROWDED_PACE: f32 = 0.8;
 /// The gravity, in cells a pass², under which it keeps half of the pace downwards. Fitted so that rings fall into discs:
@@ -170,11 +172,25 @@ impl<L: Lanes> Batch<'_, L> {
         let lead = below_fall + pull.keep(!(carried & stance.immersion.over_liquid & below_fall.lt(0.0)));
         let follows = (carried | column.touches) & fall.ge(lead);
         let mut speed = supported.select(0.0, follows.select(lead, fall));
+        let rubs = stance.immersion.wedged & !stance.wet & speed.gt(0.0) & self.firm(below);
+        if !self.is_rigid() && !self.is_fluid() && rubs.any() {
+            speed = rubs.select(speed.min(self.fastest_slip(stance.gravity.down, pull)), speed);
+        }
         if speed.lt(0.0).any() {
             // A fast one is left to collide, and bounce.
             speed = speed.keep(!(speed.lt(0.0) & speed.gt(-PLUNGE) & self.is_roofed(stance.com.down)));
         }
         Descent { speed, supported, landing, impulse }
+    }
+
+    /// A row that runs from wall to wall cannot spread, so a grain in it can hardly outrun those beside it. Else all that
+    /// stands over a hole would drop through it as a plug.
+    #[inline(always)]
+    fn fastest_slip(&self, gravity: Real<L>, pull: Real<L>) -> Real<L> {
+        let [before, after] = self.beside;
+        let before = self.phases(before).is_grain().select(self.velocity(before).1, 1.0);
+        let after = self.phases(after).is_grain().select(self.velocity(after).1, 1.0);
+        (before.min(after) + pull).max(0.0) + (gravity.max(0.0) * SLIP).sqrt()
     }
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.

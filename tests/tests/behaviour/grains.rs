@@ -56,6 +56,13 @@ fn an_hourglass_ignores_its_depth_and_a_tank_does_not() {
 }
 
 #[test]
+fn the_sand_over_a_fresh_hole_does_not_drop_through_as_a_plug() {
+    let fills = [(M::WALL, [1, 170, 78, 1]), (M::AIR, [36, 170, 8, 1]), (M::SAND, [1, 10, 78, 160])];
+    let first = world([80, 250], &fills).run(600).amount(M::SAND, |[_, y]| y > 171.0) / 600.0;
+    within(first / grains::outflow(M::SAND, 160), 0.8, 1.3);
+}
+
+#[test]
 fn a_falling_block_keeps_its_shape_across_chunk_borders() {
     for material in [M::SAND, M::DIRT, M::LEAF, M::METAL] {
         let mut world = world([128, 300], &[(material, [55, 5, 20, 40])]);
