@@ -42,13 +42,17 @@ pub(super) fn attempt(
     }
     let gravity = gravity_at(region, laws, step.to);
     let vertical = step.is_vertical(gravity);
-    let Some(speed) = speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other) else {
+    let towed = || is_towed_into_liquid(region, step, &particle, &other).then(|| particle.velocity[step.axis].abs());
+    let Some(speed) =
+        speed_after(laws, step, gravity[step.axis] * step.sign, vertical, &particle, &other).or_else(towed)
+    else {
         return Outcome::Refused;
     };
     // The grains on both sides of a pocket lean into it, and would hand it back and forth for ever.
     if !vertical && other.phase().flows() && speed < ESCAPE_SPEED && is_roofed(region, step, gravity) {
         return Outcome::Refused;
     }
+    // Rigid matter never waits for liquid to leave, or its piece would go on without it.
     if vertical && other.phase().flows() && laws.settings.least_resistance {
         let sinks = gravity[step.axis] * step.sign > 0.0;
         let may_lift = !sinks
@@ -57,7 +61,7 @@ pub(super) fn attempt(
             || is_immersed(particle.ends, step.axis, step.sign);
         if sinks && speed >= PLUNGE && particle.phase().is_grain() {
             splash(region, step, speed);
-        } else if !escape(region, step, &other, may_lift, speed) {
+        } else if !escape(region, step, &other, may_lift, speed) && particle.phase() != Phase::Rigid {
             // A slow one is held up by a pocket, which will never leave.
             if speed < ESCAPE_SPEED {
                 return Outcome::Refused;
@@ -111,6 +115,18 @@ fn splash(region: &mut impl Region, step: Move, speed: f32) {
             }
         }
     }
+}
+
+/// Whether a rigid particle follows a neighbour in its piece that has just moved. Liquid that held it back would shear
+/// the wet part of a slow raft off the dry.
+fn is_towed_into_liquid(region: &impl Region, step: Move, particle: &Cell, other: &Cell) -> bool {
+    let has_moved = |sign: f32| {
+        let place = Move::new(step.to, 1 - step.axis, sign).to;
+        let leader = region.phase(place).map(|_| region.get(place));
+        leader
+            .is_some_and(|cell| cell.material == particle.material && cell.contact & contact::QUEUED == contact::MOVED)
+    };
+    particle.phase().is_rigid() && other.phase().flows() && (has_moved(-1.0) || has_moved(1.0))
 }
 
 /// Whether a grain lies over the target of a sideways move.

@@ -57,6 +57,17 @@ fn dense_matter_sinks_and_light_matter_floats() {
 }
 
 #[test]
+fn painted_wood_that_bobs_up_and_drifts_is_not_sheared_apart() {
+    for top in [45, 60, 71] {
+        let mut world = world([60, 80], &[(M::WATER, [1, 30, 58, 49]), (M::WOOD, [25, top, 10, 8])]);
+        assert!(world.sleeps_within(12_000));
+        let [x, y] = world.centre(M::WOOD).map(f32::round);
+        let in_its_box = world.amount(M::WOOD, |[across, down]| (across - x).abs() < 5.0 && (down - y).abs() < 4.0);
+        within(in_its_box, 77.0, 80.0);
+    }
+}
+
+#[test]
 fn a_bubble_does_not_stay_under_water() {
     let mut world = world([60, 80], &[(M::WATER, [1, 20, 58, 59]), (M::AIR, [20, 55, 14, 14])]);
     world.run(1500);
