@@ -224,7 +224,7 @@ impl Bodies {
         }
         let arm = point - Vec2::from(body.pose.position);
         let (way, speed) = (velocity - body.pose.velocity_at(arm)).normalize_and_length();
-        let impulse = way * (speed / (1.0 / mass + 1.0 / body.mass() + arm.perp_dot(way).powi(2) / body.inertia()));
+        let impulse = way * (speed / (1.0 / mass + 1.0 / body.mass() + body.give_in_turning(arm, way)));
         body.push(impulse, arm.perp_dot(impulse));
         Some(body.pose.velocity_at(arm))
     }

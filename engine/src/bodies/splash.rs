@@ -63,7 +63,7 @@ impl State {
             let mass = ENTRAINED * grid.surplus(place) * self.materials.table[usize::from(cell.material)].density;
             let (way, speed) = (Vec2::from(cell.velocity) - body.pose.velocity_at(arm)).normalize_and_length();
             (impulse, turn) = (impulse + way * (speed * mass), turn + arm.perp_dot(way) * (speed * mass));
-            give += mass * (1.0 / body.mass()).max(arm.perp_dot(way).powi(2) / body.inertia());
+            give += mass * (1.0 / body.mass()).max(body.give_in_turning(arm, way));
         }
         body.push(impulse / give, turn / give);
     }

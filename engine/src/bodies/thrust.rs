@@ -21,6 +21,11 @@ pub(crate) struct Thrust {
 }
 
 impl Placed {
+    /// The speed along `way` that an impulse of 1 along it gives a point, by turning the body.
+    pub(crate) fn give_in_turning(&self, arm: Vec2, way: Vec2) -> f32 {
+        if self.properties().locked_rotation { 0.0 } else { arm.perp_dot(way).powi(2) / self.inertia() }
+    }
+
     /// Changes a dynamic body's momentum, and its angular momentum about its centre of mass.
     pub(crate) fn push(&mut self, impulse: Vec2, turn: f32) {
         if self.traits.control == Control::Dynamic {

@@ -83,6 +83,15 @@ fn matter_that_hits_a_body_hands_it_its_momentum() {
 }
 
 #[test]
+fn a_body_that_cannot_turn_takes_all_of_a_blow_off_its_centre() {
+    let mut world =
+        game("size = [400, 200]\ngravity = [0, 0]\nbody = [{rect = [100, 90, 1, 20], locked_rotation = true}]");
+    world.edit(&[Edit::paint(M::SAND, Shape::rect(60, 90, 1, 1)).with_velocity([6.0, 0.0])]).unwrap();
+    let (grain, body) = (world.materials().get(M::SAND).unwrap().density, world.run(8).bodies().next().unwrap());
+    near(body.pose().velocity[0] * (body.mass() + grain) / (6.0 * grain), 1.0, 0.06);
+}
+
+#[test]
 fn nothing_passes_a_wall_one_cell_thick_at_any_speed() {
     for seed in 0..24 {
         let (mut world, mut chance) = (game("size = [200, 130]"), Chance(seed));
