@@ -10,6 +10,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Nature, Place};
 use siltwater_kernels::flight::{Drags, Fly, Speck};
+use siltwater_kernels::gravity::Gravity;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
@@ -62,6 +63,11 @@ impl Grid {
     }
 }
 
+/// The centres of the attractors that pull.
+fn cores(gravity: &Gravity) -> impl Iterator<Item = Vec2> {
+    gravity.attractors.iter().filter(|attractor| attractor.mass > 0.0).map(|attractor| attractor.at.into())
+}
+
 fn is_drained(drains: &[Emitter], material: u8, place: Place) -> bool {
     drains
         .iter()
@@ -79,8 +85,7 @@ impl World {
         if state.flying.count() > 0 {
             runway.drains.clear();
             runway.drains.extend(state.emitters.drains());
-            let cores = state.gravity.attractors.iter().filter(|attractor| attractor.mass > 0.0);
-            runway.drains.extend(cores.map(|attractor| Emitter::drain(Shape::circle(attractor.at, CORE))));
+            runway.drains.extend(cores(&state.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
             let pass = (state.steps / u64::from(state.settings.stride)) as usize;
             let visited = state.flying.sample(pass % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
             state.grid.survey_sky(visited, runway.drains.iter().map(|drain| drain.shape.bounds()));

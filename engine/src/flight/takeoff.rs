@@ -8,7 +8,7 @@ use siltwater_kernels::settings::launch_speed;
 use siltwater_profiling::Stage;
 
 use super::launch::RUN_UP;
-use super::{CORE, MIST, Throw};
+use super::{CORE, MIST, Throw, cores};
 use crate::edit::down_at;
 use crate::ray::Ray;
 use crate::shape::centre_of;
@@ -68,12 +68,8 @@ impl State {
             let ahead = Ray::ahead(centre_of(place), velocity, RUN_UP).map(|entered| entered.place);
             (1..below.length).rev().map(|depth| below.at(depth)).chain(ahead).all(|other| gives_way(other, velocity))
         };
-        let is_held = |place: Place| {
-            self.gravity
-                .attractors
-                .iter()
-                .any(|attractor| centre_of(place).distance_squared(attractor.at.into()) < 4.0 * CORE * CORE)
-        };
+        let is_held =
+            |place: Place| cores(&self.gravity).any(|core| centre_of(place).distance_squared(core) < 4.0 * CORE * CORE);
         let hangs = |place: Place, velocity: Vec2| {
             let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
             let mut behind = Ray::ahead(centre_of(place), -velocity, 2.0);
