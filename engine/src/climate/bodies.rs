@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Carried, HEAT, Place};
-use siltwater_kernels::climate::fire::{FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes};
+use siltwater_kernels::climate::fire::{FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered};
 use siltwater_kernels::climate::{BEAT, Tempo, flame_temperature};
 
 use super::findings::{Chronicle, Happening};
@@ -27,6 +27,8 @@ const FAINT: f32 = 0.05;
 struct Exposure {
     /// A cell of air.
     vent: Option<Place>,
+    /// Not all of its air is thick with fumes.
+    has_fresh_air: bool,
     /// The temperature of liquid that could put it out.
     coolant: Option<f32>,
     /// What the hottest thing there would add to fuel.
@@ -130,10 +132,13 @@ impl State {
             return 0.0;
         }
         let (cell, own, gas) = (self.grid.cell(place), self.level_of(pixel.material, heat), self.grid.gas_in(place));
-        let ignition =
-            self.material(pixel.material).burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
+        let burning = self.material(pixel.material).burning;
+        let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
         let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * cell.fill).max(0.0);
         exposure.vent = exposure.vent.or((cell.fill < 0.5).then_some(place));
+        let is_flame = |gas: &(u8, f32)| burning.is_some_and(|burning| burning.flame == gas.0);
+        let flames = || self.grid.gases(place).find(is_flame).map_or(0.0, |gas| gas.1);
+        exposure.has_fresh_air |= cell.fill < 0.5 && is_breathable(gas, flames);
         let mut kindle = |hot: f32, rate: f32| {
             if hot - FIERCENESS > ignition {
                 exposure.kindling = exposure.kindling.max((hot - own) * (rate * BEATS).min(1.0));
@@ -174,6 +179,10 @@ impl State {
             return false;
         }
         let Some(vent) = exposure.vent else { return false };
+        if !exposure.has_fresh_air && burning.blast == 0.0 {
+            *heat = if *heat >= ignition { smothered(ignition) } else { *heat };
+            return false;
+        }
         let dice = self.dice_at(vent).with(heat.to_bits().into());
         if *heat < ignition {
             let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * BEATS } else { 0.0 };

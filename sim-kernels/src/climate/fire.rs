@@ -33,6 +33,18 @@ pub fn fumes(gas: f32) -> [f32; 2] {
     [FUMES[0] * room, FUMES[1] * room + (gas - STIFLING[0]).clamp(0.0, room) * STIFLING[1]]
 }
 
+/// Whether a fire can breathe air with so much gas in it, of which some is its own `flames`.
+#[inline]
+pub fn is_breathable(gas: f32, flames: impl FnOnce() -> f32) -> bool {
+    gas < SMOTHERING || gas - flames() < SMOTHERING
+}
+
+/// The heat of fuel that has been smothered.
+#[inline]
+pub fn smothered(ignition: f32) -> f32 {
+    ignition - FIERCENESS
+}
+
 /// The cells of fuel that have something hot near, and air too unless they blast.
 #[inline(always)]
 pub(super) fn candidates<L: Lanes>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
@@ -81,12 +93,11 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
     let breathes = |other: Spot| {
         let flames =
             || around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
-        let total = p.total.0[other.at().0];
-        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && (total < SMOTHERING || total - flames() < SMOTHERING)
+        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
-        return if heat >= ignition { Fate::Doused(ignition - FIERCENESS) } else { Fate::Nothing };
+        return if heat >= ignition { Fate::Doused(smothered(ignition)) } else { Fate::Nothing };
     }
     if heat >= ignition {
         return Fate::Burns(burning);
