@@ -95,7 +95,7 @@ impl<'a> Neighbourhood<'a> {
     /// A cell's place in the world.
     #[inline(always)]
     pub(crate) fn position(&self, spot: Spot) -> [i32; 2] {
-        [self.origin[0] + spot.x as i32 - MARGIN as i32, self.origin[1] + spot.y as i32 - HALO as i32]
+        spot.place(self.origin)
     }
 }
 
@@ -118,6 +118,12 @@ impl Spot {
     #[inline(always)]
     pub(crate) fn at(self) -> At {
         At(SLACK + self.nth)
+    }
+
+    /// Its place in the world, if the middle chunk starts at `origin`.
+    #[inline(always)]
+    pub(crate) fn place(self, origin: [i32; 2]) -> [i32; 2] {
+        [origin[0] + self.x as i32 - MARGIN as i32, origin[1] + self.y as i32 - HALO as i32]
     }
 
     /// Its index in its own chunk.
@@ -151,6 +157,12 @@ impl At {
     #[inline(always)]
     pub(crate) fn behind(self, axis: usize) -> Self {
         self.offset(-NEXT[axis])
+    }
+
+    /// The four cells that share a face: left, right, above, below.
+    #[inline(always)]
+    pub(crate) fn sides(self) -> [Self; 4] {
+        [self.behind(0), self.ahead(0), self.behind(1), self.ahead(1)]
     }
 }
 
@@ -190,7 +202,7 @@ impl Plane {
         }
     }
 
-    /// The four cells that share a face: left, right, above, below.
+    /// The values at [`At::sides`].
     #[inline(always)]
     pub(crate) fn sides<L: Lanes>(&self, at: At) -> [Real<L>; 4] {
         [self.get(at.behind(0)), self.get(at.ahead(0)), self.get(at.behind(1)), self.get(at.ahead(1))]
@@ -202,6 +214,16 @@ impl Plane {
         let (above, below) = (at.behind(1), at.ahead(1));
         [self.get(above.behind(0)), self.get(below.ahead(0)), self.get(above.ahead(0)), self.get(below.behind(0))]
     }
+}
+
+/// What leaves a cell through each face and what enters, from a plane of outflow for each of [`At::sides`].
+#[inline(always)]
+pub(crate) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Real<L>; 4]) {
+    let [left, right, above, below] = at.sides();
+    (
+        [out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)],
+        [out[1].get(left), out[0].get(right), out[3].get(above), out[2].get(below)],
+    )
 }
 
 /// Adds opposite neighbours first, so that a mirrored or turned world gives the same bits.

@@ -12,7 +12,7 @@ use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, VALUE, quantise};
 use crate::gravity::Down;
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::material::{Material, MaterialSet};
-use crate::window::{At, Plane, ROWS, STRIDE, Spot, total};
+use crate::window::{At, Plane, ROWS, STRIDE, Spot, total, traffic};
 
 // All rates are for a beat. The first and four times the second must leave a fifth of a cell's gas where it is.
 const TOP_SPEED: f32 = 0.55;
@@ -202,7 +202,7 @@ fn leave<L: Lanes, const OPEN: bool>(
         velocity = velocity + p.wind.get(at);
     }
     let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
-    for (side, other) in neighbours(at).into_iter().enumerate() {
+    for (side, other) in at.sides().into_iter().enumerate() {
         let (speed, there) =
             (if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] }, p.total.get::<L>(other));
         let driven = speed.max(0.0) * (1.0 - there).max(0.0);
@@ -216,11 +216,6 @@ fn leave<L: Lanes, const OPEN: bool>(
         }
         p.out[side].set(at, out.keep(there.lt(MOST_GAS)));
     }
-}
-
-#[inline(always)]
-fn neighbours(at: At) -> [At; 4] {
-    [at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)]
 }
 
 /// Adds what enters a cell of something that is carried.
@@ -248,10 +243,9 @@ fn receive<L: Lanes>(
     const COARSE: f32 = 256.0;
     let (mut lost, mut is_astir) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
     walk!(for spot in cloud.blocks.grown().within(0) => {
-        let (at, [left, right, above, below], out) = (spot.at(), neighbours(spot.at()), &p.out);
-        let entering: [Real<L>; 4] = [out[1].get(left), out[0].get(right), out[3].get(above), out[2].get(below)];
+        let (at, (leaving, entering)) = (spot.at(), traffic::<L>(&p.out, spot.at()));
         let before = cloud.share.get::<L>(at);
-        let mut share = before - total([out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)]) + total(entering);
+        let mut share = before - total(leaving) + total(entering);
         p.new_total.set(at, p.new_total.get::<L>(at) + share);
         bring(&p.airborne[HEAT], &mut p.brought[HEAT], at, entering);
         if weather.has_value {

@@ -147,7 +147,7 @@ fn bare<L: Lanes>(capacity: Real<L>) -> Real<L> {
 fn conducted<L: Lanes>(p: &Planes, at: At, part: f32) -> Real<L> {
     let (own, span, resistance) = (p.temperature.get::<L>(at), p.span.get::<L>(at), p.resistance.get::<L>(at));
     let (capacity, mut gains) = (p.capacity.get::<L>(at).clamp(0.0, 1.0), [own; 4]);
-    for (gain, other) in gains.iter_mut().zip([at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)]) {
+    for (gain, other) in gains.iter_mut().zip(at.sides()) {
         let shared = span.max(p.span.get(other)) * part / (resistance + p.resistance.get(other));
         let is_open = span.min(p.span.get(other)).gt(0.0) & shared.gt(1e-9);
         let area = capacity.min(p.capacity.get(other)).max(0.0);

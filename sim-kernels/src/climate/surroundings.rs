@@ -116,7 +116,7 @@ impl<'a> Surroundings<'a> {
     /// A cell's place in the world.
     #[inline(always)]
     pub(super) fn place(&self, spot: Spot) -> Place {
-        [self.origin[0] + spot.x as i32 - MARGIN as i32, self.origin[1] + spot.y as i32 - HALO as i32]
+        spot.place(self.origin)
     }
 
     /// One plane of the gases of each chunk in which they move.

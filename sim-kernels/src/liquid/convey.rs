@@ -1,11 +1,10 @@
 //! Moves what liquid carries along with it.
 
 use super::scratch::Planes;
-use super::transport::traffic;
 use crate::cell::{Cells, Nature, SIDE};
 use crate::lanes::{BLOCK, Kernel, Lanes, Real};
 use crate::marks::ChunkBlocks;
-use crate::window::{HALO, MARGIN, Neighbourhood, Spot, total};
+use crate::window::{HALO, MARGIN, Neighbourhood, Spot, total, traffic};
 
 /// It follows the liquid's step, whose outflows are still in `planes`.
 pub(super) struct Convey<'a> {

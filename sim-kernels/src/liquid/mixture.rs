@@ -4,14 +4,13 @@ use bytemuck::Zeroable;
 
 use super::properties::{Blended, Property, or_beside, properties_of};
 use super::separation::Separation;
-use super::transport::traffic;
 use super::{Paths, Window, outflow, survey};
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
 use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes};
 use crate::lanes::{Lanes, Real};
 use crate::material::MaterialSet;
-use crate::window::{Neighbourhood, Plane, Source, total};
+use crate::window::{Neighbourhood, Plane, Source, total, traffic};
 
 /// One liquid's fill in a chunk, whether or not the chunk keeps its liquids apart.
 #[inline(always)]

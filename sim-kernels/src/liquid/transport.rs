@@ -8,23 +8,7 @@ use crate::cell::{Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_p
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::motion::{self, Signs};
 use crate::settings::Settings;
-use crate::window::{At, Plane, Spot, total};
-
-/// The neighbours in the order of the outflow planes.
-#[inline(always)]
-pub(super) fn neighbours(at: At) -> [At; 4] {
-    [at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)]
-}
-
-/// What leaves through each face, and what enters.
-#[inline(always)]
-pub(super) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Real<L>; 4]) {
-    let [left, right, above, below] = neighbours(at);
-    (
-        [out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)],
-        [out[1].get(left), out[0].get(right), out[3].get(above), out[2].get(below)],
-    )
-}
+use crate::window::{At, Spot, total, traffic};
 
 /// Moves volume and momentum.
 ///
@@ -49,7 +33,7 @@ pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
     let is_wet = if FULL { Mask::splat(true) } else { volume.gt(0.0) };
     let per_volume = 1.0 / if FULL { volume } else { volume.max(1e-12) };
 
-    let [left, right, above, below] = neighbours(at);
+    let [left, right, above, below] = at.sides();
     let differences = [
         p.new_velocity().get(left) - own,
         p.new_velocity().get(right) - own,
@@ -229,7 +213,7 @@ fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
         com = Pair::select(p.wet.get::<L>(at).ge(1.0), com.keep(p.cover::<L>(at).eq(0.0)), p.com.get(at));
     }
     let mut changes = [com; 4];
-    for (side, other) in neighbours(at).into_iter().enumerate() {
+    for (side, other) in at.sides().into_iter().enumerate() {
         let (axis, sign) = (side / 2, if side % 2 == 0 { -0.5 } else { 0.5 });
         let (out, into, other) = (leaving[side], entering[side], blob::<L, PLAIN>(p, other));
         let (out_depth, in_depth) = (out.over(own.size.0[1 - axis]), into.over(other.size.0[1 - axis]));
