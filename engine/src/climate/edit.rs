@@ -40,7 +40,7 @@ impl State {
 
     /// Changes what all matter and gas in an area carry: one of the two numbers, which is held to a range.
     pub(crate) fn change_carried(&mut self, shape: Shape, nth: usize, change: impl Fn(f32) -> f32) {
-        let range = if nth == HEAT { TEMPERATURES.map(|bound| bound - self.settings.ambient) } else { Charge::VALUES };
+        let range = if nth == HEAT { self.heat_range() } else { Charge::VALUES };
         let changed = |mut carried: Carried| {
             carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
             carried

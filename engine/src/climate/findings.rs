@@ -162,19 +162,14 @@ impl State {
         let heats =
             Vec::from_iter((0..2).filter(|&side| between[side] != 0).filter_map(|side| Some(drawn[side]?.1[HEAT])));
         let warmth = heats.iter().sum::<f32>() / heats.len().max(1) as f32 + heat;
+        let [least, most] = self.heat_range();
         for side in 0..2 {
             let Some((amount, mut carried)) = drawn[side] else { continue };
             let given = self.material(gives[side]).temperature;
-            carried[HEAT] = self.bounded(given.map_or(warmth, |given| given - self.settings.ambient));
+            carried[HEAT] = given.map_or(warmth, |given| given - self.settings.ambient).clamp(least, most);
             let stands_in = self.material(between[side]).phase.is_fixed();
             self.emit(places[side], Portion { material: gives[side], amount, carried }, stands_in);
         }
         Some(Happening { kind: EventKind::Reacted, material: between[0], product: gives[0] })
-    }
-
-    /// Reactions that feed each other must not heat a world without end.
-    fn bounded(&self, heat: f32) -> f32 {
-        let [least, most] = siltwater_kernels::climate::TEMPERATURES.map(|bound| bound - self.settings.ambient);
-        heat.clamp(least, most)
     }
 }

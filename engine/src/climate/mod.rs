@@ -38,20 +38,25 @@ impl State {
         climate::temperature(&self.materials.table[usize::from(material)], carried[HEAT], &self.settings)
     }
 
-    fn agents(&self) -> MaterialSet {
+    /// The least and the most heat. Reactions that feed each other must not heat a world without end.
+    fn heat_range(&self) -> [f32; 2] {
+        climate::TEMPERATURES.map(|bound| bound - self.settings.ambient)
+    }
+
+    /// The materials that the world holds, and those of them that may change where there is neither heat nor gas.
+    fn held_and_agents(&self) -> (MaterialSet, MaterialSet) {
         let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
-        climate::agents(&materials.table, &materials.reactions, &self.settings, held)
+        (held, climate::agents(&materials.table, &materials.reactions, &self.settings, held))
     }
 
     /// For a change of the laws, after which anything may change.
     pub(crate) fn warm_all(&mut self) {
-        self.grid.warm_all(self.agents());
+        self.grid.warm_all(self.held_and_agents().1);
     }
 
     /// Chooses the chunks that take part in this step's beat. If there are any, it returns their rules.
     pub(crate) fn plan_beat(&mut self, beats: &mut Vec<Beat>) -> Option<Box<Rules>> {
-        let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
-        let agents = climate::agents(&materials.table, &materials.reactions, &self.settings, held);
+        let (materials, (held, agents)) = (&self.materials, self.held_and_agents());
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
         if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
             self.grid.choose_warm(Outlook { agents, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT) }, beats);

@@ -76,8 +76,16 @@ impl Painter {
         if is_new {
             self.watch = Watch::default();
         }
+        let backdrop = self.backdrop.map_or([0; 4], |[red, green, blue]| [red, green, blue, 255]);
+        let style = Style {
+            view: self.view,
+            materials: &setting.materials,
+            ambient: setting.ambient,
+            backdrop,
+            hidden: self.hidden,
+        };
         let mut dirty = world.state.grid.changes(&mut self.watch);
-        let (movers, grid) = (self.movers_of(world, viewport, fraction), &world.state.grid);
+        let (movers, grid) = (movers_of(world, &style, viewport, fraction), &world.state.grid);
         for [some, others] in [[&movers, &self.movers], [&self.movers, &movers]] {
             dirty.extend(some.iter().filter(|print| others.binary_search(print).is_err()).map(|print| print.0));
         }
@@ -87,14 +95,6 @@ impl Painter {
         let chunks = chunks.filter(|area| area.meets(viewport)).map(|area| area.clipped(viewport));
         let areas = if is_new { vec![viewport] } else { joined(chunks.collect()) };
 
-        let backdrop = self.backdrop.map_or([0; 4], |[red, green, blue]| [red, green, blue, 255]);
-        let style = Style {
-            view: self.view,
-            materials: &setting.materials,
-            ambient: setting.ambient,
-            backdrop,
-            hidden: self.hidden,
-        };
         let is_dirty = |place: [i32; 2]| {
             grid.bounds().contains(place) && (is_new || dirty.binary_search(&grid.locate(place).0).is_ok())
         };
@@ -118,51 +118,52 @@ impl Painter {
         let (ambient, bounds, origin) = (world.state.settings.ambient, world.bounds(), world.origin());
         Setting { view, hidden, backdrop, materials, ambient, viewport, bounds, origin }
     }
+}
 
-    fn movers_of(&self, world: &World, viewport: Rect, fraction: f32) -> Vec<(ChunkId, u64)> {
-        let (state, shows) = (&world.state, |layer: Layer| self.hidden >> layer as u32 & 1 == 0);
-        let mut prints = Prints { grid: &state.grid, viewport, all: vec![0; state.grid.chunk_count()] };
-        for speck in state.specks().filter(|_| shows(Layer::Flying)) {
-            let numbers =
-                [speck.position.into(), speck.velocity.into(), speck.carried, [speck.fill, speck.material.into()]];
-            // A streak ends where the cells of another chunk may have changed.
-            prints.add(
-                Rect::around(speck.position, Vec2::splat(LONGEST_STREAK + 1.0)),
-                state.steps,
-                numbers.as_flattened(),
-            );
-        }
-        for body in state.bodies.iter().filter(|_| shows(Layer::Bodies)) {
-            let (pose, heats) =
-                (state.shown_pose(body, Some(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
-            let [red, green, blue] = body.traits.color.map(f32::from);
-            let numbers = [
-                pose.position[0],
-                pose.position[1],
-                pose.angle,
-                body.form.centre.x + body.form.radius,
-                red,
-                green,
-                blue,
-                f32::from(body.is_sensor()),
-            ];
-            prints.add(body.bounds(&pose, 1.0), fingerprint(body.id.to_bits(), heats.as_flattened()), &numbers);
-        }
-        for ends in world.joints().map(|joint| joint.ends()).filter(|_| shows(Layer::Bodies)) {
-            let [from, to] = ends.map(|end| Rect::around(state.grid.inside(end.into()), Vec2::splat(2.0)));
-            prints.add(from.joined(to), 0, ends.as_flattened());
-        }
-        for fish in world.fish().iter().filter(|_| shows(Layer::Fish)) {
-            let color = state.fish.schools[usize::from(fish.school.index())].color;
-            let key = color.into_iter().fold(u64::from(fish.id.number()), |key, channel| key << 8 | u64::from(channel));
-            prints.add(
-                Rect::around(fish.position.into(), Vec2::splat(2.0 * fish.radius + 1.0)),
-                key,
-                [fish.position, fish.heading].as_flattened(),
-            );
-        }
-        prints.all.into_iter().enumerate().filter(|print| print.1 != 0).collect()
+/// A fingerprint of all that moves over each chunk, by rising id.
+fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec<(ChunkId, u64)> {
+    let state = &world.state;
+    let mut prints = Prints { grid: &state.grid, viewport, all: vec![0; state.grid.chunk_count()] };
+    for speck in state.specks().filter(|_| style.shows(Layer::Flying)) {
+        let numbers =
+            [speck.position.into(), speck.velocity.into(), speck.carried, [speck.fill, speck.material.into()]];
+        // A streak ends where the cells of another chunk may have changed.
+        prints.add(
+            Rect::around(speck.position, Vec2::splat(LONGEST_STREAK + 1.0)),
+            state.steps,
+            numbers.as_flattened(),
+        );
     }
+    for body in state.bodies.iter().filter(|_| style.shows(Layer::Bodies)) {
+        let (pose, heats) =
+            (state.shown_pose(body, Some(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
+        let [red, green, blue] = body.traits.color.map(f32::from);
+        let numbers = [
+            pose.position[0],
+            pose.position[1],
+            pose.angle,
+            body.form.centre.x + body.form.radius,
+            red,
+            green,
+            blue,
+            f32::from(body.is_sensor()),
+        ];
+        prints.add(body.bounds(&pose, 1.0), fingerprint(body.id.to_bits(), heats.as_flattened()), &numbers);
+    }
+    for ends in world.joints().map(|joint| joint.ends()).filter(|_| style.shows(Layer::Bodies)) {
+        let [from, to] = ends.map(|end| Rect::around(state.grid.inside(end.into()), Vec2::splat(2.0)));
+        prints.add(from.joined(to), 0, ends.as_flattened());
+    }
+    for fish in world.fish().iter().filter(|_| style.shows(Layer::Fish)) {
+        let color = state.fish.schools[usize::from(fish.school.index())].color;
+        let key = color.into_iter().fold(u64::from(fish.id.number()), |key, channel| key << 8 | u64::from(channel));
+        prints.add(
+            Rect::around(fish.position.into(), Vec2::splat(2.0 * fish.radius + 1.0)),
+            key,
+            [fish.position, fish.heading].as_flattened(),
+        );
+    }
+    prints.all.into_iter().enumerate().filter(|print| print.1 != 0).collect()
 }
 
 impl std::fmt::Debug for Painter {

@@ -62,18 +62,17 @@ pub(super) fn candidates<L: Lanes>(around: &Surroundings, survey: &Survey) -> im
 
 /// What happens to a cell of fuel.
 enum Fate {
-    Nothing,
     /// It gets this heat.
     Doused(f32),
     Kindled(f32),
     Burns(Burning),
 }
 
-fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
+fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<Fate> {
     let (materials, ambient, at) = (around.laws.materials, around.laws.settings.ambient, spot.at().0);
     let material_at = |spot: Spot| &materials[usize::from(around.site(spot).cells.material[spot.index()])];
     let (fuel, heat) = (material_at(spot), p.temperature.0[at]);
-    let Some(burning) = fuel.burning else { return Fate::Nothing };
+    let burning = fuel.burning?;
     let ignition = burning.at - ambient;
     let cools = |side: &Spot| {
         let there = side.at().0;
@@ -88,7 +87,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
         is_cool && is_coolant(material_at(*side)) && (!fuel.phase.flows() || is_above())
     };
     if let Some(side) = sides(spot).into_iter().find(cools) {
-        return if heat >= ignition { Fate::Doused(p.temperature.0[side.at().0]) } else { Fate::Nothing };
+        return (heat >= ignition).then(|| Fate::Doused(p.temperature.0[side.at().0]));
     }
     let breathes = |other: Spot| {
         let flames =
@@ -97,10 +96,10 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
-        return if heat >= ignition { Fate::Doused(smothered(ignition)) } else { Fate::Nothing };
+        return (heat >= ignition).then(|| Fate::Doused(smothered(ignition)));
     }
     if heat >= ignition {
-        return Fate::Burns(burning);
+        return Some(Fate::Burns(burning));
     }
     let mut gain = 0.0_f32;
     for other in near.map(|other| other.at().0) {
@@ -114,12 +113,12 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Fate {
             }
         }
     }
-    if gain > 0.0 { Fate::Kindled(gain) } else { Fate::Nothing }
+    (gain > 0.0).then_some(Fate::Kindled(gain))
 }
 
 /// For a chunk whose gas does not move on this beat.
 pub(super) fn may_burn(p: &Planes, around: &Surroundings, spot: Spot) -> bool {
-    !matches!(fate(p, around, spot, false), Fate::Nothing)
+    fate(p, around, spot, false).is_some()
 }
 
 #[inline(always)]
@@ -137,14 +136,11 @@ pub(super) fn burn<L: Lanes>(
 }
 
 fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bool, &mut Haze), outcome: &mut Outcome) {
-    let (fate, place, index) = (fate(p, around, spot, has_gas), around.place(spot), spot.index());
-    if matches!(fate, Fate::Nothing) {
-        return;
-    }
+    let Some(fate) = fate(p, around, spot, has_gas) else { return };
+    let (place, index) = (around.place(spot), spot.index());
     let (dice, heat) = (around.laws.dice.with(0xF1).at(place), &mut outcome.heat.get_or_insert_default()[index]);
     outcome.tempo = Tempo::Quick;
     match fate {
-        Fate::Nothing => {}
         Fate::Doused(cool) => *heat = cool,
         Fate::Kindled(gain) => *heat += gain * 2.0 * dice.unit(),
         Fate::Burns(burning @ Burning { chance, flame, smoke, blast, .. }) => {

@@ -121,10 +121,9 @@ pub(crate) struct Enclosures(Vec<(usize, (ChunkId, siltwater_kernels::marks::Bit
 
 impl Enclosures {
     pub(crate) fn at(&self, grid: &Grid, place: Place) -> Option<usize> {
-        let (id, _) = grid.interior.contains(place).then(|| grid.locate(place))?;
-        let parts =
+        let (id, index) = grid.interior.contains(place).then(|| grid.locate(place))?;
+        let mut parts =
             self.0[self.0.partition_point(|(_, part)| part.0 < id)..].iter().take_while(|(_, part)| part.0 == id);
-        let [x, y] = place.map(|along| along % super::CHUNK);
-        parts.filter(|(_, part)| part.1[y as usize] >> x & 1 != 0).map(|&(nth, _)| nth).next()
+        parts.find(|(_, part)| pocket::has(&part.1, index)).map(|&(nth, _)| nth)
     }
 }

@@ -34,6 +34,10 @@ pub(crate) struct Pocket {
     pub(crate) parts: Space,
 }
 
+pub(super) fn has(cells: &Bitmap, index: usize) -> bool {
+    cells[index / SIDE] >> (index % SIDE) & 1 != 0
+}
+
 fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
     cells.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
 }
@@ -43,7 +47,7 @@ impl Pocket {
     pub(crate) const MOST_PRESSURE: f32 = 20.0;
 
     pub(crate) fn holds(&self, (id, index): (ChunkId, usize)) -> bool {
-        part_of(&self.parts, id)[index / SIDE] >> (index % SIDE) & 1 != 0
+        has(part_of(&self.parts, id), index)
     }
 }
 
