@@ -1,9 +1,9 @@
 //! Bodies, fish and their events.
 
-use siltwater::{Body, BodyId, Buoyancy, Control, EventKind, FishId, JointId, Mask, Pose, School};
+use siltwater::{Body, BodyId, Buoyancy, Control, Event, EventKind, FishId, JointId, Mask, Pose, School};
 
 use crate::cells::SiltShape;
-use crate::guard::{Result, borrow, borrow_mut, choose, guard, out, slice};
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, number_of, out, slice};
 use crate::world::SiltWorld;
 
 /// A body that gravity, matter and collisions move.
@@ -199,12 +199,10 @@ pub unsafe extern "C" fn silt_carve_body(
     count: *mut usize,
 ) -> bool {
     guard! {
-        let (count, _) = (out(count)?, out(parts)?);
+        // A null pointer must fail before the body is cut.
+        _ = (out(count)?, out(parts)?);
         let left = borrow_mut(world)?.world.carve_body(BodyId::from_bits(id), shape.shape()?)?;
-        count.write(left.len());
-        for (nth, part) in left.into_iter().take(capacity).enumerate() {
-            out(parts.wrapping_add(nth))?.write(part.to_bits());
-        }
+        list(left.into_iter().map(BodyId::to_bits), parts, capacity, count)?;
     }
 }
 
@@ -261,18 +259,39 @@ pub unsafe extern "C" fn silt_events(
     capacity: usize,
     count: *mut usize,
 ) -> bool {
-    use EventKind::*;
-    guard! {
-        let all = borrow(world)?.world.events();
-        out(count)?.write(all.len());
-        for (nth, event) in all.iter().take(capacity).enumerate() {
-            let kinds = [Submerged, Surfaced, Touched, Parted, EnteredWater, LeftWater, Buried, Freed, Broken, Detached, Struck, Snapped, Changed, Burnt, Reacted, Exploded];
-            let kind = kinds.iter().position(|&kind| kind == event.kind).map_or(u32::MAX, |kind| kind as u32);
-            let subject = event.joint.map(JointId::to_bits).or(event.body.map(BodyId::to_bits)).or(event.fish.map(|fish| fish.number().into()));
-            let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
-            let [subject, other] = broken.unwrap_or([subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID)));
-            out(events.wrapping_add(nth))?.write(SiltEvent { step: event.step, kind, subject, other });
-        }
+    guard! { list(borrow(world)?.world.events().iter().map(SiltEvent::from), events, capacity, count)?; }
+}
+
+impl From<&Event> for SiltEvent {
+    fn from(event: &Event) -> Self {
+        use EventKind::*;
+        let kinds = [
+            Submerged,
+            Surfaced,
+            Touched,
+            Parted,
+            EnteredWater,
+            LeftWater,
+            Buried,
+            Freed,
+            Broken,
+            Detached,
+            Struck,
+            Snapped,
+            Changed,
+            Burnt,
+            Reacted,
+            Exploded,
+        ];
+        let subject = event
+            .joint
+            .map(JointId::to_bits)
+            .or(event.body.map(BodyId::to_bits))
+            .or(event.fish.map(|fish| fish.number().into()));
+        let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
+        let [subject, other] =
+            broken.unwrap_or([subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID)));
+        Self { step: event.step, kind: number_of(&kinds, event.kind), subject, other }
     }
 }
 

@@ -51,9 +51,7 @@ pub struct SiltSave(Save);
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_focus(world: *mut SiltWorld, areas: *const SiltFocus, count: usize) -> bool {
     guard! {
-        let focus = |&SiltFocus { area: SiltRect { x, y, width, height }, velocity }: &SiltFocus| {
-            Focus::new(Rect::new(x, y, width, height)).with_velocity(velocity)
-        };
+        let focus = |focus: &SiltFocus| Focus::new(focus.area.into()).with_velocity(focus.velocity);
         let areas = if count == 0 { &[] } else { slice(areas, count)? };
         borrow_mut(world)?.world.set_focus(&Vec::from_iter(areas.iter().map(focus)))?;
     }
@@ -137,8 +135,7 @@ pub unsafe extern "C" fn silt_map_free(map: *mut SiltMap) {
 impl SiltMap {
     fn report(&mut self, work: impl FnOnce(&mut Map) -> siltwater::Result<Scrolled>) -> Result<SiltScrolled> {
         let Scrolled { shift, generated, .. } = work(&mut self.map)?;
-        self.generated =
-            generated.into_iter().map(|Rect { x, y, width, height }| SiltRect { x, y, width, height }).collect();
+        self.generated = generated.into_iter().map(SiltRect::from).collect();
         Ok(SiltScrolled { shift, generated: self.generated.as_ptr(), count: self.generated.len() })
     }
 }

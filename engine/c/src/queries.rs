@@ -4,7 +4,7 @@ use siltwater::{BodyId, Filter, Hit, Overlap};
 
 use crate::cells::SiltShape;
 use crate::dwellers::SILT_NO_ID;
-use crate::guard::{borrow, guard, out};
+use crate::guard::{borrow, guard, list, out};
 use crate::world::SiltWorld;
 
 /// What counts for a query: the cells of each kind, the bodies in some groups, and one body or SILT_NO_ID that does not.
@@ -105,10 +105,9 @@ pub unsafe extern "C" fn silt_overlaps(
 ) -> bool {
     guard! {
         let all = borrow(world)?.world.overlaps(shape.shape()?, filter.into())?;
-        out(count)?.write(all.len());
-        for (nth, Overlap { body, material, cells, .. }) in all.into_iter().take(capacity).enumerate() {
-            let (body, material) = (body.map_or(SILT_NO_ID, BodyId::to_bits), material.index().into());
-            out(overlaps.wrapping_add(nth))?.write(SiltOverlap { body, material, cells });
-        }
+        let all = all.into_iter().map(|Overlap { body, material, cells, .. }| {
+            SiltOverlap { body: body.map_or(SILT_NO_ID, BodyId::to_bits), material: material.index().into(), cells }
+        });
+        list(all, overlaps, capacity, count)?;
     }
 }
