@@ -12,6 +12,7 @@ pub(crate) mod joints;
 mod mask;
 mod matter;
 mod outline;
+mod placed;
 mod properties;
 mod roster;
 mod splash;
@@ -20,19 +21,16 @@ mod splash;
 pub(crate) mod physics;
 pub(crate) mod step;
 pub(crate) mod thrust;
+mod view;
 mod waterline;
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::Carried;
-
 use glam::Vec2;
 
 use crate::error::{Error, Result, check_range};
-use crate::{MaterialId, Rect, World, tuning};
-use character::Walker;
+use crate::{Rect, World, tuning};
 pub use character::{Character, Stance};
-use coupling::Senses;
 pub(crate) use cover::Stamps;
 pub(crate) use describe::Traits;
 pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Pose};
@@ -42,9 +40,11 @@ pub use joints::{Joint, JointId, JointKind, JointView};
 pub use mask::Mask;
 pub(crate) use matter::{Chip, FEWEST_PIXELS, Pixel};
 use physics::Physics;
+pub(crate) use placed::Placed;
 pub use properties::BodyProperties;
 pub(crate) use roster::Roster;
 use thrust::Thrust;
+pub use view::BodyView;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
 
@@ -81,90 +81,6 @@ impl BodyId {
 /// A body, and another or else terrain.
 #[cfg(feature = "snapshot")]
 pub(crate) type Touching = (BodyId, Option<BodyId>);
-
-/// A body in a world.
-#[derive(Clone)]
-pub(crate) struct Placed {
-    pub(crate) id: BodyId,
-    pub(crate) form: Arc<Form>,
-    /// What each of its form's pixels carries, unless that is all zeros.
-    pub(crate) carried: Option<Arc<Vec<Carried>>>,
-    pub(crate) traits: Traits,
-    pub(crate) pose: Pose,
-    pub(crate) state: BuoyancyState,
-    /// The pose in which it lies over the cells.
-    pub(crate) stamped: Option<Pose>,
-    /// While it sleeps, the change of velocity and spin that it was feeling.
-    pub(crate) resting_under: Option<[f32; 3]>,
-    /// For how long it has been slower than the speed of sleep. For a body that is not dynamic, 1 while it stands.
-    pub(crate) still_steps: u32,
-    /// Its velocity and spin, smoothed over the last few steps.
-    pub(crate) recent_motion: [f32; 3],
-    /// The impulse and the turn of the forces since the last pass.
-    pub(crate) urging: [f32; 3],
-    /// The mass and the inertia of the matter that moves with it in this pass.
-    clinging: [f32; 2],
-    pub(crate) walker: Option<Walker>,
-    /// Some of it is out of focus. It is worked out at the start of each step.
-    pub(crate) is_paused: bool,
-    /// This pass looks at it.
-    is_alert: bool,
-    senses: Senses,
-}
-
-impl Placed {
-    pub(crate) fn new(id: BodyId, form: Arc<Form>, mut traits: Traits, pose: Pose) -> Self {
-        if !form.pixels.is_empty() {
-            traits.density = form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
-        }
-        Self {
-            id,
-            form,
-            carried: None,
-            traits,
-            pose,
-            state: BuoyancyState::default(),
-            stamped: None,
-            resting_under: None,
-            still_steps: 0,
-            recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
-            urging: [0.0; 3],
-            clinging: [0.0; 2],
-            walker: None,
-            is_paused: false,
-            is_alert: true,
-            senses: Senses::default(),
-        }
-    }
-
-    pub(crate) fn wake(&mut self) {
-        (self.resting_under, self.still_steps) = (None, 0);
-    }
-
-    fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
-        if self.is_sensor() { Buoyancy::None } else { self.traits.buoyancy.unwrap_or(settings.mode) }
-    }
-
-    fn mass(&self) -> f32 {
-        self.form.area * self.traits.density
-    }
-
-    fn inertia(&self) -> f32 {
-        self.form.inertia * self.traits.density
-    }
-
-    /// The cells within `margin` of its box in a pose.
-    pub(crate) fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
-        let (middle, half) = self.form.turned_box(Vec2::from_angle(pose.angle));
-        Rect::around(Vec2::from(pose.position) + middle, half + margin)
-    }
-
-    /// The share of the cell at a point that it covers in a pose.
-    fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
-        let (centre, back) = (Vec2::from(pose.position), Vec2::from_angle(-pose.angle));
-        move |point| self.form.cover(back.rotate(point - centre))
-    }
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Bodies {
@@ -258,78 +174,6 @@ impl Bodies {
 
     pub(crate) fn retire(&mut self, id: BodyId) {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
-    }
-}
-
-/// A body, borrowed from its world.
-#[derive(Clone, Copy)]
-pub struct BodyView<'a> {
-    world: &'a World,
-    body: &'a Placed,
-}
-
-impl<'a> BodyView<'a> {
-    /// Its id.
-    pub fn id(&self) -> BodyId {
-        self.body.id
-    }
-
-    /// Where it is and how it moves. The angle is from -π to π.
-    pub fn pose(&self) -> Pose {
-        self.body.pose
-    }
-
-    /// Its pixels.
-    pub fn mask(&self) -> &'a Mask {
-        &self.body.form.mask
-    }
-
-    /// The material of a pixel of its mask, if it is made of matter.
-    pub fn material_at(&self, pixel: impl Into<[i32; 2]>) -> Option<MaterialId> {
-        self.body.form.pixel(pixel.into()).map(|pixel| MaterialId(pixel.material))
-    }
-
-    /// The red, green and blue of a pixel of its mask.
-    pub fn color_at(&self, pixel: impl Into<[i32; 2]>) -> [u8; 3] {
-        self.body
-            .form
-            .pixel(pixel.into())
-            .map_or(self.body.traits.color, |pixel| pixel.color(&self.world.state.materials.table))
-    }
-
-    /// Its centre of mass, from the mask's first corner.
-    pub fn centre_in_mask(&self) -> [f32; 2] {
-        self.body.form.centre.into()
-    }
-
-    /// Its area times its density.
-    pub fn mass(&self) -> f32 {
-        self.body.mass()
-    }
-
-    /// Its moment of inertia about the centre of mass.
-    pub fn inertia(&self) -> f32 {
-        self.body.inertia()
-    }
-
-    /// What the matter around it did to it in the last step.
-    pub fn buoyancy(&self) -> BuoyancyState {
-        self.body.state
-    }
-
-    /// How liquid lifts it: by its own mode, or else by the world's.
-    pub fn buoyancy_mode(&self) -> Buoyancy {
-        self.body.mode(&self.world.state.bodies.settings)
-    }
-
-    /// Its sample grid, read against the cells as they are now.
-    pub fn samples(&self) -> Vec<BuoyancySample> {
-        coupling::samples(self.body, &self.world.state.surroundings())
-    }
-
-    /// Whether it has come to rest.
-    pub fn is_asleep(&self) -> bool {
-        self.body.resting_under.is_some()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::{Look, Nature, Place, stress};
 
-use super::paint_cell;
+use super::paint::paint_cell;
 use crate::climate::Charge;
 use crate::error::{Error, Result};
 use crate::world::State;

@@ -6,6 +6,8 @@ mod fields;
 mod look;
 mod phase;
 #[allow(unsafe_code)]
+mod planar;
+#[allow(unsafe_code)]
 mod planes;
 mod pour;
 
@@ -19,7 +21,8 @@ pub use fields::{CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE,
 pub use look::Look;
 pub use phase::{Nature, Phase, phase_of};
 pub(crate) use phase::{PhaseRow, Phases};
-pub use planes::{Bytes, Cell, Cells, Floats, Particles, PlaneList};
+pub use planar::{Bytes, Floats, PlaneList};
+pub use planes::{Cell, Cells, Particles};
 pub use pour::{Place, Vessels};
 
 use crate::lanes::{Lanes, Mask, Pair, Real};

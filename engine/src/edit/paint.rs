@@ -1,0 +1,148 @@
+//! Puts new matter into the cells of an area.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
+use siltwater_kernels::motion::FRESH;
+use siltwater_kernels::pack::Packed;
+use siltwater_kernels::random::Dice;
+use siltwater_kernels::settings::top_speed;
+
+use super::Edit;
+use crate::climate::Charge;
+use crate::error::{Error, Result};
+use crate::flight::Throw;
+use crate::store::{ChunkId, Grid, PackedChunk, rounded};
+use crate::world::State;
+use crate::{MaterialId, Shape, memory};
+
+/// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
+pub(crate) const MOST_CHUNKS: usize = 16384;
+/// The memory is checked once for so many new chunks, so that a brush does not pay for it.
+const UNCHECKED_CHUNKS: usize = 32;
+
+impl State {
+    /// Refuses to fill more chunks than the limit or the memory allows, before any is allocated.
+    pub(crate) fn check_room(&self, paint: impl Iterator<Item = (Shape, MaterialId)>) -> Result<()> {
+        let (grid, mut has_particles) = (&self.grid, false);
+        let [mut ground, mut movable]: [BTreeSet<ChunkId>; 2] = Default::default();
+        for (shape, material) in paint {
+            let phase = self.materials.table[usize::from(material.0)].phase;
+            let wanted = if phase.is_movable() || phase.is_gas() { &mut movable } else { &mut ground };
+            wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.live(id).is_none()));
+            has_particles |= phase.is_particle();
+        }
+        if !movable.is_empty() && grid.allocated() + movable.len() > MOST_CHUNKS {
+            return Err(Error::new(format!(
+                "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells while it is awake, and this needs more"
+            )));
+        }
+        if grid.allocated() % UNCHECKED_CHUNKS + ground.len() + movable.len() < UNCHECKED_CHUNKS {
+            return Ok(());
+        }
+        memory::check("this matter", grid.bytes_to_come(ground.len(), movable.len(), has_particles))
+    }
+
+    /// New matter for one cell.
+    pub(crate) fn matter(
+        &mut self,
+        (material, charge): (MaterialId, Charge),
+        fill: f32,
+        velocity: [f32; 2],
+        place: [i32; 2],
+    ) -> Cell {
+        let phase = self.materials.table[usize::from(material.0)].phase;
+        let cell = Cell {
+            phase: phase as u8,
+            material: material.0,
+            carried: self.carried_by_new(material, charge),
+            ..Cell::AIR
+        };
+        match phase {
+            Phase::Air => cell,
+            Phase::Fixed | Phase::Terrain => Cell { fill: 1.0, ..cell },
+            _ => Cell {
+                fill,
+                velocity: Vec2::from(velocity).clamp_length_max(top_speed(&self.settings)).into(),
+                shade: Dice::new(self.seed, self.steps).at(place).bits() as u8,
+                ..cell
+            },
+        }
+    }
+
+    pub(super) fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
+        let (cell, dice) = (
+            self.matter((material, edit.charge), rounded(edit.fill), edit.velocity, [0; 2]),
+            Dice::new(self.seed, self.steps),
+        );
+        let one = |grid: &mut Grid, place: [i32; 2]| {
+            if over_matter || grid.matter_at(place).1 == 0.0 {
+                paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
+            }
+        };
+        let (grid, mut uniform) = (&mut self.grid, None);
+        for id in grid.chunks_in(edit.shape.bounds()) {
+            let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
+            let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
+            if is_plain_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+                let uniform = uniform.get_or_insert_with(|| {
+                    Arc::new(PackedChunk::of_ground(Packed::uniform(cell.phase(), cell.material)))
+                });
+                if grid.replace_chunk(id, uniform) {
+                    continue;
+                }
+            }
+            for (y, columns) in spans {
+                if cell.phase().is_particle() {
+                    columns.for_each(|x| one(grid, [x, y]));
+                } else {
+                    grid.spread(y, columns, &as_paint(cell), one);
+                }
+            }
+            grid.pack_if_crowded();
+        }
+        if over_matter {
+            self.erase_flying(edit.shape);
+        }
+        if over_matter && material == MaterialId::AIR {
+            self.erase_from_bodies(edit.shape);
+        }
+        let is_fast = self.outruns_grid(edit.velocity.into());
+        if cell.phase().is_rigid() && self.settings.whole_pieces {
+            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.velocity));
+        } else if cell.phase().is_movable() && is_fast {
+            let is_new = |&place: &[i32; 2]| {
+                (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
+            };
+            let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
+            let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.velocity.into() }));
+            self.throw(&mut throws, edit.shape.centre.into());
+        }
+    }
+}
+
+/// Whether a cell follows from its material alone.
+pub(crate) fn is_plain_ground(cell: &Cell) -> bool {
+    (cell.phase().is_air() || cell.phase().is_fixed()) && cell.carried == [0.0; 2]
+}
+
+/// Matter that is painted at rest waits to be balanced.
+pub(crate) fn as_paint(cell: Cell) -> Cell {
+    if cell.fill > 0.0 && cell.phase().is_movable() && cell.velocity == [0.0; 2] {
+        Cell { motion: FRESH, ..cell }
+    } else {
+        cell
+    }
+}
+
+pub(super) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
+    let (cover, flows) = (grid.covered(place), cell.phase().flows());
+    if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {
+        grid.replace(
+            place,
+            &as_paint(if flows { Cell { fill: rounded(cell.fill * (1.0 - cover)), ..cell } } else { cell }),
+        );
+    }
+}
