@@ -16,29 +16,49 @@
 #include <stdlib.h>
 
 /**
- * A picture of each material in its colour.
+ * A body that gravity, matter and collisions move.
  */
-#define SILT_VIEW_MATERIAL 0
+#define SILT_CONTROL_DYNAMIC 0
 
 /**
- * A picture of pressure.
+ * A body that keeps its velocity and spin.
  */
-#define SILT_VIEW_PRESSURE 1
+#define SILT_CONTROL_KINEMATIC 1
 
 /**
- * A picture of speed.
+ * A body that the host moves.
  */
-#define SILT_VIEW_SPEED 2
+#define SILT_CONTROL_HOST 2
 
 /**
- * A picture of the motion state.
+ * Lift by the pressure on the outline.
  */
-#define SILT_VIEW_MOTION 3
+#define SILT_BUOYANCY_PRESSURE 0
 
 /**
- * A picture of temperature.
+ * Lift at a grid of samples.
  */
-#define SILT_VIEW_HEAT 4
+#define SILT_BUOYANCY_SAMPLED 1
+
+/**
+ * Lift at the centre of mass.
+ */
+#define SILT_BUOYANCY_SIMPLE 2
+
+/**
+ * No lift and no drag.
+ */
+#define SILT_BUOYANCY_NONE 3
+
+/**
+ * The world's mode, which at first is by pressure.
+ */
+#define SILT_BUOYANCY_WORLD 4
+
+/**
+ * Stands for no body, or for terrain.
+ */
+#define SILT_NO_ID 18446744073709551615ull
 
 /**
  * At rest.
@@ -96,44 +116,74 @@
 #define SILT_LAYER_FISH 6
 
 /**
- * A body that gravity, matter and collisions move.
+ * A picture of each material in its colour.
  */
-#define SILT_CONTROL_DYNAMIC 0
+#define SILT_VIEW_MATERIAL 0
 
 /**
- * A body that keeps its velocity and spin.
+ * A picture of pressure.
  */
-#define SILT_CONTROL_KINEMATIC 1
+#define SILT_VIEW_PRESSURE 1
 
 /**
- * A body that the host moves.
+ * A picture of speed.
  */
-#define SILT_CONTROL_HOST 2
+#define SILT_VIEW_SPEED 2
 
 /**
- * Lift by the pressure on the outline.
+ * A picture of the motion state.
  */
-#define SILT_BUOYANCY_PRESSURE 0
+#define SILT_VIEW_MOTION 3
 
 /**
- * Lift at a grid of samples.
+ * A picture of temperature.
  */
-#define SILT_BUOYANCY_SAMPLED 1
+#define SILT_VIEW_HEAT 4
 
 /**
- * Lift at the centre of mass.
+ * Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.
  */
-#define SILT_BUOYANCY_SIMPLE 2
+#define SILT_EDIT_PAINT 0
 
 /**
- * No lift and no drag.
+ * The same, only where there is air.
  */
-#define SILT_BUOYANCY_NONE 3
+#define SILT_EDIT_POUR 1
 
 /**
- * The world's mode, which at first is by pressure.
+ * Changes velocities by `vector` over the density.
  */
-#define SILT_BUOYANCY_WORLD 4
+#define SILT_EDIT_IMPULSE 2
+
+/**
+ * The same in each of the next `steps` steps.
+ */
+#define SILT_EDIT_FORCE 3
+
+/**
+ * A blast of strength `amount`. The shape must be a disc.
+ */
+#define SILT_EDIT_BLAST 4
+
+/**
+ * Breaks what is no harder than `amount`.
+ */
+#define SILT_EDIT_DIG 5
+
+/**
+ * Takes `material` out, or with air all that moves.
+ */
+#define SILT_EDIT_SCOOP 6
+
+/**
+ * Warms by `amount` degrees.
+ */
+#define SILT_EDIT_HEAT 7
+
+/**
+ * Gives all matter the host's value `amount`.
+ */
+#define SILT_EDIT_MARK 8
 
 /**
  * A body has gone under.
@@ -214,56 +264,6 @@
  * An explosive has gone off.
  */
 #define SILT_EVENT_EXPLODED 15
-
-/**
- * Stands for no body, or for terrain.
- */
-#define SILT_NO_ID 18446744073709551615ull
-
-/**
- * Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.
- */
-#define SILT_EDIT_PAINT 0
-
-/**
- * The same, only where there is air.
- */
-#define SILT_EDIT_POUR 1
-
-/**
- * Changes velocities by `vector` over the density.
- */
-#define SILT_EDIT_IMPULSE 2
-
-/**
- * The same in each of the next `steps` steps.
- */
-#define SILT_EDIT_FORCE 3
-
-/**
- * A blast of strength `amount`. The shape must be a disc.
- */
-#define SILT_EDIT_BLAST 4
-
-/**
- * Breaks what is no harder than `amount`.
- */
-#define SILT_EDIT_DIG 5
-
-/**
- * Takes `material` out, or with air all that moves.
- */
-#define SILT_EDIT_SCOOP 6
-
-/**
- * Warms by `amount` degrees.
- */
-#define SILT_EDIT_HEAT 7
-
-/**
- * Gives all matter the host's value `amount`.
- */
-#define SILT_EDIT_MARK 8
 
 /**
  * In liquid.
@@ -416,6 +416,41 @@ typedef struct SiltTask SiltTask;
 typedef struct SiltWorld SiltWorld;
 
 /**
+ * A body's centre of mass, its angle in radians, and their rates in a step.
+ */
+typedef struct SiltPose {
+  float position[2];
+  float angle;
+  float velocity[2];
+  float spin;
+} SiltPose;
+
+/**
+ * A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
+ */
+typedef struct SiltBody {
+  struct SiltPose pose;
+  float mass;
+  float inertia;
+  float submerged_fraction;
+  float force[2];
+  float torque;
+  float drag[2];
+  float drag_torque;
+} SiltBody;
+
+/**
+ * A rectangle of cells from (x, y) on or, if `radius` is not zero, a disc around (x, y).
+ */
+typedef struct SiltShape {
+  float x;
+  float y;
+  uint32_t width;
+  uint32_t height;
+  float radius;
+} SiltShape;
+
+/**
  * A body's size in pixels, its centre of mass among them, and how it lies in liquid.
  */
 typedef struct SiltBodyDetails {
@@ -451,16 +486,6 @@ typedef struct SiltSample {
 } SiltSample;
 
 /**
- * A body's centre of mass, its angle in radians, and their rates in a step.
- */
-typedef struct SiltPose {
-  float position[2];
-  float angle;
-  float velocity[2];
-  float spin;
-} SiltPose;
-
-/**
  * A joint's id, its kind and its bodies. SILT_NO_ID stands for the world.
  */
 typedef struct SiltJointEntry {
@@ -468,17 +493,6 @@ typedef struct SiltJointEntry {
   uint32_t kind;
   uint64_t bodies[2];
 } SiltJointEntry;
-
-/**
- * A rectangle of cells from (x, y) on or, if `radius` is not zero, a disc around (x, y).
- */
-typedef struct SiltShape {
-  float x;
-  float y;
-  uint32_t width;
-  uint32_t height;
-  float radius;
-} SiltShape;
 
 /**
  * A speck in flight, or a pixel of the body that is named.
@@ -521,25 +535,6 @@ typedef struct SiltAccount {
 } SiltAccount;
 
 /**
- * How a cast ended. If it hit nothing, `fraction` is 1 and `position` its end.
- */
-typedef struct SiltHit {
-  bool hit;
-  float fraction;
-  float position[2];
-  float normal[2];
-  uint32_t material;
-} SiltHit;
-
-/**
- * A colour of a level's picture, and the material that it stands for.
- */
-typedef struct SiltSwatch {
-  uint8_t color[3];
-  uint32_t material;
-} SiltSwatch;
-
-/**
  * A rectangle of whole cells.
  */
 typedef struct SiltRect {
@@ -572,52 +567,6 @@ typedef struct SiltContent {
   uint32_t material;
   float fill;
 } SiltContent;
-
-/**
- * A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
- */
-typedef struct SiltBody {
-  struct SiltPose pose;
-  float mass;
-  float inertia;
-  float submerged_fraction;
-  float force[2];
-  float torque;
-  float drag[2];
-  float drag_torque;
-} SiltBody;
-
-/**
- * All fish, as arrays of `count` that last until the world next changes.
- */
-typedef struct SiltFish {
-  size_t count;
-  const uint32_t *id;
-  const float *x;
-  const float *y;
-  const float *heading_x;
-  const float *heading_y;
-  const float *radius;
-} SiltFish;
-
-/**
- * What happened to a body, a fish or terrain. Ignore kinds that you do not know.
- */
-typedef struct SiltEvent {
-  uint64_t step;
-  uint32_t kind;
-  uint64_t subject;
-  uint64_t other;
-} SiltEvent;
-
-/**
- * Where a body has met something, the way towards that, and what it takes to stop them closing.
- */
-typedef struct SiltContact {
-  float point[2];
-  float normal[2];
-  float impulse;
-} SiltContact;
 
 /**
  * What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
@@ -657,6 +606,25 @@ typedef struct SiltEmitter {
 } SiltEmitter;
 
 /**
+ * What happened to a body, a fish or terrain. Ignore kinds that you do not know.
+ */
+typedef struct SiltEvent {
+  uint64_t step;
+  uint32_t kind;
+  uint64_t subject;
+  uint64_t other;
+} SiltEvent;
+
+/**
+ * Where a body has met something, the way towards that, and what it takes to stop them closing.
+ */
+typedef struct SiltContact {
+  float point[2];
+  float normal[2];
+  float impulse;
+} SiltContact;
+
+/**
  * All of one fish.
  */
 typedef struct SiltFishInfo {
@@ -677,6 +645,19 @@ typedef struct SiltLure {
   float radius;
   float strength;
 } SiltLure;
+
+/**
+ * All fish, as arrays of `count` that last until the world next changes.
+ */
+typedef struct SiltFish {
+  size_t count;
+  const uint32_t *id;
+  const float *x;
+  const float *y;
+  const float *heading_x;
+  const float *heading_y;
+  const float *radius;
+} SiltFish;
 
 /**
  * What matter carries: its temperature in degrees, and the host's own value.
@@ -883,6 +864,14 @@ typedef struct SiltCharacter {
 } SiltCharacter;
 
 /**
+ * A colour of a level's picture, and the material that it stands for.
+ */
+typedef struct SiltSwatch {
+  uint8_t color[3];
+  uint32_t material;
+} SiltSwatch;
+
+/**
  * What counts for a query: the cells of each kind, the bodies in some groups, and one body or SILT_NO_ID that does not.
  */
 typedef struct SiltFilter {
@@ -916,6 +905,17 @@ typedef struct SiltOverlap {
 } SiltOverlap;
 
 /**
+ * How a cast ended. If it hit nothing, `fraction` is 1 and `position` its end.
+ */
+typedef struct SiltHit {
+  bool hit;
+  float fraction;
+  float position[2];
+  float normal[2];
+  uint32_t material;
+} SiltHit;
+
+/**
  * Bytes that the library has made. Free them with `silt_snapshot_free`.
  */
 typedef struct SiltSnapshot {
@@ -926,6 +926,54 @@ typedef struct SiltSnapshot {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Adds a body from a mask of width * height bytes, in which zero is empty.
+ */
+bool silt_add_body(struct SiltWorld *world,
+                   const uint8_t *mask,
+                   uint32_t width,
+                   uint32_t height,
+                   struct SiltPose pose,
+                   float density,
+                   uint32_t control,
+                   uint32_t buoyancy,
+                   uint64_t *id);
+
+/**
+ * Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
+ */
+bool silt_body(const struct SiltWorld *world, uint64_t id, struct SiltBody *body);
+
+/**
+ * Moves a body, or changes its motion.
+ */
+bool silt_set_pose(struct SiltWorld *world, uint64_t id, struct SiltPose pose);
+
+/**
+ * Changes how liquid lifts a body.
+ */
+bool silt_set_buoyancy(struct SiltWorld *world, uint64_t id, uint32_t buoyancy);
+
+/**
+ * Changes how liquid lifts the bodies that have no mode of their own.
+ */
+bool silt_set_world_buoyancy(struct SiltWorld *world, uint32_t buoyancy);
+
+/**
+ * Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.
+ */
+bool silt_carve_body(struct SiltWorld *world,
+                     uint64_t id,
+                     struct SiltShape shape,
+                     uint64_t *parts,
+                     size_t capacity,
+                     size_t *count);
+
+/**
+ * Removes a body.
+ */
+bool silt_remove_body(struct SiltWorld *world, uint64_t id);
 
 /**
  * Lists the ids of all bodies.
@@ -1006,64 +1054,12 @@ bool silt_joints(const struct SiltWorld *world,
 bool silt_material(const struct SiltWorld *world, const char *name, uint32_t *material);
 
 /**
- * Fills an area with a material that moves at (vx, vy). Painting air erases.
- */
-bool silt_paint(struct SiltWorld *world,
-                uint32_t material,
-                struct SiltShape shape,
-                float vx,
-                float vy);
-
-/**
- * Changes the velocity of the matter in an area by (x, y) over its density.
- */
-bool silt_impulse(struct SiltWorld *world, struct SiltShape shape, float x, float y);
-
-/**
- * Breaks what is soft enough round a point, and throws matter away from it.
- */
-bool silt_blast(struct SiltWorld *world, float x, float y, float radius, float strength);
-
-/**
- * Breaks all in an area that is no harder than `strength`, and leaves the debris there.
- */
-bool silt_dig(struct SiltWorld *world, struct SiltShape shape, float strength);
-
-/**
- * Takes one liquid or loose material out of an area. With air, it takes all that are not walls or terrain.
- */
-bool silt_scoop(struct SiltWorld *world,
-                uint32_t material,
-                struct SiltShape shape);
-
-/**
- * Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
- */
-bool silt_paint_picture(struct SiltWorld *world,
-                        uint32_t material,
-                        int32_t x,
-                        int32_t y,
-                        uint32_t width,
-                        uint32_t height,
-                        const uint8_t *rgba,
-                        size_t bytes);
-
-/**
  * Gives the number of specks in flight and of pixels in bodies made of matter, and the first `capacity` of them.
  */
 bool silt_loose_matter(const struct SiltWorld *world,
                        struct SiltLooseMatter *matter,
                        size_t capacity,
                        size_t *count);
-
-/**
- * Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.
- */
-bool silt_emit(struct SiltWorld *world,
-               uint32_t material,
-               struct SiltShape shape,
-               float rate,
-               uint64_t steps);
 
 /**
  * Reads one cell. Beyond the bounds all is wall.
@@ -1081,41 +1077,6 @@ bool silt_measure(const struct SiltWorld *world,
  * Reads one material's ledger.
  */
 bool silt_account(const struct SiltWorld *world, uint32_t material, struct SiltAccount *account);
-
-/**
- * Sweeps an upright box, or a ray if its size is zero, until it meets a solid or a body.
- */
-bool silt_cast(const struct SiltWorld *world,
-               float width,
-               float height,
-               float from_x,
-               float from_y,
-               float to_x,
-               float to_y,
-               struct SiltHit *hit);
-
-/**
- * Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
- */
-bool silt_render(const struct SiltWorld *world,
-                 uint32_t view,
-                 int32_t x,
-                 int32_t y,
-                 uint32_t width,
-                 uint32_t height,
-                 uint8_t *rgba,
-                 size_t bytes);
-
-/**
- * Paints a level from the bytes of a PNG file, with its first pixel at a cell.
- */
-bool silt_paint_png(struct SiltWorld *world,
-                    const uint8_t *bytes,
-                    size_t length,
-                    int32_t x,
-                    int32_t y,
-                    const struct SiltSwatch *palette,
-                    size_t swatches);
 
 /**
  * Lists the areas of the chunks that hold anything.
@@ -1238,72 +1199,36 @@ bool silt_painter_draw(struct SiltPainter *painter,
                        size_t *count);
 
 /**
- * Adds a body from a mask of width * height bytes, in which zero is empty.
+ * Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
  */
-bool silt_add_body(struct SiltWorld *world,
-                   const uint8_t *mask,
-                   uint32_t width,
-                   uint32_t height,
-                   struct SiltPose pose,
-                   float density,
-                   uint32_t control,
-                   uint32_t buoyancy,
-                   uint64_t *id);
+bool silt_render(const struct SiltWorld *world,
+                 uint32_t view,
+                 int32_t x,
+                 int32_t y,
+                 uint32_t width,
+                 uint32_t height,
+                 uint8_t *rgba,
+                 size_t bytes);
 
 /**
- * Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
+ * Applies some edits in order, or none if one is refused.
  */
-bool silt_body(const struct SiltWorld *world, uint64_t id, struct SiltBody *body);
+bool silt_edit(struct SiltWorld *world, const struct SiltEdit *edits, size_t count);
 
 /**
- * Moves a body, or changes its motion.
+ * Starts a source or a drain.
  */
-bool silt_set_pose(struct SiltWorld *world, uint64_t id, struct SiltPose pose);
+bool silt_add_emitter(struct SiltWorld *world, const struct SiltEmitter *emitter, uint64_t *id);
 
 /**
- * Changes how liquid lifts a body.
+ * Moves, aims or otherwise changes one.
  */
-bool silt_set_buoyancy(struct SiltWorld *world, uint64_t id, uint32_t buoyancy);
+bool silt_set_emitter(struct SiltWorld *world, uint64_t id, const struct SiltEmitter *emitter);
 
 /**
- * Changes how liquid lifts the bodies that have no mode of their own.
+ * Stops one. It fails if that is not there.
  */
-bool silt_set_world_buoyancy(struct SiltWorld *world, uint32_t buoyancy);
-
-/**
- * Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.
- */
-bool silt_carve_body(struct SiltWorld *world,
-                     uint64_t id,
-                     struct SiltShape shape,
-                     uint64_t *parts,
-                     size_t capacity,
-                     size_t *count);
-
-/**
- * Removes a body.
- */
-bool silt_remove_body(struct SiltWorld *world, uint64_t id);
-
-/**
- * Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
- */
-bool silt_add_fish(struct SiltWorld *world,
-                   uint32_t school,
-                   uint32_t count,
-                   struct SiltShape shape,
-                   float least_radius,
-                   float greatest_radius);
-
-/**
- * Borrows all fish. Their order changes in each step.
- */
-bool silt_fish(const struct SiltWorld *world, struct SiltFish *fish);
-
-/**
- * Removes a fish.
- */
-bool silt_remove_fish(struct SiltWorld *world, uint32_t id);
+bool silt_remove_emitter(struct SiltWorld *world, uint64_t id);
 
 /**
  * Gives the number of events of the last step or advance, and the first `capacity` of them.
@@ -1327,26 +1252,6 @@ bool silt_event_product(const struct SiltWorld *world, size_t nth, uint32_t *mat
  * The contact of one of those events. It fails for a kind that has none.
  */
 bool silt_event_contact(const struct SiltWorld *world, size_t nth, struct SiltContact *contact);
-
-/**
- * Applies some edits in order, or none if one is refused.
- */
-bool silt_edit(struct SiltWorld *world, const struct SiltEdit *edits, size_t count);
-
-/**
- * Starts a source or a drain.
- */
-bool silt_add_emitter(struct SiltWorld *world, const struct SiltEmitter *emitter, uint64_t *id);
-
-/**
- * Moves, aims or otherwise changes one.
- */
-bool silt_set_emitter(struct SiltWorld *world, uint64_t id, const struct SiltEmitter *emitter);
-
-/**
- * Stops one. It fails if that is not there.
- */
-bool silt_remove_emitter(struct SiltWorld *world, uint64_t id);
 
 /**
  * Adds a school with the default settings, and no fish.
@@ -1404,6 +1309,26 @@ bool silt_all_fish(const struct SiltWorld *world,
  * Replaces the lures. With none, `lures` may be null.
  */
 bool silt_set_lures(struct SiltWorld *world, const struct SiltLure *lures, size_t count);
+
+/**
+ * Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
+ */
+bool silt_add_fish(struct SiltWorld *world,
+                   uint32_t school,
+                   uint32_t count,
+                   struct SiltShape shape,
+                   float least_radius,
+                   float greatest_radius);
+
+/**
+ * Borrows all fish. Their order changes in each step.
+ */
+bool silt_fish(const struct SiltWorld *world, struct SiltFish *fish);
+
+/**
+ * Removes a fish.
+ */
+bool silt_remove_fish(struct SiltWorld *world, uint32_t id);
 
 /**
  * Why the last call on this thread failed. The text lasts until the next one does.
@@ -1776,6 +1701,69 @@ bool silt_stance(const struct SiltWorld *world,
                  uint64_t *standing_on);
 
 /**
+ * Fills an area with a material that moves at (vx, vy). Painting air erases.
+ */
+bool silt_paint(struct SiltWorld *world,
+                uint32_t material,
+                struct SiltShape shape,
+                float vx,
+                float vy);
+
+/**
+ * Changes the velocity of the matter in an area by (x, y) over its density.
+ */
+bool silt_impulse(struct SiltWorld *world, struct SiltShape shape, float x, float y);
+
+/**
+ * Breaks what is soft enough round a point, and throws matter away from it.
+ */
+bool silt_blast(struct SiltWorld *world, float x, float y, float radius, float strength);
+
+/**
+ * Breaks all in an area that is no harder than `strength`, and leaves the debris there.
+ */
+bool silt_dig(struct SiltWorld *world, struct SiltShape shape, float strength);
+
+/**
+ * Takes one liquid or loose material out of an area. With air, it takes all that are not walls or terrain.
+ */
+bool silt_scoop(struct SiltWorld *world,
+                uint32_t material,
+                struct SiltShape shape);
+
+/**
+ * Paints the opaque pixels of a picture in one material. Terrain keeps their colours. `bytes` must be 4 * width * height.
+ */
+bool silt_paint_picture(struct SiltWorld *world,
+                        uint32_t material,
+                        int32_t x,
+                        int32_t y,
+                        uint32_t width,
+                        uint32_t height,
+                        const uint8_t *rgba,
+                        size_t bytes);
+
+/**
+ * Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.
+ */
+bool silt_emit(struct SiltWorld *world,
+               uint32_t material,
+               struct SiltShape shape,
+               float rate,
+               uint64_t steps);
+
+/**
+ * Paints a level from the bytes of a PNG file, with its first pixel at a cell.
+ */
+bool silt_paint_png(struct SiltWorld *world,
+                    const uint8_t *bytes,
+                    size_t length,
+                    int32_t x,
+                    int32_t y,
+                    const struct SiltSwatch *palette,
+                    size_t swatches);
+
+/**
  * All solid cells, and all bodies but sensors.
  */
 struct SiltFilter silt_default_filter(void);
@@ -1810,6 +1798,18 @@ bool silt_overlaps(const struct SiltWorld *world,
                    struct SiltOverlap *overlaps,
                    size_t capacity,
                    size_t *count);
+
+/**
+ * Sweeps an upright box, or a ray if its size is zero, until it meets a solid or a body.
+ */
+bool silt_cast(const struct SiltWorld *world,
+               float width,
+               float height,
+               float from_x,
+               float from_y,
+               float to_x,
+               float to_y,
+               struct SiltHit *hit);
 
 /**
  * Everything that decides a world's future.

@@ -1,187 +1,151 @@
-//! Listing bodies and joints, and reading all that a game needs to draw them.
+//! Adding, moving, cutting and removing bodies.
 
-use std::ffi::c_char;
+use siltwater::{Body, BodyId, Buoyancy, Control, Mask, Pose};
 
-use siltwater::{BodyId, BodyView, BuoyancySample, BuoyancySettings, BuoyancyState, JointId, JointKind, Mask};
-
-use crate::dwellers::{MODES, SILT_NO_ID, SiltPose};
-use crate::guard::{Result, borrow, borrow_mut, field, guard, list, number_of, out, set_field, slice, text};
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, out, slice};
+use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
-/// A body's size in pixels, its centre of mass among them, and how it lies in liquid.
-#[repr(C)]
-pub struct SiltBodyDetails {
-    size: [u32; 2],
-    centre_in_mask: [f32; 2],
-    is_asleep: bool,
-    buoyancy: u32,
-    is_submerged: bool,
-    wet_outline: f32,
-    submerged_centre: [f32; 2],
-    liquid_density: f32,
-    lift: [f32; 2],
-}
+/// A body that gravity, matter and collisions move.
+pub const SILT_CONTROL_DYNAMIC: u32 = 0;
+/// A body that keeps its velocity and spin.
+pub const SILT_CONTROL_KINEMATIC: u32 = 1;
+/// A body that the host moves.
+pub const SILT_CONTROL_HOST: u32 = 2;
 
-/// One pixel of a body. Its material is air unless the body is made of matter.
-#[repr(C)]
-pub struct SiltPixel {
-    is_solid: bool,
-    color: [u8; 3],
-    material: u32,
-}
+/// Lift by the pressure on the outline.
+pub const SILT_BUOYANCY_PRESSURE: u32 = 0;
+/// Lift at a grid of samples.
+pub const SILT_BUOYANCY_SAMPLED: u32 = 1;
+/// Lift at the centre of mass.
+pub const SILT_BUOYANCY_SIMPLE: u32 = 2;
+/// No lift and no drag.
+pub const SILT_BUOYANCY_NONE: u32 = 3;
+/// The world's mode, which at first is by pressure.
+pub const SILT_BUOYANCY_WORLD: u32 = 4;
 
-/// A point at which a body feels for liquid.
+/// Stands for no body, or for terrain.
+pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
+
+/// A body's centre of mass, its angle in radians, and their rates in a step.
 #[repr(C)]
-pub struct SiltSample {
-    local_offset: [f32; 2],
+#[derive(Clone, Copy)]
+pub struct SiltPose {
     position: [f32; 2],
-    surface_distance: f32,
-    liquid_density: f32,
-    is_submerged: bool,
+    angle: f32,
+    velocity: [f32; 2],
+    spin: f32,
 }
 
-/// A joint's id, its kind and its bodies. SILT_NO_ID stands for the world.
+/// A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
 #[repr(C)]
-pub struct SiltJointEntry {
-    id: u64,
-    kind: u32,
-    bodies: [u64; 2],
+pub struct SiltBody {
+    pose: SiltPose,
+    mass: f32,
+    inertia: f32,
+    submerged_fraction: f32,
+    force: [f32; 2],
+    torque: f32,
+    drag: [f32; 2],
+    drag_torque: f32,
 }
 
-fn body_of(world: &SiltWorld, id: u64) -> Result<BodyView<'_>> {
-    Ok(world.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?)
-}
-
-fn pixels_of(mask: &Mask) -> impl Iterator<Item = [i32; 2]> + use<> {
-    let [width, height] = mask.size().map(|side| side as i32);
-    (0..height).flat_map(move |y| (0..width).map(move |x| [x, y]))
-}
-
-/// Lists the ids of all bodies.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_bodies(
-    world: *const SiltWorld,
-    ids: *mut u64,
-    capacity: usize,
-    count: *mut usize,
-) -> bool {
-    guard! { list(borrow(world)?.world.bodies().map(|body| body.id().to_bits()), ids, capacity, count)?; }
-}
-
-/// Reads more of a body than `silt_body` does.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_body_details(world: *const SiltWorld, id: u64, details: *mut SiltBodyDetails) -> bool {
-    guard! {
-        let body = body_of(borrow(world)?, id)?;
-        let BuoyancyState { is_submerged, wet_outline, submerged_centre, liquid_density, lift, .. } = body.buoyancy();
-        let (size, centre_in_mask, is_asleep) = (body.mask().size(), body.centre_in_mask(), body.is_asleep());
-        let buoyancy = number_of(&MODES, body.buoyancy_mode());
-        out(details)?.write(SiltBodyDetails {
-            size, centre_in_mask, is_asleep, buoyancy, is_submerged, wet_outline, submerged_centre, liquid_density, lift,
-        });
+impl From<SiltPose> for Pose {
+    fn from(SiltPose { position, angle, velocity, spin }: SiltPose) -> Self {
+        Self { position, angle, velocity, spin }
     }
 }
 
-/// Lists its pixels, row by row.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_body_pixels(
-    world: *const SiltWorld,
-    id: u64,
-    pixels: *mut SiltPixel,
-    capacity: usize,
-    count: *mut usize,
-) -> bool {
-    guard! {
-        let body = body_of(borrow(world)?, id)?;
-        let material = |at: [i32; 2]| body.material_at(at).map_or(0, |material| material.index().into());
-        let all = pixels_of(body.mask()).map(|at| SiltPixel { is_solid: body.mask().get(at), color: body.color_at(at), material: material(at) });
-        list(all, pixels, capacity, count)?;
+impl From<Pose> for SiltPose {
+    fn from(Pose { position, angle, velocity, spin }: Pose) -> Self {
+        Self { position, angle, velocity, spin }
     }
 }
 
-/// Lists its samples.
+pub(crate) const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+
+fn mode_of(number: u32) -> Result<Option<Buoyancy>> {
+    (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &MODES, number)).transpose()
+}
+
+/// Adds a body from a mask of width * height bytes, in which zero is empty.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_body_samples(
-    world: *const SiltWorld,
-    id: u64,
-    samples: *mut SiltSample,
-    capacity: usize,
-    count: *mut usize,
+pub unsafe extern "C" fn silt_add_body(
+    world: *mut SiltWorld,
+    mask: *const u8,
+    width: u32,
+    height: u32,
+    pose: SiltPose,
+    density: f32,
+    control: u32,
+    buoyancy: u32,
+    id: *mut u64,
 ) -> bool {
     guard! {
-        let one = |BuoyancySample { local_offset, position, surface_distance, liquid_density, is_submerged, .. }: BuoyancySample| {
-            SiltSample { local_offset, position, surface_distance, liquid_density, is_submerged }
-        };
-        list(body_of(borrow(world)?, id)?.samples().into_iter().map(one), samples, capacity, count)?;
+        Mask::rect(width, height)?;
+        let pixels = slice(mask, (width * height) as usize)?;
+        let body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
+            .with_density(density)
+            .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?);
+        let body = mode_of(buoyancy)?.into_iter().fold(body, Body::with_buoyancy);
+        out(id)?.write(borrow_mut(world)?.world.add_body(body)?.to_bits());
     }
 }
 
-/// Its pose on the way from the step before the last, at 0, to the last, at 1.
+/// Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_pose_between(
-    world: *const SiltWorld,
-    id: u64,
-    fraction: f32,
-    pose: *mut SiltPose,
-) -> bool {
-    guard! { out(pose)?.write(body_of(borrow(world)?, id)?.pose_between(fraction).into()); }
-}
-
-/// Its colour in pictures, unless it is made of matter.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_set_body_color(world: *mut SiltWorld, id: u64, red: u8, green: u8, blue: u8) -> bool {
-    guard! { borrow_mut(world)?.world.set_body_color(BodyId::from_bits(id), [red, green, blue])?; }
-}
-
-/// Lists the mask of a PNG file for `silt_add_body`, and gives its size.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_mask_from_png(
-    bytes: *const u8,
-    length: usize,
-    size: *mut [u32; 2],
-    mask: *mut u8,
-    capacity: usize,
-    count: *mut usize,
-) -> bool {
+pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut SiltBody) -> bool {
     guard! {
-        let read = Mask::from_png(slice(bytes, length)?)?;
-        out(size)?.write(read.size());
-        list(pixels_of(&read).map(|at| read.get(at).into()), mask, capacity, count)?;
+        let view = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
+        let siltwater::BuoyancyState { submerged_fraction, force, torque, drag, drag_torque, .. } = view.buoyancy();
+        let (pose, mass, inertia) = (view.pose().into(), view.mass(), view.inertia());
+        out(body)?.write(SiltBody { pose, mass, inertia, submerged_fraction, force, torque, drag, drag_torque });
     }
 }
 
-/// Reads a number of a scene's table `buoyancy` by its name.
+/// Moves a body, or changes its motion.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_buoyancy_get(world: *const SiltWorld, name: *const c_char, value: *mut f64) -> bool {
-    guard! { out(value)?.write((field::<BuoyancySettings>(text(name)?)?.get)(&borrow(world)?.world.buoyancy_settings())); }
+pub unsafe extern "C" fn silt_set_pose(world: *mut SiltWorld, id: u64, pose: SiltPose) -> bool {
+    guard! { borrow_mut(world)?.world.set_pose(BodyId::from_bits(id), pose.into())?; }
 }
 
-/// Sets it.
+/// Changes how liquid lifts a body.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_buoyancy_set(world: *mut SiltWorld, name: *const c_char, value: f64) -> bool {
+pub unsafe extern "C" fn silt_set_buoyancy(world: *mut SiltWorld, id: u64, buoyancy: u32) -> bool {
+    guard! { borrow_mut(world)?.world.set_buoyancy(BodyId::from_bits(id), mode_of(buoyancy)?)?; }
+}
+
+/// Changes how liquid lifts the bodies that have no mode of their own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_world_buoyancy(world: *mut SiltWorld, buoyancy: u32) -> bool {
     guard! {
         let world = &mut borrow_mut(world)?.world;
         let mut settings = world.buoyancy_settings();
-        set_field(&mut settings, text(name)?, value)?;
+        settings.mode = mode_of(buoyancy)?.unwrap_or(settings.mode);
         world.set_buoyancy_settings(settings)?;
     }
 }
 
-/// Lists all joints.
+/// Cuts an area out of a body. Gives the number of parts left, and the ids of the first `capacity`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_joints(
-    world: *const SiltWorld,
-    joints: *mut SiltJointEntry,
+pub unsafe extern "C" fn silt_carve_body(
+    world: *mut SiltWorld,
+    id: u64,
+    shape: SiltShape,
+    parts: *mut u64,
     capacity: usize,
     count: *mut usize,
 ) -> bool {
     guard! {
-        let kinds = [JointKind::Hinge, JointKind::Rope, JointKind::Spring, JointKind::Slider, JointKind::Weld];
-        let all = borrow(world)?.world.joints().map(|joint| SiltJointEntry {
-            id: JointId::to_bits(joint.id()),
-            kind: number_of(&kinds, joint.kind()),
-            bodies: joint.bodies().map(|body| body.map_or(SILT_NO_ID, BodyId::to_bits)),
-        });
-        list(all, joints, capacity, count)?;
+        // A null pointer must fail before the body is cut.
+        _ = (out(count)?, out(parts)?);
+        let left = borrow_mut(world)?.world.carve_body(BodyId::from_bits(id), shape.shape()?)?;
+        list(left.into_iter().map(BodyId::to_bits), parts, capacity, count)?;
     }
+}
+
+/// Removes a body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_remove_body(world: *mut SiltWorld, id: u64) -> bool {
+    guard! { borrow_mut(world)?.world.remove_body(BodyId::from_bits(id)).then_some(()).ok_or("the body is gone")?; }
 }

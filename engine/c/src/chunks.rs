@@ -4,9 +4,10 @@ use std::ptr::null;
 
 use siltwater::{ChunkView, Motion};
 
-use crate::cells::{SiltShape, material_of};
+use crate::cells::material_of;
 use crate::guard::{Result, borrow, borrow_mut, guard, list, number_of, out};
-use crate::large::SiltRect;
+use crate::shapes::SiltRect;
+use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
 /// At rest.

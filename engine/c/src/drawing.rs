@@ -1,10 +1,10 @@
 //! Pictures for a game.
 
-use siltwater::{Layer, Painter};
+use siltwater::{Layer, Painter, Rect, View};
 
-use crate::cells::{VIEWS, material_of};
+use crate::cells::material_of;
 use crate::guard::{borrow, borrow_mut, choose, guard, out, slice_mut};
-use crate::large::SiltRect;
+use crate::shapes::SiltRect;
 use crate::world::SiltWorld;
 
 /// Walls and terrain.
@@ -109,5 +109,36 @@ pub unsafe extern "C" fn silt_painter_draw(
         *drawn = painter.draw(&mut borrow_mut(world)?.world, viewport.into(), fraction, slice_mut(rgba, bytes)?)?.into_iter().map(SiltRect::from).collect();
         areas.write(drawn.as_ptr());
         count.write(drawn.len());
+    }
+}
+
+/// A picture of each material in its colour.
+pub const SILT_VIEW_MATERIAL: u32 = 0;
+/// A picture of pressure.
+pub const SILT_VIEW_PRESSURE: u32 = 1;
+/// A picture of speed.
+pub const SILT_VIEW_SPEED: u32 = 2;
+/// A picture of the motion state.
+pub const SILT_VIEW_MOTION: u32 = 3;
+/// A picture of temperature.
+pub const SILT_VIEW_HEAT: u32 = 4;
+
+pub(crate) const VIEWS: [View; 5] = [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat];
+
+/// Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_render(
+    world: *const SiltWorld,
+    view: u32,
+    x: i32,
+    y: i32,
+    width: u32,
+    height: u32,
+    rgba: *mut u8,
+    bytes: usize,
+) -> bool {
+    guard! {
+        let view = choose("view", &VIEWS, view)?;
+        borrow(world)?.world.render(view, Rect::new(x, y, width, height), slice_mut(rgba, bytes)?)?;
     }
 }

@@ -2,8 +2,9 @@
 
 use siltwater::{Edit, Emitter, EmitterId, MaterialId, World};
 
-use crate::cells::{SiltShape, material_of};
+use crate::cells::material_of;
 use crate::guard::{Result, borrow, borrow_mut, guard, out, slice};
+use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
 /// Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.

@@ -4,7 +4,8 @@ use std::ffi::c_char;
 
 use siltwater::{FishId, FishInfo, FishState, Lure, School, SchoolId, World};
 
-use crate::guard::{Result, borrow, borrow_mut, field, guard, list, number_of, out, set_field, slice, text};
+use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, number_of, out, set_field, slice, text};
+use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
 /// In liquid.
@@ -136,4 +137,55 @@ pub unsafe extern "C" fn silt_set_lures(world: *mut SiltWorld, lures: *const Sil
         let lures = if count == 0 { &[] } else { slice(lures, count)? };
         borrow_mut(world)?.world.set_lures(&Vec::from_iter(lures.iter().map(|lure| Lure::new(lure.at, lure.radius, lure.strength))))?;
     }
+}
+
+/// All fish, as arrays of `count` that last until the world next changes.
+#[repr(C)]
+pub struct SiltFish {
+    count: usize,
+    id: *const u32,
+    x: *const f32,
+    y: *const f32,
+    heading_x: *const f32,
+    heading_y: *const f32,
+    radius: *const f32,
+}
+
+/// Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_fish(
+    world: *mut SiltWorld,
+    school: u32,
+    count: u32,
+    shape: SiltShape,
+    least_radius: f32,
+    greatest_radius: f32,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let (count, area, radii) = (count as usize, shape.shape()?, [least_radius, greatest_radius]);
+        if school as usize == world.schools().count() {
+            world.scatter_school(School::default(), count, area, radii)?;
+        } else {
+            let school = choose("school", &Vec::from_iter(world.schools().map(|school| school.0)), school)?;
+            world.scatter_fish(school, count, area, radii)?;
+        }
+    }
+}
+
+/// Borrows all fish. Their order changes in each step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_fish(world: *const SiltWorld, fish: *mut SiltFish) -> bool {
+    guard! {
+        let view = borrow(world)?.world.fish();
+        let ([x, y], [heading_x, heading_y]) = (view.positions().map(<[f32]>::as_ptr), view.headings().map(<[f32]>::as_ptr));
+        let (id, radius) = (view.numbers().as_ptr(), view.radii().as_ptr());
+        out(fish)?.write(SiltFish { count: view.numbers().len(), id, x, y, heading_x, heading_y, radius });
+    }
+}
+
+/// Removes a fish.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_remove_fish(world: *mut SiltWorld, id: u32) -> bool {
+    guard! { borrow_mut(world)?.world.remove_fish(FishId::from_number(id)).then_some(()).ok_or("the fish is gone")?; }
 }

@@ -2,7 +2,7 @@
 
 use siltwater::{BodyId, Joint, JointId};
 
-use crate::dwellers::SILT_NO_ID;
+use crate::bodies::SILT_NO_ID;
 use crate::guard::{Result, borrow, borrow_mut, choose, guard, out};
 use crate::world::SiltWorld;
 

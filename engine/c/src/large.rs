@@ -2,21 +2,12 @@
 
 use std::ffi::{c_char, c_void};
 
-use siltwater::{DiskStore, Focus, Map, MemoryStore, Plot, Rect, Save, Scrolled, Store};
+use siltwater::{DiskStore, Focus, Map, MemoryStore, Plot, Save, Scrolled, Store};
 
 use crate::guard::{Result, borrow, borrow_mut, guard, list, out, slice, text};
+use crate::shapes::SiltRect;
 use crate::store::{HostStore, SiltStore};
 use crate::world::{SiltCheckpoint, SiltWorld, boxed};
-
-/// A rectangle of whole cells.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct SiltRect {
-    x: i32,
-    y: i32,
-    width: u32,
-    height: u32,
-}
 
 /// An area that runs, and the cells that it moves by in each step.
 #[repr(C)]
@@ -201,18 +192,6 @@ pub unsafe extern "C" fn silt_map_save(map: *mut SiltMap, world: *mut SiltWorld,
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_save_write(save: *mut SiltSave) -> bool {
     guard! { Box::from_raw(borrow_mut(save)?).0.write()?; }
-}
-
-impl From<Rect> for SiltRect {
-    fn from(Rect { x, y, width, height }: Rect) -> Self {
-        Self { x, y, width, height }
-    }
-}
-
-impl From<SiltRect> for Rect {
-    fn from(SiltRect { x, y, width, height }: SiltRect) -> Self {
-        Self { x, y, width, height }
-    }
 }
 
 /// Lists the areas that run.

@@ -3,11 +3,12 @@
 #![allow(clippy::missing_safety_doc, reason = "the header states the one rule for all pointers")]
 
 pub mod bodies;
+pub mod body_details;
 pub mod cells;
 pub mod chunks;
 pub mod drawing;
-pub mod dwellers;
 pub mod edits;
+pub mod events;
 pub mod fish;
 mod guard;
 pub mod heat;
@@ -16,7 +17,9 @@ pub mod large;
 pub mod machinery;
 pub mod materials;
 pub mod motion;
+pub mod painting;
 pub mod queries;
 pub mod saves;
+pub mod shapes;
 pub mod store;
 mod world;

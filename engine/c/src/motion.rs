@@ -2,7 +2,7 @@
 
 use siltwater::{Body, BodyId, Character, Mask, Pose, Stance};
 
-use crate::dwellers::SILT_NO_ID;
+use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, borrow_mut, guard, out};
 use crate::world::SiltWorld;
 

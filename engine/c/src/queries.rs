@@ -1,10 +1,10 @@
 //! Casts and overlaps with a filter.
 
-use siltwater::{BodyId, Filter, Hit, Overlap};
+use siltwater::{BodyId, Filter, Hit, Obstacles, Overlap};
 
-use crate::cells::SiltShape;
-use crate::dwellers::SILT_NO_ID;
+use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, guard, list, out};
+use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
 /// What counts for a query: the cells of each kind, the bodies in some groups, and one body or SILT_NO_ID that does not.
@@ -109,5 +109,38 @@ pub unsafe extern "C" fn silt_overlaps(
             SiltOverlap { body: body.map_or(SILT_NO_ID, BodyId::to_bits), material: material.index().into(), cells }
         });
         list(all, overlaps, capacity, count)?;
+    }
+}
+
+/// How a cast ended. If it hit nothing, `fraction` is 1 and `position` its end.
+#[repr(C)]
+pub struct SiltHit {
+    hit: bool,
+    fraction: f32,
+    position: [f32; 2],
+    normal: [f32; 2],
+    material: u32,
+}
+
+/// Sweeps an upright box, or a ray if its size is zero, until it meets a solid or a body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_cast(
+    world: *const SiltWorld,
+    width: f32,
+    height: f32,
+    from_x: f32,
+    from_y: f32,
+    to_x: f32,
+    to_y: f32,
+    hit: *mut SiltHit,
+) -> bool {
+    guard! {
+        let found = borrow(world)?.world.cast_box([width, height], [from_x, from_y], [to_x, to_y], Obstacles::Solids)?;
+        out(hit)?.write(match found {
+            Some(siltwater::Hit { fraction, position, normal, material, .. }) => {
+                SiltHit { hit: true, fraction, position, normal, material: material.index().into() }
+            }
+            None => SiltHit { hit: false, fraction: 1.0, position: [to_x, to_y], normal: [0.0; 2], material: 0 },
+        });
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use siltwater::{Checkpoint, Clock, Scene, Settings, World};
 
 use crate::guard::{Result, borrow, borrow_mut, field, guard, list_text, out, text};
-use crate::large::SiltRect;
+use crate::shapes::SiltRect;
 
 /// A world.
 pub struct SiltWorld {
