@@ -67,22 +67,27 @@ pub struct Airy<'a> {
     pub cover: Option<&'a Cover>,
     /// Cells that are known to have no room.
     pub full: &'a Bitmap,
+    /// Receives those that hold air, the ones among them that are mostly air, and the ones that hold nothing else.
+    pub found: [&'a mut Bitmap; 3],
 }
 
 impl Kernel for Airy<'_> {
-    /// Those cells, the ones among them that are mostly air, and the ones that hold nothing else.
-    type Output = [Bitmap; 3];
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> [Bitmap; 3] {
-        let Self { cells, cover, full } = self;
-        let [mut empty, mut shared] = [[0; SIDE]; 2];
-        for y in (0..SIDE).filter(|&y| full[y] != u64::MAX) {
+    fn run<L: Lanes>(self) {
+        let Self { cells, cover, full, found: [airy, clear, empty] } = self;
+        let mut shared = [0; SIDE];
+        for y in 0..SIDE {
+            if full[y] == u64::MAX {
+                (airy[y], clear[y], empty[y]) = (0, 0, 0);
+                continue;
+            }
             let phases = cells.phase_row::<L>(y);
             empty[y] = phases.is_air() & !cover.map_or(0, |cover| cover.reached[y]);
             shared[y] = phases.is_open() & !empty[y] & !full[y];
+            (airy[y], clear[y]) = (empty[y], empty[y]);
         }
-        let [mut airy, mut clear] = [empty; 2];
         for first in ChunkBlocks::of::<L>(&shared).firsts() {
             for index in (first..first + BLOCK).step_by(L::WIDTH) {
                 let mut level = Real::<L>::load(&cells.fill[index..]);
@@ -95,6 +100,5 @@ impl Kernel for Airy<'_> {
                 empty[first / SIDE] |= u64::from(level.eq(0.0).bits()) << (index % SIDE) & shared[first / SIDE];
             }
         }
-        [airy, clear, empty]
     }
 }

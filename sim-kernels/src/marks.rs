@@ -57,7 +57,8 @@ impl ChunkBlocks {
     /// Whether it has any.
     #[inline(always)]
     pub fn any(&self) -> bool {
-        *self != Self::NONE
+        // A comparison would be a call.
+        self.0.as_chunks().0.iter().fold(0, |any, &rows| any | u64::from_ne_bytes(rows)) != 0
     }
 
     /// The index of each member's first cell, from the top left.

@@ -28,7 +28,7 @@ const FUMES: [f32; 2] = [0.75, 0.25];
 impl State {
     /// The cell's material must blast.
     pub(super) fn explode(&mut self, first: Place) {
-        let material = self.grid.cell(first).material;
+        let material = self.grid.material_at(first);
         let Some(burning) = self.material(material).burning else { return };
         let heat = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         let distance = |place: Place| (centre_of(place).distance_squared(centre_of(first)) as u32, place);

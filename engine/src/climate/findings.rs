@@ -35,7 +35,7 @@ impl State {
                 Finding::Changes => self.change_state(place),
                 Finding::Condenses(gas) => self.condense(place, gas),
                 Finding::Reacts(nth, places) => self.react(self.materials.reactions[nth], places),
-                Finding::Burns => match self.material(self.grid.cell(place).material).burning {
+                Finding::Burns => match self.material(self.grid.material_at(place)).burning {
                     Some(burning) if burning.blast > 0.0 => {
                         if blasts < MOST_BLASTS {
                             self.explode(place);
@@ -137,7 +137,7 @@ impl State {
     }
 
     fn burn_up(&mut self, place: Place) -> Happening {
-        let material = self.grid.cell(place).material;
+        let material = self.grid.material_at(place);
         self.draw(place, material, self.available(place, material, false));
         Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 }
     }

@@ -68,14 +68,14 @@ impl Grid {
         let sides = sides_of(place).map(|side| Some(side).filter(takes));
         let mut open = sides.iter().flatten().count();
         for side in sides.into_iter().flatten() {
-            let amount = rounded(self.cell(place).fill / open as f32);
+            let amount = rounded(self.matter_at(place).1 / open as f32);
             self.pour(place, side, amount);
             if self.covered(place) >= Cover::SEALED {
                 self.change_growth(side, |growth| growth + amount);
             }
             open -= 1;
         }
-        self.cell(place).fill == 0.0
+        self.matter_at(place).1 == 0.0
     }
 
     /// Gives a cell that a body has just opened a trace of the liquid that presses on it, with that pressure.
@@ -224,7 +224,7 @@ impl Grid {
     /// Puts the particle from one cell into an open one, as it is given. Any liquid from there takes its place.
     pub(crate) fn move_particle(&mut self, from: Place, to: Place, particle: &Cell) {
         self.lift(from);
-        self.pour(to, from, self.cell(to).fill);
+        self.pour(to, from, self.matter_at(to).1);
         self.place(to, particle);
     }
 }

@@ -211,7 +211,7 @@ impl State {
             return due;
         }
         let is_free = |state: &Self, place: [i32; 2]| {
-            state.grid.cell(place).phase().is_open() && state.grid.covered(place) < Cover::FIRM
+            state.grid.matter_at(place).0.is_open() && state.grid.covered(place) < Cover::FIRM
         };
         let (cells, velocity) = (emitter.shape.cells(self.grid.interior()), self.outlet_velocity(emitter));
         let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
@@ -233,10 +233,10 @@ impl State {
         let cells = emitter.shape.cells(self.grid.interior());
         let mut first = 0;
         if emitter.rate.is_some() {
-            let wet = cells.clone().filter(|&place| self.grid.cell(place).phase().flows()).count();
+            let wet = cells.clone().filter(|&place| self.grid.matter_at(place).0.flows()).count();
             let share = due / wet.max(1) as u64;
             for place in cells.clone() {
-                if self.grid.cell(place).phase().flows() {
+                if self.grid.matter_at(place).0.flows() {
                     due -= self.drain_cell(emitter, place, share);
                 }
             }

@@ -96,20 +96,22 @@ impl State {
 
     /// The velocity with which a speck flies on from a wall or terrain, if it bounces or is still too fast for the grid.
     fn glance(&self, speck: &Speck, hit: Crossing) -> Option<Vec2> {
-        let (obstacle, own, inward) = (self.grid.cell(hit.place), self.material_of(speck), hit.step.as_vec2());
+        if !self.grid.matter_at(hit.place).0.is_fixed() {
+            return None;
+        }
+        let (obstacle, own, inward) = (self.grid.material_at(hit.place), self.material_of(speck), hit.step.as_vec2());
         let closing = speck.velocity.dot(inward);
         let (along, speed) = (speck.velocity - inward * closing).normalize_and_length();
         let velocity = if own.phase.is_liquid() {
             along * if closing < GLANCING * speed { speed * SKID } else { 0.0 }
         } else {
-            let bounce = own.elasticity
-                * self.materials.table[usize::from(obstacle.material)].elasticity
-                * self.settings.elasticity;
+            let bounce =
+                own.elasticity * self.materials.table[usize::from(obstacle)].elasticity * self.settings.elasticity;
             let grip = own.kinetic_friction * self.settings.friction * (1.0 + bounce) * closing;
             along * (speed * SKID - grip).max(0.0) - inward * (closing * bounce)
         };
         let bounces = -velocity.dot(inward) > LEAST_BOUNCE;
-        (obstacle.phase().is_fixed() && (bounces || self.outruns_grid(velocity))).then_some(velocity)
+        (bounces || self.outruns_grid(velocity)).then_some(velocity)
     }
 
     /// The part of a fast drop that rebounds.
@@ -141,13 +143,14 @@ impl State {
                 _ = self.bodies.strike(centre_of(place), momentum.length() / speed, momentum.normalize() * speed);
                 return;
             }
-            let cell = self.grid.cell(place);
+            let Some((chunk, index)) = self.grid.find(place) else { return };
             // A bed passes a blow on to the ground.
-            if !cell.phase().is_movable() || cell.is_supported() {
+            let phase = chunk.phase_at(index);
+            if !phase.is_movable() || (phase.is_particle() && chunk.get(index).is_supported()) {
                 return;
             }
-            let (before, mass) =
-                (Vec2::from(cell.velocity), cell.fill * self.materials.table[usize::from(cell.material)].density);
+            let density = self.materials.table[usize::from(chunk.material(index))].density;
+            let (before, mass) = (Vec2::from(chunk.velocity(index)), chunk.fill(index) * density);
             let velocity = (before + momentum / mass).clamp_length_max(top_speed(&self.settings));
             momentum -= (velocity - before) * mass;
             self.grid.set_velocity(place, velocity.into());

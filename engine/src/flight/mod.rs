@@ -53,13 +53,18 @@ impl Grid {
     /// The same, paused or not.
     #[inline]
     fn is_clear(&self, place: Place) -> bool {
-        match self.find(place) {
-            Some((chunk, index)) => {
-                let phase = chunk.phase_at(index);
-                (phase.is_air() || (phase.flows() && chunk.fill(index) < MIST)) && chunk.covered(index) < Cover::BEARING
-            }
-            None => self.interior().contains(place) && self.covered(place) < Cover::BEARING,
-        }
+        self.read(
+            place,
+            #[inline(always)]
+            |found| match found {
+                Some((chunk, index)) => {
+                    let phase = chunk.phase_at(index);
+                    (phase.is_air() || (phase.flows() && chunk.fill(index) < MIST))
+                        && chunk.covered(index) < Cover::BEARING
+                }
+                None => self.interior().contains(place) && self.covered(place) < Cover::BEARING,
+            },
+        )
     }
 }
 

@@ -104,13 +104,17 @@ impl State {
             return own;
         }
         let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
-        for (chunk, index) in Rect::new(x, y, 1, 1).grown(COHERENCE).cells().filter_map(|place| self.grid.find(place)) {
-            let velocity = Vec2::from(chunk.velocity(index));
-            // A jet shares nothing with the pool that it leaves.
-            if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
-                (momentum, amount) = (momentum + velocity * chunk.fill(index), amount + chunk.fill(index));
-            }
-        }
+        self.grid.read_area(
+            Rect::new(x, y, 1, 1).grown(COHERENCE),
+            #[inline(always)]
+            |chunk, index| {
+                let velocity = Vec2::from(chunk.velocity(index));
+                // A jet shares nothing with the pool that it leaves.
+                if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
+                    (momentum, amount) = (momentum + velocity * chunk.fill(index), amount + chunk.fill(index));
+                }
+            },
+        );
         momentum / amount
     }
 

@@ -52,7 +52,9 @@ fn root(parents: &mut [usize], mut run: usize) -> usize {
 
 /// The runs of cells in each row, and for each an earlier one that it is joined to, or itself.
 fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
-    let (mut runs, mut parents, mut above) = (Vec::<(usize, u64)>::new(), Vec::new(), 0..0);
+    let count = cells.iter().map(|row| (row & !(row << 1)).count_ones() as usize).sum();
+    let (mut runs, mut parents, mut above) =
+        (Vec::<(usize, u64)>::with_capacity(count), Vec::with_capacity(count), 0..0);
     for (y, &row) in cells.iter().enumerate() {
         let first = runs.len();
         for (left, right) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {

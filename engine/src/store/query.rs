@@ -62,6 +62,22 @@ impl Grid {
         }
     }
 
+    /// Gives `read` what [`Grid::find`] finds in each cell of an area that meets the interior, row by row.
+    #[inline(always)]
+    pub(crate) fn read_area(&self, area: Rect, mut read: impl FnMut(ChunkRef<'_>, usize)) {
+        let area = area.clipped(self.interior);
+        let [(id, first), (last_id, _)] =
+            [[area.x, area.y], [area.columns().end - 1, area.rows().end - 1]].map(|corner| self.locate(corner));
+        match self.live(id).filter(|_| id == last_id) {
+            Some(chunk) => {
+                for row in (first..).step_by(SIDE).take(area.height as usize) {
+                    (row..row + area.width as usize).for_each(|index| read(ChunkRef::Live(chunk), index % AREA));
+                }
+            }
+            None => area.cells().filter_map(|place| self.find(place)).for_each(|(chunk, index)| read(chunk, index)),
+        }
+    }
+
     /// Any cell. Beyond the bounds all is wall.
     pub(crate) fn cell(&self, place: [i32; 2]) -> Cell {
         match self.find(place) {
@@ -83,6 +99,15 @@ impl Grid {
                 None => (Phase::Fixed, 1.0),
             },
         )
+    }
+
+    /// The material of any cell.
+    pub(crate) fn material_at(&self, place: [i32; 2]) -> u8 {
+        match self.find(place) {
+            Some((chunk, index)) => chunk.material(index),
+            None if self.interior.contains(place) => MaterialId::AIR.0,
+            None => BOUNDARY.material,
+        }
     }
 
     /// The first material in a cell that is `wanted`, with its fill.

@@ -29,8 +29,11 @@ impl Kernel for Search<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> ChunkBlocks {
+        if !self.blocks.any() {
+            return ChunkBlocks::NONE;
+        }
         let mut fast = self.fast_cells::<L>();
-        if fast == [0; SIDE] {
+        if fast.iter().fold(0, |any, row| any | row) == 0 {
             return ChunkBlocks::NONE;
         }
         let mut slow = [0; SIDE + 2 * HEADROOM];

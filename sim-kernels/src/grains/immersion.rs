@@ -141,6 +141,9 @@ impl<L: Lanes> Batch<'_, L> {
             mass = mass + (masses[0] + masses[1]);
             momentum = momentum + (self.p.velocity.get(a) * masses[0] + self.p.velocity.get(b) * masses[1]);
         }
+        if !((mass.gt(0.0) | immersion.density.gt(0.0)) & self.lanes).any() {
+            return Pair::splat([0.0; 2]);
+        }
         // Liquid is nearly still where it touches a grain, so the next cell out has the greater say.
         let mut say = mass;
         for step in NEXT {

@@ -70,29 +70,18 @@ impl Charts {
         let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
         let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
         let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
-        let [mut airy, clear, mut empty] =
-            isa.run(Airy { cells, cover, full: chunk.map_or(NOTHING, |chunk| &chunk.summary().full) });
+        let Chart { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(Chart::blank);
+        let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
+        isa.run(Airy { cells, cover, full, found: [airy, clear, empty] });
         let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
         if within != area {
             let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
-            for (y, (airy, empty)) in area.rows().zip(airy.iter_mut().zip(&mut empty)) {
+            for (row, y) in area.rows().enumerate() {
                 let inside = if within.rows().contains(&y) { columns } else { 0 };
-                (*airy, *empty) = (*airy & inside, *empty & inside);
+                (airy[row], clear[row], empty[row]) = (airy[row] & inside, clear[row] & inside, empty[row] & inside);
             }
         }
-        let clear: Bitmap = from_fn(|y| clear[y] & airy[y]);
-        let chart = self.all[id].get_or_insert_with(|| {
-            Box::new(Chart {
-                airy,
-                clear,
-                empty,
-                passable: airy,
-                patches: None,
-                met_by: Vec::new(),
-                exposure: OPEN.clone(),
-            })
-        });
-        (chart.airy, chart.clear, chart.empty, self.fresh[id][0]) = (airy, clear, empty, true);
+        self.fresh[id][0] = true;
     }
 
     /// Brings a chunk's patches up to date, and returns them.
@@ -134,6 +123,12 @@ impl Charts {
 }
 
 impl Chart {
+    #[cold]
+    fn blank() -> Box<Self> {
+        let [airy, clear, empty, passable] = [*NOTHING; 4];
+        Box::new(Self { airy, clear, empty, passable, patches: None, met_by: Vec::new(), exposure: OPEN.clone() })
+    }
+
     /// Of a chunk that has been labelled.
     pub(super) fn patches(&self) -> &[Patch] {
         self.patches.as_ref().map_or(&[], |patches| &patches.all)
