@@ -10,8 +10,15 @@ mod avx2;
 mod portable;
 mod real;
 mod scalar;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128;
 
 pub use real::{Mask, Operand, Pair, Real};
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+type Portable = simd128::Simd128;
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
+type Portable = wide::f32x8;
 
 /// The widest lanes. Planes are walked in blocks of this many cells, whatever the lanes in use.
 pub const BLOCK: usize = 8;
@@ -150,7 +157,7 @@ impl Isa {
             Self::Scalar => run_on::<f32, K>(kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 if avx2::available() => avx2::run(kernel),
-            _ => run_on::<wide::f32x8, K>(kernel),
+            _ => run_on::<Portable, K>(kernel),
         }
     }
 }
