@@ -52,7 +52,7 @@ macro_rules! planes {
             ///
             /// # Safety
             /// `cells` is valid, and no other thread writes this cell.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub unsafe fn read(cells: *const Self, index: usize) -> Cell {
                 // SAFETY: the caller's promise covers each plane.
                 unsafe {
@@ -72,7 +72,7 @@ macro_rules! planes {
             ///
             /// # Safety
             /// `cells` is valid, and no other thread reads or writes this cell.
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             pub unsafe fn write(cells: *mut Self, index: usize, cell: &Cell) {
                 // SAFETY: the caller's promise covers each plane.
                 unsafe {

@@ -87,7 +87,7 @@ pub(super) struct Weather {
 }
 
 /// Fills `haze` with the chunk's gases after this beat.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Lanes>(
     (p, clouds): (&mut Planes, &[Cloud]),
     (around, survey): (&Surroundings, &Survey),

@@ -84,7 +84,7 @@ fn level<L: Lanes>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L
 }
 
 /// Works out the chunk's new heat, and finds the matter that this changes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
     let (rules, site, own) = (around.rules, &around.sites[4], survey.active.within(0));
     if !own.any() {

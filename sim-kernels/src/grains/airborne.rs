@@ -11,7 +11,7 @@ use crate::window::Neighbourhood;
 
 /// Those of the `loose` blocks that see only whole grains of one kind, with no support and no pressure of impacts.
 /// Copies the little that they read.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, loose: Blocks, sight: Sight) -> Blocks {
     let (rows, front) = (sight.chain.max(sight.impact), hood.middle().cells);
     let candidates = loose & Blocks::of(hood, |source| &source.summary.particles).inside(rows);

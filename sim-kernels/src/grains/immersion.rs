@@ -126,7 +126,7 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     /// What the liquid around adds to the velocity in a pass.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn liquid_drag(
         &self,
         immersion: &Immersion<L>,

@@ -82,7 +82,7 @@ struct Path<L: Lanes> {
     landing: Real<L>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
     let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
     // Chance that travels with the grain leaves its step a function of the cells alone.
@@ -107,7 +107,7 @@ impl<L: Lanes> Batch<'_, L> {
         self.down.join(vector.side, vector.down)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn stance(&self, motion: Real<L>) -> Stance<L> {
         let (velocity, strain) = shared_velocity(self);
         let (com, velocity) = (self.local(self.p.com.get(self.at)), self.local(velocity));
@@ -123,7 +123,7 @@ impl<L: Lanes> Batch<'_, L> {
         Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn forces(&self, stance: &Stance<L>, shade: Real<L>) -> Forces<L> {
         let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
         let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(stance.velocity));
@@ -194,7 +194,7 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
         let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
         let (mut side, mut fall) = (stance.velocity.side, descent.speed);

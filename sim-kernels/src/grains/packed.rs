@@ -35,7 +35,7 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, packed: Blo
 
 /// What the general step comes to for such grains, and whether that changes any. All that it leaves alone has been
 /// carried over. It gives up if a dense liquid lifts them.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) -> Option<bool> {
     let (p, settings, immersion) = (batch.p, batch.settings, batch.immersion());
     let mass = p.column_mass.get::<L>(batch.above) + (batch.material.density - immersion.density * settings.buoyancy);

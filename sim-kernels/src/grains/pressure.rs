@@ -26,7 +26,7 @@ pub(crate) fn impact_pressure(material: &Material, settings: &Settings) -> f32 {
 }
 
 /// Spreads the pressure from the `struck` blocks, as far as the `own` ones can feel it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, struck: &Blocks, passes: usize) {
     for reach in (1..=passes).rev() {
         let blocks = own.taller(reach).wider().within(reach) & struck.taller(passes + 1 - reach).wider();

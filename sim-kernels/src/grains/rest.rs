@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::window::Neighbourhood;
 
 /// The chunk's blocks whose particles must be stepped, and those of them that liquid or a body may be moving.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBlocks) {
     let (particles, unsettled) = (hood.middle().summary.particles, hood.middle().marks.unsettled);
     let (shaken, altered) =
@@ -79,7 +79,7 @@ pub(super) struct Findings {
 }
 
 /// Marks the lanes at `index` by what their step has done.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn note<L: Lanes>(
     marks: &mut Marks,
     front: &Cells,

@@ -84,7 +84,7 @@ impl<L: Lanes> Batch<'_, L> {
 
     /// How steeply the surface, or the load, falls away on one side, and how far down the ground next to it is.
     /// What does not flow hides what is behind it, and what is falling is no ground.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn slope(&self, side: isize) -> (Real<L>, Real<L>) {
         let (p, (fall, step)) = (self.p, self.down.steps());
         let here = p.column_height.get::<L>(self.at) - OWN_HEIGHT;
@@ -195,7 +195,7 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     /// Whether the neighbour on one side is in the way, and not moving out of it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn blocks(&self, side: usize) -> Mask<L> {
         let at = self.beside[side];
         // A collision leaves a centre of mass exactly on the face.

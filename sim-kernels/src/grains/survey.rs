@@ -15,7 +15,7 @@ use crate::window::{At, Neighbourhood, Source, Spot};
 
 /// Copies in what `loose` blocks read, and returns the blocks of that with any pressure of impacts. `down` is the
 /// way of gravity, unless that varies.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather<L: Lanes>(
     p: &mut Planes,
     laws: Laws,

@@ -2,7 +2,8 @@
 //!
 //! Only operations that give the same bits everywhere are offered: no fused multiply-add, no approximate
 //! reciprocal, no horizontal sum. Everything a kernel calls must be `#[inline(always)]`, closures included:
-//! a function left out of line is compiled without AVX2 and costs ten times as much.
+//! a function left out of line is compiled without AVX2 and costs ten times as much. Only an `unoptimised` build
+//! leaves some out of line, as `build.rs` explains.
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
@@ -170,7 +171,7 @@ fn run_on<L: Lanes, K: Kernel>(kernel: K) -> K::Output {
 /// Writes the one-line methods of a [`Lanes`] implementation.
 macro_rules! inlined {
     ($(fn $name:ident $arguments:tt $(-> $output:ty)? $body:block)*) => {
-        $(#[inline(always)] fn $name $arguments $(-> $output)? $body)*
+        $(#[cfg_attr(not(unoptimised), inline(always))] fn $name $arguments $(-> $output)? $body)*
     };
 }
 use inlined;

@@ -33,14 +33,14 @@ pub trait Operand<L>: Copy {
 }
 
 impl<L: Lanes> Operand<L> for Real<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn real(self) -> Self {
         self
     }
 }
 
 impl<L: Lanes> Operand<L> for f32 {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn real(self) -> Real<L> {
         Real(L::splat(self))
     }
@@ -48,7 +48,7 @@ impl<L: Lanes> Operand<L> for f32 {
 
 macro_rules! methods {
     ($($(#[$doc:meta])* fn $name:ident $arguments:tt $(-> $output:ty)? $body:block)*) => {
-        $($(#[$doc])* #[inline(always)] pub fn $name $arguments $(-> $output)? $body)*
+        $($(#[$doc])* #[cfg_attr(not(unoptimised), inline(always))] pub fn $name $arguments $(-> $output)? $body)*
     };
 }
 
@@ -128,7 +128,7 @@ macro_rules! operator {
     ($trait:ident $method:ident [$($generics:tt)*] |$a:ident: $left:ty, $b:ident: $right:ty| -> $output:ty $body:block) => {
         impl<$($generics)*> $trait<$right> for $left {
             type Output = $output;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, $b: $right) -> $output {
                 let $a = self;
                 $body
@@ -153,7 +153,7 @@ operator!(Mul mul [L: Lanes, O: Operand<L>] |a: Pair<L>, b: O| -> Pair<L> { Pair
 
 impl<L: Lanes> Neg for Real<L> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn neg(self) -> Self {
         0.0 - self
     }
@@ -161,7 +161,7 @@ impl<L: Lanes> Neg for Real<L> {
 
 impl<L: Lanes> Not for Mask<L> {
     type Output = Self;
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn not(self) -> Self {
         Self(L::not(self.0))
     }

@@ -77,7 +77,7 @@ macro_rules! walk_faces {
 }
 pub(super) use walk_faces;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn prepare<L: Lanes>(p: &Window, general: &mut General) {
     walk_faces!(for (at, faces, lane) of general, 0..ROWS => {
         drive::<L>(p, at, 0, faces, lane);

@@ -45,7 +45,7 @@ pub(super) fn carry_over<L: Lanes>(front: &Source, parts: &mut [Part]) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather<L: Lanes>(
     blended: &mut Blended,
     spare: &mut Plane,
@@ -79,7 +79,7 @@ pub(super) fn gather<L: Lanes>(
 }
 
 /// Parts the liquids, moves each with its share of the flux, and leaves their sum in the outflow planes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn transport<L: Lanes>(
     p: &mut Window,
     gathered: &[Plane],

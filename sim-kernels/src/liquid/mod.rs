@@ -164,7 +164,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// Returns the blocks that it has written, and those that it has left full.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Lanes>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
         let Self { laws, settings, hood, paths, gathered, separation, was_full, faces } = self;
         let (front, general) = (hood.middle().cells, &mut General { list: BlockList::new(paths.general), faces });

@@ -68,7 +68,7 @@ impl<L: Lanes> Demand<L> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At) {
     // A plain cell that asks no more than one face may give is not near to being emptied. Each gets what it asks for.
     const { assert!(MOST_FLUX < BRIM - 2.0 * CRUMB) };

@@ -34,7 +34,7 @@ const EVERYTHING: &Bitmap = &[u64::MAX; SIDE];
 
 impl Paths {
     /// Nothing, if no liquid can reach the chunk. Among several liquids, only the `main` one can be plain.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn choose<L: Lanes>(hood: &Neighbourhood, main: Option<u8>) -> Option<Self> {
         let wet = WindowBits::of(hood, |source| if source.asleep { NOTHING } else { &source.summary.wet });
         let full = WindowBits::of(hood, |source| if source.asleep { EVERYTHING } else { &source.summary.full });

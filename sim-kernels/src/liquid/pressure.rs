@@ -146,7 +146,7 @@ pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &mut Gener
 }
 
 /// Faces need the old pressure, and cells the new flow. Plain blocks do both in place, between the general ones' two.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn substep<L: Lanes>(
     p: &mut Window,
     paths: &Paths,

@@ -10,7 +10,7 @@ use crate::window::{At, least, total};
 const FLATTENING: f32 = 0.2;
 const FLATTENING_SPEED: f32 = 0.05;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn prepare<L: Lanes>(p: &mut Window, general: &BlockList) {
     walk!(for spot of general.all() => potentials::<L>(p, spot.at()));
     walk!(for spot of general.all() => shape::<L>(p, spot.at()));

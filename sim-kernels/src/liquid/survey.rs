@@ -33,7 +33,7 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
 }
 
 /// Copies in all that the step reads.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourhood, paths: &Paths) {
     let (plain, general) = (paths.plain | paths.beside.plain, paths.general | paths.beside.general);
     for y in (0..ROWS).filter(|&y| plain.0[y] != 0) {
@@ -135,7 +135,7 @@ fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room
     p.grip_mut().set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
     let (at, index, cells) = (spot.at(), spot.index(), source.cells);
     let (mut preload, mut settled) =

@@ -14,7 +14,7 @@ use crate::window::{At, Spot, total, traffic};
 ///
 /// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
 /// their centres. It gives up unless they stay full. Returns whether they do.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
     p: &Window,
     settings: &Settings,
@@ -69,7 +69,7 @@ pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
 }
 
 /// Names what is in the cells that [`carry`] has written, and moves their centres of mass.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn reshape<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
     let volume = Real::<L>::load(&cells.fill[index..]);
@@ -90,7 +90,7 @@ pub(super) fn reshape<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, ce
 }
 
 /// Gives those cells their pressure, and their memory of it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn weigh<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
     let (before, volume) = (p.volume.get::<L>(at), Real::<L>::load(&cells.fill[index..]));

@@ -54,7 +54,7 @@ fn at_surface<L: Lanes>(p: &Window, at: At) -> Mask<L> {
     p.push_sum.get::<L>(at).min(least(p.push_sum.sides(at))).le(0.0)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn update_plain<L: Lanes>(p: &mut Window, settings: &Settings, at: At) {
     let at_surface = at_surface::<L>(p, at);
     let asked = if at_surface.any() {
@@ -73,7 +73,7 @@ pub(super) fn update_plain<L: Lanes>(p: &mut Window, settings: &Settings, at: At
 
 /// The same for general blocks. Each stage is a long chain of operations that wait for each other, and only in a short
 /// loop can a processor work on the next block meanwhile. It also fetches what the step has yet to read and write.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn update_general<L: Lanes>(
     p: &mut Window,
     settings: &Settings,

@@ -100,7 +100,7 @@ fn is_own(place: Place) -> bool {
 }
 
 /// Moves the particle at `from`, if it is still queued along one of `axes`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn try_move(region: &mut impl Region, laws: &Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
     if is_own(from) && region.contact(from) & axes != 0 && region.contact(from) & contact::QUEUED != contact::MOVED {
         make_move(region, laws, from, queue);
@@ -118,7 +118,7 @@ fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec
 }
 
 /// With the axis compiled in, a cell stays in registers, and only what is used of it is read.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
     let (Cell { material, com, phase, .. }, queued) = (region.get(from), contact::QUEUED_X << AXIS);
     let (step, is_rigid) = (Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS])), phase_of(phase).is_rigid());
@@ -178,7 +178,7 @@ fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place,
 }
 
 /// Settles the move with whatever is in the next cell, and says whether the whole particle got in.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn enter(region: &mut impl Region, laws: &Laws, step: Move) -> bool {
     match region.phase(step.to) {
         Some(Phase::Air) => {
