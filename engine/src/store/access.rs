@@ -374,7 +374,7 @@ mod tests {
         for x in [10, 74, 138] {
             world.paint(MaterialId::SAND, Shape::rect(x, 1, 1, 1)).unwrap();
         }
-        world.paint(MaterialId::WATER, Shape::rect(63, 1, 66, 1)).unwrap();
+        world.edit(&[crate::Edit::paint(MaterialId::WATER, Shape::rect(63, 1, 66, 1)).with_value(1.0)]).unwrap();
         world.paint(MaterialId::OIL, Shape::rect(64, 1, 1, 1)).unwrap();
         world.paint(MaterialId::SAND, Shape::rect(74, 1, 1, 1)).unwrap();
         struct Threads;
@@ -399,12 +399,14 @@ mod tests {
                     for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
                         if region.phase(place).is_some() {
                             let cell = region.get(place);
-                            region.set(place, &Cell { pressure: cell.pressure + 1.0, ..cell });
+                            region.set(place, &Cell { pressure: cell.pressure + 1.0, carried: [0.0, 2.0], ..cell });
                             region.change_part(place, MaterialId::OIL.0, 1.0);
                         }
                     }
                 }
-                Grant::Climate { sites, outcome, .. } => outcome.made.push((0, sites[4].cells.pressure[SIDE] as u64)),
+                Grant::Climate { sites, outcome, .. } => {
+                    outcome.made.push((0, sites.iter().map(|site| site.cells.get(SIDE).carried[1] as u64).sum()))
+                }
                 Grant::Sleep { back, .. } => back.summary.resting_pressure = Some(back.cells.pressure.iter().sum()),
             },
         );
