@@ -1,5 +1,5 @@
 # Each release does all that the earlier ones did.
-set(PACKAGE_VERSION 0.1.0)
+set(PACKAGE_VERSION 0.1.1)
 if(NOT PACKAGE_FIND_VERSION VERSION_GREATER PACKAGE_VERSION)
   set(PACKAGE_VERSION_COMPATIBLE TRUE)
 endif()
