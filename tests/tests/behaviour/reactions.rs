@@ -112,18 +112,19 @@ fn a_body_of_timber_catches_and_burns_away() {
 
 #[test]
 fn thick_gas_smothers_a_burning_body_as_it_does_the_ground() {
-    for top in [30, 31] {
+    for floor in ["sand", "wall"] {
         let [in_air, in_gas] = ["air", "choke"].map(|gas| {
             let mut world = game(&format!(
                 "size = [60, 40]\nmaterials.choke = {{like = 'smoke', lifetime = 0, density = 0.002}}
-                fill = [{{material = 'timber', rect = [20, {top}, 16, 8], temperature = 500}},
-                    {{material = '{gas}', rect = [1, 1, 58, 29]}}, {{material = '{gas}', rect = [1, 30, 19, 9]}},
-                    {{material = '{gas}', rect = [36, 30, 23, 9]}}]"
+                fill = [{{material = 'timber', rect = [20, 30, 16, 8], temperature = 500}},
+                    {{material = '{floor}', rect = [1, 38, 58, 1]}},
+                    {{material = '{gas}', rect = [1, 1, 58, 29]}}, {{material = '{gas}', rect = [1, 30, 19, 8]}},
+                    {{material = '{gas}', rect = [36, 30, 23, 8]}}]"
             ));
-            assert_eq!(world.run(10).bodies().count(), usize::from(top == 30));
+            assert_eq!(world.run(10).bodies().count(), usize::from(floor == "sand"));
             flows(world.run(3000), "timber")[1]
         });
-        assert!(in_air > 40.0 && in_gas < 4.0, "{in_air} burn in air and {in_gas} in gas, from {top}");
+        assert!(in_air > 40.0 && in_gas < 4.0, "{in_air} burn in air and {in_gas} in gas, on {floor}");
     }
 }
 
