@@ -71,7 +71,8 @@ impl Materials {
     pub fn id(&self, name: &str) -> Result<MaterialId> {
         let wanted = name.trim().to_lowercase();
         let found = self.names.iter().position(|known| *known == wanted).map(|index| MaterialId(index as u8));
-        found.ok_or_else(|| Error::unknown("material", name, self.names.iter().map(String::as_str)))
+        let unknown = || Error::unknown("material", name, self.names.iter().map(String::as_str));
+        found.ok_or_else(|| crate::preset::needed_for(&wanted).unwrap_or_else(unknown))
     }
 
     /// A material's name, in lower case.

@@ -9,6 +9,12 @@ use materials::MATERIALS;
 
 const GAME: &str = "game";
 
+/// The error for a missing material that the preset would have defined.
+pub(crate) fn needed_for(material: &str) -> Option<Error> {
+    let is_its_own = MATERIALS.iter().any(|recipe| recipe.name == material);
+    is_its_own.then(|| Error::new(format!("unknown material `{material}`; it comes with the preset \"{GAME}\"")))
+}
+
 impl World {
     /// Turns on what a preset stands for, and leaves all else as it is. Settings made afterwards override it.
     ///

@@ -40,6 +40,10 @@ fn a_wrong_scene_names_its_line_and_cause() {
             "size = [40, 40]\n[materials.sand]\nstatic_fiction = 1",
             "line 3: unknown key `static_fiction`; did you mean `static_friction`?",
         ),
+        (
+            "size = [9, 9]\nfill = [{material = 'Rock', rect = [1, 1, 2, 2]}]",
+            "line 2: unknown material `rock`; it comes with the preset \"game\"",
+        ),
         ("size = [40, 40]\n[materials.snad]\ndensity = 1", "line 2: unknown material `snad`; did you mean `sand`?"),
         ("size = [40, 40]\n[settings]\nspeed_cap = 2", "line 3: `speed_cap` must be from 0.01 to 0.9, not 2"),
         (
