@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
+use siltwater_kernels::cell::{CEILING, Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
 use siltwater_kernels::liquid::BRIM;
 
 use crate::shape::sides_of;
@@ -68,7 +68,8 @@ impl Grid {
         let sides = sides_of(place).map(|side| Some(side).filter(takes));
         let mut open = sides.iter().flatten().count();
         for side in sides.into_iter().flatten() {
-            let amount = rounded(self.matter_at(place).1 / open as f32);
+            // What is pressed on from cell to cell gathers all in its way, and would outgrow the exact sums.
+            let amount = rounded(self.matter_at(place).1 / open as f32).min(CEILING - self.matter_at(side).1);
             self.pour(place, side, amount);
             if self.covered(place) >= Cover::SEALED {
                 self.change_growth(side, |growth| growth + amount);
@@ -226,5 +227,24 @@ impl Grid {
         self.lift(from);
         self.pour(to, from, self.matter_at(to).1);
         self.place(to, particle);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CEILING;
+    use crate::{MaterialId, Shape, World};
+
+    #[test]
+    fn liquid_that_is_pressed_along_a_pipe_does_not_snowball() {
+        let (mut world, sand) = (World::new([40, 3]).unwrap(), MaterialId::SAND);
+        world.paint(MaterialId::WATER, Shape::rect(1, 1, 38, 1)).unwrap();
+        for x in 1..38 {
+            if world.state.grid.press_aside([x, 1]) {
+                world.paint(sand, Shape::rect(x, 1, 1, 1)).unwrap();
+            }
+        }
+        assert_eq!(world.cells().map(|(_, cell)| cell.fill).fold(0.0, f32::max), CEILING);
+        assert_eq!(world.account(MaterialId::WATER).now, 38.0);
     }
 }
