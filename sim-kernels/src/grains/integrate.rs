@@ -23,6 +23,7 @@ const LEAST_BOUNCE: f32 = 0.05;
 /// How high a grain hops to roll over the next, in cells.
 const HOP: f32 = 1.7;
 /// The square of the speed at which wedged grains slip past each other, over gravity. It is a length, in cells.
+/// A longer pass learns later that a row is wedged, and allows less to make up for that.
 const SLIP: f32 = 2.0;
 /// The share of the pace of the grain ahead that a jammed one keeps. With all of it, a ring of grains could go round for ever.
 const CROWDED_PACE: f32 = 0.8;
@@ -190,7 +191,7 @@ impl<L: Lanes> Batch<'_, L> {
         let [before, after] = self.beside;
         let before = self.phases(before).is_grain().select(self.velocity(before).1, 1.0);
         let after = self.phases(after).is_grain().select(self.velocity(after).1, 1.0);
-        (before.min(after) + pull).max(0.0) + (gravity.max(0.0) * SLIP).sqrt()
+        (before.min(after) + pull).max(0.0) + (gravity.max(0.0) * (SLIP / self.pass())).sqrt()
     }
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
