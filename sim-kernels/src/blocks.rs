@@ -130,6 +130,15 @@ impl Blocks {
         self
     }
 
+    /// The blocks to the left of some, and to the right of others.
+    #[inline(always)]
+    pub(crate) fn beside(mut left_of: Self, right_of: Self) -> Self {
+        for (row, other) in left_of.0.iter_mut().zip(right_of.0) {
+            *row = (*row >> 1 | other << 1) & WHOLE_ROW;
+        }
+        left_of
+    }
+
     /// With every block that touches one, if only at a corner.
     #[inline(always)]
     pub(crate) fn grown(&self) -> Self {

@@ -33,10 +33,16 @@ impl ChunkBlocks {
     /// The blocks in which a bitmap has a cell.
     #[inline(always)]
     pub(crate) fn of<L: Lanes>(cells: &Bitmap) -> Self {
+        Self::of_columns::<L>(cells, u8::MAX)
+    }
+
+    /// Those in which it has one in some `columns` of the block, with a bit for each.
+    #[inline(always)]
+    pub(crate) fn of_columns<L: Lanes>(cells: &Bitmap, columns: u8) -> Self {
         let mut blocks = Self::NONE;
         // The bytes of a row are its blocks in order, or on a big-endian machine in reverse.
         for (rows, bytes) in blocks.0.as_chunks_mut().0.iter_mut().zip(bytemuck::bytes_of(cells).as_chunks().0) {
-            let bits = L::bytes_with(bytes, u8::MAX);
+            let bits = L::bytes_with(bytes, columns);
             *rows = if cfg!(target_endian = "big") { bits.reverse_bits().to_be_bytes() } else { bits.to_le_bytes() };
         }
         blocks

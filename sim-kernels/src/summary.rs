@@ -22,7 +22,8 @@ pub struct Summary {
     /// The blocks with particles.
     pub particles: ChunkBlocks,
     /// The blocks with liquid that a particle at rest could feel: it is shallow, fast, mixed, or has just come or gone.
-    pub stirred: ChunkBlocks,
+    /// The first have it in their left half, and the second in their right.
+    pub stirred: [ChunkBlocks; 2],
     /// The liquids in it.
     pub liquids: MaterialSet,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
@@ -37,7 +38,7 @@ impl Summary {
         wet: [0; SIDE],
         full: [0; SIDE],
         particles: ChunkBlocks::NONE,
-        stirred: ChunkBlocks::NONE,
+        stirred: [ChunkBlocks::NONE; 2],
         liquids: MaterialSet::EMPTY,
         touches: 0,
         resting_pressure: Some(0.0),
@@ -170,7 +171,7 @@ impl Summarise<'_> {
             stirred[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
             self.summary.full[y] |= brimful;
         }
-        self.summary.stirred = ChunkBlocks::of::<L>(&stirred);
+        self.summary.stirred = [ChunkBlocks::of_columns::<L>(&stirred, 0x0F), ChunkBlocks::of_columns::<L>(&stirred, 0xF0)];
     }
 
     /// One sum for each column of a row, so that the order of additions is the same for all lanes.

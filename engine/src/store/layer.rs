@@ -86,7 +86,8 @@ impl Layer {
 
     /// Follows that, while the cells are still in the cache. `chunk` is its column and row.
     pub(crate) fn find_fast_matter(&mut self, isa: Isa, laws: &Laws, chunk: [i32; 2]) {
-        let moving = (self.marks.changed() & self.summary.stirred) | (self.marks.shaken & self.summary.particles);
+        let [left, right] = self.summary.stirred;
+        let moving = (self.marks.changed() & (left | right)) | (self.marks.shaken & self.summary.particles);
         let down = Down::of(laws.gravity.at(centre_of(chunk) * CHUNK as f32));
         self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(laws.settings), down);
     }

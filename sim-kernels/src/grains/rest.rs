@@ -10,7 +10,7 @@ use super::sliding::DEEPEST_DROP;
 use crate::blocks::Blocks;
 use crate::cell::{Cells, Nature, load_pair};
 use crate::gravity::Down;
-use crate::lanes::{Lanes, Real};
+use crate::lanes::{BLOCK, Lanes, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::settings::Settings;
 use crate::window::Neighbourhood;
@@ -21,7 +21,11 @@ pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBl
     let (particles, unsettled) = (hood.middle().summary.particles, hood.middle().marks.unsettled);
     let (shaken, altered) =
         (Blocks::of(hood, |source| &source.marks.shaken), Blocks::of(hood, |source| &source.marks.altered));
-    let mut exposed = Blocks::of(hood, |source| &source.summary.stirred).taller(sight.chain).wider();
+    // A particle feels liquid half a block along its row, and off its row and column only at its corners.
+    const { assert!(OPEN_WATER as usize <= BLOCK / 2) };
+    let (left, right) =
+        (Blocks::of(hood, |source| &source.summary.stirred[0]), Blocks::of(hood, |source| &source.summary.stirred[1]));
+    let mut exposed = (left | right).taller(sight.chain) | Blocks::beside(left, right).taller(1);
     if hood.has_cover() {
         exposed = exposed
             | sight.seeing(Blocks::of(hood, |source| source.cover.map_or(&ChunkBlocks::NONE, |cover| &cover.blocks)));
