@@ -70,6 +70,12 @@ impl Blocks {
         window
     }
 
+    /// Those that a body may lie over.
+    #[inline(always)]
+    pub(crate) fn covered(hood: &Neighbourhood) -> Self {
+        Self::of(hood, |source| source.cover.map_or(&ChunkBlocks::NONE, |cover| &cover.blocks))
+    }
+
     /// Some blocks of the middle chunk.
     #[inline(always)]
     pub(crate) fn own(blocks: &ChunkBlocks) -> Self {

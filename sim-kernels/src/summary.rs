@@ -171,7 +171,8 @@ impl Summarise<'_> {
             stirred[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
             self.summary.full[y] |= brimful;
         }
-        self.summary.stirred = [ChunkBlocks::of_columns::<L>(&stirred, 0x0F), ChunkBlocks::of_columns::<L>(&stirred, 0xF0)];
+        self.summary.stirred =
+            [ChunkBlocks::of_columns::<L>(&stirred, 0x0F), ChunkBlocks::of_columns::<L>(&stirred, 0xF0)];
     }
 
     /// One sum for each column of a row, so that the order of additions is the same for all lanes.

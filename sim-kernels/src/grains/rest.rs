@@ -27,8 +27,7 @@ pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBl
         (Blocks::of(hood, |source| &source.summary.stirred[0]), Blocks::of(hood, |source| &source.summary.stirred[1]));
     let mut exposed = (left | right).taller(sight.chain) | Blocks::beside(left, right).taller(1);
     if hood.has_cover() {
-        exposed = exposed
-            | sight.seeing(Blocks::of(hood, |source| source.cover.map_or(&ChunkBlocks::NONE, |cover| &cover.blocks)));
+        exposed = exposed | sight.seeing(Blocks::covered(hood));
     }
     // Weight and wetness pass along rows and columns only.
     let reached = sight.seeing(shaken) | altered.taller(sight.chain) | altered.wider() | exposed;

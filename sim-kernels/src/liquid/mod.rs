@@ -115,7 +115,7 @@ impl Kernel for Step<'_> {
             let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.spare);
             mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
         }
-        let (planes, has_cover) = (&mut *scratch.planes, hood.has_cover() && paths.general.any());
+        let (planes, has_cover) = (&mut *scratch.planes, paths.meets_cover);
         let job = Job {
             laws,
             settings,

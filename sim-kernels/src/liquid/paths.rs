@@ -19,6 +19,8 @@ pub(super) struct Paths {
     pub(super) wet: Blocks,
     /// The blocks that only lend their values to a general one, by the path that they would take.
     pub(super) beside: Beside,
+    /// Whether a body lies over a general block, or beside one.
+    pub(super) meets_cover: bool,
 }
 
 pub(super) struct Beside {
@@ -57,6 +59,7 @@ impl Paths {
         let plain =
             running - irregular::<L>(hood, wet.outside_either(&full), main, running).surroundings::<L>(behind, 2);
         let (general, mut beside) = (joined - plain, Beside::NONE);
+        let meets_cover = hood.has_cover() && (Blocks::covered(hood) & general.grown()).any();
         if general.any() {
             let around = general.grown() - general;
             let (dry, shore) = (around - running, wet.surroundings::<L>(2, 2));
@@ -67,7 +70,7 @@ impl Paths {
                 shore: dry & shore,
             };
         }
-        Some(Self { plain: joined & plain, general, near, wet: wet.blocks::<L>(), beside })
+        Some(Self { plain: joined & plain, general, near, wet: wet.blocks::<L>(), beside, meets_cover })
     }
 }
 
