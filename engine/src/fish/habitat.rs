@@ -45,13 +45,11 @@ impl Habitat for Grid {
             return false;
         }
         let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
-            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0).filter(|chunk| !chunk.has_cover())
-            else {
-                return false;
-            };
+            let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0) else { return false };
             let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
             let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
-            (top..=bottom).fold(wanted, |bits, y| bits & chunk.summary().brimful(y)) == wanted
+            (top..=bottom).fold(wanted, |bits, y| bits & chunk.summary().brimful(y) & !chunk.may_be_covered(y))
+                == wanted
         };
         // The box lies in up to four chunks. These are the last column and row of the first.
         let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));

@@ -137,10 +137,19 @@ impl<'a> ChunkRef<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn has_cover(self) -> bool {
+    pub(super) fn has_cover(self) -> bool {
         match self {
             Self::Live(chunk) => chunk.cover.is_some(),
             Self::Packed(entry) => entry.shadow.is_some(),
+        }
+    }
+
+    /// The cells of a row that may be under a body.
+    #[inline(always)]
+    pub(crate) fn may_be_covered(self, y: usize) -> u64 {
+        match self {
+            Self::Live(chunk) => chunk.cover().map_or(0, |cover| cover.reached[y]),
+            Self::Packed(entry) => entry.shadow.as_ref().map_or(0, |_| u64::MAX),
         }
     }
 
