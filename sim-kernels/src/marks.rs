@@ -10,6 +10,12 @@ use crate::lanes::{BLOCK, Lanes};
 /// A bit for each cell of a chunk, row by row.
 pub type Bitmap = [u64; SIDE];
 
+/// Whether a bitmap has a cell.
+#[inline(always)]
+pub fn has_cell(cells: &Bitmap, index: usize) -> bool {
+    cells[index / SIDE] >> (index % SIDE) & 1 != 0
+}
+
 /// The places of a word's set bits, from the lowest.
 #[inline(always)]
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {

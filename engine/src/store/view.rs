@@ -1,7 +1,7 @@
 //! Reads a chunk, whether it is live or packed.
 
-use siltwater_kernels::cell::{Carried, Cell, Field, HEAT, Nature, Phase, SIDE};
-use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::cell::{Carried, Cell, Field, HEAT, Nature, Phase};
+use siltwater_kernels::marks::has_cell;
 use siltwater_kernels::summary::Summary;
 
 use super::{Activity, Chunk, Entry};
@@ -169,6 +169,6 @@ impl<'a> ChunkRef<'a> {
             Self::Live(chunk) => chunk.cover.as_ref().map(|cover| &cover.was_sealed),
             Self::Packed(entry) => entry.shadow.as_ref().and_then(|shadow| shadow.was_sealed.as_deref()),
         };
-        rows.is_some_and(|rows: &Bitmap| rows[index / SIDE] >> (index % SIDE) & 1 != 0)
+        rows.is_some_and(|rows| has_cell(rows, index))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::marks::{Bitmap, set_bits};
+use siltwater_kernels::marks::{Bitmap, has_cell, set_bits};
 
 use super::hull::Boxes;
 use crate::Rect;
@@ -75,7 +75,7 @@ impl Terrain {
     pub(super) fn has(&self, grid: &Grid, place: [i32; 2]) -> bool {
         grid.interior().contains(place) && {
             let (id, index) = grid.locate(place);
-            self.0.get(&id).is_some_and(|rows| rows[index / SIDE] >> (index % SIDE) & 1 != 0)
+            self.0.get(&id).is_some_and(|rows| has_cell(rows, index))
         }
     }
 

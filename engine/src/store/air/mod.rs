@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use siltwater_kernels::cell::Place;
 use siltwater_kernels::lanes::Isa;
+use siltwater_kernels::marks::{Bitmap, has_cell};
 
 use super::{ChunkId, Grid};
 use crate::{Rect, Shape};
@@ -117,13 +118,13 @@ impl Grid {
 
 /// The parts of some enclosed spaces by rising chunk, each with the number of its space.
 #[derive(Default)]
-pub(crate) struct Enclosures(Vec<(usize, (ChunkId, siltwater_kernels::marks::Bitmap))>);
+pub(crate) struct Enclosures(Vec<(usize, (ChunkId, Bitmap))>);
 
 impl Enclosures {
     pub(crate) fn at(&self, grid: &Grid, place: Place) -> Option<usize> {
         let (id, index) = grid.interior.contains(place).then(|| grid.locate(place))?;
         let mut parts =
             self.0[self.0.partition_point(|(_, part)| part.0 < id)..].iter().take_while(|(_, part)| part.0 == id);
-        parts.find(|(_, part)| pocket::has(&part.1, index)).map(|&(nth, _)| nth)
+        parts.find(|(_, part)| has_cell(&part.1, index)).map(|&(nth, _)| nth)
     }
 }

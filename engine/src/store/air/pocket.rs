@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use siltwater_kernels::air::{room, with_rim};
 use siltwater_kernels::cell::{Nature, SIDE, stress};
-use siltwater_kernels::marks::{Bitmap, set_bits};
+use siltwater_kernels::marks::{Bitmap, has_cell, set_bits};
 
 use super::Weather;
 use super::chart::{Charts, NOTHING};
@@ -34,10 +34,6 @@ pub(crate) struct Pocket {
     pub(crate) parts: Space,
 }
 
-pub(super) fn has(cells: &Bitmap, index: usize) -> bool {
-    cells[index / SIDE] >> (index % SIDE) & 1 != 0
-}
-
 fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
     cells.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
 }
@@ -47,7 +43,7 @@ impl Pocket {
     pub(crate) const MOST_PRESSURE: f32 = 20.0;
 
     pub(crate) fn holds(&self, (id, index): (ChunkId, usize)) -> bool {
-        has(part_of(&self.parts, id), index)
+        has_cell(part_of(&self.parts, id), index)
     }
 }
 
