@@ -2,14 +2,12 @@
 
 use super::swarm::{BATCH, Batch};
 use crate::Laws;
-use crate::lanes::{BLOCK, Kernel, Lanes, Pair, Real};
+use crate::lanes::{BLOCK, Kernel, Lanes, Pair, Real, WHOLE};
 use crate::material::air_drag;
 use crate::settings::{pass_length, top_flying_speed};
 
 /// The side of a tile, in cells.
 pub const TILE: usize = 8;
-/// Added to a whole number below it, this leaves that number in the lowest bits. A cast would not be vectorised.
-const WHOLE: f32 = (1 << 23) as f32;
 
 /// Where there is nothing to hit.
 #[derive(Clone, Copy)]

@@ -4,10 +4,7 @@ use std::arch::wasm32::*;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{Lanes, inlined};
-
-/// Added to a whole number below it, this leaves that number in the lowest bits. A cast would check its range.
-const WHOLE: f32 = (1 << 23) as f32;
+use super::{Lanes, WHOLE, inlined};
 
 #[derive(Clone, Copy)]
 pub(super) struct Simd128([v128; 2]);
