@@ -109,9 +109,9 @@ impl World {
     }
 
     fn stops(&self, place: [i32; 2], obstacles: Obstacles) -> bool {
-        let cell = self.state.grid.cell(place);
-        cell.phase().is_solid()
+        let (phase, fill) = self.state.grid.matter_at(place);
+        phase.is_solid()
             || self.state.grid.covered(place) >= Cover::FIRM
-            || (obstacles == Obstacles::SolidsAndLiquids && cell.fill > 0.5)
+            || (obstacles == Obstacles::SolidsAndLiquids && fill > 0.5)
     }
 }

@@ -51,7 +51,7 @@ impl State {
             let [air_above, air_below] = [-1, run.length].map(|depth| enclosures.at(&self.grid, run.at(depth)));
             let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
-            if !self.grid.cell(run.first).phase().flows() {
+            if !self.grid.matter_at(run.first).0.flows() {
                 if floor.phase().is_fixed() || floor.is_supported() {
                     self.stack(run);
                     borne.extend(

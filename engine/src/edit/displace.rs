@@ -83,9 +83,10 @@ impl Grid {
     /// Left empty, it would be a knock to the liquid and the body.
     pub(crate) fn prime(&mut self, place: Place) {
         let presses = |side: &Place| {
+            let (phase, fill) = self.matter_at(*side);
             self.was_open(*side)
-                && self.cell(*side).phase().flows()
-                && self.cell(*side).fill > QUANTUM
+                && phase.flows()
+                && fill > QUANTUM
                 && self.level(*side).is_some_and(|level| level > BRIM)
         };
         let sides = sides_of(place).into_iter().filter(presses);
