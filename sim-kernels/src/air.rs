@@ -8,7 +8,7 @@ use std::array::from_fn;
 use crate::cell::{Cells, Cover, Nature, SIDE};
 use crate::lanes::{BLOCK, Kernel, Lanes, Mask, Real};
 use crate::liquid::BRIM;
-use crate::marks::{Bitmap, ChunkBlocks};
+use crate::marks::{Bitmap, ChunkBlocks, set_bits};
 
 /// Liquid below this pressure is stretched, and the room in it is no air until its level falls to the second figure.
 /// Else each eddy in a siphon would let air in.
@@ -67,6 +67,8 @@ pub struct Airy<'a> {
     pub cover: Option<&'a Cover>,
     /// Cells that are known to have no room.
     pub full: &'a Bitmap,
+    /// A bit for each row that is to be read. The others keep what was found before.
+    pub rows: u64,
     /// Receives those that hold air, the ones among them that are mostly air, and the ones that hold nothing else.
     pub found: [&'a mut Bitmap; 3],
 }
@@ -76,9 +78,9 @@ impl Kernel for Airy<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { cells, cover, full, found: [airy, clear, empty] } = self;
+        let Self { cells, cover, full, rows, found: [airy, clear, empty] } = self;
         let mut shared = [0; SIDE];
-        for y in 0..SIDE {
+        for y in set_bits(rows).map(|y| y % SIDE) {
             if full[y] == u64::MAX {
                 (airy[y], clear[y], empty[y]) = (0, 0, 0);
                 continue;

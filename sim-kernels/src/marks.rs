@@ -73,6 +73,12 @@ impl ChunkBlocks {
         self.0.as_chunks().0.iter().fold(0, |any, &rows| any | u64::from_ne_bytes(rows)) != 0
     }
 
+    /// A bit for each row that has any.
+    #[inline]
+    pub fn rows(&self) -> u64 {
+        wide::f32x8::bytes_with(&self.0, u8::MAX)
+    }
+
     /// The index of each member's first cell, from the top left.
     #[inline(always)]
     pub fn firsts(&self) -> impl Iterator<Item = usize> {

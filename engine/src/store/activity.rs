@@ -220,10 +220,10 @@ impl Grid {
     pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
             let (id, area) = (self.lists.running[nth], self.area_of(self.lists.running[nth]));
-            self.surveys.doubt(id);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
             chunk.touch_as_marked();
+            let changed = chunk.front.marks.changed().rows();
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
             chunk.activity.terrain_changed |= chunk.front.marks.shaken.any() || under_bodies;
@@ -233,6 +233,7 @@ impl Grid {
                 chunk.activity.settled_pressure = pressure;
                 self.wake(id);
             }
+            self.surveys.doubt_rows(id, changed);
         }
         let mut restless = std::mem::take(&mut self.lists.restless);
         restless.iter().for_each(|&id| self.activity_mut(id).patience -= 1);

@@ -1,11 +1,13 @@
 //! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is read only near what flies.
 //! A chunk that has not been read counts as full.
 
+use std::array::from_fn;
+
 use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::flight::{Sky, TILE};
 use siltwater_kernels::marks::{Bitmap, set_bits};
 
-use super::{ChunkId, Entry, Grid};
+use super::{ChunkId, ChunkRef, Entry, Grid};
 use crate::Rect;
 
 const TILES: usize = SIDE / TILE;
@@ -19,8 +21,8 @@ struct Chart {
     /// A bit for each tile that is counted as empty.
     empty_tiles: u64,
     is_read: bool,
-    /// It is listed to be read again.
-    is_stale: bool,
+    /// The rows for which it is listed to be read again.
+    stale_rows: u64,
     /// Those around it are read too.
     is_visited: bool,
 }
@@ -40,12 +42,14 @@ pub(super) struct Airspace {
 }
 
 impl Airspace {
-    /// Takes note that a chunk's matter or cover may have changed.
+    /// Takes note that the matter or cover in some rows of a chunk may have changed.
     #[inline]
-    pub(super) fn doubt(&mut self, id: ChunkId) {
-        if self.charts.get_mut(id).is_some_and(|chart| chart.is_read && !std::mem::replace(&mut chart.is_stale, true)) {
+    pub(super) fn doubt(&mut self, id: ChunkId, rows: u64) {
+        let Some(chart) = self.charts.get_mut(id).filter(|chart| chart.is_read && rows != 0) else { return };
+        if chart.stale_rows == 0 {
             self.stale.push(id);
         }
+        chart.stale_rows |= rows;
     }
 
     fn change(&mut self, tiles: Rect, change: impl Fn(u8) -> u8) {
@@ -62,9 +66,10 @@ fn tiles_near(area: Rect) -> Rect {
     Rect::from_ranges(near(area.columns()), near(area.rows()))
 }
 
-fn tiles_of(cells: &Bitmap) -> u64 {
-    let bands = cells.as_chunks::<TILE>().0.iter().map(|rows| rows.iter().fold(0, |any, row| any | row).to_le_bytes());
-    bands.flatten().enumerate().fold(0, |tiles, (nth, cells)| tiles | u64::from(cells != 0) << nth)
+/// A bit for each tile of a band that has none of its cells.
+fn empty_tiles(band: &[u64; TILE]) -> u8 {
+    let columns = band.iter().fold(0, |any, row| any | row).to_le_bytes();
+    columns.into_iter().enumerate().fold(0, |tiles, (nth, cells)| tiles | u8::from(cells == 0) << nth)
 }
 
 impl Grid {
@@ -79,16 +84,20 @@ impl Grid {
             if !std::mem::replace(&mut space.charts[id].is_visited, true) {
                 for id in self.around(id).into_iter().flatten() {
                     space.charts[id].is_read = true;
-                    space.doubt(id);
+                    space.doubt(id, u64::MAX);
                 }
             }
         }
         while let Some(id) = space.stale.pop() {
-            let (cells, corner) = (self.occupied_cells(id), self.area_of(id));
-            let (now, first) = (!tiles_of(&cells), corner.y as usize * space.words_in_row + corner.x as usize / SIDE);
-            space.cells[first..].iter_mut().step_by(space.words_in_row).zip(cells).for_each(|(word, row)| *word = !row);
-            let before = std::mem::replace(&mut space.charts[id].empty_tiles, now);
-            space.charts[id].is_stale = false;
+            let (corner, before) = (self.area_of(id), space.charts[id].empty_tiles);
+            let (stale, mut tiles) = (std::mem::take(&mut space.charts[id].stale_rows), before.to_le_bytes());
+            self.read_bands(id, stale, |nth, band| {
+                let first = (corner.y as usize + nth * TILE) * space.words_in_row + corner.x as usize / SIDE;
+                band.iter().enumerate().for_each(|(y, row)| space.cells[first + y * space.words_in_row] = !row);
+                tiles[nth] = empty_tiles(band);
+            });
+            let now = u64::from_le_bytes(tiles);
+            space.charts[id].empty_tiles = now;
             for nth in set_bits(before ^ now) {
                 let tile =
                     Rect::new(corner.x + (nth % TILES * TILE) as i32, corner.y + (nth / TILES * TILE) as i32, 1, 1);
@@ -152,21 +161,21 @@ impl Grid {
         space
     }
 
-    fn occupied_cells(&self, id: ChunkId) -> Bitmap {
-        if self.is_paused(id) {
-            return [u64::MAX; SIDE];
+    /// Gives `read` the cells that are occupied in each band of tiles that has any of `rows`, with its number.
+    fn read_bands(&self, id: ChunkId, rows: u64, mut read: impl FnMut(usize, &[u64; TILE])) {
+        let bands = (0..TILES).filter(|&nth| rows.to_le_bytes()[nth] != 0);
+        if let Some(chunk) = self.live(id).filter(|_| !self.is_paused(id)) {
+            let occupied = |y: usize| chunk.cells().occupied_in(y) | ChunkRef::Live(chunk).may_be_covered(y);
+            return bands.for_each(|nth| read(nth, &from_fn(|y| occupied(nth * TILE + y))));
         }
-        let Some(chunk) = self.live(id) else {
-            let Entry { packed, shadow, .. } = self.shelf.get(id);
-            let matter = packed.as_ref().map_or([0; SIDE], |packed| packed.cells.occupied());
-            let bodies = shadow.as_ref().map_or([0; SIDE], |shadow| shadow.bitmap());
-            return std::array::from_fn(|y| matter[y] | bodies[y]);
-        };
-        let mut cells = chunk.cells().occupied();
-        cells
-            .iter_mut()
-            .zip(chunk.cover().iter().flat_map(|cover| &cover.reached))
-            .for_each(|(row, covered)| *row |= covered);
-        cells
+        let cells = if self.is_paused(id) { [u64::MAX; SIDE] } else { self.shelved_cells(id) };
+        bands.for_each(|nth| read(nth, &cells.as_chunks().0[nth]));
+    }
+
+    fn shelved_cells(&self, id: ChunkId) -> Bitmap {
+        let Entry { packed, shadow, .. } = self.shelf.get(id);
+        let matter = packed.as_ref().map_or([0; SIDE], |packed| packed.cells.occupied());
+        let bodies = shadow.as_ref().map_or([0; SIDE], |shadow| shadow.bitmap());
+        from_fn(|y| matter[y] | bodies[y])
     }
 }

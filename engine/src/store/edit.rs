@@ -16,7 +16,7 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
-        self.surveys.doubt(id);
+        self.surveys.doubt_rows(id, 1 << (index / SIDE));
         // Most edits are in a chunk that an earlier one has woken.
         if self.live(id).is_none_or(|chunk| chunk.activity.patience < PATIENCE) {
             self.allocate(id);
@@ -193,12 +193,14 @@ impl Grid {
     /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
     pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Paged<Cover>> {
         self.keep_running(id, if stirs { PATIENCE } else { LINGERING });
-        self.allocate(id).cover.take()
+        let cover = self.allocate(id).cover.take();
+        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
+        cover
     }
 
     /// Puts it back.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
-        self.surveys.doubt(id);
+        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
         self.allocate(id).cover = cover;
     }
 

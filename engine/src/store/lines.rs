@@ -58,6 +58,7 @@ impl Grid {
     #[inline]
     pub(crate) fn adjust_along(&mut self, line: Line, mut change: impl FnMut(Place, f32, &mut Cells, usize)) {
         for part in line.parts() {
+            self.surveys.doubt(self.locate(line.at(part.start)).0);
             let chunk = self.open(line.at(part.start)).0;
             for nth in part {
                 let index = line.index(nth);

@@ -14,7 +14,13 @@ impl Surveys {
     /// Takes note that a chunk's matter or cover may have changed.
     #[inline]
     pub(super) fn doubt(&mut self, id: ChunkId) {
-        self.airspace.doubt(id);
-        self.air.doubt(id);
+        self.doubt_rows(id, u64::MAX);
+    }
+
+    /// The same for some of its rows, with a bit for each.
+    #[inline]
+    pub(super) fn doubt_rows(&mut self, id: ChunkId, rows: u64) {
+        self.airspace.doubt(id, rows);
+        self.air.doubt(id, rows);
     }
 }

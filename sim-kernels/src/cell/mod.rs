@@ -113,9 +113,10 @@ impl Cells {
         from_fn(|y| self.phase_row::<f32x8>(y).flows())
     }
 
-    /// A bit for each cell that is not air.
-    pub fn occupied(&self) -> Bitmap {
-        from_fn(|y| !self.phase_row::<f32x8>(y).is_air())
+    /// A bit for each cell of a row that is not air.
+    #[inline]
+    pub fn occupied_in(&self, y: usize) -> u64 {
+        !self.phase_row::<f32x8>(y).is_air()
     }
 
     /// The fixed cells in a row, and the rigid particles and the grains whose support leads down to one, with a bit
