@@ -138,6 +138,17 @@ fn a_great_mass_lands_whole_and_comes_to_rest() {
 }
 
 #[test]
+fn matter_takes_off_beside_an_attractor_that_repels() {
+    let flying = |mass: f32| {
+        let mut world =
+            game(&format!("size = [128, 128]\ngravity = [0, 0]\nattractor = [{{at = [64, 64], mass = {mass}}}]"));
+        world.edit(&[Edit::paint(M::SAND, Shape::rect(63, 66, 2, 1)).with_velocity([0.0, 0.4])]).unwrap();
+        world.run(8).stats().flying
+    };
+    assert_eq!([-0.5, 0.01].map(flying), [2, 0]);
+}
+
+#[test]
 fn sand_round_an_attractor_forms_a_planet_and_no_swarm() {
     let mut world = game(
         "size = [128, 128]\ngravity = [0, 0]\nattractor = [{at = [64, 64], mass = 2}]\nfill = [{material = 'sand', rect = [25, 35, 24, 26]}]",
