@@ -218,18 +218,37 @@ fn a_damaged_or_foreign_file_gives_an_error_or_the_whole_map() {
     assert!(DiskStore::open(&path).is_err() && std::fs::read(&path).unwrap() == b"size = [9, 9]");
 }
 
-/// Written by the tour of this file, with 36 steps. It may never change.
+/// A copy of a map that may never change, with the world that was saved in it.
+fn stored_map(name: &str, folder: &tempfile::TempDir) -> (Map, World) {
+    let path = folder.path().join("map");
+    std::fs::copy(format!("fixtures/{name}"), &path).unwrap();
+    let mut map =
+        Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
+    let world = map.open().unwrap().unwrap();
+    (map, world)
+}
+
+/// Written by the tour of this file, with 36 steps.
 #[test]
 fn the_map_of_version_3_opens_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("map");
-    std::fs::copy("fixtures/version-3.map", &path).unwrap();
-    let mut map =
-        Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
-    let mut world = map.open().unwrap().unwrap();
+    let (mut map, mut world) = stored_map("version-3.map", &folder);
     assert_eq!((world.steps(), world.origin(), world.fish().iter().len()), (36, [384, 0], 0));
     map.scroll(&mut world, [-6, 0]).unwrap();
     assert_eq!((world.joints().count(), world.fish().iter().len()), (1, 30));
     assert!((0..4).all(|nth| world.body(crate::id(nth)).is_some()));
+    world.run(100).assert_sound();
+}
+
+/// The furnished world with rock at 600 degrees and some smoke, which has scrolled away from them after 20 steps.
+#[test]
+fn the_map_of_version_4_opens_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut map, mut world) = stored_map("version-4.map", &folder);
+    assert_eq!((world.steps(), world.origin(), world.gases().count()), (20, [384, 0], 0));
+    map.scroll(&mut world, [-6, 0]).unwrap();
+    assert_eq!((world.joints().count(), world.fish().iter().len()), (1, 30));
+    crate::near(world.gases().map(|gas| gas.fill).sum(), 97.151, 0.001);
+    crate::within(world.cell([75, 195]).temperature, 595.0, 601.0);
     world.run(100).assert_sound();
 }
