@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::{School, Shoal, plane};
-use crate::lanes::{BLOCK, Lanes, Pair, Real};
+use crate::lanes::{BLOCK, Lanes, Pair, Real, WHOLE};
 
 /// In a crowd a fish looks at so many blocks at a time, spread evenly over its bins, until it has met enough others.
 const SAMPLED_BLOCKS: usize = 12;
@@ -61,8 +61,7 @@ impl Bins {
 
     #[inline(always)]
     fn key(&self, point: Vec2) -> u32 {
-        // Adding 2²³ leaves the nearest whole number in the low bits, with no conversion that needs a check.
-        let [column, row] = (point * self.per_cell + 8_388_608.0).to_array().map(|along| along.to_bits() & 0x7F_FFFF);
+        let [column, row] = (point * self.per_cell + WHOLE).to_array().map(|along| along.to_bits() & 0x7F_FFFF);
         row.wrapping_mul(self.stride).wrapping_add(column) & self.mask
     }
 

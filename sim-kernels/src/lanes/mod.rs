@@ -23,7 +23,7 @@ type Portable = wide::f32x8;
 
 /// The widest lanes. Planes are walked in blocks of this many cells, whatever the lanes in use.
 pub const BLOCK: usize = 8;
-/// Added to a whole number below it, this leaves that number in the lowest bits. A cast would check its range.
+/// Added to a number below it, this leaves the nearest whole one in the lowest bits. A cast would check its range.
 pub(crate) const WHOLE: f32 = (1 << 23) as f32;
 
 /// The raw operations of one instruction set. Kernels use them through [`Real`] and [`Mask`].
