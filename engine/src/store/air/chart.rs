@@ -27,11 +27,18 @@ pub(super) struct Chart {
     exposure: Exposure,
 }
 
+/// What is up to date in a chart.
+#[derive(Clone, Default)]
+struct Freshness {
+    /// A bit for each row of its airy cells.
+    rows: u64,
+    passable: bool,
+}
+
 #[derive(Default)]
 pub(in crate::store) struct Charts {
     all: Vec<Option<Box<Chart>>>,
-    /// The rows in which a chunk's chart is up to date, and whether its passable cells are.
-    fresh: Vec<(u64, bool)>,
+    fresh: Vec<Freshness>,
     unpacker: Unpacker,
     pub(super) searches: u64,
 }
@@ -39,7 +46,10 @@ pub(in crate::store) struct Charts {
 impl Charts {
     #[inline]
     pub(in crate::store) fn doubt(&mut self, id: ChunkId, rows: u64) {
-        self.fresh.get_mut(id).into_iter().for_each(|fresh| *fresh = (fresh.0 & !rows, fresh.1 && rows == 0));
+        if let Some(fresh) = self.fresh.get_mut(id) {
+            fresh.rows &= !rows;
+            fresh.passable &= rows == 0;
+        }
     }
 
     #[inline]
@@ -59,20 +69,20 @@ impl Charts {
     /// Brings a chunk's airy cells up to date.
     #[inline]
     pub(super) fn read(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
-        if self.fresh.get(id).is_none_or(|fresh| fresh.0 != u64::MAX) {
+        if self.fresh.get(id).is_none_or(|fresh| fresh.rows != u64::MAX) {
             self.read_anew(grid, isa, id);
         }
     }
 
     fn read_anew(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
         self.all.resize_with(grid.chunk_count(), || None);
-        self.fresh.resize(grid.chunk_count(), (0, false));
+        self.fresh.resize(grid.chunk_count(), Freshness::default());
         let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
         let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
         let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
         let Chart { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(Chart::blank);
         let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
-        isa.run(Airy { cells, cover, full, rows: !self.fresh[id].0, found: [airy, clear, empty] });
+        isa.run(Airy { cells, cover, full, rows: !self.fresh[id].rows, found: [airy, clear, empty] });
         let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
         if within != area {
             let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
@@ -81,13 +91,13 @@ impl Charts {
                 (airy[row], clear[row], empty[row]) = (airy[row] & inside, clear[row] & inside, empty[row] & inside);
             }
         }
-        self.fresh[id].0 = u64::MAX;
+        self.fresh[id].rows = u64::MAX;
     }
 
     /// Brings a chunk's patches up to date, and returns them.
     pub(super) fn label(&mut self, grid: &Grid, isa: Isa, id: ChunkId) -> &[Patch] {
         self.read(grid, isa, id);
-        if !std::mem::replace(&mut self.fresh[id].1, true) {
+        if !std::mem::replace(&mut self.fresh[id].passable, true) {
             let mut passable = self.get(id).airy;
             if let Some(chunk) = grid.chunk(id).filter(|chunk| chunk.summary().particles.any()) {
                 let cells = self.unpacker.planes(chunk).0;
