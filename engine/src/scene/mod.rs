@@ -36,6 +36,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "hourglass",
     "lake",
     "materials",
+    "joints",
     "mill",
     "oil-and-water",
     "planet",

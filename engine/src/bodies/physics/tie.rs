@@ -37,6 +37,20 @@ impl Link {
         if self.joint.kind == JointKind::Hinge { JointAxis::AngX } else { JointAxis::LinX }
     }
 
+    /// Its axes and limits, with a hinge's first axis turned to the middle of its limits.
+    ///
+    /// Rapier takes the sine of that middle from the platform's maths library, and only that of 0 is the same in all.
+    fn centred(&self) -> ([Vec2; 2], Option<[f32; 2]>) {
+        match self.joint.limits {
+            Some([least, most]) if self.joint.kind == JointKind::Hinge => {
+                let turned = Vec2::from_angle(0.5 * (least + most)).rotate(self.axes[0]);
+                let half = 0.5 * (most - least);
+                ([turned, self.axes[1]], Some([-half, half]))
+            }
+            limits => (self.axes, limits),
+        }
+    }
+
     pub(super) fn twin(&self, pass: f32) -> GenericJoint {
         let (joint, axis) = (&self.joint, self.axis());
         let mut twin = GenericJoint::new(match joint.kind {
@@ -45,16 +59,14 @@ impl Link {
             JointKind::Weld => Axes::LOCKED_FIXED_AXES,
             JointKind::Rope | JointKind::Spring => Axes::empty(),
         });
+        let (axes, limits) = self.centred();
         [twin.local_frame1, twin.local_frame2] = [0, 1].map(|side| {
-            Frame::from_parts(
-                joint.ends[side].into(),
-                Rotation::from_cos_sin_unchecked(self.axes[side].x, self.axes[side].y),
-            )
+            Frame::from_parts(joint.ends[side].into(), Rotation::from_cos_sin_unchecked(axes[side].x, axes[side].y))
         });
         twin.coupled_axes = if joint.kind.has_length() { Axes::LIN_AXES } else { Axes::empty() };
         let [length, stiffness, damping] =
             [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
-        let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { joint.limits };
+        let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { limits };
         limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
         let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
         match joint.kind {
