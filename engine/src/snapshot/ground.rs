@@ -76,7 +76,7 @@ pub(super) fn restore(record: &records::Ground, charges: &[records::Charge], sta
     state.grid.cuts = record.cuts.iter().map(|&id| id as usize).collect();
     for &((x, y, width, height), velocity) in &record.painted {
         check_range("velocity", velocity.as_slice().as_flattened(), VELOCITIES)?;
-        state.painted.push(Painted { area: Rect::new(x, y, width, height).clipped(state.grid.interior()), velocity });
+        state.painted.push(Painted { area: Rect::new(x, y, width, height).clipped(state.grid.unwalled()), velocity });
     }
     ensure(record.matter.len() == state.bodies.iter().count(), "its matter does not match its bodies")?;
     for (body, stored) in

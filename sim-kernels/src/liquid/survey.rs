@@ -166,8 +166,13 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         walls::<L>(p, laws, source, spot, &room);
         find_floor::<L>(p, source, spot);
     }
+    preload = preload - p.floor::<L, PLAIN>(at);
+    if !PLAIN {
+        // A dry cell must never push, for whether its block is gathered at all depends on a cache.
+        preload = preload.keep(volume.gt(0.0));
+    }
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
-    let excess = pressure::brace(level, preload - p.floor::<L, PLAIN>(at), settled, density, p.pace).excess;
+    let excess = pressure::brace(level, preload, settled, density, p.pace).excess;
     if !PLAIN {
         // In a sliver beside a body, the mere give of the liquid is a large share of the room.
         let share =

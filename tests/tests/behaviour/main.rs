@@ -32,6 +32,7 @@ mod properties;
 mod queries;
 mod reactions;
 mod rest;
+mod resuming;
 mod rigging;
 mod rollback;
 mod scenes;
