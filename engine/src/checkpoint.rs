@@ -34,7 +34,7 @@ impl State {
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
             events: self.events.clone(),
-            news: self.news.clone(),
+            reported: self.reported.clone(),
             painted: self.painted.clone(),
             #[cfg(feature = "snapshot")]
             era: self.era.clone(),

@@ -48,7 +48,7 @@ impl World {
     /// Takes the steps that are due once `elapsed` has passed, and returns how many.
     pub fn advance(&mut self, clock: &mut Clock, elapsed: Duration) -> u32 {
         let steps = clock.tick(elapsed);
-        self.state.events.clear();
+        self.state.reported.clear();
         (0..steps).for_each(|_| self.step_keeping_events());
         steps
     }

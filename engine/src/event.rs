@@ -129,7 +129,8 @@ impl Event {
 
 impl World {
     /// The events of the last [`step`](World::step) or [`advance`](World::advance). Those of an edit come with the next step.
+    #[expect(clippy::misnamed_getters, reason = "the queue is filled for the next step, and read once it is reported")]
     pub fn events(&self) -> &[Event] {
-        &self.state.events
+        &self.state.reported
     }
 }

@@ -40,9 +40,10 @@ pub(crate) struct State {
     pub(crate) focus: Vec<Focus>,
     pub(crate) bodies: Bodies,
     pub(crate) fish: Fishery,
+    /// What has happened since the last step ended. The next one reports it.
     pub(crate) events: Vec<Event>,
-    /// Those of edits, which the next step reports.
-    pub(crate) news: Vec<Event>,
+    /// What the host reads: the events of the last call that took steps.
+    pub(crate) reported: Vec<Event>,
     pub(crate) painted: Vec<Painted>,
     /// On an endless map, what its store must hold. A world from a snapshot has none, until its map opens it.
     #[cfg(feature = "snapshot")]
@@ -84,7 +85,7 @@ impl World {
             bodies: Bodies::default(),
             fish: Fishery::default(),
             events: Vec::new(),
-            news: Vec::new(),
+            reported: Vec::new(),
             painted: Vec::new(),
             #[cfg(feature = "snapshot")]
             era: None,

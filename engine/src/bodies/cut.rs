@@ -49,7 +49,7 @@ impl State {
             let part = if ids.is_empty() { id } else { self.bodies.new_id() };
             if part != id && whole.is_matter() {
                 let place = Some(cell_at(pose.position.into()));
-                self.news.push(Event {
+                self.events.push(Event {
                     body: Some(part),
                     other: Some(id),
                     place,

@@ -186,7 +186,7 @@ impl State {
         self.fish.lures.iter_mut().for_each(|lure| lure.at = (Vec2::from(lure.at) + porter.way).into());
         self.focus.iter_mut().for_each(|focus| focus.shift(porter.way.into()));
         self.painted.retain_mut(|paint| slide.area(paint.area).map(|area| paint.area = area).is_some());
-        for event in self.events.iter_mut().chain(&mut self.news) {
+        for event in self.events.iter_mut().chain(&mut self.reported) {
             event
                 .place
                 .iter_mut()

@@ -64,7 +64,7 @@ impl State {
     pub(crate) fn report_broken(&mut self, tally: &mut Tally, place: Place) {
         for (material, cells) in std::mem::take(&mut tally.0) {
             let event = Event::after(self.steps, EventKind::Broken);
-            self.news.push(Event { material: Some(MaterialId(material)), cells, place: Some(place), ..event });
+            self.events.push(Event { material: Some(MaterialId(material)), cells, place: Some(place), ..event });
         }
     }
 }

@@ -50,7 +50,7 @@ impl State {
         let carried_at = |place: Place| self.grid.carried(place);
         if let Some(id) = self.bodies.add_piece(cells, pixel_at, carried_at, velocity, &self.materials.table) {
             cells.iter().for_each(|&place| self.grid.lift(place));
-            self.news.push(Event {
+            self.events.push(Event {
                 body: Some(id),
                 place: Some(cells[0]),
                 ..Event::after(self.steps, EventKind::Detached)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use siltwater_kernels::cell::{Look, Nature};
 
+use super::dwellers::{choice, code};
 use super::world::{flat, shape};
 use super::{climate, damaged, ensure, records};
 use crate::bodies::form::Form;
@@ -14,6 +15,28 @@ use crate::ground::Painted;
 use crate::store::rounded;
 use crate::world::State;
 use crate::{BodyId, BuoyancySettings, Edit, Event, EventKind, Material, MaterialId, Rect, Shape};
+
+/// The kinds of events that an edit can cause, and that so wait between two steps.
+const WAITING: [EventKind; 3] = [EventKind::Broken, EventKind::Detached, EventKind::Burnt];
+
+pub(super) fn record_event_details(state: &State) -> Vec<records::EventDetail> {
+    let detail = |event: &Event| records::EventDetail {
+        kind: code(&WAITING, event.kind),
+        product: event.product.map(MaterialId::index),
+    };
+    state.events.iter().map(detail).collect()
+}
+
+/// The events must be there already.
+pub(super) fn restore_event_details(details: &[records::EventDetail], state: &mut State) -> Result<()> {
+    ensure(details.len() == state.events.len(), "its events do not add up")?;
+    for (event, detail) in state.events.iter_mut().zip(details) {
+        event.kind = choice(&WAITING, detail.kind)?;
+        event.product = detail.product.map(MaterialId);
+        event.product.map(|product| state.materials.require(product)).transpose()?;
+    }
+    Ok(())
+}
 
 pub(super) fn record_matter(body: &Placed) -> Vec<(u8, f32, f32)> {
     body.chips().map(|chip| (chip.pixel.material, chip.pixel.fill, chip.pixel.look.number())).collect()
@@ -36,7 +59,7 @@ pub(super) fn record(state: &State) -> records::Ground {
             .map(|Painted { area, velocity }| ((area.x, area.y, area.width, area.height), *velocity))
             .collect(),
         matter: state.bodies.iter().map(record_matter).collect(),
-        news: state.news.iter().map(event).collect(),
+        events: state.events.iter().map(event).collect(),
         timeline: state.timed_edits().map(|(step, edit)| (step, flat(edit.shape), record_action(edit))).collect(),
     }
 }
@@ -84,11 +107,11 @@ pub(super) fn restore(record: &records::Ground, charges: &[records::Charge], sta
     {
         restore_matter(body, stored, &materials.table, &state.bodies.settings)?;
     }
-    for &records::Event { body, other, material, cells, place } in &record.news {
+    for &records::Event { body, other, material, cells, place } in &record.events {
         let material = material.map(|id| materials.require(MaterialId(id)).and(Ok(MaterialId(id)))).transpose()?;
         let event = Event::after(state.steps, if body.is_some() { EventKind::Detached } else { EventKind::Broken });
         let [body, other] = [body, other].map(|id| id.map(BodyId::from_bits));
-        state.news.push(Event { body, other, material, cells, place, ..event });
+        state.events.push(Event { body, other, material, cells, place, ..event });
     }
     record.timeline.iter().enumerate().try_for_each(|(nth, &(step, area, action))| {
         state.edit_at(step, Edit { charge: climate::charge(charges, nth)?, ..restore_edit(shape(area), action) })

@@ -26,7 +26,7 @@ use crate::{Checkpoint, World};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.

@@ -1,5 +1,6 @@
 //! The records of the format, in postcard's encoding. Version 2 is version 1 with more records at its end,
-//! version 3 has its chunks packed, and version 4 has heat, gas and enclosed air in records of their own.
+//! version 3 has its chunks packed, version 4 has heat, gas and enclosed air in records of their own, and version 5
+//! ends with the kinds of its events.
 //!
 //! Those of a released version are frozen: a change needs a new version, and a migration. Settings go by name, so a
 //! new one needs neither.
@@ -198,7 +199,7 @@ records! {
         painted: Vec<((i32, i32, u32, u32), Option<[f32; 2]>)>,
         /// For each body, none, or each solid pixel's material, fill and look.
         matter: Vec<Vec<(u8, f32, f32)>>,
-        news: Vec<Event>,
+        events: Vec<Event>,
         /// The edits that are still to come, each with its step.
         timeline: Vec<(u64, Shape, Action)>,
     }
@@ -268,6 +269,10 @@ records! {
 
     Walker { numbers: Named, steering: [f32; 2], jumps: bool, stance: u8, footing: Option<u64> }
 
-    /// One that the next step is to report: of a piece that has come loose if it has a body, and else of broken matter.
+    /// From version 5, a list of these follows the pockets, with one for each event.
+    EventDetail { kind: u8, product: Option<u8> }
+
+    /// One that the next step is to report. Before version 5 it is of a piece that has come loose if it has a body, and
+    /// else of broken matter.
     Event { body: Option<u64>, other: Option<u64>, material: Option<u8>, cells: u32, place: Option<[i32; 2]> }
 }

@@ -127,7 +127,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     })?;
     let pockets = air::record(grid);
     air::restore(&pockets, &mut trial.state.grid)?;
-    out.put(&pockets)
+    out.put(&(pockets, ground::record_event_details(state)))
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> {
@@ -156,6 +156,9 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
     }
     if version >= 4 {
         air::restore(&from.take::<Vec<records::Pocket>>()?, &mut world.state.grid)?;
+    }
+    if version >= 5 {
+        ground::restore_event_details(&from.take::<Vec<records::EventDetail>>()?, &mut world.state)?;
     }
     for (nth, stored) in head.materials.iter().enumerate() {
         let ledger = &mut world.state.grid.ledger;

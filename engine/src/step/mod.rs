@@ -43,7 +43,7 @@ pub struct StepStats {
 impl World {
     /// Advances the world by one step. Games take 240 a second by default.
     pub fn step(&mut self) {
-        self.state.events.clear();
+        self.state.reported.clear();
         self.step_keeping_events();
     }
 
@@ -63,7 +63,6 @@ impl World {
         }
         // Edits may have made bodies.
         state.bodies.note_paused(&state.grid);
-        state.events.append(&mut state.news);
         if starts_pass {
             self.cover_cells();
             moves = self.step_cells();
@@ -73,6 +72,7 @@ impl World {
         self.move_kinematic_bodies();
         self.step_fish();
         self.state.steps += 1;
+        self.state.reported.append(&mut self.state.events);
 
         let grid = &self.state.grid;
         let areas = grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds()));

@@ -187,3 +187,16 @@ fn broken_ground_gives_one_hash_on_any_threads_and_across_snapshots_and_rewinds(
     });
     assert_eq!(ends.each_ref().map(|end| *end == ends[0]), [true; 4]);
 }
+
+#[test]
+fn a_crumb_that_burns_up_in_a_blast_is_reported_also_after_a_snapshot() {
+    let mut world = game(
+        "size = [60, 60]
+        fill = [{material = 'soil', rect = [30, 30, 2, 29]}, {material = 'timber', rect = [30, 28, 2, 2], temperature = 600}]",
+    );
+    world.edit(&[Edit::dig(Shape::rect(30, 30, 2, 5), 1.0), Edit::blast([31.0, 33.0], 3.0, 0.1)]).unwrap();
+    let mut opened = siltwater::World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
+    let events = world.run(1).events();
+    assert!(events.iter().any(|event| event.kind == siltwater::EventKind::Burnt), "{events:?}");
+    assert_eq!(opened.run(1).events(), events);
+}

@@ -133,7 +133,7 @@ fn a_truncated_corrupt_newer_or_vast_snapshot_is_refused() {
         refusal(&bytes);
     }
     let with = |at: usize, byte: u8| refusal(&[&whole[..at], &[byte], &whole[at + 1..]].concat());
-    assert!(with(8, 5).contains("format version 5") && with(18, 1).contains("the limit is"));
+    assert!(with(8, 6).contains("format version 6") && with(18, 1).contains("the limit is"));
     assert!(
         refusal(b"").contains("not a Siltwater snapshot")
             && refusal(b"size = [4, 4]").contains("not a Siltwater snapshot")
