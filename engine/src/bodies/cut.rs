@@ -63,7 +63,7 @@ impl State {
             body.walker = whole.walker.filter(|_| part == id);
             // The force on the whole would fling a small part of it away.
             body.state = BuoyancyState { is_submerged: whole.state.is_submerged, ..BuoyancyState::default() };
-            self.bodies.put(if whole.is_matter() { body } else { Placed { state: whole.state, ..body } });
+            self.bodies.put(body);
             ids.push(part);
         }
         self.bodies.pass_joints_on(&whole, &ids);

@@ -68,7 +68,9 @@ fn an_iron_hull_floats_dry_and_at_rest_until_it_is_holed() {
     within(y, 36.0, 40.0);
     assert_eq!(water_in(&world, id, [-28.0, 28.0], [-16.0, 3.5]), 0.0);
     assert_eq!(world.carve_body(id, Shape::circle([x + 29.0, y], 1.0)).unwrap()[0], id);
-    world.carve_body(id, Shape::circle([x - 29.0, y + 1.0], 2.5)).unwrap();
+    // This cuts the side off, which would drop onto its stump and close the hole.
+    let side = world.carve_body(id, Shape::circle([x - 29.0, y + 1.0], 2.5)).unwrap()[1];
+    world.remove_body(side);
     // It may come to lie at any angle.
     let floor = world.run(6000).overlaps(Shape::rect(1, 78, 126, 1), Filter::default()).unwrap();
     assert!(floor.iter().any(|overlap| overlap.body == Some(id)));
