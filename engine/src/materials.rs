@@ -165,8 +165,7 @@ impl World {
             self.state.reweigh_bodies(id.0);
         }
         self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
-        self.state.grid.wake_all();
-        self.state.warm_all();
+        self.state.wake_all();
         self.state.grid.repaint_all();
         Ok(id)
     }

@@ -54,7 +54,7 @@ pub(crate) struct State {
 
 impl State {
     /// For a change of the laws, after which anything may move.
-    fn wake_all(&mut self) {
+    pub(crate) fn wake_all(&mut self) {
         self.grid.wake_all();
         self.warm_all();
         self.bodies.slots.iter_mut().flatten().for_each(|body| body.wake());

@@ -162,3 +162,15 @@ fn a_bullet_passes_no_thin_wall_or_plank_and_slows_in_water() {
     within(pose(world.run(100), 0).velocity[1], 0.1, 1.5);
     assert_eq!(world.account(M::WATER).now, 98.0 * 339.0);
 }
+
+#[test]
+fn a_sleeping_body_slides_once_its_ground_is_made_slippery() {
+    let mut world = game(
+        "size = [200, 60]\ngravity = [0.0004, 0.0027]
+        fill = [{material = 'rock', rect = [1, 40, 198, 19]}]\nbody = [{rect = [20, 34, 12, 6]}]",
+    );
+    assert!(world.run(1000).body(id(0)).unwrap().is_asleep());
+    let rock = crate::named(&world, "rock");
+    world.derive("rock", rock, |rock| (rock.static_friction, rock.kinetic_friction) = (0.0, 0.0));
+    assert!(pose(world.run(400), 0).position[0] > 40.0);
+}
