@@ -123,16 +123,16 @@ impl World {
         })?;
         state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
         let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
-        let mut rigid = None;
+        let mut picture = state.start_picture(area);
         read_rows(bytes, |y, row| {
             let pixels = (left..).zip(row).filter_map(|(x, &pixel)| Some(([x, top + y], pixel?)));
             state.paint_pixels(
                 pixels.map(|(place, color)| (place, material_of(color).unwrap_or(MaterialId::AIR), look_of(color))),
-                &mut rigid,
+                &mut picture,
             );
             Ok(())
         })?;
-        rigid.into_iter().for_each(|area| state.note_painted(area, None));
+        state.finish_picture(picture);
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct CellSet {
 }
 
 impl CellSet {
-    fn new(area: Rect) -> Self {
+    pub(super) fn new(area: Rect) -> Self {
         let words_in_row = area.width.div_ceil(64) as usize;
         Self { area, words_in_row, words: vec![0; words_in_row * area.height as usize] }
     }
@@ -37,7 +37,7 @@ impl CellSet {
         self.bit(place).is_some_and(|(word, bit)| self.words[word] & bit != 0)
     }
 
-    fn insert(&mut self, place: Place) {
+    pub(super) fn insert(&mut self, place: Place) {
         self.bit(place).into_iter().for_each(|(word, bit)| self.words[word] |= bit);
     }
 

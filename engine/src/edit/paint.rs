@@ -14,6 +14,7 @@ use super::Edit;
 use crate::climate::Charge;
 use crate::error::{Error, Result};
 use crate::flight::Throw;
+use crate::shape::centre_of;
 use crate::store::{ChunkId, Grid, PackedChunk, rounded};
 use crate::world::State;
 use crate::{MaterialId, Shape, memory};
@@ -104,10 +105,10 @@ impl State {
             grid.pack_if_crowded();
         }
         if over_matter {
-            self.erase_flying(edit.shape);
+            self.erase_flying(|place| edit.shape.contains(centre_of(place)));
         }
         if over_matter && material == MaterialId::AIR {
-            self.erase_from_bodies(edit.shape);
+            self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));
         }
         let is_fast = self.outruns_grid(edit.velocity.into());
         if cell.phase().is_rigid() && self.settings.whole_pieces {

@@ -2,9 +2,11 @@
 
 use siltwater_kernels::cell::{Look, Nature, Place, stress};
 
+use super::exposure::CellSet;
 use super::paint::paint_cell;
 use crate::climate::Charge;
 use crate::error::{Error, Result};
+use crate::shape::cell_at;
 use crate::world::State;
 use crate::{MaterialId, Rect, Shape, World};
 
@@ -12,6 +14,7 @@ impl World {
     /// Paints a picture in one material. `rgba` has four bytes for each cell of `area`, row by row.
     ///
     /// Pixels whose alpha is below 128 leave their cell alone. Terrain keeps each pixel's colour, also when it falls.
+    /// Air cuts bodies that are made of matter.
     pub fn paint_picture(&mut self, material: MaterialId, area: Rect, rgba: &[u8]) -> Result<()> {
         Shape::from(area).check()?;
         let needed = 4 * u64::from(area.width) * u64::from(area.height);
@@ -20,21 +23,47 @@ impl World {
         }
         self.state.materials.require(material)?;
         self.state.check_room([(area.into(), material)].into_iter())?;
-        let pixels = area.cells().zip(rgba.as_chunks::<4>().0).filter(|(_, pixel)| pixel[3] >= 128);
-        let mut rigid = None;
-        self.state
-            .paint_pixels(pixels.map(|(place, &[color @ .., _])| (place, material, Look::colored(color))), &mut rigid);
-        rigid.into_iter().for_each(|area| self.state.note_painted(area, None));
+        let mut picture = self.state.start_picture(area);
+        for (y, row) in area.rows().zip(rgba.as_chunks::<4>().0.chunks(area.width.max(1) as usize)) {
+            let pixels = area.columns().zip(row).filter(|(_, pixel)| pixel[3] >= 128);
+            let pixels = pixels.map(|(x, &[color @ .., _])| ([x, y], material, Look::colored(color)));
+            self.state.paint_pixels(pixels, &mut picture);
+        }
+        self.state.finish_picture(picture);
         Ok(())
     }
 }
 
+/// What a picture has painted so far.
+pub(crate) struct Picture {
+    area: Rect,
+    /// The cells that it has painted, and those of them that it has painted with air.
+    painted: CellSet,
+    erased: CellSet,
+    /// The bounds of its rigid matter.
+    rigid: Option<Rect>,
+}
+
 impl State {
-    /// It widens `rigid` to hold the rigid matter that it paints.
+    /// Starts a picture that lies within an area.
+    pub(crate) fn start_picture(&self, area: Rect) -> Picture {
+        let area = area.clipped(self.grid.interior());
+        Picture { area, painted: CellSet::new(area), erased: CellSet::new(area), rigid: None }
+    }
+
+    /// Does to flying matter and to bodies what any paint does.
+    pub(crate) fn finish_picture(&mut self, Picture { area, painted, erased, rigid }: Picture) {
+        self.erase_flying(|place| painted.contains(place));
+        self.erase_from_bodies(area, |point| erased.contains(cell_at(point)));
+        if let Some(area) = rigid {
+            self.note_painted(area, None);
+        }
+    }
+
     pub(crate) fn paint_pixels(
         &mut self,
         pixels: impl Iterator<Item = (Place, MaterialId, Look)>,
-        rigid: &mut Option<Rect>,
+        picture: &mut Picture,
     ) {
         let interior = self.grid.interior();
         for (place, material, look) in pixels.filter(|pixel| interior.contains(pixel.0)) {
@@ -44,7 +73,11 @@ impl State {
             }
             if cell.phase().is_rigid() {
                 let own = Rect::new(place[0], place[1], 1, 1);
-                *rigid = Some(rigid.unwrap_or(own).joined(own));
+                picture.rigid = Some(picture.rigid.unwrap_or(own).joined(own));
+            }
+            picture.painted.insert(place);
+            if material == MaterialId::AIR {
+                picture.erased.insert(place);
             }
             paint_cell(&mut self.grid, place, cell);
             self.grid.pack_if_crowded();

@@ -163,13 +163,10 @@ impl State {
         }
     }
 
-    /// Takes the flying matter in an area out of the world.
-    pub(crate) fn erase_flying(&mut self, shape: Shape) {
+    /// Takes the flying matter over some cells out of the world.
+    pub(crate) fn erase_flying(&mut self, is_erased: impl Fn(Place) -> bool) {
         let mut erased = Vec::new();
-        self.update_specks(
-            |speck| shape.contains(centre_of(cell_at(speck.position))),
-            |speck, _| set_aside(speck, true, &mut erased),
-        );
+        self.update_specks(|speck| is_erased(cell_at(speck.position)), |speck, _| set_aside(speck, true, &mut erased));
         erased.into_iter().for_each(|speck| self.grid.ledger.remove(speck.material, speck.fill));
     }
 }

@@ -190,3 +190,18 @@ fn the_preset_leaves_a_hosts_own_materials_alone_and_takes_in_earlier_paint() {
     world.edit(&[Edit::paint(M::METAL, Shape::rect(30, 10, 4, 4)).with_velocity([2.0, 0.0])]).unwrap();
     near(world.run(2).bodies().nth(1).unwrap().pose().velocity[0], 2.0, 0.01);
 }
+
+#[test]
+fn air_in_a_picture_cuts_a_piece_and_erases_spray_as_a_brush_does() {
+    let scene = "size = [80, 80]
+        fill = [{material = 'rock', rect = [20, 10, 30, 8]}, {material = 'water', rect = [33, 40, 4, 4], velocity = [0, -1]}]";
+    let [mut brushed, mut pictured] = [0; 2].map(|_| crate::game(scene));
+    let area = siltwater::Rect::new(30, 1, 10, 70);
+    brushed.run(2).paint(siltwater::MaterialId::AIR, area.into()).unwrap();
+    pictured.run(2).paint_picture(siltwater::MaterialId::AIR, area, &[255; 4 * 10 * 70]).unwrap();
+    assert_eq!(
+        (pictured.bodies().count(), crate::now(&pictured, "rock"), crate::now(&pictured, "water")),
+        (2, 160.0, 0.0)
+    );
+    assert_eq!(pictured.hash(), brushed.hash());
+}
