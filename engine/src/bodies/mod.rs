@@ -192,7 +192,9 @@ impl World {
             crate::memory::check("these bodies", (bodies.slots.len() + UNCHECKED_BODIES) * BODY_BYTES + forming)?;
         }
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
-        bodies.put(Placed::new(id, form, traits, step::wrapped(pose)));
+        let mut body = Placed::new(id, form, traits, step::wrapped(pose));
+        body.obey_lock();
+        bodies.put(body);
         Ok(id)
     }
 
@@ -218,7 +220,9 @@ impl World {
     /// Moves a body, or changes its motion.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<()> {
         pose.check()?;
-        self.state.bodies.wake(id)?.pose = step::wrapped(pose);
+        let body = self.state.bodies.wake(id)?;
+        body.pose = step::wrapped(pose);
+        body.obey_lock();
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use siltwater_kernels::cell::Carried;
 use super::character::Walker;
 use super::coupling::Senses;
 use super::form::Form;
-use super::{BodyId, Buoyancy, BuoyancySettings, BuoyancyState, Pose, Traits};
+use super::{BodyId, Buoyancy, BuoyancySettings, BuoyancyState, Control, Pose, Traits};
 use crate::Rect;
 
 #[derive(Clone)]
@@ -62,6 +62,13 @@ impl Placed {
             is_paused: false,
             is_alert: true,
             senses: Senses::default(),
+        }
+    }
+
+    /// Ends any spin that a lock forbids, before matter can feel it.
+    pub(super) fn obey_lock(&mut self) {
+        if self.traits.control == Control::Dynamic && self.properties().locked_rotation {
+            self.pose.spin = 0.0;
         }
     }
 

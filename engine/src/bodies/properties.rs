@@ -70,6 +70,7 @@ impl World {
         let body = self.state.bodies.wake(id)?;
         body.traits.properties =
             BodyProperties { locked_rotation: properties.locked_rotation || body.walker.is_some(), ..properties };
+        body.obey_lock();
         let vacated = body.stamped.take_if(|_| properties.sensor).map(|pose| body.bounds(&pose, 1.0));
         self.state.bodies.vacated.extend(vacated);
         Ok(())

@@ -174,3 +174,20 @@ fn a_sleeping_body_slides_once_its_ground_is_made_slippery() {
     world.derive("rock", rock, |rock| (rock.static_friction, rock.kinetic_friction) = (0.0, 0.0));
     assert!(pose(world.run(400), 0).position[0] > 40.0);
 }
+
+#[test]
+fn spray_and_a_splash_move_a_locked_body_alike_whatever_spin_it_was_given() {
+    let drops = [
+        "fill = [{material = 'sand', rect = [31, 26, 4, 3], velocity = [0, 2]}]",
+        "fill = [{material = 'water', rect = [1, 35, 45, 44]}]",
+    ];
+    for (matter, speed) in drops.into_iter().zip([0.0, 1.5]) {
+        let [still, spun] = [0.0, 0.02].map(|spin| {
+            let body =
+                format!("rect = [30, 30, 40, 4], velocity = [0, {speed}], spin = {spin}, locked_rotation = true");
+            pose(game(&format!("size = [100, 80]\ngravity = [0, 0]\n{matter}\nbody = [{{{body}}}]")).run(8), 0)
+        });
+        assert!((still.velocity[1] - speed).abs() > 0.05, "{still:?}");
+        assert_eq!((spun, still.spin, still.angle), (still, 0.0, 0.0));
+    }
+}
