@@ -132,7 +132,7 @@ pub unsafe extern "C" fn silt_advance(world: *mut SiltWorld, seconds: f64) -> bo
     }
 }
 
-/// A fingerprint of the cells, bodies and fish.
+/// A fingerprint of all matter, bodies and fish, and of the rules that they follow. It reads every cell.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_hash(world: *const SiltWorld, hash: *mut u64) -> bool {
     guard! { out(hash)?.write(borrow(world)?.world.hash()); }

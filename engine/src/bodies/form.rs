@@ -3,10 +3,12 @@
 use super::physics::Hull;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{IVec2, UVec2, Vec2};
 
 use siltwater_kernels::material::Material;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BuoyancySettings, Mask, Pixel};
 use crate::shape::centre_of;
@@ -62,6 +64,7 @@ pub(crate) struct Form {
     pub(crate) hull: Hull,
     /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
     corners: Vec<u8>,
+    digest: OnceLock<u64>,
 }
 
 impl Form {
@@ -105,7 +108,21 @@ impl Form {
             fine,
             coarse,
             corners,
+            digest: OnceLock::new(),
         }
+    }
+
+    /// A fingerprint of its mask and its matter.
+    pub(crate) fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| {
+            let mut bytes = Vec::new();
+            for at in self.mask.solid() {
+                let Pixel { material, fill, look } = self.pixel(at).unwrap_or_default();
+                let numbers = [at[0] as f32, at[1] as f32, material.into(), fill, look.number()];
+                bytes.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
+            }
+            xxh3_64(&bytes)
+        })
     }
 
     /// The matter of a solid pixel.

@@ -20,7 +20,6 @@ impl State {
     }
 
     /// Those that are still to come, in order.
-    #[cfg(any(feature = "scene", feature = "snapshot"))]
     pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &Edit)> {
         self.timeline.0.range(self.steps + 1..).flat_map(|(&step, edits)| edits.iter().map(move |edit| (step, edit)))
     }

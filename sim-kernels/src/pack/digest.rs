@@ -1,4 +1,4 @@
-//! A fingerprint of one chunk, which reads no more than its movable cells and its materials.
+//! A fingerprint of one chunk, which reads no more than its movable cells, its materials and its looks.
 //!
 //! Each plane is summed with a random weight for each cell, and the sums are then mixed.
 
@@ -6,14 +6,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::{KIND_PLANES, cells_where, runs_of};
-use crate::cell::{AREA, Cell, Cells, Nature, Part};
+use crate::cell::{AREA, Cell, Cells, Nature, Part, stress};
 use crate::lanes::{Isa, Kernel, Lanes};
 use crate::random::Dice;
 
 static WEIGHTS: LazyLock<[u32; AREA]> =
     LazyLock::new(|| std::array::from_fn(|index| Dice::new(0, index as u64).bits() as u32 | 1));
 
-/// It is zero for air, and leaves out the looks of terrain.
+/// It is zero for air.
 pub fn digest(isa: Isa, cells: &Cells, parts: &[Part]) -> u64 {
     isa.run(Digest { cells, parts })
 }
@@ -54,6 +54,8 @@ impl Kernel for Digest<'_> {
         for (nth, plane) in planes.numbers.iter().enumerate() {
             digest ^= mixed(0x100 + nth, weighed(&plane[..], if nth < numbers { &movable } else { &particles }, bits));
         }
+        let terrain = runs_of(&cells_where(&cells.phase, |row| row.is_terrain()));
+        digest ^= mixed(0x400, weighed(&cells.stress[stress::LOOK][..], &terrain, bits));
         for part in parts {
             digest ^= mixed(0x200 + usize::from(part.material), weighed(&part.fill[..], &movable, bits));
         }

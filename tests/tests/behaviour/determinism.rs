@@ -49,9 +49,9 @@ fn one_hash_for_any_threads_and_lanes() {
 }
 
 #[test]
-fn the_seed_and_each_step_show_in_the_hash() {
+fn the_seed_changes_the_run_and_each_step_the_hash() {
     let (mut one, mut other) = (busy_world(false), busy_world(false));
     other.set_seed(2);
-    assert_ne!(one.run(20).hash(), other.run(20).hash());
+    assert!(one.run(20).cells().ne(other.run(20).cells()));
     assert_ne!(one.hash(), one.run(1).hash());
 }

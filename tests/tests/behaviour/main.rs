@@ -20,6 +20,7 @@ mod gases;
 mod golden;
 mod grains;
 mod gravity;
+mod hashes;
 mod heat;
 mod joints;
 mod liquid;

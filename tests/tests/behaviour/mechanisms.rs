@@ -174,7 +174,7 @@ fn the_pressure_of_an_impact_spreads_fades_and_pushes() {
         let mut rigid = world([100, 60], &[]);
         rigid.set("pressure_scale", scale).unwrap();
         thrown(M::WOOD)(&mut rigid);
-        rigid.hash()
+        Vec::from_iter(rigid.cells())
     });
     assert_eq!(pushed, unpushed);
 }
