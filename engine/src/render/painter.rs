@@ -138,17 +138,9 @@ fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec
         let (pose, heats) =
             (state.shown_pose(body, Some(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
         let [red, green, blue] = body.traits.color.map(f32::from);
-        let numbers = [
-            pose.position[0],
-            pose.position[1],
-            pose.angle,
-            body.form.centre.x + body.form.radius,
-            red,
-            green,
-            blue,
-            f32::from(body.is_sensor()),
-        ];
-        prints.add(body.bounds(&pose, 1.0), fingerprint(body.id.to_bits(), heats.as_flattened()), &numbers);
+        let numbers = [pose.position[0], pose.position[1], pose.angle, red, green, blue, f32::from(body.is_sensor())];
+        let key = fingerprint(body.id.to_bits() ^ body.form.digest(), heats.as_flattened());
+        prints.add(body.bounds(&pose, 1.0), key, &numbers);
     }
     for ends in world.joints().map(|joint| joint.ends()).filter(|_| style.shows(Layer::Bodies)) {
         let [from, to] = ends.map(|end| Rect::around(state.grid.inside(end.into()), Vec2::splat(2.0)));

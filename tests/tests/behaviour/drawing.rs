@@ -100,3 +100,13 @@ fn a_hosts_profiler_hears_of_each_zone_and_of_its_end() {
     let [liquid, begun, ended] = counts.0.each_ref().map(|count| count.load(Relaxed));
     assert!(liquid == 5 && begun == ended);
 }
+
+#[test]
+fn a_hole_in_the_middle_of_a_body_is_drawn() {
+    let mut world = game("size = [64, 64]\nbody = [{rect = [20, 20, 20, 20], kinematic = true}]");
+    let (mut painter, all) = (Painter::default(), world.bounds());
+    let mut rgba = fresh(&mut painter, &mut world, all);
+    world.carve_body(id(0), Shape::circle([30.0, 30.0], 4.0)).unwrap();
+    painter.draw(&mut world, all, 0.5, &mut rgba).unwrap();
+    assert!(rgba == fresh(&mut Painter::default(), &mut world, all));
+}
