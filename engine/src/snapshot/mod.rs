@@ -79,7 +79,7 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
             length.max(packed_length)
         )));
     }
-    let packed = read_up_to(snapshot, packed_length.saturating_add(1))?;
+    let packed = read_up_to(snapshot, packed_length)?;
     ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
     ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
     world::read(&mut Reader::new(lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length)), version as u32)
@@ -120,7 +120,7 @@ impl World {
     /// The world of a snapshot, stepping on the calling thread.
     ///
     /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes the
-    /// memory of the world and of the file. Any bytes are safe to pass.
+    /// memory of the world and of the file. Any bytes are safe to pass, and none past the snapshot's end is read.
     pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
         unpack(snapshot, limit)
     }

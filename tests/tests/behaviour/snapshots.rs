@@ -210,3 +210,20 @@ fn worlds_at_the_edge_of_what_is_allowed_open_again() {
         assert_eq!(opened.hash(), world.hash());
     }
 }
+
+#[test]
+fn snapshots_follow_each_other_in_a_pipe_that_stays_open() {
+    use std::io::{Read, Write};
+    let worlds = [M::WATER, M::SAND].map(|material| world([20, 20], &[(material, [1, 10, 18, 9])]));
+    let (mut reader, mut writer) = std::io::pipe().unwrap();
+    for world in &worlds {
+        writer.write_all(&world.snapshot().unwrap()).unwrap();
+    }
+    writer.write_all(b"mine").unwrap();
+    for world in &worlds {
+        assert_eq!(World::from_snapshot(&mut reader, 1 << 20).unwrap().hash(), world.hash());
+    }
+    let mut rest = [0; 4];
+    reader.read_exact(&mut rest).unwrap();
+    assert_eq!(&rest, b"mine");
+}
