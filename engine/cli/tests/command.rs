@@ -187,3 +187,15 @@ fn a_scene_that_nearly_fits_in_memory_is_refused_and_never_aborts() {
     });
     assert!(fits.is_some_and(|megabytes| megabytes > 60));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_hard_link_sees_each_new_save_and_keeps_the_old_one_if_that_fails() {
+    let script = "$0 run s.toml --steps 0 --save w; ln w link
+        for steps in 90 0 90; do
+            $0 run s.toml --steps $steps --save w; $0 run s.toml --steps $steps --save plain; cmp link plain
+        done
+        (trap '' XFSZ; ulimit -f 1; ! $0 resume w --steps 1 --save w); cmp link plain
+        test w -ef link; ls -A";
+    assert_eq!(shell(folder().path(), script), "link\nplain\ns.toml\nw\n");
+}

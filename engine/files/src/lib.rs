@@ -1,10 +1,14 @@
 //! Files that appear whole or not at all, and streams that are written in place.
 
+mod linked;
+
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+
+use linked::Linked;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -48,19 +52,42 @@ fn lists_descriptors(folder: &Path) -> bool {
 /// A file being written. It takes its name in [`Output::finish`]. Every error names it.
 pub struct Output {
     writer: BufWriter<Box<dyn Write>>,
-    draft: Option<AtomicWriteFile>,
+    draft: Option<Draft>,
     path: PathBuf,
+}
+
+/// A file's new content, until it is whole.
+struct Draft {
+    file: AtomicWriteFile,
+    /// The older file, if that has other names too.
+    linked: Option<Linked>,
+}
+
+impl Draft {
+    fn open(path: &Path) -> io::Result<Self> {
+        let linked = Linked::open(path)?;
+        let file = AtomicWriteFile::open(linked.as_ref().map_or(path, Linked::draft_path))?;
+        if linked.is_some() {
+            file.set_permissions(path.metadata()?.permissions())?;
+        }
+        Ok(Self { file, linked })
+    }
+
+    fn commit(self) -> io::Result<()> {
+        self.file.commit()?;
+        self.linked.map_or(Ok(()), Linked::overwrite)
+    }
 }
 
 impl Output {
     /// Starts a file. Doing so before long work finds a wrong path at once.
     pub fn create(path: &Path) -> io::Result<Self> {
-        let open = || -> io::Result<(Box<dyn Write>, Option<AtomicWriteFile>)> {
+        let open = || -> io::Result<(Box<dyn Write>, Option<Draft>)> {
             match Target::of(path)? {
                 Target::Stream(stream) => Ok((open_stream(&stream)?, None)),
                 Target::File(file) => {
-                    let draft = AtomicWriteFile::open(file)?;
-                    Ok((Box::new(draft.as_file().try_clone()?), Some(draft)))
+                    let draft = Draft::open(&file)?;
+                    Ok((Box::new(draft.file.as_file().try_clone()?), Some(draft)))
                 }
             }
         };
@@ -68,10 +95,10 @@ impl Output {
         Ok(Self { writer: BufWriter::new(writer), draft, path: path.into() })
     }
 
-    /// Syncs the file and its folder. An older file's mode and owner are kept.
+    /// Syncs the file and its folder. An older file's mode, owner and links are kept.
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()?;
-        self.draft.map_or(Ok(()), AtomicWriteFile::commit).map_err(|error| named(&self.path, &error))
+        self.draft.map_or(Ok(()), Draft::commit).map_err(|error| named(&self.path, &error))
     }
 }
 
