@@ -134,7 +134,7 @@ pub unsafe extern "C" fn silt_all_fish(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_lures(world: *mut SiltWorld, lures: *const SiltLure, count: usize) -> bool {
     guard! {
-        let lures = if count == 0 { &[] } else { slice(lures, count)? };
+        let lures = slice(lures, count)?;
         borrow_mut(world)?.world.set_lures(&Vec::from_iter(lures.iter().map(|lure| Lure::new(lure.at, lure.radius, lure.strength))))?;
     }
 }

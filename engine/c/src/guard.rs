@@ -82,19 +82,28 @@ pub(crate) unsafe fn out<'a, T>(pointer: *mut T) -> Result<&'a mut std::mem::May
     unsafe { borrow_mut(pointer.cast()) }
 }
 
+/// An empty one may be null.
 pub(crate) unsafe fn slice<'a, T>(first: *const T, count: usize) -> Result<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
     // SAFETY: the pointer is not null, and the caller vouches for `count` values there.
     Ok((!first.is_null()).then(|| unsafe { std::slice::from_raw_parts(first, count) }).ok_or(NULL)?)
 }
 
+/// An empty one may be null.
 pub(crate) unsafe fn slice_mut<'a, T>(first: *mut T, count: usize) -> Result<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
     // SAFETY: the pointer is not null, and the caller vouches for `count` values there.
     Ok((!first.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(first, count) }).ok_or(NULL)?)
 }
 
 pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Result<&'a str> {
     // SAFETY: the pointer is not null, and the caller vouches for a terminated string there.
-    Ok((!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }).ok_or(NULL)?.to_str()?)
+    let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }).ok_or(NULL)?;
+    Ok(text.to_str().map_err(|error| format!("a text or path is not UTF-8, from byte {}", error.valid_up_to()))?)
 }
 
 /// Gives the number of some items, and the first `capacity` of them.
@@ -116,10 +125,15 @@ pub(crate) unsafe fn list<T>(
     Ok(())
 }
 
-/// The same for the bytes of a text, with a final zero.
+/// Gives the bytes that a text needs with its final zero, and as many whole letters of it as fit before a zero.
 pub(crate) unsafe fn list_text(text: &str, first: *mut c_char, capacity: usize, count: *mut usize) -> Result<()> {
-    // SAFETY: as above.
-    unsafe { list(text.bytes().chain([0]), first.cast(), capacity, count) }
+    let fitting = (0..capacity.min(text.len() + 1)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    // SAFETY: the caller passes null or valid pointers, and vouches for `capacity` bytes.
+    unsafe {
+        list(text[..fitting].bytes().chain([0]), first.cast(), capacity, count)?;
+        out(count)?.write(text.len() + 1);
+    }
+    Ok(())
 }
 
 /// The number of one of some choices, or else the greatest.

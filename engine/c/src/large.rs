@@ -43,8 +43,7 @@ pub struct SiltSave(Save);
 pub unsafe extern "C" fn silt_set_focus(world: *mut SiltWorld, areas: *const SiltFocus, count: usize) -> bool {
     guard! {
         let focus = |focus: &SiltFocus| Focus::new(focus.area.into()).with_velocity(focus.velocity);
-        let areas = if count == 0 { &[] } else { slice(areas, count)? };
-        borrow_mut(world)?.world.set_focus(&Vec::from_iter(areas.iter().map(focus)))?;
+        borrow_mut(world)?.world.set_focus(&Vec::from_iter(slice(areas, count)?.iter().map(focus)))?;
     }
 }
 

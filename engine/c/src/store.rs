@@ -30,7 +30,7 @@ pub struct SiltStore {
 /// Copies the answer of a store.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_bytes_set(answer: *mut SiltBytes, bytes: *const u8, length: usize) -> bool {
-    guard! { borrow_mut(answer)?.0 = Some(if length == 0 { &[] } else { slice(bytes, length)? }.to_vec()); }
+    guard! { borrow_mut(answer)?.0 = Some(slice(bytes, length)?.to_vec()); }
 }
 
 pub(crate) struct HostStore(SiltStore);

@@ -17,6 +17,17 @@ static void save_at_exit(void) {
     silt_world_free(world);
 }
 
+static void texts_and_empty_lists(void) {
+    char text[8];
+    size_t count;
+    memset(text, 'x', sizeof text);
+    EXPECT(silt_scene_names(text, 5, &count) && count > 50 && !strcmp(text, "aqua") && text[5] == 'x');
+    EXPECT(silt_scene_names(text, 1, &count) && count > 50 && !text[0]);
+    EXPECT(silt_scene_names(NULL, 0, &count) && count > 50);
+    EXPECT(silt_edit(world, NULL, 0) && !silt_edit(world, NULL, 1));
+    EXPECT(!silt_world_save(world, "caf\xE9") && strstr(silt_error(), "UTF-8"));
+}
+
 static void break_ground(void) {
     SiltWorld *quarry;
     SiltEvent events[4];
@@ -78,6 +89,7 @@ int main(int count, char **arguments) {
     break_ground();
     play();
     EXPECT(silt_world_new(40, 40, &world) && silt_set_threads(world, 2));
+    texts_and_empty_lists();
 
     EXPECT(!silt_add_fish(world, 0, 5, pool, 2, 1));
     EXPECT(!silt_add_fish(world, 1, 5, pool, 1, 2) && strstr(silt_error(), "no school number 1"));
