@@ -1,6 +1,7 @@
 //! Rays and boxes swept through the cells.
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Cover;
 
 use crate::error::{COORDINATES, Result, check_range};
@@ -47,6 +48,7 @@ impl World {
         to: impl Into<[f32; 2]>,
         obstacles: Obstacles,
     ) -> Result<Option<Hit>> {
+        let _floats = StandardFloats::enter();
         self.cast_box([0.0; 2], from, to, obstacles)
     }
 
@@ -58,6 +60,7 @@ impl World {
         to: impl Into<[f32; 2]>,
         obstacles: Obstacles,
     ) -> Result<Option<Hit>> {
+        let _floats = StandardFloats::enter();
         let (size, from, to) = (size.into(), from.into(), to.into());
         check_range("size", &size, [0.0, World::SIZES[1] as f32])?;
         check_range("from", &from, COORDINATES)?;

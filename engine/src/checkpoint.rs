@@ -1,5 +1,7 @@
 //! Copies of a world in memory, for rollback.
 
+use siltwater_jobs::StandardFloats;
+
 use crate::World;
 use crate::store::{Frozen, Grid};
 use crate::world::State;
@@ -52,11 +54,13 @@ impl State {
 impl World {
     /// Copies everything that decides the world's future.
     pub fn checkpoint(&mut self) -> Checkpoint {
+        let _floats = StandardFloats::enter();
         Checkpoint { state: self.state.without_grid(), grid: self.state.grid.freeze(&mut self.machinery.crew) }
     }
 
     /// Goes back, or forward, to a checkpoint of any world. Threads and lanes stay as they are.
     pub fn rewind(&mut self, checkpoint: &Checkpoint) {
+        let _floats = StandardFloats::enter();
         self.state.grid.thaw(&mut self.machinery.crew, &checkpoint.grid);
         if self.state.materials.table != checkpoint.state.materials.table {
             self.state.grid.repaint_all();

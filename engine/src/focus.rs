@@ -1,5 +1,7 @@
 //! The areas in which a world runs. Outside them all is paused, and resumes as it was.
 
+use siltwater_jobs::StandardFloats;
+
 use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
 use crate::store::CHUNK;
 use crate::world::State;
@@ -52,6 +54,7 @@ impl World {
     /// Outside them matter, bodies, fish, sources and forces pause with their velocities, and are walls to what runs.
     /// Edits still apply there. A body pauses as soon as any of it is outside.
     pub fn set_focus(&mut self, areas: &[Focus]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         areas.iter().try_for_each(Focus::check)?;
         if areas.len() > MOST_AREAS {
             return Err(Error::new(format!("a world has at most {MOST_AREAS} focus areas")));

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Look;
 
 use crate::error::{Error, Result};
@@ -86,6 +87,7 @@ impl World {
         at: impl Into<[i32; 2]>,
         palette: &[([u8; 3], MaterialId)],
     ) -> Result<()> {
+        let _floats = StandardFloats::enter();
         self.paint_level(bytes, at.into(), palette, true)
     }
 

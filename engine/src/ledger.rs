@@ -1,5 +1,6 @@
 //! The accounts of matter, as a host reads them.
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::QUANTUM;
 
 use crate::{MaterialId, World};
@@ -21,6 +22,7 @@ pub struct Account {
 impl World {
     /// The account of every material that has ever been added. It reads every cell.
     pub fn ledger(&self) -> Vec<(MaterialId, Account)> {
+        let _floats = StandardFloats::enter();
         let (now, ledger) = (self.state.census(), &self.state.grid.ledger);
         let cells = |quanta: u64| quanta as f64 * f64::from(QUANTUM);
         let accounts = self.materials().iter().zip(now).map(|((id, _), now)| {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::Laws;
 use siltwater_kernels::cell::{Nature, Phase};
 use siltwater_kernels::climate::Recipe;
@@ -132,6 +133,7 @@ impl World {
     /// A name is letters, digits, spaces, `_` and `-`, and starts with a letter. The phase of a material can only
     /// change while none of it is in the world; that of air and wall never can.
     pub fn define_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
+        let _floats = StandardFloats::enter();
         tuning::check(&material)?;
         let name = name.trim().to_lowercase();
         let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter));

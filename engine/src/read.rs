@@ -1,5 +1,6 @@
 //! Reading cells.
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::{AREA, Cell, HEAT, Nature, VALUE};
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::motion::motion_of;
@@ -139,6 +140,7 @@ impl World {
 
     /// The matter in an area, [loose matter](World::loose_matter) too. An area that is not finite holds none.
     pub fn measure(&self, shape: Shape) -> Measure {
+        let _floats = StandardFloats::enter();
         let (mut amounts, mut sums) = ([0.0; 2], [0.0; 3]);
         let loose = self.loose_in(shape).map(|LooseMatter { material, fill, velocity, .. }| Cell {
             phase: self.state.materials.table[usize::from(material.0)].phase as u8,
@@ -158,6 +160,7 @@ impl World {
 
     /// The cells of one material in an area.
     pub fn amount_in(&self, shape: Shape, material: MaterialId) -> f64 {
+        let _floats = StandardFloats::enter();
         let parts = self.places_in(shape).flat_map(|place| self.contents(place));
         let parts = parts.chain(self.loose_in(shape).map(|matter| (matter.material, matter.fill)));
         parts.filter(|part| part.0 == material).fold(0.0, |sum, part| sum + f64::from(part.1))
@@ -205,6 +208,7 @@ impl World {
 
     /// The speed of the fastest cell or flying speck. It reads every cell.
     pub fn top_speed(&self) -> f32 {
+        let _floats = StandardFloats::enter();
         let mut unpacker = Unpacker::default();
         let squares =
             self.state.grid.all_chunks().filter(|(_, chunk)| chunk.summary().has_movable()).map(|(_, chunk)| {

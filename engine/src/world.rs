@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
 
@@ -127,6 +128,7 @@ impl World {
 
     /// Replaces them. A value out of its range is refused by name.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
+        let _floats = StandardFloats::enter();
         tuning::check(&settings)?;
         let before = std::mem::replace(&mut self.state.settings, settings);
         if before != settings {
@@ -143,6 +145,7 @@ impl World {
 
     /// Sets one field of the [`Settings`] by its name. A switch is 0 or 1.
     pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let mut settings = self.settings();
         tuning::set(&mut settings, tuning::field(name, &[])?, value)?;
         self.set_settings(settings)
@@ -150,11 +153,13 @@ impl World {
 
     /// The acceleration at a point, in cells a step².
     pub fn gravity_at(&self, point: impl Into<[f32; 2]>) -> [f32; 2] {
+        let _floats = StandardFloats::enter();
         self.state.gravity.at(point.into().into()).into()
     }
 
     /// Sets the uniform part of gravity. Each component is from -1 to 1.
     pub fn set_gravity(&mut self, gravity: impl Into<[f32; 2]>) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let gravity = gravity.into();
         check_range("gravity", &gravity, [-STRONGEST, STRONGEST])?;
         if std::mem::replace(&mut self.state.gravity.uniform, gravity) != gravity {
@@ -165,6 +170,7 @@ impl World {
 
     /// Adds a point, inside the world or outside, that pulls with `mass / distance²`, softened within three cells.
     pub fn add_attractor(&mut self, at: impl Into<[f32; 2]>, mass: f32) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let at = at.into();
         check_range("at", &at, COORDINATES)?;
         check_range("mass", &[mass], MASSES)?;
@@ -178,6 +184,7 @@ impl World {
 
     /// Removes every attractor.
     pub fn clear_attractors(&mut self) {
+        let _floats = StandardFloats::enter();
         if !self.state.gravity.attractors.is_empty() {
             self.state.gravity.attractors.clear();
             self.state.wake_all();

@@ -3,9 +3,9 @@
 //! The caller publishes a reference, works, withdraws the reference, and waits until every helper that took it
 //! has left. Helpers take it and leave under the same lock, so none can hold it once `share` returns.
 
-use crate::Executor;
 use crate::signal::Signal;
 use crate::sync::{Arc, Mutex};
+use crate::{Executor, StandardFloats};
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -46,6 +46,7 @@ impl Task {
         state.inside += 1;
         drop(state);
         let _leave = Leave(&self.0);
+        let _floats = StandardFloats::enter();
         work(worker);
     }
 }

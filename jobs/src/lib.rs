@@ -5,6 +5,8 @@
 
 mod crew;
 mod executor;
+#[allow(unsafe_code)]
+mod float_mode;
 mod graph;
 #[allow(unsafe_code)]
 mod handover;
@@ -14,6 +16,7 @@ mod sync;
 
 pub use crew::Crew;
 pub use executor::{Executor, Inline, Pool, Rayon};
+pub use float_mode::StandardFloats;
 pub use graph::{Graph, JobId};
 pub use handover::Task;
 pub use runner::Runner;

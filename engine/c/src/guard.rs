@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::tunable::{Field, Form, Tunable};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -39,6 +40,7 @@ pub unsafe extern "C" fn silt_error_chunk(chunk: *mut [i32; 2]) -> bool {
 }
 
 pub(crate) fn run(work: impl FnOnce() -> Result<()>) -> bool {
+    let _floats = StandardFloats::enter();
     let outcome = catch_unwind(AssertUnwindSafe(work));
     let message = match &outcome {
         Ok(Ok(())) => return true,

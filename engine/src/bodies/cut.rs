@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 
 use super::form::Form;
 use super::{BodyId, BuoyancyState, Chip, FEWEST_PIXELS, Mask, Placed, Pose};
@@ -111,6 +112,7 @@ impl World {
     /// The largest keeps the id. Each part moves on as it did within the whole. If the body is made of matter, what is
     /// cut out leaves the world, and parts of a few pixels crumble.
     pub fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
+        let _floats = StandardFloats::enter();
         shape.check()?;
         let state = &mut self.state;
         let body = state.bodies.find(id)?;

@@ -1,6 +1,7 @@
 //! Bodies in pictures, and between two steps.
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::HEAT;
 use siltwater_kernels::picture::{Style, heated};
 
@@ -55,6 +56,7 @@ impl BodyView<'_> {
     /// Its pose on the way from the step before the last, at 0, to the last, at 1. Drawn there with a clock's
     /// [`fraction`](crate::Clock::fraction), it moves evenly at any frame rate and any stride.
     pub fn pose_between(&self, fraction: f32) -> Pose {
+        let _floats = StandardFloats::enter();
         self.world.state.shown_pose(self.body, Some(fraction))
     }
 }

@@ -1,5 +1,7 @@
 //! The pixels of a body.
 
+use siltwater_jobs::StandardFloats;
+
 use crate::error::{Error, Result, check_range};
 use crate::shape::sides_of;
 
@@ -32,6 +34,7 @@ impl Mask {
 
     /// A disc.
     pub fn circle(radius: f32) -> Result<Self> {
+        let _floats = StandardFloats::enter();
         check_range("radius", &[radius], [0.5, Self::LONGEST_SIDE as f32 / 2.0])?;
         let side = (2.0 * radius).round() as u32;
         Self::from_fn([side; 2], |pixel| {

@@ -27,6 +27,7 @@ mod waterline;
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 
 use crate::error::{Error, Result, check_range};
 use crate::{Rect, World, tuning};
@@ -180,6 +181,7 @@ impl Bodies {
 impl World {
     /// Adds a body. In the next step it pushes aside the liquid and grains in its way.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
+        let _floats = StandardFloats::enter();
         let Body { mask, pose, traits } = body;
         pose.check()?;
         check_range("density", &[traits.density], Traits::DENSITIES)?;
@@ -200,6 +202,7 @@ impl World {
 
     /// Removes a body with its joints, and says whether it was still there. Any matter that it is made of leaves the world.
     pub fn remove_body(&mut self, id: BodyId) -> bool {
+        let _floats = StandardFloats::enter();
         let Ok(body) = self.state.bodies.take(id) else { return false };
         body.form.pixels.iter().for_each(|pixel| self.state.grid.ledger.remove(pixel.material, pixel.fill));
         self.state.bodies.pass_joints_on(&body, &[]);
@@ -219,6 +222,7 @@ impl World {
 
     /// Moves a body, or changes its motion.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<()> {
+        let _floats = StandardFloats::enter();
         pose.check()?;
         let body = self.state.bodies.wake(id)?;
         body.pose = step::wrapped(pose);
@@ -239,6 +243,7 @@ impl World {
 
     /// Replaces those settings, and lays out every sample grid anew. A value out of its range is refused by name.
     pub fn set_buoyancy_settings(&mut self, settings: BuoyancySettings) -> Result<()> {
+        let _floats = StandardFloats::enter();
         tuning::check(&settings)?;
         let bodies = &mut self.state.bodies;
         if std::mem::replace(&mut bodies.settings, settings) != settings {

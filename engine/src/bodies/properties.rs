@@ -1,5 +1,7 @@
 //! What sets one body apart from the rest, beyond its shape and density.
 
+use siltwater_jobs::StandardFloats;
+
 use super::{BodyId, BodyView, Placed};
 use crate::error::{Result, check_range};
 use crate::{World, tuning};
@@ -66,6 +68,7 @@ impl BodyView<'_> {
 impl World {
     /// Changes how a body moves, and what it collides with. A value out of its range is refused by name.
     pub fn set_properties(&mut self, id: BodyId, properties: BodyProperties) -> Result<()> {
+        let _floats = StandardFloats::enter();
         properties.check()?;
         let body = self.state.bodies.wake(id)?;
         body.traits.properties =

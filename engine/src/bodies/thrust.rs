@@ -1,6 +1,7 @@
 //! The forces and impulses that the host puts on bodies.
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 
 use super::{Bodies, BodyId, Control, Placed};
 use crate::World;
@@ -76,6 +77,7 @@ impl Bodies {
 impl World {
     /// Changes a dynamic body's momentum at once, by a blow at a point of the world.
     pub fn apply_impulse(&mut self, id: BodyId, impulse: impl Into<[f32; 2]>, at: impl Into<[f32; 2]>) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let (impulse, at) = (impulse.into(), at.into());
         check_range("impulse", &impulse, FORCES)?;
         check_range("at", &at, COORDINATES)?;
@@ -92,6 +94,7 @@ impl World {
         at: impl Into<[f32; 2]>,
         steps: u32,
     ) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let (force, at) = (force.into(), at.into());
         check_range("force", &force, FORCES)?;
         check_range("at", &at, COORDINATES)?;
@@ -102,6 +105,7 @@ impl World {
 
     /// Turns a dynamic body, from +x towards +y, in each of the next `steps` steps.
     pub fn apply_torque(&mut self, id: BodyId, torque: f32, steps: u32) -> Result<()> {
+        let _floats = StandardFloats::enter();
         check_range("torque", &[torque], FORCES)?;
         self.state.bodies.find_dynamic(id)?;
         self.state.bodies.thrusts.push(Thrust { body: id, force: Vec2::ZERO, anchor: Vec2::ZERO, torque, steps });

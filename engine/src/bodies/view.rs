@@ -1,5 +1,7 @@
 //! What a host may read of a body.
 
+use siltwater_jobs::StandardFloats;
+
 use super::{BodyId, Buoyancy, BuoyancySample, BuoyancyState, Mask, Placed, Pose, coupling};
 use crate::{MaterialId, World};
 
@@ -66,6 +68,7 @@ impl<'a> BodyView<'a> {
 
     /// Its sample grid, read against the cells as they are now.
     pub fn samples(&self) -> Vec<BuoyancySample> {
+        let _floats = StandardFloats::enter();
         coupling::samples(self.body, &self.world.state.surroundings())
     }
 

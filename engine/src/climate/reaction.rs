@@ -1,5 +1,6 @@
 //! The rows that say what materials become, and their checks.
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::climate::{Recipe, TEMPERATURES};
 
 use crate::error::{Error, Result, check_range};
@@ -83,6 +84,7 @@ impl Materials {
 impl World {
     /// Adds a row to the table of reactions. Where a cell could have several, the earlier is tried first.
     pub fn add_reaction(&mut self, Reaction(recipe): Reaction) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let materials = &mut self.state.materials;
         recipe.between.iter().chain(&recipe.gives).try_for_each(|&id| materials.require(MaterialId(id)).map(drop))?;
         check_range("chance", &[recipe.chance], [0.0, 1.0]).and(check_range(
@@ -108,6 +110,7 @@ impl World {
 
     /// Empties it.
     pub fn clear_reactions(&mut self) {
+        let _floats = StandardFloats::enter();
         self.state.materials.reactions.clear();
     }
 }

@@ -1,6 +1,7 @@
 //! Sources and drains.
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::{Cover, Nature, Phase, QUANTUM};
 use siltwater_kernels::random::Dice;
 
@@ -142,6 +143,7 @@ impl Emitters {
 impl World {
     /// Starts a source or a drain.
     pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
+        let _floats = StandardFloats::enter();
         emitter.check_with_room(&self.state)?;
         let emitters = &mut self.state.emitters;
         emitters.issued += 1;
@@ -151,6 +153,7 @@ impl World {
 
     /// Replaces one, as to move or aim it. What a source has gathered towards its next grain is kept.
     pub fn set_emitter(&mut self, id: EmitterId, emitter: Emitter) -> Result<()> {
+        let _floats = StandardFloats::enter();
         emitter.check_with_room(&self.state)?;
         let found = self.state.emitters.running.iter_mut().find(|running| running.id == id.0);
         found.ok_or_else(|| Error::new("this world has no such source or drain"))?.emitter = emitter;

@@ -11,6 +11,7 @@ mod push;
 mod spout;
 mod timeline;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::{HEAT, VALUE};
 use siltwater_kernels::random::Dice;
 
@@ -174,6 +175,7 @@ impl World {
 
     /// Applies edits in order, or none if one is refused. What lies outside the boundary wall is ignored.
     pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let state = &mut self.state;
         edits.iter().try_for_each(|edit| edit.check(state))?;
         state.check_room(edits.iter().filter_map(Edit::new_matter))?;

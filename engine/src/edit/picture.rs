@@ -1,5 +1,6 @@
 //! Paints pictures, a cell for each pixel.
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::{Look, Nature, Place, stress};
 
 use super::exposure::CellSet;
@@ -16,6 +17,7 @@ impl World {
     /// Pixels whose alpha is below 128 leave their cell alone. Terrain keeps each pixel's colour, also when it falls.
     /// Air cuts bodies that are made of matter.
     pub fn paint_picture(&mut self, material: MaterialId, area: Rect, rgba: &[u8]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         Shape::from(area).check()?;
         let needed = 4 * u64::from(area.width) * u64::from(area.height);
         if rgba.len() as u64 != needed {

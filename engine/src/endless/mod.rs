@@ -11,6 +11,7 @@ mod stores;
 
 use std::sync::Arc;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_profiling::Stage;
 
 use crate::error::{COORDINATES, Error, Result, check_range};
@@ -105,6 +106,7 @@ impl Map {
     /// The world must have its materials and be empty, and its sides must be multiples of 64, from 192. A store that has
     /// a save is refused: [`open`](Map::open) that.
     pub fn start(&mut self, world: &mut World, chunk: impl Into<[i32; 2]>) -> Result<Scrolled> {
+        let _floats = StandardFloats::enter();
         let state = &mut world.state;
         let origin = check_window(&state.grid, chunk.into().map(i64::from))?;
         let has_dwellers =
@@ -138,6 +140,7 @@ impl Map {
     ///
     /// A world may be [rewound](World::rewind) across scrolls: the map keeps what its checkpoints need.
     pub fn scroll(&mut self, world: &mut World, chunks: impl Into<[i32; 2]>) -> Result<Scrolled> {
+        let _floats = StandardFloats::enter();
         let (World { state, machinery }, by) = (world, chunks.into());
         let before = self.catch_up_with(state)?;
         if by == [0; 2] {
@@ -177,6 +180,7 @@ impl Map {
 
     /// Scrolls, if need be, so that a point of the world lies within a chunk of its middle.
     pub fn follow(&mut self, world: &mut World, point: impl Into<[f32; 2]>) -> Result<Scrolled> {
+        let _floats = StandardFloats::enter();
         let (point, size) = (point.into(), world.size());
         check_range("point", &point, COORDINATES)?;
         self.scroll(world, [0, 1].map(|axis| ((point[axis] - 0.5 * size[axis] as f32) / CHUNK as f32) as i32))

@@ -5,6 +5,7 @@ mod step;
 mod view;
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::fish::{self, FishState, Habitat, Medium, School, Shoal};
 use siltwater_kernels::random::Dice;
 
@@ -118,6 +119,7 @@ impl Fishery {
 impl World {
     /// Adds a school, with no fish yet.
     pub fn add_school(&mut self, school: School) -> Result<SchoolId> {
+        let _floats = StandardFloats::enter();
         tuning::check(&school)?;
         let schools = &mut self.state.fish.schools;
         if schools.len() == MOST_SCHOOLS {
@@ -134,6 +136,7 @@ impl World {
 
     /// Replaces a school's settings.
     pub fn set_school(&mut self, id: SchoolId, school: School) -> Result<()> {
+        let _floats = StandardFloats::enter();
         tuning::check(&school)?;
         self.state.fish.check_addition(id, 0)?;
         self.state.fish.schools[usize::from(id.0)] = school;
@@ -148,6 +151,7 @@ impl World {
         velocity: impl Into<[f32; 2]>,
         radius: f32,
     ) -> Result<FishId> {
+        let _floats = StandardFloats::enter();
         let (position, velocity, grid) = (position.into(), velocity.into(), &self.state.grid);
         self.state.fish.check_addition(school, 1)?;
         check_radii([radius; 2])?;
@@ -170,6 +174,7 @@ impl World {
 
     /// Adds fish at random places of an area, in liquid where it has some, with radii from the least to the greatest.
     pub fn scatter_fish(&mut self, school: SchoolId, count: usize, area: Shape, radii: [f32; 2]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         area.check()?;
         check_radii(radii)?;
         self.state.fish.check_addition(school, count)?;
@@ -221,6 +226,7 @@ impl World {
 
     /// Replaces the points that attract or scare fish. There are none at first, and 256 at most.
     pub fn set_lures(&mut self, lures: &[Lure]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         lures.iter().try_for_each(Lure::check)?;
         if lures.len() > MOST_LURES {
             return Err(Error::new(format!("a world has at most {MOST_LURES} lures")));

@@ -4,6 +4,7 @@ mod bodies;
 mod fingerprint;
 mod rules;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::flight::Speck;
 
@@ -88,6 +89,7 @@ impl World {
     /// reactions, sources, forces, joints, focus areas and a scene's later edits. It leaves out the step count, so a
     /// world at rest keeps its hash, and the names and colours of materials, bodies and schools.
     pub fn hash(&self) -> u64 {
+        let _floats = StandardFloats::enter();
         let mut print = Fingerprint::default();
         self.strips().for_each(|(chunk, strip)| print.add_strip(chunk, strip));
         for gas in self.gases() {
@@ -103,6 +105,7 @@ impl World {
     ///
     /// It is another number than [`World::hash`], and also covers the step count, the ledger and the next ids.
     pub fn running_hash(&mut self) -> u64 {
+        let _floats = StandardFloats::enter();
         let mut print = Fingerprint::default();
         print.add_whole(self.state.grid.digest(&mut self.machinery.crew, self.machinery.isa));
         let State { grid, emitters, bodies, fish, steps, .. } = &self.state;

@@ -3,6 +3,8 @@
 mod changes;
 mod materials;
 
+use siltwater_jobs::StandardFloats;
+
 use crate::error::{Error, Result};
 use crate::{Settings, World};
 use materials::MATERIALS;
@@ -25,6 +27,7 @@ impl World {
     /// unless the world has materials of those names. With them come their reactions, and the points at which these and
     /// the built-in materials melt, boil and burn. Later releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {
+        let _floats = StandardFloats::enter();
         if !name.trim().eq_ignore_ascii_case(GAME) {
             return Err(Error::unknown("preset", name, [GAME]));
         }

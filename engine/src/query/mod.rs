@@ -6,6 +6,7 @@ mod sweep;
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Place;
 
 use crate::bodies::Placed;
@@ -99,6 +100,7 @@ impl State {
 impl World {
     /// Follows a ray from one point to another, to the first thing that the filter lets count.
     pub fn cast_line(&self, from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>, filter: Filter) -> Result<Option<Hit>> {
+        let _floats = StandardFloats::enter();
         let from = from.into();
         check_range("from", &from, COORDINATES)?;
         self.cast_shape(Shape { centre: from, half: [0.0; 2], round: false }, to, filter)
@@ -106,6 +108,7 @@ impl World {
 
     /// The same for a rectangle or a circle, whose centre goes to a point. It slides along what it only touches.
     pub fn cast_shape(&self, shape: Shape, to: impl Into<[f32; 2]>, filter: Filter) -> Result<Option<Hit>> {
+        let _floats = StandardFloats::enter();
         let to = to.into();
         shape.check()?;
         check_range("to", &to, COORDINATES)?;
@@ -114,6 +117,7 @@ impl World {
 
     /// What a shape overlaps within the boundary wall: the cells of each material, and then each body by rising index.
     pub fn overlaps(&self, shape: Shape, filter: Filter) -> Result<Vec<Overlap>> {
+        let _floats = StandardFloats::enter();
         shape.check()?;
         let (grid, area) = (&self.state.grid, shape.bounds().grown(1).clipped(self.state.grid.interior()));
         let parts =

@@ -3,6 +3,7 @@
 mod canvas;
 mod painter;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::picture::{Layer, Style, draw_row};
 
@@ -36,6 +37,7 @@ impl World {
     ///
     /// The viewport may reach beyond the world, where all is wall.
     pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let (mut canvas, style) = (Canvas::new(viewport, rgba)?, self.plain_style(view));
         self.draw_cells(&style, viewport, &mut canvas);
         self.draw_movers(&style, None, &mut canvas);
@@ -44,6 +46,7 @@ impl World {
 
     /// As [`World::render`], with only the cells.
     pub fn render_cells(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
+        let _floats = StandardFloats::enter();
         self.draw_cells(&self.plain_style(view), viewport, &mut Canvas::new(viewport, rgba)?);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Keeps a game's picture up to date.
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::picture::{Layer, Style};
 use siltwater_kernels::random::Dice;
 
@@ -70,6 +71,7 @@ impl Painter {
     /// of `viewport`, row by row, and must be as the last call left it. Bodies are drawn
     /// [between two steps](crate::BodyView::pose_between); a `fraction` of 1 is the last.
     pub fn draw(&mut self, world: &mut World, viewport: Rect, fraction: f32, rgba: &mut [u8]) -> Result<Vec<Rect>> {
+        let _floats = StandardFloats::enter();
         let mut canvas = Canvas::new(viewport, rgba)?;
         let setting = self.setting_for(world, viewport);
         let is_new = self.setting.as_ref() != Some(&setting);

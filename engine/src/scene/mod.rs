@@ -9,6 +9,8 @@ mod reader;
 use std::io::Read;
 use std::path::Path;
 
+use siltwater_jobs::StandardFloats;
+
 use crate::World;
 use crate::error::{Error, Result};
 use reader::Entry;
@@ -91,6 +93,7 @@ impl Scene {
     }
 
     fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+        let _floats = StandardFloats::enter();
         crate::memory::check("this scene's text", text.len() * PARSED_BYTES)?;
         reader::parse(text, |top| Self::read(&top, folder))
     }

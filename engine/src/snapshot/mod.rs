@@ -19,6 +19,7 @@ mod world;
 use std::io::{Read, Write};
 use std::path::Path;
 
+use siltwater_jobs::StandardFloats;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, Result};
@@ -102,6 +103,7 @@ impl Write for Growing {
 impl World {
     /// Everything that decides the world's future, as bytes that every later release can read.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
+        let _floats = StandardFloats::enter();
         let mut out = Writer { to: lz4_flex::frame::FrameEncoder::new(Growing(vec![0; HEADER])), length: 0 };
         world::write(&self.state, &mut out)
             .map_err(|error| Error::new(format!("the world cannot be saved: {error}")))?;
@@ -122,6 +124,7 @@ impl World {
     /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes the
     /// memory of the world and of the file. Any bytes are safe to pass, and none past the snapshot's end is read.
     pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
+        let _floats = StandardFloats::enter();
         unpack(snapshot, limit)
     }
 

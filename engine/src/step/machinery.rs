@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use siltwater_jobs::{Crew, Executor, Inline, Pool};
+use siltwater_jobs::{Crew, Executor, Inline, Pool, StandardFloats};
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::lanes::Isa;
 use siltwater_kernels::{climate, grains, liquid};
@@ -99,6 +99,7 @@ impl World {
 
     /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {
+        let _floats = StandardFloats::enter();
         check_range("threads", &[threads as f32], [0.0, MOST_THREADS as f32])?;
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let helpers = if threads == 0 { cores() } else { threads } - 1;

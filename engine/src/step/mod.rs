@@ -7,6 +7,7 @@ mod plan;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use siltwater_jobs::StandardFloats;
 use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
@@ -48,6 +49,7 @@ impl World {
     }
 
     pub(crate) fn step_keeping_events(&mut self) {
+        let _floats = StandardFloats::enter();
         let start = Instant::now();
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);

@@ -15,6 +15,7 @@ mod embedding;
 mod endless;
 mod fish;
 mod flight;
+mod float_modes;
 mod focus;
 mod gases;
 mod golden;

@@ -2,6 +2,8 @@
 
 mod gait;
 
+use siltwater_jobs::StandardFloats;
+
 use super::{Body, BodyId, BodyView, Control};
 use crate::error::{Error, Result, check_range};
 use crate::{World, tuning};
@@ -87,6 +89,7 @@ impl World {
     /// It weighs on boats, pushes crates and is thrown by blasts like any other, but liquid and grains pass it.
     /// At a density of 0.9 it floats with its head out.
     pub fn add_character(&mut self, mut body: Body, character: Character) -> Result<BodyId> {
+        let _floats = StandardFloats::enter();
         let walker = Walker { character, steering: [0.0; 2], jumps: false, stance: Stance::Airborne, footing: None };
         walker.check()?;
         if body.traits.control != Control::Dynamic || body.pose.angle != 0.0 {
@@ -101,12 +104,14 @@ impl World {
     /// Sets the way that a character goes until further notice, from -1 to 1 along each axis. Up and down count when
     /// it swims. While `jump` holds, it jumps whenever it stands or has its head out of the liquid.
     pub fn steer(&mut self, id: BodyId, way: impl Into<[f32; 2]>, jump: bool) -> Result<()> {
+        let _floats = StandardFloats::enter();
         let way = way.into();
         self.change_walker(id, |walker| Walker { steering: way, jumps: jump, ..walker })
     }
 
     /// Changes how a character moves.
     pub fn set_character(&mut self, id: BodyId, character: Character) -> Result<()> {
+        let _floats = StandardFloats::enter();
         self.change_walker(id, |walker| Walker { character, ..walker })
     }
 

@@ -3,6 +3,7 @@
 mod describe;
 
 use glam::Vec2;
+use siltwater_jobs::StandardFloats;
 
 use super::{Bodies, BodyId, Control, Placed, Pose};
 use crate::error::{COORDINATES, Error, Result, check_range};
@@ -133,11 +134,13 @@ impl JointView<'_> {
 
     /// Its point on each side, in the world.
     pub fn ends(&self) -> [[f32; 2]; 2] {
+        let _floats = StandardFloats::enter();
         self.bodies.ends_of(self.link).map(Into::into)
     }
 
     /// A hinge's angle from where it started, from -π to π; a slider's way; the distance between the ends of any other.
     pub fn position(&self) -> f32 {
+        let _floats = StandardFloats::enter();
         let [from, to] = self.bodies.ends_of(self.link);
         let axis = |side: usize| {
             Vec2::from_angle(self.bodies.pose_of(self.link.bodies[side]).angle).rotate(self.link.axes[side])
@@ -158,6 +161,7 @@ impl JointView<'_> {
 impl World {
     /// Joins two bodies, or the world and a body. One must be dynamic. The joint goes when either of them does.
     pub fn add_joint(&mut self, first: impl Into<Option<BodyId>>, second: BodyId, mut joint: Joint) -> Result<JointId> {
+        let _floats = StandardFloats::enter();
         check_range("at", joint.ends.as_flattened(), COORDINATES)?;
         joint.check()?;
         let (bodies, sides) = (&mut self.state.bodies, [first.into(), Some(second)]);
@@ -196,11 +200,13 @@ impl World {
 
     /// Changes the [motor](Joint::with_motor) of a hinge or a slider. With a force of 0 it runs free.
     pub fn set_motor(&mut self, id: JointId, speed: f32, most: f32) -> Result<()> {
+        let _floats = StandardFloats::enter();
         self.change_joint(id, |joint| joint.with_motor(speed, most))
     }
 
     /// Changes the length of a rope or a spring, as a winch does.
     pub fn set_joint_length(&mut self, id: JointId, length: f32) -> Result<()> {
+        let _floats = StandardFloats::enter();
         self.change_joint(id, |joint| joint.with_length(length))
     }
 
