@@ -35,7 +35,7 @@ impl MaterialId {
     /// Rigid, and a little denser than water.
     pub const SEED: Self = Self(6);
     /// Never moves.
-    pub const WALL: Self = Self(7);
+    pub const WALL: Self = Self(material::WALL);
     /// The liquid that densities are relative to.
     pub const WATER: Self = Self(8);
     /// Rigid, and floats.

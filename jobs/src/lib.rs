@@ -10,13 +10,15 @@ mod float_mode;
 mod graph;
 #[allow(unsafe_code)]
 mod handover;
+mod pool;
 mod runner;
 mod signal;
 mod sync;
 
 pub use crew::Crew;
-pub use executor::{Executor, Inline, Pool, Rayon};
+pub use executor::{Executor, Inline, Rayon};
 pub use float_mode::StandardFloats;
 pub use graph::{Graph, JobId};
 pub use handover::Task;
+pub use pool::Pool;
 pub use runner::Runner;

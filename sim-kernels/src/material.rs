@@ -6,6 +6,8 @@ use crate::settings::Settings;
 
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
+/// The id of the built-in wall.
+pub const WALL: u8 = 7;
 
 /// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
 const AIR_DRAG: f32 = 0.05;

@@ -85,6 +85,10 @@ impl Slabs {
         } else {
             self.list(address, length);
         }
+        // Once the last world is gone nothing stays, so that a library can be unloaded without a leak.
+        if self.slabs.len() == 1 && self.by_length.last().is_some_and(|longest| longest.0 == SLAB) {
+            *self = Self::new();
+        }
     }
 }
 
@@ -169,7 +173,7 @@ mod tests {
     use crate::random::Dice;
 
     #[test]
-    fn ranges_never_overlap_and_all_slabs_but_one_are_given_back() {
+    fn ranges_never_overlap_and_all_slabs_are_given_back() {
         let (mut slabs, mut taken) = (Slabs::new(), Vec::new());
         for round in 0..6 {
             for length in [144_128, 33_088, 16_448, 1_200_000].repeat(12) {
@@ -182,6 +186,6 @@ mod tests {
             taken.split_off(taken.len() / 2).into_iter().for_each(|(at, length)| slabs.give_back(at, length));
         }
         taken.into_iter().for_each(|(at, length)| slabs.give_back(at, length));
-        assert_eq!((slabs.slabs.len(), slabs.free.len()), (1, 1));
+        assert_eq!((slabs.slabs.len(), slabs.free.len()), (0, 0));
     }
 }

@@ -7,6 +7,7 @@ use siltwater::{DiskStore, Focus, Map, MemoryStore, Plot, Save, Scrolled, Store}
 use crate::guard::{Result, borrow, borrow_mut, guard, list, out, slice, text};
 use crate::shapes::SiltRect;
 use crate::store::{HostStore, SiltStore};
+use crate::thread::on_fresh_thread;
 use crate::world::{SiltCheckpoint, SiltWorld, boxed};
 
 /// An area that runs, and the cells that it moves by in each step.
@@ -64,7 +65,7 @@ pub unsafe extern "C" fn silt_running_hash(world: *mut SiltWorld, hash: *mut u64
 pub unsafe extern "C" fn silt_checkpoint_save(checkpoint: *const SiltCheckpoint, path: *const c_char) -> bool {
     guard! {
         let (checkpoint, path) = (&borrow(checkpoint)?.0, text(path)?);
-        crate::world::on_fresh_thread(|| checkpoint.save(path))?;
+        on_fresh_thread(|| checkpoint.save(path))?;
     }
 }
 

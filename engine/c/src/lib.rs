@@ -22,4 +22,5 @@ pub mod queries;
 pub mod saves;
 pub mod shapes;
 pub mod store;
+mod thread;
 mod world;

@@ -1,13 +1,13 @@
 //! Making, stepping and saving worlds.
 
 use std::ffi::c_char;
-use std::thread::Builder;
 use std::time::Duration;
 
 use siltwater::{Checkpoint, Clock, Scene, Settings, World};
 
 use crate::guard::{Result, borrow, borrow_mut, field, guard, list_text, out, text};
 use crate::shapes::SiltRect;
+use crate::thread::on_fresh_thread;
 
 /// A world.
 pub struct SiltWorld {
@@ -65,13 +65,7 @@ pub unsafe extern "C" fn silt_world_save(world: *const SiltWorld, path: *const c
     }
 }
 
-/// A file's draft is named by the thread's own dice, which are gone by the time that `atexit` handlers run.
-pub(crate) fn on_fresh_thread(save: impl FnOnce() -> siltwater::Result<()> + Send) -> Result<()> {
-    let saved = std::thread::scope(|scope| Builder::new().spawn_scoped(scope, save).map(|saving| saving.join()));
-    Ok(saved?.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
-}
-
-/// Frees a world. Null is allowed.
+/// Frees a world, and waits for the threads of `silt_set_threads` to end. Null is allowed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_world_free(world: *mut SiltWorld) {
     guard! { (!world.is_null()).then(|| Box::from_raw(world)); };
@@ -90,7 +84,10 @@ pub unsafe extern "C" fn silt_size(world: *const SiltWorld, width: *mut u32, hei
 /// Steps on this many threads, the calling one included. 0 is one for each core. The default is 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_threads(world: *mut SiltWorld, threads: u32) -> bool {
-    guard! { borrow_mut(world)?.world.set_threads(threads as usize)?; }
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        on_fresh_thread(|| world.set_threads(threads as usize))?;
+    }
 }
 
 /// Sets the uniform part of gravity, in cells a step squared.

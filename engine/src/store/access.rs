@@ -13,20 +13,25 @@
 //! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
 
 use std::cell::UnsafeCell;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 
 use siltwater_jobs::{Crew, Graph, JobId};
 use siltwater_kernels::air::OPEN;
-use siltwater_kernels::cell::{AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, phase_of};
+use siltwater_kernels::cell::{
+    AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
+};
 use siltwater_kernels::climate::{Outcome, Site, Tempo};
-use siltwater_kernels::lanes::BLOCK;
+use siltwater_kernels::lanes::{BLOCK, Isa};
+use siltwater_kernels::marks::Marks;
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::moves::{Own, REACH, Region};
 use siltwater_kernels::random::Dice;
+use siltwater_kernels::summary::Summary;
 use siltwater_kernels::window::{Neighbourhood, Source};
 use web_time::Instant;
 
-use super::layer::{WALL, larger};
+use super::layer::larger;
 use super::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer};
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
@@ -193,7 +198,7 @@ impl Ready<'_> {
 #[inline(always)]
 fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
     let (Layer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
-        _ if grid.is_paused(id) => (&*WALL, None, true),
+        _ if grid.is_paused(id) => return paused(),
         Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
         None => return Source::EMPTY,
     };
@@ -206,6 +211,12 @@ fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
         air: if asleep { &OPEN } else { grid.surveys.air.exposure(id) },
         asleep,
     }
+}
+
+/// What a paused chunk is to those that run.
+fn paused() -> Source<'static> {
+    static SUMMARY: LazyLock<Summary> = LazyLock::new(|| Summary::of(Isa::Scalar, &WALL, &[]));
+    Source { cells: &WALL, parts: &[], cover: None, summary: &SUMMARY, marks: &Marks::NONE, air: &OPEN, asleep: true }
 }
 
 /// A chunk as this pass leaves it.

@@ -1,7 +1,5 @@
 //! One set of a chunk's planes.
 
-use std::sync::LazyLock;
-
 use siltwater_kernels::Laws;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Part, Phase};
 use siltwater_kernels::flight::fast_blocks;
@@ -20,12 +18,6 @@ use crate::{MaterialId, Rect};
 
 pub(crate) const BOUNDARY: Cell =
     Cell { phase: Phase::Fixed as u8, material: MaterialId::WALL.0, fill: 1.0, ..Cell::AIR };
-
-/// What a paused chunk is to those that run.
-pub(super) static WALL: LazyLock<Layer> = LazyLock::new(|| {
-    let wall = Layer::walled(Rect::new(0, 0, CHUNK as u32, CHUNK as u32), Rect::default());
-    Layer { summary: Summary::of(Isa::Scalar, &wall.cells, &[]), marks: Marks::NONE, ..wall }
-});
 
 /// Of two liquids with their fills. The first wins a tie.
 pub(super) fn larger(a: (u8, f32), b: (u8, f32)) -> (u8, f32) {

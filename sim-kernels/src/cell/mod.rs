@@ -56,6 +56,19 @@ pub mod stress {
 /// Stands in for every chunk that owns no planes.
 pub static AIR: Cells = bytemuck::zeroed();
 
+/// A chunk that is all wall.
+pub static WALL: Cells = {
+    let mut cells: Cells = bytemuck::zeroed();
+    let mut index = 0;
+    while index < AREA {
+        cells.phase[index] = Phase::Fixed as u8;
+        cells.material[index] = crate::material::WALL;
+        cells.fill[index] = 1.0;
+        index += 1;
+    }
+    cells
+};
+
 impl Cell {
     /// An empty cell.
     pub const AIR: Self = bytemuck::zeroed();

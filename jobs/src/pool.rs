@@ -1,0 +1,87 @@
+//! Threads that do nothing but help with steps.
+
+use std::sync::Arc;
+use std::thread::{Builder, JoinHandle};
+
+use crossbeam::queue::ArrayQueue;
+use crossbeam::sync::WaitGroup;
+use parking_lot::{Condvar, Mutex};
+
+use crate::signal::spin;
+use crate::{Executor, Task};
+
+/// Its threads sleep once a step is not followed by another at once, and have ended when it has been dropped.
+pub struct Pool {
+    inbox: Arc<Inbox>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+/// A channel would keep a handle in the storage of each thread that sends, and so keep a shared library from unloading.
+struct Inbox {
+    tasks: ArrayQueue<Task>,
+    is_closed: Mutex<bool>,
+    changed: Condvar,
+}
+
+impl Inbox {
+    /// Runs tasks until it is closed.
+    fn serve(&self) {
+        loop {
+            while let Some(task) = spin(|| self.tasks.pop()) {
+                task.run();
+            }
+            let mut is_closed = self.is_closed.lock();
+            self.changed.wait_while(&mut is_closed, |is_closed| !*is_closed && self.tasks.is_empty());
+            if *is_closed {
+                return;
+            }
+        }
+    }
+}
+
+impl Pool {
+    /// Starts `helpers` threads, at least one. Each calls `on_start` with its name.
+    pub fn new(helpers: usize, on_start: fn(&str)) -> std::io::Result<Self> {
+        let helpers = helpers.max(1);
+        let inbox =
+            Inbox { tasks: ArrayQueue::new(8 * helpers), is_closed: Mutex::new(false), changed: Condvar::new() };
+        let mut pool = Self { inbox: Arc::new(inbox), threads: Vec::new() };
+        let starting = WaitGroup::new();
+        for number in 1..=helpers {
+            let name = format!("siltwater-{number}");
+            let (inbox, started) = (Arc::clone(&pool.inbox), starting.clone());
+            pool.threads.push(Builder::new().name(name.clone()).spawn(move || {
+                on_start(&name);
+                drop(started);
+                inbox.serve();
+            })?);
+        }
+        // Once each has started, it has taken its memory.
+        starting.wait();
+        Ok(pool)
+    }
+}
+
+impl Executor for Pool {
+    fn helpers(&self) -> usize {
+        self.threads.len()
+    }
+
+    fn submit(&self, task: Task) {
+        // A full queue means that every thread is busy, and then the task may be dropped.
+        if self.inbox.tasks.push(task).is_ok() {
+            // A thread that has just found the queue empty is asleep once the lock is free.
+            drop(self.inbox.is_closed.lock());
+            self.inbox.changed.notify_one();
+        }
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        *self.inbox.is_closed.lock() = true;
+        self.inbox.changed.notify_all();
+        // A task catches the panics of its jobs, so there is none to pass on.
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
+    }
+}
