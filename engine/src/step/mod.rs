@@ -12,8 +12,7 @@ use siltwater_kernels::marks::Marks;
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
 use siltwater_kernels::{climate, grains, liquid, moves};
-use siltwater_profiling::{Stage, StageTimes};
-use web_time::Instant;
+use siltwater_profiling::{Instant, Stage, StageTimes};
 
 use crate::World;
 use crate::store::{Grant, Layer};

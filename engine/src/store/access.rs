@@ -29,7 +29,7 @@ use siltwater_kernels::moves::{Own, REACH, Region};
 use siltwater_kernels::random::Dice;
 use siltwater_kernels::summary::Summary;
 use siltwater_kernels::window::{Neighbourhood, Source};
-use web_time::Instant;
+use siltwater_profiling::Instant;
 
 use super::layer::larger;
 use super::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer};
