@@ -24,6 +24,7 @@ mod gravity;
 mod hashes;
 mod heat;
 mod joints;
+mod levels;
 mod liquid;
 mod manual;
 mod matter;

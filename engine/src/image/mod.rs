@@ -1,5 +1,7 @@
 //! Masks and levels from PNG files.
 
+mod palette;
+
 use std::io::Cursor;
 
 use siltwater_jobs::StandardFloats;
@@ -7,6 +9,7 @@ use siltwater_kernels::cell::Look;
 
 use crate::error::{Error, Result};
 use crate::{Mask, MaterialId, Rect, World};
+use palette::{Entry, Matcher};
 
 const MOST_PIXELS: u64 = 8192 * 8192;
 
@@ -26,7 +29,7 @@ fn unreadable(error: png::DecodingError) -> Error {
 /// With its width and height.
 fn open(bytes: &[u8]) -> Result<(Reader<'_>, [u32; 2])> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
+    decoder.set_transformations(png::Transformations::ALPHA);
     let reader = decoder.read_info().map_err(unreadable)?;
     let (width, height) = reader.info().size();
     if u64::from(width) * u64::from(height) > MOST_PIXELS {
@@ -35,13 +38,26 @@ fn open(bytes: &[u8]) -> Result<(Reader<'_>, [u32; 2])> {
     Ok((reader, [width, height]))
 }
 
+/// The nearest of 256 levels, which lie 257 apart.
+fn to_eight_bits(sample: [u8; 2]) -> u8 {
+    ((u32::from(u16::from_be_bytes(sample)) + 128) / 257) as u8
+}
+
 /// Shows `visit` each row with its number, so that a large level is never in memory whole. An interlaced one must be.
 fn read_rows(bytes: &[u8], mut visit: impl FnMut(i32, &[Pixel]) -> Result<()>) -> Result<()> {
-    let ((mut reader, [width, height]), mut pixels) = (open(bytes)?, Vec::new());
-    let samples = reader.output_color_type().0.samples();
+    let ((mut reader, [_, height]), mut pixels) = (open(bytes)?, Vec::new());
+    let (color_type, depth) = reader.output_color_type();
+    let mut rounded = Vec::new();
     let mut show = |y: i32, row: &[u8]| {
+        let row = if depth == png::BitDepth::Sixteen {
+            rounded.clear();
+            rounded.extend(row.as_chunks().0.iter().map(|&sample| to_eight_bits(sample)));
+            &rounded
+        } else {
+            row
+        };
         pixels.clear();
-        pixels.extend(row.chunks(samples).map(|pixel| match *pixel {
+        pixels.extend(row.chunks(color_type.samples()).map(|pixel| match *pixel {
             [grey, 128..=255] => Some([grey; 3]),
             [red, green, blue, 128..=255] => Some([red, green, blue]),
             _ => None,
@@ -49,12 +65,20 @@ fn read_rows(bytes: &[u8], mut visit: impl FnMut(i32, &[Pixel]) -> Result<()>) -
         visit(y, &pixels)
     };
     if reader.info().interlaced {
-        crate::memory::check("this PNG", 4 * width as usize * height as usize)?;
-        let mut whole = vec![0; reader.output_buffer_size().unwrap_or_default()];
+        let length = reader.output_buffer_size().unwrap_or_default();
+        crate::memory::check("this PNG", length)?;
+        let mut whole = vec![0; length];
         let frame = reader.next_frame(&mut whole).map_err(unreadable)?;
         return (0..).zip(whole[..frame.buffer_size()].chunks(frame.line_size)).try_for_each(|(y, row)| show(y, row));
     }
     (0..height as i32).try_for_each(|y| show(y, reader.next_row().map_err(unreadable)?.map_or(&[], |row| row.data())))
+}
+
+/// Shows `visit` each row of a level, with the entry of the palette that each pixel stands for.
+fn read_level(bytes: &[u8], palette: &[Entry], mut visit: impl FnMut(i32, &[Option<Entry>])) -> Result<()> {
+    let mut matcher = Matcher::new(palette);
+    read_rows(bytes, |_, row| matcher.push(row, &mut visit))?;
+    matcher.finish(&mut visit)
 }
 
 fn decode(bytes: &[u8]) -> Result<Image> {
@@ -79,8 +103,9 @@ impl Mask {
 impl World {
     /// Paints a level, one cell for each pixel, with its first pixel at `at`.
     ///
-    /// Pixels whose alpha is below 128 leave their cell alone. A colour that is not in the palette is refused with its place.
-    /// Terrain keeps each pixel's colour.
+    /// Pixels whose alpha is below 128 leave their cell alone. A colour that is slightly off one of the palette stands for
+    /// that, and a blend at an edge for the nearer side. Any other is refused with its place. Terrain keeps the
+    /// palette's colour.
     pub fn paint_png(
         &mut self,
         bytes: &[u8],
@@ -113,26 +138,14 @@ impl World {
         let area = Rect::new(left, top, width, height);
         crate::Shape::from(area).check()?;
         palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
-        let material_of = |color: [u8; 3]| palette.iter().find(|entry| entry.0 == color).map(|entry| entry.1);
-        read_rows(bytes, |y, row| {
-            let foreign =
-                (0..).zip(row).find_map(|(x, pixel)| Some((x, pixel.filter(|&color| material_of(color).is_none())?)));
-            foreign.map_or(Ok(()), |(x, [red, green, blue]): (i32, [u8; 3])| {
-                Err(Error::new(format!(
-                    "the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"
-                )))
-            })
-        })?;
+        read_level(bytes, palette, |_, _| ())?;
         state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
         let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
         let mut picture = state.start_picture(area);
-        read_rows(bytes, |y, row| {
-            let pixels = (left..).zip(row).filter_map(|(x, &pixel)| Some(([x, top + y], pixel?)));
-            state.paint_pixels(
-                pixels.map(|(place, color)| (place, material_of(color).unwrap_or(MaterialId::AIR), look_of(color))),
-                &mut picture,
-            );
-            Ok(())
+        read_level(bytes, palette, |y, row| {
+            let pixels = (left..).zip(row).filter_map(|(x, &entry)| Some(([x, top + y], entry?)));
+            state
+                .paint_pixels(pixels.map(|(place, (color, material))| (place, material, look_of(color))), &mut picture);
         })?;
         state.finish_picture(picture);
         Ok(())
