@@ -17,3 +17,12 @@ pub(crate) fn check(what: &str, bytes: usize) -> Result<()> {
     }
     Ok(())
 }
+
+/// Makes room for so many more bytes in a buffer.
+#[cfg(feature = "snapshot")]
+pub(crate) fn reserve(what: &str, buffer: &mut Vec<u8>, more: usize) -> Result<()> {
+    let reserved = buffer.try_reserve(more).or_else(|_| buffer.try_reserve_exact(more));
+    reserved.map_err(|_| {
+        Error::new(format!("not enough memory: {what} would need {} MB more", (buffer.len() + more) / MEGABYTE))
+    })
+}

@@ -5,12 +5,15 @@
 //! that could. This is the rerooted persistent array of Baker (1991).
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
 use super::Store;
+use super::index::Index;
 use crate::error::{Error, Result};
+use crate::{World, snapshot};
 
 /// A chunk's column and row, and its bytes. It has none until it has first left the world.
 type Record = ([i32; 2], Vec<u8>);
@@ -36,11 +39,34 @@ impl Drop for Era {
 
 pub(super) struct Archive {
     store: Arc<dyn Store>,
+    /// What the store has been given. A save that waits shares it.
+    index: Arc<Index>,
+    /// The store is known to have a save.
+    has_save: Arc<AtomicBool>,
     era: Arc<Era>,
     /// What the store is yet to be given.
     pending: BTreeMap<[i32; 2], Vec<u8>>,
     /// A save that waits to be written. Until it is, the store must stay as it is.
-    hold: Weak<Arc<dyn Store>>,
+    hold: Weak<Hold>,
+}
+
+/// What a save needs of an archive.
+pub(super) struct Hold {
+    store: Arc<dyn Store>,
+    index: Arc<Index>,
+    has_save: Arc<AtomicBool>,
+}
+
+impl Hold {
+    /// Makes the store's chunks, with the snapshot of a world, its last save.
+    pub(super) fn write(&self, mut snapshot: Vec<u8>) -> Result<()> {
+        let index = self.index.encode()?;
+        crate::memory::reserve("this save", &mut snapshot, index.len())?;
+        snapshot.extend(index);
+        self.store.save(&snapshot).map_err(|error| Error::new(format!("the map cannot be saved: {error}")))?;
+        self.has_save.store(true, Ordering::Relaxed);
+        Ok(())
+    }
 }
 
 pub(super) fn stranger() -> Error {
@@ -49,7 +75,14 @@ pub(super) fn stranger() -> Error {
 
 impl Archive {
     pub(super) fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, era: Arc::default(), pending: BTreeMap::new(), hold: Weak::new() }
+        Self {
+            store,
+            index: Arc::default(),
+            has_save: Arc::default(),
+            era: Arc::default(),
+            pending: BTreeMap::new(),
+            hold: Weak::new(),
+        }
     }
 
     pub(super) fn era(&self) -> Arc<Era> {
@@ -65,21 +98,25 @@ impl Archive {
     }
 
     /// Goes back to the last save, and returns its world.
-    pub(super) fn revert(&mut self) -> Result<Option<Vec<u8>>> {
+    pub(super) fn revert(&mut self) -> Result<Option<World>> {
         self.check_not_held()?;
         let saved = self.store.revert().map_err(|error| Error::new(format!("the store cannot be opened: {error}")))?;
-        *self = Self::new(Arc::clone(&self.store));
-        Ok(saved)
+        *self = Self { has_save: Arc::clone(&self.has_save), ..Self::new(Arc::clone(&self.store)) };
+        let Some(saved) = saved else {
+            let is_lost = self.has_save.load(Ordering::Relaxed);
+            return if is_lost { Err(Error::new("the store has lost its last save")) } else { Ok(None) };
+        };
+        self.has_save.store(true, Ordering::Relaxed);
+        let mut rest = &saved[..];
+        let (world, version) = snapshot::unpack(&mut rest, u64::MAX)?;
+        self.index = Arc::new(Index::decode(rest, version, &*self.store)?);
+        Ok(Some(world))
     }
 
     pub(super) fn get(&self, chunk: [i32; 2]) -> Result<Vec<u8>> {
         match self.pending.get(&chunk) {
             Some(bytes) => Ok(bytes.clone()),
-            None => self
-                .store
-                .get(chunk)
-                .map(Option::unwrap_or_default)
-                .map_err(|error| Error::in_chunk(chunk, format!("cannot be read: {error}"))),
+            None => self.index.get(&*self.store, chunk),
         }
     }
 
@@ -113,7 +150,7 @@ impl Archive {
             self.store
                 .put(chunk, entry.get())
                 .map_err(|error| Error::in_chunk(chunk, format!("cannot be stored: {error}")))?;
-            entry.remove();
+            Arc::make_mut(&mut self.index).note(chunk, &entry.remove());
         }
         Ok(())
     }
@@ -135,11 +172,23 @@ impl Archive {
     }
 
     /// Brings the store up to date, and leaves it so while the result lives.
-    pub(super) fn hold(&mut self) -> Result<Arc<Arc<dyn Store>>> {
+    pub(super) fn hold(&mut self) -> Result<Arc<Hold>> {
         self.check_not_held()?;
         self.flush()?;
-        let hold = Arc::new(Arc::clone(&self.store));
+        let hold = Arc::new(Hold {
+            store: Arc::clone(&self.store),
+            index: Arc::clone(&self.index),
+            has_save: Arc::clone(&self.has_save),
+        });
         self.hold = Arc::downgrade(&hold);
         Ok(hold)
+    }
+}
+
+#[cfg(all(test, feature = "rapier"))]
+impl super::Map {
+    /// Replaces a chunk's bytes as if the world had left them.
+    pub(crate) fn plant(&mut self, chunk: [i32; 2], bytes: Vec<u8>) {
+        self.archive.pending.insert(chunk, bytes);
     }
 }

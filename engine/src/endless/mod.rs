@@ -5,6 +5,7 @@ mod arrive;
 mod depart;
 #[cfg(feature = "disk")]
 mod disk;
+mod index;
 mod luggage;
 mod plot;
 mod stores;
@@ -19,8 +20,8 @@ use crate::snapshot::parcel;
 use crate::store::{CHUNK, ChunkId, Grid};
 use crate::world::State;
 use crate::{Checkpoint, Rect, World};
-use archive::Archive;
 pub(crate) use archive::Era;
+use archive::{Archive, Hold};
 use arrive::Arrival;
 #[cfg(feature = "disk")]
 pub use disk::DiskStore;
@@ -54,13 +55,13 @@ pub struct Scrolled {
 #[must_use = "nothing is saved until `write` is called"]
 pub struct Save {
     world: Checkpoint,
-    hold: Arc<Arc<dyn Store>>,
+    hold: Arc<Hold>,
 }
 
 impl Save {
     /// Writes it to the store, whole or not at all. Any thread may do so, while the world steps and scrolls on.
     pub fn write(self) -> Result<()> {
-        self.hold.save(&self.world.snapshot()?).map_err(|error| Error::new(format!("the map cannot be saved: {error}")))
+        self.hold.write(self.world.snapshot()?)
     }
 }
 
@@ -92,8 +93,7 @@ impl Map {
 
     /// The world of the store's last save, if it has one. All that has happened to the map since then is dropped.
     pub fn open(&mut self) -> Result<Option<World>> {
-        let Some(snapshot) = self.archive.revert()? else { return Ok(None) };
-        let mut world = World::from_snapshot(&snapshot[..], u64::MAX)?;
+        let Some(mut world) = self.archive.revert()? else { return Ok(None) };
         if world.state.grid.origin.is_none() {
             return Err(Error::new("the store's saved world is not on a map"));
         }

@@ -22,6 +22,14 @@ pub trait Store: Send + Sync {
 
     /// Drops all that has been put since the last save, and returns the world of that, if there is one.
     fn revert(&self) -> io::Result<Option<Vec<u8>>>;
+
+    /// The chunks of the last save, if the store can list them.
+    ///
+    /// A map keeps its own list, and asks only when it opens a save of format 3 or 4, which has none. Without an answer
+    /// it cannot tell whether a chunk of that save has been lost.
+    fn saved_chunks(&self) -> io::Result<Option<Vec<[i32; 2]>>> {
+        Ok(None)
+    }
 }
 
 /// So that the host can keep hold of a store.
@@ -40,6 +48,10 @@ impl<S: Store + ?Sized> Store for Arc<S> {
 
     fn revert(&self) -> io::Result<Option<Vec<u8>>> {
         S::revert(self)
+    }
+
+    fn saved_chunks(&self) -> io::Result<Option<Vec<[i32; 2]>>> {
+        S::saved_chunks(self)
     }
 }
 

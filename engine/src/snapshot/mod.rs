@@ -59,7 +59,9 @@ fn read_up_to(from: impl Read, length: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
+/// The world of a snapshot, and the version of its format.
+pub(crate) fn unpack(mut snapshot: impl Read, limit: u64) -> Result<(World, u32)> {
+    let _floats = StandardFloats::enter();
     let header = read_up_to(&mut snapshot, HEADER as u64)?;
     if !header.starts_with(&MAGIC[..header.len().clamp(1, MAGIC.len())]) {
         return Err(Error::new("this is not a Siltwater snapshot"));
@@ -83,7 +85,8 @@ fn unpack(mut snapshot: impl Read, limit: u64) -> Result<World> {
     let packed = read_up_to(snapshot, packed_length)?;
     ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
     ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
-    world::read(&mut Reader::new(lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length)), version as u32)
+    let records = lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length);
+    Ok((world::read(&mut Reader::new(records), version as u32)?, version as u32))
 }
 
 /// Bytes for which running out of memory is an error.
@@ -124,8 +127,7 @@ impl World {
     /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes the
     /// memory of the world and of the file. Any bytes are safe to pass, and none past the snapshot's end is read.
     pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
-        let _floats = StandardFloats::enter();
-        unpack(snapshot, limit)
+        Ok(unpack(snapshot, limit)?.0)
     }
 
     /// The same as [`World::from_snapshot`], which is safe for any bytes.

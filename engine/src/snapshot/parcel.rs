@@ -191,7 +191,7 @@ mod tests {
             world.rewind(&away);
             // A save brings the store up to date with the rewind.
             drop(map.save(&mut world).unwrap());
-            store.put([1, 1], &seal(&record, [1, 1])).unwrap();
+            map.plant([1, 1], seal(&record, [1, 1]));
             match map.scroll(&mut world, [-3, 0]) {
                 Ok(_) => {
                     (0..4).for_each(|_| world.step());

@@ -112,6 +112,30 @@ fn damaged_bytes_are_refused_with_their_chunk_and_sound_ones_still_come_back() {
     assert!(Vec::from_iter(world.cells()) == cells);
 }
 
+#[test]
+fn a_chunk_that_a_store_has_lost_or_rolled_back_is_an_error_also_after_a_save() {
+    let store = Arc::new(MemoryStore::default());
+    let (mut map, mut world) = start(Arc::clone(&store));
+    map.scroll(&mut world, [7, 0]).unwrap();
+    let older = store.get([2, 3]).unwrap().unwrap();
+    map.scroll(&mut world, [-7, 0]).unwrap();
+    world.fill(M::WALL, [140, 194, 9, 4]);
+    map.scroll(&mut world, [7, 0]).unwrap();
+    let last = store.get([2, 3]).unwrap().unwrap();
+    map.save(&mut world).unwrap().write().unwrap();
+
+    let mut map = Map::new(hills, Arc::clone(&store));
+    let mut world = map.open().unwrap().unwrap();
+    for (bytes, cause) in [(&[][..], "is lost"), (&older, "is damaged")] {
+        store.put([2, 3], bytes).unwrap();
+        let error = map.scroll(&mut world, [-7, 0]).unwrap_err();
+        assert!(error.to_string().starts_with(&format!("chunk 2, 3 of the map {cause}")), "{error}");
+    }
+    store.put([2, 3], &last).unwrap();
+    assert!(map.scroll(&mut world, [-7, 0]).unwrap().generated.is_empty());
+    assert_eq!(world.cell([144, 195]).material, M::WALL);
+}
+
 /// One leg of a tour that comes by the same places again, and changes them.
 fn travel(map: &mut Map, world: &mut World) {
     let leg = world.steps() / 4;
