@@ -52,7 +52,7 @@ pub use checkpoint::Checkpoint;
 pub use climate::{Gas, Reaction};
 pub use clock::Clock;
 pub use edit::{Edit, Emitter, EmitterId};
-#[cfg(feature = "disk")]
+#[cfg(all(feature = "disk", not(target_os = "unknown")))]
 pub use endless::DiskStore;
 #[cfg(feature = "snapshot")]
 pub use endless::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};

@@ -1,5 +1,6 @@
 //! Focus areas, the running hash, saves on another thread, and endless maps.
 
+use std::any::TypeId;
 use std::ffi::{c_char, c_void};
 
 use siltwater::{DiskStore, Focus, Map, MemoryStore, Plot, Save, Scrolled, Store};
@@ -33,11 +34,15 @@ pub type SiltGenerate = Option<unsafe extern "C" fn(user: *mut c_void, x: i64, y
 /// An endless map, over which one world scrolls.
 pub struct SiltMap {
     map: Map,
+    is_on_disk: bool,
     generated: Vec<SiltRect>,
 }
 
 /// A world and its map at one moment, yet to be written.
-pub struct SiltSave(Save);
+pub struct SiltSave {
+    save: Save,
+    is_on_disk: bool,
+}
 
 /// Replaces the areas that run. Outside them all is paused. With none, for which `areas` may be null, the whole world runs.
 #[unsafe(no_mangle)]
@@ -79,7 +84,7 @@ pub unsafe extern "C" fn silt_origin(world: *const SiltWorld, x: *mut i64, y: *m
     }
 }
 
-fn new_map(generate: SiltGenerate, user: *mut c_void, store: impl Store + 'static) -> Result<*mut SiltMap> {
+fn new_map<S: Store + 'static>(generate: SiltGenerate, user: *mut c_void, store: S) -> Result<*mut SiltMap> {
     let (generate, user) = (generate.ok_or("the generator is null")?, user.expose_provenance());
     let generator = move |plot: &mut Plot| {
         let ([x, y], mut indices) = (plot.corner(), [0; (Map::CHUNK * Map::CHUNK) as usize]);
@@ -87,7 +92,8 @@ fn new_map(generate: SiltGenerate, user: *mut c_void, store: impl Store + 'stati
         unsafe { generate(std::ptr::with_exposed_provenance_mut(user), x, y, indices.as_mut_ptr()) };
         plot.fill_with_indices(&indices);
     };
-    Ok(Box::into_raw(Box::new(SiltMap { map: Map::new(generator, store), generated: Vec::new() })))
+    let is_on_disk = TypeId::of::<S>() == TypeId::of::<DiskStore>();
+    Ok(Box::into_raw(Box::new(SiltMap { map: Map::new(generator, store), is_on_disk, generated: Vec::new() })))
 }
 
 /// Makes a map that is stored in a file, or in memory if `path` is null.
@@ -101,7 +107,10 @@ pub unsafe extern "C" fn silt_map_new(
     guard! {
         out(map)?.write(match path.is_null() {
             true => new_map(generate, user, MemoryStore::default())?,
-            false => new_map(generate, user, DiskStore::open(text(path)?)?)?,
+            false => {
+                let path = text(path)?;
+                new_map(generate, user, on_fresh_thread(|| DiskStore::open(path))?)?
+            }
         });
     }
 }
@@ -185,13 +194,21 @@ pub unsafe extern "C" fn silt_map_follow(
 /// Takes a save of the world and the map, at the cost of a checkpoint. It must be given to `silt_save_write`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_map_save(map: *mut SiltMap, world: *mut SiltWorld, save: *mut *mut SiltSave) -> bool {
-    guard! { out(save)?.write(Box::into_raw(Box::new(SiltSave(borrow_mut(map)?.map.save(&mut borrow_mut(world)?.world)?)))); }
+    guard! {
+        let (SiltMap { map, is_on_disk, .. }, save) = (borrow_mut(map)?, out(save)?);
+        let taken = SiltSave { save: map.save(&mut borrow_mut(world)?.world)?, is_on_disk: *is_on_disk };
+        save.write(Box::into_raw(Box::new(taken)));
+    }
 }
 
 /// Writes a save, whole or not at all, and frees it either way. Any thread may do so while the world goes on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_save_write(save: *mut SiltSave) -> bool {
-    guard! { Box::from_raw(borrow_mut(save)?).0.write()?; }
+    guard! {
+        let SiltSave { save, is_on_disk } = *Box::from_raw(borrow_mut(save)?);
+        // A store of the host's own is called on the host's thread.
+        if is_on_disk { on_fresh_thread(|| save.write())? } else { save.write()? }
+    }
 }
 
 /// Lists the areas that run.

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use crate::guard::Result;
 
 /// Does some work on a thread that has ended when this returns.
-pub(crate) fn on_fresh_thread(work: impl FnOnce() -> siltwater::Result<()> + Send) -> Result<()> {
+pub(crate) fn on_fresh_thread<T: Send>(work: impl FnOnce() -> siltwater::Result<T> + Send) -> Result<T> {
     let (mut work, mut outcome) = (Some(work), None);
     run_and_join(&mut || outcome = work.take().map(|work| catch_unwind(AssertUnwindSafe(work))))
         .map_err(|error| format!("cannot start a thread: {error}"))?;

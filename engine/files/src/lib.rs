@@ -95,6 +95,11 @@ impl Output {
         Ok(Self { writer: BufWriter::new(writer), draft, path: path.into() })
     }
 
+    /// The file that holds what has been written so far, unless that goes to a stream.
+    pub fn draft(&self) -> Option<&File> {
+        self.draft.as_ref().map(|draft| draft.file.as_file())
+    }
+
     /// Syncs the file and its folder. An older file's mode, owner and links are kept.
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()?;

@@ -3,7 +3,7 @@
 mod archive;
 mod arrive;
 mod depart;
-#[cfg(feature = "disk")]
+#[cfg(all(feature = "disk", not(target_os = "unknown")))]
 mod disk;
 mod index;
 mod luggage;
@@ -23,7 +23,7 @@ use crate::{Checkpoint, Rect, World};
 pub(crate) use archive::Era;
 use archive::{Archive, Hold};
 use arrive::Arrival;
-#[cfg(feature = "disk")]
+#[cfg(all(feature = "disk", not(target_os = "unknown")))]
 pub use disk::DiskStore;
 pub(crate) use luggage::{Fish, Luggage, Parcel};
 pub use plot::{Generator, Plot};

@@ -9,6 +9,7 @@ mod characters;
 mod conservation;
 mod contacts;
 mod determinism;
+mod disk;
 mod drawing;
 mod editing;
 mod embedding;

@@ -1,13 +1,11 @@
-use std::io::{self, BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::io;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use siltwater::{DiskStore, Edit, Map, MaterialId as M, MemoryStore, Store, World};
 use siltwater_tests::{Chance, Probe};
 
-use crate::endless::{empty_window, furnish, hills, start};
+use crate::endless::{furnish, hills, start};
 
 type Damage = Box<dyn FnMut(&mut Vec<u8>) + Send>;
 
@@ -137,13 +135,13 @@ fn a_chunk_that_a_store_has_lost_or_rolled_back_is_an_error_also_after_a_save() 
 }
 
 /// One leg of a tour that comes by the same places again, and changes them.
-fn travel(map: &mut Map, world: &mut World) {
+pub fn travel(map: &mut Map, world: &mut World) {
     let leg = world.steps() / 4;
     world.edit(&[Edit::blast([150.0 + (leg % 7 * 20) as f32, 205.0], 12.0, 8.0)]).unwrap();
     map.scroll(world.run(4), [if (leg / 6).is_multiple_of(2) { 2 } else { -2 }, 0]).unwrap();
 }
 
-fn tour(store: impl Store + 'static, steps: u64) -> (Map, World) {
+pub fn tour(store: impl Store + 'static, steps: u64) -> (Map, World) {
     let (mut map, mut world) = start(store);
     furnish(&mut world);
     while world.steps() < steps {
@@ -153,7 +151,7 @@ fn tour(store: impl Store + 'static, steps: u64) -> (Map, World) {
 }
 
 /// Opens a store, and checks it against a tour that was never broken. Returns the steps that were saved.
-fn assert_whole(store: impl Store + 'static) -> u64 {
+pub fn assert_whole(store: impl Store + 'static) -> u64 {
     let mut map = Map::new(hills, store);
     let mut world = map.open().unwrap().unwrap();
     let (saved, (mut other_map, mut other)) = (world.steps(), tour(MemoryStore::default(), world.steps()));
@@ -179,100 +177,4 @@ fn a_save_holds_the_moment_at_which_it_was_taken_whatever_happens_before_it_is_w
         assert_eq!(world.hash(), tour(MemoryStore::default(), world.steps()).1.hash());
     }
     assert_eq!([assert_whole(memory), assert_whole(DiskStore::open(&path).unwrap())], [36; 2]);
-}
-
-const VICTIM: &str = "SILTWATER_TEST_SAVES_TO";
-
-/// It runs itself as the process that is killed, which saves all the time and tells of each save that has ended.
-#[test]
-fn a_process_that_is_killed_while_it_saves_reopens_at_its_last_whole_save() {
-    if let Some(path) = std::env::var_os(VICTIM) {
-        let (mut map, mut world) = tour(DiskStore::open(path).unwrap(), 0);
-        for _ in 0..10_000 {
-            let (steps, save) = (world.steps(), map.save(&mut world).unwrap());
-            let writing = std::thread::spawn(|| save.write());
-            travel(&mut map, &mut world);
-            writing.join().unwrap().unwrap();
-            println!("saved {steps}");
-        }
-        return;
-    }
-    let (folder, mut chance) = (tempfile::tempdir().unwrap(), Chance(1));
-    for round in 0..std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(8, |_| 150) {
-        let path = folder.path().join(round.to_string());
-        let mut command = Command::new(std::env::current_exe().unwrap());
-        command.args(["--nocapture", "a_process_that_is_killed"]).env(VICTIM, &path).stdout(Stdio::piped());
-        let mut victim = command.spawn().unwrap();
-        let lines = BufReader::new(victim.stdout.take().unwrap()).lines();
-        let mut saves = lines.filter_map(|line| line.unwrap().rsplit_once("saved ")?.1.parse::<u64>().ok());
-        let seen = saves.nth(round % 15).unwrap();
-        std::thread::sleep(Duration::from_micros(chance.between(0.0, 20_000.0) as u64));
-        victim.kill().unwrap();
-        victim.wait().unwrap();
-        let told = saves.last().unwrap_or(seen);
-        assert!([told, told + 4].contains(&assert_whole(DiskStore::open(&path).unwrap())));
-    }
-}
-
-#[test]
-fn a_damaged_or_foreign_file_gives_an_error_or_the_whole_map() {
-    let (folder, mut chance) = (tempfile::tempdir().unwrap(), Chance(2));
-    let path = folder.path().join("map");
-    let (mut map, mut world) = tour(DiskStore::open(&path).unwrap(), 24);
-    map.save(&mut world).unwrap().write().unwrap();
-    assert!(DiskStore::open(&path).unwrap_err().to_string().contains("map"));
-    map.scroll(&mut world, [-12, 0]).unwrap();
-    drop(map);
-    let whole = std::fs::read(&path).unwrap();
-    let used = Vec::from_iter((0..whole.len()).filter(|&at| whole[at] != 0));
-    let mut refused = 0;
-    for _ in 0..40 {
-        let mut bytes = whole.clone();
-        (0..3).for_each(|_| bytes[chance.pick(&used)] ^= 0x55);
-        std::fs::write(&path, bytes).unwrap();
-        let reopen = || {
-            let mut map = Map::new(hills, DiskStore::open(&path)?);
-            let mut world = map.open()?.unwrap_or_else(empty_window);
-            map.scroll(&mut world, [-12, 0]).map(|_| world.hash())
-        };
-        refused += u32::from(reopen().inspect(|&hash| assert_eq!(hash, world.hash())).is_err());
-    }
-    assert!(refused > 0);
-    std::fs::write(&path, "size = [9, 9]").unwrap();
-    assert!(DiskStore::open(&path).is_err() && std::fs::read(&path).unwrap() == b"size = [9, 9]");
-}
-
-/// A copy of a map that may never change, with the world that was saved in it.
-fn stored_map(name: &str, folder: &tempfile::TempDir) -> (Map, World) {
-    let path = folder.path().join("map");
-    std::fs::copy(format!("fixtures/{name}"), &path).unwrap();
-    let mut map =
-        Map::new(|_: &mut siltwater::Plot| panic!("all of it has been seen"), DiskStore::open(&path).unwrap());
-    let world = map.open().unwrap().unwrap();
-    (map, world)
-}
-
-/// Written by the tour of this file, with 36 steps.
-#[test]
-fn the_map_of_version_3_opens_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    let (mut map, mut world) = stored_map("version-3.map", &folder);
-    assert_eq!((world.steps(), world.origin(), world.fish().iter().len()), (36, [384, 0], 0));
-    map.scroll(&mut world, [-6, 0]).unwrap();
-    assert_eq!((world.joints().count(), world.fish().iter().len()), (1, 30));
-    assert!((0..4).all(|nth| world.body(crate::id(nth)).is_some()));
-    world.run(100).assert_sound();
-}
-
-/// The furnished world with rock at 600 degrees and some smoke, which has scrolled away from them after 20 steps.
-#[test]
-fn the_map_of_version_4_opens_whole() {
-    let folder = tempfile::tempdir().unwrap();
-    let (mut map, mut world) = stored_map("version-4.map", &folder);
-    assert_eq!((world.steps(), world.origin(), world.gases().count()), (20, [384, 0], 0));
-    map.scroll(&mut world, [-6, 0]).unwrap();
-    assert_eq!((world.joints().count(), world.fish().iter().len()), (1, 30));
-    crate::near(world.gases().map(|gas| gas.fill).sum(), 97.151, 0.001);
-    crate::within(world.cell([75, 195]).temperature, 595.0, 601.0);
-    world.run(100).assert_sound();
 }
