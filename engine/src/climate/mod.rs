@@ -13,7 +13,7 @@ use siltwater_kernels::material::MaterialSet;
 
 use crate::store::{Beat, Outlook};
 use crate::world::State;
-use crate::{MaterialId, World};
+use crate::{MaterialId, Materials, Settings, World};
 pub(crate) use edit::Charge;
 pub use reaction::Reaction;
 
@@ -31,6 +31,13 @@ pub struct Gas {
     pub temperature: f32,
     /// The same for the host's own [value](crate::Edit::with_value).
     pub value: f32,
+}
+
+impl Materials {
+    /// See [`climate::lasts_in_bulk`].
+    pub(crate) fn lasts_in_bulk(&self, settings: &Settings) -> impl Fn(u8, f32) -> bool {
+        move |id, heat| climate::lasts_in_bulk(id, heat, &self.table, &self.reactions, settings)
+    }
 }
 
 impl State {
@@ -59,7 +66,8 @@ impl State {
         let (materials, (held, agents)) = (&self.materials, self.held_and_agents());
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
         if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
-            self.grid.choose_warm(Outlook { agents, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT) }, beats);
+            let lasts = &materials.lasts_in_bulk(&self.settings);
+            self.grid.choose_warm(Outlook { agents, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT), lasts }, beats);
         }
         (!beats.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
     }

@@ -26,7 +26,7 @@ pub(crate) use displace::Seen;
 pub(crate) use emitter::Emitters;
 pub use emitter::{Emitter, EmitterId};
 #[cfg(feature = "snapshot")]
-pub(crate) use paint::{as_paint, is_plain_ground};
+pub(crate) use paint::{as_paint, is_ground};
 pub(crate) use timeline::Timeline;
 
 pub(crate) const PUSHES: [f32; 2] = [-1e6, 1e6];

@@ -87,9 +87,10 @@ impl State {
         for id in grid.chunks_in(edit.shape.bounds()) {
             let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
             let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
-            if is_plain_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+            if is_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
                 let uniform = uniform.get_or_insert_with(|| {
-                    Arc::new(PackedChunk::of_ground(Packed::uniform(cell.phase(), cell.material)))
+                    let cells = Packed::uniform(cell.phase(), cell.material).carrying(|_| cell.carried);
+                    Arc::new(PackedChunk::of_ground(cells))
                 });
                 if grid.replace_chunk(id, uniform) {
                     continue;
@@ -124,9 +125,9 @@ impl State {
     }
 }
 
-/// Whether a cell follows from its material alone.
-pub(crate) fn is_plain_ground(cell: &Cell) -> bool {
-    (cell.phase().is_air() || cell.phase().is_fixed()) && cell.carried == [0.0; 2]
+/// Whether a chunk of such cells can be made without planes.
+pub(crate) fn is_ground(cell: &Cell) -> bool {
+    cell.phase().is_air() || cell.phase().is_fixed()
 }
 
 /// Matter that is painted at rest waits to be balanced.

@@ -7,7 +7,7 @@ use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::pack::Packed;
 
 use crate::climate::Charge;
-use crate::edit::{as_paint, is_plain_ground};
+use crate::edit::{as_paint, is_ground};
 use crate::error::{Error, Result};
 use crate::store::{CHUNK, ChunkId, PackedChunk};
 use crate::world::State;
@@ -91,9 +91,12 @@ impl State {
         };
         let mut materials = MaterialSet::EMPTY;
         ids.chunk_by(|a, b| a == b).for_each(|run| materials.insert(run[0]));
-        if materials.iter().all(|material| is_plain_ground(&new(self, MaterialId(material), [0; 2]))) {
-            let table = &self.materials.table;
-            self.grid.replace_chunk(id, &Arc::new(PackedChunk::of_ground(Packed::of_ground(&ids, table))));
+        let kinds = Vec::from_iter(materials.iter().map(|material| new(self, MaterialId(material), [0; 2])));
+        if kinds.iter().all(is_ground) {
+            let carried_by =
+                |id: u8| kinds.iter().find(|cell| cell.material == id).map_or([0.0; 2], |cell| cell.carried);
+            let ground = Packed::of_ground(&ids, &self.materials.table).carrying(carried_by);
+            self.grid.replace_chunk(id, &Arc::new(PackedChunk::of_ground(ground)));
             return self.grid.finish_generating(id);
         }
         let mut has_rigid = false;

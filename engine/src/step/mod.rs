@@ -169,7 +169,7 @@ impl World {
         let zone = timers.zone(Stage::Sleep);
         state.grid.settle(|area, pressure, settled| plan::drifts(&laws, state.steps, area, pressure, settled));
         drop(zone);
-        if is_beat && (rules.is_some() || state.grid.ledger.has_heat) {
+        if is_beat && (rules.is_some() || state.grid.ledger.has_heat || state.grid.has_warm_chunks()) {
             let _zone = timers.zone(Stage::Reactions);
             let findings = state.grid.settle_climate(&mut schedule.beats);
             state.finish_beat(&findings);

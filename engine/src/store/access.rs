@@ -401,7 +401,10 @@ mod tests {
         state.grid.choose_running();
         let mut agents = MaterialSet::EMPTY;
         agents.insert(MaterialId::SAND.0);
-        state.grid.choose_warm(crate::store::Outlook { agents, is_slow_beat: false }, &mut schedule.beats);
+        state.grid.choose_warm(
+            crate::store::Outlook { agents, is_slow_beat: false, lasts: &|_, _| true },
+            &mut schedule.beats,
+        );
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
             &mut Crew::new(std::sync::Arc::new(Threads), 3),
             |_, _, grant| match grant {

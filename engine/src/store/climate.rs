@@ -7,6 +7,7 @@ use siltwater_kernels::cell::{HEAT, Nature, Place};
 use siltwater_kernels::climate::{Finding, Outcome, Tempo, holds_any};
 use siltwater_kernels::material::MaterialSet;
 
+use super::equilibrium::{Equilibrium, Lasts};
 use super::{ChunkId, ChunkRef, Grid};
 
 const SLOW: u8 = 1;
@@ -15,10 +16,11 @@ pub(crate) const WARM: u8 = 6;
 
 /// What decides which chunks take part in a beat.
 #[derive(Clone, Copy)]
-pub(crate) struct Outlook {
+pub(crate) struct Outlook<'a> {
     /// The materials that may change where there is neither heat nor gas.
     pub(crate) agents: MaterialSet,
     pub(crate) is_slow_beat: bool,
+    pub(crate) lasts: Lasts<'a>,
 }
 
 /// One chunk's part in a beat.
@@ -94,6 +96,12 @@ impl Grid {
         all.extend(self.warm_chunks(Tempo::Slow).map(|id| (id, Tempo::Slow)));
         all.sort_unstable_by_key(|&(id, tempo)| (id, std::cmp::Reverse(tempo)));
         all.dedup_by_key(|entry| entry.0);
+        let mut equilibrium = Equilibrium::new(self, outlook.lasts);
+        for (id, _) in Vec::from_iter(all.extract_if(.., |entry| equilibrium.holds_in(entry.0))) {
+            if self.chunk(id).is_some_and(|chunk| chunk.activity().warmth > 0) {
+                self.activity_mut(id).warmth = 0;
+            }
+        }
         for (id, tempo) in all {
             // On the beats between too, or they would be packed and unpacked each time.
             for other in self.around(id).into_iter().flatten() {

@@ -13,6 +13,7 @@ mod climate;
 mod copies;
 mod digests;
 mod edit;
+mod equilibrium;
 mod fields;
 mod forecast;
 mod layer;

@@ -1,7 +1,8 @@
 //! Reads a chunk, whether it is live or packed.
 
-use siltwater_kernels::cell::{Carried, Cell, Field, HEAT, Nature, Phase};
+use siltwater_kernels::cell::{AREA, Carried, Cell, Field, HEAT, Nature, Phase};
 use siltwater_kernels::marks::has_cell;
+use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::summary::Summary;
 
 use super::{Activity, Chunk, Entry};
@@ -78,9 +79,25 @@ impl<'a> ChunkRef<'a> {
         }
     }
 
+    /// The material that names each of its cells, the boundary's too.
+    pub(crate) fn materials(self) -> MaterialSet {
+        let mut materials = MaterialSet::EMPTY;
+        match self {
+            Self::Live(chunk) => {
+                chunk.cells().material[..AREA].chunk_by(|a, b| a == b).for_each(|run| materials.insert(run[0]));
+            }
+            Self::Packed(entry) => entry.cells().cells.palette().iter().for_each(|kind| materials.insert(kind.1)),
+        }
+        materials
+    }
+
     /// Whether each cell is known to follow from its material.
     pub(crate) fn is_plain_ground(self) -> bool {
-        matches!(self, Self::Packed(entry) if entry.cells().cells.count() == 0 && entry.cells().cells.fields().is_empty() && entry.cells().cells.looks().bytes().is_empty())
+        let Self::Packed(entry) = self else { return false };
+        let cells = &entry.cells().cells;
+        cells.count() == 0
+            && cells.looks().bytes().is_empty()
+            && Field::CARRIED.into_iter().all(|field| cells.is_even(field))
     }
 
     /// Whether it has a plane of heat, and whether it has any of gas.

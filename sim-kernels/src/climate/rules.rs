@@ -143,6 +143,16 @@ pub fn agents(materials: &[Material], recipes: &[Recipe], settings: &Settings, h
     agents
 }
 
+/// Whether a fixed material with some heat stays as it is, while only fixed matter of that temperature is around it.
+pub fn lasts_in_bulk(id: u8, heat: f32, materials: &[Material], recipes: &[Recipe], settings: &Settings) -> bool {
+    let (material, temperature) = (&materials[usize::from(id)], settings.ambient + heat);
+    let [least, most] = material.lasts_within();
+    let goes_off = material.burning.is_some_and(|burning| burning.blast > 0.0 && temperature >= burning.at);
+    let is_fixed = |id: &u8| materials[usize::from(*id)].phase.is_fixed();
+    let reacts = recipes.iter().any(|row| row.between.contains(&id) && row.between.iter().all(is_fixed));
+    (least..=most).contains(&temperature) && !goes_off && !reacts
+}
+
 /// What the kernels of one beat look up. All temperatures are counted from the ambient.
 pub struct Rules {
     pub(super) recipes: Vec<Recipe>,

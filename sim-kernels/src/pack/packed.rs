@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::band::{Band, ROWS, Value, Values};
 use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
-use crate::cell::{AREA, Cell, Field, Fields, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
+use crate::cell::{AREA, Carried, Cell, Field, Fields, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
 use crate::marks::Bitmap;
 use crate::material::Material;
 
@@ -62,6 +62,19 @@ impl Packed {
             Self::of_kinds(cells.iter().map(|&material| (materials[usize::from(material)].phase as u8, material)));
         assert!(!packed.palette.iter().any(|kind| kind.0.is_movable()));
         packed
+    }
+
+    /// Gives each cell of a chunk of ground what its material is to carry.
+    #[must_use]
+    pub fn carrying(mut self, carried_by: impl Fn(u8) -> Carried) -> Self {
+        for (nth, field) in Field::CARRIED.into_iter().enumerate() {
+            let by_kind = Vec::from_iter(self.palette.iter().map(|kind| carried_by(kind.1)[nth]));
+            if by_kind.iter().any(|&value| value != 0.0) {
+                self.fields
+                    .push((field, Numbers::of(&self.kinds.to_vec(AREA, |kind| by_kind[kind as usize].to_bits()))));
+            }
+        }
+        self
     }
 
     /// With each cell's phase and material, and nothing else.
@@ -159,6 +172,11 @@ impl Packed {
     /// One of those in one cell.
     pub fn field(&self, field: Field, index: usize) -> f32 {
         self.fields.iter().find(|own| own.0 == field).map_or(0.0, |own| f32::from_bits(own.1.get(index)))
+    }
+
+    /// Whether one of those is the same in all cells.
+    pub fn is_even(&self, field: Field) -> bool {
+        self.fields.iter().all(|own| own.0 != field || own.1.only_value().is_some())
     }
 
     /// The bytes of its planes. The looks come before the numbers, and the places in the palette before the bytes.

@@ -54,3 +54,33 @@ fn a_packed_chunk_reads_and_looks_as_it_did() {
     assert!(world.run(100).memory() < live / 4);
     assert!(read(&world) == before);
 }
+
+#[test]
+fn ground_of_one_temperature_takes_no_more_memory_than_any_other() {
+    let fills = ["material = 'ice'", "material = 'rock', temperature = 80"];
+    let mut worlds = Vec::from(
+        fills.map(|fill| crate::game(&format!("size = [4096, 4096]\nfill = [{{{fill}, rect = [1, 1, 4094, 4094]}}]"))),
+    );
+    let mut warmed = crate::game("size = [1536, 1536]\nfill = [{material = 'rock', rect = [1, 1, 1534, 1534]}]");
+    warmed.edit(&[siltwater::Edit::heat(warmed.bounds().into(), 60.0)]).unwrap();
+    worlds.push(warmed);
+    for mut world in worlds {
+        let temperature = world.cell([700, 700]).temperature;
+        // Edits leave up to 260 chunks unpacked for a while.
+        assert!((0..400).all(|_| world.run(1).memory() < 50 << 20), "{}", world.memory());
+        assert!(world.memory() < 4 << 20 && temperature != 20.0, "{}", world.memory());
+        assert_eq!((world.cell([700, 700]).temperature, world.stats().cooling_chunks), (temperature, 0));
+    }
+}
+
+#[test]
+fn heat_crosses_into_ground_of_one_temperature_as_into_any_other() {
+    // A crack keeps the chunks near it stepping, and is too far away to matter.
+    let fills = "fill = [{material = 'plate', rect = [1, 1, 382, 190], temperature = 50},
+        {material = 'plate', rect = [1, 1, 30, 190], temperature = 900}";
+    let [even, holed] = ["", ", {material = 'air', rect = [200, 0, 1, 192]}"].map(|hole| {
+        let plate = "materials.plate = {like = 'rock', diffusivity = 0.4}\nsettings.cooling = 0";
+        crate::game(&format!("size = [384, 192]\n{plate}\n{fills}{hole}]")).run(2000).cell([140, 96]).temperature
+    });
+    assert!(even > 50.5 && (even - holed).abs() < 0.05, "{even} {holed}");
+}
