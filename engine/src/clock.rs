@@ -45,11 +45,11 @@ impl Clock {
 }
 
 impl World {
-    /// Takes the steps that are due once `elapsed` has passed, and returns how many.
+    /// Takes the steps that are due once `elapsed` has passed, and returns how many. It stops at one that
+    /// [cannot be taken](World::step_error).
     pub fn advance(&mut self, clock: &mut Clock, elapsed: Duration) -> u32 {
         let steps = clock.tick(elapsed);
         self.state.reported.clear();
-        (0..steps).for_each(|_| self.step_keeping_events());
-        steps
+        (0..steps).take_while(|_| self.step_keeping_events()).count() as u32
     }
 }

@@ -20,6 +20,7 @@ mod event;
 mod fish;
 mod flight;
 mod focus;
+mod forecast;
 mod ground;
 mod hash;
 #[cfg(feature = "png")]

@@ -5,7 +5,7 @@ use siltwater_kernels::cell::{AREA, Cell, HEAT, Nature, VALUE};
 use siltwater_kernels::flight::Swarm;
 use siltwater_kernels::motion::motion_of;
 
-use crate::store::{ChunkRef, Grid, Unpacker};
+use crate::store::{ChunkRef, Grid, Unpacker, most_chunk_bytes};
 use crate::world::State;
 use crate::{LooseMatter, MaterialId, Motion, Rect, Shape, World};
 
@@ -93,6 +93,16 @@ impl<'a> ChunkView<'a> {
     /// Each cell's velocity along x, and along y.
     pub fn velocities(&self) -> [&'a [f32]; 2] {
         self.grid.lend(self.chunk).velocity.each_ref().map(|plane| &plane[..AREA])
+    }
+
+    /// Makes the planes of a packed chunk now, or gives the memory that is lacking. The calls that lend a plane make
+    /// them too, and cannot refuse.
+    pub fn unpack(&self) -> crate::Result<()> {
+        if let ChunkRef::Packed(_) = self.chunk {
+            crate::memory::check("the planes of this chunk", most_chunk_bytes(0, 0))?;
+            self.grid.lend(self.chunk);
+        }
+        Ok(())
     }
 
     /// Each cell's pressure.

@@ -11,7 +11,7 @@ use crate::edit::{Emitters, LastingForce, Timeline};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::fish::Fishery;
 use crate::ground::Painted;
-use crate::step::Machinery;
+use crate::step::{Machinery, WORKER_BYTES};
 use crate::store::{CHUNK, Grid};
 use crate::{Event, Focus, Materials, Rect, Settings, tuning};
 
@@ -72,6 +72,7 @@ impl World {
     pub fn new(size: impl Into<[u32; 2]>) -> Result<Self> {
         let size = size.into();
         check_range("size", &size.map(|side| side as f32), Self::SIZES.map(|side| side as f32))?;
+        crate::memory::check("a world", WORKER_BYTES)?;
         let state = State {
             grid: Grid::new(size),
             materials: Materials::built_in(),

@@ -14,20 +14,30 @@ use parking_lot::Mutex;
 const SLAB: usize = 4 << 20;
 const LINE: usize = 64;
 
-#[cfg(all(target_os = "linux", not(miri)))]
-type Slab = memmap2::MmapMut;
-#[cfg(not(all(target_os = "linux", not(miri))))]
-type Slab = Vec<u8>;
+type Slab = Box<dyn DerefMut<Target = [u8]> + Send>;
 
-#[cfg(all(target_os = "linux", not(miri)))]
+/// It comes from the heap where the system has no more to map, as what the heap holds free counts as available.
 fn new_slab() -> Option<Slab> {
-    // Where the system has no huge pages, small ones serve.
-    Slab::map_anon(SLAB).ok().inspect(|slab| _ = slab.advise(memmap2::Advice::HugePage))
+    #[cfg(all(target_os = "linux", not(miri)))]
+    if let Ok(memory) = memmap2::MmapMut::map_anon(SLAB) {
+        // Where the system has no huge pages, small ones serve.
+        _ = memory.advise(memmap2::Advice::HugePage);
+        return Some(Box::new(memory));
+    }
+    Some(Box::new(bytemuck::allocation::try_zeroed_vec::<u8>(SLAB + LINE).ok()?))
 }
 
-#[cfg(not(all(target_os = "linux", not(miri))))]
-fn new_slab() -> Option<Slab> {
-    bytemuck::allocation::try_zeroed_vec(SLAB + LINE).ok()
+/// Asks for so many more bytes, gives them back untouched, and says whether they could be had.
+pub fn is_available(bytes: usize) -> bool {
+    #[cfg(all(target_os = "linux", not(miri)))]
+    if memmap2::MmapMut::map_anon(bytes).is_ok() {
+        return true;
+    }
+    let mut trial: Vec<u8> = Vec::new();
+    let is_granted = trial.try_reserve_exact(bytes).is_ok();
+    // An allocation that is never used could be optimised away.
+    std::hint::black_box(&trial);
+    is_granted
 }
 
 struct Slabs {
@@ -60,7 +70,7 @@ impl Slabs {
     fn take(&mut self, length: usize) -> Option<usize> {
         let (room, address) = self.by_length.range((length, 0)..).next().copied().or_else(|| {
             let mut slab = new_slab()?;
-            let address = slab.as_mut_ptr().expose_provenance().next_multiple_of(LINE);
+            let address = (**slab).as_mut_ptr().expose_provenance().next_multiple_of(LINE);
             self.slabs.insert(address, slab);
             Some((SLAB, address))
         })?;

@@ -42,7 +42,9 @@ pub struct SiltContent {
 }
 
 fn chunk_at(world: &SiltWorld, place: [i32; 2]) -> Result<ChunkView<'_>> {
-    Ok(world.world.chunk(place).ok_or("there is no chunk here: it is all air, or beyond the bounds")?)
+    let view = world.world.chunk(place).ok_or("there is no chunk here: it is all air, or beyond the bounds")?;
+    view.unpack()?;
+    Ok(view)
 }
 
 /// Lists the areas of the chunks that hold anything.

@@ -108,10 +108,10 @@ pub unsafe extern "C" fn silt_use_preset(world: *mut SiltWorld, name: *const c_c
     guard! { borrow_mut(world)?.world.use_preset(text(name)?)?; }
 }
 
-/// Takes one step.
+/// Takes one step. It fails if that would run out of memory, and the world is then as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_step(world: *mut SiltWorld) -> bool {
-    guard! { borrow_mut(world)?.world.step(); }
+    guard! { borrow_mut(world)?.world.try_step()?; }
 }
 
 /// Sets the pace of `silt_advance`. The default is 240 steps a second, and 16 at most in a call.
@@ -126,6 +126,7 @@ pub unsafe extern "C" fn silt_advance(world: *mut SiltWorld, seconds: f64) -> bo
     guard! {
         let SiltWorld { world, clock, .. } = borrow_mut(world)?;
         world.advance(clock, Duration::try_from_secs_f64(seconds)?);
+        world.step_error().cloned().map_or(Ok(()), Err)?;
     }
 }
 
@@ -138,13 +139,13 @@ pub unsafe extern "C" fn silt_hash(world: *const SiltWorld, hash: *mut u64) -> b
 /// Copies a world for rollback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_checkpoint(world: *mut SiltWorld, checkpoint: *mut *mut SiltCheckpoint) -> bool {
-    guard! { out(checkpoint)?.write(Box::into_raw(Box::new(SiltCheckpoint(borrow_mut(world)?.world.checkpoint())))); }
+    guard! { out(checkpoint)?.write(Box::into_raw(Box::new(SiltCheckpoint(borrow_mut(world)?.world.try_checkpoint()?)))); }
 }
 
 /// Goes back to a checkpoint.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_rewind(world: *mut SiltWorld, checkpoint: *const SiltCheckpoint) -> bool {
-    guard! { borrow_mut(world)?.world.rewind(&borrow(checkpoint)?.0); }
+    guard! { borrow_mut(world)?.world.try_rewind(&borrow(checkpoint)?.0)?; }
 }
 
 /// Frees a checkpoint. Null is allowed.

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use siltwater::World;
 use siltwater_files::Output;
@@ -30,7 +30,7 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     let mut throughput = Throughput::default();
     for done in 0..=steps {
         if done > 0 {
-            world.step();
+            world.try_step().with_context(|| format!("after step {}", world.steps()))?;
             throughput.add(&world);
             report.iter_mut().for_each(|report| report.observe(&world));
             progress.inc(1);

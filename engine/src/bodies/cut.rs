@@ -6,7 +6,7 @@ use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
 use super::form::Form;
-use super::{BodyId, BuoyancyState, Chip, FEWEST_PIXELS, Mask, Placed, Pose};
+use super::{BodyId, BuoyancyState, CELL_BYTES, Chip, FEWEST_PIXELS, Mask, Placed, Pose};
 use crate::error::{COORDINATES, Result, VELOCITIES};
 use crate::ground::Tally;
 use crate::shape::{cell_at, centre_of};
@@ -121,6 +121,7 @@ impl World {
         if body.form.mask.solid().all(kept) {
             return Ok(vec![id]);
         }
+        crate::memory::check("this cut", body.form.mask.cell_count() * CELL_BYTES)?;
         let parts = body.form.mask.parts(kept);
         state.bodies.check_count(parts.len().saturating_sub(1))?;
         for pixel in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.form.pixel(at)) {

@@ -27,6 +27,11 @@ impl Mask {
         Ok(Self { size, pixels })
     }
 
+    /// Its width times its height.
+    pub(crate) fn cell_count(&self) -> usize {
+        self.pixels.len()
+    }
+
     /// A solid rectangle.
     pub fn rect(width: u32, height: u32) -> Result<Self> {
         Self::from_fn([width, height], |_| true)

@@ -49,11 +49,10 @@ pub use view::BodyView;
 
 pub(crate) const MOST_BODIES: usize = 100_000;
 
-/// What a step needs for a small body that touches others, and the small ones between two checks of the memory.
+/// What a step needs for a small body that touches others.
 pub(crate) const BODY_BYTES: usize = 8192;
-const UNCHECKED_BODIES: usize = 256;
 /// What a large one needs for each cell of its mask.
-const CELL_BYTES: usize = 32;
+pub(crate) const CELL_BYTES: usize = 32;
 
 /// A body of one world. Once the body is gone, the id never finds another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -189,10 +188,9 @@ impl World {
         physics::check_control(traits.control)?;
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;
-        if bodies.slots.len().is_multiple_of(UNCHECKED_BODIES) || mask.size()[0] * mask.size()[1] > 4096 {
-            let forming = mask.size()[0] as usize * mask.size()[1] as usize * CELL_BYTES;
-            crate::memory::check("these bodies", (bodies.slots.len() + UNCHECKED_BODIES) * BODY_BYTES + forming)?;
-        }
+        // The list of bodies may double.
+        let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(&bodies.slots[..]) } else { 0 };
+        crate::memory::check("this body", BODY_BYTES + mask.cell_count() * CELL_BYTES + list)?;
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
         let mut body = Placed::new(id, form, traits, step::wrapped(pose));
         body.obey_lock();

@@ -22,7 +22,7 @@ pub(crate) struct Roster {
 
 impl Placed {
     /// Whether it takes part in the next pass by itself.
-    pub(super) fn is_astir(&self) -> bool {
+    pub(crate) fn is_astir(&self) -> bool {
         match self.traits.control {
             _ if self.is_paused => false,
             Control::Dynamic => self.resting_under.is_none(),

@@ -28,9 +28,9 @@ pub(super) struct Happening {
 pub(super) struct Chronicle(BTreeMap<(ChunkId, &'static str, u8, u8), Event>);
 
 impl State {
-    pub(super) fn carry_out(&mut self, findings: &[(Place, Finding)]) {
+    pub(super) fn carry_out(&mut self, findings: &[Vec<(Place, Finding)>]) {
         let (mut chronicle, mut blasts) = (Chronicle::default(), 0);
-        for &(place, finding) in findings {
+        for &(place, finding) in findings.iter().flatten() {
             let happening = match finding {
                 Finding::Changes => self.change_state(place),
                 Finding::Condenses(gas) => self.condense(place, gas),

@@ -61,6 +61,12 @@ impl State {
         self.grid.warm_all(self.held_and_agents().1);
     }
 
+    /// Does some work with what would decide the chunks of this step's beat.
+    pub(crate) fn with_outlook(&self, work: impl FnOnce(Outlook)) {
+        let lasts = &self.materials.lasts_in_bulk(&self.settings);
+        work(Outlook { agents: self.held_and_agents().1, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT), lasts });
+    }
+
     /// Chooses the chunks that take part in this step's beat. If there are any, it returns their rules.
     pub(crate) fn plan_beat(&mut self, beats: &mut Vec<Beat>) -> Option<Box<Rules>> {
         let (materials, (held, agents)) = (&self.materials, self.held_and_agents());
@@ -73,7 +79,7 @@ impl State {
     }
 
     /// Carries out what the jobs of a beat have found, and lets the bodies follow.
-    pub(crate) fn finish_beat(&mut self, findings: &[(Place, Finding)]) {
+    pub(crate) fn finish_beat(&mut self, findings: &[Vec<(Place, Finding)>]) {
         self.carry_out(findings);
         self.heat_bodies();
     }

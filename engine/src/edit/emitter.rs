@@ -9,7 +9,7 @@ use crate::climate::Charge;
 use crate::error::{Error, Result, VELOCITIES, check_range};
 use crate::store::{quanta, rounded};
 use crate::world::State;
-use crate::{MaterialId, Shape, World};
+use crate::{Edit, MaterialId, Shape, World};
 
 /// The grains that a blocked source may owe, beyond one step's.
 const BACKLOG: u64 = 4;
@@ -87,7 +87,18 @@ impl Emitter {
 
     fn check_with_room(&self, state: &State) -> Result<()> {
         self.check(state)?;
-        state.check_room(self.material.filter(|_| !self.drains).map(|material| (self.shape, material)).into_iter())
+        state.check_room([self.as_edit()].into_iter())
+    }
+
+    /// An edit that needs as much memory as one of its steps.
+    pub(crate) fn as_edit(&self) -> Edit {
+        match self.material {
+            Some(material) if !self.drains => Edit {
+                charge: self.charge,
+                ..Edit::pour(material, self.shape).with_velocity(self.velocity.unwrap_or_default())
+            },
+            material => Edit::scoop(self.shape, material),
+        }
     }
 
     pub(crate) fn check(&self, state: &State) -> Result<()> {

@@ -142,7 +142,7 @@ impl Edit {
         Self { fill, ..self }
     }
 
-    fn new_matter(&self) -> Option<(Shape, MaterialId)> {
+    pub(crate) fn new_matter(&self) -> Option<(Shape, MaterialId)> {
         match self.action {
             Action::Paint { material, .. } if material != MaterialId::AIR => Some((self.shape, material)),
             _ => None,
@@ -178,7 +178,7 @@ impl World {
         let _floats = StandardFloats::enter();
         let state = &mut self.state;
         edits.iter().try_for_each(|edit| edit.check(state))?;
-        state.check_room(edits.iter().filter_map(Edit::new_matter))?;
+        state.check_room(edits.iter().copied())?;
         edits.iter().for_each(|edit| state.apply(edit));
         Ok(())
     }

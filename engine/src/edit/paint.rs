@@ -1,6 +1,5 @@
 //! Puts new matter into the cells of an area.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -11,41 +10,14 @@ use siltwater_kernels::random::Dice;
 use siltwater_kernels::settings::top_speed;
 
 use super::Edit;
+use crate::MaterialId;
 use crate::climate::Charge;
-use crate::error::{Error, Result};
 use crate::flight::Throw;
 use crate::shape::centre_of;
-use crate::store::{ChunkId, Grid, PackedChunk, rounded};
+use crate::store::{Grid, PackedChunk, rounded};
 use crate::world::State;
-use crate::{MaterialId, Shape, memory};
-
-/// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
-pub(crate) const MOST_CHUNKS: usize = 16384;
-/// The memory is checked once for so many new chunks, so that a brush does not pay for it.
-const UNCHECKED_CHUNKS: usize = 32;
 
 impl State {
-    /// Refuses to fill more chunks than the limit or the memory allows, before any is allocated.
-    pub(crate) fn check_room(&self, paint: impl Iterator<Item = (Shape, MaterialId)>) -> Result<()> {
-        let (grid, mut has_particles) = (&self.grid, false);
-        let [mut ground, mut movable]: [BTreeSet<ChunkId>; 2] = Default::default();
-        for (shape, material) in paint {
-            let phase = self.materials.table[usize::from(material.0)].phase;
-            let wanted = if phase.is_movable() || phase.is_gas() { &mut movable } else { &mut ground };
-            wanted.extend(grid.chunks_in(shape.bounds()).filter(|&id| grid.live(id).is_none()));
-            has_particles |= phase.is_particle();
-        }
-        if !movable.is_empty() && grid.allocated() + movable.len() > MOST_CHUNKS {
-            return Err(Error::new(format!(
-                "matter may take up {MOST_CHUNKS} chunks of 64 × 64 cells while it is awake, and this needs more"
-            )));
-        }
-        if grid.allocated() % UNCHECKED_CHUNKS + ground.len() + movable.len() < UNCHECKED_CHUNKS {
-            return Ok(());
-        }
-        memory::check("this matter", grid.bytes_to_come(ground.len(), movable.len(), has_particles))
-    }
-
     /// New matter for one cell.
     pub(crate) fn matter(
         &mut self,

@@ -9,7 +9,7 @@ use crate::climate::Charge;
 use crate::error::{Error, Result};
 use crate::shape::cell_at;
 use crate::world::State;
-use crate::{MaterialId, Rect, Shape, World};
+use crate::{Edit, MaterialId, Rect, Shape, World};
 
 impl World {
     /// Paints a picture in one material. `rgba` has four bytes for each cell of `area`, row by row.
@@ -24,7 +24,7 @@ impl World {
             return Err(Error::new(format!("the picture needs {needed} bytes, and has {}", rgba.len())));
         }
         self.state.materials.require(material)?;
-        self.state.check_room([(area.into(), material)].into_iter())?;
+        self.state.check_room_for_picture(area, [Edit::pour(material, area.into())].into_iter())?;
         let mut picture = self.state.start_picture(area);
         for (y, row) in area.rows().zip(rgba.as_chunks::<4>().0.chunks(area.width.max(1) as usize)) {
             let pixels = area.columns().zip(row).filter(|(_, pixel)| pixel[3] >= 128);
@@ -47,6 +47,13 @@ pub(crate) struct Picture {
 }
 
 impl State {
+    /// Refuses a picture whose `paint` would be refused, or for whose looks there is no memory.
+    pub(crate) fn check_room_for_picture(&self, area: Rect, paint: impl Iterator<Item = Edit> + Clone) -> Result<()> {
+        let cells = area.clipped(self.grid.interior());
+        let looks = u64::from(cells.width) * u64::from(cells.height) * size_of::<Look>() as u64;
+        self.check_room_with(paint, looks)
+    }
+
     /// Starts a picture that lies within an area.
     pub(crate) fn start_picture(&self, area: Rect) -> Picture {
         let area = area.clipped(self.grid.interior());

@@ -20,14 +20,14 @@ impl State {
     }
 
     /// Those that are still to come, in order.
-    pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &Edit)> {
+    pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &Edit)> + Clone {
         self.timeline.0.range(self.steps + 1..).flat_map(|(&step, edits)| edits.iter().map(move |edit| (step, edit)))
     }
 
-    /// Refuses them if all their matter together could be too much, since a step cannot refuse it.
+    /// Refuses them if all their matter together could be too much. Better now than in the middle of a run.
     #[cfg(any(feature = "scene", feature = "snapshot"))]
     pub(crate) fn check_room_for_timed_edits(&self) -> crate::Result<()> {
-        self.check_room(self.timed_edits().filter_map(|(_, edit)| edit.new_matter()))
+        self.check_room(self.timed_edits().map(|(_, edit)| *edit).filter(|edit| edit.new_matter().is_some()))
     }
 
     pub(super) fn apply_timed_edits(&mut self) {

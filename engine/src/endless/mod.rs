@@ -19,7 +19,7 @@ use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::snapshot::parcel;
 use crate::store::{CHUNK, ChunkId, Grid};
 use crate::world::State;
-use crate::{Checkpoint, Rect, World};
+use crate::{Checkpoint, Rect, World, memory};
 pub(crate) use archive::Era;
 use archive::{Archive, Hold};
 use arrive::Arrival;
@@ -82,6 +82,14 @@ pub(crate) fn check_window(grid: &Grid, origin: [i64; 2]) -> Result<[i32; 2]> {
     Ok(origin.map(|along| along as i32))
 }
 
+/// Refuses new chunks for whose cells there is no memory.
+fn check_room_for(arrivals: &[(ChunkId, Arrival)], state: &State) -> Result<()> {
+    let plots =
+        arrivals.iter().filter_map(|(_, arrival)| if let Arrival::New(cells) = arrival { Some(cells) } else { None });
+    let ceiling = state.ceiling_for(plots.clone().count() as u64);
+    memory::check_under("the new chunks", ceiling, || plots.map(|cells| plot::bytes_for(cells, &state.materials)).sum())
+}
+
 impl Map {
     /// The side of a chunk, in cells.
     pub const CHUNK: u32 = CHUNK as u32;
@@ -116,6 +124,7 @@ impl Map {
         }
         let generate = |id: ChunkId| Ok((id, self.generate(state, state.grid.chunk_on_map(id, origin))?));
         let arrivals = (0..state.grid.chunk_count()).map(generate).collect::<Result<Vec<_>>>()?;
+        check_room_for(&arrivals, state)?;
         if self.archive.revert()?.is_some() {
             return Err(Error::new("the store has a saved world, which must be opened"));
         }
@@ -151,6 +160,7 @@ impl Map {
         let (grid, slide) = (&state.grid, state.grid.slide(by));
 
         // All that can fail is done to a copy.
+        memory::check("this scroll", 2 * state.bytes_without_grid() + grid.bytes_to_freeze())?;
         let (mut next, mut ledger, mut arrivals) = (state.without_grid(), grid.ledger.clone(), Vec::new());
         let mut records = Vec::new();
         for (id, parcel) in next.send_off(grid, slide) {
@@ -169,6 +179,7 @@ impl Map {
             };
             arrivals.push((id, arrival));
         }
+        check_room_for(&arrivals, state)?;
         next.era = None;
         next.era = Some(self.archive.put(records)?);
 
@@ -190,7 +201,7 @@ impl Map {
     /// written at a time, and while it does, chunks that leave the world are held in memory.
     pub fn save(&mut self, world: &mut World) -> Result<Save> {
         self.catch_up_with(&world.state)?;
-        Ok(Save { hold: self.archive.hold()?, world: world.checkpoint() })
+        Ok(Save { hold: self.archive.hold()?, world: world.try_checkpoint()? })
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::{AREA, Nature, SIDE};
+use siltwater_kernels::cell::{AREA, Nature, Phase, SIDE};
 use siltwater_kernels::material::MaterialSet;
 use siltwater_kernels::pack::Packed;
 
 use crate::climate::Charge;
 use crate::edit::{as_paint, is_ground};
 use crate::error::{Error, Result};
-use crate::store::{CHUNK, ChunkId, PackedChunk};
+use crate::store::{CHUNK, ChunkId, PackedChunk, most_chunk_bytes};
 use crate::world::State;
 use crate::{MaterialId, Materials};
 
@@ -75,11 +75,30 @@ pub(super) fn generate(
     materials: &Materials,
     chunk: [i32; 2],
 ) -> Result<Vec<MaterialId>> {
+    crate::memory::check("the new chunks", AREA)?;
     let mut plot = Plot { chunk, materials, cells: vec![MaterialId::AIR; AREA] };
     generator.generate(&mut plot);
     let highest = MaterialId(plot.cells.iter().map(|material| material.0).fold(0, u8::max));
     materials.require(highest).map_err(|error| Error::in_chunk(chunk, format!("cannot be generated: {error}")))?;
     Ok(plot.cells)
+}
+
+fn materials_in(cells: &[MaterialId]) -> MaterialSet {
+    let mut materials = MaterialSet::EMPTY;
+    cells.chunk_by(|a, b| a == b).for_each(|run| materials.insert(run[0].0));
+    materials
+}
+
+/// The most that painting a chunk takes. Ground is packed at once, and all else needs planes.
+pub(super) fn bytes_for(cells: &[MaterialId], materials: &Materials) -> u64 {
+    let present = materials_in(cells);
+    let count = |is_counted: fn(Phase) -> bool| {
+        present.iter().filter(|&id| is_counted(materials.table[usize::from(id)].phase)).count() as u64
+    };
+    match count(|phase| phase.is_movable() || phase.is_gas()) {
+        0 => 2 * AREA as u64,
+        _ => most_chunk_bytes(count(|phase| phase.flows()), count(|phase| phase.is_gas())) / 2,
+    }
 }
 
 impl State {
@@ -89,9 +108,7 @@ impl State {
         let new = |state: &mut Self, material: MaterialId, place: [i32; 2]| {
             as_paint(state.matter((material, Charge::default()), 1.0, [0.0; 2], place))
         };
-        let mut materials = MaterialSet::EMPTY;
-        ids.chunk_by(|a, b| a == b).for_each(|run| materials.insert(run[0]));
-        let kinds = Vec::from_iter(materials.iter().map(|material| new(self, MaterialId(material), [0; 2])));
+        let kinds = Vec::from_iter(materials_in(cells).iter().map(|material| new(self, MaterialId(material), [0; 2])));
         if kinds.iter().all(is_ground) {
             let carried_by =
                 |id: u8| kinds.iter().find(|cell| cell.material == id).map_or([0.0; 2], |cell| cell.carried);

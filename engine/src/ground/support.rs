@@ -7,24 +7,35 @@ use siltwater_kernels::cell::{Nature, Place};
 
 use super::fits_a_body;
 use crate::Rect;
-use crate::store::{Grid, PatchId};
+use crate::store::{ChunkId, Grid, PatchId};
 use crate::world::State;
 
 impl State {
     /// The cells of each piece that the cuts in an area have set loose.
     pub(super) fn loose_terrain(&mut self, area: Rect) -> Vec<Vec<Place>> {
-        let (cuts, grid) = (self.grid.take_cuts(area), &self.grid);
+        let cuts = self.grid.take_cuts(area);
+        let cells =
+            |patches: Vec<PatchId>| patches.into_iter().flat_map(|patch| self.grid.cells_of_patch(patch)).collect();
+        self.loose_patches(&cuts).into_iter().map(cells).collect()
+    }
+
+    /// The bounds of each piece that the next pass will find loose.
+    pub(crate) fn bounds_of_loose_terrain(&self) -> Vec<Rect> {
+        let bounds = |patches: Vec<PatchId>| {
+            patches.into_iter().map(|patch| self.grid.bounds_of_patch(patch)).reduce(Rect::joined)
+        };
+        self.loose_patches(&self.grid.cuts).into_iter().filter_map(bounds).collect()
+    }
+
+    fn loose_patches(&self, cuts: &[ChunkId]) -> Vec<Vec<PatchId>> {
+        let grid = &self.grid;
         if !(0..).zip(&self.materials.table).any(|(id, material)| material.phase.is_terrain() && grid.ledger.holds(id))
         {
             return Vec::new();
         }
-        let (mut found_from, mut pieces) = (BTreeMap::new(), Vec::new());
-        for start in cuts.into_iter().flat_map(|id| grid.patches_by(id)) {
-            if let Some(patches) = loose_piece(grid, start, &mut found_from) {
-                pieces.push(patches.into_iter().flat_map(|patch| grid.cells_of_patch(patch)).collect());
-            }
-        }
-        pieces
+        let mut found_from = BTreeMap::new();
+        let starts = cuts.iter().flat_map(|&id| grid.patches_by(id));
+        starts.filter_map(|start| loose_piece(grid, start, &mut found_from)).collect()
     }
 }
 

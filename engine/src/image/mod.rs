@@ -2,13 +2,14 @@
 
 mod palette;
 
+use std::collections::BTreeSet;
 use std::io::Cursor;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Look;
 
 use crate::error::{Error, Result};
-use crate::{Mask, MaterialId, Rect, World};
+use crate::{Edit, Mask, MaterialId, Rect, World};
 use palette::{Entry, Matcher};
 
 const MOST_PIXELS: u64 = 8192 * 8192;
@@ -138,8 +139,19 @@ impl World {
         let area = Rect::new(left, top, width, height);
         crate::Shape::from(area).check()?;
         palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
-        read_level(bytes, palette, |_, _| ())?;
-        state.check_room(palette.iter().map(|&(_, material)| (area.into(), material)))?;
+        let mut painted = BTreeSet::new();
+        read_level(bytes, palette, |y, row| {
+            let mut x = left;
+            for run in row.chunk_by(|a, b| a == b) {
+                let cells = Rect::new(x, top + y, run.len() as u32, 1);
+                x += run.len() as i32;
+                if let Some((_, material)) = run[0] {
+                    painted.extend(state.grid.chunks_in(cells).map(|id| (id, material)));
+                }
+            }
+        })?;
+        let paint = painted.iter().map(|&(id, material)| Edit::pour(material, state.grid.area_of(id).into()));
+        state.check_room_for_picture(area, paint)?;
         let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
         let mut picture = state.start_picture(area);
         read_level(bytes, palette, |y, row| {

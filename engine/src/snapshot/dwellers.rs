@@ -7,7 +7,7 @@ use super::{damaged, ensure, records};
 use crate::bodies::form::Form;
 use crate::bodies::physics::{self, Physics};
 use crate::bodies::step::Rules;
-use crate::bodies::{Bodies, MOST_BODIES, Placed, Traits};
+use crate::bodies::{Bodies, CELL_BYTES, MOST_BODIES, Placed, Traits};
 use crate::endless::Fish;
 use crate::error::{Result, check_range};
 use crate::fish::{FISH_BYTES, Fishery, MOST_FISH, check_radii};
@@ -95,6 +95,7 @@ pub(super) fn restore_body(stored: &records::Body, settings: &BuoyancySettings) 
         stored.pixels.len() as u64 == u64::from(stored.size[0]) * u64::from(stored.size[1]),
         "a mask has the wrong size",
     )?;
+    crate::memory::check("a body", size_of::<Placed>() + 2 * stored.pixels.len() * CELL_BYTES)?;
     let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
     let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
     physics::check_control(control)?;

@@ -43,12 +43,11 @@ pub(super) fn restore(
     parked: u64,
     state: &mut State,
 ) -> Result<()> {
-    /// The specks between two checks of the memory.
-    const UNCHECKED: usize = 1 << 16;
     let flying = (all.len() as u64).saturating_sub(parked);
     for (nth, speck) in all.enumerate() {
-        if nth % UNCHECKED == UNCHECKED - 1 {
-            crate::memory::check("this snapshot", UNCHECKED * Swarm::SPECK_BYTES)?;
+        // The swarm doubles.
+        if nth.is_power_of_two() {
+            crate::memory::check("this snapshot", nth * Swarm::SPECK_BYTES)?;
         }
         let speck = check(speck?, climate::carried(carried, nth)?, state.grid.unwalled(), &state.materials.table)?;
         if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);

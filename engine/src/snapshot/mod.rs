@@ -23,7 +23,7 @@ use siltwater_jobs::StandardFloats;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, Result};
-use crate::{Checkpoint, World};
+use crate::{Checkpoint, World, memory};
 use stream::{Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
@@ -32,6 +32,9 @@ const CHECKED: usize = 28;
 const HEADER: usize = CHECKED + 8;
 /// The longest records that are written, and that [`World::load`] takes.
 const DEFAULT_LIMIT: u64 = 64 << 30;
+
+/// More than the record of a chunk takes in memory.
+const CHUNK_BYTES: usize = 1 << 18;
 
 const DAMAGED: &str = "the snapshot is damaged: ";
 
@@ -53,9 +56,10 @@ fn checksum(header: &[u8], packed: &[u8]) -> [u8; 8] {
 /// Reads up to `length` bytes. Memory grows with what is really there, and running out of it is an error.
 fn read_up_to(from: impl Read, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    from.take(length)
-        .read_to_end(&mut bytes)
-        .map_err(|error| Error::new(format!("cannot read the snapshot: {error}")))?;
+    from.take(length).read_to_end(&mut bytes).map_err(|error| match error.kind() {
+        std::io::ErrorKind::OutOfMemory => memory::shortage("this snapshot", length),
+        _ => Error::new(format!("cannot read the snapshot: {error}")),
+    })?;
     Ok(bytes)
 }
 
@@ -94,7 +98,7 @@ struct Growing(Vec<u8>);
 
 impl Write for Growing {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.try_reserve(bytes.len())?;
+        memory::reserve("its snapshot", &mut self.0, bytes.len()).map_err(std::io::Error::other)?;
         self.0.write(bytes)
     }
 
@@ -152,19 +156,18 @@ impl World {
 impl Checkpoint {
     /// As [`World::snapshot`] gave when the checkpoint was taken. Any thread may call it while the world goes on.
     pub fn snapshot(&self) -> Result<Vec<u8>> {
-        self.to_world().snapshot()
+        self.to_world()?.snapshot()
     }
 
     /// The same for [`World::save`].
     #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.to_world().save(path)
+        self.to_world()?.save(path)
     }
 
-    fn to_world(&self) -> World {
-        let mut world = World::new([World::SIZES[0]; 2]).expect("the least size is legal");
-        world.rewind(self);
-        world
+    fn to_world(&self) -> Result<World> {
+        let mut world = World::new([World::SIZES[0]; 2])?;
+        world.try_rewind(self).and(Ok(world))
     }
 }
 

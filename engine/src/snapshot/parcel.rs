@@ -8,14 +8,16 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{DAMAGED, VERSION, cells, climate, damaged, dwellers, ensure, flying, ground, records, rigging, world};
-use crate::bodies::Placed;
+use super::{
+    CHUNK_BYTES, DAMAGED, VERSION, cells, climate, damaged, dwellers, ensure, flying, ground, records, rigging, world,
+};
+use crate::bodies::{CELL_BYTES, Placed};
 use crate::edit::{LastingForce, PUSHES};
 use crate::endless::{Luggage, Parcel};
 use crate::error::{COORDINATES, Error, Result, check_range};
 use crate::store::{CHUNK, PATIENCE};
 use crate::world::{MASSES, State};
-use crate::{BodyId, Rect};
+use crate::{BodyId, Rect, memory};
 
 const HEADER: usize = 12;
 /// The first version that has them.
@@ -68,12 +70,15 @@ fn seal(record: &[u8], chunk: [i32; 2]) -> Vec<u8> {
 }
 
 pub(crate) fn encode(parcel: &Parcel, chunk: [i32; 2]) -> Result<Vec<u8>> {
+    let cells: usize = parcel.luggage.bodies.iter().map(|body| body.form.mask.cell_count()).sum();
+    memory::check("this scroll", CHUNK_BYTES + cells * CELL_BYTES)?;
     let record = postcard::to_allocvec(&record(parcel));
     Ok(seal(&record.map_err(|error| Error::in_chunk(chunk, format!("cannot be stored: {error}")))?, chunk))
 }
 
 /// Every value is checked, against the materials and the schools of `state`.
 pub(crate) fn decode(bytes: &[u8], chunk: [i32; 2], state: &State) -> Result<Parcel> {
+    memory::check("this scroll", CHUNK_BYTES + 8 * bytes.len())?;
     let parcel = read(bytes, chunk).and_then(|record| restore(&record, state));
     parcel.map_err(|error| {
         Error::in_chunk(chunk, format!("is damaged: {}", error.to_string().trim_start_matches(DAMAGED)))

@@ -6,12 +6,13 @@ use siltwater_kernels::cell::phase_of;
 use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
-use super::{air, cells, climate, dwellers, ensure, flying, ground, planes, records, rigging};
+use super::{CHUNK_BYTES, air, cells, climate, dwellers, ensure, flying, ground, planes, records, rigging};
+use crate::bodies::CELL_BYTES;
 use crate::edit::emitter::Running;
 use crate::endless::check_window;
 use crate::error::Result;
 use crate::world::State;
-use crate::{Edit, Emitter, Focus, Material, MaterialId, Shape, World, tuning};
+use crate::{Edit, Emitter, Focus, Material, MaterialId, Shape, World, memory, tuning};
 
 /// Counters up to this leave room to count on.
 pub(super) const MOST_COUNTED: u64 = u64::MAX / 4;
@@ -91,6 +92,9 @@ fn record(state: &State) -> records::World {
 /// Each record is checked as it will be when it is read, so that no world is saved that cannot be opened.
 pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let (head, grid) = (record(state), &state.grid);
+    // Bodies are there as records, as bytes, and as the trial's own.
+    let cells: u64 = state.bodies.iter().map(|body| body.form.mask.cell_count() as u64).sum();
+    memory::check("its snapshot", 2 * state.bytes_without_grid() + 2 * cells * CELL_BYTES as u64)?;
     let mut trial = restore(&head)?;
     out.put(&head)?;
     let reach = record_reach(state);
@@ -102,6 +106,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let (ids, mut decoder) = (Vec::from_iter(grid.ids_with_entries()), cells::Decoder::new(&state.materials.table));
     out.put(&ids.len())?;
     for id in ids {
+        memory::check("its snapshot", CHUNK_BYTES)?;
         let (chunk, fields) = cells::record(&grid.entry(id));
         decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
         out.put(&(id as u32, chunk, fields))?;
@@ -170,7 +175,6 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
         accounts.all(|((now, added), removed)| added < MOST_COUNTED && added.checked_sub(removed) == Some(now));
     ensure(adds_up, "its ledger does not add up")?;
     world.state.check_room_for_timed_edits()?;
-    world.check_memory("this snapshot")?;
     Ok(world)
 }
 
@@ -200,11 +204,9 @@ fn restore_reach(records::Reach { focus, window, .. }: &records::Reach, world: &
 }
 
 fn read_chunks(from: &mut Reader<impl Read>, version: u32, State { grid, materials, .. }: &mut State) -> Result<()> {
-    /// The chunks between two checks of the memory, and the most that one takes.
-    const UNCHECKED: usize = 64;
-    const CHUNK_BYTES: usize = 1 << 18;
     let mut decoder = cells::Decoder::new(&materials.table);
-    for nth in 0..from.take::<usize>()? {
+    for _ in 0..from.take::<usize>()? {
+        memory::check("this snapshot", CHUNK_BYTES)?;
         let place = |id: u32| {
             let is_free = (id as usize) < grid.chunk_count() && grid.chunk(id as usize).is_none();
             ensure(is_free, "a chunk is out of place").map(|()| (id as usize, grid.area_of(id as usize)))
@@ -218,7 +220,6 @@ fn read_chunks(from: &mut Reader<impl Read>, version: u32, State { grid, materia
         };
         let fields = if version >= 4 { from.take()? } else { records::Fields::default() };
         grid.shelve(id, decoder.decode((&chunk, &fields), area, grid.unwalled())?);
-        crate::memory::check("this snapshot", if nth % UNCHECKED == 1 { UNCHECKED * CHUNK_BYTES } else { 0 })?;
     }
     grid.relist();
     Ok(())

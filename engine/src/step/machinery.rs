@@ -10,15 +10,16 @@ use siltwater_kernels::{climate, grains, liquid};
 use siltwater_profiling::{Profiler, Timers};
 
 use super::StepStats;
-use crate::bodies::{BODY_BYTES, Roster, Stamps};
+use crate::bodies::{Roster, Stamps};
 use crate::error::{Error, Result, check_range};
-use crate::fish::{SORTING_BYTES, Sorting};
+use crate::fish::Sorting;
 use crate::flight::Runway;
 use crate::store::Schedule;
-use crate::world::State;
 use crate::{World, memory};
 
 const MOST_THREADS: usize = 256;
+/// More than one thread's scratch takes.
+pub(crate) const WORKER_BYTES: usize = 3 << 20;
 
 /// How many cells a kernel works on at once. All choices give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +48,10 @@ pub(crate) struct Machinery {
     pub(crate) isa: Isa,
     pub(crate) timers: Timers,
     pub(crate) stats: StepStats,
+    /// Why the last step was not taken.
+    pub(crate) refusal: Option<Error>,
+    /// The most fish that a step has sorted, and so has memory for.
+    pub(crate) most_fish: usize,
     pub(super) workers: Vec<Mutex<Worker>>,
     pub(super) schedule: Schedule,
     pub(crate) stamps: Stamps,
@@ -63,6 +68,8 @@ impl Machinery {
             isa: Isa::best(),
             timers: Timers::default(),
             stats: StepStats::default(),
+            refusal: None,
+            most_fish: 0,
             workers: Vec::new(),
             schedule: Schedule::default(),
             stamps: Stamps::default(),
@@ -87,16 +94,6 @@ impl Machinery {
 }
 
 impl World {
-    /// Refuses a world whose next steps would find no memory.
-    pub(crate) fn check_memory(&self, what: &str) -> Result<()> {
-        let State { grid, bodies, fish, .. } = &self.state;
-        let awake = bodies.iter().filter(|body| body.resting_under.is_none());
-        let covers = grid.bytes_to_cover(awake.map(|body| body.bounds(&body.pose, 1.0)));
-        let scratch = bodies.slots.len() * BODY_BYTES + fish.shoal.ids.len() * SORTING_BYTES;
-        let has_stepped = !self.machinery.stats.elapsed.is_zero();
-        memory::check(what, grid.bytes_to_come(0, 0, false) + covers + if has_stepped { 0 } else { scratch })
-    }
-
     /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {
         let _floats = StandardFloats::enter();
@@ -109,7 +106,9 @@ impl World {
             let pool = Pool::new(helpers, siltwater_profiling::name_thread);
             let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
             // Their stacks and heaps may have taken what the world was counting on.
-            self.check_memory(&format!("this world on {} threads", helpers + 1))?;
+            let what = format!("this world on {} threads", helpers + 1);
+            memory::check(&what, helpers * WORKER_BYTES)?;
+            self.check_memory(&what)?;
             self.set_executor(Arc::new(pool));
         }
         Ok(())

@@ -15,10 +15,11 @@ use siltwater_kernels::{climate, grains, liquid, moves};
 use siltwater_profiling::{Instant, Stage, StageTimes};
 
 use crate::World;
+use crate::error::{Error, Result};
 use crate::store::{Grant, Layer};
 pub use graph::JobGraph;
 pub use machinery::Lanes;
-pub(crate) use machinery::Machinery;
+pub(crate) use machinery::{Machinery, WORKER_BYTES};
 
 /// What the last step did, and how long it took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,14 +43,37 @@ pub struct StepStats {
 
 impl World {
     /// Advances the world by one step. Games take 240 a second by default.
+    ///
+    /// A step that would run out of memory is not taken, and [`World::step_error`] then says how much it needs.
     pub fn step(&mut self) {
         self.state.reported.clear();
         self.step_keeping_events();
     }
 
-    pub(crate) fn step_keeping_events(&mut self) {
+    /// As [`World::step`], and returns the error if the step was not taken.
+    pub fn try_step(&mut self) -> Result<()> {
+        self.step();
+        self.step_error().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Why the last step that was asked for was not taken. The world is then as it was: it can be read, drawn, edited
+    /// and saved, and goes on once there is memory.
+    pub fn step_error(&self) -> Option<&Error> {
+        self.machinery.refusal.as_ref()
+    }
+
+    /// Says whether the step was taken.
+    pub(crate) fn step_keeping_events(&mut self) -> bool {
         let _floats = StandardFloats::enter();
         let start = Instant::now();
+        self.machinery.refusal = self.check_memory("the next step").err();
+        if self.machinery.refusal.is_none() {
+            self.take_step(start);
+        }
+        self.machinery.refusal.is_none()
+    }
+
+    fn take_step(&mut self, start: Instant) {
         let (state, machinery) = (&mut self.state, &mut self.machinery);
         let zone = machinery.timers.zone(Stage::Edits);
         state.bodies.note_paused(&state.grid);
@@ -57,7 +81,7 @@ impl World {
         state.bodies.apply_thrusts();
         drop(zone);
 
-        let (mut moves, starts_pass) = (0, state.steps.is_multiple_of(state.settings.stride.into()));
+        let (mut moves, starts_pass) = (0, state.starts_pass());
         if starts_pass && state.has_cuts() {
             let _zone = machinery.timers.zone(Stage::Ground);
             state.release_pieces(state.grid.bounds());
@@ -72,6 +96,7 @@ impl World {
         }
         self.move_kinematic_bodies();
         self.step_fish();
+        self.machinery.most_fish = self.machinery.most_fish.max(self.state.fish.shoal.ids.len());
         self.state.steps += 1;
         self.state.reported.append(&mut self.state.events);
 

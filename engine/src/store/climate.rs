@@ -32,7 +32,7 @@ pub(crate) struct Beat {
 }
 
 impl ChunkRef<'_> {
-    fn may_change(self, agents: MaterialSet) -> bool {
+    pub(super) fn may_change(self, agents: MaterialSet) -> bool {
         let holds_agent = || match self {
             Self::Live(chunk) => holds_any(chunk.cells(), agents),
             Self::Packed(entry) => {
@@ -75,7 +75,7 @@ impl Grid {
     }
 
     /// Whether the matter in a chunk, or beside it, has any heat.
-    fn is_near_heat(&self, id: ChunkId) -> bool {
+    pub(super) fn is_near_heat(&self, id: ChunkId) -> bool {
         self.around(id).into_iter().flatten().filter_map(|id| self.chunk(id)).any(|chunk| chunk.heat_and_gas()[0])
     }
 
@@ -117,15 +117,17 @@ impl Grid {
         }
     }
 
-    /// Makes the outcomes of a beat the present, and returns their findings in order.
-    pub(crate) fn settle_climate(&mut self, beats: &mut Vec<Beat>) -> Vec<(Place, Finding)> {
+    /// Makes the outcomes of a beat the present, and returns the findings of each chunk, in order.
+    pub(crate) fn settle_climate(&mut self, beats: &mut Vec<Beat>) -> Vec<Vec<(Place, Finding)>> {
         let (mut findings, mut calls) = (Vec::new(), Vec::new());
         for Beat { chunk: id, tempo, outcome, .. } in beats.drain(..) {
             let Outcome { heat, haze, tempo: needed, spills, findings: found, made, faded } = outcome.into_inner();
             made.into_iter().for_each(|(gas, quanta)| self.ledger.added[usize::from(gas)] += quanta);
             faded.into_iter().for_each(|(gas, quanta)| self.ledger.removed[usize::from(gas)] += quanta);
             self.ledger.has_heat |= heat.is_some();
-            findings.extend(found);
+            if !found.is_empty() {
+                findings.push(found);
+            }
             let chunk = self.allocate(id);
             if heat.is_some() || haze.is_some() || ChunkRef::Live(chunk).heat_and_gas() != [false; 2] {
                 let fields = &mut chunk.touch_fields().fields;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use siltwater_jobs::Crew;
+use siltwater_kernels::cell::{Cells, Cover, Floats};
 use siltwater_kernels::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::pack::{Bands, Extract, Looks};
 use siltwater_kernels::summary::Summary;
@@ -10,7 +11,7 @@ use siltwater_kernels::summary::Summary;
 use super::activity::Lists;
 use super::ledger::Ledger;
 use super::shelf::Shelf;
-use super::{Activity, Chunk, ChunkId, Grid, Layer, Pocket, Shadow, Version};
+use super::{Activity, Chunk, ChunkId, Entry, Grid, Layer, Pocket, Shadow, Version};
 use crate::Rect;
 
 /// One version of a live chunk.
@@ -18,6 +19,8 @@ pub(super) struct Copied {
     version: Version,
     pub(super) cells: Extract,
     walls: u32,
+    /// What its planes took.
+    bytes: usize,
 }
 
 struct FrozenChunk {
@@ -51,9 +54,18 @@ impl Chunk {
         let version = self.version();
         if self.copied.as_ref().is_none_or(|copied| copied.version != version) {
             self.looks.get_or_insert_with(|| Looks::of(&self.front.cells));
-            self.copied = Some(Arc::new(Copied { version, cells: self.extract(), walls: self.walls }));
+            self.copied =
+                Some(Arc::new(Copied { version, cells: self.extract(), walls: self.walls, bytes: self.front.bytes() }));
             self.changed = Bands::default();
         }
+    }
+
+    /// The most that freezing it takes. A copy holds no more than the planes, and of ground only the materials and looks.
+    fn bytes_to_freeze(&self) -> usize {
+        let is_copied = self.copied.as_ref().is_some_and(|copied| Some(copied.version) == self.version);
+        let unused = if self.front.summary.has_movable() { 0 } else { size_of::<Cells>() - 2 * size_of::<Floats>() };
+        let cells = if is_copied { 0 } else { self.front.bytes() - unused };
+        2 * size_of::<FrozenChunk>() + cells + self.cover().map_or(0, size_of_val)
     }
 
     fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
@@ -64,7 +76,7 @@ impl Chunk {
     }
 
     fn thaw(&mut self, frozen: &FrozenChunk) {
-        let (Copied { version, cells, walls }, front) = (&*frozen.copied, &mut self.front);
+        let (Copied { version, cells, walls, .. }, front) = (&*frozen.copied, &mut self.front);
         let mut restored = front.marks.changed();
         if self.version != Some(*version) {
             let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
@@ -81,6 +93,25 @@ impl Chunk {
 }
 
 impl Grid {
+    /// The most that [`Grid::freeze`] takes.
+    pub(crate) fn bytes_to_freeze(&self) -> u64 {
+        let chunks = self.live.iter().filter_map(|&id| self.live(id)).map(|chunk| chunk.bytes_to_freeze() as u64);
+        // The lists, and the pages of the shelf that are no longer shared once they are written.
+        let lists = (self.lists.restless.len() + self.lists.considered.len() + self.cuts.len()) * size_of::<Entry>();
+        chunks.sum::<u64>() + (size_of::<Frozen>() + lists) as u64
+    }
+
+    /// The most that [`Grid::thaw`] takes.
+    pub(crate) fn bytes_to_thaw(&self, frozen: &Frozen) -> u64 {
+        let is_alike = self.bounds == frozen.bounds;
+        let one = |saved: &FrozenChunk| {
+            let held = is_alike.then(|| self.live(saved.id)).flatten().map_or(0, |chunk| chunk.front.bytes());
+            let cover = if saved.cover.is_some() && held == 0 { size_of::<Cover>() } else { 0 };
+            (saved.copied.bytes.saturating_sub(held) + cover + size_of::<Chunk>()) as u64
+        };
+        frozen.live.iter().map(one).sum()
+    }
+
     pub(crate) fn freeze(&mut self, crew: &mut Crew) -> Frozen {
         let mut ids = self.live.clone();
         ids.sort_unstable();

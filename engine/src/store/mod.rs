@@ -42,6 +42,7 @@ pub(crate) use chunk::{Activity, Chunk};
 pub(crate) use climate::WARM;
 pub(crate) use climate::{Beat, Outlook};
 pub(crate) use copies::Frozen;
+pub(crate) use forecast::{Forecast, most_chunk_bytes};
 #[cfg(feature = "snapshot")]
 pub(crate) use layer::BOUNDARY;
 pub(crate) use layer::Layer;

@@ -115,6 +115,14 @@ impl<'a> ChunkRef<'a> {
         }
     }
 
+    /// Whether it has a plane of heat or of the host's value.
+    pub(super) fn carries(self) -> bool {
+        match self {
+            Self::Live(chunk) => chunk.cells().fields.carries() != [false; 2],
+            Self::Packed(entry) => entry.cells().cells.fields().iter().any(|field| Field::CARRIED.contains(&field.0)),
+        }
+    }
+
     /// Each gas in a cell, with its share.
     pub(crate) fn gases(self, index: usize) -> impl Iterator<Item = (u8, f32)> {
         let (live, packed) = match self {

@@ -144,7 +144,13 @@ function frame(now, before) {
   requestAnimationFrame((next) => frame(next, now));
   if (!choice.isPaused) {
     for (const pointer of pointers.values()) useTool(pointer, pointer);
-    times.steps += session.advance(now - before);
+    try {
+      times.steps += session.advance(now - before);
+    } catch (error) {
+      // Memory has run out. The world can still be saved, rewound and edited.
+      element("pause").click();
+      element("message").textContent = error instanceof Error ? error.message : String(error);
+    }
     for (const [name, time] of Object.entries(session.world.stats().stageMs)) times.stages[name] = (times.stages[name] ?? 0) + time;
   }
   for (const { x, y, width, height } of painter.draw(session.world, image.data, { x: 0, y: 0, width: image.width, height: image.height })) {

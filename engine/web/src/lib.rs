@@ -66,7 +66,7 @@ impl World {
         let count = if count.is_undefined() { 1 } else { whole("count", &count, [0, 1_000_000])? };
         self.stages.fill(0.0);
         for _ in 0..count {
-            self.world.step();
+            self.world.try_step()?;
             let times = Stage::ALL.iter().map(|&stage| self.world.stats().stages.of(stage));
             self.stages.iter_mut().zip(times).for_each(|(sum, time)| *sum += 1e3 * time.as_secs_f64());
         }
@@ -97,13 +97,13 @@ impl World {
     }
 
     /// Copies it for rollback.
-    pub fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint(self.world.checkpoint())
+    pub fn checkpoint(&mut self) -> Result<Checkpoint> {
+        Ok(Checkpoint(self.world.try_checkpoint()?))
     }
 
     /// Goes back, or forward, to a checkpoint.
-    pub fn rewind(&mut self, checkpoint: &Checkpoint) {
-        self.world.rewind(&checkpoint.0);
+    pub fn rewind(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        Ok(self.world.try_rewind(&checkpoint.0)?)
     }
 
     /// Turns on what a preset stands for. There is one, "game".

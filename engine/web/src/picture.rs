@@ -85,7 +85,9 @@ impl Painter {
         {
             self.painter.forget();
             self.pixels.clear();
-            self.pixels.try_reserve(target.length() as usize)?;
+            let megabytes = target.length().div_ceil(1 << 20);
+            let lack = |_| JsError::new(&format!("not enough memory: this picture would need {megabytes} MB more"));
+            self.pixels.try_reserve(target.length() as usize).map_err(lack)?;
             self.pixels.resize(target.length() as usize, 0);
         }
         let areas = self.painter.draw(&mut world.world, viewport, 1.0, &mut self.pixels)?;

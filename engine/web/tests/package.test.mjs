@@ -70,3 +70,19 @@ test("the package is under 1.5 MB gzipped", () => {
   const size = ["siltwater.js", "siltwater_bg.wasm"].reduce((sum, name) => sum + gzipSync(read(`target/web/${name}`)).length, 0);
   assert.ok(size < 1.5e6, String(size));
 });
+
+test("a world outlives checkpoints that run out of memory", () => {
+  const script = `
+    import assert from "node:assert/strict";
+    import { readFileSync } from "node:fs";
+    import { World, initSync } from "${new URL("../../../target/web/siltwater.js", import.meta.url)}";
+    initSync({ module: readFileSync(new URL("${new URL("../../../target/web/siltwater_bg.wasm", import.meta.url)}")) });
+    const world = World.fromScene("size = [600, 600]\\nfill = [{ material = 'water', rect = [1, 1, 400, 598] }]");
+    const [first, kept] = [world.hash(), []];
+    assert.throws(() => { for (;;) kept.push(world.checkpoint()), world.step(); }, /not enough memory.* MB more/);
+    kept.splice(1).forEach((checkpoint) => checkpoint.free());
+    world.step(4);
+    world.rewind(kept[0]);
+    assert.equal(world.hash(), first);`;
+  execFileSync(process.execPath, ["--wasm-max-mem-pages=4096", "--input-type=module", "--eval", script]);
+});

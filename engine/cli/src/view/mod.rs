@@ -81,6 +81,9 @@ pub fn view(world: World, save_to: &Path) -> Result<()> {
         let elapsed = std::mem::replace(&mut last_frame, Instant::now()).elapsed();
         if !viewer.paused {
             viewer.world.advance(&mut clock, elapsed);
+            if let Some(error) = viewer.world.step_error() {
+                viewer.notice = error.to_string();
+            }
         }
         screen.draw(&viewer.world, &viewer.overlays, &[&viewer.status(), HELP[0], HELP[1]])?;
         window.update_with_buffer(screen.pixels(), columns, rows)?;
@@ -95,7 +98,7 @@ impl Viewer<'_> {
                 ' ' => self.paused = !self.paused,
                 'n' => {
                     self.paused = true;
-                    self.world.step();
+                    self.world.try_step()?;
                 }
                 's' => {
                     self.world.save(self.save_to)?;

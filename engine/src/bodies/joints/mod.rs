@@ -174,6 +174,7 @@ impl World {
         if bodies.joints.links.len() >= MOST_JOINTS {
             return Err(Error::new(format!("a world has at most {MOST_JOINTS} joints")));
         }
+        crate::memory::check("this joint", 2 * size_of::<Link>())?;
         if joint.kind.has_length() {
             joint.length.get_or_insert(Vec2::from(joint.ends[0]).distance(joint.ends[1].into()));
         }
