@@ -22,3 +22,4 @@ pub use graph::{Graph, JobId};
 pub use handover::Task;
 pub use pool::Pool;
 pub use runner::Runner;
+pub use sync::{Guard, Mutex};

@@ -5,9 +5,9 @@ use std::thread::{Builder, JoinHandle};
 
 use crossbeam::queue::ArrayQueue;
 use crossbeam::sync::WaitGroup;
-use parking_lot::{Condvar, Mutex};
 
-use crate::signal::spin;
+use crate::signal::{Signal, spin};
+use crate::sync::Mutex;
 use crate::{Executor, Task};
 
 /// Its threads sleep once a step is not followed by another at once, and have ended when it has been dropped.
@@ -20,7 +20,7 @@ pub struct Pool {
 struct Inbox {
     tasks: ArrayQueue<Task>,
     is_closed: Mutex<bool>,
-    changed: Condvar,
+    changed: Signal,
 }
 
 impl Inbox {
@@ -31,7 +31,7 @@ impl Inbox {
                 task.run();
             }
             let mut is_closed = self.is_closed.lock();
-            self.changed.wait_while(&mut is_closed, |is_closed| !*is_closed && self.tasks.is_empty());
+            self.changed.sleep_until(&mut is_closed, |is_closed| *is_closed || !self.tasks.is_empty());
             if *is_closed {
                 return;
             }
@@ -44,7 +44,7 @@ impl Pool {
     pub fn new(helpers: usize, on_start: fn(&str)) -> std::io::Result<Self> {
         let helpers = helpers.max(1);
         let inbox =
-            Inbox { tasks: ArrayQueue::new(8 * helpers), is_closed: Mutex::new(false), changed: Condvar::new() };
+            Inbox { tasks: ArrayQueue::new(8 * helpers), is_closed: Mutex::new(false), changed: Signal::default() };
         let mut pool = Self { inbox: Arc::new(inbox), threads: Vec::new() };
         let starting = WaitGroup::new();
         for number in 1..=helpers {

@@ -95,7 +95,7 @@ impl Runner {
         I: Iterator + Send,
     {
         let helpers = workers.min(items.size_hint().1.unwrap_or(usize::MAX)).saturating_sub(1);
-        let items = parking_lot::Mutex::new(items);
+        let items = Mutex::new(items);
         let next = || items.lock().next();
         self.handover.share(executor, helpers, &|_| {
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| std::iter::from_fn(next).for_each(&work))) {

@@ -1,59 +1,78 @@
 //! The primitives of the hand-over, which loom replaces when it checks the model.
 
-#[cfg(loom)]
-pub(crate) use loom::sync::{Arc, atomic::AtomicU32};
-#[cfg(loom)]
-pub(crate) use modelled::{Condvar, Guard, Mutex};
+use std::ops::{Deref, DerefMut};
 #[cfg(not(loom))]
-pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard as Guard};
-#[cfg(not(loom))]
-pub(crate) use std::sync::{Arc, atomic::AtomicU32};
+use std::sync as base;
+use std::sync::PoisonError;
 
-/// Loom's lock and condition variable behind parking_lot's signatures.
 #[cfg(loom)]
-mod modelled {
-    #[derive(Default)]
-    pub(crate) struct Mutex<T>(loom::sync::Mutex<T>);
-    pub(crate) struct Guard<'a, T>(Option<loom::sync::MutexGuard<'a, T>>);
-    #[derive(Default)]
-    pub(crate) struct Condvar(loom::sync::Condvar);
+use loom::sync as base;
 
-    impl<T> Mutex<T> {
-        pub(crate) fn lock(&self) -> Guard<'_, T> {
-            Guard(self.0.lock().ok())
-        }
+pub(crate) use base::{Arc, atomic::AtomicU32};
+
+/// A lock that a host's thread may have to wait for. A panic does not poison it.
+///
+/// A thread that has waited for one of parking_lot's keeps a destructor in its storage, and a shared library cannot be
+/// unloaded while that thread lives. Those serve where a lock is never contended.
+#[derive(Debug, Default)]
+pub struct Mutex<T>(base::Mutex<T>);
+
+/// Holds a [`Mutex`].
+pub struct Guard<'a, T> {
+    mutex: &'a Mutex<T>,
+    /// None only while it waits.
+    held: Option<base::MutexGuard<'a, T>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Condvar(base::Condvar);
+
+impl<T> Mutex<T> {
+    /// One that is free.
+    pub fn new(value: T) -> Self {
+        Self(base::Mutex::new(value))
     }
 
-    impl<T> Guard<'_, T> {
-        pub(crate) fn unlocked<U>(_: &mut Self, _: impl FnOnce() -> U) -> U {
-            unreachable!("the model does not spin")
-        }
+    /// Waits until it is free, and takes it.
+    pub fn lock(&self) -> Guard<'_, T> {
+        Guard { mutex: self, held: Some(self.0.lock().unwrap_or_else(PoisonError::into_inner)) }
+    }
+}
+
+impl<T> Guard<'_, T> {
+    /// Gives the lock up for some work.
+    pub(crate) fn unlocked<U>(guard: &mut Self, work: impl FnOnce() -> U) -> U {
+        guard.held = None;
+        let result = work();
+        *guard = guard.mutex.lock();
+        result
+    }
+}
+
+impl<T> Deref for Guard<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.held.as_deref().expect("the lock is held")
+    }
+}
+
+impl<T> DerefMut for Guard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.held.as_deref_mut().expect("the lock is held")
+    }
+}
+
+impl Condvar {
+    pub(crate) fn wait<T>(&self, guard: &mut Guard<'_, T>) {
+        guard.held = guard.held.take().map(|held| self.0.wait(held).unwrap_or_else(PoisonError::into_inner));
     }
 
-    impl<T> std::ops::Deref for Guard<'_, T> {
-        type Target = T;
-        fn deref(&self) -> &T {
-            self.0.as_ref().unwrap()
-        }
+    pub(crate) fn notify_one(&self) {
+        self.0.notify_one();
     }
 
-    impl<T> std::ops::DerefMut for Guard<'_, T> {
-        fn deref_mut(&mut self) -> &mut T {
-            self.0.as_mut().unwrap()
-        }
-    }
-
-    impl Condvar {
-        pub(crate) fn wait<T>(&self, guard: &mut Guard<'_, T>) {
-            guard.0 = self.0.wait(guard.0.take().unwrap()).ok();
-        }
-
-        pub(crate) fn notify_one(&self) {
-            self.0.notify_one();
-        }
-
-        pub(crate) fn notify_all(&self) {
-            self.0.notify_all();
-        }
+    pub(crate) fn notify_all(&self) {
+        self.0.notify_all();
     }
 }

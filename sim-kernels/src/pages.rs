@@ -6,9 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::{Zeroable, ZeroableInOption};
-use parking_lot::Mutex;
 
 /// Two huge pages, of which the planes of chunks leave only 0.3% over.
 const SLAB: usize = 4 << 20;
@@ -48,7 +48,11 @@ struct Slabs {
     by_length: BTreeSet<(usize, usize)>,
 }
 
-static SLABS: Mutex<Slabs> = Mutex::new(Slabs::new());
+fn slabs() -> MutexGuard<'static, Slabs> {
+    // Waiting for a lock of parking_lot's would keep a shared library from unloading.
+    static SLABS: Mutex<Slabs> = Mutex::new(Slabs::new());
+    SLABS.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl Slabs {
     const fn new() -> Self {
@@ -129,7 +133,7 @@ impl<T> Paged<T> {
 /// All zeros.
 impl<T: Zeroable> Default for Paged<T> {
     fn default() -> Self {
-        let address = SLABS.lock().take(Self::LENGTH).unwrap_or(0);
+        let address = slabs().take(Self::LENGTH).unwrap_or(0);
         let Some(value) = NonNull::new(std::ptr::with_exposed_provenance_mut::<T>(address)) else {
             std::alloc::handle_alloc_error(std::alloc::Layout::new::<T>())
         };
@@ -155,7 +159,7 @@ impl<T> Drop for Paged<T> {
     fn drop(&mut self) {
         // SAFETY: the value is valid, and is not used again.
         unsafe { self.0.drop_in_place() };
-        SLABS.lock().give_back(self.0.addr().get(), Self::LENGTH);
+        slabs().give_back(self.0.addr().get(), Self::LENGTH);
     }
 }
 

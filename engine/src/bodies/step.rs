@@ -81,7 +81,7 @@ impl World {
     fn sense_bodies(&mut self) {
         let mut slots = std::mem::take(&mut self.state.bodies.slots);
         let (world, timers, steps) = (self.state.surroundings(), &self.machinery.timers, self.state.steps);
-        let events = parking_lot::Mutex::new(Vec::new());
+        let events = siltwater_jobs::Mutex::new(Vec::new());
         let batch_size = self.machinery.crew.batch_size(slots.len(), BATCH);
         self.machinery.crew.for_each(slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
@@ -100,7 +100,7 @@ impl World {
                 }
             }
         });
-        let mut events = events.into_inner();
+        let mut events = std::mem::take(&mut *events.lock());
         events.sort_unstable_by_key(|event| event.body);
         self.state.events.extend(events);
         self.state.bodies.slots = slots;

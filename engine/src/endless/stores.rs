@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use siltwater_jobs::Mutex;
 
 /// Bytes by chunk, which last once they have been saved.
 ///

@@ -8,8 +8,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use parking_lot::Mutex;
 use siltwater_files::{Output, Target};
+use siltwater_jobs::Mutex;
 use tempfile::NamedTempFile;
 
 use super::Store;
