@@ -1,17 +1,11 @@
 // Plays in the built playground, in chromium. It leaves screenshots in the folder given.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import { basename, extname } from "node:path";
 import { chromium } from "playwright-core";
+import { serve } from "./serve.mjs";
 
 const [built, shots] = process.argv.slice(2);
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm" };
-const server = createServer(async (request, response) => {
-  const name = basename(request.url.split("?")[0]) || "index.html";
-  const body = await readFile(`${built}/${name}`).catch(() => null);
-  response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain" }).end(body);
-}).listen(0, "127.0.0.1");
+const server = serve(built);
 const browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args: ["--disable-gpu"] });
 
 async function open(options, query = "") {
