@@ -170,16 +170,11 @@ fn drip(world: &mut World) {
 }
 
 /// The built-in scenes that are like a game's, by which speed is judged.
-pub const LEVELS: [(&str, &str); 3] = [
-    ("lake", include_str!("../../engine/scenes/lake.toml")),
-    ("caves", include_str!("../../engine/scenes/caves.toml")),
-    ("flood", include_str!("../../engine/scenes/flood.toml")),
-];
+pub const LEVELS: [&str; 7] = ["lake", "caves", "flood", "mine", "blaze", "siege", "slide"];
 
-/// A level, and the steps that it lasts. It is read from text, so that an earlier release can be given it too.
-pub fn level(text: &str, preset: bool) -> (Workload, usize) {
-    let scene =
-        Scene::parse(&format!("{}\n{text}", if preset { "preset = \"game\"" } else { "" })).expect("a legal level");
+/// A level, and the steps that it lasts.
+pub fn level(name: &str) -> (Workload, usize) {
+    let scene = Scene::built_in(name).expect("a built-in level");
     let steps = scene.steps().expect("a level has a length") as usize;
     (Workload::unstirred(scene.into_world()), steps)
 }

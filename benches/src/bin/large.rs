@@ -1,4 +1,4 @@
-//! The goals for large worlds. They are a program of their own, since the main one must also build on release 0.1.0.
+//! The goals for large worlds.
 
 #[path = "../../../engine/game/src/bin/cave/land.rs"]
 mod land;
@@ -74,12 +74,12 @@ fn focus(ratios: &mut Ratios) -> Result<()> {
     Ok(())
 }
 
-/// A level with the preset, in the corner of a world whose rest is rock with sleeping pools.
-fn large_level(text: &str, size: [u32; 2]) -> Result<World> {
+/// A level in the corner of a world whose rest is rock with sleeping pools.
+fn large_level(name: &str, size: [u32; 2]) -> Result<World> {
+    let text = Scene::built_in_text(name)?;
     let own_size = text.lines().find(|line| line.starts_with("size")).context("a level has a size")?;
     let [width, height] = Scene::parse(text)?.into_world().size();
-    let mut world = Scene::parse(&format!("preset = 'game'\n{}", text.replace(own_size, &format!("size = {size:?}"))))?
-        .into_world();
+    let mut world = Scene::parse(&text.replace(own_size, &format!("size = {size:?}")))?.into_world();
     let rock = world.materials().id("rock")?;
     world.paint(rock, Shape::rect(width as i32 - 1, 0, size[0], size[1]))?;
     world.paint(rock, Shape::rect(0, height as i32 - 1, size[0], size[1]))?;
@@ -108,8 +108,8 @@ fn frame_costs(world: &mut World) -> [f64; 4] {
 
 fn rollback(ratios: &mut Ratios) -> Result<()> {
     let (mut in_steps, mut growth) = ([0.0_f64; 4], [1.0_f64; 4]);
-    for (level, text) in LEVELS {
-        let mut worlds = [large_level(text, [4096, 1024])?, large_level(text, [16384, 4096])?];
+    for level in LEVELS {
+        let mut worlds = [large_level(level, [4096, 1024])?, large_level(level, [16384, 4096])?];
         let rounds = Vec::from_iter((0..101).map(|_| worlds.each_mut().map(frame_costs)));
         let [step, hash, checkpoint, rewind] =
             [0, 1, 2, 3].map(|nth| 1e3 * median(rounds.iter().map(|[_, large]| large[nth])));

@@ -29,6 +29,7 @@ macro_rules! built_in {
 
 const BUILT_IN: &[(&str, &str)] = built_in!(
     "aquarium",
+    "blaze",
     "boats",
     "bowl",
     "breach",
@@ -36,12 +37,15 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "dam-break",
     "flood",
     "hourglass",
+    "joints",
     "lake",
     "materials",
-    "joints",
     "mill",
+    "mine",
     "oil-and-water",
     "planet",
+    "siege",
+    "slide",
     "u-tube",
     "volcano"
 );

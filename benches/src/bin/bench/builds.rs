@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use siltwater::Lanes;
 use siltwater_benches::timing::{median, time_steps};
 use siltwater_benches::workloads::{self, Workload};
@@ -30,7 +30,7 @@ impl Other {
     }
 
     /// The time that it takes for the next steps of a workload.
-    pub fn time(&mut self, name: &str, steps: usize) -> Result<f64> {
+    fn time(&mut self, name: &str, steps: usize) -> Result<f64> {
         writeln!(self.asks, "{name} {steps}")?;
         Ok(self.answers.next().context("it is not a build of this benchmark")??.parse()?)
     }
@@ -53,13 +53,7 @@ fn named(name: &str) -> Result<Workload> {
             water.world.set_lanes(Lanes::Scalar);
             water
         }
-        _ => {
-            workloads::level(
-                workloads::LEVELS.iter().find(|level| level.0 == name).context("no such workload")?.1,
-                false,
-            )
-            .0
-        }
+        _ => bail!("no workload is called {name}"),
     })
 }
 
@@ -70,17 +64,6 @@ pub fn compare_flags(ratios: &mut Ratios, other: &mut Other) -> Result<()> {
         "1024² water: scalar in the other over SIMD in this",
         other.gain("scalar", "water", 2, 11)?,
         Goal::AtLeast(5.0),
-    );
-    Ok(())
-}
-
-/// For release 0.1.0.
-pub fn compare_release(ratios: &mut Ratios, release: &mut Other) -> Result<()> {
-    ratios.add("1024² water: 0.1.0 over this", release.gain("water", "water", 20, 20)?, Goal::AtLeast(1.4));
-    ratios.add(
-        "1024² sand, all of it falling: 0.1.0 over this",
-        release.gain("sand", "sand", 20, 20)?,
-        Goal::AtLeast(2.0),
     );
     Ok(())
 }

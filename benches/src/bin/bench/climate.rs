@@ -1,4 +1,4 @@
-//! The speed goals of air, heat and fire. Worlds are made from text, so that this builds on release 0.1.0 too.
+//! The speed goals of air, heat and fire.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use siltwater::Scene;
 use siltwater_benches::goals::Goal::AtMost;
 use siltwater_benches::goals::Ratios;
 use siltwater_benches::timing::time_together;
-use siltwater_benches::workloads::{self, LEVELS, Workload};
+use siltwater_benches::workloads::{self, Workload};
 
 /// A screen as large as the lake's, with twelve wooden towers on each of some floors, all alight.
 fn inferno(floors: &[i32]) -> Result<Workload> {
@@ -27,7 +27,7 @@ fn inferno(floors: &[i32]) -> Result<Workload> {
 
 pub fn goals(ratios: &mut Ratios) -> Result<()> {
     for (name, floors) in [("one floor", &[500][..]), ("four floors", &[140, 260, 380, 500])] {
-        let (mut fire, mut lake) = (inferno(floors)?, workloads::level(LEVELS[0].1, true).0);
+        let (mut fire, mut lake) = (inferno(floors)?, workloads::level("lake").0);
         let [burning, calm] = time_together([&mut fire, &mut lake], 400, 1200);
         ratios.add(
             &format!("a screen that burns on {name} over the lake level"),
@@ -39,7 +39,10 @@ pub fn goals(ratios: &mut Ratios) -> Result<()> {
     let rows = "[materials.ash]\nlike = 'sand'\n[materials.mist]\nlike = 'air'\nphase = 'gas'\n\
         [[reaction]]\nbetween = ['ash', 'water']\ngives = ['mist', 'air']\nchance = 0.1\n\
         [materials.water]\nboils = { at = 100, into = 'mist' }\n";
-    let [mut plain, mut idle] = ["", rows].map(|rows| workloads::level(&format!("{}\n{rows}", LEVELS[0].1), false).0);
+    // Without the preset, the lake has no reactions and no gases but these.
+    let lake = Scene::built_in_text("lake")?.replace("preset = \"game\"", "");
+    let mut plain = Workload::unstirred(Scene::parse(&lake)?.into_world());
+    let mut idle = Workload::unstirred(Scene::parse(&format!("{lake}\n{rows}"))?.into_world());
     let [without, with] = time_together([&mut plain, &mut idle], 100, 600);
     ratios.add("the lake with unused reactions and gases over without", with.mean() / without.mean(), AtMost(1.02));
     ratios.add("the same for its memory", idle.world.memory() as f64 / plain.world.memory() as f64, AtMost(1.0));

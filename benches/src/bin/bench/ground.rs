@@ -1,11 +1,11 @@
-//! The speed goals of terrain and flight. Worlds are made from text, so that this builds on release 0.1.0 too.
+//! The speed goals of terrain and flight.
 
 use std::time::Instant;
 
 use anyhow::Result;
 use siltwater::{Edit, MaterialId as M, Scene, Shape, World};
 use siltwater_benches::timing::{median, time_steps, time_together};
-use siltwater_benches::workloads::{self, LEVELS, Workload};
+use siltwater_benches::workloads::{self, Workload};
 use siltwater_tests::{Chance, Probe};
 
 use siltwater_benches::goals::Goal::AtMost;
@@ -49,7 +49,7 @@ fn cuts(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn blasts(ratios: &mut Ratios) -> Result<()> {
-    let (mut rock, mut lake) = (ground("rock", 2048)?, workloads::level(LEVELS[0].1, true).0);
+    let (mut rock, mut lake) = (ground("rock", 2048)?, workloads::level("lake").0);
     let calm = rock.checkpoint();
     lake.world.run(1200);
     let trial = |nth: i32| {

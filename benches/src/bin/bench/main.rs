@@ -44,10 +44,7 @@ struct Options {
     /// Only times water in turns with another build of this program, such as one with other compiler flags.
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["only", "scene"])]
     against: Option<PathBuf>,
-    /// Also times a build of this program on release 0.1.0, as `benches/against-release` makes one.
-    #[arg(long, value_name = "PROGRAM")]
-    release: Option<PathBuf>,
-    /// Is one of those other programs.
+    /// Is that other build.
     #[arg(long, hide = true)]
     serve: bool,
     /// The folder for results.json and the plots.
@@ -70,9 +67,9 @@ fn main() -> Result<()> {
     if options.serve {
         return builds::serve();
     }
-    let start = |program: &PathBuf| builds::Other::start(program).with_context(|| program.display().to_string());
-    if let Some(other) = &options.against {
-        return builds::compare_flags(&mut Ratios::new(cores), &mut start(other)?);
+    if let Some(program) = &options.against {
+        let mut other = builds::Other::start(program).with_context(|| program.display().to_string())?;
+        return builds::compare_flags(&mut Ratios::new(cores), &mut other);
     }
     let mut threads: Vec<usize> = options.threads.iter().map(|&count| count.into()).collect();
     if threads.is_empty() {
@@ -89,9 +86,8 @@ fn main() -> Result<()> {
             && (options.only.is_empty() || options.only.iter().any(|only| only.eq_ignore_ascii_case(name)))
     };
 
-    let (mut ratios, mut release) = (Ratios::new(cores), options.release.as_ref().map(start).transpose()?);
-    let levels = if is_wanted("levels") { levels::run(&mut ratios, release.as_mut())? } else { Vec::new() };
-    release.as_mut().map(|release| builds::compare_release(&mut ratios, release)).transpose()?;
+    let mut ratios = Ratios::new(cores);
+    let levels = if is_wanted("levels") { levels::run(&mut ratios)? } else { Vec::new() };
     println!();
     let mut table = Table::start(threads, earlier);
     if let Some(scene) = scene {
