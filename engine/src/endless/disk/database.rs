@@ -39,8 +39,6 @@ const SHORT_FILE: i64 = 32 << 10;
 
 pub(super) struct Database {
     connection: Connection,
-    /// Whether each change must be part of a save.
-    is_map: bool,
     /// The bytes of its chunks, if they have been counted.
     chunk_bytes: Cell<Option<i64>>,
     /// The length of its file over that of its content, from which it is worth rebuilding.
@@ -73,8 +71,8 @@ pub(super) fn remove_journal_of(path: &Path) -> io::Result<()> {
 }
 
 impl Database {
-    fn new(connection: Connection, is_map: bool) -> Self {
-        Self { connection, is_map, chunk_bytes: Cell::new(None), most_waste: Cell::new(MOST_WASTE) }
+    fn new(connection: Connection) -> Self {
+        Self { connection, chunk_bytes: Cell::new(None), most_waste: Cell::new(MOST_WASTE) }
     }
 
     fn connect(path: &Path, is_writable: bool) -> rusqlite::Result<Connection> {
@@ -92,16 +90,9 @@ impl Database {
         Ok(connection)
     }
 
-    /// For chunks alone. It has no name, and no file until it outgrows its cache.
-    pub(super) fn temporary() -> io::Result<Self> {
-        let connection = Connection::open("").map_err(failure)?;
-        connection.execute_batch(TABLES[0]).map_err(failure)?;
-        Ok(Self::new(connection, false))
-    }
-
     /// Makes a map with no save of an empty file.
     pub(super) fn create(path: &Path) -> io::Result<Self> {
-        let database = Self::new(Self::connect(path, true).map_err(failure)?, true);
+        let database = Self::new(Self::connect(path, true).map_err(failure)?);
         let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {LAYOUT}");
         database.execute(&[NEW_FILE, EACH_USE, "BEGIN", &marks, TABLES[0], TABLES[1]].join(";"))?;
         database.put_world(None)?;
@@ -111,7 +102,7 @@ impl Database {
 
     /// Opens a map, and checks all of its structure: a save into a damaged one could spread the damage.
     pub(super) fn open(path: &Path, is_writable: bool) -> io::Result<Self> {
-        let database = Self::new(Self::connect(path, is_writable).map_err(failure)?, true);
+        let database = Self::new(Self::connect(path, is_writable).map_err(failure)?);
         database.execute(EACH_USE)?;
         if database.column::<i32>("PRAGMA application_id")? != [APPLICATION_ID] {
             return Err(io::Error::other("the file is damaged, or is not a Siltwater map"));
@@ -176,7 +167,7 @@ impl Database {
 
     /// A read that fails can end the transaction, and what followed would then be saved by itself.
     fn check_in_save(&self) -> io::Result<()> {
-        if self.is_map && self.connection.is_autocommit() {
+        if self.connection.is_autocommit() {
             return Err(io::Error::other("an error has broken the save off"));
         }
         Ok(())

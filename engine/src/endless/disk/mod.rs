@@ -1,6 +1,7 @@
 //! A store in one file, which only a save writes to.
 
 mod database;
+mod drafts;
 mod lock;
 mod redb_file;
 
@@ -14,6 +15,7 @@ use tempfile::NamedTempFile;
 
 use super::Store;
 use database::Database;
+use drafts::Drafts;
 use lock::LockedFile;
 use redb_file::RedbFile;
 
@@ -23,8 +25,7 @@ use redb_file::RedbFile;
 pub struct DiskStore {
     path: PathBuf,
     saved: Mutex<Saved>,
-    /// The chunks that have been put since the last save.
-    drafts: Mutex<Database>,
+    drafts: Mutex<Drafts>,
     /// It follows `saved`, so that the lock is given up last.
     file: Mutex<LockedFile>,
 }
@@ -100,7 +101,7 @@ impl DiskStore {
         }
         let file = LockedFile::open(&path)?;
         let saved = Mutex::new(Saved::open(&path, &file)?);
-        Ok(Self { path, saved, drafts: Mutex::new(Database::temporary()?), file: Mutex::new(file) })
+        Ok(Self { path, saved, drafts: Mutex::new(Drafts::default()), file: Mutex::new(file) })
     }
 
     fn named<T>(&self, result: io::Result<T>) -> io::Result<T> {
@@ -133,7 +134,7 @@ impl DiskStore {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file may only be read"));
         }
         self.convert()?;
-        let (chunks, no_drafts) = (self.drafts.lock().chunks()?, Database::temporary()?);
+        let chunks = self.drafts.lock().chunks();
         let write = || {
             self.saved.lock().database()?.begin()?;
             for chunk in chunks {
@@ -144,7 +145,7 @@ impl DiskStore {
             self.saved.lock().database()?.commit()
         };
         write().inspect_err(|_| _ = self.saved.lock().database().map(Database::roll_back))?;
-        *self.drafts.lock() = no_drafts;
+        *self.drafts.lock() = Drafts::default();
         // The save is whole by now. If there is no room to rebuild the file, the next one tries again.
         _ = self.saved.lock().database().and_then(Database::compact);
         Ok(())
@@ -153,7 +154,7 @@ impl DiskStore {
 
 impl Store for DiskStore {
     fn get(&self, chunk: [i32; 2]) -> io::Result<Option<Vec<u8>>> {
-        if let Some(bytes) = self.drafts.lock().get(chunk).map_err(in_temporary_folder)? {
+        if let Some(bytes) = self.drafts.lock().get(chunk)? {
             return Ok(Some(bytes));
         }
         self.named(match &*self.saved.lock() {
@@ -163,7 +164,7 @@ impl Store for DiskStore {
     }
 
     fn put(&self, chunk: [i32; 2], bytes: &[u8]) -> io::Result<()> {
-        self.drafts.lock().put(chunk, bytes).map_err(in_temporary_folder)
+        self.drafts.lock().put(chunk, bytes)
     }
 
     fn save(&self, world: &[u8]) -> io::Result<()> {
@@ -175,7 +176,7 @@ impl Store for DiskStore {
             Saved::Database(database) => database.world(),
             Saved::Redb(file) => file.world(),
         })?;
-        *self.drafts.lock() = Database::temporary()?;
+        *self.drafts.lock() = Drafts::default();
         Ok(world)
     }
 
@@ -185,10 +186,6 @@ impl Store for DiskStore {
             Saved::Redb(file) => Ok(Some(file.chunks().collect())),
         })
     }
-}
-
-fn in_temporary_folder(error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("the temporary folder: {error}"))
 }
 
 impl std::fmt::Debug for DiskStore {
