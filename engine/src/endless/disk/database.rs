@@ -50,6 +50,9 @@ fn failure(error: rusqlite::Error) -> io::Error {
         Some(ErrorCode::DatabaseBusy) => lock::in_use(),
         // Our statements fit our tables, so a plain error or a value of another type is damage too.
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => damaged(error),
+        Some(ErrorCode::ReadOnly) => io::Error::other(format!(
+            "{error}; a save that was cut short is undone by opening the map where it and its folder may be written"
+        )),
         Some(_) => io::Error::other(error),
     }
 }
@@ -60,6 +63,15 @@ fn place([column, row]: [i32; 2]) -> i64 {
 
 fn checksum(world: Option<&[u8]>) -> i64 {
     xxh3_64(world.unwrap_or(b"no save")).cast_signed()
+}
+
+/// Refuses a path for which the journal could not be made. SQLite takes 512 bytes, and file systems 255 for a name.
+pub(super) fn check_path(path: &Path) -> io::Result<()> {
+    let name = path.file_name().unwrap_or_default();
+    if cfg!(unix) && (path.as_os_str().len() > 500 || name.len() > 247) {
+        return Err(io::Error::other("a map's whole path may have 500 bytes, and its file's name 247"));
+    }
+    Ok(())
 }
 
 /// The journal of a save that was cut short would be played back into any later file of that name.

@@ -96,6 +96,7 @@ impl DiskStore {
 
     fn open_file(path: &Path) -> io::Result<Self> {
         let Target::File(path) = Target::of(path)? else { return Err(io::Error::other("it is not a plain file")) };
+        database::check_path(&path)?;
         if !path.try_exists()? {
             create(&path)?;
         }
