@@ -1,5 +1,6 @@
 //! The memory that edits and steps will need. They cannot be undone half way, so they are checked before they start.
 
+use glam::Vec2;
 use siltwater_kernels::cell::{AREA, Nature, Phase};
 use siltwater_kernels::climate::BEAT;
 use siltwater_kernels::flight::Swarm;
@@ -34,6 +35,17 @@ fn cells_in(area: Rect) -> u64 {
 fn covers(shape: Shape, area: Rect) -> bool {
     let mut corners = [area.x, area.x + CHUNK - 1].into_iter().flat_map(|x| [[x, area.y], [x, area.y + CHUNK - 1]]);
     corners.all(|corner| shape.contains(centre_of(corner)))
+}
+
+/// How far an area reaches into a circle, from 0 at the rim to 1 at the centre, if at all. In a rectangle it is 1.
+fn depth_in(shape: Shape, area: Rect) -> Option<f32> {
+    if !shape.round {
+        return Some(1.0);
+    }
+    let centre = Vec2::from(shape.centre);
+    let corner = Vec2::new(area.x as f32, area.y as f32);
+    let nearest = centre.clamp(corner - 1.0, corner + CHUNK as f32 + 1.0);
+    Some(1.0 - nearest.distance(centre) / shape.half[0].max(0.5)).filter(|&depth| depth >= 0.0)
 }
 
 impl State {
@@ -105,6 +117,7 @@ impl State {
             forecast.other += cells_in(area) / 4;
         }
         for id in self.grid.chunks_in(area) {
+            let Some(depth) = depth_in(edit.shape, self.grid.area_of(id)) else { continue };
             let chunk = self.grid.chunk(id);
             let is_loose = chunk.is_some_and(|chunk| chunk.summary().has_movable() || chunk.heat_and_gas()[1]);
             match edit.action {
@@ -114,7 +127,8 @@ impl State {
                 }
                 Action::Dig(strength) => _ = self.forecast_breaking(id, strength, forecast),
                 Action::Blast(strength) => {
-                    if self.forecast_breaking(id, strength.abs(), forecast) || is_loose {
+                    let breaks = self.forecast_breaking(id, strength.abs() * depth, forecast);
+                    if breaks || is_loose {
                         forecast.stir(id);
                         forecast.throw(id);
                     }

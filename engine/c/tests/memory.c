@@ -45,6 +45,8 @@ static void vast_edits_are_refused_and_small_ones_go_on(void) {
     EXPECT(is_short(silt_blast(world, 4096, 4096, 3900, 50)));
     EXPECT(hash(world) == before);
     EXPECT(silt_blast(world, 4096, 4096, 60, 50) && silt_step(world));
+    /* It fades below the hardness of ice a short way from its centre. */
+    EXPECT(silt_blast(world, 2000, 2000, 1500, 1.65) && silt_step(world));
     silt_world_free(world);
 }
 
