@@ -22,6 +22,8 @@ const MOST_CHUNKS: usize = 16384;
 const THROW_BYTES: u64 = 48;
 /// For a speck, in a swarm that may have twice the room.
 const SPECK_BYTES: u64 = 2 * Swarm::SPECK_BYTES as u64;
+/// For a joint in the solver, with its rows and in lists that may have twice the room.
+const JOINT_BYTES: u64 = 4096;
 /// For each chunk of a world in which matter flies, in the chart of its open sky.
 const SKY_BYTES: u64 = 640;
 /// For a ceiling, the chunks that may run or be read for one that is lively, and the lively ones that a cut may make.
@@ -193,6 +195,11 @@ impl State {
         self.bodies.iter().filter(|body| body.is_astir())
     }
 
+    /// Any of them may be woken during the pass.
+    fn bytes_for_joints(&self) -> u64 {
+        self.bodies.joints.links.len() as u64 * JOINT_BYTES
+    }
+
     /// More than the next step can need, in no time.
     fn ceiling_of_step(&self) -> u64 {
         let [lively, fresh] = self.grid.lively_counts().map(|count| count as u64);
@@ -208,7 +215,8 @@ impl State {
         let painted: u64 = self.painted.iter().map(|paint| self.count_chunks(paint.area)).sum();
         let specks = self.flying.count() as u64;
         let seeds = lively + edited + painted + specks + CHUNKS_PER_CUT * self.grid.cuts.len() as u64;
-        self.ceiling_for(NEIGHBOURHOOD * seeds + covered) + bodies * BODY_BYTES as u64 + specks * SPECK_BYTES
+        let movers = bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_joints();
+        self.ceiling_for(NEIGHBOURHOOD * seeds + covered) + movers
     }
 
     fn bytes_to_step(&self) -> u64 {
@@ -225,7 +233,7 @@ impl State {
                 self.with_outlook(|outlook| forecast.beat(outlook));
             }
             self.forecast_landings(&mut forecast);
-            forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64;
+            forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints();
         }
         forecast.bytes() + self.bytes_to_launch(&forecast)
     }

@@ -80,10 +80,22 @@ static void checkpoints_pile_up(void) {
     cap(0);
 }
 
+static void joints_pile_up(void) {
+    SiltWorld *world = scene("size = [100, 100]\nbody = [{rect = [20, 20, 4, 4]}, {rect = [30, 20, 4, 4]}]");
+    SiltJoint weld = {.kind = 4, .at = {27, 22}, .to = {27, 22}};
+    uint64_t id;
+    cap(100);
+    for (int count = 0; count < 150000; count++) EXPECT(silt_add_joint(world, 0, 1, weld, &id));
+    EXPECT(is_short(silt_step(world)));
+    cap(0);
+    silt_world_free(world);
+}
+
 int main(void) {
     cap(600);
     vast_edits_are_refused_and_small_ones_go_on();
     checkpoints_pile_up();
+    joints_pile_up();
     /* Sand that rains over more and more chunks, gunpowder that all catches at once, and a dig that a scene has set. */
     stops_and_goes_on(80, "size = [3000, 3000]\n"
                       "source = [{material = 'sand', rect = [1, 2, 2998, 1], rate = 2, velocity = [0, 0.8]}]");

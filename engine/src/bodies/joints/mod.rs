@@ -174,7 +174,10 @@ impl World {
         if bodies.joints.links.len() >= MOST_JOINTS {
             return Err(Error::new(format!("a world has at most {MOST_JOINTS} joints")));
         }
-        crate::memory::check("this joint", 2 * size_of::<Link>())?;
+        // The list of joints may double.
+        let links = &bodies.joints.links;
+        let list = if links.len() == links.capacity() { size_of_val(&links[..]) } else { 0 };
+        crate::memory::check("this joint", 2 * size_of::<Link>() + list)?;
         if joint.kind.has_length() {
             joint.length.get_or_insert(Vec2::from(joint.ends[0]).distance(joint.ends[1].into()));
         }
