@@ -21,10 +21,12 @@ const SHIFT: f32 = 14.0;
 /// A colour is plainly nearest if any of another material is so many times as far.
 const PLAINLY: f32 = 1.5;
 /// How far from an edge's pixel its sides are looked for.
-const REACH: usize = 2;
+const REACH: usize = 3;
 /// A blend lies within this share of the distance between its two colours from the line that joins them. One that is
 /// made in linear light, or of three colours, does not lie on it.
 const BEND: f32 = 0.25;
+/// Sharp filters such as Lanczos overshoot beside an edge, by up to this share of its contrast.
+const OVERSHOOT: f32 = 0.2;
 
 #[derive(Clone, Copy)]
 struct Sample {
@@ -45,11 +47,20 @@ fn point(color: [u8; 3]) -> Vec3 {
     color.map(f32::from).into()
 }
 
-/// How far a colour is from being a blend of two others, if it may be one.
-fn blend_error(color: Vec3, [a, b]: [Entry; 2]) -> Option<f32> {
+/// How far a colour is from the line between two others, which goes on by some share beyond each.
+fn distance_to_line(color: Vec3, [a, b]: [Entry; 2], beyond: f32) -> f32 {
     let (from, way) = (point(a.0), point(b.0) - point(a.0));
-    let share = ((color - from).dot(way) / way.length_squared().max(1.0)).clamp(0.0, 1.0);
-    Some(color.distance(from + way * share)).filter(|&error| error <= BEND * way.length())
+    let share = ((color - from).dot(way) / way.length_squared().max(1.0)).clamp(-beyond, 1.0 + beyond);
+    color.distance((from + way * share).clamp(Vec3::ZERO, Vec3::splat(255.0)))
+}
+
+/// How far a colour is from being a blend of two others, if it may be one.
+fn blend_error(color: Vec3, pair @ [a, b]: [Entry; 2]) -> Option<f32> {
+    Some(distance_to_line(color, pair, 0.0)).filter(|&error| error <= BEND * point(a.0).distance(point(b.0)))
+}
+
+fn nearer(color: Vec3, [a, b]: [Entry; 2]) -> Entry {
+    if color.distance(point(a.0)) <= color.distance(point(b.0)) { a } else { b }
 }
 
 /// Takes a picture row by row, and holds only those that an edge can reach.
@@ -103,17 +114,40 @@ impl<'a> Matcher<'a> {
         Ok(())
     }
 
-    /// The entries that the other pixels near one of the next row are by themselves.
+    /// The other pixels near one of the next row. A transparent one is none.
+    fn around(&self, x: usize) -> impl Iterator<Item = Option<Sample>> {
+        (self.first..).zip(&self.rows).flat_map(move |(y, row)| {
+            let columns = x.saturating_sub(REACH)..row.len().min(x + REACH + 1);
+            columns.filter(move |&column| (column, y) != (x, self.next)).map(|column| row[column])
+        })
+    }
+
+    /// The entries that those are by themselves.
     fn sides(&self, x: usize) -> Vec<Entry> {
         let mut sides = Vec::new();
-        for (y, row) in (self.first..).zip(&self.rows) {
-            let columns = x.saturating_sub(REACH)..row.len().min(x + REACH + 1);
-            let others = columns.filter(|&column| (column, y) != (x, self.next));
-            sides.extend(others.filter_map(|column| row[column]?.own_entry()));
+        for entry in self.around(x).filter_map(|sample| sample?.own_entry()) {
+            if !sides.contains(&entry) {
+                sides.push(entry);
+            }
         }
         sides.sort_unstable();
-        sides.dedup();
         sides
+    }
+
+    /// The side and the entry between which the shades around a pixel lie best, and how far the worst is off. It finds
+    /// the colour of a line that is too thin ever to reach it. A single shade says nothing: it may be a foreign colour.
+    fn ramp(&self, x: usize, sample: Sample, sides: &[Entry]) -> Option<(f32, [Entry; 2])> {
+        let color = point(sample.color);
+        let shades = self.around(x).flatten().filter(|other| other.distance > ROUNDING);
+        let shades = Vec::from_iter(shades.map(|other| point(other.color)).chain([color]));
+        if shades.iter().all(|shade| shade.distance(color) <= SHIFT) {
+            return None;
+        }
+        let pairs = sides.iter().flat_map(|&side| self.palette.iter().map(move |&other| [side, other]));
+        let fits = pairs.filter(|&pair| distance_to_line(color, pair, OVERSHOOT) <= SHIFT).map(|pair| {
+            (shades.iter().map(|&shade| distance_to_line(shade, pair, OVERSHOOT)).fold(0.0, f32::max), pair)
+        });
+        fits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     fn entry_for(&self, x: usize, sample: Sample) -> Result<Entry> {
@@ -121,11 +155,19 @@ impl<'a> Matcher<'a> {
             return Ok(entry);
         }
         let (color, sides) = (point(sample.color), self.sides(x));
+        if let Some(entry) = sample.own_entry().filter(|&entry| sides == [entry]) {
+            return Ok(entry);
+        }
+        let ramp = self.ramp(x, sample, &sides);
+        let on_ramp = |most: f32| ramp.filter(|ramp| ramp.0 <= most).map(|(_, pair)| nearer(color, pair));
+        if let Some(entry) = on_ramp(ROUNDING) {
+            return Ok(entry);
+        }
         let pairs = sides.iter().flat_map(|&a| sides.iter().filter(move |&&b| a < b).map(move |&b| [a, b]));
         let blends = pairs.filter_map(|pair| Some((blend_error(color, pair)?, pair)));
         let blend = blends.min_by(|a, b| a.0.total_cmp(&b.0));
-        if let Some((_, [a, b])) = blend.filter(|blend| sample.own_entry().is_none() || blend.0 < sample.distance) {
-            return Ok(if color.distance(point(a.0)) <= color.distance(point(b.0)) { a } else { b });
+        if let Some((_, pair)) = blend.filter(|blend| sample.own_entry().is_none() || blend.0 < sample.distance) {
+            return Ok(nearer(color, pair));
         }
         // A line that is thinner than a pixel has only one side around it, and never reaches its own colour.
         let is_faint_line = |&nearest: &Entry| {
@@ -133,7 +175,14 @@ impl<'a> Matcher<'a> {
             let with_any = |side: Entry| self.palette.iter().any(|&own| fades(side, own));
             sides.iter().any(|&side| if side == nearest { with_any(side) } else { fades(side, nearest) })
         };
-        sample.own_entry().or_else(|| sample.nearest.filter(is_faint_line)).ok_or_else(|| {
+        // Beside transparent pixels a colour overshoots away from one that cannot be seen.
+        let is_fringe = |nearest: &Entry| {
+            sample.distance <= OVERSHOOT * 255.0
+                && sides.contains(nearest)
+                && self.around(x).any(|other| other.is_none())
+        };
+        let faint = || sample.nearest.filter(|nearest| is_faint_line(nearest) || is_fringe(nearest));
+        sample.own_entry().or_else(|| on_ramp(SHIFT)).or_else(faint).ok_or_else(|| {
             let [red, green, blue] = sample.color;
             let y = self.next;
             Error::new(format!("the pixel at {x}, {y} is #{red:02x}{green:02x}{blue:02x}, which is not in the palette"))

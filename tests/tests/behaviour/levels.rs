@@ -55,6 +55,15 @@ fn a_thin_line_counts_where_it_is_plainly_there() {
 }
 
 #[test]
+fn a_slanted_line_of_one_pixel_passes_through_every_shade() {
+    let share = |x: f32, y: f32| (1.0 - (y - 5.105 - 0.37 * x).abs()).max(0.0);
+    let clean = level(|x, y| mix([0; 3], BLUE, share(x, y).round())).unwrap();
+    let smoothed = level(|x, y| mix([0; 3], BLUE, share(x, y))).unwrap();
+    assert_eq!(smoothed.hash(), clean.hash());
+    assert!(smoothed.account(M::WATER).now > 35.0 && smoothed.account(M::WALL).now == 0.0);
+}
+
+#[test]
 fn a_colour_that_is_not_plain_is_named_with_its_pixel() {
     let halves = |x: f32| mix(BLUE, YELLOW, f32::from(x >= 20.0));
     let red_on_an_edge = level(|x, y| if [x, y] == [20.0, 7.0] { [255.0, 0.0, 0.0] } else { halves(x) });
