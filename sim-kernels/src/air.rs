@@ -5,9 +5,8 @@
 
 use std::array::from_fn;
 
-use crate::cell::{Cells, Cover, Nature, SIDE};
+use crate::cell::{BRIM, Cells, Cover, Nature, SIDE};
 use crate::lanes::{BLOCK, Kernel, Lanes, Mask, Real};
-use crate::liquid::BRIM;
 use crate::marks::{Bitmap, ChunkBlocks, set_bits};
 
 /// Liquid below this pressure is stretched, and the room in it is no air until its level falls to the second figure.

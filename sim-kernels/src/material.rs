@@ -1,8 +1,8 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
 use crate::cell::Phase;
-use crate::climate::{Burning, Change};
 use crate::settings::Settings;
+use crate::tunable::Tunable;
 
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
@@ -86,7 +86,7 @@ pub fn built_in() -> [(&'static str, Material); 11] {
     let row = |phase: Phase, color: u32, figures: [f32; 16]| -> Material {
         let [_, red, green, blue] = color.to_be_bytes();
         let mut material = Material { phase, color: [red, green, blue], ..Material::default() };
-        for (field, figure) in <Material as crate::tunable::Tunable>::FIELDS.iter().zip(figures) {
+        for (field, figure) in <Material as Tunable>::FIELDS.iter().zip(figures) {
             (field.set)(&mut material, figure.into());
         }
         material
@@ -176,5 +176,47 @@ impl MaterialSet {
     pub fn iter(self) -> impl Iterator<Item = u8> {
         let sets = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
         sets.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as u8)
+    }
+}
+
+/// A change of state, such as melting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The temperature at which it happens.
+    pub at: f32,
+    /// The index of the material that it gives.
+    pub into: u8,
+    /// Its latent heat, in degrees. Matter stays at its temperature until it has taken in or given off so much.
+    pub heat: f32,
+}
+
+impl Change {
+    /// One without latent heat.
+    pub fn new(at: f32, into: u8) -> Self {
+        Self { at, into, heat: 0.0 }
+    }
+}
+
+/// How a material burns. It needs air, unless it blasts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Burning {
+    /// The temperature at which it catches.
+    pub at: f32,
+    /// The chance that a burning cell is used up, in a step.
+    pub chance: f32,
+    /// The index of the gas of its flames, or of air. It burns at that gas's temperature.
+    pub flame: u8,
+    /// The same for its smoke.
+    pub smoke: u8,
+    /// If this is not zero, it goes off at once, in a blast of this strength.
+    pub blast: f32,
+}
+
+impl Burning {
+    /// Without flames or smoke.
+    pub fn new(at: f32, chance: f32) -> Self {
+        Self { at, chance, flame: 0, smoke: 0, blast: 0.0 }
     }
 }

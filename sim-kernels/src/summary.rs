@@ -1,11 +1,12 @@
 //! What the planner and the next step need to know of a chunk without reading its cells.
 
-use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, load_pair};
-use crate::grains::CALM_CURRENT;
+use crate::cell::{AREA, Cells, Nature, Part, Phase, SIDE, is_brimful, load_pair};
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Real};
-use crate::liquid;
 use crate::marks::{Bitmap, ChunkBlocks};
 use crate::material::MaterialSet;
+
+/// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
+pub(crate) const CALM_CURRENT: f32 = 0.02;
 
 /// Matter this close to a border needs the chunk beyond it to own planes: slopes are judged so far.
 const NEAR_EDGE: usize = 4;
@@ -158,7 +159,7 @@ impl Summarise<'_> {
                 let (fill, velocity) =
                     (Real::<L>::load(&cells.fill[first + lane..]), load_pair::<L>(&cells.velocity, first + lane));
                 let is_calm = velocity.dot(velocity).le(CALM_CURRENT * CALM_CURRENT);
-                for (bytes, lanes) in [(&mut full, liquid::is_brimful(fill)), (&mut calm, is_calm)] {
+                for (bytes, lanes) in [(&mut full, is_brimful(fill)), (&mut calm, is_calm)] {
                     let earlier = if lane == 0 { 0 } else { bytes[first / BLOCK] };
                     bytes[first / BLOCK] = earlier | (lanes.bits() << lane) as u8;
                 }

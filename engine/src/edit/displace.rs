@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::{IVec2, Vec2};
+use siltwater_kernels::cell::BRIM;
 use siltwater_kernels::cell::{CEILING, Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
-use siltwater_kernels::liquid::BRIM;
 
 use crate::shape::sides_of;
 use crate::store::{ChunkId, Grid, quanta, rounded};

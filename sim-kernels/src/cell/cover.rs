@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use wide::f32x8;
 
-use super::{Floats, SIDE};
+use super::SIDE;
+use super::planar::Floats;
 use crate::lanes::{BLOCK, Lanes, Real};
 use crate::marks::{Bitmap, ChunkBlocks};
 

@@ -2,7 +2,8 @@
 
 use bytemuck::Zeroable;
 
-use super::{AREA, Cells, Floats};
+use super::AREA;
+use super::planar::Floats;
 use crate::pages::Paged;
 
 /// What travels with matter. Where matter mixes, each is the mean by volume. Air has zeros.
@@ -177,23 +178,5 @@ impl Fields {
 impl Clone for Fields {
     fn clone(&self) -> Self {
         Self { carried: self.carried.clone(), haze: self.haze.as_ref().map(|haze| Box::new(Haze(haze.0.clone()))) }
-    }
-}
-
-impl Cells {
-    /// What one cell's matter carries.
-    #[inline(always)]
-    pub fn carried(&self, index: usize) -> Carried {
-        self.fields.carried.each_ref().map(|plane| plane.as_ref().map_or(0.0, |plane| plane[index]))
-    }
-
-    /// Changes that, and makes any plane that it needs.
-    #[inline(always)]
-    pub fn set_carried(&mut self, index: usize, carried: Carried) {
-        for (plane, value) in self.fields.carried.iter_mut().zip(carried) {
-            if plane.is_some() || value != 0.0 {
-                plane.get_or_insert_default()[index] = value;
-            }
-        }
     }
 }

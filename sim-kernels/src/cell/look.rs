@@ -1,6 +1,9 @@
 //! How a cell of terrain or a pixel of a body looks.
 
-use super::{Cell, Nature, Place, stress};
+use super::phase::Nature;
+use super::planes::Cell;
+use super::pour::Place;
+use super::stress;
 
 /// The brightness of the darkest shade, and how much more the lightest has.
 const BRIGHTNESS: [f32; 2] = [0.78, 0.36];

@@ -16,6 +16,9 @@ use std::marker::PhantomData;
 
 use wide::f32x8;
 
+use crate::lanes::{Lanes, Mask, Pair, Real};
+use crate::marks::Bitmap;
+use crate::pages::Paged;
 pub use cover::Cover;
 pub use fields::{CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend};
 pub use look::Look;
@@ -24,10 +27,6 @@ pub(crate) use phase::{PhaseRow, Phases};
 pub use planar::{Bytes, Floats, PlaneList};
 pub use planes::{Cell, Cells, Particles};
 pub use pour::{Place, Vessels};
-
-use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::marks::Bitmap;
-use crate::pages::Paged;
 
 /// A chunk's side, in cells.
 pub const SIDE: usize = 64;
@@ -38,6 +37,9 @@ pub const AREA: usize = SIDE * SIDE;
 pub const QUANTUM: f32 = 1.0 / (1 << 20) as f32;
 /// No liquid flows into a cell that is fuller, which keeps fills well below 16.
 pub const CEILING: f32 = 4.0;
+
+/// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
+pub const BRIM: f32 = 0.95;
 
 /// What [`Cell::stress`] holds. Liquids, particles and terrain share its two planes.
 pub mod stress {
@@ -187,4 +189,10 @@ pub(crate) fn put_pair<L: Lanes>(planes: &mut [Floats; 2], index: usize, mask: O
 #[inline(always)]
 pub(crate) fn quantise<L: Lanes>(amount: Real<L>) -> Real<L> {
     (amount * (1.0 / QUANTUM)).floor() * QUANTUM
+}
+
+/// Whether a fill may be that of a plain cell.
+#[inline(always)]
+pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
+    fill.ge(BRIM) & fill.le(CEILING)
 }

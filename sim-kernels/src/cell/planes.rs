@@ -2,8 +2,10 @@
 
 use bytemuck::Zeroable;
 
+use super::AREA;
+use super::fields::{Carried, Fields};
+use super::phase::phase_of;
 use super::planar::{Bytes, Floats, Planar, PlaneList};
-use super::{AREA, Carried, Fields, phase_of};
 use crate::lanes::{Lanes, Mask};
 use crate::pages::Paged;
 
@@ -286,5 +288,21 @@ impl Cells {
         }
         // SAFETY: the reference is the only one.
         unsafe { Self::write(self, index, cell) }
+    }
+
+    /// What one cell's matter carries.
+    #[inline(always)]
+    pub fn carried(&self, index: usize) -> Carried {
+        self.fields.carried.each_ref().map(|plane| plane.as_ref().map_or(0.0, |plane| plane[index]))
+    }
+
+    /// Changes that, and makes any plane that it needs.
+    #[inline(always)]
+    pub fn set_carried(&mut self, index: usize, carried: Carried) {
+        for (plane, value) in self.fields.carried.iter_mut().zip(carried) {
+            if plane.is_some() || value != 0.0 {
+                plane.get_or_insert_default()[index] = value;
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Liquid that is moved from one cell to another by something else than its own flow.
 
-use super::{Cell, blend};
+use super::fields::blend;
+use super::planes::Cell;
 
 /// A cell's column and row.
 pub type Place = [i32; 2];

@@ -2,12 +2,12 @@
 
 use super::rules::{flame_temperature, in_a_beat};
 use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
-use super::{Burning, Finding, Outcome, Planes, Tempo};
+use super::{Finding, Outcome, Planes, Tempo};
 use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE};
 use crate::gravity::Down;
 use crate::lanes::Lanes;
 use crate::marks::set_bits;
-use crate::material::Material;
+use crate::material::{Burning, Material};
 use crate::window::{HALO, MARGIN, Spot};
 
 // All rates are for a beat.

@@ -4,8 +4,9 @@ use std::array::from_fn;
 
 use glam::Vec2;
 
+use super::fire::THINNEST_FLAME;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::wind::{blow, eddies};
+use super::wind::{Weather, blow, eddies};
 use super::{BEAT, MOST_GAS, Outcome, Planes, Tempo};
 use crate::blocks::{Blocks, walk};
 use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, VALUE, quantise};
@@ -68,22 +69,11 @@ pub(super) fn gather<L: Lanes>(
     if survey.gassy.any() {
         p.airborne[HEAT].gather(around.moving(Field::AIRBORNE[HEAT]), 1);
         walk!(for spot in if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
-            let is_thick = p.total.get::<L>(spot.at()).gt(super::fire::THINNEST_FLAME);
+            let is_thick = p.total.get::<L>(spot.at()).gt(THINNEST_FLAME);
             survey.hot.insert(spot, is_thick & p.airborne[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
         });
     }
     gases.count()
-}
-
-/// What all gases of one job have in common.
-pub(super) struct Weather {
-    /// The blocks that gas may reach, and those of the window in which it is next to anything but air.
-    pub(super) zone: Blocks,
-    shore: Blocks,
-    /// For each chunk, the way up and its main axis.
-    pub(super) ups: [(Vec2, usize); 9],
-    pub(super) has_wind: bool,
-    has_value: bool,
 }
 
 /// Fills `haze` with the chunk's gases after this beat.

@@ -22,8 +22,7 @@ use crate::lanes::{Isa, Kernel, Lanes};
 use crate::pages::Paged;
 use crate::window::{PairPlane, Plane};
 pub use rules::{
-    Burning, Change, Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits,
-    temperature,
+    Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits, temperature,
 };
 pub use surroundings::holds_any;
 use surroundings::{Surroundings, Survey};

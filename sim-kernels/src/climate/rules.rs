@@ -2,7 +2,7 @@
 
 use super::{BEAT, MOST_SUBSTEPS, SHARE_PER_SUBSTEP};
 use crate::cell::{MOST_CARRIED, Nature, Phase};
-use crate::material::{Material, MaterialSet};
+use crate::material::{Burning, Change, Material, MaterialSet};
 use crate::settings::Settings;
 
 /// Temperatures are within this, in degrees.
@@ -13,48 +13,6 @@ const SIMMER: f32 = 0.125;
 const GLOW: f32 = 500.0;
 /// It stands for one over a diffusivity of zero.
 pub(super) const INSULATION: f32 = 1e30;
-
-/// A change of state, such as melting.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Change {
-    /// The temperature at which it happens.
-    pub at: f32,
-    /// The index of the material that it gives.
-    pub into: u8,
-    /// Its latent heat, in degrees. Matter stays at its temperature until it has taken in or given off so much.
-    pub heat: f32,
-}
-
-impl Change {
-    /// One without latent heat.
-    pub fn new(at: f32, into: u8) -> Self {
-        Self { at, into, heat: 0.0 }
-    }
-}
-
-/// How a material burns. It needs air, unless it blasts.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Burning {
-    /// The temperature at which it catches.
-    pub at: f32,
-    /// The chance that a burning cell is used up, in a step.
-    pub chance: f32,
-    /// The index of the gas of its flames, or of air. It burns at that gas's temperature.
-    pub flame: u8,
-    /// The same for its smoke.
-    pub smoke: u8,
-    /// If this is not zero, it goes off at once, in a blast of this strength.
-    pub blast: f32,
-}
-
-impl Burning {
-    /// Without flames or smoke.
-    pub fn new(at: f32, chance: f32) -> Self {
-        Self { at, chance, flame: 0, smoke: 0, blast: 0.0 }
-    }
-}
 
 /// Two materials that become two others where they touch.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use wide::f32x8;
 
-use super::{Rules, Site, Tempo};
+use super::rules::Rules;
+use super::{Site, Tempo};
 use crate::Laws;
 use crate::blocks::{Blocks, rows_within};
 use crate::cell::{Cells, Field, Floats, Nature, Place, SIDE};

@@ -2,7 +2,8 @@
 
 use std::array::from_fn;
 
-use super::gas::Weather;
+use glam::Vec2;
+
 use super::surroundings::{Surroundings, Survey, has};
 use super::{BEAT, Planes};
 use crate::blocks::{Blocks, walk};
@@ -83,4 +84,15 @@ pub(super) fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; STRIDE + BLOC
     let row = |y: i32| EDDIES * (zigzag::<152>(8 * y + 2 * time) + 0.7 * zigzag::<88>(8 * y - 5 * time));
     let column = |x: i32| EDDIES * (zigzag::<184>(8 * x + 3 * time) + 0.7 * zigzag::<72>(8 * x - 5 * time));
     (from_fn(|y| row(top + y as i32 - HALO as i32)), from_fn(|x| column(left + x as i32 - MARGIN as i32)))
+}
+
+/// What all gases of one job have in common.
+pub(super) struct Weather {
+    /// The blocks that gas may reach, and those of the window in which it is next to anything but air.
+    pub(super) zone: Blocks,
+    pub(super) shore: Blocks,
+    /// For each chunk, the way up and its main axis.
+    pub(super) ups: [(Vec2, usize); 9],
+    pub(super) has_wind: bool,
+    pub(super) has_value: bool,
 }

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::{School, Shoal, plane};
+use super::school::School;
+use super::shoal::{Batch, Shoal, plane};
 use crate::lanes::{BLOCK, Lanes, Pair, Real, WHOLE};
 
 /// In a crowd a fish looks at so many blocks at a time, spread evenly over its bins, until it has met enough others.
@@ -131,6 +132,20 @@ fn hits<L: Lanes>(sorted: &Shoal, nth: usize, sight: f32, run: &Range<usize>) ->
         hits |= apart.dot(apart).lt(reach * reach).bits() << lane;
     }
     hits & ((1 << run.len().min(BLOCK)) - 1) & !(1 << nth.wrapping_sub(run.start).min(BLOCK))
+}
+
+impl Batch<'_> {
+    /// Copies its fish out of `shoal`, in the order of the bins.
+    pub fn gather(&mut self, shoal: &Shoal, bins: &Bins) {
+        fn pick<T: Copy>(to: &mut [T], from: &[T], order: &[u32]) {
+            to.iter_mut().zip(order).for_each(|(to, &nth)| *to = from[nth as usize]);
+        }
+        let order = &bins.order[self.first..self.first + self.ids.len()];
+        self.numbers.iter_mut().zip(&shoal.numbers).for_each(|(to, from)| pick(to, from, order));
+        pick(self.ids, &shoal.ids, order);
+        pick(self.schools, &shoal.schools, order);
+        pick(self.states, &shoal.states, order);
+    }
 }
 
 #[cfg(test)]

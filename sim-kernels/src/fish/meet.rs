@@ -2,7 +2,8 @@
 
 use glam::Vec2;
 
-use super::{FASTEST, FishState, Urges, Waters, any_direction, plane};
+use super::shoal::{FishState, plane};
+use super::{FASTEST, Urges, Waters, any_direction};
 use crate::lanes::Lanes;
 
 /// Fish of a school crowd each other within this many times the sum of their radii.

@@ -3,7 +3,9 @@
 use glam::Vec2;
 
 use super::escape::way_out;
-use super::{Batch, FASTEST, FishState, Habitat, Medium, School, Urges, Waters, plane};
+use super::school::School;
+use super::shoal::{Batch, FishState, plane};
+use super::{BATCH, FASTEST, Habitat, Medium, Urges, Waters};
 
 /// How far a fish backs off in a step from what its side touches, so that it follows a falling surface.
 const BACKING: f32 = 0.05;
@@ -24,7 +26,7 @@ struct Fish {
 #[inline(always)]
 pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Batch, slot: usize) {
     let (sorted, nth, habitat) = (waters.sorted, batch.first + slot, waters.habitat);
-    let urge = |planes: &[[f32; super::BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
+    let urge = |planes: &[[f32; BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
     let school = &waters.schools[usize::from(sorted.schools[nth])];
     let mut fish = Fish {
         position: sorted.vector(plane::POSITION, nth),

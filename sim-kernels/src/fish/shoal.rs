@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{BATCH, Bins};
+use super::BATCH;
 use crate::lanes::BLOCK;
 
 /// Where each number is in [`Shoal::numbers`]. A vector's y follows its x.
@@ -115,19 +115,5 @@ impl Shoal {
             let numbers = numbers.each_mut().map(|plane| plane.next().unwrap_or_default());
             Batch { first: nth * BATCH, numbers, ids, schools, states }
         })
-    }
-}
-
-impl Batch<'_> {
-    /// Copies its fish out of `shoal`, in the order of the bins.
-    pub fn gather(&mut self, shoal: &Shoal, bins: &Bins) {
-        fn pick<T: Copy>(to: &mut [T], from: &[T], order: &[u32]) {
-            to.iter_mut().zip(order).for_each(|(to, &nth)| *to = from[nth as usize]);
-        }
-        let order = &bins.order[self.first..self.first + self.ids.len()];
-        self.numbers.iter_mut().zip(&shoal.numbers).for_each(|(to, from)| pick(to, from, order));
-        pick(self.ids, &shoal.ids, order);
-        pick(self.schools, &shoal.schools, order);
-        pick(self.states, &shoal.states, order);
     }
 }

@@ -1,6 +1,7 @@
 //! Turning, boosting and gliding, in lanes.
 
-use super::{BATCH, School, Urges};
+use super::school::School;
+use super::{BATCH, Urges};
 use crate::lanes::{Lanes, Pair, Real};
 
 /// The force of steering at a strength of 1, in pixels a frame².

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use crate::cell::{Carried, blend};
 use crate::lanes::BLOCK;
+use crate::marks::set_bits;
 
 /// The specks in a batch. It is no power of two, which keeps the planes off each other's cache sets.
 pub(super) const BATCH: usize = 1088;
@@ -69,7 +70,7 @@ impl Batch {
     #[inline]
     pub fn move_where_clear(&mut self, pass: f32, is_clear: impl Fn(&Speck, Vec2) -> bool) {
         for block in 0..self.count.div_ceil(BLOCK) {
-            for lane in crate::marks::set_bits(self.waiting[block].into()) {
+            for lane in set_bits(self.waiting[block].into()) {
                 let speck = self.get(block * BLOCK + lane);
                 let end = speck.position + speck.velocity * pass;
                 if is_clear(&speck, end) {

@@ -2,7 +2,7 @@
 //! step need not look for either.
 
 use super::Planes;
-use super::rest::Sight;
+use super::sight::Sight;
 use super::survey::fetch;
 use crate::blocks::{Blocks, walk, walk_ahead};
 use crate::cell::{Nature, contact, load_pair};

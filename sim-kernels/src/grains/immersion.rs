@@ -2,10 +2,10 @@
 
 use super::Batch;
 use super::ends::{ByteRow, Ends, Way};
-use super::support::PLUNGE;
 use crate::cell::Nature;
 use crate::cell::contact::SUPPORT;
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::summary::CALM_CURRENT;
 use crate::window::NEXT;
 
 /// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
@@ -24,9 +24,6 @@ const MOST_COMPANY: f32 = 4.0;
 /// Its eddies fan the grains out, each by its own slope up to the first figure, at the rate of the second.
 const FAN: f32 = 0.5;
 const FANNING: f32 = 0.1;
-
-/// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
-pub(crate) const CALM_CURRENT: f32 = 0.02;
 /// Its greatest drag and lift at equal densities.
 const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
 
@@ -187,3 +184,6 @@ impl<L: Lanes> Batch<'_, L> {
         drag + self.down.join(Real::splat(0.0), -lift)
     }
 }
+
+/// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
+pub(crate) const PLUNGE: f32 = 0.15;

@@ -1,10 +1,10 @@
 //! Sums the forces on a batch of particles, moves their centres of mass, and queues their moves.
 
 use super::Batch;
-use super::immersion::{Immersion, WAKE_SPEEDS};
+use super::immersion::{Immersion, PLUNGE, WAKE_SPEEDS};
 use super::rest::Findings;
 use super::sliding::{Footing, HEADWAY};
-use super::support::{Column, PLUNGE, SEATED};
+use super::support::{Column, SEATED};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
 use crate::lanes::{BLOCK, Lanes, Mask, Pair, Real};

@@ -11,6 +11,7 @@ mod integrate;
 mod packed;
 mod pressure;
 mod rest;
+mod sight;
 mod sliding;
 mod support;
 mod survey;
@@ -29,11 +30,12 @@ use crate::pages::Paged;
 use crate::settings::{Settings, pass_length};
 use crate::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(crate) use ends::is_immersed;
-pub(crate) use immersion::CALM_CURRENT;
+pub(crate) use immersion::PLUNGE;
 pub(crate) use integrate::MOST_OVERSHOOT;
 pub(crate) use pressure::impact_pressure;
-use rest::{Findings, Sight};
-pub(crate) use support::{PLUNGE, SEATED};
+use rest::Findings;
+use sight::Sight;
+pub(crate) use support::SEATED;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]

@@ -1,12 +1,13 @@
 //! The inside of a heap at rest, where no force can move a grain. Only weight and wetness pass through it.
 
-use super::rest::Sight;
+use super::sight::Sight;
 use super::support::SEATED;
-use super::{Batch, Down, Planes};
+use super::{Batch, Planes};
 use crate::blocks::{Blocks, walk};
 use crate::cell::contact::ON_GROUND;
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, load_pair, put, put_bytes};
+use crate::gravity::Down;
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::window::Neighbourhood;
 

@@ -2,17 +2,16 @@
 //!
 //! A particle's step is a function of the cells near it. So a block that its last step left as it was will stay so
 //! until one of those changes, and skipping it changes no bit. Only liquid is always changing, which is why a
-//! particle at rest on the ground does not feel a [calm current](super::CALM_CURRENT).
+//! particle at rest on the ground does not feel a [calm current](crate::summary::CALM_CURRENT).
 
 use super::ends::OPEN_WATER;
 use super::packed::lies_in_heap;
-use super::sliding::DEEPEST_DROP;
+use super::sight::Sight;
 use crate::blocks::Blocks;
 use crate::cell::{Cells, Nature, load_pair};
 use crate::gravity::Down;
 use crate::lanes::{BLOCK, Lanes, Real};
 use crate::marks::{ChunkBlocks, Marks};
-use crate::settings::Settings;
 use crate::window::Neighbourhood;
 
 /// The chunk's blocks whose particles must be stepped, and those of them that liquid or a body may be moving.
@@ -32,44 +31,6 @@ pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBl
     // Weight and wetness pass along rows and columns only.
     let reached = sight.seeing(shaken) | altered.taller(sight.chain) | altered.wider() | exposed;
     (particles & (reached.middle() | unsettled), particles & exposed.middle())
-}
-
-/// How many rows a particle's step reads. Along a row it never reads further than a block.
-#[derive(Clone, Copy)]
-pub(super) struct Sight {
-    /// For weight and wetness, up and down.
-    pub(super) chain: usize,
-    /// For the pressure of impacts, up and down.
-    pub(super) impact: usize,
-    above: usize,
-    below: usize,
-}
-
-impl Sight {
-    /// `down` is the way of gravity, unless that varies.
-    #[inline(always)]
-    pub(super) fn new(settings: &Settings, down: Option<Down>) -> Self {
-        let impact = settings.diffusion_passes as usize + 1;
-        let Some(down) = down.filter(|down| down.axis == 1) else {
-            return Self { chain: OPEN_WATER as usize, impact, above: DEEPEST_DROP, below: DEEPEST_DROP };
-        };
-        let chain = OPEN_WATER as usize / 2;
-        let (above, below) =
-            if down.sign > 0.0 { (chain.max(impact), DEEPEST_DROP) } else { (DEEPEST_DROP, chain.max(impact)) };
-        Self { chain, impact, above, below }
-    }
-
-    /// The blocks that these read.
-    #[inline(always)]
-    pub(super) fn seen(self, blocks: Blocks) -> Blocks {
-        blocks.extended(self.above, self.below).wider()
-    }
-
-    /// The blocks that read these.
-    #[inline(always)]
-    fn seeing(self, blocks: Blocks) -> Blocks {
-        blocks.extended(self.below, self.above).wider()
-    }
 }
 
 /// What a step has found out about some particles.

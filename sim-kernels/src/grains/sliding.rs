@@ -3,8 +3,9 @@
 //! A grain's support does not push straight up: it leans sideways by the slope's angle less the friction angle.
 //! The slope is read from the weight in the columns nearby, so it is the gradient of the pressure of weight.
 
-use super::{Batch, Down};
+use super::Batch;
 use crate::cell::Nature;
+use crate::gravity::Down;
 use crate::lanes::{BLOCK, Lanes, Mask, Real};
 use crate::window::At;
 

@@ -1,7 +1,7 @@
 //! What holds a particle up: a chain of contacts, a rigid neighbour, or a liquid that it floats in.
 
 use super::Batch;
-use super::immersion::{Immersion, is_grounded};
+use super::immersion::{Immersion, PLUNGE, is_grounded};
 use crate::cell::Nature;
 use crate::cell::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
 use crate::lanes::{Lanes, Mask, Real};
@@ -9,8 +9,6 @@ use crate::window::At;
 
 /// A particle whose centre of mass is this low in its cell touches the one below.
 pub(crate) const SEATED: f32 = 0.49;
-/// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
-pub(crate) const PLUNGE: f32 = 0.15;
 /// A floating column may be out of balance by this many cells of liquid. Below half a cell it would bob for ever.
 const DRAUGHT_SLACK: f32 = 0.6;
 /// A floating column comes to rest once it is this slow.

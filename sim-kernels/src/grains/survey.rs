@@ -2,15 +2,14 @@
 
 use super::Planes;
 use super::ends::{AT_LIQUID, AT_WALL};
-use super::rest::Sight;
+use super::sight::Sight;
 use super::sliding::GROUND_SPEED;
 use crate::Laws;
 use crate::blocks::{Blocks, walk, walk_ahead};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
-use crate::cell::{Cells, Cover, Nature, Phase, Phases, contact, load_pair};
+use crate::cell::{Cells, Cover, Nature, Phase, Phases, contact, is_brimful, load_pair};
 use crate::gravity::Down;
 use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::liquid::is_brimful;
 use crate::window::{At, Neighbourhood, Source, Spot};
 
 /// Copies in what `loose` blocks read, and returns the blocks of that with any pressure of impacts. `down` is the

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::Window;
 use super::properties::Property;
+use super::scratch::Window;
 use crate::blocks::{BlockList, Listed, MOST_BLOCKS};
 use crate::cell::CEILING;
 use crate::lanes::{BLOCK, Lanes, Real};

@@ -2,28 +2,17 @@
 
 use bytemuck::Zeroable;
 
+use super::paths::{Paths, part_in};
 use super::properties::{Blended, Property, or_beside, properties_of};
+use super::scratch::Window;
 use super::separation::Separation;
-use super::{Paths, Window, outflow, survey};
+use super::{outflow, survey};
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
 use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes};
 use crate::lanes::{Lanes, Real};
 use crate::material::MaterialSet;
 use crate::window::{Neighbourhood, Plane, Source, total, traffic};
-
-/// One liquid's fill in a chunk, whether or not the chunk keeps its liquids apart.
-#[inline(always)]
-pub(super) fn part_in<L: Lanes>(source: &Source, id: u8, index: usize) -> Real<L> {
-    if source.parts.is_empty() {
-        let is_it = Real::<L>::load_bytes(&source.cells.material[index..]).eq(f32::from(id));
-        return Real::load(&source.cells.fill[index..]).keep(is_it);
-    }
-    match source.parts.binary_search_by_key(&id, |part| part.material) {
-        Ok(nth) => Real::load(&source.parts[nth].fill[index..]),
-        Err(_) => Real::splat(0.0),
-    }
-}
 
 /// The liquid that names most of a sample of the chunk's cells. Only speed depends on the choice.
 #[inline(always)]

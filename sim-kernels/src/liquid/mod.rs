@@ -18,15 +18,16 @@ mod scratch;
 mod separation;
 mod shape;
 mod survey;
+mod timestep;
 mod transport;
 mod velocity;
 
 use crate::Laws;
 use crate::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
 use crate::carry::carry_over;
-use crate::cell::{CEILING, Cells, Part};
+use crate::cell::{Cells, Part};
 use crate::gravity::GravityPlanes;
-use crate::lanes::{Isa, Kernel, Lanes, Mask, Real};
+use crate::lanes::{Isa, Kernel, Lanes, Real};
 use crate::marks::{ChunkBlocks, Marks};
 use crate::material::MaterialSet;
 use crate::pages::Paged;
@@ -35,19 +36,10 @@ use crate::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
 use paths::Paths;
 pub use pressure::MOST_PRELOAD;
-use pressure::Pace;
 use properties::{Blended, Properties};
 use scratch::{Planes, Window};
 use separation::Separation;
-
-/// From this fill a cell counts as full: it has no shape of its own, and all its faces are wide open.
-pub const BRIM: f32 = 0.95;
-
-/// Whether a fill may be that of a plain cell.
-#[inline(always)]
-pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
-    fill.ge(BRIM) & fill.le(CEILING)
-}
+use timestep::Pace;
 
 /// One worker's memory for liquid steps.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Turns the flux through a cell's faces into whole quanta that never overdraw it.
 
-use super::{BRIM, Window};
-use crate::cell::{QUANTUM, quantise};
+use super::scratch::Window;
+use crate::cell::{BRIM, QUANTUM, quantise};
 use crate::lanes::{Lanes, Mask, Real};
 use crate::window::{At, total};
 

@@ -1,7 +1,6 @@
 //! Sorts the blocks that have a say in a chunk's step into plain, general and dry.
 
-use super::mixture::part_in;
-use super::pressure::REACH;
+use super::timestep::REACH;
 use crate::bits::WindowBits;
 use crate::blocks::{Blocks, walk};
 use crate::cell::SIDE;
@@ -94,4 +93,17 @@ fn irregular<L: Lanes>(hood: &Neighbourhood, mut cells: WindowBits, main: Option
 #[inline(always)]
 fn is_diluted<L: Lanes>(source: &Source, main: u8, index: usize) -> u32 {
     part_in::<L>(source, main, index).lt(Real::load(&source.cells.fill[index..])).bits()
+}
+
+/// One liquid's fill in a chunk, whether or not the chunk keeps its liquids apart.
+#[inline(always)]
+pub(super) fn part_in<L: Lanes>(source: &Source, id: u8, index: usize) -> Real<L> {
+    if source.parts.is_empty() {
+        let is_it = Real::<L>::load_bytes(&source.cells.material[index..]).eq(f32::from(id));
+        return Real::load(&source.cells.fill[index..]).keep(is_it);
+    }
+    match source.parts.binary_search_by_key(&id, |part| part.material) {
+        Ok(nth) => Real::load(&source.parts[nth].fill[index..]),
+        Err(_) => Real::splat(0.0),
+    }
 }

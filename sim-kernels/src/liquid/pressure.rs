@@ -3,17 +3,13 @@
 use std::ops::Range;
 
 use super::faces::{Faces, General, plain_start, walk_faces};
-use super::{Paths, Window};
+use super::paths::Paths;
+use super::scratch::Window;
+use super::timestep::{Pace, REACH, SUBSTEPS};
 use crate::blocks::{Run, rows_within, walk};
 use crate::lanes::{Lanes, Real};
-use crate::settings::{Settings, pass_length};
 use crate::window::{At, ROWS};
 
-const SUBSTEPS: usize = 7;
-/// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
-/// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
-/// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
-const SOUND: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
 /// A squeeze that lasts gives way by this share, at this rate. Without it, a whole pool rings.
 const IMPACT_SHARE: f32 = 0.3;
 const IMPACT_DECAY: f32 = 0.03;
@@ -23,58 +19,11 @@ const PRELOAD_DECAY: f32 = 0.05;
 /// The most pressure that can so be borne at a density of 1. A sealed tank would otherwise build it up without end.
 pub const MOST_PRELOAD: f32 = 14.52;
 
-/// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
-const FACE_BLEND: f32 = 0.05;
-
 /// Where air has pressure, liquid that is further than this from full takes up a pull, and a squeeze, at these rates too.
 /// Else a siphon's would cease to count as full and tear, and a bell's would be denser than the sea's.
 const SLACK: f32 = 0.006;
 const PULL_RATE: f32 = 0.01;
 const SQUEEZE_RATE: f32 = 0.0015;
-
-/// The lengths of time in a pass, in steps, and what follows from them.
-///
-/// A *push* is pressure over density, times a substep: between cells of one liquid, its difference is a change of speed.
-/// It is counted from the cell's [floor](crate::air), whose own differences are part of the faces' steady drive.
-#[derive(Clone, Copy)]
-pub(super) struct Pace {
-    pub(super) pass: f32,
-    pub(super) substep: f32,
-    /// The speed of sound squared.
-    pub(super) stiffness: f32,
-    /// The push of a cell that is over its level by one.
-    pub(super) push_of_excess: f32,
-    /// What an inflow adds to that excess in a substep, and to the push, which acts as if the inflow lasted longer.
-    excess_of_gain: f32,
-    push_of_gain: f32,
-    /// The share of a cell's difference from its faces that it keeps in a pass.
-    pub(super) independence: f32,
-    /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
-    pub(super) atmosphere: f32,
-}
-
-impl Pace {
-    #[inline(always)]
-    pub(super) fn of(settings: &Settings) -> Self {
-        let pass = pass_length(settings);
-        let substep = pass / SUBSTEPS as f32;
-        let [sound, look_ahead] = SOUND[usize::from(settings.stride > 1)];
-        Self {
-            pass,
-            substep,
-            stiffness: (sound / substep) * (sound / substep),
-            push_of_excess: sound * sound / substep,
-            excess_of_gain: sound * sound,
-            push_of_gain: sound * sound * (1.0 + look_ahead),
-            independence: 1.0 - FACE_BLEND * pass,
-            atmosphere: if settings.air { settings.atmosphere } else { 0.0 },
-        }
-    }
-}
-
-/// How far from the chunk the first substep's cells lie. The last leaves the faces of the cells next to the chunk.
-/// It is one block, so one substep more would add a block to both ends of every row.
-pub(super) const REACH: usize = SUBSTEPS + 1;
 
 /// The plain blocks in a band of rows, and how many of them a general one counts for.
 const BAND_WEIGHT: u32 = 50;

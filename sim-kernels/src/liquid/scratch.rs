@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::Zeroable;
 
-use super::pressure::Pace;
 use super::properties::Properties;
+use super::timestep::Pace;
 use crate::gravity::GravityField;
 use crate::lanes::{Lanes, Pair, Real};
 use crate::window::{At, PairPlane, Plane};
@@ -27,7 +27,7 @@ pub(super) struct Planes {
     shared_pair: PairPlane,
     shared: [Plane; 4],
 
-    /// The share of the cell's free room that is liquid, but exactly 1 from [`BRIM`](super::BRIM) on.
+    /// The share of the cell's free room that is liquid, but exactly 1 from [`BRIM`](crate::cell::BRIM) on.
     pub(super) wet: Plane,
     /// 1 where liquid cannot go.
     pub(super) solid: Plane,

@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 
-use super::Window;
+use super::scratch::Window;
 use crate::Laws;
 use crate::blocks::{Blocks, walk};
 use crate::cell::{Part, quantise};

@@ -1,7 +1,7 @@
 //! The shape of the liquid in a partly filled cell, and the potentials that act at a surface.
 
-use super::Window;
 use super::properties::Property;
+use super::scratch::Window;
 use crate::blocks::{BlockList, walk};
 use crate::lanes::{Lanes, Pair, Real};
 use crate::window::{At, least, total};

@@ -1,11 +1,13 @@
 //! Copies a window's liquid into the scratch.
 
+use super::paths::Paths;
+use super::pressure;
 use super::properties::Property;
-use super::{BRIM, Paths, Window, pressure};
+use super::scratch::Window;
 use crate::Laws;
 use crate::blocks::{COLUMNS, walk, walk_ahead};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
-use crate::cell::{Cells, Cover, Nature, load_pair};
+use crate::cell::{BRIM, Cells, Cover, Nature, load_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::motion::is_falling;
 use crate::window::{Neighbourhood, ROWS, Source, Spot};

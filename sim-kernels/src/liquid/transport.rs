@@ -1,10 +1,11 @@
 //! Moves volume, momentum and centre of mass through the faces, and writes the chunk's new cells.
 
 use super::properties::Property;
-use super::{BRIM, Window, pressure, velocity};
+use super::scratch::Window;
+use super::{pressure, velocity};
 use crate::blocks::{Blocks, walk};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
-use crate::cell::{Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_pair};
+use crate::cell::{BRIM, Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_pair};
 use crate::lanes::{Lanes, Mask, Pair, Real};
 use crate::motion::{self, Signs};
 use crate::settings::Settings;

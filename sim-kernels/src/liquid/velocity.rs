@@ -1,8 +1,8 @@
 //! A cell takes the change of its faces, and then feels viscosity and drag.
 
-use super::Window;
 use super::faces::gap;
 use super::properties::Property;
+use super::scratch::Window;
 use crate::blocks::{BlockList, walk};
 use crate::cell::Cells;
 use crate::lanes::{Lanes, Mask, Pair, Real};

@@ -2,8 +2,8 @@
 
 use super::{Move, Region, enter};
 use crate::Laws;
-use crate::cell::contact::queue_in;
-use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, contact, phase_of, put, put_bytes};
+use crate::cell::contact::{self, queue_in};
+use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, phase_of, put, put_bytes};
 use crate::lanes::{BLOCK, Kernel, Lanes, Real};
 use crate::marks::ChunkBlocks;
 

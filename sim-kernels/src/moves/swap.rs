@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 
-use super::{Move, Place, Region, gravity_at};
+use super::{Move, Region, gravity_at};
 use crate::Laws;
 use crate::cell::stress::COLUMN_MASS;
-use crate::cell::{Cell, Nature, Phase, QUANTUM, contact};
+use crate::cell::{Cell, Nature, Phase, Place, QUANTUM, contact};
 use crate::grains::{PLUNGE, is_immersed};
 
 /// The steps over which buoyancy counts as momentum.

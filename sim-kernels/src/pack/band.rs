@@ -6,7 +6,8 @@ use bytemuck::Pod;
 use smallvec::SmallVec;
 use wide::f32x8;
 
-use super::{KIND_PLANES, Looks, rows_where, runs_of};
+use super::looks::Looks;
+use super::{KIND_PLANES, rows_where, runs_of};
 use crate::cell::{Bytes, Cell, Floats, Nature, PlaneList, SIDE, phase_of, stress};
 use crate::lanes::{BLOCK, Lanes};
 use crate::marks::set_bits;

@@ -4,7 +4,8 @@ use std::array::from_fn;
 use std::sync::Arc;
 
 use super::band::{Band, CELLS, ROWS};
-use super::{Looks, rows_where};
+use super::looks::Looks;
+use super::rows_where;
 use crate::cell::{Cells, Fields, Nature, Part, SIDE};
 use crate::marks::ChunkBlocks;
 use crate::pages::Paged;

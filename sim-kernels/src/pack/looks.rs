@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Numbers, cells_where, runs_of};
+use super::numbers::Numbers;
+use super::{cells_where, runs_of};
 use crate::cell::{AREA, Cells, Nature, stress};
 
 /// The default is that of terrain with no look of its own.

@@ -17,14 +17,13 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use wide::f32x8;
 
+use crate::cell::{PhaseRow, SIDE};
+use crate::marks::{Bitmap, set_bits};
 pub use digest::digest;
 pub use extract::{Bands, Earlier, Extract};
 pub use looks::Looks;
 pub use numbers::Numbers;
 pub use packed::Packed;
-
-use crate::cell::{PhaseRow, SIDE};
-use crate::marks::{Bitmap, set_bits};
 
 /// The first planes of bytes, phase and material, which are kept for every cell.
 const KIND_PLANES: usize = 2;

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::band::{Band, ROWS, Value, Values};
-use super::{Extract, KIND_PLANES, Looks, Numbers, cells_where, runs_of};
+use super::extract::Extract;
+use super::looks::Looks;
+use super::numbers::Numbers;
+use super::{KIND_PLANES, cells_where, runs_of};
 use crate::cell::{AREA, Carried, Cell, Field, Fields, Nature, Phase, PlaneList, QUANTUM, SIDE, phase_of, stress};
 use crate::marks::Bitmap;
 use crate::material::Material;

@@ -7,7 +7,7 @@ use crate::flight::Speck;
 use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
 use crate::marks::set_bits;
 use crate::material::Material;
-use crate::motion::Motion;
+use crate::motion::{Motion, state};
 pub use glow::heated;
 
 /// What a picture shows.
@@ -196,7 +196,7 @@ impl Row<'_> {
             View::Speed => heat(saturate(speed, HALF_SPEED)),
             View::Motion => {
                 let byte = Real::<L>::load_bytes(&cells.motion[index..]);
-                let (state, mut color) = (crate::motion::state(byte), own);
+                let (state, mut color) = (state(byte), own);
                 for (code, of_state) in MOTION_COLORS.into_iter().enumerate() {
                     for (channel, value) in color.iter_mut().zip(of_state) {
                         *channel = state.eq(code as f32).select(value, *channel);
