@@ -2,15 +2,16 @@
 
 use criterion::{Criterion, Throughput};
 use siltwater::{MaterialId, Settings, View, World};
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::material::{Material, MaterialSet, Tables, built_in};
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, SIDE};
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::Marks;
-use siltwater_kernels::material::{Material, MaterialSet, Tables, built_in};
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::summary::Summary;
-use siltwater_kernels::window::{Neighbourhood, Source};
-use siltwater_kernels::{Laws, grains, liquid, picture};
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::{grains, liquid};
+use siltwater_kernels::stencil::gravity::Gravity;
+use siltwater_kernels::stencil::window::{Neighbourhood, Source};
+use siltwater_kernels::{Laws, picture};
 
 /// A chunk of one material in motion, with each cell's fill picked from `fills`.
 fn chunk(materials: &[Material], id: MaterialId, fills: &[f32]) -> Box<Cells> {

@@ -1,8 +1,8 @@
 //! Air with pressure, as a step and a host see it.
 
-use siltwater_kernels::gravity::Down;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::settings::pass_length;
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::stencil::gravity::Down;
 
 use crate::store::{Grid, Weather};
 use crate::world::State;

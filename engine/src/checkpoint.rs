@@ -1,7 +1,7 @@
 //! Copies of a world in memory, for rollback.
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::flight::Swarm;
+use siltwater_kernels::solvers::flight::Swarm;
 
 use crate::error::Result;
 use crate::fish::{FISH_BYTES, SORTING_BYTES};

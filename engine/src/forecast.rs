@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{AREA, Nature, Phase};
-use siltwater_kernels::climate::BEAT;
-use siltwater_kernels::flight::Swarm;
+use siltwater_kernels::solvers::climate::BEAT;
+use siltwater_kernels::solvers::flight::Swarm;
 
 use crate::bodies::{BODY_BYTES, CELL_BYTES, Placed};
 use crate::climate::Charge;

@@ -1,7 +1,7 @@
 //! Matter that is in the world, but not in its cells.
 
 use siltwater_kernels::cell::VALUE;
-use siltwater_kernels::material::MAX_MATERIALS;
+use siltwater_kernels::cell::material::MAX_MATERIALS;
 
 use crate::bodies::Chip;
 use crate::shape::{cell_at, centre_of};

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::Laws;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, Tables};
 use siltwater_kernels::cell::{Nature, Phase};
-use siltwater_kernels::climate::Recipe;
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::material::{self, MAX_MATERIALS, Material, Tables};
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::stencil::gravity::Gravity;
 
 use crate::error::{Error, Result};
 use crate::{Settings, World, tuning};

@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use siltwater_kernels::pages;
+use siltwater_kernels::base::pages;
 
 use crate::error::{Error, Result};
 

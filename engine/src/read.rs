@@ -1,9 +1,9 @@
 //! Reading cells.
 
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::cell::motion::motion_of;
 use siltwater_kernels::cell::{AREA, Cell, HEAT, Nature, VALUE};
-use siltwater_kernels::flight::Swarm;
-use siltwater_kernels::motion::motion_of;
+use siltwater_kernels::solvers::flight::Swarm;
 
 use crate::store::{ChunkRef, Grid, Unpacker, most_chunk_bytes};
 use crate::world::State;

@@ -1,6 +1,6 @@
 //! Checks and sets the named fields of settings and materials.
 
-use siltwater_kernels::tunable::{Field, Form, Tunable};
+use siltwater_kernels::base::tunable::{Field, Form, Tunable};
 
 use crate::error::{Error, Result, check_range};
 

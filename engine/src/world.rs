@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::flight::Swarm;
-use siltwater_kernels::gravity::{Attractor, Gravity, STRONGEST};
+use siltwater_kernels::solvers::flight::Swarm;
+use siltwater_kernels::stencil::gravity::{Attractor, Gravity, STRONGEST};
 
 use crate::bodies::Bodies;
 use crate::edit::{Emitters, LastingForce, Timeline};

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::tunable::{Field, Form, Tunable};
+use siltwater_kernels::base::tunable::{Field, Form, Tunable};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 

@@ -2,10 +2,10 @@
 
 use crate::edit::down_at;
 use glam::Vec2;
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::cell::marks::set_bits;
 use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
-use siltwater_kernels::marks::set_bits;
-use siltwater_kernels::pages::Paged;
-use siltwater_kernels::settings::pass_length;
 use siltwater_profiling::Stage;
 
 use super::{Bodies, Placed, Pose};

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use glam::{IVec2, UVec2, Vec2};
 
-use siltwater_kernels::material::Material;
+use siltwater_kernels::cell::material::Material;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{BuoyancySettings, Mask, Pixel};

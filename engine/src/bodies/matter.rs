@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Carried, Cell, Look, Place};
-use siltwater_kernels::material::Material;
 
 use super::form::Form;
 use super::{Bodies, Body, BodyId, Mask, Placed, Pose, physics};

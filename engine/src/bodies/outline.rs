@@ -2,9 +2,9 @@
 
 use super::form::Probes;
 use glam::Vec2;
+use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place};
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::material::Material;
+use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::{BuoyancySettings, Placed};
 use crate::shape::{cell_at, centre_of};

@@ -1,7 +1,7 @@
 //! Which bodies a pass looks at. A sleeper with nothing astir near it is left out.
 
 use glam::Vec2;
-use siltwater_kernels::settings::{pass_length, top_body_speed};
+use siltwater_kernels::base::settings::{pass_length, top_body_speed};
 
 use super::{Bodies, Control, Placed};
 use crate::Rect;

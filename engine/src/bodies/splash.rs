@@ -1,8 +1,8 @@
 //! A body that has moved too far for pressure to make room for it. If it did so by its own speed, it splashes.
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::top_speed;
 use siltwater_kernels::cell::{Nature, Place};
-use siltwater_kernels::settings::top_speed;
 
 use super::Buoyancy;
 use crate::flight::Throw;

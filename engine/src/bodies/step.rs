@@ -9,8 +9,8 @@ use super::outline::Surroundings;
 use super::{BuoyancySettings, Control, Pose, coupling};
 use crate::world::State;
 use crate::{Event, EventKind, Material, Settings, World};
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::settings::pass_length;
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::stencil::gravity::Gravity;
 
 /// The most bodies in one job.
 const BATCH: usize = 32;

@@ -2,8 +2,10 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Carried, HEAT, Place};
-use siltwater_kernels::climate::fire::{FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered};
-use siltwater_kernels::climate::{BEAT, Tempo, flame_temperature};
+use siltwater_kernels::solvers::climate::fire::{
+    FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
+};
+use siltwater_kernels::solvers::climate::{BEAT, Tempo, flame_temperature};
 
 use super::findings::{Chronicle, Happening};
 use super::transmute::Portion;

@@ -1,8 +1,8 @@
 //! What a host does to heat, to its own value and to gas.
 
+use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{Carried, HEAT, MOST_CARRIED, Nature, Place, QUANTUM, VALUE};
-use siltwater_kernels::climate::{TEMPERATURES, Tempo, first_heat};
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::solvers::climate::{TEMPERATURES, Tempo, first_heat};
 
 use crate::error::{Result, check_range};
 use crate::shape::{cell_at, centre_of};
@@ -61,7 +61,7 @@ impl State {
         }
         self.update_specks(
             |speck| shape.contains(centre_of(cell_at(speck.position))),
-            |speck, _| Some(siltwater_kernels::flight::Speck { carried: changed(speck.carried), ..speck }),
+            |speck, _| Some(siltwater_kernels::solvers::flight::Speck { carried: changed(speck.carried), ..speck }),
         );
         for body in
             self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(shape.bounds()))

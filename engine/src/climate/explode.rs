@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec2;
 use siltwater_kernels::cell::{HEAT, Place};
-use siltwater_kernels::climate::{Tempo, flame_temperature};
+use siltwater_kernels::solvers::climate::{Tempo, flame_temperature};
 
 use super::transmute::Portion;
 use crate::shape::{cell_at, centre_of};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature, Place, blend};
-use siltwater_kernels::climate::{Finding, Recipe, Tempo, limits};
+use siltwater_kernels::solvers::climate::{Finding, Recipe, Tempo, limits};
 
 use super::transmute::Portion;
 use crate::edit::down_at;

@@ -7,9 +7,9 @@ mod findings;
 mod reaction;
 mod transmute;
 
+use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{Carried, HEAT, Place, VALUE};
-use siltwater_kernels::climate::{self, Finding, Rules, SLOW_BEAT};
-use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::solvers::climate::{self, Finding, Rules, SLOW_BEAT};
 
 use crate::store::{Beat, Outlook};
 use crate::world::State;

@@ -1,7 +1,7 @@
 //! The rows that say what materials become, and their checks.
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::climate::{Recipe, TEMPERATURES};
+use siltwater_kernels::solvers::climate::{Recipe, TEMPERATURES};
 
 use crate::error::{Error, Result, check_range};
 use crate::{Material, MaterialId, Materials, World};

@@ -1,9 +1,9 @@
 //! Takes matter out of the world and puts other matter in its place, through the ledger.
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{Carried, Cell, Cover, Nature, Phase, Place, blend};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::edit::down_at;
 use crate::flight::Throw;

@@ -3,12 +3,12 @@
 use crate::store::{ChunkRef, Enclosures, Grid, Line, Weather};
 use std::collections::VecDeque;
 
+use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
 use siltwater_kernels::cell::{AREA, Cell, Cover, Nature, Phase, SIDE, contact};
-use siltwater_kernels::gravity::{Down, Gravity};
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::liquid::MOST_PRELOAD;
-use siltwater_kernels::motion::FRESH;
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::liquid::MOST_PRELOAD;
+use siltwater_kernels::stencil::gravity::{Down, Gravity};
 
 use crate::shape::{centre_of, sides_of};
 use crate::world::State;

@@ -8,7 +8,7 @@ use siltwater_kernels::cell::{CEILING, Cell, Cover, Nature, Place, QUANTUM, SIDE
 
 use crate::shape::sides_of;
 use crate::store::{ChunkId, Grid, quanta, rounded};
-use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::cell::marks::Bitmap;
 
 /// Displaced liquid is pressed into a cell up to this level.
 const MOST_PRESSED: f32 = 1.5;

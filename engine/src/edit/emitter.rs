@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{Cover, Nature, Phase, QUANTUM};
-use siltwater_kernels::random::Dice;
 
 use crate::climate::Charge;
 use crate::error::{Error, Result, VELOCITIES, check_range};

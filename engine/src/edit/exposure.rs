@@ -1,8 +1,8 @@
 //! The cells that a blast or a pick gets to: those in a straight line from its middle, with nothing too hard on the way.
 
 use glam::{DVec2, Vec2};
+use siltwater_kernels::cell::marks::set_bits;
 use siltwater_kernels::cell::{Nature, Place};
-use siltwater_kernels::marks::set_bits;
 
 use super::burst::Burst;
 use crate::Rect;

@@ -12,8 +12,8 @@ mod spout;
 mod timeline;
 
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{HEAT, VALUE};
-use siltwater_kernels::random::Dice;
 
 use crate::bodies::Placed;
 use crate::climate::Charge;

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::top_speed;
+use siltwater_kernels::cell::motion::FRESH;
+use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
-use siltwater_kernels::motion::FRESH;
-use siltwater_kernels::pack::Packed;
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::top_speed;
 
 use super::Edit;
 use crate::MaterialId;

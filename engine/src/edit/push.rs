@@ -1,10 +1,10 @@
 //! Impulses on matter in the grid and in flight, on bodies and on fish.
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::{top_flying_speed, top_speed};
 use siltwater_kernels::cell::{Nature, Place};
-use siltwater_kernels::fish::{self, plane};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::settings::{top_flying_speed, top_speed};
+use siltwater_kernels::solvers::fish::{self, plane};
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::Shape;
 use crate::bodies::Placed;

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::top_speed;
 use siltwater_kernels::cell::{Cover, Nature, Place, QUANTUM};
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::top_speed;
 
 use super::displace::Seen;
 use super::{Emitter, down_at};

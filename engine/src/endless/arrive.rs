@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
-use siltwater_kernels::material::MAX_MATERIALS;
+use siltwater_kernels::cell::material::MAX_MATERIALS;
 
 use super::luggage::{Located, Luggage, Parcel};
 use crate::bodies::Bodies;

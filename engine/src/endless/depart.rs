@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{I64Vec2, Vec2};
-use siltwater_kernels::flight::Swarm;
+use siltwater_kernels::solvers::flight::Swarm;
 
 use super::luggage::{Located, Luggage, Parcel};
 use crate::BodyId;

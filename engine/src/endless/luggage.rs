@@ -1,10 +1,10 @@
 //! A chunk on its way to or from a store, with all that goes along.
 
 use glam::Vec2;
-use siltwater_kernels::fish::{FishState, plane};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::gravity::Attractor;
-use siltwater_kernels::material::MAX_MATERIALS;
+use siltwater_kernels::cell::material::MAX_MATERIALS;
+use siltwater_kernels::solvers::fish::{FishState, plane};
+use siltwater_kernels::solvers::flight::Speck;
+use siltwater_kernels::stencil::gravity::Attractor;
 
 use crate::bodies::joints::Link;
 use crate::bodies::thrust::Thrust;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::{AREA, Nature, Phase, SIDE};
-use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::pack::Packed;
 
 use crate::climate::Charge;
 use crate::edit::{as_paint, is_ground};

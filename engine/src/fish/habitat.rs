@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Cover, Phase, SIDE};
-use siltwater_kernels::fish::{Barrier, Habitat, Medium};
+use siltwater_kernels::solvers::fish::{Barrier, Habitat, Medium};
 
 use crate::Rect;
 use crate::shape::cell_at;

@@ -6,8 +6,8 @@ mod view;
 
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::fish::{self, FishState, Habitat, Medium, School, Shoal};
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::solvers::fish::{self, FishState, Habitat, Medium, School, Shoal};
 
 use crate::error::{COORDINATES, Error, Result, VELOCITIES, check_range};
 use crate::render::Canvas;

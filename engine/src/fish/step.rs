@@ -1,7 +1,7 @@
 //! The fish's phase of a step: sort, gather, then move in parallel batches.
 
-use siltwater_kernels::fish::{self, Bins, FishState, Habitat, Shoal, plane};
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::solvers::fish::{self, Bins, FishState, Habitat, Shoal, plane};
 use siltwater_profiling::Stage;
 
 use super::habitat::InFocus;

@@ -1,6 +1,6 @@
 //! What a host may read of fish.
 
-use siltwater_kernels::fish::{FishState, Shoal, plane};
+use siltwater_kernels::solvers::fish::{FishState, Shoal, plane};
 
 use super::{FishId, SchoolId};
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::{launch_speed, pass_length, top_speed};
+use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::material::Material;
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::{launch_speed, pass_length, top_speed};
+use siltwater_kernels::solvers::flight::Speck;
 
 use super::is_drained;
 use super::launch::scatter;

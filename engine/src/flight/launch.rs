@@ -1,10 +1,10 @@
 //! Turns cells into specks, and lets pushes and sources throw matter into the air.
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::{top_flying_speed, top_speed};
 use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::{top_flying_speed, top_speed};
+use siltwater_kernels::solvers::flight::Speck;
 
 use super::MOST_FLYING;
 use crate::ray::Ray;

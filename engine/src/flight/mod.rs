@@ -8,11 +8,11 @@ mod takeoff;
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::{Cover, Nature, Place};
-use siltwater_kernels::flight::{Drags, Fly, Speck};
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::settings::pass_length;
+use siltwater_kernels::solvers::flight::{Drags, Fly, Speck};
+use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use crate::ray::Ray;

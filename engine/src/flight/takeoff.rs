@@ -1,10 +1,10 @@
 //! Matter that leaves the grid by its own speed. Jobs find it, chunk by chunk, and it is then launched in their order.
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::launch_speed;
 use siltwater_kernels::cell::{Cover, Nature, Place};
-use siltwater_kernels::flight::{FREE_PRESSURE, HEADROOM};
-use siltwater_kernels::lanes::BLOCK;
-use siltwater_kernels::settings::launch_speed;
+use siltwater_kernels::simd::BLOCK;
+use siltwater_kernels::solvers::flight::{FREE_PRESSURE, HEADROOM};
 use siltwater_profiling::Stage;
 
 use super::launch::RUN_UP;

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::top_flying_speed;
 use siltwater_kernels::cell::{Cell, Nature, Place};
-use siltwater_kernels::flight::Speck;
-use siltwater_kernels::settings::top_flying_speed;
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::bodies::{Chip, Pixel};
 use crate::shape::cell_at;

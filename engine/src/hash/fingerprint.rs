@@ -1,6 +1,6 @@
 //! A hasher of numbers, which gives the same on every platform.
 
-use siltwater_kernels::tunable::Tunable;
+use siltwater_kernels::base::tunable::Tunable;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::Shape;

@@ -6,7 +6,7 @@ mod rules;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::flight::Speck;
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::store::ChunkRef;
 use crate::world::State;

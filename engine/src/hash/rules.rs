@@ -1,7 +1,7 @@
 //! The rules that matter follows, and what acts on it in each step, in a fingerprint.
 
-use siltwater_kernels::climate::Recipe;
-use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::Fingerprint;
 use crate::climate::Charge;

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::picture::{Layer, Style};
-use siltwater_kernels::random::Dice;
 
 use super::{Canvas, joined};
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! The keys and tables of a scene that say what heat and touch do.
 
-use siltwater_kernels::climate::TEMPERATURES;
+use siltwater_kernels::solvers::climate::TEMPERATURES;
 
 use super::matter::material_named;
 use super::reader::Entry;

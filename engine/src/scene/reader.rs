@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use siltwater_kernels::tunable::{Form, Tunable};
+use siltwater_kernels::base::tunable::{Form, Tunable};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 

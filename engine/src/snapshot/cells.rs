@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
+use siltwater_kernels::cell::marks::{Bitmap, ChunkBlocks};
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::pack::Packed;
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Field, Look, MOST_CARRIED, Nature, Part, Phase, PlaneList};
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::{Bitmap, ChunkBlocks};
-use siltwater_kernels::material::Material;
-use siltwater_kernels::pack::Packed;
-use siltwater_kernels::summary::Summary;
+use siltwater_kernels::simd::Isa;
 
 use super::{damaged, ensure, records};
 use crate::Rect;

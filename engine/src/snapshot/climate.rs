@@ -1,8 +1,8 @@
 //! What heat and reactions add to a world, to its records and back.
 
 use siltwater_kernels::cell::{Carried, MOST_CARRIED};
-use siltwater_kernels::climate::Recipe;
-use siltwater_kernels::flight::Speck;
+use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::solvers::flight::Speck;
 
 use super::{ensure, records};
 use crate::bodies::Placed;

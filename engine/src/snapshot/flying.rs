@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::FASTEST_FLIGHT;
 use siltwater_kernels::cell::{Carried, Nature};
-use siltwater_kernels::flight::{Speck, Swarm};
-use siltwater_kernels::settings::FASTEST_FLIGHT;
+use siltwater_kernels::solvers::flight::{Speck, Swarm};
 
 use super::{climate, ensure, records};
 use crate::error::Result;

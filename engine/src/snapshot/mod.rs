@@ -173,7 +173,7 @@ impl Checkpoint {
 
 #[cfg(all(test, feature = "rapier"))]
 mod tests {
-    use siltwater_kernels::random::Dice;
+    use siltwater_kernels::base::random::Dice;
 
     use super::*;
     use crate::{Body, BodyId, Character, Control, Edit, Emitter, Joint, Mask, MaterialId, Pose, School, Shape};

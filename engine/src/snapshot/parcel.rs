@@ -144,7 +144,7 @@ fn restore((record, fields, freight): &Stored, state: &State) -> Result<Parcel> 
     }
     for &(at, mass) in &record.attractors {
         check_range("at", &at, COORDINATES.map(|bound| 2.0 * bound)).and(check_range("mass", &[mass], MASSES))?;
-        luggage.attractors.push(siltwater_kernels::gravity::Attractor { at, mass });
+        luggage.attractors.push(siltwater_kernels::stencil::gravity::Attractor { at, mass });
     }
     Ok(Parcel { entry, is_cut: record.is_cut, is_vacated: record.is_vacated, luggage })
 }
@@ -153,7 +153,7 @@ fn restore((record, fields, freight): &Stored, state: &State) -> Result<Parcel> 
 mod tests {
     use std::sync::Arc;
 
-    use siltwater_kernels::random::Dice;
+    use siltwater_kernels::base::random::Dice;
 
     use super::*;
     use crate::{

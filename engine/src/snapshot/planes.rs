@@ -1,9 +1,9 @@
 //! Versions 1 and 2 hold each chunk as whole planes. This makes the packed record of one, which is then checked.
 
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::pack::{Extract, Looks, Packed};
 use siltwater_kernels::cell::{AREA, Cell, Floats, Nature, Part, SIDE};
-use siltwater_kernels::material::Material;
-use siltwater_kernels::pack::{Extract, Looks, Packed};
-use siltwater_kernels::pages::Paged;
 
 use super::{cells, damaged, ensure, records};
 use crate::Rect;

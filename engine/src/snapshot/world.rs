@@ -2,8 +2,8 @@
 
 use std::io::{Read, Write};
 
+use siltwater_kernels::base::tunable::Tunable;
 use siltwater_kernels::cell::phase_of;
-use siltwater_kernels::tunable::Tunable;
 
 use super::stream::{Reader, Writer};
 use super::{CHUNK_BYTES, air, cells, climate, dwellers, ensure, flying, ground, planes, records, rigging};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use siltwater_jobs::{Crew, Executor, Inline, Pool, StandardFloats};
 use siltwater_kernels::cell::AREA;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::{climate, grains, liquid};
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::{climate, grains, liquid};
 use siltwater_profiling::{Profiler, Timers};
 
 use super::StepStats;

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::marks::Marks;
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::summary::Summary;
-use siltwater_kernels::{climate, grains, liquid, moves};
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::solvers::{climate, grains, liquid, moves};
 use siltwater_profiling::{Instant, Stage, StageTimes};
 
 use crate::World;

@@ -17,18 +17,18 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 
 use siltwater_jobs::{Crew, Graph, JobId};
-use siltwater_kernels::air::OPEN;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::air::OPEN;
+use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{
     AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
 };
-use siltwater_kernels::climate::{Outcome, Site, Tempo};
-use siltwater_kernels::lanes::{BLOCK, Isa};
-use siltwater_kernels::marks::Marks;
-use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::moves::{Own, REACH, Region};
-use siltwater_kernels::random::Dice;
-use siltwater_kernels::summary::Summary;
-use siltwater_kernels::window::{Neighbourhood, Source};
+use siltwater_kernels::simd::{BLOCK, Isa};
+use siltwater_kernels::solvers::climate::{Outcome, Site, Tempo};
+use siltwater_kernels::solvers::moves::{Own, REACH, Region};
+use siltwater_kernels::stencil::window::{Neighbourhood, Source};
 use siltwater_profiling::Instant;
 
 use super::layer::larger;

@@ -1,6 +1,6 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
-use siltwater_kernels::climate::Tempo;
+use siltwater_kernels::solvers::climate::Tempo;
 
 use super::{Activity, CHUNK, ChunkId, Grid};
 use crate::Rect;

@@ -3,9 +3,9 @@
 
 use std::array::from_fn;
 
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::{Place, SIDE};
-use siltwater_kernels::flight::{Sky, TILE};
-use siltwater_kernels::marks::{Bitmap, set_bits};
+use siltwater_kernels::solvers::flight::{Sky, TILE};
 
 use super::{ChunkId, ChunkRef, Entry, Grid};
 use crate::Rect;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
 use siltwater_kernels::cell::{Cells, Cover};
-use siltwater_kernels::pack::{Bands, Extract, Looks};
-use siltwater_kernels::pages::Paged;
 
 use super::access::BackBuffer;
 use super::copies::Copied;

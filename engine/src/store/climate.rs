@@ -3,9 +3,9 @@
 //! A chunk's *warmth* is 0 if it needs none, 1 if slow beats will do, and else counts down the quiet beats until then.
 
 use parking_lot::Mutex;
+use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{HEAT, Nature, Place};
-use siltwater_kernels::climate::{Finding, Outcome, Tempo, holds_any};
-use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::solvers::climate::{Finding, Outcome, Tempo, holds_any};
 
 use super::equilibrium::{Equilibrium, Lasts};
 use super::{ChunkId, ChunkRef, Grid};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use siltwater_jobs::Crew;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
+use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{Cells, Cover, Floats};
-use siltwater_kernels::marks::{ChunkBlocks, Marks};
-use siltwater_kernels::pack::{Bands, Extract, Looks};
-use siltwater_kernels::summary::Summary;
 
 use super::activity::Lists;
 use super::ledger::Ledger;

@@ -1,9 +1,9 @@
 //! A fingerprint of all cells, kept up to date chunk by chunk.
 
 use siltwater_jobs::Crew;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::pack::digest;
-use siltwater_kernels::random::Dice;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::pack::digest;
+use siltwater_kernels::simd::Isa;
 
 use super::version::Watch;
 use super::{ChunkId, Grid, PackedChunk, Unpacker};

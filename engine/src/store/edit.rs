@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
-use siltwater_kernels::motion::FRESH;
-use siltwater_kernels::pages::Paged;
 
 use super::activity::{LINGERING, PATIENCE};
 use super::layer::larger;

@@ -1,7 +1,7 @@
 //! Changes heat, the host's value and gas between steps. That wakes no matter. Places must be in the interior.
 
 use siltwater_kernels::cell::{Carried, Cells, Field, HEAT, MOST_CARRIED, Place};
-use siltwater_kernels::climate::Tempo;
+use siltwater_kernels::solvers::climate::Tempo;
 
 use super::Grid;
 

@@ -1,8 +1,8 @@
 //! The memory that some work will take for chunks, so that it can be refused while nothing is lost by that.
 
+use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{AREA, Cells, Cover, Floats, Nature, Particles, Phase, Place};
-use siltwater_kernels::climate::Finding;
-use siltwater_kernels::material::MaterialSet;
+use siltwater_kernels::solvers::climate::Finding;
 
 use super::equilibrium::Equilibrium;
 use super::packing::CROWD;

@@ -1,16 +1,16 @@
 //! One set of a chunk's planes.
 
 use siltwater_kernels::Laws;
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::base::settings::launch_speed;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::pack::{Looks, Packed};
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Part, Phase};
-use siltwater_kernels::flight::fast_blocks;
-use siltwater_kernels::gravity::Down;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::{ChunkBlocks, Marks};
-use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::pack::{Looks, Packed};
-use siltwater_kernels::pages::Paged;
-use siltwater_kernels::settings::launch_speed;
-use siltwater_kernels::summary::Summary;
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::flight::fast_blocks;
+use siltwater_kernels::stencil::gravity::Down;
 
 use super::CHUNK;
 use crate::shape::centre_of;

@@ -1,7 +1,7 @@
 //! Counts what enters and leaves the world, in whole quanta.
 
 use siltwater_kernels::cell::QUANTUM;
-use siltwater_kernels::material::{MAX_MATERIALS, MaterialSet};
+use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
 
 #[derive(Clone)]
 pub(crate) struct Ledger {

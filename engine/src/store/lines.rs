@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use siltwater_kernels::cell::{Cell, Cells, Nature, Place, SIDE};
-use siltwater_kernels::lanes::BLOCK;
+use siltwater_kernels::simd::BLOCK;
 
 use super::{CHUNK, ChunkRef, Grid};
 

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use elsa::sync::FrozenMap;
+use siltwater_kernels::cell::pack::{Looks, Packed};
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{Cells, Part};
-use siltwater_kernels::pack::{Looks, Packed};
-use siltwater_kernels::summary::Summary;
 
 use super::patches::KnownPatches;
 use super::{ChunkRef, Layer, Version};

@@ -5,9 +5,9 @@
 use std::sync::Arc;
 
 use siltwater_jobs::Crew;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::pack::Packed;
-use siltwater_kernels::summary::Summary;
+use siltwater_kernels::cell::pack::Packed;
+use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::simd::Isa;
 
 use super::{Chunk, ChunkId, ChunkRef, Entry, Grid, Layer, PackedChunk, Shadow};
 

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::{Place, SIDE};
-use siltwater_kernels::marks::{Bitmap, set_bits};
 
 use super::{CHUNK, ChunkId, ChunkRef, Grid};
 use crate::Rect;

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use siltwater_kernels::cell::material::MAX_MATERIALS;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Phase, SIDE};
-use siltwater_kernels::lanes::BLOCK;
-use siltwater_kernels::material::MAX_MATERIALS;
+use siltwater_kernels::simd::BLOCK;
 
 use super::layer::BOUNDARY;
 use super::view::slowly;

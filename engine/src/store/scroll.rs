@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use siltwater_kernels::climate::Tempo;
+use siltwater_kernels::solvers::climate::Tempo;
 
 use super::shelf::Shelf;
 use super::surveys::Surveys;

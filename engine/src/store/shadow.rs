@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::{Cover, SIDE};
-use siltwater_kernels::marks::{Bitmap, set_bits};
-use siltwater_kernels::pages::Paged;
 
 use super::{ChunkId, Entry, Grid};
 

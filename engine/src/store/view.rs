@@ -1,9 +1,9 @@
 //! Reads a chunk, whether it is live or packed.
 
+use siltwater_kernels::cell::marks::has_cell;
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Carried, Cell, Field, HEAT, Nature, Phase};
-use siltwater_kernels::marks::has_cell;
-use siltwater_kernels::material::MaterialSet;
-use siltwater_kernels::summary::Summary;
 
 use super::{Activity, Chunk, Entry};
 

@@ -1,6 +1,6 @@
 //! The bits of [`Cell::contact`](super::Cell::contact).
 
-use crate::lanes::{Lanes, Real};
+use crate::simd::{Lanes, Real};
 
 /// A move is queued along x; twice this, along y.
 pub const QUEUED_X: u8 = 1;

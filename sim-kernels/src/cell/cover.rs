@@ -4,9 +4,9 @@ use bytemuck::Zeroable;
 use wide::f32x8;
 
 use super::SIDE;
+use super::marks::{Bitmap, ChunkBlocks};
 use super::planar::Floats;
-use crate::lanes::{BLOCK, Lanes, Real};
-use crate::marks::{Bitmap, ChunkBlocks};
+use crate::simd::{BLOCK, Lanes, Real};
 
 /// Where bodies lie over a chunk.
 #[derive(Clone, Copy, Zeroable)]

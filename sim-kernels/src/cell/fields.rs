@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 
 use super::AREA;
 use super::planar::Floats;
-use crate::pages::Paged;
+use crate::base::pages::Paged;
 
 /// What travels with matter. Where matter mixes, each is the mean by volume. Air has zeros.
 pub type Carried = [f32; 2];

@@ -1,29 +1,36 @@
 //! What a cell holds, and a chunk's cells as a structure of arrays.
 
+pub mod air;
 pub mod contact;
 mod cover;
 mod fields;
 mod look;
+pub mod marks;
+pub mod material;
+pub mod motion;
+pub mod pack;
 mod phase;
 #[allow(unsafe_code)]
 mod planar;
 #[allow(unsafe_code)]
 mod planes;
 mod pour;
+pub mod summary;
 
 use std::array::from_fn;
 use std::marker::PhantomData;
 
 use wide::f32x8;
 
-use crate::lanes::{Lanes, Mask, Pair, Real};
-use crate::marks::Bitmap;
-use crate::pages::Paged;
+use crate::base::pages::Paged;
+use crate::simd::{Lanes, Mask, Pair, Real};
 pub use cover::Cover;
 pub use fields::{CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend};
 pub use look::Look;
+use marks::Bitmap;
+use phase::PhaseRow;
+pub(crate) use phase::Phases;
 pub use phase::{Nature, Phase, phase_of};
-pub(crate) use phase::{PhaseRow, Phases};
 pub use planar::{Bytes, Floats, PlaneList};
 pub use planes::{Cell, Cells, Particles};
 pub use pour::{Place, Vessels};
@@ -64,7 +71,7 @@ pub static WALL: Cells = {
     let mut index = 0;
     while index < AREA {
         cells.phase[index] = Phase::Fixed as u8;
-        cells.material[index] = crate::material::WALL;
+        cells.material[index] = crate::cell::material::WALL;
         cells.fill[index] = 1.0;
         index += 1;
     }

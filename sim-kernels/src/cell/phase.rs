@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::lanes::{Lanes, Mask, Real};
+use crate::simd::{Lanes, Mask, Real};
 
 /// How a material moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

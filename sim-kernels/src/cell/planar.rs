@@ -1,7 +1,7 @@
 //! The kinds of value that a cell holds, and how each lies in a chunk's planes.
 
 use super::AREA;
-use crate::lanes::{Lanes, Mask, Real};
+use crate::simd::{Lanes, Mask, Real};
 
 /// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
 pub type Floats = [f32; AREA + 16];

@@ -6,8 +6,8 @@ use super::AREA;
 use super::fields::{Carried, Fields};
 use super::phase::phase_of;
 use super::planar::{Bytes, Floats, Planar, PlaneList};
-use crate::lanes::{Lanes, Mask};
-use crate::pages::Paged;
+use crate::base::pages::Paged;
+use crate::simd::{Lanes, Mask};
 
 macro_rules! planes {
     (
@@ -172,7 +172,7 @@ planes! {
         phase: u8,
         /// The material's id; in a mix of liquids, that of the largest part.
         material: u8,
-        /// The motion state and its timer: see [`crate::motion`].
+        /// The motion state and its timer: see [`crate::cell::motion`].
         motion: u8,
         /// How much of the cell is matter.
         fill: f32,

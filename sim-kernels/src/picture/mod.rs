@@ -2,12 +2,12 @@
 
 mod glow;
 
+use crate::cell::marks::set_bits;
+use crate::cell::material::Material;
+use crate::cell::motion::{Motion, state};
 use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
-use crate::flight::Speck;
-use crate::lanes::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
-use crate::marks::set_bits;
-use crate::material::Material;
-use crate::motion::{Motion, state};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::solvers::flight::Speck;
 pub use glow::heated;
 
 /// What a picture shows.

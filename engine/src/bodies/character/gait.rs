@@ -1,8 +1,8 @@
 //! What a character does before each pass. Walking itself is left to the friction of its feet, which run like a belt.
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::Nature;
-use siltwater_kernels::settings::pass_length;
 
 use super::{Stance, Walker};
 use crate::bodies::Placed;

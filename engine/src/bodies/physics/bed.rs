@@ -4,10 +4,10 @@
 //! nothing out: they only stop a body from going further in.
 
 use glam::Vec2;
-use siltwater_kernels::bearing::Bearing;
+use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use siltwater_kernels::cell::{Cover, Place};
-use siltwater_kernels::settings::pass_length;
+use siltwater_kernels::solvers::bearing::Bearing;
 
 use super::contact::{Contact, Point};
 use super::mover::Mover;

@@ -24,8 +24,8 @@ mod tie;
 mod web;
 
 use glam::Vec2;
-use siltwater_kernels::gravity::Gravity;
-use siltwater_kernels::settings::{pass_length, top_body_speed};
+use siltwater_kernels::base::settings::{pass_length, top_body_speed};
+use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::joints::{JointKind, Link};
 use super::step::{Rules, wrapped};

@@ -1,7 +1,7 @@
 //! When dynamic bodies fall asleep, and what wakes them. Those that touch each other do both together.
 
 use glam::Vec2;
-use siltwater_kernels::gravity::Gravity;
+use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::pairs::Pairs;
 use super::web::Web;

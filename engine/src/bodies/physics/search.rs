@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use glam::IVec2;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
-use siltwater_kernels::settings::pass_length;
+use siltwater_kernels::base::settings::pass_length;
 
 use super::bed::{self, Grip};
 use super::blow::{Blow, blow};

@@ -1,8 +1,8 @@
 //! The friction and the restitution of each contact.
 
 use glam::Vec2;
+use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::Nature;
-use siltwater_kernels::settings::pass_length;
 
 use super::contact::Contact;
 use super::mover::Mover;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::marks::{Bitmap, has_cell, set_bits};
+use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 
 use super::hull::Boxes;
 use crate::Rect;

@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use siltwater_kernels::air::{Airy, Exposure, OPEN, with_rim};
+use siltwater_kernels::cell::air::{Airy, Exposure, OPEN, with_rim};
+use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::cell::{AIR, Cells, Cover, SIDE};
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::simd::Isa;
 
 use crate::store::patches::{Patch, Patches};
 use crate::store::{ChunkId, Grid, Unpacker};

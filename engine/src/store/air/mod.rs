@@ -7,8 +7,8 @@ mod search;
 use std::sync::Arc;
 
 use siltwater_kernels::cell::Place;
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::{Bitmap, has_cell};
+use siltwater_kernels::cell::marks::{Bitmap, has_cell};
+use siltwater_kernels::simd::Isa;
 
 use super::{ChunkId, Grid};
 use crate::{Rect, Shape};

@@ -3,9 +3,9 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use siltwater_kernels::air::{room, with_rim};
+use siltwater_kernels::cell::air::{room, with_rim};
+use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 use siltwater_kernels::cell::{Nature, SIDE, stress};
-use siltwater_kernels::marks::{Bitmap, has_cell, set_bits};
 
 use super::Weather;
 use super::chart::{Charts, NOTHING};

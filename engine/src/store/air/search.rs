@@ -1,7 +1,7 @@
 //! Follows air from patch to patch, until it is known to be open or has been found whole.
 
-use siltwater_kernels::lanes::Isa;
-use siltwater_kernels::marks::Bitmap;
+use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::simd::Isa;
 
 use super::Weather;
 use super::chart::{Charts, NOTHING};

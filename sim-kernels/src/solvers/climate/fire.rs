@@ -1,0 +1,169 @@
+//! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
+
+use super::rules::{flame_temperature, in_a_beat};
+use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
+use super::{Finding, Outcome, Planes, Tempo};
+use crate::cell::marks::set_bits;
+use crate::cell::material::{Burning, Material};
+use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE};
+use crate::simd::Lanes;
+use crate::stencil::gravity::Down;
+use crate::stencil::window::{HALO, MARGIN, Spot};
+
+// All rates are for a beat.
+/// Thinner gas lights nothing.
+pub const THINNEST_FLAME: f32 = 0.02;
+/// The share of the way that fuel goes to the temperature of hot matter beside it, and of a cell full of hot gas.
+pub const KINDLING: [f32; 2] = [0.025, 0.3];
+/// What is not so much hotter than the fuel's ignition only warms it as anything does.
+pub const FIERCENESS: f32 = 60.0;
+/// The most flame and smoke that a burning cell gives off.
+const FUMES: [f32; 2] = [0.4, 0.05];
+/// In air with more gas than the first figure it makes more smoke, by the second times the excess. So a fire in a
+/// hollow smothers itself, and does not burrow.
+const STIFLING: [f32; 2] = [0.4, 0.8];
+/// So much of other gases than its flames in all the air around it puts it out.
+const SMOTHERING: f32 = 0.4;
+/// Less liquid puts nothing out.
+pub const SPLASH: f32 = 0.04;
+
+/// The most flame and smoke that a burning cell gives off into air with so much gas in it.
+pub fn fumes(gas: f32) -> [f32; 2] {
+    let room = (1.0 - gas).max(0.0);
+    [FUMES[0] * room, FUMES[1] * room + (gas - STIFLING[0]).clamp(0.0, room) * STIFLING[1]]
+}
+
+/// Whether a fire can breathe air with so much gas in it, of which some is its own `flames`.
+#[inline]
+pub fn is_breathable(gas: f32, flames: impl FnOnce() -> f32) -> bool {
+    gas < SMOTHERING || gas - flames() < SMOTHERING
+}
+
+/// The heat of fuel that has been smothered.
+#[inline]
+pub fn smothered(ignition: f32) -> f32 {
+    ignition - FIERCENESS
+}
+
+/// The cells of fuel that have something hot near, and air too unless they blast.
+#[inline(always)]
+pub(super) fn candidates<L: Lanes>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
+    let (cells, mut found) = (around.sites[4].cells, [0; SIDE]);
+    for y in OWN_ROWS {
+        let hot = survey.hot.near(y, false);
+        for fuel in around.rules.fuels.iter().filter(|_| hot != 0) {
+            let blasts = around.laws.materials[usize::from(fuel)].burning.is_some_and(|burning| burning.blast > 0.0);
+            let is_fuel = L::bytes_between(&cells.material.as_chunks().0[y - HALO], fuel, fuel);
+            found[y - HALO] |= is_fuel & hot & if blasts { u64::MAX } else { survey.airy.near(y, false) };
+        }
+    }
+    (0..SIDE).flat_map(move |y| set_bits(found[y]).map(move |x| Spot::new(MARGIN + x, HALO + y)))
+}
+
+/// What happens to a cell of fuel.
+enum Fate {
+    /// It gets this heat.
+    Doused(f32),
+    Kindled(f32),
+    Burns(Burning),
+}
+
+fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<Fate> {
+    let (materials, ambient, at) = (around.laws.materials, around.laws.settings.ambient, spot.at().0);
+    let material_at = |spot: Spot| &materials[usize::from(around.site(spot).cells.material[spot.index()])];
+    let (fuel, heat) = (material_at(spot), p.temperature.0[at]);
+    let burning = fuel.burning?;
+    let ignition = burning.at - ambient;
+    let cools = |side: &Spot| {
+        let there = side.at().0;
+        let is_cool = p.capacity.0[there] > SPLASH && p.temperature.0[there] < ignition;
+        // What a slick floats on does not put it out.
+        let is_above = || {
+            let [x, y] = around.place(spot).map(|along| along as f32);
+            let Down { axis, sign } = Down::of(around.laws.gravity.at([x, y].into()));
+            side.nth == sides(spot)[2 * axis + usize::from(sign < 0.0)].nth
+        };
+        let is_coolant = |liquid: &Material| liquid.phase.is_liquid() && liquid.burning.is_none();
+        is_cool && is_coolant(material_at(*side)) && (!fuel.phase.flows() || is_above())
+    };
+    if let Some(side) = sides(spot).into_iter().find(cools) {
+        return (heat >= ignition).then(|| Fate::Doused(p.temperature.0[side.at().0]));
+    }
+    let breathes = |other: Spot| {
+        let flames =
+            || around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
+        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
+    };
+    let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
+    if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
+        return (heat >= ignition).then(|| Fate::Doused(smothered(ignition)));
+    }
+    if heat >= ignition {
+        return Some(Fate::Burns(burning));
+    }
+    let mut gain = 0.0_f32;
+    for other in near.map(|other| other.at().0) {
+        let gas = if has_gas && p.total.0[other] > THINNEST_FLAME { p.total.0[other].min(1.0) } else { 0.0 };
+        let matter = p.capacity.0[other].clamp(0.0, 1.0);
+        for (hot, rate) in
+            [(p.temperature.0[other], matter * KINDLING[0]), (p.airborne[HEAT].0[other], gas * KINDLING[1])]
+        {
+            if rate > 0.0 && hot > ignition + FIERCENESS {
+                gain = gain.max((hot - heat) * rate);
+            }
+        }
+    }
+    (gain > 0.0).then_some(Fate::Kindled(gain))
+}
+
+/// For a chunk whose gas does not move on this beat.
+pub(super) fn may_burn(p: &Planes, around: &Surroundings, spot: Spot) -> bool {
+    fate(p, around, spot, false).is_some()
+}
+
+#[inline(always)]
+pub(super) fn burn<L: Lanes>(
+    p: &Planes,
+    around: &Surroundings,
+    survey: &Survey,
+    haze: &mut Haze,
+    outcome: &mut Outcome,
+) {
+    let has_gas = survey.gassy.any();
+    for spot in candidates::<L>(around, survey) {
+        burn_cell(p, around, spot, (has_gas, haze), outcome);
+    }
+}
+
+fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bool, &mut Haze), outcome: &mut Outcome) {
+    let Some(fate) = fate(p, around, spot, has_gas) else { return };
+    let (place, index) = (around.place(spot), spot.index());
+    let (dice, heat) = (around.laws.dice.with(0xF1).at(place), &mut outcome.heat.get_or_insert_default()[index]);
+    outcome.tempo = Tempo::Quick;
+    match fate {
+        Fate::Doused(cool) => *heat = cool,
+        Fate::Kindled(gain) => *heat += gain * 2.0 * dice.unit(),
+        Fate::Burns(burning @ Burning { chance, flame, smoke, blast, .. }) => {
+            let fierce = flame_temperature(&burning, around.laws.materials) - around.laws.settings.ambient;
+            *heat += (fierce - *heat).max(0.0) * 0.25;
+            if blast > 0.0 || dice.with(1).unit() < in_a_beat(chance) {
+                outcome.findings.push((place, Finding::Burns));
+            }
+            let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.capacity.0[side.at().0]);
+            let mut vents = sides(spot);
+            vents.rotate_left(dice.with(2).below(4));
+            let (vent, fill) =
+                (vents.into_iter().find(is_vent).unwrap_or(spot).index(), p.capacity.0[spot.at().0].min(1.0));
+            for (gas, amount) in [flame, smoke].into_iter().zip(fumes(haze.total(vent))) {
+                let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
+                if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
+                    haze.add(vent, gas, quanta as f32 * QUANTUM, [fierce, 0.0]);
+                    match outcome.made.iter_mut().find(|made| made.0 == gas) {
+                        Some(made) => made.1 += u64::from(quanta),
+                        None => outcome.made.push((gas, quanta.into())),
+                    }
+                }
+            }
+        }
+    }
+}

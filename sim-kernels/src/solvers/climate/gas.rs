@@ -1,0 +1,291 @@
+//! Gases drift by their density and with the wind, spread, trade heat with matter, and fade.
+
+use std::array::from_fn;
+
+use glam::Vec2;
+
+use super::fire::THINNEST_FLAME;
+use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
+use super::wind::{Weather, blow, eddies};
+use super::{BEAT, MOST_GAS, Outcome, Planes, Tempo};
+use crate::cell::material::{Material, MaterialSet};
+use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, VALUE, quantise};
+use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::stencil::blocks::{Blocks, walk};
+use crate::stencil::gravity::Down;
+use crate::stencil::window::{At, Plane, ROWS, STRIDE, Spot, total, traffic};
+
+// All rates are for a beat. The first and four times the second must leave a fifth of a cell's gas where it is.
+const TOP_SPEED: f32 = 0.55;
+const SPREAD: f32 = 0.06;
+/// The share of a difference of temperature that passes between gas and each cell of matter that it touches.
+pub(super) const EXCHANGE: f32 = 0.04;
+/// Gas cools so many times as fast as a side of matter.
+const THINNESS: f32 = 20.0;
+/// The drift of a gas of no weight.
+const LIFT: f32 = 0.6;
+/// A thinner share of a gas that fades is gone at once.
+const TRACE: f32 = 1.0 / 512.0;
+/// A share is at rest if it changes by less than this part of itself, held to this range.
+const RESTING_SHARE: (f32, [f32; 2]) = (0.02, [32.0 * QUANTUM, 2e-4]);
+/// The same for a share times its temperature.
+const RESTING_HEAT: f32 = 2e-3;
+/// Gas calls on a still chunk that has so much more or less.
+const STEP_AT_EDGE: f32 = 0.02;
+
+/// One gas before the beat, and the blocks in which it is.
+pub(super) struct Cloud {
+    id: u8,
+    share: Plane,
+    blocks: Blocks,
+}
+
+/// Reads the gases that move, and returns how many there are.
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(
+    p: &mut Planes,
+    clouds: &mut Vec<Cloud>,
+    around: &Surroundings,
+    survey: &mut Survey,
+) -> usize {
+    let mut gases = MaterialSet::EMPTY;
+    let quick = around.sites.iter().filter(|site| site.tempo == Tempo::Quick && around.sites[4].tempo == Tempo::Quick);
+    quick.flat_map(|site| site.haze.gases()).for_each(|(id, _)| gases.insert(id));
+    clouds.resize_with(clouds.len().max(gases.count()), || Cloud {
+        id: 0,
+        share: bytemuck::zeroed(),
+        blocks: Blocks::NONE,
+    });
+    for (nth, (id, cloud)) in gases.iter().zip(clouds).enumerate() {
+        cloud.share.gather(around.moving(Field::gas(id)), 1);
+        let mut blocks = Blocks::NONE;
+        walk!(for spot in Blocks::all().within(1) => {
+            let share = cloud.share.get::<L>(spot.at());
+            blocks.insert_if(spot, share.gt(0.0).any());
+            p.total.set(spot.at(), if nth == 0 { share } else { p.total.get::<L>(spot.at()) + share });
+        });
+        (cloud.id, cloud.blocks, survey.gassy) = (id, blocks, survey.gassy | blocks);
+    }
+    if survey.gassy.any() {
+        p.airborne[HEAT].gather(around.moving(Field::AIRBORNE[HEAT]), 1);
+        walk!(for spot in if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
+            let is_thick = p.total.get::<L>(spot.at()).gt(THINNEST_FLAME);
+            survey.hot.insert(spot, is_thick & p.airborne[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
+        });
+    }
+    gases.count()
+}
+
+/// Fills `haze` with the chunk's gases after this beat.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn step<L: Lanes>(
+    (p, clouds): (&mut Planes, &[Cloud]),
+    (around, survey): (&Surroundings, &Survey),
+    is_fresh: bool,
+    haze: &mut Haze,
+    outcome: &mut Outcome,
+) {
+    let up = |nth: usize| {
+        let centre = [nth % 3, nth / 3].map(|along| (along * SIDE) as f32 - 0.5 * SIDE as f32);
+        let up = -around.laws.gravity.at(Vec2::from(centre) + Vec2::from(around.origin.map(|along| along as f32)));
+        (up.normalize_or_zero(), Down::of(up).axis)
+    };
+    let any_has = |field: Field| around.moving(field).iter().any(Option::is_some);
+    let weather = &Weather {
+        zone: survey.gassy.grown().within(0),
+        shore: survey.general.grown(),
+        ups: from_fn(up),
+        has_wind: Field::WIND.into_iter().any(any_has),
+        has_value: any_has(Field::AIRBORNE[VALUE]),
+    };
+    if !weather.zone.any() {
+        return;
+    }
+    if weather.has_value {
+        p.airborne[VALUE].gather(around.moving(Field::AIRBORNE[VALUE]), 1);
+    }
+    find_ways::<L>(p, around, survey);
+    blow::<L>(p, around, survey, weather, haze);
+    let (mut is_astir, zero) = (false, Real::<L>::splat(0.0));
+    walk!(for spot in weather.zone => {
+        p.new_total.set(spot.at(), zero);
+        p.brought[HEAT].set(spot.at(), zero);
+        if weather.has_value {
+            p.brought[VALUE].set(spot.at(), zero);
+        }
+    });
+    for cloud in clouds.iter().filter(|cloud| cloud.blocks.grown().within(0).any()) {
+        release::<L>(p, around, weather, cloud);
+        is_astir |= receive::<L>(p, &around.laws.materials[usize::from(cloud.id)], weather, cloud, (haze, outcome));
+    }
+    is_astir |= mix::<L>(p, around, weather, haze);
+    if is_astir {
+        outcome.tempo = Tempo::Quick;
+    }
+    for side in (0..4).filter(|&side| (is_astir || is_fresh) && around.sites[BESIDE[side]].tempo != Tempo::Quick) {
+        let other = &around.sites[BESIDE[side]];
+        let calls = |spot: Spot| {
+            let own = if has(&weather.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
+            let (index, beyond) = (sides(spot)[side].index(), other.haze.total(sides(spot)[side].index()));
+            let would_cross = (is_astir && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
+            would_cross && !other.cells.phase_at(index).is_fixed()
+        };
+        if edge(side).any(calls) {
+            outcome.spills[side] = Tempo::Quick;
+        }
+    }
+}
+
+/// Finds where gas may go, and what it touches.
+#[inline(always)]
+fn find_ways<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
+    let (near, zero) = (survey.gassy.grown().grown().within(1), Real::<L>::splat(0.0));
+    walk!(for spot in near - survey.general => p.open.set(spot.at(), Real::<L>::splat(1.0)));
+    walk!(for spot in (near & survey.general.grown().grown()) - survey.general => {
+        p.porous.set(spot.at(), zero);
+        p.contact.set(spot.at(), zero);
+    });
+    walk!(for spot in near & survey.general => {
+        let (site, index, at) = (around.site(spot), spot.index(), spot.at());
+        let (fill, phases) = (p.capacity.get::<L>(at), site.cells.phases::<L>(index));
+        let takes_part = fill.ge(0.0) & Mask::splat(site.tempo == Tempo::Quick);
+        let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
+        p.open.set(at, (is_open & takes_part).one());
+        p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
+        p.contact.set(at, fill.min(1.0).keep(takes_part));
+    });
+}
+
+/// Works out what leaves each cell of one gas.
+#[inline(always)]
+fn release<L: Lanes>(p: &mut Planes, around: &Surroundings, weather: &Weather, cloud: &Cloud) {
+    let (gas, air) = (&around.laws.materials[usize::from(cloud.id)], around.laws.materials[0].density);
+    let lightness = (air - gas.density) / (air + gas.density);
+    let lift = LIFT * lightness.abs().sqrt().copysign(lightness);
+    let (rows, columns) = if gas.lifetime > 0.0 { eddies(around) } else { ([0.0; ROWS], [0.0; STRIDE + BLOCK]) };
+    walk!(for spot in (cloud.blocks.grown().grown() - cloud.blocks).within(1) => {
+        for plane in &mut p.out {
+            plane.set(spot.at(), Real::<L>::splat(0.0));
+        }
+    });
+    let eddies = (&rows, &columns);
+    walk!(for spot in cloud.blocks - weather.shore => leave::<L, true>(p, (around, weather), cloud, spot, (lift, eddies)));
+    walk!(for spot in cloud.blocks & weather.shore => leave::<L, false>(p, (around, weather), cloud, spot, (lift, eddies)));
+}
+
+/// The `OPEN` instance is for blocks with nothing but air around, and gives the same bits there.
+#[inline(always)]
+fn leave<L: Lanes, const OPEN: bool>(
+    p: &mut Planes,
+    (around, weather): (&Surroundings, &Weather),
+    cloud: &Cloud,
+    spot: Spot,
+    (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; STRIDE + BLOCK])),
+) {
+    let (at, (up, axis)) = (spot.at(), weather.ups[around.nth(spot)]);
+    let (share, is_free) =
+        (cloud.share.get::<L>(at), if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) });
+    let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
+    // In matter, every gas is a bubble.
+    let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
+    if weather.has_wind {
+        velocity = velocity + p.wind.get(at);
+    }
+    let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
+    for (side, other) in at.sides().into_iter().enumerate() {
+        let (speed, there) =
+            (if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] }, p.total.get::<L>(other));
+        let driven = speed.max(0.0) * (1.0 - there).max(0.0);
+        let mut out = quantise(share * (driven + SPREAD));
+        // Or rounding would leave a trace of it wherever it had been.
+        if side / 2 == axis {
+            out = out.max(share.min(QUANTUM).keep(driven.gt(0.02)));
+        }
+        if !OPEN {
+            out = out * (p.open.get::<L>(other) + p.porous.get::<L>(other).keep(!is_free));
+        }
+        p.out[side].set(at, out.keep(there.lt(MOST_GAS)));
+    }
+}
+
+/// Adds what enters a cell of something that is carried.
+#[inline(always)]
+fn bring<L: Lanes>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
+    let (own, [a, b, c, d]) = (carried.get::<L>(at), carried.sides::<L>(at));
+    let gain =
+        total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
+    brought.set(at, brought.get::<L>(at) + gain);
+}
+
+/// Moves one gas and lets it fade. Returns whether it is astir.
+#[inline(always)]
+fn receive<L: Lanes>(
+    p: &mut Planes,
+    gas: &Material,
+    weather: &Weather,
+    cloud: &Cloud,
+    (haze, outcome): (&mut Haze, &mut Outcome),
+) -> bool {
+    let (plane, fades) = (haze.plane(Field::gas(cloud.id)), gas.lifetime > 0.0);
+    let fading = if fades { (BEAT as f32 / gas.lifetime).min(1.0) } else { 0.0 };
+    // What is bound to go must not be left hanging.
+    let (part, [least, most]) = if gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
+    const COARSE: f32 = 256.0;
+    let (mut lost, mut is_astir) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
+    walk!(for spot in cloud.blocks.grown().within(0) => {
+        let (at, (leaving, entering)) = (spot.at(), traffic::<L>(&p.out, spot.at()));
+        let before = cloud.share.get::<L>(at);
+        let mut share = before - total(leaving) + total(entering);
+        p.new_total.set(at, p.new_total.get::<L>(at) + share);
+        bring(&p.airborne[HEAT], &mut p.brought[HEAT], at, entering);
+        if weather.has_value {
+            bring(&p.airborne[VALUE], &mut p.brought[VALUE], at, entering);
+        }
+        if fades {
+            let loss = share.lt(TRACE).select(TRACE / 8.0, quantise(share * fading) + QUANTUM).min(share);
+            // In two parts, each of whose sums over a chunk is exact.
+            let coarse = (loss * COARSE).floor() * (1.0 / COARSE);
+            lost = [lost[0] + coarse, lost[1] + (loss - coarse)];
+            share = share - loss;
+        } else {
+            is_astir = is_astir | (share - before).abs().gt((before * part).clamp(least, most));
+        }
+        share.store(&mut plane[spot.index()..]);
+    });
+    let mut lanes = [[0.0; BLOCK]; 2];
+    lost.into_iter().zip(&mut lanes).for_each(
+        #[inline(always)]
+        |(sum, lanes)| sum.store(lanes),
+    );
+    let faded = lanes.as_flattened().iter().map(|sum| (sum * (1.0 / QUANTUM)) as u64).sum();
+    outcome.faded.push((cloud.id, faded));
+    is_astir.any() || faded > 0
+}
+
+/// Works out what the gases carry now. Returns whether their temperature changes.
+#[inline(always)]
+fn mix<L: Lanes>(p: &Planes, around: &Surroundings, weather: &Weather, haze: &mut Haze) -> bool {
+    let kept = 1.0 - (around.laws.settings.cooling * THINNESS * BEAT as f32).min(1.0);
+    let mut is_astir = Mask::<L>::splat(false);
+    for nth in [HEAT].into_iter().chain(weather.has_value.then_some(VALUE)) {
+        let plane = haze.plane(Field::AIRBORNE[nth]);
+        walk!(for spot in weather.zone => {
+            let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));
+            let own = p.airborne[nth].get::<L>(at);
+            let mut new = own + p.brought[nth].get::<L>(at).over(amount);
+            if nth == HEAT {
+                if has(&weather.shore, spot) {
+                    let (before, mut gain) = (p.total.get::<L>(at), Real::splat(0.0));
+                    for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
+                        gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
+                    }
+                    new = new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2));
+                }
+                new = new * kept;
+                is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_HEAT);
+            }
+            new.flush().keep(amount.gt(0.0)).store(&mut plane[spot.index()..]);
+        });
+    }
+    is_astir.any()
+}

@@ -1,0 +1,182 @@
+//! Conduction, and cooling to the air. A cell holds heat in proportion to its fill, and air holds none.
+
+use super::gas::EXCHANGE;
+use super::rules::INSULATION;
+use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
+use super::{BEAT, Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_BEAT, Tempo};
+use crate::base::pages::Paged;
+use crate::cell::marks::set_bits;
+use crate::cell::{Floats, HEAT, MOST_CARRIED};
+use crate::simd::{Lanes, Mask, Real};
+use crate::stencil::blocks::{Blocks, walk};
+use crate::stencil::window::{At, Spot, total};
+
+/// A temperature that changes by less in a step is at rest.
+const RESTING_CHANGE: f32 = 2e-5;
+/// A chunk at rest forgets smaller differences from the ambient: the first without cooling, and the second with it.
+const FORGOTTEN: [f32; 2] = [1e-4, 0.25];
+/// With less resistance, a material conducts too well for slow beats.
+const GOOD_CONDUCTOR: f32 = SLOW_BEAT as f32 / (SHARE_PER_SUBSTEP + 0.02);
+/// A cell that shared more with each neighbour would overshoot.
+const MOST_SHARED: f32 = 0.25;
+
+/// The entries of a table for the materials of some lanes.
+#[derive(Clone, Copy)]
+struct Kinds<'a> {
+    ids: &'a [u8],
+    are_one: bool,
+}
+
+impl<'a> Kinds<'a> {
+    #[inline(always)]
+    fn of<L: Lanes>(ids: &'a [u8]) -> Self {
+        Self { ids, are_one: Real::<L>::load_bytes(ids).eq(f32::from(ids[0])).all() }
+    }
+
+    #[inline(always)]
+    fn get<L: Lanes>(self, table: &[f32; 256]) -> Real<L> {
+        if self.are_one { Real::splat(table[usize::from(self.ids[0])]) } else { Real::look_up(table, self.ids) }
+    }
+}
+
+/// Finds the matter that heat can reach on this beat, and reads it with all that is next to it or to gas.
+#[inline(always)]
+pub(super) fn gather<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &mut Survey) {
+    let (rules, zero) = (around.rules, Real::<L>::splat(0.0));
+    let heats = around.sites.map(|site| site.cells.fields.carried[HEAT].as_deref());
+    let mut warm = if rules.is_ambient_wrong { survey.matter } else { Blocks::NONE };
+    walk!(for spot in survey.matter - warm => {
+        warm.insert_if(spot, !load::<L>(heats[around.nth(spot)], spot.index()).eq(0.0).all());
+    });
+    survey.active = survey.matter & (warm.taller(rules.substeps).wider() | survey.gassy.grown());
+    let near_gas = (survey.general.grown().grown() & survey.gassy.grown().grown()).within(1);
+    let needed = (survey.active.grown() | near_gas).within(rules.substeps);
+    walk!(for spot in needed - survey.general => {
+        for plane in [&mut p.capacity, &mut p.temperature, &mut p.span] {
+            plane.set(spot.at(), zero);
+        }
+        p.resistance.set(spot.at(), Real::<L>::splat(INSULATION));
+    });
+    walk!(for spot in Blocks::all().within(1) - survey.general => survey.airy.insert(spot, Mask::<L>::splat(true)));
+    walk!(for spot in needed & survey.general => {
+        let (site, index, at) = (around.site(spot), spot.index(), spot.at());
+        let takes_part = site.takes_part::<L>(index);
+        let fill = Real::<L>::load(&site.cells.fill[index..]).keep(takes_part);
+        // Below zero it tells of what is no air either.
+        p.capacity.set(at, takes_part.select(fill, -1.0));
+        p.span.set(at, Real::<L>::splat([0.0, SLOW_BEAT as f32, BEAT as f32][site.tempo as usize]));
+        let (is_matter, kinds) = (fill.gt(0.0), Kinds::of::<L>(&site.cells.material[index..]));
+        let heat = load::<L>(heats[around.nth(spot)], index);
+        let temperature = level(around, kinds, heat).keep(is_matter);
+        p.heat.set(at, heat);
+        p.temperature.set(at, temperature);
+        p.resistance.set(at, is_matter.select(kinds.get::<L>(&rules.resistance), INSULATION));
+        survey.airy.insert(spot, fill.lt(0.5) & takes_part);
+        survey.hot.insert(spot, temperature.ge(rules.ignition) & is_matter);
+    });
+}
+
+/// The temperature of matter with some heat.
+#[inline(always)]
+fn level<L: Lanes>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L> {
+    let [least, most] = &around.rules.plateaus;
+    if around.rules.has_latent_heat { heat.clamp(kinds.get::<L>(least), kinds.get::<L>(most)) } else { heat }
+}
+
+/// Works out the chunk's new heat, and finds the matter that this changes.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn step<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
+    let (rules, site, own) = (around.rules, &around.sites[4], survey.active.within(0));
+    if !own.any() {
+        return;
+    }
+    spill(p, around, &own, outcome);
+    let (part, near_gas) = (2.0 / rules.substeps as f32, survey.gassy.grown());
+    walk!(for spot in own & near_gas => {
+        let gain = warmed::<L>(p, spot.at());
+        p.out[0].set(spot.at(), gain);
+    });
+    for left in (1..rules.substeps).rev() {
+        walk!(for spot in survey.active.within(left) => {
+            let gain = conducted::<L>(p, spot.at(), part).over(p.capacity.get(spot.at()));
+            p.out[1].set(spot.at(), gain.clamp(-MOST_CARRIED, MOST_CARRIED));
+        });
+        walk!(for spot in survey.active.within(left) => {
+            let heat = p.heat.get::<L>(spot.at()) + p.out[1].get(spot.at());
+            p.heat.set(spot.at(), heat);
+            p.temperature.set(spot.at(), level(around, Kinds::of::<L>(&around.site(spot).cells.material[spot.index()..]), heat));
+        });
+    }
+    let span = if site.tempo == Tempo::Quick { BEAT } else { SLOW_BEAT } as f32;
+    let cooling = (around.laws.settings.cooling * span).min(MOST_SHARED * 0.5);
+    let (earlier, mut plane) = (site.cells.fields.carried[HEAT].as_deref(), Paged::<Floats>::default());
+    let (mut largest, mut changes, mut hurries) = (Real::<L>::splat(0.0), Mask::splat(false), Mask::splat(false));
+    walk!(for spot in own => {
+        let (at, index, capacity) = (spot.at(), spot.index(), p.capacity.get::<L>(spot.at()));
+        let (is_matter, [left, right, above, below]) = (capacity.gt(0.0), p.capacity.sides::<L>(at));
+        let gain = conducted::<L>(p, at, part) + if has(&near_gas, spot) { p.out[0].get(at) } else { Real::splat(0.0) };
+        let loss = p.temperature.get::<L>(at) * total([bare(left), bare(right), bare(above), bare(below)]) * cooling;
+        let heat = (p.heat.get::<L>(at) + (gain.over(capacity) - loss)).clamp(-MOST_CARRIED, MOST_CARRIED).flush().keep(is_matter);
+        let has_changed = (heat - load::<L>(earlier, index)).abs().gt(RESTING_CHANGE * span);
+        (changes, largest) = (changes | has_changed, largest.max(heat.abs()));
+        hurries = hurries | has_changed & p.resistance.get::<L>(at).lt(GOOD_CONDUCTOR);
+        heat.store(&mut plane[index..]);
+        if !(heat.ge(rules.lasting[0]) & heat.le(rules.lasting[1])).all() {
+            let kinds = Kinds::of::<L>(&site.cells.material[index..]);
+            let is_past = heat.lt(kinds.get::<L>(&rules.limits[0])) | heat.gt(kinds.get::<L>(&rules.limits[1]));
+            for lane in set_bits((is_past & is_matter).bits().into()) {
+                outcome.findings.push((around.place(Spot::new(spot.x + lane, spot.y)), Finding::Changes));
+            }
+        }
+    });
+    let own_tempo = if changes.any() { Tempo::Slow } else { Tempo::Still };
+    outcome.tempo = outcome.tempo.max(if hurries.any() { Tempo::Quick } else { own_tempo });
+    let forgets = outcome.tempo == Tempo::Still && largest.lt(FORGOTTEN[usize::from(cooling > 0.0)]).all();
+    outcome.heat = (!forgets && largest.gt(0.0).any()).then_some(plane);
+}
+
+/// How much of a neighbour with this capacity is air.
+#[inline(always)]
+fn bare<L: Lanes>(capacity: Real<L>) -> Real<L> {
+    (1.0 - capacity * 2.0).max(0.0).keep(capacity.ge(0.0))
+}
+
+/// The heat that one substep brings a cell. Two cells conduct as their halves do one after the other, and over the
+/// slower one's span, of which the substep is half of `part`.
+#[inline(always)]
+fn conducted<L: Lanes>(p: &Planes, at: At, part: f32) -> Real<L> {
+    let (own, span, resistance) = (p.temperature.get::<L>(at), p.span.get::<L>(at), p.resistance.get::<L>(at));
+    let (capacity, mut gains) = (p.capacity.get::<L>(at).clamp(0.0, 1.0), [own; 4]);
+    for (gain, other) in gains.iter_mut().zip(at.sides()) {
+        let shared = span.max(p.span.get(other)) * part / (resistance + p.resistance.get(other));
+        let is_open = span.min(p.span.get(other)).gt(0.0) & shared.gt(1e-9);
+        let area = capacity.min(p.capacity.get(other)).max(0.0);
+        *gain = (p.temperature.get::<L>(other) - own) * (shared.min(MOST_SHARED).keep(is_open) * area);
+    }
+    total(gains)
+}
+
+/// The heat that a cell's matter takes from the gas in and beside it. See [`super::gas`] for the other side.
+#[inline(always)]
+fn warmed<L: Lanes>(p: &Planes, at: At) -> Real<L> {
+    let (own, mut gain) = (p.temperature.get::<L>(at), Real::splat(0.0));
+    for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
+        gain = gain + (p.airborne[HEAT].get::<L>(other) - own) * p.total.get::<L>(other).min(1.0);
+    }
+    gain * p.capacity.get::<L>(at).clamp(0.0, 1.0) * EXCHANGE
+}
+
+/// Calls on the neighbours that are still, and that heat would cross into.
+#[inline(always)]
+fn spill(p: &Planes, around: &Surroundings, active: &Blocks, outcome: &mut Outcome) {
+    for side in (0..4).filter(|&side| around.sites[BESIDE[side]].tempo != Tempo::Quick) {
+        for spot in edge(side).filter(|&spot| has(active, spot)) {
+            let (here, there) = (spot.at().0, sides(spot)[side].at().0);
+            let resistance = 0.5 * (p.resistance.0[here] + p.resistance.0[there]);
+            if (p.temperature.0[here] - p.temperature.0[there]).abs() > RESTING_CHANGE * resistance {
+                let tempo = if resistance < GOOD_CONDUCTOR { Tempo::Quick } else { Tempo::Slow };
+                (outcome.spills[side], outcome.tempo) = (outcome.spills[side].max(tempo), outcome.tempo.max(tempo));
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Heat, gas and changes of material in one chunk.
+//!
+//! They take one step for each *beat* of a few of the world's, after the matter has moved. Poor conductors need far
+//! fewer, so a chunk in which nothing else happens conducts only on each slow beat. Two chunks work out what crosses
+//! between them by the same operations, so what one loses the other gains.
+//!
+//! A kernel changes no matter. It reports *findings*, which the engine carries out and enters in the ledger.
+
+pub mod fire;
+mod gas;
+mod heat;
+mod rules;
+mod surroundings;
+mod touch;
+mod wind;
+
+use bytemuck::Zeroable;
+
+use crate::Laws;
+use crate::base::pages::Paged;
+use crate::cell::{Cells, Cover, Floats, Haze, Part, Place};
+use crate::simd::{Isa, Kernel, Lanes};
+use crate::stencil::window::{PairPlane, Plane};
+pub use rules::{
+    Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits, temperature,
+};
+pub use surroundings::holds_any;
+use surroundings::{Surroundings, Survey};
+
+/// The steps in a beat.
+pub const BEAT: u64 = 4;
+/// The steps in a slow beat.
+pub const SLOW_BEAT: u64 = 64;
+/// No gas enters a cell that has more, which keeps sums of shares exact.
+pub const MOST_GAS: f32 = 2.0;
+/// The most that a cell shares with one neighbour in a substep, while the substeps suffice. A quarter would flicker.
+const SHARE_PER_SUBSTEP: f32 = 0.21;
+const MOST_SUBSTEPS: usize = 8;
+
+/// How often a chunk takes a step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tempo {
+    /// Never. Nothing crosses into it.
+    #[default]
+    Still,
+    /// On each slow beat, and only for heat.
+    Slow,
+    /// On each beat.
+    Quick,
+}
+
+/// One of the nine chunks that a job reads.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// Its cells, once they have moved.
+    pub cells: &'a Cells,
+    /// Its liquids, if it keeps them apart.
+    pub parts: &'a [Part],
+    /// Its gases.
+    pub haze: &'a Haze,
+    /// The bodies over it.
+    pub cover: Option<&'a Cover>,
+    /// It is still unless it takes a step on this beat.
+    pub tempo: Tempo,
+    /// The first and the last column and row of it that take part. The boundary does not, nor a paused chunk.
+    pub within: [[i32; 2]; 2],
+}
+
+/// A change of material that is due.
+#[derive(Clone, Copy, Debug)]
+pub enum Finding {
+    /// The matter has passed one of its [`limits`].
+    Changes,
+    /// The fuel is used up, or goes off.
+    Burns,
+    /// This gas condenses.
+    Condenses(u8),
+    /// The reaction of that number, whose materials are in those cells.
+    Reacts(usize, [Place; 2]),
+}
+
+/// What a job leaves.
+#[derive(Default)]
+pub struct Outcome {
+    /// The chunk's new heat, unless that is all zeros.
+    pub heat: Option<Paged<Floats>>,
+    /// Its new gases, if it is quick.
+    pub haze: Option<Box<Haze>>,
+    /// What it needs from now on, and what it asks of the chunks to the left, to the right, above and below.
+    pub tempo: Tempo,
+    /// See [`Outcome::tempo`].
+    pub spills: [Tempo; 4],
+    /// Each with its cell in the world.
+    pub findings: Vec<(Place, Finding)>,
+    /// The quanta of gas that fire has made.
+    pub made: Vec<(u8, u64)>,
+    /// Those that have faded.
+    pub faded: Vec<(u8, u64)>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+struct Planes {
+    heat: Plane,
+    temperature: Plane,
+    /// The fill, as far as it takes part.
+    capacity: Plane,
+    resistance: Plane,
+    /// The steps that this beat covers.
+    span: Plane,
+
+    /// 1 where gas may go, and where it may only go on from matter that has closed over it.
+    open: Plane,
+    porous: Plane,
+    /// How much matter gas can warm or be warmed by.
+    contact: Plane,
+    /// All gases before the beat and after it, and what they carry.
+    total: Plane,
+    new_total: Plane,
+    airborne: [Plane; 2],
+    /// How much of that they have brought.
+    brought: [Plane; 2],
+    wind: PairPlane,
+    /// What leaves of one gas through each face. Conduction has its gains in the first two.
+    out: [Plane; 4],
+}
+
+/// One worker's memory for these steps.
+#[derive(Default)]
+pub struct Scratch(Paged<Planes>, Vec<gas::Cloud>);
+
+/// One chunk's step.
+pub struct Step<'a> {
+    /// The materials and settings.
+    pub laws: Laws<'a>,
+    /// What follows from them.
+    pub rules: &'a Rules,
+    /// The chunk and its neighbours, row by row.
+    pub sites: [Site<'a>; 9],
+    /// Its first cell in the world.
+    pub origin: Place,
+    /// The beats so far.
+    pub beats: u64,
+    /// It has just been disturbed.
+    pub is_fresh: bool,
+    /// Working memory.
+    pub scratch: &'a mut Scratch,
+}
+
+impl Kernel for Step<'_> {
+    type Output = Outcome;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Outcome {
+        let Self { laws, rules, sites, origin, beats, is_fresh, scratch: Scratch(p, clouds) } = self;
+        let (around, mut outcome) = (&Surroundings { laws, rules, sites, origin, beats }, Outcome::default());
+        let (mut survey, mut haze, p) = (Survey::of(around), Haze::default(), &mut **p);
+        let gases = gas::gather::<L>(p, clouds, around, &mut survey);
+        heat::gather::<L>(p, around, &mut survey);
+        gas::step::<L>((p, &clouds[..gases]), (around, &survey), is_fresh, &mut haze, &mut outcome);
+        heat::step::<L>(p, around, &survey, &mut outcome);
+        if sites[4].tempo == Tempo::Quick {
+            fire::burn::<L>(p, around, &survey, &mut haze, &mut outcome);
+            touch::react::<L>(around, &mut outcome);
+            touch::condense::<L>(p, around, &survey, &mut outcome);
+        } else if fire::candidates::<L>(around, &survey).any(|cell| fire::may_burn(p, around, cell)) {
+            outcome.tempo = Tempo::Quick;
+        }
+        if !outcome.findings.is_empty() {
+            outcome.tempo = Tempo::Quick;
+        }
+        outcome.haze = haze.shed();
+        outcome
+    }
+}
+
+impl Step<'_> {
+    /// Does the step.
+    pub fn run_on(self, isa: Isa) -> Outcome {
+        isa.run(self)
+    }
+}

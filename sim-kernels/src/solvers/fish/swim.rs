@@ -1,0 +1,49 @@
+//! Turning, boosting and gliding, in lanes.
+
+use super::school::School;
+use super::{BATCH, Urges};
+use crate::simd::{Lanes, Pair, Real};
+
+/// The force of steering at a strength of 1, in pixels a frame².
+const STEERING: f32 = 0.06;
+/// The share of its speed above the top speed that a fish sheds in a step.
+const BRAKING: f32 = 0.1;
+
+#[inline(always)]
+fn load<L: Lanes>(planes: &[[f32; BATCH]; 2], first: usize) -> Pair<L> {
+    Pair([Real::load(&planes[0][first..]), Real::load(&planes[1][first..])])
+}
+
+#[inline(always)]
+fn store<L: Lanes>(planes: &mut [[f32; BATCH]; 2], first: usize, vector: Pair<L>) {
+    vector.0[0].store(&mut planes[0][first..]);
+    vector.0[1].store(&mut planes[1][first..]);
+}
+
+#[inline(always)]
+pub(super) fn swim<L: Lanes>(schools: &[School], steps: u64, urges: &mut Urges, count: usize) {
+    for first in (0..count).step_by(L::WIDTH) {
+        let (mut swim, ids) = (load::<L>(&urges.swim, first), Real::<L>::load(&urges.school[first..]));
+        let speed = swim.length();
+        let heading = Pair::select(speed.gt(1e-6), swim * (1.0 / speed.max(1e-6)), load(&urges.heading, first));
+        let (across, per_mass) = (Pair([-heading.0[1], heading.0[0]]), 1.0 / Real::<L>::load(&urges.mass[first..]));
+        let (whim, steer) = (Real::<L>::load(&urges.whim[first..]), load::<L>(&urges.steer, first));
+        let mut waiting = ids.ge(0.0);
+        while waiting.any() {
+            let id = urges.school[first + waiting.bits().trailing_zeros() as usize];
+            let (school, lanes) = (&schools[id as usize], ids.eq(id));
+            waiting = waiting & !lanes;
+            let mut boost = Real::splat(school.boost_force).keep(speed.lt(school.cruising_speed()));
+            if boost.gt(0.0).any() && !school.starts_frame(steps) {
+                boost = Real::splat(0.0);
+            }
+            let force = across * (whim * school.turn_force) + heading * boost + steer * (STEERING / school.frame_steps);
+            let haste = (speed - school.top_speed * school.pace).max(0.0) * BRAKING;
+            let next = (swim + force * (per_mass * school.pace) - heading * haste)
+                * (1.0 - school.friction / school.frame_steps);
+            swim = Pair::select(lanes, next.flush(), swim);
+        }
+        store(&mut urges.swim, first, swim);
+        store(&mut urges.heading, first, heading);
+    }
+}

@@ -1,0 +1,189 @@
+//! What a liquid does to particles: it lifts them, drags them along and scours them from a bed.
+
+use super::Batch;
+use super::ends::{ByteRow, Ends, Way};
+use crate::cell::Nature;
+use crate::cell::contact::SUPPORT;
+use crate::cell::summary::CALM_CURRENT;
+use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::stencil::window::NEXT;
+
+/// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
+const FORM_DRAG: f32 = 0.15;
+const CREEP_DRAG: f32 = 0.012;
+/// More drag for each cell a step of current, whose eddies keep grains in suspension.
+const EDDY_DRAG: f32 = 0.8;
+/// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
+const SCOUR: f32 = 0.45;
+
+/// The speeds between which a wake forms. Sand that sinks by its weight alone stays below them.
+pub(super) const WAKE_SPEEDS: [f32; 2] = [PLUNGE, 0.19];
+/// What each grain nearby adds to the divisor of the drag, and the most that count.
+const WAKE: f32 = 6.0;
+const MOST_COMPANY: f32 = 4.0;
+/// Its eddies fan the grains out, each by its own slope up to the first figure, at the rate of the second.
+const FAN: f32 = 0.5;
+const FANNING: f32 = 0.1;
+/// Its greatest drag and lift at equal densities.
+const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
+
+pub(super) struct Immersion<L: Lanes> {
+    pub(super) ends: Real<L>,
+    pub(super) ambient: Real<L>,
+    /// The density that lifts the particle, or zero.
+    pub(super) density: Real<L>,
+    /// Liquid lies on top of its column.
+    pub(super) drowned: Mask<L>,
+    /// Its column stands in liquid.
+    pub(super) over_liquid: Mask<L>,
+    /// Its row runs from wall to wall.
+    pub(super) wedged: Mask<L>,
+}
+
+/// With room for the rounding in a mean of calm cells.
+#[inline(always)]
+fn is_calm<L: Lanes>(current: Pair<L>) -> Mask<L> {
+    current.dot(current).le(1.01 * CALM_CURRENT * CALM_CURRENT)
+}
+
+#[inline(always)]
+pub(super) fn is_grounded<L: Lanes>(contact: Real<L>) -> Mask<L> {
+    let supports = contact * (1.0 / f32::from(SUPPORT));
+    supports.floor().lt(supports)
+}
+
+impl<L: Lanes> Batch<'_, L> {
+    #[inline(always)]
+    pub(super) fn immersion(&self) -> Immersion<L> {
+        let (ends, [before, after]) = (Ends::learn(&self.p.ends, self.at, self.down), Way::beside(self.down));
+        let (above, below) = (Way::above(self.down), Way::below(self.down));
+        let mut ambient = ByteRow::default();
+        for (from, way) in [(self.above, above), (self.beside[1], after), (self.beside[0], before)] {
+            ambient = ends.at_liquid(way).select(ByteRow::get(&self.p.ambient, from), ambient);
+        }
+        let wet = ends.in_liquid(self.down, ends.is_closed(below));
+        Immersion {
+            ends: ends.0.lanes(),
+            ambient: ambient.lanes(),
+            density: if wet.any() { self.lift_of(wet.select(ambient, ByteRow::default())) } else { Real::splat(0.0) },
+            drowned: ends.at_liquid(above).lanes(),
+            over_liquid: ends.at_liquid(below).lanes(),
+            wedged: (ends.at_wall(before) & ends.at_wall(after)).lanes(),
+        }
+    }
+
+    /// The density of each of `liquids`, or zero for one that does not lift these particles.
+    #[inline(always)]
+    fn lift_of(&self, liquids: ByteRow) -> Real<L> {
+        let mut densities = [0.0; BLOCK];
+        for (density, id) in densities.iter_mut().zip(liquids.bytes()).take(L::WIDTH) {
+            let id = usize::from(id);
+            let lifts = id != 0 && !(self.is_fluid() && self.materials[id].phase == self.material.phase);
+            *density = if lifts { self.materials[id].density } else { 0.0 };
+        }
+        Real::load(&densities)
+    }
+
+    /// The velocity of open liquid two cells up (-1) or down (1).
+    #[inline(always)]
+    fn stream(&self, way: isize) -> Pair<L> {
+        let step = way * self.down.steps().0;
+        let (near, far) = (self.at.reach(step), self.at.reach(2 * step));
+        self.p.velocity.get::<L>(far).keep(self.liquid(near).min(self.liquid(far)).gt(0.5))
+    }
+
+    /// Whether a particle lies still on the ground, with more friction than a calm current can overcome.
+    #[inline(always)]
+    pub(super) fn is_sheltered(&self, immersion: &Immersion<L>, gravity: Real<L>) -> Mask<L> {
+        let (material, settings) = (self.material, self.settings);
+        let still = self.p.velocity.get::<L>(self.at).span().eq(0.0) & is_grounded(self.contact(self.at));
+        let weight = (material.density - immersion.density * settings.buoyancy) * gravity;
+        let hold = if self.is_fluid() { 0.0 } else { material.static_friction * settings.friction };
+        still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))
+    }
+
+    /// Grains that plunge together take the liquid between them along, and so feel less of its drag.
+    #[inline(always)]
+    fn in_wake(&self, drag: Pair<L>, velocity: Pair<L>, shade: Real<L>) -> Pair<L> {
+        let ((drift, fall), (side, down)) = (self.down.split(velocity), self.down.split(drag));
+        let plunge =
+            ((fall - WAKE_SPEEDS[0]) * (1.0 / (WAKE_SPEEDS[1] - WAKE_SPEEDS[0]))).clamp(0.0, 1.0).keep(!down.eq(0.0));
+        if !plunge.gt(0.0).any() {
+            return drag;
+        }
+        let mut company = Real::splat(0.0);
+        for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0], 2 * NEXT[0], 2 * NEXT[1]] {
+            for at in [self.at.offset(step), self.at.offset(-step)] {
+                company = company + (self.phases(at).is_grain() & self.velocity(at).1.gt(WAKE_SPEEDS[0])).one();
+            }
+        }
+        let fanning = ((shade * (1.0 / 127.5) - 1.0) * fall * FAN - drift)
+            * (plunge * company.min(1.0) * (FANNING * self.pass()));
+        self.down.join(side + fanning, down / (1.0 + plunge * company.min(MOST_COMPANY) * WAKE))
+    }
+
+    /// What the liquid around adds to the velocity in a pass.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) fn liquid_drag(
+        &self,
+        immersion: &Immersion<L>,
+        velocity: Pair<L>,
+        sheltered: Mask<L>,
+        shade: Real<L>,
+    ) -> Pair<L> {
+        let (mut mass, mut momentum) = (Real::splat(0.0), Pair::splat([0.0; 2]));
+        for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0]] {
+            let (a, b) = (self.at.offset(step), self.at.offset(-step));
+            let masses = [self.liquid(a) * self.p.density.get(a), self.liquid(b) * self.p.density.get(b)];
+            mass = mass + (masses[0] + masses[1]);
+            momentum = momentum + (self.p.velocity.get(a) * masses[0] + self.p.velocity.get(b) * masses[1]);
+        }
+        if !((mass.gt(0.0) | immersion.density.gt(0.0)) & self.lanes).any() {
+            return Pair::splat([0.0; 2]);
+        }
+        // Liquid is nearly still where it touches a grain, so the next cell out has the greater say.
+        let mut say = mass;
+        for step in NEXT {
+            let (a, b) = (self.at.offset(2 * step), self.at.offset(-2 * step));
+            let says = [
+                self.liquid(a) * self.liquid(self.at.offset(step)),
+                self.liquid(b) * self.liquid(self.at.offset(-step)),
+            ];
+            say = say + (says[0] + says[1]) * mass;
+            momentum = momentum + (self.p.velocity.get(a) * says[0] + self.p.velocity.get(b) * says[1]) * mass;
+        }
+        // Inside a sinking block only the fall counts.
+        let touched = mass.gt(0.0);
+        let current = momentum * (1.0 / say.max(1e-12));
+        let current = current.keep(!(sheltered & is_calm(current)));
+        let within = self.down.join(self.down.split(velocity).0, Real::splat(0.0));
+        let mut flow = Pair::select(touched, current, within);
+        if self.is_rigid() {
+            // Were its rim slowed more than its core, a sinking block would shear apart.
+            flow = self.down.join(self.down.split(flow).0, Real::splat(0.0));
+        }
+        let slip = flow - velocity;
+        let density =
+            immersion.density.gt(0.0).select(immersion.density, mass * if self.is_rigid() { 0.0 } else { 0.125 });
+        let ratio = density * (self.settings.liquid_drag / self.material.density * self.pass());
+        let drag = slip
+            * (ratio
+                * (slip.length() * FORM_DRAG
+                    + flow.length().keep(touched & Mask::splat(!self.is_rigid())) * EDDY_DRAG
+                    + CREEP_DRAG))
+                .min(1.0);
+        if self.is_rigid() {
+            return drag;
+        }
+        let drag = self.in_wake(drag, velocity, shade);
+        // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
+        let (over, under) = (self.stream(-1), self.stream(1));
+        let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR)
+            .clamp(0.0, 0.1 * self.pass())
+            .keep(!(sheltered & is_calm(over)));
+        drag + self.down.join(Real::splat(0.0), -lift)
+    }
+}
+
+/// A faster grain ploughs into any liquid, so that a block dropped on a pool does not stop at its surface.
+pub(crate) const PLUNGE: f32 = 0.15;

@@ -1,0 +1,352 @@
+//! Sums the forces on a batch of particles, moves their centres of mass, and queues their moves.
+
+use super::Batch;
+use super::immersion::{Immersion, PLUNGE, WAKE_SPEEDS};
+use super::rest::Findings;
+use super::sliding::{Footing, HEADWAY};
+use super::support::{Column, SEATED};
+use crate::cell::material::air_drag;
+use crate::cell::motion::{self, Signs};
+use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
+use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
+use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::stencil::window::{At, greatest, least};
+
+/// How much of a difference in velocity passes between neighbours at a viscosity of 1. It makes grains slump as a
+/// mass. Above the second figure it would overshoot.
+const SHEAR: f32 = 0.25;
+const MOST_SHEAR: f32 = 0.22;
+/// How strongly a landing acts like weight, and so drives a collapse outwards.
+const LANDING: f32 = 1.2;
+/// A slower rebound is dropped, so that bouncing ends. It would rise less than half a cell.
+const LEAST_BOUNCE: f32 = 0.05;
+/// How high a grain hops to roll over the next, in cells.
+const HOP: f32 = 1.7;
+/// The square of the speed at which wedged grains slip past each other, over gravity. It is a length, in cells.
+/// A longer pass learns later that a row is wedged, and allows less to make up for that.
+const SLIP: f32 = 2.0;
+/// The share of the pace of the grain ahead that a jammed one keeps. With all of it, a ring of grains could go round for ever.
+const CROWDED_PACE: f32 = 0.8;
+/// The gravity, in cells a pass², under which it keeps half of the pace downwards. Fitted so that rings fall into discs:
+/// with more pace they end square, and with less as diamonds.
+const CROWDING_GRAVITY: f32 = 0.006;
+/// How far from its cell's centre a particle may get while it waits for the one ahead.
+pub(crate) const MOST_OVERSHOOT: f32 = 1.25;
+
+/// A vector as a particle sees it.
+#[derive(Clone, Copy)]
+struct Local<L> {
+    side: Real<L>,
+    down: Real<L>,
+}
+
+/// A particle's state and surroundings before any force has acted.
+struct Stance<L: Lanes> {
+    motion: Real<L>,
+    com: Local<L>,
+    velocity: Local<L>,
+    gravity: Local<L>,
+    /// The mean difference of its velocity from its neighbours'.
+    strain: Real<L>,
+    immersion: Immersion<L>,
+    column: Column<L>,
+    held: Mask<L>,
+    wet: Mask<L>,
+    pressure: Real<L>,
+    /// One of its eight neighbours is not its own kind.
+    exposed: Mask<L>,
+    /// It lies still on the ground, too firmly for a calm current to move it.
+    sheltered: Mask<L>,
+}
+
+/// What all forces but gravity add to the velocity in a pass.
+struct Forces<L> {
+    push: Local<L>,
+    /// How hard adhesion presses it to a wall beside it.
+    grip: Real<L>,
+}
+
+/// What becomes of a particle along gravity.
+struct Descent<L: Lanes> {
+    speed: Real<L>,
+    supported: Mask<L>,
+    /// The speed at which it hits its support, and the impulse with which that holds it up.
+    landing: Real<L>,
+    impulse: Real<L>,
+}
+
+/// Where a step has taken a particle.
+struct Path<L: Lanes> {
+    com: Local<L>,
+    velocity: Local<L>,
+    bounces: Mask<L>,
+    landing: Real<L>,
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
+    let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
+    // Chance that travels with the grain leaves its step a function of the cells alone.
+    let shade = Real::<L>::load_bytes(&front.particles().shade[index..]);
+    let forces = batch.forces(&stance, shade);
+    let descent = batch.descend(&stance, &forces);
+    let velocity = batch.drift(&stance, &forces, &descent, shade.lt(128.0));
+    let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
+    batch.write(cells, index, &stance, &descent, &path);
+    Findings { sheltered: !(batch.lanes & !stance.sheltered).any(), enclosed: !stance.exposed.any() }
+}
+
+impl<L: Lanes> Batch<'_, L> {
+    #[inline(always)]
+    fn local(&self, vector: Pair<L>) -> Local<L> {
+        let (side, down) = self.down.split(vector);
+        Local { side, down }
+    }
+
+    #[inline(always)]
+    fn global(&self, vector: Local<L>) -> Pair<L> {
+        self.down.join(vector.side, vector.down)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn stance(&self, motion: Real<L>) -> Stance<L> {
+        let (velocity, strain) = shared_velocity(self);
+        let (com, velocity) = (self.local(self.p.com.get(self.at)), self.local(velocity));
+        let (gravity, immersion) = (self.local(self.field.get(self.at)), self.immersion());
+        let column = self.column(&immersion, com.down, velocity.down);
+        let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
+        let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
+        let pressure = weight + self.impact(self.at);
+        let sheltered = self.is_sheltered(&immersion, gravity.down);
+        let (sides, corners) = (self.p.material.sides::<L>(self.at), self.p.material.corners::<L>(self.at));
+        let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
+        let exposed = exposed & Mask::splat(!self.is_airborne);
+        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn forces(&self, stance: &Stance<L>, shade: Real<L>) -> Forces<L> {
+        let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
+        let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(stance.velocity));
+        let clings = if settings.motion_coherence {
+            (held & !stance.column.floats) | motion::is_turbulent(stance.motion)
+        } else {
+            Mask::splat(true)
+        };
+        // Inside a heap at rest the pulls of cohesion cancel.
+        let clings = clings & (exposed | velocity.span().gt(0.0));
+        if !self.is_rigid() && (clings & self.lanes).any() {
+            // It shrinks with the weight that a liquid leaves, or it would pluck grains off their heap.
+            let share = stance.column.weight.abs().min(1.0) * self.pass();
+            force = force + self.cohesion(self.global(stance.com)).keep(clings) * share;
+        }
+        let mut grip = Real::splat(0.0);
+        if ((exposed | wet) & self.lanes).any() {
+            // Liquid is not pulled back, so to pull at it would drive a floater along.
+            let adhesion = self.adhesion().keep(!wet & !stance.column.floats) * self.pass();
+            grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
+            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered, shade);
+        }
+        let air_drag = air_drag(material, settings) * self.pass();
+        force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
+        Forces { push: self.local(force), grip }
+    }
+
+    /// Falls, follows the particle below, or rests on it.
+    #[inline(always)]
+    fn descend(&self, stance: &Stance<L>, forces: &Forces<L>) -> Descent<L> {
+        let (Stance { column, held, .. }, below, rigid) = (stance, self.below, Mask::splat(self.is_rigid()));
+        let pull = stance.gravity.down * self.pass() * column.weight + forces.push.down;
+        let mut fall = stance.velocity.down + pull;
+        let afloat = column.floats | (*held & column.weight.le(0.0));
+        let supported = *held & (afloat | fall.ge(0.0) | (!column.touches & rigid));
+        let landing = stance.velocity.down.max(0.0).keep(supported & column.touches);
+        let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
+        if forces.grip.gt(0.0).any() {
+            fall = fall.shrink(forces.grip * self.friction(fall.abs(), stance.pressure));
+        }
+        // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
+        let below_fall = self.velocity(below).1.keep(!self.phases(below).is_fixed());
+        let one_piece = self.same(below) & rigid & !column.on_ground;
+        let carried = one_piece | (self.firm(below) & below_fall.lt(0.0) & (self.same(below) | column.touches));
+        // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
+        let lead = below_fall + pull.keep(!(carried & stance.immersion.over_liquid & below_fall.lt(0.0)));
+        let follows = (carried | column.touches) & fall.ge(lead);
+        let mut speed = supported.select(0.0, follows.select(lead, fall));
+        let rubs = stance.immersion.wedged & !stance.wet & speed.gt(0.0) & self.firm(below);
+        if !self.is_rigid() && !self.is_fluid() && rubs.any() {
+            speed = rubs.select(speed.min(self.fastest_slip(stance.gravity.down, pull)), speed);
+        }
+        if speed.lt(0.0).any() {
+            // A fast one is left to collide, and bounce.
+            speed = speed.keep(!(speed.lt(0.0) & speed.gt(-PLUNGE) & self.is_roofed(stance.com.down)));
+        }
+        Descent { speed, supported, landing, impulse }
+    }
+
+    /// A row that runs from wall to wall cannot spread, so a grain in it can hardly outrun those beside it. Else all that
+    /// stands over a hole would drop through it as a plug.
+    #[inline(always)]
+    fn fastest_slip(&self, gravity: Real<L>, pull: Real<L>) -> Real<L> {
+        let [before, after] = self.beside;
+        let before = self.phases(before).is_grain().select(self.velocity(before).1, 1.0);
+        let after = self.phases(after).is_grain().select(self.velocity(after).1, 1.0);
+        (before.min(after) + pull).max(0.0) + (gravity.max(0.0) * (SLIP / self.pass())).sqrt()
+    }
+
+    /// Slides over the support, rolls over it, or flies. Returns the new velocity.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
+        let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
+        let (mut side, mut fall) = (stance.velocity.side, descent.speed);
+        if self.field.varies {
+            // What checks a fall acts against gravity, and not along the grid. Else grains would glance off towards the axes.
+            let lost = (stance.velocity.down - fall).max(0.0);
+            let way = gravity.side.gt(0.0).select(1.0, -1.0);
+            side = side - way * (lost * gravity.side.abs().over(gravity.down)).min((side * way).max(0.0));
+        }
+        let free = side + gravity.side * self.pass() * column.weight.keep(!column.floats) + forces.push.side;
+        if !(supported & self.lanes).any() {
+            return Local { side: free, down: fall };
+        }
+        // A body hauls its grains along by whole cells, so to them it stands still.
+        let drags = if self.material.phase.is_grain() {
+            self.phases(self.below).is_rigid()
+        } else {
+            self.phases(self.below).keeps_shape()
+        };
+        let ground = self.velocity(self.below).0.keep(drags & !column.floats);
+        let ground = if self.is_rigid() { column.touches.select(ground, side) } else { ground };
+        let footing = Footing {
+            speed: side - ground,
+            impulse,
+            push: forces.push.side,
+            pressure: stance.pressure,
+            viscous: motion::viscous_share(stance.motion),
+            coin,
+        };
+        let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
+        let side = (supported & !column.floats).select(ground + self.slide(&footing), free.keep(!stopped));
+        // On a pocket it lies in a dip. Else the grains around would draw it in and out of that for ever.
+        let side = side.keep(!(supported & column.on_pocket & side.abs().lt(HEADWAY)));
+        let rolls = supported & side.eq(0.0) & self.rolls_over();
+        if rolls.any() {
+            fall = rolls.select(-(gravity.down * column.weight.max(0.0) * (2.0 * HOP)).sqrt(), fall);
+        }
+        Local { side, down: fall }
+    }
+
+    /// What has waited too long is jammed, unless it flies as one with its neighbours and only waits for its turn.
+    #[inline(always)]
+    fn unless_jammed(&self, stance: &Stance<L>, velocity: Local<L>) -> Local<L> {
+        let can_jam =
+            (stance.held | stance.strain.gt(0.0) | Mask::splat(self.field.varies)) & Mask::splat(!self.is_rigid());
+        let jammed =
+            [can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT), can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)];
+        let (mut side, mut down) = (velocity.side.keep(!jammed[0]), velocity.down.keep(!jammed[1]));
+        let wades =
+            jammed[1] & !stance.held & (stance.wet | stance.immersion.over_liquid) & velocity.down.gt(WAKE_SPEEDS[0]);
+        if !self.field.varies && wades.any() {
+            // To stop dead in a stream that enters a pool would back the whole stream up.
+            let ahead = self.firm(self.below).select(self.velocity(self.below).1, velocity.down);
+            down = down + velocity.down.min(ahead).max(0.0).keep(wades);
+        }
+        if self.field.varies {
+            // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
+            let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));
+            let pace = [velocity.side.max(before).min(after), velocity.down.min(self.velocity(self.below).1).max(0.0)];
+            side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !stance.held);
+            let share = 1.0 / (1.0 + stance.gravity.down * (self.pass() * self.pass() / CROWDING_GRAVITY));
+            down = down + (pace[1] * share).keep(jammed[1] & !stance.held);
+        }
+        self.local(self.settings.restrain(self.global(Local { side, down })).flush())
+    }
+
+    /// A particle that reaches the ground in this step stays in its cell, and may bounce.
+    #[inline(always)]
+    fn travel(&self, stance: &Stance<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
+        let (com, on_ground, fall) = (stance.com, stance.column.on_ground, velocity.down);
+        let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall * self.pass()).ge(SEATED) & !descent.supported;
+        let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall * self.pass()));
+        if arrives.any() {
+            let mut ids = [0; BLOCK];
+            self.p.material.get::<L>(self.below).store_bytes(&mut ids);
+            rebound = fall
+                * Real::look_up(&self.tables.elasticity, &ids)
+                * (self.material.elasticity * self.settings.elasticity);
+            bounces = arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet;
+        }
+        Path {
+            com: Local {
+                side: advance(com.side, velocity.side * self.pass()),
+                down: on_ground.select(down.min(0.5), down),
+            },
+            velocity: Local { down: bounces.select(-rebound, fall), ..velocity },
+            bounces,
+            landing: bounces.select(fall, descent.landing),
+        }
+    }
+
+    /// One move at a time, along the axis that is further out, so that a block in flight stays in step.
+    #[inline(always)]
+    fn queued_move(&self, com: Local<L>) -> Real<L> {
+        let sideways = com.side.abs().gt(0.5) & com.side.abs().gt(com.down.abs());
+        let [side, down] = [1 - self.down.axis, self.down.axis].map(|axis| f32::from(contact::QUEUED_X << axis));
+        sideways.select(side, Real::splat(down).keep(com.down.abs().gt(0.5)))
+    }
+
+    #[inline(always)]
+    fn write(&self, cells: &mut Cells, index: usize, stance: &Stance<L>, descent: &Descent<L>, path: &Path<L>) {
+        let (Stance { column, immersion, .. }, velocity) = (stance, self.global(path.velocity).flush());
+        let signs = Signs {
+            velocity,
+            gravity: self.field.get(self.at),
+            supported: descent.supported | path.bounces,
+            strain: stance.strain,
+            coherence_threshold: Real::splat(self.material.coherence_threshold),
+            recovery_time: Real::splat(self.material.recovery_time as f32),
+        };
+        let contact = column.contact.keep(descent.supported) + self.queued_move(path.com);
+        let lanes = (!self.lanes.all()).then_some(self.lanes);
+        put_pair(&mut cells.velocity, index, lanes, velocity);
+        put_pair(&mut cells.com, index, lanes, self.global(path.com).flush());
+        put(&mut cells.pressure, index, lanes, stance.pressure.flush());
+        put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
+        put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
+        put(&mut cells.particles_mut().impact, index, lanes, self.next_impact(path.landing));
+        put_bytes(&mut cells.motion, index, lanes, motion::advance(stance.motion, &signs, self.settings));
+        put_bytes(&mut cells.particles_mut().contact, index, lanes, contact);
+        put_bytes(&mut cells.particles_mut().ends, index, lanes, immersion.ends);
+        put_bytes(&mut cells.particles_mut().ambient, index, lanes, immersion.ambient);
+    }
+}
+
+/// Moves a centre of mass. It lies outside the cell only while it is on its way out.
+#[inline(always)]
+fn advance<L: Lanes>(com: Real<L>, way: Real<L>) -> Real<L> {
+    (com + way).clamp(way.lt(0.0).select(-MOST_OVERSHOOT, -0.5), way.gt(0.0).select(MOST_OVERSHOOT, 0.5))
+}
+
+/// The velocity, once viscosity has shared it with its own kind, and its mean difference from theirs.
+#[inline(always)]
+fn shared_velocity<L: Lanes>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
+    let (at, own) = (batch.at, batch.p.velocity.get::<L>(batch.at));
+    let (left, right) = (difference(batch, at.behind(0), own), difference(batch, at.ahead(0), own));
+    let (above, below) = (difference(batch, at.behind(1), own), difference(batch, at.ahead(1), own));
+    let strain = ((left.span() + right.span()) + (above.span() + below.span())) * 0.25;
+    let shear = (batch.material.viscosity * batch.settings.viscosity * SHEAR * batch.pass()).min(MOST_SHEAR);
+    if !batch.is_rigid() {
+        let side = batch.down.split((left + right) + (above + below)).0;
+        return (own + batch.down.join(side, Real::splat(0.0)) * shear, strain);
+    }
+    // Within a column the fall is passed on whole, as a push; to blend it too would swallow every bounce.
+    let (along, across) =
+        if batch.down.axis == 1 { (above + below, left + right) } else { (left + right, above + below) };
+    let spread = across + batch.down.join(batch.down.split(along).0, Real::splat(0.0));
+    (own + spread * shear, strain)
+}
+
+#[inline(always)]
+fn difference<L: Lanes>(batch: &Batch<L>, at: At, own: Pair<L>) -> Pair<L> {
+    (batch.p.velocity.get(at) - own).keep(batch.same(at))
+}

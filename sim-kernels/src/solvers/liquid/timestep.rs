@@ -1,0 +1,56 @@
+//! The substeps of a pass, and the coefficients that follow from their length.
+
+use crate::base::settings::{Settings, pass_length};
+
+pub(super) const SUBSTEPS: usize = 7;
+/// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
+/// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
+/// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
+const SOUND: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
+
+/// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
+const FACE_BLEND: f32 = 0.05;
+
+/// The lengths of time in a pass, in steps, and what follows from them.
+///
+/// A *push* is pressure over density, times a substep: between cells of one liquid, its difference is a change of speed.
+/// It is counted from the cell's [floor](crate::cell::air), whose own differences are part of the faces' steady drive.
+#[derive(Clone, Copy)]
+pub(super) struct Pace {
+    pub(super) pass: f32,
+    pub(super) substep: f32,
+    /// The speed of sound squared.
+    pub(super) stiffness: f32,
+    /// The push of a cell that is over its level by one.
+    pub(super) push_of_excess: f32,
+    /// What an inflow adds to that excess in a substep, and to the push, which acts as if the inflow lasted longer.
+    pub(super) excess_of_gain: f32,
+    pub(super) push_of_gain: f32,
+    /// The share of a cell's difference from its faces that it keeps in a pass.
+    pub(super) independence: f32,
+    /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
+    pub(super) atmosphere: f32,
+}
+
+impl Pace {
+    #[inline(always)]
+    pub(super) fn of(settings: &Settings) -> Self {
+        let pass = pass_length(settings);
+        let substep = pass / SUBSTEPS as f32;
+        let [sound, look_ahead] = SOUND[usize::from(settings.stride > 1)];
+        Self {
+            pass,
+            substep,
+            stiffness: (sound / substep) * (sound / substep),
+            push_of_excess: sound * sound / substep,
+            excess_of_gain: sound * sound,
+            push_of_gain: sound * sound * (1.0 + look_ahead),
+            independence: 1.0 - FACE_BLEND * pass,
+            atmosphere: if settings.air { settings.atmosphere } else { 0.0 },
+        }
+    }
+}
+
+/// How far from the chunk the first substep's cells lie. The last leaves the faces of the cells next to the chunk.
+/// It is one block, so one substep more would add a block to both ends of every row.
+pub(super) const REACH: usize = SUBSTEPS + 1;

@@ -1,0 +1,198 @@
+//! A cell takes the change of its faces, and then feels viscosity and drag.
+
+use super::faces::gap;
+use super::properties::Property;
+use super::scratch::Window;
+use crate::base::settings::Settings;
+use crate::cell::Cells;
+use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::stencil::blocks::{BlockList, walk};
+use crate::stencil::window::{At, greatest, least, total};
+
+/// The share of its speed that all liquid loses in a step.
+const DRAG: f32 = 0.0005;
+/// More drag on a surface below this speed. Without it, ripples smaller than a cell never end.
+const CALM_DRAG: f32 = 0.025;
+const CALM_SPEED: f32 = 0.03;
+const CALM_GRAVITY: f32 = 0.0027;
+/// The share of it that acts across gravity. Any more, and a shallow lake would take for ever to drain.
+const LEVEL_SHARE: f32 = 0.03;
+/// That drag grows towards the second figure in a film thinner than the first, which any whisper would move.
+const FILM: f32 = 0.1;
+const FILM_DRAG: f32 = 0.5;
+/// The say that a face has in its cell's velocity, beside 1 for a face in contact.
+const FREE_FACE: f32 = 1e-3;
+/// The same for a face that pulls at an empty cell. Any more, and a surface at rest would be driven along.
+const IDLE_FACE: f32 = 1e-7;
+/// The viscosity from which liquid sticks to walls. A thinner one drags in a layer far less than a cell deep.
+pub(super) const NO_SLIP: f32 = 0.1;
+/// The most of its velocity that a cell gives up to its neighbours in a pass. Pressure can reverse a velocity in the
+/// same pass, and the two together must not overshoot.
+const MOST_SHARED: f32 = 0.75;
+/// The gap within which liquid touches a wall, in cells.
+const WALL_GAP: f32 = 0.05;
+
+/// Whether the cell was under pressure at any time in this step.
+#[inline(always)]
+fn pressed<L: Lanes>(p: &Window, at: At) -> Mask<L> {
+    p.push_sum.get::<L>(at).gt(0.0)
+}
+
+/// Whether the cell leans on anything.
+#[inline(always)]
+pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Mask<L> {
+    if PLAIN && pressed::<L>(p, at).all() {
+        return pressed(p, at);
+    }
+    let pressed = p.push_sum.get::<L>(at).max(greatest(p.push_sum.sides(at))).gt(0.0);
+    if PLAIN { pressed } else { pressed | p.supported.get::<L>(at).gt(0.0) }
+}
+
+/// Whether the cell or a neighbour was never under pressure.
+#[inline(always)]
+fn at_surface<L: Lanes>(p: &Window, at: At) -> Mask<L> {
+    p.push_sum.get::<L>(at).min(least(p.push_sum.sides(at))).le(0.0)
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn update_plain<L: Lanes>(p: &mut Window, settings: &Settings, at: At) {
+    let at_surface = at_surface::<L>(p, at);
+    let asked = if at_surface.any() {
+        Pair([asked::<L, true>(p, at, 0), asked::<L, true>(p, at, 1)])
+    } else {
+        Pair([asked_under_pressure(p, at, 0), asked_under_pressure(p, at, 1)])
+    };
+    let velocity = asked + retained::<L, true>(p, at);
+    let velocity = if (at_surface | settings.may_restrain(velocity)).any() {
+        slowed::<L, true>(p, settings, at, velocity, at_surface)
+    } else {
+        velocity * (1.0 - DRAG * p.pace.pass)
+    };
+    p.new_velocity_mut().set(at, velocity);
+}
+
+/// The same for general blocks. Each stage is a long chain of operations that wait for each other, and only in a short
+/// loop can a processor work on the next block meanwhile. It also fetches what the step has yet to read and write.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn update_general<L: Lanes>(
+    p: &mut Window,
+    settings: &Settings,
+    blocks: &BlockList,
+    [front, cells]: [&Cells; 2],
+) {
+    walk!(for spot of blocks.all() => {
+        cells.prefetch_common::<L>(spot.index());
+        let asked = Pair([asked::<L, false>(p, spot.at(), 0), asked::<L, false>(p, spot.at(), 1)]);
+        p.new_velocity_mut().set(spot.at(), asked);
+    });
+    walk!(for spot of blocks.all() => {
+        L::prefetch(&front.pressure[spot.index()]);
+        let (at, is_wet) = (spot.at(), p.wet.get::<L>(spot.at()).gt(0.0));
+        let velocity = p.new_velocity().get::<L>(at) + retained::<L, false>(p, at);
+        p.new_velocity_mut().set(at, velocity.keep(is_wet));
+    });
+    walk!(for spot of blocks.all() => {
+        let (at, velocity) = (spot.at(), p.new_velocity().get::<L>(spot.at()));
+        let velocity = slowed::<L, false>(p, settings, at, velocity, at_surface(p, at) | p.properties.at_interface(at));
+        p.new_velocity_mut().set(at, velocity);
+    });
+}
+
+/// What drag and the speed cap leave of a velocity.
+#[inline(always)]
+fn slowed<L: Lanes, const PLAIN: bool>(
+    p: &Window,
+    settings: &Settings,
+    at: At,
+    velocity: Pair<L>,
+    at_surface: Mask<L>,
+) -> Pair<L> {
+    // A slanting stream that went further along both axes together would ask more of a cell than it has, and tear.
+    let allowed = settings.allowed_share(velocity.length(), velocity.span());
+    (velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface)) * (allowed * (1.0 - DRAG * p.pace.pass))
+}
+
+/// The velocity that a cell at a surface loses: to the air in flight, and to calming where it leans on something.
+#[inline(always)]
+fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
+    let (speed, gravity) = (velocity.length(), p.gravity.get::<L>(at));
+    // A surface that slants across the grid is a staircase, which stirs what runs along it.
+    let slant = Real::<L>::splat(if p.gravity.varies { 1.0 } else { 8.0 * p.gravity.slant() });
+    let (mut drag, mut leans) = (slant.clamp(LEVEL_SHARE, 1.0) * CALM_DRAG, in_contact::<L, PLAIN>(p, at));
+    if !PLAIN {
+        let wet = p.wet.get::<L>(at);
+        drag = drag.max((1.0 - wet * (1.0 / FILM)) * FILM_DRAG);
+        leans = leans | (wet.lt(FILM) & greatest(p.wet.sides(at)).gt(0.5) & speed.lt(CALM_SPEED));
+    }
+    // Ripples are faster under stronger gravity.
+    let haste = (gravity.length() * (1.0 / CALM_GRAVITY)).max(1.0).sqrt();
+    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * (haste * p.pace.pass);
+    let most = 1.0 - (1.0 - FILM_DRAG) / p.pace.pass;
+    let bobbing = gravity * (velocity.dot(gravity) * Real::splat(1.0).over(gravity.dot(gravity)));
+    let calm = velocity * (drag * calming).min(most) + bobbing * (calming * CALM_DRAG).min(most);
+    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * p.pace.pass * speed).min(1.0);
+    Pair::select(leans, calm, air)
+}
+
+/// What the two faces along `axis` ask of the cell, each by its say.
+#[inline(always)]
+fn asked<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
+    let (ahead, behind) = (vote::<L, PLAIN>(p, at, axis, 1.0), vote::<L, PLAIN>(p, at, axis, -1.0));
+    (ahead.0 * ahead.1 + behind.0 * behind.1) / (ahead.1 + behind.1)
+}
+
+/// [`asked`] where both faces have a full say.
+#[inline(always)]
+fn asked_under_pressure<L: Lanes>(p: &Window, at: At, axis: usize) -> Real<L> {
+    (p.flow.0[axis].get::<L>(at) + p.flow.0[axis].get(at.behind(axis))) * 0.5
+}
+
+/// What the face on one side asks the cell to add to the share of its velocity that it keeps, and the face's say.
+#[inline(always)]
+fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
+    let (face, other) = if side > 0.0 { (at, at.ahead(axis)) } else { (at.behind(axis), at.behind(axis)) };
+    let by_face = p.flow.0[axis].get::<L>(face);
+    let say = (pressed::<L>(p, at) | pressed(p, other)).select(1.0, FREE_FACE);
+    if PLAIN {
+        return (by_face, say);
+    }
+    let velocity = p.velocity.0[axis].get::<L>(at);
+    let kept = velocity * p.pace.independence;
+    let towards = |a: Real<L>, b: Real<L>| if side > 0.0 { (a, b) } else { (b, a) };
+    let (asks, unchanged) = towards(by_face, velocity - kept);
+    let say = (p.wet.get::<L>(other).eq(0.0) & asks.lt(unchanged)).select(IDLE_FACE, say);
+    let solid = p.solid.get::<L>(other).gt(0.0);
+    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis] * p.pace.pass, p.wall_velocity::<L>(other).0[axis]);
+    let (onwards, away) = towards(free, wall);
+    let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & onwards.ge(away));
+    (solid.select(hits.select(wall, free) - kept, by_face), solid.select(hits.select(1.0, FREE_FACE), say))
+}
+
+/// The share of its velocity that the cell keeps, once momentum has spread to the neighbours and into walls.
+#[inline(always)]
+fn retained<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
+    let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0), shear::<L, PLAIN>(p, at, 0, 1.0));
+    let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0), shear::<L, PLAIN>(p, at, 1, 1.0));
+    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.pace.pass;
+    let weight = total([left.1, right.1, above.1, below.1]);
+    let rate = viscosity / (1.0 + viscosity * weight).max(viscosity * weight * (1.0 / MOST_SHARED));
+    p.velocity.get::<L>(at) * (p.pace.independence - rate * weight) + ((left.0 + right.0) + (above.0 + below.0)) * rate
+}
+
+/// One neighbour's velocity times its weight, and that weight. A wall is half a cell away, so it weighs twice.
+#[inline(always)]
+fn shear<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Pair<L>, Real<L>) {
+    let other = if side > 0.0 { at.ahead(axis) } else { at.behind(axis) };
+    if PLAIN {
+        return (p.velocity.get(other), Real::splat(1.0));
+    }
+    let solid = p.solid.get::<L>(other).gt(0.0);
+    let wall_grip = (p.properties.get::<L, false>(Property::Viscosity, at) * (2.0 / NO_SLIP)).min(2.0);
+    let weight = (solid & gap::<L>(p, at, axis, side).lt(WALL_GAP)).select(wall_grip, p.wet.get::<L>(other));
+    let velocity = if p.has_cover {
+        Pair::select(solid, p.wall_velocity(other), p.velocity.get(other))
+    } else {
+        p.velocity.get(other)
+    };
+    (velocity * weight, weight)
+}
