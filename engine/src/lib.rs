@@ -6,78 +6,46 @@
 #![doc = include_str!("../examples/embed.rs")]
 //! ```
 
-mod air;
-mod bodies;
-mod cast;
-mod checkpoint;
-mod climate;
-mod clock;
-mod edit;
-#[cfg(feature = "snapshot")]
-mod endless;
-mod error;
-mod event;
-mod fish;
-mod flight;
-mod focus;
-mod forecast;
-mod ground;
-mod hash;
-#[cfg(feature = "png")]
-mod image;
-mod ledger;
-mod loose;
-mod materials;
-mod memory;
-mod preset;
-mod query;
-mod ray;
-mod read;
-mod render;
-#[cfg(feature = "scene")]
-mod scene;
-mod shape;
-#[cfg(feature = "snapshot")]
-mod snapshot;
-mod step;
-mod store;
-mod tuning;
+mod base;
+mod grid;
+mod io;
+mod ops;
+mod state;
+mod systems;
 mod world;
 
-pub use bodies::{
-    Body, BodyId, BodyProperties, BodyView, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Character,
-    Control, Joint, JointId, JointKind, JointView, Mask, Pose, Stance,
-};
-pub use cast::{Hit, Obstacles};
-pub use checkpoint::Checkpoint;
-pub use climate::{Gas, Reaction};
-pub use clock::Clock;
-pub use edit::{Edit, Emitter, EmitterId};
-#[cfg(all(feature = "disk", not(target_os = "unknown")))]
-pub use endless::DiskStore;
-#[cfg(feature = "snapshot")]
-pub use endless::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};
-pub use error::{Error, Result};
-pub use event::{Contact, Event, EventKind};
-pub use fish::{FishId, FishInfo, FishView, Lure, SchoolId};
-pub use focus::Focus;
-pub use ledger::Account;
-pub use loose::LooseMatter;
-pub use materials::{MaterialId, Materials};
-pub use query::{Filter, Overlap};
-pub use read::{CellInfo, ChunkView, Measure};
-pub use render::Painter;
+pub use base::clock::Clock;
+pub use base::edit::Edit;
+pub use base::emitter::Emitter;
+pub use base::error::{Error, Result};
+pub use base::event::{Contact, Event, EventKind};
+pub use base::focus::Focus;
+pub use base::ids::{BodyId, EmitterId, FishId, JointId, SchoolId};
+pub use base::materials::{MaterialId, Materials};
+pub use base::reaction::Reaction;
+pub use base::shape::{Rect, Shape};
+pub use io::render::Painter;
 #[cfg(feature = "scene")]
-pub use scene::Scene;
-pub use shape::{Rect, Shape};
+pub use io::scene::Scene;
+#[cfg(all(feature = "disk", not(target_os = "unknown")))]
+pub use io::streaming::DiskStore;
+#[cfg(feature = "snapshot")]
+pub use io::streaming::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};
+pub use ops::loose::LooseMatter;
+pub use ops::query::{Filter, Hit, Overlap};
 pub use siltwater_jobs::{Executor, Inline, Rayon, Task};
 pub use siltwater_kernels::base::settings::Settings;
 pub use siltwater_kernels::cell::Phase;
-pub use siltwater_kernels::cell::material::Material;
-pub use siltwater_kernels::cell::material::{Burning, Change};
+pub use siltwater_kernels::cell::material::{Burning, Change, Material};
 pub use siltwater_kernels::cell::motion::Motion;
 pub use siltwater_kernels::picture::{Layer, View};
 pub use siltwater_kernels::solvers::fish::{FishState, School};
 pub use siltwater_profiling::{Profiler, Stage, StageTimes};
-pub use step::{JobGraph, Lanes, StepStats};
-pub use world::World;
+pub use systems::bodies::{
+    Body, BodyProperties, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Character, Control, Joint,
+    JointKind, JointView, Mask, Pose, Stance,
+};
+pub use systems::fish::{FishInfo, FishView, Lure};
+pub use world::{
+    Account, BodyView, CellInfo, Checkpoint, ChunkView, Gas, JobGraph, Lanes, Measure, Obstacles, StepStats, World,
+};

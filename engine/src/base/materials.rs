@@ -1,0 +1,123 @@
+//! A world's table of materials.
+
+use std::sync::Arc;
+
+use siltwater_kernels::Laws;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::cell::Nature;
+use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, Tables};
+use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::stencil::gravity::Gravity;
+
+use super::error::{Error, Result};
+use super::preset::needed_for;
+
+pub(crate) const LONGEST_NAME: usize = 64;
+
+/// A material of one world. The built-in ones have the same id in every world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MaterialId(pub(crate) u8);
+
+impl MaterialId {
+    /// Empty space. Painting it erases.
+    pub const AIR: Self = Self(0);
+    /// A grain that piles steeply.
+    pub const DIRT: Self = Self(1);
+    /// A light grain that falls slowly and floats.
+    pub const LEAF: Self = Self(2);
+    /// Rigid, dense and bouncy.
+    pub const METAL: Self = Self(3);
+    /// A sticky grain.
+    pub const ROOT: Self = Self(4);
+    /// A grain that flows easily.
+    pub const SAND: Self = Self(5);
+    /// Rigid, and a little denser than water.
+    pub const SEED: Self = Self(6);
+    /// Never moves.
+    pub const WALL: Self = Self(material::WALL);
+    /// The liquid that densities are relative to.
+    pub const WATER: Self = Self(8);
+    /// Rigid, and floats.
+    pub const WOOD: Self = Self(9);
+    /// A liquid that floats on water.
+    pub const OIL: Self = Self(10);
+
+    /// The number that stands for it in a [plane](crate::ChunkView::materials).
+    pub fn index(self) -> u8 {
+        self.0
+    }
+}
+
+/// The materials of a world, by id and by name. Names ignore case.
+#[derive(Clone, Debug)]
+pub struct Materials {
+    pub(crate) names: Vec<String>,
+    pub(crate) table: Vec<Material>,
+    pub(crate) lookup: Arc<Tables>,
+    pub(crate) reactions: Vec<Recipe>,
+}
+
+impl Materials {
+    /// The most materials in one world, the built-in ones included.
+    pub const LIMIT: usize = MAX_MATERIALS;
+
+    pub(crate) fn built_in() -> Self {
+        let (names, table): (Vec<String>, Vec<Material>) =
+            material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
+        Self { names, lookup: Arc::new(Tables::new(&table)), table, reactions: Vec::new() }
+    }
+
+    /// The material of that name. The error suggests the nearest name.
+    pub fn id(&self, name: &str) -> Result<MaterialId> {
+        let wanted = name.trim().to_lowercase();
+        let found = self.names.iter().position(|known| *known == wanted).map(|index| MaterialId(index as u8));
+        let unknown = || Error::unknown("material", name, self.names.iter().map(String::as_str));
+        found.ok_or_else(|| needed_for(&wanted).unwrap_or_else(unknown))
+    }
+
+    /// A material's name, in lower case.
+    pub fn name(&self, id: MaterialId) -> Option<&str> {
+        self.names.get(usize::from(id.0)).map(String::as_str)
+    }
+
+    /// A material's properties.
+    pub fn get(&self, id: MaterialId) -> Option<&Material> {
+        self.table.get(usize::from(id.0))
+    }
+
+    /// Every material with its name, in the order of their [indices](MaterialId::index).
+    pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &str)> {
+        (0..).map(MaterialId).zip(self.names.iter().map(String::as_str))
+    }
+
+    /// What the kernels of one step are given.
+    pub(crate) fn laws<'a>(&'a self, settings: &'a Settings, gravity: &'a Gravity, dice: Dice) -> Laws<'a> {
+        Laws { materials: &self.table, tables: &self.lookup, settings, gravity, dice }
+    }
+
+    /// Refuses a definition after which some terrain would break into what does not move.
+    pub(crate) fn check_debris(&self, name: &str, id: Option<MaterialId>, material: &Material) -> Result<()> {
+        let refuse = |terrain: &str, debris: &str| {
+            Err(Error::new(format!(
+                "the debris of `{terrain}` must be air or a material that moves, and `{debris}` would not"
+            )))
+        };
+        let cannot_be_debris = |debris: &Material| debris.phase.is_fixed() || debris.phase.is_gas();
+        if material.phase.is_terrain() {
+            let debris = MaterialId(material.debris);
+            if cannot_be_debris(self.require(debris)?) || id == Some(debris) {
+                return refuse(name, &self.names[usize::from(debris.0)]);
+            }
+        }
+        let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(MaterialId(other.debris));
+        match self.table.iter().position(breaks_into_it) {
+            Some(terrain) if cannot_be_debris(material) => refuse(&self.names[terrain], name),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn require(&self, id: MaterialId) -> Result<&Material> {
+        self.get(id).ok_or_else(|| Error::new(format!("this world has no material number {}", id.0)))
+    }
+}

@@ -1,0 +1,83 @@
+//! The rows that say what materials become, and their checks.
+
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::solvers::climate::{Recipe, TEMPERATURES};
+
+use super::edit::PUSHES;
+use super::error::{Error, Result, check_range};
+use super::materials::{MaterialId, Materials};
+
+/// Latent heats are up to this, in degrees, and those of reactions within it.
+const MOST_HEAT: f32 = 1e5;
+
+/// Two materials that become two others where they touch, cell for cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reaction(pub(crate) Recipe);
+
+impl Reaction {
+    /// The most in one world.
+    pub const LIMIT: usize = 1024;
+    pub(crate) const HEATS: [f32; 2] = [-MOST_HEAT, MOST_HEAT];
+
+    /// The first of `between` becomes the first of `gives`, and the second the second. Any may be air. `chance` is for
+    /// a touching pair in a step.
+    pub fn new(between: [MaterialId; 2], gives: [MaterialId; 2], chance: f32) -> Self {
+        Self(Recipe { between: between.map(MaterialId::index), gives: gives.map(MaterialId::index), chance, heat: 0.0 })
+    }
+
+    /// The degrees by which the products are warmer than the mean of what they come from. One that has a
+    /// [temperature](Material::temperature) of its own takes that.
+    #[must_use]
+    pub fn with_heat(self, heat: f32) -> Self {
+        Self(Recipe { heat, ..self.0 })
+    }
+
+    /// What reacts.
+    pub fn between(&self) -> [MaterialId; 2] {
+        self.0.between.map(MaterialId)
+    }
+
+    /// What that becomes.
+    pub fn gives(&self) -> [MaterialId; 2] {
+        self.0.gives.map(MaterialId)
+    }
+
+    /// For a touching pair in a step.
+    pub fn chance(&self) -> f32 {
+        self.0.chance
+    }
+
+    /// See [`Reaction::with_heat`].
+    pub fn heat(&self) -> f32 {
+        self.0.heat
+    }
+}
+
+impl Materials {
+    /// Refuses what heat could not do to a material. `id` is the material's, if it has one yet.
+    pub(crate) fn check_changes(&self, name: &str, id: Option<MaterialId>, material: &Material) -> Result<()> {
+        check_range("temperature", material.temperature.as_slice(), TEMPERATURES)?;
+        for change in material.heated.iter().chain(&material.cooled) {
+            check_range("at", &[change.at], TEMPERATURES).and(check_range("heat", &[change.heat], [0.0, MOST_HEAT]))?;
+            self.require(MaterialId(change.into))?;
+            if id == Some(MaterialId(change.into)) {
+                return Err(Error::new(format!("`{name}` cannot change into itself")));
+            }
+        }
+        if material.heated.zip(material.cooled).is_some_and(|(heated, cooled)| heated.at < cooled.at) {
+            return Err(Error::new(format!("`{name}` would last at no temperature: it freezes above where it boils")));
+        }
+        if let Some(burning) = material.burning {
+            check_range("at", &[burning.at], TEMPERATURES).and(check_range("chance", &[burning.chance], [0.0, 1.0]))?;
+            check_range("blast", &[burning.blast], [0.0, PUSHES[1]])?;
+            self.require(MaterialId(burning.flame)).and(self.require(MaterialId(burning.smoke)))?;
+        }
+        let changes = material.temperature.is_some()
+            || material.heated.or(material.cooled).is_some()
+            || material.burning.is_some();
+        if changes && id == Some(MaterialId::AIR) {
+            return Err(Error::new("air is empty space, which holds no heat"));
+        }
+        Ok(())
+    }
+}

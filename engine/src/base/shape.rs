@@ -1,0 +1,166 @@
+//! Areas of the world.
+
+use std::ops::Range;
+
+use glam::Vec2;
+
+use super::error::{COORDINATES, Result, check_range};
+
+/// A rectangle of whole cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The first column.
+    pub x: i32,
+    /// The first row.
+    pub y: i32,
+    /// The number of columns.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+}
+
+impl Rect {
+    /// A rectangle from its first cell and its size.
+    pub const fn new(x: i32, y: i32, width: u32, height: u32) -> Self {
+        Self { x, y, width, height }
+    }
+
+    pub(crate) fn columns(self) -> Range<i32> {
+        self.x..self.x.saturating_add_unsigned(self.width)
+    }
+
+    pub(crate) fn rows(self) -> Range<i32> {
+        self.y..self.y.saturating_add_unsigned(self.height)
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, [x, y]: [i32; 2]) -> bool {
+        ((x.wrapping_sub(self.x) as u32) < self.width) & ((y.wrapping_sub(self.y) as u32) < self.height)
+    }
+
+    pub(crate) fn from_ranges(columns: Range<i32>, rows: Range<i32>) -> Self {
+        Self::new(columns.start, rows.start, columns.len() as u32, rows.len() as u32)
+    }
+
+    /// The cells that a box touches.
+    pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
+        let (first, end) = ((centre - half).floor().as_ivec2(), (centre + half).ceil().as_ivec2());
+        Self::from_ranges(first.x..end.x, first.y..end.y)
+    }
+
+    pub(crate) fn grown(self, margin: u32) -> Self {
+        let [width, height] = [self.width, self.height].map(|side| side.saturating_add(2 * margin));
+        Self::new(self.x.saturating_sub_unsigned(margin), self.y.saturating_sub_unsigned(margin), width, height)
+    }
+
+    /// The least that holds both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        let span = |a: Range<i32>, b: Range<i32>| a.start.min(b.start)..a.end.max(b.end);
+        Self::from_ranges(span(self.columns(), other.columns()), span(self.rows(), other.rows()))
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        let shared = self.clipped(other);
+        shared.width > 0 && shared.height > 0
+    }
+
+    pub(crate) fn clipped(self, to: Self) -> Self {
+        Self::from_ranges(overlap(self.columns(), to.columns()), overlap(self.rows(), to.rows()))
+    }
+
+    pub(crate) fn cells(self) -> impl Iterator<Item = [i32; 2]> + Clone {
+        self.rows().flat_map(move |y| self.columns().map(move |x| [x, y]))
+    }
+}
+
+pub(crate) fn overlap(a: Range<i32>, b: Range<i32>) -> Range<i32> {
+    a.start.max(b.start)..a.end.min(b.end)
+}
+
+/// The centre of a cell.
+pub(crate) fn centre_of([x, y]: [i32; 2]) -> Vec2 {
+    Vec2::new(x as f32, y as f32) + 0.5
+}
+
+/// The cell that holds a point.
+#[inline]
+pub(crate) fn cell_at(point: Vec2) -> [i32; 2] {
+    // Rounds towards zero, which only differs beyond the boundary wall, and is much faster than `floor`.
+    point.as_ivec2().into()
+}
+
+/// The four cells that share a face with one.
+pub(crate) fn sides_of([x, y]: [i32; 2]) -> [[i32; 2]; 4] {
+    [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]
+}
+
+/// An area to paint, push or measure. A cell belongs to it if the cell's centre does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub(crate) centre: [f32; 2],
+    pub(crate) half: [f32; 2],
+    pub(crate) round: bool,
+}
+
+impl Shape {
+    /// The cells from (`x`, `y`) on.
+    pub fn rect(x: i32, y: i32, width: u32, height: u32) -> Self {
+        Self::area([x as f32, y as f32, width as f32, height as f32])
+    }
+
+    /// A disc.
+    pub fn circle(centre: impl Into<[f32; 2]>, radius: f32) -> Self {
+        Self { centre: centre.into(), half: [radius; 2], round: true }
+    }
+
+    pub(crate) fn area([x, y, width, height]: [f32; 4]) -> Self {
+        Self { centre: [x + width / 2.0, y + height / 2.0], half: [width / 2.0, height / 2.0], round: false }
+    }
+
+    pub(crate) fn check(self) -> Result<()> {
+        let sizes = [0.0, COORDINATES[1]];
+        if self.round {
+            check_range("radius", &self.half, sizes)?;
+        } else {
+            check_range("width", &[2.0 * self.half[0]], sizes)?;
+            check_range("height", &[2.0 * self.half[1]], sizes)?;
+        }
+        check_range("position", &self.centre, COORDINATES)
+    }
+
+    fn covered(&self, axis: usize, half: f32) -> Range<i32> {
+        let (low, high) = (self.centre[axis] - half - 0.5, self.centre[axis] + half - 0.5);
+        // A disc keeps both of its edges, to be symmetric; rectangles keep one, so that they tile.
+        low.ceil() as i32..if self.round { (high.floor() + 1.0) as i32 } else { high.ceil() as i32 }
+    }
+
+    pub(crate) fn contains(self, point: Vec2) -> bool {
+        let (offset, half) = (point - Vec2::from(self.centre), Vec2::from(self.half));
+        if self.round { offset.length() <= half.x } else { offset.cmpge(-half).all() && offset.cmplt(half).all() }
+    }
+
+    pub(crate) fn bounds(self) -> Rect {
+        Rect::from_ranges(self.covered(0, self.half[0]), self.covered(1, self.half[1]))
+    }
+
+    /// Its cells in each row of `within`.
+    pub(crate) fn spans(self, within: Rect) -> impl Iterator<Item = (i32, Range<i32>)> + Clone {
+        let rows = self.bounds().clipped(within).rows().map(move |y| {
+            let rise = y as f32 + 0.5 - self.centre[1];
+            let half =
+                if self.round { (self.half[0] * self.half[0] - rise * rise).max(0.0).sqrt() } else { self.half[0] };
+            (y, overlap(self.covered(0, half), within.columns()))
+        });
+        rows.filter(|(_, columns)| !columns.is_empty())
+    }
+
+    pub(crate) fn cells(self, within: Rect) -> impl Iterator<Item = [i32; 2]> + Clone {
+        self.spans(within).flat_map(|(y, columns)| columns.map(move |x| [x, y]))
+    }
+}
+
+impl From<Rect> for Shape {
+    fn from(rect: Rect) -> Self {
+        Self::rect(rect.x, rect.y, rect.width, rect.height)
+    }
+}

@@ -1,0 +1,153 @@
+//! The air of each chunk, as it was when the chunk last changed.
+
+use std::array::from_fn;
+
+use siltwater_kernels::cell::air::{Airy, Exposure, OPEN, with_rim};
+use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::cell::{AIR, Cells, Cover, SIDE};
+use siltwater_kernels::simd::Isa;
+
+use super::patches::{Patch, Patches};
+use super::unpack::Unpacker;
+use super::{ChunkId, Grid};
+
+pub(crate) const NOTHING: &Bitmap = &[0; SIDE];
+
+pub(super) struct Chart {
+    /// The cells that hold air, those of them that are mostly air, and those that hold nothing else.
+    pub(crate) airy: Bitmap,
+    clear: Bitmap,
+    pub(crate) empty: Bitmap,
+    /// Those, and the grains that no liquid seals.
+    passable: Bitmap,
+    /// The connected parts of these, once they have been asked for.
+    patches: Option<Patches>,
+    /// For each patch, the last search that has met it.
+    pub(crate) met_by: Vec<u64>,
+    /// Up to date while the chunk runs.
+    exposure: Exposure,
+}
+
+/// What is up to date in a chart.
+#[derive(Clone, Default)]
+struct Freshness {
+    /// A bit for each row of its airy cells.
+    rows: u64,
+    passable: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Charts {
+    all: Vec<Option<Box<Chart>>>,
+    fresh: Vec<Freshness>,
+    unpacker: Unpacker,
+    pub(crate) searches: u64,
+}
+
+impl Charts {
+    #[inline]
+    pub(super) fn doubt(&mut self, id: ChunkId, rows: u64) {
+        if let Some(fresh) = self.fresh.get_mut(id) {
+            fresh.rows &= !rows;
+            fresh.passable &= rows == 0;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn exposure(&self, id: ChunkId) -> &Exposure {
+        self.all.get(id).and_then(Option::as_deref).map_or(&OPEN, |chart| &chart.exposure)
+    }
+
+    /// One that has been read.
+    pub(crate) fn get(&self, id: ChunkId) -> &Chart {
+        self.all[id].as_deref().expect("the chunk has been read")
+    }
+
+    pub(crate) fn get_mut(&mut self, id: ChunkId) -> &mut Chart {
+        self.all[id].as_deref_mut().expect("the chunk has been read")
+    }
+
+    /// Brings a chunk's airy cells up to date.
+    #[inline]
+    pub(crate) fn read(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        if self.fresh.get(id).is_none_or(|fresh| fresh.rows != u64::MAX) {
+            self.read_anew(grid, isa, id);
+        }
+    }
+
+    fn read_anew(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        self.all.resize_with(grid.chunk_count(), || None);
+        self.fresh.resize(grid.chunk_count(), Freshness::default());
+        let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
+        let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
+        let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
+        let Chart { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(Chart::blank);
+        let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
+        isa.run(Airy { cells, cover, full, rows: !self.fresh[id].rows, found: [airy, clear, empty] });
+        let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
+        if within != area {
+            let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
+            for (row, y) in area.rows().enumerate() {
+                let inside = if within.rows().contains(&y) { columns } else { 0 };
+                (airy[row], clear[row], empty[row]) = (airy[row] & inside, clear[row] & inside, empty[row] & inside);
+            }
+        }
+        self.fresh[id].rows = u64::MAX;
+    }
+
+    /// Brings a chunk's patches up to date, and returns them.
+    pub(crate) fn label(&mut self, grid: &Grid, isa: Isa, id: ChunkId) -> &[Patch] {
+        self.read(grid, isa, id);
+        if !std::mem::replace(&mut self.fresh[id].passable, true) {
+            let mut passable = self.get(id).airy;
+            if let Some(chunk) = grid.chunk(id).filter(|chunk| chunk.summary().particles.any()) {
+                let cells = self.unpacker.planes(chunk).0;
+                let (grains, wet) = (cells.grains(), cells.wet());
+                let flooded: Bitmap = from_fn(|y| wet[y] & !passable[y]);
+                let sealed = with_rim(from_fn(|nth| if nth == 4 { &flooded } else { NOTHING }));
+                passable = from_fn(|y| passable[y] | grains[y] & !sealed[y]);
+            }
+            let chart = self.get_mut(id);
+            if chart.patches.is_none() || chart.passable != passable {
+                let patches = Patches::of([passable, *NOTHING]);
+                chart.met_by.resize(patches.all.len(), 0);
+                (chart.passable, chart.patches) = (passable, Some(patches));
+            }
+        }
+        self.get(id).patches()
+    }
+
+    /// Works out where air touches the cells of a chunk that runs, as if all of it were sky.
+    pub(crate) fn expose(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        let around = grid.around(id);
+        around.into_iter().flatten().for_each(|id| self.read(grid, isa, id));
+        let clear = around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear));
+        let rim = with_rim(clear);
+        let Chart { exposure, airy, .. } = self.get_mut(id);
+        exposure.cells = from_fn(|y| rim[y] | airy[y]);
+        exposure.pockets.clear();
+    }
+
+    pub(crate) fn enclose(&mut self, id: ChunkId, cells: Bitmap, pressure: f32) {
+        self.get_mut(id).exposure.pockets.push((cells, pressure));
+    }
+}
+
+impl Chart {
+    #[cold]
+    fn blank() -> Box<Self> {
+        let [airy, clear, empty, passable] = [*NOTHING; 4];
+        Box::new(Self { airy, clear, empty, passable, patches: None, met_by: Vec::new(), exposure: OPEN.clone() })
+    }
+
+    /// Of a chunk that has been labelled.
+    pub(crate) fn patches(&self) -> &[Patch] {
+        self.patches.as_ref().map_or(&[], |patches| &patches.all)
+    }
+}
+
+impl Patch {
+    pub(crate) fn meets(&self, cells: &Bitmap) -> bool {
+        self.runs.iter().any(|&(y, bits)| cells[y] & bits != 0)
+    }
+}

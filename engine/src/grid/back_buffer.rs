@@ -1,0 +1,26 @@
+//! The second buffer of a chunk, which the jobs of a step write.
+
+use std::cell::UnsafeCell;
+
+use super::layer::Layer;
+
+/// The layer that a step writes. It is allocated when the chunk first runs.
+#[derive(Default)]
+pub(super) struct BackBuffer(Option<UnsafeCell<Layer>>);
+
+// SAFETY: through a shared reference it is reached only by the jobs of `Ready::run`, as argued above.
+unsafe impl Sync for BackBuffer {}
+
+impl BackBuffer {
+    pub(crate) fn get_mut(&mut self) -> &mut Layer {
+        self.0.get_or_insert_with(|| UnsafeCell::new(Layer::empty())).get_mut()
+    }
+
+    pub(super) fn exists(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub(crate) fn pointer(&self) -> *mut Layer {
+        self.0.as_ref().expect("a running chunk has a back buffer").get()
+    }
+}

@@ -1,0 +1,151 @@
+//! One live chunk: its planes twice over, the bodies on it, and how lively it is.
+
+use std::sync::Arc;
+
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
+use siltwater_kernels::cell::{Cells, Cover};
+
+use super::back_buffer::BackBuffer;
+use super::layer::Layer;
+use super::packed::PackedChunk;
+use super::patches::KnownPatches;
+use super::version::Version;
+
+pub(crate) struct Chunk {
+    /// The present state. A step only reads it.
+    pub(crate) front: Layer,
+    /// None from a change until someone asks.
+    pub(super) version: Option<Version>,
+    /// What it was unpacked from, until it changes.
+    pub(super) packed: Option<Arc<PackedChunk>>,
+    /// The last copy that a checkpoint has taken, for as long as checkpoints are being taken. Were all copies freed
+    /// at once with their checkpoint, the system would take the memory back, and hand it out slowly for the next.
+    pub(super) copied: Option<Arc<Copied>>,
+    /// Where it may differ from that.
+    pub(super) changed: Bands,
+    /// Where a step writes.
+    pub(crate) back: BackBuffer,
+    pub(crate) cover: Option<Paged<Cover>>,
+    /// Its fixed cells, without the boundary's.
+    pub(super) walls: u32,
+    pub(super) patches: KnownPatches,
+    /// If they are known.
+    pub(super) looks: Option<Looks>,
+    /// Its place among the live chunks, and the passes since its planes were last needed.
+    pub(super) rank: usize,
+    pub(super) idle: u32,
+    /// It is among the grid's cuts.
+    pub(super) is_cut: bool,
+    pub(crate) activity: Activity,
+}
+
+/// What the store remembers of a chunk from step to step.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Activity {
+    /// The quiet passes left until it sleeps.
+    pub(crate) patience: u32,
+    /// Its mean pressure when it was last astir, unless it was moving. A slow drift from this wakes it.
+    pub(crate) settled_pressure: Option<f32>,
+    /// It is restless or beside a chunk that is, or matter in one that runs is near it.
+    pub(crate) considered: bool,
+    pub(crate) running: bool,
+    pub(crate) terrain_changed: bool,
+    /// It has paint that waits to be balanced.
+    pub(crate) fresh: bool,
+    /// Paint may have enclosed air in it since the last search.
+    pub(crate) repainted: bool,
+    /// A bit for each chunk around it that was paused while it was astir. The two run when both are in focus again.
+    pub(crate) unmet: u16,
+    /// How lively its heat, gas and reactions are: see [`super::climate`].
+    pub(crate) warmth: u8,
+}
+
+impl Chunk {
+    pub(super) fn new(front: Layer) -> Self {
+        let activity = Activity { terrain_changed: true, ..Activity::default() };
+        Self {
+            front,
+            version: None,
+            packed: None,
+            copied: None,
+            changed: Bands::ALL,
+            looks: Some(Looks::default()),
+            rank: 0,
+            idle: 0,
+            back: BackBuffer::default(),
+            cover: None,
+            walls: 0,
+            patches: KnownPatches::new(),
+            is_cut: false,
+            activity,
+        }
+    }
+
+    /// Takes note that its cells may change.
+    #[inline(always)]
+    pub(super) fn touch(&mut self) {
+        (self.version, self.packed, self.changed) = (None, None, Bands::ALL);
+    }
+
+    /// The same for its heat and gas alone, which its copies do not share.
+    #[inline]
+    pub(super) fn touch_fields(&mut self) -> &mut Cells {
+        (self.version, self.packed) = (None, None);
+        &mut self.front.cells
+    }
+
+    /// The same for a pass, whose result has just become its front.
+    pub(super) fn touch_as_marked(&mut self) {
+        let liquids = |layer: &Layer| layer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
+        let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());
+        self.front.cells.fields.haze = before.cells.fields.haze.take();
+        let has_same_planes = liquids(&self.front) == liquids(before)
+            && self.front.cells.fields.carries() == before.cells.fields.carries();
+        // The summary is made anew if either is marked.
+        if (blocks | before.marks.changed()).any() || !has_same_planes {
+            (self.version, self.packed) = (None, None);
+            self.changed.insert(&blocks);
+        }
+    }
+
+    pub(super) fn version(&mut self) -> Version {
+        *self.version.get_or_insert_with(Version::new)
+    }
+
+    pub(super) fn extract(&self) -> Extract {
+        let Layer { cells, parts, .. } = &self.front;
+        let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
+        Extract::of(cells, parts, self.looks.clone().unwrap_or_else(|| Looks::of(cells)), earlier)
+    }
+
+    #[inline(always)]
+    pub(crate) fn cells(&self) -> &Cells {
+        &self.front.cells
+    }
+
+    #[inline(always)]
+    pub(crate) fn cover(&self) -> Option<&Cover> {
+        self.cover.as_deref()
+    }
+
+    /// The share of a cell that is under a body.
+    #[inline]
+    pub(crate) fn covered(&self, index: usize) -> f32 {
+        self.cover.as_ref().map_or(0.0, |cover| cover.share[index])
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let layers = if self.back.exists() { 2 } else { 1 };
+        size_of::<Self>() + layers * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
+    }
+}
+
+/// One version of a live chunk.
+pub(super) struct Copied {
+    pub(super) version: Version,
+    pub(super) cells: Extract,
+    walls: u32,
+    /// What its planes took.
+    pub(super) bytes: usize,
+}

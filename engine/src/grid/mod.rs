@@ -1,0 +1,143 @@
+//! The world's cells. Chunks can be read from anywhere, but only this module changes them.
+//!
+//! Between steps, every write goes through one door in [`edit`], which wakes the chunk and marks it. During a step,
+//! [`access`] grants each job its cells. Nothing here knows of steps, bodies, fish or files.
+
+mod air_cache;
+#[allow(unsafe_code)]
+mod back_buffer;
+mod caches;
+mod changes;
+mod chunk;
+mod connectivity;
+mod copies;
+mod cover;
+mod digests;
+mod displace;
+mod equilibrium;
+mod fields;
+mod forecast;
+mod geometry;
+mod layer;
+mod ledger;
+mod lines;
+mod occupancy;
+mod packed;
+mod packing;
+mod patches;
+mod pause;
+mod read;
+#[cfg(feature = "snapshot")]
+mod scroll;
+mod shadow;
+mod shelf;
+mod sleep;
+mod thermal;
+mod unpack;
+mod version;
+mod view;
+mod write;
+
+use std::sync::Arc;
+
+use siltwater_kernels::cell::SIDE;
+
+use crate::base::shape::Rect;
+use crate::systems::air::Pocket;
+pub(crate) use air_cache::{Charts, NOTHING};
+use caches::Surveys;
+pub(crate) use changes::Watch;
+#[cfg(feature = "snapshot")]
+pub(crate) use chunk::Activity;
+pub(crate) use chunk::Chunk;
+pub(crate) use copies::Frozen;
+use digests::Digests;
+pub(crate) use displace::Seen;
+pub(crate) use forecast::{Forecast, most_chunk_bytes};
+#[cfg(feature = "snapshot")]
+pub(crate) use layer::BOUNDARY;
+pub(crate) use layer::{Layer, larger};
+use ledger::Ledger;
+pub(crate) use ledger::{quanta, rounded};
+pub(crate) use lines::Line;
+pub(crate) use occupancy::MIST;
+pub(crate) use packed::PackedChunk;
+use packing::CROWD;
+pub(crate) use patches::{Patch, PatchId};
+#[cfg(feature = "snapshot")]
+pub(crate) use scroll::{Slide, check_window};
+pub(crate) use shadow::Shadow;
+#[cfg(feature = "snapshot")]
+pub(crate) use shelf::Entry;
+use shelf::Shelf;
+use sleep::Lists;
+#[cfg(any(feature = "rapier", feature = "snapshot"))]
+pub(crate) use sleep::PATIENCE;
+#[cfg(feature = "snapshot")]
+pub(crate) use thermal::WARM;
+pub(crate) use thermal::{Beat, Outlook};
+use unpack::Loans;
+pub(crate) use unpack::Unpacker;
+pub(crate) use view::ChunkRef;
+
+/// A chunk's place in the grid, row by row.
+pub(crate) type ChunkId = usize;
+
+/// A chunk's side, for sums with coordinates.
+pub(crate) const CHUNK: i32 = SIDE as i32;
+
+pub(crate) struct Grid {
+    bounds: Rect,
+    pub(crate) interior: Rect,
+    /// On an endless map, the column and row of its first chunk.
+    pub(crate) origin: Option<[i32; 2]>,
+    /// Chunks across and down.
+    counts: [i32; 2],
+    /// The live ones. A chunk of air is neither here nor on the shelf, and its part of the boundary wall is implied.
+    pub(crate) chunks: Vec<Option<Box<Chunk>>>,
+    /// Their ids, in no order, and the number at which edits pack some.
+    live: Vec<ChunkId>,
+    crowded_at: usize,
+    /// The passes since the last checkpoint.
+    unfrozen: u32,
+    shelf: Shelf,
+    loans: Loans,
+    pub(crate) lists: Lists,
+    /// The areas that run, unless all does. They are whole chunks, and do not overlap.
+    active: Option<Vec<Rect>>,
+    /// What the host has been told to draw.
+    shown: Watch,
+    digests: Digests,
+    /// The chunks in which terrain may have come loose.
+    pub(crate) cuts: Vec<ChunkId>,
+    /// Its enclosed air.
+    pub(crate) pockets: Vec<Arc<Pocket>>,
+    pub(crate) surveys: Surveys,
+    pub(crate) ledger: Ledger,
+}
+
+impl Grid {
+    pub(crate) fn new([width, height]: [u32; 2]) -> Self {
+        let counts = [width, height].map(|side| side.div_ceil(SIDE as u32) as i32);
+        Self {
+            bounds: Rect::new(0, 0, width, height),
+            interior: Rect::new(1, 1, width - 2, height - 2),
+            origin: None,
+            counts,
+            chunks: (0..counts[0] * counts[1]).map(|_| None).collect(),
+            live: Vec::new(),
+            crowded_at: CROWD,
+            unfrozen: 0,
+            shelf: Shelf::new((counts[0] * counts[1]) as usize),
+            loans: Loans::default(),
+            lists: Lists::default(),
+            active: None,
+            shown: Watch::default(),
+            digests: Digests::default(),
+            cuts: Vec::new(),
+            pockets: Vec::new(),
+            surveys: Surveys::default(),
+            ledger: Ledger::default(),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The connected patches of each chunk's terrain. They are found when first asked for, and kept until it changes.
+
+use std::sync::OnceLock;
+
+use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
+
+use super::ChunkId;
+use crate::base::shape::Rect;
+
+/// The steps to the chunks on the left and right, above and below. Opposite sides differ in the last bit.
+pub(super) const SIDES: [[i32; 2]; 4] = [[-1, 0], [1, 0], [0, -1], [0, 1]];
+
+/// A chunk, and one of its patches.
+pub(crate) type PatchId = (ChunkId, usize);
+
+/// Cells of one chunk that are joined edge to edge.
+#[derive(Default)]
+pub(crate) struct Patch {
+    pub(crate) cells: u32,
+    /// Within the chunk.
+    pub(crate) bounds: Rect,
+    /// It lies against a wall in its own chunk.
+    is_anchored: bool,
+    /// Its cells along each of the [`SIDES`].
+    pub(crate) borders: [u64; 4],
+    /// Each of its runs of cells, as a row and the bits in it.
+    pub(crate) runs: Vec<(usize, u64)>,
+}
+
+pub(super) struct Patches {
+    pub(super) all: Vec<Patch>,
+    pub(super) wall_borders: [u64; 4],
+}
+
+/// A chunk's patches, if they are known.
+pub(super) type KnownPatches = OnceLock<Box<Patches>>;
+
+fn add_to_borders(borders: &mut [u64; 4], y: usize, row: u64) {
+    let own =
+        [(row & 1) << y, (row >> (SIDE - 1)) << y, if y == 0 { row } else { 0 }, if y == SIDE - 1 { row } else { 0 }];
+    borders.iter_mut().zip(own).for_each(|(border, own)| *border |= own);
+}
+
+fn root(parents: &mut [usize], mut run: usize) -> usize {
+    while parents[run] != run {
+        parents[run] = parents[parents[run]];
+        run = parents[run];
+    }
+    run
+}
+
+/// The runs of cells in each row, and for each an earlier one that it is joined to, or itself.
+fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
+    let count = cells.iter().map(|row| (row & !(row << 1)).count_ones() as usize).sum();
+    let (mut runs, mut parents, mut above) =
+        (Vec::<(usize, u64)>::with_capacity(count), Vec::with_capacity(count), 0..0);
+    for (y, &row) in cells.iter().enumerate() {
+        let first = runs.len();
+        for (left, right) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
+            let bits = u64::MAX >> (SIDE - 1 - (right - left)) << left;
+            parents.push(runs.len());
+            for other in above.clone().filter(|&other| runs[other].1 & bits != 0) {
+                let [a, b] = [other, runs.len()].map(|run| root(&mut parents, run));
+                parents[a.max(b)] = a.min(b);
+            }
+            runs.push((y, bits));
+        }
+        above = first..runs.len();
+    }
+    (runs, parents)
+}
+
+impl Patches {
+    pub(super) fn of([terrain, walls]: [Bitmap; 2]) -> Self {
+        let (runs, mut parents) = joined_runs(&terrain);
+        let (mut all, mut patch_of) = (Vec::<Patch>::new(), vec![0; runs.len()]);
+        for (nth, &(y, bits)) in runs.iter().enumerate() {
+            let area = Rect::new(bits.trailing_zeros() as i32, y as i32, bits.count_ones(), 1);
+            let first = root(&mut parents, nth);
+            if first == nth {
+                patch_of[nth] = all.len();
+                all.push(Patch { bounds: area, ..Patch::default() });
+            }
+            let (patch, wall_in) = (&mut all[patch_of[first]], |y: usize| walls.get(y).copied().unwrap_or(0));
+            (patch.cells, patch.bounds) = (patch.cells + area.width, patch.bounds.joined(area));
+            patch.is_anchored |=
+                bits & (walls[y] << 1 | walls[y] >> 1 | wall_in(y.wrapping_sub(1)) | wall_in(y + 1)) != 0;
+            add_to_borders(&mut patch.borders, y, bits);
+            patch.runs.push((y, bits));
+        }
+        let mut wall_borders = [0; 4];
+        walls.iter().enumerate().for_each(|(y, &row)| add_to_borders(&mut wall_borders, y, row));
+        Self { all, wall_borders }
+    }
+}

@@ -1,0 +1,244 @@
+//! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
+
+use siltwater_kernels::solvers::climate::Tempo;
+
+use super::chunk::Activity;
+use super::{CHUNK, ChunkId, Grid};
+use crate::base::shape::Rect;
+
+/// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
+pub(crate) const PATIENCE: u32 = 240;
+/// The passes for which a chunk runs on after a body in it has moved too slowly to wake it.
+pub(super) const LINGERING: u32 = 4;
+
+/// The chunks of some activity.
+#[derive(Clone, Default)]
+pub(super) struct Lists {
+    /// Those with patience left, in no order. They and their neighbours run.
+    pub(super) restless: Vec<ChunkId>,
+    /// Those that the last plan considered. Empty ones are freed when they drop out.
+    pub(super) considered: Vec<ChunkId>,
+    /// Those of the last step, in rising order.
+    pub(crate) running: Vec<ChunkId>,
+    /// Those with paint that waits to be balanced.
+    pub(super) fresh: Vec<ChunkId>,
+    /// Those with any warmth, in no order, and paused ones too.
+    pub(super) warm: Vec<ChunkId>,
+}
+
+impl Grid {
+    /// A packed chunk stays packed, and one of air comes to be.
+    #[inline(always)]
+    pub(crate) fn activity_mut(&mut self, id: ChunkId) -> &mut Activity {
+        if self.chunks[id].is_none() {
+            return self.shelved_activity_mut(id);
+        }
+        &mut self.chunks[id].as_mut().expect("it is live").activity
+    }
+
+    fn shelved_activity_mut(&mut self, id: ChunkId) -> &mut Activity {
+        if self.shelf.get(id).packed.is_some() {
+            &mut self.shelf.get_mut(id).activity
+        } else {
+            &mut self.allocate(id).activity
+        }
+    }
+
+    /// For a chunk that may have missed what happened beside it. A packed one assumes so anyway.
+    pub(super) fn unsettle(&mut self, id: ChunkId) {
+        self.chunks[id].iter_mut().for_each(|chunk| chunk.front.marks.unsettle());
+    }
+
+    /// Makes a chunk and its neighbours run.
+    #[inline]
+    pub(crate) fn wake(&mut self, id: ChunkId) {
+        self.keep_running(id, PATIENCE);
+    }
+
+    #[inline]
+    pub(super) fn keep_running(&mut self, id: ChunkId, passes: u32) {
+        let patience = &mut self.activity_mut(id).patience;
+        if std::mem::replace(patience, passes.max(*patience)) == 0 && !self.is_paused(id) {
+            self.lists.restless.push(id);
+        }
+    }
+
+    /// Whether anything in an area has moved within a chunk's patience.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn is_restless(&self, area: Rect) -> bool {
+        self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity().patience > LINGERING)
+    }
+
+    /// The chunks that have run in this pass, or will in the next. Some come twice.
+    pub(crate) fn stirred(&self) -> impl Iterator<Item = ChunkId> {
+        self.lists.running.iter().chain(&self.lists.restless).copied()
+    }
+
+    /// For a change of the laws, after which anything may move.
+    pub(crate) fn wake_all(&mut self) {
+        for id in 0..self.chunks.len() {
+            if self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable()) {
+                self.unsettle(id);
+                self.wake(id);
+            }
+        }
+    }
+
+    /// Whether a chunk's solids may have changed since the last call.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn take_terrain_change(&mut self, id: ChunkId) -> bool {
+        match self.chunk(id) {
+            Some(chunk) => {
+                chunk.activity().terrain_changed && std::mem::take(&mut self.activity_mut(id).terrain_changed)
+            }
+            None => true,
+        }
+    }
+
+    /// For one who has lost track of the solids.
+    #[cfg(all(feature = "rapier", feature = "snapshot"))]
+    pub(crate) fn report_all_terrain(&mut self) {
+        for id in Vec::from_iter(self.all_chunks().map(|(id, _)| id)) {
+            self.activity_mut(id).terrain_changed = true;
+        }
+    }
+
+    /// Makes the lists of chunks anew from the chunks' own activity.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn relist(&mut self) {
+        let listed = |is_listed: fn(&Activity) -> bool| {
+            self.all_chunks().filter(|(_, chunk)| is_listed(&chunk.activity())).map(|(id, _)| id).collect()
+        };
+        let (running, warm) = (listed(|of| of.running), listed(|of| of.warmth > 0));
+        (self.lists.restless, self.lists.considered, self.lists.fresh) =
+            (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
+        (self.lists.running, self.lists.warm) = (running, warm);
+        self.unlist_paused();
+    }
+
+    /// The chunks of the last pass. If it had none and is `past`, those that have been woken since. Then those
+    /// in which only heat, gas or reactions are astir.
+    pub(crate) fn awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
+        let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
+        let is_woken = past && self.lists.running.is_empty();
+        let woken = if is_woken { &self.lists.restless[..] } else { &[] };
+        let woken = woken.iter().filter(move |&&id| self.around(id).into_iter().flatten().any(has_movable));
+        let is_new = move |&id: &ChunkId| {
+            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.restless.contains(&id))
+        };
+        self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(Tempo::Quick).filter(is_new))
+    }
+
+    /// The chunks in which the last pass has searched for matter that may take off, and found some.
+    pub(crate) fn chunks_with_fast_matter(&self) -> impl Iterator<Item = ChunkId> {
+        self.lists.running.iter().copied().filter(|&id| self.live(id).is_some_and(|chunk| chunk.front.fast.any()))
+    }
+
+    /// The blocks in which it has, each by its first cell.
+    pub(crate) fn fast_blocks(&self, id: ChunkId) -> impl Iterator<Item = [i32; 2]> {
+        let (area, firsts) = (self.area_of(id), self.live(id).into_iter().flat_map(|chunk| chunk.front.fast.firsts()));
+        firsts.map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
+    }
+
+    /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
+    pub(crate) fn choose_running(&mut self) {
+        let before = self.lists.considered.len();
+        for nth in 0..before {
+            let activity = self.activity_mut(self.lists.considered[nth]);
+            activity.considered = false;
+            if !std::mem::take(&mut activity.running) {
+                self.unsettle(self.lists.considered[nth]);
+            }
+        }
+        self.lists.running.clear();
+        for nth in 0..self.lists.restless.len() {
+            let mut is_remote = true;
+            for id in self.around(self.lists.restless[nth]).into_iter().flatten() {
+                let Some(chunk) = self.chunk(id) else { continue };
+                let has_movable = chunk.summary().has_movable();
+                is_remote &= !has_movable;
+                // Ground neither runs by itself, nor can be freed.
+                if (has_movable || chunk.walls() == 0) && !chunk.activity().considered && !self.is_paused(id) {
+                    self.enlist(id, has_movable);
+                }
+            }
+            // Else all of a freshly painted level would be planned for a second.
+            if is_remote {
+                let patience = &mut self.activity_mut(self.lists.restless[nth]).patience;
+                *patience = LINGERING.min(*patience);
+            }
+            self.note_unmet(self.lists.restless[nth]);
+        }
+        // A neighbour that holds movable matter and is not listed stays asleep, and acts as a wall.
+        for nth in 0..self.lists.running.len() {
+            let touches = self.allocate(self.lists.running[nth]).front.summary.touches;
+            for (bit, id) in self.around(self.lists.running[nth]).into_iter().enumerate() {
+                let is_idle = |&id: &ChunkId| {
+                    self.chunk(id).is_none_or(|chunk| !chunk.activity().running && !chunk.summary().has_movable())
+                };
+                if let Some(id) =
+                    id.filter(|_| touches >> bit & 1 != 0).filter(is_idle).filter(|&id| !self.is_paused(id))
+                {
+                    self.enlist(id, true);
+                }
+            }
+        }
+        self.lists.running.sort_unstable();
+        for nth in 0..before {
+            self.retire(self.lists.considered[nth]);
+        }
+        self.lists.considered.drain(..before);
+        self.unpack_surroundings();
+    }
+
+    fn enlist(&mut self, id: ChunkId, runs: bool) {
+        let activity = self.activity_mut(id);
+        activity.running = runs;
+        if !std::mem::replace(&mut activity.considered, true) {
+            self.lists.considered.push(id);
+        }
+        if runs {
+            self.lists.running.push(id);
+        }
+    }
+
+    /// Puts a chunk to sleep, or frees it, unless it is still considered.
+    fn retire(&mut self, id: ChunkId) {
+        let Some(chunk) = self.chunk(id).filter(|chunk| !chunk.activity().considered) else { return };
+        if chunk.summary().has_movable() {
+            let chunk = self.allocate(id);
+            chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
+            chunk.touch();
+        }
+        self.unsettle(id);
+        self.vacate(id);
+    }
+
+    /// Makes the results of a pass the present, and counts down the patience of the chunks that are not astir.
+    ///
+    /// One in which nothing moves is still astir if it `drifts`, given its area, and its mean pressure now and when it
+    /// was last astir.
+    pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
+        for nth in 0..self.lists.running.len() {
+            let (id, area) = (self.lists.running[nth], self.area_of(self.lists.running[nth]));
+            let chunk = self.allocate(id);
+            std::mem::swap(&mut chunk.front, chunk.back.get_mut());
+            chunk.touch_as_marked();
+            let changed = chunk.front.marks.changed().rows();
+            // Grains become ground once a body has left them.
+            let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
+            chunk.activity.terrain_changed |= chunk.front.marks.shaken.any() || under_bodies;
+            let (pressure, settled) = (chunk.front.summary.resting_pressure, chunk.activity.settled_pressure);
+            let is_astir = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
+            if chunk.front.summary.has_movable() && is_astir {
+                chunk.activity.settled_pressure = pressure;
+                self.wake(id);
+            }
+            self.surveys.doubt_rows(id, changed);
+        }
+        let mut restless = std::mem::take(&mut self.lists.restless);
+        restless.iter().for_each(|&id| self.activity_mut(id).patience -= 1);
+        restless.retain(|&id| self.chunk(id).is_some_and(|chunk| chunk.activity().patience > 0));
+        self.lists.restless = restless;
+    }
+}

@@ -1,0 +1,260 @@
+//! Changes cells between steps. Places must be in the interior.
+
+use std::sync::Arc;
+
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::motion::FRESH;
+use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
+
+use super::chunk::Chunk;
+use super::layer::larger;
+use super::lines::Line;
+use super::packed::PackedChunk;
+use super::sleep::{LINGERING, PATIENCE};
+use super::view::ChunkRef;
+use super::{CHUNK, ChunkId, Grid};
+
+impl Grid {
+    /// The one door for writes. It wakes the cell's chunk, and marks it for the next step, the renderer, the colliders
+    /// and the next checkpoint. Returns the chunk, and the cell's index in it.
+    #[inline]
+    pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
+        let (id, index) = self.locate(place);
+        self.surveys.doubt_rows(id, 1 << (index / SIDE));
+        // Most edits are in a chunk that an earlier one has woken.
+        if self.live(id).is_none_or(|chunk| chunk.activity.patience < PATIENCE) {
+            self.allocate(id);
+            self.wake(id);
+        }
+        let chunk = self.allocate(id);
+        chunk.touch();
+        chunk.activity.terrain_changed = true;
+        chunk.front.marks.shaken.insert(index);
+        chunk.front.summary.doubt(index);
+        (chunk, index)
+    }
+
+    /// Replaces whatever is in a cell.
+    pub(crate) fn replace(&mut self, place: [i32; 2], cell: &Cell) {
+        let (id, index) = self.locate(place);
+        let is_air = self.chunk(id).is_none_or(|chunk| chunk.fill(index) == 0.0);
+        if !is_air {
+            self.allocate(id);
+            let chunk = ChunkRef::Live(self.chunks[id].as_deref().expect("it is live"));
+            chunk.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
+            self.lift(place);
+        }
+        self.erase_gas(place);
+        if cell.fill > 0.0 {
+            self.ledger.add(cell.material, cell.fill);
+            self.place(place, cell);
+        }
+        self.chunks[id].iter_mut().for_each(|chunk| chunk.activity.repainted |= !is_air || cell.fill > 0.0);
+    }
+
+    /// Replaces all of a chunk by one of air and fixed matter, with no need of planes. It does not, and says so, if the
+    /// chunk is live, is under a body, or has some of the boundary.
+    pub(crate) fn replace_chunk(&mut self, id: ChunkId, ground: &Arc<PackedChunk>) -> bool {
+        if self.live(id).is_some() || self.has_cover(id) || self.boundary_in(id) > 0 {
+            return false;
+        }
+        let (before, ledger) = (self.shelf.get(id).packed.clone(), &mut self.ledger);
+        if before.is_none() && ground.walls == 0 {
+            return true;
+        }
+        for (packed, sums) in [(before.as_ref(), &mut ledger.removed), (Some(ground), &mut ledger.added)] {
+            packed
+                .iter()
+                .for_each(|packed| packed.cells.tally(|material, quanta| sums[usize::from(material)] += quanta));
+        }
+        let entry = self.shelf.get_mut(id);
+        (entry.packed, entry.activity.terrain_changed, entry.activity.repainted) =
+            (Some(Arc::clone(ground)), true, true);
+        self.wake(id);
+        self.surveys.doubt(id);
+        if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())
+            || before.is_some_and(|packed| packed.walls > 0)
+        {
+            self.cuts.push(id);
+        }
+        true
+    }
+
+    /// Empties a cell, behind the ledger's back.
+    pub(crate) fn lift(&mut self, place: [i32; 2]) {
+        let (chunk, index) = self.open(place);
+        let was_fixed = chunk.front.cells.phase_at(index).is_fixed();
+        chunk.walls -= u32::from(was_fixed);
+        chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
+        chunk.front.cells.set(index, &Cell::AIR);
+        if was_fixed {
+            self.note_fixed_change(self.locate(place).0, true);
+        }
+    }
+
+    /// Fills a cell of air with one material, behind the ledger's back.
+    pub(crate) fn place(&mut self, place: [i32; 2], cell: &Cell) {
+        if cell.phase().is_gas() {
+            return self.add_gas(place, cell.material, cell.fill, cell.carried);
+        }
+        self.set_down(place, cell, cell.phase().is_terrain());
+    }
+
+    /// The same for what is no gas. Unless terrain `may_be_loose`, it stands until something near it is cut.
+    pub(crate) fn set_down(&mut self, place: [i32; 2], cell: &Cell, may_be_loose: bool) {
+        self.ledger.has_heat |= cell.carried[HEAT] != 0.0;
+        let (chunk, index) = self.open(place);
+        match cell.phase() {
+            Phase::Fixed | Phase::Terrain => chunk.walls += 1,
+            phase => chunk.front.summary.admit(index, phase),
+        }
+        if cell.phase().flows() {
+            chunk.front.change_liquid(index, cell.material, cell.fill);
+        }
+        chunk.front.cells.set(index, cell);
+        if cell.motion == FRESH && !std::mem::replace(&mut chunk.activity.fresh, true) {
+            self.lists.fresh.push(self.locate(place).0);
+        }
+        if cell.phase().is_fixed() {
+            self.note_fixed_change(self.locate(place).0, may_be_loose);
+        }
+    }
+
+    /// Adds to a cell that holds air, or matter that mixes with `matter`, behind the ledger's back.
+    pub(crate) fn merge(&mut self, place: [i32; 2], matter: &Cell) {
+        self.ledger.has_heat |= matter.carried[HEAT] != 0.0;
+        let (chunk, index) = self.open(place);
+        let layer = &mut chunk.front;
+        let held = layer.cells.fill[index];
+        if held == 0.0 {
+            return self.place(place, matter);
+        }
+        let share = matter.fill / (held + matter.fill);
+        for (plane, speed) in layer.cells.velocity.iter_mut().zip(matter.velocity) {
+            plane[index] += (speed - plane[index]) * share;
+        }
+        let carried = blend(layer.cells.carried(index), matter.carried, share);
+        layer.cells.set_carried(index, carried);
+        match matter.phase() {
+            Phase::Liquid => layer.change_liquid(index, matter.material, matter.fill),
+            _ => layer.cells.fill[index] += matter.fill,
+        }
+    }
+
+    /// Takes some of one material out of a cell, behind the ledger's back.
+    pub(crate) fn take(&mut self, place: [i32; 2], material: u8, amount: f32) {
+        let (chunk, index) = self.open(place);
+        let layer = &mut chunk.front;
+        if layer.cells.phase_at(index).flows() {
+            layer.change_liquid(index, material, -amount);
+        } else if amount < layer.cells.fill[index] {
+            layer.cells.fill[index] -= amount;
+        } else {
+            self.lift(place);
+        }
+    }
+
+    /// Changes a cell's motion or pressure. Its matter must stay as it is.
+    pub(crate) fn adjust(&mut self, place: [i32; 2], change: impl FnOnce(&mut Cell)) {
+        let (chunk, index) = self.open(place);
+        let cells = &mut chunk.front.cells;
+        let mut cell = cells.get(index);
+        change(&mut cell);
+        cells.set(index, &cell);
+    }
+
+    /// The same for its velocity alone.
+    pub(crate) fn set_velocity(&mut self, place: [i32; 2], velocity: [f32; 2]) {
+        let (chunk, index) = self.open(place);
+        chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);
+    }
+
+    /// The chunks with paint that waits to be balanced, in rising order. They are live.
+    pub(crate) fn fresh_chunks(&mut self) -> Vec<ChunkId> {
+        self.lists.fresh.sort_unstable();
+        let fresh = self.lists.fresh.clone();
+        fresh.iter().for_each(|&id| _ = self.allocate(id));
+        fresh
+    }
+
+    /// Takes the mark off all such paint.
+    pub(crate) fn dry_paint(&mut self) {
+        while let Some(id) = self.lists.fresh.pop() {
+            for y in self.area_of(id).rows() {
+                let row = Line { first: [self.area_of(id).x, y], step: [1, 0], length: CHUNK };
+                if self.allocate(id).front.cells.motion.as_chunks::<SIDE>().0[y as usize % SIDE].contains(&FRESH) {
+                    self.adjust_along(row, |_, _, cells, index| {
+                        if cells.motion[index] == FRESH {
+                            cells.motion[index] = 0
+                        }
+                    });
+                }
+            }
+            self.allocate(id).activity.fresh = false;
+        }
+    }
+
+    /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
+    pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Paged<Cover>> {
+        self.keep_running(id, if stirs { PATIENCE } else { LINGERING });
+        let cover = self.allocate(id).cover.take();
+        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
+        cover
+    }
+
+    /// Puts it back.
+    pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
+        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
+        self.allocate(id).cover = cover;
+    }
+
+    /// Changes how much of a cell's level the liquid feels arriving during the next step, and not before it.
+    pub(crate) fn change_growth(&mut self, place: [i32; 2], change: impl FnOnce(f32) -> f32) {
+        let (id, index) = self.locate(place);
+        if let Some(cover) = &mut self.allocate(id).cover {
+            cover.growth[index] = change(cover.growth[index]);
+            cover.reach(index);
+        }
+    }
+}
+
+/// For pouring, which is behind the ledger's back.
+impl Vessels for Grid {
+    fn get(&self, place: Place) -> Cell {
+        self.cell(place)
+    }
+
+    fn set(&mut self, place: Place, cell: &Cell) {
+        let (chunk, index) = self.open(place);
+        if cell.fill > 0.0 {
+            chunk.front.summary.admit(index, cell.phase());
+        }
+        chunk.front.cells.set(index, cell);
+    }
+
+    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
+        self.find(place).and_then(|(chunk, index)| chunk.parts_in(index).reduce(larger))
+    }
+
+    fn change_part(&mut self, place: Place, material: u8, change: f32) {
+        let (chunk, index) = self.open(place);
+        chunk.front.change_part(index, material, change);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MaterialId, World};
+
+    #[test]
+    fn a_mixture_that_is_poured_into_a_dry_chunk_keeps_all_its_parts() {
+        let mut world = World::new([128, 8]).unwrap();
+        for (material, fill) in [(MaterialId::OIL, 0.75), (MaterialId::WATER, 0.25)] {
+            let cell = Cell { phase: Phase::Liquid as u8, material: material.0, fill, ..Cell::AIR };
+            world.state.grid.merge([63, 4], &cell);
+        }
+        world.state.grid.pour([63, 4], [64, 4], 1.0);
+        assert_eq!(Vec::from_iter(world.contents([64, 4])), [(MaterialId::WATER, 0.25), (MaterialId::OIL, 0.75)]);
+    }
+}

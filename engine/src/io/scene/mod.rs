@@ -1,0 +1,177 @@
+//! Worlds described in TOML.
+
+mod climate;
+mod dwellers;
+mod joints;
+mod matter;
+mod reader;
+
+use std::io::Read;
+use std::path::Path;
+
+use siltwater_jobs::StandardFloats;
+
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::world::World;
+use reader::Entry;
+
+const LARGEST_FILE: u64 = 16 << 20;
+/// What a byte of text can grow to once it is parsed.
+const PARSED_BYTES: usize = 60;
+/// The format that this release reads. A scene without `version` is of version 1.
+const VERSION: u64 = 1;
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../../scenes/", $name, ".toml")))),*]
+    };
+}
+
+const BUILT_IN: &[(&str, &str)] = built_in!(
+    "aquarium",
+    "blaze",
+    "boats",
+    "bowl",
+    "breach",
+    "caves",
+    "dam-break",
+    "flood",
+    "hourglass",
+    "joints",
+    "lake",
+    "materials",
+    "mill",
+    "mine",
+    "oil-and-water",
+    "planet",
+    "siege",
+    "slide",
+    "u-tube",
+    "volcano"
+);
+
+/// A world made from a description.
+#[derive(Debug)]
+pub struct Scene {
+    world: World,
+    steps: Option<u64>,
+}
+
+impl Scene {
+    /// Reads a scene from TOML text. An error carries the line at fault.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_in(text, Path::new(""))
+    }
+
+    /// Reads a scene from a file of at most 16 MiB.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, bytes) = (path.as_ref(), read_file(path.as_ref())?);
+        Self::parse_in(&encoding_rs::UTF_8.decode(&bytes).0, path.parent().unwrap_or(path))
+    }
+
+    /// The built-in scene of that name.
+    pub fn built_in(name: &str) -> Result<Self> {
+        Self::parse(Self::built_in_text(name)?)
+    }
+
+    /// Its text.
+    pub fn built_in_text(name: &str) -> Result<&'static str> {
+        let wanted = name.to_lowercase().replace('_', "-");
+        let found = BUILT_IN.iter().find(|(known, _)| *known == wanted);
+        Ok(found.ok_or_else(|| Error::unknown("scene", name, BUILT_IN.iter().map(|&(known, _)| known)))?.1)
+    }
+
+    /// The name of each built-in scene, with a line that describes it.
+    pub fn catalogue() -> impl Iterator<Item = (&'static str, &'static str)> {
+        BUILT_IN.iter().map(|&(name, text)| (name, text.lines().next().unwrap_or_default().trim_start_matches("# ")))
+    }
+
+    /// How many steps the scene asks to be run for.
+    pub fn steps(&self) -> Option<u64> {
+        self.steps
+    }
+
+    /// The world at step 0.
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+        let _floats = StandardFloats::enter();
+        memory::check("this scene's text", text.len() * PARSED_BYTES)?;
+        reader::parse(text, |top| Self::read(&top, folder))
+    }
+
+    fn read(top: &Entry, folder: &Path) -> Result<Self> {
+        top.optional("version", |entry| match entry.whole()? {
+            1..=VERSION => Ok(()),
+            other => entry.refuse(format!("this release reads scenes of version {VERSION}, not {other}")),
+        })?;
+        top.allow(&[
+            "version",
+            "preset",
+            "size",
+            "seed",
+            "steps",
+            "gravity",
+            "settings",
+            "materials",
+            "reaction",
+            "attractor",
+            "fill",
+            "source",
+            "drain",
+            "force",
+            "dig",
+            "blast",
+            "buoyancy",
+            "body",
+            "joint",
+            "school",
+            "lure",
+            "level",
+            "focus",
+        ])?;
+        let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
+        top.optional("preset", |entry| world.use_preset(entry.text()?))?;
+        top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
+        top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
+        top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
+        top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
+        top.each("reaction", |table| climate::reaction(&mut world, table))?;
+        top.each("attractor", |table| matter::attractor(&mut world, table))?;
+        top.optional("level", |table| matter::level(&mut world, table, folder))?;
+        top.each("fill", |table| matter::fill(&mut world, table, folder))?;
+        top.each("source", |table| matter::emitter(&mut world, table))?;
+        top.each("drain", |table| matter::emitter(&mut world, table))?;
+        top.each("force", |table| matter::force(&mut world, table))?;
+        top.each("dig", |table| matter::dig(&mut world, table))?;
+        top.each("blast", |table| matter::blast(&mut world, table))?;
+        world.state.check_room_for_timed_edits()?;
+        world.state.balance_fresh_paint();
+        top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
+        top.each("body", |table| dwellers::body(&mut world, table, folder))?;
+        top.each("joint", |table| joints::joint(&mut world, table))?;
+        world.check_memory("this scene")?;
+        world.cover_cells();
+        top.each("school", |table| dwellers::school(&mut world, table))?;
+        let mut lures = Vec::new();
+        top.each("lure", |table| dwellers::lure(table).map(|lure| lures.push(lure)))?;
+        world.set_lures(&lures)?;
+        top.each("focus", |table| matter::focus(&mut world, table))?;
+        world.check_memory("this scene")?;
+        Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+        .map_err(Error::new)?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err(Error::new("the file is larger than 16 MiB"));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,37 @@
+//! Enclosed air to its records and back.
+
+use std::sync::Arc;
+
+use super::records;
+use crate::base::error::{Result, damaged};
+use crate::grid::Grid;
+use crate::systems::air::Pocket;
+
+/// More than the largest pocket holds at the greatest pressure under the thinnest sky.
+const MOST_GAS: f32 = 1e12;
+
+pub(super) fn record(grid: &Grid) -> Vec<records::Pocket> {
+    let one = |&Pocket { gas, pressure, lasting, announced, ref parts }: &Pocket| records::Pocket {
+        gas,
+        pressure,
+        lasting,
+        announced,
+        parts: parts.iter().map(|(id, cells)| (*id as u32, cells.to_vec())).collect(),
+    };
+    grid.pockets.iter().map(|pocket| one(pocket)).collect()
+}
+
+pub(super) fn restore(stored: &[records::Pocket], grid: &mut Grid) -> Result<()> {
+    let part = |(id, cells): &(u32, Vec<u64>)| {
+        Some((Some(*id as usize).filter(|&id| id < grid.chunk_count())?, cells[..].try_into().ok()?))
+    };
+    let one = |&records::Pocket { gas, pressure, lasting, announced, ref parts }: &records::Pocket| {
+        let is_sound = (0.0..=MOST_GAS).contains(&gas)
+            && [pressure, lasting, announced].iter().all(|pressure| pressure.abs() <= Pocket::MOST_PRESSURE)
+            && parts.is_sorted_by(|a, b| a.0 < b.0);
+        let parts = parts.iter().map(part).collect::<Option<_>>().filter(|_| is_sound)?;
+        Some(Arc::new(Pocket { gas, pressure, lasting, announced, parts }))
+    };
+    grid.pockets = stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;
+    Ok(())
+}

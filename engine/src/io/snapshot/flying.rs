@@ -1,0 +1,57 @@
+//! Flying matter to its records and back.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::base::settings::FASTEST_FLIGHT;
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{Carried, Nature};
+use siltwater_kernels::solvers::flight::{Speck, Swarm};
+
+use super::{climate, records};
+use crate::base::error::{Result, ensure};
+use crate::base::memory;
+use crate::base::shape::{Rect, cell_at};
+use crate::grid::rounded;
+use crate::state::State;
+
+pub(super) fn record(Speck { position, velocity, fill, material, shade, .. }: Speck) -> records::Speck {
+    (position.into(), velocity.into(), fill, material, shade)
+}
+
+pub(super) fn check(
+    (position, velocity, fill, material, shade): records::Speck,
+    carried: Carried,
+    within: Rect,
+    materials: &[Material],
+) -> Result<Speck> {
+    let (position, velocity) = (Vec2::from(position), Vec2::from(velocity));
+    let moves = materials.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
+    let is_placed = position.cmpge(Vec2::ZERO).all()
+        && within.contains(cell_at(position))
+        && velocity.length() <= 2.0 * FASTEST_FLIGHT;
+    ensure(
+        moves && is_placed && fill > 0.0 && fill <= 1.0 && rounded(fill) == fill,
+        "some flying matter is out of range",
+    )?;
+    Ok(Speck { position, velocity, fill, material, shade, carried })
+}
+
+/// So many of the last are `parked`.
+pub(super) fn restore(
+    all: impl ExactSizeIterator<Item = Result<records::Speck>>,
+    carried: &[Carried],
+    parked: u64,
+    state: &mut State,
+) -> Result<()> {
+    let flying = (all.len() as u64).saturating_sub(parked);
+    for (nth, speck) in all.enumerate() {
+        // The swarm doubles.
+        if nth.is_power_of_two() {
+            memory::check("this snapshot", nth * Swarm::SPECK_BYTES)?;
+        }
+        let speck = check(speck?, climate::carried(carried, nth)?, state.grid.unwalled(), &state.materials.table)?;
+        if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! Carries out edits: at once, at their steps, or in each step.
+
+#[cfg(any(feature = "scene", feature = "snapshot"))]
+use std::sync::Arc;
+
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::{HEAT, VALUE};
+
+use super::blast::Burst;
+use crate::base::edit::{Action, Edit, LastingForce};
+use crate::base::emitter::Emitter;
+#[cfg(any(feature = "scene", feature = "snapshot"))]
+use crate::base::error::Result;
+use crate::state::State;
+use crate::systems::bodies::Placed;
+
+impl State {
+    /// The edit must have been checked.
+    pub(crate) fn apply(&mut self, edit: &Edit) {
+        let shape = edit.shape;
+        match edit.action {
+            Action::Paint { material, over_matter } => self.paint(edit, material, over_matter),
+            Action::Force { force, steps } => self.forces.push(LastingForce { shape, force, steps }),
+            Action::Impulse(impulse) => self.push(shape, impulse.into(), Placed::push),
+            Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
+            Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
+            Action::Heat(degrees) => self.change_carried(shape, HEAT, |heat| heat + degrees),
+            Action::Mark(value) => self.change_carried(shape, VALUE, |_| value),
+            Action::Scoop(material) => {
+                self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0))
+            }
+        }
+    }
+
+    /// The edits that recur in each step.
+    pub(crate) fn apply_standing_edits(&mut self) {
+        self.apply_timed_edits();
+        self.balance_fresh_paint();
+        self.run_emitters();
+        self.forces.retain(|force| force.steps > 0);
+        for nth in 0..self.forces.len() {
+            let LastingForce { shape, force, steps } = self.forces[nth];
+            for (part, _) in self.parts_in_focus(shape) {
+                self.forces[nth].steps = steps - 1;
+                self.push(part, force.into(), Placed::urge);
+            }
+        }
+    }
+
+    /// Sets an edit for a step, or for the next if that is past.
+    #[cfg(any(feature = "scene", feature = "snapshot"))]
+    pub(crate) fn edit_at(&mut self, step: u64, edit: Edit) -> Result<()> {
+        edit.check(self)?;
+        Arc::make_mut(&mut self.timeline.0).entry(step.max(self.steps + 1)).or_default().push(edit);
+        Ok(())
+    }
+
+    /// Those that are still to come, in order.
+    pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &Edit)> + Clone {
+        self.timeline.0.range(self.steps + 1..).flat_map(|(&step, edits)| edits.iter().map(move |edit| (step, edit)))
+    }
+
+    /// Refuses them if all their matter together could be too much. Better now than in the middle of a run.
+    #[cfg(any(feature = "scene", feature = "snapshot"))]
+    pub(crate) fn check_room_for_timed_edits(&self) -> Result<()> {
+        self.check_room(self.timed_edits().map(|(_, edit)| *edit).filter(|edit| edit.new_matter().is_some()))
+    }
+
+    pub(super) fn apply_timed_edits(&mut self) {
+        for edit in self.timeline.0.get(&(self.steps + 1)).cloned().unwrap_or_default() {
+            self.apply(&edit);
+        }
+    }
+
+    /// For a change of the laws, after which anything may move.
+    pub(crate) fn wake_all(&mut self) {
+        self.grid.wake_all();
+        self.warm_all();
+        self.bodies.slots.iter_mut().flatten().for_each(|body| body.wake());
+    }
+}

@@ -1,0 +1,148 @@
+//! Grains on a body move in its frame: whenever it has gone a cell aside or down, so do they.
+
+use glam::{IVec2, Vec2};
+use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
+
+use crate::base::gravity::down_at;
+use crate::base::shape::cell_at;
+use crate::grid::Grid;
+use crate::state::State;
+use crate::systems::bodies::{Placed, Pose};
+
+/// The open cells that may lie within a load, as under one whose body is sinking.
+const SLACK: usize = 2;
+/// A faster grain is only passing.
+const FALLING: f32 = 0.3;
+/// A body that has gone further in a pass was put there, and leaves its load behind.
+const LONGEST_HAUL: i32 = 16;
+
+/// Liquid seeps from this surplus in its cell, by up to so many cells.
+const SQUEEZED: f32 = 0.03;
+const LONGEST_SEEP: i32 = 64;
+
+/// An edge that bears grains.
+struct Foot {
+    /// The cell over it before the body moved, and how far it has gone since.
+    place: IVec2,
+    shift: i32,
+}
+
+impl Grid {
+    /// The grains that lie on a body, from a cell upwards.
+    fn load_from(&self, foot: IVec2, down: IVec2) -> impl Iterator<Item = Place> {
+        let is_load = move |place: Place| {
+            let cell = self.cell(place);
+            let rests = !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
+            (cell.phase().is_grain() && rests).then_some(true).or(cell.phase().is_open().then_some(false))
+        };
+        let cells = (0..)
+            .map(move |height| Place::from(foot - down * height))
+            .map_while(move |place| Some((place, is_load(place)?)));
+        let mut open = 0;
+        cells
+            .take_while(move |&(_, is_load)| {
+                open = if is_load { 0 } else { open + 1 };
+                open <= SLACK
+            })
+            .filter_map(|(place, is_load)| is_load.then_some(place))
+    }
+
+    fn haul(&mut self, from: Place, side: IVec2, shift: i32) {
+        let way = (1..=shift.abs()).map(|nth| Place::from(IVec2::from(from) + side * (nth * shift.signum())));
+        let open = way.take_while(|&place| self.matter_at(place).0.is_open());
+        if let Some(to) = open.filter(|&place| self.covered(place) < Cover::CRUSHING).last() {
+            let grain = self.cell(from);
+            self.move_particle(from, to, &grain);
+        }
+    }
+}
+
+impl State {
+    /// The bodies lie over their new cells already, and still know their last pose.
+    pub(crate) fn carry_cargo(&mut self) {
+        for body in self.bodies.slots.iter().flatten() {
+            let down = || IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
+            // The answer may be yes in vain, and not after a snapshot. So all that counts lies within this margin.
+            let is_near_grains = |pose: &Pose| self.grid.may_have_particles(body.bounds(pose, 4.0));
+            let before = body.stamped.filter(|&pose| pose != body.pose && body.walker.is_none());
+            if before.is_some_and(|before| is_near_grains(&before) || is_near_grains(&body.pose)) {
+                carry(&mut self.grid, body, down());
+                lower(&mut self.grid, body, down());
+                seep(&mut self.grid, body, down());
+            }
+        }
+    }
+}
+
+/// Drops each column whose floor has just sunk from under it. Left to fall, it would weigh nothing for a while.
+fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
+    let (rotation, downward) = (Vec2::from_angle(body.pose.angle), down.as_vec2());
+    for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(downward) < -0.5) {
+        let over = Vec2::from(body.pose.position) + rotation.rotate(edge.middle) - downward * (1.0 - Cover::BEARING);
+        let gap = IVec2::from(cell_at(over));
+        if !grid.matter_at((gap - down).into()).0.is_grain()
+            || !grid.matter_at(gap.into()).0.is_open()
+            || grid.covered(gap.into()) >= Cover::BEARING
+        {
+            continue;
+        }
+        for place in (1..).map(|height| gap - down * height) {
+            let grain = grid.cell(place.into());
+            if !(grain.phase().is_grain() && grain.is_supported() && !grain.is_grounded()) {
+                break;
+            }
+            grid.move_particle(place.into(), (place + down).into(), &grain);
+        }
+    }
+}
+
+/// Lets liquid that a body squeezes against grains rise through them. In a pocket it would be as hard as steel.
+fn seep(grid: &mut Grid, body: &Placed, down: IVec2) {
+    let rotation = Vec2::from_angle(body.pose.angle);
+    for edge in &body.form.fine.edges {
+        let pocket = cell_at(Vec2::from(body.pose.position) + rotation.rotate(edge.middle + edge.normal * 0.3));
+        if grid.surplus(pocket) < SQUEEZED {
+            continue;
+        }
+        let is_grain = |place: &Place| grid.matter_at(*place).0.is_grain();
+        let above = (1..LONGEST_SEEP).map(|height| Place::from(IVec2::from(pocket) - down * height));
+        let mut way =
+            above.take_while(|&place| !grid.matter_at(place).0.is_fixed() && grid.covered(place) < Cover::SEALED);
+        if let Some(exit) = way
+            .by_ref()
+            .take(SLACK)
+            .find(is_grain)
+            .and_then(|_| way.find(|&place| grid.level(place).is_some() && grid.surplus(place) < SQUEEZED))
+        {
+            grid.pour(pocket, exit, grid.surplus(pocket).min(1.0));
+        }
+    }
+}
+
+fn carry(grid: &mut Grid, body: &Placed, down: IVec2) {
+    let Some(before) = body.stamped else { return };
+    let (side, [old, new]) = (down.perp(), [before.angle, body.pose.angle].map(Vec2::from_angle));
+    let tops = body.form.fine.edges.iter().filter(|edge| old.rotate(edge.normal).dot(down.as_vec2()) < -0.5);
+    let mut feet = Vec::from_iter(tops.map(|edge| {
+        let over = |position: [f32; 2], rotation: Vec2| {
+            IVec2::from(cell_at(Vec2::from(position) + rotation.rotate(edge.middle) - down.as_vec2() * 0.2))
+        };
+        let place = over(before.position, old);
+        Foot { place, shift: (over(body.pose.position, new) - place).dot(side) }
+    }));
+    if feet.iter().all(|foot| foot.shift == 0) {
+        return;
+    }
+    feet.retain(|foot| grid.load_from(foot.place, down).next().is_some());
+    feet.sort_by_key(|foot| foot.place.dot(side));
+    // A heap goes as one, with the edge under its middle.
+    for heap in feet.chunk_by(|a, b| (b.place - a.place).dot(side) <= 2) {
+        let shift = heap[heap.len() / 2].shift;
+        if shift != 0 && shift.abs() <= LONGEST_HAUL {
+            let mut grains = Vec::from_iter(heap.iter().flat_map(|foot| grid.load_from(foot.place, down)));
+            grains.sort_unstable_by_key(|&place| (IVec2::from(place).dot(side) * -shift.signum(), place));
+            grains.dedup();
+            grains.into_iter().for_each(|place| grid.haul(place, side, shift));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Sets the heat and the host's value that matter carries.
+
+use siltwater_kernels::cell::{Carried, HEAT, VALUE};
+use siltwater_kernels::solvers::climate::{Tempo, first_heat};
+
+use crate::base::carried::Charge;
+use crate::base::materials::MaterialId;
+use crate::base::shape::{Shape, cell_at, centre_of};
+use crate::state::State;
+
+impl State {
+    /// What new matter carries.
+    pub(crate) fn carried_by_new(&mut self, material: MaterialId, Charge { temperature, value }: Charge) -> Carried {
+        let own = first_heat(&self.materials.table[usize::from(material.0)], &self.settings);
+        let mut carried = [0.0; 2];
+        if material != MaterialId::AIR {
+            (carried[HEAT], carried[VALUE]) = (temperature.map_or(own, |given| given - self.settings.ambient), value);
+            self.grid.ledger.has_heat |= temperature.is_some() || own != 0.0;
+        }
+        carried
+    }
+
+    /// Changes what all matter and gas in an area carry: one of the two numbers, which is held to a range.
+    pub(crate) fn change_carried(&mut self, shape: Shape, nth: usize, change: impl Fn(f32) -> f32) {
+        let range = if nth == HEAT { self.heat_range() } else { Charge::VALUES };
+        let changed = |mut carried: Carried| {
+            carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
+            carried
+        };
+        let (grid, tempo) = (&mut self.grid, if nth == HEAT { Tempo::Quick } else { Tempo::Still });
+        grid.ledger.has_heat |= nth == HEAT;
+        for id in grid.chunks_in(shape.bounds()) {
+            let area = grid.area_of(id).clipped(grid.interior());
+            for place in Vec::from_iter(shape.cells(area).take_while(|_| grid.chunk(id).is_some())) {
+                if grid.matter_at(place).1 > 0.0 {
+                    grid.set_carried(place, changed(grid.carried(place)), tempo);
+                }
+                if grid.gas_in(place) > 0.0 {
+                    grid.set_airborne(place, changed(grid.airborne(place)));
+                }
+            }
+            grid.pack_if_crowded();
+        }
+        self.update_specks(
+            |speck| shape.contains(centre_of(cell_at(speck.position))),
+            |speck, _| Some(siltwater_kernels::solvers::flight::Speck { carried: changed(speck.carried), ..speck }),
+        );
+        for body in
+            self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(shape.bounds()))
+        {
+            let mut all = Vec::from_iter(body.chips()).into_iter();
+            let mut next = || {
+                all.next().map(|chip| if shape.contains(chip.position) { changed(chip.carried) } else { chip.carried })
+            };
+            body.carry(|_| next().unwrap_or_default());
+        }
+    }
+}

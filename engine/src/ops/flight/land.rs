@@ -1,0 +1,242 @@
+//! What becomes of a speck that hits something: it glances off, or rejoins the grid and hands on its momentum.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::{launch_speed, pass_length, top_speed};
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
+use siltwater_kernels::solvers::flight::Speck;
+
+use super::launch::scatter;
+use crate::base::emitter::Emitter;
+use crate::base::ray::{Crossing, Ray};
+use crate::base::shape::{cell_at, centre_of};
+use crate::grid::{quanta, rounded};
+use crate::state::State;
+use crate::systems::flight::is_drained;
+
+/// Liquid runs on along a face that it meets at less than this slope, with the second figure of its speed.
+const GLANCING: f32 = 0.3;
+const SKID: f32 = 0.95;
+/// A slower rebound is dropped.
+const LEAST_BOUNCE: f32 = 0.12;
+/// Liquid splashes from this many times the speed of launch. So much of it rebounds, at up to so much of its speed.
+const SPLASH_SPEED: f32 = 2.2;
+const SPLASH_SHARE: f32 = 0.12;
+const REBOUND: f32 = 0.4;
+/// A smaller drop does not splash, so that splashing ends.
+const SMALLEST_SPLASH: f32 = 0.15;
+/// How many cells deep a blow is passed on.
+const BLOW_DEPTH: f32 = 8.0;
+/// How far back along its path a speck looks for room before it looks around, and a grain after that. If it went far
+/// first, a stream would flow back into its tank.
+const RETREAT: [f32; 2] = [2.0, 32.0];
+const MOST_SEARCHED: usize = 256;
+/// What an open cell counts for in a grain's search, since its liquid may not give way.
+const LIKELY_ROOM: f32 = 0.25;
+/// The passes between two such searches for a speck that has found none.
+const RETRY_INTERVAL: u64 = 32;
+
+impl State {
+    /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
+    pub(crate) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
+        let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
+        if self.grid.is_paused_at(cell_at(start)) {
+            Arc::make_mut(&mut self.parked).push(speck);
+            return None;
+        }
+        if !self.grid.is_airy(cell_at(start)) {
+            return self.land_buried(speck);
+        }
+        if is_drained(drains, speck.material, cell_at(start)) {
+            return self.land(speck);
+        }
+        let stops =
+            |entered: &Crossing| !self.grid.is_airy(entered.place) || is_drained(drains, speck.material, entered.place);
+        let Some(hit) = Ray::new(start, start + way).find(stops) else {
+            return Some(Speck { position: start + way, ..speck });
+        };
+        let is_drain = self.grid.is_airy(hit.place);
+        let centre = centre_of(hit.place) - if is_drain { Vec2::ZERO } else { hit.step.as_vec2() };
+        let mut speck = Speck { position: (start + way * hit.fraction).clamp(centre - 0.49, centre + 0.49), ..speck };
+        if !is_drain {
+            if let Some(velocity) = self.glance(&speck, hit) {
+                return Some(Speck { velocity, ..speck });
+            }
+            let on_body = self.hit_body(hit.place, &speck);
+            let mut momentum = self.surplus_momentum(&speck);
+            if let Some(drop) = self.splash(&speck, hit) {
+                momentum +=
+                    (speck.velocity.clamp_length_max(top_speed(&self.settings)) - drop.velocity) * self.mass_of(&drop);
+                speck.fill -= drop.fill;
+                spray.push(drop);
+            }
+            match on_body {
+                Some(velocity) => speck.velocity = velocity,
+                None => self.strike(hit.place, momentum, speck.velocity.length()),
+            }
+        }
+        self.land(speck)
+    }
+
+    fn material_of(&self, speck: &Speck) -> &Material {
+        &self.materials.table[usize::from(speck.material)]
+    }
+
+    fn mass_of(&self, speck: &Speck) -> f32 {
+        speck.fill * self.material_of(speck).density
+    }
+
+    /// What it has beyond what the grid can carry.
+    fn surplus_momentum(&self, speck: &Speck) -> Vec2 {
+        (speck.velocity - speck.velocity.clamp_length_max(top_speed(&self.settings))) * self.mass_of(speck)
+    }
+
+    /// The velocity with which a speck flies on from a wall or terrain, if it bounces or is still too fast for the grid.
+    fn glance(&self, speck: &Speck, hit: Crossing) -> Option<Vec2> {
+        if !self.grid.matter_at(hit.place).0.is_fixed() {
+            return None;
+        }
+        let (obstacle, own, inward) = (self.grid.material_at(hit.place), self.material_of(speck), hit.step.as_vec2());
+        let closing = speck.velocity.dot(inward);
+        let (along, speed) = (speck.velocity - inward * closing).normalize_and_length();
+        let velocity = if own.phase.is_liquid() {
+            along * if closing < GLANCING * speed { speed * SKID } else { 0.0 }
+        } else {
+            let bounce =
+                own.elasticity * self.materials.table[usize::from(obstacle)].elasticity * self.settings.elasticity;
+            let grip = own.kinetic_friction * self.settings.friction * (1.0 + bounce) * closing;
+            along * (speed * SKID - grip).max(0.0) - inward * (closing * bounce)
+        };
+        let bounces = -velocity.dot(inward) > LEAST_BOUNCE;
+        (bounces || self.outruns_grid(velocity)).then_some(velocity)
+    }
+
+    /// The part of a fast drop that rebounds.
+    fn splash(&self, speck: &Speck, hit: Crossing) -> Option<Speck> {
+        let (speed, outward) = (speck.velocity.length(), -hit.step.as_vec2());
+        let splashes = speck.fill >= SMALLEST_SPLASH && speed > SPLASH_SPEED * launch_speed(&self.settings);
+        (splashes && self.material_of(speck).phase.flows()).then(|| {
+            let chance = scatter(Dice::new(self.seed, self.steps).with(speck.position.x.to_bits().into()));
+            let velocity = (outward * (0.6 + 0.2 * chance.y) + outward.perp() * (0.6 * chance.x)) * (REBOUND * speed);
+            Speck { velocity, fill: rounded(speck.fill * SPLASH_SHARE), ..*speck }
+        })
+    }
+
+    /// The velocity of a speck once it has hit the body over a cell, if there is one.
+    fn hit_body(&mut self, place: Place, speck: &Speck) -> Option<Vec2> {
+        let mass = (self.grid.covered(place) >= Cover::BEARING).then(|| self.mass_of(speck))?;
+        self.bodies.strike(centre_of(place), mass, speck.velocity)
+    }
+
+    /// Hands momentum to the matter from a cell on, as much to each as the grid can carry, or to the body that is met.
+    /// It comes at `speed`.
+    fn strike(&mut self, first: Place, mut momentum: Vec2, speed: f32) {
+        let onward = Ray::ahead(centre_of(first), momentum, BLOW_DEPTH).map(|entered| entered.place);
+        for place in [first].into_iter().chain(onward) {
+            if momentum.length_squared() < 1e-8 || self.grid.is_paused_at(place) {
+                return;
+            }
+            if self.grid.covered(place) >= Cover::BEARING {
+                _ = self.bodies.strike(centre_of(place), momentum.length() / speed, momentum.normalize() * speed);
+                return;
+            }
+            let Some((chunk, index)) = self.grid.find(place) else { return };
+            // A bed passes a blow on to the ground.
+            let phase = chunk.phase_at(index);
+            if !phase.is_movable() || (phase.is_particle() && chunk.get(index).is_supported()) {
+                return;
+            }
+            let density = self.materials.table[usize::from(chunk.material(index))].density;
+            let (before, mass) = (Vec2::from(chunk.velocity(index)), chunk.fill(index) * density);
+            let velocity = (before + momentum / mass).clamp_length_max(top_speed(&self.settings));
+            momentum -= (velocity - before) * mass;
+            self.grid.set_velocity(place, velocity.into());
+        }
+    }
+
+    /// A speck that other matter or a body has closed over. One that has lain there tries only now and then.
+    fn land_buried(&mut self, speck: Speck) -> Option<Speck> {
+        let (place, pass) = (cell_at(speck.position), self.steps / u64::from(self.settings.stride));
+        let has_lain =
+            speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * pass_length(&self.settings);
+        if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {
+            return self.seat(place, Speck { velocity: Vec2::ZERO, ..speck });
+        }
+        if let Some(velocity) = (!has_lain).then(|| self.hit_body(place, &speck)).flatten() {
+            return self.land(Speck { velocity, ..speck });
+        }
+        self.strike(place, self.surplus_momentum(&speck), speck.velocity.length());
+        self.land(speck)
+    }
+
+    /// Finds room for a speck: in its cell, back along its path, or nearby. What finds none waits, at rest.
+    fn land(&mut self, speck: Speck) -> Option<Speck> {
+        let first = cell_at(speck.position);
+        let mut left = self.seat(first, speck)?;
+        // It may leave the body that it is under, but crosses no other.
+        let is_under_body = self.grid.covered(first) >= Cover::FIRM;
+        let passes = |state: &Self, place: Place| {
+            let is_wall = state.grid.matter_at(place).0.is_fixed() || state.grid.is_paused_at(place);
+            !is_wall && (is_under_body || state.grid.covered(place) < Cover::FIRM)
+        };
+        let retreat = |state: &mut Self, mut left: Speck, length: f32| {
+            for Crossing { place, .. } in Ray::ahead(speck.position, -speck.velocity, length) {
+                if !passes(state, place) {
+                    break;
+                }
+                left = state.seat(place, Speck { position: centre_of(place), ..left })?;
+            }
+            Some(left)
+        };
+        let flows = self.material_of(&speck).phase.flows();
+        left = retreat(self, left, RETREAT[0])?;
+        let (mut nearby, mut room) = (Vec::new(), 0.0);
+        self.grid.search(&[cell_at(left.position)], |place, _| {
+            let goes_on = passes(self, place);
+            if goes_on {
+                nearby.push(place);
+                room += self
+                    .grid
+                    .level(place)
+                    .map_or(0.0, |level| if flows { (1.0 - level).max(0.0) } else { LIKELY_ROOM });
+            }
+            (nearby.len() < MOST_SEARCHED && room <= left.fill).then_some(goes_on)
+        });
+        for place in nearby {
+            left = self.seat(place, left)?;
+        }
+        Some(Speck { velocity: Vec2::ZERO, ..retreat(self, left, if flows { 0.0 } else { RETREAT[1] })? })
+    }
+
+    /// Puts as much of a speck into a cell as fits, and returns the rest.
+    fn seat(&mut self, place: Place, speck: Speck) -> Option<Speck> {
+        let (phase, velocity) =
+            (self.material_of(&speck).phase, speck.velocity.clamp_length_max(top_speed(&self.settings)));
+        let Some(level) = self.grid.level(place) else { return Some(speck) };
+        let cell = Cell {
+            phase: phase as u8,
+            material: speck.material,
+            velocity: velocity.into(),
+            carried: speck.carried,
+            ..Cell::AIR
+        };
+        if phase.flows() {
+            let fill = (quanta((1.0 - level).max(0.0)) as f32 * QUANTUM).min(speck.fill);
+            if fill > 0.0 {
+                self.grid.merge(place, &Cell { fill, ..cell });
+            }
+            return (fill < speck.fill).then_some(Speck { fill: speck.fill - fill, ..speck });
+        }
+        if self.grid.covered(place) >= Cover::BEARING
+            || (self.grid.matter_at(place).1 > 0.0 && !self.grid.press_aside(place))
+        {
+            return Some(speck);
+        }
+        let com = (speck.position - centre_of(place)).clamp(Vec2::splat(-0.5), Vec2::splat(0.5)).into();
+        self.grid.place(place, &Cell { fill: speck.fill, com, shade: speck.shade, ..cell });
+        None
+    }
+}

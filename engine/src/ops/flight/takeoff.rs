@@ -1,0 +1,135 @@
+//! Matter that leaves the grid by its own speed. Jobs find it, chunk by chunk, and it is then launched in their order.
+
+use glam::Vec2;
+use siltwater_kernels::base::settings::launch_speed;
+use siltwater_kernels::cell::{Cover, Nature, Place};
+use siltwater_kernels::simd::BLOCK;
+use siltwater_kernels::solvers::flight::{FREE_PRESSURE, HEADROOM};
+use siltwater_profiling::Stage;
+
+use super::launch::RUN_UP;
+use crate::base::gravity::down_at;
+use crate::base::ray::Ray;
+use crate::base::shape::{Rect, centre_of};
+use crate::grid::{ChunkRef, Line, MIST};
+use crate::state::State;
+use crate::systems::flight::{CORE, Departures, Throw, cores};
+use crate::world::World;
+
+/// The passes between two searches. Matter gains too little speed in between to be held back.
+const INTERVAL: u64 = 2;
+/// Liquid takes off with the mean velocity of that within so many cells. The grid's noise would fan a stream out into rain.
+const COHERENCE: u32 = 2;
+/// A cell with less is not worth that search.
+const TRACE: f32 = 0.05;
+/// Under less pressure, the air holds liquid to what is behind it. If it took off, a siphon would be eaten from its end.
+const HELD_PRESSURE: f32 = -0.001;
+
+impl World {
+    /// Launches the matter that the last pass has left near the speed cap, if it is free and has an open way.
+    pub(crate) fn take_off(&mut self) {
+        let Self { state, machinery } = self;
+        let (all, timers, mut count) = (&mut machinery.runway.departures, &machinery.timers, 0);
+        for chunk in state.grid.chunks_with_fast_matter() {
+            all.resize_with(all.len().max(count + 1), Departures::default);
+            (all[count].chunk, count) = (chunk, count + 1);
+        }
+        let job = machinery.crew.batch_size(count, count.max(1));
+        machinery.crew.for_each(all[..count].chunks_mut(job), |job| {
+            let _zone = timers.zone(Stage::Flight);
+            job.iter_mut().for_each(|departures| state.find_departures(departures));
+        });
+        let _zone = timers.zone(Stage::Flight);
+        all[..count].iter_mut().for_each(|departures| state.launch_in_rows(departures.throws.drain(..)));
+    }
+}
+
+impl State {
+    /// Whether matter may take off after this step's pass.
+    pub(crate) fn is_time_to_take_off(&self) -> bool {
+        self.settings.flight && (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
+    }
+
+    fn find_departures(&self, Departures { chunk, throws }: &mut Departures) {
+        let cells = self.grid.fast_blocks(*chunk).flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y]));
+        // What is about to take off is in nobody's way, so a mass goes as one.
+        let gives_way = |place: Place, velocity: Vec2| {
+            self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
+        };
+        let is_open = |place: Place, velocity: Vec2| {
+            let below = Line { first: place, step: down_at(&self.gravity, place).0, length: HEADROOM as i32 + 1 };
+            let ahead = Ray::ahead(centre_of(place), velocity, RUN_UP).map(|entered| entered.place);
+            (1..below.length).rev().map(|depth| below.at(depth)).chain(ahead).all(|other| gives_way(other, velocity))
+        };
+        let is_held =
+            |place: Place| cores(&self.gravity).any(|core| centre_of(place).distance_squared(core) < 4.0 * CORE * CORE);
+        let hangs = |place: Place, velocity: Vec2| {
+            let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
+            let mut behind = Ray::ahead(centre_of(place), -velocity, 2.0);
+            self.settings.air && behind.any(|entered| self.grid.find(entered.place).is_some_and(pulls))
+        };
+        let free = cells.filter(|&place| {
+            let may_go = |velocity: Vec2| is_open(place, velocity) && !hangs(place, velocity);
+            self.free_velocity(place).is_some_and(may_go) && !is_held(place)
+        });
+        throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
+    }
+
+    /// Mist joins the drop beside it, or the edges of a stream would make as many specks as its core.
+    fn launch_in_rows(&mut self, throws: impl Iterator<Item = Throw>) {
+        let mut last = None;
+        for throw @ Throw { place: [x, y], .. } in throws {
+            let count = self.flying.count();
+            self.launch(throw);
+            let is_one_drop = self.flying.count() == count + 1;
+            if is_one_drop && last == Some([x - 1, y]) {
+                self.flying.join_last_two(|a, b| {
+                    a.fill.min(b.fill) < MIST && self.materials.table[usize::from(a.material)].phase.flows()
+                });
+            }
+            last = is_one_drop.then_some([x, y]);
+        }
+    }
+
+    fn shared_velocity(&self, place @ [x, y]: Place) -> Vec2 {
+        let (own, (phase, fill)) = (self.free_velocity(place).unwrap_or_default(), self.grid.matter_at(place));
+        if !phase.flows() || fill < TRACE {
+            return own;
+        }
+        let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
+        self.grid.read_area(
+            Rect::new(x, y, 1, 1).grown(COHERENCE),
+            #[inline(always)]
+            |chunk, index| {
+                let velocity = Vec2::from(chunk.velocity(index));
+                // A jet shares nothing with the pool that it leaves.
+                if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
+                    (momentum, amount) = (momentum + velocity * chunk.fill(index), amount + chunk.fill(index));
+                }
+            },
+        );
+        momentum / amount
+    }
+
+    /// The velocity of matter that is fast, and leans on nothing.
+    #[inline]
+    fn free_velocity(&self, place: Place) -> Option<Vec2> {
+        self.grid.read(
+            place,
+            #[inline(always)]
+            |found| {
+                let (chunk, index) = found?;
+                let velocity = Vec2::from(chunk.velocity(index));
+                let is_free = || {
+                    if chunk.phase_at(index).flows() {
+                        (HELD_PRESSURE..=FREE_PRESSURE).contains(&chunk.pressure(index))
+                    } else {
+                        !chunk.get(index).is_supported()
+                    }
+                };
+                let is_fast = velocity.abs().element_sum() > launch_speed(&self.settings);
+                (is_fast && is_free() && chunk.covered(index) < Cover::BEARING).then_some(velocity)
+            },
+        )
+    }
+}

@@ -1,0 +1,106 @@
+//! Cuts pixels out of bodies, which may fall apart.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::debris::Tally;
+use crate::base::error::{COORDINATES, VELOCITIES};
+use crate::base::event::{Event, EventKind};
+use crate::base::ids::BodyId;
+use crate::base::shape::{Rect, cell_at, centre_of};
+use crate::state::State;
+use crate::systems::bodies::{BuoyancyState, Chip, FEWEST_PIXELS, Form, Mask, Placed, Pose};
+
+impl State {
+    /// Puts the parts of a body in its place, and returns their ids. The first keeps its id.
+    ///
+    /// Each is given with its first pixel in the whole. One of matter crumbles if it is too small, or one too many.
+    pub(crate) fn split_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>) -> Vec<BodyId> {
+        let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
+        let (rotation, mut ids, mut crumbs) = (Vec2::from_angle(whole.pose.angle), Vec::new(), Tally::default());
+        for (corner, mask) in parts {
+            let in_whole = |[x, y]: [i32; 2]| [corner[0] + x, corner[1] + y];
+            if whole.is_matter()
+                && (mask.solid().nth(FEWEST_PIXELS - 1).is_none()
+                    || !ids.is_empty() && self.bodies.check_count(1).is_err())
+            {
+                mask.solid()
+                    .filter_map(|at| whole.chip(rotation, in_whole(at)))
+                    .for_each(|chip| self.break_chip(chip, &mut crumbs));
+                continue;
+            }
+            let all = mask.bounds().cells().filter(|_| whole.is_matter());
+            let pixels =
+                all.map(|at| whole.form.pixel(in_whole(at)).filter(|_| mask.get(at)).unwrap_or_default()).collect();
+            let form = Arc::new(Form::of_matter(mask, pixels, &self.materials.table, &self.bodies.settings));
+            let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - whole.form.centre);
+            let pose = Pose {
+                position: (Vec2::from(whole.pose.position) + arm)
+                    .clamp(Vec2::splat(COORDINATES[0]), Vec2::splat(COORDINATES[1]))
+                    .into(),
+                velocity: whole
+                    .pose
+                    .velocity_at(arm)
+                    .clamp(Vec2::splat(VELOCITIES[0]), Vec2::splat(VELOCITIES[1]))
+                    .into(),
+                ..whole.pose
+            };
+            let part = if ids.is_empty() { id } else { self.bodies.new_id() };
+            if part != id && whole.is_matter() {
+                let place = Some(cell_at(pose.position.into()));
+                self.events.push(Event {
+                    body: Some(part),
+                    other: Some(id),
+                    place,
+                    ..Event::after(self.steps, EventKind::Detached)
+                });
+            }
+            let mut body = Placed::new(part, form, whole.traits, pose);
+            if whole.carried.is_some() {
+                body.carry(|at| whole.carried_at(in_whole(at)));
+            }
+            body.walker = whole.walker.filter(|_| part == id);
+            // The force on the whole would fling a small part of it away.
+            body.state = BuoyancyState { is_submerged: whole.state.is_submerged, ..BuoyancyState::default() };
+            self.bodies.put(body);
+            ids.push(part);
+        }
+        self.bodies.pass_joints_on(&whole, &ids);
+        if ids.is_empty() {
+            self.bodies.retire(id);
+        }
+        self.report_broken(&mut crumbs, cell_at(whole.pose.position.into()));
+        ids
+    }
+
+    /// Takes the pixels that are `doomed` out of a body made of matter, and returns them.
+    pub(crate) fn chip_body(&mut self, id: BodyId, area: Rect, doomed: impl Fn(&Chip) -> bool) -> Vec<Chip> {
+        let Ok(body) = self.bodies.find(id) else { return Vec::new() };
+        let rotation = Vec2::from_angle(body.pose.angle);
+        let is_doomed = |chip: &Chip| area.grown(1).contains(cell_at(chip.position)) && doomed(chip);
+        let chips = Vec::from_iter(body.chips_near(area).filter(is_doomed));
+        if !chips.is_empty() {
+            let parts = body.form.mask.parts(|at| !body.chip(rotation, at).is_some_and(|chip| is_doomed(&chip)));
+            self.split_body(id, parts);
+        }
+        chips
+    }
+
+    /// Takes some points within an area out of all bodies that are made of matter, and out of the world.
+    pub(crate) fn erase_from_bodies(&mut self, area: Rect, is_erased: impl Fn(Vec2) -> bool) {
+        for id in Vec::from_iter(self.bodies.near(area).filter(|body| body.is_matter()).map(|body| body.id)) {
+            for Chip { pixel, .. } in self.chip_body(id, area, |chip| is_erased(chip.position)) {
+                self.grid.ledger.remove(pixel.material, pixel.fill);
+            }
+        }
+    }
+
+    /// For a change of a material's density.
+    pub(crate) fn reweigh_bodies(&mut self, material: u8) {
+        let bodies = self.bodies.iter().filter(|body| body.form.pixels.iter().any(|pixel| pixel.material == material));
+        for (id, mask) in Vec::from_iter(bodies.map(|body| (body.id, body.form.mask.clone()))) {
+            self.split_body(id, vec![([0; 2], mask)]);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Finds the terrain that is no longer joined to a wall. The search starts at the cuts, and goes from patch to patch
+//! until it meets a wall, terrain that is known to stand, or more than a body can hold.
+
+use std::collections::BTreeMap;
+
+use siltwater_kernels::cell::{Nature, Place};
+
+use super::fits_a_body;
+use crate::base::shape::Rect;
+use crate::grid::{ChunkId, Grid, PatchId};
+use crate::state::State;
+
+impl State {
+    /// The cells of each piece that the cuts in an area have set loose.
+    pub(super) fn loose_terrain(&mut self, area: Rect) -> Vec<Vec<Place>> {
+        let cuts = self.grid.take_cuts(area);
+        let cells =
+            |patches: Vec<PatchId>| patches.into_iter().flat_map(|patch| self.grid.cells_of_patch(patch)).collect();
+        self.loose_patches(&cuts).into_iter().map(cells).collect()
+    }
+
+    /// The bounds of each piece that the next pass will find loose.
+    pub(crate) fn bounds_of_loose_terrain(&self) -> Vec<Rect> {
+        let bounds = |patches: Vec<PatchId>| {
+            patches.into_iter().map(|patch| self.grid.bounds_of_patch(patch)).reduce(Rect::joined)
+        };
+        self.loose_patches(&self.grid.cuts).into_iter().filter_map(bounds).collect()
+    }
+
+    fn loose_patches(&self, cuts: &[ChunkId]) -> Vec<Vec<PatchId>> {
+        let grid = &self.grid;
+        if !(0..).zip(&self.materials.table).any(|(id, material)| material.phase.is_terrain() && grid.ledger.holds(id))
+        {
+            return Vec::new();
+        }
+        let mut found_from = BTreeMap::new();
+        let starts = cuts.iter().flat_map(|&id| grid.patches_by(id));
+        starts.filter_map(|start| loose_piece(grid, start, &mut found_from)).collect()
+    }
+}
+
+/// The patches that are joined to `start`, if they are loose and no earlier search has met them.
+fn loose_piece(grid: &Grid, start: PatchId, found_from: &mut BTreeMap<PatchId, PatchId>) -> Option<Vec<PatchId>> {
+    if found_from.contains_key(&start) {
+        return None;
+    }
+    found_from.insert(start, start);
+    let (mut waiting, mut piece, mut cells, mut bounds) = (vec![start], Vec::new(), 0, grid.bounds_of_patch(start));
+    // Depth first, and downwards first, where a wall is likeliest.
+    while let Some(patch) = waiting.pop() {
+        (cells, bounds) = (cells + grid.patch(patch).cells, bounds.joined(grid.bounds_of_patch(patch)));
+        if grid.is_anchored(patch) || !fits_a_body(cells, bounds) {
+            return None;
+        }
+        for next in grid.patches_joined_to(patch) {
+            match found_from.insert(next, start) {
+                None => waiting.push(next),
+                // A search that finds a loose piece finds all of it, so that one gave up on ground that stands.
+                Some(earlier) if earlier != start => return None,
+                Some(_) => {}
+            }
+        }
+        piece.push(patch);
+    }
+    Some(piece)
+}

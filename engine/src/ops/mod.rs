@@ -1,0 +1,21 @@
+//! Operations on `State` that involve more than one system.
+
+pub(crate) mod air;
+pub(crate) mod apply;
+pub(crate) mod blast;
+pub(crate) mod cargo;
+pub(crate) mod carried;
+pub(crate) mod characters;
+pub(crate) mod emitters;
+pub(crate) mod flight;
+pub(crate) mod focus;
+pub(crate) mod forecast;
+pub(crate) mod fracture;
+pub(crate) mod loose;
+pub(crate) mod paint;
+pub(crate) mod push;
+pub(crate) mod query;
+pub(crate) mod reactions;
+#[cfg(feature = "snapshot")]
+pub(crate) mod scroll;
+pub(crate) mod splash;

@@ -1,0 +1,125 @@
+//! Puts new matter into the cells of an area.
+
+mod balance;
+mod picture;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::base::settings::top_speed;
+use siltwater_kernels::cell::motion::FRESH;
+use siltwater_kernels::cell::pack::Packed;
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
+
+use crate::base::carried::Charge;
+use crate::base::edit::Edit;
+use crate::base::materials::MaterialId;
+use crate::base::shape::centre_of;
+use crate::grid::{Grid, PackedChunk, rounded};
+use crate::state::State;
+use crate::systems::flight::Throw;
+
+impl State {
+    /// New matter for one cell.
+    pub(crate) fn matter(
+        &mut self,
+        (material, charge): (MaterialId, Charge),
+        fill: f32,
+        velocity: [f32; 2],
+        place: [i32; 2],
+    ) -> Cell {
+        let phase = self.materials.table[usize::from(material.0)].phase;
+        let cell = Cell {
+            phase: phase as u8,
+            material: material.0,
+            carried: self.carried_by_new(material, charge),
+            ..Cell::AIR
+        };
+        match phase {
+            Phase::Air => cell,
+            Phase::Fixed | Phase::Terrain => Cell { fill: 1.0, ..cell },
+            _ => Cell {
+                fill,
+                velocity: Vec2::from(velocity).clamp_length_max(top_speed(&self.settings)).into(),
+                shade: Dice::new(self.seed, self.steps).at(place).bits() as u8,
+                ..cell
+            },
+        }
+    }
+
+    pub(super) fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
+        let (cell, dice) = (
+            self.matter((material, edit.charge), rounded(edit.fill), edit.velocity, [0; 2]),
+            Dice::new(self.seed, self.steps),
+        );
+        let one = |grid: &mut Grid, place: [i32; 2]| {
+            if over_matter || grid.matter_at(place).1 == 0.0 {
+                paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
+            }
+        };
+        let (grid, mut uniform) = (&mut self.grid, None);
+        for id in grid.chunks_in(edit.shape.bounds()) {
+            let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
+            let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
+            if is_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+                let uniform = uniform.get_or_insert_with(|| {
+                    let cells = Packed::uniform(cell.phase(), cell.material).carrying(|_| cell.carried);
+                    Arc::new(PackedChunk::of_ground(cells))
+                });
+                if grid.replace_chunk(id, uniform) {
+                    continue;
+                }
+            }
+            for (y, columns) in spans {
+                if cell.phase().is_particle() {
+                    columns.for_each(|x| one(grid, [x, y]));
+                } else {
+                    grid.spread(y, columns, &as_paint(cell), one);
+                }
+            }
+            grid.pack_if_crowded();
+        }
+        if over_matter {
+            self.erase_flying(|place| edit.shape.contains(centre_of(place)));
+        }
+        if over_matter && material == MaterialId::AIR {
+            self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));
+        }
+        let is_fast = self.outruns_grid(edit.velocity.into());
+        if cell.phase().is_rigid() && self.settings.whole_pieces {
+            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.velocity));
+        } else if cell.phase().is_movable() && is_fast {
+            let is_new = |&place: &[i32; 2]| {
+                (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
+            };
+            let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
+            let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.velocity.into() }));
+            self.throw(&mut throws, edit.shape.centre.into());
+        }
+    }
+}
+
+/// Whether a chunk of such cells can be made without planes.
+pub(crate) fn is_ground(cell: &Cell) -> bool {
+    cell.phase().is_air() || cell.phase().is_fixed()
+}
+
+/// Matter that is painted at rest waits to be balanced.
+pub(crate) fn as_paint(cell: Cell) -> Cell {
+    if cell.fill > 0.0 && cell.phase().is_movable() && cell.velocity == [0.0; 2] {
+        Cell { motion: FRESH, ..cell }
+    } else {
+        cell
+    }
+}
+
+pub(super) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
+    let (cover, flows) = (grid.covered(place), cell.phase().flows());
+    if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {
+        grid.replace(
+            place,
+            &as_paint(if flows { Cell { fill: rounded(cell.fill * (1.0 - cover)), ..cell } } else { cell }),
+        );
+    }
+}

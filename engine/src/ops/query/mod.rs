@@ -1,0 +1,133 @@
+//! Casts and overlaps with a filter. They meet each body's own pixels, in its pose of this moment.
+
+mod filter;
+mod sweep;
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use siltwater_kernels::cell::Place;
+
+use crate::base::ids::BodyId;
+use crate::base::materials::MaterialId;
+use crate::base::shape::{Rect, Shape, cell_at, centre_of};
+use crate::state::State;
+use crate::systems::bodies::Placed;
+pub use filter::Filter;
+use sweep::{Square, sweep};
+
+/// A cast goes by stretches of this many cells, or of its own size, until one has a hit.
+const STRETCH: f32 = 4.0;
+
+/// One thing that a shape overlaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overlap {
+    /// None for cells.
+    pub body: Option<BodyId>,
+    /// It is air for a body that is not made of matter.
+    pub material: MaterialId,
+    /// How many cells or pixels of it.
+    pub cells: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Obstacle {
+    square: Square,
+    body: Option<BodyId>,
+    material: MaterialId,
+}
+
+impl Obstacle {
+    fn cell(place: Place, material: MaterialId) -> Self {
+        Self { square: Square { centre: centre_of(place), rotation: Vec2::X }, body: None, material }
+    }
+
+    fn pixels_of(body: &Placed, area: Rect) -> impl Iterator<Item = Self> {
+        let rotation = Vec2::from_angle(body.pose.angle);
+        body.may_reach(area).then(|| body.pixels_near(area)).into_iter().flatten().map(move |at| Self {
+            square: Square { centre: Vec2::from(body.pose.position) + body.arm_of(rotation, at), rotation },
+            body: Some(body.id),
+            material: body.form.pixel(at).map_or(MaterialId::AIR, |pixel| MaterialId(pixel.material)),
+        })
+    }
+}
+
+impl State {
+    pub(crate) fn cast(&self, shape: Shape, way: Vec2, filter: &Filter) -> Option<Hit> {
+        let (from, half, grid) = (Vec2::from(shape.centre), Vec2::from(shape.half), &self.grid);
+        let hit = |Obstacle { square, body, material }: Obstacle, (fraction, normal): (f32, Vec2)| {
+            let (position, cell) = ((from + way * fraction).into(), cell_at(square.centre));
+            Hit { fraction, position, normal: normal.into(), cell, material, body }
+        };
+        if !grid.interior().contains(cell_at(from)) {
+            return Some(hit(Obstacle::cell(cell_at(from), MaterialId::WALL), (0.0, Vec2::ZERO)));
+        }
+        let swept = |start: f32, end: f32| {
+            let (middle, reach) = (from + way * start.midpoint(end), way.abs() * (0.5 * (end - start)));
+            Rect::around(middle, half + reach + 0.01).clipped(grid.bounds())
+        };
+        let bodies = Vec::from_iter(self.bodies.near(swept(0.0, 1.0)).filter(|body| filter.admits(body)));
+        let count = (way.length() / STRETCH.max(half.max_element())).ceil().max(1.0);
+        let mut first: Option<Hit> = None;
+        for [start, end] in (0..count as u32).map(|nth| [nth, nth + 1].map(|nth| nth as f32 / count)) {
+            let area = swept(start, end);
+            let cells = area.cells().filter_map(|place| {
+                let material =
+                    if grid.interior().contains(place) { filter.material_at(grid, place)? } else { MaterialId::WALL };
+                Some(Obstacle::cell(place, material))
+            });
+            for obstacle in cells.chain(bodies.iter().flat_map(|body| Obstacle::pixels_of(body, area))) {
+                match sweep(shape, way, obstacle.square) {
+                    Some(found @ (_, Vec2::ZERO)) if filter.walker.is_none() => return Some(hit(obstacle, found)),
+                    Some((fraction, normal))
+                        if normal != Vec2::ZERO && first.is_none_or(|first| fraction < first.fraction) =>
+                    {
+                        first = Some(hit(obstacle, (fraction, normal)));
+                    }
+                    _ => {}
+                }
+            }
+            if first.is_some_and(|first| first.fraction <= end) {
+                break;
+            }
+        }
+        first
+    }
+}
+
+/// Where a cast was stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The share of the way that was free.
+    pub fraction: f32,
+    /// The ray's end, or the shape's centre, there.
+    pub position: [f32; 2],
+    /// Out of the cell that was hit. Zero if the cast began inside it.
+    pub normal: [f32; 2],
+    /// That cell.
+    pub cell: [i32; 2],
+    /// Its material, or that of the body there, if that is made of matter.
+    pub material: MaterialId,
+    /// The body over it, if that is what was hit.
+    pub body: Option<BodyId>,
+}
+
+impl State {
+    pub(crate) fn overlaps(&self, shape: Shape, filter: &Filter) -> Vec<Overlap> {
+        let (grid, area) = (&self.grid, shape.bounds().grown(1).clipped(self.grid.interior()));
+        let parts =
+            grid.chunks_in(area).filter(|&id| grid.chunk(id).is_some()).map(|id| grid.area_of(id).clipped(area));
+        let cells = parts
+            .flat_map(Rect::cells)
+            .filter_map(|place| Some(Obstacle::cell(place, filter.material_at(grid, place)?)));
+        let pixels =
+            self.bodies.near(area).filter(|body| filter.admits(body)).flat_map(|body| Obstacle::pixels_of(body, area));
+        let mut counts = BTreeMap::new();
+        for obstacle in cells.chain(pixels).filter(|obstacle| sweep(shape, Vec2::ZERO, obstacle.square).is_some()) {
+            *counts.entry((obstacle.body, obstacle.material)).or_default() += 1;
+        }
+        counts.into_iter().map(|((body, material), cells)| Overlap { body, material, cells }).collect()
+    }
+}

@@ -1,0 +1,227 @@
+//! Heat in bodies that are made of matter. It spreads in them and passes through their outlines, and they melt and burn.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Carried, HEAT, Place};
+use siltwater_kernels::solvers::climate::fire::{
+    FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
+};
+use siltwater_kernels::solvers::climate::{BEAT, Tempo, flame_temperature};
+
+use super::findings::{Chronicle, Happening};
+use super::transmute::Portion;
+use crate::base::event::EventKind;
+use crate::base::ids::BodyId;
+use crate::base::materials::MaterialId;
+use crate::base::shape::{Rect, cell_at, sides_of};
+use crate::grid::rounded;
+use crate::state::State;
+use crate::systems::bodies::{Chip, Pixel, Placed};
+
+/// The steps between two of a body's. Bodies take turns.
+const SPAN: u64 = 16;
+const BEATS: f32 = (SPAN / BEAT) as f32;
+/// The most of a difference that passes through one side at a time, and what passes to a cell full of gas.
+const MOST_SHARED: f32 = 0.2;
+const GAS_SHARE: f32 = 0.15;
+/// A smaller difference passes nothing to the cells, so that they can sleep. A body with no more forgets its heat.
+const FAINT: f32 = 0.05;
+
+/// What lies outside one pixel.
+#[derive(Default)]
+struct Exposure {
+    /// A cell of air.
+    vent: Option<Place>,
+    /// Not all of its air is thick with fumes.
+    has_fresh_air: bool,
+    /// The temperature of liquid that could put it out.
+    coolant: Option<f32>,
+    /// What the hottest thing there would add to fuel.
+    kindling: f32,
+}
+
+impl State {
+    pub(super) fn heat_bodies(&mut self) {
+        let is_near_heat = |area: Rect| {
+            self.grid
+                .chunks_in(area)
+                .filter_map(|id| self.grid.chunk(id))
+                .any(|chunk| chunk.heat_and_gas() != [false; 2])
+        };
+        let is_due = |body: &&Placed| {
+            let has_turn = (self.steps / BEAT + body.id.to_bits()).is_multiple_of(SPAN / BEAT);
+            let has_heat = || body.carried.as_ref().is_some_and(|all| all.iter().any(|carried| carried[HEAT] != 0.0));
+            has_turn
+                && body.is_matter()
+                && !body.is_paused
+                && (has_heat() || is_near_heat(body.bounds(&body.pose, 1.0)))
+        };
+        let mut chronicle = Chronicle::default();
+        for body in Vec::from_iter(self.bodies.iter().filter(is_due).cloned()) {
+            self.heat_body(&body, &mut chronicle);
+        }
+        self.report(chronicle);
+    }
+
+    fn level_of(&self, material: u8, heat: f32) -> f32 {
+        self.temperature_of(material, [heat, 0.0]) - self.settings.ambient
+    }
+
+    /// The share of a difference that passes between two materials in a body's step.
+    fn conductance(&self, a: u8, b: u8) -> f32 {
+        let [a, b] = [a, b].map(|id| self.material(id).diffusivity);
+        2.0 * a * b / (a + b).max(1e-12) * SPAN as f32
+    }
+
+    fn heat_body(&mut self, body: &Placed, chronicle: &mut Chronicle) {
+        let (rotation, form) = (Vec2::from_angle(body.pose.angle), &body.form);
+        let mut all: Vec<Carried> =
+            body.carried.as_deref().cloned().unwrap_or_else(|| vec![[0.0; 2]; form.pixels.len()]);
+        if body.carried.is_some() {
+            self.conduct_within(body, &mut all);
+        }
+        let mut doomed = Vec::new();
+        for (index, at) in form.mask.bounds().cells().enumerate().filter(|&(_, at)| form.mask.get(at)) {
+            let (pixel, mut exposure) = (form.pixels[index], Exposure::default());
+            for side in sides_of(at).into_iter().filter(|&side| !form.mask.get(side)) {
+                let place = cell_at(Vec2::from(body.pose.position) + body.arm_of(rotation, side));
+                all[index][HEAT] += self.exchange(pixel, all[index][HEAT], place, &mut exposure);
+            }
+            let beside = sides_of(at).into_iter().flat_map(sides_of).filter(|_| exposure.vent.is_some());
+            let hottest = beside.map(|other| body.carried_at(other)[HEAT]).fold(0.0, f32::max);
+            let is_used_up = self.burn_pixel(pixel, &mut all[index][HEAT], hottest, &exposure);
+            if is_used_up || self.change_due(pixel.material, all[index][HEAT]).is_some() {
+                doomed.extend(body.chip(rotation, at).map(|chip| chip.position.to_array().map(f32::to_bits)));
+            }
+        }
+        let forgets = self.settings.cooling > 0.0 && all.iter().all(|carried| carried[HEAT].abs() < FAINT);
+        all.iter_mut().filter(|_| forgets).for_each(|carried| carried[HEAT] = 0.0);
+        if let Ok(body) = self.bodies.find_mut(body.id) {
+            body.carry(|at| form.mask.index(at).map_or([0.0; 2], |index| all[index]));
+        }
+        doomed.sort_unstable();
+        if !doomed.is_empty() {
+            self.shed_pixels(body.id, body.bounds(&body.pose, 1.0), &doomed, chronicle);
+        }
+    }
+
+    fn conduct_within(&self, body: &Placed, all: &mut [Carried]) {
+        let (pixels, width) = (&body.form.pixels, body.form.mask.size()[0] as usize);
+        let best =
+            pixels.iter().filter(|pixel| pixel.fill > 0.0).map(|pixel| self.material(pixel.material).diffusivity);
+        let parts = (best.fold(0.0, f32::max) * SPAN as f32 / MOST_SHARED).ceil();
+        for _ in 0..parts as usize {
+            let levels =
+                Vec::from_iter(pixels.iter().zip(&*all).map(|(pixel, own)| self.level_of(pixel.material, own[HEAT])));
+            for here in (0..pixels.len()).filter(|&here| pixels[here].fill > 0.0) {
+                for there in [here + width].into_iter().chain(((here + 1) % width != 0).then_some(here + 1)) {
+                    let Some(other) =
+                        pixels.get(there).filter(|other| other.fill > 0.0 && levels[there] != levels[here])
+                    else {
+                        continue;
+                    };
+                    let area = pixels[here].fill.min(other.fill);
+                    let flow =
+                        (levels[there] - levels[here]) * area * self.conductance(pixels[here].material, other.material)
+                            / parts;
+                    all[here][HEAT] += flow / pixels[here].fill;
+                    all[there][HEAT] -= flow / other.fill;
+                }
+            }
+        }
+    }
+
+    /// Trades heat with the cell outside one side of a pixel, and returns the pixel's gain.
+    fn exchange(&mut self, pixel: Pixel, heat: f32, place: Place, exposure: &mut Exposure) -> f32 {
+        if !self.grid.interior().contains(place) || self.grid.is_paused_at(place) {
+            return 0.0;
+        }
+        let (cell, own, gas) = (self.grid.cell(place), self.level_of(pixel.material, heat), self.grid.gas_in(place));
+        let burning = self.material(pixel.material).burning;
+        let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
+        let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * cell.fill).max(0.0);
+        exposure.vent = exposure.vent.or((cell.fill < 0.5).then_some(place));
+        let is_flame = |gas: &(u8, f32)| burning.is_some_and(|burning| burning.flame == gas.0);
+        let flames = || self.grid.gases(place).find(is_flame).map_or(0.0, |gas| gas.1);
+        exposure.has_fresh_air |= cell.fill < 0.5 && is_breathable(gas, flames);
+        let mut kindle = |hot: f32, rate: f32| {
+            if hot - FIERCENESS > ignition {
+                exposure.kindling = exposure.kindling.max((hot - own) * (rate * BEATS).min(1.0));
+            }
+        };
+        let (other, mut carried) = (self.level_of(cell.material, cell.carried[HEAT]), cell.carried);
+        if cell.fill > 0.0 && (other - own).abs() > FAINT {
+            let flow = (other - own)
+                * self.conductance(pixel.material, cell.material).min(MOST_SHARED)
+                * pixel.fill.min(cell.fill);
+            (gain, carried[HEAT]) = (gain + flow / pixel.fill, carried[HEAT] - flow / cell.fill);
+            self.grid.set_carried(place, carried, Tempo::Slow);
+            kindle(other, cell.fill.min(1.0) * KINDLING[0]);
+        }
+        let mut airborne = self.grid.airborne(place);
+        if gas > THINNEST_FLAME && (airborne[HEAT] - own).abs() > FAINT {
+            let flow = (airborne[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
+            kindle(airborne[HEAT], gas.min(1.0) * KINDLING[1]);
+            (gain, airborne[HEAT]) = (gain + flow / pixel.fill, airborne[HEAT] - flow / gas);
+            self.grid.set_airborne(place, airborne);
+        }
+        if cell.fill > SPLASH
+            && cell.phase().is_liquid()
+            && other < ignition
+            && self.material(cell.material).burning.is_none()
+        {
+            exposure.coolant = Some(other);
+        }
+        gain
+    }
+
+    /// As a cell of fuel does. `hottest` is the heat of the pixels near it. Returns whether it is used up.
+    fn burn_pixel(&mut self, pixel: Pixel, heat: &mut f32, hottest: f32, exposure: &Exposure) -> bool {
+        let Some(burning) = self.material(pixel.material).burning else { return false };
+        let ignition = burning.at - self.settings.ambient;
+        if let Some(cool) = exposure.coolant {
+            *heat = if *heat >= ignition { cool } else { *heat };
+            return false;
+        }
+        let Some(vent) = exposure.vent else { return false };
+        if !exposure.has_fresh_air && burning.blast == 0.0 {
+            *heat = if *heat >= ignition { smothered(ignition) } else { *heat };
+            return false;
+        }
+        let dice = self.dice_at(vent).with(heat.to_bits().into());
+        if *heat < ignition {
+            let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * BEATS } else { 0.0 };
+            *heat += exposure.kindling.max(spread) * (0.5 + dice.unit()).min(1.0);
+            return false;
+        }
+        let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
+        *heat += (fierce - *heat).max(0.0) * 0.7;
+        let strength = 0.5 * BEATS * dice.unit();
+        for (gas, most) in [burning.flame, burning.smoke].into_iter().zip(fumes(self.grid.gas_in(vent))) {
+            if self.material(gas).phase.is_gas() {
+                self.emit(
+                    vent,
+                    Portion { material: gas, amount: rounded(strength * most), carried: [fierce, 0.0] },
+                    false,
+                );
+            }
+        }
+        burning.blast > 0.0 || dice.with(1).unit() < burning.chance * SPAN as f32
+    }
+
+    /// Takes out the pixels that have melted or burnt. They are given by the bits of their places, in order.
+    fn shed_pixels(&mut self, id: BodyId, area: Rect, doomed: &[[u32; 2]], chronicle: &mut Chronicle) {
+        let is_doomed = |chip: &Chip| doomed.binary_search(&chip.position.to_array().map(f32::to_bits)).is_ok();
+        for Chip { pixel: Pixel { material, fill, .. }, mut carried, position, .. } in
+            self.chip_body(id, area, is_doomed)
+        {
+            let place = cell_at(self.grid.inside(position));
+            self.grid.ledger.remove(material, fill);
+            let mut happening = Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 };
+            if let Some((change, heat)) = self.change_due(material, carried[HEAT]) {
+                (carried[HEAT], happening.kind, happening.product) = (heat, EventKind::Changed, change.into);
+                self.emit(place, Portion { material: change.into, amount: fill, carried }, false);
+            }
+            self.note(chronicle, place, happening);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! An explosive goes off: what lies together makes one blast, and sets off what is next to that.
+
+use std::collections::BTreeSet;
+
+use glam::Vec2;
+use siltwater_kernels::cell::{HEAT, Place};
+use siltwater_kernels::solvers::climate::{Tempo, flame_temperature};
+
+use super::transmute::Portion;
+use crate::base::edit::Edit;
+use crate::base::event::{Event, EventKind};
+use crate::base::materials::MaterialId;
+use crate::base::shape::{Rect, cell_at, centre_of};
+use crate::grid::rounded;
+use crate::state::State;
+
+/// What goes off as one lies within so many cells of where it started. A trail so burns along, and a heap goes whole.
+const REACH: f32 = 3.0;
+/// That reach grows by the root of the cells that have gone off, times this, up to so many cells.
+const FEEDING: f32 = 2.0;
+const MOST_CELLS: usize = 4096;
+/// A front of so many cells goes on beyond it.
+const THICK: usize = 3;
+/// A blast's radius over the root of its cells, and the cells from which it has all of its strength.
+const SPREAD: f32 = 2.0;
+const FULL_CHARGE: f32 = 100.0;
+/// The share of it that is left as flame, and as smoke.
+const FUMES: [f32; 2] = [0.75, 0.25];
+
+impl State {
+    /// The cell's material must blast.
+    pub(super) fn explode(&mut self, first: Place) {
+        let material = self.grid.material_at(first);
+        let Some(burning) = self.material(material).burning else { return };
+        let heat = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
+        let distance = |place: Place| (centre_of(place).distance_squared(centre_of(first)) as u32, place);
+        let (mut waiting, mut seen) = (BTreeSet::from([distance(first)]), BTreeSet::from([first]));
+        let (mut count, mut charge, mut moment) = (0, 0.0, Vec2::ZERO);
+        while let Some((squared, place @ [x, y])) = waiting.pop_first() {
+            let mut carried = self.grid.carried(place);
+            carried[HEAT] = heat;
+            let is_far = (squared as f32).sqrt() > REACH + FEEDING * (count as f32).sqrt();
+            if count == MOST_CELLS || (is_far && waiting.len() < THICK) {
+                self.grid.set_carried(place, carried, Tempo::Quick);
+                continue;
+            }
+            let amount = self.available(place, material, false);
+            self.draw(place, material, amount);
+            for (gas, share) in [burning.flame, burning.smoke].into_iter().zip(FUMES) {
+                if self.material(gas).phase.is_gas() {
+                    self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
+                }
+            }
+            (count, charge, moment) =
+                (count + 1, charge + amount, moment + (centre_of(place) - centre_of(first)) * amount);
+            let around = Rect::new(x, y, 1, 1).grown(1).cells();
+            waiting.extend(
+                around
+                    .filter(|&other| self.available(other, material, false) > 0.0 && seen.insert(other))
+                    .map(distance),
+            );
+        }
+        if charge > 0.0 {
+            let centre = centre_of(first) + moment / charge;
+            let strength = burning.blast * (charge / FULL_CHARGE).min(1.0);
+            self.apply(&Edit::blast(centre, 1.0 + SPREAD * charge.sqrt(), strength));
+            let event = Event::after(self.steps, EventKind::Exploded);
+            let (material, place) = (Some(MaterialId(material)), Some(cell_at(centre)));
+            self.events.push(Event { material, cells: count as u32, place, ..event });
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Carries out the changes of material that jobs have found due. An earlier one may have made a later one void.
+
+use std::collections::BTreeMap;
+
+use siltwater_kernels::cell::material::Change;
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature, Place, blend};
+use siltwater_kernels::solvers::climate::{Finding, Recipe, Tempo, limits};
+
+use super::transmute::Portion;
+use crate::base::event::{Event, EventKind};
+use crate::base::gravity::down_at;
+use crate::base::materials::MaterialId;
+use crate::grid::{ChunkId, rounded};
+use crate::state::State;
+
+/// Less liquid than this boils off with the rest.
+const LAST_DROP: f32 = 0.05;
+/// The blasts in one beat. What else is due stays hot, and waits.
+const MOST_BLASTS: usize = 4;
+
+/// What has happened to one material.
+pub(super) struct Happening {
+    pub(super) kind: EventKind,
+    pub(super) material: u8,
+    pub(super) product: u8,
+}
+
+/// One event for each kind of happening in each chunk.
+#[derive(Default)]
+pub(super) struct Chronicle(BTreeMap<(ChunkId, &'static str, u8, u8), Event>);
+
+impl State {
+    pub(super) fn carry_out(&mut self, findings: &[Vec<(Place, Finding)>]) {
+        let (mut chronicle, mut blasts) = (Chronicle::default(), 0);
+        for &(place, finding) in findings.iter().flatten() {
+            let happening = match finding {
+                Finding::Changes => self.change_state(place),
+                Finding::Condenses(gas) => self.condense(place, gas),
+                Finding::Reacts(nth, places) => self.react(self.materials.reactions[nth], places),
+                Finding::Burns => match self.material(self.grid.material_at(place)).burning {
+                    Some(burning) if burning.blast > 0.0 => {
+                        if blasts < MOST_BLASTS {
+                            self.explode(place);
+                            blasts += 1;
+                        }
+                        None
+                    }
+                    burning => burning.map(|_| self.burn_up(place)),
+                },
+            };
+            happening.into_iter().for_each(|happening| self.note(&mut chronicle, place, happening));
+        }
+        self.report(chronicle);
+    }
+
+    pub(super) fn note(
+        &self,
+        chronicle: &mut Chronicle,
+        place: Place,
+        Happening { kind, material, product }: Happening,
+    ) {
+        let event = chronicle.0.entry((self.grid.locate(place).0, kind.name(), material, product)).or_insert(Event {
+            material: Some(MaterialId(material)),
+            product: Some(MaterialId(product)),
+            place: Some(place),
+            ..Event::after(self.steps, kind)
+        });
+        event.cells += 1;
+    }
+
+    pub(super) fn report(&mut self, chronicle: Chronicle) {
+        self.events.extend(chronicle.0.into_values());
+    }
+
+    /// The change that matter with some heat is due for, and the heat that its product has.
+    pub(super) fn change_due(&self, material: u8, heat: f32) -> Option<(Change, f32)> {
+        let (own, materials) = (self.material(material), &self.materials.table);
+        let [least, most] = limits(own, materials, &self.settings);
+        let heated = own.heated.filter(|_| heat > most).map(|change| (change, heat - change.heat));
+        heated.or(own.cooled.filter(|_| heat < least).map(|change| (change, heat + change.heat)))
+    }
+
+    fn change_state(&mut self, place: Place) -> Option<Happening> {
+        let cell = self.grid.cell(place);
+        let (material, heat) = (cell.material, cell.carried[HEAT]);
+        let (Change { at, into, heat: latent, .. }, mut new_heat) = self.change_due(material, heat)?;
+        if self.material(into).phase.is_fixed() && self.chills_below(place, &cell) {
+            return None;
+        }
+        let mut amount = self.available(place, material, self.material(into).phase.is_fixed());
+        let point = at - self.settings.ambient;
+        // With only some of its latent heat, only some of it boils.
+        let is_simmering = heat > point && new_heat < point;
+        if is_simmering {
+            let part = rounded(amount * (heat - point) / latent);
+            (amount, new_heat) = (if amount - part < LAST_DROP { amount } else { part }, point);
+        }
+        let mut carried = self.draw(place, material, amount);
+        carried[HEAT] = new_heat;
+        if is_simmering && self.grid.matter_at(place).1 > 0.0 {
+            self.grid.set_carried(place, carried, Tempo::Quick);
+        }
+        self.emit(place, Portion { material: into, amount, carried }, cell.phase().is_fixed());
+        Some(Happening { kind: EventKind::Changed, material, product: into })
+    }
+
+    /// A film on a liquid would freeze first, into crumbs. So it shares its cold with the cell below.
+    fn chills_below(&mut self, place @ [x, y]: Place, film: &Cell) -> bool {
+        let (down, _) = down_at(&self.gravity, place);
+        let below = [x + down[0], y + down[1]];
+        let pool = self.grid.cell(below);
+        let is_film = film.fill < 0.5 && film.phase().flows() && pool.phase().flows() && !self.grid.is_paused_at(below);
+        if is_film {
+            let mixed = blend(pool.carried, film.carried, film.fill / (film.fill + pool.fill));
+            [place, below].into_iter().for_each(|place| self.grid.set_carried(place, mixed, Tempo::Quick));
+        }
+        is_film
+    }
+
+    fn condense(&mut self, place: Place, gas: u8) -> Option<Happening> {
+        let into = self.material(gas).cooled?.into;
+        let amount = Some(self.available(place, gas, true)).filter(|&amount| amount > 0.0)?;
+        let carried = self.draw(place, gas, amount);
+        self.emit(place, Portion { material: into, amount, carried }, false);
+        Some(Happening { kind: EventKind::Changed, material: gas, product: into })
+    }
+
+    /// A crumb of terrain that comes loose while it burns is gone at once. A fire would else be buried in its own debris.
+    pub(crate) fn burns_up_as_crumb(&mut self, place: Place) -> bool {
+        let Cell { material, carried, .. } = self.grid.cell(place);
+        let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
+        let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at);
+        if burns {
+            let (happening, mut chronicle) = (self.burn_up(place), Chronicle::default());
+            self.note(&mut chronicle, place, happening);
+            self.report(chronicle);
+        }
+        burns
+    }
+
+    fn burn_up(&mut self, place: Place) -> Happening {
+        let material = self.grid.material_at(place);
+        self.draw(place, material, self.available(place, material, false));
+        Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 }
+    }
+
+    /// Fluids react as far as both last. A solid reacts whole, and with too little of the other only by chance.
+    fn react(&mut self, Recipe { between, gives, heat, .. }: Recipe, places: [Place; 2]) -> Option<Happening> {
+        let is_solid = |id: u8| self.material(id).phase.is_particle() || self.material(id).phase.is_fixed();
+        let is_whole = [0, 1].map(|side| is_solid(between[side]) || is_solid(gives[side]));
+        let own = [0, 1].map(|side| self.available(places[side], between[side], is_whole != [false; 2]));
+        let (shared, dice) = (own[0].min(own[1]), self.dice_at(places[0]).at(places[1]));
+        if shared == 0.0 {
+            return None;
+        }
+        let mut drawn: [Option<(f32, Carried)>; 2] = [None; 2];
+        for side in (0..2).filter(|&side| !is_whole[side] || dice.unit() * own[side] < shared) {
+            let amount = if is_whole[side] { own[side] } else { shared };
+            // Two of a kind may have drawn on the same cells.
+            let amount = amount.min(self.available(places[side], between[side], true));
+            let is_catalyst = between[side] == gives[side];
+            drawn[side] = (!is_catalyst).then(|| (amount, self.draw(places[side], between[side], amount)));
+        }
+        let heats =
+            Vec::from_iter((0..2).filter(|&side| between[side] != 0).filter_map(|side| Some(drawn[side]?.1[HEAT])));
+        let warmth = heats.iter().sum::<f32>() / heats.len().max(1) as f32 + heat;
+        let [least, most] = self.heat_range();
+        for side in 0..2 {
+            let Some((amount, mut carried)) = drawn[side] else { continue };
+            let given = self.material(gives[side]).temperature;
+            carried[HEAT] = given.map_or(warmth, |given| given - self.settings.ambient).clamp(least, most);
+            let stands_in = self.material(between[side]).phase.is_fixed();
+            self.emit(places[side], Portion { material: gives[side], amount, carried }, stands_in);
+        }
+        Some(Happening { kind: EventKind::Reacted, material: between[0], product: gives[0] })
+    }
+}

@@ -1,0 +1,125 @@
+//! Takes matter out of the world and puts other matter in its place, through the ledger.
+
+use glam::Vec2;
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{Carried, Cell, Cover, Nature, Phase, Place, blend};
+use siltwater_kernels::solvers::flight::Speck;
+
+use crate::base::gravity::down_at;
+use crate::base::materials::MaterialId;
+use crate::base::shape::{centre_of, sides_of};
+use crate::state::State;
+use crate::systems::flight::Throw;
+
+/// A grain takes up a cell however small it is. So less matter makes one of this size by chance, or none.
+const SMALLEST_GRAIN: f32 = 0.25;
+/// Gas that would make a cell fuller is not made.
+const MOST_PRESSED_GAS: f32 = 8.0;
+/// Liquid that would make a cell fuller looks for room nearby.
+const MOST_POURED: f32 = 1.05;
+
+/// Some of one material.
+#[derive(Clone, Copy)]
+pub(super) struct Portion {
+    pub(super) material: u8,
+    pub(super) amount: f32,
+    pub(super) carried: Carried,
+}
+
+impl State {
+    pub(super) fn material(&self, id: u8) -> &Material {
+        &self.materials.table[usize::from(id)]
+    }
+
+    pub(super) fn dice_at(&self, place: Place) -> Dice {
+        Dice::new(self.seed, self.steps).with(0x7A).at(place)
+    }
+
+    fn amount_at(&self, place: Place, material: u8) -> f32 {
+        match self.material(material).phase {
+            _ if !self.grid.interior().contains(place) || self.grid.is_paused_at(place) => 0.0,
+            Phase::Air => f32::from(self.grid.matter_at(place).1 == 0.0),
+            Phase::Gas => self.grid.gases(place).find(|gas| gas.0 == material).map_or(0.0, |gas| gas.1),
+            _ => self.grid.content(place, |id| id == material).map_or(0.0, |part| part.1),
+        }
+    }
+
+    /// A cell, and if a fluid is `pooled` the four beside it, so that a whole cell's worth can be had.
+    fn sources(&self, place: Place, material: u8, pooled: bool) -> impl Iterator<Item = Place> + use<> {
+        let phase = self.material(material).phase;
+        [place].into_iter().chain(sides_of(place)).take(if pooled && (phase.flows() || phase.is_gas()) { 5 } else { 1 })
+    }
+
+    /// How much of a material can be drawn at a cell, up to one cell's worth. It is none unless the cell itself has some.
+    pub(super) fn available(&self, place: Place, material: u8, pooled: bool) -> f32 {
+        let all = || self.sources(place, material, pooled).map(|place| self.amount_at(place, material)).sum::<f32>();
+        if self.amount_at(place, material) > 0.0 { all().min(1.0) } else { 0.0 }
+    }
+
+    /// Takes what is available out of the world, and returns what it carried.
+    pub(super) fn draw(&mut self, place: Place, material: u8, amount: f32) -> Carried {
+        let (mut carried, mut drawn, phase) = ([0.0; 2], 0.0, self.material(material).phase);
+        for place in self.sources(place, material, true).filter(|_| !phase.is_air()) {
+            let part = self.amount_at(place, material).min(amount - drawn);
+            if part > 0.0 {
+                drawn += part;
+                if phase.is_gas() {
+                    carried = blend(carried, self.grid.airborne(place), part / drawn);
+                    self.grid.remove_gas(place, material, part);
+                } else {
+                    carried = blend(carried, self.grid.carried(place), part / drawn);
+                    self.grid.ledger.remove(material, part);
+                    self.grid.take(place, material, part);
+                }
+            }
+        }
+        carried
+    }
+
+    /// Puts up to a cell's worth of new matter at a place, or as near as it fits. If it takes the place of fixed
+    /// matter, it `stands_in` for that.
+    pub(super) fn emit(&mut self, place: Place, Portion { material, mut amount, carried }: Portion, stands_in: bool) {
+        let (Material { phase, debris, .. }, dice) = (*self.material(material), self.dice_at(place));
+        if phase.is_particle() && amount < SMALLEST_GRAIN {
+            amount = if dice.unit() * SMALLEST_GRAIN < amount { SMALLEST_GRAIN } else { 0.0 };
+        }
+        if phase.is_air() || amount <= 0.0 || (phase.is_gas() && self.grid.gas_in(place) + amount > MOST_PRESSED_GAS) {
+            return;
+        }
+        let cell = Cell { phase: phase as u8, material, fill: amount, shade: dice.bits() as u8, carried, ..Cell::AIR };
+        let (is_clear, level) = (self.grid.covered(place) < Cover::BEARING, self.grid.level(place));
+        if phase.is_fixed() {
+            let stands = stands_in || phase.is_wall() || self.would_stand(place, material);
+            if !(amount == 1.0 && stands && is_clear && level.is_some() && self.make_room(place)) {
+                let material = if phase.is_terrain() { debris } else { MaterialId::AIR.0 };
+                return self.emit(place, Portion { material, amount, carried }, false);
+            }
+            self.grid.set_down(place, &cell, stands_in);
+        } else if phase.is_gas() || (is_clear && level == Some(0.0)) {
+            self.grid.place(place, &cell);
+        } else if phase.flows() && level.is_some_and(|level| level + amount <= MOST_POURED) {
+            self.grid.merge(place, &cell);
+        } else {
+            let (position, velocity) = (centre_of(place), Vec2::ZERO);
+            self.flying.push(Speck { position, velocity, fill: amount, material, shade: cell.shade, carried });
+        }
+        self.grid.ledger.add(material, amount);
+    }
+
+    /// New terrain stands if it touches fixed matter, or lies on a liquid that is no lighter, as a crust does.
+    fn would_stand(&self, place @ [x, y]: Place, material: u8) -> bool {
+        let (down, _) = down_at(&self.gravity, place);
+        let below = self.grid.cell([x + down[0], y + down[1]]);
+        let floats =
+            below.phase().is_liquid() && self.material(below.material).density >= self.material(material).density;
+        floats || sides_of(place).into_iter().any(|side| self.grid.matter_at(side).0.is_fixed())
+    }
+
+    /// Gets any liquid out of an open cell, and says whether it could.
+    fn make_room(&mut self, place: Place) -> bool {
+        self.grid.matter_at(place).1 == 0.0
+            || self.grid.press_aside(place)
+            || self.launch(Throw { place, velocity: Vec2::ZERO })
+    }
+}

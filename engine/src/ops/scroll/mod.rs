@@ -1,0 +1,8 @@
+//! Moves all that a world holds when its grid scrolls over an endless map.
+
+mod arrive;
+mod depart;
+mod parcel;
+
+pub(crate) use arrive::{Arrival, materials_in};
+pub(crate) use parcel::{Luggage, Parcel};

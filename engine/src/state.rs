@@ -1,0 +1,101 @@
+//! All that decides a world's future.
+
+use std::sync::Arc;
+
+use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::solvers::flight::Swarm;
+use siltwater_kernels::stencil::gravity::Gravity;
+
+use crate::base::edit::LastingForce;
+use crate::base::emitter::Emitters;
+use crate::base::era::Era;
+use crate::base::event::Event;
+use crate::base::focus::Focus;
+use crate::base::materials::Materials;
+use crate::base::shape::Rect;
+use crate::base::timeline::Timeline;
+use crate::grid::Grid;
+use crate::systems::bodies::Bodies;
+use crate::systems::fish::{FISH_BYTES, Fishery, SORTING_BYTES};
+use crate::world::World;
+
+/// Everything that decides a world's future.
+pub(crate) struct State {
+    pub(crate) grid: Grid,
+    pub(crate) materials: Materials,
+    pub(crate) settings: Settings,
+    pub(crate) gravity: Gravity,
+    pub(crate) emitters: Emitters,
+    pub(crate) forces: Vec<LastingForce>,
+    pub(crate) timeline: Timeline,
+    pub(crate) flying: Swarm,
+    /// The specks that are paused. Checkpoints share them.
+    pub(crate) parked: Arc<Swarm>,
+    pub(crate) focus: Vec<Focus>,
+    pub(crate) bodies: Bodies,
+    pub(crate) fish: Fishery,
+    /// What has happened since the last step ended. The next one reports it.
+    pub(crate) events: Vec<Event>,
+    /// What the host reads: the events of the last call that took steps.
+    pub(crate) reported: Vec<Event>,
+    pub(crate) painted: Vec<Painted>,
+    /// On an endless map, what its store must hold. A world from a snapshot has none, until its map opens it.
+    #[cfg(feature = "snapshot")]
+    pub(crate) era: Option<Arc<Era>>,
+    pub(crate) seed: u64,
+    pub(crate) steps: u64,
+}
+
+/// An area in which rigid matter has been painted since the last pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Painted {
+    pub(crate) area: Rect,
+    /// The paint's, if the grid could not hold that.
+    pub(crate) velocity: Option<[f32; 2]>,
+}
+
+/// For the contacts of a body in a heap, and for all that a copy holds in any world.
+const CONTACT_BYTES: usize = 512;
+const FIXED_BYTES: usize = 16 << 10;
+
+impl State {
+    /// What [`State::without_grid`] takes.
+    pub(crate) fn bytes_without_grid(&self) -> u64 {
+        let bodies = size_of_val(&self.bodies.slots[..]) + size_of_val(&self.bodies.joints.links[..]);
+        let contacts = self.bodies.slots.len() * CONTACT_BYTES;
+        let movers =
+            self.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);
+        let rules = size_of_val(&self.materials.table[..]) + size_of_val(&self.emitters.running[..]);
+        let events = size_of_val(&self.events[..]) + size_of_val(&self.reported[..]);
+        (FIXED_BYTES + bodies + contacts + movers + rules + events) as u64
+    }
+
+    /// A copy with an empty grid.
+    pub(crate) fn without_grid(&self) -> Self {
+        Self {
+            grid: Grid::new([World::SIZES[0]; 2]),
+            materials: self.materials.clone(),
+            gravity: self.gravity.clone(),
+            emitters: self.emitters.clone(),
+            forces: self.forces.clone(),
+            timeline: self.timeline.clone(),
+            flying: self.flying.clone(),
+            parked: self.parked.clone(),
+            focus: self.focus.clone(),
+            bodies: self.bodies.clone(),
+            fish: self.fish.clone(),
+            events: self.events.clone(),
+            reported: self.reported.clone(),
+            painted: self.painted.clone(),
+            #[cfg(feature = "snapshot")]
+            era: self.era.clone(),
+            ..*self
+        }
+    }
+
+    /// Takes on all of another but its grid.
+    pub(crate) fn become_with_own_grid(&mut self, mut other: Self) {
+        std::mem::swap(&mut self.grid, &mut other.grid);
+        *self = other;
+    }
+}

@@ -1,0 +1,132 @@
+//! Follows air from patch to patch, until it is known to be open or has been found whole.
+
+use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::simd::Isa;
+
+use super::Weather;
+use crate::base::shape::{Rect, Shape};
+use crate::grid::{Charts, ChunkId, Grid, NOTHING, Patch, PatchId};
+
+/// A space of more cells is as good as the sky. It bounds the search.
+const MOST_CELLS: u32 = 1 << 16;
+/// Air in fewer cells is foam, and dissolves.
+const FEWEST_CELLS: u32 = 4;
+
+/// Some cells of each of some chunks, by rising id.
+pub(super) type Space = Vec<(ChunkId, Bitmap)>;
+
+pub(super) fn part_in(space: &mut Space, id: ChunkId) -> &mut Bitmap {
+    let nth = space.binary_search_by_key(&id, |part| part.0).unwrap_or_else(|nth| {
+        space.insert(nth, (id, *NOTHING));
+        nth
+    });
+    &mut space[nth].1
+}
+
+pub(super) fn part_of(space: &Space, id: ChunkId) -> &Bitmap {
+    space.binary_search_by_key(&id, |part| part.0).map_or(NOTHING, |nth| &space[nth].1)
+}
+
+/// One round of searches. No patch is met twice in it.
+pub(super) struct Search<'a> {
+    grid: &'a Grid,
+    charts: &'a mut Charts,
+    weather: &'a Weather<'a>,
+    /// Searches up to this number were made before.
+    earlier: u64,
+    waiting: Vec<PatchId>,
+    met: Vec<PatchId>,
+    /// The airy cells of each enclosed space.
+    pub(super) found: Vec<Space>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(grid: &'a Grid, charts: &'a mut Charts, weather: &'a Weather) -> Self {
+        Self {
+            grid,
+            earlier: charts.searches,
+            charts,
+            weather,
+            waiting: Vec::new(),
+            met: Vec::new(),
+            found: Vec::new(),
+        }
+    }
+
+    /// Follows the air in some cells of a chunk, or in all.
+    pub(super) fn start_in(&mut self, id: ChunkId, cells: Option<&Bitmap>) {
+        let isa: Isa = self.weather.isa;
+        for nth in 0..self.charts.label(self.grid, isa, id).len() {
+            let (chart, patch) = (self.charts.get(id), &self.charts.get(id).patches()[nth]);
+            let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
+            let is_wanted = || patch.meets(&chart.airy) && cells.is_none_or(|cells| patch.meets(cells));
+            if chart.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
+                self.keep();
+            }
+        }
+    }
+
+    fn keep(&mut self) {
+        let mut space = Space::new();
+        for &(id, nth) in &self.met {
+            let (chart, cells) = (self.charts.get(id), part_in(&mut space, id));
+            chart.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & chart.airy[y]);
+        }
+        if space.iter().flat_map(|part| part.1).map(u64::count_ones).sum::<u32>() >= FEWEST_CELLS {
+            self.found.push(space);
+        }
+    }
+
+    fn is_enclosed(&mut self, start: PatchId) -> bool {
+        self.charts.searches += 1;
+        let (search, mut cells) = (self.charts.searches, 0);
+        self.charts.get_mut(start.0).met_by[start.1] = search;
+        self.met.clear();
+        self.waiting.clear();
+        self.waiting.push(start);
+        while let Some((id, nth)) = self.waiting.pop() {
+            let patch = &self.charts.get(id).patches()[nth];
+            cells += patch.cells;
+            if cells > MOST_CELLS || self.is_vented(id, patch) {
+                return false;
+            }
+            let borders = patch.borders;
+            // Depth first, and upwards first, where the sky is likeliest.
+            for side in [3, 0, 1, 2].into_iter().filter(|&side| borders[side] != 0) {
+                let Some(other) = self.grid.beside(id, side) else { continue };
+                for next in 0..self.charts.label(self.grid, self.weather.isa, other).len() {
+                    let chart = self.charts.get_mut(other);
+                    if chart.patches()[next].borders[side ^ 1] & borders[side] == 0 || chart.met_by[next] == search {
+                        continue;
+                    }
+                    // A search that finds enclosed air finds all of it, so that one gave up on air that is open.
+                    if chart.met_by[next] > self.earlier {
+                        return false;
+                    }
+                    chart.met_by[next] = search;
+                    self.waiting.push((other, next));
+                }
+            }
+            self.met.push((id, nth));
+        }
+        true
+    }
+
+    /// Whether a patch reaches the top of the world, or a drain.
+    fn is_vented(&self, id: ChunkId, patch: &Patch) -> bool {
+        let (corner, within, [right, down]) = (self.grid.area_of(id), self.grid.walled_in(), self.weather.down);
+        let bounds = Rect { x: corner.x + patch.bounds.x, y: corner.y + patch.bounds.y, ..patch.bounds };
+        let above = if [right, down] == [0; 2] {
+            bounds.grown(1)
+        } else {
+            Rect { x: bounds.x - right, y: bounds.y - down, ..bounds }
+        };
+        let reaches = |vent: &Shape| {
+            let has = |[x, y]: [i32; 2]| {
+                patch.runs.iter().any(|&(row, bits)| row as i32 == y - corner.y && bits >> (x - corner.x) & 1 != 0)
+            };
+            vent.bounds().meets(bounds) && vent.cells(bounds).any(has)
+        };
+        above.clipped(within) != above || self.weather.vents.iter().any(reaches)
+    }
+}

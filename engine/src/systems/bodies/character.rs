@@ -1,0 +1,68 @@
+//! A body that the host steers: it walks, takes steps, jumps, wades and swims.
+
+use crate::base::error::{Result, check_range};
+use crate::base::ids::BodyId;
+use crate::base::tuning;
+
+siltwater_kernels::tunable! {
+    /// How a character moves. Speeds are in cells a step.
+    pub struct Character {} {
+        /// Its speed on dry ground. It wades more slowly.
+        walk_speed: f32 = 0.2, [0, 4];
+        /// The speed at which it leaves the ground.
+        jump_speed: f32 = 0.33, [0, 4];
+        /// Its speed in a liquid, as far as its strokes overcome the drag.
+        swim_speed: f32 = 0.12, [0, 4];
+        /// The highest step that it takes up or down without a jump, in cells.
+        step_height: f32 = 3.0, [0, 64];
+        /// The friction of its feet, which sets how fast it starts and stops, and how hard it pushes.
+        traction: f32 = 4.0, [0, 100];
+        /// The most speed that it gains in a step by steering in the air.
+        air_control: f32 = 0.005, [0, 1];
+        /// The same for its strokes in a liquid.
+        stroke: f32 = 0.004, [0, 1];
+    }
+}
+
+/// What holds a character up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stance {
+    /// Nothing.
+    Airborne,
+    /// Terrain, grains or a body.
+    Standing,
+    /// The same, in shallow liquid.
+    Wading,
+    /// A liquid.
+    Swimming,
+}
+
+impl Stance {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        ["airborne", "standing", "wading", "swimming"][self as usize]
+    }
+}
+
+/// What makes a body a character.
+#[derive(Clone, Copy)]
+pub(crate) struct Walker {
+    pub(crate) character: Character,
+    pub(crate) steering: [f32; 2],
+    pub(crate) jumps: bool,
+    pub(crate) stance: Stance,
+    /// The body under its feet.
+    pub(crate) footing: Option<BodyId>,
+}
+
+impl Walker {
+    pub(crate) fn is_bidden(&self) -> bool {
+        self.steering != [0.0; 2] || self.jumps
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        check_range("steering", &self.steering, [-1.0, 1.0])?;
+        tuning::check(&self.character)
+    }
+}

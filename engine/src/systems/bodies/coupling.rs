@@ -1,0 +1,264 @@
+//! The forces of matter on a body, in each mode.
+
+use glam::Vec2;
+
+use super::describe::{Buoyancy, BuoyancySample, BuoyancyState};
+use super::form::{Patch, Probes};
+use super::outline::Surroundings;
+use super::placed::Placed;
+use super::senses::{Senses, Touch};
+use super::waterline::Column;
+
+/// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
+const SKIN: f32 = 5.0;
+/// The drag on a wet edge at a damping factor of 1, in cells a step. The second is for the modes that feel no
+/// pressure, where it must also stand in for the liquid's resistance.
+const DRAG: [f32; 2] = [0.25, 2.0];
+
+/// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
+/// this a body would ring with the sound of its pool.
+const STEADYING: f32 = 0.15;
+const FORGETTING: f32 = 0.15;
+
+/// How many passes ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
+/// move, and that lag would feed the sound of a pool until the body never stopped trembling.
+const LEAD: f32 = 0.8;
+/// The same for its torque. That is measured from the last one foreseen, so it leads by less, and must stay below 1.
+const TURN_LEAD: f32 = 0.5;
+
+/// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
+/// cells, which would otherwise keep it rocking.
+const CARGO_DRAG: f32 = 0.1;
+
+/// A wetter cell counts as full.
+const DROWNED: f32 = 0.98;
+
+/// A force, and its torque about the centre of mass.
+#[derive(Clone, Copy, Default)]
+struct Wrench {
+    force: Vec2,
+    torque: f32,
+}
+
+impl Wrench {
+    fn add(&mut self, arm: Vec2, force: Vec2) {
+        self.force += force;
+        self.torque += arm.perp_dot(force);
+    }
+}
+
+/// A body with its outline and waterline read.
+struct Reading<'a> {
+    body: &'a Placed,
+    mode: Buoyancy,
+    probes: &'a Probes,
+    senses: &'a Senses,
+    world: &'a Surroundings<'a>,
+    centre: Vec2,
+    rotation: Vec2,
+    gravity: Vec2,
+    down: Vec2,
+    /// The height of one patch of the sample grid.
+    patch_height: f32,
+    /// The density of the one liquid that is all round it, if pressure lifts it. Its waterline is then not read.
+    drowned_in: Option<f32>,
+}
+
+impl<'a> Reading<'a> {
+    fn new(body: &'a Placed, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+        let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
+        let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+        let gravity = world.gravity.at(centre);
+        let down = gravity.normalize_or(Vec2::Y);
+        world.feel(body, probes, gravity, &mut senses.touches);
+        let wet = |is_particle: bool| {
+            senses
+                .touches
+                .iter()
+                .filter(|touch| touch.liquid.wet > 0.0 && touch.liquid.is_particle == is_particle)
+                .count()
+        };
+        let in_particles = || Some(wet(true)).is_some_and(|count| count > 0 && count > wet(false));
+        let mode = if mode == Buoyancy::Pressure && in_particles() { Buoyancy::Sampled } else { mode };
+        let density = senses.touches.first().map_or(0.0, |touch| touch.liquid.density);
+        let is_under = |touch: &Touch| touch.liquid.wet > DROWNED && touch.liquid.density == density;
+        let drowned_in = (mode == Buoyancy::Pressure && senses.touches.iter().all(is_under)).then_some(density);
+        if drowned_in.is_none() {
+            senses.waterline.read(body, &senses.touches, down, world);
+        }
+        let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * probes.spacing).length();
+        Self { body, mode, probes, senses, world, centre, rotation, gravity, down, patch_height, drowned_in }
+    }
+
+    /// The liquid within some heights of a patch above its bottom, in those heights.
+    fn column(&self, patch: &Patch, heights: f32, overhead: Column) -> Column {
+        let bottom = self.centre + self.rotation.rotate(patch.centre) + self.down * (0.5 * self.patch_height);
+        let Column { depth, mass } = self.senses.waterline.column(bottom, heights * self.patch_height, overhead);
+        Column { depth: depth / self.patch_height, mass: mass / self.patch_height }
+    }
+
+    fn submergence(&self) -> BuoyancyState {
+        let (mut area, mut mass, mut moment) = (0.0, 0.0, Vec2::ZERO);
+        if let Some(density) = self.drowned_in {
+            (area, mass) = (self.body.form.area, self.body.form.area * density);
+        }
+        for patch in self.probes.patches.iter().filter(|_| self.drowned_in.is_none()) {
+            let column = self.column(patch, 1.0, Column::default());
+            (area, mass) = (area + patch.area * column.depth, mass + patch.area * column.mass);
+            moment += patch.centre * (patch.area * column.depth);
+        }
+        let (touches, settings) = (&self.senses.touches, self.world.settings);
+        let wet_outline = touches.iter().map(|touch| self.wetness(touch)).sum::<f32>() / touches.len() as f32;
+        let slack = if self.body.state.is_submerged { 1.0 - settings.submersion_hysteresis } else { 1.0 };
+        BuoyancyState {
+            submerged_fraction: (area / self.body.form.area).clamp(0.0, 1.0),
+            wet_outline,
+            is_submerged: wet_outline > 0.0 && wet_outline >= settings.submersion_threshold * slack,
+            submerged_centre: (self.centre + self.rotation.rotate(moment / area.max(1e-6))).into(),
+            liquid_density: mass / area.max(1e-6),
+            ..BuoyancyState::default()
+        }
+    }
+
+    fn wetness(&self, touch: &Touch) -> f32 {
+        let is_under = touch.open.is_some() || touch.liquid.pressure_at(self.centre + touch.arm, self.gravity) > 0.0;
+        if is_under { touch.liquid.wet } else { 0.0 }
+    }
+
+    fn lift(&self, state: &BuoyancyState) -> Wrench {
+        let (mut lift, form, settings) = (Wrench::default(), &self.body.form, self.world.settings);
+        match self.mode {
+            Buoyancy::Pressure => {
+                for touch in &self.senses.touches {
+                    lift.add(
+                        touch.arm,
+                        touch.normal * -touch.pressing.pressure_at(self.centre + touch.arm, self.gravity),
+                    );
+                }
+            }
+            Buoyancy::Sampled => {
+                let overhead = if settings.max_depth > 1.0 {
+                    self.senses.waterline.overhead(self.world)
+                } else {
+                    Column::default()
+                };
+                let heights = settings.max_depth.min(settings.surface_search_radius as f32 / self.patch_height);
+                for patch in &self.probes.patches {
+                    let displaced = patch.area * self.column(patch, heights, overhead).mass;
+                    lift.add(self.rotation.rotate(patch.centre), self.gravity * -displaced);
+                }
+            }
+            Buoyancy::Simple => {
+                lift.force = self.gravity * -(state.liquid_density * state.submerged_fraction * form.area)
+            }
+            Buoyancy::None => {}
+        }
+        Wrench {
+            force: lift.force * settings.force_scale,
+            torque: if settings.torque_enabled { lift.torque * settings.force_scale } else { 0.0 },
+        }
+    }
+
+    /// With the mass and the inertia that cling to it.
+    fn state(&self) -> (BuoyancyState, [f32; 2]) {
+        let (body, settings, mode) = (self.body, self.world.settings, self.mode);
+        let state = self.submergence();
+        let lift = self.lift(&state);
+        let turns = settings.torque_enabled && mode != Buoyancy::Simple;
+        let grip = settings.damping_factor * DRAG[usize::from(mode != Buoyancy::Pressure)];
+        // A floater that cannot feel the pressure of its own waves would be driven by them, so it is held against
+        // still water as it bobs.
+        let deaf = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
+        let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
+            (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
+        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
+            let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
+            push.add(touch.arm, self.down * load);
+            let carried = load / self.gravity.length().max(1e-6);
+            let cargo = carried * CARGO_DRAG;
+            drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
+            (hold, hold_turn) = (hold + cargo, hold_turn + cargo * touch.arm.length_squared());
+            let clinging =
+                if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
+            // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
+            skin += edge.normal.abs() * (SKIN * clinging + carried);
+            skin_turn += (SKIN * clinging + carried) * edge.middle.perp_dot(edge.normal).powi(2);
+            let rate = if touch.open.is_some() { grip * clinging } else { 0.0 };
+            drag.add(
+                touch.arm,
+                (touch.current - self.down * (touch.current.dot(self.down) * deaf) - body.pose.velocity_at(touch.arm))
+                    * rate,
+            );
+            (hold, hold_turn) = (hold + rate, hold_turn + rate * touch.arm.length_squared());
+        }
+        if !turns {
+            drag.torque = -hold_turn * body.pose.spin;
+        }
+        let pass = self.world.pass;
+        // Counting the drag as mass too makes it implicit, so that it never overshoots.
+        let (mass, inertia, back) = (body.mass(), body.inertia(), Vec2::new(self.rotation.x, -self.rotation.y));
+        let eased = |force: Vec2| self.rotation.rotate(back.rotate(force) * mass / (skin + mass + hold * pass));
+        let eased_turn = inertia / (inertia + skin_turn + hold_turn * pass);
+        let [recent_x, recent_y, recent_spin] = body.recent_motion;
+        let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
+        drag.force += self.rotation.rotate(jolt * skin * (STEADYING / pass));
+        drag.torque += (recent_spin - body.pose.spin) * skin_turn * (STEADYING / pass);
+        if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
+            push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
+            push.torque += (push.torque - body.state.torque / eased_turn) * TURN_LEAD;
+        }
+        let weight = self.gravity * (mass * body.properties().gravity_scale);
+        // Contacts and joints must move the skin too, or a load would press a raft down several times too far.
+        let upright = if hold + skin.element_sum() > 0.0 { mass / eased(self.down).dot(self.down) - mass } else { 0.0 };
+        let state = BuoyancyState {
+            lift: lift.force.into(),
+            force: (eased(push.force + weight) - weight).into(),
+            torque: push.torque * eased_turn,
+            drag: eased(drag.force).into(),
+            drag_torque: drag.torque * eased_turn,
+            ..state
+        };
+        (state, [upright, skin_turn + hold_turn * pass])
+    }
+}
+
+/// Works out what the matter around a body does to it.
+pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
+    let mut near = world.grid.chunks_in(body.bounds(&body.pose, 4.0)).filter_map(|id| world.grid.chunk(id));
+    let feels_air = || world.grid.pockets_near(body.bounds(&body.pose, 1.0)).any(|pocket| pocket.pressure != 0.0);
+    if near.any(|chunk| chunk.summary().has_movable()) || feels_air() {
+        let mut senses = std::mem::take(&mut body.senses);
+        (body.state, body.clinging) = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
+        body.senses = senses;
+    } else {
+        body.state = BuoyancyState { submerged_centre: body.pose.position, ..BuoyancyState::default() };
+    }
+    for (recent, now) in
+        body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])
+    {
+        *recent = if (now - *recent).abs() < 1e-9 { now } else { *recent + (now - *recent) * FORGETTING };
+    }
+}
+
+pub(crate) fn samples(body: &Placed, world: &Surroundings) -> Vec<BuoyancySample> {
+    let mut senses = Senses::default();
+    let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } =
+        Reading::new(body, Buoyancy::Sampled, &mut senses, world);
+    let (overhead, reach) = (waterline.overhead(world), world.settings.surface_search_radius as f32);
+    let sample = |patch: &Patch| {
+        let point = centre + rotation.rotate(patch.centre);
+        let Column { depth, mass } = waterline.column(point, reach, overhead);
+        BuoyancySample {
+            local_offset: patch.centre.into(),
+            position: point.into(),
+            surface_distance: if depth > 0.0 {
+                depth
+            } else {
+                -waterline.clearance(point, world).filter(|&gap| gap <= reach).unwrap_or_default()
+            },
+            liquid_density: mass / depth.max(1e-6),
+            is_submerged: depth > 0.0,
+        }
+    };
+    body.form.fine.patches.iter().map(sample).collect()
+}

@@ -1,0 +1,257 @@
+//! Lays bodies over the cells, and clears the matter from under them.
+
+use glam::Vec2;
+use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::cell::marks::set_bits;
+use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
+use siltwater_profiling::Stage;
+
+use super::Bodies;
+use super::describe::Pose;
+use super::placed::Placed;
+use crate::base::gravity::down_at;
+use crate::base::shape::{Rect, centre_of};
+use crate::grid::{ChunkId, Grid, Shadow};
+use crate::world::{Machinery, World};
+
+/// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
+const SLIVER: f32 = 0.95;
+
+/// The share of its cells that a character takes up. Matter passes before and behind it, or it would dam each stream that
+/// it wades in.
+const CHARACTER_SHARE: f32 = 0.9 * Cover::BEARING;
+
+/// The passes between two tries to find a place for a particle that is stuck under a body.
+const RETRY_INTERVAL: u64 = 64;
+/// After so many searches in a pass that leave liquid under a body, the rest waits.
+const MOST_FAILURES: usize = 16;
+
+/// The work on one chunk.
+struct Stamp {
+    chunk: ChunkId,
+    /// Its part of [`Stamps::overlaps`].
+    overlaps: std::ops::Range<usize>,
+    cover: Option<Paged<Cover>>,
+    /// In the place of a cover, if the chunk is bare.
+    shadow: Option<Shadow>,
+    /// The cells whose matter must go.
+    intruded: Vec<[i32; 2]>,
+    /// The empty cells that were sealed, and are open now.
+    opened: Vec<[i32; 2]>,
+}
+
+/// Working memory.
+#[derive(Default)]
+pub(crate) struct Stamps {
+    stale: Vec<ChunkId>,
+    /// Those of them in which a body has moved faster than the speed of sleep.
+    stirred: Vec<ChunkId>,
+    /// Each stale chunk with each body over it.
+    overlaps: Vec<(ChunkId, u32)>,
+    stamps: Vec<Stamp>,
+    crowded: Vec<[i32; 2]>,
+}
+
+impl Placed {
+    /// How far it has moved or swung since it was laid over the cells. A new body has come from afar.
+    fn travel(&self) -> f32 {
+        self.stamped.map_or(f32::INFINITY, |before| {
+            let swing = Vec2::from_angle(self.pose.angle).distance(Vec2::from_angle(before.angle)) * self.form.radius;
+            Vec2::from(self.pose.position).distance(before.position.into()).max(swing)
+        })
+    }
+
+    /// Whether it has moved too far for the liquid's pressure to have made room.
+    fn has_jumped(&self) -> bool {
+        self.travel() > 1.0
+    }
+}
+
+impl Stamp {
+    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
+        let Some(cover) = &mut self.cover else { return };
+        cover.lift();
+        let (area, cells) = (
+            grid.area_of(self.chunk).clipped(grid.interior()),
+            grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
+        );
+        let mut shares = [0.0; SIDE];
+        for (body, pose) in bodies {
+            let (bounds, back) = (body.bounds(&pose, 0.25).clipped(area), Vec2::from_angle(-pose.angle));
+            let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
+            let (left, width) = (bounds.x as usize % SIDE, bounds.width as usize);
+            for y in bounds.rows().filter(|_| width > 0) {
+                let arm_of = |nth: usize| centre_of([bounds.x + nth as i32, y]) - Vec2::from(pose.position);
+                let (first, mut reached) = (y as usize % SIDE * SIDE + left, 0_u64);
+                for (nth, share) in shares[..width].iter_mut().enumerate() {
+                    *share = body.form.cover(back.rotate(arm_of(nth))) * solidity;
+                    reached |= u64::from(*share > 0.0) << nth;
+                }
+                let mut crossed = 0_u64;
+                for nth in set_bits(reached) {
+                    let (index, share) = (first + nth, shares[nth]);
+                    let before = cover.share[index];
+                    if share > before {
+                        let velocity = pose.velocity_at(arm_of(nth)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
+                        [cover.velocity[0][index], cover.velocity[1][index]] = velocity.into();
+                    }
+                    cover.share[index] = (before + share).min(1.0);
+                    cover.growth[index] += cover.share[index] - before;
+                    let phase = cells.phase_at(index);
+                    let most = if phase.flows() { Cover::SEALED } else { Cover::CRUSHING };
+                    crossed |= u64::from(phase.is_movable() & (before < most) & (before + share >= most)) << nth;
+                }
+                cover.reached[y as usize % SIDE] |= reached << left;
+                self.intruded.extend(set_bits(crossed).map(|nth| [bounds.x + nth as i32, y]));
+            }
+        }
+        cover.note_reached();
+        let corner = grid.area_of(self.chunk);
+        for (y, sealed) in cover.was_sealed.into_iter().enumerate() {
+            for x in set_bits(sealed) {
+                if (SLIVER..Cover::SEALED).contains(&cover.share[y * SIDE + x]) && cells.phase_at(y * SIDE + x).is_air()
+                {
+                    self.opened.push([corner.x + x as i32, corner.y + y as i32]);
+                }
+            }
+        }
+    }
+}
+
+impl Stamps {
+    /// Lists the chunks under the bodies that have moved, with every body over them.
+    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, least_travel: f32) {
+        self.stale.clear();
+        self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
+        self.stirred.clone_from(&self.stale);
+        for body in bodies.iter().filter(|body| body.stamped != Some(body.pose) && !body.is_sensor()) {
+            let first = self.stale.len();
+            self.stale.extend(
+                body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
+            );
+            if body.travel() > least_travel {
+                self.stirred.extend(&self.stale[first..]);
+            }
+        }
+        self.stirred.sort_unstable();
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        // A chunk that was stale last time is laid once more, which ends its cover's growth.
+        let moved = self.stale.len();
+        self.stale.append(&mut bodies.growing);
+        bodies.growing.extend(&self.stale[..moved]);
+        self.stale.sort_unstable();
+        self.stale.dedup();
+        self.overlaps.clear();
+        let all = self.stale.iter().map(|&id| grid.area_of(id)).reduce(Rect::joined);
+        for body in all.into_iter().flat_map(|all| bodies.near(all.grown(1))).filter(|body| !body.is_sensor()) {
+            let chunks = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter(|id| self.stale.binary_search(id).is_ok());
+            self.overlaps.extend(chunks.map(|id| (id, body.id.index)));
+        }
+        self.overlaps.sort_unstable();
+        self.stamps.resize_with(self.stamps.len().max(self.stale.len()), || Stamp {
+            chunk: 0,
+            overlaps: 0..0,
+            cover: None,
+            shadow: None,
+            intruded: Vec::new(),
+            opened: Vec::new(),
+        });
+    }
+}
+
+impl World {
+    /// Brings the cover up to date with the bodies' poses.
+    pub(crate) fn cover_cells(&mut self) {
+        if self.state.bodies.slots.is_empty() {
+            return;
+        }
+        if !self.lay_bodies() {
+            return;
+        }
+        let _zone = self.machinery.timers.zone(Stage::Cover);
+        self.state.carry_cargo();
+        let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
+        let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
+        let pass = self.state.steps / u64::from(self.state.settings.stride);
+        for place in intruded.clone() {
+            let (id, index) = grid.locate(place);
+            let Some(cover) = grid.live(id).and_then(|chunk| chunk.cover()) else { continue };
+            let is_due = cover.share[index] - cover.growth[index] < Cover::CRUSHING
+                || (pass + index as u64 + place[1] as u64).is_multiple_of(RETRY_INTERVAL);
+            if is_due && grid.matter_at(place).0.is_particle() && grid.has_exit(place) {
+                grid.displace_particle(
+                    place,
+                    down_at(&self.state.gravity, place).0,
+                    cover.velocity.each_ref().map(|plane| plane[index]),
+                );
+            }
+        }
+        for slot in 0..self.state.bodies.slots.len() {
+            let Some(body) = self.state.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
+            let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
+            let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
+            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.state.settings);
+            body.stamped = Some(pose);
+            if has_jumped {
+                self.state.make_room_for(slot, is_own_motion, crowded);
+            }
+        }
+        let grid = &mut self.state.grid;
+        stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
+        let mut failures = 0;
+        for place in intruded {
+            let is_sealed_in = grid.matter_at(place).0.flows() && grid.covered(place) >= Cover::SEALED;
+            if is_sealed_in && grid.has_exit(place) && !grid.press_aside(place) && failures < MOST_FAILURES {
+                failures += usize::from(!grid.displace_liquid(&[place], drop));
+            }
+        }
+    }
+
+    /// Writes the cover of the stale chunks, in parallel, and says whether there are any.
+    fn lay_bodies(&mut self) -> bool {
+        let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
+        let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
+        let zone = timers.zone(Stage::Cover);
+        work.plan(grid, bodies, self.state.settings.sleep_speed * pass_length(&self.state.settings));
+        let (stamps, overlaps) = (&mut work.stamps[..work.stale.len()], &work.overlaps);
+        for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
+            stamp.overlaps =
+                overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
+            (stamp.chunk, stamp.shadow) = (id, grid.is_bare(id).then(Shadow::default));
+            if stamp.shadow.is_none() {
+                let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
+                stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());
+            }
+            stamp.intruded.clear();
+            stamp.opened.clear();
+        }
+        drop(zone);
+        let batch_size = crew.batch_size(stamps.len(), 4.max(stamps.len() / 64));
+        crew.for_each(stamps.chunks_mut(batch_size), |stamps| {
+            let _zone = timers.zone(Stage::Cover);
+            let mut spare: Option<Paged<Cover>> = None;
+            for stamp in stamps {
+                let over =
+                    overlaps[stamp.overlaps.clone()].iter().filter_map(|pair| bodies.slots[pair.1 as usize].as_ref());
+                if stamp.shadow.is_some() {
+                    stamp.cover = Some(spare.take().unwrap_or_default());
+                }
+                stamp.lay(grid, over.map(|body| (body, body.pose)));
+                if stamp.shadow.is_some() {
+                    spare = stamp.cover.take();
+                    stamp.shadow = spare.as_deref().map(Shadow::of);
+                    stamp.opened.clear();
+                }
+            }
+        });
+        for stamp in stamps {
+            match stamp.shadow.take() {
+                Some(shadow) => grid.put_shadow(stamp.chunk, shadow),
+                None => grid.put_cover(stamp.chunk, stamp.cover.take()),
+            }
+        }
+        !work.stale.is_empty()
+    }
+}

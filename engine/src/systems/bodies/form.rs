@@ -1,0 +1,227 @@
+//! All that follows from a body's mask. It is worked out again only when the mask changes.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use glam::{IVec2, UVec2, Vec2};
+use siltwater_kernels::cell::material::Material;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::describe::BuoyancySettings;
+#[cfg(feature = "rapier")]
+use super::hull::Hull;
+use super::mask::Mask;
+use super::pixel::Pixel;
+use crate::base::shape::{Rect, centre_of};
+
+/// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
+const COARSE_STRIDE: usize = 4;
+const COARSE_EDGES: [usize; 2] = [8, 64];
+const COARSE_GRID: UVec2 = UVec2::splat(3);
+
+/// One pixel's side on the outline. Places are from the centre of mass, before turning.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) middle: Vec2,
+    /// Outwards, along an axis.
+    pub(crate) normal: Vec2,
+    /// The length of outline that it stands for.
+    pub(crate) length: f32,
+}
+
+/// A patch of the sample grid.
+#[derive(Clone, Copy)]
+pub(crate) struct Patch {
+    pub(crate) centre: Vec2,
+    pub(crate) area: f32,
+}
+
+/// Where a body reads the cells.
+pub(crate) struct Probes {
+    /// The perimeter samples. Each of `loops` goes once round, in order.
+    pub(crate) edges: Vec<Edge>,
+    pub(crate) loops: Vec<Range<usize>>,
+    pub(crate) patches: Vec<Patch>,
+    pub(crate) spacing: Vec2,
+}
+
+pub(crate) struct Form {
+    pub(crate) mask: Mask,
+    /// For a body that is made of matter, one for each pixel of the mask, row by row. Else none.
+    pub(crate) pixels: Vec<Pixel>,
+    /// Their mean density.
+    pub(crate) density: f32,
+    /// The centre of mass, from the mask's corner.
+    pub(crate) centre: Vec2,
+    pub(crate) area: f32,
+    /// At a density of 1.
+    pub(crate) inertia: f32,
+    /// The distance to the furthest corner.
+    pub(crate) radius: f32,
+    pub(crate) fine: Probes,
+    /// For the simple mode.
+    pub(crate) coarse: Probes,
+    #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
+    #[cfg(feature = "rapier")]
+    pub(crate) hull: Hull,
+    /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
+    corners: Vec<u8>,
+    digest: OnceLock<u64>,
+}
+
+impl Form {
+    pub(crate) fn new(mask: Mask, settings: &BuoyancySettings) -> Self {
+        Self::of_matter(mask, Vec::new(), &[], settings)
+    }
+
+    pub(crate) fn of_matter(
+        mask: Mask,
+        pixels: Vec<Pixel>,
+        materials: &[Material],
+        settings: &BuoyancySettings,
+    ) -> Self {
+        let mass_of = |at: [i32; 2]| {
+            mask.index(at).and_then(|index| pixels.get(index)).map_or(1.0, |pixel| pixel.mass(materials))
+        };
+        let masses = mask.solid().map(|at| (centre_of(at).as_dvec2(), f64::from(mass_of(at))));
+        let (area, mass) = (masses.clone().count() as f64, masses.clone().map(|(_, mass)| mass).sum::<f64>());
+        let middle = masses.clone().map(|(point, mass)| point * mass).sum::<glam::DVec2>() / mass;
+        let moments = masses.map(|(point, mass)| (point.distance_squared(middle) + 1.0 / 6.0) * mass);
+        let (density, inertia) = ((mass / area) as f32, (moments.sum::<f64>() / (mass / area)) as f32);
+        let (centre, [width, height]) = (middle.as_vec2(), mask.size());
+        let (edges, loops) = trace(&mask, centre);
+        let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
+            .max(UVec2::splat(settings.min_samples))
+            .min(UVec2::splat(settings.max_samples));
+        let fine = Probes::new((edges, loops), &mask, centre, counts);
+        let coarse = Probes::new(fine.thinned(), &mask, centre, counts.min(COARSE_GRID));
+        let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
+        let corners = Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
+        let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
+        Self {
+            #[cfg(feature = "rapier")]
+            hull: Hull::new(&mask, centre),
+            mask,
+            pixels,
+            density,
+            centre,
+            area: area as f32,
+            inertia,
+            radius,
+            fine,
+            coarse,
+            corners,
+            digest: OnceLock::new(),
+        }
+    }
+
+    /// A fingerprint of its mask and its matter.
+    pub(crate) fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| {
+            let mut bytes = Vec::new();
+            for at in self.mask.solid() {
+                let Pixel { material, fill, look } = self.pixel(at).unwrap_or_default();
+                let numbers = [at[0] as f32, at[1] as f32, material.into(), fill, look.number()];
+                bytes.extend_from_slice(numbers.map(f32::to_le_bytes).as_flattened());
+            }
+            xxh3_64(&bytes)
+        })
+    }
+
+    /// The matter of a solid pixel.
+    pub(crate) fn pixel(&self, at: [i32; 2]) -> Option<Pixel> {
+        self.pixels.get(self.mask.index(at)?).copied().filter(|_| self.mask.get(at))
+    }
+
+    /// The share of a cell that the body covers, for the cell's centre in the body's frame.
+    #[inline]
+    pub(crate) fn cover(&self, local: Vec2) -> f32 {
+        let (point, [width, height]) = (local + self.centre + 0.5, self.mask.size());
+        if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
+            return 0.0;
+        }
+        let whole = point.as_ivec2();
+        let (part, solid) =
+            (point - whole.as_vec2(), self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize]);
+        if solid == 0 || solid == 0b1111 {
+            return f32::from(solid & 1);
+        }
+        let row = |bits: u8| f32::from(bits & 1) + (f32::from(bits >> 1 & 1) - f32::from(bits & 1)) * part.x;
+        row(solid) + (row(solid >> 2) - row(solid)) * part.y
+    }
+
+    /// The corners of the mask's box once turned, from the centre of mass.
+    pub(crate) fn corners(&self, rotation: Vec2) -> [Vec2; 4] {
+        [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
+            .map(|corner| rotation.rotate(corner * UVec2::from(self.mask.size()).as_vec2() - self.centre))
+    }
+
+    /// The middle of the mask's box once turned, from the centre of mass, and half its upright size.
+    pub(crate) fn turned_box(&self, rotation: Vec2) -> (Vec2, Vec2) {
+        let half = glam::UVec2::from(self.mask.size()).as_vec2() / 2.0;
+        (rotation.rotate(half - self.centre), rotation.abs() * half.x + rotation.perp().abs() * half.y)
+    }
+}
+
+impl Probes {
+    fn new((edges, loops): (Vec<Edge>, Vec<Range<usize>>), mask: &Mask, centre: Vec2, counts: UVec2) -> Self {
+        let (patches, spacing) = sample_grid(mask, centre, counts);
+        Self { edges, loops, patches, spacing }
+    }
+
+    /// Fewer edges, evenly spread. An even count keeps those of a symmetric body opposite each other.
+    fn thinned(&self) -> (Vec<Edge>, Vec<Range<usize>>) {
+        let (mut edges, mut loops) = (Vec::new(), Vec::new());
+        for all in self.loops.iter().map(|range| &self.edges[range.clone()]) {
+            let count =
+                (all.len() / COARSE_STRIDE).clamp(COARSE_EDGES[0], COARSE_EDGES[1]).next_multiple_of(2).min(all.len());
+            let length = all.len() as f32 / count as f32;
+            loops.push(edges.len()..edges.len() + count);
+            edges.extend((0..count).map(|nth| Edge { length, ..all[(2 * nth + 1) * all.len() / (2 * count)] }));
+        }
+        (edges, loops)
+    }
+}
+
+/// Walks each outline with the body on one hand.
+fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
+    let (mut edges, mut loops, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let starts = mask.solid().map(IVec2::from).filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
+    for start in starts {
+        let (first, mut pixel, mut normal) = (edges.len(), start, IVec2::NEG_Y);
+        while seen.insert((pixel, normal)) {
+            edges.push(Edge {
+                middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
+                normal: normal.as_vec2(),
+                length: 1.0,
+            });
+            let along = normal.perp();
+            (pixel, normal) = match (mask.get(pixel + along), mask.get(pixel + along + normal)) {
+                (false, _) => (pixel, along),
+                (true, false) => (pixel + along, normal),
+                (true, true) => (pixel + along + normal, -along),
+            };
+        }
+        loops.extend((edges.len() > first).then_some(first..edges.len()));
+    }
+    (edges, loops)
+}
+
+/// An even grid over the mask's box. Each patch stands for the pixels in it, so that the areas add up exactly.
+fn sample_grid(mask: &Mask, centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
+    let size = UVec2::from(mask.size());
+    let spacing = size.as_vec2() / counts.as_vec2();
+    let patches = Rect::new(0, 0, counts.x, counts.y).cells().filter_map(|patch| {
+        let (middle, half) = (centre_of(patch) * spacing, spacing / 2.0);
+        let (mut area, mut moment) = (0.0, Vec2::ZERO);
+        for pixel in Rect::around(middle, half).cells().filter(|&pixel| mask.get(pixel)) {
+            let (low, high) =
+                ((centre_of(pixel) - 0.5).max(middle - half), (centre_of(pixel) + 0.5).min(middle + half));
+            let shared = (high - low).max(Vec2::ZERO).element_product();
+            (area, moment) = (area + shared, moment + ((low + high) / 2.0 - middle) * shared);
+        }
+        (area > 1e-4).then(|| Patch { centre: middle + moment / area - centre, area })
+    });
+    (patches.collect(), spacing)
+}

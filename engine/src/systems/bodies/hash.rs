@@ -1,0 +1,68 @@
+//! Bodies and joints in a fingerprint.
+
+use super::Bodies;
+use super::character::Walker;
+use super::describe::{Pose, Traits};
+use super::joints::{Joint, Link};
+use super::placed::Placed;
+use super::thrust::Thrust;
+use crate::base::fingerprint::Fingerprint;
+use crate::base::ids::BodyId;
+
+impl Fingerprint {
+    pub(crate) fn add_bodies(&mut self, bodies: &Bodies) {
+        self.add_tuned(&bodies.settings);
+        self.add_bytes(&[bodies.settings.mode as u8]);
+        self.add_list(bodies.iter(), Self::add_body);
+        self.add_list(&bodies.joints.links, Self::add_joint);
+        let thrusts = bodies.thrusts.iter().filter(|thrust| bodies.find(thrust.body).is_ok());
+        self.add_list(thrusts, |print, &Thrust { body, force, anchor, torque, steps }| {
+            print.add_id(body);
+            print.add([force.x, force.y, anchor.x, anchor.y, torque]);
+            print.add_whole(steps.into());
+        });
+    }
+
+    fn add_id(&mut self, id: BodyId) {
+        self.add_whole(id.to_bits());
+    }
+
+    fn add_body(&mut self, body: &Placed) {
+        let Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose;
+        let Traits { density, control, buoyancy, color: _, properties } = body.traits;
+        self.add_id(body.id);
+        self.add_whole(body.form.digest());
+        self.add([x, y, vx, vy, angle, spin, density]);
+        self.add(body.urging);
+        self.add_bytes(&[control as u8, buoyancy.map_or(u8::MAX, |mode| mode as u8)]);
+        self.add_tuned(&properties);
+        for surface in [properties.friction, properties.restitution] {
+            self.add_optional(surface.map(|number| [number]));
+        }
+        for bits in [properties.groups.into(), properties.collides_with.into(), properties.tag] {
+            self.add_whole(bits);
+        }
+        self.add_list(body.carried.iter().flat_map(|all| all.iter().copied()), Self::add);
+        self.add_list(body.walker, |print, Walker { character, steering, jumps, stance, footing }| {
+            print.add_tuned(&character);
+            print.add(steering);
+            print.add_bytes(&[jumps.into(), stance as u8]);
+            print.add_list(footing, Self::add_id);
+        });
+    }
+
+    fn add_joint(&mut self, &Link { id, bodies, joint, axes, impulses, force }: &Link) {
+        // A joint's own `axis` serves only to make the link's `axes`.
+        let Joint { kind, ends, axis: _, limits, motor, strength, length, stiffness, damping, friction } = joint;
+        self.add_whole(id.to_bits());
+        self.add_list(bodies.into_iter().flatten(), Self::add_id);
+        self.add_bytes(&[kind as u8]);
+        ends.into_iter().chain(axes.map(Into::into)).for_each(|pair| self.add(pair));
+        [limits, motor].into_iter().for_each(|pair| self.add_optional(pair));
+        for number in [strength, length, stiffness, damping, friction] {
+            self.add_optional(number.map(|number| [number]));
+        }
+        self.add(impulses);
+        self.add([force]);
+    }
+}

@@ -1,0 +1,152 @@
+//! Bodies that are made of matter. Each pixel keeps its material and its look, and stays in the ledger.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{Carried, Place};
+
+use super::describe::{Body, Pose};
+use super::form::Form;
+use super::mask::Mask;
+use super::pixel::Pixel;
+use super::placed::Placed;
+use super::{Bodies, physics};
+use crate::base::ids::BodyId;
+use crate::base::shape::{Rect, centre_of};
+
+/// A smaller piece is no body. It crumbles.
+pub(crate) const FEWEST_PIXELS: usize = 8;
+
+/// A pixel with its place in the world, and its motion.
+#[derive(Clone, Copy)]
+pub(crate) struct Chip {
+    pub(crate) pixel: Pixel,
+    pub(crate) carried: Carried,
+    pub(crate) position: Vec2,
+    pub(crate) velocity: Vec2,
+}
+
+impl Placed {
+    pub(crate) fn is_matter(&self) -> bool {
+        !self.form.pixels.is_empty()
+    }
+
+    /// What a pixel carries.
+    pub(crate) fn carried_at(&self, at: [i32; 2]) -> Carried {
+        self.carried.as_ref().zip(self.form.mask.index(at)).map_or([0.0; 2], |(all, index)| all[index])
+    }
+
+    /// Gives each solid pixel what it is to carry, in their order.
+    pub(crate) fn carry(&mut self, mut carried_at: impl FnMut([i32; 2]) -> Carried) {
+        let (mask, mut all) = (&self.form.mask, Vec::new());
+        for (index, at) in mask.bounds().cells().enumerate().filter(|&(_, at)| mask.get(at)) {
+            let carried = carried_at(at);
+            if carried != [0.0; 2] {
+                all.resize(self.form.pixels.len(), [0.0; 2]);
+                all[index] = carried;
+            }
+        }
+        self.carried = (!all.is_empty()).then(|| Arc::new(all));
+    }
+
+    /// It needs no sine.
+    pub(crate) fn may_reach(&self, area: Rect) -> bool {
+        Rect::around(self.pose.position.into(), Vec2::splat(self.form.radius + 1.0)).meets(area)
+    }
+
+    /// From the centre of mass to that of a pixel. `rotation` is the body's.
+    pub(crate) fn arm_of(&self, rotation: Vec2, at: [i32; 2]) -> Vec2 {
+        rotation.rotate(centre_of(at) - self.form.centre)
+    }
+
+    /// The place in the mask of the pixel at a point.
+    pub(crate) fn pixel_finder(&self) -> impl Fn(Vec2) -> [i32; 2] {
+        self.pixel_finder_in(self.pose)
+    }
+
+    /// The same in another pose.
+    pub(super) fn pixel_finder_in(&self, pose: Pose) -> impl Fn(Vec2) -> [i32; 2] {
+        let back = Vec2::from_angle(-pose.angle);
+        move |point| (back.rotate(point - Vec2::from(pose.position)) + self.form.centre).floor().as_ivec2().into()
+    }
+
+    /// The solid pixels that may lie in an area.
+    pub(crate) fn pixels_near(&self, area: Rect) -> impl Iterator<Item = [i32; 2]> {
+        let (find, area, [width, height]) =
+            (self.pixel_finder(), area.clipped(self.bounds(&self.pose, 1.0)), self.form.mask.size());
+        let corners = [area.columns().start, area.columns().end]
+            .into_iter()
+            .flat_map(|x| [[x, area.rows().start], [x, area.rows().end]]);
+        let within =
+            corners.map(|corner| find(centre_of(corner))).map(|[x, y]| Rect::new(x, y, 1, 1)).reduce(Rect::joined);
+        within
+            .unwrap_or_default()
+            .grown(3)
+            .clipped(Rect::new(0, 0, width, height))
+            .cells()
+            .filter(|&at| self.form.mask.get(at))
+    }
+
+    pub(crate) fn chip(&self, rotation: Vec2, at: [i32; 2]) -> Option<Chip> {
+        let arm = self.arm_of(rotation, at);
+        Some(Chip {
+            pixel: self.form.pixel(at)?,
+            carried: self.carried_at(at),
+            position: Vec2::from(self.pose.position) + arm,
+            velocity: self.pose.velocity_at(arm),
+        })
+    }
+
+    /// Its matter, as far as that may lie in an area.
+    pub(crate) fn chips_near(&self, area: Rect) -> impl Iterator<Item = Chip> {
+        let rotation = Vec2::from_angle(self.pose.angle);
+        self.is_matter()
+            .then(|| self.pixels_near(area))
+            .into_iter()
+            .flatten()
+            .filter_map(move |at| self.chip(rotation, at))
+    }
+
+    /// All of its matter.
+    pub(crate) fn chips(&self) -> impl Iterator<Item = Chip> {
+        let rotation = Vec2::from_angle(self.pose.angle);
+        self.is_matter()
+            .then(|| self.form.mask.solid())
+            .into_iter()
+            .flatten()
+            .filter_map(move |at| self.chip(rotation, at))
+    }
+}
+
+impl Bodies {
+    /// The bodies that may reach into an area.
+    pub(crate) fn near(&self, area: Rect) -> impl Iterator<Item = &Placed> {
+        self.iter().filter(move |body| body.may_reach(area))
+    }
+
+    /// Adds a body in the place of some cells, unless the world can have no more that move.
+    pub(crate) fn add_piece(
+        &mut self,
+        cells: &[Place],
+        pixel_at: impl Fn(Place) -> Pixel,
+        carried_at: impl Fn(Place) -> Carried,
+        velocity: [f32; 2],
+        materials: &[Material],
+    ) -> Option<BodyId> {
+        let (corner, mask) = Mask::cropped(cells);
+        let Body { mask, traits, .. } = Body::new(mask, Pose::default());
+        physics::check_control(traits.control).and(self.check_count(1)).ok()?;
+        let all = mask.bounds().cells();
+        let pixel = |[x, y]: [i32; 2]| {
+            if mask.get([x, y]) { pixel_at([corner[0] + x, corner[1] + y]) } else { Pixel::default() }
+        };
+        let pixels = all.map(pixel).collect();
+        let (id, form) = (self.new_id(), Form::of_matter(mask, pixels, materials, &self.settings));
+        let pose = Pose { velocity, ..Pose::at(centre_of(corner) - 0.5 + form.centre) };
+        let mut body = Placed::new(id, Arc::new(form), traits, pose);
+        body.carry(|[x, y]| carried_at([corner[0] + x, corner[1] + y]));
+        self.put(body);
+        Some(id)
+    }
+}

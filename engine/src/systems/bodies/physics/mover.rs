@@ -1,0 +1,139 @@
+//! A body during one pass, in cells and passes.
+
+use glam::Vec2;
+use rapier2d::parry::bounding_volume::Aabb;
+use rapier2d::prelude::Pose as Frame;
+
+use crate::systems::bodies::describe::{Control, Pose};
+use crate::systems::bodies::form::Form;
+use crate::systems::bodies::placed::Placed;
+use crate::systems::bodies::properties::BodyProperties;
+
+/// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
+const EARLINESS: f32 = 0.75;
+/// To others, a body that is not dynamic goes no further in a pass, or it would knock them through walls.
+const LONGEST_PUSH: f32 = 1.0;
+/// Its spin takes no point of a body further in a pass. Contacts are sought along straight lines, and would miss more.
+const LONGEST_SWING: f32 = 2.0;
+/// The greatest speed at which an overlap is undone, in cells a step.
+pub(super) const EXTRACTION: f32 = 0.25;
+
+/// A velocity and a spin, or a change of both.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Twist {
+    pub(super) linear: Vec2,
+    pub(super) angular: f32,
+}
+
+impl Twist {
+    pub(super) fn at(self, arm: Vec2) -> Vec2 {
+        self.linear + arm.perp() * self.angular
+    }
+
+    pub(super) fn plus(self, other: Self, share: f32) -> Self {
+        Self { linear: self.linear + other.linear * share, angular: self.angular + other.angular * share }
+    }
+
+    /// So that neither part takes a point within `radius` further than `most`.
+    pub(super) fn capped(self, most: f32, radius: f32) -> Self {
+        let turn = most.min(LONGEST_SWING) / radius;
+        Self { linear: self.linear.clamp_length_max(most), angular: self.angular.clamp(-turn, turn) }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Mover<'a> {
+    pub(super) body: &'a Placed,
+    pub(super) form: &'a Form,
+    pub(super) frame: Frame,
+    pub(super) angle: f32,
+    pub(super) twist: Twist,
+    /// What gravity and matter add to it during the pass.
+    pub(super) kick: Twist,
+    /// Infinite unless the body is dynamic and in focus.
+    pub(super) mass: f32,
+    /// Its inertia over its mass.
+    pub(super) gyration: f32,
+    /// It takes part in the pass.
+    pub(super) is_awake: bool,
+    /// The solver has taken it through the pass.
+    pub(super) is_solved: bool,
+}
+
+impl<'a> Mover<'a> {
+    /// `acceleration` is for a step. No dynamic body goes faster than `top_speed`, whatever it was given.
+    pub(super) fn new(body: &'a Placed, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
+        let Pose { position, angle, velocity, spin } = body.pose;
+        let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
+        let (frame, twist) = (Frame::new(position.into(), angle), own.capped(LONGEST_PUSH, body.form.radius));
+        let driven = Self {
+            body,
+            form: &body.form,
+            frame,
+            angle,
+            twist,
+            kick: Twist::default(),
+            mass: f32::INFINITY,
+            gyration: body.form.inertia / body.form.area,
+            is_awake: false,
+            is_solved: false,
+        };
+        if body.is_paused {
+            return Self { twist: Twist::default(), ..driven };
+        }
+        if body.traits.control != Control::Dynamic {
+            return driven;
+        }
+        let BodyProperties { damping, spin_damping, locked_rotation, .. } = *body.properties();
+        let capped = |twist: Twist| {
+            Twist { angular: if locked_rotation { 0.0 } else { twist.angular }, ..twist }
+                .capped(top_speed * pass, body.form.radius)
+        };
+        let (twist, mass, inertia) = (capped(own), body.mass() + body.clinging[0], body.inertia() + body.clinging[1]);
+        let [push_x, push_y, push_turn] = body.urging;
+        let urged = Twist { linear: Vec2::new(push_x, push_y) / mass, angular: push_turn / inertia };
+        let kept = |lost: f32| if pass > 1.0 { (1.0 - lost) * (1.0 - lost) } else { 1.0 - lost };
+        let damped = Twist { linear: twist.linear * kept(damping), angular: twist.angular * kept(spin_damping) };
+        let wanted =
+            capped(damped.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass).plus(urged, pass));
+        let gyration = if body.clinging == [0.0; 2] { driven.gyration } else { inertia / mass };
+        Self { twist, kick: wanted.plus(twist, -1.0), mass, gyration, ..driven }
+    }
+
+    pub(super) fn is_dynamic(&self) -> bool {
+        self.mass.is_finite()
+    }
+
+    pub(super) fn inertia(&self) -> f32 {
+        self.mass * self.gyration
+    }
+
+    /// What an impulse at `arm` does to it.
+    pub(super) fn answer(&self, arm: Vec2, impulse: Vec2) -> Twist {
+        let turn = if self.body.properties().locked_rotation { 0.0 } else { arm.perp_dot(impulse) };
+        Twist { linear: impulse / self.mass, angular: turn / self.inertia() }
+    }
+
+    /// How far any point of it may get.
+    pub(super) fn reach(&self) -> f32 {
+        let Twist { linear, angular } = self.twist.plus(self.kick, 1.0);
+        linear.length() + angular.abs() * self.form.radius
+    }
+
+    pub(super) fn bounds(&self, margin: f32) -> Aabb {
+        let own = self.form.hull.bounds.transform_by(&self.frame);
+        Aabb::new(own.mins - margin, own.maxs + margin)
+    }
+
+    pub(super) fn heart(&self) -> Vec2 {
+        self.frame * self.form.hull.heart
+    }
+
+    /// The pass of a body with nothing in its way.
+    pub(super) fn fly(&mut self) {
+        let way = self.twist.plus(self.kick, EARLINESS);
+        self.frame.translation += way.linear;
+        self.angle += way.angular;
+        self.twist = self.twist.plus(self.kick, 1.0);
+    }
+}

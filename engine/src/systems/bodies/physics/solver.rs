@@ -1,0 +1,163 @@
+//! Takes the bodies that have contacts through a pass with rapier2d.
+//!
+//! Rapier's world is made anew for each pass and keeps nothing, so a snapshot or a checkpoint holds only our own
+//! records, which can be checked value by value. Its second is our pass, and its metre our cell.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use rapier2d::prelude::{
+    ActiveHooks, ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld,
+    Pose as Frame, RigidBodyBuilder, RigidBodyHandle, SharedShape, SpringCoefficients,
+};
+
+use super::contact::Contact;
+use super::courier::{Courier, Surfaces, manifold_of};
+use super::mover::{EXTRACTION, Mover, Twist};
+use crate::systems::bodies::joints::Link;
+
+const SUBSTEPS: usize = 4;
+/// Where there are joints, the rounds in each before and after the move. A chain passes a load on by one link in a round.
+const JOINT_ROUNDS: [usize; 2] = [8, 6];
+/// The swings a pass of a contact between bodies, and of one with terrain. Stiffer ones need more substeps.
+const STIFFNESS: [f32; 2] = [0.35, 0.5];
+const DAMPING_RATIO: f32 = 5.0;
+/// The overlap that is left alone, in cells.
+const SLOP: f32 = 0.02;
+/// The most speed that a first guess may give the lighter side in a substep. The load of a block that has just left
+/// would otherwise fire the cork under it.
+const BOLDEST_GUESS: f32 = 0.2;
+/// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
+const LONGEST_MOVE: f32 = 1.5;
+/// Half the side of the collider that stands for all terrain.
+const EVERYWHERE: f32 = 4e6;
+
+/// A body, or terrain, in rapier's world. Its shape is only a box around it, since the contacts are known.
+struct Twin {
+    body: Option<RigidBodyHandle>,
+    collider: ColliderHandle,
+    shape: SharedShape,
+    frame: Frame,
+}
+
+impl Twin {
+    fn new(world: &mut PhysicsWorld, mover: Option<Mover>) -> Self {
+        let half = mover
+            .map_or(Vec2::splat(EVERYWHERE), |mover| mover.form.hull.bounds.maxs.max(-mover.form.hull.bounds.mins));
+        let shape = SharedShape::cuboid(half.x, half.y);
+        let collider = ColliderBuilder::new(shape.clone()).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+        let Some(mover) = mover else {
+            return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
+        };
+        let kind =
+            if mover.is_dynamic() { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_velocity_based() };
+        let mut body =
+            kind.pose(mover.frame).linvel(mover.twist.linear).angvel(mover.twist.angular).can_sleep(false).build();
+        body.lock_rotations(mover.body.properties().locked_rotation, false);
+        let (mass, inertia) = if mover.is_dynamic() { (mover.mass, mover.inertia()) } else { (1.0, 1.0) };
+        body.add_force(mover.kick.linear * mass, false);
+        body.add_torque(mover.kick.angular * inertia, false);
+        let (body, collider) =
+            world.insert(body, collider.mass_properties(MassProperties::new(Vec2::ZERO, mass, inertia)));
+        Self { body: Some(body), collider, shape, frame: mover.frame }
+    }
+}
+
+fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParameters {
+    let [contact_softness, static_contact_softness] =
+        STIFFNESS.map(|natural_frequency| SpringCoefficients { natural_frequency, damping_ratio: DAMPING_RATIO });
+    IntegrationParameters {
+        dt: 1.0,
+        contact_softness,
+        static_contact_softness,
+        normalized_allowed_linear_error: SLOP,
+        normalized_max_corrective_velocity: EXTRACTION * pass,
+        normalized_prediction_distance: widest_gap + SLOP,
+        normalized_max_linear_velocity: LONGEST_MOVE * longest_way,
+        num_solver_iterations: SUBSTEPS,
+        max_ccd_substeps: 0,
+        contact_recycling: false,
+        ..IntegrationParameters::default()
+    }
+}
+
+/// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses.
+pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], links: &mut [&mut Link], pass: f32) {
+    if contacts.is_empty() && links.is_empty() {
+        return;
+    }
+    let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
+    let ways = contacts
+        .iter()
+        .flat_map(Contact::bodies)
+        .chain(links.iter().flat_map(|link| link.slots()).flatten())
+        .filter_map(|slot| movers[slot])
+        .map(|mover| mover.twist.linear.length());
+    let mut integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
+    if !links.is_empty() {
+        integration_parameters = IntegrationParameters {
+            num_internal_pgs_iterations: JOINT_ROUNDS[0],
+            num_internal_stabilization_iterations: JOINT_ROUNDS[1],
+            warmstart_joints: true,
+            // Or a load creeps along a bridge.
+            friction_in_bias_pass: true,
+            ..integration_parameters
+        };
+    }
+    let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
+    let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());
+    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
+        let most = pair[0]
+            .bodies()
+            .filter_map(|slot| movers[slot])
+            .fold(f32::MAX, |most, mover| most.min(mover.mass * BOLDEST_GUESS));
+        for point in pair.iter_mut().flat_map(|contact| &mut contact.points) {
+            point.impulse = point.impulse.map(|part| part.clamp(-most, most));
+        }
+        let slots = [Some(pair[0].first), pair[0].second];
+        for slot in slots {
+            twins.entry(slot).or_insert_with(|| Twin::new(&mut world, slot.and_then(|slot| movers[slot])));
+        }
+        let [a, b]: [&Twin; 2] = slots.map(|slot| &twins[&slot]);
+        courier.entrust(
+            [&a.shape, &b.shape],
+            pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
+        );
+    }
+    let mut ground = None;
+    let ties = Vec::from_iter(links.iter().map(|link| {
+        let [first, second] = link.slots().map(|slot| {
+            let own = slot.and_then(|nth| twins.entry(slot).or_insert_with(|| Twin::new(&mut world, movers[nth])).body);
+            own.unwrap_or_else(|| *ground.get_or_insert_with(|| world.insert_body(RigidBodyBuilder::fixed())))
+        });
+        let tie = world.insert_impulse_joint(first, second, link.twin(pass));
+        let [x, y, turn, ..] = link.impulses;
+        world.impulse_joints.get_mut(tie, false).into_iter().for_each(|twin| twin.impulses = [x, y, turn].into());
+        tie
+    }));
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(courier);
+    world.step_with_events(&Surfaces, &());
+    for (link, twin) in
+        links.iter_mut().zip(ties).filter_map(|(link, tie)| Some((link, world.impulse_joints.get(tie)?)))
+    {
+        link.learn(twin, SUBSTEPS as f32 / (pass * pass));
+    }
+    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
+        let [a, b] = [Some(pair[0].first), pair[0].second].map(|slot| twins[&slot].collider);
+        let manifolds = world.narrow_phase.contact_pair(a, b).map_or(&[][..], |found| found.manifolds());
+        let results = manifolds.iter().flat_map(|manifold| &manifold.points);
+        for (point, result) in pair.iter_mut().flat_map(|contact| &mut contact.points).zip(results) {
+            point.impulse = [result.data.warmstart_impulse, result.data.warmstart_tangent_impulse[0]];
+            point.total = [result.data.impulse, result.data.tangent_impulse[0]];
+        }
+    }
+    for (slot, handle) in twins.iter().filter_map(|(slot, twin)| slot.zip(twin.body)) {
+        if let Some(mover) = movers[slot].as_mut().filter(|mover| mover.is_dynamic()) {
+            let body = &world.bodies[handle];
+            // Adding the turn keeps the angle of a body that does not turn to the bit.
+            mover.angle += (mover.frame.rotation.inverse() * *body.rotation()).angle();
+            mover.frame.translation = body.translation();
+            (mover.twist, mover.is_solved) = (Twist { linear: body.linvel(), angular: body.angvel() }, true);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A joint as rapier sees it during one pass.
+
+use glam::Vec2;
+use rapier2d::prelude::{
+    GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
+};
+
+use super::mover::Mover;
+use crate::systems::bodies::joints::{JointKind, Link};
+
+/// The friction of a hinge and of a rope's ends. It stills a bridge, and leaves a pendulum many swings.
+const PIN_FRICTION: f32 = 0.05;
+/// How hard a motor answers a wrong speed.
+const MOTOR_GAIN: f32 = 1e4;
+/// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
+const MOST_STOPPED: f32 = 0.2;
+/// A jerk counts as a force that lasts so many steps, whatever the stride.
+const JERK_STEPS: f32 = 2.0;
+
+impl Link {
+    pub(super) fn slots(&self) -> [Option<usize>; 2] {
+        self.bodies.map(|side| side.map(|id| id.index as usize))
+    }
+
+    pub(super) fn pair(&self) -> Option<[usize; 2]> {
+        Some([self.slots()[0]?, self.slots()[1]?])
+    }
+
+    /// The most that its friction resists with.
+    fn drag(&self) -> f32 {
+        self.force
+            * self.joint.friction.unwrap_or(if self.joint.kind == JointKind::Slider { 0.0 } else { PIN_FRICTION })
+    }
+
+    /// The axis of its limit and its motor, or of its length.
+    fn axis(&self) -> JointAxis {
+        if self.joint.kind == JointKind::Hinge { JointAxis::AngX } else { JointAxis::LinX }
+    }
+
+    /// Its axes and limits, with a hinge's first axis turned to the middle of its limits.
+    ///
+    /// Rapier takes the sine of that middle from the platform's maths library, and only that of 0 is the same in all.
+    fn centred(&self) -> ([Vec2; 2], Option<[f32; 2]>) {
+        match self.joint.limits {
+            Some([least, most]) if self.joint.kind == JointKind::Hinge => {
+                let turned = Vec2::from_angle(0.5 * (least + most)).rotate(self.axes[0]);
+                let half = 0.5 * (most - least);
+                ([turned, self.axes[1]], Some([-half, half]))
+            }
+            limits => (self.axes, limits),
+        }
+    }
+
+    pub(super) fn twin(&self, pass: f32) -> GenericJoint {
+        let (joint, axis) = (&self.joint, self.axis());
+        let mut twin = GenericJoint::new(match joint.kind {
+            JointKind::Hinge => Axes::LOCKED_REVOLUTE_AXES,
+            JointKind::Slider => Axes::LOCKED_PRISMATIC_AXES,
+            JointKind::Weld => Axes::LOCKED_FIXED_AXES,
+            JointKind::Rope | JointKind::Spring => Axes::empty(),
+        });
+        let (axes, limits) = self.centred();
+        [twin.local_frame1, twin.local_frame2] = [0, 1].map(|side| {
+            Frame::from_parts(joint.ends[side].into(), Rotation::from_cos_sin_unchecked(axes[side].x, axes[side].y))
+        });
+        twin.coupled_axes = if joint.kind.has_length() { Axes::LIN_AXES } else { Axes::empty() };
+        let [length, stiffness, damping] =
+            [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
+        let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { limits };
+        limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
+        let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
+        match joint.kind {
+            JointKind::Spring if stiffness + damping > 0.0 => {
+                twin.set_motor_position(axis, length, stiffness * pass * pass, damping * pass);
+                twin.set_motor_model(axis, MotorModel::ForceBased);
+            }
+            JointKind::Hinge | JointKind::Slider if most > 0.0 => {
+                twin.set_motor_velocity(axis, speed * pass, MOTOR_GAIN).set_motor_max_force(axis, most * pass * pass);
+            }
+            JointKind::Rope if most > 0.0 => {
+                twin.set_motor_velocity(JointAxis::AngX, 0.0, MOTOR_GAIN)
+                    .set_motor_max_force(JointAxis::AngX, most * pass * pass);
+            }
+            _ => {}
+        }
+        [twin.limits[axis as usize].impulse, twin.motors[axis as usize].impulse] = [self.impulses[3], self.impulses[4]];
+        twin
+    }
+
+    /// Takes the result of a pass. An impulse times `rate` is a force.
+    pub(super) fn learn(&mut self, twin: &ImpulseJoint, rate: f32) {
+        let ([x, y, turn], axis) = (twin.impulses.into(), self.axis() as usize);
+        let (limit, motor) = (twin.data.limits[axis].impulse, twin.data.motors[axis].impulse);
+        let impulses = [x, y, turn, limit, if twin.data.motor(self.axis()).is_some() { motor } else { 0.0 }];
+        self.impulses = if impulses.iter().all(|part| part.abs() < 1e15) { impulses } else { [0.0; 5] };
+        let [x, y, _, limit, motor] = self.impulses;
+        self.force =
+            Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { x + limit + motor }, y).length() * rate;
+    }
+
+    /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
+    pub(super) fn jerk(&self, before: &[Option<Mover>], pass: f32) -> f32 {
+        let ends = Ends::of(self, before);
+        let ((along, distance), parting) = (ends.span().normalize_and_length(), ends.parting());
+        let stopped = match self.joint.kind {
+            JointKind::Hinge | JointKind::Weld => parting,
+            JointKind::Slider => {
+                let axis = ends.0[1].0.map_or(Vec2::X, |mover| mover.frame.rotation * self.axes[1]);
+                // The first side's own point under the second.
+                let swept = ends.0[0].0.map_or(Vec2::ZERO, |mover| ends.span().perp() * mover.twist.angular);
+                (parting - swept).reject_from_normalized(axis)
+            }
+            JointKind::Rope if self.joint.length.is_some_and(|length| distance + parting.dot(along) >= length) => {
+                along * parting.dot(along).max(0.0)
+            }
+            _ => Vec2::ZERO,
+        };
+        let (way, speed) = stopped.normalize_and_length();
+        (speed / (ends.give(way) * pass * JERK_STEPS)).min(1e15)
+    }
+
+    /// The friction at a rope's ends, as a force across it.
+    pub(super) fn resist_swing(&self, movers: &mut [Option<Mover>], pass: f32) {
+        let ends = Ends::of(self, movers);
+        let (across, length) = ends.span().perp().normalize_and_length();
+        let most = 2.0 * self.drag() * pass * pass / length.max(1.0);
+        let impulse = (MOST_STOPPED * ends.parting().dot(across) / ends.give(across)).clamp(-most, most);
+        for ((slot, (_, arm)), sign) in self.slots().into_iter().zip(ends.0).zip([1.0, -1.0]) {
+            if let Some(mover) = slot.and_then(|slot| movers[slot].as_mut()) {
+                mover.kick = mover.kick.plus(mover.answer(arm, across), impulse * sign);
+            }
+        }
+    }
+}
+
+/// Each side's body, with the arm to its end. The world's is from the origin.
+struct Ends<'a>([(Option<Mover<'a>>, Vec2); 2]);
+
+impl<'a> Ends<'a> {
+    fn of(link: &Link, movers: &[Option<Mover<'a>>]) -> Self {
+        Self([0, 1].map(|side| {
+            let (end, mover) = (Vec2::from(link.joint.ends[side]), link.slots()[side].and_then(|slot| movers[slot]));
+            (mover, mover.map_or(end, |mover| mover.frame.rotation * end))
+        }))
+    }
+
+    fn span(&self) -> Vec2 {
+        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(arm, |mover| mover.frame.translation + arm));
+        to - from
+    }
+
+    /// The velocity of the second from the first.
+    fn parting(&self) -> Vec2 {
+        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(Vec2::ZERO, |mover| mover.twist.at(arm)));
+        to - from
+    }
+
+    /// What an impulse of 1 along a way does to that.
+    fn give(&self, way: Vec2) -> f32 {
+        self.0.iter().filter_map(|&(mover, arm)| Some(mover?.answer(arm, way).at(arm).dot(way))).sum::<f32>().max(1e-12)
+    }
+}

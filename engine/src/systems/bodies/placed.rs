@@ -1,0 +1,112 @@
+//! A body in a world, with all that it remembers.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use siltwater_kernels::cell::Carried;
+
+use super::character::Walker;
+use super::describe::{Buoyancy, BuoyancySettings, BuoyancyState, Control, Pose, Traits};
+use super::form::Form;
+use super::properties::BodyProperties;
+use super::senses::Senses;
+use crate::base::ids::BodyId;
+use crate::base::shape::Rect;
+
+#[derive(Clone)]
+pub(crate) struct Placed {
+    pub(crate) id: BodyId,
+    pub(crate) form: Arc<Form>,
+    /// What each of its form's pixels carries, unless that is all zeros.
+    pub(crate) carried: Option<Arc<Vec<Carried>>>,
+    pub(crate) traits: Traits,
+    pub(crate) pose: Pose,
+    pub(crate) state: BuoyancyState,
+    /// The pose in which it lies over the cells.
+    pub(crate) stamped: Option<Pose>,
+    /// While it sleeps, the change of velocity and spin that it was feeling.
+    pub(crate) resting_under: Option<[f32; 3]>,
+    /// For how long it has been slower than the speed of sleep. For a body that is not dynamic, 1 while it stands.
+    pub(crate) still_steps: u32,
+    /// Its velocity and spin, smoothed over the last few steps.
+    pub(crate) recent_motion: [f32; 3],
+    /// The impulse and the turn of the forces since the last pass.
+    pub(crate) urging: [f32; 3],
+    /// The mass and the inertia of the matter that moves with it in this pass.
+    pub(crate) clinging: [f32; 2],
+    pub(crate) walker: Option<Walker>,
+    /// Some of it is out of focus. It is worked out at the start of each step.
+    pub(crate) is_paused: bool,
+    /// This pass looks at it.
+    pub(super) is_alert: bool,
+    pub(super) senses: Senses,
+}
+
+impl Placed {
+    pub(crate) fn new(id: BodyId, form: Arc<Form>, mut traits: Traits, pose: Pose) -> Self {
+        if !form.pixels.is_empty() {
+            traits.density = form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
+        }
+        Self {
+            id,
+            form,
+            carried: None,
+            traits,
+            pose,
+            state: BuoyancyState::default(),
+            stamped: None,
+            resting_under: None,
+            still_steps: 0,
+            recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
+            urging: [0.0; 3],
+            clinging: [0.0; 2],
+            walker: None,
+            is_paused: false,
+            is_alert: true,
+            senses: Senses::default(),
+        }
+    }
+
+    /// Ends any spin that a lock forbids, before matter can feel it.
+    pub(crate) fn obey_lock(&mut self) {
+        if self.traits.control == Control::Dynamic && self.properties().locked_rotation {
+            self.pose.spin = 0.0;
+        }
+    }
+
+    pub(crate) fn wake(&mut self) {
+        (self.resting_under, self.still_steps) = (None, 0);
+    }
+
+    pub(crate) fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
+        if self.is_sensor() { Buoyancy::None } else { self.traits.buoyancy.unwrap_or(settings.mode) }
+    }
+
+    pub(crate) fn mass(&self) -> f32 {
+        self.form.area * self.traits.density
+    }
+
+    pub(crate) fn inertia(&self) -> f32 {
+        self.form.inertia * self.traits.density
+    }
+
+    /// The cells within `margin` of its box in a pose.
+    pub(crate) fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
+        let (middle, half) = self.form.turned_box(Vec2::from_angle(pose.angle));
+        Rect::around(Vec2::from(pose.position) + middle, half + margin)
+    }
+
+    /// The share of the cell at a point that it covers in a pose.
+    pub(crate) fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
+        let (centre, back) = (Vec2::from(pose.position), Vec2::from_angle(-pose.angle));
+        move |point| self.form.cover(back.rotate(point - centre))
+    }
+
+    pub(crate) fn properties(&self) -> &BodyProperties {
+        &self.traits.properties
+    }
+
+    pub(crate) fn is_sensor(&self) -> bool {
+        self.properties().sensor
+    }
+}

@@ -1,0 +1,28 @@
+//! When a chunk in which nothing moves is still astir, and so keeps itself and its neighbours running.
+
+use siltwater_kernels::Laws;
+
+use crate::base::shape::{Rect, centre_of};
+use crate::grid::CHUNK;
+
+/// A chunk is astir once its mean pressure has drifted by the weight of this many cells of water.
+/// It is how a lake learns of a leak too slow to show in any speed.
+const PRESSURE_DRIFT: f32 = 0.1;
+/// The passes between two checks for [`PRESSURE_DRIFT`], half of a chunk's patience. If it were checked in every
+/// step, the sound of one drop would wake a whole sea.
+const DRIFT_CHECK_INTERVAL: u64 = 120;
+/// A change of mean pressure that counts in any step, in cells of water.
+const PRESSURE_JUMP: f32 = 2.0;
+/// A change of mean pressure by this share of itself counts in any step, so that the last of a lake drains too.
+const RELATIVE_DRIFT: f32 = 0.03;
+
+/// Whether a chunk's mean pressure is too far from that at which it settled.
+pub(crate) fn drifts(laws: &Laws, steps: u64, area: Rect, pressure: f32, settled: f32) -> bool {
+    let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
+    let head = if steps.is_multiple_of(DRIFT_CHECK_INTERVAL * u64::from(laws.settings.stride)) {
+        PRESSURE_DRIFT
+    } else {
+        PRESSURE_JUMP
+    };
+    (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure.abs()).max(1e-5) || !laws.settings.sleep
+}

@@ -1,0 +1,408 @@
+//! Builds the step's graph, and hands each job the cells that it may touch.
+//!
+//! Jobs only read front buffers, so those are shared. A back buffer is reached in four ways, which the edges
+//! made here keep apart:
+//!
+//! 1. The chunk's *cells* job has it alone. Every other job that reaches it waits for that one.
+//! 2. The *moves* jobs of the chunk and its neighbours reach single cells, up to two beyond their own chunk.
+//!    Neighbours have different colours, and the later colour waits for the earlier. Chunks that are not
+//!    neighbours lie 64 cells apart, so two such jobs may share a buffer, but never a cell.
+//! 3. The chunk's *sleep* job has it alone again, after all of those.
+//! 4. The *climate* jobs of the chunk and its neighbours only read it, after the last job that writes it.
+//!
+//! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
+
+use siltwater_jobs::{Crew, Graph, JobId};
+use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::air::OPEN;
+use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::cell::{
+    AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
+};
+use siltwater_kernels::simd::{BLOCK, Isa};
+use siltwater_kernels::solvers::climate::{Outcome, Site, Tempo};
+use siltwater_kernels::solvers::moves::{Own, REACH, Region};
+use siltwater_kernels::stencil::window::{Neighbourhood, Source};
+use siltwater_profiling::Instant;
+
+use crate::grid::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer, larger};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    /// With no moves nearby, this job also writes the summary.
+    Cells {
+        liquids: MaterialSet,
+        summarise: bool,
+    },
+    Moves,
+    Sleep,
+    /// With its place among the schedule's beats.
+    Climate(usize),
+}
+
+pub(crate) struct Job {
+    pub(crate) chunk: ChunkId,
+    pub(crate) work: Work,
+    /// How long it took.
+    pub(crate) nanos: AtomicU32,
+}
+
+impl Job {
+    fn new(chunk: ChunkId, work: Work) -> Self {
+        Self { chunk, work, nanos: AtomicU32::new(0) }
+    }
+}
+
+/// What one job may touch.
+pub(crate) enum Grant<'a> {
+    Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
+    Moves(&'a mut Bordered<'a>),
+    Sleep { front: &'a Layer, back: &'a mut Layer },
+    Climate { sites: &'a [Site<'a>; 9], origin: Place, is_fresh: bool, outcome: &'a mut Outcome },
+}
+
+/// The graph's memory, reused from step to step.
+#[derive(Default)]
+pub(crate) struct Schedule {
+    pub(crate) graph: Graph<Job>,
+    /// For each chunk of the grid, its cells job, its moves job and its sleep job.
+    jobs: Vec<[Option<JobId>; 3]>,
+    /// The chunks whose climate is to take a step, by rising id.
+    pub(crate) beats: Vec<Beat>,
+}
+
+/// A graph with the grid that it was made for.
+pub(crate) struct Ready<'a> {
+    graph: &'a mut Graph<Job>,
+    beats: &'a [Beat],
+    grid: &'a mut Grid,
+}
+
+impl Schedule {
+    /// Makes the jobs of the chunks that have been chosen to run.
+    pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
+        let running = std::mem::take(&mut grid.lists.running);
+        assert!(running.is_sorted_by(|a, b| a < b));
+        let Self { graph, jobs, beats } = self;
+        graph.jobs().for_each(|job| jobs[job.chunk] = [None; 3]);
+        graph.clear();
+        jobs.resize(grid.chunks.len(), [None; 3]);
+        for &id in &running {
+            let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; 2]);
+            for chunk in
+                grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
+            {
+                liquids = liquids.union(chunk.front.summary.liquids);
+                summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
+                let own = chunk.front.cells.fields.carries();
+                carried = [0, 1].map(|nth| carried[nth] | (own[nth] & chunk.activity.running));
+            }
+            let chunk = grid.allocate(id);
+            let back = chunk.back.get_mut();
+            back.keep_apart(liquids);
+            back.cells.expect_particles(!summarise);
+            back.cells.fields.expect(carried);
+            jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
+        }
+        let mut colours = [0, 1, 2, 3];
+        dice.shuffle(&mut colours);
+        for colour in colours {
+            for &id in
+                running.iter().filter(|&&id| grid.live(id).is_some_and(|chunk| chunk.front.summary.particles.any()))
+            {
+                let area = grid.area_of(id);
+                if area.x / CHUNK % 2 + area.y / CHUNK % 2 * 2 == colour {
+                    let after = grid.around(id).into_iter().flatten().flat_map(|id| jobs[id]).flatten();
+                    jobs[id][1] = Some(graph.add(Job::new(id, Work::Moves), after));
+                }
+            }
+        }
+        for (cells_job, &id) in running.iter().enumerate() {
+            if let Work::Cells { summarise: false, .. } = graph.job(cells_job as JobId).work {
+                let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][1]);
+                jobs[id][2] = Some(graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0])));
+            }
+        }
+        for (nth, &Beat { chunk: id, .. }) in beats.iter().enumerate() {
+            let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][2].or(jobs[id][0]));
+            graph.add(Job::new(id, Work::Climate(nth)), after);
+        }
+        grid.lists.running = running;
+        Ready { graph, beats, grid }
+    }
+}
+
+impl Ready<'_> {
+    /// Calls `work(worker, chunk, grant)` for each job. `chunk` is its column and row.
+    pub(crate) fn run(self, crew: &mut Crew, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
+        let grid = &*self.grid;
+        crew.run(self.graph, |worker, job| {
+            let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.live(id?)));
+            let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
+            let chunk = grid.live(job.chunk).expect("a running chunk is allocated");
+            let back = || chunk.back.pointer();
+            let start = Instant::now();
+            match job.work {
+                Work::Cells { liquids, summarise } => {
+                    let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
+                    let hood = &Neighbourhood { sources, origin };
+                    // SAFETY: case 1 above.
+                    work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back() }, summarise });
+                }
+                Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
+                // SAFETY: case 3 above.
+                Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back() } }),
+                Work::Climate(nth) => {
+                    let (sites, beat) =
+                        (&grid.around(job.chunk).map(|id| site(grid, self.beats, id)), &self.beats[nth]);
+                    work(
+                        worker,
+                        place,
+                        Grant::Climate { sites, origin, is_fresh: beat.is_fresh, outcome: &mut beat.outcome.lock() },
+                    );
+                }
+            }
+            job.nanos.store(start.elapsed().as_nanos() as u32, Ordering::Relaxed);
+        });
+    }
+}
+
+#[inline(always)]
+fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
+    let (Layer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
+        _ if grid.is_paused(id) => return paused(),
+        Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
+        None => return Source::EMPTY,
+    };
+    Source {
+        cells,
+        parts,
+        cover,
+        summary,
+        marks,
+        air: if asleep { &OPEN } else { grid.surveys.air.exposure(id) },
+        asleep,
+    }
+}
+
+/// What a paused chunk is to those that run.
+fn paused() -> Source<'static> {
+    static SUMMARY: LazyLock<Summary> = LazyLock::new(|| Summary::of(Isa::Scalar, &WALL, &[]));
+    Source { cells: &WALL, parts: &[], cover: None, summary: &SUMMARY, marks: &Marks::NONE, air: &OPEN, asleep: true }
+}
+
+/// A chunk as this pass leaves it.
+fn site<'a>(grid: &'a Grid, beats: &[Beat], id: Option<ChunkId>) -> Site<'a> {
+    let closed =
+        Site { cells: &AIR, parts: &[], haze: &CLEAR, cover: None, tempo: Tempo::Still, within: [[0; 2], [-1; 2]] };
+    let Some(id) = id.filter(|&id| !grid.is_paused(id)) else { return closed };
+    let (area, inside) = (grid.area_of(id), grid.area_of(id).clipped(grid.interior()));
+    if inside.width == 0 || inside.height == 0 {
+        return closed;
+    }
+    let within = [[inside.x, inside.y], [inside.columns().end - 1, inside.rows().end - 1]]
+        .map(|[x, y]| [x - area.x, y - area.y]);
+    let Some(chunk) = grid.live(id) else { return Site { within, ..closed } };
+    // SAFETY: case 4 above.
+    let back = || unsafe { &*chunk.back.pointer() };
+    let Layer { cells, parts, .. } = if chunk.activity.running { back() } else { &chunk.front };
+    let tempo = beats.binary_search_by_key(&id, |beat| beat.chunk).map_or(Tempo::Still, |nth| beats[nth].tempo);
+    Site { cells, parts, haze: chunk.front.cells.fields.haze(), cover: chunk.cover(), tempo, within }
+}
+
+/// A chunk's back buffer with two cells of its running neighbours'.
+pub(crate) struct Bordered<'a> {
+    layers: [Option<Reach<'a>>; 9],
+    /// The middle one again, which nearly every access is to.
+    own: Reach<'a>,
+    particles: *mut Particles,
+    origin: [i32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Reach<'a> {
+    layer: *mut Layer,
+    cells: *mut Cells,
+    cover: Option<&'a Cover>,
+}
+
+/// Reads or writes one cell of a layer that `Bordered::find` returned.
+macro_rules! owned {
+    ($access:expr) => {
+        // SAFETY: case 2 above. `find` has checked that the cell is this job's. The access goes through the raw
+        // pointer to that one element, and no job changes the layer's list of parts.
+        unsafe { $access }
+    };
+}
+
+impl<'a> Bordered<'a> {
+    fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
+        let layers = chunks.map(|chunk| {
+            let chunk = chunk.filter(|chunk| chunk.activity.running)?;
+            let layer = chunk.back.pointer();
+            Some(Reach { layer, cells: owned!((*layer).cells.as_ptr()), cover: chunk.cover.as_deref() })
+        });
+        let own = layers[4].expect("moves are made in a running chunk");
+        let particles = owned!(Cells::raw_particles(own.cells));
+        assert!(!particles.is_null());
+        Self { layers, own, particles, origin }
+    }
+
+    #[inline(always)]
+    fn find(&self, place: Place) -> Option<(Reach<'a>, usize)> {
+        let [x, y] = place.map(|along| along as usize);
+        let index = y % SIDE * SIDE + x % SIDE;
+        if x | y < SIDE {
+            return Some((self.own, index));
+        }
+        assert!(place.iter().all(|along| (-REACH..CHUNK + REACH).contains(along)));
+        let [x, y] = place.map(|along| (along + CHUNK) as usize);
+        Some((self.layers[y / SIDE * 3 + x / SIDE]?, index))
+    }
+
+    #[inline(always)]
+    fn reach(&self, place: Place) -> (Reach<'a>, usize) {
+        self.find(place).expect("moves touch only running chunks")
+    }
+
+    #[inline(always)]
+    fn cell(&self, place: Place) -> (*mut Cells, usize) {
+        let (reach, index) = self.reach(place);
+        (reach.cells, index)
+    }
+
+    /// The contact byte of a cell of the middle chunk.
+    #[inline(always)]
+    fn contact_at(&self, [x, y]: Place) -> *mut u8 {
+        owned!(&raw mut (*self.particles).contact[y as usize % SIDE * SIDE + x as usize % SIDE])
+    }
+
+    /// Each liquid that the cell's chunk keeps apart, with a pointer to its fill in the cell.
+    fn parts(&self, place: Place) -> impl Iterator<Item = (u8, *mut f32)> + use<> {
+        let (Reach { layer, .. }, index) = self.reach(place);
+        let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
+        (0..count)
+            .map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill.as_ptr())[index])))
+    }
+}
+
+impl Region for Bordered<'_> {
+    fn origin(&self) -> [i32; 2] {
+        self.origin
+    }
+
+    fn own(&mut self) -> Own<'_> {
+        let Reach { layer, cells, cover } = self.own;
+        // SAFETY: case 2 above. Only the neighbours' jobs reach into this chunk, and none of them runs now.
+        unsafe { Own { cells: &mut *cells, cover, shaken: &mut (*layer).marks.shaken } }
+    }
+
+    #[inline(always)]
+    fn contact(&self, place: Place) -> u8 {
+        owned!(*self.contact_at(place))
+    }
+
+    #[inline(always)]
+    fn set_contact(&mut self, place: Place, contact: u8) {
+        owned!(*self.contact_at(place) = contact);
+    }
+
+    #[inline(always)]
+    fn phase(&self, place: Place) -> Option<Phase> {
+        let (Reach { cells, cover, .. }, index) = self.find(place)?;
+        cover.is_none_or(|cover| cover.share[index] < Cover::BEARING).then(|| phase_of(owned!((*cells).phase[index])))
+    }
+}
+
+impl Vessels for Bordered<'_> {
+    fn change_part(&mut self, place: Place, material: u8, change: f32) {
+        if let Some((_, fill)) = self.parts(place).find(|&(id, _)| id == material) {
+            owned!(*fill += change);
+        }
+    }
+
+    fn largest_part(&self, place: Place) -> Option<(u8, f32)> {
+        self.parts(place).map(|(id, fill)| (id, owned!(*fill))).reduce(larger)
+    }
+
+    #[inline(always)]
+    fn get(&self, place: Place) -> Cell {
+        let (cells, index) = self.cell(place);
+        owned!(Cells::read(cells, index))
+    }
+
+    #[inline(always)]
+    fn set(&mut self, place: Place, cell: &Cell) {
+        let (Reach { layer, cells, .. }, index) = self.reach(place);
+        owned!(Cells::write(cells, index, cell));
+        let (row, block) = (owned!(&raw mut (*layer).marks.shaken.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
+        if cells == self.own.cells {
+            owned!(*row |= block);
+        } else {
+            // SAFETY: the job on the far side of that chunk may mark the same row, and does so in the same way.
+            unsafe { AtomicU8::from_ptr(row) }.fetch_or(block, Ordering::Relaxed);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MaterialId, Shape, World};
+
+    /// Small enough for Miri: the real graph on real threads, with jobs that only touch what they are granted.
+    #[test]
+    fn jobs_that_share_a_buffer_share_no_cell() {
+        let mut world = World::new([3 * SIDE as u32, 3]).unwrap();
+        for x in [10, 74, 138] {
+            world.paint(MaterialId::SAND, Shape::rect(x, 1, 1, 1)).unwrap();
+        }
+        world.edit(&[crate::Edit::paint(MaterialId::WATER, Shape::rect(63, 1, 66, 1)).with_value(1.0)]).unwrap();
+        world.paint(MaterialId::OIL, Shape::rect(64, 1, 1, 1)).unwrap();
+        world.paint(MaterialId::SAND, Shape::rect(74, 1, 1, 1)).unwrap();
+        struct Threads;
+        impl crate::Executor for Threads {
+            fn helpers(&self) -> usize {
+                2
+            }
+            fn submit(&self, task: crate::Task) {
+                std::thread::spawn(|| task.run());
+            }
+        }
+        let (state, mut schedule) = (&mut world.state, Schedule::default());
+        state.grid.choose_running();
+        let mut agents = MaterialSet::EMPTY;
+        agents.insert(MaterialId::SAND.0);
+        state.grid.choose_warm(
+            crate::store::Outlook { agents, is_slow_beat: false, lasts: &|_, _| true },
+            &mut schedule.beats,
+        );
+        schedule.build(&mut state.grid, Dice::new(1, 1)).run(
+            &mut Crew::new(std::sync::Arc::new(Threads), 3),
+            |_, _, grant| match grant {
+                Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
+                Grant::Moves(region) => {
+                    for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
+                        if region.phase(place).is_some() {
+                            let cell = region.get(place);
+                            region.set(place, &Cell { pressure: cell.pressure + 1.0, carried: [0.0, 2.0], ..cell });
+                            region.change_part(place, MaterialId::OIL.0, 1.0);
+                        }
+                    }
+                }
+                Grant::Climate { sites, outcome, .. } => {
+                    outcome.made.push((0, sites.iter().map(|site| site.cells.get(SIDE).carried[1] as u64).sum()))
+                }
+                Grant::Sleep { back, .. } => back.summary.resting_pressure = Some(back.cells.pressure.iter().sum()),
+            },
+        );
+        let sums: Vec<f32> =
+            (0..3).map(|id| state.grid.allocate(id).back.get_mut().summary.resting_pressure.unwrap()).collect();
+        assert_eq!(sums, [66.0, 67.0, 66.0]);
+    }
+}

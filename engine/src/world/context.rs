@@ -1,0 +1,167 @@
+//! The threads, lanes and scratch that step a world. None of it shows in the result.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use siltwater_jobs::{Crew, Executor, Inline, Pool, StandardFloats};
+use siltwater_kernels::cell::AREA;
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::{climate, grains, liquid};
+use siltwater_profiling::{Profiler, StageTimes, Timers};
+
+use super::World;
+use crate::base::error::{Error, Result, check_range};
+use crate::base::memory;
+use crate::systems::bodies::{Roster, Stamps};
+use crate::systems::cells::Schedule;
+use crate::systems::fish::Sorting;
+use crate::systems::flight::Runway;
+
+const MOST_THREADS: usize = 256;
+/// More than one thread's scratch takes.
+pub(crate) const WORKER_BYTES: usize = 3 << 20;
+
+/// How many cells a kernel works on at once. All choices give the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lanes {
+    /// The fastest that the processor has.
+    #[default]
+    Auto,
+    /// Eight, on the instructions that the build flags allow.
+    Portable,
+    /// One: the reference.
+    Scalar,
+}
+
+/// One thread's scratch.
+pub(super) struct Worker {
+    pub(super) liquid: liquid::Scratch,
+    pub(super) grains: grains::Scratch,
+    /// None until the world needs it.
+    pub(super) climate: Option<climate::Scratch>,
+    pub(super) queue: Vec<[u8; 2]>,
+}
+
+pub(crate) struct Machinery {
+    pub(crate) crew: Crew,
+    pub(crate) isa: Isa,
+    pub(crate) timers: Timers,
+    pub(crate) stats: StepStats,
+    /// Why the last step was not taken.
+    pub(crate) refusal: Option<Error>,
+    /// The most fish that a step has sorted, and so has memory for.
+    pub(crate) most_fish: usize,
+    pub(super) workers: Vec<Mutex<Worker>>,
+    pub(super) schedule: Schedule,
+    pub(crate) stamps: Stamps,
+    pub(crate) roster: Roster,
+    pub(crate) sorting: Sorting,
+    pub(crate) runway: Runway,
+}
+
+impl Machinery {
+    pub(crate) fn new() -> Self {
+        siltwater_profiling::start();
+        let mut machinery = Self {
+            crew: Crew::new(Arc::new(Inline), 1),
+            isa: Isa::best(),
+            timers: Timers::default(),
+            stats: StepStats::default(),
+            refusal: None,
+            most_fish: 0,
+            workers: Vec::new(),
+            schedule: Schedule::default(),
+            stamps: Stamps::default(),
+            roster: Roster::default(),
+            sorting: Sorting::default(),
+            runway: Runway::default(),
+        };
+        machinery.employ(Arc::new(Inline));
+        machinery
+    }
+
+    fn employ(&mut self, executor: Arc<dyn Executor>) {
+        let worker = || Worker {
+            liquid: Default::default(),
+            grains: Default::default(),
+            climate: None,
+            queue: Vec::with_capacity(AREA),
+        };
+        self.crew = Crew::new(executor, MOST_THREADS);
+        self.workers.resize_with(self.crew.workers(), || Mutex::new(worker()));
+    }
+}
+
+impl World {
+    /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
+    pub fn set_threads(&mut self, threads: usize) -> Result<()> {
+        let _floats = StandardFloats::enter();
+        check_range("threads", &[threads as f32], [0.0, MOST_THREADS as f32])?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let helpers = if threads == 0 { cores() } else { threads } - 1;
+        if helpers == 0 {
+            self.set_executor(Arc::new(Inline));
+        } else {
+            let pool = Pool::new(helpers, siltwater_profiling::name_thread);
+            let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+            // Their stacks and heaps may have taken what the world was counting on.
+            let what = format!("this world on {} threads", helpers + 1);
+            memory::check(&what, helpers * WORKER_BYTES)?;
+            self.check_memory(&what)?;
+            self.set_executor(Arc::new(pool));
+        }
+        Ok(())
+    }
+
+    /// Steps on the calling thread and on those that `executor` lends: [`Rayon`](crate::Rayon), a
+    /// `rayon::ThreadPool`, or your own job system.
+    pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
+        self.machinery.employ(executor);
+    }
+
+    /// Tells a profiler of the host's own of each zone, or no longer.
+    pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
+        self.machinery.timers.profiler = profiler;
+    }
+
+    /// The most threads that work on a step, the calling one included.
+    pub fn threads(&self) -> usize {
+        self.machinery.workers.len()
+    }
+
+    /// Chooses the lanes.
+    pub fn set_lanes(&mut self, lanes: Lanes) {
+        self.machinery.isa = match lanes {
+            Lanes::Auto => Isa::best(),
+            Lanes::Portable => Isa::Portable,
+            Lanes::Scalar => Isa::Scalar,
+        };
+    }
+
+    /// The lanes in use: `"avx2"`, `"portable"` or `"scalar"`.
+    pub fn lanes(&self) -> &'static str {
+        self.machinery.isa.name()
+    }
+}
+
+/// What the last step did, and how long it took.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct StepStats {
+    /// The time from its start to its end.
+    pub elapsed: Duration,
+    /// The time in each stage, summed over all threads.
+    pub stages: StageTimes,
+    /// The chunks that ran. With a stride of 2, this and the next are those of the pass that covers the step.
+    pub awake_chunks: usize,
+    /// The world's cells in those chunks.
+    pub awake_cells: usize,
+    /// The chunks in which nothing happens but slow conduction. They do not count as awake, and take one step in 64.
+    pub cooling_chunks: usize,
+    /// The particles that tried to leave their cells.
+    pub moves: usize,
+    /// The specks of matter that are in flight.
+    pub flying: usize,
+}

@@ -1,0 +1,85 @@
+//! The rules that matter follows, and what acts on it in each step, in a fingerprint.
+
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::stencil::gravity::Gravity;
+
+use crate::base::carried::Charge;
+use crate::base::edit::{Action, Edit, LastingForce};
+use crate::base::emitter::{Emitter, Running};
+use crate::base::fingerprint::Fingerprint;
+use crate::base::focus::Focus;
+use crate::base::materials::{MaterialId, Materials};
+
+impl Fingerprint {
+    pub(super) fn add_gravity(&mut self, Gravity { uniform, attractors }: &Gravity) {
+        self.add(*uniform);
+        self.add_list(attractors, |print, attractor| print.add([attractor.at[0], attractor.at[1], attractor.mass]));
+    }
+
+    pub(super) fn add_materials(&mut self, materials: &Materials) {
+        self.add_list(&materials.table, Self::add_material);
+        self.add_list(&materials.reactions, |print, &Recipe { between, gives, chance, heat }| {
+            print.add_bytes([between, gives].as_flattened());
+            print.add([chance, heat]);
+        });
+    }
+
+    fn add_material(&mut self, material: &Material) {
+        self.add_tuned(material);
+        self.add_bytes(&[material.phase as u8, material.debris]);
+        self.add_optional(material.temperature.map(|degrees| [degrees]));
+        for change in [material.heated, material.cooled] {
+            self.add_optional(change.map(|change| [change.at, change.into.into(), change.heat]));
+        }
+        let burning = material.burning;
+        self.add_optional(burning.map(|it| [it.at, it.chance, it.flame.into(), it.smoke.into(), it.blast]));
+    }
+
+    fn add_charge(&mut self, Charge { temperature, value }: Charge) {
+        self.add_optional(temperature.map(|degrees| [degrees]));
+        self.add([value]);
+    }
+
+    pub(super) fn add_emitter(&mut self, &Running { id, emitter, owed }: &Running) {
+        let Emitter { shape, drains, material, rate, velocity, until, charge } = emitter;
+        [id, owed, until, drains.into()].into_iter().for_each(|number| self.add_whole(number));
+        self.add_shape(shape);
+        self.add_optional(material.map(|material| [material.0.into()]));
+        self.add_optional(rate.map(|rate| [rate]));
+        self.add_optional(velocity);
+        self.add_charge(charge);
+    }
+
+    pub(super) fn add_force(&mut self, &LastingForce { shape, force, steps }: &LastingForce) {
+        self.add_shape(shape);
+        self.add(force);
+        self.add_whole(steps.into());
+    }
+
+    pub(super) fn add_timed_edit(&mut self, (step, edit): (u64, &Edit)) {
+        let Edit { shape, action, velocity, fill, charge } = *edit;
+        let number = |material: MaterialId| f32::from(material.0);
+        let (kind, numbers): (u8, [f32; 3]) = match action {
+            Action::Paint { material, over_matter } => (0, [number(material), over_matter.into(), 0.0]),
+            Action::Force { force: [x, y], steps } => (1, [x, y, steps as f32]),
+            Action::Impulse([x, y]) => (2, [x, y, 0.0]),
+            Action::Blast(strength) => (3, [strength, 0.0, 0.0]),
+            Action::Dig(strength) => (4, [strength, 0.0, 0.0]),
+            Action::Scoop(material) => (5, [material.map_or(-1.0, number), 0.0, 0.0]),
+            Action::Heat(degrees) => (6, [degrees, 0.0, 0.0]),
+            Action::Mark(value) => (7, [value, 0.0, 0.0]),
+        };
+        self.add_whole(step);
+        self.add_bytes(&[kind]);
+        self.add(numbers);
+        self.add_shape(shape);
+        self.add([velocity[0], velocity[1], fill]);
+        self.add_charge(charge);
+    }
+
+    pub(super) fn add_focus(&mut self, &Focus { shape, velocity }: &Focus) {
+        self.add_shape(shape);
+        self.add(velocity);
+    }
+}

@@ -1,0 +1,60 @@
+//! Gas, air, and matter that is in flight or in bodies.
+
+use siltwater_kernels::cell::{HEAT, VALUE};
+
+use super::World;
+use crate::base::materials::MaterialId;
+use crate::ops::loose::LooseMatter;
+use crate::state::State;
+
+impl World {
+    /// All matter that [`World::cells`] leaves out: that in flight, and that of which bodies are made.
+    pub fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+        self.state.loose_matter()
+    }
+}
+
+/// One gas in one cell.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gas {
+    /// The cell.
+    pub place: [i32; 2],
+    /// What it is.
+    pub material: MaterialId,
+    /// Its share of the cell.
+    pub fill: f32,
+    /// That of all gas in the cell, in degrees.
+    pub temperature: f32,
+    /// The same for the host's own [value](crate::Edit::with_value).
+    pub value: f32,
+}
+
+impl World {
+    /// Whether any matter has ever had a temperature of its own.
+    pub fn has_heat(&self) -> bool {
+        self.state.grid.ledger.has_heat
+    }
+
+    /// Every gas in every cell, row by row. [`World::cells`] leaves them out.
+    pub fn gases(&self) -> impl Iterator<Item = Gas> {
+        let State { grid, settings, .. } = &self.state;
+        let cells = self.strips().filter(|(chunk, _)| chunk.heat_and_gas()[1]);
+        cells.flat_map(|(chunk, strip)| strip.cells().map(move |place| (chunk, place))).flat_map(
+            move |(chunk, place)| {
+                let index = grid.locate(place).1;
+                chunk.gases(index).map(move |(material, fill)| {
+                    let carried = chunk.airborne(index);
+                    let (temperature, value) = (settings.ambient + carried[HEAT], carried[VALUE]);
+                    Gas { place, material: MaterialId(material), fill, temperature, value }
+                })
+            },
+        )
+    }
+
+    /// How far the pressure of the air in a cell is above that of the sky. It is zero unless
+    /// [`air`](crate::Settings::air) is on and the cell is enclosed.
+    pub fn air_pressure(&self, place: impl Into<[i32; 2]>) -> f32 {
+        self.state.grid.air_pressure(place.into())
+    }
+}

@@ -1,0 +1,96 @@
+//! Materials and reactions.
+
+use std::sync::Arc;
+
+use siltwater_jobs::StandardFloats;
+use siltwater_kernels::cell::Phase;
+use siltwater_kernels::cell::material::{Material, Tables};
+
+use super::World;
+use crate::base::error::{Error, Result, check_range};
+use crate::base::materials::{LONGEST_NAME, MaterialId, Materials};
+use crate::base::reaction::Reaction;
+use crate::base::tuning;
+
+impl World {
+    /// The materials of this world.
+    pub fn materials(&self) -> &Materials {
+        &self.state.materials
+    }
+
+    /// Overrides the material of that name, or adds a new one.
+    ///
+    /// A name is letters, digits, spaces, `_` and `-`, and starts with a letter. The phase of a material can only
+    /// change while none of it is in the world; that of air and wall never can.
+    pub fn define_material(&mut self, name: &str, material: Material) -> Result<MaterialId> {
+        let _floats = StandardFloats::enter();
+        tuning::check(&material)?;
+        let name = name.trim().to_lowercase();
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || " _-".contains(letter));
+        if !is_plain || !name.starts_with(char::is_alphabetic) || name.chars().count() > LONGEST_NAME {
+            return Err(Error::new(format!(
+                "a material's name must start with a letter and be at most {LONGEST_NAME} letters, digits, spaces, `_` or `-`"
+            )));
+        }
+        let known = self.materials().id(&name).ok();
+        if material.phase == Phase::Air && known != Some(MaterialId::AIR) {
+            return Err(Error::new(format!("`{name}` cannot be like air, which is empty space")));
+        }
+        self.materials().check_debris(&name, known, &material)?;
+        self.materials().check_changes(&name, known, &material)?;
+        let Some(id) = known else {
+            let materials = &mut self.state.materials;
+            if materials.table.len() == Materials::LIMIT {
+                return Err(Error::new(format!("a world has at most {} materials", Materials::LIMIT)));
+            }
+            materials.names.push(name);
+            materials.table.push(material);
+            materials.lookup = Arc::new(Tables::new(&materials.table));
+            return Ok(MaterialId(materials.table.len() as u8 - 1));
+        };
+        let in_use = [MaterialId::AIR, MaterialId::WALL].contains(&id) || self.state.grid.ledger.holds(id.0);
+        let current = &mut self.state.materials.table[usize::from(id.0)];
+        if in_use && current.phase != material.phase {
+            return Err(Error::new(format!("the phase of `{name}` cannot change while it is in the world")));
+        }
+        if std::mem::replace(current, material).density != material.density {
+            self.state.reweigh_bodies(id.0);
+        }
+        self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
+        self.state.wake_all();
+        self.state.grid.repaint_all();
+        Ok(id)
+    }
+
+    /// Adds a row to the table of reactions. Where a cell could have several, the earlier is tried first.
+    pub fn add_reaction(&mut self, Reaction(recipe): Reaction) -> Result<()> {
+        let _floats = StandardFloats::enter();
+        let materials = &mut self.state.materials;
+        recipe.between.iter().chain(&recipe.gives).try_for_each(|&id| materials.require(MaterialId(id)).map(drop))?;
+        check_range("chance", &[recipe.chance], [0.0, 1.0]).and(check_range(
+            "heat",
+            &[recipe.heat],
+            Reaction::HEATS,
+        ))?;
+        if recipe.between == [MaterialId::AIR.0; 2] {
+            return Err(Error::new("air cannot react with air, which is empty space"));
+        }
+        if materials.reactions.len() == Reaction::LIMIT {
+            return Err(Error::new(format!("a world has at most {} reactions", Reaction::LIMIT)));
+        }
+        materials.reactions.push(recipe);
+        self.state.warm_all();
+        Ok(())
+    }
+
+    /// The table of reactions.
+    pub fn reactions(&self) -> impl Iterator<Item = Reaction> {
+        self.state.materials.reactions.iter().copied().map(Reaction)
+    }
+
+    /// Empties it.
+    pub fn clear_reactions(&mut self) {
+        let _floats = StandardFloats::enter();
+        self.state.materials.reactions.clear();
+    }
+}

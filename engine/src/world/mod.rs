@@ -1,0 +1,119 @@
+//! The world, and the settings that apply to all of it.
+
+mod bodies;
+mod body_view;
+mod cast;
+mod characters;
+mod checkpoint;
+mod context;
+mod edit;
+mod fish;
+mod focus;
+mod hash;
+mod job_graph;
+mod joints;
+mod ledger;
+mod loose;
+mod materials;
+mod preset;
+mod query;
+mod read;
+mod settings;
+mod step;
+
+use std::sync::Arc;
+
+use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::solvers::flight::Swarm;
+use siltwater_kernels::stencil::gravity::Gravity;
+
+use crate::base::emitter::Emitters;
+use crate::base::error::{Result, check_range};
+use crate::base::materials::Materials;
+use crate::base::memory;
+use crate::base::shape::Rect;
+use crate::base::timeline::Timeline;
+use crate::grid::{CHUNK, Grid};
+use crate::state::State;
+use crate::systems::bodies::Bodies;
+use crate::systems::fish::Fishery;
+pub use body_view::BodyView;
+pub use cast::Obstacles;
+pub use checkpoint::Checkpoint;
+pub(crate) use context::Machinery;
+use context::WORKER_BYTES;
+pub use context::{Lanes, StepStats};
+pub use job_graph::JobGraph;
+pub use ledger::Account;
+pub use loose::Gas;
+pub use read::{CellInfo, ChunkView, Measure};
+
+/// A grid of cells with a wall all round, and everything in it.
+///
+/// The same calls in the same order give the same bits on any number of threads and any lanes.
+pub struct World {
+    pub(crate) state: State,
+    pub(crate) machinery: Machinery,
+}
+
+impl World {
+    /// The least and the greatest width or height, the wall included.
+    pub const SIZES: [u32; 2] = [3, 16384];
+    /// Down, at 156 cells/s² for 240 steps a second.
+    pub const DEFAULT_GRAVITY: [f32; 2] = [0.0, 0.0027];
+
+    /// An empty world that steps on the calling thread. Its outermost cells are wall, and cannot be edited.
+    pub fn new(size: impl Into<[u32; 2]>) -> Result<Self> {
+        let size = size.into();
+        check_range("size", &size.map(|side| side as f32), Self::SIZES.map(|side| side as f32))?;
+        memory::check("a world", WORKER_BYTES)?;
+        let state = State {
+            grid: Grid::new(size),
+            materials: Materials::built_in(),
+            settings: Settings::default(),
+            gravity: Gravity { uniform: Self::DEFAULT_GRAVITY, attractors: Vec::new() },
+            emitters: Emitters::default(),
+            forces: Vec::new(),
+            timeline: Timeline::default(),
+            flying: Swarm::default(),
+            parked: Arc::default(),
+            focus: Vec::new(),
+            bodies: Bodies::default(),
+            fish: Fishery::default(),
+            events: Vec::new(),
+            reported: Vec::new(),
+            painted: Vec::new(),
+            #[cfg(feature = "snapshot")]
+            era: None,
+            seed: 1,
+            steps: 0,
+        };
+        Ok(Self { state, machinery: Machinery::new() })
+    }
+
+    /// The width and height, the wall included.
+    pub fn size(&self) -> [u32; 2] {
+        [self.bounds().width, self.bounds().height]
+    }
+
+    /// All cells, the wall included.
+    pub fn bounds(&self) -> Rect {
+        self.state.grid.bounds()
+    }
+
+    /// Where its cell (0, 0) lies on an endless map. Without one, that is (0, 0).
+    pub fn origin(&self) -> [i64; 2] {
+        self.state.grid.origin.unwrap_or_default().map(|chunks| i64::from(chunks) * i64::from(CHUNK))
+    }
+
+    /// The steps taken so far.
+    pub fn steps(&self) -> u64 {
+        self.state.steps
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("World").field("size", &self.size()).field("steps", &self.steps()).finish_non_exhaustive()
+    }
+}
