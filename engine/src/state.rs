@@ -11,13 +11,13 @@ use crate::base::emitter::Emitters;
 use crate::base::era::Era;
 use crate::base::event::Event;
 use crate::base::focus::Focus;
+use crate::base::gravity::DEFAULT_GRAVITY;
 use crate::base::materials::Materials;
 use crate::base::shape::Rect;
 use crate::base::timeline::Timeline;
 use crate::grid::Grid;
 use crate::systems::bodies::Bodies;
 use crate::systems::fish::{FISH_BYTES, Fishery, SORTING_BYTES};
-use crate::world::World;
 
 /// Everything that decides a world's future.
 pub(crate) struct State {
@@ -59,6 +59,30 @@ const CONTACT_BYTES: usize = 512;
 const FIXED_BYTES: usize = 16 << 10;
 
 impl State {
+    pub(crate) fn new(size: [u32; 2]) -> Self {
+        Self {
+            grid: Grid::new(size),
+            materials: Materials::built_in(),
+            settings: Settings::default(),
+            gravity: Gravity { uniform: DEFAULT_GRAVITY, attractors: Vec::new() },
+            emitters: Emitters::default(),
+            forces: Vec::new(),
+            timeline: Timeline::default(),
+            flying: Swarm::default(),
+            parked: Arc::default(),
+            focus: Vec::new(),
+            bodies: Bodies::default(),
+            fish: Fishery::default(),
+            events: Vec::new(),
+            reported: Vec::new(),
+            painted: Vec::new(),
+            #[cfg(feature = "snapshot")]
+            era: None,
+            seed: 1,
+            steps: 0,
+        }
+    }
+
     /// What [`State::without_grid`] takes.
     pub(crate) fn bytes_without_grid(&self) -> u64 {
         let bodies = size_of_val(&self.bodies.slots[..]) + size_of_val(&self.bodies.joints.links[..]);
@@ -73,7 +97,7 @@ impl State {
     /// A copy with an empty grid.
     pub(crate) fn without_grid(&self) -> Self {
         Self {
-            grid: Grid::new([World::SIZES[0]; 2]),
+            grid: Grid::new([3; 2]),
             materials: self.materials.clone(),
             gravity: self.gravity.clone(),
             emitters: self.emitters.clone(),

@@ -1,13 +1,10 @@
 //! The description of one change to an area.
 
 use super::carried::Charge;
-use super::error::{Result, VELOCITIES, check_range};
-use super::materials::MaterialId;
+use super::error::{PUSHES, Result, VELOCITIES, check_range};
+use super::materials::{MaterialId, Materials};
 use super::reaction::Reaction;
 use super::shape::Shape;
-use crate::state::State;
-
-pub(crate) const PUSHES: [f32; 2] = [-1e6, 1e6];
 
 /// One change to an area, for [`World::edit`](crate::World::edit).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,7 +124,7 @@ impl Edit {
         }
     }
 
-    pub(crate) fn check(&self, state: &State) -> Result<()> {
+    pub(crate) fn check(&self, materials: &Materials) -> Result<()> {
         self.shape.check()?;
         check_range("velocity", &self.velocity, VELOCITIES)?;
         check_range("fill", &[self.fill], [0.0, 1.0])?;
@@ -135,12 +132,12 @@ impl Edit {
         match self.action {
             Action::Heat(degrees) => check_range("heat", &[degrees], Reaction::HEATS),
             Action::Mark(value) => check_range("value", &[value], Charge::VALUES),
-            Action::Paint { material, .. } => state.materials.require(material).map(drop),
+            Action::Paint { material, .. } => materials.require(material).map(drop),
             Action::Force { force, .. } => check_range("force", &force, PUSHES),
             Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
             Action::Blast(strength) => check_range("strength", &[strength], PUSHES),
             Action::Dig(strength) => check_range("strength", &[strength], [0.0, PUSHES[1]]),
-            Action::Scoop(material) => material.map_or(Ok(()), |material| state.materials.require(material).map(drop)),
+            Action::Scoop(material) => material.map_or(Ok(()), |material| materials.require(material).map(drop)),
         }
     }
 }

@@ -5,9 +5,8 @@ use siltwater_kernels::cell::Nature;
 use super::carried::Charge;
 use super::edit::Edit;
 use super::error::{Error, Result, VELOCITIES, check_range};
-use super::materials::MaterialId;
+use super::materials::{MaterialId, Materials};
 use super::shape::Shape;
-use crate::state::State;
 
 /// A source or a drain, which acts at the start of each step.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,14 +88,14 @@ impl Emitter {
         }
     }
 
-    pub(crate) fn check(&self, state: &State) -> Result<()> {
+    pub(crate) fn check(&self, materials: &Materials) -> Result<()> {
         self.shape.check().and(self.charge.check())?;
         check_range("rate", self.rate.as_slice(), Self::RATES)?;
         check_range("velocity", self.velocity.as_slice().as_flattened(), VELOCITIES)?;
         let Some(material) = self.material else { return Ok(()) };
-        let phase = state.materials.require(material)?.phase;
+        let phase = materials.require(material)?.phase;
         if !phase.is_movable() && !phase.is_gas() {
-            let name = state.materials.name(material).unwrap_or_default();
+            let name = materials.name(material).unwrap_or_default();
             return Err(Error::new(format!("a source or drain needs a material that moves, and `{name}` does not")));
         }
         Ok(())

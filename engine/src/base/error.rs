@@ -93,3 +93,5 @@ pub(crate) fn damaged(what: impl std::fmt::Display) -> Error {
 pub(crate) fn ensure(holds: bool, what: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(damaged(what)) }
 }
+
+pub(crate) const PUSHES: [f32; 2] = [-1e6, 1e6];

@@ -15,3 +15,6 @@ pub(crate) fn down_at(gravity: &Gravity, place: [i32; 2]) -> ([i32; 2], f32) {
     down[axis] = sign as i32;
     (down, gravity[axis].abs())
 }
+
+/// Down, in cells a step².
+pub(crate) const DEFAULT_GRAVITY: [f32; 2] = [0.0, 0.0027];

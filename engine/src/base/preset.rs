@@ -1,21 +1,18 @@
 //! The materials of the game preset.
 
 use siltwater_kernels::cell::Phase;
-use siltwater_kernels::cell::material::Material;
 
-use super::error::{Error, Result};
-use super::materials::Materials;
-use super::tuning::{field, set};
+use super::error::Error;
 
 /// A material as a changed copy of an earlier one.
-pub(super) struct Recipe {
+pub(crate) struct Recipe {
     pub(crate) name: &'static str,
-    like: &'static str,
-    phase: Phase,
-    color: u32,
+    pub(crate) like: &'static str,
+    pub(crate) phase: Phase,
+    pub(crate) color: u32,
     /// What it breaks into, if it is terrain.
-    debris: Option<&'static str>,
-    figures: Figures,
+    pub(crate) debris: Option<&'static str>,
+    pub(crate) figures: Figures,
 }
 
 type Figures = &'static [(&'static str, f64)];
@@ -72,22 +69,6 @@ pub(crate) const MATERIALS: [Recipe; 13] = [
     gas("smoke", 0x6C6A6E, &[("density", 0.0007), ("lifetime", 700.0)]),
     gas("fire", 0xFF8A24, &[("density", 0.0002), ("lifetime", 44.0)]),
 ];
-
-impl Recipe {
-    pub(crate) fn material(&self, materials: &Materials) -> Result<Material> {
-        let mut material = *materials.require(materials.id(self.like)?)?;
-        let [_, color @ ..] = self.color.to_be_bytes();
-        (material.phase, material.color) = (self.phase, color);
-        (material.temperature, material.heated, material.cooled, material.burning) = (None, None, None, None);
-        if let Some(debris) = self.debris {
-            material.debris = materials.id(debris)?.0;
-        }
-        for &(name, value) in self.figures {
-            set(&mut material, field(name, &[])?, value)?;
-        }
-        Ok(material)
-    }
-}
 
 pub(crate) const GAME: &str = "game";
 

@@ -3,8 +3,7 @@
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::solvers::climate::{Recipe, TEMPERATURES};
 
-use super::edit::PUSHES;
-use super::error::{Error, Result, check_range};
+use super::error::{Error, PUSHES, Result, check_range};
 use super::materials::{MaterialId, Materials};
 
 /// Latent heats are up to this, in degrees, and those of reactions within it.

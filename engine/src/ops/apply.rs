@@ -50,7 +50,7 @@ impl State {
     /// Sets an edit for a step, or for the next if that is past.
     #[cfg(any(feature = "scene", feature = "snapshot"))]
     pub(crate) fn edit_at(&mut self, step: u64, edit: Edit) -> Result<()> {
-        edit.check(self)?;
+        edit.check(&self.materials)?;
         Arc::make_mut(&mut self.timeline.0).entry(step.max(self.steps + 1)).or_default().push(edit);
         Ok(())
     }

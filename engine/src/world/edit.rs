@@ -10,7 +10,6 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::EmitterId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, Shape};
-use crate::state::State;
 
 impl World {
     /// Fills an area with a material at rest. Painting air erases.
@@ -22,7 +21,7 @@ impl World {
     pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
         let _floats = StandardFloats::enter();
         let state = &mut self.state;
-        edits.iter().try_for_each(|edit| edit.check(state))?;
+        edits.iter().try_for_each(|edit| edit.check(&state.materials))?;
         state.check_room(edits.iter().copied())?;
         edits.iter().for_each(|edit| state.apply(edit));
         Ok(())
@@ -54,7 +53,7 @@ impl World {
     /// Starts a source or a drain.
     pub fn add_emitter(&mut self, emitter: Emitter) -> Result<EmitterId> {
         let _floats = StandardFloats::enter();
-        emitter.check_with_room(&self.state)?;
+        self.check_emitter(&emitter)?;
         let emitters = &mut self.state.emitters;
         emitters.issued += 1;
         emitters.running.push(Running { id: emitters.issued, emitter, owed: 0 });
@@ -64,7 +63,7 @@ impl World {
     /// Replaces one, as to move or aim it. What a source has gathered towards its next grain is kept.
     pub fn set_emitter(&mut self, id: EmitterId, emitter: Emitter) -> Result<()> {
         let _floats = StandardFloats::enter();
-        emitter.check_with_room(&self.state)?;
+        self.check_emitter(&emitter)?;
         let found = self.state.emitters.running.iter_mut().find(|running| running.id == id.0);
         found.ok_or_else(|| Error::new("this world has no such source or drain"))?.emitter = emitter;
         Ok(())
@@ -75,11 +74,9 @@ impl World {
         let running = &mut self.state.emitters.running;
         running.iter().position(|running| running.id == id.0).map(|nth| running.remove(nth)).is_some()
     }
-}
 
-impl Emitter {
-    fn check_with_room(&self, state: &State) -> Result<()> {
-        self.check(state)?;
-        state.check_room([self.as_edit()].into_iter())
+    fn check_emitter(&self, emitter: &Emitter) -> Result<()> {
+        emitter.check(&self.state.materials)?;
+        self.state.check_room([emitter.as_edit()].into_iter())
     }
 }

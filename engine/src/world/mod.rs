@@ -21,22 +21,11 @@ mod read;
 mod settings;
 mod step;
 
-use std::sync::Arc;
-
-use siltwater_kernels::base::settings::Settings;
-use siltwater_kernels::solvers::flight::Swarm;
-use siltwater_kernels::stencil::gravity::Gravity;
-
-use crate::base::emitter::Emitters;
 use crate::base::error::{Result, check_range};
-use crate::base::materials::Materials;
 use crate::base::memory;
 use crate::base::shape::Rect;
-use crate::base::timeline::Timeline;
-use crate::grid::{CHUNK, Grid};
+use crate::grid::CHUNK;
 use crate::state::State;
-use crate::systems::bodies::Bodies;
-use crate::systems::fish::Fishery;
 pub use body_view::BodyView;
 pub use cast::Obstacles;
 pub use checkpoint::Checkpoint;
@@ -59,36 +48,15 @@ pub struct World {
 impl World {
     /// The least and the greatest width or height, the wall included.
     pub const SIZES: [u32; 2] = [3, 16384];
-    /// Down, at 156 cells/s² for 240 steps a second.
-    pub const DEFAULT_GRAVITY: [f32; 2] = [0.0, 0.0027];
+    /// Down at 0.0027 cells a step², which is 156 cells/s² at 240 steps a second.
+    pub const DEFAULT_GRAVITY: [f32; 2] = crate::base::gravity::DEFAULT_GRAVITY;
 
     /// An empty world that steps on the calling thread. Its outermost cells are wall, and cannot be edited.
     pub fn new(size: impl Into<[u32; 2]>) -> Result<Self> {
         let size = size.into();
         check_range("size", &size.map(|side| side as f32), Self::SIZES.map(|side| side as f32))?;
         memory::check("a world", WORKER_BYTES)?;
-        let state = State {
-            grid: Grid::new(size),
-            materials: Materials::built_in(),
-            settings: Settings::default(),
-            gravity: Gravity { uniform: Self::DEFAULT_GRAVITY, attractors: Vec::new() },
-            emitters: Emitters::default(),
-            forces: Vec::new(),
-            timeline: Timeline::default(),
-            flying: Swarm::default(),
-            parked: Arc::default(),
-            focus: Vec::new(),
-            bodies: Bodies::default(),
-            fish: Fishery::default(),
-            events: Vec::new(),
-            reported: Vec::new(),
-            painted: Vec::new(),
-            #[cfg(feature = "snapshot")]
-            era: None,
-            seed: 1,
-            steps: 0,
-        };
-        Ok(Self { state, machinery: Machinery::new() })
+        Ok(Self { state: State::new(size), machinery: Machinery::new() })
     }
 
     /// The width and height, the wall included.

@@ -1,10 +1,12 @@
 //! Worlds described in TOML.
 
-mod climate;
-mod dwellers;
+mod bodies;
+mod fish;
 mod joints;
+mod materials;
 mod matter;
 mod reader;
+mod values;
 
 use std::io::Read;
 use std::path::Path;
@@ -138,8 +140,8 @@ impl Scene {
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
-        top.optional("materials", |entry| matter::define_materials(&mut world, entry))?;
-        top.each("reaction", |table| climate::reaction(&mut world, table))?;
+        top.optional("materials", |entry| materials::define_materials(&mut world, entry))?;
+        top.each("reaction", |table| materials::reaction(&mut world, table))?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
         top.optional("level", |table| matter::level(&mut world, table, folder))?;
         top.each("fill", |table| matter::fill(&mut world, table, folder))?;
@@ -150,14 +152,14 @@ impl Scene {
         top.each("blast", |table| matter::blast(&mut world, table))?;
         world.state.check_room_for_timed_edits()?;
         world.state.balance_fresh_paint();
-        top.optional("buoyancy", |entry| dwellers::buoyancy(&mut world, entry))?;
-        top.each("body", |table| dwellers::body(&mut world, table, folder))?;
+        top.optional("buoyancy", |entry| bodies::buoyancy(&mut world, entry))?;
+        top.each("body", |table| bodies::body(&mut world, table, folder))?;
         top.each("joint", |table| joints::joint(&mut world, table))?;
         world.check_memory("this scene")?;
         world.cover_cells();
-        top.each("school", |table| dwellers::school(&mut world, table))?;
+        top.each("school", |table| fish::school(&mut world, table))?;
         let mut lures = Vec::new();
-        top.each("lure", |table| dwellers::lure(table).map(|lure| lures.push(lure)))?;
+        top.each("lure", |table| fish::lure(table).map(|lure| lures.push(lure)))?;
         world.set_lures(&lures)?;
         top.each("focus", |table| matter::focus(&mut world, table))?;
         world.check_memory("this scene")?;

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{CHUNK_BYTES, VERSION, cells, climate, dwellers, flying, ground, records, rigging, world};
-use crate::base::edit::{LastingForce, PUSHES};
-use crate::base::error::{COORDINATES, DAMAGED, Error, Result, check_range, damaged, ensure};
+use crate::base::edit::LastingForce;
+use crate::base::error::{COORDINATES, DAMAGED, Error, PUSHES, Result, check_range, damaged, ensure};
 use crate::base::gravity::MASSES;
 use crate::base::ids::BodyId;
 use crate::base::memory;

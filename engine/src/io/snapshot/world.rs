@@ -64,7 +64,7 @@ pub(super) fn restore_emitter(stored: &records::Emitter, state: &State) -> Resul
     let emitter =
         Emitter { drains, material: material.map(MaterialId), rate, velocity, until, ..Emitter::drain(shape(area)) };
     // Its material may have ceased to move since it was added.
-    Emitter { material: None, ..emitter }.check(state)?;
+    Emitter { material: None, ..emitter }.check(&state.materials)?;
     emitter.material.map(|material| state.materials.require(material)).transpose()?;
     ensure(owed < MOST_COUNTED && (drains || rate.is_some()), "a source is out of range")?;
     Ok(Running { id, emitter, owed })

@@ -4,10 +4,13 @@ mod changes;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::cell::material::Material;
 
 use super::World;
 use crate::base::error::{Error, Result};
-use crate::base::preset::{GAME, MATERIALS};
+use crate::base::materials::Materials;
+use crate::base::preset::{GAME, MATERIALS, Recipe};
+use crate::base::tuning::{field, set};
 
 impl World {
     /// Turns on what a preset stands for, and leaves all else as it is. Settings made afterwards override it.
@@ -35,5 +38,21 @@ impl World {
         (settings.stride, settings.flight, settings.whole_pieces) = (2, true, true);
         (settings.push_everything, settings.wall_friction, settings.air) = (true, true, true);
         self.set_settings(settings)
+    }
+}
+
+impl Recipe {
+    pub(crate) fn material(&self, materials: &Materials) -> Result<Material> {
+        let mut material = *materials.require(materials.id(self.like)?)?;
+        let [_, color @ ..] = self.color.to_be_bytes();
+        (material.phase, material.color) = (self.phase, color);
+        (material.temperature, material.heated, material.cooled, material.burning) = (None, None, None, None);
+        if let Some(debris) = self.debris {
+            material.debris = materials.id(debris)?.0;
+        }
+        for &(name, value) in self.figures {
+            set(&mut material, field(name, &[])?, value)?;
+        }
+        Ok(material)
     }
 }

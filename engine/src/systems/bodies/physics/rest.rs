@@ -5,12 +5,12 @@ use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::pairs::Pairs;
 use super::web::Web;
+use crate::base::gravity::DEFAULT_GRAVITY;
 use crate::base::ids::BodyId;
 use crate::grid::{Grid, PATIENCE};
 use crate::systems::bodies::describe::Control;
 use crate::systems::bodies::joints::Link;
 use crate::systems::bodies::placed::Placed;
-use crate::world::World;
 
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
 const DISTURBANCE: f32 = 0.006;
@@ -34,7 +34,7 @@ impl Placed {
             return false;
         };
         let change = Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * self.form.radius;
-        change > (DISTURBANCE * World::DEFAULT_GRAVITY[1]).max(BURDEN_SHARE * Vec2::new(old_x, old_y).length())
+        change > (DISTURBANCE * DEFAULT_GRAVITY[1]).max(BURDEN_SHARE * Vec2::new(old_x, old_y).length())
             && grid.is_restless(self.bounds(&self.pose, 2.0))
     }
 

@@ -1,16 +1,14 @@
-//! The tables of a scene that add bodies and fish.
+//! The tables of a scene that add bodies.
 
 use std::path::Path;
 
 use glam::{UVec2, Vec2};
-use siltwater_kernels::solvers::fish::School;
 
-use super::matter;
 use super::reader::Entry;
+use super::values;
 use crate::base::error::Result;
 use crate::base::shape::{Rect, Shape, centre_of};
 use crate::systems::bodies::{Body, BodyProperties, Buoyancy, Character, Control, Mask, Pose, Traits};
-use crate::systems::fish::{Lure, check_radii};
 use crate::world::World;
 
 const MODES: [(&str, Buoyancy); 4] = [
@@ -26,14 +24,14 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     for key in ["rect", "rects", "circle", "circles"] {
         let Some(entry) = table.get(key) else { continue };
         for entry in if key.ends_with('s') { entry.items()? } else { vec![entry] } {
-            shapes.push(if key.starts_with('r') { matter::rect(&entry)? } else { matter::circle(&entry)? });
+            shapes.push(if key.starts_with('r') { values::rect(&entry)? } else { values::circle(&entry)? });
         }
     }
     if let Some(png) = table.get("png") {
         return if shapes.is_empty() {
             let (mask, at) = (picture(&png, folder)?, table.require("at")?);
             let ([x, y], [width, height]) = (at.vector()?, mask.size().map(|side| side as f32));
-            matter::check_inside(world, &at, Shape::area([x, y, width, height])).and(Ok((mask, Vec2::new(x, y))))
+            values::check_inside(world, &at, Shape::area([x, y, width, height])).and(Ok((mask, Vec2::new(x, y))))
         } else {
             png.refuse("a body is either shapes or a `png`")
         };
@@ -47,7 +45,7 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
     let (corner, far) = (corners(-1.0).fold(Vec2::MAX, Vec2::min), corners(1.0).fold(Vec2::MIN, Vec2::max));
     let mask = union(&shapes, corner, (far - corner).round().as_uvec2())?;
-    matter::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
+    values::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
     Ok((mask, corner))
 }
 
@@ -70,7 +68,7 @@ fn union(shapes: &[Shape], corner: Vec2, size: UVec2) -> Result<Mask> {
 
 #[cfg(feature = "png")]
 fn picture(entry: &Entry, folder: &Path) -> Result<Mask> {
-    entry.place(Mask::from_png(&matter::picture(entry, folder)?))
+    entry.place(Mask::from_png(&values::picture(entry, folder)?))
 }
 
 #[cfg(not(feature = "png"))]
@@ -134,7 +132,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     let traits = &mut body.traits;
     traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
     traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?;
-    traits.color = table.optional("color", matter::color)?.unwrap_or(traits.color);
+    traits.color = table.optional("color", values::color)?.unwrap_or(traits.color);
     if table.optional("kinematic", Entry::switch)? == Some(true) {
         traits.control = Control::Kinematic;
     }
@@ -150,27 +148,4 @@ fn character(world: &mut World, body: Body, table: &Entry) -> Result<()> {
     let (way, jump) = (table.optional("steering", Entry::vector)?, table.optional("jump", Entry::switch)?);
     let id = world.add_character(body, character)?;
     world.steer(id, way.unwrap_or_default(), jump.unwrap_or_default())
-}
-
-pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {
-    let mut school = School::default();
-    table.tune(&mut school, &["count", "rect", "circle", "radius", "color"])?;
-    school.color = table.optional("color", matter::color)?.unwrap_or(school.color);
-    let radii = table.optional("radius", |entry| {
-        let radii = entry.number().map(|radius| [radius; 2]).or_else(|_| entry.numbers("[least, greatest]"))?;
-        check_radii(radii).and(Ok(radii))
-    });
-    let (count, shape, radii) = (table.require("count")?, matter::shape(world, table)?, radii?.unwrap_or([1.0, 2.0]));
-    let id = world.add_school(school)?;
-    count.place(world.scatter_fish(id, count.whole()?.try_into().unwrap_or(usize::MAX), shape, radii))
-}
-
-pub(super) fn lure(table: &Entry) -> Result<Lure> {
-    table.allow(&["at", "radius", "strength"])?;
-    let lure = Lure::new(
-        table.require("at")?.vector()?,
-        table.require("radius")?.number()?,
-        table.require("strength")?.number()?,
-    );
-    lure.check().and(Ok(lure))
 }

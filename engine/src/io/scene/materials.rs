@@ -1,0 +1,142 @@
+//! The tables of a scene that define materials and reactions.
+
+use siltwater_kernels::cell::material::{Burning, Change, Material};
+use siltwater_kernels::cell::{Nature, Phase};
+
+use super::reader::Entry;
+use super::values::{color, material_named, temperature};
+use crate::base::error::{PUSHES, Result};
+use crate::base::materials::MaterialId;
+use crate::base::reaction::Reaction;
+use crate::world::World;
+
+const PHASES: [(&str, Phase); 7] = [
+    ("liquid", Phase::Liquid),
+    ("particle_liquid", Phase::ParticleLiquid),
+    ("grain", Phase::Grain),
+    ("rigid", Phase::Rigid),
+    ("fixed", Phase::Fixed),
+    ("terrain", Phase::Terrain),
+    ("gas", Phase::Gas),
+];
+
+pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> {
+    let mut defined = Vec::new();
+    for table in tables.entries()? {
+        table.entries()?;
+        let base = match table.get("like") {
+            Some(like) => material_named(world, &like)?,
+            None => world
+                .materials()
+                .id(table.key)
+                .or_else(|error| table.refuse(format!("{error} (a new material needs `like`)")))?,
+        };
+        let mut material = *world.materials().require(base)?;
+        table.tune(&mut material, &[&["like", "phase", "color", "debris"][..], &KEYS].concat())?;
+        material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
+        material.color = table.optional("color", color)?.unwrap_or(material.color);
+        if table.get("debris").is_some() {
+            material.debris = MaterialId::AIR.0;
+        } else if world.materials().require(base)?.phase.is_movable() && world.materials().id(table.key) != Ok(base) {
+            material.debris = base.0;
+        }
+        (material.heated, material.cooled) =
+            if world.materials().id(table.key) != Ok(base) { (None, None) } else { (material.heated, material.cooled) };
+        let id = table.place(world.define_material(table.key, material))?;
+        if defined.contains(&id) {
+            return table.refuse(format!("`{}` is defined twice; names ignore case", table.key));
+        }
+        defined.push(id);
+    }
+    // Debris and other products may be defined after what gives them. Only then can they be passed on to what is like that.
+    for (table, id) in tables.entries()?.iter().zip(defined) {
+        let mut material = *world.materials().require(id)?;
+        let like = table.optional("like", |entry| material_named(world, entry))?.unwrap_or(id);
+        let mut base = *world.materials().require(like)?;
+        // What is like water may be named as ice is, and a liquid that is made a gas has no points.
+        let fits = |change: &Change| change.into != id.0 && base.phase.is_gas() == material.phase.is_gas();
+        (base.heated, base.cooled) = (base.heated.filter(fits), base.cooled.filter(fits));
+        read_changes(world, table, &base, &mut material)?;
+        if let Some(entry) = table.get("debris") {
+            if !material.phase.is_terrain() {
+                return entry.refuse(format!("only terrain has `debris`, and `{}` is none", table.key));
+            }
+            material.debris = material_named(world, &entry)?.0;
+            entry.place(world.define_material(table.key, material))?;
+        } else {
+            material.debris = if base.phase.is_terrain() { base.debris } else { material.debris };
+            table.place(world.define_material(table.key, material))?;
+        }
+    }
+    Ok(())
+}
+
+/// Those of a material. The first two are one property, and so are the next two.
+const KEYS: [&str; 6] = ["melts", "boils", "freezes", "condenses", "burns", "temperature"];
+
+fn chance(table: &Entry) -> Result<f32> {
+    table.require("chance")?.within([0.0, 1.0])
+}
+
+/// `false` takes a property away.
+fn unless_off<T>(entry: &Entry, read: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    if entry.switch() == Ok(false) { Ok(None) } else { read().map(Some) }
+}
+
+fn change(world: &World, table: &Entry) -> Result<Change> {
+    table.allow(&["at", "into", "heat"])?;
+    let mut change =
+        Change::new(temperature(&table.require("at")?)?, material_named(world, &table.require("into")?)?.0);
+    change.heat = table.optional("heat", |entry| entry.within([0.0, Reaction::HEATS[1]]))?.unwrap_or_default();
+    Ok(change)
+}
+
+fn burning(world: &World, table: &Entry) -> Result<Burning> {
+    table.allow(&["at", "chance", "flame", "smoke", "blast"])?;
+    let mut burning = Burning::new(temperature(&table.require("at")?)?, chance(table)?);
+    for (key, gas) in [("flame", &mut burning.flame), ("smoke", &mut burning.smoke)] {
+        let Some(entry) = table.get(key) else { continue };
+        let id = material_named(world, &entry)?;
+        if id != MaterialId::AIR && !world.materials().require(id)?.phase.is_gas() {
+            return entry.refuse(format!("`{key}` must be a gas, and `{}` is none", entry.text()?));
+        }
+        *gas = id.0;
+    }
+    burning.blast = table.optional("blast", |entry| entry.within([0.0, PUSHES[1]]))?.unwrap_or_default();
+    Ok(burning)
+}
+
+/// Reads those keys, once all materials have names. What it leaves out is as in `base`.
+fn read_changes(world: &World, table: &Entry, base: &Material, material: &mut Material) -> Result<()> {
+    let either = |keys: [&'static str; 2], inherited: Option<Change>| match keys.map(|key| table.get(key)) {
+        [Some(_), Some(second)] => second.refuse(format!("a material has `{}` or `{}`, not both", keys[0], keys[1])),
+        [Some(entry), None] | [None, Some(entry)] => entry.place(unless_off(&entry, || change(world, &entry))),
+        [None, None] => Ok(inherited),
+    };
+    (material.heated, material.cooled) =
+        (either(["melts", "boils"], base.heated)?, either(["freezes", "condenses"], base.cooled)?);
+    material.burning =
+        table.optional("burns", |entry| unless_off(entry, || burning(world, entry)))?.unwrap_or(base.burning);
+    material.temperature =
+        table.optional("temperature", |entry| unless_off(entry, || temperature(entry)))?.unwrap_or(base.temperature);
+    match ["melts", "boils", "burns"].into_iter().find_map(|key| table.get(key)) {
+        Some(entry) if material.phase.is_gas() && entry.switch().is_err() => {
+            entry.refuse(format!("a gas has no `{}`; a [[reaction]] can change it", entry.key))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn reaction(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["between", "gives", "chance", "heat"])?;
+    let pair = |key: &'static str| {
+        let entry = table.require(key)?;
+        match &entry.items()?[..] {
+            [first, second] => Ok([material_named(world, first)?, material_named(world, second)?]),
+            _ => entry.refuse(format!("`{key}` must name two materials, of which one may be \"air\"")),
+        }
+    };
+    let heat = table.optional("heat", |entry| entry.within(Reaction::HEATS))?.unwrap_or_default();
+    let reaction = Reaction::new(pair("between")?, pair("gives")?, chance(table)?).with_heat(heat);
+    world.add_reaction(reaction)
+}

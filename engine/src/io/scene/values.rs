@@ -1,0 +1,73 @@
+//! Values that several tables of a scene share: materials, colours, shapes and files.
+
+#[cfg(feature = "png")]
+use std::path::Path;
+
+use siltwater_kernels::solvers::climate::TEMPERATURES;
+
+#[cfg(feature = "png")]
+use super::read_file;
+use super::reader::Entry;
+use crate::base::carried::Charge;
+use crate::base::error::Result;
+use crate::base::materials::MaterialId;
+use crate::base::shape::Shape;
+use crate::world::World;
+
+pub(super) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
+    entry.place(world.materials().id(entry.text()?))
+}
+
+pub(super) fn color(entry: &Entry) -> Result<[u8; 3]> {
+    Ok(entry.wholes("[red, green, blue]", [0, 255])?.map(|channel| channel as u8))
+}
+
+pub(super) fn rect(entry: &Entry) -> Result<Shape> {
+    let numbers = entry.numbers("[x, y, width, height]")?;
+    entry.place(Shape::area(numbers).check())?;
+    Ok(Shape::area(numbers))
+}
+
+pub(super) fn circle(entry: &Entry) -> Result<Shape> {
+    let [x, y, radius] = entry.numbers("[x, y, radius]")?;
+    entry.place(Shape::circle([x, y], radius).check())?;
+    Ok(Shape::circle([x, y], radius))
+}
+
+/// Refuses a shape that has no cell in the world.
+pub(super) fn check_inside(world: &World, entry: &Entry, shape: Shape) -> Result<Shape> {
+    let [width, height] = world.size();
+    if shape.spans(shape.bounds()).next().is_none() {
+        return entry.refuse(format!("this `{}` is too small to hold the centre of any cell", entry.key));
+    }
+    if shape.spans(world.bounds()).next().is_none() {
+        return entry.refuse(format!("this `{}` lies wholly outside the world of {width} × {height} cells", entry.key));
+    }
+    Ok(shape)
+}
+
+/// A table's `rect` or `circle`.
+pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
+    match (table.get("rect"), table.get("circle")) {
+        (Some(entry), None) => check_inside(world, &entry, rect(&entry)?),
+        (None, Some(entry)) => check_inside(world, &entry, circle(&entry)?),
+        _ => table.refuse(format!("this {} needs either `rect` or `circle`", table.key)),
+    }
+}
+
+/// The bytes of the PNG file that an entry names, from the scene's folder.
+#[cfg(feature = "png")]
+pub(super) fn picture(entry: &Entry, folder: &Path) -> Result<Vec<u8>> {
+    let path = folder.join(entry.text()?);
+    read_file(&path).or_else(|error| entry.refuse(format!("cannot read {}: {error}", path.display())))
+}
+
+pub(super) fn temperature(entry: &Entry) -> Result<f32> {
+    entry.within(TEMPERATURES)
+}
+
+/// What a fill or a source gives its matter.
+pub(super) fn charge(table: &Entry) -> Result<Charge> {
+    let value = table.optional("value", |entry| entry.within(Charge::VALUES))?.unwrap_or_default();
+    Ok(Charge { temperature: table.optional("temperature", temperature)?, value })
+}
