@@ -1,5 +1,6 @@
 //! All that decides a world's future.
 
+#[cfg(feature = "snapshot")]
 use std::sync::Arc;
 
 use siltwater_kernels::base::settings::Settings;
@@ -8,6 +9,7 @@ use siltwater_kernels::stencil::gravity::Gravity;
 
 use crate::base::edit::LastingForce;
 use crate::base::emitter::Emitters;
+#[cfg(feature = "snapshot")]
 use crate::base::era::Era;
 use crate::base::event::Event;
 use crate::base::focus::Focus;
@@ -16,34 +18,42 @@ use crate::base::materials::Materials;
 use crate::base::shape::Rect;
 use crate::base::timeline::Timeline;
 use crate::grid::Grid;
-use crate::systems::bodies::Bodies;
+use crate::systems::air::Air;
+use crate::systems::bodies::{Bodies, Moment};
 use crate::systems::fish::{FISH_BYTES, Fishery, SORTING_BYTES};
+use crate::systems::flight::Specks;
 
 /// Everything that decides a world's future.
+///
+/// A checkpoint, the hash, a snapshot and a scroll each name all of these fields, so none compiles until it has dealt
+/// with a new one.
 pub(crate) struct State {
     pub(crate) grid: Grid,
+
+    pub(crate) air: Air,
+    pub(crate) specks: Specks,
+    pub(crate) bodies: Bodies,
+    pub(crate) fish: Fishery,
+
     pub(crate) materials: Materials,
     pub(crate) settings: Settings,
     pub(crate) gravity: Gravity,
+    pub(crate) focus: Vec<Focus>,
+    pub(crate) seed: u64,
+    pub(crate) steps: u64,
+
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
     pub(crate) timeline: Timeline,
-    pub(crate) flying: Swarm,
-    /// The specks that are paused. Checkpoints share them.
-    pub(crate) parked: Arc<Swarm>,
-    pub(crate) focus: Vec<Focus>,
-    pub(crate) bodies: Bodies,
-    pub(crate) fish: Fishery,
+    pub(crate) painted: Vec<Painted>,
+
     /// What has happened since the last step ended. The next one reports it.
     pub(crate) events: Vec<Event>,
     /// What the host reads: the events of the last call that took steps.
     pub(crate) reported: Vec<Event>,
-    pub(crate) painted: Vec<Painted>,
     /// On an endless map, what its store must hold. A world from a snapshot has none, until its map opens it.
     #[cfg(feature = "snapshot")]
     pub(crate) era: Option<Arc<Era>>,
-    pub(crate) seed: u64,
-    pub(crate) steps: u64,
 }
 
 /// An area in which rigid matter has been painted since the last pass.
@@ -68,8 +78,8 @@ impl State {
             emitters: Emitters::default(),
             forces: Vec::new(),
             timeline: Timeline::default(),
-            flying: Swarm::default(),
-            parked: Arc::default(),
+            air: Air::default(),
+            specks: Specks::default(),
             focus: Vec::new(),
             bodies: Bodies::default(),
             fish: Fishery::default(),
@@ -88,7 +98,7 @@ impl State {
         let bodies = size_of_val(&self.bodies.slots[..]) + size_of_val(&self.bodies.joints.links[..]);
         let contacts = self.bodies.slots.len() * CONTACT_BYTES;
         let movers =
-            self.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);
+            self.specks.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);
         let rules = size_of_val(&self.materials.table[..]) + size_of_val(&self.emitters.running[..]);
         let events = size_of_val(&self.events[..]) + size_of_val(&self.reported[..]);
         (FIXED_BYTES + bodies + contacts + movers + rules + events) as u64
@@ -103,8 +113,8 @@ impl State {
             emitters: self.emitters.clone(),
             forces: self.forces.clone(),
             timeline: self.timeline.clone(),
-            flying: self.flying.clone(),
-            parked: self.parked.clone(),
+            air: self.air.clone(),
+            specks: self.specks.clone(),
             focus: self.focus.clone(),
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
@@ -113,7 +123,9 @@ impl State {
             painted: self.painted.clone(),
             #[cfg(feature = "snapshot")]
             era: self.era.clone(),
-            ..*self
+            settings: self.settings,
+            seed: self.seed,
+            steps: self.steps,
         }
     }
 
@@ -121,5 +133,10 @@ impl State {
     pub(crate) fn become_with_own_grid(&mut self, mut other: Self) {
         std::mem::swap(&mut self.grid, &mut other.grid);
         *self = other;
+    }
+
+    /// The time at a `fraction` of the way from the step before the last to the last.
+    pub(crate) fn moment(&self, fraction: f32) -> Moment {
+        Moment { steps: self.steps, stride: self.settings.stride.into(), fraction }
     }
 }

@@ -22,3 +22,4 @@ pub(crate) mod reaction;
 pub(crate) mod shape;
 pub(crate) mod timeline;
 pub(crate) mod tuning;
+pub(crate) mod workers;

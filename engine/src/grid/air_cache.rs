@@ -13,7 +13,7 @@ use super::{ChunkId, Grid};
 
 pub(crate) const NOTHING: &Bitmap = &[0; SIDE];
 
-pub(super) struct Chart {
+pub(crate) struct Chart {
     /// The cells that hold air, those of them that are mostly air, and those that hold nothing else.
     pub(crate) airy: Bitmap,
     clear: Bitmap,

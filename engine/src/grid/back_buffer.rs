@@ -6,9 +6,10 @@ use super::layer::Layer;
 
 /// The layer that a step writes. It is allocated when the chunk first runs.
 #[derive(Default)]
-pub(super) struct BackBuffer(Option<UnsafeCell<Layer>>);
+pub(crate) struct BackBuffer(Option<UnsafeCell<Layer>>);
 
-// SAFETY: through a shared reference it is reached only by the jobs of `Ready::run`, as argued above.
+// SAFETY: through a shared reference it is reached only by the jobs of `Ready::run`, as the head of
+// `systems/cells/schedule.rs` argues.
 unsafe impl Sync for BackBuffer {}
 
 impl BackBuffer {

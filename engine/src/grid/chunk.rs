@@ -145,7 +145,7 @@ impl Chunk {
 pub(super) struct Copied {
     pub(super) version: Version,
     pub(super) cells: Extract,
-    walls: u32,
+    pub(super) walls: u32,
     /// What its planes took.
     pub(super) bytes: usize,
 }

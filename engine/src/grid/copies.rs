@@ -16,7 +16,6 @@ use super::shelf::{Entry, Shelf};
 use super::sleep::Lists;
 use super::{ChunkId, Grid};
 use crate::base::shape::Rect;
-use crate::systems::air::Pocket;
 
 struct FrozenChunk {
     id: ChunkId,
@@ -39,7 +38,6 @@ pub(crate) struct Frozen {
     lists: Lists,
     active: Option<Vec<Rect>>,
     cuts: Vec<ChunkId>,
-    pockets: Vec<Arc<Pocket>>,
     ledger: Ledger,
 }
 
@@ -121,7 +119,6 @@ impl Grid {
             lists: self.lists.clone(),
             active: self.active.clone(),
             cuts: self.cuts.clone(),
-            pockets: self.pockets.clone(),
             ledger: self.ledger.clone(),
         }
     }
@@ -152,7 +149,6 @@ impl Grid {
         }
         self.lists.clone_from(&frozen.lists);
         self.cuts.clone_from(&frozen.cuts);
-        self.pockets.clone_from(&frozen.pockets);
         self.ledger.clone_from(&frozen.ledger);
     }
 }

@@ -26,6 +26,7 @@ mod packed;
 mod packing;
 mod patches;
 mod pause;
+mod pocket;
 mod read;
 #[cfg(feature = "snapshot")]
 mod scroll;
@@ -38,12 +39,9 @@ mod version;
 mod view;
 mod write;
 
-use std::sync::Arc;
-
 use siltwater_kernels::cell::SIDE;
 
 use crate::base::shape::Rect;
-use crate::systems::air::Pocket;
 pub(crate) use air_cache::{Charts, NOTHING};
 use caches::Surveys;
 pub(crate) use changes::Watch;
@@ -64,6 +62,7 @@ pub(crate) use occupancy::MIST;
 pub(crate) use packed::PackedChunk;
 use packing::CROWD;
 pub(crate) use patches::{Patch, PatchId};
+pub(crate) use pocket::{Pocket, Space, part_in, part_of};
 #[cfg(feature = "snapshot")]
 pub(crate) use scroll::{Slide, check_window};
 pub(crate) use shadow::Shadow;
@@ -94,7 +93,7 @@ pub(crate) struct Grid {
     /// Chunks across and down.
     counts: [i32; 2],
     /// The live ones. A chunk of air is neither here nor on the shelf, and its part of the boundary wall is implied.
-    pub(crate) chunks: Vec<Option<Box<Chunk>>>,
+    chunks: Vec<Option<Box<Chunk>>>,
     /// Their ids, in no order, and the number at which edits pack some.
     live: Vec<ChunkId>,
     crowded_at: usize,
@@ -102,7 +101,7 @@ pub(crate) struct Grid {
     unfrozen: u32,
     shelf: Shelf,
     loans: Loans,
-    pub(crate) lists: Lists,
+    lists: Lists,
     /// The areas that run, unless all does. They are whole chunks, and do not overlap.
     active: Option<Vec<Rect>>,
     /// What the host has been told to draw.
@@ -110,9 +109,7 @@ pub(crate) struct Grid {
     digests: Digests,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
-    /// Its enclosed air.
-    pub(crate) pockets: Vec<Arc<Pocket>>,
-    pub(crate) surveys: Surveys,
+    surveys: Surveys,
     pub(crate) ledger: Ledger,
 }
 
@@ -135,7 +132,6 @@ impl Grid {
             shown: Watch::default(),
             digests: Digests::default(),
             cuts: Vec::new(),
-            pockets: Vec::new(),
             surveys: Surveys::default(),
             ledger: Ledger::default(),
         }

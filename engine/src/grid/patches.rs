@@ -21,7 +21,7 @@ pub(crate) struct Patch {
     /// Within the chunk.
     pub(crate) bounds: Rect,
     /// It lies against a wall in its own chunk.
-    is_anchored: bool,
+    pub(super) is_anchored: bool,
     /// Its cells along each of the [`SIDES`].
     pub(crate) borders: [u64; 4],
     /// Each of its runs of cells, as a row and the bits in it.

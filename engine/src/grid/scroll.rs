@@ -1,7 +1,5 @@
 //! Moves the grid over an endless map, by whole chunks.
 
-use std::sync::Arc;
-
 use siltwater_kernels::solvers::climate::Tempo;
 
 use super::caches::Surveys;
@@ -9,7 +7,6 @@ use super::shelf::{Entry, Shelf};
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::error::{Error, Result};
 use crate::base::shape::Rect;
-use crate::systems::air::Pocket;
 
 /// A move of the grid.
 #[derive(Clone, Copy)]
@@ -81,13 +78,6 @@ impl Grid {
             slide.apply_to(ids);
         }
         self.active = Some(self.active().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
-        // One that leaves in part is found again by the pressure in its liquid.
-        let moved = |pocket: &Arc<Pocket>| {
-            let parts =
-                pocket.parts.iter().map(|&(id, cells)| Some((slide.moved(id)?, cells))).collect::<Option<_>>()?;
-            Some(Arc::new(Pocket { parts, ..**pocket }))
-        };
-        self.pockets = self.pockets.iter().filter_map(moved).collect();
         self.surveys = Surveys::default();
         self.repaint_all();
     }

@@ -27,6 +27,16 @@ pub(super) struct Lists {
 }
 
 impl Grid {
+    /// The chunks that have been chosen for this pass, by rising id.
+    pub(crate) fn running(&self) -> &[ChunkId] {
+        &self.lists.running
+    }
+
+    /// Takes note that the air of a chunk has been searched since it was last painted.
+    pub(crate) fn clear_repainted(&mut self, id: ChunkId) {
+        self.activity_mut(id).repainted = false;
+    }
+
     /// A packed chunk stays packed, and one of air comes to be.
     #[inline(always)]
     pub(crate) fn activity_mut(&mut self, id: ChunkId) -> &mut Activity {

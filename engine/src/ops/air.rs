@@ -1,4 +1,4 @@
-//! Air with pressure, as a step and a host see it.
+//! What the air system is told of the rest of a world.
 
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::simd::Isa;
@@ -7,18 +7,23 @@ use siltwater_kernels::stencil::gravity::Down;
 use crate::base::shape::Shape;
 use crate::grid::Grid;
 use crate::state::State;
-use crate::systems::air::Weather;
+use crate::systems::air::{Air, Weather};
 
 impl State {
-    /// Does some work on the grid's air, if that has pressure.
-    pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Grid, &Weather) -> T) -> Option<T> {
-        let Self { settings, gravity, emitters, grid, steps, .. } = self;
-        settings.air.then(|| {
-            let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity.uniform.into()));
-            down[axis] = if gravity.uniform == [0.0; 2] { 0 } else { sign as i32 };
-            let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
-            let (pass, passes) = (pass_length(settings), *steps / u64::from(settings.stride));
-            work(grid, &Weather { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents })
-        })
+    /// Does some work on the air, if that has pressure.
+    pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Air, &mut Grid, &Weather) -> T) -> Option<T> {
+        let Self { settings, gravity, emitters, air, grid, steps, .. } = self;
+        if !settings.air {
+            return None;
+        }
+        let mut down = [0; 2];
+        if gravity.uniform != [0.0; 2] {
+            let Down { axis, sign } = Down::of(gravity.uniform.into());
+            down[axis] = sign as i32;
+        }
+        let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
+        let pass = pass_length(settings);
+        let passes = *steps / u64::from(settings.stride);
+        Some(work(air, grid, &Weather { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents }))
     }
 }

@@ -27,33 +27,31 @@ struct Foot {
     shift: i32,
 }
 
-impl Grid {
-    /// The grains that lie on a body, from a cell upwards.
-    fn load_from(&self, foot: IVec2, down: IVec2) -> impl Iterator<Item = Place> {
-        let is_load = move |place: Place| {
-            let cell = self.cell(place);
-            let rests = !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
-            (cell.phase().is_grain() && rests).then_some(true).or(cell.phase().is_open().then_some(false))
-        };
-        let cells = (0..)
-            .map(move |height| Place::from(foot - down * height))
-            .map_while(move |place| Some((place, is_load(place)?)));
-        let mut open = 0;
-        cells
-            .take_while(move |&(_, is_load)| {
-                open = if is_load { 0 } else { open + 1 };
-                open <= SLACK
-            })
-            .filter_map(|(place, is_load)| is_load.then_some(place))
-    }
+/// The grains that lie on a body, from a cell upwards.
+fn load_from(grid: &Grid, foot: IVec2, down: IVec2) -> impl Iterator<Item = Place> {
+    let is_load = move |place: Place| {
+        let cell = grid.cell(place);
+        let rests = !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
+        (cell.phase().is_grain() && rests).then_some(true).or(cell.phase().is_open().then_some(false))
+    };
+    let cells = (0..)
+        .map(move |height| Place::from(foot - down * height))
+        .map_while(move |place| Some((place, is_load(place)?)));
+    let mut open = 0;
+    cells
+        .take_while(move |&(_, is_load)| {
+            open = if is_load { 0 } else { open + 1 };
+            open <= SLACK
+        })
+        .filter_map(|(place, is_load)| is_load.then_some(place))
+}
 
-    fn haul(&mut self, from: Place, side: IVec2, shift: i32) {
-        let way = (1..=shift.abs()).map(|nth| Place::from(IVec2::from(from) + side * (nth * shift.signum())));
-        let open = way.take_while(|&place| self.matter_at(place).0.is_open());
-        if let Some(to) = open.filter(|&place| self.covered(place) < Cover::CRUSHING).last() {
-            let grain = self.cell(from);
-            self.move_particle(from, to, &grain);
-        }
+fn haul(grid: &mut Grid, from: Place, side: IVec2, shift: i32) {
+    let way = (1..=shift.abs()).map(|nth| Place::from(IVec2::from(from) + side * (nth * shift.signum())));
+    let open = way.take_while(|&place| grid.matter_at(place).0.is_open());
+    if let Some(to) = open.filter(|&place| grid.covered(place) < Cover::CRUSHING).last() {
+        let grain = grid.cell(from);
+        grid.move_particle(from, to, &grain);
     }
 }
 
@@ -133,16 +131,16 @@ fn carry(grid: &mut Grid, body: &Placed, down: IVec2) {
     if feet.iter().all(|foot| foot.shift == 0) {
         return;
     }
-    feet.retain(|foot| grid.load_from(foot.place, down).next().is_some());
+    feet.retain(|foot| load_from(grid, foot.place, down).next().is_some());
     feet.sort_by_key(|foot| foot.place.dot(side));
     // A heap goes as one, with the edge under its middle.
     for heap in feet.chunk_by(|a, b| (b.place - a.place).dot(side) <= 2) {
         let shift = heap[heap.len() / 2].shift;
         if shift != 0 && shift.abs() <= LONGEST_HAUL {
-            let mut grains = Vec::from_iter(heap.iter().flat_map(|foot| grid.load_from(foot.place, down)));
+            let mut grains = Vec::from_iter(heap.iter().flat_map(|foot| load_from(grid, foot.place, down)));
             grains.sort_unstable_by_key(|&place| (IVec2::from(place).dot(side) * -shift.signum(), place));
             grains.dedup();
-            grains.into_iter().for_each(|place| grid.haul(place, side, shift));
+            grains.into_iter().for_each(|place| haul(grid, place, side, shift));
         }
     }
 }

@@ -41,9 +41,9 @@ impl State {
             }
             grid.pack_if_crowded();
         }
-        self.update_specks(
+        self.specks.update(
             |speck| shape.contains(centre_of(cell_at(speck.position))),
-            |speck, _| Some(siltwater_kernels::solvers::flight::Speck { carried: changed(speck.carried), ..speck }),
+            |speck| Some(siltwater_kernels::solvers::flight::Speck { carried: changed(speck.carried), ..speck }),
         );
         for body in
             self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(shape.bounds()))

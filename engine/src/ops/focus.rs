@@ -44,7 +44,7 @@ impl State {
                 self.bodies.vacated.push(area);
             }
         }
-        self.park_specks();
+        self.specks.park(&self.grid);
         self.fish.paused = 0;
         self.bodies.slots.iter_mut().flatten().for_each(|body| body.is_paused = false);
     }

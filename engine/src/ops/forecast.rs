@@ -109,7 +109,11 @@ impl State {
 
     fn bytes_to_launch(&self, forecast: &Forecast) -> u64 {
         let launched = forecast.thrown_cells().min(MOST_FLYING as u64);
-        if self.settings.flight && launched > 0 { (launched + self.flying.count() as u64) * SPECK_BYTES } else { 0 }
+        if self.settings.flight && launched > 0 {
+            (launched + self.specks.flying.count() as u64) * SPECK_BYTES
+        } else {
+            0
+        }
     }
 
     fn forecast_edit(&self, edit: &Edit, forecast: &mut Forecast) {
@@ -213,7 +217,7 @@ impl State {
             covered += (2 + (2.0 * body.form.radius) as u64 / CHUNK as u64).pow(2);
         }
         let painted: u64 = self.painted.iter().map(|paint| self.count_chunks(paint.area)).sum();
-        let specks = self.flying.count() as u64;
+        let specks = self.specks.flying.count() as u64;
         let seeds = lively + edited + painted + specks + CHUNKS_PER_CUT * self.grid.cuts.len() as u64;
         let movers = bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_joints();
         self.ceiling_for(NEIGHBOURHOOD * seeds + covered) + movers
@@ -260,7 +264,7 @@ impl State {
     /// A speck lands only beside something, so not in a chunk that is air and has only air around it.
     fn forecast_landings(&self, forecast: &mut Forecast) {
         let mut is_seen = vec![false; self.grid.chunk_count()];
-        for speck in self.flying.iter() {
+        for speck in self.specks.flying.iter() {
             let (id, _) = self.grid.locate(cell_at(self.grid.inside(speck.position + speck.velocity)));
             if !std::mem::replace(&mut is_seen[id], true) {
                 let is_empty = |id: ChunkId| self.grid.chunk(id).is_none() && !self.grid.has_bodies(id);
@@ -270,7 +274,7 @@ impl State {
                 }
             }
         }
-        if self.flying.count() > 0 {
+        if self.specks.flying.count() > 0 {
             forecast.other += self.grid.chunk_count() as u64 * SKY_BYTES;
         }
     }

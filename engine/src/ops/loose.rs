@@ -32,7 +32,7 @@ pub struct LooseMatter {
 
 impl State {
     fn loose_in_flight(&self) -> impl Iterator<Item = LooseMatter> {
-        self.specks().map(|speck| LooseMatter {
+        self.specks.iter().map(|speck| LooseMatter {
             position: speck.position.into(),
             velocity: speck.velocity.into(),
             material: MaterialId(speck.material),

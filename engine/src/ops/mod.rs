@@ -6,6 +6,7 @@ pub(crate) mod blast;
 pub(crate) mod cargo;
 pub(crate) mod carried;
 pub(crate) mod characters;
+pub(crate) mod cover;
 pub(crate) mod emitters;
 pub(crate) mod flight;
 pub(crate) mod focus;

@@ -64,9 +64,10 @@ impl State {
 
     pub(super) fn push_flying(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
         let most = top_flying_speed(&self.settings);
-        self.update_specks(
+        self.specks.update(
             |speck| impulse_at(speck.position).is_some(),
-            |speck, material| {
+            |speck| {
+                let material = &self.materials.table[usize::from(speck.material)];
                 let change = impulse_at(speck.position).unwrap_or_default() / material.density;
                 Some(Speck { velocity: (speck.velocity + change).clamp_length_max(most), ..speck })
             },

@@ -1,12 +1,13 @@
 //! What a host may read of a body.
 
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::base::random::Dice;
 
 use super::World;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::systems::bodies::{
-    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Mask, Placed, Pose, Stance, samples,
+    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Mask, Placed, Pose, Stance, Surroundings, samples,
 };
 
 /// A body, borrowed from its world.
@@ -73,7 +74,9 @@ impl<'a> BodyView<'a> {
     /// Its sample grid, read against the cells as they are now.
     pub fn samples(&self) -> Vec<BuoyancySample> {
         let _floats = StandardFloats::enter();
-        samples(self.body, &self.world.state.surroundings())
+        let state = &self.world.state;
+        let laws = state.materials.laws(&state.settings, &state.gravity, Dice::new(state.seed, state.steps));
+        samples(self.body, &Surroundings::new(&state.grid, &state.air.pockets, laws, state.bodies.settings))
     }
 
     /// Whether it has come to rest.
@@ -92,7 +95,7 @@ impl BodyView<'_> {
     /// [`fraction`](crate::Clock::fraction), it moves evenly at any frame rate and any stride.
     pub fn pose_between(&self, fraction: f32) -> Pose {
         let _floats = StandardFloats::enter();
-        self.world.state.shown_pose(self.body, Some(fraction))
+        self.body.pose_at(self.world.state.moment(fraction))
     }
 
     /// What holds it up, if it is a character.

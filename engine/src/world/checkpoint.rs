@@ -36,7 +36,10 @@ impl World {
     pub fn try_checkpoint(&mut self) -> Result<Checkpoint> {
         let _floats = StandardFloats::enter();
         memory::check("a checkpoint", self.state.bytes_without_grid() + self.state.grid.bytes_to_freeze())?;
-        Ok(Checkpoint { state: self.state.without_grid(), grid: self.state.grid.freeze(&mut self.machinery.crew) })
+        Ok(Checkpoint {
+            state: self.state.without_grid(),
+            grid: self.state.grid.freeze(&mut self.machinery.workers.crew),
+        })
     }
 
     /// Goes back, or forward, to a checkpoint of any world. Threads and lanes stay as they are.
@@ -53,7 +56,7 @@ impl World {
         let _floats = StandardFloats::enter();
         let bytes = checkpoint.state.bytes_without_grid() + self.state.grid.bytes_to_thaw(&checkpoint.grid);
         memory::check("this rewind", bytes)?;
-        self.state.grid.thaw(&mut self.machinery.crew, &checkpoint.grid);
+        self.state.grid.thaw(&mut self.machinery.workers.crew, &checkpoint.grid);
         if self.state.materials.table != checkpoint.state.materials.table {
             self.state.grid.repaint_all();
         }

@@ -3,24 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use siltwater_jobs::{Crew, Executor, Inline, Pool, StandardFloats};
-use siltwater_kernels::cell::AREA;
 use siltwater_kernels::simd::Isa;
-use siltwater_kernels::solvers::{climate, grains, liquid};
 use siltwater_profiling::{Profiler, StageTimes, Timers};
 
 use super::World;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::memory;
+use crate::base::workers::Workers;
 use crate::systems::bodies::{Roster, Stamps};
-use crate::systems::cells::Schedule;
+use crate::systems::cells::{CellSolver, WORKER_BYTES};
 use crate::systems::fish::Sorting;
 use crate::systems::flight::Runway;
 
 const MOST_THREADS: usize = 256;
-/// More than one thread's scratch takes.
-pub(crate) const WORKER_BYTES: usize = 3 << 20;
 
 /// How many cells a kernel works on at once. All choices give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,26 +31,12 @@ pub enum Lanes {
     Scalar,
 }
 
-/// One thread's scratch.
-pub(super) struct Worker {
-    pub(super) liquid: liquid::Scratch,
-    pub(super) grains: grains::Scratch,
-    /// None until the world needs it.
-    pub(super) climate: Option<climate::Scratch>,
-    pub(super) queue: Vec<[u8; 2]>,
-}
-
 pub(crate) struct Machinery {
-    pub(crate) crew: Crew,
-    pub(crate) isa: Isa,
-    pub(crate) timers: Timers,
+    pub(crate) workers: Workers,
     pub(crate) stats: StepStats,
     /// Why the last step was not taken.
     pub(crate) refusal: Option<Error>,
-    /// The most fish that a step has sorted, and so has memory for.
-    pub(crate) most_fish: usize,
-    pub(super) workers: Vec<Mutex<Worker>>,
-    pub(super) schedule: Schedule,
+    pub(crate) cells: CellSolver,
     pub(crate) stamps: Stamps,
     pub(crate) roster: Roster,
     pub(crate) sorting: Sorting,
@@ -64,33 +46,18 @@ pub(crate) struct Machinery {
 impl Machinery {
     pub(crate) fn new() -> Self {
         siltwater_profiling::start();
-        let mut machinery = Self {
-            crew: Crew::new(Arc::new(Inline), 1),
-            isa: Isa::best(),
-            timers: Timers::default(),
+        let mut cells = CellSolver::default();
+        cells.set_threads(1);
+        Self {
+            workers: Workers { crew: Crew::new(Arc::new(Inline), 1), isa: Isa::best(), timers: Timers::default() },
             stats: StepStats::default(),
             refusal: None,
-            most_fish: 0,
-            workers: Vec::new(),
-            schedule: Schedule::default(),
+            cells,
             stamps: Stamps::default(),
             roster: Roster::default(),
             sorting: Sorting::default(),
             runway: Runway::default(),
-        };
-        machinery.employ(Arc::new(Inline));
-        machinery
-    }
-
-    fn employ(&mut self, executor: Arc<dyn Executor>) {
-        let worker = || Worker {
-            liquid: Default::default(),
-            grains: Default::default(),
-            climate: None,
-            queue: Vec::with_capacity(AREA),
-        };
-        self.crew = Crew::new(executor, MOST_THREADS);
-        self.workers.resize_with(self.crew.workers(), || Mutex::new(worker()));
+        }
     }
 }
 
@@ -118,22 +85,24 @@ impl World {
     /// Steps on the calling thread and on those that `executor` lends: [`Rayon`](crate::Rayon), a
     /// `rayon::ThreadPool`, or your own job system.
     pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
-        self.machinery.employ(executor);
+        let Machinery { workers, cells, .. } = &mut self.machinery;
+        workers.crew = Crew::new(executor, MOST_THREADS);
+        cells.set_threads(workers.crew.workers());
     }
 
     /// Tells a profiler of the host's own of each zone, or no longer.
     pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
-        self.machinery.timers.profiler = profiler;
+        self.machinery.workers.timers.profiler = profiler;
     }
 
     /// The most threads that work on a step, the calling one included.
     pub fn threads(&self) -> usize {
-        self.machinery.workers.len()
+        self.machinery.workers.crew.workers()
     }
 
     /// Chooses the lanes.
     pub fn set_lanes(&mut self, lanes: Lanes) {
-        self.machinery.isa = match lanes {
+        self.machinery.workers.isa = match lanes {
             Lanes::Auto => Isa::best(),
             Lanes::Portable => Isa::Portable,
             Lanes::Scalar => Isa::Scalar,
@@ -142,7 +111,7 @@ impl World {
 
     /// The lanes in use: `"avx2"`, `"portable"` or `"scalar"`.
     pub fn lanes(&self) -> &'static str {
-        self.machinery.isa.name()
+        self.machinery.workers.isa.name()
     }
 }
 

@@ -21,12 +21,12 @@ fn time(job: &Job) -> Duration {
 impl JobGraph<'_> {
     /// The time of all jobs together.
     pub fn work(&self) -> Duration {
-        self.0.machinery.schedule.graph.jobs().map(time).sum()
+        self.0.machinery.cells.schedule.graph.jobs().map(time).sum()
     }
 
     /// The time of the longest chain of jobs that wait for each other. No number of threads can beat it.
     pub fn critical_path(&self) -> Duration {
-        let graph = &self.0.machinery.schedule.graph;
+        let graph = &self.0.machinery.cells.schedule.graph;
         let (mut starts, mut longest) = (vec![Duration::ZERO; graph.jobs().len()], Duration::ZERO);
         for (id, job) in graph.jobs().enumerate() {
             let end = starts[id] + time(job);
@@ -38,7 +38,7 @@ impl JobGraph<'_> {
 
     /// A drawing in Graphviz's DOT language.
     pub fn to_dot(&self) -> String {
-        let graph = &self.0.machinery.schedule.graph;
+        let graph = &self.0.machinery.cells.schedule.graph;
         let mut dot =
             String::from("digraph step {\n  node [shape=box, style=\"rounded,filled\", fontname=Helvetica];\n");
         for (id, job) in (0..).zip(graph.jobs()) {

@@ -230,11 +230,12 @@ impl World {
                 let [across, down] = &unpacker.planes(chunk).0.velocity;
                 across.iter().zip(down).map(|(x, y)| x * x + y * y).fold(0.0, f32::max)
             });
-        squares.chain(self.state.specks().map(|speck| speck.velocity.length_squared())).fold(0.0, f32::max).sqrt()
+        squares.chain(self.state.specks.iter().map(|speck| speck.velocity.length_squared())).fold(0.0, f32::max).sqrt()
     }
 
     /// The bytes that the cells take up, with all their buffers, and the matter in flight.
     pub fn memory(&self) -> usize {
-        self.state.grid.bytes() + (self.state.flying.count() + self.state.parked.count()) * Swarm::SPECK_BYTES
+        self.state.grid.bytes()
+            + (self.state.specks.flying.count() + self.state.specks.parked.count()) * Swarm::SPECK_BYTES
     }
 }

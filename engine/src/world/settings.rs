@@ -29,7 +29,7 @@ impl World {
             self.state.wake_all();
         }
         if !settings.air {
-            self.state.grid.forget_air();
+            self.state.air.clear(&mut self.state.grid);
         }
         if !before.whole_pieces {
             self.state.note_painted(self.bounds(), None);

@@ -11,6 +11,7 @@ use crate::base::error::Result;
 use crate::base::materials::MaterialId;
 use crate::base::shape::Rect;
 use crate::grid::Unpacker;
+use crate::state::State;
 use crate::world::World;
 pub use painter::Painter;
 
@@ -72,7 +73,7 @@ impl World {
             };
             let (cells, _) = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.isa, style, cells, grid.on_map([grid.area_of(id).x, y]));
+                let pixels = draw_row(self.machinery.workers.isa, style, cells, grid.on_map([grid.area_of(id).x, y]));
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }
@@ -80,14 +81,15 @@ impl World {
 
     /// With a `fraction`, bodies are placed between two steps.
     fn draw_movers(&self, style: &Style, fraction: Option<f32>, canvas: &mut Canvas) {
+        let State { grid, specks, bodies, fish, .. } = &self.state;
         if style.shows(Layer::Flying) {
-            self.state.draw_flying(style, canvas);
+            specks.draw(grid, style, canvas);
         }
         if style.shows(Layer::Bodies) {
-            self.state.draw_bodies(style, fraction, canvas);
+            bodies.draw(grid, style, fraction.map(|fraction| self.state.moment(fraction)), canvas);
         }
         if style.shows(Layer::Fish) {
-            self.state.fish.draw(canvas);
+            fish.draw(canvas);
         }
     }
 }

@@ -130,7 +130,7 @@ impl Painter {
 fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec<(ChunkId, u64)> {
     let state = &world.state;
     let mut prints = Prints { grid: &state.grid, viewport, all: vec![0; state.grid.chunk_count()] };
-    for speck in state.specks().filter(|_| style.shows(Layer::Flying)) {
+    for speck in state.specks.iter().filter(|_| style.shows(Layer::Flying)) {
         let numbers =
             [speck.position.into(), speck.velocity.into(), speck.carried, [speck.fill, speck.material.into()]];
         // A streak ends where the cells of another chunk may have changed.
@@ -142,7 +142,7 @@ fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec
     }
     for body in state.bodies.iter().filter(|_| style.shows(Layer::Bodies)) {
         let (pose, heats) =
-            (state.shown_pose(body, Some(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
+            (body.pose_at(state.moment(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
         let [red, green, blue] = body.traits.color.map(f32::from);
         let numbers = [pose.position[0], pose.position[1], pose.angle, red, green, blue, f32::from(body.is_sensor())];
         let key = fingerprint(body.id.to_bits() ^ body.form.digest(), heats.as_flattened());

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::records;
 use crate::base::error::{Result, damaged};
-use crate::grid::Grid;
-use crate::systems::air::Pocket;
+use crate::grid::{Grid, Pocket};
+use crate::systems::air::Air;
 
 /// More than the largest pocket holds at the greatest pressure under the thinnest sky.
 const MOST_GAS: f32 = 1e12;
 
-pub(super) fn record(grid: &Grid) -> Vec<records::Pocket> {
+pub(super) fn record(air: &Air) -> Vec<records::Pocket> {
     let one = |&Pocket { gas, pressure, lasting, announced, ref parts }: &Pocket| records::Pocket {
         gas,
         pressure,
@@ -18,10 +18,10 @@ pub(super) fn record(grid: &Grid) -> Vec<records::Pocket> {
         announced,
         parts: parts.iter().map(|(id, cells)| (*id as u32, cells.to_vec())).collect(),
     };
-    grid.pockets.iter().map(|pocket| one(pocket)).collect()
+    air.pockets.iter().map(|pocket| one(pocket)).collect()
 }
 
-pub(super) fn restore(stored: &[records::Pocket], grid: &mut Grid) -> Result<()> {
+pub(super) fn restore(stored: &[records::Pocket], air: &mut Air, grid: &Grid) -> Result<()> {
     let part = |(id, cells): &(u32, Vec<u64>)| {
         Some((Some(*id as usize).filter(|&id| id < grid.chunk_count())?, cells[..].try_into().ok()?))
     };
@@ -32,6 +32,6 @@ pub(super) fn restore(stored: &[records::Pocket], grid: &mut Grid) -> Result<()>
         let parts = parts.iter().map(part).collect::<Option<_>>().filter(|_| is_sound)?;
         Some(Arc::new(Pocket { gas, pressure, lasting, announced, parts }))
     };
-    grid.pockets = stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;
+    air.pockets = stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;
     Ok(())
 }

@@ -84,7 +84,7 @@ pub(super) fn record(state: &State) -> records::Climate {
         has_heat: state.grid.ledger.has_heat,
         materials: state.materials.table.iter().map(thermal).collect(),
         reactions: state.materials.reactions.iter().map(|row| (row.between, row.gives, row.chance, row.heat)).collect(),
-        freight: record_freight(&state.emitters.running, state.specks(), state.bodies.iter()),
+        freight: record_freight(&state.emitters.running, state.specks.iter(), state.bodies.iter()),
         timeline: trimmed(state.timed_edits().map(|(_, edit)| flat(edit.charge))),
     }
 }

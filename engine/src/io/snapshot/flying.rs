@@ -51,7 +51,8 @@ pub(super) fn restore(
             memory::check("this snapshot", nth * Swarm::SPECK_BYTES)?;
         }
         let speck = check(speck?, climate::carried(carried, nth)?, state.grid.unwalled(), &state.materials.table)?;
-        if (nth as u64) < flying { &mut state.flying } else { Arc::make_mut(&mut state.parked) }.push(speck);
+        if (nth as u64) < flying { &mut state.specks.flying } else { Arc::make_mut(&mut state.specks.parked) }
+            .push(speck);
     }
     Ok(())
 }

@@ -131,13 +131,13 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     restore_freight(&weather, &mut trial.state)?;
     let rigging = rigging::record(&state.bodies);
     rigging::restore(&rigging, &mut trial.state.bodies)?;
-    out.put(&(ground, rigging, state.specks().count()))?;
-    state.specks().map(flying::record).enumerate().try_for_each(|(nth, speck)| {
+    out.put(&(ground, rigging, state.specks.iter().count()))?;
+    state.specks.iter().map(flying::record).enumerate().try_for_each(|(nth, speck)| {
         flying::check(speck, climate::carried(&weather.freight.specks, nth)?, grid.unwalled(), &state.materials.table)
             .and_then(|_| out.put(&speck))
     })?;
-    let pockets = air::record(grid);
-    air::restore(&pockets, &mut trial.state.grid)?;
+    let pockets = air::record(&state.air);
+    air::restore(&pockets, &mut trial.state.air, &trial.state.grid)?;
     out.put(&(pockets, ground::record_event_details(state)))
 }
 
@@ -166,7 +166,7 @@ pub(super) fn read(from: &mut Reader<impl Read>, version: u32) -> Result<World> 
         world.state.materials.table.iter_mut().for_each(|material| material.debris = Material::default().debris);
     }
     if version >= 4 {
-        air::restore(&from.take::<Vec<records::Pocket>>()?, &mut world.state.grid)?;
+        air::restore(&from.take::<Vec<records::Pocket>>()?, &mut world.state.air, &world.state.grid)?;
     }
     if version >= 5 {
         ground::restore_event_details(&from.take::<Vec<records::EventDetail>>()?, &mut world.state)?;
@@ -195,7 +195,7 @@ fn record_reach(state: &State) -> records::Reach {
         slots: state.bodies.slots.len() as u32,
     };
     let focus = state.focus.iter().map(|focus| (flat(focus.shape), focus.velocity)).collect();
-    records::Reach { focus, parked: state.parked.count() as u64, window: state.grid.origin.map(window) }
+    records::Reach { focus, parked: state.specks.parked.count() as u64, window: state.grid.origin.map(window) }
 }
 
 fn restore_reach(records::Reach { focus, window, .. }: &records::Reach, world: &mut World) -> Result<()> {

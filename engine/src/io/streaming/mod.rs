@@ -19,6 +19,7 @@ use crate::base::shape::Rect;
 use crate::grid::{CHUNK, ChunkId, Grid, check_window};
 use crate::ops::scroll::Arrival;
 use crate::state::State;
+use crate::systems::air::Air;
 use crate::world::{Checkpoint, World};
 use archive::{Archive, Hold};
 #[cfg(all(feature = "disk", not(target_os = "unknown")))]
@@ -106,6 +107,7 @@ impl Map {
             return Err(Error::new("the store has a saved world, which must be opened"));
         }
         state.grid = Grid::new([state.grid.bounds().width, state.grid.bounds().height]);
+        state.air = Air::default();
         (state.grid.origin, state.era) = (Some(origin), Some(self.archive.era()));
         state.run_only(Some(Vec::new()));
         Ok(Scrolled { shift: [0; 2], generated: state.settle_in(arrivals) })
@@ -132,7 +134,7 @@ impl Map {
         if by == [0; 2] {
             return Ok(Scrolled::default());
         }
-        let _zone = machinery.timers.zone(Stage::Scroll);
+        let _zone = machinery.workers.timers.zone(Stage::Scroll);
         let origin = check_window(&state.grid, [0, 1].map(|axis| i64::from(before[axis]) + i64::from(by[axis])))?;
         let (grid, slide) = (&state.grid, state.grid.slide(by));
 

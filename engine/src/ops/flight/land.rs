@@ -44,7 +44,7 @@ impl State {
     pub(crate) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
         let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
         if self.grid.is_paused_at(cell_at(start)) {
-            Arc::make_mut(&mut self.parked).push(speck);
+            Arc::make_mut(&mut self.specks.parked).push(speck);
             return None;
         }
         if !self.grid.is_airy(cell_at(start)) {

@@ -54,7 +54,7 @@ impl State {
     }
 
     pub(crate) fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {
-        let Some((chunk, index)) = self.grid.find(place).filter(|_| self.flying.count() < MOST_FLYING) else {
+        let Some((chunk, index)) = self.grid.find(place).filter(|_| self.specks.flying.count() < MOST_FLYING) else {
             return false;
         };
         let (Cell { com, shade, carried, .. }, flows) = (chunk.get(index), chunk.phase_at(index).flows());
@@ -66,7 +66,7 @@ impl State {
                     centre_of(place) + (Vec2::from(com) + fraying * 0.3).clamp(Vec2::splat(-0.49), Vec2::splat(0.49));
                 let velocity = (velocity + fraying * (FRAYING * velocity.length()))
                     .clamp_length_max(top_flying_speed(&self.settings));
-                self.flying.push(Speck { position, velocity, fill, material, shade, carried });
+                self.specks.flying.push(Speck { position, velocity, fill, material, shade, carried });
                 (left, dice) = (left - fill, dice.with(3));
             }
         }
@@ -91,7 +91,7 @@ impl State {
         };
         let carried = self.carried_by_new(material, emitter.charge);
         let count = sent.div_ceil(size);
-        if self.flying.count() + count as usize > MOST_FLYING {
+        if self.specks.flying.count() + count as usize > MOST_FLYING {
             return due;
         }
         for (nth, dice) in (0..count).map(|nth| (nth, dice.with(nth))) {
@@ -99,7 +99,7 @@ impl State {
             let position = centre_of(mouth[dice.below(mouth.len())]) + scatter(dice.with(3)) * 0.49;
             let velocity = velocity + scatter(dice) * (0.5 * FRAYING * velocity.length());
             self.grid.ledger.add(material.0, fill);
-            self.flying.push(Speck {
+            self.specks.flying.push(Speck {
                 position,
                 velocity,
                 fill,

@@ -3,3 +3,36 @@
 mod land;
 mod launch;
 mod takeoff;
+
+use siltwater_kernels::base::random::Dice;
+use siltwater_profiling::Stage;
+
+use crate::base::emitter::Emitter;
+use crate::base::shape::Shape;
+use crate::base::workers::Workers;
+use crate::state::State;
+use crate::systems::flight::{CORE, Runway, cores};
+
+impl State {
+    /// Moves the specks, launches new ones from the grid, and lands those that have hit something.
+    pub(crate) fn step_flight(&mut self, Runway { departures, drains, spray }: &mut Runway, workers: &mut Workers) {
+        if self.specks.flying.count() > 0 {
+            drains.clear();
+            drains.extend(self.emitters.drains());
+            drains.extend(cores(&self.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
+            let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps));
+            let passes = self.steps / u64::from(self.settings.stride);
+            self.specks.step(&mut self.grid, laws, passes, drains, workers);
+        } else if !self.settings.flight {
+            return;
+        }
+        if self.is_time_to_take_off() {
+            self.take_off(departures, workers);
+        }
+        let _zone = workers.timers.zone(Stage::Flight);
+        let mut flying = std::mem::take(&mut self.specks.flying);
+        flying.update_waiting(|speck| self.collide(speck, drains, spray));
+        spray.drain(..).for_each(|speck| flying.push(speck));
+        self.specks.flying = flying;
+    }
+}

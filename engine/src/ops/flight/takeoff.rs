@@ -11,10 +11,10 @@ use super::launch::RUN_UP;
 use crate::base::gravity::down_at;
 use crate::base::ray::Ray;
 use crate::base::shape::{Rect, centre_of};
+use crate::base::workers::Workers;
 use crate::grid::{ChunkRef, Line, MIST};
 use crate::state::State;
 use crate::systems::flight::{CORE, Departures, Throw, cores};
-use crate::world::World;
 
 /// The passes between two searches. Matter gains too little speed in between to be held back.
 const INTERVAL: u64 = 2;
@@ -25,26 +25,24 @@ const TRACE: f32 = 0.05;
 /// Under less pressure, the air holds liquid to what is behind it. If it took off, a siphon would be eaten from its end.
 const HELD_PRESSURE: f32 = -0.001;
 
-impl World {
+impl State {
     /// Launches the matter that the last pass has left near the speed cap, if it is free and has an open way.
-    pub(crate) fn take_off(&mut self) {
-        let Self { state, machinery } = self;
-        let (all, timers, mut count) = (&mut machinery.runway.departures, &machinery.timers, 0);
-        for chunk in state.grid.chunks_with_fast_matter() {
+    pub(super) fn take_off(&mut self, all: &mut Vec<Departures>, Workers { crew, timers, .. }: &mut Workers) {
+        let mut count = 0;
+        for chunk in self.grid.chunks_with_fast_matter() {
             all.resize_with(all.len().max(count + 1), Departures::default);
-            (all[count].chunk, count) = (chunk, count + 1);
+            all[count].chunk = chunk;
+            count += 1;
         }
-        let job = machinery.crew.batch_size(count, count.max(1));
-        machinery.crew.for_each(all[..count].chunks_mut(job), |job| {
+        let job = crew.batch_size(count, count.max(1));
+        crew.for_each(all[..count].chunks_mut(job), |job| {
             let _zone = timers.zone(Stage::Flight);
-            job.iter_mut().for_each(|departures| state.find_departures(departures));
+            job.iter_mut().for_each(|departures| self.find_departures(departures));
         });
         let _zone = timers.zone(Stage::Flight);
-        all[..count].iter_mut().for_each(|departures| state.launch_in_rows(departures.throws.drain(..)));
+        all[..count].iter_mut().for_each(|departures| self.launch_in_rows(departures.throws.drain(..)));
     }
-}
 
-impl State {
     /// Whether matter may take off after this step's pass.
     pub(crate) fn is_time_to_take_off(&self) -> bool {
         self.settings.flight && (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
@@ -79,11 +77,11 @@ impl State {
     fn launch_in_rows(&mut self, throws: impl Iterator<Item = Throw>) {
         let mut last = None;
         for throw @ Throw { place: [x, y], .. } in throws {
-            let count = self.flying.count();
+            let count = self.specks.flying.count();
             self.launch(throw);
-            let is_one_drop = self.flying.count() == count + 1;
+            let is_one_drop = self.specks.flying.count() == count + 1;
             if is_one_drop && last == Some([x - 1, y]) {
-                self.flying.join_last_two(|a, b| {
+                self.specks.flying.join_last_two(|a, b| {
                     a.fill.min(b.fill) < MIST && self.materials.table[usize::from(a.material)].phase.flows()
                 });
             }

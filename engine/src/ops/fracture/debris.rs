@@ -50,7 +50,7 @@ impl State {
         if let Some(material) = self.break_pixel(pixel, tally) {
             let (position, velocity): (Vec2, Vec2) =
                 (self.grid.inside(position), velocity.clamp_length_max(top_flying_speed(&self.settings)));
-            self.flying.push(Speck {
+            self.specks.flying.push(Speck {
                 position,
                 velocity,
                 fill: pixel.fill,

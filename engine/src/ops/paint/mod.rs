@@ -81,7 +81,7 @@ impl State {
             grid.pack_if_crowded();
         }
         if over_matter {
-            self.erase_flying(|place| edit.shape.contains(centre_of(place)));
+            self.specks.erase(&mut self.grid, |place| edit.shape.contains(centre_of(place)));
         }
         if over_matter && material == MaterialId::AIR {
             self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));

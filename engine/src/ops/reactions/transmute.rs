@@ -102,7 +102,7 @@ impl State {
             self.grid.merge(place, &cell);
         } else {
             let (position, velocity) = (centre_of(place), Vec2::ZERO);
-            self.flying.push(Speck { position, velocity, fill: amount, material, shade: cell.shade, carried });
+            self.specks.flying.push(Speck { position, velocity, fill: amount, material, shade: cell.shade, carried });
         }
         self.grid.ledger.add(material, amount);
     }

@@ -86,7 +86,7 @@ impl State {
         let bodies = self.bodies.welcome(&mut luggage, way)?;
         shifted(luggage.fish, way)
             .for_each(|(numbers, id, school, state)| self.fish.shoal.push(numbers, id, school, state));
-        shifted(luggage.specks, way).for_each(|speck| self.flying.push(speck));
+        shifted(luggage.specks, way).for_each(|speck| self.specks.flying.push(speck));
         self.emitters.running.extend(shifted(luggage.emitters, way));
         self.forces.extend(shifted(luggage.forces, way));
         self.gravity.attractors.extend(shifted(luggage.attractors, way));

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use glam::{I64Vec2, Vec2};
-use siltwater_kernels::solvers::flight::Swarm;
 
 use super::parcel::{Located, Luggage, Parcel};
 use crate::base::error::COORDINATES;
@@ -12,6 +11,7 @@ use crate::base::shape::cell_at;
 use crate::grid::{ChunkId, Grid, Slide};
 use crate::state::State;
 use crate::systems::bodies::Bodies;
+use crate::systems::fish::Fishery;
 
 /// Hands things to the chunks that leave.
 struct Porter<'a> {
@@ -101,6 +101,15 @@ impl Porter<'_> {
         (0..bodies.slots.len()).map(carrier).collect()
     }
 
+    fn sort_fish(&mut self, fish: &mut Fishery) {
+        let staying = self.sort(std::mem::take(&mut fish.shoal).iter(), Self::is_inside, |luggage| &mut luggage.fish);
+        for (numbers, id, school, state) in staying {
+            fish.shoal.push(numbers, id, school, state);
+        }
+        fish.lures.retain(|lure| self.is_in_range(lure.at.into()));
+        fish.lures.iter_mut().for_each(|lure| lure.at = (Vec2::from(lure.at) + self.way).into());
+    }
+
     fn sort_bodies(&mut self, bodies: &mut Bodies, slide: Slide) {
         let carriers = self.carriers_of(bodies);
         let carrier = |id: BodyId| carriers[id.index as usize];
@@ -169,32 +178,46 @@ impl State {
             (0..grid.chunk_count()).filter(|&id| slide.moved(id).is_none()).map(|id| (id, parcel(id))).collect();
         let mut porter = Porter { grid, way: I64Vec2::from(slide.shift()).as_vec2(), parcels };
 
-        porter.sort_bodies(&mut self.bodies, slide);
-        let fish =
-            porter.sort(std::mem::take(&mut self.fish.shoal).iter(), Porter::is_inside, |luggage| &mut luggage.fish);
-        fish.into_iter().for_each(|(numbers, id, school, state)| self.fish.shoal.push(numbers, id, school, state));
-        let specks = porter.sort(self.specks(), Porter::is_inside, |luggage| &mut luggage.specks);
-        (self.flying, self.parked) = (Swarm::default(), Default::default());
-        specks.into_iter().for_each(|speck| self.flying.push(speck));
-        self.emitters.running =
-            porter.sort(self.emitters.running.drain(..), Porter::is_inside, |luggage| &mut luggage.emitters);
-        self.forces = porter.sort(self.forces.drain(..), Porter::is_inside, |luggage| &mut luggage.forces);
-        self.gravity.attractors =
-            porter.sort(self.gravity.attractors.drain(..), Porter::is_in_range, |luggage| &mut luggage.attractors);
-
-        self.fish.lures.retain(|lure| porter.is_in_range(lure.at.into()));
-        self.fish.lures.iter_mut().for_each(|lure| lure.at = (Vec2::from(lure.at) + porter.way).into());
-        self.focus.iter_mut().for_each(|focus| focus.shift(porter.way.into()));
-        self.painted.retain_mut(|paint| slide.area(paint.area).map(|area| paint.area = area).is_some());
-        for event in self.events.iter_mut().chain(&mut self.reported) {
-            event
-                .place
-                .iter_mut()
-                .for_each(|place| *place = (glam::IVec2::from(*place).as_vec2() + porter.way).as_ivec2().into());
-            event
-                .contact
-                .iter_mut()
-                .for_each(|contact| contact.point = (Vec2::from(contact.point) + porter.way).into());
+        let Self {
+            grid: _,
+            air,
+            specks,
+            bodies,
+            fish,
+            materials: _,
+            settings: _,
+            gravity,
+            focus,
+            seed: _,
+            steps: _,
+            emitters,
+            forces,
+            // A world on a map has none.
+            timeline: _,
+            painted,
+            events,
+            reported,
+            era: _,
+        } = self;
+        air.translate(slide);
+        porter.sort_bodies(bodies, slide);
+        porter.sort_fish(fish);
+        for speck in porter.sort(std::mem::take(specks).iter(), Porter::is_inside, |luggage| &mut luggage.specks) {
+            specks.flying.push(speck);
+        }
+        emitters.running = porter.sort(emitters.running.drain(..), Porter::is_inside, |luggage| &mut luggage.emitters);
+        *forces = porter.sort(forces.drain(..), Porter::is_inside, |luggage| &mut luggage.forces);
+        gravity.attractors =
+            porter.sort(gravity.attractors.drain(..), Porter::is_in_range, |luggage| &mut luggage.attractors);
+        focus.iter_mut().for_each(|focus| focus.shift(porter.way.into()));
+        painted.retain_mut(|paint| slide.area(paint.area).map(|area| paint.area = area).is_some());
+        for event in events.iter_mut().chain(reported) {
+            if let Some(place) = &mut event.place {
+                *place = (glam::IVec2::from(*place).as_vec2() + porter.way).as_ivec2().into();
+            }
+            if let Some(contact) = &mut event.contact {
+                contact.point = (Vec2::from(contact.point) + porter.way).into();
+            }
         }
         porter.parcels
     }

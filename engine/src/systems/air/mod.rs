@@ -1,6 +1,6 @@
 //! Air with pressure. The work follows the chunks that run, and the enclosed air that they touch.
 
-mod pocket;
+mod boyle;
 mod search;
 
 use std::sync::Arc;
@@ -9,10 +9,12 @@ use siltwater_kernels::cell::Place;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use siltwater_kernels::simd::Isa;
 
-use crate::base::shape::{Rect, Shape};
-use crate::grid::{ChunkId, Grid};
-pub(crate) use pocket::Pocket;
-use search::{Search, Space};
+use crate::base::fingerprint::Fingerprint;
+use crate::base::shape::Shape;
+#[cfg(feature = "snapshot")]
+use crate::grid::Slide;
+use crate::grid::{ChunkId, Grid, Pocket, Space};
+use search::Search;
 
 /// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky.
 const INTERVAL: u64 = 8;
@@ -32,86 +34,83 @@ pub(crate) struct Weather<'a> {
     pub(crate) vents: &'a [Shape],
 }
 
-impl Grid {
-    /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
-    pub(crate) fn press_air(&mut self, weather: &Weather) {
-        let mut charts = std::mem::take(&mut self.surveys.air);
-        let is_wet = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
-        let near_liquid = self
-            .lists
-            .running
-            .iter()
-            .copied()
-            .filter(|&id| is_wet(id) || self.around(id).into_iter().flatten().any(is_wet));
-        let exposed = Vec::from_iter(near_liquid);
-        exposed.iter().for_each(|&id| charts.expose(self, weather.isa, id));
-        let mut all = std::mem::take(&mut self.pockets);
-        let is_astir = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| self.stirs_air(part.0));
-        let earlier = Vec::from_iter(all.extract_if(.., is_astir));
-        // One at rest at the sky's pressure is found again as it was.
-        all.retain(|pocket| pocket.pressure.abs() > 0.1 * NOTICED);
+/// All enclosed air. Checkpoints share the pockets.
+#[derive(Clone, Default)]
+pub(crate) struct Air {
+    pub(crate) pockets: Vec<Arc<Pocket>>,
+}
 
-        let mut search = Search::new(self, &mut charts, weather);
+impl Air {
+    /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
+    pub(crate) fn step(&mut self, grid: &mut Grid, weather: &Weather) {
+        let mut charts = grid.take_air_cache();
+        let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
+        let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
+        let exposed = Vec::from_iter(grid.running().iter().copied().filter(is_near_liquid));
+        exposed.iter().for_each(|&id| charts.expose(grid, weather.isa, id));
+        let may_change = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
+        let earlier = Vec::from_iter(self.pockets.extract_if(.., may_change));
+        // One at rest at the sky's pressure is found again as it was.
+        self.pockets.retain(|pocket| pocket.pressure.abs() > 0.1 * NOTICED);
+
+        let mut search = Search::new(grid, &mut charts, weather);
         earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|(id, cells)| search.start_in(*id, Some(cells)));
-        let is_repainted = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.activity().repainted);
-        let may_press = |id: ChunkId| exposed.binary_search(&id).is_ok() || (self.has_bodies(id) && self.stirs_air(id));
+        let is_repainted = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.activity().repainted);
+        let may_press =
+            |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
         let is_due = |&id: &ChunkId| (weather.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
-        let mut due = Vec::from_iter(self.stirred().filter(is_due));
+        let mut due = Vec::from_iter(grid.stirred().filter(is_due));
         due.sort_unstable();
         due.dedup();
         due.iter().for_each(|&id| search.start_in(id, None));
 
         let spaces = search.found;
-        for mut pocket in self.succeed(&mut charts, weather, &earlier, &spaces) {
+        for mut pocket in boyle::update_pockets(grid, &mut charts, weather, &earlier, &spaces) {
             for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
                 charts.enclose(id, cells, pocket.pressure);
             }
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
-                self.announce(&mut pocket);
+                boyle::wake_surroundings(grid, &mut pocket);
             }
-            all.push(Arc::new(pocket));
+            self.pockets.push(Arc::new(pocket));
         }
-        due.into_iter().for_each(|id| self.activity_mut(id).repainted = false);
-        (self.pockets, self.surveys.air) = (all, charts);
-    }
-
-    /// Whether matter or a body may move in a chunk during this pass.
-    fn stirs_air(&self, id: ChunkId) -> bool {
-        self.chunk(id).is_some_and(|chunk| {
-            chunk.activity().running || (chunk.activity().patience > 0 && !self.is_paused(id) && self.has_bodies(id))
-        })
+        due.into_iter().for_each(|id| grid.clear_repainted(id));
+        grid.put_air_cache(charts);
     }
 
     /// For when air has ceased to have pressure.
-    pub(crate) fn forget_air(&mut self) {
-        (self.pockets, self.surveys.air) = Default::default();
+    pub(crate) fn clear(&mut self, grid: &mut Grid) {
+        self.pockets.clear();
+        grid.take_air_cache();
     }
 
-    /// A way to tell which enclosed space, if any, a cell in or next to some chunks belongs to.
-    pub(crate) fn enclosures(&mut self, chunks: &[ChunkId], weather: &Weather) -> Enclosures {
-        let mut charts = std::mem::take(&mut self.surveys.air);
-        let mut search = Search::new(self, &mut charts, weather);
-        chunks.iter().flat_map(|&id| self.around(id)).flatten().for_each(|id| search.start_in(id, None));
-        let spaces: Vec<Space> = search.found;
-        self.surveys.air = charts;
-        let parts =
-            spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));
-        let mut parts = Vec::from_iter(parts);
-        parts.sort_by_key(|(_, part)| part.0);
-        Enclosures(parts)
-    }
-
-    /// The pockets that may reach into an area.
-    pub(crate) fn pockets_near(&self, area: Rect) -> impl Iterator<Item = &Pocket> {
-        let is_near = move |pocket: &&Pocket| pocket.parts.iter().any(|part| self.area_of(part.0).meets(area));
-        self.pockets.iter().map(|pocket| &**pocket).filter(is_near)
-    }
-
-    /// The pressure of the air at a cell, from that of the sky.
-    pub(crate) fn air_pressure(&self, place: Place) -> f32 {
-        let holds = |pocket: &&Arc<Pocket>| self.interior.contains(place) && pocket.holds(self.locate(place));
+    /// The pressure of the air at a cell, above that of the sky.
+    pub(crate) fn pressure_at(&self, grid: &Grid, place: Place) -> f32 {
+        let holds = |pocket: &&Arc<Pocket>| grid.interior().contains(place) && pocket.holds(grid.locate(place));
         self.pockets.iter().find(holds).map_or(0.0, |pocket| pocket.pressure)
     }
+
+    /// Follows a scroll. A pocket that leaves in part is dropped, and found again by the pressure in its liquid.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn translate(&mut self, slide: Slide) {
+        let moved = |pocket: &Arc<Pocket>| {
+            let parts =
+                pocket.parts.iter().map(|&(id, cells)| Some((slide.moved(id)?, cells))).collect::<Option<_>>()?;
+            Some(Arc::new(Pocket { parts, ..**pocket }))
+        };
+        self.pockets = self.pockets.iter().filter_map(moved).collect();
+    }
+
+    pub(crate) fn hash(&self, print: &mut Fingerprint) {
+        print.add_list(&self.pockets, |print, pocket| print.add([pocket.gas, pocket.pressure]));
+    }
+}
+
+/// Whether matter or a body may move in a chunk during this pass.
+fn moves_air(grid: &Grid, id: ChunkId) -> bool {
+    grid.chunk(id).is_some_and(|chunk| {
+        chunk.activity().running || (chunk.activity().patience > 0 && !grid.is_paused(id) && grid.has_bodies(id))
+    })
 }
 
 /// The parts of some enclosed spaces by rising chunk, each with the number of its space.
@@ -119,8 +118,23 @@ impl Grid {
 pub(crate) struct Enclosures(Vec<(usize, (ChunkId, Bitmap))>);
 
 impl Enclosures {
+    /// Finds the enclosed spaces that reach into some chunks or their neighbours.
+    pub(crate) fn find(grid: &mut Grid, chunks: &[ChunkId], weather: &Weather) -> Self {
+        let mut charts = grid.take_air_cache();
+        let mut search = Search::new(grid, &mut charts, weather);
+        chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, None));
+        let spaces: Vec<Space> = search.found;
+        grid.put_air_cache(charts);
+        let parts =
+            spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));
+        let mut parts = Vec::from_iter(parts);
+        parts.sort_by_key(|(_, part)| part.0);
+        Self(parts)
+    }
+
+    /// The number of the space that a cell belongs to.
     pub(crate) fn at(&self, grid: &Grid, place: Place) -> Option<usize> {
-        let (id, index) = grid.interior.contains(place).then(|| grid.locate(place))?;
+        let (id, index) = grid.interior().contains(place).then(|| grid.locate(place))?;
         let mut parts =
             self.0[self.0.partition_point(|(_, part)| part.0 < id)..].iter().take_while(|(_, part)| part.0 == id);
         parts.find(|(_, part)| has_cell(&part.1, index)).map(|&(nth, _)| nth)

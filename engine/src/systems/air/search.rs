@@ -5,27 +5,12 @@ use siltwater_kernels::simd::Isa;
 
 use super::Weather;
 use crate::base::shape::{Rect, Shape};
-use crate::grid::{Charts, ChunkId, Grid, NOTHING, Patch, PatchId};
+use crate::grid::{Charts, ChunkId, Grid, Patch, PatchId, Space, part_in};
 
 /// A space of more cells is as good as the sky. It bounds the search.
 const MOST_CELLS: u32 = 1 << 16;
 /// Air in fewer cells is foam, and dissolves.
 const FEWEST_CELLS: u32 = 4;
-
-/// Some cells of each of some chunks, by rising id.
-pub(super) type Space = Vec<(ChunkId, Bitmap)>;
-
-pub(super) fn part_in(space: &mut Space, id: ChunkId) -> &mut Bitmap {
-    let nth = space.binary_search_by_key(&id, |part| part.0).unwrap_or_else(|nth| {
-        space.insert(nth, (id, *NOTHING));
-        nth
-    });
-    &mut space[nth].1
-}
-
-pub(super) fn part_of(space: &Space, id: ChunkId) -> &Bitmap {
-    space.binary_search_by_key(&id, |part| part.0).map_or(NOTHING, |nth| &space[nth].1)
-}
 
 /// One round of searches. No patch is met twice in it.
 pub(super) struct Search<'a> {

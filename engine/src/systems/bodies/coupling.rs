@@ -225,10 +225,11 @@ impl<'a> Reading<'a> {
 /// Works out what the matter around a body does to it.
 pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
     let mut near = world.grid.chunks_in(body.bounds(&body.pose, 4.0)).filter_map(|id| world.grid.chunk(id));
-    let feels_air = || world.grid.pockets_near(body.bounds(&body.pose, 1.0)).any(|pocket| pocket.pressure != 0.0);
+    let feels_air =
+        || world.grid.pockets_near(world.pockets, body.bounds(&body.pose, 1.0)).any(|pocket| pocket.pressure != 0.0);
     if near.any(|chunk| chunk.summary().has_movable()) || feels_air() {
         let mut senses = std::mem::take(&mut body.senses);
-        (body.state, body.clinging) = Reading::new(body, body.mode(world.settings), &mut senses, world).state();
+        (body.state, body.clinging) = Reading::new(body, body.mode(&world.settings), &mut senses, world).state();
         body.senses = senses;
     } else {
         body.state = BuoyancyState { submerged_centre: body.pose.position, ..BuoyancyState::default() };

@@ -1,8 +1,8 @@
-//! Lays bodies over the cells, and clears the matter from under them.
+//! Lays bodies over the cells.
 
 use glam::Vec2;
 use siltwater_kernels::base::pages::Paged;
-use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::base::settings::{Settings, pass_length};
 use siltwater_kernels::cell::marks::set_bits;
 use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
 use siltwater_profiling::Stage;
@@ -10,10 +10,9 @@ use siltwater_profiling::Stage;
 use super::Bodies;
 use super::describe::Pose;
 use super::placed::Placed;
-use crate::base::gravity::down_at;
 use crate::base::shape::{Rect, centre_of};
+use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid, Shadow};
-use crate::world::{Machinery, World};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
@@ -22,13 +21,8 @@ const SLIVER: f32 = 0.95;
 /// it wades in.
 const CHARACTER_SHARE: f32 = 0.9 * Cover::BEARING;
 
-/// The passes between two tries to find a place for a particle that is stuck under a body.
-const RETRY_INTERVAL: u64 = 64;
-/// After so many searches in a pass that leave liquid under a body, the rest waits.
-const MOST_FAILURES: usize = 16;
-
 /// The work on one chunk.
-struct Stamp {
+pub(crate) struct Stamp {
     chunk: ChunkId,
     /// Its part of [`Stamps::overlaps`].
     overlaps: std::ops::Range<usize>,
@@ -36,26 +30,26 @@ struct Stamp {
     /// In the place of a cover, if the chunk is bare.
     shadow: Option<Shadow>,
     /// The cells whose matter must go.
-    intruded: Vec<[i32; 2]>,
+    pub(crate) intruded: Vec<[i32; 2]>,
     /// The empty cells that were sealed, and are open now.
-    opened: Vec<[i32; 2]>,
+    pub(crate) opened: Vec<[i32; 2]>,
 }
 
 /// Working memory.
 #[derive(Default)]
 pub(crate) struct Stamps {
-    stale: Vec<ChunkId>,
+    pub(crate) stale: Vec<ChunkId>,
     /// Those of them in which a body has moved faster than the speed of sleep.
     stirred: Vec<ChunkId>,
     /// Each stale chunk with each body over it.
     overlaps: Vec<(ChunkId, u32)>,
-    stamps: Vec<Stamp>,
-    crowded: Vec<[i32; 2]>,
+    pub(crate) stamps: Vec<Stamp>,
+    pub(crate) crowded: Vec<[i32; 2]>,
 }
 
 impl Placed {
     /// How far it has moved or swung since it was laid over the cells. A new body has come from afar.
-    fn travel(&self) -> f32 {
+    pub(crate) fn travel(&self) -> f32 {
         self.stamped.map_or(f32::INFINITY, |before| {
             let swing = Vec2::from_angle(self.pose.angle).distance(Vec2::from_angle(before.angle)) * self.form.radius;
             Vec2::from(self.pose.position).distance(before.position.into()).max(swing)
@@ -63,7 +57,7 @@ impl Placed {
     }
 
     /// Whether it has moved too far for the liquid's pressure to have made room.
-    fn has_jumped(&self) -> bool {
+    pub(crate) fn has_jumped(&self) -> bool {
         self.travel() > 1.0
     }
 }
@@ -159,69 +153,25 @@ impl Stamps {
             opened: Vec::new(),
         });
     }
-}
-
-impl World {
-    /// Brings the cover up to date with the bodies' poses.
-    pub(crate) fn cover_cells(&mut self) {
-        if self.state.bodies.slots.is_empty() {
-            return;
-        }
-        if !self.lay_bodies() {
-            return;
-        }
-        let _zone = self.machinery.timers.zone(Stage::Cover);
-        self.state.carry_cargo();
-        let (grid, Stamps { stale, stamps, crowded, .. }) = (&mut self.state.grid, &mut self.machinery.stamps);
-        let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
-        let pass = self.state.steps / u64::from(self.state.settings.stride);
-        for place in intruded.clone() {
-            let (id, index) = grid.locate(place);
-            let Some(cover) = grid.live(id).and_then(|chunk| chunk.cover()) else { continue };
-            let is_due = cover.share[index] - cover.growth[index] < Cover::CRUSHING
-                || (pass + index as u64 + place[1] as u64).is_multiple_of(RETRY_INTERVAL);
-            if is_due && grid.matter_at(place).0.is_particle() && grid.has_exit(place) {
-                grid.displace_particle(
-                    place,
-                    down_at(&self.state.gravity, place).0,
-                    cover.velocity.each_ref().map(|plane| plane[index]),
-                );
-            }
-        }
-        for slot in 0..self.state.bodies.slots.len() {
-            let Some(body) = self.state.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
-            let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
-            let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
-            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.state.settings);
-            body.stamped = Some(pose);
-            if has_jumped {
-                self.state.make_room_for(slot, is_own_motion, crowded);
-            }
-        }
-        let grid = &mut self.state.grid;
-        stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
-        let mut failures = 0;
-        for place in intruded {
-            let is_sealed_in = grid.matter_at(place).0.flows() && grid.covered(place) >= Cover::SEALED;
-            if is_sealed_in && grid.has_exit(place) && !grid.press_aside(place) && failures < MOST_FAILURES {
-                failures += usize::from(!grid.displace_liquid(&[place], drop));
-            }
-        }
-    }
 
     /// Writes the cover of the stale chunks, in parallel, and says whether there are any.
-    fn lay_bodies(&mut self) -> bool {
-        let (grid, bodies) = (&mut self.state.grid, &mut self.state.bodies);
-        let Machinery { crew, timers, stamps: work, .. } = &mut self.machinery;
+    pub(crate) fn lay(
+        &mut self,
+        bodies: &mut Bodies,
+        grid: &mut Grid,
+        settings: &Settings,
+        workers: &mut Workers,
+    ) -> bool {
+        let Workers { crew, timers, .. } = workers;
         let zone = timers.zone(Stage::Cover);
-        work.plan(grid, bodies, self.state.settings.sleep_speed * pass_length(&self.state.settings));
-        let (stamps, overlaps) = (&mut work.stamps[..work.stale.len()], &work.overlaps);
-        for (stamp, &id) in stamps.iter_mut().zip(&work.stale) {
+        self.plan(grid, bodies, settings.sleep_speed * pass_length(settings));
+        let (stamps, overlaps) = (&mut self.stamps[..self.stale.len()], &self.overlaps);
+        for (stamp, &id) in stamps.iter_mut().zip(&self.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
             (stamp.chunk, stamp.shadow) = (id, grid.is_bare(id).then(Shadow::default));
             if stamp.shadow.is_none() {
-                let cover = grid.take_cover(id, work.stirred.binary_search(&id).is_ok());
+                let cover = grid.take_cover(id, self.stirred.binary_search(&id).is_ok());
                 stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());
             }
             stamp.intruded.clear();
@@ -252,6 +202,6 @@ impl World {
                 None => grid.put_cover(stamp.chunk, stamp.cover.take()),
             }
         }
-        !work.stale.is_empty()
+        !self.stale.is_empty()
     }
 }

@@ -4,33 +4,43 @@ use glam::Vec2;
 use siltwater_kernels::cell::HEAT;
 use siltwater_kernels::picture::{Style, heated};
 
+use super::Bodies;
 use super::describe::{Control, Pose};
 use super::placed::Placed;
 use crate::base::canvas::Canvas;
 use crate::base::shape::centre_of;
-use crate::state::State;
+use crate::grid::Grid;
 
-impl State {
-    /// See [`BodyView::pose_between`](crate::BodyView::pose_between). Without a fraction it is the body's own.
-    pub(crate) fn shown_pose(&self, body: &Placed, fraction: Option<f32>) -> Pose {
-        let (pose, stride) = (body.pose, u64::from(self.settings.stride));
-        let Some(fraction) =
-            fraction.filter(|_| body.traits.control != Control::Host && !body.is_paused && self.steps > 0)
-        else {
+/// A time between two steps, at which bodies are shown.
+#[derive(Clone, Copy)]
+pub(crate) struct Moment {
+    pub(crate) steps: u64,
+    pub(crate) stride: u64,
+    /// From the step before the last, at 0, to the last, at 1.
+    pub(crate) fraction: f32,
+}
+
+impl Placed {
+    /// Its pose, interpolated.
+    pub(crate) fn pose_at(&self, Moment { steps, stride, fraction }: Moment) -> Pose {
+        let pose = self.pose;
+        if self.traits.control == Control::Host || self.is_paused || steps == 0 {
             return pose;
-        };
+        }
         // A pass takes a dynamic body through all of its steps at once.
-        let ahead =
-            if body.traits.control == Control::Dynamic { self.steps.next_multiple_of(stride) - self.steps } else { 0 };
+        let ahead = if self.traits.control == Control::Dynamic { steps.next_multiple_of(stride) - steps } else { 0 };
         let lag = ahead as f32 + 1.0 - if fraction > 0.0 { fraction.min(1.0) } else { 0.0 };
         let position = Vec2::from(pose.position) - Vec2::from(pose.velocity) * lag;
         Pose { position: position.into(), angle: pose.angle - pose.spin * lag, ..pose }
     }
+}
 
-    pub(crate) fn draw_bodies(&self, style: &Style, fraction: Option<f32>, canvas: &mut Canvas) {
-        self.bodies.draw_joints(canvas, self.grid.bounds());
-        for body in self.bodies.iter() {
-            let pose = self.shown_pose(body, fraction);
+impl Bodies {
+    /// Without a `moment`, each is drawn in its own pose.
+    pub(crate) fn draw(&self, grid: &Grid, style: &Style, moment: Option<Moment>, canvas: &mut Canvas) {
+        self.draw_joints(canvas, grid.bounds());
+        for body in self.iter() {
+            let pose = moment.map_or(body.pose, |moment| body.pose_at(moment));
             let area = body.bounds(&pose, 1.0).clipped(canvas.viewport);
             if !body.is_matter() {
                 let (cover, opacity) = (body.cover_in(&pose), if body.is_sensor() { 0.4 } else { 1.6 });

@@ -9,20 +9,22 @@ use super::thrust::Thrust;
 use crate::base::fingerprint::Fingerprint;
 use crate::base::ids::BodyId;
 
-impl Fingerprint {
-    pub(crate) fn add_bodies(&mut self, bodies: &Bodies) {
-        self.add_tuned(&bodies.settings);
-        self.add_bytes(&[bodies.settings.mode as u8]);
-        self.add_list(bodies.iter(), Self::add_body);
-        self.add_list(&bodies.joints.links, Self::add_joint);
-        let thrusts = bodies.thrusts.iter().filter(|thrust| bodies.find(thrust.body).is_ok());
-        self.add_list(thrusts, |print, &Thrust { body, force, anchor, torque, steps }| {
+impl Bodies {
+    pub(crate) fn hash(&self, print: &mut Fingerprint) {
+        print.add_tuned(&self.settings);
+        print.add_bytes(&[self.settings.mode as u8]);
+        print.add_list(self.iter(), Fingerprint::add_body);
+        print.add_list(&self.joints.links, Fingerprint::add_joint);
+        let thrusts = self.thrusts.iter().filter(|thrust| self.find(thrust.body).is_ok());
+        print.add_list(thrusts, |print, &Thrust { body, force, anchor, torque, steps }| {
             print.add_id(body);
             print.add([force.x, force.y, anchor.x, anchor.y, torque]);
             print.add_whole(steps.into());
         });
     }
+}
 
+impl Fingerprint {
     fn add_id(&mut self, id: BodyId) {
         self.add_whole(id.to_bits());
     }

@@ -1,6 +1,10 @@
 //! Reads the cells just outside a body's outline.
 
+use std::sync::Arc;
+
 use glam::Vec2;
+use siltwater_kernels::Laws;
+use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place};
 use siltwater_kernels::stencil::gravity::Gravity;
@@ -10,7 +14,7 @@ use super::form::Probes;
 use super::placed::Placed;
 use super::senses::{Open, Touch};
 use crate::base::shape::{cell_at, centre_of};
-use crate::grid::{ChunkRef, Grid};
+use crate::grid::{ChunkRef, Grid, Pocket};
 
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
@@ -22,14 +26,20 @@ const MOST_COVERED: f32 = 0.97;
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) grid: &'a Grid,
+    pub(crate) pockets: &'a [Arc<Pocket>],
     pub(crate) materials: &'a [Material],
     pub(crate) gravity: &'a Gravity,
-    pub(crate) settings: &'a BuoyancySettings,
+    pub(crate) settings: BuoyancySettings,
     /// The steps until it reads it again.
     pub(crate) pass: f32,
 }
 
-impl Surroundings<'_> {
+impl<'a> Surroundings<'a> {
+    pub(crate) fn new(grid: &'a Grid, pockets: &'a [Arc<Pocket>], laws: Laws<'a>, settings: BuoyancySettings) -> Self {
+        let Laws { materials, gravity, .. } = laws;
+        Self { grid, pockets, materials, gravity, settings, pass: pass_length(laws.settings) }
+    }
+
     /// The cell at a point, unless it is solid or under a body. `pull` is gravity's larger component.
     #[inline]
     pub(super) fn open(&self, point: Vec2, pull: f32) -> Option<Open> {
@@ -153,7 +163,7 @@ impl Surroundings<'_> {
                 burden: resting.map_or(0.0, |cell| cell.pressure),
             }
         }));
-        for pocket in self.grid.pockets_near(body.bounds(&body.pose, 1.0)) {
+        for pocket in self.grid.pockets_near(self.pockets, body.bounds(&body.pose, 1.0)) {
             let opens = touches
                 .iter_mut()
                 .filter_map(|touch| Some([touch.open.as_mut()?, &mut touch.liquid, &mut touch.pressing]));

@@ -1,14 +1,13 @@
 //! Which bodies a pass looks at. A sleeper with nothing astir near it is left out.
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::{pass_length, top_body_speed};
+use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};
 
 use super::Bodies;
 use super::describe::Control;
 use super::placed::Placed;
 use crate::base::shape::{Rect, cell_at};
 use crate::grid::{ChunkId, Grid};
-use crate::state::State;
 
 /// How far around itself a body takes notice of cells and bodies.
 const NOTICE: f32 = 4.0;
@@ -50,7 +49,7 @@ impl Bodies {
 
 impl Roster {
     /// Marks the bodies that are alert, and says whether any is.
-    pub(super) fn call(&mut self, State { bodies, grid, settings, .. }: &mut State) -> bool {
+    pub(crate) fn update(&mut self, bodies: &mut Bodies, grid: &Grid, settings: &Settings) -> bool {
         let mut any = false;
         self.stirred.extend(grid.stirred());
         for body in bodies.slots.iter_mut().flatten() {

@@ -86,13 +86,13 @@ pub(crate) struct Ready<'a> {
 impl Schedule {
     /// Makes the jobs of the chunks that have been chosen to run.
     pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
-        let running = std::mem::take(&mut grid.lists.running);
-        assert!(running.is_sorted_by(|a, b| a < b));
+        assert!(grid.running().is_sorted_by(|a, b| a < b));
         let Self { graph, jobs, beats } = self;
         graph.jobs().for_each(|job| jobs[job.chunk] = [None; 3]);
         graph.clear();
-        jobs.resize(grid.chunks.len(), [None; 3]);
-        for &id in &running {
+        jobs.resize(grid.chunk_count(), [None; 3]);
+        for nth in 0..grid.running().len() {
+            let id = grid.running()[nth];
             let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; 2]);
             for chunk in
                 grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
@@ -109,6 +109,7 @@ impl Schedule {
             back.cells.fields.expect(carried);
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
+        let running = grid.running();
         let mut colours = [0, 1, 2, 3];
         dice.shuffle(&mut colours);
         for colour in colours {
@@ -132,7 +133,6 @@ impl Schedule {
             let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][2].or(jobs[id][0]));
             graph.add(Job::new(id, Work::Climate(nth)), after);
         }
-        grid.lists.running = running;
         Ready { graph, beats, grid }
     }
 }
@@ -179,15 +179,7 @@ fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
         Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
         None => return Source::EMPTY,
     };
-    Source {
-        cells,
-        parts,
-        cover,
-        summary,
-        marks,
-        air: if asleep { &OPEN } else { grid.surveys.air.exposure(id) },
-        asleep,
-    }
+    Source { cells, parts, cover, summary, marks, air: if asleep { &OPEN } else { grid.air_exposure(id) }, asleep }
 }
 
 /// What a paused chunk is to those that run.

@@ -15,7 +15,7 @@ use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::ids::SchoolId;
 use crate::base::memory;
 use crate::base::shape::Rect;
-pub(crate) use step::Sorting;
+pub(crate) use step::{Conditions, Sorting};
 pub use view::{FishInfo, FishView};
 
 pub(crate) const MOST_FISH: usize = 2_000_000;

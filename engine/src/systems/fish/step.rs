@@ -2,16 +2,16 @@
 
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::solvers::fish::{self, Bins, FishState, Habitat, Shoal, plane};
+use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
-use super::Fishery;
 use super::habitat::InFocus;
+use super::{Fishery, SORTING_BYTES};
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::FishId;
 use crate::base::shape::cell_at;
+use crate::base::workers::Workers;
 use crate::grid::Grid;
-use crate::state::State;
-use crate::world::{Machinery, World};
 
 /// Working memory.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(crate) struct Sorting {
     sorted: Shoal,
     /// Those in focus, while they take their step.
     in_focus: Shoal,
+    /// The most fish that a step has sorted, and so has memory for.
+    most_fish: usize,
 }
 
 impl Fishery {
@@ -35,58 +37,69 @@ impl Fishery {
     }
 }
 
-impl World {
-    pub(crate) fn step_fish(&mut self) {
-        let Self { state, machinery } = self;
-        let (mut shoal, mut events) = (Shoal::default(), std::mem::take(&mut state.events));
-        if state.grid.active().is_none() {
-            std::mem::swap(&mut shoal, &mut state.fish.shoal);
-            state.step_shoal(&mut shoal, &state.grid, machinery, &mut events);
-            state.fish.shoal = shoal;
-        } else {
-            std::mem::swap(&mut shoal, &mut machinery.sorting.in_focus);
-            state.fish.sort_out_paused(&state.grid);
-            shoal.take_from(&mut state.fish.shoal, state.fish.paused);
-            state.step_shoal(&mut shoal, &InFocus(&state.grid), machinery, &mut events);
-            state.fish.shoal.take_from(&mut shoal, 0);
-            machinery.sorting.in_focus = shoal;
-        }
-        state.events = events;
+/// What fish follow in one step, beside the cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Conditions<'a> {
+    pub(crate) gravity: &'a Gravity,
+    pub(crate) seed: u64,
+    pub(crate) steps: u64,
+}
+
+impl Sorting {
+    /// The memory that it lacks for so many fish.
+    pub(crate) fn bytes_to_hold(&self, fish: usize) -> u64 {
+        (fish.saturating_sub(self.most_fish) * SORTING_BYTES) as u64
     }
 }
 
-impl State {
+impl Fishery {
+    pub(crate) fn step(
+        &mut self,
+        grid: &Grid,
+        conditions: Conditions,
+        sorting: &mut Sorting,
+        workers: &mut Workers,
+        events: &mut Vec<Event>,
+    ) {
+        let width = grid.bounds().width;
+        sorting.most_fish = sorting.most_fish.max(self.shoal.ids.len());
+        if grid.active().is_none() {
+            let mut shoal = std::mem::take(&mut self.shoal);
+            self.step_shoal(&mut shoal, (grid, width), conditions, sorting, workers, events);
+            self.shoal = shoal;
+        } else {
+            let mut shoal = std::mem::take(&mut sorting.in_focus);
+            self.sort_out_paused(grid);
+            shoal.take_from(&mut self.shoal, self.paused);
+            self.step_shoal(&mut shoal, (&InFocus(grid), width), conditions, sorting, workers, events);
+            self.shoal.take_from(&mut shoal, 0);
+            sorting.in_focus = shoal;
+        }
+    }
+
     fn step_shoal(
         &self,
         shoal: &mut Shoal,
-        habitat: &(impl Habitat + Sync),
-        machinery: &mut Machinery,
+        (habitat, width): (&(impl Habitat + Sync), u32),
+        Conditions { gravity, seed, steps }: Conditions,
+        Sorting { bins, sorted, .. }: &mut Sorting,
+        Workers { crew, isa, timers }: &mut Workers,
         events: &mut Vec<Event>,
     ) {
-        let Self { fish, grid, gravity, seed, steps, .. } = self;
-        let Machinery { crew, timers, isa, sorting: Sorting { bins, sorted, .. }, .. } = machinery;
         if shoal.ids.is_empty() {
             return;
         }
         let zone = timers.zone(Stage::Fish);
-        bins.sort(shoal, &fish.schools, grid.bounds().width);
+        bins.sort(shoal, &self.schools, width);
         sorted.resize(shoal.ids.len());
         drop(zone);
         crew.for_each(sorted.batches(), |mut batch| {
             let _zone = timers.zone(Stage::Fish);
             batch.gather(shoal, bins);
         });
-        let dice = Dice::new(*seed, *steps);
-        let waters = fish::Waters {
-            sorted,
-            bins,
-            schools: &fish.schools,
-            lures: &fish.lures,
-            habitat,
-            gravity,
-            dice,
-            steps: *steps,
-        };
+        let dice = Dice::new(seed, steps);
+        let waters =
+            fish::Waters { sorted, bins, schools: &self.schools, lures: &self.lures, habitat, gravity, dice, steps };
         crew.for_each(shoal.batches(), |batch| {
             let _zone = timers.zone(Stage::Fish);
             isa.run(fish::Step { waters: &waters, batch });
@@ -105,7 +118,7 @@ impl State {
                 (_, FishState::Swimming) => EventKind::EnteredWater,
                 _ => EventKind::LeftWater,
             };
-            events.push(Event { fish: Some(FishId(id)), ..Event::after(*steps, kind) });
+            events.push(Event { fish: Some(FishId(id)), ..Event::after(steps, kind) });
         }
     }
 }

@@ -5,20 +5,19 @@ mod draw;
 use std::sync::Arc;
 
 use glam::Vec2;
-use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::Laws;
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::Place;
-use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::solvers::flight::{Drags, Fly, Speck};
+use siltwater_kernels::solvers::flight::{Drags, Fly, Speck, Swarm};
 use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use crate::base::emitter::Emitter;
+use crate::base::fingerprint::Fingerprint;
 use crate::base::ray::Ray;
-use crate::base::shape::{Shape, cell_at, centre_of};
-use crate::grid::ChunkId;
-use crate::state::State;
-use crate::world::World;
+use crate::base::shape::{cell_at, centre_of};
+use crate::base::workers::Workers;
+use crate::grid::{ChunkId, Grid};
 pub(crate) use draw::LONGEST_STREAK;
 
 /// While so many specks fly, no more matter takes off.
@@ -36,8 +35,8 @@ const SCOUTS: usize = 64;
 pub(crate) struct Runway {
     pub(crate) departures: Vec<Departures>,
     /// Where specks come down though nothing is in their way: in drains, and in the cores of attractors.
-    drains: Vec<Emitter>,
-    spray: Vec<Speck>,
+    pub(crate) drains: Vec<Emitter>,
+    pub(crate) spray: Vec<Speck>,
 }
 
 /// The centres of the attractors that pull.
@@ -51,79 +50,57 @@ pub(crate) fn is_drained(drains: &[Emitter], material: u8, place: Place) -> bool
         .any(|drain| drain.material.is_none_or(|only| only.0 == material) && drain.shape.contains(centre_of(place)))
 }
 
-impl World {
-    /// It follows the pass over the cells.
-    pub(crate) fn step_flight(&mut self) {
-        let Self { state, machinery } = self;
-        if !state.settings.flight && state.flying.count() == 0 {
-            return;
-        }
-        let (runway, timers, zone) = (&mut machinery.runway, &machinery.timers, machinery.timers.zone(Stage::Flight));
-        if state.flying.count() > 0 {
-            runway.drains.clear();
-            runway.drains.extend(state.emitters.drains());
-            runway.drains.extend(cores(&state.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
-            let pass = (state.steps / u64::from(state.settings.stride)) as usize;
-            let visited = state.flying.sample(pass % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
-            state.grid.survey_sky(visited, runway.drains.iter().map(|drain| drain.shape.bounds()));
-        }
-        drop(zone);
-
-        let State { grid, flying, materials, settings, gravity, seed, steps, .. } = state;
-        let (laws, isa) = (materials.laws(settings, gravity, Dice::new(*seed, *steps)), machinery.isa);
-        if flying.count() > 0 {
-            let (drags, job) = (Drags::new(&laws), machinery.crew.batch_size(flying.batches().len(), JOB));
-            let is_clear = |speck: &Speck, end: Vec2| {
-                let is_open = |place: Place| grid.is_airy(place) && !is_drained(&runway.drains, speck.material, place);
-                let start = cell_at(speck.position);
-                grid.is_void_between(start, cell_at(end))
-                    || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
-            };
-            machinery.crew.for_each(flying.batches().chunks_mut(job), |batches| {
-                let _zone = timers.zone(Stage::Flight);
-                for batch in batches {
-                    isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });
-                    batch.move_where_clear(pass_length(settings), is_clear);
-                }
-            });
-        }
-
-        if state.is_time_to_take_off() {
-            self.take_off();
-        }
-        let (state, runway, _zone) =
-            (&mut self.state, &mut self.machinery.runway, self.machinery.timers.zone(Stage::Flight));
-        let mut flying = std::mem::take(&mut state.flying);
-        flying.update_waiting(|speck| state.collide(speck, &runway.drains, &mut runway.spray));
-        runway.spray.drain(..).for_each(|speck| flying.push(speck));
-        state.flying = flying;
-    }
+/// All matter that is in flight.
+#[derive(Clone, Default)]
+pub(crate) struct Specks {
+    pub(crate) flying: Swarm,
+    /// Those that are paused. Checkpoints share them.
+    pub(crate) parked: Arc<Swarm>,
 }
 
-impl State {
-    /// Those that fly, and those that are paused.
-    pub(crate) fn specks(&self) -> impl Iterator<Item = Speck> {
+impl Specks {
+    /// Moves each speck whose way is clear. The others are left waiting, for the caller to land.
+    pub(crate) fn step(&mut self, grid: &mut Grid, laws: Laws, passes: u64, drains: &[Emitter], workers: &mut Workers) {
+        let Workers { crew, isa, timers } = workers;
+        let zone = timers.zone(Stage::Flight);
+        let visited = self.flying.sample(passes as usize % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
+        grid.survey_sky(visited, drains.iter().map(|drain| drain.shape.bounds()));
+        drop(zone);
+
+        let drags = Drags::new(&laws);
+        let is_clear = |speck: &Speck, end: Vec2| {
+            let is_open = |place: Place| grid.is_airy(place) && !is_drained(drains, speck.material, place);
+            let start = cell_at(speck.position);
+            grid.is_void_between(start, cell_at(end))
+                || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
+        };
+        let job = crew.batch_size(self.flying.batches().len(), JOB);
+        crew.for_each(self.flying.batches().chunks_mut(job), |batches| {
+            let _zone = timers.zone(Stage::Flight);
+            for batch in batches {
+                isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });
+                batch.move_where_clear(pass_length(laws.settings), is_clear);
+            }
+        });
+    }
+
+    /// Those that fly, and then those that are paused.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Speck> {
         self.flying.iter().chain(self.parked.iter())
     }
 
     /// Replaces each speck that is `wanted` with what becomes of it.
-    pub(crate) fn update_specks(
-        &mut self,
-        wanted: impl Fn(&Speck) -> bool,
-        mut fate: impl FnMut(Speck, &Material) -> Option<Speck>,
-    ) {
+    pub(crate) fn update(&mut self, wanted: impl Fn(&Speck) -> bool, mut fate: impl FnMut(Speck) -> Option<Speck>) {
         let has_parked = self.parked.iter().any(|speck| wanted(&speck));
-        let (parked, materials) = (has_parked.then(|| Arc::make_mut(&mut self.parked)), &self.materials.table);
+        let parked = has_parked.then(|| Arc::make_mut(&mut self.parked));
         for swarm in parked.into_iter().chain([&mut self.flying]) {
-            swarm.update(|speck| {
-                if wanted(&speck) { fate(speck, &materials[usize::from(speck.material)]) } else { Some(speck) }
-            });
+            swarm.update(|speck| if wanted(&speck) { fate(speck) } else { Some(speck) });
         }
     }
 
     /// Sets those aside that are paused, and lets all others fly.
-    pub(crate) fn park_specks(&mut self) {
-        let Self { grid, flying, parked, .. } = self;
+    pub(crate) fn park(&mut self, grid: &Grid) {
+        let Self { flying, parked } = self;
         let is_paused = |speck: &Speck| grid.is_paused_at(cell_at(speck.position));
         let mut moving = Vec::new();
         flying.update(|speck| set_aside(speck, is_paused(&speck), &mut moving));
@@ -135,11 +112,18 @@ impl State {
         }
     }
 
-    /// Takes the flying matter over some cells out of the world.
-    pub(crate) fn erase_flying(&mut self, is_erased: impl Fn(Place) -> bool) {
+    /// Takes those over some cells out of the world.
+    pub(crate) fn erase(&mut self, grid: &mut Grid, is_erased: impl Fn(Place) -> bool) {
         let mut erased = Vec::new();
-        self.update_specks(|speck| is_erased(cell_at(speck.position)), |speck, _| set_aside(speck, true, &mut erased));
-        erased.into_iter().for_each(|speck| self.grid.ledger.remove(speck.material, speck.fill));
+        self.update(|speck| is_erased(cell_at(speck.position)), |speck| set_aside(speck, true, &mut erased));
+        erased.into_iter().for_each(|speck| grid.ledger.remove(speck.material, speck.fill));
+    }
+
+    pub(crate) fn hash(&self, print: &mut Fingerprint) {
+        print.add_list(self.iter(), |print, Speck { position, velocity, fill, material, shade, carried }| {
+            print.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
+            print.add(carried);
+        });
     }
 }
 

@@ -4,7 +4,6 @@ mod rules;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::solvers::flight::Speck;
 
 use super::World;
 use crate::base::fingerprint::Fingerprint;
@@ -44,15 +43,15 @@ impl Fingerprint {
     /// All but the cells. It names each field of the state, so that a new one cannot be forgotten.
     fn add_rest(&mut self, state: &State) {
         let State {
-            grid,
+            grid: _,
             materials,
             settings,
             gravity,
             emitters,
             forces,
             timeline: _,
-            flying: _,
-            parked: _,
+            specks,
+            air,
             focus,
             bodies,
             fish,
@@ -72,13 +71,10 @@ impl Fingerprint {
         self.add_list(forces, Self::add_force);
         self.add_list(state.timed_edits(), Self::add_timed_edit);
         self.add_list(focus, Self::add_focus);
-        self.add_list(state.specks(), |print, Speck { position, velocity, fill, material, shade, carried }| {
-            print.add([position.x, position.y, velocity.x, velocity.y, fill, material.into(), shade.into()]);
-            print.add(carried);
-        });
-        self.add_list(&grid.pockets, |print, pocket| print.add([pocket.gas, pocket.pressure]));
-        self.add_bodies(bodies);
-        self.add_fish(fish);
+        specks.hash(self);
+        air.hash(self);
+        bodies.hash(self);
+        fish.hash(self);
     }
 }
 
@@ -107,7 +103,7 @@ impl World {
     pub fn running_hash(&mut self) -> u64 {
         let _floats = StandardFloats::enter();
         let mut print = Fingerprint::default();
-        print.add_whole(self.state.grid.digest(&mut self.machinery.crew, self.machinery.isa));
+        print.add_whole(self.state.grid.digest(&mut self.machinery.workers.crew, self.machinery.workers.isa));
         let State { grid, emitters, bodies, fish, steps, .. } = &self.state;
         let counters = [*steps, emitters.issued, bodies.joints.issued, fish.issued.into()];
         grid.ledger.added.iter().chain(&grid.ledger.removed).chain(&counters).for_each(|&total| print.add_whole(total));

@@ -98,8 +98,8 @@ impl Bodies {
 /// A joint, borrowed from its world.
 #[derive(Clone, Copy)]
 pub struct JointView<'a> {
-    bodies: &'a Bodies,
-    link: &'a Link,
+    pub(crate) bodies: &'a Bodies,
+    pub(crate) link: &'a Link,
 }
 
 impl JointView<'_> {

@@ -1,0 +1,63 @@
+//! Lays bodies over the cells, and clears the matter from under them.
+
+use glam::Vec2;
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::cell::{Cover, Nature};
+use siltwater_profiling::Stage;
+
+use crate::base::gravity::down_at;
+use crate::base::workers::Workers;
+use crate::state::State;
+use crate::systems::bodies::Stamps;
+
+impl State {
+    /// Brings the cover up to date with the bodies' poses.
+    pub(crate) fn cover_cells(&mut self, work: &mut Stamps, workers: &mut Workers) {
+        if self.bodies.slots.is_empty() || !work.lay(&mut self.bodies, &mut self.grid, &self.settings, workers) {
+            return;
+        }
+        let _zone = workers.timers.zone(Stage::Cover);
+        self.carry_cargo();
+        let grid = &mut self.grid;
+        let Stamps { stale, stamps, crowded, .. } = work;
+        let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
+        let pass = self.steps / u64::from(self.settings.stride);
+        for place in intruded.clone() {
+            let (id, index) = grid.locate(place);
+            let Some(cover) = grid.live(id).and_then(|chunk| chunk.cover()) else { continue };
+            let is_due = cover.share[index] - cover.growth[index] < Cover::CRUSHING
+                || (pass + index as u64 + place[1] as u64).is_multiple_of(RETRY_INTERVAL);
+            if is_due && grid.matter_at(place).0.is_particle() && grid.has_exit(place) {
+                grid.displace_particle(
+                    place,
+                    down_at(&self.gravity, place).0,
+                    cover.velocity.each_ref().map(|plane| plane[index]),
+                );
+            }
+        }
+        for slot in 0..self.bodies.slots.len() {
+            let Some(body) = self.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
+            let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
+            let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
+            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.settings);
+            body.stamped = Some(pose);
+            if has_jumped {
+                self.make_room_for(slot, is_own_motion, crowded);
+            }
+        }
+        let grid = &mut self.grid;
+        stamps[..stale.len()].iter().flat_map(|stamp| &stamp.opened).for_each(|&place| grid.prime(place));
+        let mut failures = 0;
+        for place in intruded {
+            let is_sealed_in = grid.matter_at(place).0.flows() && grid.covered(place) >= Cover::SEALED;
+            if is_sealed_in && grid.has_exit(place) && !grid.press_aside(place) && failures < MOST_FAILURES {
+                failures += usize::from(!grid.displace_liquid(&[place], drop));
+            }
+        }
+    }
+}
+
+/// The passes between two tries to find a place for a particle that is stuck under a body.
+const RETRY_INTERVAL: u64 = 64;
+/// After so many searches in a pass that leave liquid under a body, the rest waits.
+const MOST_FAILURES: usize = 16;

@@ -1,0 +1,91 @@
+//! Advancing a world, and what a host hears of each step.
+
+use std::time::Duration;
+
+use siltwater_jobs::StandardFloats;
+use siltwater_kernels::solvers::climate;
+use siltwater_profiling::Instant;
+
+use super::World;
+use super::context::StepStats;
+use crate::base::clock::Clock;
+use crate::base::error::{Error, Result};
+use crate::base::event::Event;
+use crate::base::memory;
+
+impl World {
+    /// Advances the world by one step. Games take 240 a second by default.
+    ///
+    /// A step that would run out of memory is not taken, and [`World::step_error`] then says how much it needs.
+    pub fn step(&mut self) {
+        self.state.reported.clear();
+        self.step_keeping_events();
+    }
+
+    /// As [`World::step`], and returns the error if the step was not taken.
+    pub fn try_step(&mut self) -> Result<()> {
+        self.step();
+        self.step_error().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Why the last step that was asked for was not taken. The world is then as it was: it can be read, drawn, edited
+    /// and saved, and goes on once there is memory.
+    pub fn step_error(&self) -> Option<&Error> {
+        self.machinery.refusal.as_ref()
+    }
+
+    /// Says whether the step was taken.
+    pub(crate) fn step_keeping_events(&mut self) -> bool {
+        let _floats = StandardFloats::enter();
+        let start = Instant::now();
+        self.machinery.refusal = self.check_memory("the next step").err();
+        if self.machinery.refusal.is_none() {
+            self.take_step(start);
+        }
+        self.machinery.refusal.is_none()
+    }
+
+    fn take_step(&mut self, start: Instant) {
+        let Self { state, machinery } = self;
+        let starts_pass = state.starts_pass();
+        let moves = state.step(machinery);
+        let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
+        let grid = &state.grid;
+        for area in grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds())) {
+            stats.awake_chunks += 1;
+            stats.awake_cells += (area.width * area.height) as usize;
+        }
+        state.move_focus();
+        stats.cooling_chunks = state.grid.warm_chunks(climate::Tempo::Slow).count();
+        stats.stages = machinery.workers.timers.take();
+        stats.elapsed = start.elapsed();
+        machinery.stats = stats;
+        siltwater_profiling::end_frame(stats.awake_chunks, moves);
+    }
+
+    /// What the last step did.
+    pub fn stats(&self) -> StepStats {
+        self.machinery.stats
+    }
+
+    /// Takes the steps that are due once `elapsed` has passed, and returns how many. It stops at one that
+    /// [cannot be taken](World::step_error).
+    pub fn advance(&mut self, clock: &mut Clock, elapsed: Duration) -> u32 {
+        let steps = clock.tick(elapsed);
+        self.state.reported.clear();
+        (0..steps).take_while(|_| self.step_keeping_events()).count() as u32
+    }
+
+    /// The events of the last [`step`](World::step) or [`advance`](World::advance). Those of an edit come with the next step.
+    #[expect(clippy::misnamed_getters, reason = "the queue is filled for the next step, and read once it is reported")]
+    pub fn events(&self) -> &[Event] {
+        &self.state.reported
+    }
+
+    /// Refuses a world whose next step would find no memory.
+    pub(crate) fn check_memory(&self, what: &str) -> Result<()> {
+        let state = &self.state;
+        let sorting = self.machinery.sorting.bytes_to_hold(state.fish.shoal.ids.len());
+        memory::check_under(what, state.ceiling_of_step() + sorting, || state.bytes_to_step() + sorting)
+    }
+}
