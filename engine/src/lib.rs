@@ -16,6 +16,7 @@ mod world;
 
 pub use base::clock::Clock;
 pub use base::edit::Edit;
+pub use base::edit_kind::{EditKind, EditParameters};
 pub use base::emitter::Emitter;
 pub use base::error::{Error, Result};
 pub use base::event::{Contact, Event, EventKind};

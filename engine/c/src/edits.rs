@@ -1,30 +1,11 @@
 //! Edits in batches, and sources and drains with all their options.
 
-use siltwater::{Edit, Emitter, EmitterId, MaterialId, World};
+use siltwater::{Edit, EditKind, Emitter, EmitterId, MaterialId, World};
 
 use crate::cells::material_of;
 use crate::guard::{Result, borrow, borrow_mut, guard, out, slice};
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
-
-/// Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.
-pub const SILT_EDIT_PAINT: u32 = 0;
-/// The same, only where there is air.
-pub const SILT_EDIT_POUR: u32 = 1;
-/// Changes velocities by `vector` over the density.
-pub const SILT_EDIT_IMPULSE: u32 = 2;
-/// The same in each of the next `steps` steps.
-pub const SILT_EDIT_FORCE: u32 = 3;
-/// A blast of strength `amount`. The shape must be a disc.
-pub const SILT_EDIT_BLAST: u32 = 4;
-/// Breaks what is no harder than `amount`.
-pub const SILT_EDIT_DIG: u32 = 5;
-/// Takes `material` out, or with air all that moves.
-pub const SILT_EDIT_SCOOP: u32 = 6;
-/// Warms by `amount` degrees.
-pub const SILT_EDIT_HEAT: u32 = 7;
-/// Gives all matter the host's value `amount`.
-pub const SILT_EDIT_MARK: u32 = 8;
 
 /// What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
 #[repr(C)]
@@ -35,7 +16,7 @@ pub struct SiltCharge {
     value: f32,
 }
 
-/// One change to an area. What its kind does not read may be zero.
+/// One change to an area. Its `kind` is a `SILT_EDIT_` constant, and what its kind does not read may be zero.
 #[repr(C)]
 pub struct SiltEdit {
     kind: u32,
@@ -61,48 +42,44 @@ pub struct SiltEmitter {
     charge: SiltCharge,
 }
 
-impl SiltCharge {
-    fn temperature(self) -> Option<f32> {
-        self.has_temperature.then_some(self.temperature)
-    }
-}
-
 impl SiltEdit {
     fn edit(&self, world: &World) -> Result<Edit> {
-        let (&Self { amount, vector, steps, charge, .. }, shape) = (self, self.shape.shape()?);
-        let material = material_of(world, self.material)?;
-        let charged = |edit: Edit| {
-            let edit = edit.with_velocity(vector).with_fill(amount).with_value(charge.value);
-            charge.temperature().into_iter().fold(edit, Edit::with_temperature)
-        };
-        Ok(match self.kind {
-            SILT_EDIT_PAINT => charged(Edit::paint(material, shape)),
-            SILT_EDIT_POUR => charged(Edit::pour(material, shape)),
-            SILT_EDIT_IMPULSE => Edit::impulse(shape, vector),
-            SILT_EDIT_FORCE => Edit::force(shape, vector, steps),
-            SILT_EDIT_BLAST if self.shape.radius > 0.0 => {
-                Edit::blast([self.shape.x, self.shape.y], self.shape.radius, amount)
+        let &Self { kind, shape, material, amount, vector, steps, charge } = self;
+        let &kind = EditKind::ALL.get(kind as usize).ok_or_else(|| format!("there is no edit number {kind}"))?;
+        let paints = kind.parameters().paints;
+        let material = Some(material_of(world, material)?).filter(|&material| paints || material != MaterialId::AIR);
+        let mut edit = Edit::new(kind, shape.shape()?, material, amount, vector, steps);
+        if paints {
+            edit = edit.with_value(charge.value);
+            if charge.has_temperature {
+                edit = edit.with_temperature(charge.temperature);
             }
-            SILT_EDIT_BLAST => return Err("a blast's shape needs a `radius`".into()),
-            SILT_EDIT_DIG => Edit::dig(shape, amount),
-            SILT_EDIT_SCOOP => Edit::scoop(shape, Some(material).filter(|&only| only != MaterialId::AIR)),
-            SILT_EDIT_HEAT => Edit::heat(shape, amount),
-            SILT_EDIT_MARK => Edit::mark(shape, amount),
-            other => return Err(format!("there is no edit number {other}").into()),
-        })
+        }
+        Ok(edit)
     }
 }
 
 impl SiltEmitter {
     fn emitter(&self, world: &World) -> Result<Emitter> {
-        let (shape, material) = (self.shape.shape()?, material_of(world, self.material)?);
+        let shape = self.shape.shape()?;
+        let material = material_of(world, self.material)?;
         let mut emitter = if self.drains { Emitter::drain(shape) } else { Emitter::source(material, shape, self.rate) };
-        emitter =
-            Some(material).filter(|&only| only != MaterialId::AIR).into_iter().fold(emitter, Emitter::with_material);
-        emitter = Some(self.rate).filter(|&rate| rate != 0.0).into_iter().fold(emitter, Emitter::with_rate);
-        emitter = self.is_aimed.then_some(self.velocity).into_iter().fold(emitter, Emitter::with_velocity);
-        emitter = self.charge.temperature().into_iter().fold(emitter, Emitter::with_temperature);
-        Ok(emitter.with_value(self.charge.value).until(self.until.wrapping_sub(1).saturating_add(1)))
+        if material != MaterialId::AIR {
+            emitter = emitter.with_material(material);
+        }
+        if self.rate != 0.0 {
+            emitter = emitter.with_rate(self.rate);
+        }
+        if self.is_aimed {
+            emitter = emitter.with_velocity(self.velocity);
+        }
+        if self.charge.has_temperature {
+            emitter = emitter.with_temperature(self.charge.temperature);
+        }
+        if self.until != 0 {
+            emitter = emitter.until(self.until);
+        }
+        Ok(emitter.with_value(self.charge.value))
     }
 }
 

@@ -1,31 +1,22 @@
 //! The description of one change to an area.
 
 use super::carried::Charge;
-use super::error::{PUSHES, Result, VELOCITIES, check_range};
+use super::edit_kind::EditKind;
+use super::error::{Error, Result, check_range};
 use super::materials::{MaterialId, Materials};
-use super::reaction::Reaction;
 use super::shape::Shape;
 
 /// One change to an area, for [`World::edit`](crate::World::edit).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edit {
+    pub(crate) kind: EditKind,
     pub(crate) shape: Shape,
-    pub(crate) action: Action,
-    pub(crate) velocity: [f32; 2],
-    pub(crate) fill: f32,
+    /// What these four mean is up to the kind's [`EditParameters`](crate::EditParameters).
+    pub(crate) material: Option<MaterialId>,
+    pub(crate) amount: f32,
+    pub(crate) vector: [f32; 2],
+    pub(crate) steps: u32,
     pub(crate) charge: Charge,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    Paint { material: MaterialId, over_matter: bool },
-    Force { force: [f32; 2], steps: u32 },
-    Impulse([f32; 2]),
-    Blast(f32),
-    Dig(f32),
-    Scoop(Option<MaterialId>),
-    Heat(f32),
-    Mark(f32),
 }
 
 /// A force with steps left to act.
@@ -37,30 +28,51 @@ pub(crate) struct LastingForce {
 }
 
 impl Edit {
-    fn new(shape: Shape, action: Action) -> Self {
-        Self { shape, action, velocity: [0.0; 2], fill: 1.0, charge: Charge::default() }
+    /// An edit of any kind. The [parameters](EditKind::parameters) of that say which of the other arguments it reads.
+    pub fn new(
+        kind: EditKind,
+        shape: Shape,
+        material: Option<MaterialId>,
+        amount: f32,
+        vector: [f32; 2],
+        steps: u32,
+    ) -> Self {
+        let reads = kind.parameters();
+        Self {
+            kind,
+            shape,
+            material: material.filter(|_| reads.paints || reads.filters),
+            amount: if reads.amount.is_some() { amount } else { 0.0 },
+            vector: if reads.vector.is_some() { vector } else { [0.0; 2] },
+            steps: if reads.lasts { steps } else { 0 },
+            charge: Charge::default(),
+        }
+    }
+
+    fn of_amount(kind: EditKind, shape: Shape, amount: f32) -> Self {
+        Self::new(kind, shape, None, amount, [0.0; 2], 0)
     }
 
     /// Replaces the cells of an area. Cells under a body are left alone. Painting air erases, and cuts bodies that
     /// are made of matter.
     pub fn paint(material: MaterialId, shape: Shape) -> Self {
-        Self::new(shape, Action::Paint { material, over_matter: true })
+        Self::new(EditKind::Paint, shape, Some(material), 1.0, [0.0; 2], 0)
     }
 
     /// Paints only the cells that hold air.
     pub fn pour(material: MaterialId, shape: Shape) -> Self {
-        Self::new(shape, Action::Paint { material, over_matter: false })
+        Self::new(EditKind::Pour, shape, Some(material), 1.0, [0.0; 2], 0)
     }
 
     /// Changes the velocity of matter at once, by `impulse / density`. See also
     /// [`push_everything`](crate::Settings::push_everything).
     pub fn impulse(shape: Shape, impulse: impl Into<[f32; 2]>) -> Self {
-        Self::new(shape, Action::Impulse(impulse.into()))
+        Self::new(EditKind::Impulse, shape, None, 0.0, impulse.into(), 0)
     }
 
     /// Accelerates matter by `force / density` in each of the next `steps` steps.
     pub fn force(shape: Shape, force: impl Into<[f32; 2]>, steps: u32) -> Self {
-        Self::new(shape, Action::Force { force: force.into(), steps })
+        Self::new(EditKind::Force, shape, None, 0.0, force.into(), steps)
     }
 
     /// An outward impulse that fades from `strength` at the centre to nothing at the rim. It throws matter, bodies and fish.
@@ -68,28 +80,28 @@ impl Edit {
     /// It breaks terrain and bodies made of matter wherever it is as strong as their [hardness](crate::Material::hardness).
     /// What it cannot break shields all that lies behind.
     pub fn blast(centre: impl Into<[f32; 2]>, radius: f32, strength: f32) -> Self {
-        Self::new(Shape::circle(centre, radius), Action::Blast(strength))
+        Self::of_amount(EditKind::Blast, Shape::circle(centre, radius), strength)
     }
 
     /// Breaks all in an area that is no harder than `strength`, and leaves the debris there. It works outwards from the
     /// middle, and is shielded as a blast is.
     pub fn dig(shape: Shape, strength: f32) -> Self {
-        Self::new(shape, Action::Dig(strength))
+        Self::of_amount(EditKind::Dig, shape, strength)
     }
 
     /// Takes one liquid, gas or loose material out of the cells of an area, or with none given, all that are not walls or terrain.
     pub fn scoop(shape: Shape, material: impl Into<Option<MaterialId>>) -> Self {
-        Self::new(shape, Action::Scoop(material.into()))
+        Self::new(EditKind::Scoop, shape, material.into(), 0.0, [0.0; 2], 0)
     }
 
     /// Warms all matter and gas in an area by some degrees, or cools them.
     pub fn heat(shape: Shape, degrees: f32) -> Self {
-        Self::new(shape, Action::Heat(degrees))
+        Self::of_amount(EditKind::Heat, shape, degrees)
     }
 
     /// Gives all matter and gas in an area a [value](Edit::with_value).
     pub fn mark(shape: Shape, value: f32) -> Self {
-        Self::new(shape, Action::Mark(value))
+        Self::of_amount(EditKind::Mark, shape, value)
     }
 
     /// The temperature of painted matter, in degrees. By default it is the [material's](crate::Material::temperature).
@@ -108,36 +120,38 @@ impl Edit {
     /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
-        Self { velocity: velocity.into(), ..self }
+        if self.kind.parameters().paints { Self { vector: velocity.into(), ..self } } else { self }
     }
 
     /// How much of each cell paint fills, from 0 to 1. Walls and terrain always fill it all.
     #[must_use]
     pub fn with_fill(self, fill: f32) -> Self {
-        Self { fill, ..self }
+        if self.kind.parameters().paints { Self { amount: fill, ..self } } else { self }
     }
 
     pub(crate) fn new_matter(&self) -> Option<(Shape, MaterialId)> {
-        match self.action {
-            Action::Paint { material, .. } if material != MaterialId::AIR => Some((self.shape, material)),
-            _ => None,
-        }
+        let material =
+            self.material.filter(|&material| self.kind.parameters().paints && material != MaterialId::AIR)?;
+        Some((self.shape, material))
     }
 
     pub(crate) fn check(&self, materials: &Materials) -> Result<()> {
+        let reads = self.kind.parameters();
         self.shape.check()?;
-        check_range("velocity", &self.velocity, VELOCITIES)?;
-        check_range("fill", &[self.fill], [0.0, 1.0])?;
         self.charge.check()?;
-        match self.action {
-            Action::Heat(degrees) => check_range("heat", &[degrees], Reaction::HEATS),
-            Action::Mark(value) => check_range("value", &[value], Charge::VALUES),
-            Action::Paint { material, .. } => materials.require(material).map(drop),
-            Action::Force { force, .. } => check_range("force", &force, PUSHES),
-            Action::Impulse(impulse) => check_range("impulse", &impulse, PUSHES),
-            Action::Blast(strength) => check_range("strength", &[strength], PUSHES),
-            Action::Dig(strength) => check_range("strength", &[strength], [0.0, PUSHES[1]]),
-            Action::Scoop(material) => material.map_or(Ok(()), |material| materials.require(material).map(drop)),
+        if let Some((name, range)) = reads.vector {
+            check_range(name, &self.vector, range)?;
+        }
+        if let Some((name, range)) = reads.amount {
+            check_range(name, &[self.amount], range)?;
+        }
+        if reads.is_round && !self.shape.round {
+            return Err(Error::new(format!("a {}'s shape needs a `radius`", self.kind.name())));
+        }
+        match self.material {
+            Some(material) => materials.require(material).map(drop),
+            None if reads.paints => Err(Error::new(format!("a {} needs a `material`", self.kind.name()))),
+            None => Ok(()),
         }
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod carried;
 pub(crate) mod cell_set;
 pub(crate) mod clock;
 pub(crate) mod edit;
+pub(crate) mod edit_kind;
 pub(crate) mod emitter;
 #[cfg(feature = "snapshot")]
 pub(crate) mod era;

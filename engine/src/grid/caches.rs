@@ -1,9 +1,10 @@
 //! What has been read off the chunks and is kept until they change. It only saves work.
 
+use siltwater_kernels::cell::air::Exposure;
+
 use super::air_cache::Charts;
 use super::occupancy::Airspace;
 use super::{ChunkId, Grid};
-use siltwater_kernels::cell::air::Exposure;
 
 #[derive(Default)]
 pub(super) struct Surveys {

@@ -7,28 +7,30 @@ use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{HEAT, VALUE};
 
 use super::blast::Burst;
-use crate::base::edit::{Action, Edit, LastingForce};
+use crate::base::edit::{Edit, LastingForce};
+use crate::base::edit_kind::EditKind;
 use crate::base::emitter::Emitter;
 #[cfg(any(feature = "scene", feature = "snapshot"))]
 use crate::base::error::Result;
+use crate::base::materials::MaterialId;
 use crate::state::State;
 use crate::systems::bodies::Placed;
 
 impl State {
     /// The edit must have been checked.
     pub(crate) fn apply(&mut self, edit: &Edit) {
-        let shape = edit.shape;
-        match edit.action {
-            Action::Paint { material, over_matter } => self.paint(edit, material, over_matter),
-            Action::Force { force, steps } => self.forces.push(LastingForce { shape, force, steps }),
-            Action::Impulse(impulse) => self.push(shape, impulse.into(), Placed::push),
-            Action::Blast(strength) => self.blast(&Burst { shape, strength, is_blast: true }),
-            Action::Dig(strength) => _ = self.break_ground(&Burst { shape, strength, is_blast: false }),
-            Action::Heat(degrees) => self.change_carried(shape, HEAT, |heat| heat + degrees),
-            Action::Mark(value) => self.change_carried(shape, VALUE, |_| value),
-            Action::Scoop(material) => {
-                self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0))
+        let &Edit { kind, shape, material, amount, vector, steps, .. } = edit;
+        match kind {
+            EditKind::Paint | EditKind::Pour => {
+                self.paint(edit, material.unwrap_or(MaterialId::AIR), kind == EditKind::Paint);
             }
+            EditKind::Impulse => self.push(shape, vector.into(), Placed::push),
+            EditKind::Force => self.forces.push(LastingForce { shape, force: vector, steps }),
+            EditKind::Blast => self.blast(&Burst { shape, strength: amount, is_blast: true }),
+            EditKind::Dig => _ = self.break_ground(&Burst { shape, strength: amount, is_blast: false }),
+            EditKind::Scoop => self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0)),
+            EditKind::Heat => self.change_carried(shape, HEAT, |heat| heat + amount),
+            EditKind::Mark => self.change_carried(shape, VALUE, |_| amount),
         }
     }
 

@@ -6,7 +6,8 @@ use siltwater_kernels::solvers::climate::BEAT;
 use siltwater_kernels::solvers::flight::Swarm;
 
 use crate::base::carried::Charge;
-use crate::base::edit::{Action, Edit};
+use crate::base::edit::Edit;
+use crate::base::edit_kind::EditKind;
 use crate::base::error::{Error, Result};
 use crate::base::materials::MaterialId;
 use crate::base::memory;
@@ -118,7 +119,7 @@ impl State {
 
     fn forecast_edit(&self, edit: &Edit, forecast: &mut Forecast) {
         let area = edit.shape.bounds().clipped(self.grid.interior());
-        if let Action::Blast(_) | Action::Dig(_) = edit.action {
+        if let EditKind::Blast | EditKind::Dig = edit.kind {
             // A bit for each cell that is exposed, and one for each that is shielded.
             forecast.other += cells_in(area) / 4;
         }
@@ -126,30 +127,32 @@ impl State {
             let Some(depth) = depth_in(edit.shape, self.grid.area_of(id)) else { continue };
             let chunk = self.grid.chunk(id);
             let is_loose = chunk.is_some_and(|chunk| chunk.summary().has_movable() || chunk.heat_and_gas()[1]);
-            match edit.action {
-                Action::Paint { material, over_matter } => {
+            match edit.kind {
+                EditKind::Paint | EditKind::Pour => {
+                    let material = edit.material.unwrap_or(MaterialId::AIR);
+                    let over_matter = edit.kind == EditKind::Paint;
                     let is_whole = (over_matter || chunk.is_none()) && covers(edit.shape, self.grid.area_of(id));
                     self.forecast_paint(edit, material, id, is_whole, forecast);
                 }
-                Action::Dig(strength) => _ = self.forecast_breaking(id, strength, forecast),
-                Action::Blast(strength) => {
-                    let breaks = self.forecast_breaking(id, strength.abs() * depth, forecast);
+                EditKind::Dig => _ = self.forecast_breaking(id, edit.amount, forecast),
+                EditKind::Blast => {
+                    let breaks = self.forecast_breaking(id, edit.amount.abs() * depth, forecast);
                     if breaks || is_loose {
                         forecast.stir(id);
                         forecast.throw(id);
                     }
                 }
-                Action::Force { .. } | Action::Impulse(_) if is_loose => {
+                EditKind::Force | EditKind::Impulse if is_loose => {
                     forecast.stir(id);
                     forecast.throw(id);
                 }
-                Action::Scoop(_) if is_loose => forecast.stir(id),
-                Action::Heat(_) | Action::Mark(_) if is_loose => forecast.charge(id),
-                Action::Heat(_) | Action::Mark(_) if chunk.is_some() => {
+                EditKind::Scoop if is_loose => forecast.stir(id),
+                EditKind::Heat | EditKind::Mark if is_loose => forecast.charge(id),
+                EditKind::Heat | EditKind::Mark if chunk.is_some() => {
                     let is_even = chunk.is_some_and(|chunk| chunk.walls() as usize == AREA && chunk.is_plain_ground());
                     forecast.rewrite_ground(is_even && covers(edit.shape, self.grid.area_of(id)));
                 }
-                _ => {}
+                EditKind::Force | EditKind::Impulse | EditKind::Scoop | EditKind::Heat | EditKind::Mark => {}
             }
         }
     }
@@ -161,7 +164,7 @@ impl State {
         if own.phase.is_movable() || own.phase.is_gas() || (has_movable && !is_whole) {
             let carries = edit.charge != Charge::default() || own.temperature.is_some() || self.grid.ledger.has_heat;
             forecast.fill(id, (own.phase, material.0), carries);
-            if self.outruns_grid(edit.velocity.into()) {
+            if self.outruns_grid(edit.vector.into()) {
                 forecast.throw(id);
             }
         } else if self.grid.live(id).is_none() {

@@ -8,7 +8,8 @@ use siltwater_kernels::cell::{Look, Nature};
 use super::dwellers::{choice, code};
 use super::world::{flat, shape};
 use super::{climate, records};
-use crate::base::edit::{Action, Edit};
+use crate::base::edit::Edit;
+use crate::base::edit_kind::EditKind;
 use crate::base::error::{Result, VELOCITIES, check_range, damaged, ensure};
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
@@ -66,14 +67,11 @@ pub(super) fn record(state: &State) -> records::Ground {
     }
 }
 
-fn record_action(&Edit { action, velocity, fill, .. }: &Edit) -> records::Action {
-    match action {
-        Action::Paint { material, .. } => records::Action::Paint { material: material.0, velocity, fill },
-        Action::Blast(strength) => records::Action::Blast(strength),
-        Action::Dig(strength) => records::Action::Dig(strength),
-        Action::Force { .. } | Action::Impulse(_) | Action::Scoop(_) | Action::Heat(_) | Action::Mark(_) => {
-            unreachable!("no scene sets these for later")
-        }
+fn record_action(&Edit { kind, material, amount, vector, .. }: &Edit) -> records::Action {
+    match (kind, material) {
+        (_, Some(material)) => records::Action::Paint { material: material.0, velocity: vector, fill: amount },
+        (EditKind::Blast, _) => records::Action::Blast(amount),
+        _ => records::Action::Dig(amount),
     }
 }
 

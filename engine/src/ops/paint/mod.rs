@@ -50,7 +50,7 @@ impl State {
 
     pub(super) fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
         let (cell, dice) = (
-            self.matter((material, edit.charge), rounded(edit.fill), edit.velocity, [0; 2]),
+            self.matter((material, edit.charge), rounded(edit.amount), edit.vector, [0; 2]),
             Dice::new(self.seed, self.steps),
         );
         let one = |grid: &mut Grid, place: [i32; 2]| {
@@ -86,15 +86,15 @@ impl State {
         if over_matter && material == MaterialId::AIR {
             self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));
         }
-        let is_fast = self.outruns_grid(edit.velocity.into());
+        let is_fast = self.outruns_grid(edit.vector.into());
         if cell.phase().is_rigid() && self.settings.whole_pieces {
-            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.velocity));
+            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.vector));
         } else if cell.phase().is_movable() && is_fast {
             let is_new = |&place: &[i32; 2]| {
                 (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
             };
             let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
-            let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.velocity.into() }));
+            let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.vector.into() }));
             self.throw(&mut throws, edit.shape.centre.into());
         }
     }

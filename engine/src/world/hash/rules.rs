@@ -5,11 +5,11 @@ use siltwater_kernels::solvers::climate::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use crate::base::carried::Charge;
-use crate::base::edit::{Action, Edit, LastingForce};
+use crate::base::edit::{Edit, LastingForce};
 use crate::base::emitter::{Emitter, Running};
 use crate::base::fingerprint::Fingerprint;
 use crate::base::focus::Focus;
-use crate::base::materials::{MaterialId, Materials};
+use crate::base::materials::Materials;
 
 impl Fingerprint {
     pub(super) fn add_gravity(&mut self, Gravity { uniform, attractors }: &Gravity) {
@@ -58,23 +58,11 @@ impl Fingerprint {
     }
 
     pub(super) fn add_timed_edit(&mut self, (step, edit): (u64, &Edit)) {
-        let Edit { shape, action, velocity, fill, charge } = *edit;
-        let number = |material: MaterialId| f32::from(material.0);
-        let (kind, numbers): (u8, [f32; 3]) = match action {
-            Action::Paint { material, over_matter } => (0, [number(material), over_matter.into(), 0.0]),
-            Action::Force { force: [x, y], steps } => (1, [x, y, steps as f32]),
-            Action::Impulse([x, y]) => (2, [x, y, 0.0]),
-            Action::Blast(strength) => (3, [strength, 0.0, 0.0]),
-            Action::Dig(strength) => (4, [strength, 0.0, 0.0]),
-            Action::Scoop(material) => (5, [material.map_or(-1.0, number), 0.0, 0.0]),
-            Action::Heat(degrees) => (6, [degrees, 0.0, 0.0]),
-            Action::Mark(value) => (7, [value, 0.0, 0.0]),
-        };
-        self.add_whole(step);
-        self.add_bytes(&[kind]);
-        self.add(numbers);
+        let Edit { kind, shape, material, amount, vector, steps, charge } = *edit;
+        [step, kind as u64, steps.into()].into_iter().for_each(|number| self.add_whole(number));
         self.add_shape(shape);
-        self.add([velocity[0], velocity[1], fill]);
+        self.add_optional(material.map(|material| [material.0.into()]));
+        self.add([amount, vector[0], vector[1]]);
         self.add_charge(charge);
     }
 
