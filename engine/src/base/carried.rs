@@ -1,6 +1,6 @@
 //! What a host asks new matter to carry.
 
-use siltwater_kernels::cell::MOST_CARRIED;
+use siltwater_kernels::cell::{Carried, MOST_CARRIED};
 use siltwater_kernels::solvers::climate::TEMPERATURES;
 
 use super::error::{Result, check_range};
@@ -9,14 +9,21 @@ use super::error::{Result, check_range};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Charge {
     pub(crate) temperature: Option<f32>,
-    pub(crate) value: f32,
+    /// For each channel. That of heat is not read, since the temperature and the material decide it.
+    pub(crate) values: Carried,
 }
 
 impl Charge {
     pub(crate) const VALUES: [f32; 2] = [-MOST_CARRIED, MOST_CARRIED];
 
+    #[must_use]
+    pub(crate) fn with(mut self, channel: usize, value: f32) -> Self {
+        self.values[channel] = value;
+        self
+    }
+
     pub(crate) fn check(self) -> Result<()> {
         check_range("temperature", self.temperature.as_slice(), TEMPERATURES)?;
-        check_range("value", &[self.value], Self::VALUES)
+        check_range("value", &self.values, Self::VALUES)
     }
 }

@@ -1,5 +1,7 @@
 //! The description of one change to an area.
 
+use siltwater_kernels::cell::VALUE;
+
 use super::carried::Charge;
 use super::edit_kind::EditKind;
 use super::error::{Error, Result, check_range};
@@ -114,7 +116,7 @@ impl Edit {
     /// keeps it exactly, and liquids and gases that mix take the mean. The default is 0.
     #[must_use]
     pub fn with_value(self, value: f32) -> Self {
-        Self { charge: Charge { value, ..self.charge }, ..self }
+        Self { charge: self.charge.with(VALUE, value), ..self }
     }
 
     /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).

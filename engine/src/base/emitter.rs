@@ -1,6 +1,6 @@
 //! The description of sources and drains, and the list of those in a world.
 
-use siltwater_kernels::cell::Nature;
+use siltwater_kernels::cell::{Nature, VALUE};
 
 use super::carried::Charge;
 use super::edit::Edit;
@@ -68,7 +68,7 @@ impl Emitter {
     /// As [`Edit::with_value`].
     #[must_use]
     pub fn with_value(self, value: f32) -> Self {
-        Self { charge: Charge { value, ..self.charge }, ..self }
+        Self { charge: self.charge.with(VALUE, value), ..self }
     }
 
     /// The last step in which it acts, counted from 1.

@@ -1,6 +1,6 @@
 //! Sets the heat and the host's value that matter carries.
 
-use siltwater_kernels::cell::{Carried, HEAT, VALUE};
+use siltwater_kernels::cell::{Carried, HEAT};
 use siltwater_kernels::solvers::climate::{Tempo, first_heat};
 
 use crate::base::carried::Charge;
@@ -10,11 +10,12 @@ use crate::state::State;
 
 impl State {
     /// What new matter carries.
-    pub(crate) fn carried_by_new(&mut self, material: MaterialId, Charge { temperature, value }: Charge) -> Carried {
+    pub(crate) fn carried_by_new(&mut self, material: MaterialId, Charge { temperature, values }: Charge) -> Carried {
         let own = first_heat(&self.materials.table[usize::from(material.0)], &self.settings);
         let mut carried = [0.0; 2];
         if material != MaterialId::AIR {
-            (carried[HEAT], carried[VALUE]) = (temperature.map_or(own, |given| given - self.settings.ambient), value);
+            carried = values;
+            carried[HEAT] = temperature.map_or(own, |given| given - self.settings.ambient);
             self.grid.ledger.has_heat |= temperature.is_some() || own != 0.0;
         }
         carried

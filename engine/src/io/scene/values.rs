@@ -3,6 +3,7 @@
 #[cfg(feature = "png")]
 use std::path::Path;
 
+use siltwater_kernels::cell::VALUE;
 use siltwater_kernels::solvers::climate::TEMPERATURES;
 
 #[cfg(feature = "png")]
@@ -69,5 +70,5 @@ pub(super) fn temperature(entry: &Entry) -> Result<f32> {
 /// What a fill or a source gives its matter.
 pub(super) fn charge(table: &Entry) -> Result<Charge> {
     let value = table.optional("value", |entry| entry.within(Charge::VALUES))?.unwrap_or_default();
-    Ok(Charge { temperature: table.optional("temperature", temperature)?, value })
+    Ok(Charge { temperature: table.optional("temperature", temperature)?, ..Charge::default() }.with(VALUE, value))
 }

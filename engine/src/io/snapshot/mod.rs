@@ -2,18 +2,25 @@
 //!
 //! The header is the magic, then little-endian: the version (u32), the length of the records before and after
 //! compression (u64 each), and the XXH3 of everything else in the file (u64).
+//!
+//! Each subject has a module with its record, and `world.rs` gives their order. They are in postcard's encoding. The
+//! records of a released format are frozen: a change needs a new version, and a step in `migrate`.
 
 mod air;
-mod cells;
-mod climate;
-mod dwellers;
-mod flying;
-mod ground;
+mod bodies;
+mod chunks;
+mod edits;
+mod events;
+mod fish;
+mod flight;
+mod fracture;
+mod joints;
+mod migrate;
 pub(crate) mod parcel;
-mod planes;
-mod records;
-mod rigging;
+mod parcel_record;
+mod rules;
 mod stream;
+mod values;
 mod world;
 
 use std::io::{Read, Write};
@@ -25,7 +32,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::base::error::{Error, Result, ensure};
 use crate::base::memory;
 use crate::world::{Checkpoint, World};
-use stream::{Reader, Writer};
+use stream::{Growing, Reader, Writer};
 
 const MAGIC: &[u8; 8] = b"SILTSNAP";
 pub(super) const VERSION: u32 = 5;
@@ -81,21 +88,14 @@ pub(crate) fn unpack(mut snapshot: impl Read, limit: u64) -> Result<(World, u32)
     ensure(packed.len() as u64 >= packed_length, "it is cut short")?;
     ensure(checksum(&header, &packed) == header[CHECKED..], "its checksum is wrong")?;
     let records = lz4_flex::frame::FrameDecoder::new(&packed[..]).take(length);
-    Ok((world::read(&mut Reader::new(records), version as u32)?, version as u32))
-}
-
-/// Bytes for which running out of memory is an error.
-struct Growing(Vec<u8>);
-
-impl Write for Growing {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        memory::reserve("its snapshot", &mut self.0, bytes.len()).map_err(std::io::Error::other)?;
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
+    let from = &mut Reader::new(records);
+    let version = version as u32;
+    let world = if version < VERSION {
+        world::read(&mut Reader::new(migrate::snapshot(from, version)?))?
+    } else {
+        world::read(from)?
+    };
+    Ok((world, version))
 }
 
 impl World {
@@ -221,7 +221,7 @@ mod tests {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];
             }
-            if let Ok(mut world) = world::read(&mut Reader::new(&bytes[..]), VERSION) {
+            if let Ok(mut world) = world::read(&mut Reader::new(&bytes[..])) {
                 (0..2).for_each(|_| world.step());
                 assert!(
                     world.ledger().iter().all(|(_, account)| account.now == account.added - account.removed),

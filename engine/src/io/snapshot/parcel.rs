@@ -8,17 +8,17 @@ use std::collections::BTreeSet;
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{CHUNK_BYTES, VERSION, cells, climate, dwellers, flying, ground, records, rigging, world};
-use crate::base::edit::LastingForce;
-use crate::base::error::{COORDINATES, DAMAGED, Error, PUSHES, Result, check_range, damaged, ensure};
+use super::parcel_record::ParcelRecord;
+use super::{CHUNK_BYTES, VERSION, bodies, chunks, edits, fish, flight, joints, migrate};
+use crate::base::error::{COORDINATES, DAMAGED, Error, Result, check_range, damaged, ensure};
 use crate::base::gravity::MASSES;
 use crate::base::ids::BodyId;
 use crate::base::memory;
 use crate::base::shape::Rect;
-use crate::grid::{CHUNK, PATIENCE};
+use crate::grid::CHUNK;
 use crate::ops::scroll::{Luggage, Parcel};
 use crate::state::State;
-use crate::systems::bodies::{CELL_BYTES, Placed};
+use crate::systems::bodies::CELL_BYTES;
 
 const HEADER: usize = 12;
 /// The first version that has them.
@@ -26,8 +26,6 @@ const FIRST_VERSION: u32 = 3;
 /// LZ4 cannot make anything so many times shorter.
 const MOST_EXPANSION: usize = 256;
 const AREA: Rect = Rect::new(0, 0, CHUNK as u32, CHUNK as u32);
-
-type Stored = (records::Parcel, records::Fields, records::Freight);
 
 fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
     let mut hasher = Xxh3::new();
@@ -37,30 +35,24 @@ fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
     hasher.digest().to_le_bytes()
 }
 
-fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> Stored {
-    let body = |body: &Placed| {
-        (dwellers::record_body(body), ground::record_matter(body), rigging::record_fittings(body), body.still_steps)
-    };
-    let (chunk, fields) = cells::record(entry);
-    let parcel = records::Parcel {
+fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> ParcelRecord {
+    let Luggage { bodies, links, touching, thrusts, fish, specks, emitters, forces, attractors } = luggage;
+    let (chunk, fields) = chunks::record(entry);
+    ParcelRecord {
         chunk,
+        fields,
         is_cut: *is_cut,
         is_vacated: *is_vacated,
-        bodies: luggage.bodies.iter().map(body).collect(),
-        joints: luggage.links.iter().map(rigging::record_joint).collect(),
-        touching: luggage
-            .touching
-            .iter()
-            .map(|(first, second)| (first.to_bits(), second.map(BodyId::to_bits)))
-            .collect(),
-        thrusts: luggage.thrusts.iter().map(rigging::record_thrust).collect(),
-        fish: luggage.fish.iter().copied().map(dwellers::record_one_fish).collect(),
-        specks: luggage.specks.iter().copied().map(flying::record).collect(),
-        emitters: luggage.emitters.iter().map(world::record_emitter).collect(),
-        forces: luggage.forces.iter().map(|force| (world::flat(force.shape), force.force, force.steps)).collect(),
-        attractors: luggage.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
-    };
-    (parcel, fields, climate::record_freight(&luggage.emitters, luggage.specks.iter().copied(), luggage.bodies.iter()))
+        bodies: bodies.iter().map(bodies::record_body).collect(),
+        joints: links.iter().map(joints::record_joint).collect(),
+        touching: touching.iter().map(|(first, second)| (first.to_bits(), second.map(BodyId::to_bits))).collect(),
+        thrusts: thrusts.iter().map(bodies::record_thrust).collect(),
+        fish: fish.iter().copied().map(fish::record_fish).collect(),
+        specks: specks.iter().copied().map(flight::record_speck).collect(),
+        emitters: emitters.iter().map(edits::record_emitter).collect(),
+        forces: forces.iter().map(edits::record_force).collect(),
+        attractors: attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
+    }
 }
 
 fn seal(record: &[u8], chunk: [i32; 2]) -> Vec<u8> {
@@ -86,7 +78,7 @@ pub(crate) fn decode(bytes: &[u8], chunk: [i32; 2], state: &State) -> Result<Par
     })
 }
 
-fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<Stored> {
+fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<ParcelRecord> {
     ensure(bytes.len() >= HEADER, "it is cut short")?;
     ensure(checksum(chunk, bytes) == bytes[4..HEADER], "its checksum is wrong")?;
     let version = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
@@ -97,52 +89,42 @@ fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<Stored> {
     let (length, block) = lz4_flex::block::uncompressed_size(&bytes[HEADER..]).map_err(damaged)?;
     ensure(length <= MOST_EXPANSION * bytes.len(), "its length is wrong")?;
     let bytes = lz4_flex::decompress(block, length).map_err(damaged)?;
-    let without_heat = |parcel: records::Parcel| (parcel, Default::default(), Default::default());
-    if version >= 4 { postcard::from_bytes(&bytes) } else { postcard::from_bytes(&bytes).map(without_heat) }
-        .map_err(damaged)
+    if version < VERSION { migrate::parcel(&bytes, version) } else { postcard::from_bytes(&bytes).map_err(damaged) }
 }
 
-fn restore((record, fields, freight): &Stored, state: &State) -> Result<Parcel> {
-    let (materials, mut luggage) = (&state.materials.table, Luggage::default());
-    let entry = cells::Decoder::new(materials).decode((&record.chunk, fields), AREA, AREA)?;
-    for (stored, matter, fittings, still_steps) in &record.bodies {
-        let mut body = dwellers::restore_body(stored, &state.bodies.settings)?;
-        if !matter.is_empty() {
-            ground::restore_matter(&mut body, matter, materials, &state.bodies.settings)?;
-        }
-        rigging::restore_fittings(fittings, &mut body)?;
-        body.still_steps = PATIENCE.min(*still_steps);
-        luggage.bodies.push(body);
+fn restore(record: &ParcelRecord, state: &State) -> Result<Parcel> {
+    let materials = &state.materials.table;
+    let entry = chunks::Decoder::new(materials).decode((&record.chunk, &record.fields), AREA, AREA)?;
+    let mut luggage = Luggage::default();
+    for stored in &record.bodies {
+        luggage.bodies.push(bodies::restore_body(stored, materials, &state.bodies.settings)?);
     }
     let ids = BTreeSet::from_iter(luggage.bodies.iter().map(|body| body.id));
     for stored in &record.joints {
-        luggage.links.push(rigging::restore_joint(stored, |id| ids.contains(&id))?);
+        luggage.links.push(joints::restore_joint(stored, |id| ids.contains(&id))?);
     }
     luggage.touching.extend(
         record.touching.iter().map(|&(first, second)| (BodyId::from_bits(first), second.map(BodyId::from_bits))),
     );
-    luggage.thrusts = record.thrusts.iter().map(rigging::restore_thrust).collect::<Result<_>>()?;
+    luggage.thrusts = record.thrusts.iter().map(bodies::restore_thrust).collect::<Result<_>>()?;
     let named = luggage.touching.iter().flat_map(|&(first, second)| second.into_iter().chain([first]));
     ensure(
         named.chain(luggage.thrusts.iter().map(|thrust| thrust.body)).all(|id| ids.contains(&id)),
         "a body is missing",
     )?;
 
-    let fishery = dwellers::record_fishery(&state.fish);
+    let fishery = fish::record(&state.fish);
     for fish @ &(numbers, id, school, _) in &record.fish {
         check_range("a fish's place", &numbers[..2], [0.0, CHUNK as f32])?;
-        luggage.fish.push((numbers, id, school, dwellers::check_fish(fish, &fishery)?));
+        luggage.fish.push((numbers, id, school, fish::check_fish(fish, &fishery)?));
     }
-    for (nth, &speck) in record.specks.iter().enumerate() {
-        luggage.specks.push(flying::check(speck, climate::carried(&freight.specks, nth)?, AREA, materials)?);
+    for stored in &record.specks {
+        luggage.specks.push(flight::restore_speck(stored, AREA, materials)?);
     }
-    luggage.emitters =
-        record.emitters.iter().map(|stored| world::restore_emitter(stored, state)).collect::<Result<_>>()?;
-    climate::restore_freight(freight, &mut luggage.emitters, luggage.bodies.iter_mut())?;
-    for &(area, force, steps) in &record.forces {
-        world::shape(area).check().and(check_range("force", &force, PUSHES))?;
-        luggage.forces.push(LastingForce { shape: world::shape(area), force, steps });
+    for stored in &record.emitters {
+        luggage.emitters.push(edits::restore_emitter(stored, &state.materials)?);
     }
+    luggage.forces = record.forces.iter().map(edits::restore_force).collect::<Result<_>>()?;
     for &(at, mass) in &record.attractors {
         check_range("at", &at, COORDINATES.map(|bound| 2.0 * bound)).and(check_range("mass", &[mass], MASSES))?;
         luggage.attractors.push(siltwater_kernels::stencil::gravity::Attractor { at, mass });

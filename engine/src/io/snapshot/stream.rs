@@ -23,6 +23,15 @@ impl<W: Write> Writer<W> {
         self.length += bytes.len() as u64;
         self.to.write_all(&bytes).map_err(Error::new)
     }
+
+    pub(super) fn put_checked<R: Serialize, T>(
+        &mut self,
+        record: R,
+        check: impl FnOnce(&R) -> Result<T>,
+    ) -> Result<()> {
+        check(&record)?;
+        self.put(&record)
+    }
 }
 
 pub(super) struct Reader<R> {
@@ -57,5 +66,19 @@ impl<R: Read> Reader<R> {
         memory::check("this snapshot", (32 * self.window.len()).max(WINDOW))?;
         let more = self.window.len().max(WINDOW) as u64;
         Ok((&mut self.from).take(more).read_to_end(&mut self.window).map_err(damaged)? > 0)
+    }
+}
+
+/// Bytes for which running out of memory is an error.
+pub(super) struct Growing(pub(super) Vec<u8>);
+
+impl Write for Growing {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        memory::reserve("its snapshot", &mut self.0, bytes.len()).map_err(std::io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
     }
 }

@@ -38,9 +38,8 @@ pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancySta
 pub(crate) use describe::{Traits, wrapped};
 pub(crate) use draw::Moment;
 pub(crate) use form::Form;
-use joints::Joints;
 pub use joints::{Joint, JointKind, JointView};
-pub(crate) use joints::{Link, MOST_JOINTS, SPRING_DAMPING, SPRING_RATE};
+pub(crate) use joints::{Joints, Link, MOST_JOINTS, SPRING_DAMPING, SPRING_RATE};
 pub use mask::Mask;
 pub(crate) use matter::{Chip, FEWEST_PIXELS};
 pub(crate) use outline::Surroundings;

@@ -1,5 +1,6 @@
 //! The rules that matter follows, and what acts on it in each step, in a fingerprint.
 
+use siltwater_kernels::cell::HEAT;
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::solvers::climate::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
@@ -36,9 +37,9 @@ impl Fingerprint {
         self.add_optional(burning.map(|it| [it.at, it.chance, it.flame.into(), it.smoke.into(), it.blast]));
     }
 
-    fn add_charge(&mut self, Charge { temperature, value }: Charge) {
+    fn add_charge(&mut self, Charge { temperature, values }: Charge) {
         self.add_optional(temperature.map(|degrees| [degrees]));
-        self.add([value]);
+        values.into_iter().skip(HEAT + 1).for_each(|value| self.add([value]));
     }
 
     pub(super) fn add_emitter(&mut self, &Running { id, emitter, owed }: &Running) {

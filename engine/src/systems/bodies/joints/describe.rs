@@ -8,7 +8,7 @@ use crate::systems::bodies::thrust::FORCES;
 const AMOUNTS: [f32; 2] = [0.0, FORCES[1]];
 
 /// A name, any values that are given for it, their range, and the kinds that have it.
-type Field<'a> = (&'a str, &'a [f32], [f32; 2], &'a [JointKind]);
+pub(crate) type Field<'a> = (&'a str, &'a [f32], [f32; 2], &'a [JointKind]);
 
 /// The kinds of [`Joint`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

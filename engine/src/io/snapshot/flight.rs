@@ -1,30 +1,30 @@
-//! Flying matter to its records and back.
+//! Flying matter, speck by speck.
 
 use std::sync::Arc;
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::FASTEST_FLIGHT;
+use siltwater_kernels::cell::Nature;
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::cell::{Carried, Nature};
 use siltwater_kernels::solvers::flight::{Speck, Swarm};
 
-use super::{climate, records};
+use super::values::{CarriedRecord, restore_carried, trimmed};
 use crate::base::error::{Result, ensure};
 use crate::base::memory;
 use crate::base::shape::{Rect, cell_at};
 use crate::grid::rounded;
 use crate::state::State;
 
-pub(super) fn record(Speck { position, velocity, fill, material, shade, .. }: Speck) -> records::Speck {
-    (position.into(), velocity.into(), fill, material, shade)
+/// Position, velocity, fill, material, shade, and what it carries.
+pub(super) type SpeckRecord = ([f32; 2], [f32; 2], f32, u8, u8, CarriedRecord);
+
+pub(super) fn record_speck(Speck { position, velocity, fill, material, shade, carried }: Speck) -> SpeckRecord {
+    (position.into(), velocity.into(), fill, material, shade, trimmed(&carried))
 }
 
-pub(super) fn check(
-    (position, velocity, fill, material, shade): records::Speck,
-    carried: Carried,
-    within: Rect,
-    materials: &[Material],
-) -> Result<Speck> {
+pub(super) fn restore_speck(stored: &SpeckRecord, within: Rect, materials: &[Material]) -> Result<Speck> {
+    let &(position, velocity, fill, material, shade, ref carried) = stored;
+    let carried = restore_carried(carried)?;
     let (position, velocity) = (Vec2::from(position), Vec2::from(velocity));
     let moves = materials.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
     let is_placed = position.cmpge(Vec2::ZERO).all()
@@ -39,8 +39,7 @@ pub(super) fn check(
 
 /// So many of the last are `parked`.
 pub(super) fn restore(
-    all: impl ExactSizeIterator<Item = Result<records::Speck>>,
-    carried: &[Carried],
+    all: impl ExactSizeIterator<Item = Result<SpeckRecord>>,
     parked: u64,
     state: &mut State,
 ) -> Result<()> {
@@ -50,7 +49,7 @@ pub(super) fn restore(
         if nth.is_power_of_two() {
             memory::check("this snapshot", nth * Swarm::SPECK_BYTES)?;
         }
-        let speck = check(speck?, climate::carried(carried, nth)?, state.grid.unwalled(), &state.materials.table)?;
+        let speck = restore_speck(&speck?, state.grid.unwalled(), &state.materials.table)?;
         if (nth as u64) < flying { &mut state.specks.flying } else { Arc::make_mut(&mut state.specks.parked) }
             .push(speck);
     }

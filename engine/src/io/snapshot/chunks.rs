@@ -10,19 +10,53 @@ use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Field, Look, MOST_CARRIED, Nature, Part, Phase, PlaneList};
 use siltwater_kernels::simd::Isa;
 
-use super::records;
+use super::values::records;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
 use crate::grid::{Activity, BOUNDARY, Entry, PATIENCE, PackedChunk, Shadow, Unpacker, WARM, rounded};
+
+records! {
+    ChunkRecord {
+        /// None for air that only has bodies over it.
+        cells: Option<CellsRecord>,
+        cover: Option<CoverRecord>,
+        liquids: Vec<u8>,
+        particles: bool,
+        touches: u16,
+        patience: u32,
+        settled_pressure: Option<f32>,
+        considered: bool,
+        terrain_changed: bool,
+        fresh: bool,
+        unmet: u16,
+    }
+
+    /// Each plane is in the layout of the kernels' `Numbers`, and any that are missing at the end are zeros.
+    CellsRecord {
+        palette: Vec<u8>,
+        /// The looks of all cells; then for the movable ones, fill, centre of mass (2), velocity (2), pressure,
+        /// stress (2) and impact.
+        numbers: Vec<ByteBuf>,
+        /// Each cell's place in the palette; then for the movable ones, motion, contact, shade, ends and ambient.
+        bytes: Vec<ByteBuf>,
+        parts: Vec<(u8, ByteBuf)>,
+    }
+
+    /// Each covered cell's index, share and velocity.
+    CoverRecord { cells: Vec<(u16, f32, [f32; 2])>, was_sealed: Option<Vec<u64>> }
+
+    /// It follows each chunk. Each plane has the number of its field, and all cells in the layout of the kernels' `Numbers`.
+    FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
+}
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
 /// new format.
 const BOUNDS: [f32; Cell::NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
 
-pub(super) fn record_cells(packed: &Packed) -> records::Cells {
+pub(super) fn record_cells(packed: &Packed) -> CellsRecord {
     let (stored, owned) =
         (packed.stored(), |planes: &[&[u8]]| planes.iter().map(|&bytes| ByteBuf::from(bytes)).collect());
-    records::Cells {
+    CellsRecord {
         palette: packed.palette().iter().map(|kind| kind.1).collect(),
         numbers: owned(&stored.numbers),
         bytes: owned(&stored.bytes),
@@ -30,11 +64,11 @@ pub(super) fn record_cells(packed: &Packed) -> records::Cells {
     }
 }
 
-pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> records::Cover {
-    records::Cover { cells: cells.clone(), was_sealed: was_sealed.as_deref().map(|rows| rows.to_vec()) }
+pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> CoverRecord {
+    CoverRecord { cells: cells.clone(), was_sealed: was_sealed.as_deref().map(|rows| rows.to_vec()) }
 }
 
-pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Chunk, records::Fields) {
+pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (ChunkRecord, FieldsRecord) {
     let summary = packed.as_deref().map_or(&Summary::EMPTY, PackedChunk::summary);
     let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, repainted, .. } =
         *activity;
@@ -42,7 +76,7 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Ch
         .iter()
         .flat_map(|packed| packed.cells.fields())
         .map(|(field, plane)| (field.0, plane.bytes().to_vec().into()));
-    let chunk = records::Chunk {
+    let chunk = ChunkRecord {
         cells: packed.as_ref().map(|packed| record_cells(&packed.cells)),
         cover: shadow.as_deref().map(record_cover),
         liquids: summary.liquids.iter().collect(),
@@ -55,7 +89,7 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (records::Ch
         fresh,
         unmet,
     };
-    (chunk, records::Fields { planes: planes.collect(), warmth, repainted })
+    (chunk, FieldsRecord { planes: planes.collect(), warmth, repainted })
 }
 
 /// Checks records as if a host had passed them in.
@@ -67,20 +101,20 @@ pub(super) struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub(crate) fn new(materials: &'a [Material]) -> Self {
+    pub(super) fn new(materials: &'a [Material]) -> Self {
         Self { materials, unpacker: Unpacker::default(), uniform: None }
     }
 
     /// `area` is the chunk's, and all of it that is not `unwalled` must be boundary wall.
-    pub(crate) fn decode(
+    pub(super) fn decode(
         &mut self,
-        (record, fields): (&records::Chunk, &records::Fields),
+        (record, fields): (&ChunkRecord, &FieldsRecord),
         area: Rect,
         unwalled: Rect,
     ) -> Result<Entry> {
         let shadow = record.cover.as_ref().map(decode_cover).transpose()?.map(Arc::new);
         let Some(cells) = &record.cells else { return Ok(Entry { shadow, ..Entry::default() }) };
-        let records::Chunk { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
+        let ChunkRecord { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
         ensure(patience <= PATIENCE && settled_pressure.is_none_or(f32::is_finite), "a chunk's rest is out of range")?;
         let (warmth, planes) = (fields.warmth, fields.planes.iter().map(|(field, plane)| (Field(*field), &plane[..])));
         ensure(warmth <= WARM && fields.planes.is_sorted_by(|a, b| a.0 < b.0), "a chunk's heat is out of range")?;
@@ -112,7 +146,7 @@ impl<'a> Decoder<'a> {
         Ok(Entry { packed: Some(packed), shadow, activity })
     }
 
-    fn read_cells(&self, records::Cells { palette, numbers, bytes, parts }: &records::Cells) -> Result<Packed> {
+    fn read_cells(&self, CellsRecord { palette, numbers, bytes, parts }: &CellsRecord) -> Result<Packed> {
         let kind = |&id: &u8| Some((self.materials.get(usize::from(id))?.phase, id)).filter(|kind| !kind.0.is_gas());
         let palette =
             palette.iter().map(kind).collect::<Option<_>>().ok_or_else(|| damaged("a material is unknown"))?;
@@ -145,7 +179,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Returns its summary.
-    fn check(&mut self, packed: &Packed, record: &records::Chunk, area: Rect) -> Result<Summary> {
+    fn check(&mut self, packed: &Packed, record: &ChunkRecord, area: Rect) -> Result<Summary> {
         let wrong = |index: usize| {
             let [x, y] = area.cells().nth(index).unwrap_or_default();
             Err(damaged(format!("the cell at {x}, {y} is out of range")))
@@ -176,7 +210,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-fn decode_cover(records::Cover { cells, was_sealed }: &records::Cover) -> Result<Shadow> {
+fn decode_cover(CoverRecord { cells, was_sealed }: &CoverRecord) -> Result<Shadow> {
     let is_sound = |&(index, share, velocity): &(u16, f32, [f32; 2])| {
         usize::from(index) < AREA && share > 0.0 && share <= 1.0 && velocity.iter().all(|speed| speed.abs() <= 1.0)
     };

@@ -1,36 +1,31 @@
-//! Versions 1 and 2 hold each chunk as whole planes. This makes the packed record of one, which is then checked.
+//! Formats 1 and 2 hold each chunk as whole planes. This makes the packed record of one, which is then checked.
 
 use siltwater_kernels::base::pages::Paged;
-use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::pack::{Extract, Looks, Packed};
-use siltwater_kernels::cell::{AREA, Cell, Floats, Nature, Part, SIDE};
+use siltwater_kernels::cell::{AREA, Cell, Floats, Nature, Part, Phase, SIDE};
 
-use super::{cells, records};
+use super::records::Planes;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
 use crate::grid::Layer;
+use crate::io::snapshot::chunks::{CellsRecord, ChunkRecord, CoverRecord, record_cells};
 
 const NUMBERS: usize = 9;
 const BYTES: usize = 6;
 /// Stands for the settled pressure of a chunk that has none.
 const MOVING: f32 = -1.0;
 
-pub(super) fn migrate(
-    old: &records::Planes,
-    area: Rect,
-    interior: Rect,
-    materials: &[Material],
-) -> Result<records::Chunk> {
+pub(super) fn migrate(old: &Planes, area: Rect, interior: Rect, phases: &[Phase]) -> Result<ChunkRecord> {
     ensure(old.was_sealed.len() == SIDE && [0, 3 * AREA].contains(&old.cover.len()), "a cover has the wrong size")?;
     let is_air = old.numbers.is_empty() && old.bytes.is_empty() && !old.cover.is_empty();
     let covered = |index: usize| (index as u16, old.cover[index], [1, 2].map(|plane| old.cover[plane * AREA + index]));
-    let cover = (!old.cover.is_empty()).then(|| records::Cover {
+    let cover = (!old.cover.is_empty()).then(|| CoverRecord {
         cells: (0..AREA).filter(|&index| old.cover[index] != 0.0).map(covered).collect(),
         was_sealed: (!is_air).then(|| old.was_sealed.clone()),
     });
-    let records::Planes { particles, touches, patience, considered, terrain_changed, fresh, .. } = *old;
-    Ok(records::Chunk {
-        cells: (!is_air).then(|| pack(old, Layer::walled(area, interior), materials)).transpose()?,
+    let Planes { particles, touches, patience, considered, terrain_changed, fresh, .. } = *old;
+    Ok(ChunkRecord {
+        cells: (!is_air).then(|| pack(old, Layer::walled(area, interior), phases)).transpose()?,
         cover,
         liquids: old.liquids.clone(),
         particles,
@@ -45,15 +40,13 @@ pub(super) fn migrate(
 }
 
 /// `layer` holds the boundary wall.
-fn pack(old: &records::Planes, mut layer: Layer, materials: &[Material]) -> Result<records::Cells> {
+fn pack(old: &Planes, mut layer: Layer, phases: &[Phase]) -> Result<CellsRecord> {
     let has_sizes = old.numbers.len() == NUMBERS * AREA && old.bytes.len() == BYTES * AREA;
     ensure(has_sizes && old.parts.iter().all(|part| part.1.len() == AREA), "a chunk has the wrong size")?;
     for index in 0..AREA {
         if !layer.cells.phase_at(index).is_wall() {
-            let material =
-                materials.get(usize::from(old.bytes[index])).ok_or_else(|| damaged("a material is unknown"))?;
-            let bytes =
-                [material.phase as u8].into_iter().chain((0..BYTES).map(|plane| old.bytes[plane * AREA + index]));
+            let &phase = phases.get(usize::from(old.bytes[index])).ok_or_else(|| damaged("a material is unknown"))?;
+            let bytes = [phase as u8].into_iter().chain((0..BYTES).map(|plane| old.bytes[plane * AREA + index]));
             layer
                 .cells
                 .set(index, &Cell::unflatten((0..NUMBERS).map(|plane| old.numbers[plane * AREA + index]), bytes));
@@ -64,5 +57,5 @@ fn pack(old: &records::Planes, mut layer: Layer, materials: &[Material]) -> Resu
         fill[..AREA].copy_from_slice(fills);
         layer.parts.push(Part { material: *material, fill });
     }
-    Ok(cells::record_cells(&Packed::of(&Extract::of(&layer.cells, &layer.parts, Looks::of(&layer.cells), None))))
+    Ok(record_cells(&Packed::of(&Extract::of(&layer.cells, &layer.parts, Looks::of(&layer.cells), None))))
 }

@@ -1,0 +1,31 @@
+//! Terrain and paint that may become bodies in the next pass.
+
+use super::values::records;
+use crate::base::error::{Result, VELOCITIES, check_range, ensure};
+use crate::base::shape::Rect;
+use crate::grid::Grid;
+use crate::state::{Painted, State};
+
+records! {
+    Record {
+        /// The chunks in which terrain may have come loose.
+        cuts: Vec<u32>,
+        /// Where rigid matter has been painted, with any velocity of its own.
+        painted: Vec<((i32, i32, u32, u32), Option<[f32; 2]>)>,
+    }
+}
+
+pub(super) fn record(grid: &Grid, painted: &[Painted]) -> Record {
+    let paint = |Painted { area, velocity }: &Painted| ((area.x, area.y, area.width, area.height), *velocity);
+    Record { cuts: grid.cuts.iter().map(|&id| id as u32).collect(), painted: painted.iter().map(paint).collect() }
+}
+
+pub(super) fn restore(record: &Record, state: &mut State) -> Result<()> {
+    ensure(record.cuts.iter().all(|&id| (id as usize) < state.grid.chunk_count()), "a cut is out of place")?;
+    state.grid.cuts = record.cuts.iter().map(|&id| id as usize).collect();
+    for &((x, y, width, height), velocity) in &record.painted {
+        check_range("velocity", velocity.as_slice().as_flattened(), VELOCITIES)?;
+        state.painted.push(Painted { area: Rect::new(x, y, width, height).clipped(state.grid.unwalled()), velocity });
+    }
+    Ok(())
+}
