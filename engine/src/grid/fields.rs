@@ -14,12 +14,12 @@ impl Grid {
 
     /// What the matter in any cell carries.
     pub(crate) fn carried(&self, place: Place) -> Carried {
-        self.find(place).map_or([0.0; 2], |(chunk, index)| chunk.carried(index))
+        self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.carried(index))
     }
 
     /// The same for its gases.
     pub(crate) fn airborne(&self, place: Place) -> Carried {
-        self.find(place).map_or([0.0; 2], |(chunk, index)| chunk.airborne(index))
+        self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.airborne(index))
     }
 
     /// Each gas in any cell, with its share.

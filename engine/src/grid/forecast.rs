@@ -1,7 +1,7 @@
 //! The memory that some work will take for chunks, so that it can be refused while nothing is lost by that.
 
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{AREA, Cells, Cover, Floats, Nature, Particles, Phase, Place};
+use siltwater_kernels::cell::{AREA, CHANNELS, Cells, Cover, Floats, Nature, Particles, Phase, Place};
 use siltwater_kernels::solvers::climate::Finding;
 
 use super::chunk::Chunk;
@@ -22,8 +22,9 @@ const BOOKKEEPING: u64 = size_of::<Chunk>() as u64 + 8192;
 const SHADOW_CELL: u64 = 32;
 /// For a chunk of ground once it is packed, without looks or uneven heat.
 const GROUND: u64 = 2048;
-/// The planes of a chunk's gases beside their own: two that they carry, and two of wind.
-const GAS_PLANES: u64 = 4;
+const CARRIED_PLANES: u64 = CHANNELS.len() as u64;
+/// The planes of a chunk's gases beside their own: what they carry, and two of wind.
+const GAS_PLANES: u64 = CARRIED_PLANES + 2;
 /// For a chunk in which each cell is due to change: the findings, and a first plane of gas or those of particles.
 const CHANGES: u64 = (AREA * size_of::<(Place, Finding)>()) as u64 + 2 * PLANE;
 
@@ -61,7 +62,7 @@ pub(crate) struct Forecast<'a> {
 
 /// The most that one chunk can take in a world with so many liquids and gases.
 pub(crate) fn most_chunk_bytes(liquids: u64, gases: u64) -> u64 {
-    let layer = CELLS + PARTICLES + (liquids + 2) * PLANE;
+    let layer = CELLS + PARTICLES + (liquids + CARRIED_PLANES) * PLANE;
     2 * layer + (2 * (gases + GAS_PLANES) + 1) * PLANE + CHANGES + COVER + BOOKKEEPING
 }
 
@@ -202,7 +203,7 @@ impl<'a> Forecast<'a> {
             gas |= theirs.gas || chunk.is_some_and(|chunk| chunk.heat_and_gas()[1]);
         }
         let liquids = if needs.runs { liquids.union(self.new_liquids) } else { liquids }.count() as u64;
-        let planes = if liquids < 2 { 0 } else { liquids } + 2 * u64::from(carried);
+        let planes = if liquids < 2 { 0 } else { liquids } + CARRIED_PLANES * u64::from(carried);
         let layer = CELLS + u64::from(particles) * PARTICLES + planes * PLANE;
         let gas_planes = u64::from(gas) * (self.gases + GAS_PLANES);
         let written = u64::from(needs.climate) * ((gas_planes + 1) * PLANE + CHANGES);

@@ -119,7 +119,7 @@ impl<'a> ChunkRef<'a> {
     /// Whether it has a plane of heat or of the host's value.
     pub(super) fn carries(self) -> bool {
         match self {
-            Self::Live(chunk) => chunk.cells().fields.carries() != [false; 2],
+            Self::Live(chunk) => chunk.cells().fields.carries().contains(&true),
             Self::Packed(entry) => entry.cells().cells.fields().iter().any(|field| Field::CARRIED.contains(&field.0)),
         }
     }

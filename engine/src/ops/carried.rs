@@ -12,7 +12,7 @@ impl State {
     /// What new matter carries.
     pub(crate) fn carried_by_new(&mut self, material: MaterialId, Charge { temperature, values }: Charge) -> Carried {
         let own = first_heat(&self.materials.table[usize::from(material.0)], &self.settings);
-        let mut carried = [0.0; 2];
+        let mut carried = Carried::default();
         if material != MaterialId::AIR {
             carried = values;
             carried[HEAT] = temperature.map_or(own, |given| given - self.settings.ambient);

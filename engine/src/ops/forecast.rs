@@ -1,7 +1,7 @@
 //! The memory that edits and steps will need. They cannot be undone half way, so they are checked before they start.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{AREA, Nature, Phase};
+use siltwater_kernels::cell::{AREA, Carried, Nature, Phase};
 use siltwater_kernels::solvers::climate::BEAT;
 use siltwater_kernels::solvers::flight::Swarm;
 
@@ -273,7 +273,7 @@ impl State {
                 let is_empty = |id: ChunkId| self.grid.chunk(id).is_none() && !self.grid.has_bodies(id);
                 if !self.grid.around(id).into_iter().all(|id| id.is_some_and(is_empty)) {
                     let phase = self.materials.table[usize::from(speck.material)].phase;
-                    forecast.fill(id, (phase, speck.material), speck.carried != [0.0; 2]);
+                    forecast.fill(id, (phase, speck.material), speck.carried != Carried::default());
                 }
             }
         }

@@ -1,24 +1,35 @@
 //! The planes that a chunk has only where it needs them. One that is missing holds zeros.
 
+use std::array::from_fn;
+
 use bytemuck::Zeroable;
 
 use super::AREA;
 use super::planar::Floats;
 use crate::base::pages::Paged;
 
-/// What travels with matter. Where matter mixes, each is the mean by volume. Air has zeros.
-pub type Carried = [f32; 2];
-/// The place in [`Carried`] of the heat: degrees over the ambient, and any latent heat that has been taken in.
+/// The channels that travel with matter: through the grid, in gas, in flight and in bodies. Where matter mixes, each is
+/// the mean by volume, and air has zeros. Snapshots go by the place in this list, so new ones go at the end.
+pub const CHANNELS: [&str; 2] = ["heat", "value"];
+/// A number for each of the [`CHANNELS`].
+pub type Carried = [f32; CHANNELS.len()];
+/// Degrees over the ambient, and any latent heat that has been taken in.
 pub const HEAT: usize = 0;
-/// That of the host's own value.
+/// The host's own value.
 pub const VALUE: usize = 1;
-/// No heat or value is larger.
+/// No channel holds more.
 pub const MOST_CARRIED: f32 = 1e9;
+
+/// Heat, and zeros in the other channels.
+#[inline(always)]
+pub fn only_heat(heat: f32) -> Carried {
+    from_fn(|nth| if nth == HEAT { heat } else { 0.0 })
+}
 
 /// What `own` carries once `other` has been added, to make up `share` of the whole.
 #[inline(always)]
 pub fn blend(own: Carried, other: Carried, share: f32) -> Carried {
-    if share >= 1.0 { other } else { [0, 1].map(|nth| own[nth] + (other[nth] - own[nth]) * share) }
+    if share >= 1.0 { other } else { from_fn(|nth| own[nth] + (other[nth] - own[nth]) * share) }
 }
 
 /// Names such a plane. Snapshots hold these numbers.
@@ -27,12 +38,22 @@ pub struct Field(pub u8);
 
 impl Field {
     /// What the cell's matter carries.
-    pub const CARRIED: [Self; 2] = [Self(0), Self(1)];
+    pub const CARRIED: [Self; CHANNELS.len()] = Self::channels_from(0);
     /// What its gases carry.
-    pub const AIRBORNE: [Self; 2] = [Self(2), Self(3)];
+    pub const AIRBORNE: [Self; CHANNELS.len()] = Self::channels_from(32);
     /// The motion of the air near gas, in cells a beat.
-    pub const WIND: [Self; 2] = [Self(4), Self(5)];
+    pub const WIND: [Self; 2] = [Self(64), Self(65)];
     const FIRST_GAS: u8 = 128;
+
+    const fn channels_from(first: u8) -> [Self; CHANNELS.len()] {
+        let mut fields = [Self(first); CHANNELS.len()];
+        let mut nth = 0;
+        while nth < fields.len() {
+            fields[nth] = Self(first + nth as u8);
+            nth += 1;
+        }
+        fields
+    }
 
     /// The share of the cell that is one gas.
     pub fn gas(material: u8) -> Self {
@@ -81,7 +102,7 @@ impl Haze {
 
     /// Adds gas to a cell.
     pub fn add(&mut self, index: usize, material: u8, amount: f32, carried: Carried) {
-        let (mut own, mut total) = ([0.0; 2], amount);
+        let (mut own, mut total) = (Carried::default(), amount);
         for (field, plane) in &self.0 {
             match Field::AIRBORNE.iter().position(|airborne| airborne == field) {
                 Some(nth) => own[nth] = plane[index],
@@ -90,7 +111,7 @@ impl Haze {
             }
         }
         let mixed = blend(own, carried, amount / total);
-        for nth in (0..2).filter(|&nth| mixed[nth] != own[nth]) {
+        for nth in (0..CHANNELS.len()).filter(|&nth| mixed[nth] != own[nth]) {
             self.plane(Field::AIRBORNE[nth])[index] = mixed[nth];
         }
         self.plane(Field::gas(material))[index] += amount;
@@ -127,7 +148,7 @@ fn is_blank(plane: &Floats) -> bool {
 #[repr(C)]
 pub struct Fields {
     /// See [`Carried`].
-    pub carried: [Option<Paged<Floats>>; 2],
+    pub carried: [Option<Paged<Floats>>; CHANNELS.len()],
     /// Only the front of a chunk's two buffers has it.
     pub haze: Option<Box<Haze>>,
 }
@@ -141,13 +162,13 @@ impl Fields {
 
     /// Which of the planes of [`Carried`] it has.
     #[inline(always)]
-    pub fn carries(&self) -> [bool; 2] {
-        [self.carried[0].is_some(), self.carried[1].is_some()]
+    pub fn carries(&self) -> [bool; CHANNELS.len()] {
+        from_fn(|nth| self.carried[nth].is_some())
     }
 
     /// Makes those, or frees them.
     #[inline]
-    pub fn expect(&mut self, expected: [bool; 2]) {
+    pub fn expect(&mut self, expected: [bool; CHANNELS.len()]) {
         for (plane, expected) in self.carried.iter_mut().zip(expected) {
             *plane = expected.then(|| plane.take().unwrap_or_default());
         }

@@ -25,7 +25,7 @@ use wide::f32x8;
 use crate::base::pages::Paged;
 use crate::simd::{Lanes, Mask, Pair, Real};
 pub use cover::Cover;
-pub use fields::{CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend};
+pub use fields::{CHANNELS, CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend, only_heat};
 pub use look::Look;
 use marks::Bitmap;
 use phase::PhaseRow;

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::AREA;
-use super::fields::{Carried, Fields};
+use super::fields::{CHANNELS, Carried, Fields};
 use super::phase::phase_of;
 use super::planar::{Bytes, Floats, Planar, PlaneList};
 use crate::base::pages::Paged;
@@ -112,7 +112,7 @@ macro_rules! planes {
             /// Puts a cell that is no particle into some cells of air.
             pub fn spread(&mut self, cell: &Cell, indices: std::ops::Range<usize>) {
                 assert!(indices.end <= AREA && !cell.phase().is_particle());
-                if cell.carried != [0.0; 2] {
+                if cell.carried != Carried::default() {
                     indices.clone().for_each(|index| self.set_carried(index, cell.carried));
                 }
                 // SAFETY: the planes are borrowed alone.
@@ -258,9 +258,9 @@ impl Cells {
 
     /// The same for the planes of what matter carries.
     #[inline(always)]
-    unsafe fn raw_carried(cells: *const Self) -> [*mut Floats; 2] {
+    unsafe fn raw_carried(cells: *const Self) -> [*mut Floats; CHANNELS.len()] {
         // SAFETY: as above.
-        unsafe { (&raw const (*cells).fields.carried).cast::<[*mut Floats; 2]>().read() }
+        unsafe { (&raw const (*cells).fields.carried).cast::<[*mut Floats; CHANNELS.len()]>().read() }
     }
 
     /// The memory that all planes take.
@@ -283,7 +283,7 @@ impl Cells {
         if cell.phase().is_particle() && self.particles.is_none() {
             self.expect_particles(true);
         }
-        if cell.carried != [0.0; 2] {
+        if cell.carried != Carried::default() {
             self.set_carried(index, cell.carried);
         }
         // SAFETY: the reference is the only one.

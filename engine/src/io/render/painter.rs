@@ -3,6 +3,7 @@
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::base::random::Dice;
+use siltwater_kernels::cell::HEAT;
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::picture::{Layer, Style, View};
 
@@ -131,8 +132,12 @@ fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec
     let state = &world.state;
     let mut prints = Prints { grid: &state.grid, viewport, all: vec![0; state.grid.chunk_count()] };
     for speck in state.specks.iter().filter(|_| style.shows(Layer::Flying)) {
-        let numbers =
-            [speck.position.into(), speck.velocity.into(), speck.carried, [speck.fill, speck.material.into()]];
+        let numbers = [
+            speck.position.into(),
+            speck.velocity.into(),
+            [speck.carried[HEAT], 0.0],
+            [speck.fill, speck.material.into()],
+        ];
         // A streak ends where the cells of another chunk may have changed.
         prints.add(
             Rect::around(speck.position, Vec2::splat(LONGEST_STREAK + 1.0)),

@@ -55,7 +55,9 @@ impl State {
         );
         let one = |grid: &mut Grid, place: [i32; 2]| {
             if over_matter || grid.matter_at(place).1 == 0.0 {
-                paint_cell(grid, place, Cell { shade: dice.at(place).bits() as u8, ..cell });
+                let mut shaded = cell;
+                shaded.shade = dice.at(place).bits() as u8;
+                paint_cell(grid, place, shaded);
             }
         };
         let (grid, mut uniform) = (&mut self.grid, None);

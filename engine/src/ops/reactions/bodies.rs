@@ -1,7 +1,7 @@
 //! Heat in bodies that are made of matter. It spreads in them and passes through their outlines, and they melt and burn.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Carried, HEAT, Place};
+use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
 use siltwater_kernels::solvers::climate::fire::{
     FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
 };
@@ -63,7 +63,7 @@ impl State {
     }
 
     fn level_of(&self, material: u8, heat: f32) -> f32 {
-        self.temperature_of(material, [heat, 0.0]) - self.settings.ambient
+        self.temperature_of(material, only_heat(heat)) - self.settings.ambient
     }
 
     /// The share of a difference that passes between two materials in a body's step.
@@ -75,7 +75,7 @@ impl State {
     fn heat_body(&mut self, body: &Placed, chronicle: &mut Chronicle) {
         let (rotation, form) = (Vec2::from_angle(body.pose.angle), &body.form);
         let mut all: Vec<Carried> =
-            body.carried.as_deref().cloned().unwrap_or_else(|| vec![[0.0; 2]; form.pixels.len()]);
+            body.carried.as_deref().cloned().unwrap_or_else(|| vec![Carried::default(); form.pixels.len()]);
         if body.carried.is_some() {
             self.conduct_within(body, &mut all);
         }
@@ -96,7 +96,7 @@ impl State {
         let forgets = self.settings.cooling > 0.0 && all.iter().all(|carried| carried[HEAT].abs() < FAINT);
         all.iter_mut().filter(|_| forgets).for_each(|carried| carried[HEAT] = 0.0);
         if let Ok(body) = self.bodies.find_mut(body.id) {
-            body.carry(|at| form.mask.index(at).map_or([0.0; 2], |index| all[index]));
+            body.carry(|at| form.mask.index(at).map_or(Carried::default(), |index| all[index]));
         }
         doomed.sort_unstable();
         if !doomed.is_empty() {
@@ -200,7 +200,7 @@ impl State {
             if self.material(gas).phase.is_gas() {
                 self.emit(
                     vent,
-                    Portion { material: gas, amount: rounded(strength * most), carried: [fierce, 0.0] },
+                    Portion { material: gas, amount: rounded(strength * most), carried: only_heat(fierce) },
                     false,
                 );
             }

@@ -59,7 +59,7 @@ impl State {
 
     /// Takes what is available out of the world, and returns what it carried.
     pub(super) fn draw(&mut self, place: Place, material: u8, amount: f32) -> Carried {
-        let (mut carried, mut drawn, phase) = ([0.0; 2], 0.0, self.material(material).phase);
+        let (mut carried, mut drawn, phase) = (Carried::default(), 0.0, self.material(material).phase);
         for place in self.sources(place, material, true).filter(|_| !phase.is_air()) {
             let part = self.amount_at(place, material).min(amount - drawn);
             if part > 0.0 {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
 use siltwater_kernels::cell::pack::Packed;
-use siltwater_kernels::cell::{Nature, SIDE};
+use siltwater_kernels::cell::{Carried, Nature, SIDE};
 
 use super::parcel::{Located, Luggage, Parcel};
 use crate::base::carried::Charge;
@@ -144,7 +144,7 @@ impl State {
         let kinds = Vec::from_iter(materials_in(cells).iter().map(|material| new(self, MaterialId(material), [0; 2])));
         if kinds.iter().all(is_ground) {
             let carried_by =
-                |id: u8| kinds.iter().find(|cell| cell.material == id).map_or([0.0; 2], |cell| cell.carried);
+                |id: u8| kinds.iter().find(|cell| cell.material == id).map_or(Carried::default(), |cell| cell.carried);
             let ground = Packed::of_ground(&ids, &self.materials.table).carrying(carried_by);
             self.grid.replace_chunk(id, &Arc::new(PackedChunk::of_ground(ground)));
             return self.grid.finish_generating(id);

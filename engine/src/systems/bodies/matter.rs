@@ -34,7 +34,7 @@ impl Placed {
 
     /// What a pixel carries.
     pub(crate) fn carried_at(&self, at: [i32; 2]) -> Carried {
-        self.carried.as_ref().zip(self.form.mask.index(at)).map_or([0.0; 2], |(all, index)| all[index])
+        self.carried.as_ref().zip(self.form.mask.index(at)).map_or(Carried::default(), |(all, index)| all[index])
     }
 
     /// Gives each solid pixel what it is to carry, in their order.
@@ -42,8 +42,8 @@ impl Placed {
         let (mask, mut all) = (&self.form.mask, Vec::new());
         for (index, at) in mask.bounds().cells().enumerate().filter(|&(_, at)| mask.get(at)) {
             let carried = carried_at(at);
-            if carried != [0.0; 2] {
-                all.resize(self.form.pixels.len(), [0.0; 2]);
+            if carried != Carried::default() {
+                all.resize(self.form.pixels.len(), Carried::default());
                 all[index] = carried;
             }
         }

@@ -22,7 +22,7 @@ use siltwater_kernels::cell::marks::Marks;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{
-    AIR, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
+    AIR, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
 };
 use siltwater_kernels::simd::{BLOCK, Isa};
 use siltwater_kernels::solvers::climate::{Outcome, Site, Tempo};
@@ -93,14 +93,14 @@ impl Schedule {
         jobs.resize(grid.chunk_count(), [None; 3]);
         for nth in 0..grid.running().len() {
             let id = grid.running()[nth];
-            let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; 2]);
+            let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; CHANNELS.len()]);
             for chunk in
                 grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
             {
                 liquids = liquids.union(chunk.front.summary.liquids);
                 summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
                 let own = chunk.front.cells.fields.carries();
-                carried = [0, 1].map(|nth| carried[nth] | (own[nth] & chunk.activity.running));
+                carried = std::array::from_fn(|nth| carried[nth] | (own[nth] & chunk.activity.running));
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
@@ -371,7 +371,7 @@ mod tests {
         let mut agents = MaterialSet::EMPTY;
         agents.insert(MaterialId::SAND.0);
         state.grid.choose_warm(
-            crate::store::Outlook { agents, is_slow_beat: false, lasts: &|_, _| true },
+            crate::grid::Outlook { agents, is_slow_beat: false, lasts: &|_, _| true },
             &mut schedule.beats,
         );
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
@@ -382,7 +382,14 @@ mod tests {
                     for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {
                         if region.phase(place).is_some() {
                             let cell = region.get(place);
-                            region.set(place, &Cell { pressure: cell.pressure + 1.0, carried: [0.0, 2.0], ..cell });
+                            region.set(
+                                place,
+                                &Cell {
+                                    pressure: cell.pressure + 1.0,
+                                    carried: std::array::from_fn(|nth| 2.0 * nth as f32),
+                                    ..cell
+                                },
+                            );
                             region.change_part(place, MaterialId::OIL.0, 1.0);
                         }
                     }

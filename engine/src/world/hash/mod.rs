@@ -3,7 +3,7 @@
 mod rules;
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::cell::{Carried, SIDE};
 
 use super::World;
 use crate::base::fingerprint::Fingerprint;
@@ -31,7 +31,7 @@ impl Fingerprint {
                     tail.extend([material.into(), fill].map(f32::to_le_bytes).as_flattened())
                 });
                 let carried = chunk.carried(index);
-                if carried != [0.0; 2] {
+                if carried != Carried::default() {
                     tail.extend(carried.map(f32::to_le_bytes).as_flattened());
                 }
             }

@@ -5,7 +5,7 @@ use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
 use super::{Finding, Outcome, Planes, Tempo};
 use crate::cell::marks::set_bits;
 use crate::cell::material::{Burning, Material};
-use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE};
+use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, only_heat};
 use crate::simd::Lanes;
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{HALO, MARGIN, Spot};
@@ -157,7 +157,7 @@ fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bo
             for (gas, amount) in [flame, smoke].into_iter().zip(fumes(haze.total(vent))) {
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
-                    haze.add(vent, gas, quanta as f32 * QUANTUM, [fierce, 0.0]);
+                    haze.add(vent, gas, quanta as f32 * QUANTUM, only_heat(fierce));
                     match outcome.made.iter_mut().find(|made| made.0 == gas) {
                         Some(made) => made.1 += u64::from(quanta),
                         None => outcome.made.push((gas, quanta.into())),

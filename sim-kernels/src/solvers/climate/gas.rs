@@ -9,7 +9,7 @@ use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
 use super::wind::{Weather, blow, eddies};
 use super::{BEAT, MOST_GAS, Outcome, Planes, Tempo};
 use crate::cell::material::{Material, MaterialSet};
-use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, VALUE, quantise};
+use crate::cell::{CHANNELS, Field, HEAT, Haze, Nature, QUANTUM, SIDE, quantise};
 use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::gravity::Down;
@@ -96,22 +96,23 @@ pub(super) fn step<L: Lanes>(
         shore: survey.general.grown(),
         ups: from_fn(up),
         has_wind: Field::WIND.into_iter().any(any_has),
-        has_value: any_has(Field::AIRBORNE[VALUE]),
+        has_channel: from_fn(|nth| nth == HEAT || any_has(Field::AIRBORNE[nth])),
     };
     if !weather.zone.any() {
         return;
     }
-    if weather.has_value {
-        p.airborne[VALUE].gather(around.moving(Field::AIRBORNE[VALUE]), 1);
+    for nth in (0..CHANNELS.len()).filter(|&nth| nth != HEAT && weather.has_channel[nth]) {
+        p.airborne[nth].gather(around.moving(Field::AIRBORNE[nth]), 1);
     }
     find_ways::<L>(p, around, survey);
     blow::<L>(p, around, survey, weather, haze);
     let (mut is_astir, zero) = (false, Real::<L>::splat(0.0));
     walk!(for spot in weather.zone => {
         p.new_total.set(spot.at(), zero);
-        p.brought[HEAT].set(spot.at(), zero);
-        if weather.has_value {
-            p.brought[VALUE].set(spot.at(), zero);
+        for nth in 0..CHANNELS.len() {
+            if nth == HEAT || weather.has_channel[nth] {
+                p.brought[nth].set(spot.at(), zero);
+            }
         }
     });
     for cloud in clouds.iter().filter(|cloud| cloud.blocks.grown().within(0).any()) {
@@ -237,9 +238,10 @@ fn receive<L: Lanes>(
         let before = cloud.share.get::<L>(at);
         let mut share = before - total(leaving) + total(entering);
         p.new_total.set(at, p.new_total.get::<L>(at) + share);
-        bring(&p.airborne[HEAT], &mut p.brought[HEAT], at, entering);
-        if weather.has_value {
-            bring(&p.airborne[VALUE], &mut p.brought[VALUE], at, entering);
+        for nth in 0..CHANNELS.len() {
+            if nth == HEAT || weather.has_channel[nth] {
+                bring(&p.airborne[nth], &mut p.brought[nth], at, entering);
+            }
         }
         if fades {
             let loss = share.lt(TRACE).select(TRACE / 8.0, quantise(share * fading) + QUANTUM).min(share);
@@ -267,7 +269,7 @@ fn receive<L: Lanes>(
 fn mix<L: Lanes>(p: &Planes, around: &Surroundings, weather: &Weather, haze: &mut Haze) -> bool {
     let kept = 1.0 - (around.laws.settings.cooling * THINNESS * BEAT as f32).min(1.0);
     let mut is_astir = Mask::<L>::splat(false);
-    for nth in [HEAT].into_iter().chain(weather.has_value.then_some(VALUE)) {
+    for nth in (0..CHANNELS.len()).filter(|&nth| weather.has_channel[nth]) {
         let plane = haze.plane(Field::AIRBORNE[nth]);
         walk!(for spot in weather.zone => {
             let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));

@@ -18,7 +18,7 @@ use bytemuck::Zeroable;
 
 use crate::Laws;
 use crate::base::pages::Paged;
-use crate::cell::{Cells, Cover, Floats, Haze, Part, Place};
+use crate::cell::{CHANNELS, Cells, Cover, Floats, Haze, Part, Place};
 use crate::simd::{Isa, Kernel, Lanes};
 use crate::stencil::window::{PairPlane, Plane};
 pub use rules::{
@@ -117,9 +117,9 @@ struct Planes {
     /// All gases before the beat and after it, and what they carry.
     total: Plane,
     new_total: Plane,
-    airborne: [Plane; 2],
+    airborne: [Plane; CHANNELS.len()],
     /// How much of that they have brought.
-    brought: [Plane; 2],
+    brought: [Plane; CHANNELS.len()],
     wind: PairPlane,
     /// What leaves of one gas through each face. Conduction has its gains in the first two.
     out: [Plane; 4],

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::surroundings::{Surroundings, Survey, has};
 use super::{BEAT, Planes};
-use crate::cell::{Field, Haze, Nature};
+use crate::cell::{CHANNELS, Field, Haze, Nature};
 use crate::simd::{BLOCK, Lanes, Real};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{HALO, MARGIN, ROWS, STRIDE, total};
@@ -94,5 +94,6 @@ pub(super) struct Weather {
     /// For each chunk, the way up and its main axis.
     pub(super) ups: [(Vec2, usize); 9],
     pub(super) has_wind: bool,
-    pub(super) has_value: bool,
+    /// Heat always counts as there.
+    pub(super) has_channel: [bool; CHANNELS.len()],
 }

@@ -52,7 +52,7 @@ impl Batch {
             fill: self.fill[nth],
             material: self.material[nth],
             shade: self.shade[nth],
-            carried: self.carried.as_ref().map_or([0.0; 2], |all| all[nth]),
+            carried: self.carried.as_ref().map_or(Carried::default(), |all| all[nth]),
         }
     }
 
@@ -61,7 +61,7 @@ impl Batch {
         [self.position[0][nth], self.position[1][nth]] = speck.position.into();
         [self.velocity[0][nth], self.velocity[1][nth]] = speck.velocity.into();
         (self.fill[nth], self.material[nth], self.shade[nth]) = (speck.fill, speck.material, speck.shade);
-        if self.carried.is_some() || speck.carried != [0.0; 2] {
+        if self.carried.is_some() || speck.carried != Carried::default() {
             self.carried.get_or_insert_with(bytemuck::zeroed_box)[nth] = speck.carried;
         }
     }

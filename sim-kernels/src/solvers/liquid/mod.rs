@@ -75,7 +75,7 @@ impl Step<'_> {
     pub fn run_on(self, isa: Isa) {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         isa.run(Step { laws, hood, liquids, cells, parts, marks, scratch });
-        if cells.fields.carries() != [false; 2] && marks.written.any() {
+        if cells.fields.carries().contains(&true) && marks.written.any() {
             isa.run(convey::Convey { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
         }
     }
