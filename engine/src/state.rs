@@ -20,7 +20,7 @@ use crate::base::timeline::Timeline;
 use crate::grid::Grid;
 use crate::systems::air::Air;
 use crate::systems::bodies::{Bodies, Moment};
-use crate::systems::fish::{FISH_BYTES, Fishery, SORTING_BYTES};
+use crate::systems::fish::{FISH_BYTES, FishSet, SORTING_BYTES};
 use crate::systems::flight::Specks;
 
 /// Everything that decides a world's future.
@@ -33,7 +33,7 @@ pub(crate) struct State {
     pub(crate) air: Air,
     pub(crate) specks: Specks,
     pub(crate) bodies: Bodies,
-    pub(crate) fish: Fishery,
+    pub(crate) fish: FishSet,
 
     pub(crate) materials: Materials,
     pub(crate) settings: Settings,
@@ -82,7 +82,7 @@ impl State {
             specks: Specks::default(),
             focus: Vec::new(),
             bodies: Bodies::default(),
-            fish: Fishery::default(),
+            fish: FishSet::default(),
             events: Vec::new(),
             reported: Vec::new(),
             painted: Vec::new(),

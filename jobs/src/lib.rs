@@ -3,23 +3,23 @@
 //! The thread that calls [`Runner::run`] always works, and can finish a graph alone. An [`Executor`] only
 //! lends it helpers, so a helper that comes late, or never, costs time and nothing else.
 
-mod crew;
 mod executor;
 #[allow(unsafe_code)]
 mod float_mode;
 mod graph;
 #[allow(unsafe_code)]
 mod handover;
-mod pool;
 mod runner;
 mod signal;
 mod sync;
+mod threads;
+mod worker_pool;
 
-pub use crew::Crew;
 pub use executor::{Executor, Inline, Rayon};
 pub use float_mode::StandardFloats;
 pub use graph::{Graph, JobId};
 pub use handover::Task;
-pub use pool::Pool;
 pub use runner::Runner;
 pub use sync::{Guard, Mutex};
+pub use threads::Threads;
+pub use worker_pool::WorkerPool;

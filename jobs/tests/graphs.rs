@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use siltwater_jobs::{Executor, Graph, Inline, Pool, Runner, Task};
+use siltwater_jobs::{Executor, Graph, Inline, Runner, Task, Threads};
 
 const JOBS: u32 = if cfg!(miri) { 12 } else { 2000 };
 
@@ -30,9 +30,9 @@ fn check_order(runner: &mut Runner, executor: &dyn Executor) {
     assert!(runs.iter().all(|count| count.load(Relaxed) == 1));
 }
 
-struct Threads;
+struct Spawner;
 
-impl Executor for Threads {
+impl Executor for Spawner {
     fn helpers(&self) -> usize {
         2
     }
@@ -58,14 +58,14 @@ fn each_job_runs_once_and_after_its_dependencies() {
     let mut runner = Runner::default();
     for _ in 0..3 {
         check_order(&mut runner, &Inline);
-        check_order(&mut runner, &Threads);
+        check_order(&mut runner, &Spawner);
     }
 }
 
 #[test]
 #[cfg_attr(miri, ignore = "rayon's deque is outside Miri's model")]
 fn pools_run_graphs_also_from_their_only_thread() {
-    check_order(&mut Runner::default(), &Pool::new(3, |_| ()).unwrap());
+    check_order(&mut Runner::default(), &Threads::new(3, |_| ()).unwrap());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     check_order(&mut Runner::default(), &pool);
     pool.install(|| check_order(&mut Runner::default(), &pool));
@@ -83,10 +83,10 @@ fn helpers_that_never_come_neither_block_nor_pile_up() {
 fn a_panic_reaches_the_caller_and_the_runner_lives_on() {
     let mut runner = Runner::default();
     let fail = |job: u32| assert!(job != 7, "seven");
-    let in_graph = catch_unwind(AssertUnwindSafe(|| runner.run(&Threads, 3, &mut graph(), |_, &job| fail(job))));
-    let in_items = catch_unwind(AssertUnwindSafe(|| runner.for_each(&Threads, 3, 0..JOBS, fail)));
+    let in_graph = catch_unwind(AssertUnwindSafe(|| runner.run(&Spawner, 3, &mut graph(), |_, &job| fail(job))));
+    let in_items = catch_unwind(AssertUnwindSafe(|| runner.for_each(&Spawner, 3, 0..JOBS, fail)));
     for outcome in [in_graph, in_items] {
         assert_eq!(outcome.unwrap_err().downcast_ref(), Some(&"seven"));
     }
-    check_order(&mut runner, &Threads);
+    check_order(&mut runner, &Spawner);
 }

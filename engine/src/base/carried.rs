@@ -1,7 +1,7 @@
 //! What a host asks new matter to carry.
 
 use siltwater_kernels::cell::{Carried, MOST_CARRIED};
-use siltwater_kernels::solvers::climate::TEMPERATURES;
+use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
 use super::error::{Result, check_range};
 

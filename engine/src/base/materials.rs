@@ -7,7 +7,7 @@ use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::Nature;
 use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, Tables};
-use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::error::{Error, Result};

@@ -1,7 +1,7 @@
 //! The rows that say what materials become, and their checks.
 
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::solvers::climate::{Recipe, TEMPERATURES};
+use siltwater_kernels::solvers::thermal::{Recipe, TEMPERATURES};
 
 use super::error::{Error, PUSHES, Result, check_range};
 use super::materials::{MaterialId, Materials};

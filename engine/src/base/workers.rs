@@ -1,11 +1,11 @@
 //! What each system needs to run its jobs. None of it shows in the result.
 
-use siltwater_jobs::Crew;
+use siltwater_jobs::WorkerPool;
 use siltwater_kernels::simd::Isa;
 use siltwater_profiling::{Stage, Timers};
 
 pub(crate) struct Workers {
-    pub(crate) crew: Crew,
+    pub(crate) pool: WorkerPool,
     pub(crate) isa: Isa,
     pub(crate) timers: Timers,
 }

@@ -13,7 +13,7 @@ use super::{ChunkId, Grid};
 
 pub(crate) const NOTHING: &Bitmap = &[0; SIDE];
 
-pub(crate) struct Chart {
+pub(crate) struct ChunkAir {
     /// The cells that hold air, those of them that are mostly air, and those that hold nothing else.
     pub(crate) airy: Bitmap,
     clear: Bitmap,
@@ -37,16 +37,16 @@ struct Freshness {
 }
 
 #[derive(Default)]
-pub(crate) struct Charts {
-    all: Vec<Option<Box<Chart>>>,
+pub(crate) struct AirCache {
+    all: Vec<Option<Box<ChunkAir>>>,
     fresh: Vec<Freshness>,
     unpacker: Unpacker,
     pub(crate) searches: u64,
 }
 
-impl Charts {
+impl AirCache {
     #[inline]
-    pub(super) fn doubt(&mut self, id: ChunkId, rows: u64) {
+    pub(super) fn invalidate(&mut self, id: ChunkId, rows: u64) {
         if let Some(fresh) = self.fresh.get_mut(id) {
             fresh.rows &= !rows;
             fresh.passable &= rows == 0;
@@ -59,11 +59,11 @@ impl Charts {
     }
 
     /// One that has been read.
-    pub(crate) fn get(&self, id: ChunkId) -> &Chart {
+    pub(crate) fn get(&self, id: ChunkId) -> &ChunkAir {
         self.all[id].as_deref().expect("the chunk has been read")
     }
 
-    pub(crate) fn get_mut(&mut self, id: ChunkId) -> &mut Chart {
+    pub(crate) fn get_mut(&mut self, id: ChunkId) -> &mut ChunkAir {
         self.all[id].as_deref_mut().expect("the chunk has been read")
     }
 
@@ -81,7 +81,7 @@ impl Charts {
         let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
         let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
         let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
-        let Chart { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(Chart::blank);
+        let ChunkAir { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(ChunkAir::blank);
         let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
         isa.run(Airy { cells, cover, full, rows: !self.fresh[id].rows, found: [airy, clear, empty] });
         let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
@@ -123,7 +123,7 @@ impl Charts {
         around.into_iter().flatten().for_each(|id| self.read(grid, isa, id));
         let clear = around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear));
         let rim = with_rim(clear);
-        let Chart { exposure, airy, .. } = self.get_mut(id);
+        let ChunkAir { exposure, airy, .. } = self.get_mut(id);
         exposure.cells = from_fn(|y| rim[y] | airy[y]);
         exposure.pockets.clear();
     }
@@ -133,7 +133,7 @@ impl Charts {
     }
 }
 
-impl Chart {
+impl ChunkAir {
     #[cold]
     fn blank() -> Box<Self> {
         let [airy, clear, empty, passable] = [*NOTHING; 4];

@@ -2,28 +2,28 @@
 
 use siltwater_kernels::cell::air::Exposure;
 
-use super::air_cache::Charts;
-use super::occupancy::Airspace;
+use super::air_cache::AirCache;
+use super::occupancy::Occupancy;
 use super::{ChunkId, Grid};
 
 #[derive(Default)]
-pub(super) struct Surveys {
-    pub(super) airspace: Airspace,
-    pub(crate) air: Charts,
+pub(super) struct Caches {
+    pub(super) occupancy: Occupancy,
+    pub(crate) air: AirCache,
 }
 
-impl Surveys {
+impl Caches {
     /// Takes note that a chunk's matter or cover may have changed.
     #[inline]
-    pub(super) fn doubt(&mut self, id: ChunkId) {
-        self.doubt_rows(id, u64::MAX);
+    pub(super) fn invalidate(&mut self, id: ChunkId) {
+        self.invalidate_rows(id, u64::MAX);
     }
 
     /// The same for some of its rows, with a bit for each.
     #[inline]
-    pub(super) fn doubt_rows(&mut self, id: ChunkId, rows: u64) {
-        self.airspace.doubt(id, rows);
-        self.air.doubt(id, rows);
+    pub(super) fn invalidate_rows(&mut self, id: ChunkId, rows: u64) {
+        self.occupancy.invalidate(id, rows);
+        self.air.invalidate(id, rows);
     }
 }
 
@@ -31,15 +31,15 @@ impl Grid {
     /// Where air touches the cells of a chunk that runs.
     #[inline]
     pub(crate) fn air_exposure(&self, id: ChunkId) -> &Exposure {
-        self.surveys.air.exposure(id)
+        self.caches.air.exposure(id)
     }
 
     /// Lends the cache of air out. No cell may change until it is put back.
-    pub(crate) fn take_air_cache(&mut self) -> Charts {
-        std::mem::take(&mut self.surveys.air)
+    pub(crate) fn take_air_cache(&mut self) -> AirCache {
+        std::mem::take(&mut self.caches.air)
     }
 
-    pub(crate) fn put_air_cache(&mut self, charts: Charts) {
-        self.surveys.air = charts;
+    pub(crate) fn put_air_cache(&mut self, cache: AirCache) {
+        self.caches.air = cache;
     }
 }

@@ -7,14 +7,14 @@ use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
 use siltwater_kernels::cell::{Cells, Cover};
 
 use super::back_buffer::BackBuffer;
-use super::layer::Layer;
+use super::buffer::Buffer;
 use super::packed::PackedChunk;
 use super::patches::KnownPatches;
 use super::version::Version;
 
 pub(crate) struct Chunk {
     /// The present state. A step only reads it.
-    pub(crate) front: Layer,
+    pub(crate) front: Buffer,
     /// None from a change until someone asks.
     pub(super) version: Option<Version>,
     /// What it was unpacked from, until it changes.
@@ -44,7 +44,7 @@ pub(crate) struct Chunk {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
     /// The quiet passes left until it sleeps.
-    pub(crate) patience: u32,
+    pub(crate) sleep_timer: u32,
     /// Its mean pressure when it was last astir, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
     /// It is restless or beside a chunk that is, or matter in one that runs is near it.
@@ -62,7 +62,7 @@ pub(crate) struct Activity {
 }
 
 impl Chunk {
-    pub(super) fn new(front: Layer) -> Self {
+    pub(super) fn new(front: Buffer) -> Self {
         let activity = Activity { terrain_changed: true, ..Activity::default() };
         Self {
             front,
@@ -97,9 +97,9 @@ impl Chunk {
 
     /// The same for a pass, whose result has just become its front.
     pub(super) fn touch_as_marked(&mut self) {
-        let liquids = |layer: &Layer| layer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
+        let liquids = |buffer: &Buffer| buffer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
         let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());
-        self.front.cells.fields.haze = before.cells.fields.haze.take();
+        self.front.cells.fields.gas_planes = before.cells.fields.gas_planes.take();
         let has_same_planes = liquids(&self.front) == liquids(before)
             && self.front.cells.fields.carries() == before.cells.fields.carries();
         // The summary is made anew if either is marked.
@@ -114,7 +114,7 @@ impl Chunk {
     }
 
     pub(super) fn extract(&self) -> Extract {
-        let Layer { cells, parts, .. } = &self.front;
+        let Buffer { cells, parts, .. } = &self.front;
         let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
         Extract::of(cells, parts, self.looks.clone().unwrap_or_else(|| Looks::of(cells)), earlier)
     }
@@ -136,8 +136,8 @@ impl Chunk {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let layers = if self.back.exists() { 2 } else { 1 };
-        size_of::<Self>() + layers * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
+        let buffers = if self.back.exists() { 2 } else { 1 };
+        size_of::<Self>() + buffers * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
     }
 }
 

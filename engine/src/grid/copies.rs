@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use siltwater_jobs::Crew;
+use siltwater_jobs::WorkerPool;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::pack::{Bands, Looks};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{Cells, Cover, Floats};
 
+use super::buffer::Buffer;
 use super::chunk::{Activity, Chunk, Copied};
-use super::layer::Layer;
 use super::ledger::Ledger;
 use super::shadow::Shadow;
 use super::shelf::{Entry, Shelf};
@@ -36,7 +36,7 @@ pub(crate) struct Frozen {
     /// By rising id.
     live: Vec<FrozenChunk>,
     lists: Lists,
-    active: Option<Vec<Rect>>,
+    focused: Option<Vec<Rect>>,
     cuts: Vec<ChunkId>,
     ledger: Ledger,
 }
@@ -64,7 +64,7 @@ impl Chunk {
     fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
         self.copy();
         let (copied, cover) = (self.copied.clone().expect("just copied"), self.cover().map(Shadow::exactly));
-        let Layer { summary, marks, .. } = self.front;
+        let Buffer { summary, marks, .. } = self.front;
         FrozenChunk { id, copied, summary, marks, cover, activity: self.activity, idle: self.idle }
     }
 
@@ -90,7 +90,7 @@ impl Grid {
     pub(crate) fn bytes_to_freeze(&self) -> u64 {
         let chunks = self.live.iter().filter_map(|&id| self.live(id)).map(|chunk| chunk.bytes_to_freeze() as u64);
         // The lists, and the pages of the shelf that are no longer shared once they are written.
-        let lists = (self.lists.restless.len() + self.lists.considered.len() + self.cuts.len()) * size_of::<Entry>();
+        let lists = (self.lists.awake.len() + self.lists.considered.len() + self.cuts.len()) * size_of::<Entry>();
         chunks.sum::<u64>() + (size_of::<Frozen>() + lists) as u64
     }
 
@@ -105,11 +105,11 @@ impl Grid {
         frozen.live.iter().map(one).sum()
     }
 
-    pub(crate) fn freeze(&mut self, crew: &mut Crew) -> Frozen {
+    pub(crate) fn freeze(&mut self, pool: &mut WorkerPool) -> Frozen {
         let mut ids = self.live.clone();
         ids.sort_unstable();
         let mut live = Vec::from_iter(ids.into_iter().map(|id| (id, None)));
-        self.for_each_live(crew, &mut live, |chunk, id, frozen| *frozen = Some(chunk.freeze(id)));
+        self.for_each_live(pool, &mut live, |chunk, id, frozen| *frozen = Some(chunk.freeze(id)));
         self.unfrozen = 0;
         Frozen {
             bounds: self.bounds,
@@ -117,35 +117,35 @@ impl Grid {
             shelf: self.shelf.clone(),
             live: live.into_iter().filter_map(|(_, frozen)| frozen).collect(),
             lists: self.lists.clone(),
-            active: self.active.clone(),
+            focused: self.focused.clone(),
             cuts: self.cuts.clone(),
             ledger: self.ledger.clone(),
         }
     }
 
     /// Becomes the grid that was frozen.
-    pub(crate) fn thaw(&mut self, crew: &mut Crew, frozen: &Frozen) {
+    pub(crate) fn thaw(&mut self, pool: &mut WorkerPool, frozen: &Frozen) {
         if self.bounds != frozen.bounds {
             *self = Self::new([frozen.bounds.width, frozen.bounds.height]);
         }
         if std::mem::replace(&mut self.origin, frozen.origin) != frozen.origin {
             self.repaint_all();
         }
-        self.shelf.revert_to(&frozen.shelf, |id| self.surveys.doubt(id));
+        self.shelf.revert_to(&frozen.shelf, |id| self.caches.invalidate(id));
         for id in std::mem::take(&mut self.live) {
-            self.surveys.doubt(id);
+            self.caches.invalidate(id);
             self.chunks[id].take_if(|_| frozen.live.binary_search_by_key(&id, |chunk| chunk.id).is_err());
         }
         for &FrozenChunk { id, .. } in &frozen.live {
-            let chunk = self.chunks[id].take().unwrap_or_else(|| Box::new(Chunk::new(Layer::empty())));
-            self.surveys.doubt(id);
+            let chunk = self.chunks[id].take().unwrap_or_else(|| Box::new(Chunk::new(Buffer::empty())));
+            self.caches.invalidate(id);
             self.admit(id, chunk);
         }
         let mut live = Vec::from_iter(frozen.live.iter().map(|saved| (saved.id, saved)));
-        self.for_each_live(crew, &mut live, |chunk, _, saved| chunk.thaw(saved));
-        if self.active != frozen.active {
-            let before = std::mem::replace(&mut self.active, frozen.active.clone());
-            self.switched_since(before).into_iter().flatten().for_each(|id| self.surveys.doubt(id));
+        self.for_each_live(pool, &mut live, |chunk, _, saved| chunk.thaw(saved));
+        if self.focused != frozen.focused {
+            let before = std::mem::replace(&mut self.focused, frozen.focused.clone());
+            self.switched_since(before).into_iter().flatten().for_each(|id| self.caches.invalidate(id));
         }
         self.lists.clone_from(&frozen.lists);
         self.cuts.clone_from(&frozen.cuts);

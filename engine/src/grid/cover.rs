@@ -34,7 +34,7 @@ impl Grid {
 
     /// The chunk must be air.
     pub(crate) fn put_shadow(&mut self, id: ChunkId, shadow: Shadow) {
-        self.surveys.doubt(id);
+        self.caches.invalidate(id);
         self.shelve(id, Entry { shadow: (!shadow.cells.is_empty()).then(|| Arc::new(shadow)), ..Entry::default() });
     }
 

@@ -1,6 +1,6 @@
 //! A fingerprint of all cells, kept up to date chunk by chunk.
 
-use siltwater_jobs::Crew;
+use siltwater_jobs::WorkerPool;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::pack::digest;
 use siltwater_kernels::simd::Isa;
@@ -20,13 +20,13 @@ pub(super) struct Digests {
 
 impl Grid {
     /// It reads the chunks that have changed since the last call.
-    pub(crate) fn digest(&mut self, crew: &mut Crew, isa: Isa) -> u64 {
+    pub(crate) fn digest(&mut self, pool: &mut WorkerPool, isa: Isa) -> u64 {
         let (mut digests, mut unpacker) = (std::mem::take(&mut self.digests), Unpacker::default());
         digests.shares.resize(self.chunks.len(), 0);
         let (live, shelved): (Vec<ChunkId>, _) =
             self.changes(&mut digests.watch).into_iter().partition(|&id| self.live(id).is_some());
         let mut live = Vec::from_iter(live.into_iter().map(|id| (id, 0)));
-        self.for_each_live(crew, &mut live, |chunk, _, own| *own = digest(isa, &chunk.front.cells, &chunk.front.parts));
+        self.for_each_live(pool, &mut live, |chunk, _, own| *own = digest(isa, &chunk.front.cells, &chunk.front.parts));
         let mut of_packed = |packed: &PackedChunk| {
             *packed.digest.get_or_init(|| {
                 let (cells, parts) = unpacker.unpack(&packed.cells);

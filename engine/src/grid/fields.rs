@@ -1,14 +1,14 @@
 //! Changes heat, the host's value and gas between steps. That wakes no matter. Places must be in the interior.
 
 use siltwater_kernels::cell::{Carried, Cells, Field, HEAT, MOST_CARRIED, Place};
-use siltwater_kernels::solvers::climate::Tempo;
+use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::Grid;
 
 impl Grid {
-    fn open_fields(&mut self, place: Place, tempo: Tempo) -> (&mut Cells, usize) {
+    fn open_fields(&mut self, place: Place, tick_rate: TickRate) -> (&mut Cells, usize) {
         let (id, index) = self.locate(place);
-        self.warm(id, tempo);
+        self.warm(id, tick_rate);
         (self.allocate(id).touch_fields(), index)
     }
 
@@ -18,8 +18,8 @@ impl Grid {
     }
 
     /// The same for its gases.
-    pub(crate) fn airborne(&self, place: Place) -> Carried {
-        self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.airborne(index))
+    pub(crate) fn carried_by_gas(&self, place: Place) -> Carried {
+        self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.carried_by_gas(index))
     }
 
     /// Each gas in any cell, with its share.
@@ -32,19 +32,19 @@ impl Grid {
         self.gases(place).fold(0.0, |sum, gas| sum + gas.1)
     }
 
-    /// The cell must have matter. Its chunk takes steps at `tempo` at least.
-    pub(crate) fn set_carried(&mut self, place: Place, carried: Carried, tempo: Tempo) {
+    /// The cell must have matter. Its chunk takes steps at `tick_rate` at least.
+    pub(crate) fn set_carried(&mut self, place: Place, carried: Carried, tick_rate: TickRate) {
         self.ledger.has_heat |= carried[HEAT] != 0.0;
-        let (cells, index) = self.open_fields(place, tempo);
+        let (cells, index) = self.open_fields(place, tick_rate);
         cells.set_carried(index, carried.map(|value| value.clamp(-MOST_CARRIED, MOST_CARRIED)));
     }
 
     /// The cell must have gas.
-    pub(crate) fn set_airborne(&mut self, place: Place, carried: Carried) {
+    pub(crate) fn set_carried_by_gas(&mut self, place: Place, carried: Carried) {
         self.ledger.has_heat |= carried[HEAT] != 0.0;
-        let (cells, index) = self.open_fields(place, Tempo::Quick);
-        for (field, value) in Field::AIRBORNE.into_iter().zip(carried) {
-            if value != 0.0 || cells.fields.haze().get(field).is_some() {
+        let (cells, index) = self.open_fields(place, TickRate::Quick);
+        for (field, value) in Field::IN_GAS.into_iter().zip(carried) {
+            if value != 0.0 || cells.fields.gas_planes().get(field).is_some() {
                 cells.fields.plane(field)[index] = value.clamp(-MOST_CARRIED, MOST_CARRIED);
             }
         }
@@ -53,15 +53,15 @@ impl Grid {
     /// Behind the ledger's back.
     pub(crate) fn add_gas(&mut self, place: Place, material: u8, amount: f32, carried: Carried) {
         self.ledger.has_heat |= carried[HEAT] != 0.0;
-        let (cells, index) = self.open_fields(place, Tempo::Quick);
-        cells.fields.haze.get_or_insert_default().add(index, material, amount, carried);
+        let (cells, index) = self.open_fields(place, TickRate::Quick);
+        cells.fields.gas_planes.get_or_insert_default().add(index, material, amount, carried);
     }
 
     /// Takes gas that a cell has out of the world.
     pub(crate) fn remove_gas(&mut self, place: Place, material: u8, amount: f32) {
         self.ledger.remove(material, amount);
-        let (cells, index) = self.open_fields(place, Tempo::Quick);
-        cells.fields.haze.iter_mut().for_each(|haze| haze.take(index, material, amount));
+        let (cells, index) = self.open_fields(place, TickRate::Quick);
+        cells.fields.gas_planes.iter_mut().for_each(|gas_planes| gas_planes.take(index, material, amount));
     }
 
     /// The same for all of it.

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{AREA, CHANNELS, Cells, Cover, Floats, Nature, Particles, Phase, Place};
-use siltwater_kernels::solvers::climate::Finding;
+use siltwater_kernels::solvers::thermal::Finding;
 
 use super::chunk::Chunk;
 use super::equilibrium::Equilibrium;
@@ -32,14 +32,14 @@ const CHANGES: u64 = (AREA * size_of::<(Place, Finding)>()) as u64 + 2 * PLANE;
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Needs {
     planes: bool,
-    /// It runs, and so has two layers, with planes for all that could come in from around it.
+    /// It runs, and so has two buffers, with planes for all that could come in from around it.
     runs: bool,
     particles: bool,
     /// Its matter gets heat or a value.
     carried: bool,
     gas: bool,
     /// It takes a step of heat and gas, which writes new planes beside the old.
-    climate: bool,
+    thermal: bool,
     cover: bool,
     /// Its cells may all be thrown.
     thrown: bool,
@@ -62,8 +62,8 @@ pub(crate) struct Forecast<'a> {
 
 /// The most that one chunk can take in a world with so many liquids and gases.
 pub(crate) fn most_chunk_bytes(liquids: u64, gases: u64) -> u64 {
-    let layer = CELLS + PARTICLES + (liquids + CARRIED_PLANES) * PLANE;
-    2 * layer + (2 * (gases + GAS_PLANES) + 1) * PLANE + CHANGES + COVER + BOOKKEEPING
+    let buffer = CELLS + PARTICLES + (liquids + CARRIED_PLANES) * PLANE;
+    2 * buffer + (2 * (gases + GAS_PLANES) + 1) * PLANE + CHANGES + COVER + BOOKKEEPING
 }
 
 impl<'a> Forecast<'a> {
@@ -142,7 +142,7 @@ impl<'a> Forecast<'a> {
         let grid = self.grid;
         let around = |id: ChunkId| grid.around(id).into_iter().enumerate().filter_map(|(bit, id)| Some((bit, id?)));
         let mut running = Vec::from_iter(self.listed.iter().copied().filter(|&id| self.needs[id].runs));
-        for seed in [&grid.lists.restless[..], &running].concat() {
+        for seed in [&grid.lists.awake[..], &running].concat() {
             for (_, id) in around(seed) {
                 let has_movable = grid.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
                 if has_movable && !self.needs[id].runs && !grid.is_paused(id) {
@@ -166,15 +166,15 @@ impl<'a> Forecast<'a> {
         }
     }
 
-    /// A beat of heat and gas after that pass. It follows `choose_warm`.
-    pub(crate) fn beat(&mut self, outlook: Outlook) {
+    /// A tick of heat and gas after that pass. It follows `choose_warm`.
+    pub(crate) fn tick(&mut self, outlook: Outlook) {
         let grid = self.grid;
         let mut equilibrium = Equilibrium::new(grid, outlook.lasts);
-        for id in [&self.listed[..], &grid.lists.restless, &grid.lists.warm].concat() {
+        for id in [&self.listed[..], &grid.lists.awake, &grid.lists.warm].concat() {
             let is_warm = |chunk: ChunkRef| chunk.activity().warmth > 0 || chunk.may_change(outlook.agents);
             let may_change = self.needs[id].gas || grid.is_near_heat(id) || grid.chunk(id).is_some_and(is_warm);
-            if may_change && !self.needs[id].climate && !grid.is_paused(id) && !equilibrium.holds_in(id) {
-                self.unpack(id).climate = true;
+            if may_change && !self.needs[id].thermal && !grid.is_paused(id) && !equilibrium.holds_in(id) {
+                self.unpack(id).thermal = true;
                 grid.around(id).into_iter().flatten().for_each(|other| _ = self.unpack(other));
             }
         }
@@ -195,7 +195,7 @@ impl<'a> Forecast<'a> {
         let needs = self.needs[id];
         let (mut liquids, mut particles, mut carried, mut gas) = (MaterialSet::EMPTY, false, false, false);
         let around = self.grid.around(id);
-        for other in if needs.runs || needs.climate { &around[..] } else { &around[4..5] }.iter().flatten() {
+        for other in if needs.runs || needs.thermal { &around[..] } else { &around[4..5] }.iter().flatten() {
             let (theirs, chunk) = (self.needs[*other], self.grid.chunk(*other));
             liquids = chunk.iter().fold(liquids, |all, chunk| all.union(chunk.summary().liquids));
             particles |= theirs.particles || chunk.is_some_and(|chunk| chunk.summary().particles.any());
@@ -204,13 +204,13 @@ impl<'a> Forecast<'a> {
         }
         let liquids = if needs.runs { liquids.union(self.new_liquids) } else { liquids }.count() as u64;
         let planes = if liquids < 2 { 0 } else { liquids } + CARRIED_PLANES * u64::from(carried);
-        let layer = CELLS + u64::from(particles) * PARTICLES + planes * PLANE;
+        let buffer = CELLS + u64::from(particles) * PARTICLES + planes * PLANE;
         let gas_planes = u64::from(gas) * (self.gases + GAS_PLANES);
-        let written = u64::from(needs.climate) * ((gas_planes + 1) * PLANE + CHANGES);
+        let written = u64::from(needs.thermal) * ((gas_planes + 1) * PLANE + CHANGES);
         let has_cover = needs.cover || self.grid.has_cover(id);
         let live = self.grid.live(id);
-        let layers = if needs.runs || live.is_some_and(|chunk| chunk.back.exists()) { 2 } else { 1 };
-        let all = layers * layer + gas_planes * PLANE + u64::from(has_cover) * COVER;
+        let buffers = if needs.runs || live.is_some_and(|chunk| chunk.back.exists()) { 2 } else { 1 };
+        let all = buffers * buffer + gas_planes * PLANE + u64::from(has_cover) * COVER;
         written + live.map_or(all + BOOKKEEPING, |chunk| all.saturating_sub(chunk.bytes() as u64))
     }
 }
@@ -218,6 +218,6 @@ impl<'a> Forecast<'a> {
 impl Grid {
     /// How many chunks a pass starts from, at most, and how many of them have paint to balance.
     pub(crate) fn lively_counts(&self) -> [usize; 2] {
-        [self.lists.restless.len() + self.lists.warm.len(), self.lists.fresh.len()]
+        [self.lists.awake.len() + self.lists.warm.len(), self.lists.fresh.len()]
     }
 }

@@ -60,11 +60,11 @@ impl Grid {
     #[inline]
     pub(crate) fn adjust_along(&mut self, line: Line, mut change: impl FnMut(Place, f32, &mut Cells, usize)) {
         for part in line.parts() {
-            self.surveys.doubt(self.locate(line.at(part.start)).0);
+            self.caches.invalidate(self.locate(line.at(part.start)).0);
             let chunk = self.open(line.at(part.start)).0;
             for nth in part {
                 let index = line.index(nth);
-                chunk.front.marks.shaken.insert(index);
+                chunk.front.marks.dirty.insert(index);
                 change(line.at(nth), chunk.covered(index), &mut chunk.front.cells, index);
             }
         }
@@ -106,14 +106,15 @@ impl Grid {
     fn fill_between(&mut self, id: ChunkId, indices: Range<usize>, cell: &Cell) {
         self.ledger.added[usize::from(cell.material)] += quanta(cell.fill) * indices.len() as u64;
         let (chunk, y) = (self.allocate(id), indices.start / SIDE % SIDE);
-        let (layer, bits) = (&mut chunk.front, ((1 << indices.len()) - 1) << (indices.start % SIDE));
+        let (buffer, bits) = (&mut chunk.front, ((1 << indices.len()) - 1) << (indices.start % SIDE));
         chunk.walls += if cell.phase().is_fixed() { indices.len() as u32 } else { 0 };
-        layer.summary.wet[y] |= if cell.phase().flows() { bits } else { 0 };
-        layer.summary.full[y] &= !bits;
-        indices.clone().step_by(BLOCK).chain(indices.clone().last()).for_each(|index| layer.marks.shaken.insert(index));
-        if let Some(part) = layer.parts.iter_mut().find(|part| part.material == cell.material && cell.phase().flows()) {
+        buffer.summary.wet[y] |= if cell.phase().flows() { bits } else { 0 };
+        buffer.summary.full[y] &= !bits;
+        indices.clone().step_by(BLOCK).chain(indices.clone().last()).for_each(|index| buffer.marks.dirty.insert(index));
+        if let Some(part) = buffer.parts.iter_mut().find(|part| part.material == cell.material && cell.phase().flows())
+        {
             part.fill[indices.clone()].fill(cell.fill);
         }
-        layer.cells.spread(cell, indices);
+        buffer.cells.spread(cell, indices);
     }
 }

@@ -6,6 +6,7 @@
 mod air_cache;
 #[allow(unsafe_code)]
 mod back_buffer;
+mod buffer;
 mod caches;
 mod changes;
 mod chunk;
@@ -18,7 +19,6 @@ mod equilibrium;
 mod fields;
 mod forecast;
 mod geometry;
-mod layer;
 mod ledger;
 mod lines;
 mod occupancy;
@@ -42,8 +42,11 @@ mod write;
 use siltwater_kernels::cell::SIDE;
 
 use crate::base::shape::Rect;
-pub(crate) use air_cache::{Charts, NOTHING};
-use caches::Surveys;
+pub(crate) use air_cache::{AirCache, NOTHING};
+#[cfg(feature = "snapshot")]
+pub(crate) use buffer::BOUNDARY;
+pub(crate) use buffer::{Buffer, larger};
+use caches::Caches;
 pub(crate) use changes::Watch;
 #[cfg(feature = "snapshot")]
 pub(crate) use chunk::Activity;
@@ -52,9 +55,6 @@ pub(crate) use copies::Frozen;
 use digests::Digests;
 pub(crate) use displace::Seen;
 pub(crate) use forecast::{Forecast, most_chunk_bytes};
-#[cfg(feature = "snapshot")]
-pub(crate) use layer::BOUNDARY;
-pub(crate) use layer::{Layer, larger};
 use ledger::Ledger;
 pub(crate) use ledger::{quanta, rounded};
 pub(crate) use lines::Line;
@@ -71,10 +71,10 @@ pub(crate) use shelf::Entry;
 use shelf::Shelf;
 use sleep::Lists;
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
-pub(crate) use sleep::PATIENCE;
+pub(crate) use sleep::SLEEP_DELAY;
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
-pub(crate) use thermal::{Beat, Outlook};
+pub(crate) use thermal::{Outlook, Tick};
 use unpack::Loans;
 pub(crate) use unpack::Unpacker;
 pub(crate) use view::ChunkRef;
@@ -103,13 +103,13 @@ pub(crate) struct Grid {
     loans: Loans,
     lists: Lists,
     /// The areas that run, unless all does. They are whole chunks, and do not overlap.
-    active: Option<Vec<Rect>>,
+    focused: Option<Vec<Rect>>,
     /// What the host has been told to draw.
     shown: Watch,
     digests: Digests,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
-    surveys: Surveys,
+    caches: Caches,
     pub(crate) ledger: Ledger,
 }
 
@@ -128,11 +128,11 @@ impl Grid {
             shelf: Shelf::new((counts[0] * counts[1]) as usize),
             loans: Loans::default(),
             lists: Lists::default(),
-            active: None,
+            focused: None,
             shown: Watch::default(),
             digests: Digests::default(),
             cuts: Vec::new(),
-            surveys: Surveys::default(),
+            caches: Caches::default(),
             ledger: Ledger::default(),
         }
     }

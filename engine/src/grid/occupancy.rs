@@ -19,7 +19,7 @@ const CLOSED: u8 = 0x80;
 
 /// What is known of one chunk.
 #[derive(Clone, Copy, Default)]
-struct Chart {
+struct ChunkState {
     /// A bit for each tile that is counted as empty.
     empty_tiles: u64,
     is_read: bool,
@@ -30,7 +30,7 @@ struct Chart {
 }
 
 #[derive(Default)]
-pub(super) struct Airspace {
+pub(super) struct Occupancy {
     /// For each tile, how many of the nine around it hold anything.
     tiles: Vec<u8>,
     /// A bit for each cell that is known to be empty, with a word for each row of each chunk, row by row through the world.
@@ -38,20 +38,22 @@ pub(super) struct Airspace {
     words_in_row: usize,
     /// In tiles.
     size: [u32; 2],
-    charts: Vec<Chart>,
+    chunks: Vec<ChunkState>,
     stale: Vec<ChunkId>,
     closed: Vec<Rect>,
 }
 
-impl Airspace {
+impl Occupancy {
     /// Takes note that the matter or cover in some rows of a chunk may have changed.
     #[inline]
-    pub(super) fn doubt(&mut self, id: ChunkId, rows: u64) {
-        let Some(chart) = self.charts.get_mut(id).filter(|chart| chart.is_read && rows != 0) else { return };
-        if chart.stale_rows == 0 {
+    pub(super) fn invalidate(&mut self, id: ChunkId, rows: u64) {
+        let Some(chunk_state) = self.chunks.get_mut(id).filter(|chunk_state| chunk_state.is_read && rows != 0) else {
+            return;
+        };
+        if chunk_state.stale_rows == 0 {
             self.stale.push(id);
         }
-        chart.stale_rows |= rows;
+        chunk_state.stale_rows |= rows;
     }
 
     fn change(&mut self, tiles: Rect, change: impl Fn(u8) -> u8) {
@@ -77,29 +79,33 @@ fn empty_tiles(band: &[u64; TILE]) -> u8 {
 impl Grid {
     /// Brings the sky up to date, and extends it to the chunks around the places that are `visited`. The areas that are
     /// `closed` do not count as empty either.
-    pub(crate) fn survey_sky(&mut self, visited: impl Iterator<Item = Place>, closed: impl Iterator<Item = Rect>) {
-        let mut space = std::mem::take(&mut self.surveys.airspace);
+    pub(crate) fn update_occupancy(
+        &mut self,
+        visited: impl Iterator<Item = Place>,
+        closed: impl Iterator<Item = Rect>,
+    ) {
+        let mut space = std::mem::take(&mut self.caches.occupancy);
         if space.tiles.is_empty() {
-            space = self.new_airspace();
+            space = self.new_occupancy();
         }
         for (id, _) in visited.map(|place| self.locate(place)) {
-            if !std::mem::replace(&mut space.charts[id].is_visited, true) {
+            if !std::mem::replace(&mut space.chunks[id].is_visited, true) {
                 for id in self.around(id).into_iter().flatten() {
-                    space.charts[id].is_read = true;
-                    space.doubt(id, u64::MAX);
+                    space.chunks[id].is_read = true;
+                    space.invalidate(id, u64::MAX);
                 }
             }
         }
         while let Some(id) = space.stale.pop() {
-            let (corner, before) = (self.area_of(id), space.charts[id].empty_tiles);
-            let (stale, mut tiles) = (std::mem::take(&mut space.charts[id].stale_rows), before.to_le_bytes());
+            let (corner, before) = (self.area_of(id), space.chunks[id].empty_tiles);
+            let (stale, mut tiles) = (std::mem::take(&mut space.chunks[id].stale_rows), before.to_le_bytes());
             self.read_bands(id, stale, |nth, band| {
                 let first = (corner.y as usize + nth * TILE) * space.words_in_row + corner.x as usize / SIDE;
                 band.iter().enumerate().for_each(|(y, row)| space.cells[first + y * space.words_in_row] = !row);
                 tiles[nth] = empty_tiles(band);
             });
             let now = u64::from_le_bytes(tiles);
-            space.charts[id].empty_tiles = now;
+            space.chunks[id].empty_tiles = now;
             for nth in set_bits(before ^ now) {
                 let tile =
                     Rect::new(corner.x + (nth % TILES * TILE) as i32, corner.y + (nth / TILES * TILE) as i32, 1, 1);
@@ -113,12 +119,12 @@ impl Grid {
             space.change(tiles, |tile| tile | CLOSED);
             space.closed.push(tiles);
         }
-        self.surveys.airspace = space;
+        self.caches.occupancy = space;
     }
 
     /// As of the last survey.
     pub(crate) fn sky(&self) -> Sky<'_> {
-        Sky { tiles: &self.surveys.airspace.tiles, across: self.surveys.airspace.size[0] as usize }
+        Sky { tiles: &self.caches.occupancy.tiles, across: self.caches.occupancy.size[0] as usize }
     }
 
     /// Whether the box with these corners is known to be empty. It is a quick test for short ways, and knows no others.
@@ -133,7 +139,7 @@ impl Grid {
             return false;
         }
         let (space, [left, top, right, bottom]) =
-            (&self.surveys.airspace, [left, top, right, bottom].map(|along| along as usize));
+            (&self.caches.occupancy, [left, top, right, bottom].map(|along| along as usize));
         let columns = ((2 << (right - left)) - 1_u128) << (left % SIDE);
         let row = |y: usize| {
             let words = [left, right].map(|x| !space.cells[y * space.words_in_row + x / SIDE]);
@@ -145,12 +151,12 @@ impl Grid {
         is_open && ends == 0 && (bottom - top < 3 || (top..bottom).all(|y| row(y) == 0))
     }
 
-    fn new_airspace(&self) -> Airspace {
+    fn new_occupancy(&self) -> Occupancy {
         let Rect { width, height, .. } = self.bounds;
         let size = [width, height].map(|side| side.div_ceil(TILE as u32));
-        let (tiles, charts) = (vec![9; (size[0] * size[1]) as usize], vec![Chart::default(); self.chunks.len()]);
+        let (tiles, chunks) = (vec![9; (size[0] * size[1]) as usize], vec![ChunkState::default(); self.chunks.len()]);
         let (cells, words_in_row) = (vec![0; self.chunks.len() * SIDE], width.div_ceil(SIDE as u32) as usize);
-        let mut space = Airspace { tiles, cells, words_in_row, size, charts, ..Airspace::default() };
+        let mut space = Occupancy { tiles, cells, words_in_row, size, chunks, ..Occupancy::default() };
         let (right, bottom) = (width as i32 - 1, height as i32 - 1);
         for wall in [
             Rect::new(0, 0, width, 1),

@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use siltwater_jobs::Crew;
+use siltwater_jobs::WorkerPool;
 use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::Isa;
 
+use super::buffer::Buffer;
 use super::chunk::Chunk;
-use super::layer::Layer;
 use super::packed::PackedChunk;
 use super::shadow::Shadow;
 use super::shelf::Entry;
@@ -39,7 +39,7 @@ impl Chunk {
     }
 
     fn unpack(packed: Arc<PackedChunk>) -> Self {
-        let mut front = Layer::of(&packed.cells);
+        let mut front = Buffer::of(&packed.cells);
         front.summary =
             packed.summary.as_deref().copied().unwrap_or_else(|| Summary::of(Isa::best(), &front.cells, &front.parts));
         let (version, looks) = (Some(packed.version), Some(packed.cells.looks().clone()));
@@ -53,7 +53,7 @@ impl Grid {
         let Entry { packed, shadow, activity } = std::mem::take(self.shelf.get_mut(id));
         let chunk = match packed {
             Some(packed) => Chunk { activity, ..Chunk::unpack(packed) },
-            None => Chunk::new(Layer::walled(self.area_of(id), self.unwalled())),
+            None => Chunk::new(Buffer::walled(self.area_of(id), self.unwalled())),
         };
         self.admit(id, Box::new(Chunk { cover: shadow.map(|shadow| shadow.to_cover()), ..chunk }));
     }
@@ -78,14 +78,14 @@ impl Grid {
     /// Does some work on each of some live chunks, in parallel.
     pub(super) fn for_each_live<T: Send>(
         &mut self,
-        crew: &mut Crew,
+        pool: &mut WorkerPool,
         items: &mut [(ChunkId, T)],
         work: impl Fn(&mut Chunk, ChunkId, &mut T) + Sync,
     ) {
         let mut taken =
             Vec::from_iter(items.iter_mut().map(|item| (self.chunks[item.0].take().expect("it is live"), item)));
-        let batch = crew.batch_size(taken.len(), BATCH);
-        crew.for_each(taken.chunks_mut(batch), |batch| {
+        let batch = pool.batch_size(taken.len(), BATCH);
+        pool.for_each(taken.chunks_mut(batch), |batch| {
             batch.iter_mut().for_each(|(chunk, (id, item))| work(chunk, *id, item))
         });
         taken.into_iter().for_each(|(chunk, (id, _))| self.chunks[*id] = Some(chunk));

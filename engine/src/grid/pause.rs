@@ -1,11 +1,11 @@
 //! The chunks that are paused. They keep their cells and their activity, are on no list, and are walls to the rest.
 
-use super::sleep::PATIENCE;
+use super::sleep::SLEEP_DELAY;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
 /// The patience of a chunk that is astir, once a pass has been counted.
-const ASTIR: u32 = PATIENCE - 1;
+const JUST_WOKEN: u32 = SLEEP_DELAY - 1;
 
 fn size_of(area: Rect) -> u64 {
     u64::from(area.width) * u64::from(area.height)
@@ -41,41 +41,41 @@ impl Grid {
 
     /// The areas that run, unless all does.
     #[inline(always)]
-    pub(crate) fn active(&self) -> Option<&[Rect]> {
-        self.active.as_deref()
+    pub(crate) fn focused(&self) -> Option<&[Rect]> {
+        self.focused.as_deref()
     }
 
     #[inline(always)]
     pub(crate) fn is_paused_at(&self, place: [i32; 2]) -> bool {
-        self.active().is_some_and(|areas| !areas.iter().any(|area| area.contains(place)))
+        self.focused().is_some_and(|areas| !areas.iter().any(|area| area.contains(place)))
     }
 
     #[inline]
     pub(crate) fn is_paused(&self, id: ChunkId) -> bool {
-        self.active.is_some() && self.is_paused_at([self.area_of(id).x, self.area_of(id).y])
+        self.focused.is_some() && self.is_paused_at([self.area_of(id).x, self.area_of(id).y])
     }
 
     /// Whether an area has any paused cell. Where not all runs, one wholly beyond the bounds counts as paused.
     #[inline]
     pub(crate) fn meets_paused(&self, area: Rect) -> bool {
-        self.active().is_some_and(|areas| {
+        self.focused().is_some_and(|areas| {
             let area = area.clipped(self.bounds);
-            areas.iter().map(|&active| size_of(active.clipped(area))).sum::<u64>() < size_of(area).max(1)
+            areas.iter().map(|&focused| size_of(focused.clipped(area))).sum::<u64>() < size_of(area).max(1)
         })
     }
 
     /// Lets only these areas run, which [`Grid::chunks_covering`] has made. Returns the chunks that resume.
-    pub(crate) fn set_active(&mut self, areas: Option<Vec<Rect>>) -> Vec<ChunkId> {
-        let before = std::mem::replace(&mut self.active, areas);
+    pub(crate) fn set_focused(&mut self, areas: Option<Vec<Rect>>) -> Vec<ChunkId> {
+        let before = std::mem::replace(&mut self.focused, areas);
         let [paused, resumed] = self.switched_since(before);
         self.unlist_paused();
         for &id in paused.iter().chain(&resumed) {
-            self.surveys.doubt(id);
-            self.around(id).into_iter().flatten().for_each(|id| self.unsettle(id));
+            self.caches.invalidate(id);
+            self.around(id).into_iter().flatten().for_each(|id| self.mark_dirty(id));
         }
         for &id in &resumed {
-            if self.chunk(id).is_some_and(|chunk| chunk.activity().patience > 0) {
-                self.lists.restless.push(id);
+            if self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer > 0) {
+                self.lists.awake.push(id);
             }
         }
         for &id in &resumed {
@@ -86,7 +86,7 @@ impl Grid {
 
     /// The chunks that are paused now and were not `before`, and those for which it is the other way round.
     pub(super) fn switched_since(&self, before: Option<Vec<Rect>>) -> [Vec<ChunkId>; 2] {
-        let [before, now] = [before, self.active.clone()].map(|areas| areas.unwrap_or_else(|| vec![self.bounds]));
+        let [before, now] = [before, self.focused.clone()].map(|areas| areas.unwrap_or_else(|| vec![self.bounds]));
         [(&before, &now), (&now, &before)].map(|(areas, holes)| {
             let areas = areas.iter().flat_map(|&area| without_all(area, holes));
             areas.flat_map(|area| self.chunks_in(area)).collect()
@@ -99,7 +99,7 @@ impl Grid {
             let activity = self.activity_mut(id);
             (activity.considered, activity.running) = (false, false);
         }
-        [&mut lists.restless, &mut lists.running].into_iter().for_each(|list| list.retain(|&id| !self.is_paused(id)));
+        [&mut lists.awake, &mut lists.running].into_iter().for_each(|list| list.retain(|&id| !self.is_paused(id)));
         self.lists = lists;
     }
 
@@ -111,7 +111,7 @@ impl Grid {
 
     /// Takes note of the neighbours that a restless chunk would have stirred. Water may lean on them.
     pub(super) fn note_unmet(&mut self, id: ChunkId) {
-        if self.active.is_some() && self.chunk(id).is_some_and(|chunk| chunk.activity().patience >= ASTIR) {
+        if self.focused.is_some() && self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer >= JUST_WOKEN) {
             let paused = self.paused_around(id);
             self.activity_mut(id).unmet |= paused;
         }
@@ -123,7 +123,7 @@ impl Grid {
         let unmet = self.chunk(id).map_or(0, |chunk| chunk.activity().unmet);
         if unmet != 0 && !self.is_paused(id) && unmet & !self.paused_around(id) != 0 {
             self.activity_mut(id).unmet &= self.paused_around(id);
-            self.keep_running(id, ASTIR - 1);
+            self.keep_running(id, JUST_WOKEN - 1);
         }
     }
 }

@@ -6,8 +6,8 @@ use siltwater_kernels::cell::material::MAX_MATERIALS;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Phase, SIDE};
 use siltwater_kernels::simd::BLOCK;
 
+use super::buffer::BOUNDARY;
 use super::chunk::Chunk;
-use super::layer::BOUNDARY;
 use super::ledger::quanta;
 use super::view::{ChunkRef, slowly};
 use super::{ChunkId, Grid};

@@ -1,8 +1,8 @@
 //! Moves the grid over an endless map, by whole chunks.
 
-use siltwater_kernels::solvers::climate::Tempo;
+use siltwater_kernels::solvers::thermal::TickRate;
 
-use super::caches::Surveys;
+use super::caches::Caches;
 use super::shelf::{Entry, Shelf};
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::error::{Error, Result};
@@ -73,12 +73,12 @@ impl Grid {
         }
         let Self { lists, cuts, .. } = self;
         for ids in
-            [&mut lists.restless, &mut lists.considered, &mut lists.running, &mut lists.fresh, &mut lists.warm, cuts]
+            [&mut lists.awake, &mut lists.considered, &mut lists.running, &mut lists.fresh, &mut lists.warm, cuts]
         {
             slide.apply_to(ids);
         }
-        self.active = Some(self.active().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
-        self.surveys = Surveys::default();
+        self.focused = Some(self.focused().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
+        self.caches = Caches::default();
         self.repaint_all();
     }
 
@@ -96,10 +96,10 @@ impl Grid {
         self.cuts.retain(|&cut| cut != id);
         self.chunks[id].iter_mut().for_each(|chunk| chunk.is_cut = false);
         if self.chunk(id).is_some_and(|chunk| chunk.heat_and_gas()[0]) {
-            self.warm(id, Tempo::Quick);
+            self.warm(id, TickRate::Quick);
         }
         if self.chunk(id).is_some_and(|chunk| !chunk.summary().has_movable()) {
-            self.activity_mut(id).patience = 0;
+            self.activity_mut(id).sleep_timer = 0;
         }
     }
 }

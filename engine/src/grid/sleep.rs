@@ -1,13 +1,13 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
-use siltwater_kernels::solvers::climate::Tempo;
+use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::chunk::Activity;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
 /// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
-pub(crate) const PATIENCE: u32 = 240;
+pub(crate) const SLEEP_DELAY: u32 = 240;
 /// The passes for which a chunk runs on after a body in it has moved too slowly to wake it.
 pub(super) const LINGERING: u32 = 4;
 
@@ -15,7 +15,7 @@ pub(super) const LINGERING: u32 = 4;
 #[derive(Clone, Default)]
 pub(super) struct Lists {
     /// Those with patience left, in no order. They and their neighbours run.
-    pub(super) restless: Vec<ChunkId>,
+    pub(super) awake: Vec<ChunkId>,
     /// Those that the last plan considered. Empty ones are freed when they drop out.
     pub(super) considered: Vec<ChunkId>,
     /// Those of the last step, in rising order.
@@ -55,40 +55,40 @@ impl Grid {
     }
 
     /// For a chunk that may have missed what happened beside it. A packed one assumes so anyway.
-    pub(super) fn unsettle(&mut self, id: ChunkId) {
-        self.chunks[id].iter_mut().for_each(|chunk| chunk.front.marks.unsettle());
+    pub(super) fn mark_dirty(&mut self, id: ChunkId) {
+        self.chunks[id].iter_mut().for_each(|chunk| chunk.front.marks.mark_dirty());
     }
 
     /// Makes a chunk and its neighbours run.
     #[inline]
     pub(crate) fn wake(&mut self, id: ChunkId) {
-        self.keep_running(id, PATIENCE);
+        self.keep_running(id, SLEEP_DELAY);
     }
 
     #[inline]
     pub(super) fn keep_running(&mut self, id: ChunkId, passes: u32) {
-        let patience = &mut self.activity_mut(id).patience;
-        if std::mem::replace(patience, passes.max(*patience)) == 0 && !self.is_paused(id) {
-            self.lists.restless.push(id);
+        let sleep_timer = &mut self.activity_mut(id).sleep_timer;
+        if std::mem::replace(sleep_timer, passes.max(*sleep_timer)) == 0 && !self.is_paused(id) {
+            self.lists.awake.push(id);
         }
     }
 
     /// Whether anything in an area has moved within a chunk's patience.
     #[cfg(feature = "rapier")]
-    pub(crate) fn is_restless(&self, area: Rect) -> bool {
-        self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity().patience > LINGERING)
+    pub(crate) fn has_recent_motion(&self, area: Rect) -> bool {
+        self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity().sleep_timer > LINGERING)
     }
 
     /// The chunks that have run in this pass, or will in the next. Some come twice.
-    pub(crate) fn stirred(&self) -> impl Iterator<Item = ChunkId> {
-        self.lists.running.iter().chain(&self.lists.restless).copied()
+    pub(crate) fn may_move(&self) -> impl Iterator<Item = ChunkId> {
+        self.lists.running.iter().chain(&self.lists.awake).copied()
     }
 
     /// For a change of the laws, after which anything may move.
     pub(crate) fn wake_all(&mut self) {
         for id in 0..self.chunks.len() {
             if self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable()) {
-                self.unsettle(id);
+                self.mark_dirty(id);
                 self.wake(id);
             }
         }
@@ -120,23 +120,23 @@ impl Grid {
             self.all_chunks().filter(|(_, chunk)| is_listed(&chunk.activity())).map(|(id, _)| id).collect()
         };
         let (running, warm) = (listed(|of| of.running), listed(|of| of.warmth > 0));
-        (self.lists.restless, self.lists.considered, self.lists.fresh) =
-            (listed(|of| of.patience > 0), listed(|of| of.considered), listed(|of| of.fresh));
+        (self.lists.awake, self.lists.considered, self.lists.fresh) =
+            (listed(|of| of.sleep_timer > 0), listed(|of| of.considered), listed(|of| of.fresh));
         (self.lists.running, self.lists.warm) = (running, warm);
         self.unlist_paused();
     }
 
     /// The chunks of the last pass. If it had none and is `past`, those that have been woken since. Then those
     /// in which only heat, gas or reactions are astir.
-    pub(crate) fn awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
+    pub(crate) fn reported_awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
         let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
         let is_woken = past && self.lists.running.is_empty();
-        let woken = if is_woken { &self.lists.restless[..] } else { &[] };
+        let woken = if is_woken { &self.lists.awake[..] } else { &[] };
         let woken = woken.iter().filter(move |&&id| self.around(id).into_iter().flatten().any(has_movable));
         let is_new = move |&id: &ChunkId| {
-            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.restless.contains(&id))
+            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.awake.contains(&id))
         };
-        self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(Tempo::Quick).filter(is_new))
+        self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(TickRate::Quick).filter(is_new))
     }
 
     /// The chunks in which the last pass has searched for matter that may take off, and found some.
@@ -157,13 +157,13 @@ impl Grid {
             let activity = self.activity_mut(self.lists.considered[nth]);
             activity.considered = false;
             if !std::mem::take(&mut activity.running) {
-                self.unsettle(self.lists.considered[nth]);
+                self.mark_dirty(self.lists.considered[nth]);
             }
         }
         self.lists.running.clear();
-        for nth in 0..self.lists.restless.len() {
+        for nth in 0..self.lists.awake.len() {
             let mut is_remote = true;
-            for id in self.around(self.lists.restless[nth]).into_iter().flatten() {
+            for id in self.around(self.lists.awake[nth]).into_iter().flatten() {
                 let Some(chunk) = self.chunk(id) else { continue };
                 let has_movable = chunk.summary().has_movable();
                 is_remote &= !has_movable;
@@ -174,10 +174,10 @@ impl Grid {
             }
             // Else all of a freshly painted level would be planned for a second.
             if is_remote {
-                let patience = &mut self.activity_mut(self.lists.restless[nth]).patience;
-                *patience = LINGERING.min(*patience);
+                let sleep_timer = &mut self.activity_mut(self.lists.awake[nth]).sleep_timer;
+                *sleep_timer = LINGERING.min(*sleep_timer);
             }
-            self.note_unmet(self.lists.restless[nth]);
+            self.note_unmet(self.lists.awake[nth]);
         }
         // A neighbour that holds movable matter and is not listed stays asleep, and acts as a wall.
         for nth in 0..self.lists.running.len() {
@@ -220,7 +220,7 @@ impl Grid {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
             chunk.touch();
         }
-        self.unsettle(id);
+        self.mark_dirty(id);
         self.vacate(id);
     }
 
@@ -237,18 +237,18 @@ impl Grid {
             let changed = chunk.front.marks.changed().rows();
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
-            chunk.activity.terrain_changed |= chunk.front.marks.shaken.any() || under_bodies;
+            chunk.activity.terrain_changed |= chunk.front.marks.dirty.any() || under_bodies;
             let (pressure, settled) = (chunk.front.summary.resting_pressure, chunk.activity.settled_pressure);
-            let is_astir = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
-            if chunk.front.summary.has_movable() && is_astir {
+            let is_changing = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
+            if chunk.front.summary.has_movable() && is_changing {
                 chunk.activity.settled_pressure = pressure;
                 self.wake(id);
             }
-            self.surveys.doubt_rows(id, changed);
+            self.caches.invalidate_rows(id, changed);
         }
-        let mut restless = std::mem::take(&mut self.lists.restless);
-        restless.iter().for_each(|&id| self.activity_mut(id).patience -= 1);
-        restless.retain(|&id| self.chunk(id).is_some_and(|chunk| chunk.activity().patience > 0));
-        self.lists.restless = restless;
+        let mut awake = std::mem::take(&mut self.lists.awake);
+        awake.iter().for_each(|&id| self.activity_mut(id).sleep_timer -= 1);
+        awake.retain(|&id| self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer > 0));
+        self.lists.awake = awake;
     }
 }

@@ -1,11 +1,11 @@
 //! Which chunks take a step of heat, gas and reactions, and when they cease to.
 //!
-//! A chunk's *warmth* is 0 if it needs none, 1 if slow beats will do, and else counts down the quiet beats until then.
+//! A chunk's *warmth* is 0 if it needs none, 1 if slow ticks will do, and else counts down the quiet ticks until then.
 
 use parking_lot::Mutex;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{HEAT, Nature, Place};
-use siltwater_kernels::solvers::climate::{Finding, Outcome, Tempo, holds_any};
+use siltwater_kernels::solvers::thermal::{Finding, Outcome, TickRate, holds_any};
 
 use super::equilibrium::{Equilibrium, Lasts};
 use super::view::ChunkRef;
@@ -15,19 +15,19 @@ const SLOW: u8 = 1;
 /// The warmth of a chunk that is astir.
 pub(crate) const WARM: u8 = 6;
 
-/// What decides which chunks take part in a beat.
+/// What decides which chunks take part in a tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Outlook<'a> {
     /// The materials that may change where there is neither heat nor gas.
     pub(crate) agents: MaterialSet,
-    pub(crate) is_slow_beat: bool,
+    pub(crate) is_slow_tick: bool,
     pub(crate) lasts: Lasts<'a>,
 }
 
-/// One chunk's part in a beat.
-pub(crate) struct Beat {
+/// One chunk's part in a tick.
+pub(crate) struct Tick {
     pub(crate) chunk: ChunkId,
-    pub(crate) tempo: Tempo,
+    pub(crate) tick_rate: TickRate,
     pub(crate) is_fresh: bool,
     pub(crate) outcome: Mutex<Outcome>,
 }
@@ -47,10 +47,10 @@ impl ChunkRef<'_> {
 
 impl Grid {
     /// Lets a chunk take steps at this tempo at least.
-    pub(super) fn warm(&mut self, id: ChunkId, tempo: Tempo) {
-        if tempo != Tempo::Still {
+    pub(super) fn warm(&mut self, id: ChunkId, tick_rate: TickRate) {
+        if tick_rate != TickRate::Still {
             let warmth = &mut self.activity_mut(id).warmth;
-            if std::mem::replace(warmth, if tempo == Tempo::Quick { WARM } else { SLOW.max(*warmth) }) == 0 {
+            if std::mem::replace(warmth, if tick_rate == TickRate::Quick { WARM } else { SLOW.max(*warmth) }) == 0 {
                 self.lists.warm.push(id);
             }
         }
@@ -60,7 +60,7 @@ impl Grid {
     pub(crate) fn warm_all(&mut self, agents: MaterialSet) {
         for id in 0..self.chunks.len() {
             if self.chunk(id).is_some_and(|chunk| chunk.may_change(agents)) {
-                self.warm(id, Tempo::Quick);
+                self.warm(id, TickRate::Quick);
             }
         }
     }
@@ -69,9 +69,9 @@ impl Grid {
         !self.lists.warm.is_empty()
     }
 
-    /// The chunks that take steps on every beat, or only on slow ones, and are not paused.
-    pub(crate) fn warm_chunks(&self, tempo: Tempo) -> impl Iterator<Item = ChunkId> {
-        let has_tempo = move |chunk: ChunkRef| tempo_of(chunk.activity().warmth) == tempo;
+    /// The chunks that take steps on every tick, or only on slow ones, and are not paused.
+    pub(crate) fn warm_chunks(&self, tick_rate: TickRate) -> impl Iterator<Item = ChunkId> {
+        let has_tempo = move |chunk: ChunkRef| tick_rate_of(chunk.activity().warmth) == tick_rate;
         self.lists.warm.iter().copied().filter(move |&id| self.chunk(id).is_some_and(has_tempo) && !self.is_paused(id))
     }
 
@@ -80,8 +80,8 @@ impl Grid {
         self.around(id).into_iter().flatten().filter_map(|id| self.chunk(id)).any(|chunk| chunk.heat_and_gas()[0])
     }
 
-    /// Lists the chunks that take part in a beat by rising id, and makes live all that they read.
-    pub(crate) fn choose_warm(&mut self, outlook: Outlook, beats: &mut Vec<Beat>) {
+    /// Lists the chunks that take part in a tick by rising id, and makes live all that they read.
+    pub(crate) fn choose_warm(&mut self, outlook: Outlook, ticks: &mut Vec<Tick>) {
         let may_change = |&id: &ChunkId| {
             self.chunk(id).is_some_and(|chunk| {
                 let activity = chunk.activity();
@@ -90,12 +90,12 @@ impl Grid {
                 chunk.may_change(outlook.agents) || is_new()
             })
         };
-        let stirred = self.lists.running.iter().copied();
-        let edited = self.lists.restless.iter().copied().filter(|id| self.lists.running.binary_search(id).is_err());
-        let quick = stirred.chain(edited).filter(may_change).chain(self.warm_chunks(Tempo::Quick));
-        let mut all = Vec::from_iter(quick.map(|id| (id, Tempo::Quick)));
-        all.extend(self.warm_chunks(Tempo::Slow).map(|id| (id, Tempo::Slow)));
-        all.sort_unstable_by_key(|&(id, tempo)| (id, std::cmp::Reverse(tempo)));
+        let may_move = self.lists.running.iter().copied();
+        let edited = self.lists.awake.iter().copied().filter(|id| self.lists.running.binary_search(id).is_err());
+        let quick = may_move.chain(edited).filter(may_change).chain(self.warm_chunks(TickRate::Quick));
+        let mut all = Vec::from_iter(quick.map(|id| (id, TickRate::Quick)));
+        all.extend(self.warm_chunks(TickRate::Slow).map(|id| (id, TickRate::Slow)));
+        all.sort_unstable_by_key(|&(id, tick_rate)| (id, std::cmp::Reverse(tick_rate)));
         all.dedup_by_key(|entry| entry.0);
         let mut equilibrium = Equilibrium::new(self, outlook.lasts);
         for (id, _) in Vec::from_iter(all.extract_if(.., |entry| equilibrium.holds_in(entry.0))) {
@@ -103,26 +103,27 @@ impl Grid {
                 self.activity_mut(id).warmth = 0;
             }
         }
-        for (id, tempo) in all {
-            // On the beats between too, or they would be packed and unpacked each time.
+        for (id, tick_rate) in all {
+            // On the ticks between too, or they would be packed and unpacked each time.
             for other in self.around(id).into_iter().flatten() {
                 if !self.is_paused(other) && self.chunk(other).is_some() {
                     self.allocate(other);
                 }
             }
             let activity = self.allocate(id).activity;
-            if tempo == Tempo::Quick || outlook.is_slow_beat {
-                let is_fresh = activity.warmth == WARM || activity.patience > 0;
-                beats.push(Beat { chunk: id, tempo, is_fresh, outcome: Mutex::default() });
+            if tick_rate == TickRate::Quick || outlook.is_slow_tick {
+                let is_fresh = activity.warmth == WARM || activity.sleep_timer > 0;
+                ticks.push(Tick { chunk: id, tick_rate, is_fresh, outcome: Mutex::default() });
             }
         }
     }
 
-    /// Makes the outcomes of a beat the present, and returns the findings of each chunk, in order.
-    pub(crate) fn settle_climate(&mut self, beats: &mut Vec<Beat>) -> Vec<Vec<(Place, Finding)>> {
+    /// Makes the outcomes of a tick the present, and returns the findings of each chunk, in order.
+    pub(crate) fn settle_thermal(&mut self, ticks: &mut Vec<Tick>) -> Vec<Vec<(Place, Finding)>> {
         let (mut findings, mut calls) = (Vec::new(), Vec::new());
-        for Beat { chunk: id, tempo, outcome, .. } in beats.drain(..) {
-            let Outcome { heat, haze, tempo: needed, spills, findings: found, made, faded } = outcome.into_inner();
+        for Tick { chunk: id, tick_rate, outcome, .. } in ticks.drain(..) {
+            let Outcome { heat, gas_planes, tick_rate: needed, spills, findings: found, made, faded } =
+                outcome.into_inner();
             made.into_iter().for_each(|(gas, quanta)| self.ledger.added[usize::from(gas)] += quanta);
             faded.into_iter().for_each(|(gas, quanta)| self.ledger.removed[usize::from(gas)] += quanta);
             self.ledger.has_heat |= heat.is_some();
@@ -130,11 +131,11 @@ impl Grid {
                 findings.push(found);
             }
             let chunk = self.allocate(id);
-            if heat.is_some() || haze.is_some() || ChunkRef::Live(chunk).heat_and_gas() != [false; 2] {
+            if heat.is_some() || gas_planes.is_some() || ChunkRef::Live(chunk).heat_and_gas() != [false; 2] {
                 let fields = &mut chunk.touch_fields().fields;
                 fields.carried[HEAT] = heat;
-                if tempo == Tempo::Quick {
-                    fields.haze = haze;
+                if tick_rate == TickRate::Quick {
+                    fields.gas_planes = gas_planes;
                 }
             }
             let warmth = &mut chunk.activity.warmth;
@@ -143,7 +144,7 @@ impl Grid {
             for (side, spill) in spills.into_iter().enumerate() {
                 let Some(other) = self.beside(id, side) else { continue };
                 // What has piled up against a paused chunk must flow on when that resumes.
-                calls.push((other, if self.is_paused(other) && needed == Tempo::Quick { needed } else { spill }));
+                calls.push((other, if self.is_paused(other) && needed == TickRate::Quick { needed } else { spill }));
             }
         }
         let mut listed = std::mem::take(&mut self.lists.warm);
@@ -151,9 +152,9 @@ impl Grid {
             listed.extract_if(.., |id| self.chunk(*id).is_none_or(|chunk| chunk.activity().warmth == 0)),
         );
         self.lists.warm = listed;
-        calls.into_iter().for_each(|(id, tempo)| self.warm(id, tempo));
+        calls.into_iter().for_each(|(id, tick_rate)| self.warm(id, tick_rate));
         for id in cooled {
-            if self.chunk(id).is_some_and(|chunk| chunk.activity().patience == 0 && !chunk.activity().considered) {
+            if self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer == 0 && !chunk.activity().considered) {
                 self.vacate(id);
             }
         }
@@ -161,10 +162,10 @@ impl Grid {
     }
 }
 
-fn tempo_of(warmth: u8) -> Tempo {
+fn tick_rate_of(warmth: u8) -> TickRate {
     match warmth {
-        0 => Tempo::Still,
-        SLOW => Tempo::Slow,
-        _ => Tempo::Quick,
+        0 => TickRate::Still,
+        SLOW => TickRate::Slow,
+        _ => TickRate::Quick,
     }
 }

@@ -6,7 +6,7 @@ use elsa::sync::FrozenMap;
 use siltwater_kernels::cell::pack::{Looks, Packed};
 use siltwater_kernels::cell::{Cells, Part};
 
-use super::layer::Layer;
+use super::buffer::Buffer;
 use super::packed::PackedChunk;
 use super::version::Version;
 use super::view::ChunkRef;
@@ -16,7 +16,7 @@ const LOAN: u32 = 120;
 
 /// One set of planes, for reading many chunks one after another.
 #[derive(Default)]
-pub(crate) struct Unpacker(Option<(Layer, Looks)>);
+pub(crate) struct Unpacker(Option<(Buffer, Looks)>);
 
 impl Unpacker {
     /// A live chunk's own, or else a copy.
@@ -28,23 +28,23 @@ impl Unpacker {
     }
 
     pub(crate) fn unpack(&mut self, packed: &Packed) -> (&Cells, &[Part]) {
-        let (layer, looks) = self.0.get_or_insert_with(|| (Layer::empty(), Looks::default()));
-        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(looks), None);
+        let (buffer, looks) = self.0.get_or_insert_with(|| (Buffer::empty(), Looks::default()));
+        packed.expand().restore(&mut buffer.cells, &mut buffer.parts, Some(looks), None);
         *looks = packed.looks().clone();
-        (&layer.cells, &layer.parts)
+        (&buffer.cells, &buffer.parts)
     }
 }
 
 /// Planes of packed chunks that the host has borrowed, each with the passes since then.
 #[derive(Default)]
-pub(super) struct Loans(FrozenMap<Version, Box<(Layer, AtomicU32)>>);
+pub(super) struct Loans(FrozenMap<Version, Box<(Buffer, AtomicU32)>>);
 
 impl Loans {
     pub(super) fn planes(&self, packed: &PackedChunk) -> &Cells {
-        let unpack = || Box::new((Layer::of(&packed.cells), AtomicU32::new(0)));
-        let (layer, idle) = self.0.get(&packed.version).unwrap_or_else(|| self.0.insert(packed.version, unpack()));
+        let unpack = || Box::new((Buffer::of(&packed.cells), AtomicU32::new(0)));
+        let (buffer, idle) = self.0.get(&packed.version).unwrap_or_else(|| self.0.insert(packed.version, unpack()));
         idle.store(0, Ordering::Relaxed);
-        &layer.cells
+        &buffer.cells
     }
 
     /// Counts a pass.

@@ -49,8 +49,8 @@ impl<'a> ChunkRef<'a> {
         fill -> f32: |index, cells| cells.fill[index], cells.fill(index);
         carried -> Carried: |index, cells| cells.carried(index), Field::CARRIED.map(|field| cells.field(field, index));
         /// What its gases carry.
-        airborne -> Carried: |index, cells| Field::AIRBORNE.map(|field| cells.fields.haze().get(field).map_or(0.0, |plane| plane[index])),
-            Field::AIRBORNE.map(|field| cells.field(field, index));
+        carried_by_gas -> Carried: |index, cells| Field::IN_GAS.map(|field| cells.fields.gas_planes().get(field).map_or(0.0, |plane| plane[index])),
+            Field::IN_GAS.map(|field| cells.field(field, index));
         motion -> u8: |index, cells| cells.motion[index], cells.get(index).motion;
         pressure -> f32: |index, cells| cells.pressure[index], cells.get(index).pressure;
         velocity -> [f32; 2]: |index, cells| [cells.velocity[0][index], cells.velocity[1][index]], cells.get(index).velocity;
@@ -105,7 +105,9 @@ impl<'a> ChunkRef<'a> {
     #[inline]
     pub(crate) fn heat_and_gas(self) -> [bool; 2] {
         match self {
-            Self::Live(chunk) => [chunk.cells().fields.carried[HEAT].is_some(), chunk.cells().fields.haze.is_some()],
+            Self::Live(chunk) => {
+                [chunk.cells().fields.carried[HEAT].is_some(), chunk.cells().fields.gas_planes.is_some()]
+            }
             Self::Packed(entry) => {
                 let mut fields = entry.cells().cells.fields().iter().map(|field| field.0);
                 [
@@ -127,10 +129,11 @@ impl<'a> ChunkRef<'a> {
     /// Each gas in a cell, with its share.
     pub(crate) fn gases(self, index: usize) -> impl Iterator<Item = (u8, f32)> {
         let (live, packed) = match self {
-            Self::Live(chunk) => (Some(chunk.cells().fields.haze()), &[][..]),
+            Self::Live(chunk) => (Some(chunk.cells().fields.gas_planes()), &[][..]),
             Self::Packed(entry) => (None, entry.cells().cells.fields()),
         };
-        let live = live.into_iter().flat_map(move |haze| haze.gases().map(move |(id, plane)| (id, plane[index])));
+        let live =
+            live.into_iter().flat_map(move |gas_planes| gas_planes.gases().map(move |(id, plane)| (id, plane[index])));
         let packed =
             packed.iter().filter_map(move |(field, plane)| Some((field.material()?, f32::from_bits(plane.get(index)))));
         live.chain(packed).filter(|&(_, share)| share > 0.0)

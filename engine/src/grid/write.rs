@@ -6,11 +6,11 @@ use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
 
+use super::buffer::larger;
 use super::chunk::Chunk;
-use super::layer::larger;
 use super::lines::Line;
 use super::packed::PackedChunk;
-use super::sleep::{LINGERING, PATIENCE};
+use super::sleep::{LINGERING, SLEEP_DELAY};
 use super::view::ChunkRef;
 use super::{CHUNK, ChunkId, Grid};
 
@@ -20,17 +20,17 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
-        self.surveys.doubt_rows(id, 1 << (index / SIDE));
+        self.caches.invalidate_rows(id, 1 << (index / SIDE));
         // Most edits are in a chunk that an earlier one has woken.
-        if self.live(id).is_none_or(|chunk| chunk.activity.patience < PATIENCE) {
+        if self.live(id).is_none_or(|chunk| chunk.activity.sleep_timer < SLEEP_DELAY) {
             self.allocate(id);
             self.wake(id);
         }
         let chunk = self.allocate(id);
         chunk.touch();
         chunk.activity.terrain_changed = true;
-        chunk.front.marks.shaken.insert(index);
-        chunk.front.summary.doubt(index);
+        chunk.front.marks.dirty.insert(index);
+        chunk.front.summary.invalidate(index);
         (chunk, index)
     }
 
@@ -71,7 +71,7 @@ impl Grid {
         (entry.packed, entry.activity.terrain_changed, entry.activity.repainted) =
             (Some(Arc::clone(ground)), true, true);
         self.wake(id);
-        self.surveys.doubt(id);
+        self.caches.invalidate(id);
         if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())
             || before.is_some_and(|packed| packed.walls > 0)
         {
@@ -124,31 +124,31 @@ impl Grid {
     pub(crate) fn merge(&mut self, place: [i32; 2], matter: &Cell) {
         self.ledger.has_heat |= matter.carried[HEAT] != 0.0;
         let (chunk, index) = self.open(place);
-        let layer = &mut chunk.front;
-        let held = layer.cells.fill[index];
+        let buffer = &mut chunk.front;
+        let held = buffer.cells.fill[index];
         if held == 0.0 {
             return self.place(place, matter);
         }
         let share = matter.fill / (held + matter.fill);
-        for (plane, speed) in layer.cells.velocity.iter_mut().zip(matter.velocity) {
+        for (plane, speed) in buffer.cells.velocity.iter_mut().zip(matter.velocity) {
             plane[index] += (speed - plane[index]) * share;
         }
-        let carried = blend(layer.cells.carried(index), matter.carried, share);
-        layer.cells.set_carried(index, carried);
+        let carried = blend(buffer.cells.carried(index), matter.carried, share);
+        buffer.cells.set_carried(index, carried);
         match matter.phase() {
-            Phase::Liquid => layer.change_liquid(index, matter.material, matter.fill),
-            _ => layer.cells.fill[index] += matter.fill,
+            Phase::Liquid => buffer.change_liquid(index, matter.material, matter.fill),
+            _ => buffer.cells.fill[index] += matter.fill,
         }
     }
 
     /// Takes some of one material out of a cell, behind the ledger's back.
     pub(crate) fn take(&mut self, place: [i32; 2], material: u8, amount: f32) {
         let (chunk, index) = self.open(place);
-        let layer = &mut chunk.front;
-        if layer.cells.phase_at(index).flows() {
-            layer.change_liquid(index, material, -amount);
-        } else if amount < layer.cells.fill[index] {
-            layer.cells.fill[index] -= amount;
+        let buffer = &mut chunk.front;
+        if buffer.cells.phase_at(index).flows() {
+            buffer.change_liquid(index, material, -amount);
+        } else if amount < buffer.cells.fill[index] {
+            buffer.cells.fill[index] -= amount;
         } else {
             self.lift(place);
         }
@@ -196,15 +196,15 @@ impl Grid {
 
     /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
     pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Paged<Cover>> {
-        self.keep_running(id, if stirs { PATIENCE } else { LINGERING });
+        self.keep_running(id, if stirs { SLEEP_DELAY } else { LINGERING });
         let cover = self.allocate(id).cover.take();
-        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
+        self.caches.invalidate_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
         cover
     }
 
     /// Puts it back.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
-        self.surveys.doubt_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
+        self.caches.invalidate_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
         self.allocate(id).cover = cover;
     }
 

@@ -7,11 +7,15 @@ use siltwater_kernels::stencil::gravity::Down;
 use crate::base::shape::Shape;
 use crate::grid::Grid;
 use crate::state::State;
-use crate::systems::air::{Air, Weather};
+use crate::systems::air::{Air, AirConditions};
 
 impl State {
     /// Does some work on the air, if that has pressure.
-    pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Air, &mut Grid, &Weather) -> T) -> Option<T> {
+    pub(crate) fn with_air<T>(
+        &mut self,
+        isa: Isa,
+        work: impl FnOnce(&mut Air, &mut Grid, &AirConditions) -> T,
+    ) -> Option<T> {
         let Self { settings, gravity, emitters, air, grid, steps, .. } = self;
         if !settings.air {
             return None;
@@ -24,6 +28,10 @@ impl State {
         let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
         let pass = pass_length(settings);
         let passes = *steps / u64::from(settings.stride);
-        Some(work(air, grid, &Weather { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents }))
+        Some(work(
+            air,
+            grid,
+            &AirConditions { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents },
+        ))
     }
 }

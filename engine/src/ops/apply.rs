@@ -14,7 +14,7 @@ use crate::base::emitter::Emitter;
 use crate::base::error::Result;
 use crate::base::materials::MaterialId;
 use crate::state::State;
-use crate::systems::bodies::Placed;
+use crate::systems::bodies::RigidBody;
 
 impl State {
     /// The edit must have been checked.
@@ -24,7 +24,7 @@ impl State {
             EditKind::Paint | EditKind::Pour => {
                 self.paint(edit, material.unwrap_or(MaterialId::AIR), kind == EditKind::Paint);
             }
-            EditKind::Impulse => self.push(shape, vector.into(), Placed::push),
+            EditKind::Impulse => self.push(shape, vector.into(), RigidBody::push),
             EditKind::Force => self.forces.push(LastingForce { shape, force: vector, steps }),
             EditKind::Blast => self.blast(&Burst { shape, strength: amount, is_blast: true }),
             EditKind::Dig => _ = self.break_ground(&Burst { shape, strength: amount, is_blast: false }),
@@ -44,7 +44,7 @@ impl State {
             let LastingForce { shape, force, steps } = self.forces[nth];
             for (part, _) in self.parts_in_focus(shape) {
                 self.forces[nth].steps = steps - 1;
-                self.push(part, force.into(), Placed::urge);
+                self.push(part, force.into(), RigidBody::accumulate);
             }
         }
     }

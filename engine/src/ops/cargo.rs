@@ -7,7 +7,7 @@ use crate::base::gravity::down_at;
 use crate::base::shape::cell_at;
 use crate::grid::Grid;
 use crate::state::State;
-use crate::systems::bodies::{Placed, Pose};
+use crate::systems::bodies::{Pose, RigidBody};
 
 /// The open cells that may lie within a load, as under one whose body is sinking.
 const SLACK: usize = 2;
@@ -73,7 +73,7 @@ impl State {
 }
 
 /// Drops each column whose floor has just sunk from under it. Left to fall, it would weigh nothing for a while.
-fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
+fn lower(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let (rotation, downward) = (Vec2::from_angle(body.pose.angle), down.as_vec2());
     for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(downward) < -0.5) {
         let over = Vec2::from(body.pose.position) + rotation.rotate(edge.middle) - downward * (1.0 - Cover::BEARING);
@@ -95,7 +95,7 @@ fn lower(grid: &mut Grid, body: &Placed, down: IVec2) {
 }
 
 /// Lets liquid that a body squeezes against grains rise through them. In a pocket it would be as hard as steel.
-fn seep(grid: &mut Grid, body: &Placed, down: IVec2) {
+fn seep(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let rotation = Vec2::from_angle(body.pose.angle);
     for edge in &body.form.fine.edges {
         let pocket = cell_at(Vec2::from(body.pose.position) + rotation.rotate(edge.middle + edge.normal * 0.3));
@@ -117,7 +117,7 @@ fn seep(grid: &mut Grid, body: &Placed, down: IVec2) {
     }
 }
 
-fn carry(grid: &mut Grid, body: &Placed, down: IVec2) {
+fn carry(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let Some(before) = body.stamped else { return };
     let (side, [old, new]) = (down.perp(), [before.angle, body.pose.angle].map(Vec2::from_angle));
     let tops = body.form.fine.edges.iter().filter(|edge| old.rotate(edge.normal).dot(down.as_vec2()) < -0.5);

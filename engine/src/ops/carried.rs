@@ -1,7 +1,7 @@
 //! Sets the heat and the host's value that matter carries.
 
 use siltwater_kernels::cell::{Carried, HEAT};
-use siltwater_kernels::solvers::climate::{Tempo, first_heat};
+use siltwater_kernels::solvers::thermal::{TickRate, first_heat};
 
 use crate::base::carried::Charge;
 use crate::base::materials::MaterialId;
@@ -28,16 +28,16 @@ impl State {
             carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
             carried
         };
-        let (grid, tempo) = (&mut self.grid, if nth == HEAT { Tempo::Quick } else { Tempo::Still });
+        let (grid, tick_rate) = (&mut self.grid, if nth == HEAT { TickRate::Quick } else { TickRate::Still });
         grid.ledger.has_heat |= nth == HEAT;
         for id in grid.chunks_in(shape.bounds()) {
             let area = grid.area_of(id).clipped(grid.interior());
             for place in Vec::from_iter(shape.cells(area).take_while(|_| grid.chunk(id).is_some())) {
                 if grid.matter_at(place).1 > 0.0 {
-                    grid.set_carried(place, changed(grid.carried(place)), tempo);
+                    grid.set_carried(place, changed(grid.carried(place)), tick_rate);
                 }
                 if grid.gas_in(place) > 0.0 {
-                    grid.set_airborne(place, changed(grid.airborne(place)));
+                    grid.set_carried_by_gas(place, changed(grid.carried_by_gas(place)));
                 }
             }
             grid.pack_if_crowded();

@@ -7,7 +7,7 @@ use siltwater_kernels::cell::Nature;
 use super::query::{Filter, Hit};
 use crate::base::shape::{Shape, cell_at};
 use crate::state::State;
-use crate::systems::bodies::{Placed, Stance, Walker};
+use crate::systems::bodies::{RigidBody, Stance, Walker};
 
 /// Its feet feel the ground from so far above their soles, which may have sunk into grains, to so far below.
 const SOLE: [f32; 2] = [0.9, 0.25];
@@ -29,7 +29,7 @@ const RISING: f32 = 0.05;
 /// A character, looking about.
 struct Probe<'a> {
     state: &'a State,
-    body: &'a Placed,
+    body: &'a RigidBody,
     filter: Filter,
     centre: Vec2,
     half: Vec2,
@@ -139,7 +139,7 @@ impl Walker {
 impl State {
     pub(crate) fn move_characters(&mut self) {
         for slot in 0..self.bodies.slots.len() {
-            if let Some(body) = self.bodies.slots[slot].as_ref().filter(|body| body.is_astir()) {
+            if let Some(body) = self.bodies.slots[slot].as_ref().filter(|body| body.is_awake()) {
                 body.walker.into_iter().for_each(|walker| self.move_character(slot, walker));
             }
         }
@@ -162,17 +162,17 @@ impl State {
         let (velocity, mass) = (Vec2::from(body.pose.velocity), body.mass());
         let fall = velocity.y - probe.velocity_of(ground).y;
         let jump = if jumps { (fall + walker.character.jump_speed).max(0.0) } else { 0.0 };
-        let effort = walker.effort(velocity, submerged, pass) * (mass + body.clinging[0]);
+        let effort = walker.effort(velocity, submerged, pass) * (mass + body.added_mass[0]);
 
         let Some(body) = &mut self.bodies.slots[slot] else { return };
         (body.walker, body.pose.position) = (Some(walker), (Vec2::from(body.pose.position) + shift).into());
         if walker.steering != [0.0; 2] {
-            body.urge(effort, 0.0);
+            body.accumulate(effort, 0.0);
         }
         if jump > 0.0 {
             body.push(Vec2::NEG_Y * (jump * mass), 0.0);
             if let Some((hit, Ok(under))) = ground.and_then(|hit| Some((hit, self.bodies.find_mut(hit.body?)))) {
-                under.urge(Vec2::Y * (jump * mass), (hit.position[0] - under.pose.position[0]) * (jump * mass));
+                under.accumulate(Vec2::Y * (jump * mass), (hit.position[0] - under.pose.position[0]) * (jump * mass));
             }
         }
     }

@@ -31,13 +31,13 @@ impl State {
     /// Brings all up to date with the focus.
     pub(crate) fn refocus(&mut self) {
         let areas = self.focused_areas();
-        if areas.as_deref() != self.grid.active() {
+        if areas.as_deref() != self.grid.focused() {
             self.run_only(areas);
         }
     }
 
     pub(crate) fn run_only(&mut self, areas: Option<Vec<Rect>>) {
-        for id in self.grid.set_active(areas) {
+        for id in self.grid.set_focused(areas) {
             // A body may have been removed while the chunk was in a store.
             let area = self.grid.area_of(id);
             if self.grid.origin.is_some() && self.grid.has_bodies(id) && self.bodies.near(area).next().is_none() {
@@ -53,7 +53,7 @@ impl State {
     pub(crate) fn parts_in_focus(&self, shape: Shape) -> impl Iterator<Item = (Shape, f32)> + use<> {
         let area = shape.bounds().clipped(self.grid.interior());
         let is_whole = !self.grid.meets_paused(area);
-        let parts = self.grid.active().filter(|_| !is_whole && !shape.round).unwrap_or_default().iter();
+        let parts = self.grid.focused().filter(|_| !is_whole && !shape.round).unwrap_or_default().iter();
         let share = |part: Rect| (part.width as f32 * part.height as f32) / (area.width as f32 * area.height as f32);
         let parts = parts.filter(|part| part.meets(area)).map(|part| part.clipped(area));
         is_whole.then_some((shape, 1.0)).into_iter().chain(Vec::from_iter(parts.map(|part| (part.into(), share(part)))))

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{AREA, Carried, Nature, Phase};
-use siltwater_kernels::solvers::climate::BEAT;
 use siltwater_kernels::solvers::flight::Swarm;
+use siltwater_kernels::solvers::thermal::TICK;
 
 use crate::base::carried::Charge;
 use crate::base::edit::Edit;
@@ -14,7 +14,7 @@ use crate::base::memory;
 use crate::base::shape::{Rect, Shape, cell_at, centre_of};
 use crate::grid::{CHUNK, ChunkId, Forecast, most_chunk_bytes};
 use crate::state::State;
-use crate::systems::bodies::{BODY_BYTES, CELL_BYTES, Placed};
+use crate::systems::bodies::{BODY_BYTES, CELL_BYTES, RigidBody};
 use crate::systems::flight::MOST_FLYING;
 
 /// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
@@ -198,8 +198,8 @@ impl State {
     }
 
     /// Those that the next pass lays over the cells anew.
-    fn moving_bodies(&self) -> impl Iterator<Item = &Placed> {
-        self.bodies.iter().filter(|body| body.is_astir())
+    fn moving_bodies(&self) -> impl Iterator<Item = &RigidBody> {
+        self.bodies.iter().filter(|body| body.is_awake())
     }
 
     /// Any of them may be woken during the pass.
@@ -236,8 +236,8 @@ impl State {
         if self.starts_pass() {
             self.forecast_pieces(&mut forecast);
             forecast.pass();
-            if self.steps.is_multiple_of(BEAT) {
-                self.with_outlook(|outlook| forecast.beat(outlook));
+            if self.steps.is_multiple_of(TICK) {
+                self.with_outlook(|outlook| forecast.tick(outlook));
             }
             self.forecast_landings(&mut forecast);
             forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints();

@@ -8,12 +8,12 @@ use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::shape::{Shape, cell_at, centre_of};
 use crate::state::State;
-use crate::systems::bodies::Placed;
+use crate::systems::bodies::RigidBody;
 use crate::systems::flight::Throw;
 
 impl State {
     /// The same impulse on all matter in an area. Bodies get it by `hand_over`.
-    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2, hand_over: fn(&mut Placed, Vec2, f32)) {
+    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2, hand_over: fn(&mut RigidBody, Vec2, f32)) {
         self.release_painted(shape.bounds());
         let everything = self.settings.push_everything;
         self.push_bodies(shape, |body| everything || body.is_matter(), |_| true, |_| impulse, hand_over);
@@ -29,10 +29,10 @@ impl State {
     pub(super) fn push_bodies(
         &mut self,
         shape: Shape,
-        wanted: impl Fn(&Placed) -> bool,
+        wanted: impl Fn(&RigidBody) -> bool,
         is_hit: impl Fn(Place) -> bool,
         impulse_at: impl Fn(Vec2) -> Vec2,
-        hand_over: fn(&mut Placed, Vec2, f32),
+        hand_over: fn(&mut RigidBody, Vec2, f32),
     ) {
         let area = shape.bounds();
         for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area) && wanted(body)) {

@@ -12,7 +12,7 @@ use crate::base::ids::BodyId;
 use crate::base::shape::Shape;
 use crate::base::{memory, tuning};
 use crate::systems::bodies::{
-    BODY_BYTES, Body, BodyProperties, Buoyancy, BuoyancySettings, CELL_BYTES, FORCES, Form, Placed, Pose, Thrust,
+    BODY_BYTES, Body, BodyProperties, Buoyancy, BuoyancySettings, CELL_BYTES, FORCES, Form, Pose, RigidBody, Thrust,
     Traits, physics, wrapped,
 };
 
@@ -31,7 +31,7 @@ impl World {
         let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(&bodies.slots[..]) } else { 0 };
         memory::check("this body", BODY_BYTES + mask.cell_count() * CELL_BYTES + list)?;
         let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
-        let mut body = Placed::new(id, form, traits, wrapped(pose));
+        let mut body = RigidBody::new(id, form, traits, wrapped(pose));
         body.obey_lock();
         bodies.put(body);
         Ok(id)

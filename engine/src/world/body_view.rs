@@ -7,14 +7,14 @@ use super::World;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::systems::bodies::{
-    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Mask, Placed, Pose, Stance, Surroundings, samples,
+    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Mask, Pose, RigidBody, Stance, Surroundings, samples,
 };
 
 /// A body, borrowed from its world.
 #[derive(Clone, Copy)]
 pub struct BodyView<'a> {
     pub(super) world: &'a World,
-    pub(super) body: &'a Placed,
+    pub(super) body: &'a RigidBody,
 }
 
 impl<'a> BodyView<'a> {

@@ -38,7 +38,7 @@ impl World {
         memory::check("a checkpoint", self.state.bytes_without_grid() + self.state.grid.bytes_to_freeze())?;
         Ok(Checkpoint {
             state: self.state.without_grid(),
-            grid: self.state.grid.freeze(&mut self.machinery.workers.crew),
+            grid: self.state.grid.freeze(&mut self.context.workers.pool),
         })
     }
 
@@ -56,7 +56,7 @@ impl World {
         let _floats = StandardFloats::enter();
         let bytes = checkpoint.state.bytes_without_grid() + self.state.grid.bytes_to_thaw(&checkpoint.grid);
         memory::check("this rewind", bytes)?;
-        self.state.grid.thaw(&mut self.machinery.workers.crew, &checkpoint.grid);
+        self.state.grid.thaw(&mut self.context.workers.pool, &checkpoint.grid);
         if self.state.materials.table != checkpoint.state.materials.table {
             self.state.grid.repaint_all();
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use siltwater_jobs::{Crew, Executor, Inline, Pool, StandardFloats};
+use siltwater_jobs::{Executor, Inline, StandardFloats, Threads, WorkerPool};
 use siltwater_kernels::simd::Isa;
 use siltwater_profiling::{Profiler, StageTimes, Timers};
 
@@ -11,10 +11,10 @@ use super::World;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::memory;
 use crate::base::workers::Workers;
-use crate::systems::bodies::{Roster, Stamps};
+use crate::systems::bodies::{ActiveSet, Stamps};
 use crate::systems::cells::{CellSolver, WORKER_BYTES};
 use crate::systems::fish::Sorting;
-use crate::systems::flight::Runway;
+use crate::systems::flight::FlightScratch;
 
 const MOST_THREADS: usize = 256;
 
@@ -31,32 +31,36 @@ pub enum Lanes {
     Scalar,
 }
 
-pub(crate) struct Machinery {
+pub(crate) struct StepContext {
     pub(crate) workers: Workers,
     pub(crate) stats: StepStats,
     /// Why the last step was not taken.
     pub(crate) refusal: Option<Error>,
     pub(crate) cells: CellSolver,
     pub(crate) stamps: Stamps,
-    pub(crate) roster: Roster,
+    pub(crate) active_set: ActiveSet,
     pub(crate) sorting: Sorting,
-    pub(crate) runway: Runway,
+    pub(crate) flight: FlightScratch,
 }
 
-impl Machinery {
+impl StepContext {
     pub(crate) fn new() -> Self {
         siltwater_profiling::start();
         let mut cells = CellSolver::default();
         cells.set_threads(1);
         Self {
-            workers: Workers { crew: Crew::new(Arc::new(Inline), 1), isa: Isa::best(), timers: Timers::default() },
+            workers: Workers {
+                pool: WorkerPool::new(Arc::new(Inline), 1),
+                isa: Isa::best(),
+                timers: Timers::default(),
+            },
             stats: StepStats::default(),
             refusal: None,
             cells,
             stamps: Stamps::default(),
-            roster: Roster::default(),
+            active_set: ActiveSet::default(),
             sorting: Sorting::default(),
-            runway: Runway::default(),
+            flight: FlightScratch::default(),
         }
     }
 }
@@ -71,13 +75,13 @@ impl World {
         if helpers == 0 {
             self.set_executor(Arc::new(Inline));
         } else {
-            let pool = Pool::new(helpers, siltwater_profiling::name_thread);
-            let pool = pool.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
+            let started = Threads::new(helpers, siltwater_profiling::name_thread);
+            let started = started.map_err(|error| Error::new(format!("cannot start threads: {error}")))?;
             // Their stacks and heaps may have taken what the world was counting on.
             let what = format!("this world on {} threads", helpers + 1);
             memory::check(&what, helpers * WORKER_BYTES)?;
             self.check_memory(&what)?;
-            self.set_executor(Arc::new(pool));
+            self.set_executor(Arc::new(started));
         }
         Ok(())
     }
@@ -85,24 +89,24 @@ impl World {
     /// Steps on the calling thread and on those that `executor` lends: [`Rayon`](crate::Rayon), a
     /// `rayon::ThreadPool`, or your own job system.
     pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
-        let Machinery { workers, cells, .. } = &mut self.machinery;
-        workers.crew = Crew::new(executor, MOST_THREADS);
-        cells.set_threads(workers.crew.workers());
+        let StepContext { workers, cells, .. } = &mut self.context;
+        workers.pool = WorkerPool::new(executor, MOST_THREADS);
+        cells.set_threads(workers.pool.workers());
     }
 
     /// Tells a profiler of the host's own of each zone, or no longer.
     pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
-        self.machinery.workers.timers.profiler = profiler;
+        self.context.workers.timers.profiler = profiler;
     }
 
     /// The most threads that work on a step, the calling one included.
     pub fn threads(&self) -> usize {
-        self.machinery.workers.crew.workers()
+        self.context.workers.pool.workers()
     }
 
     /// Chooses the lanes.
     pub fn set_lanes(&mut self, lanes: Lanes) {
-        self.machinery.workers.isa = match lanes {
+        self.context.workers.isa = match lanes {
             Lanes::Auto => Isa::best(),
             Lanes::Portable => Isa::Portable,
             Lanes::Scalar => Isa::Scalar,
@@ -111,7 +115,7 @@ impl World {
 
     /// The lanes in use: `"avx2"`, `"portable"` or `"scalar"`.
     pub fn lanes(&self) -> &'static str {
-        self.machinery.workers.isa.name()
+        self.context.workers.isa.name()
     }
 }
 

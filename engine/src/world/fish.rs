@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result, VELOCITIES, check_range};
 use crate::base::ids::{FishId, SchoolId};
 use crate::base::shape::Shape;
 use crate::base::tuning;
-use crate::systems::fish::{FishView, Fishery, Lure, MOST_LURES, MOST_SCHOOLS, check_radii};
+use crate::systems::fish::{FishSet, FishView, Lure, MOST_LURES, MOST_SCHOOLS, check_radii};
 
 /// How often a place in liquid is looked for, for each scattered fish.
 const PLACING_TRIES: u64 = 16;
@@ -59,16 +59,16 @@ impl World {
         check_range("y", &position[1..], [1.0, (grid.bounds().height - 1) as f32])?;
         let state =
             if grid.medium(position.into()) == Medium::Liquid { FishState::Swimming } else { FishState::Stranded };
-        let (swim, fishery) = (Vec2::from(velocity).clamp_length_max(fish::FASTEST), &mut self.state.fish);
+        let (swim, fish_set) = (Vec2::from(velocity).clamp_length_max(fish::FASTEST), &mut self.state.fish);
         let heading = swim.normalize_or(Vec2::X);
-        fishery.shoal.push(
+        fish_set.shoal.push(
             [position[0], position[1], swim.x, swim.y, 0.0, 0.0, heading.x, heading.y, radius],
-            fishery.issued,
+            fish_set.issued,
             school.0,
             state,
         );
-        fishery.issued += 1;
-        Ok(FishId(fishery.issued - 1))
+        fish_set.issued += 1;
+        Ok(FishId(fish_set.issued - 1))
     }
 
     /// Adds fish at random places of an area, in liquid where it has some, with radii from the least to the greatest.
@@ -113,7 +113,7 @@ impl World {
 
     /// Removes a fish, and says whether it was still there.
     pub fn remove_fish(&mut self, id: FishId) -> bool {
-        let Fishery { shoal, paused, .. } = &mut self.state.fish;
+        let FishSet { shoal, paused, .. } = &mut self.state.fish;
         *paused = 0;
         shoal.ids.iter().position(|&number| number == id.0).map(|nth| shoal.swap_remove(nth)).is_some()
     }

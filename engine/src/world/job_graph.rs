@@ -21,12 +21,12 @@ fn time(job: &Job) -> Duration {
 impl JobGraph<'_> {
     /// The time of all jobs together.
     pub fn work(&self) -> Duration {
-        self.0.machinery.cells.schedule.graph.jobs().map(time).sum()
+        self.0.context.cells.schedule.graph.jobs().map(time).sum()
     }
 
     /// The time of the longest chain of jobs that wait for each other. No number of threads can beat it.
     pub fn critical_path(&self) -> Duration {
-        let graph = &self.0.machinery.cells.schedule.graph;
+        let graph = &self.0.context.cells.schedule.graph;
         let (mut starts, mut longest) = (vec![Duration::ZERO; graph.jobs().len()], Duration::ZERO);
         for (id, job) in graph.jobs().enumerate() {
             let end = starts[id] + time(job);
@@ -38,7 +38,7 @@ impl JobGraph<'_> {
 
     /// A drawing in Graphviz's DOT language.
     pub fn to_dot(&self) -> String {
-        let graph = &self.0.machinery.cells.schedule.graph;
+        let graph = &self.0.context.cells.schedule.graph;
         let mut dot =
             String::from("digraph step {\n  node [shape=box, style=\"rounded,filled\", fontname=Helvetica];\n");
         for (id, job) in (0..).zip(graph.jobs()) {
@@ -47,7 +47,7 @@ impl JobGraph<'_> {
                 Work::Cells { .. } => ("liquid, forces", "#cfe3f8"),
                 Work::Moves => ("moves", "#f3e2bd"),
                 Work::Sleep => ("sleep", "#e3e5e9"),
-                Work::Climate(_) => ("climate", "#f6cfc4"),
+                Work::Thermal(_) => ("climate", "#f6cfc4"),
             };
             let area = self.0.state.grid.area_of(job.chunk);
             let (x, y, micros) = (area.x / CHUNK, area.y / CHUNK, time(job).as_micros());

@@ -8,7 +8,7 @@ use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::ids::{BodyId, JointId};
 use crate::base::memory;
 use crate::systems::bodies::{
-    Control, Joint, JointKind, JointView, Link, MOST_JOINTS, Placed, SPRING_DAMPING, SPRING_RATE,
+    Control, Joint, JointKind, JointView, Link, MOST_JOINTS, RigidBody, SPRING_DAMPING, SPRING_RATE,
 };
 
 impl World {
@@ -18,7 +18,7 @@ impl World {
         check_range("at", joint.ends.as_flattened(), COORDINATES)?;
         joint.check()?;
         let (bodies, sides) = (&mut self.state.bodies, [first.into(), Some(second)]);
-        let found = sides.into_iter().flatten().map(|id| bodies.find(id)).collect::<Result<Vec<&Placed>>>()?;
+        let found = sides.into_iter().flatten().map(|id| bodies.find(id)).collect::<Result<Vec<&RigidBody>>>()?;
         let give: f32 =
             found.iter().filter(|body| body.traits.control == Control::Dynamic).map(|body| 1.0 / body.mass()).sum();
         if sides[0] == sides[1] || give == 0.0 {

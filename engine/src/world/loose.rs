@@ -44,7 +44,7 @@ impl World {
             move |(chunk, place)| {
                 let index = grid.locate(place).1;
                 chunk.gases(index).map(move |(material, fill)| {
-                    let carried = chunk.airborne(index);
+                    let carried = chunk.carried_by_gas(index);
                     let (temperature, value) = (settings.ambient + carried[HEAT], carried[VALUE]);
                     Gas { place, material: MaterialId(material), fill, temperature, value }
                 })

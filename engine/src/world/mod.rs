@@ -31,7 +31,7 @@ use crate::systems::cells::WORKER_BYTES;
 pub use body_view::BodyView;
 pub use cast::Obstacles;
 pub use checkpoint::Checkpoint;
-use context::Machinery;
+use context::StepContext;
 pub use context::{Lanes, StepStats};
 pub use job_graph::JobGraph;
 pub use ledger::Account;
@@ -43,7 +43,7 @@ pub use read::{CellInfo, ChunkView, Measure};
 /// The same calls in the same order give the same bits on any number of threads and any lanes.
 pub struct World {
     pub(crate) state: State,
-    pub(crate) machinery: Machinery,
+    pub(crate) context: StepContext,
 }
 
 impl World {
@@ -57,7 +57,7 @@ impl World {
         let size = size.into();
         check_range("size", &size.map(|side| side as f32), Self::SIZES.map(|side| side as f32))?;
         memory::check("a world", WORKER_BYTES)?;
-        Ok(Self { state: State::new(size), machinery: Machinery::new() })
+        Ok(Self { state: State::new(size), context: StepContext::new() })
     }
 
     /// The width and height, the wall included.

@@ -127,7 +127,7 @@ impl<'a> ChunkView<'a> {
 
     /// Each gas in it, with its share of each cell.
     pub fn gases(&self) -> impl Iterator<Item = (MaterialId, &'a [f32])> + use<'a> {
-        self.grid.lend(self.chunk).fields.haze().gases().map(|(id, plane)| (MaterialId(id), &plane[..AREA]))
+        self.grid.lend(self.chunk).fields.gas_planes().gases().map(|(id, plane)| (MaterialId(id), &plane[..AREA]))
     }
 
     /// A random brightness that travels with each grain. It means nothing in other cells.

@@ -1,20 +1,20 @@
 //! One step of a world, stage by stage.
 
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::solvers::climate;
+use siltwater_kernels::solvers::thermal;
 use siltwater_profiling::Stage;
 
-use super::context::Machinery;
+use super::context::StepContext;
 use crate::base::workers::Workers;
 use crate::state::State;
-use crate::systems::bodies::{Roster, Surroundings};
+use crate::systems::bodies::{ActiveSet, Surroundings};
 use crate::systems::cells::{CellSolver, Pass};
 use crate::systems::fish::Conditions;
 
 impl State {
     /// The whole order of a step. Returns the number of particles that tried to leave their cells.
-    pub(super) fn step(&mut self, machinery: &mut Machinery) -> usize {
-        let Machinery { workers, cells, stamps, roster, sorting, runway, stats: _, refusal: _ } = machinery;
+    pub(super) fn step(&mut self, context: &mut StepContext) -> usize {
+        let StepContext { workers, cells, stamps, active_set, sorting, flight, stats: _, refusal: _ } = context;
         let mut moves = 0;
 
         workers.timed(Stage::Edits, || {
@@ -32,12 +32,14 @@ impl State {
         if self.starts_pass() {
             self.cover_cells(stamps, workers);
             workers.timed(Stage::Plan, || self.grid.choose_running());
-            self.with_air(workers.isa, |air, grid, weather| workers.timed(Stage::Air, || air.step(grid, weather)));
+            self.with_air(workers.isa, |air, grid, conditions| {
+                workers.timed(Stage::Air, || air.step(grid, conditions))
+            });
             moves = self.step_cells(cells, workers);
             self.step_reactions(cells, workers);
             workers.timed(Stage::Pack, || self.grid.pack_idle());
-            self.step_flight(runway, workers);
-            self.step_bodies(roster, workers);
+            self.step_flight(flight, workers);
+            self.step_bodies(active_set, workers);
         }
         self.bodies.move_kinematic();
         let conditions = Conditions { gravity: &self.gravity, seed: self.seed, steps: self.steps };
@@ -51,8 +53,8 @@ impl State {
     /// Liquid, forces, moves, sleep and heat, as one graph of jobs.
     fn step_cells(&mut self, cells: &mut CellSolver, workers: &mut Workers) -> usize {
         let mut rules = None;
-        if self.steps.is_multiple_of(climate::BEAT) {
-            rules = workers.timed(Stage::Plan, || self.plan_beat(&mut cells.schedule.beats));
+        if self.steps.is_multiple_of(thermal::TICK) {
+            rules = workers.timed(Stage::Plan, || self.plan_tick(&mut cells.schedule.ticks));
         }
         let pass = Pass {
             laws: self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps)),
@@ -65,21 +67,22 @@ impl State {
 
     /// Carries out the changes of material that those jobs have found due.
     fn step_reactions(&mut self, cells: &mut CellSolver, workers: &Workers) {
-        let beats = &mut cells.schedule.beats;
-        let has_work = !beats.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks();
-        if self.steps.is_multiple_of(climate::BEAT) && has_work {
+        let ticks = &mut cells.schedule.ticks;
+        let has_work = !ticks.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks();
+        if self.steps.is_multiple_of(thermal::TICK) && has_work {
             let _zone = workers.timers.zone(Stage::Reactions);
-            let findings = self.grid.settle_climate(beats);
-            self.finish_beat(&findings);
+            let findings = self.grid.settle_thermal(ticks);
+            self.finish_tick(&findings);
         }
     }
 
     /// Buoyancy, characters, and then contacts and joints. The bodies cover their new cells at the start of the next pass.
-    fn step_bodies(&mut self, roster: &mut Roster, workers: &mut Workers) {
+    fn step_bodies(&mut self, active_set: &mut ActiveSet, workers: &mut Workers) {
         if self.bodies.slots.is_empty() {
             return;
         }
-        let has_active = workers.timed(Stage::Bodies, || roster.update(&mut self.bodies, &self.grid, &self.settings));
+        let has_active =
+            workers.timed(Stage::Bodies, || active_set.update(&mut self.bodies, &self.grid, &self.settings));
         let has_lost = std::mem::take(&mut self.bodies.has_lost);
         if !has_active && !has_lost {
             return;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::solvers::climate;
+use siltwater_kernels::solvers::thermal;
 use siltwater_profiling::Instant;
 
 use super::World;
@@ -31,41 +31,41 @@ impl World {
     /// Why the last step that was asked for was not taken. The world is then as it was: it can be read, drawn, edited
     /// and saved, and goes on once there is memory.
     pub fn step_error(&self) -> Option<&Error> {
-        self.machinery.refusal.as_ref()
+        self.context.refusal.as_ref()
     }
 
     /// Says whether the step was taken.
     pub(crate) fn step_keeping_events(&mut self) -> bool {
         let _floats = StandardFloats::enter();
         let start = Instant::now();
-        self.machinery.refusal = self.check_memory("the next step").err();
-        if self.machinery.refusal.is_none() {
+        self.context.refusal = self.check_memory("the next step").err();
+        if self.context.refusal.is_none() {
             self.take_step(start);
         }
-        self.machinery.refusal.is_none()
+        self.context.refusal.is_none()
     }
 
     fn take_step(&mut self, start: Instant) {
-        let Self { state, machinery } = self;
+        let Self { state, context } = self;
         let starts_pass = state.starts_pass();
-        let moves = state.step(machinery);
+        let moves = state.step(context);
         let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
         let grid = &state.grid;
-        for area in grid.awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds())) {
+        for area in grid.reported_awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds())) {
             stats.awake_chunks += 1;
             stats.awake_cells += (area.width * area.height) as usize;
         }
         state.move_focus();
-        stats.cooling_chunks = state.grid.warm_chunks(climate::Tempo::Slow).count();
-        stats.stages = machinery.workers.timers.take();
+        stats.cooling_chunks = state.grid.warm_chunks(thermal::TickRate::Slow).count();
+        stats.stages = context.workers.timers.take();
         stats.elapsed = start.elapsed();
-        machinery.stats = stats;
+        context.stats = stats;
         siltwater_profiling::end_frame(stats.awake_chunks, moves);
     }
 
     /// What the last step did.
     pub fn stats(&self) -> StepStats {
-        self.machinery.stats
+        self.context.stats
     }
 
     /// Takes the steps that are due once `elapsed` has passed, and returns how many. It stops at one that
@@ -85,7 +85,7 @@ impl World {
     /// Refuses a world whose next step would find no memory.
     pub(crate) fn check_memory(&self, what: &str) -> Result<()> {
         let state = &self.state;
-        let sorting = self.machinery.sorting.bytes_to_hold(state.fish.shoal.ids.len());
+        let sorting = self.context.sorting.bytes_to_hold(state.fish.shoal.ids.len());
         memory::check_under(what, state.ceiling_of_step() + sorting, || state.bytes_to_step() + sorting)
     }
 }

@@ -1,6 +1,6 @@
 //! Every strength and switch of the matter model.
 
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 
 crate::tunable! {
     /// The strengths and switches of the matter model. A strength of 0 turns its mechanism off.
@@ -137,21 +137,21 @@ impl Settings {
 
     /// The lanes in which a velocity may be too fast. The span is never below the length.
     #[inline(always)]
-    pub(crate) fn may_restrain<L: Lanes>(&self, velocity: Pair<L>) -> Mask<L> {
+    pub(crate) fn may_restrain<L: Simd>(&self, velocity: Pair<L>) -> Mask<L> {
         velocity.span().gt(0.99 * self.damping_speed.min(top_speed(self)))
     }
 
     /// The share of a `speed` that is left by the cap, and by the damping that eases fast matter towards it. Matter
     /// also must not go too far by whatever measure gives `crossing`.
     #[inline(always)]
-    pub(crate) fn allowed_share<L: Lanes>(&self, speed: Real<L>, crossing: Real<L>) -> Real<L> {
+    pub(crate) fn allowed_share<L: Simd>(&self, speed: Real<L>, crossing: Real<L>) -> Real<L> {
         let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
         damping / (speed * (1.0 / top_speed(self))).max(crossing * (pass_length(self) / LONGEST_MOVE)).max(1.0)
     }
 
     /// Applies those to a particle, which moves along one axis at a time.
     #[inline(always)]
-    pub(crate) fn restrain<L: Lanes>(&self, velocity: Pair<L>) -> Pair<L> {
+    pub(crate) fn restrain<L: Simd>(&self, velocity: Pair<L>) -> Pair<L> {
         if !self.may_restrain(velocity).any() {
             return velocity;
         }

@@ -10,7 +10,7 @@ use super::marks::{Bitmap, ChunkBlocks, set_bits};
 use super::phase::Nature;
 use super::planes::Cells;
 use super::{BRIM, SIDE};
-use crate::simd::{BLOCK, Kernel, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Kernel, Mask, Real, Simd};
 
 /// Liquid below this pressure is stretched, and the room in it is no air until its level falls to the second figure.
 /// Else each eddy in a siphon would let air in.
@@ -33,7 +33,7 @@ pub static OPEN: Exposure = Exposure { cells: [u64::MAX; SIDE], pockets: Vec::ne
 impl Exposure {
     /// The floor of the cells from `index` on.
     #[inline(always)]
-    pub(crate) fn floor<L: Lanes>(&self, index: usize, atmosphere: f32) -> Real<L> {
+    pub(crate) fn floor<L: Simd>(&self, index: usize, atmosphere: f32) -> Real<L> {
         let mut floor = Real::splat(-atmosphere).keep(!Mask::of_bitmap(&self.cells, index));
         for (cells, pressure) in &self.pockets {
             floor = Mask::of_bitmap(cells, index).select(*pressure, floor);
@@ -79,7 +79,7 @@ impl Kernel for Airy<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { cells, cover, full, rows, found: [airy, clear, empty] } = self;
         let mut shared = [0; SIDE];
         for y in set_bits(rows).map(|y| y % SIDE) {

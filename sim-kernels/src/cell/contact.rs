@@ -1,6 +1,6 @@
 //! The bits of [`Cell::contact`](super::Cell::contact).
 
-use crate::simd::{Lanes, Real};
+use crate::simd::{Real, Simd};
 
 /// A move is queued along x; twice this, along y.
 pub const QUEUED_X: u8 = 1;
@@ -19,6 +19,6 @@ pub const ON_GROUND: u8 = FULL_SUPPORT * SUPPORT + GROUNDED;
 
 /// The [`QUEUED`] bits in each lane.
 #[inline(always)]
-pub(crate) fn queue_in<L: Lanes>(contact: Real<L>) -> Real<L> {
+pub(crate) fn queue_in<L: Simd>(contact: Real<L>) -> Real<L> {
     contact.remainder(f32::from(QUEUED + 1))
 }

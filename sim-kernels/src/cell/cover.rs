@@ -6,7 +6,7 @@ use wide::f32x8;
 use super::SIDE;
 use super::marks::{Bitmap, ChunkBlocks};
 use super::planar::Floats;
-use crate::simd::{BLOCK, Lanes, Real};
+use crate::simd::{BLOCK, Real, Simd};
 
 /// Where bodies lie over a chunk.
 #[derive(Clone, Copy, Zeroable)]
@@ -41,7 +41,7 @@ impl Cover {
     /// The room that a share takes from liquid. It is all of it just as the cell is sealed: a jump there would be a
     /// blow to the liquid, and a floater would rock for ever.
     #[inline(always)]
-    pub(crate) fn taken<L: Lanes>(share: Real<L>) -> Real<L> {
+    pub(crate) fn taken<L: Simd>(share: Real<L>) -> Real<L> {
         (share * (1.0 / Self::SEALED)).min(1.0)
     }
 

@@ -40,8 +40,8 @@ impl Field {
     /// What the cell's matter carries.
     pub const CARRIED: [Self; CHANNELS.len()] = Self::channels_from(0);
     /// What its gases carry.
-    pub const AIRBORNE: [Self; CHANNELS.len()] = Self::channels_from(32);
-    /// The motion of the air near gas, in cells a beat.
+    pub const IN_GAS: [Self; CHANNELS.len()] = Self::channels_from(32);
+    /// The motion of the air near gas, in cells a tick.
     pub const WIND: [Self; 2] = [Self(64), Self(65)];
     const FIRST_GAS: u8 = 128;
 
@@ -68,12 +68,12 @@ impl Field {
 
 /// A chunk's gases, with their wind and what they carry, by rising field.
 #[derive(Default)]
-pub struct Haze(Vec<(Field, Paged<Floats>)>);
+pub struct GasPlanes(Vec<(Field, Paged<Floats>)>);
 
 /// That of a chunk without gas.
-pub static CLEAR: Haze = Haze(Vec::new());
+pub static CLEAR: GasPlanes = GasPlanes(Vec::new());
 
-impl Haze {
+impl GasPlanes {
     /// One plane.
     #[inline]
     pub fn get(&self, field: Field) -> Option<&Floats> {
@@ -104,7 +104,7 @@ impl Haze {
     pub fn add(&mut self, index: usize, material: u8, amount: f32, carried: Carried) {
         let (mut own, mut total) = (Carried::default(), amount);
         for (field, plane) in &self.0 {
-            match Field::AIRBORNE.iter().position(|airborne| airborne == field) {
+            match Field::IN_GAS.iter().position(|carried_by_gas| carried_by_gas == field) {
                 Some(nth) => own[nth] = plane[index],
                 None if field.material().is_some() => total += plane[index],
                 None => {}
@@ -112,7 +112,7 @@ impl Haze {
         }
         let mixed = blend(own, carried, amount / total);
         for nth in (0..CHANNELS.len()).filter(|&nth| mixed[nth] != own[nth]) {
-            self.plane(Field::AIRBORNE[nth])[index] = mixed[nth];
+            self.plane(Field::IN_GAS[nth])[index] = mixed[nth];
         }
         self.plane(Field::gas(material))[index] += amount;
     }
@@ -150,14 +150,14 @@ pub struct Fields {
     /// See [`Carried`].
     pub carried: [Option<Paged<Floats>>; CHANNELS.len()],
     /// Only the front of a chunk's two buffers has it.
-    pub haze: Option<Box<Haze>>,
+    pub gas_planes: Option<Box<GasPlanes>>,
 }
 
 impl Fields {
     /// Its gases.
     #[inline(always)]
-    pub fn haze(&self) -> &Haze {
-        self.haze.as_deref().unwrap_or(&CLEAR)
+    pub fn gas_planes(&self) -> &GasPlanes {
+        self.gas_planes.as_deref().unwrap_or(&CLEAR)
     }
 
     /// Which of the planes of [`Carried`] it has.
@@ -184,20 +184,23 @@ impl Fields {
     pub fn iter(&self) -> impl Iterator<Item = (Field, &Floats)> {
         let carried = Field::CARRIED.into_iter().zip(&self.carried);
         let carried = carried.filter_map(|(field, plane)| Some((field, plane.as_deref()?)));
-        carried.chain(self.haze().0.iter().map(|(field, plane)| (*field, &**plane)))
+        carried.chain(self.gas_planes().0.iter().map(|(field, plane)| (*field, &**plane)))
     }
 
     /// One of them, made if it is missing.
     pub fn plane(&mut self, field: Field) -> &mut Floats {
         match self.carried.get_mut(usize::from(field.0)) {
             Some(plane) => plane.get_or_insert_default(),
-            None => self.haze.get_or_insert_default().plane(field),
+            None => self.gas_planes.get_or_insert_default().plane(field),
         }
     }
 }
 
 impl Clone for Fields {
     fn clone(&self) -> Self {
-        Self { carried: self.carried.clone(), haze: self.haze.as_ref().map(|haze| Box::new(Haze(haze.0.clone()))) }
+        Self {
+            carried: self.carried.clone(),
+            gas_planes: self.gas_planes.as_ref().map(|gas_planes| Box::new(GasPlanes(gas_planes.0.clone()))),
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitOr, Not};
 use bytemuck::Zeroable;
 
 use super::SIDE;
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, Simd};
 
 /// A bit for each cell of a chunk, row by row.
 pub type Bitmap = [u64; SIDE];
@@ -38,13 +38,13 @@ impl ChunkBlocks {
 
     /// The blocks in which a bitmap has a cell.
     #[inline(always)]
-    pub(crate) fn of<L: Lanes>(cells: &Bitmap) -> Self {
+    pub(crate) fn of<L: Simd>(cells: &Bitmap) -> Self {
         Self::of_columns::<L>(cells, u8::MAX)
     }
 
     /// Those in which it has one in some `columns` of the block, with a bit for each.
     #[inline(always)]
-    pub(crate) fn of_columns<L: Lanes>(cells: &Bitmap, columns: u8) -> Self {
+    pub(crate) fn of_columns<L: Simd>(cells: &Bitmap, columns: u8) -> Self {
         let mut blocks = Self::NONE;
         // The bytes of a row are its blocks in order, or on a big-endian machine in reverse.
         for (rows, bytes) in blocks.0.as_chunks_mut().0.iter_mut().zip(bytemuck::bytes_of(cells).as_chunks().0) {
@@ -143,15 +143,15 @@ impl Not for ChunkBlocks {
 pub struct Marks {
     /// Where the planes that all matter has may differ.
     pub written: ChunkBlocks,
-    /// Where particles may differ, in any plane. A shaken block need not be named here too.
+    /// Where particles may differ, in any plane. A dirty block need not be named here too.
     pub altered: ChunkBlocks,
     /// Where more may differ than the weight and the wetness that pass through a heap.
-    pub shaken: ChunkBlocks,
+    pub dirty: ChunkBlocks,
     /// Where the buffers may differ in any plane although no step has seen a change, since this one was rewound.
     pub restored: ChunkBlocks,
-    /// Where, unless it is shaken, a block is known to be the inside of a heap at rest.
+    /// Where, unless it is dirty, a block is known to be the inside of a heap at rest.
     pub heaped: ChunkBlocks,
-    /// Where, unless it is shaken, the step has left only full cells of one liquid, with their mass in their centres.
+    /// Where, unless it is dirty, the step has left only full cells of one liquid, with their mass in their centres.
     pub full: ChunkBlocks,
     /// Where particles must be stepped even if nothing near them is altered.
     pub unsettled: ChunkBlocks,
@@ -162,7 +162,7 @@ impl Marks {
     pub const NONE: Self = Self {
         written: ChunkBlocks::NONE,
         altered: ChunkBlocks::NONE,
-        shaken: ChunkBlocks::NONE,
+        dirty: ChunkBlocks::NONE,
         restored: ChunkBlocks::NONE,
         heaped: ChunkBlocks::NONE,
         full: ChunkBlocks::NONE,
@@ -172,7 +172,7 @@ impl Marks {
     pub const ALL: Self = Self {
         written: ChunkBlocks::ALL,
         altered: ChunkBlocks::ALL,
-        shaken: ChunkBlocks::ALL,
+        dirty: ChunkBlocks::ALL,
         restored: ChunkBlocks::NONE,
         heaped: ChunkBlocks::NONE,
         full: ChunkBlocks::NONE,
@@ -182,11 +182,11 @@ impl Marks {
     /// The blocks that may differ in any way.
     #[inline(always)]
     pub fn changed(&self) -> ChunkBlocks {
-        self.written | self.altered | self.shaken | self.restored
+        self.written | self.altered | self.dirty | self.restored
     }
 
     /// For when the laws have changed, or the chunk has missed what happened beside it.
-    pub fn unsettle(&mut self) {
+    pub fn mark_dirty(&mut self) {
         (self.unsettled, self.heaped) = (ChunkBlocks::ALL, ChunkBlocks::NONE);
     }
 }

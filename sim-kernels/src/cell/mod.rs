@@ -23,9 +23,9 @@ use std::marker::PhantomData;
 use wide::f32x8;
 
 use crate::base::pages::Paged;
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 pub use cover::Cover;
-pub use fields::{CHANNELS, CLEAR, Carried, Field, Fields, HEAT, Haze, MOST_CARRIED, VALUE, blend, only_heat};
+pub use fields::{CHANNELS, CLEAR, Carried, Field, Fields, GasPlanes, HEAT, MOST_CARRIED, VALUE, blend, only_heat};
 pub use look::Look;
 use marks::Bitmap;
 use phase::PhaseRow;
@@ -110,13 +110,13 @@ impl Cells {
 
     /// The same for the lanes from `index` on.
     #[inline(always)]
-    pub(crate) fn phases<L: Lanes>(&self, index: usize) -> Phases<L> {
+    pub(crate) fn phases<L: Simd>(&self, index: usize) -> Phases<L> {
         Phases(Real::load_bytes(&self.phase[index..]))
     }
 
     /// The same for a whole row.
     #[inline(always)]
-    pub(crate) fn phase_row<L: Lanes>(&self, y: usize) -> PhaseRow<'_, L> {
+    pub(crate) fn phase_row<L: Simd>(&self, y: usize) -> PhaseRow<'_, L> {
         PhaseRow(&self.phase.as_chunks().0[y], PhantomData)
     }
 
@@ -161,13 +161,13 @@ pub struct Part {
 
 /// Reads a vector from two planes.
 #[inline(always)]
-pub(crate) fn load_pair<L: Lanes>(planes: &[Floats; 2], index: usize) -> Pair<L> {
+pub(crate) fn load_pair<L: Simd>(planes: &[Floats; 2], index: usize) -> Pair<L> {
     Pair([Real::load(&planes[0][index..]), Real::load(&planes[1][index..])])
 }
 
 /// Writes the lanes of `mask`, or all of them if it is `None`.
 #[inline(always)]
-pub(crate) fn put<L: Lanes>(plane: &mut Floats, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
+pub(crate) fn put<L: Simd>(plane: &mut Floats, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
     let to = &mut plane[index..];
     match mask {
         Some(mask) => mask.select(value, Real::load(to)).store(to),
@@ -177,7 +177,7 @@ pub(crate) fn put<L: Lanes>(plane: &mut Floats, index: usize, mask: Option<Mask<
 
 /// As [`put`], for bytes.
 #[inline(always)]
-pub(crate) fn put_bytes<L: Lanes>(plane: &mut Bytes, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
+pub(crate) fn put_bytes<L: Simd>(plane: &mut Bytes, index: usize, mask: Option<Mask<L>>, value: Real<L>) {
     let to = &mut plane[index..];
     match mask {
         Some(mask) => mask.select(value, Real::load_bytes(to)).store_bytes(to),
@@ -187,19 +187,19 @@ pub(crate) fn put_bytes<L: Lanes>(plane: &mut Bytes, index: usize, mask: Option<
 
 /// As [`put`], for vectors.
 #[inline(always)]
-pub(crate) fn put_pair<L: Lanes>(planes: &mut [Floats; 2], index: usize, mask: Option<Mask<L>>, value: Pair<L>) {
+pub(crate) fn put_pair<L: Simd>(planes: &mut [Floats; 2], index: usize, mask: Option<Mask<L>>, value: Pair<L>) {
     put(&mut planes[0], index, mask, value.0[0]);
     put(&mut planes[1], index, mask, value.0[1]);
 }
 
 /// Rounds an amount down to whole quanta.
 #[inline(always)]
-pub(crate) fn quantise<L: Lanes>(amount: Real<L>) -> Real<L> {
+pub(crate) fn quantise<L: Simd>(amount: Real<L>) -> Real<L> {
     (amount * (1.0 / QUANTUM)).floor() * QUANTUM
 }
 
 /// Whether a fill may be that of a plain cell.
 #[inline(always)]
-pub(crate) fn is_brimful<L: Lanes>(fill: Real<L>) -> Mask<L> {
+pub(crate) fn is_brimful<L: Simd>(fill: Real<L>) -> Mask<L> {
     fill.ge(BRIM) & fill.le(CEILING)
 }

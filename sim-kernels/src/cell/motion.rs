@@ -3,7 +3,7 @@
 //! A cell's motion byte holds the state in its two low bits, and above them the steps left until it recovers.
 
 use crate::base::settings::{Settings, pass_length};
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 
 /// The mean difference from the neighbours' velocities at which coherence is zero.
 const CHAOS: f32 = 0.5;
@@ -39,7 +39,7 @@ const SLIDING: f32 = Motion::Sliding as u8 as f32;
 const TURBULENT: f32 = Motion::Turbulent as u8 as f32;
 
 /// What decides a cell's next state.
-pub(crate) struct Signs<L: Lanes> {
+pub(crate) struct Signs<L: Simd> {
     pub(crate) velocity: Pair<L>,
     pub(crate) gravity: Pair<L>,
     pub(crate) supported: Mask<L>,
@@ -51,35 +51,35 @@ pub(crate) struct Signs<L: Lanes> {
 
 /// The state in each lane of motion bytes.
 #[inline(always)]
-pub(crate) fn state<L: Lanes>(byte: Real<L>) -> Real<L> {
+pub(crate) fn state<L: Simd>(byte: Real<L>) -> Real<L> {
     byte.remainder(4.0)
 }
 
 /// The share of its viscosity that a particle shows: loose matter flows more freely than settled matter.
 #[inline(always)]
-pub(crate) fn viscous_share<L: Lanes>(byte: Real<L>) -> Real<L> {
+pub(crate) fn viscous_share<L: Simd>(byte: Real<L>) -> Real<L> {
     let state = state(byte);
     state.eq(0.0).select(1.0, state.eq(SLIDING).select(0.5, 0.2))
 }
 
 #[inline(always)]
-pub(crate) fn is_falling<L: Lanes>(byte: Real<L>) -> Mask<L> {
+pub(crate) fn is_falling<L: Simd>(byte: Real<L>) -> Mask<L> {
     byte.eq(FALLING)
 }
 
 #[inline(always)]
-pub(crate) fn is_turbulent<L: Lanes>(byte: Real<L>) -> Mask<L> {
+pub(crate) fn is_turbulent<L: Simd>(byte: Real<L>) -> Mask<L> {
     state(byte).eq(TURBULENT)
 }
 
 #[inline(always)]
-fn slides<L: Lanes>(velocity: Pair<L>, was_sliding: Mask<L>) -> Mask<L> {
+fn slides<L: Simd>(velocity: Pair<L>, was_sliding: Mask<L>) -> Mask<L> {
     velocity.span().gt(was_sliding.select(SLIDING_SPEEDS[1], SLIDING_SPEEDS[0]))
 }
 
 /// The next motion byte.
 #[inline(always)]
-pub(crate) fn advance<L: Lanes>(byte: Real<L>, signs: &Signs<L>, settings: &Settings) -> Real<L> {
+pub(crate) fn advance<L: Simd>(byte: Real<L>, signs: &Signs<L>, settings: &Settings) -> Real<L> {
     let was_sliding = byte.eq(SLIDING);
     let is_coherent = signs.strain.le((1.0 - signs.coherence_threshold) * CHAOS);
     // Most matter only rests or slides, and goes on so.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 
 /// How a material moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,7 +72,7 @@ impl Phase {
 #[derive(Clone, Copy)]
 pub(crate) struct Phases<L>(pub(crate) Real<L>);
 
-impl<L: Lanes> Phases<L> {
+impl<L: Simd> Phases<L> {
     /// `phase` where `mask` holds, and else as it was.
     #[inline(always)]
     pub(crate) fn replaced(self, mask: Mask<L>, phase: Phase) -> Self {
@@ -112,7 +112,7 @@ macro_rules! questions {
             )*
         }
 
-        impl<L: Lanes> Nature for PhaseRow<'_, L> {
+        impl<L: Simd> Nature for PhaseRow<'_, L> {
             type Answer = u64;
 
             $(
@@ -123,7 +123,7 @@ macro_rules! questions {
             )*
         }
 
-        impl<L: Lanes> Nature for Phases<L> {
+        impl<L: Simd> Nature for Phases<L> {
             type Answer = Mask<L>;
 
             $(

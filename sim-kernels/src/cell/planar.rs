@@ -1,7 +1,7 @@
 //! The kinds of value that a cell holds, and how each lies in a chunk's planes.
 
 use super::AREA;
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 
 /// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
 pub type Floats = [f32; AREA + 16];
@@ -22,11 +22,11 @@ pub trait Planar: Copy {
     /// Copies `count` cells.
     fn copy(to: &mut Self::Planes, from: &Self::Planes, first: usize, count: usize);
     /// Moves the lanes of `mask`, and leaves zero.
-    fn shift<L: Lanes>(planes: &mut Self::Planes, from: usize, to: usize, mask: Mask<L>);
+    fn shift<L: Simd>(planes: &mut Self::Planes, from: usize, to: usize, mask: Mask<L>);
     /// Asks for a cell's memory ahead of its use.
-    fn prefetch<L: Lanes>(planes: &Self::Planes, index: usize);
+    fn prefetch<L: Simd>(planes: &Self::Planes, index: usize);
     /// The lanes from `first` on in which two chunks differ.
-    fn differs<L: Lanes>(a: &Self::Planes, b: &Self::Planes, first: usize) -> Mask<L>;
+    fn differs<L: Simd>(a: &Self::Planes, b: &Self::Planes, first: usize) -> Mask<L>;
     /// Shows the value to the one of the two visitors that takes its type.
     fn visit(&mut self, number: &mut impl FnMut(&mut f32), byte: &mut impl FnMut(&mut u8));
     /// Adds its planes to the one of the two lists that takes their type.
@@ -72,19 +72,19 @@ macro_rules! single_plane {
             }
 
             #[inline(always)]
-            fn shift<L: Lanes>(plane: &mut $plane, from: usize, to: usize, mask: Mask<L>) {
+            fn shift<L: Simd>(plane: &mut $plane, from: usize, to: usize, mask: Mask<L>) {
                 let moving = Real::<L>::$load(&plane[from..]);
                 mask.select(moving, Real::$load(&plane[to..])).$store(&mut plane[to..]);
                 moving.keep(!mask).$store(&mut plane[from..]);
             }
 
             #[inline(always)]
-            fn prefetch<L: Lanes>(plane: &$plane, index: usize) {
+            fn prefetch<L: Simd>(plane: &$plane, index: usize) {
                 L::prefetch(&plane[index]);
             }
 
             #[inline(always)]
-            fn differs<L: Lanes>(a: &$plane, b: &$plane, first: usize) -> Mask<L> {
+            fn differs<L: Simd>(a: &$plane, b: &$plane, first: usize) -> Mask<L> {
                 !Real::<L>::$load(&a[first..]).eq(Real::$load(&b[first..]))
             }
 
@@ -129,19 +129,19 @@ impl Planar for [f32; 2] {
     }
 
     #[inline(always)]
-    fn shift<L: Lanes>(planes: &mut [Floats; 2], from: usize, to: usize, mask: Mask<L>) {
+    fn shift<L: Simd>(planes: &mut [Floats; 2], from: usize, to: usize, mask: Mask<L>) {
         f32::shift(&mut planes[0], from, to, mask);
         f32::shift(&mut planes[1], from, to, mask);
     }
 
     #[inline(always)]
-    fn prefetch<L: Lanes>(planes: &[Floats; 2], index: usize) {
+    fn prefetch<L: Simd>(planes: &[Floats; 2], index: usize) {
         L::prefetch(&planes[0][index]);
         L::prefetch(&planes[1][index]);
     }
 
     #[inline(always)]
-    fn differs<L: Lanes>(a: &[Floats; 2], b: &[Floats; 2], first: usize) -> Mask<L> {
+    fn differs<L: Simd>(a: &[Floats; 2], b: &[Floats; 2], first: usize) -> Mask<L> {
         f32::differs::<L>(&a[0], &b[0], first) | f32::differs(&a[1], &b[1], first)
     }
 

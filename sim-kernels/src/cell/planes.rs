@@ -7,7 +7,7 @@ use super::fields::{CHANNELS, Carried, Fields};
 use super::phase::phase_of;
 use super::planar::{Bytes, Floats, Planar, PlaneList};
 use crate::base::pages::Paged;
-use crate::simd::{Lanes, Mask};
+use crate::simd::{Mask, Simd};
 
 macro_rules! planes {
     (
@@ -141,13 +141,13 @@ macro_rules! planes {
 
             /// Asks for a cell's memory ahead of its use, without the planes that only particles have.
             #[inline(always)]
-            pub(crate) fn prefetch_common<L: Lanes>(&self, index: usize) {
+            pub(crate) fn prefetch_common<L: Simd>(&self, index: usize) {
                 $(<$type as Planar>::prefetch::<L>(&self.$common, index);)*
             }
 
             /// Moves the particles in the lanes of `mask` to other lanes, and leaves air.
             #[inline(always)]
-            pub(crate) fn shift<L: Lanes>(&mut self, from: usize, to: usize, mask: Mask<L>) {
+            pub(crate) fn shift<L: Simd>(&mut self, from: usize, to: usize, mask: Mask<L>) {
                 $(<$type>::shift::<L>(&mut self.$common, from, to, mask);)*
                 for plane in self.fields.carried.iter_mut().flatten() {
                     f32::shift::<L>(plane, from, to, mask);
@@ -158,7 +158,7 @@ macro_rules! planes {
 
             /// The lanes from `first` on in which any plane differs from that of `other`.
             #[inline(always)]
-            pub(crate) fn differs<L: Lanes>(&self, other: &Self, first: usize) -> Mask<L> {
+            pub(crate) fn differs<L: Simd>(&self, other: &Self, first: usize) -> Mask<L> {
                 $(<$type>::differs::<L>(&self.$common, &other.$common, first))|*
                     | $(<$own_type>::differs::<L>(&self.particles().$own, &other.particles().$own, first))|*
             }

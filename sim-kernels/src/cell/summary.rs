@@ -5,7 +5,7 @@ use super::material::MaterialSet;
 use super::phase::{Nature, Phase};
 use super::planes::Cells;
 use super::{AREA, Part, SIDE, is_brimful, load_pair};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::simd::{BLOCK, Isa, Kernel, Real, Simd};
 
 /// A current up to this speed is too slow to shift sand, so it is not felt by a grain that it could not shift.
 pub(crate) const CALM_CURRENT: f32 = 0.02;
@@ -26,7 +26,7 @@ pub struct Summary {
     pub particles: ChunkBlocks,
     /// The blocks with liquid that a particle at rest could feel: it is shallow, fast, mixed, or has just come or gone.
     /// The first have it in their left half, and the second in their right.
-    pub stirred: [ChunkBlocks; 2],
+    pub moving: [ChunkBlocks; 2],
     /// The liquids in it.
     pub liquids: MaterialSet,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
@@ -41,7 +41,7 @@ impl Summary {
         wet: [0; SIDE],
         full: [0; SIDE],
         particles: ChunkBlocks::NONE,
-        stirred: [ChunkBlocks::NONE; 2],
+        moving: [ChunkBlocks::NONE; 2],
         liquids: MaterialSet::EMPTY,
         touches: 0,
         resting_pressure: Some(0.0),
@@ -80,7 +80,7 @@ impl Summary {
 
     /// Takes note that a cell is about to be changed.
     #[inline]
-    pub fn doubt(&mut self, index: usize) {
+    pub fn invalidate(&mut self, index: usize) {
         self.full[index / SIDE] &= !(1 << (index % SIDE));
     }
 
@@ -109,7 +109,7 @@ impl Kernel for Summarise<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self) {
+    fn run<L: Simd>(mut self) {
         let movable = self.read_phases::<L>();
         self.read_liquid::<L>();
         self.summary.resting_pressure =
@@ -121,7 +121,7 @@ impl Kernel for Summarise<'_> {
 impl Summarise<'_> {
     /// Returns the number of movable cells.
     #[inline(always)]
-    fn read_phases<L: Lanes>(&mut self) -> u32 {
+    fn read_phases<L: Simd>(&mut self) -> u32 {
         let (mut count, mut particles, mut bands) = (0, [0; SIDE], [0; 3]);
         for y in 0..SIDE {
             let phases = self.cells.phase_row::<L>(y);
@@ -138,7 +138,7 @@ impl Summarise<'_> {
 
     /// Whether anything is faster than the speed of sleep.
     #[inline(always)]
-    fn moves<L: Lanes>(&self) -> bool {
+    fn moves<L: Simd>(&self) -> bool {
         let Some(sleep_speed) = self.sleep_speed else { return true };
         for first in self.written.firsts() {
             for index in (first..first + BLOCK).step_by(L::WIDTH) {
@@ -153,7 +153,7 @@ impl Summarise<'_> {
     }
 
     #[inline(always)]
-    fn read_liquid<L: Lanes>(&mut self) {
+    fn read_liquid<L: Simd>(&mut self) {
         let cells = self.cells;
         let (mut full, mut calm) = ([0_u8; AREA / BLOCK], [0_u8; AREA / BLOCK]);
         for first in (*self.written & ChunkBlocks::of::<L>(&self.summary.wet)).firsts() {
@@ -167,20 +167,20 @@ impl Summarise<'_> {
                 }
             }
         }
-        let mut stirred = [0; SIDE];
+        let mut moving = [0; SIDE];
         for (y, (&full, &calm)) in full.as_chunks().0.iter().zip(calm.as_chunks().0).enumerate() {
             let (wet, calm) = (self.summary.wet[y], if self.parts.is_empty() { u64::from_le_bytes(calm) } else { 0 });
             let brimful = wet & u64::from_le_bytes(full);
-            stirred[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
+            moving[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
             self.summary.full[y] |= brimful;
         }
-        self.summary.stirred =
-            [ChunkBlocks::of_columns::<L>(&stirred, 0x0F), ChunkBlocks::of_columns::<L>(&stirred, 0xF0)];
+        self.summary.moving =
+            [ChunkBlocks::of_columns::<L>(&moving, 0x0F), ChunkBlocks::of_columns::<L>(&moving, 0xF0)];
     }
 
     /// One sum for each column of a row, so that the order of additions is the same for all lanes.
     #[inline(always)]
-    fn total_pressure<L: Lanes>(&self) -> f32 {
+    fn total_pressure<L: Simd>(&self) -> f32 {
         let mut sums = [0.0; SIDE];
         for (y, row) in self.cells.pressure.as_chunks::<SIDE>().0.iter().enumerate() {
             if self.summary.wet[y] != 0 || self.summary.particles.0[y] != 0 {

@@ -64,8 +64,8 @@ fn lay(pixel: [u8; 4], color: Vec3, opacity: f32) -> [u8; 4] {
 }
 
 pub(super) fn draw_row(style: &Style, cells: &Cells, y: usize, pixels: &mut [[u8; 4]; SIDE]) {
-    let (&Style { view, materials, ambient, .. }, haze) = (style, cells.fields.haze());
-    let warmth = haze.get(Field::AIRBORNE[HEAT]);
+    let (&Style { view, materials, ambient, .. }, gas_planes) = (style, cells.fields.gas_planes());
+    let warmth = gas_planes.get(Field::IN_GAS[HEAT]);
     for (index, pixel) in (y * SIDE..).zip(pixels) {
         let (fill, heat, phase) = (cells.fill[index], cells.carried(index)[HEAT], cells.phase_at(index));
         let layer = if phase.is_fixed() {
@@ -85,7 +85,7 @@ pub(super) fn draw_row(style: &Style, cells: &Cells, y: usize, pixels: &mut [[u8
         }
         // Flames shine through smoke.
         for luminous in [false, true].into_iter().filter(|_| !phase.bears() && style.shows(Layer::Gases)) {
-            for (id, plane) in haze.gases().filter(|gas| gas.1[index] > 0.0) {
+            for (id, plane) in gas_planes.gases().filter(|gas| gas.1[index] > 0.0) {
                 let (gas, share, heat) =
                     (&materials[usize::from(id)], plane[index], warmth.map_or(0.0, |plane| plane[index]));
                 if luminous != gas.temperature.is_some_and(|own| own > GLOWING[0]) {

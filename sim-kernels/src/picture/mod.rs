@@ -6,7 +6,7 @@ use crate::cell::marks::set_bits;
 use crate::cell::material::Material;
 use crate::cell::motion::{Motion, state};
 use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Isa, Kernel, Mask, Real, Simd};
 use crate::solvers::flight::Speck;
 pub use glow::heated;
 
@@ -119,12 +119,12 @@ pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
 }
 
 #[inline(always)]
-fn foam<L: Lanes>(speed: Real<L>) -> Real<L> {
+fn foam<L: Simd>(speed: Real<L>) -> Real<L> {
     speed * speed * 220.0
 }
 
 #[inline(always)]
-fn grain_light<L: Lanes>(shade: Real<L>) -> Real<L> {
+fn grain_light<L: Simd>(shade: Real<L>) -> Real<L> {
     shade * (0.2 / 255.0) + 0.88
 }
 
@@ -141,7 +141,7 @@ impl Kernel for Row<'_> {
     type Output = [[u8; 4]; SIDE];
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Self::Output {
+    fn run<L: Simd>(self) -> Self::Output {
         let mut channels = [[0; SIDE]; 4];
         for x in (0..SIDE).step_by(L::WIDTH) {
             let index = self.y * SIDE + x;
@@ -167,7 +167,7 @@ impl Kernel for Row<'_> {
 impl Row<'_> {
     /// How much of the backdrop the matter hides.
     #[inline(always)]
-    fn cover<L: Lanes>(&self, index: usize) -> Real<L> {
+    fn cover<L: Simd>(&self, index: usize) -> Real<L> {
         let (phase, style) = (self.cells.phases::<L>(index), self.style);
         let is_shown = phase.is_fixed() & Mask::splat(style.shows(Layer::Ground))
             | phase.is_loose_solid() & Mask::splat(style.shows(Layer::Grains))
@@ -179,7 +179,7 @@ impl Row<'_> {
     }
 
     #[inline(always)]
-    fn color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
+    fn color<L: Simd>(&self, index: usize) -> [Real<L>; 3] {
         let cells = self.cells;
         let phase = cells.phases::<L>(index);
         let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
@@ -210,7 +210,7 @@ impl Row<'_> {
     }
 
     #[inline(always)]
-    fn own_color<L: Lanes>(&self, index: usize) -> [Real<L>; 3] {
+    fn own_color<L: Simd>(&self, index: usize) -> [Real<L>; 3] {
         let ids = &self.cells.material[index..index + L::WIDTH];
         if Real::<L>::load_bytes(ids).eq(f32::from(ids[0])).all() {
             let [red, green, blue] = self.materials[ids[0] as usize].color;
@@ -226,11 +226,11 @@ impl Row<'_> {
 
 /// Maps any amount into 0 to 1, with `half` in the middle.
 #[inline(always)]
-fn saturate<L: Lanes>(amount: Real<L>, half: f32) -> Real<L> {
+fn saturate<L: Simd>(amount: Real<L>, half: f32) -> Real<L> {
     amount.max(0.0) / (amount.max(0.0) + half)
 }
 
 #[inline(always)]
-fn heat<L: Lanes>(t: Real<L>) -> [Real<L>; 3] {
+fn heat<L: Simd>(t: Real<L>) -> [Real<L>; 3] {
     [(t * 400.0 + 40.0).min(255.0), t * t * 220.0 + 40.0, (150.0 - t * 160.0).max(40.0)]
 }

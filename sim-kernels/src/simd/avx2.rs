@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Kernel, Lanes, inlined};
+use super::{Kernel, Simd, inlined};
 
 /// Private, and named only in [`run`]: code that is generic over it has passed the check there.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ macro_rules! avx {
     };
 }
 
-impl Lanes for Avx2 {
+impl Simd for Avx2 {
     const WIDTH: usize = 8;
     type Flags = Self;
 
@@ -65,7 +65,7 @@ impl Lanes for Avx2 {
         bits
     }
 
-    /// A world seldom has more materials than two vectors hold, and permuting those beats gathering.
+    /// A world seldom has more materials than two vectors hold, and permuting those ticks gathering.
     #[inline(always)]
     fn look_up(table: &[f32; 256], bytes: &[u8]) -> Self {
         let bytes = i64::from_le_bytes(bytes[..8].try_into().unwrap());

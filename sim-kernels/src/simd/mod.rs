@@ -28,7 +28,7 @@ pub(crate) const WHOLE: f32 = (1 << 23) as f32;
 
 /// The raw operations of one instruction set. Kernels use them through [`Real`] and [`Mask`].
 #[allow(missing_docs)]
-pub trait Lanes: Copy {
+pub trait Simd: Copy {
     const WIDTH: usize;
     type Flags: Copy;
 
@@ -119,7 +119,7 @@ pub trait Kernel {
     type Output;
 
     /// Does the work. Mark it `#[inline(always)]`.
-    fn run<L: Lanes>(self) -> Self::Output;
+    fn run<L: Simd>(self) -> Self::Output;
 }
 
 /// The lanes that kernels run on.
@@ -166,11 +166,11 @@ impl Isa {
 }
 
 #[inline(never)]
-fn run_on<L: Lanes, K: Kernel>(kernel: K) -> K::Output {
+fn run_on<L: Simd, K: Kernel>(kernel: K) -> K::Output {
     kernel.run::<L>()
 }
 
-/// Writes the one-line methods of a [`Lanes`] implementation.
+/// Writes the one-line methods of a [`Simd`] implementation.
 macro_rules! inlined {
     ($(fn $name:ident $arguments:tt $(-> $output:ty)? $body:block)*) => {
         $(#[cfg_attr(not(unoptimised), inline(always))] fn $name $arguments $(-> $output)? $body)*
@@ -190,7 +190,7 @@ mod tests {
         type Output = Vec<u32>;
 
         #[inline(always)]
-        fn run<L: Lanes>(self) -> Vec<u32> {
+        fn run<L: Simd>(self) -> Vec<u32> {
             let mut results = [[0.0; BLOCK]; 10];
             for i in (0..BLOCK).step_by(L::WIDTH) {
                 let (a, b) = (Real::<L>::load(&VALUES[i..]), Real::<L>::splat(self.0));

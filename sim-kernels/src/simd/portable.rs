@@ -2,9 +2,9 @@
 
 use wide::f32x8;
 
-use super::{Lanes, inlined};
+use super::{Simd, inlined};
 
-impl Lanes for f32x8 {
+impl Simd for f32x8 {
     const WIDTH: usize = 8;
     type Flags = Self;
 

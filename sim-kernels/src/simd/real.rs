@@ -3,7 +3,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use super::{BLOCK, Lanes};
+use super::{BLOCK, Simd};
 
 /// Each byte's bits, from the lowest.
 static BITS: [[u8; BLOCK]; 256] = {
@@ -21,7 +21,7 @@ pub struct Real<L>(L);
 
 /// A yes or no in each lane.
 #[derive(Clone, Copy)]
-pub struct Mask<L: Lanes>(L::Flags);
+pub struct Mask<L: Simd>(L::Flags);
 
 /// A vector in each lane.
 #[derive(Clone, Copy)]
@@ -32,14 +32,14 @@ pub trait Operand<L>: Copy {
     fn real(self) -> Real<L>;
 }
 
-impl<L: Lanes> Operand<L> for Real<L> {
+impl<L: Simd> Operand<L> for Real<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn real(self) -> Self {
         self
     }
 }
 
-impl<L: Lanes> Operand<L> for f32 {
+impl<L: Simd> Operand<L> for f32 {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn real(self) -> Real<L> {
         Real(L::splat(self))
@@ -52,7 +52,7 @@ macro_rules! methods {
     };
 }
 
-impl<L: Lanes> Real<L> {
+impl<L: Simd> Real<L> {
     methods! {
         fn splat(value: f32) -> Self { Self(L::splat(value)) }
         fn load(from: &[f32]) -> Self { Self(L::load(from)) }
@@ -86,7 +86,7 @@ impl<L: Lanes> Real<L> {
     }
 }
 
-impl<L: Lanes> Mask<L> {
+impl<L: Simd> Mask<L> {
     methods! {
         fn splat(value: bool) -> Self { Self(L::flags(value)) }
         fn select(self, yes: impl Operand<L>, no: impl Operand<L>) -> Real<L> {
@@ -106,7 +106,7 @@ impl<L: Lanes> Mask<L> {
     }
 }
 
-impl<L: Lanes> Pair<L> {
+impl<L: Simd> Pair<L> {
     methods! {
         fn splat(value: [f32; 2]) -> Self { Self([Real::splat(value[0]), Real::splat(value[1])]) }
         fn dot(self, other: Self) -> Real<L> { self.0[0] * other.0[0] + self.0[1] * other.0[1] }
@@ -139,19 +139,19 @@ macro_rules! operator {
 
 macro_rules! arithmetic {
     ($($trait:ident $method:ident),*) => {$(
-        operator!($trait $method [L: Lanes, O: Operand<L>] |a: Real<L>, b: O| -> Real<L> { Real(a.0.$method(b.real().0)) });
-        operator!($trait $method [L: Lanes] |a: f32, b: Real<L>| -> Real<L> { Real(L::splat(a).$method(b.0)) });
+        operator!($trait $method [L: Simd, O: Operand<L>] |a: Real<L>, b: O| -> Real<L> { Real(a.0.$method(b.real().0)) });
+        operator!($trait $method [L: Simd] |a: f32, b: Real<L>| -> Real<L> { Real(L::splat(a).$method(b.0)) });
     )*};
 }
 
 arithmetic!(Add add, Sub sub, Mul mul, Div div);
-operator!(BitAnd bitand [L: Lanes] |a: Mask<L>, b: Mask<L>| -> Mask<L> { Mask(L::and(a.0, b.0)) });
-operator!(BitOr bitor [L: Lanes] |a: Mask<L>, b: Mask<L>| -> Mask<L> { Mask(L::or(a.0, b.0)) });
-operator!(Add add [L: Lanes] |a: Pair<L>, b: Pair<L>| -> Pair<L> { Pair([a.0[0] + b.0[0], a.0[1] + b.0[1]]) });
-operator!(Sub sub [L: Lanes] |a: Pair<L>, b: Pair<L>| -> Pair<L> { Pair([a.0[0] - b.0[0], a.0[1] - b.0[1]]) });
-operator!(Mul mul [L: Lanes, O: Operand<L>] |a: Pair<L>, b: O| -> Pair<L> { Pair([a.0[0] * b, a.0[1] * b]) });
+operator!(BitAnd bitand [L: Simd] |a: Mask<L>, b: Mask<L>| -> Mask<L> { Mask(L::and(a.0, b.0)) });
+operator!(BitOr bitor [L: Simd] |a: Mask<L>, b: Mask<L>| -> Mask<L> { Mask(L::or(a.0, b.0)) });
+operator!(Add add [L: Simd] |a: Pair<L>, b: Pair<L>| -> Pair<L> { Pair([a.0[0] + b.0[0], a.0[1] + b.0[1]]) });
+operator!(Sub sub [L: Simd] |a: Pair<L>, b: Pair<L>| -> Pair<L> { Pair([a.0[0] - b.0[0], a.0[1] - b.0[1]]) });
+operator!(Mul mul [L: Simd, O: Operand<L>] |a: Pair<L>, b: O| -> Pair<L> { Pair([a.0[0] * b, a.0[1] * b]) });
 
-impl<L: Lanes> Neg for Real<L> {
+impl<L: Simd> Neg for Real<L> {
     type Output = Self;
     #[cfg_attr(not(unoptimised), inline(always))]
     fn neg(self) -> Self {
@@ -159,7 +159,7 @@ impl<L: Lanes> Neg for Real<L> {
     }
 }
 
-impl<L: Lanes> Not for Mask<L> {
+impl<L: Simd> Not for Mask<L> {
     type Output = Self;
     #[cfg_attr(not(unoptimised), inline(always))]
     fn not(self) -> Self {

@@ -1,8 +1,8 @@
 //! One lane.
 
-use super::{Lanes, inlined};
+use super::{Simd, inlined};
 
-impl Lanes for f32 {
+impl Simd for f32 {
     const WIDTH: usize = 1;
     type Flags = bool;
 

@@ -4,7 +4,7 @@ use std::arch::wasm32::*;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::{Lanes, WHOLE, inlined};
+use super::{Simd, WHOLE, inlined};
 
 #[derive(Clone, Copy)]
 pub(super) struct Simd128([v128; 2]);
@@ -15,7 +15,7 @@ macro_rules! by_halves {
     };
 }
 
-impl Lanes for Simd128 {
+impl Simd for Simd128 {
     const WIDTH: usize = 8;
     type Flags = Self;
 

@@ -1,9 +1,9 @@
 //! The physics. Each solver advances one kind of thing by one step.
 
 pub mod bearing;
-pub mod climate;
 pub mod fish;
 pub mod flight;
 pub mod grains;
 pub mod liquid;
 pub mod moves;
+pub mod thermal;

@@ -1,10 +1,10 @@
 //! Sets of a window's cells.
 
 use super::blocks::{Blocks, PADDED_ROWS};
-use super::window::{BANDS, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
+use super::window::{BANDS, MARGIN, Neighbourhood, ROW_PITCH, ROWS, Source, Spot};
 use crate::cell::SIDE;
 use crate::cell::marks::Bitmap;
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, Simd};
 
 /// A byte for each block, in rows of 16 as the bits of [`Blocks`] are.
 pub(crate) struct WindowBits([[u8; 16]; PADDED_ROWS]);
@@ -44,7 +44,7 @@ impl WindowBits {
     pub(crate) fn outside_either(&self, other: &Self) -> Self {
         let mut cells = Self([[0; 16]; PADDED_ROWS]);
         for y in 0..ROWS {
-            cells.0[y] = (self.row(y) & other.row(y) ^ ((1 << STRIDE) - 1)).to_le_bytes();
+            cells.0[y] = (self.row(y) & other.row(y) ^ ((1 << ROW_PITCH) - 1)).to_le_bytes();
         }
         cells
     }
@@ -68,7 +68,7 @@ impl WindowBits {
 
     /// The blocks with a member.
     #[inline(always)]
-    pub(crate) fn blocks<L: Lanes>(&self) -> Blocks {
+    pub(crate) fn blocks<L: Simd>(&self) -> Blocks {
         let mut blocks = Blocks::NONE;
         for (rows, bytes) in blocks.0.as_chunks_mut::<4>().0.iter_mut().zip(self.0.as_flattened().as_chunks().0) {
             *rows = rows_of(L::bytes_with(bytes, u8::MAX));
@@ -78,7 +78,7 @@ impl WindowBits {
 
     /// The blocks with a member at most `behind` cells to the left and above, and `ahead` to the right and below.
     #[inline(always)]
-    pub(crate) fn surroundings<L: Lanes>(&self, behind: usize, ahead: usize) -> Blocks {
+    pub(crate) fn surroundings<L: Simd>(&self, behind: usize, ahead: usize) -> Blocks {
         const FIRSTS: u64 = 0x0001_0001_0001_0001;
         let mut blocks = Blocks::NONE;
         for (rows, bytes) in blocks.0.as_chunks_mut::<4>().0.iter_mut().zip(self.0.as_flattened().as_chunks().0) {

@@ -5,13 +5,13 @@
 
 use std::ops::{BitAnd, BitOr, Range, Sub};
 
-use super::window::{BANDS, HALO, MARGIN, Neighbourhood, ROWS, STRIDE, Source, Spot};
+use super::window::{BANDS, HALO, MARGIN, Neighbourhood, ROW_PITCH, ROWS, Source, Spot};
 use crate::cell::SIDE;
 use crate::cell::marks::ChunkBlocks;
 use crate::simd::BLOCK;
 
 /// The blocks in a row.
-pub(crate) const ACROSS: usize = STRIDE / BLOCK;
+pub(crate) const ACROSS: usize = ROW_PITCH / BLOCK;
 /// The blocks in a window.
 pub(crate) const MOST_BLOCKS: usize = ROWS * ACROSS;
 /// The blocks of a row in a margin, and in the chunk.
@@ -267,8 +267,8 @@ impl Listed {
     /// Its cell in one lane.
     #[inline(always)]
     pub(crate) fn spot(self, lane: usize) -> Spot {
-        let nth = usize::from(self.0).min(ROWS * STRIDE) + lane;
-        Spot { x: nth % STRIDE, y: nth / STRIDE, nth }
+        let nth = usize::from(self.0).min(ROWS * ROW_PITCH) + lane;
+        Spot { x: nth % ROW_PITCH, y: nth / ROW_PITCH, nth }
     }
 }
 
@@ -297,7 +297,7 @@ impl Run {
     pub(crate) fn advance(&mut self, width: usize) -> Option<Spot> {
         let spot = self.first;
         // The second bound never binds. It lets the compiler drop its own checks on every plane and neighbour.
-        if spot.nth >= self.end.min(ROWS * STRIDE) {
+        if spot.nth >= self.end.min(ROWS * ROW_PITCH) {
             return None;
         }
         self.first = Spot { x: spot.x + width, nth: spot.nth + width, ..spot };

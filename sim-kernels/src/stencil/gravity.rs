@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::blocks::{Blocks, walk};
 use super::window::{At, NEXT, Neighbourhood, PairPlane, Plane};
-use crate::simd::{Lanes, Pair, Real};
+use crate::simd::{Pair, Real, Simd};
 
 /// The radius within which a point's pull fades to nothing, in cells. Without it the centre pulls without bound.
 const SOFTENING: f32 = 3.0;
@@ -43,7 +43,7 @@ impl Gravity {
 
     /// The acceleration, and the potential of the point sources.
     #[inline(always)]
-    pub(crate) fn sample<L: Lanes>(&self, point: Pair<L>) -> (Pair<L>, Real<L>) {
+    pub(crate) fn sample<L: Simd>(&self, point: Pair<L>) -> (Pair<L>, Real<L>) {
         let (mut pull, mut potential) = (Pair::splat(self.uniform), Real::splat(0.0));
         for attractor in &self.attractors {
             let towards = Pair::splat(attractor.at) - point;
@@ -76,7 +76,7 @@ impl Down {
 
     /// Left, right, up and down as 0 to 3. No gravity counts as down.
     #[inline(always)]
-    pub(crate) fn code<L: Lanes>(gravity: Pair<L>) -> Real<L> {
+    pub(crate) fn code<L: Simd>(gravity: Pair<L>) -> Real<L> {
         let [x, y] = gravity.0;
         x.abs().gt(y.abs()).select(x.gt(0.0).one(), y.ge(0.0).one() + 2.0)
     }
@@ -100,13 +100,13 @@ impl Down {
 
     /// A vector's parts to the side and downwards.
     #[inline(always)]
-    pub(crate) fn split<L: Lanes>(self, vector: Pair<L>) -> (Real<L>, Real<L>) {
+    pub(crate) fn split<L: Simd>(self, vector: Pair<L>) -> (Real<L>, Real<L>) {
         let [x, y] = vector.0;
         if self.axis == 1 { (x, y * self.sign) } else { (y, x * self.sign) }
     }
 
     #[inline(always)]
-    pub(crate) fn join<L: Lanes>(self, side: Real<L>, down: Real<L>) -> Pair<L> {
+    pub(crate) fn join<L: Simd>(self, side: Real<L>, down: Real<L>) -> Pair<L> {
         Pair(if self.axis == 1 { [side, down * self.sign] } else { [down * self.sign, side] })
     }
 }
@@ -130,7 +130,7 @@ pub(crate) struct GravityField<'a> {
 impl GravityPlanes {
     /// The field over `blocks`.
     #[inline(always)]
-    pub(crate) fn field<L: Lanes>(
+    pub(crate) fn field<L: Simd>(
         &mut self,
         gravity: &Gravity,
         hood: &Neighbourhood,
@@ -144,7 +144,7 @@ impl GravityPlanes {
     }
 
     #[inline(always)]
-    fn sample<L: Lanes>(&mut self, gravity: &Gravity, hood: &Neighbourhood, blocks: &Blocks) {
+    fn sample<L: Simd>(&mut self, gravity: &Gravity, hood: &Neighbourhood, blocks: &Blocks) {
         let centres = Real::<L>::load(&[0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5]);
         walk!(for spot in *blocks => {
             let [x, y] = hood.position(spot);
@@ -163,7 +163,7 @@ impl GravityField<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn get<L: Lanes>(&self, at: At) -> Pair<L> {
+    pub(crate) fn get<L: Simd>(&self, at: At) -> Pair<L> {
         if self.varies { self.planes.pull.get(at) } else { Pair::splat(self.uniform) }
     }
 
@@ -182,7 +182,7 @@ impl GravityField<'_> {
 
     /// The pull across the face ahead. A difference of potentials has no curl, which would stir a liquid for ever.
     #[inline(always)]
-    pub(crate) fn across<L: Lanes>(&self, at: At, axis: usize) -> Real<L> {
+    pub(crate) fn across<L: Simd>(&self, at: At, axis: usize) -> Real<L> {
         let uniform = Real::splat(self.uniform[axis]);
         if !self.varies {
             return uniform;

@@ -2,6 +2,6 @@
 
 pub(crate) mod bits;
 pub(crate) mod blocks;
-pub(crate) mod carry;
 pub mod gravity;
+pub(crate) mod unchanged;
 pub mod window;

@@ -8,24 +8,24 @@ use crate::cell::air::{Exposure, OPEN};
 use crate::cell::marks::Marks;
 use crate::cell::summary::Summary;
 use crate::cell::{AIR, Cells, Cover, Floats, Part, SIDE};
-use crate::simd::{BLOCK, Lanes, Pair, Real};
+use crate::simd::{BLOCK, Pair, Real, Simd};
 
 /// Rows above and below the chunk: how far a liquid's step can see.
 pub(crate) const HALO: usize = 9;
 /// Columns on each side, rounded up so that blocks line up with the chunk's.
 pub(crate) const MARGIN: usize = 16;
-pub(crate) const STRIDE: usize = SIDE + 2 * MARGIN;
+pub(crate) const ROW_PITCH: usize = SIDE + 2 * MARGIN;
 pub(crate) const ROWS: usize = SIDE + 2 * HALO;
 /// The rows that lie in each row of chunks, and which row of its chunk the first of them is.
 pub(crate) const BANDS: [(Range<usize>, usize); 3] =
     [(0..HALO, SIDE - HALO), (HALO..HALO + SIDE, 0), (HALO + SIDE..ROWS, 0)];
 /// Room to read the neighbours of the outermost cells. It starts a cache line with the first block that liquid reaches.
-const SLACK: usize = 2 * STRIDE + 8;
+const SLACK: usize = 2 * ROW_PITCH + 8;
 /// With room for the blocks beyond the last row's end that a set could name, and an odd number of cache lines.
-const LEN: usize = ROWS * STRIDE + 2 * SLACK + 64;
+const LEN: usize = ROWS * ROW_PITCH + 2 * SLACK + 64;
 
 /// The step to the next cell along each axis.
-pub(crate) const NEXT: [isize; 2] = [1, STRIDE as isize];
+pub(crate) const NEXT: [isize; 2] = [1, ROW_PITCH as isize];
 
 /// One of the nine chunks that a job reads.
 #[derive(Clone, Copy)]
@@ -111,7 +111,7 @@ pub(crate) struct Spot {
 impl Spot {
     #[inline(always)]
     pub(crate) fn new(x: usize, y: usize) -> Self {
-        Self { x, y, nth: y * STRIDE + x }
+        Self { x, y, nth: y * ROW_PITCH + x }
     }
 
     /// Its place in a [`Plane`].
@@ -173,12 +173,12 @@ pub(crate) struct Plane<T = f32>(pub(crate) [T; LEN]);
 
 impl Plane {
     #[inline(always)]
-    pub(crate) fn get<L: Lanes>(&self, at: At) -> Real<L> {
+    pub(crate) fn get<L: Simd>(&self, at: At) -> Real<L> {
         Real::load(&self.0[at.0..])
     }
 
     #[inline(always)]
-    pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Real<L>) {
+    pub(crate) fn set<L: Simd>(&mut self, at: At, value: Real<L>) {
         value.store(&mut self.0[at.0..]);
     }
 
@@ -204,13 +204,13 @@ impl Plane {
 
     /// The values at [`At::sides`].
     #[inline(always)]
-    pub(crate) fn sides<L: Lanes>(&self, at: At) -> [Real<L>; 4] {
+    pub(crate) fn sides<L: Simd>(&self, at: At) -> [Real<L>; 4] {
         [self.get(at.behind(0)), self.get(at.ahead(0)), self.get(at.behind(1)), self.get(at.ahead(1))]
     }
 
     /// The four cells that share a corner, in opposite pairs.
     #[inline(always)]
-    pub(crate) fn corners<L: Lanes>(&self, at: At) -> [Real<L>; 4] {
+    pub(crate) fn corners<L: Simd>(&self, at: At) -> [Real<L>; 4] {
         let (above, below) = (at.behind(1), at.ahead(1));
         [self.get(above.behind(0)), self.get(below.ahead(0)), self.get(above.ahead(0)), self.get(below.behind(0))]
     }
@@ -218,7 +218,7 @@ impl Plane {
 
 /// What leaves a cell through each face and what enters, from a plane of outflow for each of [`At::sides`].
 #[inline(always)]
-pub(crate) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Real<L>; 4]) {
+pub(crate) fn traffic<L: Simd>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Real<L>; 4]) {
     let [left, right, above, below] = at.sides();
     (
         [out[0].get(at), out[1].get(at), out[2].get(at), out[3].get(at)],
@@ -228,17 +228,17 @@ pub(crate) fn traffic<L: Lanes>(out: &[Plane; 4], at: At) -> ([Real<L>; 4], [Rea
 
 /// Adds opposite neighbours first, so that a mirrored or turned world gives the same bits.
 #[inline(always)]
-pub(crate) fn total<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+pub(crate) fn total<L: Simd>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
     (a + b) + (c + d)
 }
 
 #[inline(always)]
-pub(crate) fn least<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+pub(crate) fn least<L: Simd>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
     a.min(b).min(c.min(d))
 }
 
 #[inline(always)]
-pub(crate) fn greatest<L: Lanes>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
+pub(crate) fn greatest<L: Simd>([a, b, c, d]: [Real<L>; 4]) -> Real<L> {
     a.max(b).max(c.max(d))
 }
 
@@ -249,12 +249,12 @@ pub(crate) struct PairPlane(pub(crate) [Plane; 2]);
 
 impl PairPlane {
     #[inline(always)]
-    pub(crate) fn get<L: Lanes>(&self, at: At) -> Pair<L> {
+    pub(crate) fn get<L: Simd>(&self, at: At) -> Pair<L> {
         Pair([self.0[0].get(at), self.0[1].get(at)])
     }
 
     #[inline(always)]
-    pub(crate) fn set<L: Lanes>(&mut self, at: At, value: Pair<L>) {
+    pub(crate) fn set<L: Simd>(&mut self, at: At, value: Pair<L>) {
         self.0[0].set(at, value.0[0]);
         self.0[1].set(at, value.0[1]);
     }

@@ -1,11 +1,11 @@
 //! Prints the benchmark's tables, and writes them as JSON and plots.
 
 mod builds;
-mod climate;
 mod ground;
 mod levels;
 mod ratios;
 mod table;
+mod thermal;
 
 use std::alloc::System;
 use std::path::PathBuf;

@@ -17,7 +17,7 @@ pub const GROUPS: [Group; 7] = [
     ("body-goals", bodies),
     ("fish-goals", fish),
     ("ground-goals", crate::ground::goals),
-    ("heat-goals", crate::climate::goals),
+    ("heat-goals", crate::thermal::goals),
 ];
 
 fn on_threads(mut workload: Workload, threads: usize) -> Result<Workload> {

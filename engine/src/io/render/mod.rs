@@ -73,7 +73,7 @@ impl World {
             };
             let (cells, _) = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.machinery.workers.isa, style, cells, grid.on_map([grid.area_of(id).x, y]));
+                let pixels = draw_row(self.context.workers.isa, style, cells, grid.on_map([grid.area_of(id).x, y]));
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }

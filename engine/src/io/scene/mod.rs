@@ -156,7 +156,7 @@ impl Scene {
         top.each("body", |table| bodies::body(&mut world, table, folder))?;
         top.each("joint", |table| joints::joint(&mut world, table))?;
         world.check_memory("this scene")?;
-        world.state.cover_cells(&mut world.machinery.stamps, &mut world.machinery.workers);
+        world.state.cover_cells(&mut world.context.stamps, &mut world.context.workers);
         top.each("school", |table| fish::school(&mut world, table))?;
         let mut lures = Vec::new();
         top.each("lure", |table| fish::lure(table).map(|lure| lures.push(lure)))?;

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use siltwater_kernels::cell::VALUE;
-use siltwater_kernels::solvers::climate::TEMPERATURES;
+use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
 #[cfg(feature = "png")]
 use super::read_file;

@@ -10,12 +10,12 @@ use crate::base::error::{Result, VELOCITIES, check_range, damaged, ensure};
 use crate::base::ids::BodyId;
 use crate::base::memory;
 use crate::base::shape::Rect;
-use crate::grid::{PATIENCE, rounded};
+use crate::grid::{SLEEP_DELAY, rounded};
 use crate::state::State;
 use crate::systems::bodies::physics::{self, Physics};
 use crate::systems::bodies::{
     Bodies, BodyProperties, Buoyancy, BuoyancySettings, BuoyancyState, CELL_BYTES, Control, FORCES, Form, MOST_BODIES,
-    Mask, Pixel, Placed, Pose, Rules, Stance, Thrust, Traits, Walker,
+    Mask, Pixel, Pose, RigidBody, Rules, Stance, Thrust, Traits, Walker,
 };
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
@@ -80,7 +80,7 @@ records! {
         collides_with: u32,
         tag: u64,
         numbers: Named,
-        urging: [f32; 3],
+        pending_impulse: [f32; 3],
         walker: Option<WalkerRecord>,
     }
 
@@ -115,7 +115,7 @@ fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
     ]
 }
 
-fn record_placement(body: &Placed) -> Placement {
+fn record_placement(body: &RigidBody) -> Placement {
     let (mask, Traits { density, control, buoyancy, color, .. }) = (&body.form.mask, body.traits);
     Placement {
         id: body.id.to_bits(),
@@ -134,12 +134,12 @@ fn record_placement(body: &Placed) -> Placement {
     }
 }
 
-fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<Placed> {
+fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<RigidBody> {
     ensure(
         stored.pixels.len() as u64 == u64::from(stored.size[0]) * u64::from(stored.size[1]),
         "a mask has the wrong size",
     )?;
-    memory::check("a body", size_of::<Placed>() + 2 * stored.pixels.len() * CELL_BYTES)?;
+    memory::check("a body", size_of::<RigidBody>() + 2 * stored.pixels.len() * CELL_BYTES)?;
     let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
     let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
     physics::check_control(control)?;
@@ -153,7 +153,7 @@ fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<
         BodyId::from_bits(stored.id),
         Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() },
     );
-    let mut body = Placed::new(id, Arc::new(Form::new(mask, settings)), traits, restore_pose(stored.pose)?);
+    let mut body = RigidBody::new(id, Arc::new(Form::new(mask, settings)), traits, restore_pose(stored.pose)?);
     (body.stamped, body.resting_under) = (stored.stamped.map(restore_pose).transpose()?, stored.resting_under);
     (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
     numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
@@ -161,7 +161,7 @@ fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<
 }
 
 fn restore_matter(
-    body: &mut Placed,
+    body: &mut RigidBody,
     stored: &MatterRecord,
     materials: &[Material],
     settings: &BuoyancySettings,
@@ -181,12 +181,12 @@ fn restore_matter(
     body.traits.density = body.form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
     Ok(())
 }
-fn record_carried(body: &Placed) -> Vec<Vec<f32>> {
+fn record_carried(body: &RigidBody) -> Vec<Vec<f32>> {
     let channel = |nth: usize| trimmed(&Vec::from_iter(body.form.mask.solid().map(|at| body.carried_at(at)[nth])));
     body.carried.iter().flat_map(|_| 0..Carried::default().len()).map(channel).collect()
 }
 
-fn restore_pixels_carried(body: &mut Placed, channels: &[Vec<f32>]) -> Result<()> {
+fn restore_pixels_carried(body: &mut RigidBody, channels: &[Vec<f32>]) -> Result<()> {
     let count = channels.iter().map(Vec::len).max().unwrap_or(0);
     let of_pixel = |nth: usize| {
         restore_carried(&Vec::from_iter(channels.iter().map(|channel| channel.get(nth).copied().unwrap_or(0.0))))
@@ -198,23 +198,33 @@ fn restore_pixels_carried(body: &mut Placed, channels: &[Vec<f32>]) -> Result<()
     Ok(())
 }
 
-fn record_properties(body: &Placed) -> Option<Properties> {
-    if *body.properties() == BodyProperties::default() && body.urging == [0.0; 3] && body.walker.is_none() {
+fn record_properties(body: &RigidBody) -> Option<Properties> {
+    if *body.properties() == BodyProperties::default() && body.pending_impulse == [0.0; 3] && body.walker.is_none() {
         return None;
     }
     let BodyProperties { friction, restitution, groups, collides_with, tag, .. } = *body.properties();
     let numbers = named(body.properties());
     let walker = body.walker.map(record_walker);
-    Some(Properties { friction, restitution, groups, collides_with, tag, numbers, urging: body.urging, walker })
+    Some(Properties {
+        friction,
+        restitution,
+        groups,
+        collides_with,
+        tag,
+        numbers,
+        pending_impulse: body.pending_impulse,
+        walker,
+    })
 }
 
-fn restore_properties(stored: &Properties, body: &mut Placed) -> Result<()> {
-    let &Properties { friction, restitution, groups, collides_with, tag, ref numbers, urging, ref walker } = stored;
+fn restore_properties(stored: &Properties, body: &mut RigidBody) -> Result<()> {
+    let &Properties { friction, restitution, groups, collides_with, tag, ref numbers, pending_impulse, ref walker } =
+        stored;
     let properties = BodyProperties { friction, restitution, groups, collides_with, tag, ..tuned(numbers)? };
     properties.check()?;
-    check_range("a force", &urging, FORCES)?;
+    check_range("a force", &pending_impulse, FORCES)?;
     ensure(!properties.sensor || body.stamped.is_none(), "a sensor lies over cells")?;
-    (body.traits.properties, body.urging) = (properties, urging);
+    (body.traits.properties, body.pending_impulse) = (properties, pending_impulse);
     body.walker = walker.as_ref().map(restore_walker).transpose()?;
     Ok(())
 }
@@ -240,7 +250,7 @@ fn restore_walker(&WalkerRecord { ref numbers, steering, jumps, stance, footing 
     walker.check().and(Ok(walker))
 }
 
-pub(super) fn record_body(body: &Placed) -> BodyRecord {
+pub(super) fn record_body(body: &RigidBody) -> BodyRecord {
     BodyRecord {
         placement: record_placement(body),
         matter: body.chips().map(|chip| (chip.pixel.material, chip.pixel.fill, chip.pixel.look.number())).collect(),
@@ -250,7 +260,11 @@ pub(super) fn record_body(body: &Placed) -> BodyRecord {
     }
 }
 
-pub(super) fn restore_body(stored: &BodyRecord, materials: &[Material], settings: &BuoyancySettings) -> Result<Placed> {
+pub(super) fn restore_body(
+    stored: &BodyRecord,
+    materials: &[Material],
+    settings: &BuoyancySettings,
+) -> Result<RigidBody> {
     let mut body = restore_placement(&stored.placement, settings)?;
     if !stored.matter.is_empty() {
         restore_matter(&mut body, &stored.matter, materials, settings)?;
@@ -259,7 +273,7 @@ pub(super) fn restore_body(stored: &BodyRecord, materials: &[Material], settings
     if let Some(properties) = &stored.properties {
         restore_properties(properties, &mut body)?;
     }
-    body.still_steps = PATIENCE.min(stored.still_steps);
+    body.still_steps = SLEEP_DELAY.min(stored.still_steps);
     Ok(body)
 }
 

@@ -13,7 +13,7 @@ use siltwater_kernels::simd::Isa;
 use super::values::records;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
-use crate::grid::{Activity, BOUNDARY, Entry, PATIENCE, PackedChunk, Shadow, Unpacker, WARM, rounded};
+use crate::grid::{Activity, BOUNDARY, Entry, PackedChunk, SLEEP_DELAY, Shadow, Unpacker, WARM, rounded};
 
 records! {
     ChunkRecord {
@@ -23,7 +23,7 @@ records! {
         liquids: Vec<u8>,
         particles: bool,
         touches: u16,
-        patience: u32,
+        sleep_timer: u32,
         settled_pressure: Option<f32>,
         considered: bool,
         terrain_changed: bool,
@@ -70,8 +70,9 @@ pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> CoverRecord
 
 pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (ChunkRecord, FieldsRecord) {
     let summary = packed.as_deref().map_or(&Summary::EMPTY, PackedChunk::summary);
-    let Activity { patience, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, repainted, .. } =
-        *activity;
+    let Activity {
+        sleep_timer, settled_pressure, considered, terrain_changed, fresh, unmet, warmth, repainted, ..
+    } = *activity;
     let planes = packed
         .iter()
         .flat_map(|packed| packed.cells.fields())
@@ -82,7 +83,7 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (ChunkRecord
         liquids: summary.liquids.iter().collect(),
         particles: summary.particles.any(),
         touches: summary.touches,
-        patience,
+        sleep_timer,
         settled_pressure,
         considered,
         terrain_changed,
@@ -114,8 +115,11 @@ impl<'a> Decoder<'a> {
     ) -> Result<Entry> {
         let shadow = record.cover.as_ref().map(decode_cover).transpose()?.map(Arc::new);
         let Some(cells) = &record.cells else { return Ok(Entry { shadow, ..Entry::default() }) };
-        let ChunkRecord { patience, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
-        ensure(patience <= PATIENCE && settled_pressure.is_none_or(f32::is_finite), "a chunk's rest is out of range")?;
+        let ChunkRecord { sleep_timer, settled_pressure, considered, terrain_changed, fresh, unmet, .. } = *record;
+        ensure(
+            sleep_timer <= SLEEP_DELAY && settled_pressure.is_none_or(f32::is_finite),
+            "a chunk's rest is out of range",
+        )?;
         let (warmth, planes) = (fields.warmth, fields.planes.iter().map(|(field, plane)| (Field(*field), &plane[..])));
         ensure(warmth <= WARM && fields.planes.is_sorted_by(|a, b| a.0 < b.0), "a chunk's heat is out of range")?;
         let cells = self.read_cells(cells)?.with_fields(planes).ok_or_else(|| damaged("a chunk has the wrong size"))?;
@@ -124,7 +128,7 @@ impl<'a> Decoder<'a> {
         let summary = self.check(&cells, record, area)?;
         let running = considered && summary.has_movable();
         let activity = Activity {
-            patience,
+            sleep_timer,
             settled_pressure,
             considered,
             running,
@@ -166,7 +170,7 @@ impl<'a> Decoder<'a> {
                     _ if value == 0.0 => true,
                     Some(gas) => is_gas(gas) && is_fill(value) && unwalled.contains(place),
                     None if Field::WIND.contains(field) => value.abs() <= 2.0,
-                    None if Field::AIRBORNE.contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
+                    None if Field::IN_GAS.contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
                     None => {
                         Field::CARRIED.contains(field) && value.abs() <= 2.0 * MOST_CARRIED && packed.fill(index) > 0.0
                     }

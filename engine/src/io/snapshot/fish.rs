@@ -5,7 +5,7 @@ use siltwater_kernels::solvers::fish::{FishState, School};
 use super::values::{Named, choice, code, named, records, tuned};
 use crate::base::error::{Result, check_range, ensure};
 use crate::base::memory;
-use crate::systems::fish::{FISH_BYTES, Fish, Fishery, Lure, MOST_FISH, check_radii};
+use crate::systems::fish::{FISH_BYTES, Fish, FishSet, Lure, MOST_FISH, check_radii};
 use crate::world::World;
 
 const STATES: [FishState; 3] = [FishState::Swimming, FishState::Stranded, FishState::Buried];
@@ -21,11 +21,11 @@ records! {
     }
 }
 
-pub(super) fn record(fishery: &Fishery) -> Record {
+pub(super) fn record(fish_set: &FishSet) -> Record {
     Record {
-        schools: fishery.schools.iter().map(|school| (school.color, named(school))).collect(),
-        lures: fishery.lures.iter().map(|lure| (lure.at, lure.radius, lure.strength)).collect(),
-        issued: fishery.issued,
+        schools: fish_set.schools.iter().map(|school| (school.color, named(school))).collect(),
+        lures: fish_set.lures.iter().map(|lure| (lure.at, lure.radius, lure.strength)).collect(),
+        issued: fish_set.issued,
     }
 }
 
@@ -33,11 +33,11 @@ pub(super) fn record_fish((numbers, id, school, state): Fish) -> FishRecord {
     (numbers, id, school, code(&STATES, state))
 }
 
-pub(super) fn check_fish(&(numbers, id, school, state): &FishRecord, fishery: &Record) -> Result<FishState> {
+pub(super) fn check_fish(&(numbers, id, school, state): &FishRecord, fish_set: &Record) -> Result<FishState> {
     check_range("a fish's place", &numbers[..2], [0.0, World::SIZES[1] as f32])?;
     check_range("a fish's motion", &numbers[2..8], [-1e3, 1e3])?;
     check_radii([numbers[8]; 2])?;
-    ensure(id < fishery.issued && usize::from(school) < fishery.schools.len(), "a fish is unknown")?;
+    ensure(id < fish_set.issued && usize::from(school) < fish_set.schools.len(), "a fish is unknown")?;
     choice(&STATES, state)
 }
 

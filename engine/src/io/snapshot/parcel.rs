@@ -16,7 +16,7 @@ use crate::base::ids::BodyId;
 use crate::base::memory;
 use crate::base::shape::Rect;
 use crate::grid::CHUNK;
-use crate::ops::scroll::{Luggage, Parcel};
+use crate::ops::scroll::{Entities, Parcel};
 use crate::state::State;
 use crate::systems::bodies::CELL_BYTES;
 
@@ -35,8 +35,8 @@ fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
     hasher.digest().to_le_bytes()
 }
 
-fn record(Parcel { entry, is_cut, is_vacated, luggage }: &Parcel) -> ParcelRecord {
-    let Luggage { bodies, links, touching, thrusts, fish, specks, emitters, forces, attractors } = luggage;
+fn record(Parcel { entry, is_cut, is_vacated, entities }: &Parcel) -> ParcelRecord {
+    let Entities { bodies, links, touching, thrusts, fish, specks, emitters, forces, attractors } = entities;
     let (chunk, fields) = chunks::record(entry);
     ParcelRecord {
         chunk,
@@ -63,7 +63,7 @@ fn seal(record: &[u8], chunk: [i32; 2]) -> Vec<u8> {
 }
 
 pub(crate) fn encode(parcel: &Parcel, chunk: [i32; 2]) -> Result<Vec<u8>> {
-    let cells: usize = parcel.luggage.bodies.iter().map(|body| body.form.mask.cell_count()).sum();
+    let cells: usize = parcel.entities.bodies.iter().map(|body| body.form.mask.cell_count()).sum();
     memory::check("this scroll", CHUNK_BYTES + cells * CELL_BYTES)?;
     let record = postcard::to_allocvec(&record(parcel));
     Ok(seal(&record.map_err(|error| Error::in_chunk(chunk, format!("cannot be stored: {error}")))?, chunk))
@@ -95,41 +95,41 @@ fn read(bytes: &[u8], chunk: [i32; 2]) -> Result<ParcelRecord> {
 fn restore(record: &ParcelRecord, state: &State) -> Result<Parcel> {
     let materials = &state.materials.table;
     let entry = chunks::Decoder::new(materials).decode((&record.chunk, &record.fields), AREA, AREA)?;
-    let mut luggage = Luggage::default();
+    let mut entities = Entities::default();
     for stored in &record.bodies {
-        luggage.bodies.push(bodies::restore_body(stored, materials, &state.bodies.settings)?);
+        entities.bodies.push(bodies::restore_body(stored, materials, &state.bodies.settings)?);
     }
-    let ids = BTreeSet::from_iter(luggage.bodies.iter().map(|body| body.id));
+    let ids = BTreeSet::from_iter(entities.bodies.iter().map(|body| body.id));
     for stored in &record.joints {
-        luggage.links.push(joints::restore_joint(stored, |id| ids.contains(&id))?);
+        entities.links.push(joints::restore_joint(stored, |id| ids.contains(&id))?);
     }
-    luggage.touching.extend(
+    entities.touching.extend(
         record.touching.iter().map(|&(first, second)| (BodyId::from_bits(first), second.map(BodyId::from_bits))),
     );
-    luggage.thrusts = record.thrusts.iter().map(bodies::restore_thrust).collect::<Result<_>>()?;
-    let named = luggage.touching.iter().flat_map(|&(first, second)| second.into_iter().chain([first]));
+    entities.thrusts = record.thrusts.iter().map(bodies::restore_thrust).collect::<Result<_>>()?;
+    let named = entities.touching.iter().flat_map(|&(first, second)| second.into_iter().chain([first]));
     ensure(
-        named.chain(luggage.thrusts.iter().map(|thrust| thrust.body)).all(|id| ids.contains(&id)),
+        named.chain(entities.thrusts.iter().map(|thrust| thrust.body)).all(|id| ids.contains(&id)),
         "a body is missing",
     )?;
 
-    let fishery = fish::record(&state.fish);
+    let fish_set = fish::record(&state.fish);
     for fish @ &(numbers, id, school, _) in &record.fish {
         check_range("a fish's place", &numbers[..2], [0.0, CHUNK as f32])?;
-        luggage.fish.push((numbers, id, school, fish::check_fish(fish, &fishery)?));
+        entities.fish.push((numbers, id, school, fish::check_fish(fish, &fish_set)?));
     }
     for stored in &record.specks {
-        luggage.specks.push(flight::restore_speck(stored, AREA, materials)?);
+        entities.specks.push(flight::restore_speck(stored, AREA, materials)?);
     }
     for stored in &record.emitters {
-        luggage.emitters.push(edits::restore_emitter(stored, &state.materials)?);
+        entities.emitters.push(edits::restore_emitter(stored, &state.materials)?);
     }
-    luggage.forces = record.forces.iter().map(edits::restore_force).collect::<Result<_>>()?;
+    entities.forces = record.forces.iter().map(edits::restore_force).collect::<Result<_>>()?;
     for &(at, mass) in &record.attractors {
         check_range("at", &at, COORDINATES.map(|bound| 2.0 * bound)).and(check_range("mass", &[mass], MASSES))?;
-        luggage.attractors.push(siltwater_kernels::stencil::gravity::Attractor { at, mass });
+        entities.attractors.push(siltwater_kernels::stencil::gravity::Attractor { at, mass });
     }
-    Ok(Parcel { entry, is_cut: record.is_cut, is_vacated: record.is_vacated, luggage })
+    Ok(Parcel { entry, is_cut: record.is_cut, is_vacated: record.is_vacated, entities })
 }
 
 #[cfg(all(test, feature = "rapier"))]

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::phase_of;
-use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::solvers::thermal::Recipe;
 
 use super::values::{MOST_COUNTED, Named, ShapeRecord, named, record_shape, records, restore_shape, tune, tuned};
 use crate::base::error::{Result, ensure};

@@ -95,9 +95,9 @@ impl Map {
         let _floats = StandardFloats::enter();
         let state = &mut world.state;
         let origin = check_window(&state.grid, chunk.into().map(i64::from))?;
-        let has_dwellers =
+        let has_entities =
             !state.bodies.slots.is_empty() || !state.fish.shoal.ids.is_empty() || state.timed_edits().next().is_some();
-        if state.grid.origin.is_some() || has_dwellers || state.grid.ledger.added.iter().any(|&added| added > 0) {
+        if state.grid.origin.is_some() || has_entities || state.grid.ledger.added.iter().any(|&added| added > 0) {
             return Err(Error::new("a world that starts on a map must never have had matter, bodies or fish"));
         }
         let generate = |id: ChunkId| Ok((id, self.generate(state, state.grid.chunk_on_map(id, origin))?));
@@ -129,12 +129,12 @@ impl Map {
     /// A world may be [rewound](World::rewind) across scrolls: the map keeps what its checkpoints need.
     pub fn scroll(&mut self, world: &mut World, chunks: impl Into<[i32; 2]>) -> Result<Scrolled> {
         let _floats = StandardFloats::enter();
-        let (World { state, machinery }, by) = (world, chunks.into());
+        let (World { state, context }, by) = (world, chunks.into());
         let before = self.catch_up_with(state)?;
         if by == [0; 2] {
             return Ok(Scrolled::default());
         }
-        let _zone = machinery.workers.timers.zone(Stage::Scroll);
+        let _zone = context.workers.timers.zone(Stage::Scroll);
         let origin = check_window(&state.grid, [0, 1].map(|axis| i64::from(before[axis]) + i64::from(by[axis])))?;
         let (grid, slide) = (&state.grid, state.grid.slide(by));
 

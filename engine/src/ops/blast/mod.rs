@@ -10,7 +10,7 @@ use super::fracture::Tally;
 use crate::base::cell_set::CellSet;
 use crate::base::shape::{Shape, cell_at, centre_of, sides_of};
 use crate::state::State;
-use crate::systems::bodies::{Chip, Placed};
+use crate::systems::bodies::{Chip, RigidBody};
 use crate::systems::flight::Throw;
 
 /// Matter that a blast drives into the ground comes out again, as from a real crater: with this share of its speed,
@@ -75,7 +75,7 @@ impl State {
         self.release_pieces(burst.shape.bounds());
         let is_hit =
             |place: Place| exposed.contains(place) || sides_of(place).into_iter().any(|side| exposed.contains(side));
-        self.push_bodies(burst.shape, |_| true, is_hit, |point| burst.impulse_at(point), Placed::push);
+        self.push_bodies(burst.shape, |_| true, is_hit, |point| burst.impulse_at(point), RigidBody::push);
         let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);

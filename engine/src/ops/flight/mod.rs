@@ -11,11 +11,15 @@ use crate::base::emitter::Emitter;
 use crate::base::shape::Shape;
 use crate::base::workers::Workers;
 use crate::state::State;
-use crate::systems::flight::{CORE, Runway, cores};
+use crate::systems::flight::{CORE, FlightScratch, cores};
 
 impl State {
     /// Moves the specks, launches new ones from the grid, and lands those that have hit something.
-    pub(crate) fn step_flight(&mut self, Runway { departures, drains, spray }: &mut Runway, workers: &mut Workers) {
+    pub(crate) fn step_flight(
+        &mut self,
+        FlightScratch { departures, drains, spray }: &mut FlightScratch,
+        workers: &mut Workers,
+    ) {
         if self.specks.flying.count() > 0 {
             drains.clear();
             drains.extend(self.emitters.drains());

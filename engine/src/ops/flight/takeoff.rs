@@ -27,15 +27,15 @@ const HELD_PRESSURE: f32 = -0.001;
 
 impl State {
     /// Launches the matter that the last pass has left near the speed cap, if it is free and has an open way.
-    pub(super) fn take_off(&mut self, all: &mut Vec<Departures>, Workers { crew, timers, .. }: &mut Workers) {
+    pub(super) fn take_off(&mut self, all: &mut Vec<Departures>, Workers { pool, timers, .. }: &mut Workers) {
         let mut count = 0;
         for chunk in self.grid.chunks_with_fast_matter() {
             all.resize_with(all.len().max(count + 1), Departures::default);
             all[count].chunk = chunk;
             count += 1;
         }
-        let job = crew.batch_size(count, count.max(1));
-        crew.for_each(all[..count].chunks_mut(job), |job| {
+        let job = pool.batch_size(count, count.max(1));
+        pool.for_each(all[..count].chunks_mut(job), |job| {
             let _zone = timers.zone(Stage::Flight);
             job.iter_mut().for_each(|departures| self.find_departures(departures));
         });

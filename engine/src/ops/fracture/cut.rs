@@ -10,7 +10,7 @@ use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
-use crate::systems::bodies::{BuoyancyState, Chip, FEWEST_PIXELS, Form, Mask, Placed, Pose};
+use crate::systems::bodies::{BuoyancyState, Chip, FEWEST_PIXELS, Form, Mask, Pose, RigidBody};
 
 impl State {
     /// Puts the parts of a body in its place, and returns their ids. The first keeps its id.
@@ -56,7 +56,7 @@ impl State {
                     ..Event::after(self.steps, EventKind::Detached)
                 });
             }
-            let mut body = Placed::new(part, form, whole.traits, pose);
+            let mut body = RigidBody::new(part, form, whole.traits, pose);
             if whole.carried.is_some() {
                 body.carry(|at| whole.carried_at(in_whole(at)));
             }

@@ -12,7 +12,7 @@ use crate::base::gravity::down_at;
 use crate::base::shape::sides_of;
 use crate::grid::{ChunkRef, Grid, Line};
 use crate::state::State;
-use crate::systems::air::{Air, Enclosures, Weather};
+use crate::systems::air::{Air, AirConditions, Enclosures};
 
 /// Fresh cells along gravity from the top down, all liquid or all particles.
 type Run = Line;
@@ -36,7 +36,8 @@ impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
         self.grid.open_edge(true);
         let (chunks, mut roofed, mut borne) = (self.grid.fresh_chunks(), Vec::new(), VecDeque::new());
-        let find = |_: &mut Air, grid: &mut Grid, weather: &Weather| Enclosures::find(grid, &chunks, weather);
+        let find =
+            |_: &mut Air, grid: &mut Grid, conditions: &AirConditions| Enclosures::find(grid, &chunks, conditions);
         let enclosures: Enclosures =
             (!chunks.is_empty()).then(|| self.with_air(Isa::best(), find)).flatten().unwrap_or_default();
         for run in self.fresh_runs(&chunks) {

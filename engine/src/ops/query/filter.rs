@@ -5,7 +5,7 @@ use siltwater_kernels::cell::{Nature, Place};
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::grid::Grid;
-use crate::systems::bodies::Placed;
+use crate::systems::bodies::RigidBody;
 
 /// What a cast or an overlap takes notice of. The default is all solid cells, and all bodies but sensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +63,7 @@ impl Filter {
         Self { except: Some(body), ..self }
     }
 
-    pub(crate) fn ahead_of(body: &Placed) -> Self {
+    pub(crate) fn ahead_of(body: &RigidBody) -> Self {
         let properties = body.properties();
         Self {
             walker: Some(properties.groups),
@@ -71,7 +71,7 @@ impl Filter {
         }
     }
 
-    pub(crate) fn admits(&self, body: &Placed) -> bool {
+    pub(crate) fn admits(&self, body: &RigidBody) -> bool {
         let properties = body.properties();
         properties.groups & self.groups != 0
             && self.except != Some(body.id)

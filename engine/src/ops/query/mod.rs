@@ -12,7 +12,7 @@ use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, Shape, cell_at, centre_of};
 use crate::state::State;
-use crate::systems::bodies::Placed;
+use crate::systems::bodies::RigidBody;
 pub use filter::Filter;
 use sweep::{Square, sweep};
 
@@ -43,7 +43,7 @@ impl Obstacle {
         Self { square: Square { centre: centre_of(place), rotation: Vec2::X }, body: None, material }
     }
 
-    fn pixels_of(body: &Placed, area: Rect) -> impl Iterator<Item = Self> {
+    fn pixels_of(body: &RigidBody, area: Rect) -> impl Iterator<Item = Self> {
         let rotation = Vec2::from_angle(body.pose.angle);
         body.may_reach(area).then(|| body.pixels_near(area)).into_iter().flatten().map(move |at| Self {
             square: Square { centre: Vec2::from(body.pose.position) + body.arm_of(rotation, at), rotation },

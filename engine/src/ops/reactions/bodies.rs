@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
-use siltwater_kernels::solvers::climate::fire::{
+use siltwater_kernels::solvers::thermal::fire::{
     FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
 };
-use siltwater_kernels::solvers::climate::{BEAT, Tempo, flame_temperature};
+use siltwater_kernels::solvers::thermal::{TICK, TickRate, flame_temperature};
 
-use super::findings::{Chronicle, Happening};
+use super::findings::{EventAggregator, Happening};
 use super::transmute::Portion;
 use crate::base::event::EventKind;
 use crate::base::ids::BodyId;
@@ -15,11 +15,11 @@ use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, cell_at, sides_of};
 use crate::grid::rounded;
 use crate::state::State;
-use crate::systems::bodies::{Chip, Pixel, Placed};
+use crate::systems::bodies::{Chip, Pixel, RigidBody};
 
 /// The steps between two of a body's. Bodies take turns.
 const SPAN: u64 = 16;
-const BEATS: f32 = (SPAN / BEAT) as f32;
+const TICKS: f32 = (SPAN / TICK) as f32;
 /// The most of a difference that passes through one side at a time, and what passes to a cell full of gas.
 const MOST_SHARED: f32 = 0.2;
 const GAS_SHARE: f32 = 0.15;
@@ -47,19 +47,19 @@ impl State {
                 .filter_map(|id| self.grid.chunk(id))
                 .any(|chunk| chunk.heat_and_gas() != [false; 2])
         };
-        let is_due = |body: &&Placed| {
-            let has_turn = (self.steps / BEAT + body.id.to_bits()).is_multiple_of(SPAN / BEAT);
+        let is_due = |body: &&RigidBody| {
+            let has_turn = (self.steps / TICK + body.id.to_bits()).is_multiple_of(SPAN / TICK);
             let has_heat = || body.carried.as_ref().is_some_and(|all| all.iter().any(|carried| carried[HEAT] != 0.0));
             has_turn
                 && body.is_matter()
                 && !body.is_paused
                 && (has_heat() || is_near_heat(body.bounds(&body.pose, 1.0)))
         };
-        let mut chronicle = Chronicle::default();
+        let mut aggregator = EventAggregator::default();
         for body in Vec::from_iter(self.bodies.iter().filter(is_due).cloned()) {
-            self.heat_body(&body, &mut chronicle);
+            self.heat_body(&body, &mut aggregator);
         }
-        self.report(chronicle);
+        self.report(aggregator);
     }
 
     fn level_of(&self, material: u8, heat: f32) -> f32 {
@@ -72,7 +72,7 @@ impl State {
         2.0 * a * b / (a + b).max(1e-12) * SPAN as f32
     }
 
-    fn heat_body(&mut self, body: &Placed, chronicle: &mut Chronicle) {
+    fn heat_body(&mut self, body: &RigidBody, aggregator: &mut EventAggregator) {
         let (rotation, form) = (Vec2::from_angle(body.pose.angle), &body.form);
         let mut all: Vec<Carried> =
             body.carried.as_deref().cloned().unwrap_or_else(|| vec![Carried::default(); form.pixels.len()]);
@@ -100,11 +100,11 @@ impl State {
         }
         doomed.sort_unstable();
         if !doomed.is_empty() {
-            self.shed_pixels(body.id, body.bounds(&body.pose, 1.0), &doomed, chronicle);
+            self.shed_pixels(body.id, body.bounds(&body.pose, 1.0), &doomed, aggregator);
         }
     }
 
-    fn conduct_within(&self, body: &Placed, all: &mut [Carried]) {
+    fn conduct_within(&self, body: &RigidBody, all: &mut [Carried]) {
         let (pixels, width) = (&body.form.pixels, body.form.mask.size()[0] as usize);
         let best =
             pixels.iter().filter(|pixel| pixel.fill > 0.0).map(|pixel| self.material(pixel.material).diffusivity);
@@ -145,7 +145,7 @@ impl State {
         exposure.has_fresh_air |= cell.fill < 0.5 && is_breathable(gas, flames);
         let mut kindle = |hot: f32, rate: f32| {
             if hot - FIERCENESS > ignition {
-                exposure.kindling = exposure.kindling.max((hot - own) * (rate * BEATS).min(1.0));
+                exposure.kindling = exposure.kindling.max((hot - own) * (rate * TICKS).min(1.0));
             }
         };
         let (other, mut carried) = (self.level_of(cell.material, cell.carried[HEAT]), cell.carried);
@@ -154,15 +154,15 @@ impl State {
                 * self.conductance(pixel.material, cell.material).min(MOST_SHARED)
                 * pixel.fill.min(cell.fill);
             (gain, carried[HEAT]) = (gain + flow / pixel.fill, carried[HEAT] - flow / cell.fill);
-            self.grid.set_carried(place, carried, Tempo::Slow);
+            self.grid.set_carried(place, carried, TickRate::Slow);
             kindle(other, cell.fill.min(1.0) * KINDLING[0]);
         }
-        let mut airborne = self.grid.airborne(place);
-        if gas > THINNEST_FLAME && (airborne[HEAT] - own).abs() > FAINT {
-            let flow = (airborne[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
-            kindle(airborne[HEAT], gas.min(1.0) * KINDLING[1]);
-            (gain, airborne[HEAT]) = (gain + flow / pixel.fill, airborne[HEAT] - flow / gas);
-            self.grid.set_airborne(place, airborne);
+        let mut carried_by_gas = self.grid.carried_by_gas(place);
+        if gas > THINNEST_FLAME && (carried_by_gas[HEAT] - own).abs() > FAINT {
+            let flow = (carried_by_gas[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
+            kindle(carried_by_gas[HEAT], gas.min(1.0) * KINDLING[1]);
+            (gain, carried_by_gas[HEAT]) = (gain + flow / pixel.fill, carried_by_gas[HEAT] - flow / gas);
+            self.grid.set_carried_by_gas(place, carried_by_gas);
         }
         if cell.fill > SPLASH
             && cell.phase().is_liquid()
@@ -189,13 +189,13 @@ impl State {
         }
         let dice = self.dice_at(vent).with(heat.to_bits().into());
         if *heat < ignition {
-            let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * BEATS } else { 0.0 };
+            let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * TICKS } else { 0.0 };
             *heat += exposure.kindling.max(spread) * (0.5 + dice.unit()).min(1.0);
             return false;
         }
         let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         *heat += (fierce - *heat).max(0.0) * 0.7;
-        let strength = 0.5 * BEATS * dice.unit();
+        let strength = 0.5 * TICKS * dice.unit();
         for (gas, most) in [burning.flame, burning.smoke].into_iter().zip(fumes(self.grid.gas_in(vent))) {
             if self.material(gas).phase.is_gas() {
                 self.emit(
@@ -209,7 +209,7 @@ impl State {
     }
 
     /// Takes out the pixels that have melted or burnt. They are given by the bits of their places, in order.
-    fn shed_pixels(&mut self, id: BodyId, area: Rect, doomed: &[[u32; 2]], chronicle: &mut Chronicle) {
+    fn shed_pixels(&mut self, id: BodyId, area: Rect, doomed: &[[u32; 2]], aggregator: &mut EventAggregator) {
         let is_doomed = |chip: &Chip| doomed.binary_search(&chip.position.to_array().map(f32::to_bits)).is_ok();
         for Chip { pixel: Pixel { material, fill, .. }, mut carried, position, .. } in
             self.chip_body(id, area, is_doomed)
@@ -221,7 +221,7 @@ impl State {
                 (carried[HEAT], happening.kind, happening.product) = (heat, EventKind::Changed, change.into);
                 self.emit(place, Portion { material: change.into, amount: fill, carried }, false);
             }
-            self.note(chronicle, place, happening);
+            self.note(aggregator, place, happening);
         }
     }
 }

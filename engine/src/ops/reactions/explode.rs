@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec2;
 use siltwater_kernels::cell::{HEAT, Place};
-use siltwater_kernels::solvers::climate::{Tempo, flame_temperature};
+use siltwater_kernels::solvers::thermal::{TickRate, flame_temperature};
 
 use super::transmute::Portion;
 use crate::base::edit::Edit;
@@ -41,7 +41,7 @@ impl State {
             carried[HEAT] = heat;
             let is_far = (squared as f32).sqrt() > REACH + FEEDING * (count as f32).sqrt();
             if count == MOST_CELLS || (is_far && waiting.len() < THICK) {
-                self.grid.set_carried(place, carried, Tempo::Quick);
+                self.grid.set_carried(place, carried, TickRate::Quick);
                 continue;
             }
             let amount = self.available(place, material, false);

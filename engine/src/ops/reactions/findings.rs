@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::material::Change;
 use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature, Place, blend};
-use siltwater_kernels::solvers::climate::{Finding, Recipe, Tempo, limits};
+use siltwater_kernels::solvers::thermal::{Finding, Recipe, TickRate, limits};
 
 use super::transmute::Portion;
 use crate::base::event::{Event, EventKind};
@@ -15,7 +15,7 @@ use crate::state::State;
 
 /// Less liquid than this boils off with the rest.
 const LAST_DROP: f32 = 0.05;
-/// The blasts in one beat. What else is due stays hot, and waits.
+/// The blasts in one tick. What else is due stays hot, and waits.
 const MOST_BLASTS: usize = 4;
 
 /// What has happened to one material.
@@ -27,11 +27,11 @@ pub(super) struct Happening {
 
 /// One event for each kind of happening in each chunk.
 #[derive(Default)]
-pub(super) struct Chronicle(BTreeMap<(ChunkId, &'static str, u8, u8), Event>);
+pub(super) struct EventAggregator(BTreeMap<(ChunkId, &'static str, u8, u8), Event>);
 
 impl State {
     pub(super) fn carry_out(&mut self, findings: &[Vec<(Place, Finding)>]) {
-        let (mut chronicle, mut blasts) = (Chronicle::default(), 0);
+        let (mut aggregator, mut blasts) = (EventAggregator::default(), 0);
         for &(place, finding) in findings.iter().flatten() {
             let happening = match finding {
                 Finding::Changes => self.change_state(place),
@@ -48,18 +48,18 @@ impl State {
                     burning => burning.map(|_| self.burn_up(place)),
                 },
             };
-            happening.into_iter().for_each(|happening| self.note(&mut chronicle, place, happening));
+            happening.into_iter().for_each(|happening| self.note(&mut aggregator, place, happening));
         }
-        self.report(chronicle);
+        self.report(aggregator);
     }
 
     pub(super) fn note(
         &self,
-        chronicle: &mut Chronicle,
+        aggregator: &mut EventAggregator,
         place: Place,
         Happening { kind, material, product }: Happening,
     ) {
-        let event = chronicle.0.entry((self.grid.locate(place).0, kind.name(), material, product)).or_insert(Event {
+        let event = aggregator.0.entry((self.grid.locate(place).0, kind.name(), material, product)).or_insert(Event {
             material: Some(MaterialId(material)),
             product: Some(MaterialId(product)),
             place: Some(place),
@@ -68,8 +68,8 @@ impl State {
         event.cells += 1;
     }
 
-    pub(super) fn report(&mut self, chronicle: Chronicle) {
-        self.events.extend(chronicle.0.into_values());
+    pub(super) fn report(&mut self, aggregator: EventAggregator) {
+        self.events.extend(aggregator.0.into_values());
     }
 
     /// The change that matter with some heat is due for, and the heat that its product has.
@@ -98,7 +98,7 @@ impl State {
         let mut carried = self.draw(place, material, amount);
         carried[HEAT] = new_heat;
         if is_simmering && self.grid.matter_at(place).1 > 0.0 {
-            self.grid.set_carried(place, carried, Tempo::Quick);
+            self.grid.set_carried(place, carried, TickRate::Quick);
         }
         self.emit(place, Portion { material: into, amount, carried }, cell.phase().is_fixed());
         Some(Happening { kind: EventKind::Changed, material, product: into })
@@ -112,7 +112,7 @@ impl State {
         let is_film = film.fill < 0.5 && film.phase().flows() && pool.phase().flows() && !self.grid.is_paused_at(below);
         if is_film {
             let mixed = blend(pool.carried, film.carried, film.fill / (film.fill + pool.fill));
-            [place, below].into_iter().for_each(|place| self.grid.set_carried(place, mixed, Tempo::Quick));
+            [place, below].into_iter().for_each(|place| self.grid.set_carried(place, mixed, TickRate::Quick));
         }
         is_film
     }
@@ -131,9 +131,9 @@ impl State {
         let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
         let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at);
         if burns {
-            let (happening, mut chronicle) = (self.burn_up(place), Chronicle::default());
-            self.note(&mut chronicle, place, happening);
-            self.report(chronicle);
+            let (happening, mut aggregator) = (self.burn_up(place), EventAggregator::default());
+            self.note(&mut aggregator, place, happening);
+            self.report(aggregator);
         }
         burns
     }

@@ -8,33 +8,33 @@ mod transmute;
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{Carried, HEAT, Place};
-use siltwater_kernels::solvers::climate::{self, Finding, Rules, SLOW_BEAT};
+use siltwater_kernels::solvers::thermal::{self, Finding, Rules, SLOW_TICK};
 
 use crate::base::materials::Materials;
-use crate::grid::{Beat, Outlook};
+use crate::grid::{Outlook, Tick};
 use crate::state::State;
 
 impl Materials {
-    /// See [`climate::lasts_in_bulk`].
+    /// See [`thermal::lasts_in_bulk`].
     pub(crate) fn lasts_in_bulk(&self, settings: &Settings) -> impl Fn(u8, f32) -> bool {
-        move |id, heat| climate::lasts_in_bulk(id, heat, &self.table, &self.reactions, settings)
+        move |id, heat| thermal::lasts_in_bulk(id, heat, &self.table, &self.reactions, settings)
     }
 }
 
 impl State {
     pub(crate) fn temperature_of(&self, material: u8, carried: Carried) -> f32 {
-        climate::temperature(&self.materials.table[usize::from(material)], carried[HEAT], &self.settings)
+        thermal::temperature(&self.materials.table[usize::from(material)], carried[HEAT], &self.settings)
     }
 
     /// The least and the most heat. Reactions that feed each other must not heat a world without end.
     pub(super) fn heat_range(&self) -> [f32; 2] {
-        climate::TEMPERATURES.map(|bound| bound - self.settings.ambient)
+        thermal::TEMPERATURES.map(|bound| bound - self.settings.ambient)
     }
 
     /// The materials that the world holds, and those of them that may change where there is neither heat nor gas.
     fn held_and_agents(&self) -> (MaterialSet, MaterialSet) {
         let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
-        (held, climate::agents(&materials.table, &materials.reactions, &self.settings, held))
+        (held, thermal::agents(&materials.table, &materials.reactions, &self.settings, held))
     }
 
     /// For a change of the laws, after which anything may change.
@@ -42,25 +42,25 @@ impl State {
         self.grid.warm_all(self.held_and_agents().1);
     }
 
-    /// Does some work with what would decide the chunks of this step's beat.
+    /// Does some work with what would decide the chunks of this step's tick.
     pub(crate) fn with_outlook(&self, work: impl FnOnce(Outlook)) {
         let lasts = &self.materials.lasts_in_bulk(&self.settings);
-        work(Outlook { agents: self.held_and_agents().1, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT), lasts });
+        work(Outlook { agents: self.held_and_agents().1, is_slow_tick: self.steps.is_multiple_of(SLOW_TICK), lasts });
     }
 
-    /// Chooses the chunks that take part in this step's beat. If there are any, it returns their rules.
-    pub(crate) fn plan_beat(&mut self, beats: &mut Vec<Beat>) -> Option<Box<Rules>> {
+    /// Chooses the chunks that take part in this step's tick. If there are any, it returns their rules.
+    pub(crate) fn plan_tick(&mut self, ticks: &mut Vec<Tick>) -> Option<Box<Rules>> {
         let (materials, (held, agents)) = (&self.materials, self.held_and_agents());
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
         if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
             let lasts = &materials.lasts_in_bulk(&self.settings);
-            self.grid.choose_warm(Outlook { agents, is_slow_beat: self.steps.is_multiple_of(SLOW_BEAT), lasts }, beats);
+            self.grid.choose_warm(Outlook { agents, is_slow_tick: self.steps.is_multiple_of(SLOW_TICK), lasts }, ticks);
         }
-        (!beats.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
+        (!ticks.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
     }
 
-    /// Carries out what the jobs of a beat have found, and lets the bodies follow.
-    pub(crate) fn finish_beat(&mut self, findings: &[Vec<(Place, Finding)>]) {
+    /// Carries out what the jobs of a tick have found, and lets the bodies follow.
+    pub(crate) fn finish_tick(&mut self, findings: &[Vec<(Place, Finding)>]) {
         self.carry_out(findings);
         self.heat_bodies();
     }

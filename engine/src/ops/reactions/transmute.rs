@@ -65,7 +65,7 @@ impl State {
             if part > 0.0 {
                 drawn += part;
                 if phase.is_gas() {
-                    carried = blend(carried, self.grid.airborne(place), part / drawn);
+                    carried = blend(carried, self.grid.carried_by_gas(place), part / drawn);
                     self.grid.remove_gas(place, material, part);
                 } else {
                     carried = blend(carried, self.grid.carried(place), part / drawn);

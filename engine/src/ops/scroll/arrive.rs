@@ -8,7 +8,7 @@ use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
 use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::{Carried, Nature, SIDE};
 
-use super::parcel::{Located, Luggage, Parcel};
+use super::parcel::{Entities, Located, Parcel};
 use crate::base::carried::Charge;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
@@ -41,9 +41,9 @@ fn shifted<T: Located>(all: Vec<T>, way: Vec2) -> impl Iterator<Item = T> {
 
 impl Bodies {
     /// Returns the bounds of each.
-    fn welcome(&mut self, luggage: &mut Luggage, way: Vec2) -> Result<Vec<Rect>, String> {
+    fn welcome(&mut self, entities: &mut Entities, way: Vec2) -> Result<Vec<Rect>, String> {
         let (mut ids, mut bounds) = (BTreeMap::<BodyId, BodyId>::new(), Vec::new());
-        for mut body in shifted(std::mem::take(&mut luggage.bodies), way) {
+        for mut body in shifted(std::mem::take(&mut entities.bodies), way) {
             let (before, slot) = (body.id, self.slots.get(body.id.index as usize));
             if body.is_rubble() {
                 self.check_count(1).map_err(|error| format!("cannot come back: {error}"))?;
@@ -56,15 +56,16 @@ impl Bodies {
             self.put(body);
         }
         let renamed = |id: BodyId| ids[&id];
-        for mut link in luggage.links.drain(..) {
+        for mut link in entities.links.drain(..) {
             link.shift(way);
             link.bodies = link.bodies.map(|side| side.map(renamed));
             let place = self.joints.links.binary_search_by_key(&link.id, |link| link.id).err();
             self.joints.links.insert(place.filter(|_| link.id.to_bits() < self.joints.issued).ok_or(STALE)?, link);
         }
-        luggage.thrusts.iter_mut().for_each(|thrust| thrust.body = renamed(thrust.body));
-        self.thrusts.append(&mut luggage.thrusts);
-        self.physics.touch_again(luggage.touching.iter().map(|&(first, second)| (renamed(first), second.map(renamed))));
+        entities.thrusts.iter_mut().for_each(|thrust| thrust.body = renamed(thrust.body));
+        self.thrusts.append(&mut entities.thrusts);
+        self.physics
+            .touch_again(entities.touching.iter().map(|&(first, second)| (renamed(first), second.map(renamed))));
         Ok(bounds)
     }
 }
@@ -81,22 +82,22 @@ impl State {
         for (stored, matter) in stored.iter_mut().zip(parcel.matter()) {
             *stored = stored.checked_sub(matter).ok_or(STALE)?;
         }
-        let Parcel { entry, is_cut, is_vacated, mut luggage } = parcel;
+        let Parcel { entry, is_cut, is_vacated, mut entities } = parcel;
         let way = Vec2::new(grid.area_of(id).x as f32, grid.area_of(id).y as f32);
-        let bodies = self.bodies.welcome(&mut luggage, way)?;
-        shifted(luggage.fish, way)
+        let bodies = self.bodies.welcome(&mut entities, way)?;
+        shifted(entities.fish, way)
             .for_each(|(numbers, id, school, state)| self.fish.shoal.push(numbers, id, school, state));
-        shifted(luggage.specks, way).for_each(|speck| self.specks.flying.push(speck));
-        self.emitters.running.extend(shifted(luggage.emitters, way));
-        self.forces.extend(shifted(luggage.forces, way));
-        self.gravity.attractors.extend(shifted(luggage.attractors, way));
+        shifted(entities.specks, way).for_each(|speck| self.specks.flying.push(speck));
+        self.emitters.running.extend(shifted(entities.emitters, way));
+        self.forces.extend(shifted(entities.forces, way));
+        self.gravity.attractors.extend(shifted(entities.attractors, way));
         Ok(Arrival::Stored { entry, is_cut, is_vacated, bodies })
     }
 
     /// Puts the chunks that have entered into the grid, and lets the world run. Returns those that are new.
     pub(crate) fn settle_in(&mut self, arrivals: Vec<(ChunkId, Arrival)>) -> Vec<Rect> {
         let (mut generated, mut returned, mut entered) = (Vec::new(), Vec::new(), Vec::new());
-        let running = self.grid.active().unwrap_or_default().to_vec();
+        let running = self.grid.focused().unwrap_or_default().to_vec();
         self.grid.open_edge(true);
         for (id, arrival) in arrivals {
             let area = self.grid.area_of(id);
@@ -116,7 +117,7 @@ impl State {
         }
         self.grid.open_edge(false);
         for id in Vec::from_iter(returned.iter().flat_map(|bounds| self.grid.chunks_in(bounds.grown(4)))) {
-            if self.grid.chunk(id).is_some_and(|chunk| chunk.activity().patience == 0) {
+            if self.grid.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer == 0) {
                 let area = self.grid.area_of(id);
                 self.bodies.physics.learn_ground(&mut self.grid, area);
             }

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use glam::{I64Vec2, Vec2};
 
-use super::parcel::{Located, Luggage, Parcel};
+use super::parcel::{Entities, Located, Parcel};
 use crate::base::error::COORDINATES;
 use crate::base::ids::BodyId;
 use crate::base::shape::cell_at;
 use crate::grid::{ChunkId, Grid, Slide};
 use crate::state::State;
 use crate::systems::bodies::Bodies;
-use crate::systems::fish::Fishery;
+use crate::systems::fish::FishSet;
 
 /// Hands things to the chunks that leave.
-struct Porter<'a> {
+struct Sorter<'a> {
     /// As it is before the scroll.
     grid: &'a Grid,
     /// What the scroll adds to a place.
@@ -22,7 +22,7 @@ struct Porter<'a> {
     parcels: BTreeMap<ChunkId, Parcel>,
 }
 
-impl Porter<'_> {
+impl Sorter<'_> {
     fn size(&self) -> Vec2 {
         Vec2::new(self.grid.bounds().width as f32, self.grid.bounds().height as f32)
     }
@@ -39,12 +39,12 @@ impl Porter<'_> {
     }
 
     /// The luggage of a chunk, and what makes a place relative to it. With none, the shift of what stays.
-    fn destination(&mut self, carrier: Option<ChunkId>) -> (Option<&mut Luggage>, Vec2) {
+    fn destination(&mut self, carrier: Option<ChunkId>) -> (Option<&mut Entities>, Vec2) {
         let Some((id, parcel)) = carrier.and_then(|id| Some((id, self.parcels.get_mut(&id)?))) else {
             return (None, self.way);
         };
         let area = self.grid.area_of(id);
-        (Some(&mut parcel.luggage), -Vec2::new(area.x as f32, area.y as f32))
+        (Some(&mut parcel.entities), -Vec2::new(area.x as f32, area.y as f32))
     }
 
     /// Returns those that stay.
@@ -52,14 +52,14 @@ impl Porter<'_> {
         &mut self,
         all: impl IntoIterator<Item = T>,
         stays: fn(&Self, Vec2) -> bool,
-        list: fn(&mut Luggage) -> &mut Vec<T>,
+        list: fn(&mut Entities) -> &mut Vec<T>,
     ) -> Vec<T> {
         let mut staying = Vec::new();
         for mut item in all {
             let carrier = (!stays(self, item.place())).then(|| self.carrier(item.place()));
-            let (luggage, way) = self.destination(carrier);
+            let (entities, way) = self.destination(carrier);
             item.shift(way);
-            luggage.map_or(&mut staying, list).push(item);
+            entities.map_or(&mut staying, list).push(item);
         }
         staying
     }
@@ -101,8 +101,8 @@ impl Porter<'_> {
         (0..bodies.slots.len()).map(carrier).collect()
     }
 
-    fn sort_fish(&mut self, fish: &mut Fishery) {
-        let staying = self.sort(std::mem::take(&mut fish.shoal).iter(), Self::is_inside, |luggage| &mut luggage.fish);
+    fn sort_fish(&mut self, fish: &mut FishSet) {
+        let staying = self.sort(std::mem::take(&mut fish.shoal).iter(), Self::is_inside, |entities| &mut entities.fish);
         for (numbers, id, school, state) in staying {
             fish.shoal.push(numbers, id, school, state);
         }
@@ -114,9 +114,9 @@ impl Porter<'_> {
         let carriers = self.carriers_of(bodies);
         let carrier = |id: BodyId| carriers[id.index as usize];
         for mut link in std::mem::take(&mut bodies.joints.links) {
-            let (luggage, way) = self.destination(link.bodies[1].and_then(carrier));
+            let (entities, way) = self.destination(link.bodies[1].and_then(carrier));
             link.shift(way);
-            luggage.map_or(&mut bodies.joints.links, |luggage| &mut luggage.links).push(link);
+            entities.map_or(&mut bodies.joints.links, |entities| &mut entities.links).push(link);
         }
         for thrust in std::mem::take(&mut bodies.thrusts)
             .into_iter()
@@ -125,14 +125,14 @@ impl Porter<'_> {
         {
             self.destination(carrier(thrust.body))
                 .0
-                .map_or(&mut bodies.thrusts, |luggage| &mut luggage.thrusts)
+                .map_or(&mut bodies.thrusts, |entities| &mut entities.thrusts)
                 .push(thrust);
         }
         let mut unsupported = Vec::new();
         for pair @ (first, second) in bodies.physics.touching() {
             let ids = [first, second.unwrap_or(first)];
             match (ids.iter().all(|&id| bodies.find(id).is_ok()), self.destination(carrier(first)).0) {
-                (true, Some(luggage)) => luggage.touching.push(pair),
+                (true, Some(entities)) => entities.touching.push(pair),
                 (true, None) => {}
                 (false, _) => unsupported.extend(ids),
             }
@@ -146,16 +146,16 @@ impl Porter<'_> {
             if near.any(|id| {
                 self.grid
                     .chunk(id)
-                    .is_some_and(|chunk| chunk.activity().patience > 0 && chunk.activity().terrain_changed)
+                    .is_some_and(|chunk| chunk.activity().sleep_timer > 0 && chunk.activity().terrain_changed)
             }) {
                 body.wake();
             }
-            let (luggage, way) = self.destination(carrier);
+            let (entities, way) = self.destination(carrier);
             body.shift(way);
-            match luggage {
-                Some(luggage) => {
+            match entities {
+                Some(entities) => {
                     body.is_rubble().then(|| bodies.retire(body.id));
-                    luggage.bodies.push(body);
+                    entities.bodies.push(body);
                 }
                 None => bodies.put(body),
             }
@@ -172,11 +172,11 @@ impl State {
             entry: grid.entry(id),
             is_cut: grid.cuts.contains(&id),
             is_vacated: self.bodies.vacated.iter().any(|area| area.meets(grid.area_of(id))),
-            luggage: Luggage::default(),
+            entities: Entities::default(),
         };
         let parcels =
             (0..grid.chunk_count()).filter(|&id| slide.moved(id).is_none()).map(|id| (id, parcel(id))).collect();
-        let mut porter = Porter { grid, way: I64Vec2::from(slide.shift()).as_vec2(), parcels };
+        let mut sorter = Sorter { grid, way: I64Vec2::from(slide.shift()).as_vec2(), parcels };
 
         let Self {
             grid: _,
@@ -200,25 +200,26 @@ impl State {
             era: _,
         } = self;
         air.translate(slide);
-        porter.sort_bodies(bodies, slide);
-        porter.sort_fish(fish);
-        for speck in porter.sort(std::mem::take(specks).iter(), Porter::is_inside, |luggage| &mut luggage.specks) {
+        sorter.sort_bodies(bodies, slide);
+        sorter.sort_fish(fish);
+        for speck in sorter.sort(std::mem::take(specks).iter(), Sorter::is_inside, |entities| &mut entities.specks) {
             specks.flying.push(speck);
         }
-        emitters.running = porter.sort(emitters.running.drain(..), Porter::is_inside, |luggage| &mut luggage.emitters);
-        *forces = porter.sort(forces.drain(..), Porter::is_inside, |luggage| &mut luggage.forces);
+        emitters.running =
+            sorter.sort(emitters.running.drain(..), Sorter::is_inside, |entities| &mut entities.emitters);
+        *forces = sorter.sort(forces.drain(..), Sorter::is_inside, |entities| &mut entities.forces);
         gravity.attractors =
-            porter.sort(gravity.attractors.drain(..), Porter::is_in_range, |luggage| &mut luggage.attractors);
-        focus.iter_mut().for_each(|focus| focus.shift(porter.way.into()));
+            sorter.sort(gravity.attractors.drain(..), Sorter::is_in_range, |entities| &mut entities.attractors);
+        focus.iter_mut().for_each(|focus| focus.shift(sorter.way.into()));
         painted.retain_mut(|paint| slide.area(paint.area).map(|area| paint.area = area).is_some());
         for event in events.iter_mut().chain(reported) {
             if let Some(place) = &mut event.place {
-                *place = (glam::IVec2::from(*place).as_vec2() + porter.way).as_ivec2().into();
+                *place = (glam::IVec2::from(*place).as_vec2() + sorter.way).as_ivec2().into();
             }
             if let Some(contact) = &mut event.contact {
-                contact.point = (Vec2::from(contact.point) + porter.way).into();
+                contact.point = (Vec2::from(contact.point) + sorter.way).into();
             }
         }
-        porter.parcels
+        sorter.parcels
     }
 }

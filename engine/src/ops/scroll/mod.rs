@@ -5,4 +5,4 @@ mod depart;
 mod parcel;
 
 pub(crate) use arrive::{Arrival, materials_in};
-pub(crate) use parcel::{Luggage, Parcel};
+pub(crate) use parcel::{Entities, Parcel};

@@ -9,13 +9,13 @@ use siltwater_kernels::stencil::gravity::Attractor;
 use crate::base::edit::LastingForce;
 use crate::base::emitter::Running;
 use crate::grid::{Entry, quanta};
-use crate::systems::bodies::{Link, Placed, Thrust, Touching};
+use crate::systems::bodies::{Link, RigidBody, Thrust, Touching};
 use crate::systems::fish::Fish;
 
 /// Places are from the chunk's first cell.
 #[derive(Default)]
-pub(crate) struct Luggage {
-    pub(crate) bodies: Vec<Placed>,
+pub(crate) struct Entities {
+    pub(crate) bodies: Vec<RigidBody>,
     /// These three are of those bodies alone.
     pub(crate) links: Vec<Link>,
     pub(crate) touching: Vec<Touching>,
@@ -33,7 +33,7 @@ pub(crate) struct Parcel {
     pub(crate) is_cut: bool,
     /// A body that is gone still lies over its cells.
     pub(crate) is_vacated: bool,
-    pub(crate) luggage: Luggage,
+    pub(crate) entities: Entities,
 }
 
 impl Parcel {
@@ -42,8 +42,8 @@ impl Parcel {
         let mut sums = [0; MAX_MATERIALS];
         let mut add = |material: u8, quanta: u64| sums[usize::from(material)] += quanta;
         self.entry.packed.iter().for_each(|packed| packed.cells.tally(&mut add));
-        self.luggage.specks.iter().for_each(|speck| add(speck.material, quanta(speck.fill)));
-        self.luggage
+        self.entities.specks.iter().for_each(|speck| add(speck.material, quanta(speck.fill)));
+        self.entities
             .bodies
             .iter()
             .flat_map(|body| &body.form.pixels)
@@ -52,7 +52,7 @@ impl Parcel {
     }
 }
 
-impl Placed {
+impl RigidBody {
     /// A piece that nobody has marked. It gives its id up when it leaves, or a map could run out of them.
     pub(super) fn is_rubble(&self) -> bool {
         self.is_matter() && self.properties().tag == 0
@@ -74,7 +74,7 @@ fn shifted_within_cell(point: Vec2, way: Vec2) -> Vec2 {
     (point + way).min(point.floor() + way + 0.998)
 }
 
-impl Located for Placed {
+impl Located for RigidBody {
     fn place(&self) -> Vec2 {
         self.pose.position.into()
     }

@@ -7,8 +7,8 @@ use siltwater_kernels::cell::air::{room, with_rim};
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::{Nature, SIDE, stress};
 
-use super::Weather;
-use crate::grid::{Charts, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_in, part_of};
+use super::AirConditions;
+use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_in, part_of};
 
 /// Less air dissolves. It is in cells.
 const LEAST_ROOM: f32 = 2.0;
@@ -24,8 +24,8 @@ fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
 }
 
 /// The air in those cells of a chunk that are in both sets. The chunk has been read.
-fn room_in(grid: &Grid, charts: &Charts, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
-    let (chart, corner, mut sum) = (charts.get(id), grid.area_of(id), 0.0);
+fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
+    let (chart, corner, mut sum) = (cache.get(id), grid.area_of(id), 0.0);
     for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & chart.airy[y])).filter(|row| row.1 != 0) {
         sum += (cells & chart.empty[y]).count_ones() as f32;
         for place in set_bits(cells & !chart.empty[y]).map(|x| [corner.x + x as i32, corner.y + y as i32]) {
@@ -35,14 +35,12 @@ fn room_in(grid: &Grid, charts: &Charts, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f
     sum
 }
 
-fn shared_room(grid: &Grid, charts: &Charts, a: &Space, b: &Space) -> f32 {
+fn shared_room(grid: &Grid, cache: &AirCache, a: &Space, b: &Space) -> f32 {
     let both = a.iter().map(|(id, cells)| (*id, [cells, part_of(b, *id)]));
-    both.filter(|(_, [_, other])| !std::ptr::eq(*other, NOTHING))
-        .map(|(id, sets)| room_in(grid, charts, id, sets))
-        .sum()
+    both.filter(|(_, [_, other])| !std::ptr::eq(*other, NOTHING)).map(|(id, sets)| room_in(grid, cache, id, sets)).sum()
 }
 
-fn rimmed(grid: &Grid, charts: &mut Charts, weather: &Weather, space: &Space) -> Space {
+fn rimmed(grid: &Grid, cache: &mut AirCache, conditions: &AirConditions, space: &Space) -> Space {
     let mut parts = Space::new();
     for (id, cells) in space {
         let columns = cells.iter().fold(0, |any, row| any | row);
@@ -52,9 +50,9 @@ fn rimmed(grid: &Grid, charts: &mut Charts, weather: &Weather, space: &Space) ->
         near.filter_map(|(_, id)| id).for_each(|id| _ = part_in(&mut parts, id));
     }
     for (id, cells) in &mut parts {
-        charts.read(grid, weather.isa, *id);
+        cache.read(grid, conditions.isa, *id);
         let (around, airy) =
-            (grid.around(*id).map(|id| id.map_or(NOTHING, |id| part_of(space, id))), &charts.get(*id).airy);
+            (grid.around(*id).map(|id| id.map_or(NOTHING, |id| part_of(space, id))), &cache.get(*id).airy);
         let rim = with_rim(around);
         *cells = from_fn(|y| rim[y] & !airy[y] | around[4][y]);
     }
@@ -88,40 +86,39 @@ fn pressure_around(grid: &Grid, parts: &Space) -> f32 {
 /// that is where it was. Air that none of them had starts at the pressure around it.
 pub(super) fn update_pockets(
     grid: &Grid,
-    charts: &mut Charts,
-    weather: &Weather,
+    cache: &mut AirCache,
+    conditions: &AirConditions,
     earlier: &[Arc<Pocket>],
     spaces: &[Space],
 ) -> Vec<Pocket> {
-    earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|part| charts.read(grid, weather.isa, part.0));
-    let rooms_now =
-        Vec::from_iter(earlier.iter().map(|pocket| shared_room(grid, charts, &pocket.parts, &pocket.parts)));
-    let (atmosphere, mut pockets) = (weather.atmosphere, Vec::new());
+    earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|part| cache.read(grid, conditions.isa, part.0));
+    let rooms_now = Vec::from_iter(earlier.iter().map(|pocket| shared_room(grid, cache, &pocket.parts, &pocket.parts)));
+    let (atmosphere, mut pockets) = (conditions.atmosphere, Vec::new());
     for space in spaces {
-        let room = shared_room(grid, charts, space, space);
+        let room = shared_room(grid, cache, space, space);
         if room < LEAST_ROOM {
             continue;
         }
         let (mut gas, mut known, mut main) = (0.0, 0.0, None::<(f32, &Pocket)>);
         for (pocket, room_now) in earlier.iter().zip(&rooms_now) {
-            let shared = shared_room(grid, charts, space, &pocket.parts);
+            let shared = shared_room(grid, cache, space, &pocket.parts);
             if shared > 0.0 {
                 (gas, known) = (gas + pocket.gas * (shared / room_now), known + shared);
                 main = main.filter(|main| main.0 >= shared).or(Some((shared, pocket)));
             }
         }
-        let parts = rimmed(grid, charts, weather, space);
+        let parts = rimmed(grid, cache, conditions, space);
         let before = main.map_or_else(|| pressure_around(grid, &parts), |main| main.1.pressure).max(-atmosphere);
         let lasting = main.map_or(before, |main| main.1.lasting).max(-atmosphere);
         gas += (room - known).max(0.0) * (1.0 + lasting / atmosphere);
         let absolute = atmosphere * gas / room;
-        let shore = parts.iter().map(|(id, cells)| (cells, &charts.get(*id).empty));
+        let shore = parts.iter().map(|(id, cells)| (cells, &cache.get(*id).empty));
         let rim: u32 = shore.flat_map(|(cells, empty)| (0..SIDE).map(|y| (cells[y] & !empty[y]).count_ones())).sum();
-        let stiffness = absolute * rim as f32 * weather.pass / (2.0 * room * IMPEDANCE);
+        let stiffness = absolute * rim as f32 * conditions.pass / (2.0 * room * IMPEDANCE);
         let boyle = (absolute - atmosphere).min(Pocket::MOST_PRESSURE);
         let felt = boyle + (boyle - lasting) * (0.3 / stiffness.max(1e-6) - 1.0).clamp(0.0, QUICK_SHARE);
         let pressure = (before + (felt - before) / stiffness.max(1.0)).clamp(-atmosphere, Pocket::MOST_PRESSURE);
-        let lasting = lasting + (boyle - lasting) * (weather.pass / YIELDING);
+        let lasting = lasting + (boyle - lasting) * (conditions.pass / YIELDING);
         let announced = main.map_or(pressure, |main| main.1.announced);
         pockets.push(Pocket { gas, pressure, lasting, announced, parts });
     }

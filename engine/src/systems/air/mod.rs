@@ -22,7 +22,7 @@ const INTERVAL: u64 = 8;
 const NOTICED: f32 = 3e-4;
 
 /// What the air of one pass follows.
-pub(crate) struct Weather<'a> {
+pub(crate) struct AirConditions<'a> {
     pub(crate) isa: Isa,
     pub(crate) atmosphere: f32,
     /// The steps in a pass, and the passes so far.
@@ -42,32 +42,32 @@ pub(crate) struct Air {
 
 impl Air {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
-    pub(crate) fn step(&mut self, grid: &mut Grid, weather: &Weather) {
-        let mut charts = grid.take_air_cache();
+    pub(crate) fn step(&mut self, grid: &mut Grid, conditions: &AirConditions) {
+        let mut cache = grid.take_air_cache();
         let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
         let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
         let exposed = Vec::from_iter(grid.running().iter().copied().filter(is_near_liquid));
-        exposed.iter().for_each(|&id| charts.expose(grid, weather.isa, id));
+        exposed.iter().for_each(|&id| cache.expose(grid, conditions.isa, id));
         let may_change = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
         let earlier = Vec::from_iter(self.pockets.extract_if(.., may_change));
         // One at rest at the sky's pressure is found again as it was.
         self.pockets.retain(|pocket| pocket.pressure.abs() > 0.1 * NOTICED);
 
-        let mut search = Search::new(grid, &mut charts, weather);
+        let mut search = Search::new(grid, &mut cache, conditions);
         earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|(id, cells)| search.start_in(*id, Some(cells)));
         let is_repainted = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.activity().repainted);
         let may_press =
             |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
-        let is_due = |&id: &ChunkId| (weather.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
-        let mut due = Vec::from_iter(grid.stirred().filter(is_due));
+        let is_due = |&id: &ChunkId| (conditions.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
+        let mut due = Vec::from_iter(grid.may_move().filter(is_due));
         due.sort_unstable();
         due.dedup();
         due.iter().for_each(|&id| search.start_in(id, None));
 
         let spaces = search.found;
-        for mut pocket in boyle::update_pockets(grid, &mut charts, weather, &earlier, &spaces) {
+        for mut pocket in boyle::update_pockets(grid, &mut cache, conditions, &earlier, &spaces) {
             for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
-                charts.enclose(id, cells, pocket.pressure);
+                cache.enclose(id, cells, pocket.pressure);
             }
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
                 boyle::wake_surroundings(grid, &mut pocket);
@@ -75,7 +75,7 @@ impl Air {
             self.pockets.push(Arc::new(pocket));
         }
         due.into_iter().for_each(|id| grid.clear_repainted(id));
-        grid.put_air_cache(charts);
+        grid.put_air_cache(cache);
     }
 
     /// For when air has ceased to have pressure.
@@ -109,7 +109,7 @@ impl Air {
 /// Whether matter or a body may move in a chunk during this pass.
 fn moves_air(grid: &Grid, id: ChunkId) -> bool {
     grid.chunk(id).is_some_and(|chunk| {
-        chunk.activity().running || (chunk.activity().patience > 0 && !grid.is_paused(id) && grid.has_bodies(id))
+        chunk.activity().running || (chunk.activity().sleep_timer > 0 && !grid.is_paused(id) && grid.has_bodies(id))
     })
 }
 
@@ -119,12 +119,12 @@ pub(crate) struct Enclosures(Vec<(usize, (ChunkId, Bitmap))>);
 
 impl Enclosures {
     /// Finds the enclosed spaces that reach into some chunks or their neighbours.
-    pub(crate) fn find(grid: &mut Grid, chunks: &[ChunkId], weather: &Weather) -> Self {
-        let mut charts = grid.take_air_cache();
-        let mut search = Search::new(grid, &mut charts, weather);
+    pub(crate) fn find(grid: &mut Grid, chunks: &[ChunkId], conditions: &AirConditions) -> Self {
+        let mut cache = grid.take_air_cache();
+        let mut search = Search::new(grid, &mut cache, conditions);
         chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, None));
         let spaces: Vec<Space> = search.found;
-        grid.put_air_cache(charts);
+        grid.put_air_cache(cache);
         let parts =
             spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));
         let mut parts = Vec::from_iter(parts);

@@ -3,9 +3,9 @@
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::simd::Isa;
 
-use super::Weather;
+use super::AirConditions;
 use crate::base::shape::{Rect, Shape};
-use crate::grid::{Charts, ChunkId, Grid, Patch, PatchId, Space, part_in};
+use crate::grid::{AirCache, ChunkId, Grid, Patch, PatchId, Space, part_in};
 
 /// A space of more cells is as good as the sky. It bounds the search.
 const MOST_CELLS: u32 = 1 << 16;
@@ -15,8 +15,8 @@ const FEWEST_CELLS: u32 = 4;
 /// One round of searches. No patch is met twice in it.
 pub(super) struct Search<'a> {
     grid: &'a Grid,
-    charts: &'a mut Charts,
-    weather: &'a Weather<'a>,
+    cache: &'a mut AirCache,
+    conditions: &'a AirConditions<'a>,
     /// Searches up to this number were made before.
     earlier: u64,
     waiting: Vec<PatchId>,
@@ -26,12 +26,12 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(grid: &'a Grid, charts: &'a mut Charts, weather: &'a Weather) -> Self {
+    pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, conditions: &'a AirConditions) -> Self {
         Self {
             grid,
-            earlier: charts.searches,
-            charts,
-            weather,
+            earlier: cache.searches,
+            cache,
+            conditions,
             waiting: Vec::new(),
             met: Vec::new(),
             found: Vec::new(),
@@ -40,9 +40,9 @@ impl<'a> Search<'a> {
 
     /// Follows the air in some cells of a chunk, or in all.
     pub(super) fn start_in(&mut self, id: ChunkId, cells: Option<&Bitmap>) {
-        let isa: Isa = self.weather.isa;
-        for nth in 0..self.charts.label(self.grid, isa, id).len() {
-            let (chart, patch) = (self.charts.get(id), &self.charts.get(id).patches()[nth]);
+        let isa: Isa = self.conditions.isa;
+        for nth in 0..self.cache.label(self.grid, isa, id).len() {
+            let (chart, patch) = (self.cache.get(id), &self.cache.get(id).patches()[nth]);
             let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
             let is_wanted = || patch.meets(&chart.airy) && cells.is_none_or(|cells| patch.meets(cells));
             if chart.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
     fn keep(&mut self) {
         let mut space = Space::new();
         for &(id, nth) in &self.met {
-            let (chart, cells) = (self.charts.get(id), part_in(&mut space, id));
+            let (chart, cells) = (self.cache.get(id), part_in(&mut space, id));
             chart.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & chart.airy[y]);
         }
         if space.iter().flat_map(|part| part.1).map(u64::count_ones).sum::<u32>() >= FEWEST_CELLS {
@@ -63,14 +63,14 @@ impl<'a> Search<'a> {
     }
 
     fn is_enclosed(&mut self, start: PatchId) -> bool {
-        self.charts.searches += 1;
-        let (search, mut cells) = (self.charts.searches, 0);
-        self.charts.get_mut(start.0).met_by[start.1] = search;
+        self.cache.searches += 1;
+        let (search, mut cells) = (self.cache.searches, 0);
+        self.cache.get_mut(start.0).met_by[start.1] = search;
         self.met.clear();
         self.waiting.clear();
         self.waiting.push(start);
         while let Some((id, nth)) = self.waiting.pop() {
-            let patch = &self.charts.get(id).patches()[nth];
+            let patch = &self.cache.get(id).patches()[nth];
             cells += patch.cells;
             if cells > MOST_CELLS || self.is_vented(id, patch) {
                 return false;
@@ -79,8 +79,8 @@ impl<'a> Search<'a> {
             // Depth first, and upwards first, where the sky is likeliest.
             for side in [3, 0, 1, 2].into_iter().filter(|&side| borders[side] != 0) {
                 let Some(other) = self.grid.beside(id, side) else { continue };
-                for next in 0..self.charts.label(self.grid, self.weather.isa, other).len() {
-                    let chart = self.charts.get_mut(other);
+                for next in 0..self.cache.label(self.grid, self.conditions.isa, other).len() {
+                    let chart = self.cache.get_mut(other);
                     if chart.patches()[next].borders[side ^ 1] & borders[side] == 0 || chart.met_by[next] == search {
                         continue;
                     }
@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
 
     /// Whether a patch reaches the top of the world, or a drain.
     fn is_vented(&self, id: ChunkId, patch: &Patch) -> bool {
-        let (corner, within, [right, down]) = (self.grid.area_of(id), self.grid.walled_in(), self.weather.down);
+        let (corner, within, [right, down]) = (self.grid.area_of(id), self.grid.walled_in(), self.conditions.down);
         let bounds = Rect { x: corner.x + patch.bounds.x, y: corner.y + patch.bounds.y, ..patch.bounds };
         let above = if [right, down] == [0; 2] {
             bounds.grown(1)
@@ -112,6 +112,6 @@ impl<'a> Search<'a> {
             };
             vent.bounds().meets(bounds) && vent.cells(bounds).any(has)
         };
-        above.clipped(within) != above || self.weather.vents.iter().any(reaches)
+        above.clipped(within) != above || self.conditions.vents.iter().any(reaches)
     }
 }

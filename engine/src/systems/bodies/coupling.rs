@@ -5,12 +5,12 @@ use glam::Vec2;
 use super::describe::{Buoyancy, BuoyancySample, BuoyancyState};
 use super::form::{Patch, Probes};
 use super::outline::Surroundings;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::senses::{Senses, Touch};
 use super::waterline::Column;
 
 /// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
-const SKIN: f32 = 5.0;
+const ADDED_MASS: f32 = 5.0;
 /// The drag on a wet edge at a damping factor of 1, in cells a step. The second is for the modes that feel no
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
@@ -49,7 +49,7 @@ impl Wrench {
 
 /// A body with its outline and waterline read.
 struct Reading<'a> {
-    body: &'a Placed,
+    body: &'a RigidBody,
     mode: Buoyancy,
     probes: &'a Probes,
     senses: &'a Senses,
@@ -65,7 +65,7 @@ struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(body: &'a Placed, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+    fn new(body: &'a RigidBody, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
         let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let gravity = world.gravity.at(centre);
@@ -165,11 +165,11 @@ impl<'a> Reading<'a> {
         let state = self.submergence();
         let lift = self.lift(&state);
         let turns = settings.torque_enabled && mode != Buoyancy::Simple;
-        let grip = settings.damping_factor * DRAG[usize::from(mode != Buoyancy::Pressure)];
+        let drag_per_cell = settings.damping_factor * DRAG[usize::from(mode != Buoyancy::Pressure)];
         // A floater that cannot feel the pressure of its own waves would be driven by them, so it is held against
         // still water as it bobs.
-        let deaf = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
-        let (mut push, mut drag, mut skin, mut skin_turn, mut hold, mut hold_turn) =
+        let ignored_heave = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
+        let (mut push, mut drag, mut added_mass, mut added_inertia, mut drag_coefficient, mut angular_drag) =
             (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
         for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
@@ -177,59 +177,69 @@ impl<'a> Reading<'a> {
             let carried = load / self.gravity.length().max(1e-6);
             let cargo = carried * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
-            (hold, hold_turn) = (hold + cargo, hold_turn + cargo * touch.arm.length_squared());
-            let clinging =
+            (drag_coefficient, angular_drag) =
+                (drag_coefficient + cargo, angular_drag + cargo * touch.arm.length_squared());
+            let wet_mass =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
             // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
-            skin += edge.normal.abs() * (SKIN * clinging + carried);
-            skin_turn += (SKIN * clinging + carried) * edge.middle.perp_dot(edge.normal).powi(2);
-            let rate = if touch.open.is_some() { grip * clinging } else { 0.0 };
+            added_mass += edge.normal.abs() * (ADDED_MASS * wet_mass + carried);
+            added_inertia += (ADDED_MASS * wet_mass + carried) * edge.middle.perp_dot(edge.normal).powi(2);
+            let rate = if touch.open.is_some() { drag_per_cell * wet_mass } else { 0.0 };
             drag.add(
                 touch.arm,
-                (touch.current - self.down * (touch.current.dot(self.down) * deaf) - body.pose.velocity_at(touch.arm))
+                (touch.current
+                    - self.down * (touch.current.dot(self.down) * ignored_heave)
+                    - body.pose.velocity_at(touch.arm))
                     * rate,
             );
-            (hold, hold_turn) = (hold + rate, hold_turn + rate * touch.arm.length_squared());
+            (drag_coefficient, angular_drag) =
+                (drag_coefficient + rate, angular_drag + rate * touch.arm.length_squared());
         }
         if !turns {
-            drag.torque = -hold_turn * body.pose.spin;
+            drag.torque = -angular_drag * body.pose.spin;
         }
         let pass = self.world.pass;
         // Counting the drag as mass too makes it implicit, so that it never overshoots.
         let (mass, inertia, back) = (body.mass(), body.inertia(), Vec2::new(self.rotation.x, -self.rotation.y));
-        let eased = |force: Vec2| self.rotation.rotate(back.rotate(force) * mass / (skin + mass + hold * pass));
-        let eased_turn = inertia / (inertia + skin_turn + hold_turn * pass);
+        let effective = |force: Vec2| {
+            self.rotation.rotate(back.rotate(force) * mass / (added_mass + mass + drag_coefficient * pass))
+        };
+        let effective_turn = inertia / (inertia + added_inertia + angular_drag * pass);
         let [recent_x, recent_y, recent_spin] = body.recent_motion;
         let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
-        drag.force += self.rotation.rotate(jolt * skin * (STEADYING / pass));
-        drag.torque += (recent_spin - body.pose.spin) * skin_turn * (STEADYING / pass);
+        drag.force += self.rotation.rotate(jolt * added_mass * (STEADYING / pass));
+        drag.torque += (recent_spin - body.pose.spin) * added_inertia * (STEADYING / pass);
         if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
             push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
-            push.torque += (push.torque - body.state.torque / eased_turn) * TURN_LEAD;
+            push.torque += (push.torque - body.state.torque / effective_turn) * TURN_LEAD;
         }
         let weight = self.gravity * (mass * body.properties().gravity_scale);
         // Contacts and joints must move the skin too, or a load would press a raft down several times too far.
-        let upright = if hold + skin.element_sum() > 0.0 { mass / eased(self.down).dot(self.down) - mass } else { 0.0 };
+        let upright = if drag_coefficient + added_mass.element_sum() > 0.0 {
+            mass / effective(self.down).dot(self.down) - mass
+        } else {
+            0.0
+        };
         let state = BuoyancyState {
             lift: lift.force.into(),
-            force: (eased(push.force + weight) - weight).into(),
-            torque: push.torque * eased_turn,
-            drag: eased(drag.force).into(),
-            drag_torque: drag.torque * eased_turn,
+            force: (effective(push.force + weight) - weight).into(),
+            torque: push.torque * effective_turn,
+            drag: effective(drag.force).into(),
+            drag_torque: drag.torque * effective_turn,
             ..state
         };
-        (state, [upright, skin_turn + hold_turn * pass])
+        (state, [upright, added_inertia + angular_drag * pass])
     }
 }
 
 /// Works out what the matter around a body does to it.
-pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
+pub(super) fn sense(body: &mut RigidBody, world: &Surroundings) {
     let mut near = world.grid.chunks_in(body.bounds(&body.pose, 4.0)).filter_map(|id| world.grid.chunk(id));
     let feels_air =
         || world.grid.pockets_near(world.pockets, body.bounds(&body.pose, 1.0)).any(|pocket| pocket.pressure != 0.0);
     if near.any(|chunk| chunk.summary().has_movable()) || feels_air() {
         let mut senses = std::mem::take(&mut body.senses);
-        (body.state, body.clinging) = Reading::new(body, body.mode(&world.settings), &mut senses, world).state();
+        (body.state, body.added_mass) = Reading::new(body, body.mode(&world.settings), &mut senses, world).state();
         body.senses = senses;
     } else {
         body.state = BuoyancyState { submerged_centre: body.pose.position, ..BuoyancyState::default() };
@@ -241,7 +251,7 @@ pub(super) fn sense(body: &mut Placed, world: &Surroundings) {
     }
 }
 
-pub(crate) fn samples(body: &Placed, world: &Surroundings) -> Vec<BuoyancySample> {
+pub(crate) fn samples(body: &RigidBody, world: &Surroundings) -> Vec<BuoyancySample> {
     let mut senses = Senses::default();
     let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } =
         Reading::new(body, Buoyancy::Sampled, &mut senses, world);

@@ -9,7 +9,7 @@ use siltwater_profiling::Stage;
 
 use super::Bodies;
 use super::describe::Pose;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use crate::base::shape::{Rect, centre_of};
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid, Shadow};
@@ -40,14 +40,14 @@ pub(crate) struct Stamp {
 pub(crate) struct Stamps {
     pub(crate) stale: Vec<ChunkId>,
     /// Those of them in which a body has moved faster than the speed of sleep.
-    stirred: Vec<ChunkId>,
+    with_motion: Vec<ChunkId>,
     /// Each stale chunk with each body over it.
     overlaps: Vec<(ChunkId, u32)>,
     pub(crate) stamps: Vec<Stamp>,
     pub(crate) crowded: Vec<[i32; 2]>,
 }
 
-impl Placed {
+impl RigidBody {
     /// How far it has moved or swung since it was laid over the cells. A new body has come from afar.
     pub(crate) fn travel(&self) -> f32 {
         self.stamped.map_or(f32::INFINITY, |before| {
@@ -63,7 +63,7 @@ impl Placed {
 }
 
 impl Stamp {
-    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a Placed, Pose)>) {
+    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a RigidBody, Pose)>) {
         let Some(cover) = &mut self.cover else { return };
         cover.lift();
         let (area, cells) = (
@@ -118,17 +118,17 @@ impl Stamps {
     fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, least_travel: f32) {
         self.stale.clear();
         self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
-        self.stirred.clone_from(&self.stale);
+        self.with_motion.clone_from(&self.stale);
         for body in bodies.iter().filter(|body| body.stamped != Some(body.pose) && !body.is_sensor()) {
             let first = self.stale.len();
             self.stale.extend(
                 body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
             );
             if body.travel() > least_travel {
-                self.stirred.extend(&self.stale[first..]);
+                self.with_motion.extend(&self.stale[first..]);
             }
         }
-        self.stirred.sort_unstable();
+        self.with_motion.sort_unstable();
         self.stale.sort_unstable();
         self.stale.dedup();
         // A chunk that was stale last time is laid once more, which ends its cover's growth.
@@ -162,7 +162,7 @@ impl Stamps {
         settings: &Settings,
         workers: &mut Workers,
     ) -> bool {
-        let Workers { crew, timers, .. } = workers;
+        let Workers { pool, timers, .. } = workers;
         let zone = timers.zone(Stage::Cover);
         self.plan(grid, bodies, settings.sleep_speed * pass_length(settings));
         let (stamps, overlaps) = (&mut self.stamps[..self.stale.len()], &self.overlaps);
@@ -171,15 +171,15 @@ impl Stamps {
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
             (stamp.chunk, stamp.shadow) = (id, grid.is_bare(id).then(Shadow::default));
             if stamp.shadow.is_none() {
-                let cover = grid.take_cover(id, self.stirred.binary_search(&id).is_ok());
+                let cover = grid.take_cover(id, self.with_motion.binary_search(&id).is_ok());
                 stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());
             }
             stamp.intruded.clear();
             stamp.opened.clear();
         }
         drop(zone);
-        let batch_size = crew.batch_size(stamps.len(), 4.max(stamps.len() / 64));
-        crew.for_each(stamps.chunks_mut(batch_size), |stamps| {
+        let batch_size = pool.batch_size(stamps.len(), 4.max(stamps.len() / 64));
+        pool.for_each(stamps.chunks_mut(batch_size), |stamps| {
             let _zone = timers.zone(Stage::Cover);
             let mut spare: Option<Paged<Cover>> = None;
             for stamp in stamps {

@@ -6,7 +6,7 @@ use siltwater_kernels::picture::{Style, heated};
 
 use super::Bodies;
 use super::describe::{Control, Pose};
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use crate::base::canvas::Canvas;
 use crate::base::shape::centre_of;
 use crate::grid::Grid;
@@ -20,7 +20,7 @@ pub(crate) struct Moment {
     pub(crate) fraction: f32,
 }
 
-impl Placed {
+impl RigidBody {
     /// Its pose, interpolated.
     pub(crate) fn pose_at(&self, Moment { steps, stride, fraction }: Moment) -> Pose {
         let pose = self.pose;

@@ -4,7 +4,7 @@ use super::Bodies;
 use super::character::Walker;
 use super::describe::{Pose, Traits};
 use super::joints::{Joint, Link};
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::thrust::Thrust;
 use crate::base::fingerprint::Fingerprint;
 use crate::base::ids::BodyId;
@@ -29,13 +29,13 @@ impl Fingerprint {
         self.add_whole(id.to_bits());
     }
 
-    fn add_body(&mut self, body: &Placed) {
+    fn add_body(&mut self, body: &RigidBody) {
         let Pose { position: [x, y], velocity: [vx, vy], angle, spin } = body.pose;
         let Traits { density, control, buoyancy, color: _, properties } = body.traits;
         self.add_id(body.id);
         self.add_whole(body.form.digest());
         self.add([x, y, vx, vy, angle, spin, density]);
-        self.add(body.urging);
+        self.add(body.pending_impulse);
         self.add_bytes(&[control as u8, buoyancy.map_or(u8::MAX, |mode| mode as u8)]);
         self.add_tuned(&properties);
         for surface in [properties.friction, properties.restitution] {

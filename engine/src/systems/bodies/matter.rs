@@ -10,7 +10,7 @@ use super::describe::{Body, Pose};
 use super::form::Form;
 use super::mask::Mask;
 use super::pixel::Pixel;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::{Bodies, physics};
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, centre_of};
@@ -27,7 +27,7 @@ pub(crate) struct Chip {
     pub(crate) velocity: Vec2,
 }
 
-impl Placed {
+impl RigidBody {
     pub(crate) fn is_matter(&self) -> bool {
         !self.form.pixels.is_empty()
     }
@@ -121,7 +121,7 @@ impl Placed {
 
 impl Bodies {
     /// The bodies that may reach into an area.
-    pub(crate) fn near(&self, area: Rect) -> impl Iterator<Item = &Placed> {
+    pub(crate) fn near(&self, area: Rect) -> impl Iterator<Item = &RigidBody> {
         self.iter().filter(move |body| body.may_reach(area))
     }
 
@@ -144,7 +144,7 @@ impl Bodies {
         let pixels = all.map(pixel).collect();
         let (id, form) = (self.new_id(), Form::of_matter(mask, pixels, materials, &self.settings));
         let pose = Pose { velocity, ..Pose::at(centre_of(corner) - 0.5 + form.centre) };
-        let mut body = Placed::new(id, Arc::new(form), traits, pose);
+        let mut body = RigidBody::new(id, Arc::new(form), traits, pose);
         body.carry(|[x, y]| carried_at([corner[0] + x, corner[1] + y]));
         self.put(body);
         Some(id)

@@ -1,5 +1,6 @@
 //! Rigid bodies: pixel masks with a pose, coupled both ways to the cells.
 
+mod active_set;
 mod character;
 mod coupling;
 mod cover;
@@ -16,9 +17,8 @@ mod outline;
 #[cfg_attr(not(feature = "rapier"), path = "no_rapier.rs")]
 pub(crate) mod physics;
 mod pixel;
-mod placed;
 mod properties;
-mod roster;
+mod rigid_body;
 mod rules;
 mod senses;
 mod step;
@@ -30,6 +30,7 @@ use glam::Vec2;
 use crate::base::error::{Error, Result};
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
+pub(crate) use active_set::ActiveSet;
 pub(crate) use character::Walker;
 pub use character::{Character, Stance};
 pub(crate) use coupling::samples;
@@ -45,9 +46,8 @@ pub(crate) use matter::{Chip, FEWEST_PIXELS};
 pub(crate) use outline::Surroundings;
 use physics::Physics;
 pub(crate) use pixel::Pixel;
-pub(crate) use placed::Placed;
 pub use properties::BodyProperties;
-pub(crate) use roster::Roster;
+pub(crate) use rigid_body::RigidBody;
 #[cfg(feature = "snapshot")]
 pub(crate) use rules::Rules;
 pub(crate) use thrust::{FORCES, Thrust};
@@ -65,7 +65,7 @@ pub(crate) type Touching = (BodyId, Option<BodyId>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Bodies {
-    pub(crate) slots: Vec<Option<Placed>>,
+    pub(crate) slots: Vec<Option<RigidBody>>,
     /// The next id of each empty slot, but for those of bodies that are in the store of an endless map.
     pub(crate) vacant: Vec<BodyId>,
     pub(crate) settings: BuoyancySettings,
@@ -81,22 +81,22 @@ pub(crate) struct Bodies {
 }
 
 impl Bodies {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Placed> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &RigidBody> {
         self.slots.iter().flatten()
     }
 
-    pub(crate) fn find(&self, id: BodyId) -> Result<&Placed> {
+    pub(crate) fn find(&self, id: BodyId) -> Result<&RigidBody> {
         let found = self.slots.get(id.index as usize).and_then(Option::as_ref).filter(|body| body.id == id);
         found.ok_or_else(|| Error::new(format!("body {} is gone, or is of another world", id.index)))
     }
 
-    pub(crate) fn find_mut(&mut self, id: BodyId) -> Result<&mut Placed> {
+    pub(crate) fn find_mut(&mut self, id: BodyId) -> Result<&mut RigidBody> {
         self.find(id)?;
         Ok(self.slots[id.index as usize].as_mut().expect("just found"))
     }
 
     /// A body that is about to be changed.
-    pub(crate) fn wake(&mut self, id: BodyId) -> Result<&mut Placed> {
+    pub(crate) fn wake(&mut self, id: BodyId) -> Result<&mut RigidBody> {
         let body = self.find_mut(id)?;
         body.wake();
         Ok(body)
@@ -104,11 +104,11 @@ impl Bodies {
 
     /// The body that covers most of the cell at a point.
     pub(crate) fn at(&self, point: Vec2) -> Option<BodyId> {
-        let is_near = |body: &Placed, pose: &Pose| {
+        let is_near = |body: &RigidBody, pose: &Pose| {
             point.distance_squared(pose.position.into()) < (body.form.radius + 1.5).powi(2)
         };
         let cover =
-            |body: &Placed| Some((body.id, body.cover_in(&body.stamped.filter(|pose| is_near(body, pose))?)(point)));
+            |body: &RigidBody| Some((body.id, body.cover_in(&body.stamped.filter(|pose| is_near(body, pose))?)(point)));
         let covers = self.iter().filter_map(cover);
         covers.filter(|cover| cover.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|cover| cover.0)
     }
@@ -140,12 +140,12 @@ impl Bodies {
         })
     }
 
-    pub(crate) fn put(&mut self, body: Placed) {
+    pub(crate) fn put(&mut self, body: RigidBody) {
         let index = body.id.index as usize;
         self.slots[index] = Some(body);
     }
 
-    pub(crate) fn take(&mut self, id: BodyId) -> Result<Placed> {
+    pub(crate) fn take(&mut self, id: BodyId) -> Result<RigidBody> {
         self.find(id)?;
         let body = self.slots[id.index as usize].take().expect("just found");
         self.has_lost = true;

@@ -4,7 +4,7 @@
 use super::Touching;
 use super::describe::Control;
 use super::joints::Link;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use crate::base::error::{Error, Result};
 use crate::base::event::Event;
@@ -30,17 +30,17 @@ pub(crate) struct Physics {}
 
 impl Physics {
     #[cfg(feature = "snapshot")]
-    pub(crate) fn record(&self, _: &[Option<Placed>]) -> Option<(String, Vec<u8>)> {
+    pub(crate) fn record(&self, _: &[Option<RigidBody>]) -> Option<(String, Vec<u8>)> {
         None
     }
 
     #[cfg(feature = "snapshot")]
-    pub(crate) fn restore(_: &(String, Vec<u8>), _: &mut [Option<Placed>], _: &Grid) -> Result<Option<Self>> {
+    pub(crate) fn restore(_: &(String, Vec<u8>), _: &mut [Option<RigidBody>], _: &Grid) -> Result<Option<Self>> {
         Ok(None)
     }
 
     #[cfg(feature = "snapshot")]
-    pub(crate) fn find_anew(_: &mut [Option<Placed>], _: &mut Grid, _: Rules) -> Self {
+    pub(crate) fn find_anew(_: &mut [Option<RigidBody>], _: &mut Grid, _: Rules) -> Self {
         Self {}
     }
 
@@ -60,7 +60,7 @@ impl Physics {
 
     pub(super) fn step(
         &mut self,
-        _: &mut [Option<Placed>],
+        _: &mut [Option<RigidBody>],
         _: &mut Vec<Link>,
         _: &mut Grid,
         _: Rules,

@@ -11,7 +11,7 @@ use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::describe::BuoyancySettings;
 use super::form::Probes;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::senses::{Open, Touch};
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::{ChunkRef, Grid, Pocket};
@@ -123,7 +123,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Fills `touches` with one entry for each edge.
-    pub(super) fn feel(&self, body: &Placed, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
+    pub(super) fn feel(&self, body: &RigidBody, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
         let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
         let pull = gravity.abs().max_element();
         let has_particles = self.grid.may_have_particles(body.bounds(&body.pose, 3.0));

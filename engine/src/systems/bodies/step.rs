@@ -6,7 +6,7 @@ use siltwater_profiling::Stage;
 
 use super::describe::{Control, Pose, wrapped};
 use super::outline::Surroundings;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use super::{Bodies, coupling};
 use crate::base::event::{Event, EventKind};
@@ -19,15 +19,15 @@ const BATCH: usize = 32;
 impl Bodies {
     /// Works out what the matter around each active body does to it, in parallel.
     pub(crate) fn sense(&mut self, world: &Surroundings, steps: u64, workers: &mut Workers, events: &mut Vec<Event>) {
-        let Workers { crew, timers, .. } = workers;
+        let Workers { pool, timers, .. } = workers;
         let crossings = siltwater_jobs::Mutex::new(Vec::new());
-        let batch_size = crew.batch_size(self.slots.len(), BATCH);
-        crew.for_each(self.slots.chunks_mut(batch_size), |batch| {
+        let batch_size = pool.batch_size(self.slots.len(), BATCH);
+        pool.for_each(self.slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
-            for body in batch.iter_mut().flatten().filter(|body| body.is_alert && !body.is_paused) {
+            for body in batch.iter_mut().flatten().filter(|body| body.is_active && !body.is_paused) {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
                 if body.resting_under.is_some()
-                    && !near.any(|chunk| chunk.activity().running || chunk.activity().patience > 0)
+                    && !near.any(|chunk| chunk.activity().running || chunk.activity().sleep_timer > 0)
                 {
                     continue;
                 }
@@ -54,7 +54,7 @@ impl Bodies {
 
     /// In every step, whatever the stride.
     pub(crate) fn move_kinematic(&mut self) {
-        let is_moved = |body: &&mut Placed| body.traits.control == Control::Kinematic && !body.is_paused;
+        let is_moved = |body: &&mut RigidBody| body.traits.control == Control::Kinematic && !body.is_paused;
         for body in self.slots.iter_mut().flatten().filter(is_moved) {
             let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity))
                 .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Bodies;
 use super::describe::Control;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use crate::base::error::{Error, Result, VELOCITIES};
 use crate::base::ids::BodyId;
 
@@ -22,7 +22,7 @@ pub(crate) struct Thrust {
     pub(crate) steps: u32,
 }
 
-impl Placed {
+impl RigidBody {
     /// The speed along `way` that an impulse of 1 along it gives a point, by turning the body.
     pub(crate) fn give_in_turning(&self, arm: Vec2, way: Vec2) -> f32 {
         if self.properties().locked_rotation { 0.0 } else { arm.perp_dot(way).powi(2) / self.inertia() }
@@ -42,9 +42,9 @@ impl Placed {
 
     /// The same, spread over the next pass, so that friction and joints can hold against it. A paused body would
     /// save it all up.
-    pub(crate) fn urge(&mut self, impulse: Vec2, turn: f32) {
+    pub(crate) fn accumulate(&mut self, impulse: Vec2, turn: f32) {
         if self.traits.control == Control::Dynamic && !self.is_paused {
-            for (sum, more) in self.urging.iter_mut().zip([impulse.x, impulse.y, turn]) {
+            for (sum, more) in self.pending_impulse.iter_mut().zip([impulse.x, impulse.y, turn]) {
                 *sum = (*sum + more).clamp(FORCES[0], FORCES[1]);
             }
             self.wake();
@@ -63,13 +63,13 @@ impl Bodies {
             if body.is_paused {
                 return true;
             }
-            body.urge(*force, *torque + Vec2::from_angle(body.pose.angle).rotate(*anchor).perp_dot(*force));
+            body.accumulate(*force, *torque + Vec2::from_angle(body.pose.angle).rotate(*anchor).perp_dot(*force));
             *steps -= 1;
             *steps > 0
         });
     }
 
-    pub(crate) fn find_dynamic(&self, id: BodyId) -> Result<&Placed> {
+    pub(crate) fn find_dynamic(&self, id: BodyId) -> Result<&RigidBody> {
         let body = Some(self.find(id)?).filter(|body| body.traits.control == Control::Dynamic);
         body.ok_or_else(|| Error::new(format!("body {} is not dynamic, so no force moves it", id.index)))
     }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::outline::Surroundings;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::senses::{Level, Touch, Waterline};
 use crate::base::shape::{cell_at, centre_of};
 
@@ -15,7 +15,7 @@ pub(super) struct Column {
 }
 
 impl Waterline {
-    pub(super) fn read(&mut self, body: &Placed, touches: &[Touch], down: Vec2, world: &Surroundings) {
+    pub(super) fn read(&mut self, body: &RigidBody, touches: &[Touch], down: Vec2, world: &Surroundings) {
         let (centre, across) = (Vec2::from(body.pose.position), down.perp());
         let (mut top, mut bottom, mut half_width) = (0.0_f32, 0.0_f32, 0.5_f32);
         // A few touches may miss the body's ends, but its box does not.

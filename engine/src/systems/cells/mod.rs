@@ -11,11 +11,11 @@ use siltwater_kernels::Laws;
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::cell::marks::Marks;
 use siltwater_kernels::cell::summary::Summary;
-use siltwater_kernels::solvers::{climate, grains, liquid, moves};
+use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 
 use crate::base::workers::Workers;
-use crate::grid::{Grid, Layer};
+use crate::grid::{Buffer, Grid};
 use drift::drifts;
 use schedule::{Grant, Schedule};
 pub(crate) use schedule::{Job, Work};
@@ -28,7 +28,7 @@ struct Worker {
     liquid: liquid::Scratch,
     grains: grains::Scratch,
     /// None until the world needs it.
-    climate: Option<climate::Scratch>,
+    thermal: Option<thermal::Scratch>,
     queue: Vec<[u8; 2]>,
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Pass<'a> {
     pub(crate) laws: Laws<'a>,
     pub(crate) steps: u64,
     /// If the schedule has chunks whose heat and gas are due.
-    pub(crate) rules: Option<&'a climate::Rules>,
+    pub(crate) rules: Option<&'a thermal::Rules>,
     /// Whether to mark the matter that is fast enough to take off.
     pub(crate) finds_fast_matter: bool,
 }
@@ -54,7 +54,7 @@ impl CellSolver {
         let worker = || Worker {
             liquid: Default::default(),
             grains: Default::default(),
-            climate: None,
+            thermal: None,
             queue: Vec::with_capacity(AREA),
         };
         self.scratch.resize_with(count, || Mutex::new(worker()));
@@ -64,12 +64,12 @@ impl CellSolver {
     pub(crate) fn step(&mut self, grid: &mut Grid, pass: Pass, workers: &mut Workers) -> usize {
         let Self { schedule, scratch } = self;
         let Pass { laws, steps, rules, finds_fast_matter } = pass;
-        let Workers { crew, isa, timers } = workers;
+        let Workers { pool, isa, timers } = workers;
         let isa = *isa;
-        let beats = steps / climate::BEAT;
+        let ticks = steps / thermal::TICK;
         let moves = AtomicUsize::new(0);
         let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
-        let sum_up = |back: &mut Layer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
+        let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
             back.summarise(isa, before, marked, sleep_speed);
             if finds_fast_matter {
                 back.find_fast_matter(isa, &laws, chunk);
@@ -80,12 +80,12 @@ impl CellSolver {
         let ready = schedule.build(grid, laws.dice);
         drop(zone);
 
-        ready.run(crew, |worker, chunk, grant| {
+        ready.run(pool, |worker, chunk, grant| {
             let worker = &mut *scratch[worker].lock();
             match grant {
                 Grant::Cells { hood, liquids, back, summarise } => {
                     let zone = timers.chunk_zone(Stage::Liquid, chunk);
-                    let Layer { cells, parts, marks, .. } = back;
+                    let Buffer { cells, parts, marks, .. } = back;
                     liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
                     drop(zone);
                     if hood.middle().summary.particles.any() {
@@ -101,12 +101,12 @@ impl CellSolver {
                     let _zone = timers.chunk_zone(Stage::Moves, chunk);
                     moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
-                Grant::Climate { sites, origin, is_fresh, outcome } => {
+                Grant::Thermal { sites, origin, is_fresh, outcome } => {
                     let _zone = timers.chunk_zone(Stage::Climate, chunk);
-                    let rules = rules.expect("a beat has rules");
-                    let scratch = worker.climate.get_or_insert_default();
+                    let rules = rules.expect("a tick has rules");
+                    let scratch = worker.thermal.get_or_insert_default();
                     *outcome =
-                        climate::Step { laws, rules, sites: *sites, origin, beats, is_fresh, scratch }.run_on(isa);
+                        thermal::Step { laws, rules, sites: *sites, origin, ticks, is_fresh, scratch }.run_on(isa);
                 }
                 Grant::Sleep { front, back } => {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);

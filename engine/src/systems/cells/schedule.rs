@@ -15,7 +15,7 @@
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
 
-use siltwater_jobs::{Crew, Graph, JobId};
+use siltwater_jobs::{Graph, JobId, WorkerPool};
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::air::OPEN;
 use siltwater_kernels::cell::marks::Marks;
@@ -25,12 +25,12 @@ use siltwater_kernels::cell::{
     AIR, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
 };
 use siltwater_kernels::simd::{BLOCK, Isa};
-use siltwater_kernels::solvers::climate::{Outcome, Site, Tempo};
 use siltwater_kernels::solvers::moves::{Own, REACH, Region};
+use siltwater_kernels::solvers::thermal::{Outcome, Site, TickRate};
 use siltwater_kernels::stencil::window::{Neighbourhood, Source};
 use siltwater_profiling::Instant;
 
-use crate::grid::{Beat, CHUNK, Chunk, ChunkId, Grid, Layer, larger};
+use crate::grid::{Buffer, CHUNK, Chunk, ChunkId, Grid, Tick, larger};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
@@ -41,8 +41,8 @@ pub(crate) enum Work {
     },
     Moves,
     Sleep,
-    /// With its place among the schedule's beats.
-    Climate(usize),
+    /// With its place among the schedule's ticks.
+    Thermal(usize),
 }
 
 pub(crate) struct Job {
@@ -60,10 +60,10 @@ impl Job {
 
 /// What one job may touch.
 pub(crate) enum Grant<'a> {
-    Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Layer, summarise: bool },
+    Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Buffer, summarise: bool },
     Moves(&'a mut Bordered<'a>),
-    Sleep { front: &'a Layer, back: &'a mut Layer },
-    Climate { sites: &'a [Site<'a>; 9], origin: Place, is_fresh: bool, outcome: &'a mut Outcome },
+    Sleep { front: &'a Buffer, back: &'a mut Buffer },
+    Thermal { sites: &'a [Site<'a>; 9], origin: Place, is_fresh: bool, outcome: &'a mut Outcome },
 }
 
 /// The graph's memory, reused from step to step.
@@ -73,13 +73,13 @@ pub(crate) struct Schedule {
     /// For each chunk of the grid, its cells job, its moves job and its sleep job.
     jobs: Vec<[Option<JobId>; 3]>,
     /// The chunks whose climate is to take a step, by rising id.
-    pub(crate) beats: Vec<Beat>,
+    pub(crate) ticks: Vec<Tick>,
 }
 
 /// A graph with the grid that it was made for.
 pub(crate) struct Ready<'a> {
     graph: &'a mut Graph<Job>,
-    beats: &'a [Beat],
+    ticks: &'a [Tick],
     grid: &'a mut Grid,
 }
 
@@ -87,7 +87,7 @@ impl Schedule {
     /// Makes the jobs of the chunks that have been chosen to run.
     pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
         assert!(grid.running().is_sorted_by(|a, b| a < b));
-        let Self { graph, jobs, beats } = self;
+        let Self { graph, jobs, ticks } = self;
         graph.jobs().for_each(|job| jobs[job.chunk] = [None; 3]);
         graph.clear();
         jobs.resize(grid.chunk_count(), [None; 3]);
@@ -129,19 +129,19 @@ impl Schedule {
                 jobs[id][2] = Some(graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0])));
             }
         }
-        for (nth, &Beat { chunk: id, .. }) in beats.iter().enumerate() {
+        for (nth, &Tick { chunk: id, .. }) in ticks.iter().enumerate() {
             let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][2].or(jobs[id][0]));
-            graph.add(Job::new(id, Work::Climate(nth)), after);
+            graph.add(Job::new(id, Work::Thermal(nth)), after);
         }
-        Ready { graph, beats, grid }
+        Ready { graph, ticks, grid }
     }
 }
 
 impl Ready<'_> {
     /// Calls `work(worker, chunk, grant)` for each job. `chunk` is its column and row.
-    pub(crate) fn run(self, crew: &mut Crew, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
+    pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
-        crew.run(self.graph, |worker, job| {
+        pool.run(self.graph, |worker, job| {
             let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.live(id?)));
             let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
             let chunk = grid.live(job.chunk).expect("a running chunk is allocated");
@@ -157,13 +157,13 @@ impl Ready<'_> {
                 Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
                 // SAFETY: case 3 above.
                 Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back() } }),
-                Work::Climate(nth) => {
-                    let (sites, beat) =
-                        (&grid.around(job.chunk).map(|id| site(grid, self.beats, id)), &self.beats[nth]);
+                Work::Thermal(nth) => {
+                    let (sites, tick) =
+                        (&grid.around(job.chunk).map(|id| site(grid, self.ticks, id)), &self.ticks[nth]);
                     work(
                         worker,
                         place,
-                        Grant::Climate { sites, origin, is_fresh: beat.is_fresh, outcome: &mut beat.outcome.lock() },
+                        Grant::Thermal { sites, origin, is_fresh: tick.is_fresh, outcome: &mut tick.outcome.lock() },
                     );
                 }
             }
@@ -174,7 +174,7 @@ impl Ready<'_> {
 
 #[inline(always)]
 fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
-    let (Layer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
+    let (Buffer { cells, parts, summary, marks, .. }, cover, asleep) = match grid.live(id) {
         _ if grid.is_paused(id) => return paused(),
         Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
         None => return Source::EMPTY,
@@ -189,9 +189,15 @@ fn paused() -> Source<'static> {
 }
 
 /// A chunk as this pass leaves it.
-fn site<'a>(grid: &'a Grid, beats: &[Beat], id: Option<ChunkId>) -> Site<'a> {
-    let closed =
-        Site { cells: &AIR, parts: &[], haze: &CLEAR, cover: None, tempo: Tempo::Still, within: [[0; 2], [-1; 2]] };
+fn site<'a>(grid: &'a Grid, ticks: &[Tick], id: Option<ChunkId>) -> Site<'a> {
+    let closed = Site {
+        cells: &AIR,
+        parts: &[],
+        gas_planes: &CLEAR,
+        cover: None,
+        tick_rate: TickRate::Still,
+        within: [[0; 2], [-1; 2]],
+    };
     let Some(id) = id.filter(|&id| !grid.is_paused(id)) else { return closed };
     let (area, inside) = (grid.area_of(id), grid.area_of(id).clipped(grid.interior()));
     if inside.width == 0 || inside.height == 0 {
@@ -202,14 +208,15 @@ fn site<'a>(grid: &'a Grid, beats: &[Beat], id: Option<ChunkId>) -> Site<'a> {
     let Some(chunk) = grid.live(id) else { return Site { within, ..closed } };
     // SAFETY: case 4 above.
     let back = || unsafe { &*chunk.back.pointer() };
-    let Layer { cells, parts, .. } = if chunk.activity.running { back() } else { &chunk.front };
-    let tempo = beats.binary_search_by_key(&id, |beat| beat.chunk).map_or(Tempo::Still, |nth| beats[nth].tempo);
-    Site { cells, parts, haze: chunk.front.cells.fields.haze(), cover: chunk.cover(), tempo, within }
+    let Buffer { cells, parts, .. } = if chunk.activity.running { back() } else { &chunk.front };
+    let tick_rate =
+        ticks.binary_search_by_key(&id, |tick| tick.chunk).map_or(TickRate::Still, |nth| ticks[nth].tick_rate);
+    Site { cells, parts, gas_planes: chunk.front.cells.fields.gas_planes(), cover: chunk.cover(), tick_rate, within }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.
 pub(crate) struct Bordered<'a> {
-    layers: [Option<Reach<'a>>; 9],
+    buffers: [Option<Reach<'a>>; 9],
     /// The middle one again, which nearly every access is to.
     own: Reach<'a>,
     particles: *mut Particles,
@@ -218,31 +225,31 @@ pub(crate) struct Bordered<'a> {
 
 #[derive(Clone, Copy)]
 struct Reach<'a> {
-    layer: *mut Layer,
+    buffer: *mut Buffer,
     cells: *mut Cells,
     cover: Option<&'a Cover>,
 }
 
-/// Reads or writes one cell of a layer that `Bordered::find` returned.
+/// Reads or writes one cell of a buffer that `Bordered::find` returned.
 macro_rules! owned {
     ($access:expr) => {
         // SAFETY: case 2 above. `find` has checked that the cell is this job's. The access goes through the raw
-        // pointer to that one element, and no job changes the layer's list of parts.
+        // pointer to that one element, and no job changes the buffer's list of parts.
         unsafe { $access }
     };
 }
 
 impl<'a> Bordered<'a> {
     fn new(chunks: [Option<&'a Chunk>; 9], origin: [i32; 2]) -> Self {
-        let layers = chunks.map(|chunk| {
+        let buffers = chunks.map(|chunk| {
             let chunk = chunk.filter(|chunk| chunk.activity.running)?;
-            let layer = chunk.back.pointer();
-            Some(Reach { layer, cells: owned!((*layer).cells.as_ptr()), cover: chunk.cover.as_deref() })
+            let buffer = chunk.back.pointer();
+            Some(Reach { buffer, cells: owned!((*buffer).cells.as_ptr()), cover: chunk.cover.as_deref() })
         });
-        let own = layers[4].expect("moves are made in a running chunk");
+        let own = buffers[4].expect("moves are made in a running chunk");
         let particles = owned!(Cells::raw_particles(own.cells));
         assert!(!particles.is_null());
-        Self { layers, own, particles, origin }
+        Self { buffers, own, particles, origin }
     }
 
     #[inline(always)]
@@ -254,7 +261,7 @@ impl<'a> Bordered<'a> {
         }
         assert!(place.iter().all(|along| (-REACH..CHUNK + REACH).contains(along)));
         let [x, y] = place.map(|along| (along + CHUNK) as usize);
-        Some((self.layers[y / SIDE * 3 + x / SIDE]?, index))
+        Some((self.buffers[y / SIDE * 3 + x / SIDE]?, index))
     }
 
     #[inline(always)]
@@ -276,8 +283,8 @@ impl<'a> Bordered<'a> {
 
     /// Each liquid that the cell's chunk keeps apart, with a pointer to its fill in the cell.
     fn parts(&self, place: Place) -> impl Iterator<Item = (u8, *mut f32)> + use<> {
-        let (Reach { layer, .. }, index) = self.reach(place);
-        let (first, count): (*mut Part, usize) = owned!(((*layer).parts.as_ptr().cast_mut(), (*layer).parts.len()));
+        let (Reach { buffer, .. }, index) = self.reach(place);
+        let (first, count): (*mut Part, usize) = owned!(((*buffer).parts.as_ptr().cast_mut(), (*buffer).parts.len()));
         (0..count)
             .map(move |nth| owned!(((*first.add(nth)).material, &raw mut (*(*first.add(nth)).fill.as_ptr())[index])))
     }
@@ -289,9 +296,9 @@ impl Region for Bordered<'_> {
     }
 
     fn own(&mut self) -> Own<'_> {
-        let Reach { layer, cells, cover } = self.own;
+        let Reach { buffer, cells, cover } = self.own;
         // SAFETY: case 2 above. Only the neighbours' jobs reach into this chunk, and none of them runs now.
-        unsafe { Own { cells: &mut *cells, cover, shaken: &mut (*layer).marks.shaken } }
+        unsafe { Own { cells: &mut *cells, cover, dirty: &mut (*buffer).marks.dirty } }
     }
 
     #[inline(always)]
@@ -330,9 +337,9 @@ impl Vessels for Bordered<'_> {
 
     #[inline(always)]
     fn set(&mut self, place: Place, cell: &Cell) {
-        let (Reach { layer, cells, .. }, index) = self.reach(place);
+        let (Reach { buffer, cells, .. }, index) = self.reach(place);
         owned!(Cells::write(cells, index, cell));
-        let (row, block) = (owned!(&raw mut (*layer).marks.shaken.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
+        let (row, block) = (owned!(&raw mut (*buffer).marks.dirty.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
         if cells == self.own.cells {
             owned!(*row |= block);
         } else {
@@ -371,11 +378,11 @@ mod tests {
         let mut agents = MaterialSet::EMPTY;
         agents.insert(MaterialId::SAND.0);
         state.grid.choose_warm(
-            crate::grid::Outlook { agents, is_slow_beat: false, lasts: &|_, _| true },
-            &mut schedule.beats,
+            crate::grid::Outlook { agents, is_slow_tick: false, lasts: &|_, _| true },
+            &mut schedule.ticks,
         );
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
-            &mut Crew::new(std::sync::Arc::new(Threads), 3),
+            &mut WorkerPool::new(std::sync::Arc::new(Threads), 3),
             |_, _, grant| match grant {
                 Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
                 Grant::Moves(region) => {
@@ -394,7 +401,7 @@ mod tests {
                         }
                     }
                 }
-                Grant::Climate { sites, outcome, .. } => {
+                Grant::Thermal { sites, outcome, .. } => {
                     outcome.made.push((0, sites.iter().map(|site| site.cells.get(SIDE).carried[1] as u64).sum()))
                 }
                 Grant::Sleep { back, .. } => back.summary.resting_pressure = Some(back.cells.pressure.iter().sum()),

@@ -1,9 +1,9 @@
 //! Fish in a fingerprint.
 
-use super::Fishery;
+use super::FishSet;
 use crate::base::fingerprint::Fingerprint;
 
-impl Fishery {
+impl FishSet {
     pub(crate) fn hash(&self, print: &mut Fingerprint) {
         let Self { shoal, paused: _, schools, lures, issued: _ } = self;
         print.add_list(schools, Fingerprint::add_tuned);

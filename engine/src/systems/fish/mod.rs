@@ -45,7 +45,7 @@ impl Lure {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Fishery {
+pub(crate) struct FishSet {
     pub(crate) shoal: Shoal,
     /// So many of the first are known to be paused.
     pub(crate) paused: usize,
@@ -63,7 +63,7 @@ pub(crate) fn check_radii([least, most]: [f32; 2]) -> Result<()> {
     }
 }
 
-impl Fishery {
+impl FishSet {
     pub(crate) fn check_addition(&self, school: SchoolId, count: usize) -> Result<()> {
         if usize::from(school.0) >= self.schools.len() {
             return Err(Error::new(format!("this world has no school number {}", school.0)));

@@ -6,7 +6,7 @@ use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use super::habitat::InFocus;
-use super::{Fishery, SORTING_BYTES};
+use super::{FishSet, SORTING_BYTES};
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::FishId;
 use crate::base::shape::cell_at;
@@ -25,7 +25,7 @@ pub(crate) struct Sorting {
     most_fish: usize,
 }
 
-impl Fishery {
+impl FishSet {
     /// Brings those that are paused to the front.
     fn sort_out_paused(&mut self, grid: &Grid) {
         for nth in self.paused..self.shoal.ids.len() {
@@ -52,7 +52,7 @@ impl Sorting {
     }
 }
 
-impl Fishery {
+impl FishSet {
     pub(crate) fn step(
         &mut self,
         grid: &Grid,
@@ -63,7 +63,7 @@ impl Fishery {
     ) {
         let width = grid.bounds().width;
         sorting.most_fish = sorting.most_fish.max(self.shoal.ids.len());
-        if grid.active().is_none() {
+        if grid.focused().is_none() {
             let mut shoal = std::mem::take(&mut self.shoal);
             self.step_shoal(&mut shoal, (grid, width), conditions, sorting, workers, events);
             self.shoal = shoal;
@@ -83,7 +83,7 @@ impl Fishery {
         (habitat, width): (&(impl Habitat + Sync), u32),
         Conditions { gravity, seed, steps }: Conditions,
         Sorting { bins, sorted, .. }: &mut Sorting,
-        Workers { crew, isa, timers }: &mut Workers,
+        Workers { pool, isa, timers }: &mut Workers,
         events: &mut Vec<Event>,
     ) {
         if shoal.ids.is_empty() {
@@ -93,14 +93,14 @@ impl Fishery {
         bins.sort(shoal, &self.schools, width);
         sorted.resize(shoal.ids.len());
         drop(zone);
-        crew.for_each(sorted.batches(), |mut batch| {
+        pool.for_each(sorted.batches(), |mut batch| {
             let _zone = timers.zone(Stage::Fish);
             batch.gather(shoal, bins);
         });
         let dice = Dice::new(seed, steps);
         let waters =
             fish::Waters { sorted, bins, schools: &self.schools, lures: &self.lures, habitat, gravity, dice, steps };
-        crew.for_each(shoal.batches(), |batch| {
+        pool.for_each(shoal.batches(), |batch| {
             let _zone = timers.zone(Stage::Fish);
             isa.run(fish::Step { waters: &waters, batch });
         });

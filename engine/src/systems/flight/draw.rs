@@ -13,7 +13,7 @@ use crate::grid::Grid;
 const STREAK_STEPS: f32 = 3.0;
 pub(crate) const LONGEST_STREAK: f32 = 10.0;
 /// The opacity of a whole cell of it beside its streak, which joins a stream up.
-const HAZE: f32 = 0.35;
+const FRINGE: f32 = 0.35;
 
 impl Specks {
     pub(crate) fn draw(&self, grid: &Grid, &Style { view, materials, ambient, .. }: &Style, canvas: &mut Canvas) {
@@ -33,7 +33,7 @@ impl Specks {
                     let beside = [[x - across, y - down], [x + across, y + down]].into_iter();
                     beside
                         .filter(|&side| grid.is_clear(side))
-                        .for_each(|side| canvas.tint(side, color, HAZE * speck.fill));
+                        .for_each(|side| canvas.tint(side, color, FRINGE * speck.fill));
                 }
             }
         }

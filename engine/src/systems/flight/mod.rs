@@ -32,7 +32,7 @@ const SCOUTS: usize = 64;
 
 /// Working memory.
 #[derive(Default)]
-pub(crate) struct Runway {
+pub(crate) struct FlightScratch {
     pub(crate) departures: Vec<Departures>,
     /// Where specks come down though nothing is in their way: in drains, and in the cores of attractors.
     pub(crate) drains: Vec<Emitter>,
@@ -61,10 +61,10 @@ pub(crate) struct Specks {
 impl Specks {
     /// Moves each speck whose way is clear. The others are left waiting, for the caller to land.
     pub(crate) fn step(&mut self, grid: &mut Grid, laws: Laws, passes: u64, drains: &[Emitter], workers: &mut Workers) {
-        let Workers { crew, isa, timers } = workers;
+        let Workers { pool, isa, timers } = workers;
         let zone = timers.zone(Stage::Flight);
         let visited = self.flying.sample(passes as usize % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
-        grid.survey_sky(visited, drains.iter().map(|drain| drain.shape.bounds()));
+        grid.update_occupancy(visited, drains.iter().map(|drain| drain.shape.bounds()));
         drop(zone);
 
         let drags = Drags::new(&laws);
@@ -74,8 +74,8 @@ impl Specks {
             grid.is_void_between(start, cell_at(end))
                 || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
         };
-        let job = crew.batch_size(self.flying.batches().len(), JOB);
-        crew.for_each(self.flying.batches().chunks_mut(job), |batches| {
+        let job = pool.batch_size(self.flying.batches().len(), JOB);
+        pool.for_each(self.flying.batches().chunks_mut(job), |batches| {
             let _zone = timers.zone(Stage::Flight);
             for batch in batches {
                 isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });

@@ -103,7 +103,7 @@ impl World {
     pub fn running_hash(&mut self) -> u64 {
         let _floats = StandardFloats::enter();
         let mut print = Fingerprint::default();
-        print.add_whole(self.state.grid.digest(&mut self.machinery.workers.crew, self.machinery.workers.isa));
+        print.add_whole(self.state.grid.digest(&mut self.context.workers.pool, self.context.workers.isa));
         let State { grid, emitters, bodies, fish, steps, .. } = &self.state;
         let counters = [*steps, emitters.issued, bodies.joints.issued, fish.issued.into()];
         grid.ledger.added.iter().chain(&grid.ledger.removed).chain(&counters).for_each(|&total| print.add_whole(total));

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::HEAT;
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::solvers::climate::Recipe;
+use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use crate::base::carried::Charge;

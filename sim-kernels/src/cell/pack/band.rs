@@ -13,7 +13,7 @@ use crate::cell::phase::{Nature, phase_of};
 use crate::cell::planar::{Bytes, Floats, PlaneList};
 use crate::cell::planes::Cell;
 use crate::cell::{SIDE, stress};
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, Simd};
 
 pub(super) const ROWS: usize = 8;
 pub(super) const CELLS: usize = ROWS * SIDE;

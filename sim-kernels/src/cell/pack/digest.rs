@@ -10,7 +10,7 @@ use crate::base::random::Dice;
 use crate::cell::phase::Nature;
 use crate::cell::planes::{Cell, Cells};
 use crate::cell::{AREA, Part, stress};
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::{Isa, Kernel, Simd};
 
 static WEIGHTS: LazyLock<[u32; AREA]> =
     LazyLock::new(|| std::array::from_fn(|index| Dice::new(0, index as u64).bits() as u32 | 1));
@@ -40,7 +40,7 @@ impl Kernel for Digest<'_> {
     type Output = u64;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> u64 {
+    fn run<L: Simd>(self) -> u64 {
         let Self { cells, parts } = self;
         let movable = runs_of(&cells_where(&cells.phase, |row| row.is_movable()));
         let particles = runs_of(&cells_where(&cells.phase, |row| row.is_particle()));

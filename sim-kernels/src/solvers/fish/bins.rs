@@ -9,7 +9,7 @@ use glam::Vec2;
 
 use super::school::School;
 use super::shoal::{Batch, Shoal, plane};
-use crate::simd::{BLOCK, Lanes, Pair, Real, WHOLE};
+use crate::simd::{BLOCK, Pair, Real, Simd, WHOLE};
 
 /// In a crowd a fish looks at so many blocks at a time, spread evenly over its bins, until it has met enough others.
 const SAMPLED_BLOCKS: usize = 12;
@@ -24,7 +24,7 @@ pub struct Bins {
     starts: Vec<u32>,
     keys: Vec<u32>,
     per_cell: f32,
-    stride: u32,
+    displacement: u32,
     mask: u32,
 }
 
@@ -38,7 +38,8 @@ impl Bins {
         // The margin keeps rounding from putting two touching fish two bins apart.
         self.per_cell = 1.0 / (schools.iter().map(School::watch).fold(2.0 * largest, f32::max) + 0.01);
         let table = (count as u32).next_power_of_two().max(16);
-        (self.mask, self.stride) = (table - 1, ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1));
+        (self.mask, self.displacement) =
+            (table - 1, ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1));
 
         let mut keys = std::mem::take(&mut self.keys);
         let points = shoal.numbers[plane::POSITION].iter().zip(&shoal.numbers[plane::POSITION + 1]);
@@ -63,7 +64,7 @@ impl Bins {
     #[inline(always)]
     fn key(&self, point: Vec2) -> u32 {
         let [column, row] = (point * self.per_cell + WHOLE).to_array().map(|along| along.to_bits() & 0x7F_FFFF);
-        row.wrapping_mul(self.stride).wrapping_add(column) & self.mask
+        row.wrapping_mul(self.displacement).wrapping_add(column) & self.mask
     }
 
     /// The fish in three bins of a row: one run, or two where the table wraps.
@@ -77,12 +78,12 @@ impl Bins {
     /// Calls `visit` with each other fish of `sorted` that overlaps fish `nth` or lies within `sight` of it, or in a
     /// crowd with a sample of them.
     #[inline(always)]
-    pub(super) fn neighbours<L: Lanes>(&self, sorted: &Shoal, nth: usize, sight: f32, mut visit: impl FnMut(usize)) {
-        let corner = self.key(sorted.vector(plane::POSITION, nth)).wrapping_sub(self.stride + 1);
+    pub(super) fn neighbours<L: Simd>(&self, sorted: &Shoal, nth: usize, sight: f32, mut visit: impl FnMut(usize)) {
+        let corner = self.key(sorted.vector(plane::POSITION, nth)).wrapping_sub(self.displacement + 1);
         let rows = [
             self.runs(corner),
-            self.runs(corner.wrapping_add(self.stride)),
-            self.runs(corner.wrapping_add(2 * self.stride)),
+            self.runs(corner.wrapping_add(self.displacement)),
+            self.runs(corner.wrapping_add(2 * self.displacement)),
         ];
         // Most fish meet nobody, and most runs fit a block: that case takes one branch.
         let firsts = [
@@ -122,7 +123,7 @@ impl Bins {
 
 /// A bit for each of the first block of `run` that fish `nth` overlaps or sees.
 #[inline(always)]
-fn hits<L: Lanes>(sorted: &Shoal, nth: usize, sight: f32, run: &Range<usize>) -> u32 {
+fn hits<L: Simd>(sorted: &Shoal, nth: usize, sight: f32, run: &Range<usize>) -> u32 {
     let (point, radius) = (sorted.vector(plane::POSITION, nth), sorted.numbers[plane::RADIUS][nth]);
     let block = |plane: usize| &sorted.numbers[plane][run.start..run.start + BLOCK];
     let (xs, ys, radii, mut hits) = (block(plane::POSITION), block(plane::POSITION + 1), block(plane::RADIUS), 0);

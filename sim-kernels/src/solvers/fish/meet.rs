@@ -3,8 +3,8 @@
 use glam::Vec2;
 
 use super::shoal::{FishState, plane};
-use super::{FASTEST, Urges, Waters, any_direction};
-use crate::simd::Lanes;
+use super::{FASTEST, Steering, Waters, any_direction};
+use crate::simd::Simd;
 
 /// Fish of a school crowd each other within this many times the sum of their radii.
 const PERSONAL_SPACE: f32 = 1.8;
@@ -21,9 +21,9 @@ struct Company {
     away: Vec2,
 }
 
-/// Fills place `slot` of `urges` for fish `nth`.
+/// Fills place `slot` of `steering` for fish `nth`.
 #[inline(always)]
-pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urges, slot: usize) {
+pub(super) fn meet<L: Simd, H>(waters: &Waters<H>, nth: usize, steering: &mut Steering, slot: usize) {
     let Waters { sorted, schools, .. } = *waters;
     let school_of = |nth: usize| &schools[usize::from(sorted.schools[nth])];
     let (school, radii) = (school_of(nth), &sorted.numbers[plane::RADIUS]);
@@ -67,13 +67,13 @@ pub(super) fn meet<L: Lanes, H>(waters: &Waters<H>, nth: usize, urges: &mut Urge
         }
     }
     let dice = waters.dice.with(sorted.ids[nth].into());
-    urges.whim[slot] =
+    steering.whim[slot] =
         if dice.unit() * school.frame_steps < school.turn_chance { 2.0 * dice.with(1).unit() - 1.0 } else { 0.0 };
-    (urges.mass[slot], urges.school[slot]) =
+    (steering.mass[slot], steering.school[slot]) =
         (mass, if sorted.states[nth] == FishState::Swimming { sorted.schools[nth].into() } else { -1.0 });
     let vectors = [swum, sorted.vector(plane::HEADING, nth), shove, steer];
     for (planes, vector) in
-        [&mut urges.swim, &mut urges.heading, &mut urges.shove, &mut urges.steer].into_iter().zip(vectors)
+        [&mut steering.swim, &mut steering.heading, &mut steering.shove, &mut steering.steer].into_iter().zip(vectors)
     {
         [planes[0][slot], planes[1][slot]] = vector.into();
     }

@@ -14,7 +14,7 @@ mod swim;
 use glam::Vec2;
 
 use crate::base::random::Dice;
-use crate::simd::{Kernel, Lanes};
+use crate::simd::{Kernel, Simd};
 use crate::stencil::gravity::Gravity;
 pub use bins::Bins;
 pub use school::School;
@@ -92,7 +92,7 @@ pub struct Step<'a, H> {
 }
 
 /// What the stages of a batch hand on, as planes for whole blocks of lanes.
-struct Urges {
+struct Steering {
     swim: [[f32; BATCH]; 2],
     heading: [[f32; BATCH]; 2],
     /// How far overlaps push the fish.
@@ -110,10 +110,10 @@ impl<H: Habitat> Kernel for Step<'_, H> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { waters, mut batch } = self;
         let zeros = [0.0; BATCH];
-        let mut urges = Urges {
+        let mut steering = Steering {
             swim: [zeros; 2],
             heading: [zeros; 2],
             shove: [zeros; 2],
@@ -123,11 +123,11 @@ impl<H: Habitat> Kernel for Step<'_, H> {
             school: [-1.0; BATCH],
         };
         for nth in 0..batch.ids.len() {
-            meet::meet::<L, H>(waters, batch.first + nth, &mut urges, nth);
+            meet::meet::<L, H>(waters, batch.first + nth, &mut steering, nth);
         }
-        swim::swim::<L>(waters.schools, waters.steps, &mut urges, batch.ids.len());
+        swim::swim::<L>(waters.schools, waters.steps, &mut steering, batch.ids.len());
         for nth in 0..batch.ids.len() {
-            roam::roam(waters, &urges, &mut batch, nth);
+            roam::roam(waters, &steering, &mut batch, nth);
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::escape::way_out;
 use super::school::School;
 use super::shoal::{Batch, FishState, plane};
-use super::{BATCH, FASTEST, Habitat, Medium, Urges, Waters};
+use super::{BATCH, FASTEST, Habitat, Medium, Steering, Waters};
 
 /// How far a fish backs off in a step from what its side touches, so that it follows a falling surface.
 const BACKING: f32 = 0.05;
@@ -24,13 +24,13 @@ struct Fish {
 
 /// Moves fish `slot` of the batch, and writes it.
 #[inline(always)]
-pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Batch, slot: usize) {
+pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &mut Batch, slot: usize) {
     let (sorted, nth, habitat) = (waters.sorted, batch.first + slot, waters.habitat);
-    let urge = |planes: &[[f32; BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
+    let read = |planes: &[[f32; BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
     let school = &waters.schools[usize::from(sorted.schools[nth])];
     let mut fish = Fish {
         position: sorted.vector(plane::POSITION, nth),
-        swim: urge(&urges.swim),
+        swim: read(&steering.swim),
         drift: sorted.vector(plane::DRIFT, nth),
         radius: sorted.numbers[plane::RADIUS][nth],
         state: sorted.states[nth],
@@ -44,15 +44,15 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Ba
             }
             (fish.state, fish.drift) = (FishState::Swimming, current);
             if is_open {
-                let stride = fish.stride(urge(&urges.shove));
-                fish.position += stride;
+                let displacement = fish.displacement(read(&steering.shove));
+                fish.position += displacement;
             } else {
-                fish.travel(habitat, Medium::Liquid, urge(&urges.shove), school.wall_restitution);
+                fish.travel(habitat, Medium::Liquid, read(&steering.shove), school.wall_restitution);
             }
         }
-        medium => fish.struggle(waters, school, medium, urge(&urges.shove), sorted.ids[nth]),
+        medium => fish.struggle(waters, school, medium, read(&steering.shove), sorted.ids[nth]),
     }
-    let (swim, heading) = (fish.swim, fish.swim.try_normalize().unwrap_or(urge(&urges.heading)));
+    let (swim, heading) = (fish.swim, fish.swim.try_normalize().unwrap_or(read(&steering.heading)));
     let numbers = [
         fish.position.x,
         fish.position.y,
@@ -71,7 +71,7 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, urges: &Urges, batch: &mut Ba
 impl Fish {
     /// How far it would move in this step with nothing in the way.
     #[inline(always)]
-    fn stride(&mut self, shove: Vec2) -> Vec2 {
+    fn displacement(&mut self, shove: Vec2) -> Vec2 {
         self.swim = self.swim.clamp_length_max(FASTEST);
         (self.swim + self.drift + shove).clamp_length_max(FASTEST)
     }
@@ -86,7 +86,7 @@ impl Fish {
                 habitat.medium(point) == Medium::Solid
             }
         };
-        let (step, mut blocked) = (self.stride(shove), false);
+        let (step, mut blocked) = (self.displacement(shove), false);
         for axis in [Vec2::X, Vec2::Y] {
             let (mut distance, speed) = (step.dot(axis), self.swim.dot(axis));
             let target = self.position + axis * distance;

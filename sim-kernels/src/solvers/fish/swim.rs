@@ -1,8 +1,8 @@
 //! Turning, boosting and gliding, in lanes.
 
 use super::school::School;
-use super::{BATCH, Urges};
-use crate::simd::{Lanes, Pair, Real};
+use super::{BATCH, Steering};
+use crate::simd::{Pair, Real, Simd};
 
 /// The force of steering at a strength of 1, in pixels a frame².
 const STEERING: f32 = 0.06;
@@ -10,27 +10,27 @@ const STEERING: f32 = 0.06;
 const BRAKING: f32 = 0.1;
 
 #[inline(always)]
-fn load<L: Lanes>(planes: &[[f32; BATCH]; 2], first: usize) -> Pair<L> {
+fn load<L: Simd>(planes: &[[f32; BATCH]; 2], first: usize) -> Pair<L> {
     Pair([Real::load(&planes[0][first..]), Real::load(&planes[1][first..])])
 }
 
 #[inline(always)]
-fn store<L: Lanes>(planes: &mut [[f32; BATCH]; 2], first: usize, vector: Pair<L>) {
+fn store<L: Simd>(planes: &mut [[f32; BATCH]; 2], first: usize, vector: Pair<L>) {
     vector.0[0].store(&mut planes[0][first..]);
     vector.0[1].store(&mut planes[1][first..]);
 }
 
 #[inline(always)]
-pub(super) fn swim<L: Lanes>(schools: &[School], steps: u64, urges: &mut Urges, count: usize) {
+pub(super) fn swim<L: Simd>(schools: &[School], steps: u64, steering: &mut Steering, count: usize) {
     for first in (0..count).step_by(L::WIDTH) {
-        let (mut swim, ids) = (load::<L>(&urges.swim, first), Real::<L>::load(&urges.school[first..]));
+        let (mut swim, ids) = (load::<L>(&steering.swim, first), Real::<L>::load(&steering.school[first..]));
         let speed = swim.length();
-        let heading = Pair::select(speed.gt(1e-6), swim * (1.0 / speed.max(1e-6)), load(&urges.heading, first));
-        let (across, per_mass) = (Pair([-heading.0[1], heading.0[0]]), 1.0 / Real::<L>::load(&urges.mass[first..]));
-        let (whim, steer) = (Real::<L>::load(&urges.whim[first..]), load::<L>(&urges.steer, first));
+        let heading = Pair::select(speed.gt(1e-6), swim * (1.0 / speed.max(1e-6)), load(&steering.heading, first));
+        let (across, per_mass) = (Pair([-heading.0[1], heading.0[0]]), 1.0 / Real::<L>::load(&steering.mass[first..]));
+        let (whim, steer) = (Real::<L>::load(&steering.whim[first..]), load::<L>(&steering.steer, first));
         let mut waiting = ids.ge(0.0);
         while waiting.any() {
-            let id = urges.school[first + waiting.bits().trailing_zeros() as usize];
+            let id = steering.school[first + waiting.bits().trailing_zeros() as usize];
             let (school, lanes) = (&schools[id as usize], ids.eq(id));
             waiting = waiting & !lanes;
             let mut boost = Real::splat(school.boost_force).keep(speed.lt(school.cruising_speed()));
@@ -43,7 +43,7 @@ pub(super) fn swim<L: Lanes>(schools: &[School], steps: u64, urges: &mut Urges, 
                 * (1.0 - school.friction / school.frame_steps);
             swim = Pair::select(lanes, next.flush(), swim);
         }
-        store(&mut urges.swim, first, swim);
-        store(&mut urges.heading, first, heading);
+        store(&mut steering.swim, first, swim);
+        store(&mut steering.heading, first, heading);
     }
 }

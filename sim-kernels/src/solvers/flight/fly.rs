@@ -4,7 +4,7 @@ use super::swarm::{BATCH, Batch};
 use crate::Laws;
 use crate::base::settings::{pass_length, top_flying_speed};
 use crate::cell::material::air_drag;
-use crate::simd::{BLOCK, Kernel, Lanes, Pair, Real, WHOLE};
+use crate::simd::{BLOCK, Kernel, Pair, Real, Simd, WHOLE};
 
 /// The side of a tile, in cells.
 pub const TILE: usize = 8;
@@ -45,7 +45,7 @@ impl Kernel for Fly<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { laws, drags, sky, batch } = self;
         let (pass, top_speed, count) =
             (pass_length(laws.settings), top_flying_speed(laws.settings), batch.count.min(BATCH));
@@ -81,12 +81,12 @@ impl Kernel for Fly<'_> {
 }
 
 #[inline(always)]
-fn load<L: Lanes>(planes: &[[f32; BATCH]; 2], first: usize) -> Pair<L> {
+fn load<L: Simd>(planes: &[[f32; BATCH]; 2], first: usize) -> Pair<L> {
     Pair([Real::load(&planes[0][first..]), Real::load(&planes[1][first..])])
 }
 
 #[inline(always)]
-fn store<L: Lanes>(planes: &mut [[f32; BATCH]; 2], first: usize, value: Pair<L>) {
+fn store<L: Simd>(planes: &mut [[f32; BATCH]; 2], first: usize, value: Pair<L>) {
     value.0[0].store(&mut planes[0][first..]);
     value.0[1].store(&mut planes[1][first..]);
 }

@@ -2,7 +2,7 @@
 
 use crate::cell::marks::{Bitmap, ChunkBlocks};
 use crate::cell::{Cells, Nature, SIDE, load_pair};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Real};
+use crate::simd::{BLOCK, Isa, Kernel, Real, Simd};
 use crate::stencil::gravity::Down;
 
 /// Liquid under more pressure leans on something. It is that of three cells of water.
@@ -28,7 +28,7 @@ impl Kernel for Search<'_> {
     type Output = ChunkBlocks;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> ChunkBlocks {
+    fn run<L: Simd>(self) -> ChunkBlocks {
         if !self.blocks.any() {
             return ChunkBlocks::NONE;
         }
@@ -56,7 +56,7 @@ impl Kernel for Search<'_> {
 
 impl Search<'_> {
     #[inline(always)]
-    fn fast_cells<L: Lanes>(&self) -> Bitmap {
+    fn fast_cells<L: Simd>(&self) -> Bitmap {
         let (cells, mut fast) = (self.cells, [0; SIDE]);
         for first in self.blocks.firsts() {
             for index in (first..first + BLOCK).step_by(L::WIDTH) {

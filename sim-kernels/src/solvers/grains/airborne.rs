@@ -2,17 +2,17 @@
 //! step need not look for either.
 
 use super::Planes;
+use super::gather::fetch;
 use super::sight::Sight;
-use super::survey::fetch;
 use crate::cell::{Nature, contact, load_pair};
-use crate::simd::{Lanes, Real};
+use crate::simd::{Real, Simd};
 use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::window::Neighbourhood;
 
 /// Those of the `loose` blocks that see only whole grains of one kind, with no support and no pressure of impacts.
 /// Copies the little that they read.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, loose: Blocks, sight: Sight) -> Blocks {
+pub(super) fn gather<L: Simd>(p: &mut Planes, hood: &Neighbourhood, loose: Blocks, sight: Sight) -> Blocks {
     let (rows, front) = (sight.chain.max(sight.impact), hood.middle().cells);
     let candidates = loose & Blocks::of(hood, |source| &source.summary.particles).inside(rows);
     // Only speed depends on which kind is tried.

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::Batch;
-use crate::simd::{Lanes, Pair, Real};
+use crate::simd::{Pair, Real, Simd};
 use crate::stencil::window::{At, NEXT};
 
 /// The forces at a strength of 1, in cells a step² on a density of 1. They are a small part of gravity, so that
@@ -19,7 +19,7 @@ const MOST_PULL: f32 = 1.0;
 const OFFSETS: [[isize; 2]; 12] =
     [[1, 0], [0, 1], [1, 1], [-1, 1], [2, 0], [0, 2], [2, 1], [-2, 1], [1, 2], [-1, 2], [2, 2], [-2, 2]];
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     fn opposite(&self, [x, y]: [isize; 2]) -> (At, At) {
         let step = x * NEXT[0] + y * NEXT[1];

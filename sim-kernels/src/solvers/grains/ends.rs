@@ -5,7 +5,7 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::simd::{BLOCK, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{At, NEXT, Plane};
 
@@ -71,7 +71,7 @@ impl Flags {
     }
 
     #[inline(always)]
-    pub(super) fn lanes<L: Lanes>(self) -> Mask<L> {
+    pub(super) fn lanes<L: Simd>(self) -> Mask<L> {
         ByteRow(self.0).lanes::<L>().gt(0.0)
     }
 }
@@ -106,7 +106,7 @@ impl ByteRow {
     }
 
     #[inline(always)]
-    pub(super) fn lanes<L: Lanes>(self) -> Real<L> {
+    pub(super) fn lanes<L: Simd>(self) -> Real<L> {
         Real::load_bytes(&self.bytes())
     }
 }

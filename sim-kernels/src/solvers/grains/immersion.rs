@@ -5,7 +5,7 @@ use super::ends::{ByteRow, Ends, Way};
 use crate::cell::Nature;
 use crate::cell::contact::SUPPORT;
 use crate::cell::summary::CALM_CURRENT;
-use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::window::NEXT;
 
 /// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
@@ -27,7 +27,7 @@ const FANNING: f32 = 0.1;
 /// Its greatest drag and lift at equal densities.
 const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
 
-pub(super) struct Immersion<L: Lanes> {
+pub(super) struct Immersion<L: Simd> {
     pub(super) ends: Real<L>,
     pub(super) ambient: Real<L>,
     /// The density that lifts the particle, or zero.
@@ -42,17 +42,17 @@ pub(super) struct Immersion<L: Lanes> {
 
 /// With room for the rounding in a mean of calm cells.
 #[inline(always)]
-fn is_calm<L: Lanes>(current: Pair<L>) -> Mask<L> {
+fn is_calm<L: Simd>(current: Pair<L>) -> Mask<L> {
     current.dot(current).le(1.01 * CALM_CURRENT * CALM_CURRENT)
 }
 
 #[inline(always)]
-pub(super) fn is_grounded<L: Lanes>(contact: Real<L>) -> Mask<L> {
+pub(super) fn is_grounded<L: Simd>(contact: Real<L>) -> Mask<L> {
     let supports = contact * (1.0 / f32::from(SUPPORT));
     supports.floor().lt(supports)
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn immersion(&self) -> Immersion<L> {
         let (ends, [before, after]) = (Ends::learn(&self.p.ends, self.at, self.down), Way::beside(self.down));

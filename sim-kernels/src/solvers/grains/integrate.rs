@@ -9,7 +9,7 @@ use crate::cell::material::air_drag;
 use crate::cell::motion::{self, Signs};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
-use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::window::{At, greatest, least};
 
 /// How much of a difference in velocity passes between neighbours at a viscosity of 1. It makes grains slump as a
@@ -41,7 +41,7 @@ struct Local<L> {
 }
 
 /// A particle's state and surroundings before any force has acted.
-struct Stance<L: Lanes> {
+struct Contacts<L: Simd> {
     motion: Real<L>,
     com: Local<L>,
     velocity: Local<L>,
@@ -67,7 +67,7 @@ struct Forces<L> {
 }
 
 /// What becomes of a particle along gravity.
-struct Descent<L: Lanes> {
+struct Descent<L: Simd> {
     speed: Real<L>,
     supported: Mask<L>,
     /// The speed at which it hits its support, and the impulse with which that holds it up.
@@ -76,7 +76,7 @@ struct Descent<L: Lanes> {
 }
 
 /// Where a step has taken a particle.
-struct Path<L: Lanes> {
+struct Path<L: Simd> {
     com: Local<L>,
     velocity: Local<L>,
     bounces: Mask<L>,
@@ -84,19 +84,19 @@ struct Path<L: Lanes> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn step<L: Lanes>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
-    let stance = batch.stance(Real::load_bytes(&front.motion[index..]));
+pub(super) fn step<L: Simd>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, index: usize) -> Findings {
+    let contacts = batch.contacts(Real::load_bytes(&front.motion[index..]));
     // Chance that travels with the grain leaves its step a function of the cells alone.
     let shade = Real::<L>::load_bytes(&front.particles().shade[index..]);
-    let forces = batch.forces(&stance, shade);
-    let descent = batch.descend(&stance, &forces);
-    let velocity = batch.drift(&stance, &forces, &descent, shade.lt(128.0));
-    let path = batch.travel(&stance, &descent, batch.unless_jammed(&stance, velocity));
-    batch.write(cells, index, &stance, &descent, &path);
-    Findings { sheltered: !(batch.lanes & !stance.sheltered).any(), enclosed: !stance.exposed.any() }
+    let forces = batch.forces(&contacts, shade);
+    let descent = batch.descend(&contacts, &forces);
+    let velocity = batch.drift(&contacts, &forces, &descent, shade.lt(128.0));
+    let path = batch.travel(&contacts, &descent, batch.unless_jammed(&contacts, velocity));
+    batch.write(cells, index, &contacts, &descent, &path);
+    Findings { sheltered: !(batch.lanes & !contacts.sheltered).any(), enclosed: !contacts.exposed.any() }
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     fn local(&self, vector: Pair<L>) -> Local<L> {
         let (side, down) = self.down.split(vector);
@@ -109,7 +109,7 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn stance(&self, motion: Real<L>) -> Stance<L> {
+    fn contacts(&self, motion: Real<L>) -> Contacts<L> {
         let (velocity, strain) = shared_velocity(self);
         let (com, velocity) = (self.local(self.p.com.get(self.at)), self.local(velocity));
         let (gravity, immersion) = (self.local(self.field.get(self.at)), self.immersion());
@@ -121,15 +121,15 @@ impl<L: Lanes> Batch<'_, L> {
         let (sides, corners) = (self.p.material.sides::<L>(self.at), self.p.material.corners::<L>(self.at));
         let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
         let exposed = exposed & Mask::splat(!self.is_airborne);
-        Stance { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
+        Contacts { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn forces(&self, stance: &Stance<L>, shade: Real<L>) -> Forces<L> {
-        let (&Batch { material, settings, .. }, &Stance { held, wet, exposed, .. }) = (self, stance);
-        let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(stance.velocity));
+    fn forces(&self, contacts: &Contacts<L>, shade: Real<L>) -> Forces<L> {
+        let (&Batch { material, settings, .. }, &Contacts { held, wet, exposed, .. }) = (self, contacts);
+        let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(contacts.velocity));
         let clings = if settings.motion_coherence {
-            (held & !stance.column.floats) | motion::is_turbulent(stance.motion)
+            (held & !contacts.column.floats) | motion::is_turbulent(contacts.motion)
         } else {
             Mask::splat(true)
         };
@@ -137,15 +137,15 @@ impl<L: Lanes> Batch<'_, L> {
         let clings = clings & (exposed | velocity.span().gt(0.0));
         if !self.is_rigid() && (clings & self.lanes).any() {
             // It shrinks with the weight that a liquid leaves, or it would pluck grains off their heap.
-            let share = stance.column.weight.abs().min(1.0) * self.pass();
-            force = force + self.cohesion(self.global(stance.com)).keep(clings) * share;
+            let share = contacts.column.weight.abs().min(1.0) * self.pass();
+            force = force + self.cohesion(self.global(contacts.com)).keep(clings) * share;
         }
         let mut grip = Real::splat(0.0);
         if ((exposed | wet) & self.lanes).any() {
             // Liquid is not pulled back, so to pull at it would drive a floater along.
-            let adhesion = self.adhesion().keep(!wet & !stance.column.floats) * self.pass();
+            let adhesion = self.adhesion().keep(!wet & !contacts.column.floats) * self.pass();
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
-            force = force + adhesion + self.liquid_drag(&stance.immersion, velocity, stance.sheltered, shade);
+            force = force + adhesion + self.liquid_drag(&contacts.immersion, velocity, contacts.sheltered, shade);
         }
         let air_drag = air_drag(material, settings) * self.pass();
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
@@ -154,32 +154,32 @@ impl<L: Lanes> Batch<'_, L> {
 
     /// Falls, follows the particle below, or rests on it.
     #[inline(always)]
-    fn descend(&self, stance: &Stance<L>, forces: &Forces<L>) -> Descent<L> {
-        let (Stance { column, held, .. }, below, rigid) = (stance, self.below, Mask::splat(self.is_rigid()));
-        let pull = stance.gravity.down * self.pass() * column.weight + forces.push.down;
-        let mut fall = stance.velocity.down + pull;
+    fn descend(&self, contacts: &Contacts<L>, forces: &Forces<L>) -> Descent<L> {
+        let (Contacts { column, held, .. }, below, rigid) = (contacts, self.below, Mask::splat(self.is_rigid()));
+        let pull = contacts.gravity.down * self.pass() * column.weight + forces.push.down;
+        let mut fall = contacts.velocity.down + pull;
         let afloat = column.floats | (*held & column.weight.le(0.0));
         let supported = *held & (afloat | fall.ge(0.0) | (!column.touches & rigid));
-        let landing = stance.velocity.down.max(0.0).keep(supported & column.touches);
+        let landing = contacts.velocity.down.max(0.0).keep(supported & column.touches);
         let impulse = (pull.max(0.0) + landing * LANDING).keep(!column.floats);
         if forces.grip.gt(0.0).any() {
-            fall = fall.shrink(forces.grip * self.friction(fall.abs(), stance.pressure));
+            fall = fall.shrink(forces.grip * self.friction(fall.abs(), contacts.pressure));
         }
         // A body lifts and drops its load by whole cells. To ride on it within a cell would break the contact.
         let below_fall = self.velocity(below).1.keep(!self.phases(below).is_fixed());
         let one_piece = self.same(below) & rigid & !column.on_ground;
         let carried = one_piece | (self.firm(below) & below_fall.lt(0.0) & (self.same(below) | column.touches));
         // The velocity below is a step old. In flight it has changed as this one has; afloat it hardly changes.
-        let lead = below_fall + pull.keep(!(carried & stance.immersion.over_liquid & below_fall.lt(0.0)));
+        let lead = below_fall + pull.keep(!(carried & contacts.immersion.over_liquid & below_fall.lt(0.0)));
         let follows = (carried | column.touches) & fall.ge(lead);
         let mut speed = supported.select(0.0, follows.select(lead, fall));
-        let rubs = stance.immersion.wedged & !stance.wet & speed.gt(0.0) & self.firm(below);
+        let rubs = contacts.immersion.wedged & !contacts.wet & speed.gt(0.0) & self.firm(below);
         if !self.is_rigid() && !self.is_fluid() && rubs.any() {
-            speed = rubs.select(speed.min(self.fastest_slip(stance.gravity.down, pull)), speed);
+            speed = rubs.select(speed.min(self.fastest_slip(contacts.gravity.down, pull)), speed);
         }
         if speed.lt(0.0).any() {
             // A fast one is left to collide, and bounce.
-            speed = speed.keep(!(speed.lt(0.0) & speed.gt(-PLUNGE) & self.is_roofed(stance.com.down)));
+            speed = speed.keep(!(speed.lt(0.0) & speed.gt(-PLUNGE) & self.is_roofed(contacts.com.down)));
         }
         Descent { speed, supported, landing, impulse }
     }
@@ -196,12 +196,12 @@ impl<L: Lanes> Batch<'_, L> {
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn drift(&self, stance: &Stance<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
-        let (Stance { column, gravity, .. }, &Descent { supported, impulse, .. }) = (stance, descent);
-        let (mut side, mut fall) = (stance.velocity.side, descent.speed);
+    fn drift(&self, contacts: &Contacts<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
+        let (Contacts { column, gravity, .. }, &Descent { supported, impulse, .. }) = (contacts, descent);
+        let (mut side, mut fall) = (contacts.velocity.side, descent.speed);
         if self.field.varies {
             // What checks a fall acts against gravity, and not along the grid. Else grains would glance off towards the axes.
-            let lost = (stance.velocity.down - fall).max(0.0);
+            let lost = (contacts.velocity.down - fall).max(0.0);
             let way = gravity.side.gt(0.0).select(1.0, -1.0);
             side = side - way * (lost * gravity.side.abs().over(gravity.down)).min((side * way).max(0.0));
         }
@@ -221,8 +221,8 @@ impl<L: Lanes> Batch<'_, L> {
             speed: side - ground,
             impulse,
             push: forces.push.side,
-            pressure: stance.pressure,
-            viscous: motion::viscous_share(stance.motion),
+            pressure: contacts.pressure,
+            viscous: motion::viscous_share(contacts.motion),
             coin,
         };
         let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
@@ -238,14 +238,18 @@ impl<L: Lanes> Batch<'_, L> {
 
     /// What has waited too long is jammed, unless it flies as one with its neighbours and only waits for its turn.
     #[inline(always)]
-    fn unless_jammed(&self, stance: &Stance<L>, velocity: Local<L>) -> Local<L> {
+    fn unless_jammed(&self, contacts: &Contacts<L>, velocity: Local<L>) -> Local<L> {
         let can_jam =
-            (stance.held | stance.strain.gt(0.0) | Mask::splat(self.field.varies)) & Mask::splat(!self.is_rigid());
-        let jammed =
-            [can_jam & stance.com.side.abs().ge(MOST_OVERSHOOT), can_jam & stance.com.down.abs().ge(MOST_OVERSHOOT)];
+            (contacts.held | contacts.strain.gt(0.0) | Mask::splat(self.field.varies)) & Mask::splat(!self.is_rigid());
+        let jammed = [
+            can_jam & contacts.com.side.abs().ge(MOST_OVERSHOOT),
+            can_jam & contacts.com.down.abs().ge(MOST_OVERSHOOT),
+        ];
         let (mut side, mut down) = (velocity.side.keep(!jammed[0]), velocity.down.keep(!jammed[1]));
-        let wades =
-            jammed[1] & !stance.held & (stance.wet | stance.immersion.over_liquid) & velocity.down.gt(WAKE_SPEEDS[0]);
+        let wades = jammed[1]
+            & !contacts.held
+            & (contacts.wet | contacts.immersion.over_liquid)
+            & velocity.down.gt(WAKE_SPEEDS[0]);
         if !self.field.varies && wades.any() {
             // To stop dead in a stream that enters a pool would back the whole stream up.
             let ahead = self.firm(self.below).select(self.velocity(self.below).1, velocity.down);
@@ -255,17 +259,17 @@ impl<L: Lanes> Batch<'_, L> {
             // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
             let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));
             let pace = [velocity.side.max(before).min(after), velocity.down.min(self.velocity(self.below).1).max(0.0)];
-            side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !stance.held);
-            let share = 1.0 / (1.0 + stance.gravity.down * (self.pass() * self.pass() / CROWDING_GRAVITY));
-            down = down + (pace[1] * share).keep(jammed[1] & !stance.held);
+            side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !contacts.held);
+            let share = 1.0 / (1.0 + contacts.gravity.down * (self.pass() * self.pass() / CROWDING_GRAVITY));
+            down = down + (pace[1] * share).keep(jammed[1] & !contacts.held);
         }
         self.local(self.settings.restrain(self.global(Local { side, down })).flush())
     }
 
     /// A particle that reaches the ground in this step stays in its cell, and may bounce.
     #[inline(always)]
-    fn travel(&self, stance: &Stance<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
-        let (com, on_ground, fall) = (stance.com, stance.column.on_ground, velocity.down);
+    fn travel(&self, contacts: &Contacts<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
+        let (com, on_ground, fall) = (contacts.com, contacts.column.on_ground, velocity.down);
         let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall * self.pass()).ge(SEATED) & !descent.supported;
         let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall * self.pass()));
         if arrives.any() {
@@ -274,7 +278,7 @@ impl<L: Lanes> Batch<'_, L> {
             rebound = fall
                 * Real::look_up(&self.tables.elasticity, &ids)
                 * (self.material.elasticity * self.settings.elasticity);
-            bounces = arrives & rebound.gt(LEAST_BOUNCE) & !stance.wet;
+            bounces = arrives & rebound.gt(LEAST_BOUNCE) & !contacts.wet;
         }
         Path {
             com: Local {
@@ -296,13 +300,13 @@ impl<L: Lanes> Batch<'_, L> {
     }
 
     #[inline(always)]
-    fn write(&self, cells: &mut Cells, index: usize, stance: &Stance<L>, descent: &Descent<L>, path: &Path<L>) {
-        let (Stance { column, immersion, .. }, velocity) = (stance, self.global(path.velocity).flush());
+    fn write(&self, cells: &mut Cells, index: usize, contacts: &Contacts<L>, descent: &Descent<L>, path: &Path<L>) {
+        let (Contacts { column, immersion, .. }, velocity) = (contacts, self.global(path.velocity).flush());
         let signs = Signs {
             velocity,
             gravity: self.field.get(self.at),
             supported: descent.supported | path.bounces,
-            strain: stance.strain,
+            strain: contacts.strain,
             coherence_threshold: Real::splat(self.material.coherence_threshold),
             recovery_time: Real::splat(self.material.recovery_time as f32),
         };
@@ -310,11 +314,11 @@ impl<L: Lanes> Batch<'_, L> {
         let lanes = (!self.lanes.all()).then_some(self.lanes);
         put_pair(&mut cells.velocity, index, lanes, velocity);
         put_pair(&mut cells.com, index, lanes, self.global(path.com).flush());
-        put(&mut cells.pressure, index, lanes, stance.pressure.flush());
+        put(&mut cells.pressure, index, lanes, contacts.pressure.flush());
         put(&mut cells.stress[COLUMN_MASS], index, lanes, column.mass.flush());
         put(&mut cells.stress[COLUMN_HEIGHT], index, lanes, column.height);
         put(&mut cells.particles_mut().impact, index, lanes, self.next_impact(path.landing));
-        put_bytes(&mut cells.motion, index, lanes, motion::advance(stance.motion, &signs, self.settings));
+        put_bytes(&mut cells.motion, index, lanes, motion::advance(contacts.motion, &signs, self.settings));
         put_bytes(&mut cells.particles_mut().contact, index, lanes, contact);
         put_bytes(&mut cells.particles_mut().ends, index, lanes, immersion.ends);
         put_bytes(&mut cells.particles_mut().ambient, index, lanes, immersion.ambient);
@@ -323,13 +327,13 @@ impl<L: Lanes> Batch<'_, L> {
 
 /// Moves a centre of mass. It lies outside the cell only while it is on its way out.
 #[inline(always)]
-fn advance<L: Lanes>(com: Real<L>, way: Real<L>) -> Real<L> {
+fn advance<L: Simd>(com: Real<L>, way: Real<L>) -> Real<L> {
     (com + way).clamp(way.lt(0.0).select(-MOST_OVERSHOOT, -0.5), way.gt(0.0).select(MOST_OVERSHOOT, 0.5))
 }
 
 /// The velocity, once viscosity has shared it with its own kind, and its mean difference from theirs.
 #[inline(always)]
-fn shared_velocity<L: Lanes>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
+fn shared_velocity<L: Simd>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
     let (at, own) = (batch.at, batch.p.velocity.get::<L>(batch.at));
     let (left, right) = (difference(batch, at.behind(0), own), difference(batch, at.ahead(0), own));
     let (above, below) = (difference(batch, at.behind(1), own), difference(batch, at.ahead(1), own));
@@ -347,6 +351,6 @@ fn shared_velocity<L: Lanes>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
 }
 
 #[inline(always)]
-fn difference<L: Lanes>(batch: &Batch<L>, at: At, own: Pair<L>) -> Pair<L> {
+fn difference<L: Simd>(batch: &Batch<L>, at: At, own: Pair<L>) -> Pair<L> {
     (batch.p.velocity.get(at) - own).keep(batch.same(at))
 }

@@ -6,15 +6,15 @@
 mod airborne;
 mod attraction;
 mod ends;
+mod gather;
+mod heap;
 mod immersion;
 mod integrate;
-mod packed;
 mod pressure;
 mod rest;
 mod sight;
 mod sliding;
 mod support;
-mod survey;
 
 use bytemuck::Zeroable;
 
@@ -25,7 +25,7 @@ use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::material::{Material, Tables};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, Phase, Phases};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Isa, Kernel, Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::gravity::{Down, GravityField, GravityPlanes};
 use crate::stencil::window::{At, Neighbourhood, PairPlane, Plane, Spot};
@@ -66,7 +66,7 @@ struct Planes {
 impl Planes {
     /// Copies in what passes along the rows and columns of lanes that hold only particles.
     #[inline(always)]
-    fn copy_chains<L: Lanes>(&mut self, cells: &Cells, spot: Spot) {
+    fn copy_chains<L: Simd>(&mut self, cells: &Cells, spot: Spot) {
         let (at, index) = (spot.at(), spot.index());
         self.column_mass.set(at, Real::<L>::load(&cells.stress[COLUMN_MASS][index..]));
         self.column_height.set(at, Real::<L>::load(&cells.stress[COLUMN_HEIGHT][index..]));
@@ -97,7 +97,7 @@ pub struct Step<'a> {
 }
 
 /// The particles of one material and one direction of gravity in a block.
-struct Batch<'a, L: Lanes> {
+struct Batch<'a, L: Simd> {
     p: &'a Planes,
     field: GravityField<'a>,
     materials: &'a [Material],
@@ -116,7 +116,7 @@ struct Batch<'a, L: Lanes> {
     is_airborne: bool,
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     /// The steps in a pass.
     #[inline(always)]
     fn pass(&self) -> f32 {
@@ -199,7 +199,7 @@ impl Kernel for Step<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { laws, hood, cells, marks, scratch } = self;
         let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, &{ *laws.settings });
         let (level, is_uniform) = (Down::of(laws.gravity.uniform.into()), laws.gravity.attractors.is_empty());
@@ -210,23 +210,23 @@ impl Kernel for Step<'_> {
         } else {
             (hood.middle().summary.particles, ChunkBlocks::NONE)
         };
-        (marks.heaped, marks.unsettled) = (hood.middle().marks.heaped & !hood.middle().marks.shaken, exposed);
+        (marks.heaped, marks.unsettled) = (hood.middle().marks.heaped & !hood.middle().marks.dirty, exposed);
         if !awake.any() {
             return;
         }
         let packed = if is_uniform && laws.gravity.uniform != [0.0; 2] {
-            Blocks::own(&awake) & packed::find(hood, sight)
+            Blocks::own(&awake) & heap::find(hood, sight)
         } else {
             Blocks::NONE
         };
         let mut loose = Blocks::own(&awake) - packed;
         if packed.any() {
-            packed::gather::<L>(p, hood, packed, sight);
+            heap::gather::<L>(p, hood, packed, sight);
             let field = scratch.gravity.field::<L>(laws.gravity, hood, &packed);
             let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
             walk!(for spot in packed => {
                 let batch = batches.batch::<L>(spot.at(), front.material[spot.index()], level, Mask::splat(true));
-                match packed::step(&batch, cells, spot.index()) {
+                match heap::step(&batch, cells, spot.index()) {
                     Some(true) => marks.altered.insert(spot.index()),
                     Some(false) => {}
                     None => loose.insert(spot),
@@ -249,7 +249,7 @@ impl Kernel for Step<'_> {
         if !loose.any() {
             return;
         }
-        let struck = survey::gather::<L>(p, laws, hood, loose, sight, down);
+        let struck = gather::gather::<L>(p, laws, hood, loose, sight, down);
         if struck.any() {
             pressure::diffuse::<L>(p, &loose, &struck, settings.diffusion_passes as usize);
         }
@@ -257,7 +257,7 @@ impl Kernel for Step<'_> {
         let batches = Batches { p, field, materials: laws.materials, tables: laws.tables, settings };
         if let Some(down) = upright {
             let batches = Batches { field: field.as_uniform(), ..batches };
-            walk_ahead!(for spot in loose, survey::fetch::<L>(cells, spot.index()) => batches.step::<L>(Some(down), front, cells, marks, spot));
+            walk_ahead!(for spot in loose, gather::fetch::<L>(cells, spot.index()) => batches.step::<L>(Some(down), front, cells, marks, spot));
         } else {
             walk!(for spot in loose => batches.step::<L>(None, front, cells, marks, spot));
         }
@@ -276,7 +276,7 @@ struct Batches<'a> {
 
 impl<'a> Batches<'a> {
     #[inline(always)]
-    fn batch<L: Lanes>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
+    fn batch<L: Simd>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
         let (Self { p, field, materials, tables, settings }, (fall, side)) = (self, down.steps());
         let (above, below, beside) = (at.reach(-fall), at.reach(fall), [at.reach(-side), at.reach(side)]);
         let (material, id) = (&materials[usize::from(id)], f32::from(id));
@@ -300,7 +300,7 @@ impl<'a> Batches<'a> {
 
     /// Steps the particles at `spot`, batch by batch. If `down` is known, it is compiled in.
     #[inline(always)]
-    fn step<L: Lanes>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, marks: &mut Marks, spot: Spot) {
+    fn step<L: Simd>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, marks: &mut Marks, spot: Spot) {
         let (at, index) = (spot.at(), spot.index());
         let (phase, ids) = (front.phases::<L>(index), Real::load_bytes(&front.material[index..]));
         let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);

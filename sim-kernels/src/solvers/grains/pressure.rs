@@ -6,7 +6,7 @@ use super::{Batch, Planes};
 use crate::base::settings::Settings;
 use crate::cell::Nature;
 use crate::cell::material::Material;
-use crate::simd::{Lanes, Pair, Real};
+use crate::simd::{Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, total};
 
@@ -27,7 +27,7 @@ pub(crate) fn impact_pressure(material: &Material, settings: &Settings) -> f32 {
 
 /// Spreads the pressure from the `struck` blocks, as far as the `own` ones can feel it.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, struck: &Blocks, passes: usize) {
+pub(super) fn diffuse<L: Simd>(p: &mut Planes, own: &Blocks, struck: &Blocks, passes: usize) {
     for reach in (1..=passes).rev() {
         let blocks = own.taller(reach).wider().within(reach) & struck.taller(passes + 1 - reach).wider();
         walk!(for spot in blocks => {
@@ -45,14 +45,14 @@ pub(super) fn diffuse<L: Lanes>(p: &mut Planes, own: &Blocks, struck: &Blocks, p
 
 /// The flow in from four neighbours at the harmonic mean of two rates. Air and walls have rate zero.
 #[inline(always)]
-fn exchange<L: Lanes>(here: Real<L>, rate: Real<L>, mut there: [Real<L>; 4], rates: [Real<L>; 4]) -> Real<L> {
+fn exchange<L: Simd>(here: Real<L>, rate: Real<L>, mut there: [Real<L>; 4], rates: [Real<L>; 4]) -> Real<L> {
     for (value, other) in there.iter_mut().zip(rates) {
         *value = (*value - here) * (rate * other * 2.0).over(rate + other);
     }
     total(there)
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     /// The acceleration by the gradient. Where there is no particle there is no difference.
     #[inline(always)]
     pub(super) fn pressure_push(&self) -> Pair<L> {

@@ -5,11 +5,11 @@
 //! particle at rest on the ground does not feel a [calm current](crate::cell::summary::CALM_CURRENT).
 
 use super::ends::OPEN_WATER;
-use super::packed::lies_in_heap;
+use super::heap::lies_in_heap;
 use super::sight::Sight;
 use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::{Cells, Nature, load_pair};
-use crate::simd::{BLOCK, Lanes, Real};
+use crate::simd::{BLOCK, Real, Simd};
 use crate::stencil::blocks::Blocks;
 use crate::stencil::gravity::Down;
 use crate::stencil::window::Neighbourhood;
@@ -18,18 +18,18 @@ use crate::stencil::window::Neighbourhood;
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBlocks) {
     let (particles, unsettled) = (hood.middle().summary.particles, hood.middle().marks.unsettled);
-    let (shaken, altered) =
-        (Blocks::of(hood, |source| &source.marks.shaken), Blocks::of(hood, |source| &source.marks.altered));
+    let (dirty, altered) =
+        (Blocks::of(hood, |source| &source.marks.dirty), Blocks::of(hood, |source| &source.marks.altered));
     // A particle feels liquid half a block along its row, and off its row and column only at its corners.
     const { assert!(OPEN_WATER as usize <= BLOCK / 2) };
     let (left, right) =
-        (Blocks::of(hood, |source| &source.summary.stirred[0]), Blocks::of(hood, |source| &source.summary.stirred[1]));
+        (Blocks::of(hood, |source| &source.summary.moving[0]), Blocks::of(hood, |source| &source.summary.moving[1]));
     let mut exposed = (left | right).taller(sight.chain) | Blocks::beside(left, right).taller(1);
     if hood.has_cover() {
         exposed = exposed | sight.seeing(Blocks::covered(hood));
     }
     // Weight and wetness pass along rows and columns only.
-    let reached = sight.seeing(shaken) | altered.taller(sight.chain) | altered.wider() | exposed;
+    let reached = sight.seeing(dirty) | altered.taller(sight.chain) | altered.wider() | exposed;
     (particles & (reached.middle() | unsettled), particles & exposed.middle())
 }
 
@@ -44,7 +44,7 @@ pub(super) struct Findings {
 
 /// Marks the lanes at `index` by what their step has done.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn note<L: Lanes>(
+pub(super) fn note<L: Simd>(
     marks: &mut Marks,
     front: &Cells,
     cells: &Cells,
@@ -54,7 +54,7 @@ pub(super) fn note<L: Lanes>(
 ) {
     let particles = front.phases::<L>(index).is_particle();
     if (particles & load_pair::<L>(&cells.velocity, index).span().gt(0.0)).any() {
-        return marks.shaken.insert(index);
+        return marks.dirty.insert(index);
     }
     let (before, now) = (load_pair::<L>(&front.com, index), load_pair::<L>(&cells.com, index));
     let moved = (before - now).span() + load_pair::<L>(&front.velocity, index).span();
@@ -62,7 +62,7 @@ pub(super) fn note<L: Lanes>(
     let shifted = !Real::<L>::load_bytes(&front.particles().contact[index..])
         .eq(Real::load_bytes(&cells.particles().contact[index..]));
     if (particles & (moved.gt(0.0) | pressed.gt(0.0) | shifted)).any() {
-        return marks.shaken.insert(index);
+        return marks.dirty.insert(index);
     }
     if (particles & cells.differs::<L>(front, index)).any() {
         marks.altered.insert(index);

@@ -5,7 +5,7 @@
 
 use super::Batch;
 use crate::cell::Nature;
-use crate::simd::{BLOCK, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::At;
 
@@ -27,7 +27,7 @@ const FLOW_SPEED: f32 = 0.3;
 pub(super) const HEADWAY: f32 = 0.01;
 /// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
 const CREEP: f32 = 0.002;
-/// The share by which a drive must beat friction to start a grain. With less it would creep against the viscosity of
+/// The share by which a drive must tick friction to start a grain. With less it would creep against the viscosity of
 /// its neighbours for thousands of steps, too slowly to keep its chunk awake.
 const BREAKAWAY: f32 = 0.04;
 /// The drive that a cohesion of 1 withstands, whatever the load, in cells a step².
@@ -43,7 +43,7 @@ const FLOOR_FRICTION: f32 = 2.5;
 const LEAST_ROLL: f32 = 0.4;
 
 /// What a supported particle is given to slide with.
-pub(super) struct Footing<L: Lanes> {
+pub(super) struct Footing<L: Simd> {
     /// The speed to the side, over the support.
     pub(super) speed: Real<L>,
     /// The support's impulse in this pass.
@@ -57,7 +57,7 @@ pub(super) struct Footing<L: Lanes> {
     pub(super) coin: Mask<L>,
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     /// Static friction turns kinetic along a smooth step. Pressure brings that step closer.
     #[inline(always)]
     pub(super) fn friction(&self, speed: Real<L>, pressure: Real<L>) -> Real<L> {
@@ -219,6 +219,6 @@ impl<L: Lanes> Batch<'_, L> {
 
 /// The tangent of the sum of two angles, held short of the vertical.
 #[inline(always)]
-fn add_angles<L: Lanes>(a: Real<L>, b: Real<L>) -> Real<L> {
+fn add_angles<L: Simd>(a: Real<L>, b: Real<L>) -> Real<L> {
     (a + b) / (1.0 - a * b).max(0.1)
 }

@@ -4,7 +4,7 @@ use super::Batch;
 use super::immersion::{Immersion, PLUNGE, is_grounded};
 use crate::cell::Nature;
 use crate::cell::contact::{FULL_SUPPORT, ON_GROUND, SUPPORT};
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 use crate::stencil::window::At;
 
 /// A particle whose centre of mass is this low in its cell touches the one below.
@@ -17,7 +17,7 @@ const FLOATING_SPEED: f32 = 0.03;
 const MOST_LIFT: f32 = 2.0;
 
 /// A particle's place in its column.
-pub(super) struct Column<L: Lanes> {
+pub(super) struct Column<L: Simd> {
     pub(super) mass: Real<L>,
     pub(super) height: Real<L>,
     /// The share of gravity that buoyancy leaves.
@@ -33,7 +33,7 @@ pub(super) struct Column<L: Lanes> {
     pub(super) on_pocket: Mask<L>,
 }
 
-impl<L: Lanes> Batch<'_, L> {
+impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn column(&self, immersion: &Immersion<L>, com_down: Real<L>, speed_down: Real<L>) -> Column<L> {
         let (p, at, above, below) = (self.p, self.at, self.above, self.below);

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use super::properties::Property;
 use super::scratch::Window;
 use crate::cell::CEILING;
-use crate::simd::{BLOCK, Lanes, Real};
+use crate::simd::{BLOCK, Real, Simd};
 use crate::stencil::blocks::{BlockList, Listed, MOST_BLOCKS};
 use crate::stencil::window::{At, ROWS};
 
@@ -23,12 +23,12 @@ pub(super) struct PerFace([[f32; BLOCK]; 2]);
 
 impl PerFace {
     #[inline(always)]
-    pub(super) fn get<L: Lanes>(&self, axis: usize, lane: usize) -> Real<L> {
+    pub(super) fn get<L: Simd>(&self, axis: usize, lane: usize) -> Real<L> {
         Real::load(&self.0[axis][lane..])
     }
 
     #[inline(always)]
-    pub(super) fn set<L: Lanes>(&mut self, axis: usize, lane: usize, value: Real<L>) {
+    pub(super) fn set<L: Simd>(&mut self, axis: usize, lane: usize, value: Real<L>) {
         value.store(&mut self.0[axis][lane..]);
     }
 }
@@ -78,7 +78,7 @@ macro_rules! walk_faces {
 pub(super) use walk_faces;
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn prepare<L: Lanes>(p: &Window, general: &mut General) {
+pub(super) fn prepare<L: Simd>(p: &Window, general: &mut General) {
     walk_faces!(for (at, faces, lane) of general, 0..ROWS => {
         drive::<L>(p, at, 0, faces, lane);
         drive::<L>(p, at, 1, faces, lane);
@@ -91,12 +91,12 @@ pub(super) fn prepare<L: Lanes>(p: &Window, general: &mut General) {
 
 /// The speed that a plain face takes from its two cells.
 #[inline(always)]
-pub(super) fn plain_start<L: Lanes>(p: &Window, at: At, axis: usize) -> Real<L> {
+pub(super) fn plain_start<L: Simd>(p: &Window, at: At, axis: usize) -> Real<L> {
     (p.velocity.0[axis].get::<L>(at) + p.velocity.0[axis].get(at.ahead(axis))) * 0.5
 }
 
 #[inline(always)]
-fn drive<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
+fn drive<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
     let next = at.ahead(axis);
     let (here, there) = (p.velocity.0[axis].get::<L>(at), p.velocity.0[axis].get::<L>(next));
     let (wet_here, wet_there) = (p.wet.get::<L>(at), p.wet.get::<L>(next));
@@ -110,7 +110,7 @@ fn drive<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usi
             p.properties.get::<L, false>(Property::Density, at) + p.properties.get::<L, false>(Property::Density, next);
         rise = rise + (p.floor.get::<L>(next) - p.floor.get(at)) * Real::splat(2.0).over(densities);
     }
-    faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.pace.substep);
+    faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.timestep.substep);
     if p.properties.is_mixed() {
         let (own, its) =
             (p.properties.around::<L>(Property::Density, at), p.properties.around(Property::Density, next));
@@ -119,8 +119,8 @@ fn drive<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usi
 }
 
 #[inline(always)]
-fn open<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
-    let (reach, next) = (faces.start.get::<L>(axis, lane).abs() * p.pace.pass, at.ahead(axis));
+fn open<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
+    let (reach, next) = (faces.start.get::<L>(axis, lane).abs() * p.timestep.pass, at.ahead(axis));
     let (here, there) = (p.volume.get::<L>(at), p.volume.get::<L>(next));
     let open = (p.solid.get::<L>(at) + p.solid.get(next)).eq(0.0) & (here + there).gt(0.0);
     // A wall that runs along both cells narrows their face. One that ends within either does not.
@@ -131,13 +131,13 @@ fn open<L: Lanes>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usiz
 
 /// The distance from the liquid's box to the cell's face on one side.
 #[inline(always)]
-pub(super) fn gap<L: Lanes>(p: &Window, at: At, axis: usize, side: f32) -> Real<L> {
+pub(super) fn gap<L: Simd>(p: &Window, at: At, axis: usize, side: f32) -> Real<L> {
     0.5 - p.com.0[axis].get::<L>(at) * side - p.size.0[axis].get::<L>(at) * 0.5
 }
 
 /// The share of a face that the cell's liquid fills as it moves by `reach` during this pass.
 #[inline(always)]
-fn aperture<L: Lanes>(p: &Window, at: At, axis: usize, side: f32, reach: Real<L>) -> Real<L> {
+fn aperture<L: Simd>(p: &Window, at: At, axis: usize, side: f32, reach: Real<L>) -> Real<L> {
     let per_reach = 1.0 / reach.max(LEAST_REACH);
     let (along, across) = (p.size.0[axis].get::<L>(at), p.size.0[1 - axis].get::<L>(at));
     let arriving = (1.0 - gap::<L>(p, at, axis, side).max(0.0) * per_reach).clamp(0.0, (along * per_reach).min(1.0));
@@ -149,5 +149,5 @@ fn aperture<L: Lanes>(p: &Window, at: At, axis: usize, side: f32, reach: Real<L>
     let gravity = p.gravity.get::<L>(at);
     let rises = p.supported.get::<L>(at).gt(0.0) & (gravity.0[axis] * -side).ge(gravity.major());
     let lack = p.excess().get::<L>(at).min(0.0).keep(rises);
-    opening * (1.0 + lack / ((reach + BRIMMING) * p.pace.push_of_excess)).max(0.0)
+    opening * (1.0 + lack / ((reach + BRIMMING) * p.timestep.push_of_excess)).max(0.0)
 }

@@ -6,11 +6,11 @@ use super::paths::{Paths, part_in};
 use super::properties::{Blended, Property, or_beside, properties_of};
 use super::scratch::Window;
 use super::separation::Separation;
-use super::{outflow, survey};
+use super::{gather, outflow};
 use crate::Laws;
 use crate::cell::material::MaterialSet;
 use crate::cell::{AREA, Cells, Floats, Nature, Part, put, put_bytes};
-use crate::simd::{Lanes, Real};
+use crate::simd::{Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{Neighbourhood, Plane, Source, total, traffic};
 
@@ -25,7 +25,7 @@ pub(super) fn main_liquid(cells: &Cells, liquids: MaterialSet) -> u8 {
 
 /// Starts each part as it was.
 #[inline(always)]
-pub(super) fn carry_over<L: Lanes>(front: &Source, parts: &mut [Part]) {
+pub(super) fn copy_unchanged<L: Simd>(front: &Source, parts: &mut [Part]) {
     for part in parts {
         walk!(for spot in Blocks::all().within(0) => {
             let is_liquid = front.cells.phases::<L>(spot.index()).flows();
@@ -35,7 +35,7 @@ pub(super) fn carry_over<L: Lanes>(front: &Source, parts: &mut [Part]) {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn gather<L: Lanes>(
+pub(super) fn gather<L: Simd>(
     blended: &mut Blended,
     spare: &mut Plane,
     parts: &mut Vec<Plane>,
@@ -52,7 +52,7 @@ pub(super) fn gather<L: Lanes>(
         let pure = properties_of(laws, id);
         walk!(for spot in wider => {
             let (at, source, index) = (spot.at(), hood.source(spot), spot.index());
-            let room = survey::room::<L>(source, index);
+            let room = gather::room::<L>(source, index);
             let fill = part_in::<L>(source, id, index).keep(!room.solid);
             part.set(at, fill);
             let share = fill.over(room.volume);
@@ -69,7 +69,7 @@ pub(super) fn gather<L: Lanes>(
 
 /// Parts the liquids, moves each with its share of the flux, and leaves their sum in the outflow planes.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn transport<L: Lanes>(
+pub(super) fn transport<L: Simd>(
     p: &mut Window,
     gathered: &[Plane],
     separation: &mut Separation,

@@ -7,8 +7,9 @@
 //! Most of a lake is *plain*: brim-full cells of one liquid, far from any surface, wall or body. Each kernel has
 //! a `PLAIN` instance that leaves out the geometry, and gives the same bits as the general one would.
 
-mod convey;
+mod channels;
 mod faces;
+mod gather;
 mod mixture;
 mod outflow;
 mod paths;
@@ -17,7 +18,6 @@ mod properties;
 mod scratch;
 mod separation;
 mod shape;
-mod survey;
 mod timestep;
 mod transport;
 mod velocity;
@@ -28,10 +28,10 @@ use crate::base::settings::Settings;
 use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::material::MaterialSet;
 use crate::cell::{Cells, Part};
-use crate::simd::{Isa, Kernel, Lanes, Real};
+use crate::simd::{Isa, Kernel, Real, Simd};
 use crate::stencil::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
-use crate::stencil::carry::carry_over;
 use crate::stencil::gravity::GravityPlanes;
+use crate::stencil::unchanged::copy_unchanged;
 use crate::stencil::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
 use paths::Paths;
@@ -39,7 +39,7 @@ pub use pressure::MOST_PRELOAD;
 use properties::{Blended, Properties};
 use scratch::{Planes, Window};
 use separation::Separation;
-use timestep::Pace;
+use timestep::Timestep;
 
 /// One worker's memory for liquid steps.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Step<'_> {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         isa.run(Step { laws, hood, liquids, cells, parts, marks, scratch });
         if cells.fields.carries().contains(&true) && marks.written.any() {
-            isa.run(convey::Convey { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
+            isa.run(channels::AdvectChannels { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
         }
     }
 }
@@ -85,7 +85,7 @@ impl Kernel for Step<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         let (front, settings) = (hood.middle().cells, &{ *laws.settings });
         let main = mixture::main_liquid(front, liquids);
@@ -93,14 +93,16 @@ impl Kernel for Step<'_> {
         let was_full = &(if mixed {
             ChunkBlocks::NONE
         } else {
-            marks.full & !marks.shaken & hood.middle().marks.full & !hood.middle().marks.shaken
+            marks.full & !marks.dirty & hood.middle().marks.full & !hood.middle().marks.dirty
         });
         *marks = Marks::NONE;
         let paths = if liquids.count() > 0 { Paths::choose::<L>(hood, mixed.then_some(main)) } else { None };
         if mixed {
-            mixture::carry_over::<L>(hood.middle(), parts);
+            mixture::copy_unchanged::<L>(hood.middle(), parts);
         }
-        let Some(paths) = paths else { return carry_over::<L>(cells, front, hood.middle().marks, ChunkBlocks::NONE) };
+        let Some(paths) = paths else {
+            return copy_unchanged::<L>(cells, front, hood.middle().marks, ChunkBlocks::NONE);
+        };
 
         let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &(paths.plain | paths.general).grown());
         if mixed {
@@ -119,24 +121,25 @@ impl Kernel for Step<'_> {
             faces: &mut scratch.faces,
         };
         // Spelt out, so that the usual cases are compiled without the others.
-        let (pure, uniform, pace) = (Properties::new(laws, main, None), gravity.as_uniform(), Pace::of(settings));
+        let (pure, uniform, timestep) =
+            (Properties::new(laws, main, None), gravity.as_uniform(), Timestep::of(settings));
         (marks.written, marks.full) = if mixed || gravity.varies {
             let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
-            job.run::<L>(&mut Window { planes, pace, properties, gravity, has_cover }, cells, parts)
+            job.run::<L>(&mut Window { planes, timestep, properties, gravity, has_cover }, cells, parts)
         } else if has_cover {
             job.run::<L>(
-                &mut Window { planes, pace, properties: pure, gravity: uniform, has_cover: true },
+                &mut Window { planes, timestep, properties: pure, gravity: uniform, has_cover: true },
                 cells,
                 parts,
             )
         } else {
             job.run::<L>(
-                &mut Window { planes, pace, properties: pure, gravity: uniform, has_cover: false },
+                &mut Window { planes, timestep, properties: pure, gravity: uniform, has_cover: false },
                 cells,
                 parts,
             )
         };
-        carry_over::<L>(cells, front, hood.middle().marks, marks.written);
+        copy_unchanged::<L>(cells, front, hood.middle().marks, marks.written);
     }
 }
 
@@ -157,14 +160,14 @@ struct Job<'a> {
 impl Job<'_> {
     /// Returns the blocks that it has written, and those that it has left full.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn run<L: Lanes>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
+    fn run<L: Simd>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
         let Self { laws, settings, hood, paths, gathered, separation, was_full, faces } = self;
         let (front, general) = (hood.middle().cells, &mut General { list: BlockList::new(paths.general), faces });
-        survey::gather_all::<L>(p, laws, hood, paths);
+        gather::gather_all::<L>(p, laws, hood, paths);
         shape::prepare::<L>(p, &general.list);
         faces::prepare::<L>(p, general);
         pressure::relax::<L>(p, paths, general);
-        survey::still_the_dry::<L>(p, paths);
+        gather::still_the_dry::<L>(p, paths);
         let near = paths.plain & paths.near;
         for y in rows_within(1) {
             walk!(for spot along near.0[y], y => {
@@ -186,24 +189,24 @@ impl Job<'_> {
         // A worker mostly goes on with the chunk to the right.
         for y in rows_within(0) {
             walk!(for spot along steady.0[y], y => {
-                survey::fetch::<L, true>(hood.sources[5].cells, spot.index());
-                if !transport::carry::<L, true, true>(p, settings, front, cells, spot) {
+                gather::fetch::<L, true>(hood.sources[5].cells, spot.index());
+                if !transport::advect::<L, true, true>(p, settings, front, cells, spot) {
                     others.insert(spot);
                 }
-                transport::weigh::<L, true>(p, front, cells, spot);
+                transport::write_pressure::<L, true>(p, front, cells, spot);
             });
         }
         walk!(for spot in others => {
-            if !transport::carry::<L, true, false>(p, settings, front, cells, spot) {
+            if !transport::advect::<L, true, false>(p, settings, front, cells, spot) {
                 full.remove(spot.index());
             }
-            transport::reshape::<L, true>(p, front, cells, spot);
-            transport::weigh::<L, true>(p, front, cells, spot);
+            transport::update_centroid::<L, true>(p, front, cells, spot);
+            transport::write_pressure::<L, true>(p, front, cells, spot);
         });
         let general = BlockList::new(written);
-        walk!(for spot of general.all() => transport::carry::<L, false, false>(p, settings, front, cells, spot));
-        walk!(for spot of general.all() => transport::reshape::<L, false>(p, front, cells, spot));
-        walk!(for spot of general.all() => transport::weigh::<L, false>(p, front, cells, spot));
+        walk!(for spot of general.all() => transport::advect::<L, false, false>(p, settings, front, cells, spot));
+        walk!(for spot of general.all() => transport::update_centroid::<L, false>(p, front, cells, spot));
+        walk!(for spot of general.all() => transport::write_pressure::<L, false>(p, front, cells, spot));
         if let Some(part) = parts.iter_mut().find(|part| part.material == p.properties.main) {
             walk!(for spot in paths.plain.within(0) => {
                 Real::<L>::load(&cells.fill[spot.index()..]).store(&mut part.fill[spot.index()..]);

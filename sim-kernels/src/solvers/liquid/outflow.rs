@@ -2,7 +2,7 @@
 
 use super::scratch::Window;
 use crate::cell::{BRIM, QUANTUM, quantise};
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 use crate::stencil::window::{At, total};
 
 /// A smaller remainder leaves with the rest. Without it, moving liquid trails a mist.
@@ -13,21 +13,21 @@ const CRUMB_STEPS: f32 = 20.0;
 const MOST_FLUX: f32 = 0.9;
 
 /// What the faces ask of a cell: left, right, top and bottom.
-pub(super) struct Demand<L: Lanes> {
+pub(super) struct Demand<L: Simd> {
     leaving: [Real<L>; 4],
     empties: Mask<L>,
 }
 
 /// What would leave through each face, times `scale`.
 #[inline(always)]
-fn outward<L: Lanes>(p: &Window, at: At, scale: f32) -> [Real<L>; 4] {
-    let ([across, down], scale) = (&p.flux.0, scale * p.pace.substep);
+fn outward<L: Simd>(p: &Window, at: At, scale: f32) -> [Real<L>; 4] {
+    let ([across, down], scale) = (&p.flux.0, scale * p.timestep.substep);
     [across.get(at.behind(0)) * -scale, across.get(at) * scale, down.get(at.behind(1)) * -scale, down.get(at) * scale]
 }
 
 /// Each flux, held to `least` and to the most that may cross a face.
 #[inline(always)]
-fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
+fn limited<L: Simd>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
     for flux in &mut fluxes {
         *flux = flux.clamp(least, MOST_FLUX);
     }
@@ -35,11 +35,11 @@ fn limited<L: Lanes>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
 }
 
 #[inline(always)]
-pub(super) fn demand<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Demand<L> {
+pub(super) fn demand<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Demand<L> {
     let fluxes = outward::<L>(p, at, 1.0);
     let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
     let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
-    let mut is_crumb = (volume - net).lt((net * (CRUMB_STEPS / p.pace.pass)).min(CRUMB)) & net.gt(0.0);
+    let mut is_crumb = (volume - net).lt((net * (CRUMB_STEPS / p.timestep.pass)).min(CRUMB)) & net.gt(0.0);
     if !PLAIN && p.has_cover {
         // The little that fills a sliver beside a body is no mist.
         is_crumb = is_crumb & !(p.wet.get::<L>(at).ge(1.0) & p.cover::<L>(at).gt(0.5));
@@ -49,7 +49,7 @@ pub(super) fn demand<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Demand<
     Demand { leaving: [leaving[0] * scale, leaving[1] * scale, leaving[2] * scale, leaving[3] * scale], empties }
 }
 
-impl<L: Lanes> Demand<L> {
+impl<L: Simd> Demand<L> {
     /// What leaves of a liquid that makes up `share` of the cell and has `available`.
     #[inline(always)]
     pub(super) fn draw(&self, share: Real<L>, available: Real<L>) -> [Real<L>; 4] {
@@ -69,7 +69,7 @@ impl<L: Lanes> Demand<L> {
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn release<L: Lanes, const PLAIN: bool>(p: &mut Window, at: At) {
+pub(super) fn release<L: Simd, const PLAIN: bool>(p: &mut Window, at: At) {
     // A plain cell that asks no more than one face may give is not near to being emptied. Each gets what it asks for.
     const { assert!(MOST_FLUX < BRIM - 2.0 * CRUMB) };
     let mut out = outward::<L>(p, at, 1.0 / QUANTUM);

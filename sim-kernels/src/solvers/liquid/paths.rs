@@ -3,7 +3,7 @@
 use super::timestep::REACH;
 use crate::cell::SIDE;
 use crate::cell::marks::Bitmap;
-use crate::simd::{Lanes, Real};
+use crate::simd::{Real, Simd};
 use crate::stencil::bits::WindowBits;
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{Neighbourhood, Source};
@@ -36,7 +36,7 @@ const EVERYTHING: &Bitmap = &[u64::MAX; SIDE];
 impl Paths {
     /// Nothing, if no liquid can reach the chunk. Among several liquids, only the `main` one can be plain.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub(super) fn choose<L: Lanes>(hood: &Neighbourhood, main: Option<u8>) -> Option<Self> {
+    pub(super) fn choose<L: Simd>(hood: &Neighbourhood, main: Option<u8>) -> Option<Self> {
         let wet = WindowBits::of(hood, |source| if source.asleep { NOTHING } else { &source.summary.wet });
         let full = WindowBits::of(hood, |source| if source.asleep { EVERYTHING } else { &source.summary.full });
         let running = wet.spread(&full).blocks::<L>();
@@ -79,7 +79,7 @@ impl Beside {
 
 /// Adds to `cells` those that hold a body, or any liquid but the main one.
 #[inline(always)]
-fn irregular<L: Lanes>(hood: &Neighbourhood, mut cells: WindowBits, main: Option<u8>, running: Blocks) -> WindowBits {
+fn irregular<L: Simd>(hood: &Neighbourhood, mut cells: WindowBits, main: Option<u8>, running: Blocks) -> WindowBits {
     if hood.has_cover() {
         cells.add(&WindowBits::of(hood, |source| source.cover.map_or(NOTHING, |cover| &cover.reached)));
     }
@@ -91,13 +91,13 @@ fn irregular<L: Lanes>(hood: &Neighbourhood, mut cells: WindowBits, main: Option
 
 /// A bit for each lane that holds anything but the `main` liquid.
 #[inline(always)]
-fn is_diluted<L: Lanes>(source: &Source, main: u8, index: usize) -> u32 {
+fn is_diluted<L: Simd>(source: &Source, main: u8, index: usize) -> u32 {
     part_in::<L>(source, main, index).lt(Real::load(&source.cells.fill[index..])).bits()
 }
 
 /// One liquid's fill in a chunk, whether or not the chunk keeps its liquids apart.
 #[inline(always)]
-pub(super) fn part_in<L: Lanes>(source: &Source, id: u8, index: usize) -> Real<L> {
+pub(super) fn part_in<L: Simd>(source: &Source, id: u8, index: usize) -> Real<L> {
     if source.parts.is_empty() {
         let is_it = Real::<L>::load_bytes(&source.cells.material[index..]).eq(f32::from(id));
         return Real::load(&source.cells.fill[index..]).keep(is_it);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::faces::{Faces, General, plain_start, walk_faces};
 use super::paths::Paths;
 use super::scratch::Window;
-use super::timestep::{Pace, REACH, SUBSTEPS};
-use crate::simd::{Lanes, Real};
+use super::timestep::{REACH, SUBSTEPS, Timestep};
+use crate::simd::{Real, Simd};
 use crate::stencil::blocks::{Run, rows_within, walk};
 use crate::stencil::window::{At, ROWS};
 
@@ -37,24 +37,24 @@ pub(super) struct Brace<L> {
 }
 
 #[inline(always)]
-pub(super) fn brace<L: Lanes>(
+pub(super) fn brace<L: Simd>(
     level: Real<L>,
     preload: Real<L>,
     settled: Real<L>,
     density: Real<L>,
-    pace: Pace,
+    timestep: Timestep,
 ) -> Brace<L> {
-    let stiffness = density * pace.stiffness;
+    let stiffness = density * timestep.stiffness;
     let offset = preload * (1.0 / stiffness.max(1e-6));
     let overfill = level - 1.0;
     let squeeze = overfill.max(-offset);
-    let settled = settled + (squeeze - settled) * (IMPACT_DECAY * pace.pass);
-    let mut change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * pace.pass) * squeeze;
-    if pace.atmosphere > 0.0 {
+    let settled = settled + (squeeze - settled) * (IMPACT_DECAY * timestep.pass);
+    let mut change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * timestep.pass) * squeeze;
+    if timestep.atmosphere > 0.0 {
         let beyond = overfill.shrink(Real::splat(SLACK)).keep(overfill.gt(-offset));
         change = change + (beyond * PULL_RATE).min(beyond * SQUEEZE_RATE);
     }
-    let offset = (offset + change).min(MOST_PRELOAD / pace.stiffness);
+    let offset = (offset + change).min(MOST_PRELOAD / timestep.stiffness);
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
@@ -74,7 +74,7 @@ const _: () = assert!(SUBSTEPS % 2 == 1);
 /// All substeps are taken in one band of rows before the next, while it is in the nearest cache. Each lags the one
 /// before it by a row, whose pressure it needs.
 #[inline(always)]
-pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &mut General) {
+pub(super) fn relax<L: Simd>(p: &mut Window, paths: &Paths, general: &mut General) {
     let (mut start, mut weight) = (0, 0);
     for end in 1..=ROWS {
         weight += paths.plain.0[end - 1].count_ones() + GENERAL_WEIGHT * paths.general.0[end - 1].count_ones();
@@ -96,7 +96,7 @@ pub(super) fn relax<L: Lanes>(p: &mut Window, paths: &Paths, general: &mut Gener
 
 /// Faces need the old pressure, and cells the new flow. Plain blocks do both in place, between the general ones' two.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn substep<L: Lanes>(
+fn substep<L: Simd>(
     p: &mut Window,
     paths: &Paths,
     general: &mut General,
@@ -121,13 +121,13 @@ fn substep<L: Lanes>(
         walk!(for spot of general.list.in_rows(rows) => {
             let (at, [across, down]) = (spot.at(), &p.flow.0);
             let gain = (across.get::<L>(at.behind(0)) - across.get(at)) + (down.get::<L>(at.behind(1)) - down.get(at));
-            press(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.pace.pass) } else { gain }, turn);
+            press(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.timestep.pass) } else { gain }, turn);
         });
     }
 }
 
 #[inline(always)]
-fn move_face<L: Lanes>(p: &mut Window, at: At, axis: usize, faces: &mut Faces, lane: usize, turn: Turn) {
+fn move_face<L: Simd>(p: &mut Window, at: At, axis: usize, faces: &mut Faces, lane: usize, turn: Turn) {
     let (here, there) = (p.push().get::<L>(at), p.push().get::<L>(at.ahead(axis)));
     let mut rise = there - here;
     if p.properties.is_mixed() {
@@ -143,7 +143,7 @@ fn move_face<L: Lanes>(p: &mut Window, at: At, axis: usize, faces: &mut Faces, l
 
 /// One row's plain blocks. Their faces are wide open, so the flow is the speed.
 #[inline(always)]
-fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
+fn sweep<L: Simd>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
     while let Some(mut run) = Run::take(&mut blocks, y) {
         let mut before = p.flow.0[0].get::<L>(run.first.at().offset(-(L::WIDTH as isize)));
         while let Some(spot) = run.advance(L::WIDTH) {
@@ -159,8 +159,8 @@ fn sweep<L: Lanes>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
 
 /// Returns the new flow.
 #[inline(always)]
-fn move_plain_face<L: Lanes>(p: &mut Window, at: At, axis: usize, turn: Turn) -> Real<L> {
-    let (start, drive) = (plain_start::<L>(p, at, axis), p.gravity.across::<L>(at, axis) * p.pace.substep);
+fn move_plain_face<L: Simd>(p: &mut Window, at: At, axis: usize, turn: Turn) -> Real<L> {
+    let (start, drive) = (plain_start::<L>(p, at, axis), p.gravity.across::<L>(at, axis) * p.timestep.substep);
     let rise = p.push().get::<L>(at.ahead(axis)) - p.push().get(at);
     let speed = if turn == Turn::First { start } else { p.flow.0[axis].get(at) } + drive - rise;
     record(p, at, axis, [start, speed, speed], turn);
@@ -168,21 +168,21 @@ fn move_plain_face<L: Lanes>(p: &mut Window, at: At, axis: usize, turn: Turn) ->
 }
 
 #[inline(always)]
-fn record<L: Lanes>(p: &mut Window, at: At, axis: usize, [start, speed, flow]: [Real<L>; 3], turn: Turn) {
-    let (independence, flows, fluxes) = (p.pace.independence, &mut p.planes.flow.0[axis], &mut p.planes.flux.0[axis]);
+fn record<L: Simd>(p: &mut Window, at: At, axis: usize, [start, speed, flow]: [Real<L>; 3], turn: Turn) {
+    let (flip_share, flows, fluxes) = (p.timestep.flip_share, &mut p.planes.flow.0[axis], &mut p.planes.flux.0[axis]);
     match turn {
         Turn::First => fluxes.set(at, flow),
         Turn::SumsPushes => {}
         Turn::SumsFlows | Turn::Last => fluxes.set(at, (fluxes.get::<L>(at) + flows.get(at)) + flow),
     }
-    flows.set(at, if turn == Turn::Last { speed - start * independence } else { flow });
+    flows.set(at, if turn == Turn::Last { speed - start * flip_share } else { flow });
 }
 
 /// Gives a cell the `gain` of a substep, and works out how hard it pushes in the next.
 #[inline(always)]
-fn press<L: Lanes>(p: &mut Window, at: At, gain: Real<L>, turn: Turn) {
-    let (excess, before, pace) = (p.excess().get::<L>(at), p.push().get::<L>(at), p.pace);
-    let push = (excess + gain * pace.push_of_gain).max(0.0);
+fn press<L: Simd>(p: &mut Window, at: At, gain: Real<L>, turn: Turn) {
+    let (excess, before, timestep) = (p.excess().get::<L>(at), p.push().get::<L>(at), p.timestep);
+    let push = (excess + gain * timestep.push_of_gain).max(0.0);
     match turn {
         Turn::First => p.push_sum.set(at, before),
         Turn::SumsPushes => {
@@ -191,6 +191,6 @@ fn press<L: Lanes>(p: &mut Window, at: At, gain: Real<L>, turn: Turn) {
         }
         Turn::SumsFlows | Turn::Last => {}
     }
-    p.excess_mut().set(at, excess + gain * pace.excess_of_gain);
+    p.excess_mut().set(at, excess + gain * timestep.excess_of_gain);
     p.push_mut().set(at, push);
 }

@@ -2,7 +2,7 @@
 
 use crate::Laws;
 use crate::cell::material::air_drag;
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 use crate::stencil::window::{At, Plane, greatest};
 
 /// Kinematic viscosity at a material viscosity of 1, in cells² a step.
@@ -60,7 +60,7 @@ impl<'a> Properties<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn get<L: Lanes, const PLAIN: bool>(&self, property: Property, at: At) -> Real<L> {
+    pub(super) fn get<L: Simd, const PLAIN: bool>(&self, property: Property, at: At) -> Real<L> {
         match self.blended {
             Some(blended) if !PLAIN => blended[property as usize].get(at),
             _ => Real::splat(self.pure[property as usize]),
@@ -69,7 +69,7 @@ impl<'a> Properties<'a> {
 
     /// As `get`, but a dry cell takes the greatest value beside it.
     #[inline(always)]
-    pub(super) fn around<L: Lanes>(&self, property: Property, at: At) -> Real<L> {
+    pub(super) fn around<L: Simd>(&self, property: Property, at: At) -> Real<L> {
         match self.blended {
             Some(blended) => or_beside(&blended[property as usize], at),
             None => Real::splat(self.pure[property as usize]),
@@ -78,7 +78,7 @@ impl<'a> Properties<'a> {
 
     /// Whether a neighbour's density differs.
     #[inline(always)]
-    pub(super) fn at_interface<L: Lanes>(&self, at: At) -> Mask<L> {
+    pub(super) fn at_interface<L: Simd>(&self, at: At) -> Mask<L> {
         let Some(blended) = self.blended else { return Mask::splat(false) };
         let density = &blended[Property::Density as usize];
         let (own, [a, b, c, d]) = (density.get::<L>(at), density.sides::<L>(at));
@@ -88,7 +88,7 @@ impl<'a> Properties<'a> {
 
 /// A cell's value, or if that is zero, the greatest beside it.
 #[inline(always)]
-pub(super) fn or_beside<L: Lanes>(plane: &Plane, at: At) -> Real<L> {
+pub(super) fn or_beside<L: Simd>(plane: &Plane, at: At) -> Real<L> {
     let own = plane.get::<L>(at);
     own.gt(0.0).select(own, greatest(plane.sides(at)))
 }

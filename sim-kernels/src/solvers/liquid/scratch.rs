@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Zeroable;
 
 use super::properties::Properties;
-use super::timestep::Pace;
-use crate::simd::{Lanes, Pair, Real};
+use super::timestep::Timestep;
+use crate::simd::{Pair, Real, Simd};
 use crate::stencil::gravity::GravityField;
 use crate::stencil::window::{At, PairPlane, Plane};
 
@@ -96,7 +96,7 @@ names! { |planes|
 /// costs a tenth. Such code works on copies of its fields.
 pub(super) struct Window<'a> {
     pub(super) planes: &'a mut Planes,
-    pub(super) pace: Pace,
+    pub(super) timestep: Timestep,
     pub(super) properties: Properties<'a>,
     pub(super) gravity: GravityField<'a>,
     /// Without it, the planes of cover, growth and wall velocity are left alone.
@@ -106,21 +106,21 @@ pub(super) struct Window<'a> {
 impl Window<'_> {
     #[inline(always)]
     pub(super) fn has_air(&self) -> bool {
-        self.pace.atmosphere > 0.0
+        self.timestep.atmosphere > 0.0
     }
 
     #[inline(always)]
-    pub(super) fn floor<L: Lanes, const PLAIN: bool>(&self, at: At) -> Real<L> {
-        if !PLAIN && self.has_air() { self.planes.floor.get(at) } else { Real::splat(0.0 - self.pace.atmosphere) }
+    pub(super) fn floor<L: Simd, const PLAIN: bool>(&self, at: At) -> Real<L> {
+        if !PLAIN && self.has_air() { self.planes.floor.get(at) } else { Real::splat(0.0 - self.timestep.atmosphere) }
     }
 
     #[inline(always)]
-    pub(super) fn cover<L: Lanes>(&self, at: At) -> Real<L> {
+    pub(super) fn cover<L: Simd>(&self, at: At) -> Real<L> {
         if self.has_cover { self.planes.cover.get(at) } else { Real::splat(0.0) }
     }
 
     #[inline(always)]
-    pub(super) fn wall_velocity<L: Lanes>(&self, at: At) -> Pair<L> {
+    pub(super) fn wall_velocity<L: Simd>(&self, at: At) -> Pair<L> {
         if self.has_cover { self.planes.wall_velocity.get(at) } else { Pair::splat([0.0; 2]) }
     }
 }

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::scratch::Window;
 use crate::Laws;
 use crate::cell::{Part, quantise};
-use crate::simd::{BLOCK, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Plane};
 
@@ -19,16 +19,16 @@ const MOST_SEPARATION: f32 = 0.24;
 /// Liquids whose densities differ by less than this share part more slowly.
 const FULL_CONTRAST: f32 = 0.1;
 
-/// A liquid's place in a queue that is ordered by its urge to go one way.
+/// A liquid's place in a queue that is ordered by its drive to go one way.
 #[derive(Clone, Copy, Zeroable)]
 struct Rank {
     part: usize,
     /// The density for the way down, and its inverse for the way up.
-    urge: f32,
-    /// How many have less urge by the full contrast, and how many have less at all.
+    drive: f32,
+    /// How many have less drive by the full contrast, and how many have less at all.
     far: usize,
     weaker: usize,
-    /// The fills of all before it across a face, and the same weighted by their urges.
+    /// The fills of all before it across a face, and the same weighted by their drives.
     sums: [[f32; BLOCK]; 2],
     /// What would cross the face.
     offer: [f32; BLOCK],
@@ -45,7 +45,7 @@ pub(super) struct Separation {
 
 /// A face, seen from the cell that is being worked on.
 #[derive(Clone, Copy)]
-struct Face<L: Lanes> {
+struct Face<L: Simd> {
     at: At,
     other: At,
     /// Whether the way out through it leads down.
@@ -55,9 +55,9 @@ struct Face<L: Lanes> {
 
 impl Separation {
     #[inline(always)]
-    pub(super) fn run<L: Lanes>(&mut self, p: &Window, laws: Laws, gathered: &[Plane], parts: &[Part], blocks: Blocks) {
+    pub(super) fn run<L: Simd>(&mut self, p: &Window, laws: Laws, gathered: &[Plane], parts: &[Part], blocks: Blocks) {
         self.rank(laws, parts);
-        let rate = (laws.settings.separation * SEPARATION * p.pace.pass).min(MOST_SEPARATION);
+        let rate = (laws.settings.separation * SEPARATION * p.timestep.pass).min(MOST_SEPARATION);
         let (gravity, volume) = (p.gravity, &p.planes.volume);
         walk!(for spot in blocks => {
             let at = spot.at();
@@ -81,19 +81,19 @@ impl Separation {
         }
         for (queue, rises) in self.queues.iter_mut().zip([false, true]) {
             let densities = parts.iter().map(|part| laws.materials[usize::from(part.material)].density);
-            let urges = densities.map(|density| if rises { 1.0 / density } else { density });
+            let drives = densities.map(|density| if rises { 1.0 / density } else { density });
             queue.clear();
-            queue.extend(urges.enumerate().map(|(part, urge)| Rank { part, urge, ..Rank::zeroed() }));
-            queue.sort_unstable_by_key(|rank| (rank.urge.to_bits(), rank.part));
+            queue.extend(drives.enumerate().map(|(part, drive)| Rank { part, drive, ..Rank::zeroed() }));
+            queue.sort_unstable_by_key(|rank| (rank.drive.to_bits(), rank.part));
             for nth in 0..queue.len() {
-                let below = |share: f32| queue.partition_point(|rank| rank.urge < share * queue[nth].urge);
+                let below = |share: f32| queue.partition_point(|rank| rank.drive < share * queue[nth].drive);
                 (queue[nth].far, queue[nth].weaker) = (below(1.0 - FULL_CONTRAST), below(1.0));
             }
         }
     }
 
     #[inline(always)]
-    fn trade<L: Lanes>(&mut self, gathered: &[Plane], face: Face<L>) {
+    fn trade<L: Simd>(&mut self, gathered: &[Plane], face: Face<L>) {
         let [sinking, rising] = &mut self.queues;
         // The two totals differ by their rounding.
         let volume = offer(sinking, gathered, face, face.downhill).min(offer(rising, gathered, face, !face.downhill));
@@ -113,21 +113,21 @@ impl Separation {
 
 /// Works out how much of each liquid would cross the face one way, which `leaves` the cell or enters it. Returns the total.
 #[inline(always)]
-fn offer<L: Lanes>(queue: &mut [Rank], gathered: &[Plane], face: Face<L>, leaves: Mask<L>) -> Real<L> {
-    let (mut fills, mut urges, mut total) = (Real::<L>::splat(0.0), Real::<L>::splat(0.0), Real::splat(0.0));
+fn offer<L: Simd>(queue: &mut [Rank], gathered: &[Plane], face: Face<L>, leaves: Mask<L>) -> Real<L> {
+    let (mut fills, mut drives, mut total) = (Real::<L>::splat(0.0), Real::<L>::splat(0.0), Real::splat(0.0));
     for nth in 0..queue.len() {
         fills.store(&mut queue[nth].sums[0]);
-        urges.store(&mut queue[nth].sums[1]);
-        let Rank { part, urge, far, weaker, .. } = queue[nth];
+        drives.store(&mut queue[nth].sums[1]);
+        let Rank { part, drive, far, weaker, .. } = queue[nth];
         let (here, there) = (gathered[part].get::<L>(face.at), gathered[part].get::<L>(face.other));
         let (far, weaker) = (&queue[far].sums, &queue[weaker].sums);
         let near = (Real::<L>::load(&weaker[0]) - Real::load(&far[0]))
-            - (Real::<L>::load(&weaker[1]) - Real::load(&far[1])) * (1.0 / urge);
+            - (Real::<L>::load(&weaker[1]) - Real::load(&far[1])) * (1.0 / drive);
         let misplaced = Real::<L>::load(&far[0]) + near.max(0.0) * (1.0 / FULL_CONTRAST);
         let amount = quantise(leaves.select(here, there) * misplaced * face.rate);
         amount.store(&mut queue[nth].offer);
         let across = leaves.select(there, here);
-        (fills, urges, total) = (fills + across, urges + across * urge, total + amount);
+        (fills, drives, total) = (fills + across, drives + across * drive, total + amount);
     }
     total
 }

@@ -2,7 +2,7 @@
 
 use super::properties::Property;
 use super::scratch::Window;
-use crate::simd::{Lanes, Pair, Real};
+use crate::simd::{Pair, Real, Simd};
 use crate::stencil::blocks::{BlockList, walk};
 use crate::stencil::window::{At, least, total};
 
@@ -11,13 +11,13 @@ const FLATTENING: f32 = 0.2;
 const FLATTENING_SPEED: f32 = 0.05;
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn prepare<L: Lanes>(p: &mut Window, general: &BlockList) {
+pub(super) fn prepare<L: Simd>(p: &mut Window, general: &BlockList) {
     walk!(for spot of general.all() => potentials::<L>(p, spot.at()));
     walk!(for spot of general.all() => shape::<L>(p, spot.at()));
 }
 
 #[inline(always)]
-fn potentials<L: Lanes>(p: &mut Window, at: At) {
+fn potentials<L: Simd>(p: &mut Window, at: At) {
     let wet = p.wet.get::<L>(at);
     let gravity = p.gravity.get::<L>(at);
     let buried = wet.min(least(p.wet.sides(at))).min(least(p.wet.corners(at))).ge(1.0);
@@ -41,10 +41,10 @@ fn potentials<L: Lanes>(p: &mut Window, at: At) {
 }
 
 #[inline(always)]
-fn shape<L: Lanes>(p: &mut Window, at: At) {
+fn shape<L: Simd>(p: &mut Window, at: At) {
     let (wet, gravity, supported) = (p.wet.get::<L>(at), p.gravity.get::<L>(at), p.supported.get::<L>(at).gt(0.0));
     let rate =
-        Real::splat(FLATTENING * p.pace.pass).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
+        Real::splat(FLATTENING * p.timestep.pass).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
     let room = (1.0 - wet) * 0.5;
     let floor = Pair([floor_side(gravity, 0), floor_side(gravity, 1)]) * room;
     let com = p.com.get(at);
@@ -59,7 +59,7 @@ fn shape<L: Lanes>(p: &mut Window, at: At) {
 
 /// The part of gravity along `axis` that a wall, or liquid under pressure, takes up.
 #[inline(always)]
-fn weight_held<L: Lanes>(p: &Window, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
+fn weight_held<L: Simd>(p: &Window, at: At, gravity: Pair<L>, axis: usize) -> Real<L> {
     let mut held = Real::splat(0.0);
     for (side, other) in [(1.0, at.ahead(axis)), (-1.0, at.behind(axis))] {
         if p.gravity.may_pull(axis, side) {
@@ -72,6 +72,6 @@ fn weight_held<L: Lanes>(p: &Window, at: At, gravity: Pair<L>, axis: usize) -> R
 
 /// ±1 along the axis that gravity mostly follows, else 0.
 #[inline(always)]
-fn floor_side<L: Lanes>(gravity: Pair<L>, axis: usize) -> Real<L> {
+fn floor_side<L: Simd>(gravity: Pair<L>, axis: usize) -> Real<L> {
     gravity.0[axis].gt(0.0).select(1.0, -1.0).keep(gravity.0[axis].abs().gt(gravity.0[1 - axis].abs()))
 }

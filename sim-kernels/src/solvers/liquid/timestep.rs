@@ -6,17 +6,17 @@ pub(super) const SUBSTEPS: usize = 7;
 /// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
 /// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
 /// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
-const SOUND: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
+const ACOUSTICS: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
 
 /// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
-const FACE_BLEND: f32 = 0.05;
+const PIC_BLEND: f32 = 0.05;
 
 /// The lengths of time in a pass, in steps, and what follows from them.
 ///
 /// A *push* is pressure over density, times a substep: between cells of one liquid, its difference is a change of speed.
 /// It is counted from the cell's [floor](crate::cell::air), whose own differences are part of the faces' steady drive.
 #[derive(Clone, Copy)]
-pub(super) struct Pace {
+pub(super) struct Timestep {
     pub(super) pass: f32,
     pub(super) substep: f32,
     /// The speed of sound squared.
@@ -27,25 +27,25 @@ pub(super) struct Pace {
     pub(super) excess_of_gain: f32,
     pub(super) push_of_gain: f32,
     /// The share of a cell's difference from its faces that it keeps in a pass.
-    pub(super) independence: f32,
+    pub(super) flip_share: f32,
     /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
     pub(super) atmosphere: f32,
 }
 
-impl Pace {
+impl Timestep {
     #[inline(always)]
     pub(super) fn of(settings: &Settings) -> Self {
         let pass = pass_length(settings);
         let substep = pass / SUBSTEPS as f32;
-        let [sound, look_ahead] = SOUND[usize::from(settings.stride > 1)];
+        let [cfl, divergence_damping] = ACOUSTICS[usize::from(settings.stride > 1)];
         Self {
             pass,
             substep,
-            stiffness: (sound / substep) * (sound / substep),
-            push_of_excess: sound * sound / substep,
-            excess_of_gain: sound * sound,
-            push_of_gain: sound * sound * (1.0 + look_ahead),
-            independence: 1.0 - FACE_BLEND * pass,
+            stiffness: (cfl / substep) * (cfl / substep),
+            push_of_excess: cfl * cfl / substep,
+            excess_of_gain: cfl * cfl,
+            push_of_gain: cfl * cfl * (1.0 + divergence_damping),
+            flip_share: 1.0 - PIC_BLEND * pass,
             atmosphere: if settings.air { settings.atmosphere } else { 0.0 },
         }
     }

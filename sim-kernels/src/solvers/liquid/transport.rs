@@ -7,7 +7,7 @@ use crate::base::settings::Settings;
 use crate::cell::motion::{self, Signs};
 use crate::cell::stress::{PRELOAD, SQUEEZE};
 use crate::cell::{BRIM, Cells, Nature, Phase, Phases, load_pair, put, put_bytes, put_pair};
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total, traffic};
 
@@ -16,7 +16,7 @@ use crate::stencil::window::{At, Spot, total, traffic};
 /// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
 /// their centres. It gives up unless they stay full. Returns whether they do.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
+pub(super) fn advect<L: Simd, const PLAIN: bool, const FULL: bool>(
     p: &Window,
     settings: &Settings,
     front: &Cells,
@@ -69,9 +69,9 @@ pub(super) fn carry<L: Lanes, const PLAIN: bool, const FULL: bool>(
     is_full
 }
 
-/// Names what is in the cells that [`carry`] has written, and moves their centres of mass.
+/// Names what is in the cells that [`advect`] has written, and moves their centres of mass.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn reshape<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
+pub(super) fn update_centroid<L: Simd, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
     let volume = Real::<L>::load(&cells.fill[index..]);
     let (is_wet, share) = (volume.gt(0.0), share_of_room::<L, PLAIN>(p, at, volume));
@@ -92,15 +92,15 @@ pub(super) fn reshape<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, ce
 
 /// Gives those cells their pressure, and their memory of it.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn weigh<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
+pub(super) fn write_pressure<L: Simd, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
     let (before, volume) = (p.volume.get::<L>(at), Real::<L>::load(&cells.fill[index..]));
     let (density, stress) = (p.properties.get::<L, PLAIN>(Property::Density, at), load_pair::<L>(&front.stress, index));
     let level = if PLAIN || !p.has_cover { before } else { before + (p.cover(at) - p.growth.get(at)) };
     let floor = p.floor::<L, PLAIN>(at);
-    let brace = pressure::brace(level, stress.0[PRELOAD] - floor, stress.0[SQUEEZE], density, p.pace);
+    let brace = pressure::brace(level, stress.0[PRELOAD] - floor, stress.0[SQUEEZE], density, p.timestep);
     let weight = share_of_room::<L, PLAIN>(p, at, volume).min(1.0) * (density * p.gravity.get::<L>(at).major() * 0.5);
-    let pressure = p.push_sum.get::<L>(at) * (density * (1.0 / p.pace.pass))
+    let pressure = p.push_sum.get::<L>(at) * (density * (1.0 / p.timestep.pass))
         + weight.keep(velocity::in_contact::<L, PLAIN>(p, at))
         + floor;
     let (is_wet, mut braced) = (volume.gt(0.0), Pair([brace.preload + floor, brace.settled]));
@@ -118,15 +118,15 @@ pub(super) fn weigh<L: Lanes, const PLAIN: bool>(p: &Window, front: &Cells, cell
 }
 
 #[inline(always)]
-fn share_of_room<L: Lanes, const PLAIN: bool>(p: &Window, at: At, volume: Real<L>) -> Real<L> {
+fn share_of_room<L: Simd, const PLAIN: bool>(p: &Window, at: At, volume: Real<L>) -> Real<L> {
     if PLAIN || !p.has_cover { volume } else { volume.over(1.0 - p.cover::<L>(at)) }
 }
 
 /// The lanes in which liquid is free to move, unless all are.
 #[derive(Clone, Copy)]
-struct Free<L: Lanes>(Option<Mask<L>>);
+struct Free<L: Simd>(Option<Mask<L>>);
 
-impl<L: Lanes> Free<L> {
+impl<L: Simd> Free<L> {
     #[inline(always)]
     fn at<const PLAIN: bool>(p: &Window, at: At) -> Self {
         Self(if PLAIN { None } else { Some(p.solid.get::<L>(at).eq(0.0)) })
@@ -150,7 +150,7 @@ impl<L: Lanes> Free<L> {
 /// half a minute to get down a hill. So it runs on the way that it was going, with nearly all the energy of the fall
 /// and never more. A liquid that sticks to walls does not.
 #[inline(always)]
-fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> Real<L> {
+fn landing<L: Simd>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> Real<L> {
     if !p.gravity.varies && p.gravity.uniform[axis] == 0.0 {
         return Real::splat(0.0);
     }
@@ -167,7 +167,7 @@ fn landing<L: Lanes>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) ->
 
 /// Asks for what the step writes of a full block.
 #[inline(always)]
-pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
+pub(super) fn fetch<L: Simd>(cells: &Cells, index: usize) {
     for plane in
         [&cells.fill, &cells.velocity[0], &cells.velocity[1], &cells.pressure, &cells.stress[0], &cells.stress[1]]
     {
@@ -177,7 +177,7 @@ pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
 
 /// Those of some dry blocks that liquid enters.
 #[inline(always)]
-pub(super) fn receiving<L: Lanes>(p: &Window, dry: Blocks) -> Blocks {
+pub(super) fn receiving<L: Simd>(p: &Window, dry: Blocks) -> Blocks {
     let mut blocks = Blocks::NONE;
     walk!(for spot in dry => {
         blocks.insert_if(spot, total(traffic::<L>(p.out(), spot.at()).1).gt(0.0).any());
@@ -193,19 +193,19 @@ struct Blob<L> {
 }
 
 #[inline(always)]
-fn blob<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
+fn blob<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
     if PLAIN {
         return Blob { size: Pair::splat([1.0; 2]), offset: Pair::splat([0.0; 2]) };
     }
     Blob {
         size: p.size.get(at),
-        offset: (p.com.get(at) + p.new_velocity().get(at) * p.pace.pass).keep(p.wet.get::<L>(at).lt(1.0)),
+        offset: (p.com.get(at) + p.new_velocity().get(at) * p.timestep.pass).keep(p.wet.get::<L>(at).lt(1.0)),
     }
 }
 
 /// The first moment of the cell's new liquid about its centre. What crosses a face lands where its path leads.
 #[inline(always)]
-fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
+fn moment<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     let (leaving, entering) = traffic::<L>(p.out(), at);
     let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity().get::<L>(at), blob::<L, PLAIN>(p, at));
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
@@ -221,5 +221,5 @@ fn moment<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
         changes[side].0[axis] = (into * (1.0 - in_depth.min(1.0)) - out * (1.0 + out_depth.min(1.0))) * sign;
         changes[side].0[1 - axis] = into * other.offset.0[1 - axis] - out * own.offset.0[1 - axis];
     }
-    (com + velocity * p.pace.pass) * volume + ((changes[0] + changes[1]) + (changes[2] + changes[3]))
+    (com + velocity * p.timestep.pass) * volume + ((changes[0] + changes[1]) + (changes[2] + changes[3]))
 }

@@ -5,7 +5,7 @@ use super::properties::Property;
 use super::scratch::Window;
 use crate::base::settings::Settings;
 use crate::cell::Cells;
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{BlockList, walk};
 use crate::stencil::window::{At, greatest, least, total};
 
@@ -34,13 +34,13 @@ const WALL_GAP: f32 = 0.05;
 
 /// Whether the cell was under pressure at any time in this step.
 #[inline(always)]
-fn pressed<L: Lanes>(p: &Window, at: At) -> Mask<L> {
+fn pressed<L: Simd>(p: &Window, at: At) -> Mask<L> {
     p.push_sum.get::<L>(at).gt(0.0)
 }
 
 /// Whether the cell leans on anything.
 #[inline(always)]
-pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Mask<L> {
+pub(super) fn in_contact<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Mask<L> {
     if PLAIN && pressed::<L>(p, at).all() {
         return pressed(p, at);
     }
@@ -50,23 +50,23 @@ pub(super) fn in_contact<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Mas
 
 /// Whether the cell or a neighbour was never under pressure.
 #[inline(always)]
-fn at_surface<L: Lanes>(p: &Window, at: At) -> Mask<L> {
+fn at_surface<L: Simd>(p: &Window, at: At) -> Mask<L> {
     p.push_sum.get::<L>(at).min(least(p.push_sum.sides(at))).le(0.0)
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn update_plain<L: Lanes>(p: &mut Window, settings: &Settings, at: At) {
+pub(super) fn update_plain<L: Simd>(p: &mut Window, settings: &Settings, at: At) {
     let at_surface = at_surface::<L>(p, at);
-    let asked = if at_surface.any() {
-        Pair([asked::<L, true>(p, at, 0), asked::<L, true>(p, at, 1)])
+    let from_faces = if at_surface.any() {
+        Pair([from_faces::<L, true>(p, at, 0), from_faces::<L, true>(p, at, 1)])
     } else {
-        Pair([asked_under_pressure(p, at, 0), asked_under_pressure(p, at, 1)])
+        Pair([from_pressed_faces(p, at, 0), from_pressed_faces(p, at, 1)])
     };
-    let velocity = asked + retained::<L, true>(p, at);
+    let velocity = from_faces + retained::<L, true>(p, at);
     let velocity = if (at_surface | settings.may_restrain(velocity)).any() {
         slowed::<L, true>(p, settings, at, velocity, at_surface)
     } else {
-        velocity * (1.0 - DRAG * p.pace.pass)
+        velocity * (1.0 - DRAG * p.timestep.pass)
     };
     p.new_velocity_mut().set(at, velocity);
 }
@@ -74,7 +74,7 @@ pub(super) fn update_plain<L: Lanes>(p: &mut Window, settings: &Settings, at: At
 /// The same for general blocks. Each stage is a long chain of operations that wait for each other, and only in a short
 /// loop can a processor work on the next block meanwhile. It also fetches what the step has yet to read and write.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn update_general<L: Lanes>(
+pub(super) fn update_general<L: Simd>(
     p: &mut Window,
     settings: &Settings,
     blocks: &BlockList,
@@ -82,8 +82,8 @@ pub(super) fn update_general<L: Lanes>(
 ) {
     walk!(for spot of blocks.all() => {
         cells.prefetch_common::<L>(spot.index());
-        let asked = Pair([asked::<L, false>(p, spot.at(), 0), asked::<L, false>(p, spot.at(), 1)]);
-        p.new_velocity_mut().set(spot.at(), asked);
+        let from_faces = Pair([from_faces::<L, false>(p, spot.at(), 0), from_faces::<L, false>(p, spot.at(), 1)]);
+        p.new_velocity_mut().set(spot.at(), from_faces);
     });
     walk!(for spot of blocks.all() => {
         L::prefetch(&front.pressure[spot.index()]);
@@ -100,7 +100,7 @@ pub(super) fn update_general<L: Lanes>(
 
 /// What drag and the speed cap leave of a velocity.
 #[inline(always)]
-fn slowed<L: Lanes, const PLAIN: bool>(
+fn slowed<L: Simd, const PLAIN: bool>(
     p: &Window,
     settings: &Settings,
     at: At,
@@ -109,12 +109,12 @@ fn slowed<L: Lanes, const PLAIN: bool>(
 ) -> Pair<L> {
     // A slanting stream that went further along both axes together would ask more of a cell than it has, and tear.
     let allowed = settings.allowed_share(velocity.length(), velocity.span());
-    (velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface)) * (allowed * (1.0 - DRAG * p.pace.pass))
+    (velocity - surface_drag::<L, PLAIN>(p, at, velocity).keep(at_surface)) * (allowed * (1.0 - DRAG * p.timestep.pass))
 }
 
 /// The velocity that a cell at a surface loses: to the air in flight, and to calming where it leans on something.
 #[inline(always)]
-fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
+fn surface_drag<L: Simd, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
     let (speed, gravity) = (velocity.length(), p.gravity.get::<L>(at));
     // A surface that slants across the grid is a staircase, which stirs what runs along it.
     let slant = Real::<L>::splat(if p.gravity.varies { 1.0 } else { 8.0 * p.gravity.slant() });
@@ -126,62 +126,64 @@ fn surface_drag<L: Lanes, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<
     }
     // Ripples are faster under stronger gravity.
     let haste = (gravity.length() * (1.0 / CALM_GRAVITY)).max(1.0).sqrt();
-    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * (haste * p.pace.pass);
-    let most = 1.0 - (1.0 - FILM_DRAG) / p.pace.pass;
+    let calming = (haste - speed * (1.0 / CALM_SPEED)).max(0.0) * (haste * p.timestep.pass);
+    let most = 1.0 - (1.0 - FILM_DRAG) / p.timestep.pass;
     let bobbing = gravity * (velocity.dot(gravity) * Real::splat(1.0).over(gravity.dot(gravity)));
     let calm = velocity * (drag * calming).min(most) + bobbing * (calming * CALM_DRAG).min(most);
-    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * p.pace.pass * speed).min(1.0);
+    let air = velocity * (p.properties.get::<L, PLAIN>(Property::AirDrag, at) * p.timestep.pass * speed).min(1.0);
     Pair::select(leans, calm, air)
 }
 
 /// What the two faces along `axis` ask of the cell, each by its say.
 #[inline(always)]
-fn asked<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
-    let (ahead, behind) = (vote::<L, PLAIN>(p, at, axis, 1.0), vote::<L, PLAIN>(p, at, axis, -1.0));
+fn from_faces<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
+    let (ahead, behind) = (from_face::<L, PLAIN>(p, at, axis, 1.0), from_face::<L, PLAIN>(p, at, axis, -1.0));
     (ahead.0 * ahead.1 + behind.0 * behind.1) / (ahead.1 + behind.1)
 }
 
-/// [`asked`] where both faces have a full say.
+/// [`from_faces`] where both faces have a full say.
 #[inline(always)]
-fn asked_under_pressure<L: Lanes>(p: &Window, at: At, axis: usize) -> Real<L> {
+fn from_pressed_faces<L: Simd>(p: &Window, at: At, axis: usize) -> Real<L> {
     (p.flow.0[axis].get::<L>(at) + p.flow.0[axis].get(at.behind(axis))) * 0.5
 }
 
 /// What the face on one side asks the cell to add to the share of its velocity that it keeps, and the face's say.
 #[inline(always)]
-fn vote<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
+fn from_face<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
     let (face, other) = if side > 0.0 { (at, at.ahead(axis)) } else { (at.behind(axis), at.behind(axis)) };
     let by_face = p.flow.0[axis].get::<L>(face);
-    let say = (pressed::<L>(p, at) | pressed(p, other)).select(1.0, FREE_FACE);
+    let weight = (pressed::<L>(p, at) | pressed(p, other)).select(1.0, FREE_FACE);
     if PLAIN {
-        return (by_face, say);
+        return (by_face, weight);
     }
     let velocity = p.velocity.0[axis].get::<L>(at);
-    let kept = velocity * p.pace.independence;
+    let kept = velocity * p.timestep.flip_share;
     let towards = |a: Real<L>, b: Real<L>| if side > 0.0 { (a, b) } else { (b, a) };
-    let (asks, unchanged) = towards(by_face, velocity - kept);
-    let say = (p.wet.get::<L>(other).eq(0.0) & asks.lt(unchanged)).select(IDLE_FACE, say);
+    let (offered, unchanged) = towards(by_face, velocity - kept);
+    let weight = (p.wet.get::<L>(other).eq(0.0) & offered.lt(unchanged)).select(IDLE_FACE, weight);
     let solid = p.solid.get::<L>(other).gt(0.0);
-    let (free, wall) = (velocity + p.gravity.get::<L>(at).0[axis] * p.pace.pass, p.wall_velocity::<L>(other).0[axis]);
+    let (free, wall) =
+        (velocity + p.gravity.get::<L>(at).0[axis] * p.timestep.pass, p.wall_velocity::<L>(other).0[axis]);
     let (onwards, away) = towards(free, wall);
     let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & onwards.ge(away));
-    (solid.select(hits.select(wall, free) - kept, by_face), solid.select(hits.select(1.0, FREE_FACE), say))
+    (solid.select(hits.select(wall, free) - kept, by_face), solid.select(hits.select(1.0, FREE_FACE), weight))
 }
 
 /// The share of its velocity that the cell keeps, once momentum has spread to the neighbours and into walls.
 #[inline(always)]
-fn retained<L: Lanes, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
+fn retained<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0), shear::<L, PLAIN>(p, at, 0, 1.0));
     let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0), shear::<L, PLAIN>(p, at, 1, 1.0));
-    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.pace.pass;
+    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.timestep.pass;
     let weight = total([left.1, right.1, above.1, below.1]);
     let rate = viscosity / (1.0 + viscosity * weight).max(viscosity * weight * (1.0 / MOST_SHARED));
-    p.velocity.get::<L>(at) * (p.pace.independence - rate * weight) + ((left.0 + right.0) + (above.0 + below.0)) * rate
+    p.velocity.get::<L>(at) * (p.timestep.flip_share - rate * weight)
+        + ((left.0 + right.0) + (above.0 + below.0)) * rate
 }
 
 /// One neighbour's velocity times its weight, and that weight. A wall is half a cell away, so it weighs twice.
 #[inline(always)]
-fn shear<L: Lanes, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Pair<L>, Real<L>) {
+fn shear<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Pair<L>, Real<L>) {
     let other = if side > 0.0 { at.ahead(axis) } else { at.behind(axis) };
     if PLAIN {
         return (p.velocity.get(other), Real::splat(1.0));

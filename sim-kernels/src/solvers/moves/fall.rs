@@ -5,14 +5,14 @@ use crate::Laws;
 use crate::cell::contact::{self, queue_in};
 use crate::cell::marks::ChunkBlocks;
 use crate::cell::{Cell, Cells, Cover, Nature, Phase, SIDE, phase_of, put, put_bytes};
-use crate::simd::{BLOCK, Kernel, Lanes, Real};
+use crate::simd::{BLOCK, Kernel, Real, Simd};
 
 /// Settles the vertical moves of grains within a chunk that find air, or only stand in line. All others stay queued.
 pub(super) struct Fall<'a> {
     pub(super) cells: &'a mut Cells,
     pub(super) cover: Option<&'a Cover>,
     /// Where moves may be queued. It gains the blocks that they lead to.
-    pub(super) shaken: &'a mut ChunkBlocks,
+    pub(super) dirty: &'a mut ChunkBlocks,
     /// 1 for down, -1 for up.
     pub(super) sign: f32,
 }
@@ -22,12 +22,12 @@ impl Kernel for Fall<'_> {
     type Output = usize;
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self) -> usize {
+    fn run<L: Simd>(mut self) -> usize {
         let mut settled = 0;
         // The grain ahead goes first, so that a column moves as one.
         for nth in 1..SIDE {
             let (y, next) = if self.sign > 0.0 { (SIDE - 1 - nth, SIDE - nth) } else { (nth, nth - 1) };
-            let mut blocks = self.shaken.0[y];
+            let mut blocks = self.dirty.0[y];
             while blocks != 0 {
                 let first = blocks.trailing_zeros() as usize % BLOCK * BLOCK;
                 blocks &= blocks - 1;
@@ -42,7 +42,7 @@ impl Kernel for Fall<'_> {
 
 impl Fall<'_> {
     #[inline(always)]
-    fn lanes<L: Lanes>(&mut self, from: usize, to: usize) -> usize {
+    fn lanes<L: Simd>(&mut self, from: usize, to: usize) -> usize {
         let (cells, sign) = (&mut *self.cells, self.sign);
         let (byte, phase) = (Real::<L>::load_bytes(&cells.particles().contact[from..]), cells.phases::<L>(from));
         let (queue, com) = (queue_in(byte), Real::<L>::load(&cells.com[1][from..]));
@@ -64,7 +64,7 @@ impl Fall<'_> {
         if enters.any() {
             put(&mut cells.com[1], from, None, enters.select(com - sign, com));
             cells.shift::<L>(from, to, enters);
-            self.shaken.insert(to);
+            self.dirty.insert(to);
         }
         (waits | enters).bits().count_ones() as usize
     }

@@ -26,7 +26,7 @@ pub struct Own<'a> {
     /// The bodies over it.
     pub cover: Option<&'a Cover>,
     /// The blocks in which moves may be queued, or have been made.
-    pub shaken: &'a mut ChunkBlocks,
+    pub dirty: &'a mut ChunkBlocks,
 }
 
 /// The cells of a chunk, and those within [`REACH`] of it. Places count from its first cell, and only those that have
@@ -55,22 +55,22 @@ struct Move {
 
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
 pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
-    let (shaken, mut count) = (*region.own().shaken, 0);
-    if !shaken.any() {
+    let (dirty, mut count) = (*region.own().dirty, 0);
+    if !dirty.any() {
         return 0;
     }
     let down = gravity_at(region, laws, [SIDE as i32 / 2; 2]).y;
     if fall::is_sideways(laws) {
-        count += fall::sideways(region, laws, &shaken);
+        count += fall::sideways(region, laws, &dirty);
     } else if down != 0.0 {
         // Those that leave the chunk make room for the rest.
         let (mut last, y) = (ChunkBlocks::NONE, if down > 0.0 { SIDE - 1 } else { 0 });
-        last.0[y] = shaken.0[y];
+        last.0[y] = dirty.0[y];
         count += one_by_one(region, laws, &last, queue);
-        let Own { cells, cover, shaken } = region.own();
-        count += isa.run(Fall { cells, cover, shaken, sign: down.signum() });
+        let Own { cells, cover, dirty } = region.own();
+        count += isa.run(Fall { cells, cover, dirty, sign: down.signum() });
     }
-    count + one_by_one(region, laws, &shaken, queue)
+    count + one_by_one(region, laws, &dirty, queue)
 }
 
 /// Applies the moves that are queued in some blocks, in random order, and returns how many there were.

@@ -7,7 +7,7 @@ use siltwater_kernels::cell::{AREA, Cell, Floats, Nature, Part, Phase, SIDE};
 use super::records::Planes;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
-use crate::grid::Layer;
+use crate::grid::Buffer;
 use crate::io::snapshot::chunks::{CellsRecord, ChunkRecord, CoverRecord, record_cells};
 
 const NUMBERS: usize = 9;
@@ -23,14 +23,14 @@ pub(super) fn migrate(old: &Planes, area: Rect, interior: Rect, phases: &[Phase]
         cells: (0..AREA).filter(|&index| old.cover[index] != 0.0).map(covered).collect(),
         was_sealed: (!is_air).then(|| old.was_sealed.clone()),
     });
-    let Planes { particles, touches, patience, considered, terrain_changed, fresh, .. } = *old;
+    let Planes { particles, touches, sleep_timer, considered, terrain_changed, fresh, .. } = *old;
     Ok(ChunkRecord {
-        cells: (!is_air).then(|| pack(old, Layer::walled(area, interior), phases)).transpose()?,
+        cells: (!is_air).then(|| pack(old, Buffer::walled(area, interior), phases)).transpose()?,
         cover,
         liquids: old.liquids.clone(),
         particles,
         touches,
-        patience,
+        sleep_timer,
         settled_pressure: Some(old.settled_pressure).filter(|&pressure| pressure != MOVING),
         considered,
         terrain_changed,
@@ -39,15 +39,15 @@ pub(super) fn migrate(old: &Planes, area: Rect, interior: Rect, phases: &[Phase]
     })
 }
 
-/// `layer` holds the boundary wall.
-fn pack(old: &Planes, mut layer: Layer, phases: &[Phase]) -> Result<CellsRecord> {
+/// `buffer` holds the boundary wall.
+fn pack(old: &Planes, mut buffer: Buffer, phases: &[Phase]) -> Result<CellsRecord> {
     let has_sizes = old.numbers.len() == NUMBERS * AREA && old.bytes.len() == BYTES * AREA;
     ensure(has_sizes && old.parts.iter().all(|part| part.1.len() == AREA), "a chunk has the wrong size")?;
     for index in 0..AREA {
-        if !layer.cells.phase_at(index).is_wall() {
+        if !buffer.cells.phase_at(index).is_wall() {
             let &phase = phases.get(usize::from(old.bytes[index])).ok_or_else(|| damaged("a material is unknown"))?;
             let bytes = [phase as u8].into_iter().chain((0..BYTES).map(|plane| old.bytes[plane * AREA + index]));
-            layer
+            buffer
                 .cells
                 .set(index, &Cell::unflatten((0..NUMBERS).map(|plane| old.numbers[plane * AREA + index]), bytes));
         }
@@ -55,7 +55,7 @@ fn pack(old: &Planes, mut layer: Layer, phases: &[Phase]) -> Result<CellsRecord>
     for (material, fills) in &old.parts {
         let mut fill: Paged<Floats> = Paged::default();
         fill[..AREA].copy_from_slice(fills);
-        layer.parts.push(Part { material: *material, fill });
+        buffer.parts.push(Part { material: *material, fill });
     }
-    Ok(record_cells(&Packed::of(&Extract::of(&layer.cells, &layer.parts, Looks::of(&layer.cells), None))))
+    Ok(record_cells(&Packed::of(&Extract::of(&buffer.cells, &buffer.parts, Looks::of(&buffer.cells), None))))
 }

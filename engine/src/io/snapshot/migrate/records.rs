@@ -98,7 +98,7 @@ records! {
         liquids: Vec<u8>,
         particles: bool,
         touches: u16,
-        patience: u32,
+        sleep_timer: u32,
         settled_pressure: f32,
         considered: bool,
         terrain_changed: bool,

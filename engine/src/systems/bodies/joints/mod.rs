@@ -7,7 +7,7 @@ use siltwater_jobs::StandardFloats;
 
 use super::Bodies;
 use super::describe::Pose;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::ids::{BodyId, JointId};
@@ -66,13 +66,13 @@ impl Bodies {
     }
 
     /// Hands each joint of a body that is gone to the nearest of its `parts`. With none, the joint goes too.
-    pub(crate) fn pass_joints_on(&mut self, whole: &Placed, parts: &[BodyId]) {
+    pub(crate) fn pass_joints_on(&mut self, whole: &RigidBody, parts: &[BodyId]) {
         let mut links = std::mem::take(&mut self.joints.links);
         links.retain_mut(|link| {
             let Some(side) = link.bodies.iter().position(|&body| body == Some(whole.id)) else { return true };
             self.wake_both(link.bodies);
             let end = whole.pose.point_at(link.joint.ends[side].into());
-            let distance = |part: &&Placed| {
+            let distance = |part: &&RigidBody| {
                 let anchor = part.pose.anchor_at(end);
                 part.form.fine.edges.iter().map(|edge| edge.middle.distance(anchor)).fold(f32::MAX, f32::min)
             };

@@ -10,8 +10,8 @@ use siltwater_kernels::cell::{Cover, Place};
 use siltwater_kernels::solvers::bearing::Bearing;
 
 use super::contact::{Contact, Point};
-use super::mover::Mover;
-use super::terrain::Terrain;
+use super::solver_body::SolverBody;
+use super::terrain::SolidCells;
 use crate::base::ray::Ray;
 use crate::base::shape::{Rect, cell_at};
 use crate::grid::Grid;
@@ -42,8 +42,8 @@ pub(super) struct Grip {
 
 /// Adds a body's grips and their contacts, and returns the least gap.
 pub(super) fn meet(
-    (slot, own): (usize, &Mover),
-    (bed, grid, rules): (&Terrain, &Grid, Rules),
+    (slot, own): (usize, &SolverBody),
+    (bed, grid, rules): (&SolidCells, &Grid, Rules),
     grips: &mut Vec<Grip>,
     contacts: &mut Vec<Contact>,
 ) -> f32 {
@@ -77,7 +77,7 @@ pub(super) fn meet(
     grips.iter().fold(f32::MAX, |least, grip| least.min(grip.gap))
 }
 
-fn contact_of(run: &[Grip], own: &Mover) -> Contact {
+fn contact_of(run: &[Grip], own: &SolverBody) -> Contact {
     let (first, last) = (run[0], run[run.len() - 1]);
     let points = [(first, -0.5), (last, 0.5)].map(|(grip, end)| {
         let arm = grip.arm + grip.normal.perp() * end;
@@ -89,7 +89,7 @@ fn contact_of(run: &[Grip], own: &Mover) -> Contact {
     }
 }
 
-fn weigh(grips: &mut [Grip], own: &Mover, (bed, grid, rules): (&Terrain, &Grid, Rules)) {
+fn weigh(grips: &mut [Grip], own: &SolverBody, (bed, grid, rules): (&SolidCells, &Grid, Rules)) {
     let (pass, (down, gravity)) =
         (pass_length(rules.settings), rules.gravity.at(own.frame.translation).normalize_and_length());
     // The columns under a body begin at the body. Those beside it tell how deep it lies.

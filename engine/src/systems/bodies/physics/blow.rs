@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::contact::{Contact, Point, TOUCHING_GAPS};
-use super::mover::{Mover, Twist};
+use super::solver_body::{SolverBody, Twist};
 
 /// What closes more slowly only leans on the other. In cells a step.
 const LEAST_SPEED: f32 = 0.03;
@@ -15,7 +15,7 @@ pub(super) struct Blow {
 }
 
 /// From the points that close fastest, or else from all that touch.
-pub(super) fn blow(contacts: &[Contact], (own, other): (&Mover, Option<&Mover>), pass: f32) -> Option<Blow> {
+pub(super) fn blow(contacts: &[Contact], (own, other): (&SolverBody, Option<&SolverBody>), pass: f32) -> Option<Blow> {
     let twist_of = |slot: usize| -> Twist {
         if slot == contacts[0].first { own.twist } else { other.map(|other| other.twist).unwrap_or_default() }
     };
@@ -34,7 +34,7 @@ pub(super) fn blow(contacts: &[Contact], (own, other): (&Mover, Option<&Mover>),
     }
     let (arms, mean) =
         (arms.map(|sum| sum / count), Contact { normal: normal.normalize_or(contacts[0].normal), ..contacts[0] });
-    let give = |mover: &Mover, arm: Vec2| mover.answer(arm, mean.normal).at(arm).dot(mean.normal);
+    let give = |solver_body: &SolverBody, arm: Vec2| solver_body.answer(arm, mean.normal).at(arm).dot(mean.normal);
     let give = give(own, arms[0]) + other.map_or(0.0, |other| give(other, arms[1]));
     let passes = other.is_some_and(|other| own.body.is_sensor() || other.body.is_sensor());
     let closing = (-mean.opening(arms, twist_of)).max(0.0) / pass;

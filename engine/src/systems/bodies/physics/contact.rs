@@ -6,8 +6,8 @@ use rapier2d::parry::query::ContactManifold;
 use rapier2d::parry::query::details::contact_manifold_cuboid_cuboid;
 use rapier2d::prelude::{Cuboid, Pose as Frame};
 
-use super::mover::{Mover, Twist};
-use super::terrain::Terrain;
+use super::solver_body::{SolverBody, Twist};
+use super::terrain::SolidCells;
 use crate::base::shape::Rect;
 use crate::grid::Grid;
 use crate::systems::bodies::hull::box_of;
@@ -89,8 +89,9 @@ struct Side<F> {
     is_solid: F,
 }
 
-fn side_of<'a>(mover: &Mover<'a>, origin: Vec2) -> Side<impl Fn(Vec2) -> bool + 'a> {
-    let (form, frame) = (mover.form, Frame::from_parts(mover.frame.translation - origin, mover.frame.rotation));
+fn side_of<'a>(solver_body: &SolverBody<'a>, origin: Vec2) -> Side<impl Fn(Vec2) -> bool + 'a> {
+    let (form, frame) =
+        (solver_body.form, Frame::from_parts(solver_body.frame.translation - origin, solver_body.frame.rotation));
     Side {
         frame,
         is_solid: move |point: Vec2| {
@@ -113,7 +114,7 @@ pub(super) struct Meeting<'a> {
 
 impl<'a> Meeting<'a> {
     /// Adds the contacts of two bodies, and returns their least gap.
-    pub(super) fn of_bodies(slots: [usize; 2], [own, other]: [&Mover; 2], contacts: &'a mut Vec<Contact>) -> f32 {
+    pub(super) fn of_bodies(slots: [usize; 2], [own, other]: [&SolverBody; 2], contacts: &'a mut Vec<Contact>) -> f32 {
         let (origin, margin) = (own.frame.translation, own.reach() + other.reach() + TOUCHING_GAPS[1]);
         let ([first, second], apart) = (slots, origin - other.frame.translation);
         let mut meeting = Self { first, second: Some(second), margin, apart, least_gap: f32::MAX, contacts };
@@ -126,8 +127,8 @@ impl<'a> Meeting<'a> {
     /// The same for a body and terrain.
     pub(super) fn with_terrain(
         slot: usize,
-        own: &Mover,
-        (terrain, grid): (&Terrain, &Grid),
+        own: &SolverBody,
+        (terrain, grid): (&SolidCells, &Grid),
         contacts: &'a mut Vec<Contact>,
     ) -> f32 {
         let (origin, margin) = (own.frame.translation, own.reach() + TOUCHING_GAPS[1]);
@@ -146,7 +147,7 @@ impl<'a> Meeting<'a> {
     /// Tries one box of the second side against those of the first that are near it.
     fn try_box(
         &mut self,
-        own: &Mover,
+        own: &SolverBody,
         (first, second): &(Side<impl Fn(Vec2) -> bool>, Side<impl Fn(Vec2) -> bool>),
         other: &Aabb,
     ) {

@@ -2,25 +2,25 @@
 
 mod bed;
 mod blow;
-mod bounce;
+mod broad_phase;
 mod contact;
-mod courier;
+mod dispatcher;
+mod graph;
 mod islands;
-mod mover;
+mod joint;
 mod pairs;
 mod plough;
 #[cfg(feature = "snapshot")]
 mod record;
-mod rest;
+mod restitution;
 #[cfg(feature = "snapshot")]
 mod scroll;
-mod search;
+mod sleep;
 mod solver;
+mod solver_body;
 mod squeeze;
 mod surface;
 mod terrain;
-mod tie;
-mod web;
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};
@@ -29,18 +29,18 @@ use siltwater_kernels::stencil::gravity::Gravity;
 use super::describe::{Control, Pose, wrapped};
 use super::hull;
 use super::joints::{JointKind, Link};
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use crate::base::error::Result;
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::ray::Ray;
 use crate::base::shape::cell_at;
-use crate::grid::{Grid, PATIENCE};
-use mover::{EXTRACTION, Mover, Twist};
+use crate::grid::{Grid, SLEEP_DELAY};
+use broad_phase::Found;
 use pairs::Pairs;
-use search::Found;
-use terrain::{Ground, Terrain};
+use solver_body::{EXTRACTION, SolverBody, Twist};
+use terrain::{Ground, SolidCells};
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
     Ok(())
@@ -55,7 +55,7 @@ pub(crate) struct Physics {
 impl Physics {
     pub(super) fn step(
         &mut self,
-        slots: &mut [Option<Placed>],
+        slots: &mut [Option<RigidBody>],
         links: &mut Vec<Link>,
         grid: &mut Grid,
         rules @ Rules { gravity, settings, .. }: Rules,
@@ -63,98 +63,105 @@ impl Physics {
     ) {
         self.wake_the_disturbed(slots, grid, gravity, settings);
         let is_there = |id: BodyId| slots[id.index as usize].as_ref().is_some_and(|body| body.id == id);
-        if !slots.iter().flatten().any(Placed::is_astir) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there)) {
+        if !slots.iter().flatten().any(RigidBody::is_awake) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there))
+        {
             return;
         }
-        let (pass, (mut movers, mut found)) = (pass_length(settings), self.meet(slots, links, grid, rules));
-        let backs = Vec::from_iter(
-            movers.iter().map(|mover| mover.as_ref().map_or(Vec2::X, |mover| mover.frame.rotation.inverse() * Vec2::X)),
-        );
-        let is_moved = |slot: usize| movers[slot].is_some_and(|mover| mover.is_awake && mover.is_dynamic());
+        let (pass, (mut solver_bodies, mut found)) = (pass_length(settings), self.meet(slots, links, grid, rules));
+        let backs = Vec::from_iter(solver_bodies.iter().map(|solver_body| {
+            solver_body.as_ref().map_or(Vec2::X, |solver_body| solver_body.frame.rotation.inverse() * Vec2::X)
+        }));
+        let is_moved = |slot: usize| {
+            solver_bodies[slot].is_some_and(|solver_body| solver_body.is_awake && solver_body.is_dynamic())
+        };
         let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
         if !found.contacts.is_empty() || !taut.is_empty() {
             self.pairs.recall(slots, &backs, &mut found.contacts);
-            squeeze::brace(&mut movers, &found.contacts);
+            squeeze::brace(&mut solver_bodies, &found.contacts);
             taut.iter()
                 .filter(|link| link.joint.kind == JointKind::Rope)
-                .for_each(|rope| rope.resist_swing(&mut movers, pass));
-            let before = movers.clone();
-            plough::solve(&mut movers, &before, &mut found, &mut taut, pass);
+                .for_each(|rope| rope.resist_swing(&mut solver_bodies, pass));
+            let before = solver_bodies.clone();
+            plough::solve(&mut solver_bodies, &before, &mut found, &mut taut, pass);
             taut.iter_mut().for_each(|link| link.force = link.force.max(link.jerk(&before, pass)));
-            bounce::bounce(&mut movers, &before, &found.contacts, pass);
+            restitution::bounce(&mut solver_bodies, &before, &found.contacts, pass);
         }
-        let parted = self.pairs.update((slots, &movers), &backs, &found, report);
-        let awake = movers
-            .iter()
-            .enumerate()
-            .filter_map(|(slot, mover)| Some((slot, *mover.as_ref().filter(|mover| mover.is_awake)?)));
-        for (slot, pose) in Vec::from_iter(awake.map(|(slot, mover)| (slot, self.finish(mover, grid, settings)))) {
+        let parted = self.pairs.update((slots, &solver_bodies), &backs, &found, report);
+        let awake = solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| {
+            Some((slot, *solver_body.as_ref().filter(|solver_body| solver_body.is_awake)?))
+        });
+        for (slot, pose) in
+            Vec::from_iter(awake.map(|(slot, solver_body)| (slot, self.finish(solver_body, grid, settings))))
+        {
             slots[slot].iter_mut().for_each(|body| arrive(body, pose, settings));
         }
         for id in parted.iter().flat_map(|pair| pair.ids()) {
-            slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(Placed::wake);
+            slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(RigidBody::wake);
         }
         for link in links.extract_if(.., |link| link.joint.strength.is_some_and(|strength| link.force > strength)) {
-            link.slots().into_iter().flatten().for_each(|slot| slots[slot].iter_mut().for_each(Placed::wake));
+            link.slots().into_iter().flatten().for_each(|slot| slots[slot].iter_mut().for_each(RigidBody::wake));
             let [other, body] = link.bodies;
             report(Event { body, other, joint: Some(link.id), ..Event::after(0, EventKind::Snapped) });
         }
         if settings.sleep {
-            rest::settle(slots, &self.pairs, links, grid, gravity);
+            sleep::settle(slots, &self.pairs, links, grid, gravity);
         }
     }
 
     /// Finds the contacts among the alert bodies. If that wakes a sleeper, which may wake any other, it takes them all.
     fn meet<'a>(
         &self,
-        slots: &'a [Option<Placed>],
+        slots: &'a [Option<RigidBody>],
         links: &[Link],
         grid: &Grid,
         rules: Rules,
-    ) -> (Vec<Option<Mover<'a>>>, Found) {
+    ) -> (Vec<Option<SolverBody<'a>>>, Found) {
         let (pass, top_speed) = (pass_length(rules.settings), top_body_speed(rules.settings));
-        let mover = |body: &'a Placed| {
-            let mover = Mover::new(body, body.acceleration(rules.gravity), pass, top_speed);
-            self.unless_entombed(Mover { is_awake: body.is_astir(), ..mover }, grid, pass)
+        let solver_body = |body: &'a RigidBody| {
+            let solver_body = SolverBody::new(body, body.acceleration(rules.gravity), pass, top_speed);
+            self.unless_entombed(SolverBody { is_awake: body.is_awake(), ..solver_body }, grid, pass)
         };
         let among = |everyone: bool| {
-            let mut movers = Vec::from_iter(
-                slots.iter().map(|body| body.as_ref().filter(|body| everyone || body.is_alert).map(mover)),
+            let mut solver_bodies = Vec::from_iter(
+                slots.iter().map(|body| body.as_ref().filter(|body| everyone || body.is_active).map(solver_body)),
             );
             for [a, b] in links.iter().filter_map(Link::pair).flat_map(|[a, b]| [[a, b], [b, a]]) {
-                if movers[b].is_none() && movers[a].as_ref().is_some_and(|mover| mover.is_awake) {
-                    movers[b] = slots[b].as_ref().map(mover);
+                if solver_bodies[b].is_none()
+                    && solver_bodies[a].as_ref().is_some_and(|solver_body| solver_body.is_awake)
+                {
+                    solver_bodies[b] = slots[b].as_ref().map(solver_body);
                 }
             }
-            let found = search::search(&mut movers, links, &self.ground, grid, rules);
-            (movers, found)
+            let found = broad_phase::search(&mut solver_bodies, links, &self.ground, grid, rules);
+            (solver_bodies, found)
         };
         let first = among(false);
-        if first.1.has_woken && slots.iter().flatten().any(|body| !body.is_alert) { among(true) } else { first }
+        if first.1.has_woken && slots.iter().flatten().any(|body| !body.is_active) { among(true) } else { first }
     }
 
     /// The pose in which a body ends the pass.
-    fn finish(&self, mut mover: Mover, grid: &Grid, settings: &Settings) -> Pose {
+    fn finish(&self, mut solver_body: SolverBody, grid: &Grid, settings: &Settings) -> Pose {
         let pass = pass_length(settings);
-        if !mover.is_solved {
-            mover.fly();
+        if !solver_body.is_solved {
+            solver_body.fly();
         }
-        self.stop_at_walls(&mut mover, grid);
-        let Twist { linear, angular } = mover.twist.capped(top_body_speed(settings) * pass, mover.form.radius);
-        let (position, velocity) = (mover.frame.translation.into(), (linear / pass).into());
-        wrapped(Pose { position, angle: mover.angle, velocity, spin: angular / pass })
+        self.stop_at_walls(&mut solver_body, grid);
+        let Twist { linear, angular } =
+            solver_body.twist.capped(top_body_speed(settings) * pass, solver_body.form.radius);
+        let (position, velocity) = (solver_body.frame.translation.into(), (linear / pass).into());
+        wrapped(Pose { position, angle: solver_body.angle, velocity, spin: angular / pass })
     }
 
     /// Reads the terrain near the alert bodies, and wakes those that a change of it, or of the matter around them, can affect.
     fn wake_the_disturbed(
         &mut self,
-        slots: &mut [Option<Placed>],
+        slots: &mut [Option<RigidBody>],
         grid: &mut Grid,
         gravity: &Gravity,
         settings: &Settings,
     ) {
-        let mut changes = Terrain::default();
-        for body in slots.iter().flatten().filter(|body| body.is_alert) {
+        let mut changes = SolidCells::default();
+        for body in slots.iter().flatten().filter(|body| body.is_active) {
             let speed = Vec2::from(body.pose.velocity).length().min(top_body_speed(settings));
             self.ground.refresh(
                 grid,
@@ -162,7 +169,7 @@ impl Physics {
                 &mut changes,
             );
         }
-        for body in slots.iter_mut().flatten().filter(|body| body.is_alert && !body.is_astir()) {
+        for body in slots.iter_mut().flatten().filter(|body| body.is_active && !body.is_awake()) {
             let is_undermined = !changes.0.is_empty() && changes.meets(grid, body.bounds(&body.pose, 0.5));
             if is_undermined || body.is_disturbed(grid, gravity) || (!settings.sleep && body.resting_under.is_some()) {
                 body.wake();
@@ -172,36 +179,38 @@ impl Physics {
 
     /// Contacts hold a fast body off what it is heading for. This holds it off the rest: the corner that it would cut, and
     /// the wall that it is knocked into. Its middle never crosses terrain.
-    fn stop_at_walls(&self, mover: &mut Mover, grid: &Grid) {
-        let heart = mover.frame.rotation * mover.form.hull.heart + Vec2::from(mover.body.pose.position);
+    fn stop_at_walls(&self, solver_body: &mut SolverBody, grid: &Grid) {
+        let heart =
+            solver_body.frame.rotation * solver_body.form.hull.heart + Vec2::from(solver_body.body.pose.position);
         let (way, is_solid) = (
-            mover.frame.translation + Vec2::from_angle(mover.angle).rotate(mover.form.hull.heart) - heart,
+            solver_body.frame.translation + Vec2::from_angle(solver_body.angle).rotate(solver_body.form.hull.heart)
+                - heart,
             |place: [i32; 2]| self.ground.hard.is_solid(grid, place),
         );
         let hit = Ray::new(heart, heart + way).find(|entered| is_solid(entered.place));
         if let Some(hit) = hit.filter(|_| !is_solid(cell_at(heart))) {
             // It stays clear as a whole, or it would be left stuck through a thin wall.
             let inward = hit.step.as_vec2();
-            let clear = (hit.fraction - mover.form.radius / way.length()).max(0.0);
-            mover.frame.translation = Vec2::from(mover.body.pose.position) + way * clear;
-            mover.angle = mover.body.pose.angle;
-            mover.twist.linear -= inward * mover.twist.linear.dot(inward).max(0.0);
+            let clear = (hit.fraction - solver_body.form.radius / way.length()).max(0.0);
+            solver_body.frame.translation = Vec2::from(solver_body.body.pose.position) + way * clear;
+            solver_body.angle = solver_body.body.pose.angle;
+            solver_body.twist.linear -= inward * solver_body.twist.linear.dot(inward).max(0.0);
         }
     }
 
     /// A body whose middle is in terrain stays there, unless a face pushes it out. One beyond the boundary is drawn in.
-    fn unless_entombed<'a>(&self, mover: Mover<'a>, grid: &Grid, pass: f32) -> Mover<'a> {
-        let (heart, interior) = (mover.heart(), hull::box_of(grid.interior(), Vec2::ZERO));
-        if !mover.is_dynamic() || !self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
-            return mover;
+    fn unless_entombed<'a>(&self, solver_body: SolverBody<'a>, grid: &Grid, pass: f32) -> SolverBody<'a> {
+        let (heart, interior) = (solver_body.heart(), hull::box_of(grid.interior(), Vec2::ZERO));
+        if !solver_body.is_dynamic() || !self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
+            return solver_body;
         }
         let linear = (heart.clamp(interior.mins, interior.maxs) - heart).normalize_or_zero() * (EXTRACTION * pass);
-        Mover { twist: Twist { linear, angular: 0.0 }, kick: Twist::default(), ..mover }
+        SolverBody { twist: Twist { linear, angular: 0.0 }, kick: Twist::default(), ..solver_body }
     }
 }
 
 /// Ends the pass of a body that took part in it. Only a dynamic one takes the `pose`.
-fn arrive(body: &mut Placed, pose: Pose, settings: &Settings) {
+fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
     if body.traits.control != Control::Dynamic {
         body.still_steps = u32::from(body.pose.velocity == [0.0; 2] && body.pose.spin == 0.0);
         return;
@@ -212,7 +221,7 @@ fn arrive(body: &mut Placed, pose: Pose, settings: &Settings) {
     if body.resting_under.is_some() || speed > settings.sleep_speed {
         body.wake();
     } else {
-        body.still_steps = (body.still_steps + settings.stride).min(PATIENCE);
+        body.still_steps = (body.still_steps + settings.stride).min(SLEEP_DELAY);
     }
-    (body.pose, body.urging) = (pose, [0.0; 3]);
+    (body.pose, body.pending_impulse) = (pose, [0.0; 3]);
 }

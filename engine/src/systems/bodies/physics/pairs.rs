@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 
+use super::broad_phase::Found;
 use super::contact::{Contact, TOUCHING_GAPS};
-use super::mover::Mover;
-use super::search::Found;
+use super::solver_body::SolverBody;
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
-use crate::systems::bodies::placed::Placed;
+use crate::systems::bodies::rigid_body::RigidBody;
 
 /// A point is the same as in the last pass if it has slid less than this, in cells, and its normal has hardly turned.
 const SAME_PLACE: f32 = 0.5;
@@ -32,7 +32,7 @@ pub(super) struct Pair {
 #[derive(Clone, Default)]
 pub(super) struct Pairs(pub(super) Vec<Pair>);
 
-fn ids_of(slots: &[Option<Placed>], (first, second): (usize, Option<usize>)) -> (BodyId, Option<BodyId>) {
+fn ids_of(slots: &[Option<RigidBody>], (first, second): (usize, Option<usize>)) -> (BodyId, Option<BodyId>) {
     let id = |slot: usize| slots[slot].as_ref().expect("a body that is met is there").id;
     (id(first), second.map(id))
 }
@@ -53,7 +53,7 @@ impl Pairs {
     }
 
     /// Gives each load of the last pass to the nearest point of this one. `backs` undo each body's turn.
-    pub(super) fn recall(&self, slots: &[Option<Placed>], backs: &[Vec2], contacts: &mut [Contact]) {
+    pub(super) fn recall(&self, slots: &[Option<RigidBody>], backs: &[Vec2], contacts: &mut [Contact]) {
         for contacts in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
             let Some(pair) = self.get(ids_of(slots, contacts[0].slots())) else { continue };
             let (back, count) = (backs[contacts[0].first], 2 * contacts.len());
@@ -76,7 +76,7 @@ impl Pairs {
     /// Brings the list up to date after a pass, reports what has changed, and returns the pairs that have parted.
     pub(super) fn update(
         &mut self,
-        (slots, movers): (&[Option<Placed>], &[Option<Mover>]),
+        (slots, solver_bodies): (&[Option<RigidBody>], &[Option<SolverBody>]),
         backs: &[Vec2],
         found: &Found,
         report: &mut impl FnMut(Event),
@@ -110,10 +110,10 @@ impl Pairs {
         let lies_still = |id: BodyId| {
             let slot = id.index as usize;
             slots[slot].as_ref().is_some_and(|body| body.id == id)
-                && !movers[slot].as_ref().is_some_and(|mover| mover.is_awake)
+                && !solver_bodies[slot].as_ref().is_some_and(|solver_body| solver_body.is_awake)
         };
-        let stirred = self.0.extract_if(.., |pair| !pair.ids().all(lies_still));
-        let parted = Vec::from_iter(stirred.filter(|pair| now.get(pair.bodies).is_none()));
+        let may_move = self.0.extract_if(.., |pair| !pair.ids().all(lies_still));
+        let parted = Vec::from_iter(may_move.filter(|pair| now.get(pair.bodies).is_none()));
         if !now.0.is_empty() {
             self.0.append(&mut now.0);
             self.0.sort_by_key(|pair| pair.bodies);

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use super::bed::Grip;
+use super::broad_phase::Found;
 use super::contact::Contact;
 use super::islands;
-use super::mover::{Mover, Twist};
-use super::search::Found;
+use super::solver_body::{SolverBody, Twist};
 use crate::systems::bodies::joints::Link;
 
 const ROUNDS: usize = 24;
@@ -20,8 +20,8 @@ const CREEP: [f32; 2] = [2e-4, 4e-3];
 
 /// Takes the bodies through the pass. `before` has them as they are now.
 pub(super) fn solve<'a>(
-    movers: &mut [Option<Mover<'a>>],
-    before: &[Option<Mover<'a>>],
+    solver_bodies: &mut [Option<SolverBody<'a>>],
+    before: &[Option<SolverBody<'a>>],
     found: &mut Found,
     links: &mut [&mut Link],
     pass: f32,
@@ -29,22 +29,25 @@ pub(super) fn solve<'a>(
     let Found { contacts, grips, .. } = found;
     let guesses = if grips.is_empty() { Vec::new() } else { contacts.clone() };
     let joints = Vec::from_iter(links.iter().map(|link| link.impulses));
-    islands::solve(movers, contacts, links, pass);
+    islands::solve(solver_bodies, contacts, links, pass);
     let ploughing = Vec::from_iter(grips.chunk_by(|a, b| a.slot == b.slot).filter_map(|grips| {
-        let (slot, mover) = (grips[0].slot, movers[grips[0].slot].filter(|mover| mover.is_solved)?);
+        let (slot, solver_body) =
+            (grips[0].slot, solver_bodies[grips[0].slot].filter(|solver_body| solver_body.is_solved)?);
         let own = contacts[contacts.partition_point(|contact| contact.first < slot)..].iter();
-        Some((slot, resistance(&mover, own.take_while(|contact| contact.slots() == (slot, None)), grips)?))
+        Some((slot, resistance(&solver_body, own.take_while(|contact| contact.slots() == (slot, None)), grips)?))
     }));
     grips
         .chunk_by(|a, b| a.slot == b.slot)
-        .for_each(|grips| undo_creep(&mut movers[grips[0].slot], before[grips[0].slot]));
+        .for_each(|grips| undo_creep(&mut solver_bodies[grips[0].slot], before[grips[0].slot]));
     if ploughing.is_empty() {
         return;
     }
-    let again = islands::reach(ploughing.iter().map(|&(slot, _)| slot).collect(), movers, contacts, links);
-    (0..movers.len()).filter(|&slot| again[slot]).for_each(|slot| movers[slot] = before[slot]);
+    let again = islands::reach(ploughing.iter().map(|&(slot, _)| slot).collect(), solver_bodies, contacts, links);
+    (0..solver_bodies.len()).filter(|&slot| again[slot]).for_each(|slot| solver_bodies[slot] = before[slot]);
     for &(slot, resistance) in &ploughing {
-        movers[slot].iter_mut().for_each(|mover| mover.kick = mover.kick.plus(resistance, 1.0));
+        solver_bodies[slot]
+            .iter_mut()
+            .for_each(|solver_body| solver_body.kick = solver_body.kick.plus(resistance, 1.0));
     }
     let is_redone = |contact: &Contact| contact.bodies().any(|slot| again[slot]);
     let gives_way = |contact: &Contact| {
@@ -58,30 +61,37 @@ pub(super) fn solve<'a>(
             taut.push(&mut **link);
         }
     }
-    islands::solve(movers, &mut redone, &mut taut, pass);
+    islands::solve(solver_bodies, &mut redone, &mut taut, pass);
     contacts.retain(|contact| !is_redone(contact));
     contacts.append(&mut redone);
     contacts.sort_by_key(Contact::slots);
 }
 
 /// The solver's contacts are springs, and those of a bed forget how far they were pressed. A body would sink for ever.
-fn undo_creep(mover: &mut Option<Mover>, before: Option<Mover>) {
-    let Some((mover, before)) = mover.as_mut().filter(|mover| mover.is_solved).zip(before) else { return };
-    let speed = mover.twist.linear.length() + mover.twist.angular.abs() * mover.form.radius;
-    let way = mover.frame.translation.distance(before.frame.translation)
-        + (mover.angle - before.angle).abs() * mover.form.radius;
+fn undo_creep(solver_body: &mut Option<SolverBody>, before: Option<SolverBody>) {
+    let Some((solver_body, before)) = solver_body.as_mut().filter(|solver_body| solver_body.is_solved).zip(before)
+    else {
+        return;
+    };
+    let speed = solver_body.twist.linear.length() + solver_body.twist.angular.abs() * solver_body.form.radius;
+    let way = solver_body.frame.translation.distance(before.frame.translation)
+        + (solver_body.angle - before.angle).abs() * solver_body.form.radius;
     if speed < CREEP[0] && way < CREEP[1] {
-        (mover.frame, mover.angle) = (before.frame, before.angle);
+        (solver_body.frame, solver_body.angle) = (before.frame, before.angle);
     }
 }
 
 /// What a bed does to a body's motion, unless it can do all that the solver has asked of it.
-fn resistance<'a>(mover: &Mover, contacts: impl Iterator<Item = &'a Contact>, grips: &[Grip]) -> Option<Twist> {
-    let (mut free, mut friction, mut is_overloaded) = (mover.twist, 0.0, false);
+fn resistance<'a>(
+    solver_body: &SolverBody,
+    contacts: impl Iterator<Item = &'a Contact>,
+    grips: &[Grip],
+) -> Option<Twist> {
+    let (mut free, mut friction, mut is_overloaded) = (solver_body.twist, 0.0, false);
     for (contact, most) in contacts.filter_map(|contact| Some((contact, contact.yields_at?))) {
         for point in contact.points {
             let impulse = contact.normal * point.total[0] + contact.normal.perp() * point.total[1];
-            free = free.plus(mover.answer(point.arms[0], impulse), 1.0);
+            free = free.plus(solver_body.answer(point.arms[0], impulse), 1.0);
         }
         (friction, is_overloaded) =
             (contact.friction, is_overloaded || contact.points[0].total[0] + contact.points[1].total[0] > most);
@@ -98,9 +108,9 @@ fn resistance<'a>(mover: &Mover, contacts: impl Iterator<Item = &'a Contact>, gr
     let (mut twist, bearable) = (free, HELD * worst(free, &met));
     for _ in 0..ROUNDS {
         for (grip, [pressed, rubbed]) in &mut met {
-            stop(mover, &mut twist, (grip.arm, grip.normal), pressed, [0.0, grip.most]);
+            stop(solver_body, &mut twist, (grip.arm, grip.normal), pressed, [0.0, grip.most]);
             stop(
-                mover,
+                solver_body,
                 &mut twist,
                 (grip.arm, grip.normal.perp()),
                 rubbed,
@@ -117,8 +127,14 @@ fn resistance<'a>(mover: &Mover, contacts: impl Iterator<Item = &'a Contact>, gr
 }
 
 /// Stops a point's motion along a way, as far as the range of its impulse allows.
-fn stop(mover: &Mover, twist: &mut Twist, (arm, way): (Vec2, Vec2), impulse: &mut f32, [least, most]: [f32; 2]) {
-    let answer = mover.answer(arm, way);
+fn stop(
+    solver_body: &SolverBody,
+    twist: &mut Twist,
+    (arm, way): (Vec2, Vec2),
+    impulse: &mut f32,
+    [least, most]: [f32; 2],
+) {
+    let answer = solver_body.answer(arm, way);
     let total = (*impulse + twist.at(arm).dot(way) / answer.at(arm).dot(way)).max(least).min(most);
     *twist = twist.plus(answer, *impulse - total);
     *impulse = total;

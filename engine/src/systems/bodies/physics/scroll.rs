@@ -2,7 +2,7 @@
 
 use super::Physics;
 use super::pairs::Pair;
-use super::terrain::Terrain;
+use super::terrain::SolidCells;
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 use crate::grid::{Grid, Slide};
@@ -16,7 +16,7 @@ impl Physics {
     /// Keeps the pairs of the bodies that stay.
     pub(crate) fn scroll(&mut self, slide: Slide, stays: impl Fn(BodyId) -> bool) {
         self.pairs.0.retain(|pair| pair.ids().all(&stays));
-        for Terrain(chunks) in [&mut self.ground.hard, &mut self.ground.bed] {
+        for SolidCells(chunks) in [&mut self.ground.hard, &mut self.ground.bed] {
             *chunks =
                 std::mem::take(chunks).into_iter().filter_map(|(id, rows)| Some((slide.moved(id)?, rows))).collect();
         }
@@ -34,6 +34,6 @@ impl Physics {
 
     /// Reads ground that is not news to any body.
     pub(crate) fn learn_ground(&mut self, grid: &mut Grid, area: Rect) {
-        self.ground.refresh(grid, area, &mut Terrain::default());
+        self.ground.refresh(grid, area, &mut SolidCells::default());
     }
 }

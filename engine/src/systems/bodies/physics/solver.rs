@@ -12,8 +12,8 @@ use rapier2d::prelude::{
 };
 
 use super::contact::Contact;
-use super::courier::{Courier, Surfaces, manifold_of};
-use super::mover::{EXTRACTION, Mover, Twist};
+use super::dispatcher::{ContactDispatcher, Surfaces, manifold_of};
+use super::solver_body::{EXTRACTION, SolverBody, Twist};
 use crate::systems::bodies::joints::Link;
 
 const SUBSTEPS: usize = 4;
@@ -26,40 +26,49 @@ const DAMPING_RATIO: f32 = 5.0;
 const SLOP: f32 = 0.02;
 /// The most speed that a first guess may give the lighter side in a substep. The load of a block that has just left
 /// would otherwise fire the cork under it.
-const BOLDEST_GUESS: f32 = 0.2;
+const MAX_WARM_START_SPEED: f32 = 0.2;
 /// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
 const LONGEST_MOVE: f32 = 1.5;
 /// Half the side of the collider that stands for all terrain.
 const EVERYWHERE: f32 = 4e6;
 
 /// A body, or terrain, in rapier's world. Its shape is only a box around it, since the contacts are known.
-struct Twin {
+struct RapierBody {
     body: Option<RigidBodyHandle>,
     collider: ColliderHandle,
     shape: SharedShape,
     frame: Frame,
 }
 
-impl Twin {
-    fn new(world: &mut PhysicsWorld, mover: Option<Mover>) -> Self {
-        let half = mover
-            .map_or(Vec2::splat(EVERYWHERE), |mover| mover.form.hull.bounds.maxs.max(-mover.form.hull.bounds.mins));
+impl RapierBody {
+    fn new(world: &mut PhysicsWorld, solver_body: Option<SolverBody>) -> Self {
+        let half = solver_body.map_or(Vec2::splat(EVERYWHERE), |solver_body| {
+            solver_body.form.hull.bounds.maxs.max(-solver_body.form.hull.bounds.mins)
+        });
         let shape = SharedShape::cuboid(half.x, half.y);
         let collider = ColliderBuilder::new(shape.clone()).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
-        let Some(mover) = mover else {
+        let Some(solver_body) = solver_body else {
             return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
         };
-        let kind =
-            if mover.is_dynamic() { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_velocity_based() };
-        let mut body =
-            kind.pose(mover.frame).linvel(mover.twist.linear).angvel(mover.twist.angular).can_sleep(false).build();
-        body.lock_rotations(mover.body.properties().locked_rotation, false);
-        let (mass, inertia) = if mover.is_dynamic() { (mover.mass, mover.inertia()) } else { (1.0, 1.0) };
-        body.add_force(mover.kick.linear * mass, false);
-        body.add_torque(mover.kick.angular * inertia, false);
+        let kind = if solver_body.is_dynamic() {
+            RigidBodyBuilder::dynamic()
+        } else {
+            RigidBodyBuilder::kinematic_velocity_based()
+        };
+        let mut body = kind
+            .pose(solver_body.frame)
+            .linvel(solver_body.twist.linear)
+            .angvel(solver_body.twist.angular)
+            .can_sleep(false)
+            .build();
+        body.lock_rotations(solver_body.body.properties().locked_rotation, false);
+        let (mass, inertia) =
+            if solver_body.is_dynamic() { (solver_body.mass, solver_body.inertia()) } else { (1.0, 1.0) };
+        body.add_force(solver_body.kick.linear * mass, false);
+        body.add_torque(solver_body.kick.angular * inertia, false);
         let (body, collider) =
             world.insert(body, collider.mass_properties(MassProperties::new(Vec2::ZERO, mass, inertia)));
-        Self { body: Some(body), collider, shape, frame: mover.frame }
+        Self { body: Some(body), collider, shape, frame: solver_body.frame }
     }
 }
 
@@ -82,7 +91,12 @@ fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParame
 }
 
 /// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses.
-pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], links: &mut [&mut Link], pass: f32) {
+pub(super) fn solve(
+    solver_bodies: &mut [Option<SolverBody>],
+    contacts: &mut [Contact],
+    links: &mut [&mut Link],
+    pass: f32,
+) {
     if contacts.is_empty() && links.is_empty() {
         return;
     }
@@ -91,8 +105,8 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         .iter()
         .flat_map(Contact::bodies)
         .chain(links.iter().flat_map(|link| link.slots()).flatten())
-        .filter_map(|slot| movers[slot])
-        .map(|mover| mover.twist.linear.length());
+        .filter_map(|slot| solver_bodies[slot])
+        .map(|solver_body| solver_body.twist.linear.length());
     let mut integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
     if !links.is_empty() {
         integration_parameters = IntegrationParameters {
@@ -105,21 +119,21 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         };
     }
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
-    let (mut twins, mut courier) = (BTreeMap::new(), Courier::default());
+    let (mut twins, mut dispatcher) = (BTreeMap::new(), ContactDispatcher::default());
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
         let most = pair[0]
             .bodies()
-            .filter_map(|slot| movers[slot])
-            .fold(f32::MAX, |most, mover| most.min(mover.mass * BOLDEST_GUESS));
+            .filter_map(|slot| solver_bodies[slot])
+            .fold(f32::MAX, |most, solver_body| most.min(solver_body.mass * MAX_WARM_START_SPEED));
         for point in pair.iter_mut().flat_map(|contact| &mut contact.points) {
             point.impulse = point.impulse.map(|part| part.clamp(-most, most));
         }
         let slots = [Some(pair[0].first), pair[0].second];
         for slot in slots {
-            twins.entry(slot).or_insert_with(|| Twin::new(&mut world, slot.and_then(|slot| movers[slot])));
+            twins.entry(slot).or_insert_with(|| RapierBody::new(&mut world, slot.and_then(|slot| solver_bodies[slot])));
         }
-        let [a, b]: [&Twin; 2] = slots.map(|slot| &twins[&slot]);
-        courier.entrust(
+        let [a, b]: [&RapierBody; 2] = slots.map(|slot| &twins[&slot]);
+        dispatcher.insert(
             [&a.shape, &b.shape],
             pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
         );
@@ -127,7 +141,9 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
     let mut ground = None;
     let ties = Vec::from_iter(links.iter().map(|link| {
         let [first, second] = link.slots().map(|slot| {
-            let own = slot.and_then(|nth| twins.entry(slot).or_insert_with(|| Twin::new(&mut world, movers[nth])).body);
+            let own = slot.and_then(|nth| {
+                twins.entry(slot).or_insert_with(|| RapierBody::new(&mut world, solver_bodies[nth])).body
+            });
             own.unwrap_or_else(|| *ground.get_or_insert_with(|| world.insert_body(RigidBodyBuilder::fixed())))
         });
         let tie = world.insert_impulse_joint(first, second, link.twin(pass));
@@ -135,7 +151,7 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         world.impulse_joints.get_mut(tie, false).into_iter().for_each(|twin| twin.impulses = [x, y, turn].into());
         tie
     }));
-    world.narrow_phase = NarrowPhase::with_query_dispatcher(courier);
+    world.narrow_phase = NarrowPhase::with_query_dispatcher(dispatcher);
     world.step_with_events(&Surfaces, &());
     for (link, twin) in
         links.iter_mut().zip(ties).filter_map(|(link, tie)| Some((link, world.impulse_joints.get(tie)?)))
@@ -152,12 +168,13 @@ pub(super) fn solve(movers: &mut [Option<Mover>], contacts: &mut [Contact], link
         }
     }
     for (slot, handle) in twins.iter().filter_map(|(slot, twin)| slot.zip(twin.body)) {
-        if let Some(mover) = movers[slot].as_mut().filter(|mover| mover.is_dynamic()) {
+        if let Some(solver_body) = solver_bodies[slot].as_mut().filter(|solver_body| solver_body.is_dynamic()) {
             let body = &world.bodies[handle];
             // Adding the turn keeps the angle of a body that does not turn to the bit.
-            mover.angle += (mover.frame.rotation.inverse() * *body.rotation()).angle();
-            mover.frame.translation = body.translation();
-            (mover.twist, mover.is_solved) = (Twist { linear: body.linvel(), angular: body.angvel() }, true);
+            solver_body.angle += (solver_body.frame.rotation.inverse() * *body.rotation()).angle();
+            solver_body.frame.translation = body.translation();
+            (solver_body.twist, solver_body.is_solved) =
+                (Twist { linear: body.linvel(), angular: body.angvel() }, true);
         }
     }
 }

@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::contact::Contact;
-use super::mover::{Mover, Twist};
+use super::solver_body::{SolverBody, Twist};
 
 /// A squeezed body is lighter than what squeezes it by this factor at most.
 const GREATEST_RATIO: f32 = 4.0;
@@ -24,9 +24,11 @@ struct Face {
     side: usize,
 }
 
-pub(super) fn brace(movers: &mut [Option<Mover>], contacts: &[Contact]) {
-    let mass_of = |slot: Option<usize>| slot.and_then(|slot| movers[slot]).map_or(f32::INFINITY, |mover| mover.mass);
-    let twist_of = |slot: usize| movers[slot].map_or(Twist::default(), |mover| mover.twist);
+pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contact]) {
+    let mass_of = |slot: Option<usize>| {
+        slot.and_then(|slot| solver_bodies[slot]).map_or(f32::INFINITY, |solver_body| solver_body.mass)
+    };
+    let twist_of = |slot: usize| solver_bodies[slot].map_or(Twist::default(), |solver_body| solver_body.twist);
     // For each side, the greatest mass that stands behind it.
     let (mut backing, mut faces) = (Vec::new(), Vec::new());
     for contact in contacts
@@ -57,8 +59,11 @@ pub(super) fn brace(movers: &mut [Option<Mover>], contacts: &[Contact]) {
     }
     for [face, opposite] in opposites {
         let least = backing[face.side ^ 1].min(backing[opposite.side ^ 1]) / GREATEST_RATIO;
-        if let Some(mover) = movers[face.slot].as_mut().filter(|mover| least.is_finite() && least > mover.mass) {
-            (mover.kick, mover.mass) = (Twist::default().plus(mover.kick, mover.mass / least), least);
+        if let Some(solver_body) =
+            solver_bodies[face.slot].as_mut().filter(|solver_body| least.is_finite() && least > solver_body.mass)
+        {
+            (solver_body.kick, solver_body.mass) =
+                (Twist::default().plus(solver_body.kick, solver_body.mass / least), least);
         }
     }
 }

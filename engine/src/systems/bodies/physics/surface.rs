@@ -5,7 +5,7 @@ use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::Nature;
 
 use super::contact::Contact;
-use super::mover::Mover;
+use super::solver_body::SolverBody;
 use crate::base::shape::cell_at;
 use crate::grid::Grid;
 use crate::systems::bodies::rules::Rules;
@@ -17,8 +17,13 @@ const STEEPEST: f32 = 0.65;
 
 impl Rules<'_> {
     /// The contacts are those of one pair. Without a second body, it is terrain.
-    pub(super) fn dress(&self, contacts: &mut [Contact], (own, other): (&Mover, Option<&Mover>), grid: &Grid) {
-        let [first, second] = [own, other.unwrap_or(own)].map(|mover| mover.body.properties());
+    pub(super) fn dress(
+        &self,
+        contacts: &mut [Contact],
+        (own, other): (&SolverBody, Option<&SolverBody>),
+        grid: &Grid,
+    ) {
+        let [first, second] = [own, other.unwrap_or(own)].map(|solver_body| solver_body.body.properties());
         let frictions = [first, second].map(|body| body.friction.unwrap_or(self.surfaces.friction));
         let restitutions = [first, second].map(|body| body.restitution.unwrap_or(self.surfaces.restitution));
         for contact in contacts {
@@ -40,7 +45,7 @@ impl Rules<'_> {
     }
 
     /// A character grips what is under its feet, slips along all else, and does not bounce.
-    fn tread(&self, contact: &mut Contact, (own, other): (&Mover, Option<&Mover>), roughness: f32) {
+    fn tread(&self, contact: &mut Contact, (own, other): (&SolverBody, Option<&SolverBody>), roughness: f32) {
         let (upper, sign) = if contact.normal.y > 0.0 { (Some(own), -1.0) } else { (other, 1.0) };
         let walker = upper
             .filter(|_| contact.normal.y.abs() > STEEPEST)
@@ -59,11 +64,12 @@ impl Rules<'_> {
         if counts { self.materials[usize::from(cell.material)].kinetic_friction } else { 1.0 }
     }
 
-    fn roughness_of_body(&self, mover: &Mover, arm: Vec2) -> f32 {
-        if !mover.body.is_matter() || mover.body.properties().friction.is_some() {
+    fn roughness_of_body(&self, solver_body: &SolverBody, arm: Vec2) -> f32 {
+        if !solver_body.body.is_matter() || solver_body.body.properties().friction.is_some() {
             return 1.0;
         }
-        let pixel = mover.form.pixel(cell_at(mover.frame.rotation.inverse() * arm + mover.form.centre));
+        let pixel =
+            solver_body.form.pixel(cell_at(solver_body.frame.rotation.inverse() * arm + solver_body.form.centre));
         pixel.map_or(1.0, |pixel| self.materials[usize::from(pixel.material)].kinetic_friction)
     }
 }

@@ -19,20 +19,20 @@ const NOTHING: Bitmap = [0; SIDE];
 
 /// A bit for some cells of some chunks. Checkpoints share them.
 #[derive(Clone, Default)]
-pub(super) struct Terrain(pub(super) BTreeMap<ChunkId, Arc<Bitmap>>);
+pub(super) struct SolidCells(pub(super) BTreeMap<ChunkId, Arc<Bitmap>>);
 
 /// As far as bodies have come near it.
 #[derive(Clone, Default)]
 pub(super) struct Ground {
     /// What does not give way.
-    pub(super) hard: Terrain,
+    pub(super) hard: SolidCells,
     /// The grains.
-    pub(super) bed: Terrain,
+    pub(super) bed: SolidCells,
 }
 
 impl Ground {
     /// Reads the chunks of `area` that have changed, and adds the cells that differ to `changes`.
-    pub(super) fn refresh(&mut self, grid: &mut Grid, area: Rect, changes: &mut Terrain) {
+    pub(super) fn refresh(&mut self, grid: &mut Grid, area: Rect, changes: &mut SolidCells) {
         for id in grid.chunks_in(area) {
             if !grid.take_terrain_change(id) {
                 continue;
@@ -45,7 +45,7 @@ impl Ground {
     }
 }
 
-impl Terrain {
+impl SolidCells {
     fn rows(&self, id: ChunkId) -> &Bitmap {
         self.0.get(&id).map_or(&NOTHING, |rows| rows)
     }

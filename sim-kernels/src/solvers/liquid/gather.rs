@@ -8,7 +8,7 @@ use crate::Laws;
 use crate::cell::motion::is_falling;
 use crate::cell::stress::{PRELOAD, SQUEEZE};
 use crate::cell::{BRIM, Cells, Cover, Nature, load_pair};
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{COLUMNS, walk, walk_ahead};
 use crate::stencil::window::{Neighbourhood, ROWS, Source, Spot};
 
@@ -18,14 +18,14 @@ const ROWS_AHEAD: usize = 4;
 const EVERY_OTHER: u16 = 0b0101_0101_0110;
 
 /// A cell as liquid sees it.
-pub(super) struct Room<L: Lanes> {
+pub(super) struct Room<L: Simd> {
     pub(super) volume: Real<L>,
     pub(super) solid: Mask<L>,
     pub(super) cover: Real<L>,
 }
 
 #[inline(always)]
-pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
+pub(super) fn room<L: Simd>(source: &Source, index: usize) -> Room<L> {
     let cover = match source.cover {
         Some(cover) => Real::load(&cover.share[index..]),
         None => Real::splat(0.0),
@@ -36,7 +36,7 @@ pub(super) fn room<L: Lanes>(source: &Source, index: usize) -> Room<L> {
 
 /// Copies in all that the step reads.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourhood, paths: &Paths) {
+pub(super) fn gather_all<L: Simd>(p: &mut Window, laws: Laws, hood: &Neighbourhood, paths: &Paths) {
     let (plain, general) = (paths.plain | paths.beside.plain, paths.general | paths.beside.general);
     for y in (0..ROWS).filter(|&y| plain.0[y] != 0) {
         let ahead = (y + ROWS_AHEAD).min(ROWS - 1);
@@ -90,7 +90,7 @@ pub(super) fn gather_all<L: Lanes>(p: &mut Window, laws: Laws, hood: &Neighbourh
 
 /// Nothing moves in a dry block, or leaves it.
 #[inline(always)]
-pub(super) fn still_the_dry<L: Lanes>(p: &mut Window, paths: &Paths) {
+pub(super) fn still_the_dry<L: Simd>(p: &mut Window, paths: &Paths) {
     let (zero, still) = (Real::<L>::splat(0.0), Pair::<L>::splat([0.0; 2]));
     walk!(for spot in ((paths.beside.dry | paths.general) - paths.wet).within(1) => {
         p.new_velocity_mut().set(spot.at(), still);
@@ -102,7 +102,7 @@ pub(super) fn still_the_dry<L: Lanes>(p: &mut Window, paths: &Paths) {
 
 /// Asks for what the step reads of a block.
 #[inline(always)]
-pub(super) fn fetch<L: Lanes, const PLAIN: bool>(cells: &Cells, index: usize) {
+pub(super) fn fetch<L: Simd, const PLAIN: bool>(cells: &Cells, index: usize) {
     for plane in [&cells.fill, &cells.velocity[0], &cells.velocity[1], &cells.stress[0], &cells.stress[1]] {
         L::prefetch(&plane[index]);
     }
@@ -116,15 +116,15 @@ pub(super) fn fetch<L: Lanes, const PLAIN: bool>(cells: &Cells, index: usize) {
 }
 
 #[inline(always)]
-fn find_floor<L: Lanes>(p: &mut Window, source: &Source, spot: Spot) {
+fn find_floor<L: Simd>(p: &mut Window, source: &Source, spot: Spot) {
     if p.has_air() {
-        let floor = source.air.floor::<L>(spot.index(), p.pace.atmosphere);
+        let floor = source.air.floor::<L>(spot.index(), p.timestep.atmosphere);
         p.floor.set(spot.at(), floor);
     }
 }
 
 #[inline(always)]
-fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room: &Room<L>) {
+fn walls<L: Simd>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room: &Room<L>) {
     let grip = Real::<L>::look_up(&laws.tables.grip, &source.cells.material[spot.index()..]);
     p.solid.set(spot.at(), room.solid.one());
     if p.has_cover {
@@ -138,7 +138,7 @@ fn walls<L: Lanes>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
+fn gather<L: Simd, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
     let (at, index, cells) = (spot.at(), spot.index(), source.cells);
     let (mut preload, mut settled) =
         (Real::<L>::load(&cells.stress[PRELOAD][index..]), Real::load(&cells.stress[SQUEEZE][index..]));
@@ -174,7 +174,7 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
         preload = preload.keep(volume.gt(0.0));
     }
     let density = p.properties.get::<L, PLAIN>(Property::Density, at);
-    let excess = pressure::brace(level, preload, settled, density, p.pace).excess;
+    let excess = pressure::brace(level, preload, settled, density, p.timestep).excess;
     if !PLAIN {
         // In a sliver beside a body, the mere give of the liquid is a large share of the room.
         let share =
@@ -184,7 +184,7 @@ fn gather<L: Lanes, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sour
     }
     p.volume.set(at, volume);
     p.velocity.set(at, velocity);
-    let excess = excess * p.pace.push_of_excess;
+    let excess = excess * p.timestep.push_of_excess;
     p.excess_mut().set(at, excess);
     p.push_mut().set(at, excess.max(0.0));
 }

@@ -25,18 +25,18 @@ pub(crate) fn larger(a: (u8, f32), b: (u8, f32)) -> (u8, f32) {
 }
 
 /// A chunk's cells at one time.
-pub(crate) struct Layer {
+pub(crate) struct Buffer {
     pub(crate) cells: Paged<Cells>,
     /// Empty while the chunk holds one liquid at most; else every liquid in it, by rising id.
     pub(crate) parts: Vec<Part>,
     pub(crate) summary: Summary,
-    /// How it differs from the chunk's other layer.
+    /// How it differs from the chunk's other buffer.
     pub(crate) marks: Marks,
     /// Where the pass that wrote it has left matter that may take off. It means nothing after that pass.
     pub(super) fast: ChunkBlocks,
 }
 
-impl Layer {
+impl Buffer {
     pub(crate) fn empty() -> Self {
         Self {
             cells: Paged::default(),
@@ -49,20 +49,20 @@ impl Layer {
 
     /// Its summary is the caller's to set.
     pub(crate) fn of(packed: &Packed) -> Self {
-        let mut layer = Self::empty();
-        packed.expand().restore(&mut layer.cells, &mut layer.parts, Some(&Looks::default()), None);
-        layer
+        let mut buffer = Self::empty();
+        packed.expand().restore(&mut buffer.cells, &mut buffer.parts, Some(&Looks::default()), None);
+        buffer
     }
 
     /// Air, and whatever of `area` is boundary.
     pub(crate) fn walled(area: Rect, interior: Rect) -> Self {
-        let mut layer = Self::empty();
+        let mut buffer = Self::empty();
         if area.clipped(interior) != area {
             for (index, _) in area.cells().enumerate().filter(|&(_, place)| !interior.contains(place)) {
-                layer.cells.set(index, &BOUNDARY);
+                buffer.cells.set(index, &BOUNDARY);
             }
         }
-        layer
+        buffer
     }
 
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
@@ -78,8 +78,8 @@ impl Layer {
 
     /// Follows that, while the cells are still in the cache. `chunk` is its column and row.
     pub(crate) fn find_fast_matter(&mut self, isa: Isa, laws: &Laws, chunk: [i32; 2]) {
-        let [left, right] = self.summary.stirred;
-        let moving = (self.marks.changed() & (left | right)) | (self.marks.shaken & self.summary.particles);
+        let [left, right] = self.summary.moving;
+        let moving = (self.marks.changed() & (left | right)) | (self.marks.dirty & self.summary.particles);
         let down = Down::of(laws.gravity.at(centre_of(chunk) * CHUNK as f32));
         self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(laws.settings), down);
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use wide::f32x8;
 
 use super::rules::Rules;
-use super::{Site, Tempo};
+use super::{Site, TickRate};
 use crate::Laws;
 use crate::cell::material::MaterialSet;
 use crate::cell::{Cells, Field, Floats, Nature, Place, SIDE};
-use crate::simd::{BLOCK, Lanes, Mask, Real};
+use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, rows_within};
 use crate::stencil::window::{HALO, MARGIN, ROWS, Spot};
 
@@ -23,7 +23,7 @@ impl Set {
     const EMPTY: Self = Self([[0; 16]; ROWS]);
 
     #[inline(always)]
-    pub(super) fn insert<L: Lanes>(&mut self, spot: Spot, lanes: Mask<L>) {
+    pub(super) fn insert<L: Simd>(&mut self, spot: Spot, lanes: Mask<L>) {
         self.0[spot.y][spot.x / BLOCK % 16] |= (lanes.bits() << (spot.x % BLOCK)) as u8;
     }
 
@@ -62,7 +62,7 @@ impl Survey {
                 let blocks = &site.cells.phase.as_chunks::<SIDE>().0[row].as_chunks::<BLOCK>().0;
                 let span = [BLOCK - 1..BLOCK, 0..BLOCK, 0..1][nth].clone();
                 own |= span.fold(0, |bits, x| bits | u32::from(blocks[x] != [0; BLOCK]) << x) << (BLOCK * nth);
-                let is_plain = site.tempo == Tempo::Quick && site.within == [[0; 2], [SIDE as i32 - 1; 2]];
+                let is_plain = site.tick_rate == TickRate::Quick && site.within == [[0; 2], [SIDE as i32 - 1; 2]];
                 let covered = site.cover.map_or(0, |cover| cover.blocks.0[row]);
                 other |= u32::from(if is_plain { covered } else { u8::MAX }) << (BLOCK * nth);
             }
@@ -82,7 +82,7 @@ pub(super) fn has(blocks: &Blocks, spot: Spot) -> bool {
 
 /// The lanes of a plane that may be missing.
 #[inline(always)]
-pub(super) fn load<L: Lanes>(plane: Option<&Floats>, index: usize) -> Real<L> {
+pub(super) fn load<L: Simd>(plane: Option<&Floats>, index: usize) -> Real<L> {
     if let Some(plane) = plane { Real::load(&plane[index..]) } else { Real::splat(0.0) }
 }
 
@@ -91,7 +91,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) rules: &'a Rules,
     pub(super) sites: [Site<'a>; 9],
     pub(super) origin: Place,
-    pub(super) beats: u64,
+    pub(super) ticks: u64,
 }
 
 const COLUMNS: [f32; SIDE] = {
@@ -123,28 +123,28 @@ impl<'a> Surroundings<'a> {
     /// One plane of the gases of each chunk in which they move.
     #[inline(always)]
     pub(super) fn moving(&self, field: Field) -> [Option<&'a Floats>; 9] {
-        self.sites.map(|site| site.haze.get(field).filter(|_| site.tempo == Tempo::Quick))
+        self.sites.map(|site| site.gas_planes.get(field).filter(|_| site.tick_rate == TickRate::Quick))
     }
 }
 
 impl Site<'_> {
     /// The lanes from `index` on that take part.
     #[inline(always)]
-    pub(super) fn takes_part<L: Lanes>(&self, index: usize) -> Mask<L> {
+    pub(super) fn takes_part<L: Simd>(&self, index: usize) -> Mask<L> {
         let ([[left, top], [right, bottom]], x) = (self.within, Real::<L>::load(&COLUMNS[index % SIDE..]));
         x.ge(left as f32) & x.le(right as f32) & Mask::splat((top..=bottom).contains(&((index / SIDE) as i32)))
     }
 
     /// The cells of a row that take part, and have any of a material.
     #[inline(always)]
-    pub(super) fn row_of<L: Lanes>(&self, material: u8, is_gas: bool, y: usize) -> u64 {
+    pub(super) fn row_of<L: Simd>(&self, material: u8, is_gas: bool, y: usize) -> u64 {
         let [[left, top], [right, bottom]] = self.within;
         if !(top..=bottom).contains(&(y as i32)) || left > right {
             return 0;
         }
         let part = self.parts.iter().find(|part| part.material == material).map(|part| &*part.fill);
         let mut cells = 0;
-        match if is_gas { self.haze.get(Field::gas(material)) } else { part } {
+        match if is_gas { self.gas_planes.get(Field::gas(material)) } else { part } {
             Some(plane) => {
                 for x in (0..SIDE).step_by(L::WIDTH) {
                     cells |= u64::from(Real::<L>::load(&plane[y * SIDE + x..]).gt(0.0).bits()) << x;

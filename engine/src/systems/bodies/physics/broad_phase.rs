@@ -10,9 +10,9 @@ use siltwater_kernels::base::settings::pass_length;
 use super::bed::{self, Grip};
 use super::blow::{Blow, blow};
 use super::contact::{Contact, Meeting, TOUCHING_GAPS};
-use super::mover::Mover;
+use super::graph::ConstraintGraph;
+use super::solver_body::SolverBody;
 use super::terrain::Ground;
-use super::web::Web;
 use crate::grid::Grid;
 use crate::systems::bodies::joints::Link;
 use crate::systems::bodies::rules::Rules;
@@ -45,7 +45,7 @@ impl Found {
     fn note(
         &mut self,
         slots: (usize, Option<usize>),
-        pair: (&Mover, Option<&Mover>),
+        pair: (&SolverBody, Option<&SolverBody>),
         (known, gap): (usize, f32),
         (grid, rules): (&Grid, Rules),
     ) {
@@ -72,50 +72,57 @@ impl Found {
     }
 }
 
-fn may_meet(movers: [&Mover; 2]) -> bool {
-    let [own, other] = movers.map(|mover| mover.body.properties());
+fn may_meet(solver_bodies: [&SolverBody; 2]) -> bool {
+    let [own, other] = solver_bodies.map(|solver_body| solver_body.body.properties());
     own.groups & other.collides_with != 0 && other.groups & own.collides_with != 0
 }
 
 /// Whether each body has room to meet others. A spot is so small that bodies can only share it by overlapping.
-fn admitted(movers: &[Option<Mover>]) -> Vec<bool> {
-    let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(movers.iter().flatten().count());
-    let mut admit = |mover: &Mover| {
-        let side = (2.0 * mover.form.area / mover.form.fine.edges.len() as f32).max(0.5);
+fn admitted(solver_bodies: &[Option<SolverBody>]) -> Vec<bool> {
+    let mut spots: HashMap<(IVec2, u32), u8> = HashMap::with_capacity(solver_bodies.iter().flatten().count());
+    let mut admit = |solver_body: &SolverBody| {
+        let side = (2.0 * solver_body.form.area / solver_body.form.fine.edges.len() as f32).max(0.5);
         // The power of two at or below it.
         let side = f32::from_bits(side.to_bits() & 0x7F80_0000);
-        let count = spots.entry(((mover.heart() / side).floor().as_ivec2(), side.to_bits())).or_default();
+        let count = spots.entry(((solver_body.heart() / side).floor().as_ivec2(), side.to_bits())).or_default();
         *count = count.saturating_add(1);
         *count <= MOST_ON_A_SPOT
     };
-    movers.iter().map(|mover| mover.as_ref().is_some_and(|mover| mover.body.is_sensor() || admit(mover))).collect()
+    solver_bodies
+        .iter()
+        .map(|solver_body| {
+            solver_body.as_ref().is_some_and(|solver_body| solver_body.body.is_sensor() || admit(solver_body))
+        })
+        .collect()
 }
 
 pub(super) fn search(
-    movers: &mut [Option<Mover>],
+    solver_bodies: &mut [Option<SolverBody>],
     links: &[Link],
     ground: &Ground,
     grid: &Grid,
     rules: Rules,
 ) -> Found {
-    let joined = Web::new(links.iter().filter_map(Link::pair));
-    let fused = Web::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
-    let (admitted, mut found) = (admitted(movers), Found::default());
-    let swept = |mover: &Mover| mover.bounds(mover.reach() + TOUCHING_GAPS[1]);
-    let present = || movers.iter().enumerate().filter_map(|(slot, mover)| Some((slot, mover.as_ref()?)));
+    let joined = ConstraintGraph::new(links.iter().filter_map(Link::pair));
+    let fused = ConstraintGraph::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
+    let (admitted, mut found) = (admitted(solver_bodies), Found::default());
+    let swept = |solver_body: &SolverBody| solver_body.bounds(solver_body.reach() + TOUCHING_GAPS[1]);
+    let present =
+        || solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| Some((slot, solver_body.as_ref()?)));
     let (listed, leaves): (Vec<usize>, Vec<Aabb>) =
-        present().filter(|&(slot, _)| admitted[slot]).map(|(slot, mover)| (slot, swept(mover))).unzip();
+        present().filter(|&(slot, _)| admitted[slot]).map(|(slot, solver_body)| (slot, swept(solver_body))).unzip();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
-    let mut waiting: Vec<usize> = present().filter(|(_, mover)| mover.is_awake).map(|(slot, _)| slot).collect();
-    let astir = waiting.len();
+    let mut waiting: Vec<usize> =
+        present().filter(|(_, solver_body)| solver_body.is_awake).map(|(slot, _)| slot).collect();
+    let awake_count = waiting.len();
     // Each body's turn, and the turn in which it was woken.
-    let (mut turns, mut nth) = (vec![usize::MAX; movers.len()], 0);
-    let mut woken_in = vec![0; movers.len()];
+    let (mut turns, mut nth) = (vec![usize::MAX; solver_bodies.len()], 0);
+    let mut woken_in = vec![0; solver_bodies.len()];
     while let Some(&slot) = waiting.get(nth) {
-        let Some(own) = movers[slot] else { break };
+        let Some(own) = solver_bodies[slot] else { break };
         turns[slot] = nth;
         for tied in joined.around(slot) {
-            if let Some(other) = movers[tied].as_mut().filter(|other| other.is_dynamic() && !other.is_awake) {
+            if let Some(other) = solver_bodies[tied].as_mut().filter(|other| other.is_dynamic() && !other.is_awake) {
                 (other.is_awake, woken_in[tied]) = (true, nth);
                 waiting.push(tied);
             }
@@ -128,7 +135,7 @@ pub(super) fn search(
             // One that had its turn before this body woke left their contacts out.
             let is_done = turns[near] <= nth && turns[near] >= woken_in[slot];
             let Some(other) =
-                movers[near].filter(|other| !is_done && may_meet([&own, other]) && !fused.ties(slot, near))
+                solver_bodies[near].filter(|other| !is_done && may_meet([&own, other]) && !fused.ties(slot, near))
             else {
                 continue;
             };
@@ -140,7 +147,7 @@ pub(super) fn search(
             let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };
             let is_asleep = other.is_dynamic() && !other.is_awake;
             if is_asleep && found.contacts[known..].iter().any(|contact| contact.closes(twist_of)) {
-                movers[near] = Some(Mover { is_awake: true, ..other });
+                solver_bodies[near] = Some(SolverBody { is_awake: true, ..other });
                 woken_in[near] = nth;
                 waiting.push(near);
             } else if is_asleep {
@@ -149,8 +156,8 @@ pub(super) fn search(
         }
         nth += 1;
     }
-    found.has_woken = waiting.len() > astir;
-    keep_what_can_act(movers, links, &mut found.contacts);
+    found.has_woken = waiting.len() > awake_count;
+    keep_what_can_act(solver_bodies, links, &mut found.contacts);
     found.grips.sort_by_key(|grip| grip.slot);
     found.contacts.sort_by_key(Contact::slots);
     found.encounters.sort_by_key(|encounter| encounter.slots);
@@ -159,12 +166,14 @@ pub(super) fn search(
 }
 
 /// Keeps the contacts of the dynamic bodies that have a joint, or will touch something. The others need no solver.
-fn keep_what_can_act(movers: &[Option<Mover>], links: &[Link], contacts: &mut Vec<Contact>) {
-    let twist_of = |slot: usize| movers[slot].map(|mover| mover.twist.plus(mover.kick, 1.0)).unwrap_or_default();
-    let mut is_engaged = vec![false; movers.len()];
+fn keep_what_can_act(solver_bodies: &[Option<SolverBody>], links: &[Link], contacts: &mut Vec<Contact>) {
+    let twist_of = |slot: usize| {
+        solver_bodies[slot].map(|solver_body| solver_body.twist.plus(solver_body.kick, 1.0)).unwrap_or_default()
+    };
+    let mut is_engaged = vec![false; solver_bodies.len()];
     let touching = contacts.iter().filter(|contact| contact.closes(twist_of)).flat_map(Contact::bodies);
     for slot in touching.chain(links.iter().flat_map(Link::slots).flatten()) {
-        is_engaged[slot] = movers[slot].is_some_and(|mover| mover.is_dynamic());
+        is_engaged[slot] = solver_bodies[slot].is_some_and(|solver_body| solver_body.is_dynamic());
     }
     contacts.retain(|contact| contact.bodies().any(|slot| is_engaged[slot]));
 }

@@ -3,22 +3,22 @@
 use super::scratch::Planes;
 use crate::cell::marks::ChunkBlocks;
 use crate::cell::{CHANNELS, Cells, Nature, SIDE};
-use crate::simd::{BLOCK, Kernel, Lanes, Real};
+use crate::simd::{BLOCK, Kernel, Real, Simd};
 use crate::stencil::window::{HALO, MARGIN, Neighbourhood, Spot, total, traffic};
 
 /// It follows the liquid's step, whose outflows are still in `planes`.
-pub(super) struct Convey<'a> {
+pub(super) struct AdvectChannels<'a> {
     pub(super) hood: &'a Neighbourhood<'a>,
     pub(super) planes: &'a mut Planes,
     pub(super) cells: &'a mut Cells,
     pub(super) flowed: ChunkBlocks,
 }
 
-impl Kernel for Convey<'_> {
+impl Kernel for AdvectChannels<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: Lanes>(self) {
+    fn run<L: Simd>(self) {
         let Self { hood, planes, cells, flowed } = self;
         for nth in 0..CHANNELS.len() {
             let Some(plane) = cells.fields.carried[nth].as_deref_mut() else { continue };

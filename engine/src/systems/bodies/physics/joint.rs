@@ -5,7 +5,7 @@ use rapier2d::prelude::{
     GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
 };
 
-use super::mover::Mover;
+use super::solver_body::SolverBody;
 use crate::systems::bodies::joints::{JointKind, Link};
 
 /// The friction of a hinge and of a rope's ends. It stills a bridge, and leaves a pendulum many swings.
@@ -99,15 +99,16 @@ impl Link {
     }
 
     /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
-    pub(super) fn jerk(&self, before: &[Option<Mover>], pass: f32) -> f32 {
+    pub(super) fn jerk(&self, before: &[Option<SolverBody>], pass: f32) -> f32 {
         let ends = Ends::of(self, before);
         let ((along, distance), parting) = (ends.span().normalize_and_length(), ends.parting());
         let stopped = match self.joint.kind {
             JointKind::Hinge | JointKind::Weld => parting,
             JointKind::Slider => {
-                let axis = ends.0[1].0.map_or(Vec2::X, |mover| mover.frame.rotation * self.axes[1]);
+                let axis = ends.0[1].0.map_or(Vec2::X, |solver_body| solver_body.frame.rotation * self.axes[1]);
                 // The first side's own point under the second.
-                let swept = ends.0[0].0.map_or(Vec2::ZERO, |mover| ends.span().perp() * mover.twist.angular);
+                let swept =
+                    ends.0[0].0.map_or(Vec2::ZERO, |solver_body| ends.span().perp() * solver_body.twist.angular);
                 (parting - swept).reject_from_normalized(axis)
             }
             JointKind::Rope if self.joint.length.is_some_and(|length| distance + parting.dot(along) >= length) => {
@@ -120,43 +121,50 @@ impl Link {
     }
 
     /// The friction at a rope's ends, as a force across it.
-    pub(super) fn resist_swing(&self, movers: &mut [Option<Mover>], pass: f32) {
-        let ends = Ends::of(self, movers);
+    pub(super) fn resist_swing(&self, solver_bodies: &mut [Option<SolverBody>], pass: f32) {
+        let ends = Ends::of(self, solver_bodies);
         let (across, length) = ends.span().perp().normalize_and_length();
         let most = 2.0 * self.drag() * pass * pass / length.max(1.0);
         let impulse = (MOST_STOPPED * ends.parting().dot(across) / ends.give(across)).clamp(-most, most);
         for ((slot, (_, arm)), sign) in self.slots().into_iter().zip(ends.0).zip([1.0, -1.0]) {
-            if let Some(mover) = slot.and_then(|slot| movers[slot].as_mut()) {
-                mover.kick = mover.kick.plus(mover.answer(arm, across), impulse * sign);
+            if let Some(solver_body) = slot.and_then(|slot| solver_bodies[slot].as_mut()) {
+                solver_body.kick = solver_body.kick.plus(solver_body.answer(arm, across), impulse * sign);
             }
         }
     }
 }
 
 /// Each side's body, with the arm to its end. The world's is from the origin.
-struct Ends<'a>([(Option<Mover<'a>>, Vec2); 2]);
+struct Ends<'a>([(Option<SolverBody<'a>>, Vec2); 2]);
 
 impl<'a> Ends<'a> {
-    fn of(link: &Link, movers: &[Option<Mover<'a>>]) -> Self {
+    fn of(link: &Link, solver_bodies: &[Option<SolverBody<'a>>]) -> Self {
         Self([0, 1].map(|side| {
-            let (end, mover) = (Vec2::from(link.joint.ends[side]), link.slots()[side].and_then(|slot| movers[slot]));
-            (mover, mover.map_or(end, |mover| mover.frame.rotation * end))
+            let (end, solver_body) =
+                (Vec2::from(link.joint.ends[side]), link.slots()[side].and_then(|slot| solver_bodies[slot]));
+            (solver_body, solver_body.map_or(end, |solver_body| solver_body.frame.rotation * end))
         }))
     }
 
     fn span(&self) -> Vec2 {
-        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(arm, |mover| mover.frame.translation + arm));
+        let [from, to] =
+            self.0.map(|(solver_body, arm)| solver_body.map_or(arm, |solver_body| solver_body.frame.translation + arm));
         to - from
     }
 
     /// The velocity of the second from the first.
     fn parting(&self) -> Vec2 {
-        let [from, to] = self.0.map(|(mover, arm)| mover.map_or(Vec2::ZERO, |mover| mover.twist.at(arm)));
+        let [from, to] =
+            self.0.map(|(solver_body, arm)| solver_body.map_or(Vec2::ZERO, |solver_body| solver_body.twist.at(arm)));
         to - from
     }
 
     /// What an impulse of 1 along a way does to that.
     fn give(&self, way: Vec2) -> f32 {
-        self.0.iter().filter_map(|&(mover, arm)| Some(mover?.answer(arm, way).at(arm).dot(way))).sum::<f32>().max(1e-12)
+        self.0
+            .iter()
+            .filter_map(|&(solver_body, arm)| Some(solver_body?.answer(arm, way).at(arm).dot(way)))
+            .sum::<f32>()
+            .max(1e-12)
     }
 }

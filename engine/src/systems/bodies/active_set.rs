@@ -5,7 +5,7 @@ use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};
 
 use super::Bodies;
 use super::describe::Control;
-use super::placed::Placed;
+use super::rigid_body::RigidBody;
 use crate::base::shape::{Rect, cell_at};
 use crate::grid::{ChunkId, Grid};
 
@@ -14,15 +14,15 @@ const NOTICE: f32 = 4.0;
 
 /// Working memory.
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct ActiveSet {
     /// All false between passes.
-    is_stirred: Vec<bool>,
-    stirred: Vec<ChunkId>,
+    has_motion: Vec<bool>,
+    with_motion: Vec<ChunkId>,
 }
 
-impl Placed {
+impl RigidBody {
     /// Whether it takes part in the next pass by itself.
-    pub(crate) fn is_astir(&self) -> bool {
+    pub(crate) fn is_awake(&self) -> bool {
         match self.traits.control {
             _ if self.is_paused => false,
             Control::Dynamic => self.resting_under.is_none(),
@@ -38,7 +38,7 @@ impl Placed {
 impl Bodies {
     /// Marks those that are paused.
     pub(crate) fn note_paused(&mut self, grid: &Grid) {
-        for body in self.slots.iter_mut().flatten().take_while(|_| grid.active().is_some()) {
+        for body in self.slots.iter_mut().flatten().take_while(|_| grid.focused().is_some()) {
             // The first two tests need no sine.
             let middle = cell_at(grid.inside(body.pose.position.into()));
             body.is_paused = grid.is_paused_at(middle)
@@ -47,34 +47,34 @@ impl Bodies {
     }
 }
 
-impl Roster {
+impl ActiveSet {
     /// Marks the bodies that are alert, and says whether any is.
     pub(crate) fn update(&mut self, bodies: &mut Bodies, grid: &Grid, settings: &Settings) -> bool {
         let mut any = false;
-        self.stirred.extend(grid.stirred());
+        self.with_motion.extend(grid.may_move());
         for body in bodies.slots.iter_mut().flatten() {
             // What clings is read anew, or else a snapshot would need it.
-            (body.is_alert, body.clinging) = (body.is_astir() || !(settings.sleep || body.is_paused), [0.0; 2]);
-            if body.is_alert {
-                let speed =
-                    Vec2::from(body.pose.velocity).length() + Vec2::from_slice(&body.urging).length() / body.mass();
-                self.stirred
+            (body.is_active, body.added_mass) = (body.is_awake() || !(settings.sleep || body.is_paused), [0.0; 2]);
+            if body.is_active {
+                let speed = Vec2::from(body.pose.velocity).length()
+                    + Vec2::from_slice(&body.pending_impulse).length() / body.mass();
+                self.with_motion
                     .extend(grid.chunks_in(body.vicinity(speed.min(top_body_speed(settings)) * pass_length(settings))));
                 any = true;
             }
         }
-        if self.stirred.is_empty() {
+        if self.with_motion.is_empty() {
             return any;
         }
-        self.is_stirred.resize(grid.chunk_count(), false);
-        self.stirred.iter().for_each(|&id| self.is_stirred[id] = true);
-        let all = self.stirred.iter().map(|&id| grid.area_of(id)).reduce(Rect::joined).unwrap_or_default();
-        for body in bodies.slots.iter_mut().flatten().filter(|body| !body.is_alert) {
+        self.has_motion.resize(grid.chunk_count(), false);
+        self.with_motion.iter().for_each(|&id| self.has_motion[id] = true);
+        let all = self.with_motion.iter().map(|&id| grid.area_of(id)).reduce(Rect::joined).unwrap_or_default();
+        for body in bodies.slots.iter_mut().flatten().filter(|body| !body.is_active) {
             let area = body.vicinity(0.0);
-            body.is_alert = area.meets(all) && grid.chunks_in(area).any(|id| self.is_stirred[id]);
-            any |= body.is_alert;
+            body.is_active = area.meets(all) && grid.chunks_in(area).any(|id| self.has_motion[id]);
+            any |= body.is_active;
         }
-        self.stirred.drain(..).for_each(|id| self.is_stirred[id] = false);
+        self.with_motion.drain(..).for_each(|id| self.has_motion[id] = false);
         any
     }
 }

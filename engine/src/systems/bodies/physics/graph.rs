@@ -2,9 +2,9 @@
 
 /// Each tie between two slots, from both of its ends, in order.
 #[derive(Default)]
-pub(super) struct Web(Vec<[usize; 2]>);
+pub(super) struct ConstraintGraph(Vec<[usize; 2]>);
 
-impl Web {
+impl ConstraintGraph {
     pub(super) fn new(ties: impl Iterator<Item = [usize; 2]>) -> Self {
         let mut ties = Vec::from_iter(ties.flat_map(|[a, b]| [[a, b], [b, a]]));
         ties.sort_unstable();

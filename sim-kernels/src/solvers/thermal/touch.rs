@@ -1,26 +1,26 @@
 //! Finds what changes by touch: pairs of materials that react, and vapour on something cool.
 
-use super::rules::in_a_beat;
+use super::rules::in_a_tick;
 use super::surroundings::{BESIDE, OWN_ROWS, Surroundings, Survey};
-use super::{Finding, Outcome, Planes, Tempo};
+use super::{Finding, Outcome, Planes, TickRate};
 use crate::cell::marks::set_bits;
 use crate::cell::{HEAT, SIDE};
-use crate::simd::Lanes;
+use crate::simd::Simd;
 use crate::stencil::window::{HALO, MARGIN, Spot};
 
 /// From a cell to one that it touches. Liquids and gases also meet within a cell.
 const WAYS: [[i32; 2]; 5] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]];
-/// The chance in a beat that a trace of vapour condenses, and how much more it is for a cell full.
+/// The chance in a tick that a trace of vapour condenses, and how much more it is for a cell full.
 const CONDENSING: [f32; 2] = [0.004, 0.03];
 
 #[inline(always)]
-pub(super) fn react<L: Lanes>(around: &Surroundings, outcome: &mut Outcome) {
-    // Each cell has one reaction at most, so no table can make a beat long.
+pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
+    // Each cell has one reaction at most, so no table can make a tick long.
     let (mut taken, site) = ([0_u64; SIDE], &around.sites[4]);
     let [left, right, above, below] = BESIDE.map(|nth| &around.sites[nth]);
     for &(nth, side) in &around.rules.possible {
         let recipe = &around.rules.recipes[nth];
-        let ([agent, other], chance) = ([side, 1 - side].map(|side| recipe.between[side]), in_a_beat(recipe.chance));
+        let ([agent, other], chance) = ([side, 1 - side].map(|side| recipe.between[side]), in_a_tick(recipe.chance));
         let [is_gas, other_is_gas] = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase.is_gas());
         for (y, taken) in taken.iter_mut().enumerate() {
             let agents = site.row_of::<L>(agent, is_gas, y);
@@ -45,7 +45,7 @@ pub(super) fn react<L: Lanes>(around: &Surroundings, outcome: &mut Outcome) {
                 let dice = around.laws.dice.with(nth as u64).at(way);
                 for x in set_bits(agents & partners & !*taken) {
                     let place = around.place(Spot::new(MARGIN + x, HALO + y));
-                    outcome.tempo = Tempo::Quick;
+                    outcome.tick_rate = TickRate::Quick;
                     if dice.at(place).unit() < chance {
                         let mut places = [place, [place[0] + way[0], place[1] + way[1]]];
                         places.rotate_left(side);
@@ -60,16 +60,16 @@ pub(super) fn react<L: Lanes>(around: &Surroundings, outcome: &mut Outcome) {
 
 /// Gas that is below its point condenses where it touches matter or the boundary. In the open it would rain as mist.
 #[inline(always)]
-pub(super) fn condense<L: Lanes>(p: &Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
+pub(super) fn condense<L: Simd>(p: &Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
     let site = &around.sites[4];
-    for (id, plane) in site.haze.gases() {
+    for (id, plane) in site.gas_planes.gases() {
         let Some(change) = around.laws.materials[usize::from(id)].cooled else { continue };
         for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
             for x in set_bits(site.row_of::<L>(id, true, y - HALO) & survey.airy.near(y, true)) {
                 let spot = Spot::new(MARGIN + x, y);
-                if p.airborne[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
+                if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
                     let (place, chance) = (around.place(spot), CONDENSING[0] + CONDENSING[1] * plane[spot.index()]);
-                    outcome.tempo = Tempo::Quick;
+                    outcome.tick_rate = TickRate::Quick;
                     if around.laws.dice.with(0xC0).at(place).unit() < chance {
                         outcome.findings.push((place, Finding::Condenses(id)));
                     }

@@ -6,14 +6,14 @@ use super::{Batch, Planes};
 use crate::cell::contact::ON_GROUND;
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Nature, load_pair, put, put_bytes};
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::Neighbourhood;
 
 /// Whether each lane is a whole grain that rests on the ground, and weighs on it.
 #[inline(always)]
-pub(super) fn lies_in_heap<L: Lanes>(cells: &Cells, index: usize, down: Down) -> Mask<L> {
+pub(super) fn lies_in_heap<L: Simd>(cells: &Cells, index: usize, down: Down) -> Mask<L> {
     let (phase, com) = (cells.phases::<L>(index), load_pair::<L>(&cells.com, index));
     let is_whole = phase.is_grain() & Real::load(&cells.fill[index..]).eq(1.0);
     let lies = down.split(com).1.ge(SEATED) & com.major().le(0.5) & Real::load_bytes(&cells.motion[index..]).eq(0.0);
@@ -24,20 +24,20 @@ pub(super) fn lies_in_heap<L: Lanes>(cells: &Cells, index: usize, down: Down) ->
 /// The blocks that have only such grains within reach of an impact.
 #[inline(always)]
 pub(super) fn find(hood: &Neighbourhood, sight: Sight) -> Blocks {
-    let heaped = Blocks::of(hood, |source| &source.marks.heaped) - Blocks::of(hood, |source| &source.marks.shaken);
+    let heaped = Blocks::of(hood, |source| &source.marks.heaped) - Blocks::of(hood, |source| &source.marks.dirty);
     heaped.inside(sight.impact)
 }
 
 /// Copies the little that packed blocks read.
 #[inline(always)]
-pub(super) fn gather<L: Lanes>(p: &mut Planes, hood: &Neighbourhood, packed: Blocks, sight: Sight) {
+pub(super) fn gather<L: Simd>(p: &mut Planes, hood: &Neighbourhood, packed: Blocks, sight: Sight) {
     walk!(for spot in packed.taller(sight.chain) | packed.wider() => p.copy_chains::<L>(hood.source(spot).cells, spot));
 }
 
 /// What the general step comes to for such grains, and whether that changes any. All that it leaves alone has been
 /// carried over. It gives up if a dense liquid lifts them.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn step<L: Lanes>(batch: &Batch<L>, cells: &mut Cells, index: usize) -> Option<bool> {
+pub(super) fn step<L: Simd>(batch: &Batch<L>, cells: &mut Cells, index: usize) -> Option<bool> {
     let (p, settings, immersion) = (batch.p, batch.settings, batch.immersion());
     let mass = p.column_mass.get::<L>(batch.above) + (batch.material.density - immersion.density * settings.buoyancy);
     if !mass.flush().gt(0.0).all() {

@@ -14,7 +14,7 @@ use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 
 #[derive(Clone)]
-pub(crate) struct Placed {
+pub(crate) struct RigidBody {
     pub(crate) id: BodyId,
     pub(crate) form: Arc<Form>,
     /// What each of its form's pixels carries, unless that is all zeros.
@@ -31,18 +31,18 @@ pub(crate) struct Placed {
     /// Its velocity and spin, smoothed over the last few steps.
     pub(crate) recent_motion: [f32; 3],
     /// The impulse and the turn of the forces since the last pass.
-    pub(crate) urging: [f32; 3],
+    pub(crate) pending_impulse: [f32; 3],
     /// The mass and the inertia of the matter that moves with it in this pass.
-    pub(crate) clinging: [f32; 2],
+    pub(crate) added_mass: [f32; 2],
     pub(crate) walker: Option<Walker>,
     /// Some of it is out of focus. It is worked out at the start of each step.
     pub(crate) is_paused: bool,
     /// This pass looks at it.
-    pub(super) is_alert: bool,
+    pub(super) is_active: bool,
     pub(super) senses: Senses,
 }
 
-impl Placed {
+impl RigidBody {
     pub(crate) fn new(id: BodyId, form: Arc<Form>, mut traits: Traits, pose: Pose) -> Self {
         if !form.pixels.is_empty() {
             traits.density = form.density.clamp(Traits::DENSITIES[0], Traits::DENSITIES[1]);
@@ -58,11 +58,11 @@ impl Placed {
             resting_under: None,
             still_steps: 0,
             recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
-            urging: [0.0; 3],
-            clinging: [0.0; 2],
+            pending_impulse: [0.0; 3],
+            added_mass: [0.0; 2],
             walker: None,
             is_paused: false,
-            is_alert: true,
+            is_active: true,
             senses: Senses::default(),
         }
     }

@@ -1,16 +1,16 @@
 //! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
 
-use super::rules::{flame_temperature, in_a_beat};
+use super::rules::{flame_temperature, in_a_tick};
 use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
-use super::{Finding, Outcome, Planes, Tempo};
+use super::{Finding, Outcome, Planes, TickRate};
 use crate::cell::marks::set_bits;
 use crate::cell::material::{Burning, Material};
-use crate::cell::{Field, HEAT, Haze, Nature, QUANTUM, SIDE, only_heat};
-use crate::simd::Lanes;
+use crate::cell::{Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, only_heat};
+use crate::simd::Simd;
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{HALO, MARGIN, Spot};
 
-// All rates are for a beat.
+// All rates are for a tick.
 /// Thinner gas lights nothing.
 pub const THINNEST_FLAME: f32 = 0.02;
 /// The share of the way that fuel goes to the temperature of hot matter beside it, and of a cell full of hot gas.
@@ -47,7 +47,7 @@ pub fn smothered(ignition: f32) -> f32 {
 
 /// The cells of fuel that have something hot near, and air too unless they blast.
 #[inline(always)]
-pub(super) fn candidates<L: Lanes>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
+pub(super) fn candidates<L: Simd>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
     let (cells, mut found) = (around.sites[4].cells, [0; SIDE]);
     for y in OWN_ROWS {
         let hot = survey.hot.near(y, false);
@@ -91,7 +91,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     }
     let breathes = |other: Spot| {
         let flames =
-            || around.site(other).haze.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
+            || around.site(other).gas_planes.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
         (0.0..0.5).contains(&p.capacity.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
@@ -106,7 +106,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
         let gas = if has_gas && p.total.0[other] > THINNEST_FLAME { p.total.0[other].min(1.0) } else { 0.0 };
         let matter = p.capacity.0[other].clamp(0.0, 1.0);
         for (hot, rate) in
-            [(p.temperature.0[other], matter * KINDLING[0]), (p.airborne[HEAT].0[other], gas * KINDLING[1])]
+            [(p.temperature.0[other], matter * KINDLING[0]), (p.in_gas[HEAT].0[other], gas * KINDLING[1])]
         {
             if rate > 0.0 && hot > ignition + FIERCENESS {
                 gain = gain.max((hot - heat) * rate);
@@ -116,37 +116,43 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     (gain > 0.0).then_some(Fate::Kindled(gain))
 }
 
-/// For a chunk whose gas does not move on this beat.
+/// For a chunk whose gas does not move on this tick.
 pub(super) fn may_burn(p: &Planes, around: &Surroundings, spot: Spot) -> bool {
     fate(p, around, spot, false).is_some()
 }
 
 #[inline(always)]
-pub(super) fn burn<L: Lanes>(
+pub(super) fn burn<L: Simd>(
     p: &Planes,
     around: &Surroundings,
     survey: &Survey,
-    haze: &mut Haze,
+    gas_planes: &mut GasPlanes,
     outcome: &mut Outcome,
 ) {
     let has_gas = survey.gassy.any();
     for spot in candidates::<L>(around, survey) {
-        burn_cell(p, around, spot, (has_gas, haze), outcome);
+        burn_cell(p, around, spot, (has_gas, gas_planes), outcome);
     }
 }
 
-fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bool, &mut Haze), outcome: &mut Outcome) {
+fn burn_cell(
+    p: &Planes,
+    around: &Surroundings,
+    spot: Spot,
+    (has_gas, gas_planes): (bool, &mut GasPlanes),
+    outcome: &mut Outcome,
+) {
     let Some(fate) = fate(p, around, spot, has_gas) else { return };
     let (place, index) = (around.place(spot), spot.index());
     let (dice, heat) = (around.laws.dice.with(0xF1).at(place), &mut outcome.heat.get_or_insert_default()[index]);
-    outcome.tempo = Tempo::Quick;
+    outcome.tick_rate = TickRate::Quick;
     match fate {
         Fate::Doused(cool) => *heat = cool,
         Fate::Kindled(gain) => *heat += gain * 2.0 * dice.unit(),
         Fate::Burns(burning @ Burning { chance, flame, smoke, blast, .. }) => {
             let fierce = flame_temperature(&burning, around.laws.materials) - around.laws.settings.ambient;
             *heat += (fierce - *heat).max(0.0) * 0.25;
-            if blast > 0.0 || dice.with(1).unit() < in_a_beat(chance) {
+            if blast > 0.0 || dice.with(1).unit() < in_a_tick(chance) {
                 outcome.findings.push((place, Finding::Burns));
             }
             let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.capacity.0[side.at().0]);
@@ -154,10 +160,10 @@ fn burn_cell(p: &Planes, around: &Surroundings, spot: Spot, (has_gas, haze): (bo
             vents.rotate_left(dice.with(2).below(4));
             let (vent, fill) =
                 (vents.into_iter().find(is_vent).unwrap_or(spot).index(), p.capacity.0[spot.at().0].min(1.0));
-            for (gas, amount) in [flame, smoke].into_iter().zip(fumes(haze.total(vent))) {
+            for (gas, amount) in [flame, smoke].into_iter().zip(fumes(gas_planes.total(vent))) {
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
-                    haze.add(vent, gas, quanta as f32 * QUANTUM, only_heat(fierce));
+                    gas_planes.add(vent, gas, quanta as f32 * QUANTUM, only_heat(fierce));
                     match outcome.made.iter_mut().find(|made| made.0 == gas) {
                         Some(made) => made.1 += u64::from(quanta),
                         None => outcome.made.push((gas, quanta.into())),

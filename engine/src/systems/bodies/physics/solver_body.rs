@@ -6,8 +6,8 @@ use rapier2d::prelude::Pose as Frame;
 
 use crate::systems::bodies::describe::{Control, Pose};
 use crate::systems::bodies::form::Form;
-use crate::systems::bodies::placed::Placed;
 use crate::systems::bodies::properties::BodyProperties;
+use crate::systems::bodies::rigid_body::RigidBody;
 
 /// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
 const EARLINESS: f32 = 0.75;
@@ -42,8 +42,8 @@ impl Twist {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Mover<'a> {
-    pub(super) body: &'a Placed,
+pub(super) struct SolverBody<'a> {
+    pub(super) body: &'a RigidBody,
     pub(super) form: &'a Form,
     pub(super) frame: Frame,
     pub(super) angle: f32,
@@ -60,9 +60,9 @@ pub(super) struct Mover<'a> {
     pub(super) is_solved: bool,
 }
 
-impl<'a> Mover<'a> {
+impl<'a> SolverBody<'a> {
     /// `acceleration` is for a step. No dynamic body goes faster than `top_speed`, whatever it was given.
-    pub(super) fn new(body: &'a Placed, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
+    pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
         let (frame, twist) = (Frame::new(position.into(), angle), own.capped(LONGEST_PUSH, body.form.radius));
@@ -89,14 +89,15 @@ impl<'a> Mover<'a> {
             Twist { angular: if locked_rotation { 0.0 } else { twist.angular }, ..twist }
                 .capped(top_speed * pass, body.form.radius)
         };
-        let (twist, mass, inertia) = (capped(own), body.mass() + body.clinging[0], body.inertia() + body.clinging[1]);
-        let [push_x, push_y, push_turn] = body.urging;
-        let urged = Twist { linear: Vec2::new(push_x, push_y) / mass, angular: push_turn / inertia };
+        let (twist, mass, inertia) =
+            (capped(own), body.mass() + body.added_mass[0], body.inertia() + body.added_mass[1]);
+        let [push_x, push_y, push_turn] = body.pending_impulse;
+        let pushed = Twist { linear: Vec2::new(push_x, push_y) / mass, angular: push_turn / inertia };
         let kept = |lost: f32| if pass > 1.0 { (1.0 - lost) * (1.0 - lost) } else { 1.0 - lost };
         let damped = Twist { linear: twist.linear * kept(damping), angular: twist.angular * kept(spin_damping) };
         let wanted =
-            capped(damped.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass).plus(urged, pass));
-        let gyration = if body.clinging == [0.0; 2] { driven.gyration } else { inertia / mass };
+            capped(damped.plus(Twist { linear: Vec2::new(x, y), angular: turn }, pass * pass).plus(pushed, pass));
+        let gyration = if body.added_mass == [0.0; 2] { driven.gyration } else { inertia / mass };
         Self { twist, kick: wanted.plus(twist, -1.0), mass, gyration, ..driven }
     }
 

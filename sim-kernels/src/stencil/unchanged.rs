@@ -2,11 +2,11 @@
 
 use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::{Cells, Nature, SIDE};
-use crate::simd::{BLOCK, Lanes};
+use crate::simd::{BLOCK, Simd};
 
 /// `marks` are the front's. The liquid's step has written the planes that all matter has in the blocks `flowed`.
 #[inline(always)]
-pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Marks, flowed: ChunkBlocks) {
+pub(crate) fn copy_unchanged<L: Simd>(cells: &mut Cells, front: &Cells, marks: &Marks, flowed: ChunkBlocks) {
     for (plane, before) in cells.fields.carried.iter_mut().zip(&front.fields.carried) {
         match (plane, before) {
             (Some(plane), Some(before)) => plane.clone_from(before),
@@ -15,7 +15,7 @@ pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Mar
         }
     }
     let mut stale = marks.changed();
-    for first in marks.shaken.firsts() {
+    for first in marks.dirty.firsts() {
         // Shaken particles are about to be stepped, which writes all but what they are.
         if (front.phase_row::<L>(first / SIDE).is_particle() >> (first % SIDE)) as u8 == u8::MAX {
             let span = first..first + BLOCK;
@@ -29,7 +29,7 @@ pub(crate) fn carry_over<L: Lanes>(cells: &mut Cells, front: &Cells, marks: &Mar
     for first in (stale & !flowed).firsts() {
         cells.copy_common(front, first, BLOCK);
     }
-    for first in (stale & (marks.altered | marks.shaken | marks.restored)).firsts() {
+    for first in (stale & (marks.altered | marks.dirty | marks.restored)).firsts() {
         cells.copy_particles(front, first, BLOCK);
     }
 }

@@ -18,7 +18,7 @@ use super::contact::Contact;
 
 /// Rapier names no collider when it asks, so each is known by where its shape lies.
 #[derive(Default)]
-pub(super) struct Courier(HashMap<[usize; 2], Vec<ContactManifold>>);
+pub(super) struct ContactDispatcher(HashMap<[usize; 2], Vec<ContactManifold>>);
 
 fn address(shape: &dyn Shape) -> usize {
     std::ptr::from_ref(shape).addr()
@@ -51,8 +51,8 @@ impl PhysicsHooks for Surfaces {
     }
 }
 
-impl Courier {
-    pub(super) fn entrust(&mut self, shapes: [&SharedShape; 2], manifolds: Vec<ContactManifold>) {
+impl ContactDispatcher {
+    pub(super) fn insert(&mut self, shapes: [&SharedShape; 2], manifolds: Vec<ContactManifold>) {
         self.0.insert(shapes.map(|shape| address(&**shape)), manifolds);
     }
 }
@@ -65,7 +65,7 @@ macro_rules! unsupported {
     )*};
 }
 
-impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Courier {
+impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for ContactDispatcher {
     fn contact_manifolds(
         &self,
         _: &Frame,
@@ -96,7 +96,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Courier {
     }
 }
 
-impl QueryDispatcher for Courier {
+impl QueryDispatcher for ContactDispatcher {
     unsupported! {
         intersection_test(&Frame, &dyn Shape, &dyn Shape) -> query::ShapeIntersection;
         distance(&Frame, &dyn Shape, &dyn Shape) -> query::ShapeDistance;

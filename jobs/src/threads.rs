@@ -11,7 +11,7 @@ use crate::sync::Mutex;
 use crate::{Executor, Task};
 
 /// Its threads sleep once a step is not followed by another at once, and have ended when it has been dropped.
-pub struct Pool {
+pub struct Threads {
     inbox: Arc<Inbox>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -39,7 +39,7 @@ impl Inbox {
     }
 }
 
-impl Pool {
+impl Threads {
     /// Starts `helpers` threads, at least one. Each calls `on_start` with its name.
     pub fn new(helpers: usize, on_start: fn(&str)) -> std::io::Result<Self> {
         let helpers = helpers.max(1);
@@ -62,7 +62,7 @@ impl Pool {
     }
 }
 
-impl Executor for Pool {
+impl Executor for Threads {
     fn helpers(&self) -> usize {
         self.threads.len()
     }
@@ -77,7 +77,7 @@ impl Executor for Pool {
     }
 }
 
-impl Drop for Pool {
+impl Drop for Threads {
     fn drop(&mut self) {
         *self.inbox.is_closed.lock() = true;
         self.inbox.changed.notify_all();

@@ -5,13 +5,13 @@ use std::array::from_fn;
 use glam::Vec2;
 
 use super::surroundings::{Surroundings, Survey, has};
-use super::{BEAT, Planes};
-use crate::cell::{CHANNELS, Field, Haze, Nature};
-use crate::simd::{BLOCK, Lanes, Real};
+use super::{Planes, TICK};
+use crate::cell::{CHANNELS, Field, GasPlanes, Nature};
+use crate::simd::{BLOCK, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
-use crate::stencil::window::{HALO, MARGIN, ROWS, STRIDE, total};
+use crate::stencil::window::{HALO, MARGIN, ROW_PITCH, ROWS, total};
 
-// All rates are for a beat.
+// All rates are for a tick.
 /// What the wind shares with each neighbour, and what it loses.
 const VISCOSITY: f32 = 0.18;
 const DRAG: f32 = 0.015;
@@ -25,30 +25,30 @@ const EDDIES: f32 = 0.13;
 
 /// Reads the wind, and works out the next.
 #[inline(always)]
-pub(super) fn blow<L: Lanes>(
+pub(super) fn blow<L: Simd>(
     p: &mut Planes,
     around: &Surroundings,
     survey: &Survey,
-    weather: &Weather,
-    haze: &mut Haze,
+    gas_flow: &GasFlow,
+    gas_planes: &mut GasPlanes,
 ) {
     let (site, mut stirred, mut moving) = (&around.sites[4], Blocks::NONE, Blocks::NONE);
     walk!(for spot in survey.gassy => stirred.insert_if(spot, p.total.get::<L>(spot.at()).gt(CROWDED).any()));
-    walk!(for spot in weather.zone & survey.general => {
+    walk!(for spot in gas_flow.zone & survey.general => {
         moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
     });
-    if !(weather.has_wind || stirred.any() || moving.any()) {
+    if !(gas_flow.has_wind || stirred.any() || moving.any()) {
         return;
     }
     for axis in 0..2 {
-        let (wind, sideways) = (&mut p.wind.0[axis], 1.0 - weather.ups[4].0[axis].abs());
+        let (wind, sideways) = (&mut p.wind.0[axis], 1.0 - gas_flow.ups[4].0[axis].abs());
         wind.gather(around.moving(Field::WIND[axis]), 1);
         let mut blows = if sideways > 0.0 { stirred } else { Blocks::NONE };
-        walk!(for spot in if weather.has_wind { weather.zone.grown() } else { Blocks::NONE } => {
+        walk!(for spot in if gas_flow.has_wind { gas_flow.zone.grown() } else { Blocks::NONE } => {
             blows.insert_if(spot, !wind.get::<L>(spot.at()).eq(0.0).all());
         });
-        let blocks = (blows.grown() | moving) & weather.zone;
-        let Some(plane) = blocks.any().then(|| haze.plane(Field::WIND[axis])) else { continue };
+        let blocks = (blows.grown() | moving) & gas_flow.zone;
+        let Some(plane) = blocks.any().then(|| gas_planes.plane(Field::WIND[axis])) else { continue };
         walk!(for spot in blocks => {
             let (at, index, here) = (spot.at(), spot.index(), p.total.get::<L>(spot.at()));
             let [behind, ahead] = [at.behind(axis), at.ahead(axis)];
@@ -58,9 +58,9 @@ pub(super) fn blow<L: Lanes>(
                 + (behind - ahead) * (ELBOWING * sideways);
             if has(&survey.general, spot) {
                 let speed = if has(&moving, spot) { Real::load(&site.cells.velocity[axis][index..]) } else { Real::splat(0.0) };
-                new = new + (speed * BEAT as f32 - new) * (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
+                new = new + (speed * TICK as f32 - new) * (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
                 if let Some(cover) = site.cover {
-                    let speed = Real::<L>::load(&cover.velocity[axis][index..]) * BEAT as f32;
+                    let speed = Real::<L>::load(&cover.velocity[axis][index..]) * TICK as f32;
                     new = new + (speed - new) * Real::load(&cover.share[index..]);
                 }
             }
@@ -77,17 +77,17 @@ fn zigzag<const PERIOD: i32>(along: i32) -> f32 {
 
 /// The speed of the eddies across each row and each column. Two such shears make no gas denser, and stir it well.
 #[inline(always)]
-pub(super) fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; STRIDE + BLOCK]) {
+pub(super) fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; ROW_PITCH + BLOCK]) {
     /// All periods divide it.
     const CYCLE: u64 = 152 * 88 * 184 * 9;
-    let (time, [left, top]) = ((around.beats % CYCLE) as i32, around.origin);
+    let (time, [left, top]) = ((around.ticks % CYCLE) as i32, around.origin);
     let row = |y: i32| EDDIES * (zigzag::<152>(8 * y + 2 * time) + 0.7 * zigzag::<88>(8 * y - 5 * time));
     let column = |x: i32| EDDIES * (zigzag::<184>(8 * x + 3 * time) + 0.7 * zigzag::<72>(8 * x - 5 * time));
     (from_fn(|y| row(top + y as i32 - HALO as i32)), from_fn(|x| column(left + x as i32 - MARGIN as i32)))
 }
 
 /// What all gases of one job have in common.
-pub(super) struct Weather {
+pub(super) struct GasFlow {
     /// The blocks that gas may reach, and those of the window in which it is next to anything but air.
     pub(super) zone: Blocks,
     pub(super) shore: Blocks,

@@ -3,14 +3,14 @@
 use glam::Vec2;
 use siltwater_kernels::stencil::gravity::Gravity;
 
+use super::graph::ConstraintGraph;
 use super::pairs::Pairs;
-use super::web::Web;
 use crate::base::gravity::DEFAULT_GRAVITY;
 use crate::base::ids::BodyId;
-use crate::grid::{Grid, PATIENCE};
+use crate::grid::{Grid, SLEEP_DELAY};
 use crate::systems::bodies::describe::Control;
 use crate::systems::bodies::joints::Link;
-use crate::systems::bodies::placed::Placed;
+use crate::systems::bodies::rigid_body::RigidBody;
 
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
 const DISTURBANCE: f32 = 0.006;
@@ -19,7 +19,7 @@ const BURDEN_SHARE: f32 = 0.05;
 /// A wet body floats if the liquid leaves less than this share of its weight.
 const AFLOAT: f32 = 0.01;
 
-impl Placed {
+impl RigidBody {
     /// The change of velocity and of spin that gravity and matter ask for in a step.
     pub(super) fn acceleration(&self, gravity: &Gravity) -> [f32; 3] {
         let state = &self.state;
@@ -35,7 +35,7 @@ impl Placed {
         };
         let change = Vec2::new(x - old_x, y - old_y).length() + (turn - old_turn).abs() * self.form.radius;
         change > (DISTURBANCE * DEFAULT_GRAVITY[1]).max(BURDEN_SHARE * Vec2::new(old_x, old_y).length())
-            && grid.is_restless(self.bounds(&self.pose, 2.0))
+            && grid.has_recent_motion(self.bounds(&self.pose, 2.0))
     }
 
     /// A floater and its pool sleep together. Were it to stop first, that would make new waves.
@@ -45,13 +45,13 @@ impl Placed {
             self.state.wet_outline > 0.0
                 && Vec2::new(x, y).length() < AFLOAT * gravity.at(self.pose.position.into()).length()
         };
-        self.still_steps >= PATIENCE && !(floats() && grid.is_restless(self.bounds(&self.pose, 2.0)))
+        self.still_steps >= SLEEP_DELAY && !(floats() && grid.has_recent_motion(self.bounds(&self.pose, 2.0)))
     }
 }
 
 /// Puts each group of touching or joined bodies to sleep in which all may.
-pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, links: &[Link], grid: &Grid, gravity: &Gravity) {
-    let is_awake = |body: &Placed| body.traits.control == Control::Dynamic && body.is_astir();
+pub(super) fn settle(slots: &mut [Option<RigidBody>], pairs: &Pairs, links: &[Link], grid: &Grid, gravity: &Gravity) {
+    let is_awake = |body: &RigidBody| body.traits.control == Control::Dynamic && body.is_awake();
     let mut sleeps: Vec<bool> = slots
         .iter()
         .map(|body| body.as_ref().is_some_and(|body| is_awake(body) && body.may_sleep(grid, gravity)))
@@ -61,10 +61,11 @@ pub(super) fn settle(slots: &mut [Option<Placed>], pairs: &Pairs, links: &[Link]
     }
     let touching =
         pairs.0.iter().filter_map(|pair| Some([pair.bodies.0, pair.bodies.1?].map(|id: BodyId| id.index as usize)));
-    let web = Web::new(touching.chain(links.iter().filter_map(Link::pair)));
-    let restless: Vec<usize> =
-        (0..slots.len()).filter(|&slot| !sleeps[slot] && slots[slot].as_ref().is_some_and(Placed::is_astir)).collect();
-    web.spread(restless, |other| std::mem::take(&mut sleeps[other]));
+    let graph = ConstraintGraph::new(touching.chain(links.iter().filter_map(Link::pair)));
+    let awake: Vec<usize> = (0..slots.len())
+        .filter(|&slot| !sleeps[slot] && slots[slot].as_ref().is_some_and(RigidBody::is_awake))
+        .collect();
+    graph.spread(awake, |other| std::mem::take(&mut sleeps[other]));
     for body in slots.iter_mut().zip(sleeps).filter_map(|(body, sleeps)| body.as_mut().filter(|_| sleeps)) {
         (body.resting_under, body.pose.velocity, body.pose.spin) = (Some(body.acceleration(gravity)), [0.0; 2], 0.0);
     }

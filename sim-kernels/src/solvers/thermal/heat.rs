@@ -3,11 +3,11 @@
 use super::gas::EXCHANGE;
 use super::rules::INSULATION;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::{BEAT, Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_BEAT, Tempo};
+use super::{Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_TICK, TICK, TickRate};
 use crate::base::pages::Paged;
 use crate::cell::marks::set_bits;
 use crate::cell::{Floats, HEAT, MOST_CARRIED};
-use crate::simd::{Lanes, Mask, Real};
+use crate::simd::{Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total};
 
@@ -15,8 +15,8 @@ use crate::stencil::window::{At, Spot, total};
 const RESTING_CHANGE: f32 = 2e-5;
 /// A chunk at rest forgets smaller differences from the ambient: the first without cooling, and the second with it.
 const FORGOTTEN: [f32; 2] = [1e-4, 0.25];
-/// With less resistance, a material conducts too well for slow beats.
-const GOOD_CONDUCTOR: f32 = SLOW_BEAT as f32 / (SHARE_PER_SUBSTEP + 0.02);
+/// With less resistance, a material conducts too well for slow ticks.
+const GOOD_CONDUCTOR: f32 = SLOW_TICK as f32 / (SHARE_PER_SUBSTEP + 0.02);
 /// A cell that shared more with each neighbour would overshoot.
 const MOST_SHARED: f32 = 0.25;
 
@@ -29,19 +29,19 @@ struct Kinds<'a> {
 
 impl<'a> Kinds<'a> {
     #[inline(always)]
-    fn of<L: Lanes>(ids: &'a [u8]) -> Self {
+    fn of<L: Simd>(ids: &'a [u8]) -> Self {
         Self { ids, are_one: Real::<L>::load_bytes(ids).eq(f32::from(ids[0])).all() }
     }
 
     #[inline(always)]
-    fn get<L: Lanes>(self, table: &[f32; 256]) -> Real<L> {
+    fn get<L: Simd>(self, table: &[f32; 256]) -> Real<L> {
         if self.are_one { Real::splat(table[usize::from(self.ids[0])]) } else { Real::look_up(table, self.ids) }
     }
 }
 
-/// Finds the matter that heat can reach on this beat, and reads it with all that is next to it or to gas.
+/// Finds the matter that heat can reach on this tick, and reads it with all that is next to it or to gas.
 #[inline(always)]
-pub(super) fn gather<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &mut Survey) {
+pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mut Survey) {
     let (rules, zero) = (around.rules, Real::<L>::splat(0.0));
     let heats = around.sites.map(|site| site.cells.fields.carried[HEAT].as_deref());
     let mut warm = if rules.is_ambient_wrong { survey.matter } else { Blocks::NONE };
@@ -64,7 +64,7 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &m
         let fill = Real::<L>::load(&site.cells.fill[index..]).keep(takes_part);
         // Below zero it tells of what is no air either.
         p.capacity.set(at, takes_part.select(fill, -1.0));
-        p.span.set(at, Real::<L>::splat([0.0, SLOW_BEAT as f32, BEAT as f32][site.tempo as usize]));
+        p.span.set(at, Real::<L>::splat([0.0, SLOW_TICK as f32, TICK as f32][site.tick_rate as usize]));
         let (is_matter, kinds) = (fill.gt(0.0), Kinds::of::<L>(&site.cells.material[index..]));
         let heat = load::<L>(heats[around.nth(spot)], index);
         let temperature = level(around, kinds, heat).keep(is_matter);
@@ -78,14 +78,14 @@ pub(super) fn gather<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &m
 
 /// The temperature of matter with some heat.
 #[inline(always)]
-fn level<L: Lanes>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L> {
+fn level<L: Simd>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L> {
     let [least, most] = &around.rules.plateaus;
     if around.rules.has_latent_heat { heat.clamp(kinds.get::<L>(least), kinds.get::<L>(most)) } else { heat }
 }
 
 /// Works out the chunk's new heat, and finds the matter that this changes.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn step<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
+pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
     let (rules, site, own) = (around.rules, &around.sites[4], survey.active.within(0));
     if !own.any() {
         return;
@@ -107,7 +107,7 @@ pub(super) fn step<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Sur
             p.temperature.set(spot.at(), level(around, Kinds::of::<L>(&around.site(spot).cells.material[spot.index()..]), heat));
         });
     }
-    let span = if site.tempo == Tempo::Quick { BEAT } else { SLOW_BEAT } as f32;
+    let span = if site.tick_rate == TickRate::Quick { TICK } else { SLOW_TICK } as f32;
     let cooling = (around.laws.settings.cooling * span).min(MOST_SHARED * 0.5);
     let (earlier, mut plane) = (site.cells.fields.carried[HEAT].as_deref(), Paged::<Floats>::default());
     let (mut largest, mut changes, mut hurries) = (Real::<L>::splat(0.0), Mask::splat(false), Mask::splat(false));
@@ -129,22 +129,22 @@ pub(super) fn step<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Sur
             }
         }
     });
-    let own_tempo = if changes.any() { Tempo::Slow } else { Tempo::Still };
-    outcome.tempo = outcome.tempo.max(if hurries.any() { Tempo::Quick } else { own_tempo });
-    let forgets = outcome.tempo == Tempo::Still && largest.lt(FORGOTTEN[usize::from(cooling > 0.0)]).all();
+    let own_tempo = if changes.any() { TickRate::Slow } else { TickRate::Still };
+    outcome.tick_rate = outcome.tick_rate.max(if hurries.any() { TickRate::Quick } else { own_tempo });
+    let forgets = outcome.tick_rate == TickRate::Still && largest.lt(FORGOTTEN[usize::from(cooling > 0.0)]).all();
     outcome.heat = (!forgets && largest.gt(0.0).any()).then_some(plane);
 }
 
 /// How much of a neighbour with this capacity is air.
 #[inline(always)]
-fn bare<L: Lanes>(capacity: Real<L>) -> Real<L> {
+fn bare<L: Simd>(capacity: Real<L>) -> Real<L> {
     (1.0 - capacity * 2.0).max(0.0).keep(capacity.ge(0.0))
 }
 
 /// The heat that one substep brings a cell. Two cells conduct as their halves do one after the other, and over the
 /// slower one's span, of which the substep is half of `part`.
 #[inline(always)]
-fn conducted<L: Lanes>(p: &Planes, at: At, part: f32) -> Real<L> {
+fn conducted<L: Simd>(p: &Planes, at: At, part: f32) -> Real<L> {
     let (own, span, resistance) = (p.temperature.get::<L>(at), p.span.get::<L>(at), p.resistance.get::<L>(at));
     let (capacity, mut gains) = (p.capacity.get::<L>(at).clamp(0.0, 1.0), [own; 4]);
     for (gain, other) in gains.iter_mut().zip(at.sides()) {
@@ -158,10 +158,10 @@ fn conducted<L: Lanes>(p: &Planes, at: At, part: f32) -> Real<L> {
 
 /// The heat that a cell's matter takes from the gas in and beside it. See [`super::gas`] for the other side.
 #[inline(always)]
-fn warmed<L: Lanes>(p: &Planes, at: At) -> Real<L> {
+fn warmed<L: Simd>(p: &Planes, at: At) -> Real<L> {
     let (own, mut gain) = (p.temperature.get::<L>(at), Real::splat(0.0));
     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
-        gain = gain + (p.airborne[HEAT].get::<L>(other) - own) * p.total.get::<L>(other).min(1.0);
+        gain = gain + (p.in_gas[HEAT].get::<L>(other) - own) * p.total.get::<L>(other).min(1.0);
     }
     gain * p.capacity.get::<L>(at).clamp(0.0, 1.0) * EXCHANGE
 }
@@ -169,13 +169,14 @@ fn warmed<L: Lanes>(p: &Planes, at: At) -> Real<L> {
 /// Calls on the neighbours that are still, and that heat would cross into.
 #[inline(always)]
 fn spill(p: &Planes, around: &Surroundings, active: &Blocks, outcome: &mut Outcome) {
-    for side in (0..4).filter(|&side| around.sites[BESIDE[side]].tempo != Tempo::Quick) {
+    for side in (0..4).filter(|&side| around.sites[BESIDE[side]].tick_rate != TickRate::Quick) {
         for spot in edge(side).filter(|&spot| has(active, spot)) {
             let (here, there) = (spot.at().0, sides(spot)[side].at().0);
             let resistance = 0.5 * (p.resistance.0[here] + p.resistance.0[there]);
             if (p.temperature.0[here] - p.temperature.0[there]).abs() > RESTING_CHANGE * resistance {
-                let tempo = if resistance < GOOD_CONDUCTOR { Tempo::Quick } else { Tempo::Slow };
-                (outcome.spills[side], outcome.tempo) = (outcome.spills[side].max(tempo), outcome.tempo.max(tempo));
+                let tick_rate = if resistance < GOOD_CONDUCTOR { TickRate::Quick } else { TickRate::Slow };
+                (outcome.spills[side], outcome.tick_rate) =
+                    (outcome.spills[side].max(tick_rate), outcome.tick_rate.max(tick_rate));
             }
         }
     }

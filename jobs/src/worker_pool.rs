@@ -6,14 +6,14 @@ use crate::runner::fair_share;
 use crate::{Executor, Graph, Runner};
 
 /// The calling thread, and those that an executor lends.
-pub struct Crew {
+pub struct WorkerPool {
     executor: Arc<dyn Executor>,
     /// Its own, since a runner counts on tasks that another executor may never run.
     runner: Runner,
     workers: usize,
 }
 
-impl Crew {
+impl WorkerPool {
     /// Of at most `most` threads.
     pub fn new(executor: Arc<dyn Executor>, most: usize) -> Self {
         Self { workers: executor.helpers().min(most.saturating_sub(1)) + 1, executor, runner: Runner::default() }

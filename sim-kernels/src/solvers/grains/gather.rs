@@ -7,7 +7,7 @@ use super::sliding::GROUND_SPEED;
 use crate::Laws;
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
 use crate::cell::{Cells, Cover, Nature, Phase, Phases, contact, is_brimful, load_pair};
-use crate::simd::{Lanes, Mask, Pair, Real};
+use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{At, Neighbourhood, Source, Spot};
@@ -15,7 +15,7 @@ use crate::stencil::window::{At, Neighbourhood, Source, Spot};
 /// Copies in what `loose` blocks read, and returns the blocks of that with any pressure of impacts. `down` is the
 /// way of gravity, unless that varies.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn gather<L: Lanes>(
+pub(super) fn gather<L: Simd>(
     p: &mut Planes,
     laws: Laws,
     hood: &Neighbourhood,
@@ -46,7 +46,7 @@ pub(super) fn gather<L: Lanes>(
 }
 
 #[inline(always)]
-pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
+pub(super) fn fetch<L: Simd>(cells: &Cells, index: usize) {
     for plane in [
         &cells.fill,
         &cells.particles().impact,
@@ -68,7 +68,7 @@ pub(super) fn fetch<L: Lanes>(cells: &Cells, index: usize) {
 
 /// Returns whether there is any.
 #[inline(always)]
-fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
+fn impact<L: Simd>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
     let (cells, index) = (source.cells, spot.index());
     let impact = Real::<L>::load(&cells.particles().impact[index..]).keep(cells.phases::<L>(index).is_particle());
     p.impact.set(spot.at(), impact);
@@ -77,7 +77,7 @@ fn impact<L: Lanes>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
 
 /// The share of each lane that is under a body, and where that body takes the place of air or liquid.
 #[inline(always)]
-fn bodies<L: Lanes>(source: &Source, index: usize) -> (Real<L>, Mask<L>) {
+fn bodies<L: Simd>(source: &Source, index: usize) -> (Real<L>, Mask<L>) {
     let Some(cover) = source.cover else { return (Real::splat(0.0), Mask::splat(false)) };
     let share = Real::<L>::load(&cover.share[index..]);
     (share, share.ge(Cover::BEARING) & source.cells.phases::<L>(index).is_open())
@@ -92,7 +92,7 @@ struct Outline<L> {
 }
 
 #[inline(always)]
-fn outline<L: Lanes>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
+fn outline<L: Simd>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
     let (cells, body) = (source.cells, bodies::<L>(source, index).1);
     let (phase, mut velocity) = (cells.phases::<L>(index), load_pair(&cells.velocity, index));
     if let Some(cover) = source.cover {
@@ -110,7 +110,7 @@ fn outline<L: Lanes>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
 }
 
 #[inline(always)]
-fn ground<L: Lanes>(p: &mut Planes, at: At, cell: &Outline<L>, down: Option<Down>) {
+fn ground<L: Simd>(p: &mut Planes, at: At, cell: &Outline<L>, down: Option<Down>) {
     let bears = cell.phase.bears().select(f32::MAX, cell.density.keep(cell.phase.is_particle_liquid()));
     for way in down.map_or(0..4, |down| down.index()..down.index() + 1) {
         let stays = cell.contact.gt(0.0) | Down::from_code(way).split(cell.velocity).1.lt(GROUND_SPEED);
@@ -120,7 +120,7 @@ fn ground<L: Lanes>(p: &mut Planes, at: At, cell: &Outline<L>, down: Option<Down
 
 /// All that a particle reads of the cells next to it. Returns whether any has support.
 #[inline(always)]
-fn detail<L: Lanes>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot, down: Option<Down>) -> bool {
+fn detail<L: Simd>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot, down: Option<Down>) -> bool {
     let (at, index, cells) = (spot.at(), spot.index(), source.cells);
     let (phase, (cover, body), outline) =
         (cells.phases::<L>(index), bodies::<L>(source, index), outline::<L>(laws, source, index));

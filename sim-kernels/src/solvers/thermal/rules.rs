@@ -1,6 +1,6 @@
 //! What heat and touch do to materials: the rows that a host gives, and the tables that kernels read.
 
-use super::{BEAT, MOST_SUBSTEPS, SHARE_PER_SUBSTEP};
+use super::{MOST_SUBSTEPS, SHARE_PER_SUBSTEP, TICK};
 use crate::base::settings::Settings;
 use crate::cell::material::{Burning, Change, Material, MaterialSet};
 use crate::cell::{MOST_CARRIED, Nature, Phase};
@@ -27,9 +27,9 @@ pub struct Recipe {
     pub heat: f32,
 }
 
-/// The chance in a beat of what has `chance` in a step.
-pub(super) fn in_a_beat(chance: f32) -> f32 {
-    1.0 - (0..BEAT).fold(1.0, |spared, _| spared * (1.0 - chance))
+/// The chance in a tick of what has `chance` in a step.
+pub(super) fn in_a_tick(chance: f32) -> f32 {
+    1.0 - (0..TICK).fold(1.0, |spared, _| spared * (1.0 - chance))
 }
 
 impl Material {
@@ -111,7 +111,7 @@ pub fn lasts_in_bulk(id: u8, heat: f32, materials: &[Material], recipes: &[Recip
     (least..=most).contains(&temperature) && !goes_off && !reacts
 }
 
-/// What the kernels of one beat look up. All temperatures are counted from the ambient.
+/// What the kernels of one tick look up. All temperatures are counted from the ambient.
 pub struct Rules {
     pub(super) recipes: Vec<Recipe>,
     /// See [`possible`].
@@ -156,7 +156,7 @@ impl Rules {
             is_ambient_wrong: agents(materials, &[], settings, held).count() > 0,
             has_latent_heat,
             lasting,
-            substeps: ((diffusivity * BEAT as f32 / SHARE_PER_SUBSTEP).ceil() as usize).clamp(1, MOST_SUBSTEPS),
+            substeps: ((diffusivity * TICK as f32 / SHARE_PER_SUBSTEP).ceil() as usize).clamp(1, MOST_SUBSTEPS),
             resistance: table(&|material| (1.0 / material.diffusivity).min(INSULATION)),
             plateaus: [0, 1].map(|end| table(&|material| plateaus(material)[end] - settings.ambient)),
             limits: [0, 1].map(|end| table(&|material| limits(material, materials, settings)[end])),

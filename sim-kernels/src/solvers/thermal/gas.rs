@@ -6,16 +6,16 @@ use glam::Vec2;
 
 use super::fire::THINNEST_FLAME;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::wind::{Weather, blow, eddies};
-use super::{BEAT, MOST_GAS, Outcome, Planes, Tempo};
+use super::wind::{GasFlow, blow, eddies};
+use super::{MOST_GAS, Outcome, Planes, TICK, TickRate};
 use crate::cell::material::{Material, MaterialSet};
-use crate::cell::{CHANNELS, Field, HEAT, Haze, Nature, QUANTUM, SIDE, quantise};
-use crate::simd::{BLOCK, Lanes, Mask, Pair, Real};
+use crate::cell::{CHANNELS, Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, quantise};
+use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::gravity::Down;
-use crate::stencil::window::{At, Plane, ROWS, STRIDE, Spot, total, traffic};
+use crate::stencil::window::{At, Plane, ROW_PITCH, ROWS, Spot, total, traffic};
 
-// All rates are for a beat. The first and four times the second must leave a fifth of a cell's gas where it is.
+// All rates are for a tick. The first and four times the second must leave a fifth of a cell's gas where it is.
 const TOP_SPEED: f32 = 0.55;
 const SPREAD: f32 = 0.06;
 /// The share of a difference of temperature that passes between gas and each cell of matter that it touches.
@@ -33,7 +33,7 @@ const RESTING_HEAT: f32 = 2e-3;
 /// Gas calls on a still chunk that has so much more or less.
 const STEP_AT_EDGE: f32 = 0.02;
 
-/// One gas before the beat, and the blocks in which it is.
+/// One gas before the tick, and the blocks in which it is.
 pub(super) struct Cloud {
     id: u8,
     share: Plane,
@@ -42,15 +42,18 @@ pub(super) struct Cloud {
 
 /// Reads the gases that move, and returns how many there are.
 #[inline(always)]
-pub(super) fn gather<L: Lanes>(
+pub(super) fn gather<L: Simd>(
     p: &mut Planes,
     clouds: &mut Vec<Cloud>,
     around: &Surroundings,
     survey: &mut Survey,
 ) -> usize {
     let mut gases = MaterialSet::EMPTY;
-    let quick = around.sites.iter().filter(|site| site.tempo == Tempo::Quick && around.sites[4].tempo == Tempo::Quick);
-    quick.flat_map(|site| site.haze.gases()).for_each(|(id, _)| gases.insert(id));
+    let quick = around
+        .sites
+        .iter()
+        .filter(|site| site.tick_rate == TickRate::Quick && around.sites[4].tick_rate == TickRate::Quick);
+    quick.flat_map(|site| site.gas_planes.gases()).for_each(|(id, _)| gases.insert(id));
     clouds.resize_with(clouds.len().max(gases.count()), || Cloud {
         id: 0,
         share: bytemuck::zeroed(),
@@ -67,22 +70,22 @@ pub(super) fn gather<L: Lanes>(
         (cloud.id, cloud.blocks, survey.gassy) = (id, blocks, survey.gassy | blocks);
     }
     if survey.gassy.any() {
-        p.airborne[HEAT].gather(around.moving(Field::AIRBORNE[HEAT]), 1);
+        p.in_gas[HEAT].gather(around.moving(Field::IN_GAS[HEAT]), 1);
         walk!(for spot in if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
             let is_thick = p.total.get::<L>(spot.at()).gt(THINNEST_FLAME);
-            survey.hot.insert(spot, is_thick & p.airborne[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
+            survey.hot.insert(spot, is_thick & p.in_gas[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
         });
     }
     gases.count()
 }
 
-/// Fills `haze` with the chunk's gases after this beat.
+/// Fills `gas_planes` with the chunk's gases after this tick.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn step<L: Lanes>(
+pub(super) fn step<L: Simd>(
     (p, clouds): (&mut Planes, &[Cloud]),
     (around, survey): (&Surroundings, &Survey),
     is_fresh: bool,
-    haze: &mut Haze,
+    gas_planes: &mut GasPlanes,
     outcome: &mut Outcome,
 ) {
     let up = |nth: usize| {
@@ -91,55 +94,58 @@ pub(super) fn step<L: Lanes>(
         (up.normalize_or_zero(), Down::of(up).axis)
     };
     let any_has = |field: Field| around.moving(field).iter().any(Option::is_some);
-    let weather = &Weather {
+    let gas_flow = &GasFlow {
         zone: survey.gassy.grown().within(0),
         shore: survey.general.grown(),
         ups: from_fn(up),
         has_wind: Field::WIND.into_iter().any(any_has),
-        has_channel: from_fn(|nth| nth == HEAT || any_has(Field::AIRBORNE[nth])),
+        has_channel: from_fn(|nth| nth == HEAT || any_has(Field::IN_GAS[nth])),
     };
-    if !weather.zone.any() {
+    if !gas_flow.zone.any() {
         return;
     }
-    for nth in (0..CHANNELS.len()).filter(|&nth| nth != HEAT && weather.has_channel[nth]) {
-        p.airborne[nth].gather(around.moving(Field::AIRBORNE[nth]), 1);
+    for nth in (0..CHANNELS.len()).filter(|&nth| nth != HEAT && gas_flow.has_channel[nth]) {
+        p.in_gas[nth].gather(around.moving(Field::IN_GAS[nth]), 1);
     }
     find_ways::<L>(p, around, survey);
-    blow::<L>(p, around, survey, weather, haze);
-    let (mut is_astir, zero) = (false, Real::<L>::splat(0.0));
-    walk!(for spot in weather.zone => {
+    blow::<L>(p, around, survey, gas_flow, gas_planes);
+    let (mut is_changing, zero) = (false, Real::<L>::splat(0.0));
+    walk!(for spot in gas_flow.zone => {
         p.new_total.set(spot.at(), zero);
         for nth in 0..CHANNELS.len() {
-            if nth == HEAT || weather.has_channel[nth] {
+            if nth == HEAT || gas_flow.has_channel[nth] {
                 p.brought[nth].set(spot.at(), zero);
             }
         }
     });
     for cloud in clouds.iter().filter(|cloud| cloud.blocks.grown().within(0).any()) {
-        release::<L>(p, around, weather, cloud);
-        is_astir |= receive::<L>(p, &around.laws.materials[usize::from(cloud.id)], weather, cloud, (haze, outcome));
+        release::<L>(p, around, gas_flow, cloud);
+        is_changing |=
+            receive::<L>(p, &around.laws.materials[usize::from(cloud.id)], gas_flow, cloud, (gas_planes, outcome));
     }
-    is_astir |= mix::<L>(p, around, weather, haze);
-    if is_astir {
-        outcome.tempo = Tempo::Quick;
+    is_changing |= mix::<L>(p, around, gas_flow, gas_planes);
+    if is_changing {
+        outcome.tick_rate = TickRate::Quick;
     }
-    for side in (0..4).filter(|&side| (is_astir || is_fresh) && around.sites[BESIDE[side]].tempo != Tempo::Quick) {
+    for side in
+        (0..4).filter(|&side| (is_changing || is_fresh) && around.sites[BESIDE[side]].tick_rate != TickRate::Quick)
+    {
         let other = &around.sites[BESIDE[side]];
         let calls = |spot: Spot| {
-            let own = if has(&weather.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
-            let (index, beyond) = (sides(spot)[side].index(), other.haze.total(sides(spot)[side].index()));
-            let would_cross = (is_astir && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
+            let own = if has(&gas_flow.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
+            let (index, beyond) = (sides(spot)[side].index(), other.gas_planes.total(sides(spot)[side].index()));
+            let would_cross = (is_changing && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
             would_cross && !other.cells.phase_at(index).is_fixed()
         };
         if edge(side).any(calls) {
-            outcome.spills[side] = Tempo::Quick;
+            outcome.spills[side] = TickRate::Quick;
         }
     }
 }
 
 /// Finds where gas may go, and what it touches.
 #[inline(always)]
-fn find_ways<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
+fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
     let (near, zero) = (survey.gassy.grown().grown().within(1), Real::<L>::splat(0.0));
     walk!(for spot in near - survey.general => p.open.set(spot.at(), Real::<L>::splat(1.0)));
     walk!(for spot in (near & survey.general.grown().grown()) - survey.general => {
@@ -149,7 +155,7 @@ fn find_ways<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
     walk!(for spot in near & survey.general => {
         let (site, index, at) = (around.site(spot), spot.index(), spot.at());
         let (fill, phases) = (p.capacity.get::<L>(at), site.cells.phases::<L>(index));
-        let takes_part = fill.ge(0.0) & Mask::splat(site.tempo == Tempo::Quick);
+        let takes_part = fill.ge(0.0) & Mask::splat(site.tick_rate == TickRate::Quick);
         let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
         p.open.set(at, (is_open & takes_part).one());
         p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
@@ -159,37 +165,37 @@ fn find_ways<L: Lanes>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
 
 /// Works out what leaves each cell of one gas.
 #[inline(always)]
-fn release<L: Lanes>(p: &mut Planes, around: &Surroundings, weather: &Weather, cloud: &Cloud) {
+fn release<L: Simd>(p: &mut Planes, around: &Surroundings, gas_flow: &GasFlow, cloud: &Cloud) {
     let (gas, air) = (&around.laws.materials[usize::from(cloud.id)], around.laws.materials[0].density);
     let lightness = (air - gas.density) / (air + gas.density);
     let lift = LIFT * lightness.abs().sqrt().copysign(lightness);
-    let (rows, columns) = if gas.lifetime > 0.0 { eddies(around) } else { ([0.0; ROWS], [0.0; STRIDE + BLOCK]) };
+    let (rows, columns) = if gas.lifetime > 0.0 { eddies(around) } else { ([0.0; ROWS], [0.0; ROW_PITCH + BLOCK]) };
     walk!(for spot in (cloud.blocks.grown().grown() - cloud.blocks).within(1) => {
         for plane in &mut p.out {
             plane.set(spot.at(), Real::<L>::splat(0.0));
         }
     });
     let eddies = (&rows, &columns);
-    walk!(for spot in cloud.blocks - weather.shore => leave::<L, true>(p, (around, weather), cloud, spot, (lift, eddies)));
-    walk!(for spot in cloud.blocks & weather.shore => leave::<L, false>(p, (around, weather), cloud, spot, (lift, eddies)));
+    walk!(for spot in cloud.blocks - gas_flow.shore => leave::<L, true>(p, (around, gas_flow), cloud, spot, (lift, eddies)));
+    walk!(for spot in cloud.blocks & gas_flow.shore => leave::<L, false>(p, (around, gas_flow), cloud, spot, (lift, eddies)));
 }
 
 /// The `OPEN` instance is for blocks with nothing but air around, and gives the same bits there.
 #[inline(always)]
-fn leave<L: Lanes, const OPEN: bool>(
+fn leave<L: Simd, const OPEN: bool>(
     p: &mut Planes,
-    (around, weather): (&Surroundings, &Weather),
+    (around, gas_flow): (&Surroundings, &GasFlow),
     cloud: &Cloud,
     spot: Spot,
-    (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; STRIDE + BLOCK])),
+    (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; ROW_PITCH + BLOCK])),
 ) {
-    let (at, (up, axis)) = (spot.at(), weather.ups[around.nth(spot)]);
+    let (at, (up, axis)) = (spot.at(), gas_flow.ups[around.nth(spot)]);
     let (share, is_free) =
         (cloud.share.get::<L>(at), if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) });
     let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
     // In matter, every gas is a bubble.
     let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
-    if weather.has_wind {
+    if gas_flow.has_wind {
         velocity = velocity + p.wind.get(at);
     }
     let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
@@ -211,7 +217,7 @@ fn leave<L: Lanes, const OPEN: bool>(
 
 /// Adds what enters a cell of something that is carried.
 #[inline(always)]
-fn bring<L: Lanes>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
+fn bring<L: Simd>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
     let (own, [a, b, c, d]) = (carried.get::<L>(at), carried.sides::<L>(at));
     let gain =
         total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
@@ -220,27 +226,27 @@ fn bring<L: Lanes>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real
 
 /// Moves one gas and lets it fade. Returns whether it is astir.
 #[inline(always)]
-fn receive<L: Lanes>(
+fn receive<L: Simd>(
     p: &mut Planes,
     gas: &Material,
-    weather: &Weather,
+    gas_flow: &GasFlow,
     cloud: &Cloud,
-    (haze, outcome): (&mut Haze, &mut Outcome),
+    (gas_planes, outcome): (&mut GasPlanes, &mut Outcome),
 ) -> bool {
-    let (plane, fades) = (haze.plane(Field::gas(cloud.id)), gas.lifetime > 0.0);
-    let fading = if fades { (BEAT as f32 / gas.lifetime).min(1.0) } else { 0.0 };
+    let (plane, fades) = (gas_planes.plane(Field::gas(cloud.id)), gas.lifetime > 0.0);
+    let fading = if fades { (TICK as f32 / gas.lifetime).min(1.0) } else { 0.0 };
     // What is bound to go must not be left hanging.
     let (part, [least, most]) = if gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
     const COARSE: f32 = 256.0;
-    let (mut lost, mut is_astir) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
+    let (mut lost, mut is_changing) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
     walk!(for spot in cloud.blocks.grown().within(0) => {
         let (at, (leaving, entering)) = (spot.at(), traffic::<L>(&p.out, spot.at()));
         let before = cloud.share.get::<L>(at);
         let mut share = before - total(leaving) + total(entering);
         p.new_total.set(at, p.new_total.get::<L>(at) + share);
         for nth in 0..CHANNELS.len() {
-            if nth == HEAT || weather.has_channel[nth] {
-                bring(&p.airborne[nth], &mut p.brought[nth], at, entering);
+            if nth == HEAT || gas_flow.has_channel[nth] {
+                bring(&p.in_gas[nth], &mut p.brought[nth], at, entering);
             }
         }
         if fades {
@@ -250,7 +256,7 @@ fn receive<L: Lanes>(
             lost = [lost[0] + coarse, lost[1] + (loss - coarse)];
             share = share - loss;
         } else {
-            is_astir = is_astir | (share - before).abs().gt((before * part).clamp(least, most));
+            is_changing = is_changing | (share - before).abs().gt((before * part).clamp(least, most));
         }
         share.store(&mut plane[spot.index()..]);
     });
@@ -261,22 +267,22 @@ fn receive<L: Lanes>(
     );
     let faded = lanes.as_flattened().iter().map(|sum| (sum * (1.0 / QUANTUM)) as u64).sum();
     outcome.faded.push((cloud.id, faded));
-    is_astir.any() || faded > 0
+    is_changing.any() || faded > 0
 }
 
 /// Works out what the gases carry now. Returns whether their temperature changes.
 #[inline(always)]
-fn mix<L: Lanes>(p: &Planes, around: &Surroundings, weather: &Weather, haze: &mut Haze) -> bool {
-    let kept = 1.0 - (around.laws.settings.cooling * THINNESS * BEAT as f32).min(1.0);
-    let mut is_astir = Mask::<L>::splat(false);
-    for nth in (0..CHANNELS.len()).filter(|&nth| weather.has_channel[nth]) {
-        let plane = haze.plane(Field::AIRBORNE[nth]);
-        walk!(for spot in weather.zone => {
+fn mix<L: Simd>(p: &Planes, around: &Surroundings, gas_flow: &GasFlow, gas_planes: &mut GasPlanes) -> bool {
+    let kept = 1.0 - (around.laws.settings.cooling * THINNESS * TICK as f32).min(1.0);
+    let mut is_changing = Mask::<L>::splat(false);
+    for nth in (0..CHANNELS.len()).filter(|&nth| gas_flow.has_channel[nth]) {
+        let plane = gas_planes.plane(Field::IN_GAS[nth]);
+        walk!(for spot in gas_flow.zone => {
             let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));
-            let own = p.airborne[nth].get::<L>(at);
+            let own = p.in_gas[nth].get::<L>(at);
             let mut new = own + p.brought[nth].get::<L>(at).over(amount);
             if nth == HEAT {
-                if has(&weather.shore, spot) {
+                if has(&gas_flow.shore, spot) {
                     let (before, mut gain) = (p.total.get::<L>(at), Real::splat(0.0));
                     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
                         gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
@@ -284,10 +290,10 @@ fn mix<L: Lanes>(p: &Planes, around: &Surroundings, weather: &Weather, haze: &mu
                     new = new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2));
                 }
                 new = new * kept;
-                is_astir = is_astir | ((new - own).abs() * amount).gt(RESTING_HEAT);
+                is_changing = is_changing | ((new - own).abs() * amount).gt(RESTING_HEAT);
             }
             new.flush().keep(amount.gt(0.0)).store(&mut plane[spot.index()..]);
         });
     }
-    is_astir.any()
+    is_changing.any()
 }

@@ -1,7 +1,7 @@
 //! Heat, gas and changes of material in one chunk.
 //!
-//! They take one step for each *beat* of a few of the world's, after the matter has moved. Poor conductors need far
-//! fewer, so a chunk in which nothing else happens conducts only on each slow beat. Two chunks work out what crosses
+//! They take one step for each *tick* of a few of the world's, after the matter has moved. Poor conductors need far
+//! fewer, so a chunk in which nothing else happens conducts only on each slow tick. Two chunks work out what crosses
 //! between them by the same operations, so what one loses the other gains.
 //!
 //! A kernel changes no matter. It reports *findings*, which the engine carries out and enters in the ledger.
@@ -18,8 +18,8 @@ use bytemuck::Zeroable;
 
 use crate::Laws;
 use crate::base::pages::Paged;
-use crate::cell::{CHANNELS, Cells, Cover, Floats, Haze, Part, Place};
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::cell::{CHANNELS, Cells, Cover, Floats, GasPlanes, Part, Place};
+use crate::simd::{Isa, Kernel, Simd};
 use crate::stencil::window::{PairPlane, Plane};
 pub use rules::{
     Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits, temperature,
@@ -27,10 +27,10 @@ pub use rules::{
 pub use surroundings::holds_any;
 use surroundings::{Surroundings, Survey};
 
-/// The steps in a beat.
-pub const BEAT: u64 = 4;
-/// The steps in a slow beat.
-pub const SLOW_BEAT: u64 = 64;
+/// The steps in a tick.
+pub const TICK: u64 = 4;
+/// The steps in a slow tick.
+pub const SLOW_TICK: u64 = 64;
 /// No gas enters a cell that has more, which keeps sums of shares exact.
 pub const MOST_GAS: f32 = 2.0;
 /// The most that a cell shares with one neighbour in a substep, while the substeps suffice. A quarter would flicker.
@@ -39,13 +39,13 @@ const MOST_SUBSTEPS: usize = 8;
 
 /// How often a chunk takes a step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tempo {
+pub enum TickRate {
     /// Never. Nothing crosses into it.
     #[default]
     Still,
-    /// On each slow beat, and only for heat.
+    /// On each slow tick, and only for heat.
     Slow,
-    /// On each beat.
+    /// On each tick.
     Quick,
 }
 
@@ -57,11 +57,11 @@ pub struct Site<'a> {
     /// Its liquids, if it keeps them apart.
     pub parts: &'a [Part],
     /// Its gases.
-    pub haze: &'a Haze,
+    pub gas_planes: &'a GasPlanes,
     /// The bodies over it.
     pub cover: Option<&'a Cover>,
-    /// It is still unless it takes a step on this beat.
-    pub tempo: Tempo,
+    /// It is still unless it takes a step on this tick.
+    pub tick_rate: TickRate,
     /// The first and the last column and row of it that take part. The boundary does not, nor a paused chunk.
     pub within: [[i32; 2]; 2],
 }
@@ -85,11 +85,11 @@ pub struct Outcome {
     /// The chunk's new heat, unless that is all zeros.
     pub heat: Option<Paged<Floats>>,
     /// Its new gases, if it is quick.
-    pub haze: Option<Box<Haze>>,
+    pub gas_planes: Option<Box<GasPlanes>>,
     /// What it needs from now on, and what it asks of the chunks to the left, to the right, above and below.
-    pub tempo: Tempo,
-    /// See [`Outcome::tempo`].
-    pub spills: [Tempo; 4],
+    pub tick_rate: TickRate,
+    /// See [`Outcome::tick_rate`].
+    pub spills: [TickRate; 4],
     /// Each with its cell in the world.
     pub findings: Vec<(Place, Finding)>,
     /// The quanta of gas that fire has made.
@@ -106,7 +106,7 @@ struct Planes {
     /// The fill, as far as it takes part.
     capacity: Plane,
     resistance: Plane,
-    /// The steps that this beat covers.
+    /// The steps that this tick covers.
     span: Plane,
 
     /// 1 where gas may go, and where it may only go on from matter that has closed over it.
@@ -114,10 +114,10 @@ struct Planes {
     porous: Plane,
     /// How much matter gas can warm or be warmed by.
     contact: Plane,
-    /// All gases before the beat and after it, and what they carry.
+    /// All gases before the tick and after it, and what they carry.
     total: Plane,
     new_total: Plane,
-    airborne: [Plane; CHANNELS.len()],
+    in_gas: [Plane; CHANNELS.len()],
     /// How much of that they have brought.
     brought: [Plane; CHANNELS.len()],
     wind: PairPlane,
@@ -139,8 +139,8 @@ pub struct Step<'a> {
     pub sites: [Site<'a>; 9],
     /// Its first cell in the world.
     pub origin: Place,
-    /// The beats so far.
-    pub beats: u64,
+    /// The ticks so far.
+    pub ticks: u64,
     /// It has just been disturbed.
     pub is_fresh: bool,
     /// Working memory.
@@ -151,25 +151,25 @@ impl Kernel for Step<'_> {
     type Output = Outcome;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> Outcome {
-        let Self { laws, rules, sites, origin, beats, is_fresh, scratch: Scratch(p, clouds) } = self;
-        let (around, mut outcome) = (&Surroundings { laws, rules, sites, origin, beats }, Outcome::default());
-        let (mut survey, mut haze, p) = (Survey::of(around), Haze::default(), &mut **p);
+    fn run<L: Simd>(self) -> Outcome {
+        let Self { laws, rules, sites, origin, ticks, is_fresh, scratch: Scratch(p, clouds) } = self;
+        let (around, mut outcome) = (&Surroundings { laws, rules, sites, origin, ticks }, Outcome::default());
+        let (mut survey, mut gas_planes, p) = (Survey::of(around), GasPlanes::default(), &mut **p);
         let gases = gas::gather::<L>(p, clouds, around, &mut survey);
         heat::gather::<L>(p, around, &mut survey);
-        gas::step::<L>((p, &clouds[..gases]), (around, &survey), is_fresh, &mut haze, &mut outcome);
+        gas::step::<L>((p, &clouds[..gases]), (around, &survey), is_fresh, &mut gas_planes, &mut outcome);
         heat::step::<L>(p, around, &survey, &mut outcome);
-        if sites[4].tempo == Tempo::Quick {
-            fire::burn::<L>(p, around, &survey, &mut haze, &mut outcome);
+        if sites[4].tick_rate == TickRate::Quick {
+            fire::burn::<L>(p, around, &survey, &mut gas_planes, &mut outcome);
             touch::react::<L>(around, &mut outcome);
             touch::condense::<L>(p, around, &survey, &mut outcome);
         } else if fire::candidates::<L>(around, &survey).any(|cell| fire::may_burn(p, around, cell)) {
-            outcome.tempo = Tempo::Quick;
+            outcome.tick_rate = TickRate::Quick;
         }
         if !outcome.findings.is_empty() {
-            outcome.tempo = Tempo::Quick;
+            outcome.tick_rate = TickRate::Quick;
         }
-        outcome.haze = haze.shed();
+        outcome.gas_planes = gas_planes.shed();
         outcome
     }
 }
