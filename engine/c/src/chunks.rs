@@ -77,7 +77,7 @@ pub unsafe extern "C" fn silt_chunk(world: *const SiltWorld, x: i32, y: i32, chu
     }
 }
 
-/// The same for its plane of one gas, or null.
+/// Lends a chunk's plane of one gas, or null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_chunk_gas(
     world: *const SiltWorld,

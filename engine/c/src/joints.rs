@@ -10,7 +10,7 @@ use crate::world::SiltWorld;
 pub const SILT_JOINT_HINGE: u32 = 0;
 /// A rope from `at` on the first to `to` on the second.
 pub const SILT_JOINT_ROPE: u32 = 1;
-/// The same for a spring.
+/// A spring from `at` to `to`.
 pub const SILT_JOINT_SPRING: u32 = 2;
 /// The second slides along `axis`.
 pub const SILT_JOINT_SLIDER: u32 = 3;

@@ -10,7 +10,7 @@ use crate::world::SiltWorld;
 pub const SILT_STANCE_AIRBORNE: u32 = 0;
 /// It stands on terrain, grains or a body.
 pub const SILT_STANCE_STANDING: u32 = 1;
-/// The same, in shallow liquid.
+/// On the ground, in shallow liquid.
 pub const SILT_STANCE_WADING: u32 = 2;
 /// A liquid holds it up.
 pub const SILT_STANCE_SWIMMING: u32 = 3;
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn silt_apply_impulse(
     guard! { borrow_mut(world)?.world.apply_impulse(BodyId::from_bits(id), [x, y], [at_x, at_y])?; }
 }
 
-/// The same for a force in each of the next `steps` steps. The point moves with the body.
+/// Applies a force at a point in each of the next `steps` steps. The point moves with the body.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_apply_force(
     world: *mut SiltWorld,
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn silt_apply_force(
     guard! { borrow_mut(world)?.world.apply_force(BodyId::from_bits(id), [x, y], [at_x, at_y], steps)?; }
 }
 
-/// The same for a torque.
+/// Applies a torque in each of the next `steps` steps.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_apply_torque(world: *mut SiltWorld, id: u64, torque: f32, steps: u32) -> bool {
     guard! { borrow_mut(world)?.world.apply_torque(BodyId::from_bits(id), torque, steps)?; }

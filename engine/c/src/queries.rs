@@ -80,7 +80,7 @@ pub unsafe extern "C" fn silt_cast_line(
     guard! { out(result)?.write(result_of(borrow(world)?.world.cast_line([from_x, from_y], [to_x, to_y], filter.into())?, [to_x, to_y])); }
 }
 
-/// The same for a shape, whose centre goes to (x, y).
+/// Sweeps a shape, whose centre goes to (x, y), to the first thing that the filter lets count.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_cast_shape(
     world: *const SiltWorld,

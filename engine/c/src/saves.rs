@@ -24,7 +24,7 @@ pub unsafe extern "C" fn silt_snapshot(world: *const SiltWorld, snapshot: *mut S
     guard! { out(snapshot)?.write(borrow(world)?.world.snapshot()?.into()); }
 }
 
-/// The same for a checkpoint. Any thread may ask while the world goes on.
+/// Gives the snapshot of a checkpoint. Any thread may ask while the world goes on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_checkpoint_snapshot(
     checkpoint: *const SiltCheckpoint,

@@ -34,7 +34,7 @@ impl<'a> Canvas<'a> {
         area.clipped(self.viewport).cells().for_each(|place| self.tint(place, color, opacity(centre_of(place))));
     }
 
-    /// The same for one cell.
+    /// Blends a colour over one cell.
     pub(crate) fn tint(&mut self, [x, y]: [i32; 2], color: [u8; 3], opacity: f32) {
         if self.viewport.contains([x, y]) && self.is_dirty.is_none_or(|is_dirty| is_dirty([x, y])) {
             mix(&mut self.row(Rect::new(x, y, 1, 1), y)[0], color, opacity);

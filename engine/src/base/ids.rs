@@ -77,7 +77,7 @@ impl EmitterId {
         self.0
     }
 
-    /// The converse of that.
+    /// The converse of [`EmitterId::to_bits`].
     pub fn from_bits(bits: u64) -> Self {
         Self(bits)
     }

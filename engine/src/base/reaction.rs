@@ -1,4 +1,4 @@
-//! The rows that say what materials become, and their checks.
+//! Reactions, and the checks of what materials change into.
 
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::solvers::thermal::{Recipe, TEMPERATURES};

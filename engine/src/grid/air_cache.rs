@@ -1,4 +1,4 @@
-//! The air of each chunk, as it was when the chunk last changed.
+//! A cache of the cells of each chunk that hold air.
 
 use std::array::from_fn;
 

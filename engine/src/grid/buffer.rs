@@ -1,4 +1,4 @@
-//! One set of a chunk's planes.
+//! One of the two sets of a chunk's planes.
 
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::pages::Paged;

@@ -1,4 +1,4 @@
-//! What has been read off the chunks and is kept until they change. It only saves work.
+//! What has been derived from the chunks, and is kept until they change. No result depends on it.
 
 use siltwater_kernels::cell::air::Exposure;
 
@@ -19,7 +19,7 @@ impl Caches {
         self.invalidate_rows(id, u64::MAX);
     }
 
-    /// The same for some of its rows, with a bit for each.
+    /// Takes note that some rows of a chunk may have changed. `rows` has a bit for each.
     #[inline]
     pub(super) fn invalidate_rows(&mut self, id: ChunkId, rows: u64) {
         self.occupancy.invalidate(id, rows);

@@ -40,12 +40,12 @@ pub(crate) struct Chunk {
     pub(crate) activity: Activity,
 }
 
-/// What the store remembers of a chunk from step to step.
+/// What the grid remembers of a chunk from step to step.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
     /// The quiet passes left until it sleeps.
     pub(crate) sleep_timer: u32,
-    /// Its mean pressure when it was last astir, unless it was moving. A slow drift from this wakes it.
+    /// Its mean pressure when it was last woken, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
     /// It is restless or beside a chunk that is, or matter in one that runs is near it.
     pub(crate) considered: bool,
@@ -55,7 +55,7 @@ pub(crate) struct Activity {
     pub(crate) fresh: bool,
     /// Paint may have enclosed air in it since the last search.
     pub(crate) repainted: bool,
-    /// A bit for each chunk around it that was paused while it was astir. The two run when both are in focus again.
+    /// A bit for each chunk around it that was paused while it was awake. The two run when both are in focus again.
     pub(crate) unmet: u16,
     /// How lively its heat, gas and reactions are: see [`super::climate`].
     pub(crate) warmth: u8,
@@ -88,14 +88,14 @@ impl Chunk {
         (self.version, self.packed, self.changed) = (None, None, Bands::ALL);
     }
 
-    /// The same for its heat and gas alone, which its copies do not share.
+    /// Takes note of a change to its heat and gas alone, which its copies do not share.
     #[inline]
     pub(super) fn touch_fields(&mut self) -> &mut Cells {
         (self.version, self.packed) = (None, None);
         &mut self.front.cells
     }
 
-    /// The same for a pass, whose result has just become its front.
+    /// Takes note of what a pass has changed, once its result is the front buffer.
     pub(super) fn touch_as_marked(&mut self) {
         let liquids = |buffer: &Buffer| buffer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
         let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());

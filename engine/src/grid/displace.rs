@@ -50,7 +50,7 @@ impl Grid {
         self.find(place).is_none_or(|(chunk, index)| !chunk.was_sealed(index))
     }
 
-    /// The same from the cell beside it. What runs does not enter what is paused.
+    /// Whether matter may enter a cell from the one beside it. What runs does not enter what is paused.
     fn may_reach(&self, from: Place, to: Place) -> bool {
         self.was_open(to) && (!self.is_paused_at(to) || self.is_paused_at(from))
     }

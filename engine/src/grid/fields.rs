@@ -17,7 +17,7 @@ impl Grid {
         self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.carried(index))
     }
 
-    /// The same for its gases.
+    /// What a cell's gases carry.
     pub(crate) fn carried_by_gas(&self, place: Place) -> Carried {
         self.find(place).map_or(Carried::default(), |(chunk, index)| chunk.carried_by_gas(index))
     }
@@ -64,7 +64,7 @@ impl Grid {
         cells.fields.gas_planes.iter_mut().for_each(|gas_planes| gas_planes.take(index, material, amount));
     }
 
-    /// The same for all of it.
+    /// Takes all gas of a cell out of the world.
     #[inline]
     pub(super) fn erase_gas(&mut self, place: Place) {
         let (id, index) = self.locate(place);

@@ -1,7 +1,7 @@
-//! The world's cells. Chunks can be read from anywhere, but only this module changes them.
+//! The world's cells, in chunks. Nothing here knows of bodies, fish or files.
 //!
-//! Between steps, every write goes through one door in [`edit`], which wakes the chunk and marks it. During a step,
-//! [`access`] grants each job its cells. Nothing here knows of steps, bodies, fish or files.
+//! Between passes, cells change through the methods of `write`, `lines` and `fields`, which wake and mark the chunk. During a
+//! pass, `systems::cells` lends each job its part of the back buffers.
 
 mod air_cache;
 #[allow(unsafe_code)]

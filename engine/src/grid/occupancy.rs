@@ -1,4 +1,4 @@
-//! Where there is nothing for flying matter to hit, in tiles. It only saves work, and is read only near what flies.
+//! The broad phase of flight: a cache of the tiles in which there is nothing to hit. It is filled only near what flies.
 //! A chunk that has not been read counts as full.
 
 use std::array::from_fn;
@@ -198,7 +198,7 @@ impl Grid {
         self.is_clear(place) && !self.is_paused_at(place)
     }
 
-    /// The same, paused or not.
+    /// Whether a cell has nothing that would stop a speck, paused or not.
     #[inline]
     pub(crate) fn is_clear(&self, place: Place) -> bool {
         self.read(

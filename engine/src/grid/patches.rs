@@ -1,4 +1,4 @@
-//! The connected patches of each chunk's terrain. They are found when first asked for, and kept until it changes.
+//! Connected-component labelling of each chunk's terrain, by union-find over runs. Its *patches* are cached until it changes.
 
 use std::sync::OnceLock;
 

@@ -4,7 +4,7 @@ use super::sleep::SLEEP_DELAY;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
-/// The patience of a chunk that is astir, once a pass has been counted.
+/// The sleep timer of a chunk that has just been woken, once a pass has been counted.
 const JUST_WOKEN: u32 = SLEEP_DELAY - 1;
 
 fn size_of(area: Rect) -> u64 {
@@ -117,7 +117,7 @@ impl Grid {
         }
     }
 
-    /// Lets a chunk run once such a neighbour can. That does not count as astir, or a calm lake would run wherever a
+    /// Lets a chunk run once such a neighbour can. That does not count as waking it, or a calm lake would run wherever a
     /// focus went.
     fn meet_neighbours(&mut self, id: ChunkId) {
         let unmet = self.chunk(id).map_or(0, |chunk| chunk.activity().unmet);

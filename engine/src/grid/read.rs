@@ -1,4 +1,4 @@
-//! Reading the store.
+//! Reading cells.
 
 use std::collections::HashSet;
 

@@ -14,7 +14,7 @@ pub(super) const LINGERING: u32 = 4;
 /// The chunks of some activity.
 #[derive(Clone, Default)]
 pub(super) struct Lists {
-    /// Those with patience left, in no order. They and their neighbours run.
+    /// Those whose sleep timer runs, in no order. They and their neighbours run.
     pub(super) awake: Vec<ChunkId>,
     /// Those that the last plan considered. Empty ones are freed when they drop out.
     pub(super) considered: Vec<ChunkId>,
@@ -73,7 +73,7 @@ impl Grid {
         }
     }
 
-    /// Whether anything in an area has moved within a chunk's patience.
+    /// Whether anything in an area has moved within the sleep delay.
     #[cfg(feature = "rapier")]
     pub(crate) fn has_recent_motion(&self, area: Rect) -> bool {
         self.chunks_in(area).filter_map(|id| self.chunk(id)).any(|chunk| chunk.activity().sleep_timer > LINGERING)
@@ -127,7 +127,7 @@ impl Grid {
     }
 
     /// The chunks of the last pass. If it had none and is `past`, those that have been woken since. Then those
-    /// in which only heat, gas or reactions are astir.
+    /// in which only heat, gas or reactions go on.
     pub(crate) fn reported_awake(&self, past: bool) -> impl Iterator<Item = ChunkId> {
         let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
         let is_woken = past && self.lists.running.is_empty();
@@ -224,10 +224,10 @@ impl Grid {
         self.vacate(id);
     }
 
-    /// Makes the results of a pass the present, and counts down the patience of the chunks that are not astir.
+    /// Makes the results of a pass the present, and counts down the sleep timers of the chunks in which nothing moves.
     ///
-    /// One in which nothing moves is still astir if it `drifts`, given its area, and its mean pressure now and when it
-    /// was last astir.
+    /// One in which nothing moves is still kept awake if it `drifts`, given its area, and its mean pressure now and when it
+    /// was last woken.
     pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
             let (id, area) = (self.lists.running[nth], self.area_of(self.lists.running[nth]));

@@ -12,7 +12,7 @@ use super::view::ChunkRef;
 use super::{ChunkId, Grid};
 
 const SLOW: u8 = 1;
-/// The warmth of a chunk that is astir.
+/// The warmth of a chunk in which heat or gas is changing.
 pub(crate) const WARM: u8 = 6;
 
 /// What decides which chunks take part in a tick.

@@ -100,7 +100,7 @@ impl Grid {
         self.set_down(place, cell, cell.phase().is_terrain());
     }
 
-    /// The same for what is no gas. Unless terrain `may_be_loose`, it stands until something near it is cut.
+    /// Puts matter that is no gas into a cell. Unless terrain `may_be_loose`, it stands until something near it is cut.
     pub(crate) fn set_down(&mut self, place: [i32; 2], cell: &Cell, may_be_loose: bool) {
         self.ledger.has_heat |= cell.carried[HEAT] != 0.0;
         let (chunk, index) = self.open(place);
@@ -163,7 +163,7 @@ impl Grid {
         cells.set(index, &cell);
     }
 
-    /// The same for its velocity alone.
+    /// Changes a cell's velocity alone.
     pub(crate) fn set_velocity(&mut self, place: [i32; 2], velocity: [f32; 2]) {
         let (chunk, index) = self.open(place);
         chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);

@@ -79,7 +79,7 @@ impl State {
         self.check_room_with(edits, 0)
     }
 
-    /// The same where so many bytes are needed beside.
+    /// Refuses edits as [`State::check_room`] does, when so many bytes are needed `beside` theirs.
     pub(crate) fn check_room_with(&self, edits: impl Iterator<Item = Edit> + Clone, beside: u64) -> Result<()> {
         let chunks = edits.clone().map(|edit| self.count_chunks(edit.shape.bounds())).sum();
         if self.grid.allocated() as u64 + chunks > MOST_CHUNKS as u64 {

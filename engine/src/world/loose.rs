@@ -26,7 +26,7 @@ pub struct Gas {
     pub fill: f32,
     /// That of all gas in the cell, in degrees.
     pub temperature: f32,
-    /// The same for the host's own [value](crate::Edit::with_value).
+    /// The host's own [value](crate::Edit::with_value), of all gas in the cell.
     pub value: f32,
 }
 

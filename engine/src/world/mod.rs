@@ -1,4 +1,4 @@
-//! The world, and the settings that apply to all of it.
+//! The public API, with a file for each topic.
 
 mod bodies;
 mod body_view;

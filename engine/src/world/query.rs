@@ -17,7 +17,8 @@ impl World {
         self.cast_shape(Shape { centre: from, half: [0.0; 2], round: false }, to, filter)
     }
 
-    /// The same for a rectangle or a circle, whose centre goes to a point. It slides along what it only touches.
+    /// Sweeps a rectangle or a circle, whose centre goes to a point, to the first thing that the filter lets count.
+    /// It slides along what it only touches.
     pub fn cast_shape(&self, shape: Shape, to: impl Into<[f32; 2]>, filter: Filter) -> Result<Option<Hit>> {
         let _floats = StandardFloats::enter();
         let to = to.into();

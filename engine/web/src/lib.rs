@@ -90,7 +90,7 @@ impl World {
         self.world.size()[0]
     }
 
-    /// The same.
+    /// In cells, the wall included.
     #[wasm_bindgen(getter)]
     pub fn height(&self) -> u32 {
         self.world.size()[1]

@@ -90,7 +90,7 @@ crate::tunable! {
 const LONGEST_MOVE: f32 = 0.9;
 /// In cells a step. It bounds the cells that one pass must trace.
 pub const FASTEST_FLIGHT: f32 = 32.0;
-/// The same for a body, which looks for contacts as far as it could get.
+/// The greatest speed of a body, which looks for contacts as far as it could get.
 const FASTEST_BODY: f32 = 8.0;
 /// A free stream that goes further in a pass begins to tear and fan out.
 const STEADY_MOVE: f32 = 0.55;

@@ -60,7 +60,7 @@ impl Field {
         Self(Self::FIRST_GAS | material)
     }
 
-    /// The converse of that.
+    /// The gas that it stands for, if any.
     pub fn material(self) -> Option<u8> {
         self.0.checked_sub(Self::FIRST_GAS)
     }
@@ -80,7 +80,7 @@ impl GasPlanes {
         self.0.iter().find(|own| own.0 == field).map(|own| &*own.1)
     }
 
-    /// The same, made if it is missing.
+    /// One plane, made if it is missing.
     pub fn plane(&mut self, field: Field) -> &mut Floats {
         let nth = self.0.binary_search_by_key(&field, |own| own.0).unwrap_or_else(|nth| {
             self.0.insert(nth, (field, Paged::default()));

@@ -208,7 +208,7 @@ pub struct Burning {
     pub chance: f32,
     /// The index of the gas of its flames, or of air. It burns at that gas's temperature.
     pub flame: u8,
-    /// The same for its smoke.
+    /// The gas that is its smoke, or air for none.
     pub smoke: u8,
     /// If this is not zero, it goes off at once, in a blast of this strength.
     pub blast: f32,

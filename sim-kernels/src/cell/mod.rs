@@ -108,13 +108,13 @@ impl Cells {
         phase_of(self.phase[index])
     }
 
-    /// The same for the lanes from `index` on.
+    /// The phases of the lanes from `index` on.
     #[inline(always)]
     pub(crate) fn phases<L: Simd>(&self, index: usize) -> Phases<L> {
         Phases(Real::load_bytes(&self.phase[index..]))
     }
 
-    /// The same for a whole row.
+    /// The phases of a whole row.
     #[inline(always)]
     pub(crate) fn phase_row<L: Simd>(&self, y: usize) -> PhaseRow<'_, L> {
         PhaseRow(&self.phase.as_chunks().0[y], PhantomData)

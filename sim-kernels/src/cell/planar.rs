@@ -31,7 +31,7 @@ pub trait Planar: Copy {
     fn visit(&mut self, number: &mut impl FnMut(&mut f32), byte: &mut impl FnMut(&mut u8));
     /// Adds its planes to the one of the two lists that takes their type.
     fn list<'a>(planes: &'a Self::Planes, to: &mut PlaneList<&'a Floats, &'a Bytes>);
-    /// The same, for writing.
+    /// Lists its planes for writing.
     fn list_mut<'a>(planes: &'a mut Self::Planes, to: &mut PlaneList<&'a mut Floats, &'a mut Bytes>);
 }
 

@@ -101,7 +101,7 @@ macro_rules! planes {
                 $(<$type>::copy(&mut self.$common, &other.$common, first, count);)*
             }
 
-            /// The same for the planes that only particles have.
+            /// As the method before it, for the planes that only particles have.
             #[inline(always)]
             pub(crate) fn copy_particles(&mut self, other: &Self, first: usize, count: usize) {
                 if let Some(particles) = &mut self.particles {
@@ -235,7 +235,7 @@ impl Cells {
         self.particles.as_deref().unwrap_or(&NO_PARTICLES)
     }
 
-    /// The same, in a chunk that [expects](Self::expect_particles) them.
+    /// The planes of particles, in a chunk that [expects](Self::expect_particles) them.
     #[inline(always)]
     pub fn particles_mut(&mut self) -> &mut Particles {
         self.particles.as_deref_mut().expect("a chunk is readied for the particles that come")
@@ -256,7 +256,7 @@ impl Cells {
         unsafe { (&raw const (*cells).particles).cast::<*mut Particles>().read() }
     }
 
-    /// The same for the planes of what matter carries.
+    /// The planes of what matter carries, each of which may be null.
     #[inline(always)]
     unsafe fn raw_carried(cells: *const Self) -> [*mut Floats; CHANNELS.len()] {
         // SAFETY: as above.

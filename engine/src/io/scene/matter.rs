@@ -50,10 +50,12 @@ pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
 
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
     let drains = table.key == "drain";
-    let keys = ["material", "rect", "circle", "rate", "until", "velocity", "temperature", "value"];
-    table.allow(&keys[..keys.len() - 3 * usize::from(drains)])?;
-    if !drains {
-        table.require("material").and(table.require("rate"))?;
+    if drains {
+        table.allow(&["material", "rect", "circle", "rate", "until"])?;
+    } else {
+        table.allow(&["material", "rect", "circle", "rate", "until", "velocity", "temperature", "value"])?;
+        table.require("material")?;
+        table.require("rate")?;
     }
     let emitter = Emitter {
         shape: shape(world, table)?,

@@ -150,7 +150,7 @@ impl Checkpoint {
         self.to_world()?.snapshot()
     }
 
-    /// The same for [`World::save`].
+    /// Writes that snapshot to a file, as [`World::save`] does.
     #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.to_world()?.save(path)

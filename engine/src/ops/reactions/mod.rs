@@ -1,4 +1,4 @@
-//! Heat, gas and changes of material, as a step and a host see them.
+//! Plans the thermal tick, and carries out the changes of material that it finds.
 
 mod bodies;
 mod explode;

@@ -71,7 +71,7 @@ impl Bodies {
 }
 
 impl State {
-    /// Takes in the luggage of the chunk that is about to enter `grid` as `id`. An error says what is wrong with that chunk.
+    /// Takes in the entities of the chunk that is about to enter `grid` as `id`. An error says what is wrong with that chunk.
     pub(crate) fn welcome(
         &mut self,
         parcel: Parcel,

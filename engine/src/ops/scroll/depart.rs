@@ -38,7 +38,7 @@ impl Sorter<'_> {
         if self.parcels.contains_key(&nearest) { nearest } else { first }
     }
 
-    /// The luggage of a chunk, and what makes a place relative to it. With none, the shift of what stays.
+    /// The entities of a chunk, and what makes a place relative to it. With none, the shift of what stays.
     fn destination(&mut self, carrier: Option<ChunkId>) -> (Option<&mut Entities>, Vec2) {
         let Some((id, parcel)) = carrier.and_then(|id| Some((id, self.parcels.get_mut(&id)?))) else {
             return (None, self.way);

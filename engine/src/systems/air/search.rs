@@ -1,4 +1,4 @@
-//! Follows air from patch to patch, until it is known to be open or has been found whole.
+//! A flood fill over patches of air, which ends once that is known to be open or has been found whole.
 
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::simd::Isa;

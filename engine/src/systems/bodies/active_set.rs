@@ -1,4 +1,4 @@
-//! Which bodies a pass looks at. A sleeper with nothing astir near it is left out.
+//! Which bodies a pass looks at. One that sleeps with nothing awake near it is left out.
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};

@@ -19,7 +19,7 @@ siltwater_kernels::tunable! {
         traction: f32 = 4.0, [0, 100];
         /// The most speed that it gains in a step by steering in the air.
         air_control: f32 = 0.005, [0, 1];
-        /// The same for its strokes in a liquid.
+        /// The greatest acceleration of its strokes in a liquid.
         stroke: f32 = 0.004, [0, 1];
     }
 }
@@ -32,7 +32,7 @@ pub enum Stance {
     Airborne,
     /// Terrain, grains or a body.
     Standing,
-    /// The same, in shallow liquid.
+    /// On the ground, in shallow liquid.
     Wading,
     /// A liquid.
     Swimming,

@@ -9,13 +9,13 @@ use super::rigid_body::RigidBody;
 use super::senses::{Senses, Touch};
 use super::waterline::Column;
 
-/// The cells of liquid that move with each wet edge. Without them a light body rattles. They do not change where it rests.
+/// The added mass of each wet edge, in cells of liquid. Without it a light body rattles. It does not change the draft.
 const ADDED_MASS: f32 = 5.0;
 /// The drag on a wet edge at a damping factor of 1, in cells a step. The second is for the modes that feel no
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
 
-/// The skin resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
+/// The added mass resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
 /// this a body would ring with the sound of its pool.
 const STEADYING: f32 = 0.15;
 const FORGETTING: f32 = 0.15;
@@ -23,7 +23,7 @@ const FORGETTING: f32 = 0.15;
 /// How many passes ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
 /// move, and that lag would feed the sound of a pool until the body never stopped trembling.
 const LEAD: f32 = 0.8;
-/// The same for its torque. That is measured from the last one foreseen, so it leads by less, and must stay below 1.
+/// How far ahead its torque is foreseen. That is measured from the last one, so it leads by less, and must stay below 1.
 const TURN_LEAD: f32 = 0.5;
 
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
@@ -159,7 +159,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// With the mass and the inertia that cling to it.
+    /// With its added mass and added inertia.
     fn state(&self) -> (BuoyancyState, [f32; 2]) {
         let (body, settings, mode) = (self.body, self.world.settings, self.mode);
         let state = self.submergence();
@@ -214,7 +214,7 @@ impl<'a> Reading<'a> {
             push.torque += (push.torque - body.state.torque / effective_turn) * TURN_LEAD;
         }
         let weight = self.gravity * (mass * body.properties().gravity_scale);
-        // Contacts and joints must move the skin too, or a load would press a raft down several times too far.
+        // Contacts and joints must move the added mass too, or a load would press a raft down several times too far.
         let upright = if drag_coefficient + added_mass.element_sum() > 0.0 {
             mass / effective(self.down).dot(self.down) - mass
         } else {

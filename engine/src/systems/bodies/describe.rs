@@ -40,7 +40,7 @@ impl Pose {
         Vec2::from_angle(-self.angle).rotate(point - Vec2::from(self.position))
     }
 
-    /// The converse.
+    /// The place in the world of a point that is given in the frame of the body.
     pub(crate) fn point_at(&self, anchor: Vec2) -> Vec2 {
         Vec2::from(self.position) + Vec2::from_angle(self.angle).rotate(anchor)
     }
@@ -170,7 +170,7 @@ siltwater_kernels::tunable! {
         damping_factor: f32 = 0.1, [0, 10];
         /// The friction of the bodies that have none of their own.
         friction: f32 = 0.5, [0, 10];
-        /// The same for the share of their closing speed that colliding bodies keep.
+        /// The share of their closing speed that colliding bodies keep, unless they have their own.
         restitution: f32 = 0.1, [0, 1];
     }
 }
@@ -196,7 +196,7 @@ pub struct BuoyancyState {
     pub lift: [f32; 2],
     /// The force of liquid and grains, less what it takes to move the liquid that clings to the body.
     pub force: [f32; 2],
-    /// The same for torque about the centre of mass.
+    /// The torque of those forces about the centre of mass.
     pub torque: f32,
     /// The force of drag.
     pub drag: [f32; 2],

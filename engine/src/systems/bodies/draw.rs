@@ -1,4 +1,4 @@
-//! Bodies in pictures, and between two steps.
+//! Bodies in pictures, interpolated between two steps.
 
 use glam::Vec2;
 use siltwater_kernels::cell::HEAT;

@@ -65,7 +65,7 @@ impl RigidBody {
         self.pixel_finder_in(self.pose)
     }
 
-    /// The same in another pose.
+    /// Maps a point of the world to a pixel of the mask, with the body in `pose`.
     pub(super) fn pixel_finder_in(&self, pose: Pose) -> impl Fn(Vec2) -> [i32; 2] {
         let back = Vec2::from_angle(-pose.angle);
         move |point| (back.rotate(point - Vec2::from(pose.position)) + self.form.centre).floor().as_ivec2().into()

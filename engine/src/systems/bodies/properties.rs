@@ -21,7 +21,7 @@ siltwater_kernels::tunable! {
     } {
         /// The share of its velocity that it loses in a step.
         damping: f32 = 0.0, [0, 1];
-        /// The same for its spin.
+        /// The share of its spin that it loses in a step.
         spin_damping: f32 = 0.0, [0, 1];
         /// Scales its weight.
         gravity_scale: f32 = 1.0, [-100, 100];

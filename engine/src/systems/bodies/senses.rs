@@ -26,7 +26,7 @@ pub(super) struct Touch {
     pub(super) open: Option<Open>,
     /// The open cell that speaks for the edge: its own, or the nearest along the outline.
     pub(super) liquid: Open,
-    /// The same for pressure: the liquid that the edge displaces. Any other could do work on the body.
+    /// The cell whose pressure acts: the liquid that the edge displaces. Any other could do work on the body.
     pub(super) pressing: Open,
     pub(super) current: Vec2,
     /// The pressure of grains that rest on it.

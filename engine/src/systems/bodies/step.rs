@@ -1,4 +1,4 @@
-//! The bodies' phase of a step: sense, then move. They cover their new cells at the start of the next.
+//! The bodies' part of a step: sense the cells, then move.
 
 use glam::Vec2;
 use siltwater_kernels::Laws;

@@ -40,7 +40,7 @@ impl RigidBody {
         }
     }
 
-    /// The same, spread over the next pass, so that friction and joints can hold against it. A paused body would
+    /// An impulse that is spread over the next pass, so that friction and joints can hold against it. A paused body would
     /// save it all up.
     pub(crate) fn accumulate(&mut self, impulse: Vec2, turn: f32) {
         if self.traits.control == Control::Dynamic && !self.is_paused {

@@ -1,14 +1,14 @@
-//! When a chunk in which nothing moves is still astir, and so keeps itself and its neighbours running.
+//! When a chunk in which nothing moves still stays awake, and so keeps its neighbours running.
 
 use siltwater_kernels::Laws;
 
 use crate::base::shape::{Rect, centre_of};
 use crate::grid::CHUNK;
 
-/// A chunk is astir once its mean pressure has drifted by the weight of this many cells of water.
+/// A chunk stays awake once its mean pressure has drifted by the weight of this many cells of water.
 /// It is how a lake learns of a leak too slow to show in any speed.
 const PRESSURE_DRIFT: f32 = 0.1;
-/// The passes between two checks for [`PRESSURE_DRIFT`], half of a chunk's patience. If it were checked in every
+/// The passes between two checks for [`PRESSURE_DRIFT`], half of a chunk's sleep delay. If it were checked in every
 /// step, the sound of one drop would wake a whole sea.
 const DRIFT_CHECK_INTERVAL: u64 = 120;
 /// A change of mean pressure that counts in any step, in cells of water.

@@ -22,7 +22,7 @@ pub(crate) const MOST_FISH: usize = 2_000_000;
 pub(crate) const MOST_SCHOOLS: usize = 256;
 /// A fish in the sorted copy of the shoal, and in the bins.
 pub(crate) const SORTING_BYTES: usize = 100;
-/// The same, and in the shoal itself.
+/// A fish in the shoal, in its sorted copy and in the bins.
 pub(crate) const FISH_BYTES: usize = SORTING_BYTES + 50;
 pub(crate) const MOST_LURES: usize = 256;
 const RADII: [f32; 2] = [0.1, 32.0];

@@ -34,7 +34,7 @@ impl<'a> FishView<'a> {
         [0, 1].map(|axis| &self.0.numbers[plane::POSITION + axis][..])
     }
 
-    /// The same for the way that each faces.
+    /// The x and the y of the way that each fish faces.
     pub fn headings(&self) -> [&'a [f32]; 2] {
         [0, 1].map(|axis| &self.0.numbers[plane::HEADING + axis][..])
     }

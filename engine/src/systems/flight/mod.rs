@@ -1,4 +1,4 @@
-//! Matter that would outrun the grid leaves it, flies as specks, and comes back where it hits.
+//! Specks: matter that would outrun the grid, and flies through the air until it hits something.
 
 mod draw;
 

@@ -34,7 +34,7 @@ fn rows_where<const ROWS: usize>(phases: &[u8], question: impl Fn(PhaseRow<f32x8
     from_fn(|y| question(PhaseRow(&phases.as_chunks().0[y], PhantomData)))
 }
 
-/// The same in all its rows.
+/// The cells of a whole plane of phases for which `question` holds.
 fn cells_where(phases: &[u8], question: impl Fn(PhaseRow<f32x8>) -> u64) -> Bitmap {
     rows_where(phases, question)
 }

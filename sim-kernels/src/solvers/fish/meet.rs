@@ -1,4 +1,4 @@
-//! What other fish do to a fish: collisions, and the pull of its school.
+//! What other fish do to a fish: collisions, and flocking in the manner of boids (Reynolds, 1987).
 
 use glam::Vec2;
 

@@ -17,7 +17,7 @@ crate::tunable! {
         friction: f32 = 0.005, [0, 1];
         /// The share of their closing speed that two fish keep.
         restitution: f32 = 0.8, [0, 1];
-        /// The same against walls, bodies and the surface.
+        /// The share of its speed that a fish keeps off walls, bodies and the surface.
         wall_restitution: f32 = 0.8, [0, 1];
         /// The chance of a random turn in a frame.
         turn_chance: f32 = 0.005, [0, 1];

@@ -157,7 +157,7 @@ impl Swarm {
         }
     }
 
-    /// The same for those that have yet to move.
+    /// Replaces each speck that has yet to move with what becomes of it.
     pub fn update_waiting(&mut self, mut fate: impl FnMut(Speck) -> Option<Speck>) {
         for batch in (0..self.batches.len()).rev() {
             let waiting = std::mem::replace(&mut self.batches[batch].waiting, [0; BATCH / BLOCK]);

@@ -90,7 +90,7 @@ pub struct Step<'a> {
     pub hood: &'a Neighbourhood<'a>,
     /// Holds a copy of the chunk's particles, and receives their new state.
     pub cells: &'a mut Cells,
-    /// Receives the blocks that are written, altered and unsettled.
+    /// Receives the blocks that are written, altered and dirty.
     pub marks: &'a mut Marks,
     /// Working memory.
     pub scratch: &'a mut Scratch,

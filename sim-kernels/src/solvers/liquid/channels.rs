@@ -1,4 +1,4 @@
-//! Moves what liquid carries along with it.
+//! Upwind advection of the channels that liquid carries, such as heat.
 
 use super::scratch::Planes;
 use crate::cell::marks::ChunkBlocks;

@@ -1,8 +1,14 @@
-//! The liquid step of one chunk.
+//! The liquid step of one chunk: a volume-of-fluid method (Hirt and Nichols, 1981) with artificial compressibility
+//! (Chorin, 1967), so that no global pressure solve is needed.
 //!
-//! Velocity lives in cells, and is lent to their faces for a few substeps in which overfull cells push back.
-//! What crossed the faces is then moved in whole quanta. Two chunks compute the flux through the face between
-//! them from the same cells by the same operations, so what one loses the other gains.
+//! 1. `gather` copies the chunk and its halo into scratch.
+//! 2. `faces` interpolates the cells' velocities to the faces of a staggered (MAC) grid.
+//! 3. `pressure` runs explicit acoustic substeps, in which overfull cells push the faces back.
+//! 4. `velocity` hands the faces' change back to the cells, and applies viscosity and drag.
+//! 5. `outflow` limits the fluxes to whole quanta, and `transport` advects volume and momentum upwind.
+//!
+//! Two chunks compute the flux through the face between them from the same cells by the same operations, so what one
+//! loses the other gains.
 //!
 //! Most of a lake is *plain*: brim-full cells of one liquid, far from any surface, wall or body. Each kernel has
 //! a `PLAIN` instance that leaves out the geometry, and gives the same bits as the general one would.

@@ -1,4 +1,4 @@
-//! Turns the flux through a cell's faces into whole quanta that never overdraw it.
+//! The flux limiter: turns the flux through a cell's faces into whole quanta that never overdraw it.
 
 use super::scratch::Window;
 use crate::cell::{BRIM, QUANTUM, quantise};

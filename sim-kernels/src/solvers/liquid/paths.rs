@@ -1,4 +1,4 @@
-//! Sorts the blocks that have a say in a chunk's step into plain, general and dry.
+//! Sorts the blocks that affect a chunk's step into plain, general and dry.
 
 use super::timestep::REACH;
 use crate::cell::SIDE;

@@ -1,4 +1,4 @@
-//! Liquid that finds no room becomes pressure, and differences of pressure move the faces.
+//! Acoustic substeps: liquid that finds no room raises the pressure, and its gradient accelerates the faces.
 
 use std::ops::Range;
 

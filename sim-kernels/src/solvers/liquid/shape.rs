@@ -1,4 +1,4 @@
-//! The shape of the liquid in a partly filled cell, and the potentials that act at a surface.
+//! Interface reconstruction: the liquid of a partly filled cell as a box, and the potentials that act at a surface.
 
 use super::properties::Property;
 use super::scratch::Window;

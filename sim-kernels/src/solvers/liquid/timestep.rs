@@ -3,12 +3,12 @@
 use crate::base::settings::{Settings, pass_length};
 
 pub(super) const SUBSTEPS: usize = 7;
-/// For each stride, the cells that sound crosses in a substep, and the share of a substep's inflow that counts twice.
-/// Without that share, pressure ripples from cell to cell. The first squared must stay below 1 / (2 + 4 × the second).
-/// A longer pass softens the liquid, so it gives up some of that calm for stiffness.
+/// For each stride, the acoustic CFL number, in cells a substep, and the divergence damping, as a share of a substep's
+/// inflow. Without damping, pressure ripples from cell to cell. Stability needs CFL² < 1 / (2 + 4 × damping).
+/// A longer pass softens the liquid, so it trades some damping for stiffness.
 const ACOUSTICS: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
 
-/// The pull of a cell's velocity to its faces'. Without it, cells jitter in ways that faces cannot see.
+/// The share of PIC in the FLIP update, for each step. Without it, cells jitter in ways that faces cannot see.
 const PIC_BLEND: f32 = 0.05;
 
 /// The lengths of time in a pass, in steps, and what follows from them.
@@ -26,7 +26,7 @@ pub(super) struct Timestep {
     /// What an inflow adds to that excess in a substep, and to the push, which acts as if the inflow lasted longer.
     pub(super) excess_of_gain: f32,
     pub(super) push_of_gain: f32,
-    /// The share of a cell's difference from its faces that it keeps in a pass.
+    /// The share of FLIP in a pass: how much of its difference from its faces a cell keeps.
     pub(super) flip_share: f32,
     /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
     pub(super) atmosphere: f32,

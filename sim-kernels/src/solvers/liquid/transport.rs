@@ -1,4 +1,4 @@
-//! Moves volume, momentum and centre of mass through the faces, and writes the chunk's new cells.
+//! Upwind advection of volume, momentum and centroid through the faces. It writes the chunk's new cells.
 
 use super::properties::Property;
 use super::scratch::Window;
@@ -11,7 +11,7 @@ use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total, traffic};
 
-/// Moves volume and momentum.
+/// Advects volume and momentum.
 ///
 /// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
 /// their centres. It gives up unless they stay full. Returns whether they do.

@@ -1,4 +1,5 @@
-//! A cell takes the change of its faces, and then feels viscosity and drag.
+//! The cells' new velocities: a weighted FLIP update from the faces with a 5% PIC blend (Zhu and Bridson, 2005), and then
+//! explicit viscosity and drag.
 
 use super::faces::gap;
 use super::properties::Property;
@@ -20,9 +21,9 @@ const LEVEL_SHARE: f32 = 0.03;
 /// That drag grows towards the second figure in a film thinner than the first, which any whisper would move.
 const FILM: f32 = 0.1;
 const FILM_DRAG: f32 = 0.5;
-/// The say that a face has in its cell's velocity, beside 1 for a face in contact.
+/// The weight of a free face in its cell's velocity. A face in contact has 1.
 const FREE_FACE: f32 = 1e-3;
-/// The same for a face that pulls at an empty cell. Any more, and a surface at rest would be driven along.
+/// The weight of a face that pulls at an empty cell. Any more, and a surface at rest would be driven along.
 const IDLE_FACE: f32 = 1e-7;
 /// The viscosity from which liquid sticks to walls. A thinner one drags in a layer far less than a cell deep.
 pub(super) const NO_SLIP: f32 = 0.1;
@@ -71,7 +72,7 @@ pub(super) fn update_plain<L: Simd>(p: &mut Window, settings: &Settings, at: At)
     p.new_velocity_mut().set(at, velocity);
 }
 
-/// The same for general blocks. Each stage is a long chain of operations that wait for each other, and only in a short
+/// Updates the general blocks. Each stage is a long chain of operations that wait for each other, and only in a short
 /// loop can a processor work on the next block meanwhile. It also fetches what the step has yet to read and write.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn update_general<L: Simd>(
@@ -134,20 +135,20 @@ fn surface_drag<L: Simd, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L
     Pair::select(leans, calm, air)
 }
 
-/// What the two faces along `axis` ask of the cell, each by its say.
+/// The faces' term of the FLIP update along `axis`: the weighted mean of what the two contribute.
 #[inline(always)]
 fn from_faces<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
     let (ahead, behind) = (from_face::<L, PLAIN>(p, at, axis, 1.0), from_face::<L, PLAIN>(p, at, axis, -1.0));
     (ahead.0 * ahead.1 + behind.0 * behind.1) / (ahead.1 + behind.1)
 }
 
-/// [`from_faces`] where both faces have a full say.
+/// [`from_faces`] where both faces have full weight.
 #[inline(always)]
 fn from_pressed_faces<L: Simd>(p: &Window, at: At, axis: usize) -> Real<L> {
     (p.flow.0[axis].get::<L>(at) + p.flow.0[axis].get(at.behind(axis))) * 0.5
 }
 
-/// What the face on one side asks the cell to add to the share of its velocity that it keeps, and the face's say.
+/// One face's contribution to the cell's velocity, and its weight. At a wall it is what stops the cell, or lets it fall.
 #[inline(always)]
 fn from_face<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: f32) -> (Real<L>, Real<L>) {
     let (face, other) = if side > 0.0 { (at, at.ahead(axis)) } else { (at.behind(axis), at.behind(axis)) };

@@ -1,4 +1,4 @@
-//! Gases drift by their density and with the wind, spread, trade heat with matter, and fade.
+//! Upwind advection and diffusion of gases. They drift by density and with the wind, trade heat with matter, and fade.
 
 use std::array::from_fn;
 
@@ -28,7 +28,7 @@ const LIFT: f32 = 0.6;
 const TRACE: f32 = 1.0 / 512.0;
 /// A share is at rest if it changes by less than this part of itself, held to this range.
 const RESTING_SHARE: (f32, [f32; 2]) = (0.02, [32.0 * QUANTUM, 2e-4]);
-/// The same for a share times its temperature.
+/// Gas is at rest while its share times its temperature changes by less in a tick.
 const RESTING_HEAT: f32 = 2e-3;
 /// Gas calls on a still chunk that has so much more or less.
 const STEP_AT_EDGE: f32 = 0.02;
@@ -224,7 +224,7 @@ fn bring<L: Simd>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<
     brought.set(at, brought.get::<L>(at) + gain);
 }
 
-/// Moves one gas and lets it fade. Returns whether it is astir.
+/// Moves one gas and lets it fade. Returns whether it still changes.
 #[inline(always)]
 fn receive<L: Simd>(
     p: &mut Planes,

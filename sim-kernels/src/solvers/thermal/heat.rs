@@ -1,4 +1,4 @@
-//! Conduction, and cooling to the air. A cell holds heat in proportion to its fill, and air holds none.
+//! Explicit conduction, and cooling to the air. A cell holds heat in proportion to its fill, and air holds none.
 
 use super::gas::EXCHANGE;
 use super::rules::INSULATION;

@@ -84,7 +84,7 @@ impl Joint {
         Self::new(JointKind::Rope, [from.into(), to.into()])
     }
 
-    /// The same for a spring. Unless it is given a stiffness, its bodies swing once in 240 steps.
+    /// A spring between a point on each side. Unless it is given a stiffness, its bodies swing once in 240 steps.
     pub fn spring(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Self {
         Self::new(JointKind::Spring, [from.into(), to.into()])
     }

@@ -1,4 +1,4 @@
-//! Finds the pairs that may meet in a pass, and wakes what an awake body touches.
+//! The broad phase: finds the pairs that may meet in a pass, and wakes what an awake body touches.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Where two bodies, or a body and terrain, touch or soon may.
+//! The narrow phase: speculative contacts where two bodies, or a body and terrain, touch or soon may.
 
 use glam::Vec2;
 use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
@@ -24,7 +24,7 @@ pub(super) struct Point {
     pub(super) gap: f32,
     /// Along the normal and across it: the solver's first guess, and then its result.
     pub(super) impulse: [f32; 2],
-    /// The same over the whole pass.
+    /// The impulses summed over the whole pass.
     pub(super) total: [f32; 2],
 }
 
@@ -124,7 +124,7 @@ impl<'a> Meeting<'a> {
         meeting.least_gap
     }
 
-    /// The same for a body and terrain.
+    /// Finds where a body meets terrain.
     pub(super) fn with_terrain(
         slot: usize,
         own: &SolverBody,

@@ -1,4 +1,4 @@
-//! Hands our contacts to rapier, in the place of its own search for them.
+//! Hands our contacts to rapier, in the place of its own narrow phase.
 
 use std::collections::HashMap;
 

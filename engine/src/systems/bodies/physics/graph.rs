@@ -1,4 +1,4 @@
-//! Which bodies are tied to which, by joints or by touch.
+//! The constraint graph: which bodies are linked to which, by joints or by contacts.
 
 /// Each tie between two slots, from both of its ends, in order.
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! Hands the solver the bodies that act on each other together, and those with joints apart from the rest.
+//! Splits the bodies into islands for the solver, and keeps those with joints apart from the rest.
 
 use super::contact::Contact;
 use super::graph::ConstraintGraph;

@@ -28,7 +28,7 @@ impl RigidBody {
         [change.x, change.y, (state.torque + state.drag_torque) / self.inertia()]
     }
 
-    /// Where nothing else is astir, all that a body can feel is the echo of its own stopping.
+    /// Where nothing else is awake, all that a body can feel is the echo of its own stopping.
     pub(super) fn is_disturbed(&self, grid: &Grid, gravity: &Gravity) -> bool {
         let (Some([old_x, old_y, old_turn]), [x, y, turn]) = (self.resting_under, self.acceleration(gravity)) else {
             return false;

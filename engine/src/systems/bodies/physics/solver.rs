@@ -17,15 +17,16 @@ use super::solver_body::{EXTRACTION, SolverBody, Twist};
 use crate::systems::bodies::joints::Link;
 
 const SUBSTEPS: usize = 4;
-/// Where there are joints, the rounds in each before and after the move. A chain passes a load on by one link in a round.
+/// Where there are joints, the solver iterations of a substep before and after integration. Each passes a load on
+/// by one link of a chain.
 const JOINT_ROUNDS: [usize; 2] = [8, 6];
-/// The swings a pass of a contact between bodies, and of one with terrain. Stiffer ones need more substeps.
+/// The natural frequency of a soft contact, in cycles a pass: between bodies, and with terrain. Stiffer ones need more substeps.
 const STIFFNESS: [f32; 2] = [0.35, 0.5];
 const DAMPING_RATIO: f32 = 5.0;
 /// The overlap that is left alone, in cells.
 const SLOP: f32 = 0.02;
-/// The most speed that a first guess may give the lighter side in a substep. The load of a block that has just left
-/// would otherwise fire the cork under it.
+/// The most speed that warm starting may give the lighter side in a substep. The cached impulse of a heavy
+/// body that has just left would otherwise shoot a light one away.
 const MAX_WARM_START_SPEED: f32 = 0.2;
 /// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
 const LONGEST_MOVE: f32 = 1.5;
