@@ -57,7 +57,8 @@ impl SalvaDam {
 
     /// A column `width` wide and twice as high.
     pub fn new(width: i32) -> Self {
-        let (radius, groups) = (Self::CELL / 2.0, InteractionGroups::default());
+        let radius = Self::CELL / 2.0;
+        let groups = InteractionGroups::default();
         let point = |(x, y): (i32, i32)| Vector::new(x as f32 * Self::CELL, y as f32 * Self::CELL);
         let water = (1..=width).flat_map(|x| (1..=2 * width).map(move |y| (x, y)));
         let walls =

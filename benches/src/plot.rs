@@ -22,8 +22,9 @@ pub fn write(path: &Path, title: &str, [across, up]: [&str; 2], lines: &[Line]) 
     let values = |axis: usize| {
         lines.iter().flat_map(|line| &line.1).map(move |point| point[axis]).filter(|value| value.is_finite())
     };
-    let (left, right, top) =
-        (values(0).fold(f32::MAX, f32::min), values(0).fold(0.0, f32::max), values(1).fold(1e-6, f32::max));
+    let left = values(0).fold(f32::MAX, f32::min);
+    let right = values(0).fold(0.0, f32::max);
+    let top = values(1).fold(1e-6, f32::max);
     let margin = 0.04 * (right - left).max(1e-3);
     let area = SVGBackend::new(path, (480, 320)).into_drawing_area();
     area.fill(&WHITE)?;

@@ -60,7 +60,8 @@ fn tank(side: u32, material: M) -> World {
 }
 
 fn swirl(world: &mut World) {
-    let (side, mut chance) = (world.size()[0], Chance(world.steps()));
+    let side = world.size()[0];
+    let mut chance = Chance(world.steps());
     let gust = |_| {
         Edit::impulse(Shape::circle(chance.point(world), 20.0), [chance.between(-0.1, 0.1), chance.between(-0.1, 0.1)])
     };
@@ -109,7 +110,8 @@ pub fn bodies(side: u32, count: u32) -> Workload {
 
 /// [`water`] with bodies of 8 × 8 afloat on its surface, as many layers deep as they need.
 pub fn floaters(side: u32, count: u32) -> Workload {
-    let (mut pool, columns) = (water(side), (side - 8) / 10);
+    let mut pool = water(side);
+    let columns = (side - 8) / 10;
     pool.world.fill(M::AIR, [1, 1, side as i32, side as i32 / 16]);
     for nth in 0..count {
         add_crate(

@@ -89,7 +89,8 @@ impl Handover {
         // its drop returns only when no helper holds the reference or can still get it.
         let lent = unsafe { std::mem::transmute::<Work<'_>, Work<'static>>(work) };
         let mut state = self.0.state.lock();
-        (state.work, state.seats) = (Some(lent), helpers);
+        state.work = Some(lent);
+        state.seats = helpers;
         let missing = helpers.saturating_sub(state.queued);
         drop(state);
         for _ in 0..missing {

@@ -109,7 +109,8 @@ impl Runner {
 impl Board {
     /// `seat` is the worker's number, and how many there are.
     fn work_off<J>(&self, graph: &Graph<J>, seat: [usize; 2], work: impl Fn(&J)) {
-        let (mut progress, mut claimed) = (self.progress.lock(), 0..0);
+        let mut progress = self.progress.lock();
+        let mut claimed = 0..0;
         while !progress.is_over() {
             let Some(id) = progress.take(&mut claimed, seat) else {
                 self.changed.wait_until(&mut progress, |progress| progress.is_over() || !progress.ready.is_empty());

@@ -49,7 +49,8 @@ impl Threads {
         let starting = WaitGroup::new();
         for number in 1..=helpers {
             let name = format!("siltwater-{number}");
-            let (inbox, started) = (Arc::clone(&pool.inbox), starting.clone());
+            let inbox = Arc::clone(&pool.inbox);
+            let started = starting.clone();
             pool.threads.push(Builder::new().name(name.clone()).spawn(move || {
                 on_start(&name);
                 drop(started);

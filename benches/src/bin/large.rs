@@ -66,7 +66,8 @@ fn memory(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn focus(ratios: &mut Ratios) -> Result<()> {
-    let (mut twelve, mut one) = (Workload::unstirred(caves(12)?), Workload::unstirred(caves(1)?));
+    let mut twelve = Workload::unstirred(caves(12)?);
+    let mut one = Workload::unstirred(caves(1)?);
     twelve.world.run(600).set_focus(&[Focus::new(SCREEN)])?;
     one.world.run(600);
     let [twelve, one] = time_together([&mut twelve, &mut one], 100, 1600);
@@ -101,13 +102,15 @@ fn frame_costs(world: &mut World) -> [f64; 4] {
     world.run(STEPS_A_FRAME).checkpoint();
     world.running_hash();
     let (_, stepping) = timed(|| _ = world.run(STEPS_A_FRAME));
-    let ((_, hashing), (checkpoint, taking)) = (timed(|| world.running_hash()), timed(|| world.checkpoint()));
+    let (_, hashing) = timed(|| world.running_hash());
+    let (checkpoint, taking) = timed(|| world.checkpoint());
     world.run(STEPS_A_FRAME);
     [stepping / f64::from(STEPS_A_FRAME), hashing, taking, timed(|| world.rewind(&checkpoint)).1]
 }
 
 fn rollback(ratios: &mut Ratios) -> Result<()> {
-    let (mut in_steps, mut growth) = ([0.0_f64; 4], [1.0_f64; 4]);
+    let mut in_steps = [0.0_f64; 4];
+    let mut growth = [1.0_f64; 4];
     for level in LEVELS {
         let mut worlds = [large_level(level, [4096, 1024])?, large_level(level, [16384, 4096])?];
         let rounds = Vec::from_iter((0..101).map(|_| worlds.each_mut().map(frame_costs)));
@@ -133,9 +136,12 @@ fn rollback(ratios: &mut Ratios) -> Result<()> {
 /// Flies 1,000 screens away and back, at 21 cells a frame.
 fn flight(ratios: &mut Ratios, name: &str, store: impl Store + 'static) -> Result<()> {
     const FRAMES: usize = 20_000;
-    let (mut map, mut world) = (Map::new(land::Land::new(1), store), land::window()?);
+    let mut map = Map::new(land::Land::new(1), store);
+    let mut world = land::window()?;
     map.start(&mut world, [0, -2])?.generated.into_iter().try_for_each(|area| land::populate(&mut world, area))?;
-    let (mut camera, mut frames, mut memory) = (480.0, Vec::new(), Vec::new());
+    let mut camera = 480.0;
+    let mut frames = Vec::new();
+    let mut memory = Vec::new();
     for frame in 0..2 * FRAMES {
         camera += if frame < FRAMES { 21.0 } else { -21.0 };
         let start = Instant::now();
@@ -154,7 +160,8 @@ fn flight(ratios: &mut Ratios, name: &str, store: impl Store + 'static) -> Resul
     let spread = frames[frames.len() * 99 / 100] / frames[frames.len() / 2];
     ratios.add(&format!("1,000 screens and back, {name}: p99 frame over median"), spread, AtMost(3.0));
     let peak = |part: &[[f64; 2]], nth: usize| part.iter().map(|both| both[nth]).fold(0.0, f64::max);
-    let (early, all) = (&memory[..memory.len() / 10], &memory[..]);
+    let early = &memory[..memory.len() / 10];
+    let all = &memory[..];
     ratios.add("  the world's peak memory, over that of the first tenth", peak(all, 0) / peak(early, 0), AtMost(1.25));
     println!(
         "  the process grows by {:.1} MiB after that tenth, and the median frame takes {:.2} ms",
@@ -165,7 +172,8 @@ fn flight(ratios: &mut Ratios, name: &str, store: impl Store + 'static) -> Resul
 }
 
 fn main() -> Result<()> {
-    let (ratios, folder) = (&mut Ratios::new(1), tempfile::tempdir()?);
+    let ratios = &mut Ratios::new(1);
+    let folder = tempfile::tempdir()?;
     let only = std::env::args().nth(1);
     let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only == name);
     for (name, group) in ["memory", "focus", "rollback"].into_iter().zip([memory, focus, rollback]) {

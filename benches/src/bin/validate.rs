@@ -85,12 +85,15 @@ impl Page {
         let difference = liquid::arm_difference(liquid::u_tube().run(8000)).abs();
         writeln!(self.text, "\n## Levels and slots\n\n| Experiment | Siltwater | Theory |\n| --- | --- | --- |")?;
         writeln!(self.text, "| Difference of a U-tube's arms after 8,000 steps, in cells | {difference:.2} | 0 |")?;
-        let (measured, ideal) = (liquid::discharge_coefficient(), liquid::IDEAL_DISCHARGE);
+        let measured = liquid::discharge_coefficient();
+        let ideal = liquid::IDEAL_DISCHARGE;
         Ok(writeln!(self.text, "| Discharge coefficient of a slot | {measured:.3} | {ideal} |")?)
     }
 
     fn heat_and_air(&mut self) -> Result<()> {
-        let (mut rod, mut lines, mut worst) = (heat::rod(0.1), Vec::new(), 0.0_f32);
+        let mut rod = heat::rod(0.1);
+        let mut lines = Vec::new();
+        let mut worst = 0.0_f32;
         for steps in [400, 6000] {
             let profile = heat::rod_profile(rod.run(steps - rod.steps() as u32), 0.1);
             worst = profile.iter().fold(worst, |worst, point| worst.max((point[1] - point[2]).abs()));
@@ -145,7 +148,8 @@ impl Page {
             over_friction("static friction angle", &|friction| friction.atan().to_degrees()),
             over_friction("kinetic friction angle", &|friction| (friction * 2.0 / 3.0).atan().to_degrees()),
         ];
-        let (sand, dirt) = (angle(MaterialId::SAND, None), angle(MaterialId::DIRT, None));
+        let sand = angle(MaterialId::SAND, None);
+        let dirt = angle(MaterialId::DIRT, None);
         let method = format!(
             "900 grains poured from a point, with kinetic friction two thirds of static.\nSand rests at {sand:.0}° and dirt at {dirt:.0}°."
         );

@@ -98,7 +98,9 @@ pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut 
     guard! {
         let view = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
         let siltwater::BuoyancyState { submerged_fraction, force, torque, drag, drag_torque, .. } = view.buoyancy();
-        let (pose, mass, inertia) = (view.pose().into(), view.mass(), view.inertia());
+        let pose = view.pose().into();
+        let mass = view.mass();
+        let inertia = view.inertia();
         out(body)?.write(SiltBody { pose, mass, inertia, submerged_fraction, force, torque, drag, drag_torque });
     }
 }

@@ -74,7 +74,9 @@ pub unsafe extern "C" fn silt_body_details(world: *const SiltWorld, id: u64, det
     guard! {
         let body = body_of(borrow(world)?, id)?;
         let BuoyancyState { is_submerged, wet_outline, submerged_centre, liquid_density, lift, .. } = body.buoyancy();
-        let (size, centre_in_mask, is_asleep) = (body.mask().size(), body.centre_in_mask(), body.is_asleep());
+        let size = body.mask().size();
+        let centre_in_mask = body.centre_in_mask();
+        let is_asleep = body.is_asleep();
         let buoyancy = number_of(&MODES, body.buoyancy_mode());
         out(details)?.write(SiltBodyDetails {
             size, centre_in_mask, is_asleep, buoyancy, is_submerged, wet_outline, submerged_centre, liquid_density, lift,

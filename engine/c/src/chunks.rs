@@ -87,7 +87,8 @@ pub unsafe extern "C" fn silt_chunk_gas(
     shares: *mut *const f32,
 ) -> bool {
     guard! {
-        let (world, shares) = (borrow(world)?, out(shares)?);
+        let world = borrow(world)?;
+        let shares = out(shares)?;
         let gas = material_of(&world.world, material)?;
         shares.write(chunk_at(world, [x, y])?.gases().find(|plane| plane.0 == gas).map_or(null(), |plane| plane.1.as_ptr()));
     }
@@ -101,7 +102,9 @@ pub unsafe extern "C" fn silt_take_changed(
     count: *mut usize,
 ) -> bool {
     guard! {
-        let (SiltWorld { world, changed, .. }, areas, count) = (borrow_mut(world)?, out(areas)?, out(count)?);
+        let SiltWorld { world, changed, .. } = borrow_mut(world)?;
+        let areas = out(areas)?;
+        let count = out(count)?;
         *changed = world.take_changed().into_iter().map(SiltRect::from).collect();
         areas.write(changed.as_ptr());
         count.write(changed.len());

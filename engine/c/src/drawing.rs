@@ -105,7 +105,9 @@ pub unsafe extern "C" fn silt_painter_draw(
     count: *mut usize,
 ) -> bool {
     guard! {
-        let (SiltPainter { painter, drawn }, areas, count) = (borrow_mut(painter)?, out(areas)?, out(count)?);
+        let SiltPainter { painter, drawn } = borrow_mut(painter)?;
+        let areas = out(areas)?;
+        let count = out(count)?;
         *drawn = painter.draw(&mut borrow_mut(world)?.world, viewport.into(), fraction, slice_mut(rgba, bytes)?)?.into_iter().map(SiltRect::from).collect();
         areas.write(drawn.as_ptr());
         count.write(drawn.len());

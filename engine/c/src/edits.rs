@@ -96,7 +96,8 @@ pub unsafe extern "C" fn silt_edit(world: *mut SiltWorld, edits: *const SiltEdit
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_add_emitter(world: *mut SiltWorld, emitter: *const SiltEmitter, id: *mut u64) -> bool {
     guard! {
-        let (world, id) = (&mut borrow_mut(world)?.world, out(id)?);
+        let world = &mut borrow_mut(world)?.world;
+        let id = out(id)?;
         id.write(world.add_emitter(borrow(emitter)?.emitter(world)?)?.to_bits());
     }
 }

@@ -105,7 +105,9 @@ impl From<&Event> for SiltEvent {
 pub unsafe extern "C" fn silt_event_place(world: *const SiltWorld, nth: usize, x: *mut i32, y: *mut i32) -> bool {
     guard! {
         let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
-        let (place, x, y) = (event.place.ok_or("this event has no place")?, out(x)?, out(y)?);
+        let place = event.place.ok_or("this event has no place")?;
+        let x = out(x)?;
+        let y = out(y)?;
         x.write(place[0]);
         y.write(place[1]);
     }

@@ -108,7 +108,8 @@ pub unsafe extern "C" fn silt_place_fish(
     id: *mut u32,
 ) -> bool {
     guard! {
-        let (world, id) = (&mut borrow_mut(world)?.world, out(id)?);
+        let world = &mut borrow_mut(world)?.world;
+        let id = out(id)?;
         id.write(world.add_fish(school_of(world, school)?.0, [x, y], [vx, vy], radius)?.number());
     }
 }
@@ -163,7 +164,9 @@ pub unsafe extern "C" fn silt_add_fish(
 ) -> bool {
     guard! {
         let world = &mut borrow_mut(world)?.world;
-        let (count, area, radii) = (count as usize, shape.shape()?, [least_radius, greatest_radius]);
+        let count = count as usize;
+        let area = shape.shape()?;
+        let radii = [least_radius, greatest_radius];
         if school as usize == world.schools().count() {
             world.scatter_school(School::default(), count, area, radii)?;
         } else {
@@ -178,8 +181,10 @@ pub unsafe extern "C" fn silt_add_fish(
 pub unsafe extern "C" fn silt_fish(world: *const SiltWorld, fish: *mut SiltFish) -> bool {
     guard! {
         let view = borrow(world)?.world.fish();
-        let ([x, y], [heading_x, heading_y]) = (view.positions().map(<[f32]>::as_ptr), view.headings().map(<[f32]>::as_ptr));
-        let (id, radius) = (view.numbers().as_ptr(), view.radii().as_ptr());
+        let [x, y] = view.positions().map(<[f32]>::as_ptr);
+        let [heading_x, heading_y] = view.headings().map(<[f32]>::as_ptr);
+        let id = view.numbers().as_ptr();
+        let radius = view.radii().as_ptr();
         out(fish)?.write(SiltFish { count: view.numbers().len(), id, x, y, heading_x, heading_y, radius });
     }
 }

@@ -69,7 +69,8 @@ pub unsafe extern "C" fn silt_running_hash(world: *mut SiltWorld, hash: *mut u64
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_checkpoint_save(checkpoint: *const SiltCheckpoint, path: *const c_char) -> bool {
     guard! {
-        let (checkpoint, path) = (&borrow(checkpoint)?.0, text(path)?);
+        let checkpoint = &borrow(checkpoint)?.0;
+        let path = text(path)?;
         on_fresh_thread(|| checkpoint.save(path))?;
     }
 }
@@ -85,9 +86,11 @@ pub unsafe extern "C" fn silt_origin(world: *const SiltWorld, x: *mut i64, y: *m
 }
 
 fn new_map<S: Store + 'static>(generate: SiltGenerate, user: *mut c_void, store: S) -> Result<*mut SiltMap> {
-    let (generate, user) = (generate.ok_or("the generator is null")?, user.expose_provenance());
+    let generate = generate.ok_or("the generator is null")?;
+    let user = user.expose_provenance();
     let generator = move |plot: &mut Plot| {
-        let ([x, y], mut indices) = (plot.corner(), [0; (Map::CHUNK * Map::CHUNK) as usize]);
+        let [x, y] = plot.corner();
+        let mut indices = [0; (Map::CHUNK * Map::CHUNK) as usize];
         // SAFETY: the host vouches for its function, which is given its own pointer and a whole chunk's bytes.
         unsafe { generate(std::ptr::with_exposed_provenance_mut(user), x, y, indices.as_mut_ptr()) };
         plot.fill_with_indices(&indices);
@@ -156,7 +159,8 @@ pub unsafe extern "C" fn silt_map_start(
     scrolled: *mut SiltScrolled,
 ) -> bool {
     guard! {
-        let (world, scrolled) = (&mut borrow_mut(world)?.world, out(scrolled)?);
+        let world = &mut borrow_mut(world)?.world;
+        let scrolled = out(scrolled)?;
         scrolled.write(borrow_mut(map)?.report(|map| map.start(world, [column, row]))?);
     }
 }
@@ -171,7 +175,8 @@ pub unsafe extern "C" fn silt_map_scroll(
     scrolled: *mut SiltScrolled,
 ) -> bool {
     guard! {
-        let (world, scrolled) = (&mut borrow_mut(world)?.world, out(scrolled)?);
+        let world = &mut borrow_mut(world)?.world;
+        let scrolled = out(scrolled)?;
         scrolled.write(borrow_mut(map)?.report(|map| map.scroll(world, [columns, rows]))?);
     }
 }
@@ -186,7 +191,8 @@ pub unsafe extern "C" fn silt_map_follow(
     scrolled: *mut SiltScrolled,
 ) -> bool {
     guard! {
-        let (world, scrolled) = (&mut borrow_mut(world)?.world, out(scrolled)?);
+        let world = &mut borrow_mut(world)?.world;
+        let scrolled = out(scrolled)?;
         scrolled.write(borrow_mut(map)?.report(|map| map.follow(world, [x, y]))?);
     }
 }
@@ -195,7 +201,8 @@ pub unsafe extern "C" fn silt_map_follow(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_map_save(map: *mut SiltMap, world: *mut SiltWorld, save: *mut *mut SiltSave) -> bool {
     guard! {
-        let (SiltMap { map, is_on_disk, .. }, save) = (borrow_mut(map)?, out(save)?);
+        let SiltMap { map, is_on_disk, .. } = borrow_mut(map)?;
+        let save = out(save)?;
         let taken = SiltSave { save: map.save(&mut borrow_mut(world)?.world)?, is_on_disk: *is_on_disk };
         save.write(Box::into_raw(Box::new(taken)));
     }

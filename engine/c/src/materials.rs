@@ -107,16 +107,20 @@ impl From<&Material> for SiltMaterial {
 
 impl SiltMaterial {
     fn apply_to(&self, material: &mut Material) -> Result<()> {
-        (material.phase, material.color, material.debris) =
-            (choose("phase", &PHASES, self.phase)?, self.color, self.debris);
+        material.phase = choose("phase", &PHASES, self.phase)?;
+        material.color = self.color;
+        material.debris = self.debris;
         material.temperature = self.has_temperature.then_some(self.temperature);
         [material.heated, material.cooled] = [self.heated, self.cooled].map(|given| {
             let mut change = Change::new(given.at, given.into);
             change.heat = given.heat;
             given.happens.then_some(change)
         });
-        let (given, mut burning) = (self.burning, Burning::new(self.burning.at, self.burning.chance));
-        (burning.flame, burning.smoke, burning.blast) = (given.flame, given.smoke, given.blast);
+        let given = self.burning;
+        let mut burning = Burning::new(self.burning.at, self.burning.chance);
+        burning.flame = given.flame;
+        burning.smoke = given.smoke;
+        burning.blast = given.blast;
         material.burning = given.happens.then_some(burning);
         Ok(())
     }
@@ -165,7 +169,8 @@ pub unsafe extern "C" fn silt_define_material(
     material: *mut u32,
 ) -> bool {
     guard! {
-        let (world, id) = (&mut borrow_mut(world)?.world, out(material)?);
+        let world = &mut borrow_mut(world)?.world;
+        let id = out(material)?;
         let mut material = *named(world, like)?.1;
         borrow(properties)?.apply_to(&mut material)?;
         id.write(world.define_material(text(name)?, material)?.index().into());

@@ -82,12 +82,20 @@ pub unsafe extern "C" fn silt_properties(world: *const SiltWorld, id: u64, prope
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_properties(world: *mut SiltWorld, id: u64, properties: SiltProperties) -> bool {
     guard! {
-        let (world, id, given) = (&mut borrow_mut(world)?.world, BodyId::from_bits(id), properties);
+        let world = &mut borrow_mut(world)?.world;
+        let id = BodyId::from_bits(id);
+        let given = properties;
         let mut own = world.body(id).ok_or("the body is gone")?.properties();
         [own.friction, own.restitution] = [given.friction, given.restitution].map(|value| Some(value).filter(|&value| value != -1.0));
-        (own.damping, own.spin_damping, own.gravity_scale) = (given.damping, given.spin_damping, given.gravity_scale);
-        (own.groups, own.collides_with, own.tag) = (given.groups, given.collides_with, given.tag);
-        (own.locked_rotation, own.sensor, own.reports_blows) = (given.locked_rotation, given.sensor, given.reports_blows);
+        own.damping = given.damping;
+        own.spin_damping = given.spin_damping;
+        own.gravity_scale = given.gravity_scale;
+        own.groups = given.groups;
+        own.collides_with = given.collides_with;
+        own.tag = given.tag;
+        own.locked_rotation = given.locked_rotation;
+        own.sensor = given.sensor;
+        own.reports_blows = given.reports_blows;
         world.set_properties(id, own)?;
     }
 }
@@ -173,7 +181,9 @@ pub unsafe extern "C" fn silt_stance(
 ) -> bool {
     guard! {
         let body = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
-        let (own, stance, standing_on) = (body.stance().ok_or("the body is no character")?, out(stance)?, out(standing_on)?);
+        let own = body.stance().ok_or("the body is no character")?;
+        let stance = out(stance)?;
+        let standing_on = out(standing_on)?;
         let known = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
         stance.write(known.iter().position(|&known| known == own).map_or(u32::MAX, |nth| nth as u32));
         standing_on.write(body.standing_on().map_or(SILT_NO_ID, BodyId::to_bits));

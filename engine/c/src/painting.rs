@@ -71,7 +71,8 @@ pub unsafe extern "C" fn silt_emit(
     steps: u64,
 ) -> bool {
     guard! {
-        let (world, shape) = (&mut borrow_mut(world)?.world, shape.shape()?);
+        let world = &mut borrow_mut(world)?.world;
+        let shape = shape.shape()?;
         let emitter = match material_of(world, material)? {
             MaterialId::AIR => Emitter::drain(shape).with_rate(rate),
             material => Emitter::source(material, shape, rate),

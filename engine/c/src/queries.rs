@@ -56,7 +56,8 @@ fn result_of(found: Option<Hit>, end: [f32; 2]) -> SiltCastResult {
             body: SILT_NO_ID,
         };
     };
-    let (material, body) = (material.index().into(), body.map_or(SILT_NO_ID, BodyId::to_bits));
+    let material = material.index().into();
+    let body = body.map_or(SILT_NO_ID, BodyId::to_bits);
     SiltCastResult { hit: true, fraction, position, normal, material, body }
 }
 

@@ -31,7 +31,8 @@ fn run_and_join(mut work: Work) -> std::io::Result<()> {
         unsafe { (*work.cast::<Work>())() };
         null_mut()
     }
-    let (mut thread, mut attributes) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+    let mut thread = MaybeUninit::uninit();
+    let mut attributes = MaybeUninit::uninit();
     // SAFETY: each handle is made before it is used. The thread is joined before `work` is touched again.
     let failure = unsafe {
         libc::pthread_attr_init(attributes.as_mut_ptr());

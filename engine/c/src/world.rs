@@ -44,7 +44,9 @@ pub unsafe extern "C" fn silt_world_from_scene_file(
     world: *mut *mut SiltWorld,
 ) -> bool {
     guard! {
-        let (scene, steps, world) = (Scene::load(text(path)?)?, out(steps)?, out(world)?);
+        let scene = Scene::load(text(path)?)?;
+        let steps = out(steps)?;
+        let world = out(world)?;
         steps.write(scene.steps().unwrap_or(0));
         world.write(boxed(Ok(scene.into_world()))?);
     }
@@ -60,7 +62,8 @@ pub unsafe extern "C" fn silt_world_load(path: *const c_char, world: *mut *mut S
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_world_save(world: *const SiltWorld, path: *const c_char) -> bool {
     guard! {
-        let (world, path) = (&borrow(world)?.world, text(path)?);
+        let world = &borrow(world)?.world;
+        let path = text(path)?;
         on_fresh_thread(|| world.save(path))?;
     }
 }

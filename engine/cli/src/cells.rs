@@ -35,7 +35,8 @@ impl Row {
 /// Names start with a letter, so no spreadsheet takes one for a formula.
 pub fn write(world: &World, mut output: Output) -> Result<()> {
     let in_cells = world.cells().flat_map(|([x, y], cell)| {
-        let (velocity, pressure) = (cell.velocity, cell.pressure);
+        let velocity = cell.velocity;
+        let pressure = cell.pressure;
         let is_gas = |id: MaterialId| world.materials().get(id).is_some_and(|material| material.phase.is_gas());
         world.contents([x, y]).filter(move |part| !is_gas(part.0)).map(move |(material, fill)| Row {
             place: [y, x],

@@ -33,7 +33,8 @@ impl Camera {
     }
 
     fn write_rgba(&self, world: &World, to: &mut impl Write) -> Result<()> {
-        let ([width, height], mut cells) = (world.size(), Vec::new());
+        let [width, height] = world.size();
+        let mut cells = Vec::new();
         let band_cells = (width * height).min(BAND) as usize;
         cells.try_reserve_exact(band_cells).context("not enough memory to draw the world")?;
         for top in (0..height).step_by((BAND / width) as usize) {
@@ -78,7 +79,8 @@ impl Film {
     pub fn observe(&mut self, camera: &Camera, world: &World, done: u64) -> Result<()> {
         if done.is_multiple_of(self.interval) || done == self.steps {
             let [width, height] = camera.size.map(|side| side as u16);
-            let (mut rgba, pixels) = (Vec::new(), usize::from(width) * usize::from(height));
+            let mut rgba = Vec::new();
+            let pixels = usize::from(width) * usize::from(height);
             // The encoder needs two bytes more for each pixel, and would abort without them.
             rgba.try_reserve_exact(6 * pixels).context("not enough memory for a frame of the GIF")?;
             rgba.shrink_to(4 * pixels);

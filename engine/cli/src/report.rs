@@ -138,7 +138,8 @@ fn event(event: Event, world: &World) -> Value {
         entry["joint"] = joint.to_bits().into();
     }
     if let Some(material) = event.material {
-        (entry["material"], entry["cells"]) = (json!(world.materials().name(material)), json!(event.cells));
+        entry["material"] = json!(world.materials().name(material));
+        entry["cells"] = json!(event.cells);
     }
     if let Some(product) = event.product {
         entry["product"] = json!(world.materials().name(product));
@@ -147,7 +148,9 @@ fn event(event: Event, world: &World) -> Value {
         entry["at"] = json!(place);
     }
     if let Some(Contact { point, normal, impulse, .. }) = event.contact {
-        (entry["point"], entry["normal"], entry["impulse"]) = (json!(point), json!(normal), json!(impulse));
+        entry["point"] = json!(point);
+        entry["normal"] = json!(normal);
+        entry["impulse"] = json!(impulse);
     }
     entry
 }

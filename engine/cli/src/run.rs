@@ -21,7 +21,9 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     let steps = flags.steps.or(scene_steps).unwrap_or(DEFAULT_STEPS);
     let camera = Camera::new(&world, flags.show.into(), flags.scale)?;
     let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
-    let (csv, png, mut report) = (create(&flags.cells)?, create(&flags.png)?, create(&flags.report)?.map(Report::new));
+    let csv = create(&flags.cells)?;
+    let png = create(&flags.png)?;
+    let mut report = create(&flags.report)?.map(Report::new);
     let snapshot = create(&flags.save)?;
     let mut film = create(&flags.gif)?.map(|output| Film::new(&camera, output, steps)).transpose()?;
 
@@ -53,7 +55,8 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     film.map(Film::finish).transpose()?;
     csv.map(|output| cells::write(&world, output)).transpose()?;
     png.map(|output| camera.write_png(&world, output)).transpose()?;
-    let (threads, lanes) = (world.threads(), world.lanes());
+    let threads = world.threads();
+    let lanes = world.lanes();
     crate::tell(&format!("{steps} steps, {throughput} (threads {threads}, lanes {lanes}), hash {:016x}", world.hash()));
     Ok(())
 }

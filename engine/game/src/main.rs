@@ -33,9 +33,11 @@ fn input() -> Input {
 
 #[macroquad::main(window)]
 async fn main() -> Result<()> {
-    let (mut game, mut clock) = (Game::new()?, Clock::default());
+    let mut game = Game::new()?;
+    let mut clock = Clock::default();
     game.world.set_threads(0)?;
-    let (start, [width, height]) = (game.world.checkpoint(), game.world.size());
+    let start = game.world.checkpoint();
+    let [width, height] = game.world.size();
     let mut image = Image::gen_image_color(width as u16, height as u16, BLACK);
     let texture = Texture2D::from_image(&image);
     texture.set_filter(FilterMode::Nearest);

@@ -51,19 +51,21 @@ impl Game {
     }
 
     pub fn throw_bomb(&mut self) -> Result<()> {
-        let (Pose { position, velocity, .. }, mut properties) = (self.player().pose(), BodyProperties::default());
+        let Pose { position, velocity, .. } = self.player().pose();
+        let mut properties = BodyProperties::default();
         (properties.tag, properties.collides_with) = (self.world.steps() + FUSE, !self.player().properties().groups);
         let pose =
             Pose { velocity: (Vec2::from(velocity) + THROW * vec2(self.facing, 1.0)).into(), ..Pose::at(position) };
-        (properties.friction, properties.spin_damping) = (Some(2.0), 0.1);
+        properties.friction = Some(2.0);
+        properties.spin_damping = 0.1;
         let bomb = Body::new(Mask::circle(2.0)?, pose).with_density(3.0).with_color([230, 60, 50]);
         self.bombs.push(self.world.add_body(bomb.with_properties(properties))?);
         Ok(())
     }
 
     pub fn step(&mut self, input: Input) -> Result<()> {
-        let (position, boat) =
-            (Vec2::from(self.player().pose().position), self.player().standing_on().filter(|_| input.rows));
+        let position = Vec2::from(self.player().pose().position);
+        let boat = self.player().standing_on().filter(|_| input.rows);
         self.facing = if input.way.x == 0.0 { self.facing } else { input.way.x };
         self.world.steer(self.player, if input.rows { Vec2::ZERO } else { input.way }, input.jumps)?;
         if let Some(boat) = boat.and_then(|id| self.world.body(id)).filter(|body| body.buoyancy().is_submerged) {

@@ -11,7 +11,8 @@ pub(crate) const MASSES: [f32; 2] = [-1e9, 1e9];
 #[inline]
 pub(crate) fn down_at(gravity: &Gravity, place: [i32; 2]) -> ([i32; 2], f32) {
     let gravity = gravity.at(centre_of(place));
-    let (mut down, Down { axis, sign }) = ([0; 2], Down::of(gravity));
+    let mut down = [0; 2];
+    let Down { axis, sign } = Down::of(gravity);
     down[axis] = sign as i32;
     (down, gravity[axis].abs())
 }

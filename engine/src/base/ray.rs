@@ -33,7 +33,9 @@ fn whole(point: Vec2) -> IVec2 {
 impl Ray {
     #[inline]
     pub(crate) fn new(from: Vec2, to: Vec2) -> Self {
-        let (place, last, spacing) = (whole(from), whole(to), (to - from).abs().max(Vec2::splat(1e-9)).recip());
+        let place = whole(from);
+        let last = whole(to);
+        let spacing = (to - from).abs().max(Vec2::splat(1e-9)).recip();
         let within = from - place.as_vec2();
         Self { place, last, next: Vec2::select(last.cmpgt(place), 1.0 - within, within) * spacing, spacing }
     }

@@ -44,7 +44,8 @@ impl Rect {
 
     /// The cells that a box touches.
     pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
-        let (first, end) = ((centre - half).floor().as_ivec2(), (centre + half).ceil().as_ivec2());
+        let first = (centre - half).floor().as_ivec2();
+        let end = (centre + half).ceil().as_ivec2();
         Self::from_ranges(first.x..end.x, first.y..end.y)
     }
 
@@ -129,13 +130,15 @@ impl Shape {
     }
 
     fn covered(&self, axis: usize, half: f32) -> Range<i32> {
-        let (low, high) = (self.centre[axis] - half - 0.5, self.centre[axis] + half - 0.5);
+        let low = self.centre[axis] - half - 0.5;
+        let high = self.centre[axis] + half - 0.5;
         // A disc keeps both of its edges, to be symmetric; rectangles keep one, so that they tile.
         low.ceil() as i32..if self.round { (high.floor() + 1.0) as i32 } else { high.ceil() as i32 }
     }
 
     pub(crate) fn contains(self, point: Vec2) -> bool {
-        let (offset, half) = (point - Vec2::from(self.centre), Vec2::from(self.half));
+        let offset = point - Vec2::from(self.centre);
+        let half = Vec2::from(self.half);
         if self.round { offset.length() <= half.x } else { offset.cmpge(-half).all() && offset.cmplt(half).all() }
     }
 

@@ -78,18 +78,22 @@ impl AirCache {
     fn read_anew(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
         self.all.resize_with(grid.chunk_count(), || None);
         self.fresh.resize(grid.chunk_count(), Freshness::default());
-        let (chunk, shadow) = (grid.chunk(id), grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover()));
+        let chunk = grid.chunk(id);
+        let shadow = grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover());
         let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
         let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
         let ChunkAir { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(ChunkAir::blank);
         let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
         isa.run(Airy { cells, cover, full, rows: !self.fresh[id].rows, found: [airy, clear, empty] });
-        let (area, within) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
+        let area = grid.area_of(id);
+        let within = grid.area_of(id).clipped(grid.walled_in());
         if within != area {
             let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
             for (row, y) in area.rows().enumerate() {
                 let inside = if within.rows().contains(&y) { columns } else { 0 };
-                (airy[row], clear[row], empty[row]) = (airy[row] & inside, clear[row] & inside, empty[row] & inside);
+                airy[row] = airy[row] & inside;
+                clear[row] = clear[row] & inside;
+                empty[row] = empty[row] & inside;
             }
         }
         self.fresh[id].rows = u64::MAX;
@@ -102,7 +106,8 @@ impl AirCache {
             let mut passable = self.get(id).airy;
             if let Some(chunk) = grid.chunk(id).filter(|chunk| chunk.summary().particles.any()) {
                 let cells = self.unpacker.planes(chunk).0;
-                let (grains, wet) = (cells.grains(), cells.wet());
+                let grains = cells.grains();
+                let wet = cells.wet();
                 let flooded: Bitmap = from_fn(|y| wet[y] & !passable[y]);
                 let sealed = with_rim(from_fn(|nth| if nth == 4 { &flooded } else { NOTHING }));
                 passable = from_fn(|y| passable[y] | grains[y] & !sealed[y]);
@@ -111,7 +116,8 @@ impl AirCache {
             if chart.patches.is_none() || chart.passable != passable {
                 let patches = Patches::of([passable, *NOTHING]);
                 chart.met_by.resize(patches.all.len(), 0);
-                (chart.passable, chart.patches) = (passable, Some(patches));
+                chart.passable = passable;
+                chart.patches = Some(patches);
             }
         }
         self.get(id).patches()

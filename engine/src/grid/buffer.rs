@@ -92,7 +92,8 @@ impl Buffer {
         if self.parts.iter().map(|part| part.material).eq(liquids.iter()) {
             return;
         }
-        let (mut old, cells) = (std::mem::take(&mut self.parts), &self.cells);
+        let mut old = std::mem::take(&mut self.parts);
+        let cells = &self.cells;
         let was_pure = old.is_empty();
         self.parts.extend(liquids.iter().map(|material| {
             if let Some(nth) = old.iter().position(|part| part.material == material) {
@@ -128,7 +129,8 @@ impl Buffer {
         self.change_part(index, material, change);
         let largest = self.largest_part(index).unwrap_or((material, 0.0));
         self.cells.fill[index] += change;
-        (self.cells.phase[index], self.cells.material[index]) = (Phase::Liquid as u8, largest.0);
+        self.cells.phase[index] = Phase::Liquid as u8;
+        self.cells.material[index] = largest.0;
         if self.cells.fill[index] == 0.0 {
             self.cells.set(index, &Cell::AIR);
         }

@@ -85,7 +85,9 @@ impl Chunk {
     /// Takes note that its cells may change.
     #[inline(always)]
     pub(super) fn touch(&mut self) {
-        (self.version, self.packed, self.changed) = (None, None, Bands::ALL);
+        self.version = None;
+        self.packed = None;
+        self.changed = Bands::ALL;
     }
 
     /// Takes note of a change to its heat and gas alone, which its copies do not share.
@@ -98,7 +100,8 @@ impl Chunk {
     /// Takes note of what a pass has changed, once its result is the front buffer.
     pub(super) fn touch_as_marked(&mut self) {
         let liquids = |buffer: &Buffer| buffer.parts.iter().fold(0_u128, |set, part| set | 1 << part.material);
-        let (blocks, before) = (self.front.marks.changed(), self.back.get_mut());
+        let blocks = self.front.marks.changed();
+        let before = self.back.get_mut();
         self.front.cells.fields.gas_planes = before.cells.fields.gas_planes.take();
         let has_same_planes = liquids(&self.front) == liquids(before)
             && self.front.cells.fields.carries() == before.cells.fields.carries();

@@ -26,7 +26,8 @@ impl Grid {
 
     /// The chunk on one side, unless the boundary wall is there.
     pub(crate) fn beside(&self, id: ChunkId, side: usize) -> Option<ChunkId> {
-        let (area, axis) = (self.area_of(id).clipped(self.interior), side / 2);
+        let area = self.area_of(id).clipped(self.interior);
+        let axis = side / 2;
         let mut place = [area.x, area.y];
         place[axis] += if SIDES[side][axis] < 0 { -1 } else { [area.width, area.height][axis] as i32 };
         self.interior.contains(place).then(|| self.locate(place).0)
@@ -66,7 +67,8 @@ impl Grid {
     }
 
     pub(crate) fn bounds_of_patch(&self, patch: PatchId) -> Rect {
-        let (corner, own) = (self.area_of(patch.0), self.patch(patch).bounds);
+        let corner = self.area_of(patch.0);
+        let own = self.patch(patch).bounds;
         Rect { x: corner.x + own.x, y: corner.y + own.y, ..own }
     }
 

@@ -63,25 +63,33 @@ impl Chunk {
 
     fn freeze(&mut self, id: ChunkId) -> FrozenChunk {
         self.copy();
-        let (copied, cover) = (self.copied.clone().expect("just copied"), self.cover().map(Shadow::exactly));
+        let copied = self.copied.clone().expect("just copied");
+        let cover = self.cover().map(Shadow::exactly);
         let Buffer { summary, marks, .. } = self.front;
         FrozenChunk { id, copied, summary, marks, cover, activity: self.activity, idle: self.idle }
     }
 
     fn thaw(&mut self, frozen: &FrozenChunk) {
-        let (Copied { version, cells, walls, .. }, front) = (&*frozen.copied, &mut self.front);
+        let Copied { version, cells, walls, .. } = &*frozen.copied;
+        let front = &mut self.front;
         let mut restored = front.marks.changed();
         if self.version != Some(*version) {
             let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
             restored = restored | cells.restore(&mut front.cells, &mut front.parts, self.looks.as_ref(), earlier);
-            (self.version, self.packed, self.walls) = (Some(*version), None, *walls);
+            self.version = Some(*version);
+            self.packed = None;
+            self.walls = *walls;
             self.looks = Some(cells.looks().clone());
             self.patches.take();
         }
-        (front.summary, front.marks) = (frozen.summary, Marks { restored, full: ChunkBlocks::NONE, ..frozen.marks });
-        (self.copied, self.changed) = (Some(Arc::clone(&frozen.copied)), Bands::default());
+        front.summary = frozen.summary;
+        front.marks = Marks { restored, full: ChunkBlocks::NONE, ..frozen.marks };
+        self.copied = Some(Arc::clone(&frozen.copied));
+        self.changed = Bands::default();
         self.cover = frozen.cover.as_ref().map(Shadow::to_cover);
-        (self.activity, self.idle, self.is_cut) = (frozen.activity, frozen.idle, false);
+        self.activity = frozen.activity;
+        self.idle = frozen.idle;
+        self.is_cut = false;
     }
 }
 

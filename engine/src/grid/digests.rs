@@ -21,7 +21,8 @@ pub(super) struct Digests {
 impl Grid {
     /// It reads the chunks that have changed since the last call.
     pub(crate) fn digest(&mut self, pool: &mut WorkerPool, isa: Isa) -> u64 {
-        let (mut digests, mut unpacker) = (std::mem::take(&mut self.digests), Unpacker::default());
+        let mut digests = std::mem::take(&mut self.digests);
+        let mut unpacker = Unpacker::default();
         digests.shares.resize(self.chunks.len(), 0);
         let (live, shelved): (Vec<ChunkId>, _) =
             self.changes(&mut digests.watch).into_iter().partition(|&id| self.live(id).is_some());

@@ -30,8 +30,8 @@ pub(crate) struct Seen(BTreeMap<ChunkId, Box<Bitmap>>);
 impl Seen {
     /// Whether the cell is new.
     pub(crate) fn insert(&mut self, (id, index): (ChunkId, usize)) -> bool {
-        let (row, bit) =
-            (&mut self.0.entry(id).or_insert_with(|| Box::new([0; SIDE]))[index / SIDE], 1 << (index % SIDE));
+        let row = &mut self.0.entry(id).or_insert_with(|| Box::new([0; SIDE]))[index / SIDE];
+        let bit = 1 << (index % SIDE);
         std::mem::replace(row, *row | bit) & bit == 0
     }
 }
@@ -57,7 +57,8 @@ impl Grid {
 
     /// The level of a cell that can take liquid now.
     pub(crate) fn level(&self, place: Place) -> Option<f32> {
-        let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
+        let (phase, fill) = self.matter_at(place);
+        let cover = self.covered(place);
         (phase.is_open() && cover < Cover::SEALED).then_some(fill + cover)
     }
 
@@ -98,7 +99,8 @@ impl Grid {
 
     /// The liquid in a cell that does not fit beside a body.
     pub(crate) fn surplus(&self, place: Place) -> f32 {
-        let ((phase, fill), cover) = (self.matter_at(place), self.covered(place));
+        let (phase, fill) = self.matter_at(place);
+        let cover = self.covered(place);
         let fits = if cover < Cover::SEALED { rounded(1.0 - cover) } else { 0.0 };
         if phase.flows() { (fill - fits).max(0.0) } else { 0.0 }
     }
@@ -115,7 +117,8 @@ impl Grid {
     /// Shows `visit` the cells in order of their distance from `starts`, each with the one that it was reached from, until
     /// it answers nothing. The search goes on from a cell for which it answers true. Returns the cells seen.
     pub(crate) fn search(&self, starts: &[Place], mut visit: impl FnMut(Place, Place) -> Option<bool>) -> Seen {
-        let (mut queue, mut seen) = (VecDeque::from_iter(starts.iter().copied()), Seen::default());
+        let mut queue = VecDeque::from_iter(starts.iter().copied());
+        let mut seen = Seen::default();
         starts.iter().for_each(|&start| _ = seen.insert(self.locate(start)));
         while let Some(from) = queue.pop_front() {
             for side in sides_of(from) {
@@ -133,10 +136,14 @@ impl Grid {
     pub(crate) fn displace_liquid(&mut self, crowded: &[Place], mut rises: impl FnMut(Place)) -> bool {
         let mut left: f32 = crowded.iter().map(|&place| self.surplus(place)).sum();
         let mut most = (32.0 + left * SEARCH_PER_CELL).min(MOST_SEARCHED[0].max(left * MOST_SEARCHED[1])) as usize;
-        let (mut rooms, mut lake, mut shore, mut count) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut rooms = Vec::new();
+        let mut lake = Vec::new();
+        let mut shore = Vec::new();
+        let mut count = 0;
         let mut seen = self.search(crowded, |place, from| {
             let flows = |place: Place| self.matter_at(place).0.flows();
-            let (is_wet, level) = (flows(place), self.level(place));
+            let is_wet = flows(place);
+            let level = self.level(place);
             let by_lake = || sides_of(place).iter().any(|&side| flows(side) && self.covered(side) == 0.0);
             match level {
                 // Air that only touches the body may be the inside of a hull, and is the last resort.
@@ -190,7 +197,8 @@ impl Grid {
         let passes = |place: Place| self.may_pass(place) && !self.matter_at(place).0.is_fixed();
         let (mut free, mut count) = (None, 0);
         self.search(&[from], |place, _| {
-            (free, count) = (is_free(place).then_some(place), count + 1);
+            free = is_free(place).then_some(place);
+            count = count + 1;
             (free.is_none() && count < GRAIN_SEARCH).then(|| passes(place))
         });
         // Straight up, or else aside and then up, which leads round the body.
@@ -215,7 +223,8 @@ impl Grid {
         let heaped = || std::iter::successors(surface(), roll).take(GRAIN_CLIMB).last();
         if let Some(to) = free.or_else(heaped) {
             // What comes up out of a bed rises, and leans away.
-            let (down, speed) = (IVec2::from(down).as_vec2(), Vec2::from(velocity).length());
+            let down = IVec2::from(down).as_vec2();
+            let speed = Vec2::from(velocity).length();
             let away = (IVec2::from(to) - IVec2::from(from)).as_vec2().reject_from_normalized(down).normalize_or_zero();
             let ejected = (away * EJECTION[0] - down * EJECTION[1]) * (speed - SLOWEST_EJECTION).max(0.0);
             let velocity = if free.is_some() { velocity } else { ejected.into() };

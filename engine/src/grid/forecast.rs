@@ -115,7 +115,9 @@ impl<'a> Forecast<'a> {
 
     /// Bodies with these bounds are laid over the cells.
     pub(crate) fn cover(&mut self, bounds: impl Iterator<Item = Rect>) {
-        let (grid, mut bare, mut cells) = (self.grid, Vec::new(), 0);
+        let grid = self.grid;
+        let mut bare = Vec::new();
+        let mut cells = 0;
         for area in bounds.map(|area| area.clipped(grid.interior)) {
             cells += u64::from(area.width) * u64::from(area.height);
             for id in grid.chunks_in(area) {
@@ -193,10 +195,14 @@ impl<'a> Forecast<'a> {
 
     fn bytes_for(&self, id: ChunkId) -> u64 {
         let needs = self.needs[id];
-        let (mut liquids, mut particles, mut carried, mut gas) = (MaterialSet::EMPTY, false, false, false);
+        let mut liquids = MaterialSet::EMPTY;
+        let mut particles = false;
+        let mut carried = false;
+        let mut gas = false;
         let around = self.grid.around(id);
         for other in if needs.runs || needs.thermal { &around[..] } else { &around[4..5] }.iter().flatten() {
-            let (theirs, chunk) = (self.needs[*other], self.grid.chunk(*other));
+            let theirs = self.needs[*other];
+            let chunk = self.grid.chunk(*other);
             liquids = chunk.iter().fold(liquids, |all, chunk| all.union(chunk.summary().liquids));
             particles |= theirs.particles || chunk.is_some_and(|chunk| chunk.summary().particles.any());
             carried |= theirs.carried || chunk.is_some_and(|chunk| chunk.carries());

@@ -71,7 +71,8 @@ impl Grid {
 
     /// The chunks that hold cells of `area`.
     pub(crate) fn chunks_in(&self, area: Rect) -> impl Iterator<Item = ChunkId> + use<> {
-        let (area, across) = (area.clipped(self.bounds), self.counts[0]);
+        let area = area.clipped(self.bounds);
+        let across = self.counts[0];
         let cover = |cells: std::ops::Range<i32>| {
             if cells.is_empty() { 0..0 } else { cells.start / CHUNK..(cells.end - 1) / CHUNK + 1 }
         };
@@ -84,7 +85,8 @@ impl Grid {
     #[inline]
     pub(crate) fn around(&self, id: ChunkId) -> [Option<ChunkId>; 9] {
         let [across, down] = self.counts;
-        let (column, row) = (id as i32 % across, id as i32 / across);
+        let column = id as i32 % across;
+        let row = id as i32 / across;
         if (1..across - 1).contains(&column) && (1..down - 1).contains(&row) {
             return std::array::from_fn(|nth| Some(id + nth % 3 + nth / 3 * across as usize - 1 - across as usize));
         }

@@ -105,8 +105,10 @@ impl Grid {
 
     fn fill_between(&mut self, id: ChunkId, indices: Range<usize>, cell: &Cell) {
         self.ledger.added[usize::from(cell.material)] += quanta(cell.fill) * indices.len() as u64;
-        let (chunk, y) = (self.allocate(id), indices.start / SIDE % SIDE);
-        let (buffer, bits) = (&mut chunk.front, ((1 << indices.len()) - 1) << (indices.start % SIDE));
+        let chunk = self.allocate(id);
+        let y = indices.start / SIDE % SIDE;
+        let buffer = &mut chunk.front;
+        let bits = ((1 << indices.len()) - 1) << (indices.start % SIDE);
         chunk.walls += if cell.phase().is_fixed() { indices.len() as u32 } else { 0 };
         buffer.summary.wet[y] |= if cell.phase().flows() { bits } else { 0 };
         buffer.summary.full[y] &= !bits;

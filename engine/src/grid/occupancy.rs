@@ -97,8 +97,10 @@ impl Grid {
             }
         }
         while let Some(id) = space.stale.pop() {
-            let (corner, before) = (self.area_of(id), space.chunks[id].empty_tiles);
-            let (stale, mut tiles) = (std::mem::take(&mut space.chunks[id].stale_rows), before.to_le_bytes());
+            let corner = self.area_of(id);
+            let before = space.chunks[id].empty_tiles;
+            let stale = std::mem::take(&mut space.chunks[id].stale_rows);
+            let mut tiles = before.to_le_bytes();
             self.read_bands(id, stale, |nth, band| {
                 let first = (corner.y as usize + nth * TILE) * space.words_in_row + corner.x as usize / SIDE;
                 band.iter().enumerate().for_each(|(y, row)| space.cells[first + y * space.words_in_row] = !row);
@@ -130,16 +132,16 @@ impl Grid {
     /// Whether the box with these corners is known to be empty. It is a quick test for short ways, and knows no others.
     #[inline]
     pub(crate) fn is_void_between(&self, from: Place, to: Place) -> bool {
-        let ([left, top], [right, bottom]) =
-            ([0, 1].map(|axis| from[axis].min(to[axis])), [0, 1].map(|axis| from[axis].max(to[axis])));
+        let [left, top] = [0, 1].map(|axis| from[axis].min(to[axis]));
+        let [right, bottom] = [0, 1].map(|axis| from[axis].max(to[axis]));
         if !self.interior.contains(from)
             || !self.interior.contains(to)
             || (right - left) | (bottom - top) >= TILE as i32
         {
             return false;
         }
-        let (space, [left, top, right, bottom]) =
-            (&self.caches.occupancy, [left, top, right, bottom].map(|along| along as usize));
+        let space = &self.caches.occupancy;
+        let [left, top, right, bottom] = [left, top, right, bottom].map(|along| along as usize);
         let columns = ((2 << (right - left)) - 1_u128) << (left % SIDE);
         let row = |y: usize| {
             let words = [left, right].map(|x| !space.cells[y * space.words_in_row + x / SIDE]);
@@ -154,10 +156,13 @@ impl Grid {
     fn new_occupancy(&self) -> Occupancy {
         let Rect { width, height, .. } = self.bounds;
         let size = [width, height].map(|side| side.div_ceil(TILE as u32));
-        let (tiles, chunks) = (vec![9; (size[0] * size[1]) as usize], vec![ChunkState::default(); self.chunks.len()]);
-        let (cells, words_in_row) = (vec![0; self.chunks.len() * SIDE], width.div_ceil(SIDE as u32) as usize);
+        let tiles = vec![9; (size[0] * size[1]) as usize];
+        let chunks = vec![ChunkState::default(); self.chunks.len()];
+        let cells = vec![0; self.chunks.len() * SIDE];
+        let words_in_row = width.div_ceil(SIDE as u32) as usize;
         let mut space = Occupancy { tiles, cells, words_in_row, size, chunks, ..Occupancy::default() };
-        let (right, bottom) = (width as i32 - 1, height as i32 - 1);
+        let right = width as i32 - 1;
+        let bottom = height as i32 - 1;
         for wall in [
             Rect::new(0, 0, width, 1),
             Rect::new(0, bottom, width, 1),

@@ -42,7 +42,8 @@ impl Chunk {
         let mut front = Buffer::of(&packed.cells);
         front.summary =
             packed.summary.as_deref().copied().unwrap_or_else(|| Summary::of(Isa::best(), &front.cells, &front.parts));
-        let (version, looks) = (Some(packed.version), Some(packed.cells.looks().clone()));
+        let version = Some(packed.version);
+        let looks = Some(packed.cells.looks().clone());
         Self { version, looks, walls: packed.walls, packed: Some(packed), ..Self::new(front) }
     }
 }

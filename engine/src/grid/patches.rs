@@ -53,8 +53,9 @@ fn root(parents: &mut [usize], mut run: usize) -> usize {
 /// The runs of cells in each row, and for each an earlier one that it is joined to, or itself.
 fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
     let count = cells.iter().map(|row| (row & !(row << 1)).count_ones() as usize).sum();
-    let (mut runs, mut parents, mut above) =
-        (Vec::<(usize, u64)>::with_capacity(count), Vec::with_capacity(count), 0..0);
+    let mut runs = Vec::<(usize, u64)>::with_capacity(count);
+    let mut parents = Vec::with_capacity(count);
+    let mut above = 0..0;
     for (y, &row) in cells.iter().enumerate() {
         let first = runs.len();
         for (left, right) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
@@ -74,7 +75,8 @@ fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
 impl Patches {
     pub(super) fn of([terrain, walls]: [Bitmap; 2]) -> Self {
         let (runs, mut parents) = joined_runs(&terrain);
-        let (mut all, mut patch_of) = (Vec::<Patch>::new(), vec![0; runs.len()]);
+        let mut all = Vec::<Patch>::new();
+        let mut patch_of = vec![0; runs.len()];
         for (nth, &(y, bits)) in runs.iter().enumerate() {
             let area = Rect::new(bits.trailing_zeros() as i32, y as i32, bits.count_ones(), 1);
             let first = root(&mut parents, nth);
@@ -82,7 +84,8 @@ impl Patches {
                 patch_of[nth] = all.len();
                 all.push(Patch { bounds: area, ..Patch::default() });
             }
-            let (patch, wall_in) = (&mut all[patch_of[first]], |y: usize| walls.get(y).copied().unwrap_or(0));
+            let patch = &mut all[patch_of[first]];
+            let wall_in = |y: usize| walls.get(y).copied().unwrap_or(0);
             (patch.cells, patch.bounds) = (patch.cells + area.width, patch.bounds.joined(area));
             patch.is_anchored |=
                 bits & (walls[y] << 1 | walls[y] >> 1 | wall_in(y.wrapping_sub(1)) | wall_in(y + 1)) != 0;

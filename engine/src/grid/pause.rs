@@ -13,7 +13,9 @@ fn size_of(area: Rect) -> u64 {
 
 /// What is left of `area` without `hole`.
 fn without(area: Rect, hole: Rect) -> impl Iterator<Item = Rect> {
-    let (hole, columns, rows) = (hole.clipped(area), area.columns(), area.rows());
+    let hole = hole.clipped(area);
+    let columns = area.columns();
+    let rows = area.rows();
     let around = [
         Rect::from_ranges(columns.clone(), rows.start..hole.y),
         Rect::from_ranges(columns.clone(), hole.rows().end..rows.end),
@@ -97,7 +99,8 @@ impl Grid {
         let mut lists = std::mem::take(&mut self.lists);
         for id in Vec::from_iter(lists.considered.extract_if(.., |id| self.is_paused(*id))) {
             let activity = self.activity_mut(id);
-            (activity.considered, activity.running) = (false, false);
+            activity.considered = false;
+            activity.running = false;
         }
         [&mut lists.awake, &mut lists.running].into_iter().for_each(|list| list.retain(|&id| !self.is_paused(id)));
         self.lists = lists;

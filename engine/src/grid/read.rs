@@ -144,9 +144,11 @@ impl Grid {
 
     /// The bytes that the cells take up, with all their buffers.
     pub(crate) fn bytes(&self) -> usize {
-        let (mut counted, mut bytes) = (HashSet::new(), size_of_val(&self.chunks[..]) + self.shelf.bytes());
+        let mut counted = HashSet::new();
+        let mut bytes = size_of_val(&self.chunks[..]) + self.shelf.bytes();
         for id in 0..self.chunks.len() {
-            let (live, entry) = (self.live(id), self.shelf.get(id));
+            let live = self.live(id);
+            let entry = self.shelf.get(id);
             let packed = live.map_or(&entry.packed, |chunk| &chunk.packed).as_ref();
             bytes += packed.filter(|packed| counted.insert(packed.version)).map_or(0, |packed| packed.bytes());
             bytes += live.map_or(0, Chunk::bytes) + entry.shadow.as_ref().map_or(0, |shadow| shadow.bytes());

@@ -37,7 +37,8 @@ impl Slide {
     /// What is still within the grid of an area.
     pub(crate) fn area(self, area: Rect) -> Option<Rect> {
         let bounds = Rect::new(0, 0, (self.counts[0] * CHUNK) as u32, (self.counts[1] * CHUNK) as u32);
-        let ([x, y], area) = (self.shift().map(|along| along.clamp(-(1 << 20), 1 << 20) as i32), area.clipped(bounds));
+        let [x, y] = self.shift().map(|along| along.clamp(-(1 << 20), 1 << 20) as i32);
+        let area = area.clipped(bounds);
         Some(Rect { x: area.x + x, y: area.y + y, ..area })
             .filter(|area| area.meets(bounds))
             .map(|area| area.clipped(bounds))
@@ -85,7 +86,9 @@ impl Grid {
     /// Puts in a chunk that comes from a store, behind the ledger's back.
     pub(crate) fn receive(&mut self, id: ChunkId, mut entry: Entry) {
         let activity = &mut entry.activity;
-        (activity.considered, activity.running, activity.terrain_changed) = (false, false, true);
+        activity.considered = false;
+        activity.running = false;
+        activity.terrain_changed = true;
         self.lists.fresh.extend(activity.fresh.then_some(id));
         self.lists.warm.extend((activity.warmth > 0).then_some(id));
         self.shelve(id, entry);

@@ -29,7 +29,8 @@ impl Shadow {
         let mut cover: Paged<Cover> = Paged::default();
         for &(index, share, velocity) in &self.cells {
             let index = usize::from(index);
-            (cover.share[index], [cover.velocity[0][index], cover.velocity[1][index]]) = (share, velocity);
+            cover.share[index] = share;
+            [cover.velocity[0][index], cover.velocity[1][index]] = velocity;
             cover.was_sealed[index / SIDE] |= u64::from(share >= Cover::SEALED) << (index % SIDE);
             cover.reach(index);
         }

@@ -119,10 +119,13 @@ impl Grid {
         let listed = |is_listed: fn(&Activity) -> bool| {
             self.all_chunks().filter(|(_, chunk)| is_listed(&chunk.activity())).map(|(id, _)| id).collect()
         };
-        let (running, warm) = (listed(|of| of.running), listed(|of| of.warmth > 0));
-        (self.lists.awake, self.lists.considered, self.lists.fresh) =
-            (listed(|of| of.sleep_timer > 0), listed(|of| of.considered), listed(|of| of.fresh));
-        (self.lists.running, self.lists.warm) = (running, warm);
+        self.lists = Lists {
+            awake: listed(|of| of.sleep_timer > 0),
+            considered: listed(|of| of.considered),
+            running: listed(|of| of.running),
+            fresh: listed(|of| of.fresh),
+            warm: listed(|of| of.warmth > 0),
+        };
         self.unlist_paused();
     }
 
@@ -146,7 +149,8 @@ impl Grid {
 
     /// The blocks in which it has, each by its first cell.
     pub(crate) fn fast_blocks(&self, id: ChunkId) -> impl Iterator<Item = [i32; 2]> {
-        let (area, firsts) = (self.area_of(id), self.live(id).into_iter().flat_map(|chunk| chunk.front.fast.firsts()));
+        let area = self.area_of(id);
+        let firsts = self.live(id).into_iter().flat_map(|chunk| chunk.front.fast.firsts());
         firsts.map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
     }
 
@@ -230,7 +234,8 @@ impl Grid {
     /// was last woken.
     pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
-            let (id, area) = (self.lists.running[nth], self.area_of(self.lists.running[nth]));
+            let id = self.lists.running[nth];
+            let area = self.area_of(self.lists.running[nth]);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
             chunk.touch_as_marked();
@@ -238,7 +243,8 @@ impl Grid {
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
             chunk.activity.terrain_changed |= chunk.front.marks.dirty.any() || under_bodies;
-            let (pressure, settled) = (chunk.front.summary.resting_pressure, chunk.activity.settled_pressure);
+            let pressure = chunk.front.summary.resting_pressure;
+            let settled = chunk.activity.settled_pressure;
             let is_changing = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
             if chunk.front.summary.has_movable() && is_changing {
                 chunk.activity.settled_pressure = pressure;

@@ -120,7 +120,8 @@ impl Grid {
 
     /// Makes the outcomes of a tick the present, and returns the findings of each chunk, in order.
     pub(crate) fn settle_thermal(&mut self, ticks: &mut Vec<Tick>) -> Vec<Vec<(Place, Finding)>> {
-        let (mut findings, mut calls) = (Vec::new(), Vec::new());
+        let mut findings = Vec::new();
+        let mut calls = Vec::new();
         for Tick { chunk: id, tick_rate, outcome, .. } in ticks.drain(..) {
             let Outcome { heat, gas_planes, tick_rate: needed, spills, findings: found, made, faded } =
                 outcome.into_inner();

@@ -58,7 +58,8 @@ impl Grid {
         if self.live(id).is_some() || self.has_cover(id) || self.boundary_in(id) > 0 {
             return false;
         }
-        let (before, ledger) = (self.shelf.get(id).packed.clone(), &mut self.ledger);
+        let before = self.shelf.get(id).packed.clone();
+        let ledger = &mut self.ledger;
         if before.is_none() && ground.walls == 0 {
             return true;
         }
@@ -68,8 +69,9 @@ impl Grid {
                 .for_each(|packed| packed.cells.tally(|material, quanta| sums[usize::from(material)] += quanta));
         }
         let entry = self.shelf.get_mut(id);
-        (entry.packed, entry.activity.terrain_changed, entry.activity.repainted) =
-            (Some(Arc::clone(ground)), true, true);
+        entry.packed = Some(Arc::clone(ground));
+        entry.activity.terrain_changed = true;
+        entry.activity.repainted = true;
         self.wake(id);
         self.caches.invalidate(id);
         if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())

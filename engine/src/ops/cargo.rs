@@ -74,7 +74,8 @@ impl State {
 
 /// Drops each column whose floor has just sunk from under it. Left to fall, it would weigh nothing for a while.
 fn lower(grid: &mut Grid, body: &RigidBody, down: IVec2) {
-    let (rotation, downward) = (Vec2::from_angle(body.pose.angle), down.as_vec2());
+    let rotation = Vec2::from_angle(body.pose.angle);
+    let downward = down.as_vec2();
     for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(downward) < -0.5) {
         let over = Vec2::from(body.pose.position) + rotation.rotate(edge.middle) - downward * (1.0 - Cover::BEARING);
         let gap = IVec2::from(cell_at(over));
@@ -119,7 +120,8 @@ fn seep(grid: &mut Grid, body: &RigidBody, down: IVec2) {
 
 fn carry(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let Some(before) = body.stamped else { return };
-    let (side, [old, new]) = (down.perp(), [before.angle, body.pose.angle].map(Vec2::from_angle));
+    let side = down.perp();
+    let [old, new] = [before.angle, body.pose.angle].map(Vec2::from_angle);
     let tops = body.form.fine.edges.iter().filter(|edge| old.rotate(edge.normal).dot(down.as_vec2()) < -0.5);
     let mut feet = Vec::from_iter(tops.map(|edge| {
         let over = |position: [f32; 2], rotation: Vec2| {

@@ -28,7 +28,8 @@ impl State {
             carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
             carried
         };
-        let (grid, tick_rate) = (&mut self.grid, if nth == HEAT { TickRate::Quick } else { TickRate::Still });
+        let grid = &mut self.grid;
+        let tick_rate = if nth == HEAT { TickRate::Quick } else { TickRate::Still };
         grid.ledger.has_heat |= nth == HEAT;
         for id in grid.chunks_in(shape.bounds()) {
             let area = grid.area_of(id).clipped(grid.interior());

@@ -68,7 +68,8 @@ impl Probe<'_> {
 
     /// The shift by which it works its way up out of grains that have flowed round its legs.
     fn clamber(&self, pass: f32) -> Option<Vec2> {
-        let (shins, way) = (self.centre + Vec2::Y * (self.half.y - SOLE[0]), Vec2::NEG_Y * (CLAMBER * pass));
+        let shins = self.centre + Vec2::Y * (self.half.y - SOLE[0]);
+        let way = Vec2::NEG_Y * (CLAMBER * pass);
         let is_bed = |x: f32| {
             let cell = self.state.grid.cell(cell_at(shins + Vec2::X * x));
             cell.phase().is_grain() && cell.is_grounded()
@@ -87,10 +88,11 @@ impl Probe<'_> {
 
     /// The shift that keeps its feet on uneven ground, and what they then stand on.
     fn tread(&mut self, walker: &Walker, pass: f32) -> (Vec2, Option<Hit>) {
-        let (velocity, height, ground) =
-            (Vec2::from(self.body.pose.velocity), walker.character.step_height, self.ground());
-        let (heading, stood) =
-            (walker.steering[0].signum(), matches!(walker.stance, Stance::Standing | Stance::Wading));
+        let velocity = Vec2::from(self.body.pose.velocity);
+        let height = walker.character.step_height;
+        let ground = self.ground();
+        let heading = walker.steering[0].signum();
+        let stood = matches!(walker.stance, Stance::Standing | Stance::Wading);
         let shift = if ground.is_none() && stood && velocity.y > -RISING && self.body.state.submerged_fraction < AFLOAT
         {
             let way = Vec2::Y * (height + SOLE[1]);
@@ -117,7 +119,8 @@ impl Walker {
 
     /// What its arms add to its velocity in a pass. They never brake it, so a blast or a current has its way.
     fn effort(&self, velocity: Vec2, submerged: f32, pass: f32) -> Vec2 {
-        let (character, mut steering) = (&self.character, Vec2::from(self.steering));
+        let character = &self.character;
+        let mut steering = Vec2::from(self.steering);
         let (wanted, most) = match self.stance {
             Stance::Swimming => {
                 // On its way along, it makes for the surface.
@@ -147,10 +150,12 @@ impl State {
 
     fn move_character(&mut self, slot: usize, mut walker: Walker) {
         let Some(body) = &self.bodies.slots[slot] else { return };
-        let ((middle, half), pass) = (body.form.turned_box(Vec2::X), pass_length(&self.settings));
+        let (middle, half) = body.form.turned_box(Vec2::X);
+        let pass = pass_length(&self.settings);
         let centre = Vec2::from(body.pose.position) + middle;
         let mut probe = Probe { state: self, body, filter: Filter::ahead_of(body), centre, half };
-        let ((shift, ground), submerged) = (probe.tread(&walker, pass), body.state.submerged_fraction);
+        let (shift, ground) = probe.tread(&walker, pass);
+        let submerged = body.state.submerged_fraction;
         walker.footing = ground.and_then(|hit| hit.body);
         walker.stance = match ground {
             _ if submerged > if ground.is_some() { DEEP } else { AFLOAT } => Stance::Swimming,
@@ -159,7 +164,8 @@ impl State {
             None => Stance::Airborne,
         };
         let jumps = walker.jumps && (ground.is_some() || (walker.stance == Stance::Swimming && submerged < UNDER));
-        let (velocity, mass) = (Vec2::from(body.pose.velocity), body.mass());
+        let velocity = Vec2::from(body.pose.velocity);
+        let mass = body.mass();
         let fall = velocity.y - probe.velocity_of(ground).y;
         let jump = if jumps { (fall + walker.character.jump_speed).max(0.0) } else { 0.0 };
         let effort = walker.effort(velocity, submerged, pass) * (mass + body.added_mass[0]);

@@ -37,7 +37,8 @@ impl State {
         }
         for slot in 0..self.bodies.slots.len() {
             let Some(body) = self.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
-            let (has_jumped, pose) = (body.stamped != Some(body.pose) && body.has_jumped(), body.pose);
+            let has_jumped = body.stamped != Some(body.pose) && body.has_jumped();
+            let pose = body.pose;
             let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
             let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.settings);
             body.stamped = Some(pose);

@@ -175,7 +175,8 @@ impl State {
     /// Says whether any of a chunk's terrain may break.
     fn forecast_breaking(&self, id: ChunkId, strength: f32, forecast: &mut Forecast) -> bool {
         let Some(chunk) = self.grid.chunk(id).filter(|chunk| chunk.walls() > 0) else { return false };
-        let (table, mut breaks) = (&self.materials.table, false);
+        let table = &self.materials.table;
+        let mut breaks = false;
         for material in chunk.materials().iter().map(|id| &table[usize::from(id)]) {
             if material.phase.is_terrain() && material.hardness <= strength {
                 forecast.fill(id, (table[usize::from(material.debris)].phase, material.debris), false);

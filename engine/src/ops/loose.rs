@@ -44,7 +44,8 @@ impl State {
     }
 
     fn loose_in_body(&self, body: BodyId, Chip { pixel, carried, position, velocity }: Chip) -> LooseMatter {
-        let (position, material) = (self.grid.inside(position).into(), MaterialId(pixel.material));
+        let position = self.grid.inside(position).into();
+        let material = MaterialId(pixel.material);
         LooseMatter {
             position,
             velocity: velocity.into(),

@@ -36,14 +36,18 @@ impl State {
     ) {
         let area = shape.bounds();
         for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area) && wanted(body)) {
-            let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
-            let (mut impulse, mut turn, mut feels) = (Vec2::ZERO, 0.0, false);
+            let centre = Vec2::from(body.pose.position);
+            let rotation = Vec2::from_angle(body.pose.angle);
+            let mut impulse = Vec2::ZERO;
+            let mut turn = 0.0;
+            let mut feels = false;
             for arm in
                 body.pixels_near(area).map(|at| body.arm_of(rotation, at)).filter(|&arm| shape.contains(centre + arm))
             {
                 let own = impulse_at(centre + arm);
-                (impulse, turn, feels) =
-                    (impulse + own, turn + arm.perp_dot(own), feels || is_hit(cell_at(centre + arm)));
+                impulse = impulse + own;
+                turn = turn + arm.perp_dot(own);
+                feels = feels || is_hit(cell_at(centre + arm));
             }
             if feels {
                 hand_over(body, impulse, turn);

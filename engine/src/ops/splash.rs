@@ -23,13 +23,15 @@ impl State {
     /// Carries the liquid under a body to the surface. `crowded` is working memory.
     pub(crate) fn make_room_for(&mut self, slot: usize, is_own_motion: bool, crowded: &mut Vec<Place>) {
         let (Some(body), grid) = (&self.bodies.slots[slot], &self.grid) else { return };
-        let (cover_at, velocity) = (body.cover_in(&body.pose), Vec2::from(body.pose.velocity));
+        let cover_at = body.cover_in(&body.pose);
+        let velocity = Vec2::from(body.pose.velocity);
         crowded.clear();
         let cells = body.bounds(&body.pose, 1.0).clipped(grid.interior()).cells();
         crowded.extend(cells.filter(|&place| grid.matter_at(place).0.flows() && cover_at(centre_of(place)) > 0.0));
         drop(cover_at);
         let splashes = is_own_motion && self.outruns_grid(velocity);
-        let (struck, mut risen) = (splashes.then(|| self.struck_liquid(crowded)).flatten(), Vec::new());
+        let struck = splashes.then(|| self.struck_liquid(crowded)).flatten();
+        let mut risen = Vec::new();
         if is_own_motion {
             self.brake(slot, crowded);
         }
@@ -41,28 +43,36 @@ impl State {
     }
 
     fn struck_liquid(&self, crowded: &[Place]) -> Option<Struck> {
-        let (mut amount, mut moment, mut corners) = (0.0, Vec2::ZERO, [Vec2::MAX, Vec2::MIN]);
+        let mut amount = 0.0;
+        let mut moment = Vec2::ZERO;
+        let mut corners = [Vec2::MAX, Vec2::MIN];
         for (own, point) in
             crowded.iter().map(|&place| (self.grid.surplus(place), centre_of(place))).filter(|cell| cell.0 > 0.0)
         {
-            (amount, moment, corners) =
-                (amount + own, moment + point * own, [corners[0].min(point), corners[1].max(point)]);
+            amount = amount + own;
+            moment = moment + point * own;
+            corners = [corners[0].min(point), corners[1].max(point)];
         }
         (amount > 0.0).then(|| Struck { centre: moment / amount, width: corners[0].distance(corners[1]) + 1.0 })
     }
 
     /// As in a collision in which each cell of liquid sticks to the body.
     fn brake(&mut self, slot: usize, crowded: &[Place]) {
-        let (settings, grid) = (self.bodies.settings, &self.grid);
+        let settings = self.bodies.settings;
+        let grid = &self.grid;
         let Some(body) = self.bodies.slots[slot].as_mut().filter(|body| body.mode(&settings) != Buoyancy::None) else {
             return;
         };
-        let (mut impulse, mut turn, mut give) = (Vec2::ZERO, 0.0, 1.0);
+        let mut impulse = Vec2::ZERO;
+        let mut turn = 0.0;
+        let mut give = 1.0;
         for &place in crowded {
-            let (cell, arm) = (grid.cell(place), centre_of(place) - Vec2::from(body.pose.position));
+            let cell = grid.cell(place);
+            let arm = centre_of(place) - Vec2::from(body.pose.position);
             let mass = ENTRAINED * grid.surplus(place) * self.materials.table[usize::from(cell.material)].density;
             let (way, speed) = (Vec2::from(cell.velocity) - body.pose.velocity_at(arm)).normalize_and_length();
-            (impulse, turn) = (impulse + way * (speed * mass), turn + arm.perp_dot(way) * (speed * mass));
+            impulse = impulse + way * (speed * mass);
+            turn = turn + arm.perp_dot(way) * (speed * mass);
             give += mass * (1.0 / body.mass()).max(body.give_in_turning(arm, way));
         }
         body.push(impulse / give, turn / give);
@@ -70,7 +80,8 @@ impl State {
 
     /// The surface rises fastest beside the body, and less by the square of the distance, as in flow round a cylinder.
     fn raise_crown(&mut self, struck: &Struck, velocity: Vec2, risen: &[Place]) {
-        let (up, mut throws) = (-self.gravity.at(struck.centre).normalize_or(velocity.normalize()), Vec::new());
+        let up = -self.gravity.at(struck.centre).normalize_or(velocity.normalize());
+        let mut throws = Vec::new();
         for &place in risen {
             let (away, distance) = (centre_of(place) - struck.centre).normalize_and_length();
             let speed = CROWN_SPEED * velocity.length() * (struck.width / distance.max(struck.width)).powi(2);

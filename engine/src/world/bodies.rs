@@ -30,7 +30,8 @@ impl World {
         // The list of bodies may double.
         let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(&bodies.slots[..]) } else { 0 };
         memory::check("this body", BODY_BYTES + mask.cell_count() * CELL_BYTES + list)?;
-        let (id, form) = (bodies.new_id(), Arc::new(Form::new(mask, &bodies.settings)));
+        let id = bodies.new_id();
+        let form = Arc::new(Form::new(mask, &bodies.settings));
         let mut body = RigidBody::new(id, form, traits, wrapped(pose));
         body.obey_lock();
         bodies.put(body);

@@ -46,7 +46,9 @@ impl World {
         obstacles: Obstacles,
     ) -> Result<Option<Hit>> {
         let _floats = StandardFloats::enter();
-        let (size, from, to) = (size.into(), from.into(), to.into());
+        let size = size.into();
+        let from = from.into();
+        let to = to.into();
         check_range("size", &size, [0.0, World::SIZES[1] as f32])?;
         check_range("from", &from, COORDINATES)?;
         check_range("to", &to, COORDINATES)?;
@@ -56,7 +58,9 @@ impl World {
         let mut corners = span(from);
         // The last column and row that the leading edges have entered.
         let mut lead = glam::IVec2::select(way.cmpgt(Vec2::ZERO), corners[1], corners[0]);
-        let (mut fraction, mut normal, step) = (0.0, Vec2::ZERO, way.signum().as_ivec2());
+        let mut fraction = 0.0;
+        let mut normal = Vec2::ZERO;
+        let step = way.signum().as_ivec2();
         loop {
             let mut cells = Rect::from_ranges(corners[0].x..corners[1].x + 1, corners[0].y..corners[1].y + 1).cells();
             if let Some(cell) = cells.find(|&cell| self.stops(cell, obstacles)) {
@@ -68,7 +72,8 @@ impl World {
                 return Ok(Some(Hit { fraction, position, normal: normal.into(), cell, material, body }));
             }
             let crossing = |axis: usize| {
-                let (face, sign) = (lead[axis] + step[axis].max(0), step[axis] as f32);
+                let face = lead[axis] + step[axis].max(0);
+                let sign = step[axis] as f32;
                 if way[axis] == 0.0 {
                     f32::INFINITY
                 } else {
@@ -76,7 +81,8 @@ impl World {
                 }
             };
             let axis = usize::from(crossing(1) < crossing(0));
-            (fraction, normal) = (crossing(axis), Vec2::AXES[axis] * -step[axis] as f32);
+            fraction = crossing(axis);
+            normal = Vec2::AXES[axis] * -step[axis] as f32;
             if fraction > 1.0 {
                 return Ok(None);
             }
@@ -85,7 +91,8 @@ impl World {
             if way[1 - axis] != 0.0 {
                 corners = [corners[0].min(lead), corners[1].max(lead)];
             }
-            (corners[0][axis], corners[1][axis]) = (lead[axis], lead[axis]);
+            corners[0][axis] = lead[axis];
+            corners[1][axis] = lead[axis];
         }
     }
 

@@ -51,7 +51,9 @@ impl World {
         radius: f32,
     ) -> Result<FishId> {
         let _floats = StandardFloats::enter();
-        let (position, velocity, grid) = (position.into(), velocity.into(), &self.state.grid);
+        let position = position.into();
+        let velocity = velocity.into();
+        let grid = &self.state.grid;
         self.state.fish.check_addition(school, 1)?;
         check_radii([radius; 2])?;
         check_range("velocity", &velocity, VELOCITIES)?;
@@ -59,7 +61,8 @@ impl World {
         check_range("y", &position[1..], [1.0, (grid.bounds().height - 1) as f32])?;
         let state =
             if grid.medium(position.into()) == Medium::Liquid { FishState::Swimming } else { FishState::Stranded };
-        let (swim, fish_set) = (Vec2::from(velocity).clamp_length_max(fish::FASTEST), &mut self.state.fish);
+        let swim = Vec2::from(velocity).clamp_length_max(fish::FASTEST);
+        let fish_set = &mut self.state.fish;
         let heading = swim.normalize_or(Vec2::X);
         fish_set.shoal.push(
             [position[0], position[1], swim.x, swim.y, 0.0, 0.0, heading.x, heading.y, radius],

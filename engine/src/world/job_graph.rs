@@ -27,7 +27,8 @@ impl JobGraph<'_> {
     /// The time of the longest chain of jobs that wait for each other. No number of threads can beat it.
     pub fn critical_path(&self) -> Duration {
         let graph = &self.0.context.cells.schedule.graph;
-        let (mut starts, mut longest) = (vec![Duration::ZERO; graph.jobs().len()], Duration::ZERO);
+        let mut starts = vec![Duration::ZERO; graph.jobs().len()];
+        let mut longest = Duration::ZERO;
         for (id, job) in graph.jobs().enumerate() {
             let end = starts[id] + time(job);
             graph.successors(id as JobId).for_each(|next| starts[next as usize] = starts[next as usize].max(end));
@@ -50,7 +51,9 @@ impl JobGraph<'_> {
                 Work::Thermal(_) => ("climate", "#f6cfc4"),
             };
             let area = self.0.state.grid.area_of(job.chunk);
-            let (x, y, micros) = (area.x / CHUNK, area.y / CHUNK, time(job).as_micros());
+            let x = area.x / CHUNK;
+            let y = area.y / CHUNK;
+            let micros = time(job).as_micros();
             _ = writeln!(dot, "  {id} [label=\"{name}\\nchunk {x},{y}\\n{micros} µs\", fillcolor=\"{color}\"];");
             graph.successors(id).for_each(|next| _ = writeln!(dot, "  {id} -> {next};"));
         }

@@ -17,7 +17,8 @@ impl World {
         let _floats = StandardFloats::enter();
         check_range("at", joint.ends.as_flattened(), COORDINATES)?;
         joint.check()?;
-        let (bodies, sides) = (&mut self.state.bodies, [first.into(), Some(second)]);
+        let bodies = &mut self.state.bodies;
+        let sides = [first.into(), Some(second)];
         let found = sides.into_iter().flatten().map(|id| bodies.find(id)).collect::<Result<Vec<&RigidBody>>>()?;
         let give: f32 =
             found.iter().filter(|body| body.traits.control == Control::Dynamic).map(|body| 1.0 / body.mass()).sum();

@@ -24,7 +24,8 @@ impl World {
     /// The account of every material that has ever been added. It reads every cell.
     pub fn ledger(&self) -> Vec<(MaterialId, Account)> {
         let _floats = StandardFloats::enter();
-        let (now, ledger) = (self.state.census(), &self.state.grid.ledger);
+        let now = self.state.census();
+        let ledger = &self.state.grid.ledger;
         let cells = |quanta: u64| quanta as f64 * f64::from(QUANTUM);
         let accounts = self.materials().iter().zip(now).map(|((id, _), now)| {
             let index = usize::from(id.0);

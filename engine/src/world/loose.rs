@@ -45,7 +45,8 @@ impl World {
                 let index = grid.locate(place).1;
                 chunk.gases(index).map(move |(material, fill)| {
                     let carried = chunk.carried_by_gas(index);
-                    let (temperature, value) = (settings.ambient + carried[HEAT], carried[VALUE]);
+                    let temperature = settings.ambient + carried[HEAT];
+                    let value = carried[VALUE];
                     Gas { place, material: MaterialId(material), fill, temperature, value }
                 })
             },

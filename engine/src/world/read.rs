@@ -37,7 +37,8 @@ pub struct CellInfo {
 impl CellInfo {
     fn of(cell: &Cell, state: &State) -> Self {
         let Cell { fill, velocity, pressure, material, carried, .. } = *cell;
-        let (temperature, value) = (state.temperature_of(material, carried), carried[VALUE]);
+        let temperature = state.temperature_of(material, carried);
+        let value = carried[VALUE];
         Self {
             material: MaterialId(material),
             fill,
@@ -156,7 +157,8 @@ impl World {
     /// The matter in an area, [loose matter](World::loose_matter) too. An area that is not finite holds none.
     pub fn measure(&self, shape: Shape) -> Measure {
         let _floats = StandardFloats::enter();
-        let (mut amounts, mut sums) = ([0.0; 2], [0.0; 3]);
+        let mut amounts = [0.0; 2];
+        let mut sums = [0.0; 3];
         let loose = self.loose_in(shape).map(|LooseMatter { material, fill, velocity, .. }| Cell {
             phase: self.state.materials.table[usize::from(material.0)].phase as u8,
             fill,
@@ -216,7 +218,8 @@ impl World {
 
     /// The one of those that holds a cell.
     pub fn chunk(&self, place: impl Into<[i32; 2]>) -> Option<ChunkView<'_>> {
-        let (grid, place) = (&self.state.grid, place.into());
+        let grid = &self.state.grid;
+        let place = place.into();
         let (id, _) = grid.bounds().contains(place).then(|| grid.locate(place))?;
         Some(ChunkView { grid, chunk: grid.chunk(id)?, area: grid.area_of(id) })
     }

@@ -32,7 +32,8 @@ pub(crate) fn material(world: &World, value: &JsValue) -> Result<MaterialId> {
 
 /// One of some named values.
 pub(crate) fn choice<T: Copy>(name: &str, value: &JsValue, choices: &[(&str, T)]) -> Result<T> {
-    let (given, names) = (text(name, value)?, Vec::from_iter(choices.iter().map(|choice| choice.0)));
+    let given = text(name, value)?;
+    let names = Vec::from_iter(choices.iter().map(|choice| choice.0));
     let found = choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1);
     found.ok_or_else(|| JsError::new(&format!("`{name}` must be one of {}", names.join(", "))))
 }

@@ -17,7 +17,8 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "Paint")] options: JsValue,
     ) -> Result<()> {
-        let (option, material) = (|key: &str| optional(&options, key), arguments::material(&self.world, material)?);
+        let option = |key: &str| optional(&options, key);
+        let material = arguments::material(&self.world, material)?;
         let edit = Edit::paint(material, arguments::shape(shape)?)
             .with_velocity([option("vx")?.unwrap_or(0.0), option("vy")?.unwrap_or(0.0)])
             .with_fill(option("fill")?.unwrap_or(1.0))
@@ -81,7 +82,8 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] count: &JsValue,
     ) -> Result<()> {
-        let (area, count) = (arguments::shape(shape)?, whole("count", count, [0, 100_000])? as usize);
+        let area = arguments::shape(shape)?;
+        let count = whole("count", count, [0, 100_000])? as usize;
         let first = self.world.schools().next().map(|school| school.0);
         Ok(match first {
             Some(school) => self.world.scatter_fish(school, count, area, FISH_RADII),

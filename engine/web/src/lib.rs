@@ -166,7 +166,8 @@ impl World {
     #[wasm_bindgen(unchecked_return_type = "Stats")]
     pub fn stats(&self) -> JsValue {
         let stages = Stage::ALL.iter().zip(&self.stages).map(|(stage, time)| (stage.name().to_owned(), json!(time)));
-        let (stats, fish) = (self.world.stats(), self.world.fish().iter().len());
+        let stats = self.world.stats();
+        let fish = self.world.fish().iter().len();
         plain(
             &json!({"awakeCells": stats.awake_cells, "flying": stats.flying, "fish": fish, "stageMs": Map::from_iter(stages)}),
         )

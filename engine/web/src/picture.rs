@@ -92,7 +92,8 @@ impl Painter {
         }
         let areas = self.painter.draw(&mut world.world, viewport, 1.0, &mut self.pixels)?;
         let parts = areas.into_iter().map(|area| Rect { x: area.x - viewport.x, y: area.y - viewport.y, ..area });
-        let (parts, mut done) = (Vec::from_iter(parts), 0);
+        let parts = Vec::from_iter(parts);
+        let mut done = 0;
         for part in &parts {
             let [start, end] =
                 [part.y as u32, part.y as u32 + part.height].map(|row| (4 * row * viewport.width).max(done));

@@ -55,9 +55,11 @@ impl Cover {
     /// Takes all bodies off, so that they can be laid anew. What is not laid again shrinks during the step.
     pub fn lift(&mut self) {
         let blocks = std::mem::replace(&mut self.blocks, ChunkBlocks::NONE);
-        (self.was_sealed, self.reached) = ([0; SIDE], [0; SIDE]);
+        self.was_sealed = [0; SIDE];
+        self.reached = [0; SIDE];
         for first in blocks.firsts() {
-            let (share, y) = (Real::<f32x8>::load(&self.share[first..]), first / SIDE);
+            let share = Real::<f32x8>::load(&self.share[first..]);
+            let y = first / SIDE;
             self.was_sealed[y] |= u64::from(share.ge(Self::SEALED).bits()) << (first % SIDE);
             self.reached[y] |= u64::from(share.gt(0.0).bits()) << (first % SIDE);
             (-share).store(&mut self.growth[first..]);

@@ -102,7 +102,8 @@ impl GasPlanes {
 
     /// Adds gas to a cell.
     pub fn add(&mut self, index: usize, material: u8, amount: f32, carried: Carried) {
-        let (mut own, mut total) = (Carried::default(), amount);
+        let mut own = Carried::default();
+        let mut total = amount;
         for (field, plane) in &self.0 {
             match Field::IN_GAS.iter().position(|carried_by_gas| carried_by_gas == field) {
                 Some(nth) => own[nth] = plane[index],

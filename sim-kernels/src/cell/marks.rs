@@ -187,6 +187,7 @@ impl Marks {
 
     /// For when the laws have changed, or the chunk has missed what happened beside it.
     pub fn mark_dirty(&mut self) {
-        (self.unsettled, self.heaped) = (ChunkBlocks::ALL, ChunkBlocks::NONE);
+        self.unsettled = ChunkBlocks::ALL;
+        self.heaped = ChunkBlocks::NONE;
     }
 }

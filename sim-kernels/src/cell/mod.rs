@@ -144,7 +144,8 @@ impl Cells {
     /// The fixed cells in a row, and the rigid particles and the grains whose support leads down to one, with a bit
     /// for each cell.
     pub fn walls_and_ground(&self, y: usize) -> [u64; 3] {
-        let (phases, contacts) = (self.phase_row::<f32x8>(y), &self.particles().contact.as_chunks().0[y]);
+        let phases = self.phase_row::<f32x8>(y);
+        let contacts = &self.particles().contact.as_chunks().0[y];
         let grounded = f32x8::bytes_with(contacts, contact::GROUNDED);
         [phases.is_fixed(), phases.is_rigid() & grounded, phases.is_grain() & grounded]
     }

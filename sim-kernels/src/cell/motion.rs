@@ -86,8 +86,10 @@ pub(crate) fn advance<L: Simd>(byte: Real<L>, signs: &Signs<L>, settings: &Setti
     if (signs.supported & is_coherent & (was_sliding | byte.eq(0.0))).all() {
         return Real::splat(SLIDING).keep(slides(signs.velocity, was_sliding));
     }
-    let (before, timer) = (state(byte), (byte * 0.25).floor());
-    let (was_falling, was_turbulent) = (before.eq(FALLING), before.eq(TURBULENT));
+    let before = state(byte);
+    let timer = (byte * 0.25).floor();
+    let was_falling = before.eq(FALLING);
+    let was_turbulent = before.eq(TURBULENT);
     let least_fall = was_falling.select(settings.landed_speed, settings.falling_speed);
     let falling = signs.velocity.dot(signs.gravity).gt(least_fall * signs.gravity.length());
     let sliding = slides(signs.velocity, before.eq(SLIDING));

@@ -129,7 +129,8 @@ macro_rules! questions {
             $(
                 #[inline(always)]
                 fn $name(self) -> Mask<L> {
-                    let (first, last) = (f32::from(Phase::$first as u8), f32::from(Phase::$last as u8));
+                    let first = f32::from(Phase::$first as u8);
+                    let last = f32::from(Phase::$last as u8);
                     match (Phase::$first, Phase::$last) {
                         _ if first == last => self.0.eq(first),
                         (Phase::Air, _) => self.0.le(last),

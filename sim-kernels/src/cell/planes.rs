@@ -210,7 +210,9 @@ impl Cell {
     /// Its numbers and its bytes, in the order of the planes.
     #[inline(always)]
     pub fn flatten(mut self) -> ([f32; Self::NUMBERS], [u8; Self::BYTES]) {
-        let (mut numbers, mut bytes, mut counts) = ([0.0; Self::NUMBERS], [0; Self::BYTES], (0, 0));
+        let mut numbers = [0.0; Self::NUMBERS];
+        let mut bytes = [0; Self::BYTES];
+        let mut counts = (0, 0);
         self.visit(
             |number| (numbers[counts.0], counts.0) = (*number, counts.0 + 1),
             |byte| (bytes[counts.1], counts.1) = (*byte, counts.1 + 1),
@@ -220,7 +222,9 @@ impl Cell {
 
     /// The converse of [`Cell::flatten`]. Planes for which there is no value are zero.
     pub fn unflatten(numbers: impl IntoIterator<Item = f32>, bytes: impl IntoIterator<Item = u8>) -> Self {
-        let (mut cell, mut numbers, mut bytes) = (Self::AIR, numbers.into_iter(), bytes.into_iter());
+        let mut cell = Self::AIR;
+        let mut numbers = numbers.into_iter();
+        let mut bytes = bytes.into_iter();
         cell.visit(|number| *number = numbers.next().unwrap_or(0.0), |byte| *byte = bytes.next().unwrap_or(0));
         cell
     }

@@ -19,7 +19,8 @@ pub trait Vessels {
 
     /// Moves `amount` of the liquid in one cell, with its momentum, into another that holds air or liquid.
     fn pour(&mut self, from: Place, to: Place, amount: f32) {
-        let (mut source, mut target) = (self.get(from), self.get(to));
+        let mut source = self.get(from);
+        let mut target = self.get(to);
         let amount = amount.min(source.fill);
         if amount <= 0.0 {
             return;

@@ -122,11 +122,14 @@ impl Summarise<'_> {
     /// Returns the number of movable cells.
     #[inline(always)]
     fn read_phases<L: Simd>(&mut self) -> u32 {
-        let (mut count, mut particles, mut bands) = (0, [0; SIDE], [0; 3]);
+        let mut count = 0;
+        let mut particles = [0; SIDE];
+        let mut bands = [0; 3];
         for y in 0..SIDE {
             let phases = self.cells.phase_row::<L>(y);
-            (self.summary.wet[y], self.summary.full[y], particles[y]) =
-                (phases.flows(), !phases.is_open(), phases.is_particle());
+            self.summary.wet[y] = phases.flows();
+            self.summary.full[y] = !phases.is_open();
+            particles[y] = phases.is_particle();
             let movable = self.summary.wet[y] | particles[y];
             count += movable.count_ones();
             bands[usize::from(y >= NEAR_EDGE) + usize::from(y >= SIDE - NEAR_EDGE)] |= movable;
@@ -155,11 +158,12 @@ impl Summarise<'_> {
     #[inline(always)]
     fn read_liquid<L: Simd>(&mut self) {
         let cells = self.cells;
-        let (mut full, mut calm) = ([0_u8; AREA / BLOCK], [0_u8; AREA / BLOCK]);
+        let mut full = [0_u8; AREA / BLOCK];
+        let mut calm = [0_u8; AREA / BLOCK];
         for first in (*self.written & ChunkBlocks::of::<L>(&self.summary.wet)).firsts() {
             for lane in (0..BLOCK).step_by(L::WIDTH) {
-                let (fill, velocity) =
-                    (Real::<L>::load(&cells.fill[first + lane..]), load_pair::<L>(&cells.velocity, first + lane));
+                let fill = Real::<L>::load(&cells.fill[first + lane..]);
+                let velocity = load_pair::<L>(&cells.velocity, first + lane);
                 let is_calm = velocity.dot(velocity).le(CALM_CURRENT * CALM_CURRENT);
                 for (bytes, lanes) in [(&mut full, is_brimful(fill)), (&mut calm, is_calm)] {
                     let earlier = if lane == 0 { 0 } else { bytes[first / BLOCK] };
@@ -169,7 +173,8 @@ impl Summarise<'_> {
         }
         let mut moving = [0; SIDE];
         for (y, (&full, &calm)) in full.as_chunks().0.iter().zip(calm.as_chunks().0).enumerate() {
-            let (wet, calm) = (self.summary.wet[y], if self.parts.is_empty() { u64::from_le_bytes(calm) } else { 0 });
+            let wet = self.summary.wet[y];
+            let calm = if self.parts.is_empty() { u64::from_le_bytes(calm) } else { 0 };
             let brimful = wet & u64::from_le_bytes(full);
             moving[y] = wet & !(brimful & calm) | brimful ^ self.before.brimful(y);
             self.summary.full[y] |= brimful;

@@ -31,7 +31,8 @@ const FLAME_CORE: f32 = 1500.0;
 
 fn between(stops: &[(f32, [f32; 3])], value: f32) -> Vec3 {
     let next = stops.partition_point(|stop| stop.0 < value).clamp(1, stops.len() - 1);
-    let ((low, first), (high, second)) = (stops[next - 1], stops[next]);
+    let (low, first) = stops[next - 1];
+    let (high, second) = stops[next];
     Vec3::from(first).lerp(second.into(), ((value - low) / (high - low)).clamp(0.0, 1.0))
 }
 
@@ -64,10 +65,13 @@ fn lay(pixel: [u8; 4], color: Vec3, opacity: f32) -> [u8; 4] {
 }
 
 pub(super) fn draw_row(style: &Style, cells: &Cells, y: usize, pixels: &mut [[u8; 4]; SIDE]) {
-    let (&Style { view, materials, ambient, .. }, gas_planes) = (style, cells.fields.gas_planes());
+    let &Style { view, materials, ambient, .. } = style;
+    let gas_planes = cells.fields.gas_planes();
     let warmth = gas_planes.get(Field::IN_GAS[HEAT]);
     for (index, pixel) in (y * SIDE..).zip(pixels) {
-        let (fill, heat, phase) = (cells.fill[index], cells.carried(index)[HEAT], cells.phase_at(index));
+        let fill = cells.fill[index];
+        let heat = cells.carried(index)[HEAT];
+        let phase = cells.phase_at(index);
         let layer = if phase.is_fixed() {
             Layer::Ground
         } else if phase.bears() {
@@ -86,8 +90,9 @@ pub(super) fn draw_row(style: &Style, cells: &Cells, y: usize, pixels: &mut [[u8
         // Flames shine through smoke.
         for luminous in [false, true].into_iter().filter(|_| !phase.bears() && style.shows(Layer::Gases)) {
             for (id, plane) in gas_planes.gases().filter(|gas| gas.1[index] > 0.0) {
-                let (gas, share, heat) =
-                    (&materials[usize::from(id)], plane[index], warmth.map_or(0.0, |plane| plane[index]));
+                let gas = &materials[usize::from(id)];
+                let share = plane[index];
+                let heat = warmth.map_or(0.0, |plane| plane[index]);
                 if luminous != gas.temperature.is_some_and(|own| own > GLOWING[0]) {
                     continue;
                 }

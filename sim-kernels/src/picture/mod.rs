@@ -90,7 +90,8 @@ const MOTION_COLORS: [[f32; 3]; 4] =
 /// Colours one row of a chunk as red, green, blue and alpha, by which the others are multiplied. `first` is the place of
 /// its first cell in the world.
 pub fn draw_row(isa: Isa, style: &Style, cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
-    let (&Style { view, materials, .. }, y) = (style, first[1] as usize % SIDE);
+    let &Style { view, materials, .. } = style;
+    let y = first[1] as usize % SIDE;
     let mut pixels = isa.run(Row { view, materials, style, cells, first, y });
     if view == View::Heat || (view == View::Material && cells.fields.iter().next().is_some()) {
         glow::draw_row(style, cells, y, &mut pixels);
@@ -145,7 +146,8 @@ impl Kernel for Row<'_> {
         let mut channels = [[0; SIDE]; 4];
         for x in (0..SIDE).step_by(L::WIDTH) {
             let index = self.y * SIDE + x;
-            let ([red, green, blue], cover) = (self.color::<L>(index), self.cover::<L>(index));
+            let [red, green, blue] = self.color::<L>(index);
+            let cover = self.cover::<L>(index);
             let values = [red, green, blue, Real::splat(255.0)].into_iter().zip(self.style.backdrop);
             for (channel, (value, air)) in channels.iter_mut().zip(values) {
                 ((value.min(255.0) - f32::from(air)) * cover + f32::from(air))
@@ -168,7 +170,8 @@ impl Row<'_> {
     /// How much of the backdrop the matter hides.
     #[inline(always)]
     fn cover<L: Simd>(&self, index: usize) -> Real<L> {
-        let (phase, style) = (self.cells.phases::<L>(index), self.style);
+        let phase = self.cells.phases::<L>(index);
+        let style = self.style;
         let is_shown = phase.is_fixed() & Mask::splat(style.shows(Layer::Ground))
             | phase.is_loose_solid() & Mask::splat(style.shows(Layer::Grains))
             | phase.is_liquid() & Mask::splat(style.shows(Layer::Liquids));
@@ -182,14 +185,17 @@ impl Row<'_> {
     fn color<L: Simd>(&self, index: usize) -> [Real<L>; 3] {
         let cells = self.cells;
         let phase = cells.phases::<L>(index);
-        let (own, speed) = (self.own_color::<L>(index), load_pair::<L>(&cells.velocity, index).length());
+        let own = self.own_color::<L>(index);
+        let speed = load_pair::<L>(&cells.velocity, index).length();
         let shown = match self.view {
             View::Material | View::Heat => {
                 let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
                 let sheen = (1.0 - Real::<L>::load(&cells.pressure[index..]).abs() * (1.0 / SURFACE[0])).max(0.0);
-                let (liquid, foam) = (!phase.bears(), foam(speed) + sheen * SURFACE[1]);
-                let (light, foam) = (liquid.select(deep, shade), foam.keep(liquid));
+                let liquid = !phase.bears();
+                let foam = foam(speed) + sheen * SURFACE[1];
+                let light = liquid.select(deep, shade);
+                let foam = foam.keep(liquid);
                 [own[0] * light + foam, own[1] * light + foam, own[2] * light + foam]
             }
             View::Pressure => heat(saturate(Real::load(&cells.pressure[index..]), HALF_PRESSURE)),

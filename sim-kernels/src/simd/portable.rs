@@ -24,7 +24,8 @@ impl Simd for f32x8 {
         fn sqrt(self) -> Self { f32x8::sqrt(self) }
         fn floor(self) -> Self { f32x8::floor(self) }
         fn shift_in(self, before: Self) -> Self {
-            let ([a, b, c, d, e, f, g, _], [.., last]) = (self.to_array(), before.to_array());
+            let [a, b, c, d, e, f, g, _] = self.to_array();
+            let [.., last] = before.to_array();
             f32x8::from_array([last, a, b, c, d, e, f, g])
         }
         fn lt(self, other: Self) -> Self { self.simd_lt(other) }

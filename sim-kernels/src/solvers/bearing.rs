@@ -24,7 +24,8 @@ impl Bearing {
         let wedge = friction + (1.0 + friction * friction).sqrt();
         // The exponential of π times the friction, by squaring, which gives the same bits everywhere.
         let spiral = (0..8).fold(1.0 + std::f32::consts::PI * friction / 256.0, |power: f32, _| power * power);
-        let (passive, depth) = (wedge * wedge, wedge * wedge * spiral);
+        let passive = wedge * wedge;
+        let depth = wedge * wedge * spiral;
         Self { passive, depth, width: ROUND * (depth + 1.0) * friction }
     }
 

@@ -16,7 +16,9 @@ impl WindowBits {
         let mut bits = Self([[0; 16]; PADDED_ROWS]);
         for (rows, first) in BANDS {
             let [left, middle, right] = hood.along(rows.start);
-            let (left, middle, right) = (bitmap(left), bitmap(middle), bitmap(right));
+            let left = bitmap(left);
+            let middle = bitmap(middle);
+            let right = bitmap(right);
             for (row, y) in bits.0[rows].iter_mut().zip(first..SIDE) {
                 let beyond = (right[y] & ((1 << MARGIN) - 1)) << MARGIN;
                 let halves = [left[y] >> (SIDE - MARGIN) | middle[y] << MARGIN, middle[y] >> (SIDE - MARGIN) | beyond];
@@ -52,7 +54,8 @@ impl WindowBits {
     /// The members, and the cells that share a face with one and are not `closed`.
     #[inline(always)]
     pub(crate) fn spread(&self, closed: &Self) -> Self {
-        let (mut cells, mut above) = (Self([[0; 16]; PADDED_ROWS]), 0);
+        let mut cells = Self([[0; 16]; PADDED_ROWS]);
+        let mut above = 0;
         for y in 0..ROWS {
             let row = self.row(y);
             cells.0[y] = (row | (row << 1 | row >> 1 | above | self.row(y + 1)) & !closed.row(y)).to_le_bytes();

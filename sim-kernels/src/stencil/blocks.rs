@@ -37,10 +37,12 @@ pub(crate) const fn rows_within(reach: usize) -> Range<usize> {
 
 /// The blocks within each reach of the chunk.
 static REACHES: [Blocks; HALO + 1] = {
-    let (mut reaches, mut nth) = ([Blocks::NONE; HALO + 1], 0);
+    let mut reaches = [Blocks::NONE; HALO + 1];
+    let mut nth = 0;
     while nth < (HALO + 1) * ROWS {
         let (reach, y) = (nth / ROWS, nth % ROWS);
-        let (rows, skipped) = (rows_within(reach), (MARGIN - reach) / BLOCK);
+        let rows = rows_within(reach);
+        let skipped = (MARGIN - reach) / BLOCK;
         reaches[reach].0[y] = if y >= rows.start && y < rows.end { WHOLE_ROW >> (2 * skipped) << skipped } else { 0 };
         nth += 1;
     }
@@ -61,9 +63,13 @@ impl Blocks {
         let mut window = Self::NONE;
         for (rows, first) in BANDS {
             let [left, middle, right] = hood.along(rows.start);
-            let (left, middle, right) = (blocks(left), blocks(middle), blocks(right));
+            let left = blocks(left);
+            let middle = blocks(middle);
+            let right = blocks(right);
             for (row, y) in window.0[rows].iter_mut().zip(first..SIDE) {
-                let (left, middle, right) = (u16::from(left.0[y]), u16::from(middle.0[y]), u16::from(right.0[y]));
+                let left = u16::from(left.0[y]);
+                let middle = u16::from(middle.0[y]);
+                let right = u16::from(right.0[y]);
                 *row = (left >> (WITHIN - BESIDE) | middle << BESIDE | right << (BESIDE + WITHIN)) & WHOLE_ROW;
             }
         }
@@ -250,7 +256,8 @@ impl Iterator for Members<'_> {
     fn next(&mut self) -> Option<Block> {
         if self.left == 0 {
             let nth = self.ahead.trailing_zeros() as usize;
-            (self.left, self.first) = (*self.words.get(nth)?, 64 * nth as u16);
+            self.left = *self.words.get(nth)?;
+            self.first = 64 * nth as u16;
             self.ahead &= self.ahead - 1;
         }
         let block = Block(self.first + self.left.trailing_zeros() as u16);

@@ -44,7 +44,8 @@ impl Gravity {
     /// The acceleration, and the potential of the point sources.
     #[inline(always)]
     pub(crate) fn sample<L: Simd>(&self, point: Pair<L>) -> (Pair<L>, Real<L>) {
-        let (mut pull, mut potential) = (Pair::splat(self.uniform), Real::splat(0.0));
+        let mut pull = Pair::splat(self.uniform);
+        let mut potential = Real::splat(0.0);
         for attractor in &self.attractors {
             let towards = Pair::splat(attractor.at) - point;
             let square = towards.dot(towards) + SOFTENING * SOFTENING;

@@ -38,7 +38,8 @@ fn square_cut(nth: i32) -> [Edit; 4] {
 }
 
 fn cuts(ratios: &mut Ratios) -> Result<()> {
-    let (mut small, mut large) = (ground("rock", 512)?, ground("rock", 2048)?);
+    let mut small = ground("rock", 512)?;
+    let mut large = ground("rock", 2048)?;
     let trial = |nth: i32| Ok(time_edits(&mut large, &square_cut(nth))? / time_edits(&mut small, &square_cut(nth))?);
     ratios.add(
         "a cut in rock: in 2048² over in 512²",
@@ -49,7 +50,8 @@ fn cuts(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn blasts(ratios: &mut Ratios) -> Result<()> {
-    let (mut rock, mut lake) = (ground("rock", 2048)?, workloads::level("lake").0);
+    let mut rock = ground("rock", 2048)?;
+    let mut lake = workloads::level("lake").0;
     let calm = rock.checkpoint();
     lake.world.run(1200);
     let trial = |nth: i32| {
@@ -67,8 +69,8 @@ fn blasts(ratios: &mut Ratios) -> Result<()> {
 
 /// Puffs of sand that fly every way, in no order, for as long as they are timed.
 fn cloud() -> Result<Workload> {
-    let (mut world, mut chance) =
-        (Scene::parse("size = [4096, 4096]\nsettings.flight = true")?.into_world(), Chance(1));
+    let mut world = Scene::parse("size = [4096, 4096]\nsettings.flight = true")?.into_world();
+    let mut chance = Chance(1);
     for _ in 0..SPECKS / 4 {
         let [x, y] = [0, 1].map(|_| chance.between(1000.0, 3000.0) as i32);
         let (sine, cosine) = chance.between(0.0, std::f32::consts::TAU).sin_cos();

@@ -28,7 +28,8 @@ fn on_threads(mut workload: Workload, threads: usize) -> Result<Workload> {
 fn cells(ratios: &mut Ratios) -> Result<()> {
     let (mut water, mut two, mut scalar) =
         (workloads::water(1024), on_threads(workloads::water(1024), 2)?, workloads::water(1024));
-    let (mut sand, mut bed) = (workloads::sand(1024), workloads::resting_sand(1024));
+    let mut sand = workloads::sand(1024);
+    let mut bed = workloads::resting_sand(1024);
     let [one, pair, falling, resting] = time_together([&mut water, &mut two, &mut sand, &mut bed], 20, 160);
     scalar.world.rewind(&water.world.checkpoint());
     scalar.world.set_lanes(Lanes::Scalar);
@@ -61,7 +62,9 @@ fn cells(ratios: &mut Ratios) -> Result<()> {
 fn peer(ratios: &mut Ratios) -> Result<()> {
     // Our whole run is as short as one step of theirs, so it is repeated between their steps.
     const STEPS: usize = 120;
-    let (mut salva, mut theirs, mut ours) = (peers::SalvaDam::new(64), 0.0, 0.0);
+    let mut salva = peers::SalvaDam::new(64);
+    let mut theirs = 0.0;
+    let mut ours = 0.0;
     for _ in 0..STEPS {
         theirs += salva.time_step();
         ours += time_together([&mut workloads::dam()], 0, STEPS)[0].mean();
@@ -124,7 +127,9 @@ fn bodies(ratios: &mut Ratios) -> Result<()> {
 }
 
 fn fish(ratios: &mut Ratios) -> Result<()> {
-    let (mut few, mut many, mut two) = (workloads::fish(10_000), workloads::fish(100_000), workloads::fish(10_000));
+    let mut few = workloads::fish(10_000);
+    let mut many = workloads::fish(100_000);
+    let mut two = workloads::fish(10_000);
     two.world.rewind(&many.world.checkpoint());
     let [ten, hundred, pair, pool] =
         time_together([&mut few, &mut many, &mut on_threads(two, 2)?, &mut workloads::water(1024)], 40, 160);

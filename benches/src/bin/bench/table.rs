@@ -31,12 +31,14 @@ impl Table {
         }
         workload.world.set_threads(0)?;
         (0..warm_up).for_each(|_| workload.step());
-        let (start, [width, height]) = (workload.world.checkpoint(), workload.world.size());
+        let start = workload.world.checkpoint();
+        let [width, height] = workload.world.size();
         for &threads in &self.threads {
             workload.world.rewind(&start);
             workload.world.set_threads(threads)?;
             let [timing] = time_together([&mut workload], 0, steps);
-            let (size, memory) = (format!("{width}x{height}"), workload.world.memory() as f64 / f64::from(1 << 20));
+            let size = format!("{width}x{height}");
+            let memory = workload.world.memory() as f64 / f64::from(1 << 20);
             let per_cell = if timing.awake_cells() > 0.0 { timing.per_cell() * 1e9 } else { f64::NAN };
             let [median, p99, second] =
                 [timing.median(), timing.quantile(0.99), timing.mean() * STEPS_PER_SECOND].map(|time| time * 1e3);
@@ -68,7 +70,8 @@ impl Table {
         let number = |row: &Value, key: &str| row[key].as_f64().unwrap_or(f64::NAN) as f32;
         let (mut costs, mut scaling): (Vec<Line>, Vec<Line>) = Default::default();
         for rows in self.rows.chunk_by(|a, b| a["workload"] == b["workload"]) {
-            let (name, sizes) = (rows[0]["workload"].as_str().unwrap_or_default(), rows.chunks(self.threads.len()));
+            let name = rows[0]["workload"].as_str().unwrap_or_default();
+            let sizes = rows.chunks(self.threads.len());
             costs.push((
                 name.to_owned(),
                 sizes.map(|rows| [number(&rows[0], "side"), number(&rows[0], "ns_per_awake_cell")]).collect(),

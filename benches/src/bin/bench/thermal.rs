@@ -27,7 +27,8 @@ fn inferno(floors: &[i32]) -> Result<Workload> {
 
 pub fn goals(ratios: &mut Ratios) -> Result<()> {
     for (name, floors) in [("one floor", &[500][..]), ("four floors", &[140, 260, 380, 500])] {
-        let (mut fire, mut lake) = (inferno(floors)?, workloads::level("lake").0);
+        let mut fire = inferno(floors)?;
+        let mut lake = workloads::level("lake").0;
         let [burning, calm] = time_together([&mut fire, &mut lake], 400, 1200);
         ratios.add(
             &format!("a screen that burns on {name} over the lake level"),

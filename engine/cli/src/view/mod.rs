@@ -69,7 +69,8 @@ pub fn view(world: World, save_to: &Path) -> Result<()> {
         notice: String::new(),
         save_to,
     };
-    let (mut clock, mut last_frame) = (Clock::default(), Instant::now());
+    let mut clock = Clock::default();
+    let mut last_frame = Instant::now();
     while window.is_open() && !window.is_key_down(Key::Escape) {
         let pointer = window.get_mouse_pos(MouseMode::Discard).map(|(x, y)| screen.to_world([x, y]));
         if let Err(error) = viewer.obey(&window, pointer) {

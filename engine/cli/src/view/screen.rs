@@ -58,7 +58,8 @@ impl Screen {
     pub fn draw(&mut self, world: &World, overlays: &Overlays, footer: &[&str]) -> Result<()> {
         world.render(overlays.view, self.viewport, self.cells.as_flattened_mut())?;
         self.dim_paused(world);
-        let ([columns, rows], zoom) = (self.size(), self.zoom);
+        let [columns, rows] = self.size();
+        let zoom = self.zoom;
         let cells =
             self.cells.chunks(self.viewport.width as usize).flat_map(|row| std::iter::repeat_n(row, zoom)).flatten();
         self.pixels.clear();
@@ -67,7 +68,8 @@ impl Screen {
             self.draw_flow(world);
         }
         for area in world.chunks().filter(|chunk| overlays.awake && chunk.is_awake()).map(|chunk| chunk.area()) {
-            let (corner, side) = ([area.x as f32, area.y as f32], area.width as f32);
+            let corner = [area.x as f32, area.y as f32];
+            let side = area.width as f32;
             for [from, way] in [
                 [[0.0, 0.0], [side, 0.0]],
                 [[0.0, 0.0], [0.0, side]],
@@ -106,7 +108,9 @@ impl Screen {
 
     /// Draws from a point of the world along `way`, in cells.
     fn line(&mut self, from: [f32; 2], way: [f32; 2], color: u32) {
-        let (zoom, columns, origin) = (self.zoom as f32, self.size()[0], self.to_world([0.0; 2]));
+        let zoom = self.zoom as f32;
+        let columns = self.size()[0];
+        let origin = self.to_world([0.0; 2]);
         let length = way[0].abs().max(way[1].abs()) * zoom;
         for along in (0..length as u16).map(f32::from) {
             let [x, y] = [0, 1].map(|axis| (from[axis] + way[axis] * along / length - origin[axis]) * zoom);

@@ -59,7 +59,8 @@ impl Tools {
             ('d', _) => self.digs = !self.digs,
             ('c', _) => {
                 let later = world.materials().iter().map(|(id, _)| id).find(|&id| id > self.material);
-                (self.material, self.digs) = (later.unwrap_or(MaterialId::DIRT), false);
+                self.material = later.unwrap_or(MaterialId::DIRT);
+                self.digs = false;
             }
             _ => {
                 if let Some(entry) = PALETTE.iter().find(|entry| entry.0.contains(key)) {
@@ -73,7 +74,8 @@ impl Tools {
     /// Paints or digs all along the way that the pointer has come, or ends the stroke if no button is down.
     pub fn drag(&mut self, world: &mut World, pointer: Option<[f32; 2]>, erases: bool) -> Result<()> {
         let (from, Some(to)) = (std::mem::replace(&mut self.stroke, pointer), pointer) else { return Ok(()) };
-        let (from, material) = (from.unwrap_or(to), if erases { MaterialId::AIR } else { self.material });
+        let from = from.unwrap_or(to);
+        let material = if erases { MaterialId::AIR } else { self.material };
         let dabs = (((to[0] - from[0]).powi(2) + (to[1] - from[1]).powi(2)).sqrt() / self.radius * 2.0) as u16 + 1;
         let dab = |nth: u16| [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * f32::from(nth) / f32::from(dabs));
         let edit =

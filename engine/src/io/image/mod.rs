@@ -51,7 +51,8 @@ fn to_eight_bits(sample: [u8; 2]) -> u8 {
 
 /// Shows `visit` each row with its number, so that a large level is never in memory whole. An interlaced one must be.
 fn read_rows(bytes: &[u8], mut visit: impl FnMut(i32, &[Pixel]) -> Result<()>) -> Result<()> {
-    let ((mut reader, [_, height]), mut pixels) = (open(bytes)?, Vec::new());
+    let (mut reader, [_, height]) = open(bytes)?;
+    let mut pixels = Vec::new();
     let (color_type, depth) = reader.output_color_type();
     let mut rounded = Vec::new();
     let mut show = |y: i32, row: &[u8]| {
@@ -88,7 +89,8 @@ fn read_level(bytes: &[u8], palette: &[Entry], mut visit: impl FnMut(i32, &[Opti
 }
 
 fn decode(bytes: &[u8]) -> Result<Image> {
-    let (size @ [width, height], mut pixels) = (open(bytes)?.1, Vec::new());
+    let size @ [width, height] = open(bytes)?.1;
+    let mut pixels = Vec::new();
     memory::check("this PNG", 8 * width as usize * height as usize)?;
     read_rows(bytes, |_, row| {
         pixels.extend_from_slice(row);
@@ -140,7 +142,8 @@ impl World {
         palette: &[([u8; 3], MaterialId)],
         keeps_look: bool,
     ) -> Result<()> {
-        let ([width, height], state) = (open(bytes)?.1, &mut self.state);
+        let [width, height] = open(bytes)?.1;
+        let state = &mut self.state;
         let area = Rect::new(left, top, width, height);
         Shape::from(area).check()?;
         palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;

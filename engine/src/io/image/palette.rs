@@ -49,7 +49,8 @@ fn point(color: [u8; 3]) -> Vec3 {
 
 /// How far a colour is from the line between two others, which goes on by some share beyond each.
 fn distance_to_line(color: Vec3, [a, b]: [Entry; 2], beyond: f32) -> f32 {
-    let (from, way) = (point(a.0), point(b.0) - point(a.0));
+    let from = point(a.0);
+    let way = point(b.0) - point(a.0);
     let share = ((color - from).dot(way) / way.length_squared().max(1.0)).clamp(-beyond, 1.0 + beyond);
     color.distance((from + way * share).clamp(Vec3::ZERO, Vec3::splat(255.0)))
 }
@@ -154,7 +155,8 @@ impl<'a> Matcher<'a> {
         if let Some(entry) = sample.nearest.filter(|_| sample.distance <= ROUNDING) {
             return Ok(entry);
         }
-        let (color, sides) = (point(sample.color), self.sides(x));
+        let color = point(sample.color);
+        let sides = self.sides(x);
         if let Some(entry) = sample.own_entry().filter(|&entry| sides == [entry]) {
             return Ok(entry);
         }

@@ -40,7 +40,8 @@ impl World {
     /// The viewport may reach beyond the world, where all is wall.
     pub fn render(&self, view: View, viewport: Rect, rgba: &mut [u8]) -> Result<()> {
         let _floats = StandardFloats::enter();
-        let (mut canvas, style) = (Canvas::new(viewport, rgba)?, self.plain_style(view));
+        let mut canvas = Canvas::new(viewport, rgba)?;
+        let style = self.plain_style(view);
         self.draw_cells(&style, viewport, &mut canvas);
         self.draw_movers(&style, None, &mut canvas);
         Ok(())
@@ -59,9 +60,10 @@ impl World {
 
     /// `part` lies within the canvas.
     fn draw_cells(&self, style: &Style, part: Rect, canvas: &mut Canvas) {
-        let (grid, mut unpacker) = (&self.state.grid, Unpacker::default());
-        let (inside, [red, green, blue]) =
-            (part.clipped(grid.interior()), style.materials[usize::from(MaterialId::WALL.0)].color);
+        let grid = &self.state.grid;
+        let mut unpacker = Unpacker::default();
+        let inside = part.clipped(grid.interior());
+        let [red, green, blue] = style.materials[usize::from(MaterialId::WALL.0)].color;
         if inside != part {
             canvas.fill(part, if style.shows(Layer::Ground) { [red, green, blue, 255] } else { style.backdrop });
         }

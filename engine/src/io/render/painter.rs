@@ -92,7 +92,8 @@ impl Painter {
             hidden: self.hidden,
         };
         let mut dirty = world.state.grid.changes(&mut self.watch);
-        let (movers, grid) = (movers_of(world, &style, viewport, fraction), &world.state.grid);
+        let movers = movers_of(world, &style, viewport, fraction);
+        let grid = &world.state.grid;
         for [some, others] in [[&movers, &self.movers], [&self.movers, &movers]] {
             dirty.extend(some.iter().filter(|print| others.binary_search(print).is_err()).map(|print| print.0));
         }
@@ -113,16 +114,20 @@ impl Painter {
         for &area in areas.iter().filter(|area| self.backdrop.is_none() && area.width > 0) {
             area.rows().for_each(|y| canvas.row(area, y).iter_mut().for_each(straighten));
         }
-        (self.setting, self.movers) = (Some(setting), movers);
+        self.setting = Some(setting);
+        self.movers = movers;
         Ok(areas)
     }
 
     fn setting_for(&self, world: &World, viewport: Rect) -> Setting {
-        let (&Self { view, hidden, backdrop, .. }, mut materials) = (self, world.state.materials.table.clone());
+        let &Self { view, hidden, backdrop, .. } = self;
+        let mut materials = world.state.materials.table.clone();
         for &(id, color) in &self.palette {
             materials.get_mut(usize::from(id.0)).into_iter().for_each(|material| material.color = color);
         }
-        let (ambient, bounds, origin) = (world.state.settings.ambient, world.bounds(), world.origin());
+        let ambient = world.state.settings.ambient;
+        let bounds = world.bounds();
+        let origin = world.origin();
         Setting { view, hidden, backdrop, materials, ambient, viewport, bounds, origin }
     }
 }
@@ -146,8 +151,8 @@ fn movers_of(world: &World, style: &Style, viewport: Rect, fraction: f32) -> Vec
         );
     }
     for body in state.bodies.iter().filter(|_| style.shows(Layer::Bodies)) {
-        let (pose, heats) =
-            (body.pose_at(state.moment(fraction)), body.carried.as_deref().map_or(&[][..], Vec::as_slice));
+        let pose = body.pose_at(state.moment(fraction));
+        let heats = body.carried.as_deref().map_or(&[][..], Vec::as_slice);
         let [red, green, blue] = body.traits.color.map(f32::from);
         let numbers = [pose.position[0], pose.position[1], pose.angle, red, green, blue, f32::from(body.is_sensor())];
         let key = fingerprint(body.id.to_bits() ^ body.form.digest(), heats.as_flattened());

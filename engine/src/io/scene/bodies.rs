@@ -29,8 +29,10 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     }
     if let Some(png) = table.get("png") {
         return if shapes.is_empty() {
-            let (mask, at) = (picture(&png, folder)?, table.require("at")?);
-            let ([x, y], [width, height]) = (at.vector()?, mask.size().map(|side| side as f32));
+            let mask = picture(&png, folder)?;
+            let at = table.require("at")?;
+            let [x, y] = at.vector()?;
+            let [width, height] = mask.size().map(|side| side as f32);
             values::check_inside(world, &at, Shape::area([x, y, width, height])).and(Ok((mask, Vec2::new(x, y))))
         } else {
             png.refuse("a body is either shapes or a `png`")
@@ -43,7 +45,8 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
         return at.refuse("`at` places only a `png`; rectangles and circles are given where they lie in the world");
     }
     let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
-    let (corner, far) = (corners(-1.0).fold(Vec2::MAX, Vec2::min), corners(1.0).fold(Vec2::MIN, Vec2::max));
+    let corner = corners(-1.0).fold(Vec2::MAX, Vec2::min);
+    let far = corners(1.0).fold(Vec2::MIN, Vec2::max);
     let mask = union(&shapes, corner, (far - corner).round().as_uvec2())?;
     values::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
     Ok((mask, corner))
@@ -52,7 +55,8 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
 /// Each shape marks where its part of a row begins and ends, so the cost is their heights and not their areas.
 fn union(shapes: &[Shape], corner: Vec2, size: UVec2) -> Result<Mask> {
     Mask::rect(size.x, size.y)?;
-    let (area, mut changes) = (Rect::new(0, 0, size.x, size.y), vec![0_i32; size.element_product() as usize + 1]);
+    let area = Rect::new(0, 0, size.x, size.y);
+    let mut changes = vec![0_i32; size.element_product() as usize + 1];
     for shape in shapes {
         for (y, columns) in (Shape { centre: (Vec2::from(shape.centre) - corner).into(), ..*shape }).spans(area) {
             changes[(y * size.x as i32 + columns.start) as usize] += 1;
@@ -145,7 +149,8 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
 fn character(world: &mut World, body: Body, table: &Entry) -> Result<()> {
     let mut character = Character::default();
     table.tune(&mut character, &["steering", "jump"])?;
-    let (way, jump) = (table.optional("steering", Entry::vector)?, table.optional("jump", Entry::switch)?);
+    let way = table.optional("steering", Entry::vector)?;
+    let jump = table.optional("jump", Entry::switch)?;
     let id = world.add_character(body, character)?;
     world.steer(id, way.unwrap_or_default(), jump.unwrap_or_default())
 }

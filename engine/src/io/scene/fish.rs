@@ -16,7 +16,9 @@ pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {
         let radii = entry.number().map(|radius| [radius; 2]).or_else(|_| entry.numbers("[least, greatest]"))?;
         check_radii(radii).and(Ok(radii))
     });
-    let (count, shape, radii) = (table.require("count")?, values::shape(world, table)?, radii?.unwrap_or([1.0, 2.0]));
+    let count = table.require("count")?;
+    let shape = values::shape(world, table)?;
+    let radii = radii?.unwrap_or([1.0, 2.0]);
     let id = world.add_school(school)?;
     count.place(world.scatter_fish(id, count.whole()?.try_into().unwrap_or(usize::MAX), shape, radii))
 }

@@ -51,9 +51,13 @@ pub(super) fn joint(world: &mut World, table: &Entry) -> Result<()> {
     let number = |key: &'static str| table.optional(key, Entry::number);
     joint.axis = table.optional("axis", Entry::vector)?.unwrap_or(joint.axis);
     joint.limits = table.optional("limits", |entry| entry.numbers("[least, most]"))?;
-    let (speed, most) = (number("motor")?, number("motor_force")?);
+    let speed = number("motor")?;
+    let most = number("motor_force")?;
     joint.motor = speed.or(most).map(|_| [speed.unwrap_or_default(), most.unwrap_or(FORCES[1])]);
-    (joint.strength, joint.length, joint.friction) = (number("strength")?, number("length")?, number("friction")?);
-    (joint.stiffness, joint.damping) = (number("stiffness")?, number("damping")?);
+    joint.strength = number("strength")?;
+    joint.length = number("length")?;
+    joint.friction = number("friction")?;
+    joint.stiffness = number("stiffness")?;
+    joint.damping = number("damping")?;
     world.add_joint(first, second, joint).map(drop)
 }

@@ -113,8 +113,8 @@ fn read_changes(world: &World, table: &Entry, base: &Material, material: &mut Ma
         [Some(entry), None] | [None, Some(entry)] => entry.place(unless_off(&entry, || change(world, &entry))),
         [None, None] => Ok(inherited),
     };
-    (material.heated, material.cooled) =
-        (either(["melts", "boils"], base.heated)?, either(["freezes", "condenses"], base.cooled)?);
+    material.heated = either(["melts", "boils"], base.heated)?;
+    material.cooled = either(["freezes", "condenses"], base.cooled)?;
     material.burning =
         table.optional("burns", |entry| unless_off(entry, || burning(world, entry)))?.unwrap_or(base.burning);
     material.temperature =

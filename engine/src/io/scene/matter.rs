@@ -41,7 +41,8 @@ pub(super) fn dig(world: &mut World, table: &Entry) -> Result<()> {
 
 pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
     table.allow(&["at", "radius", "strength", "step"])?;
-    let (at, radius) = (table.require("at")?.vector()?, table.require("radius")?.within([0.0, COORDINATES[1]])?);
+    let at = table.require("at")?.vector()?;
+    let radius = table.require("radius")?.within([0.0, COORDINATES[1]])?;
     let blast = Edit::blast(at, radius, table.require("strength")?.within(PUSHES)?);
     blast.check(&world.state.materials)?;
     check_inside(world, table, blast.shape)?;
@@ -77,7 +78,8 @@ pub(super) fn force(world: &mut World, table: &Entry) -> Result<()> {
 
 pub(super) fn focus(world: &mut World, table: &Entry) -> Result<()> {
     table.allow(&["rect", "velocity"])?;
-    let (entry, velocity) = (table.require("rect")?, table.optional("velocity", Entry::velocity)?.unwrap_or_default());
+    let entry = table.require("rect")?;
+    let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     // One that moves may come into the world later.
     let shape = if velocity == [0.0; 2] { check_inside(world, &entry, rect(&entry)?)? } else { rect(&entry)? };
     world.set_focus(&[world.focus(), &[Focus { shape, velocity }]].concat())
@@ -91,7 +93,8 @@ pub(super) fn attractor(world: &mut World, table: &Entry) -> Result<()> {
 #[cfg(feature = "png")]
 fn fill_with_picture(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
     table.allow(&["material", "png", "at"])?;
-    let (material, png) = (material_named(world, &table.require("material")?)?, table.require("png")?);
+    let material = material_named(world, &table.require("material")?)?;
+    let png = table.require("png")?;
     let at = table.optional("at", |entry| entry.wholes("[x, y]", [0, World::SIZES[1]]))?.unwrap_or_default();
     let area = png.place(world.paint_png_in(material, &picture(&png, folder)?, at.map(|along| along as i32)))?;
     check_inside(world, &png, area.into()).map(drop)

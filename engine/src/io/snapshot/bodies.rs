@@ -116,7 +116,8 @@ fn numbers(state: &mut BuoyancyState) -> [&mut f32; 13] {
 }
 
 fn record_placement(body: &RigidBody) -> Placement {
-    let (mask, Traits { density, control, buoyancy, color, .. }) = (&body.form.mask, body.traits);
+    let mask = &body.form.mask;
+    let Traits { density, control, buoyancy, color, .. } = body.traits;
     Placement {
         id: body.id.to_bits(),
         size: mask.size(),
@@ -141,7 +142,8 @@ fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<
     )?;
     memory::check("a body", size_of::<RigidBody>() + 2 * stored.pixels.len() * CELL_BYTES)?;
     let mask = Mask::from_fn(stored.size, |[x, y]| stored.pixels[(y * stored.size[0] + x) as usize])?;
-    let (control, buoyancy) = (choice(&CONTROLS, stored.control)?, choice(&MODES, stored.buoyancy)?);
+    let control = choice(&CONTROLS, stored.control)?;
+    let buoyancy = choice(&MODES, stored.buoyancy)?;
     physics::check_control(control)?;
     check_range("density", &[stored.density], Traits::DENSITIES)?;
     check_range("a body's motion", &stored.recent_motion, VELOCITIES)?;
@@ -149,13 +151,14 @@ fn restore_placement(stored: &Placement, settings: &BuoyancySettings) -> Result<
         stored.state.iter().chain(stored.resting_under.iter().flatten()).all(|number| number.is_finite()),
         "a force is not finite",
     )?;
-    let (id, traits) = (
-        BodyId::from_bits(stored.id),
-        Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() },
-    );
+    let id = BodyId::from_bits(stored.id);
+    let traits =
+        Traits { density: stored.density, control, buoyancy, color: stored.color, properties: Default::default() };
     let mut body = RigidBody::new(id, Arc::new(Form::new(mask, settings)), traits, restore_pose(stored.pose)?);
-    (body.stamped, body.resting_under) = (stored.stamped.map(restore_pose).transpose()?, stored.resting_under);
-    (body.recent_motion, body.state.is_submerged) = (stored.recent_motion, stored.is_submerged);
+    body.stamped = stored.stamped.map(restore_pose).transpose()?;
+    body.resting_under = stored.resting_under;
+    body.recent_motion = stored.recent_motion;
+    body.state.is_submerged = stored.is_submerged;
     numbers(&mut body.state).into_iter().zip(stored.state).for_each(|(number, stored)| *number = stored);
     Ok(body)
 }
@@ -166,7 +169,8 @@ fn restore_matter(
     materials: &[Material],
     settings: &BuoyancySettings,
 ) -> Result<()> {
-    let (mask, mut stored) = (body.form.mask.clone(), stored.iter());
+    let mask = body.form.mask.clone();
+    let mut stored = stored.iter();
     let mut next = || {
         let &(material, fill, look) = stored.next()?;
         let phase = materials.get(usize::from(material))?.phase;
@@ -224,7 +228,8 @@ fn restore_properties(stored: &Properties, body: &mut RigidBody) -> Result<()> {
     properties.check()?;
     check_range("a force", &pending_impulse, FORCES)?;
     ensure(!properties.sensor || body.stamped.is_none(), "a sensor lies over cells")?;
-    (body.traits.properties, body.pending_impulse) = (properties, pending_impulse);
+    body.traits.properties = properties;
+    body.pending_impulse = pending_impulse;
     body.walker = walker.as_ref().map(restore_walker).transpose()?;
     Ok(())
 }

@@ -54,8 +54,8 @@ records! {
 const BOUNDS: [f32; Cell::NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
 
 pub(super) fn record_cells(packed: &Packed) -> CellsRecord {
-    let (stored, owned) =
-        (packed.stored(), |planes: &[&[u8]]| planes.iter().map(|&bytes| ByteBuf::from(bytes)).collect());
+    let stored = packed.stored();
+    let owned = |planes: &[&[u8]]| planes.iter().map(|&bytes| ByteBuf::from(bytes)).collect();
     CellsRecord {
         palette: packed.palette().iter().map(|kind| kind.1).collect(),
         numbers: owned(&stored.numbers),
@@ -120,7 +120,8 @@ impl<'a> Decoder<'a> {
             sleep_timer <= SLEEP_DELAY && settled_pressure.is_none_or(f32::is_finite),
             "a chunk's rest is out of range",
         )?;
-        let (warmth, planes) = (fields.warmth, fields.planes.iter().map(|(field, plane)| (Field(*field), &plane[..])));
+        let warmth = fields.warmth;
+        let planes = fields.planes.iter().map(|(field, plane)| (Field(*field), &plane[..]));
         ensure(warmth <= WARM && fields.planes.is_sorted_by(|a, b| a.0 < b.0), "a chunk's heat is out of range")?;
         let cells = self.read_cells(cells)?.with_fields(planes).ok_or_else(|| damaged("a chunk has the wrong size"))?;
         self.check_fields(&cells, area, unwalled)?;
@@ -253,9 +254,12 @@ fn first_unsound_cell(cells: &Cells, parts: &[Part], materials: &[Material]) -> 
             return plane.iter().position(|number| number.is_nan() || number.abs() > bound);
         }
     }
-    let (mut only_liquid, particles) = (None, cells.particles());
+    let mut only_liquid = None;
+    let particles = cells.particles();
     (0..AREA).find(|&index| {
-        let (phase, fill, material) = (cells.phase_at(index), cells.fill[index], cells.material[index]);
+        let phase = cells.phase_at(index);
+        let fill = cells.fill[index];
+        let material = cells.material[index];
         let kept_apart = parts.iter().map(|part| part.fill[index]).reduce(|sum, fill| sum + fill);
         let fits = match phase {
             Phase::Liquid => {

@@ -25,7 +25,8 @@ pub(super) fn record_speck(Speck { position, velocity, fill, material, shade, ca
 pub(super) fn restore_speck(stored: &SpeckRecord, within: Rect, materials: &[Material]) -> Result<Speck> {
     let &(position, velocity, fill, material, shade, ref carried) = stored;
     let carried = restore_carried(carried)?;
-    let (position, velocity) = (Vec2::from(position), Vec2::from(velocity));
+    let position = Vec2::from(position);
+    let velocity = Vec2::from(velocity);
     let moves = materials.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
     let is_placed = position.cmpge(Vec2::ZERO).all()
         && within.contains(cell_at(position))

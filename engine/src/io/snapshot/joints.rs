@@ -47,8 +47,8 @@ pub(super) fn restore_joint(stored: &JointRecord, is_there: impl Fn(BodyId) -> b
     } = stored;
     let plain = Joint::new(choice(&JointKind::ALL, stored.kind)?, stored.ends);
     let joint = Joint { limits, motor, strength, length, stiffness, damping, friction, ..plain };
-    let (sides, axes) =
-        ([stored.bodies.0, Some(stored.bodies.1)].map(|side| side.map(BodyId::from_bits)), stored.axes.map(Vec2::from));
+    let sides = [stored.bodies.0, Some(stored.bodies.1)].map(|side| side.map(BodyId::from_bits));
+    let axes = stored.axes.map(Vec2::from);
     joint.check()?;
     ensure(sides.into_iter().flatten().all(is_there), "a joint has no body")?;
     check_range("a joint's load", &impulses, FORCES)?;

@@ -72,7 +72,9 @@ pub(crate) fn unpack(mut snapshot: impl Read, limit: u64) -> Result<(World, u32)
     let number = |bytes: std::ops::Range<usize>| {
         header[bytes].iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
     };
-    let (version, length, packed_length) = (number(8..12), number(12..20), number(20..28));
+    let version = number(8..12);
+    let length = number(12..20);
+    let packed_length = number(20..28);
     if !(1..=u64::from(VERSION)).contains(&version) {
         return Err(Error::new(format!(
             "the snapshot is of format version {version}, and this release reads up to {VERSION}"
@@ -133,8 +135,8 @@ impl World {
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
     #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (bytes, mut output) =
-            (self.snapshot()?, siltwater_files::Output::create(path.as_ref()).map_err(Error::new)?);
+        let bytes = self.snapshot()?;
+        let mut output = siltwater_files::Output::create(path.as_ref()).map_err(Error::new)?;
         output.write_all(&bytes).and_then(|()| output.finish()).map_err(Error::new)
     }
 
@@ -216,7 +218,8 @@ mod tests {
         let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
         let mut loaded = 0;
         for round in 0..rounds {
-            let (mut bytes, dice) = (clean.clone(), Dice::new(round, 0));
+            let mut bytes = clean.clone();
+            let dice = Dice::new(round, 0);
             for dice in (0..=round % 3).map(|nth| dice.with(nth)) {
                 let at = lively[dice.below(lively.len())] - dice.with(2).below(2);
                 bytes[at] = [0, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(4)];

@@ -146,7 +146,8 @@ mod tests {
     /// Damages a record behind the checksum's back. Whatever still comes back must step without a panic.
     #[test]
     fn fuzzed_parcels_are_refused_or_make_a_sound_world() {
-        let (store, mut world) = (Arc::new(MemoryStore::default()), World::new([192, 192]).unwrap());
+        let store = Arc::new(MemoryStore::default());
+        let mut world = World::new([192, 192]).unwrap();
         let mut map = Map::new(|_: &mut Plot| (), Arc::clone(&store));
         world.use_preset("game").unwrap();
         map.start(&mut world, [0, 0]).unwrap();
@@ -165,14 +166,16 @@ mod tests {
         world.edit(&[Edit::force(Shape::rect(70, 124, 4, 4), [0.01, 0.0], 99)]).unwrap();
         (0..5).for_each(|_| world.step());
         map.scroll(&mut world, [3, 0]).unwrap();
-        let (away, sound) = (world.checkpoint(), store.get([1, 1]).unwrap().unwrap());
+        let away = world.checkpoint();
+        let sound = store.get([1, 1]).unwrap().unwrap();
         let clean = lz4_flex::decompress_size_prepended(&sound[HEADER..]).unwrap();
 
         let rounds = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
         let lively = Vec::from_iter((1..clean.len()).filter(|&at| clean[at] != clean[at - 1]));
         let mut returned = 0;
         for round in 0..rounds {
-            let (mut record, dice) = (clean.clone(), Dice::new(round, 0));
+            let mut record = clean.clone();
+            let dice = Dice::new(round, 0);
             for dice in (0..=round % 2).map(|nth| dice.with(nth)) {
                 record[lively[dice.below(lively.len())]] = [0, 1, 0x7F, 0xFF, dice.bits() as u8][dice.with(1).below(5)];
             }

@@ -108,7 +108,8 @@ impl Map {
         }
         state.grid = Grid::new([state.grid.bounds().width, state.grid.bounds().height]);
         state.air = Air::default();
-        (state.grid.origin, state.era) = (Some(origin), Some(self.archive.era()));
+        state.grid.origin = Some(origin);
+        state.era = Some(self.archive.era());
         state.run_only(Some(Vec::new()));
         Ok(Scrolled { shift: [0; 2], generated: state.settle_in(arrivals) })
     }
@@ -129,18 +130,22 @@ impl Map {
     /// A world may be [rewound](World::rewind) across scrolls: the map keeps what its checkpoints need.
     pub fn scroll(&mut self, world: &mut World, chunks: impl Into<[i32; 2]>) -> Result<Scrolled> {
         let _floats = StandardFloats::enter();
-        let (World { state, context }, by) = (world, chunks.into());
+        let World { state, context } = world;
+        let by = chunks.into();
         let before = self.catch_up_with(state)?;
         if by == [0; 2] {
             return Ok(Scrolled::default());
         }
         let _zone = context.workers.timers.zone(Stage::Scroll);
         let origin = check_window(&state.grid, [0, 1].map(|axis| i64::from(before[axis]) + i64::from(by[axis])))?;
-        let (grid, slide) = (&state.grid, state.grid.slide(by));
+        let grid = &state.grid;
+        let slide = state.grid.slide(by);
 
         // All that can fail is done to a copy.
         memory::check("this scroll", 2 * state.bytes_without_grid() + grid.bytes_to_freeze())?;
-        let (mut next, mut ledger, mut arrivals) = (state.without_grid(), grid.ledger.clone(), Vec::new());
+        let mut next = state.without_grid();
+        let mut ledger = grid.ledger.clone();
+        let mut arrivals = Vec::new();
         let mut records = Vec::new();
         for (id, parcel) in next.send_off(grid, slide) {
             parcel.matter().into_iter().zip(&mut ledger.stored).for_each(|(matter, stored)| *stored += matter);
@@ -164,7 +169,8 @@ impl Map {
 
         state.become_with_own_grid(next);
         state.grid.scroll(slide);
-        (state.grid.origin, state.grid.ledger) = (Some(origin), ledger);
+        state.grid.origin = Some(origin);
+        state.grid.ledger = ledger;
         Ok(Scrolled { shift: slide.shift(), generated: state.settle_in(arrivals) })
     }
 

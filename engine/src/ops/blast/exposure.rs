@@ -20,8 +20,10 @@ fn rim_of(area: Rect) -> impl Iterator<Item = Place> {
 
 /// Where the line from a point to one in `area` is first in that.
 fn entry(from: Vec2, to: Vec2, area: Rect) -> Vec2 {
-    let (first, end) = (centre_of([area.x, area.y]) - 0.499, centre_of([area.columns().end, area.rows().end]) - 0.501);
-    let (gap, way) = ((from.clamp(first, end) - from).as_dvec2().abs(), to.as_dvec2() - from.as_dvec2());
+    let first = centre_of([area.x, area.y]) - 0.499;
+    let end = centre_of([area.columns().end, area.rows().end]) - 0.501;
+    let gap = (from.clamp(first, end) - from).as_dvec2().abs();
+    let way = to.as_dvec2() - from.as_dvec2();
     let share = (gap / way.abs().max(DVec2::splat(1e-9))).max_element().max(LEAD / way.length().max(LEAD));
     (from.as_dvec2() + way * share).as_vec2().clamp(first, end)
 }
@@ -30,10 +32,12 @@ impl State {
     /// A ray goes to each cell on the rim of the area's box, which leaves out no cell within.
     pub(super) fn exposed_to(&self, burst: &Burst) -> CellSet {
         let area = burst.shape.bounds().clipped(self.grid.interior());
-        let (mut exposed, shields) = (CellSet::new(area), self.shielding_bodies(burst, area));
+        let mut exposed = CellSet::new(area);
+        let shields = self.shielding_bodies(burst, area);
         let stops = |place: Place| {
             let withstands = self.grid.find(place).is_some_and(|(chunk, index)| {
-                let (phase, material) = (chunk.phase_at(index), chunk.material(index));
+                let phase = chunk.phase_at(index);
+                let material = chunk.material(index);
                 phase.is_wall()
                     || (phase.is_terrain()
                         && !burst.breaks(&self.materials.table[usize::from(material)], centre_of(place)))
@@ -59,12 +63,14 @@ impl State {
     fn shielding_bodies(&self, burst: &Burst, area: Rect) -> CellSet {
         let mut shields = CellSet::new(area);
         for body in self.bodies.near(area).filter(|body| !body.is_sensor()) {
-            let (find, form) = (body.pixel_finder(), &body.form);
+            let find = body.pixel_finder();
+            let form = &body.form;
             if !body.is_matter() && form.mask.get(find(burst.shape.centre.into())) {
                 continue;
             }
             for place in body.bounds(&body.pose, 0.0).clipped(area).cells() {
-                let (at, point) = (find(centre_of(place)), centre_of(place));
+                let at = find(centre_of(place));
+                let point = centre_of(place);
                 let breaks = form
                     .pixel(at)
                     .is_some_and(|pixel| burst.breaks(&self.materials.table[usize::from(pixel.material)], point));

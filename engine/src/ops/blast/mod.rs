@@ -50,7 +50,9 @@ impl Burst {
 
 impl State {
     pub(super) fn break_ground(&mut self, burst: &Burst) -> CellSet {
-        let (exposed, area, mut tally) = (self.exposed_to(burst), burst.shape.bounds(), Tally::default());
+        let exposed = self.exposed_to(burst);
+        let area = burst.shape.bounds();
+        let mut tally = Tally::default();
         for place in exposed.iter() {
             if self.grid.matter_at(place).0.is_terrain() {
                 self.break_cell(place, &mut tally);
@@ -80,8 +82,8 @@ impl State {
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
 
-        let (vent, mut throws) =
-            (self.vent(burst, &exposed), self.push_cells(exposed.iter(), |point| burst.impulse_at(point)));
+        let vent = self.vent(burst, &exposed);
+        let mut throws = self.push_cells(exposed.iter(), |point| burst.impulse_at(point));
         for throw in &mut throws {
             throw.velocity += self.scatter_at(throw.place) * (ROUGHNESS * throw.velocity.length());
         }

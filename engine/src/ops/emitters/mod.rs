@@ -30,8 +30,8 @@ impl State {
     /// `emitter` is the part of that one which is in focus.
     fn run_emitter(&mut self, nth: usize, emitter: &Emitter) {
         let Running { id, owed, .. } = self.emitters.running[nth];
-        let (dice, due) =
-            (Dice::new(self.seed, self.steps).with(id), emitter.rate.map_or(u64::MAX, |rate| quanta(rounded(rate))));
+        let dice = Dice::new(self.seed, self.steps).with(id);
+        let due = emitter.rate.map_or(u64::MAX, |rate| quanta(rounded(rate)));
         match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
             Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
                 let left = self.spray(emitter, material, due, dice);
@@ -65,7 +65,8 @@ impl State {
         let is_free = |state: &Self, place: [i32; 2]| {
             state.grid.matter_at(place).0.is_open() && state.grid.covered(place) < Cover::FIRM
         };
-        let (cells, velocity) = (emitter.shape.cells(self.grid.interior()), self.outlet_velocity(emitter));
+        let cells = emitter.shape.cells(self.grid.interior());
+        let velocity = self.outlet_velocity(emitter);
         let mut free = cells.clone().filter(|&place| is_free(self, place)).count();
         for place in cells {
             if free > 0 && is_free(self, place) {
@@ -101,7 +102,8 @@ impl State {
 
     /// Returns the quanta taken.
     fn drain_cell(&mut self, emitter: &Emitter, place: [i32; 2], most: u64) -> u64 {
-        let (table, mut taken) = (&self.materials.table, 0);
+        let table = &self.materials.table;
+        let mut taken = 0;
         let wanted =
             |id: u8| table[usize::from(id)].phase.is_movable() && emitter.material.is_none_or(|only| only.0 == id);
         while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| taken < most) {
@@ -126,7 +128,8 @@ impl State {
             |place: Place| if self.grid.matter_at(place).0.bears() { 0 } else { quanta(1.0 - self.grid.gas_in(place)) };
         let cells = emitter.shape.cells(self.grid.interior()).map(|place| (place, room(place)));
         let open = Vec::from_iter(cells.filter(|cell| cell.1 > 0));
-        let (carried, count) = (self.carried_by_new(gas, emitter.charge), open.len() as u64);
+        let carried = self.carried_by_new(gas, emitter.charge);
+        let count = open.len() as u64;
         for (turn, (place, room)) in (dice.below(open.len()) as u64..).zip(open) {
             let share = (due / count + u64::from(turn % count < due % count)).min(room) as f32 * QUANTUM;
             if share > 0.0 {

@@ -44,7 +44,8 @@ impl State {
     /// Adds `due` quanta of liquid: first where there is room, and then under pressure.
     pub(super) fn spout(&mut self, emitter: &Emitter, material: MaterialId, mut due: u64, dice: Dice) {
         let gush = Gush { material, charge: emitter.charge, velocity: self.outlet_velocity(emitter), dice };
-        let (cells, is_field) = (emitter.shape.cells(self.grid.interior()), self.is_field(material));
+        let cells = emitter.shape.cells(self.grid.interior());
+        let is_field = self.is_field(material);
         if due == 0 || is_field && !self.reaches_room(emitter.shape) {
             return;
         }
@@ -66,7 +67,9 @@ impl State {
     fn reaches_room(&self, area: Shape) -> bool {
         let (down, _) = down_at(&self.gravity, cell_at(area.centre.into()));
         let mut starts = area.cells(self.grid.interior());
-        let (mut seen, mut waiting, mut room) = (Seen::default(), BinaryHeap::new(), 0.0);
+        let mut seen = Seen::default();
+        let mut waiting = BinaryHeap::new();
+        let mut room = 0.0;
         let mut meet = |waiting: &mut BinaryHeap<Reverse<(i32, Place)>>, place @ [x, y]: Place| {
             let is_new = self.grid.interior().contains(place)
                 && !self.grid.is_paused_at(place)
@@ -94,9 +97,11 @@ impl State {
     fn wider_mouth(&self, emitter: &Emitter) -> Option<Vec<Place>> {
         let (aim, speed) = Vec2::from(emitter.velocity?).normalize_and_length();
         let speed = speed.min(self.settings.damping_speed.max(SLOWEST_JET)).min(top_speed(&self.settings));
-        let (centre, half) = (Vec2::from(emitter.shape.centre), Vec2::from(emitter.shape.half));
+        let centre = Vec2::from(emitter.shape.centre);
+        let half = Vec2::from(emitter.shape.half);
         let reach = |way: Vec2| if emitter.shape.round { half.x } else { half.dot(way.abs()) };
-        let (has, needs) = (reach(aim.perp()), 0.5 * emitter.rate? / (speed * JET_FILL));
+        let has = reach(aim.perp());
+        let needs = 0.5 * emitter.rate? / (speed * JET_FILL);
         if speed < SLOWEST_JET || needs <= has || needs > MOST_WIDENING * has {
             return None;
         }
@@ -111,7 +116,8 @@ impl State {
         let lengths = [0, 1].map(|axis| i64::from(to[axis].abs_diff(from[axis])));
         let next = move |&place: &Place| {
             let done = [0, 1].map(|axis| 2 * i64::from(place[axis].abs_diff(from[axis])) + 1);
-            let (axis, mut next) = (usize::from(done[0] * lengths[1] > done[1] * lengths[0]), place);
+            let axis = usize::from(done[0] * lengths[1] > done[1] * lengths[0]);
+            let mut next = place;
             next[axis] += (to[axis] - from[axis]).signum();
             (place != to).then_some(next)
         };
@@ -124,15 +130,18 @@ impl State {
         if due == 0 {
             return 0;
         }
-        let (Gush { material, charge, velocity, dice }, is_field) = (gush, self.is_field(gush.material));
+        let Gush { material, charge, velocity, dice } = gush;
+        let is_field = self.is_field(gush.material);
         let room = |state: &Self, place: Place| -> u64 {
-            let (cell, cover) = (state.grid.cell(place), state.grid.covered(place));
+            let cell = state.grid.cell(place);
+            let cover = state.grid.covered(place);
             let mixes = cell.fill == 0.0 || cell.material == material.0 || (is_field && cell.phase().flows());
             let most = if is_field { level - cover } else { 1.0 };
             if mixes && cover < Cover::FIRM { quanta(most - cell.fill) } else { 0 }
         };
         let open = cells.clone().filter(|&place| room(self, place) > 0).count() as u64;
-        let (mut turn, mut given) = (dice.below(open as usize) as u64, 0);
+        let mut turn = dice.below(open as usize) as u64;
+        let mut given = 0;
         for place in cells {
             let room = room(self, place);
             if room > 0 {

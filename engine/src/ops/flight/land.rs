@@ -42,7 +42,8 @@ const RETRY_INTERVAL: u64 = 32;
 impl State {
     /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
     pub(crate) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
-        let (start, way) = (speck.position, speck.velocity * pass_length(&self.settings));
+        let start = speck.position;
+        let way = speck.velocity * pass_length(&self.settings);
         if self.grid.is_paused_at(cell_at(start)) {
             Arc::make_mut(&mut self.specks.parked).push(speck);
             return None;
@@ -99,7 +100,9 @@ impl State {
         if !self.grid.matter_at(hit.place).0.is_fixed() {
             return None;
         }
-        let (obstacle, own, inward) = (self.grid.material_at(hit.place), self.material_of(speck), hit.step.as_vec2());
+        let obstacle = self.grid.material_at(hit.place);
+        let own = self.material_of(speck);
+        let inward = hit.step.as_vec2();
         let closing = speck.velocity.dot(inward);
         let (along, speed) = (speck.velocity - inward * closing).normalize_and_length();
         let velocity = if own.phase.is_liquid() {
@@ -116,7 +119,8 @@ impl State {
 
     /// The part of a fast drop that rebounds.
     fn splash(&self, speck: &Speck, hit: Crossing) -> Option<Speck> {
-        let (speed, outward) = (speck.velocity.length(), -hit.step.as_vec2());
+        let speed = speck.velocity.length();
+        let outward = -hit.step.as_vec2();
         let splashes = speck.fill >= SMALLEST_SPLASH && speed > SPLASH_SPEED * launch_speed(&self.settings);
         (splashes && self.material_of(speck).phase.flows()).then(|| {
             let chance = scatter(Dice::new(self.seed, self.steps).with(speck.position.x.to_bits().into()));
@@ -150,7 +154,8 @@ impl State {
                 return;
             }
             let density = self.materials.table[usize::from(chunk.material(index))].density;
-            let (before, mass) = (Vec2::from(chunk.velocity(index)), chunk.fill(index) * density);
+            let before = Vec2::from(chunk.velocity(index));
+            let mass = chunk.fill(index) * density;
             let velocity = (before + momentum / mass).clamp_length_max(top_speed(&self.settings));
             momentum -= (velocity - before) * mass;
             self.grid.set_velocity(place, velocity.into());
@@ -159,7 +164,8 @@ impl State {
 
     /// A speck that other matter or a body has closed over. One that has lain there tries only now and then.
     fn land_buried(&mut self, speck: Speck) -> Option<Speck> {
-        let (place, pass) = (cell_at(speck.position), self.steps / u64::from(self.settings.stride));
+        let place = cell_at(speck.position);
+        let pass = self.steps / u64::from(self.settings.stride);
         let has_lain =
             speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * pass_length(&self.settings);
         if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {
@@ -213,8 +219,8 @@ impl State {
 
     /// Puts as much of a speck into a cell as fits, and returns the rest.
     fn seat(&mut self, place: Place, speck: Speck) -> Option<Speck> {
-        let (phase, velocity) =
-            (self.material_of(&speck).phase, speck.velocity.clamp_length_max(top_speed(&self.settings)));
+        let phase = self.material_of(&speck).phase;
+        let velocity = speck.velocity.clamp_length_max(top_speed(&self.settings));
         let Some(level) = self.grid.level(place) else { return Some(speck) };
         let cell = Cell {
             phase: phase as u8,

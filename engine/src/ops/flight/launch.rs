@@ -57,11 +57,13 @@ impl State {
         let Some((chunk, index)) = self.grid.find(place).filter(|_| self.specks.flying.count() < MOST_FLYING) else {
             return false;
         };
-        let (Cell { com, shade, carried, .. }, flows) = (chunk.get(index), chunk.phase_at(index).flows());
+        let Cell { com, shade, carried, .. } = chunk.get(index);
+        let flows = chunk.phase_at(index).flows();
         for (material, mut left) in chunk.contents(index) {
             let mut dice = Dice::new(self.seed, self.steps).at(place).with(material.into());
             while left > 0.0 {
-                let (fill, fraying) = (left.min(1.0), if flows { scatter(dice) } else { Vec2::ZERO });
+                let fill = left.min(1.0);
+                let fraying = if flows { scatter(dice) } else { Vec2::ZERO };
                 let position =
                     centre_of(place) + (Vec2::from(com) + fraying * 0.3).clamp(Vec2::splat(-0.49), Vec2::splat(0.49));
                 let velocity = (velocity + fraying * (FRAYING * velocity.length()))

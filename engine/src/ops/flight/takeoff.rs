@@ -90,11 +90,13 @@ impl State {
     }
 
     fn shared_velocity(&self, place @ [x, y]: Place) -> Vec2 {
-        let (own, (phase, fill)) = (self.free_velocity(place).unwrap_or_default(), self.grid.matter_at(place));
+        let own = self.free_velocity(place).unwrap_or_default();
+        let (phase, fill) = self.grid.matter_at(place);
         if !phase.flows() || fill < TRACE {
             return own;
         }
-        let (mut momentum, mut amount) = (Vec2::ZERO, 0.0);
+        let mut momentum = Vec2::ZERO;
+        let mut amount = 0.0;
         self.grid.read_area(
             Rect::new(x, y, 1, 1).grown(COHERENCE),
             #[inline(always)]
@@ -102,7 +104,8 @@ impl State {
                 let velocity = Vec2::from(chunk.velocity(index));
                 // A jet shares nothing with the pool that it leaves.
                 if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
-                    (momentum, amount) = (momentum + velocity * chunk.fill(index), amount + chunk.fill(index));
+                    momentum = momentum + velocity * chunk.fill(index);
+                    amount = amount + chunk.fill(index);
                 }
             },
         );

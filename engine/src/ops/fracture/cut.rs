@@ -18,7 +18,9 @@ impl State {
     /// Each is given with its first pixel in the whole. One of matter crumbles if it is too small, or one too many.
     pub(crate) fn split_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>) -> Vec<BodyId> {
         let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
-        let (rotation, mut ids, mut crumbs) = (Vec2::from_angle(whole.pose.angle), Vec::new(), Tally::default());
+        let rotation = Vec2::from_angle(whole.pose.angle);
+        let mut ids = Vec::new();
+        let mut crumbs = Tally::default();
         for (corner, mask) in parts {
             let in_whole = |[x, y]: [i32; 2]| [corner[0] + x, corner[1] + y];
             if whole.is_matter()

@@ -17,8 +17,8 @@ impl State {
     }
 
     pub(crate) fn release_painted(&mut self, within: Rect) {
-        let (mut seen, painted) =
-            (Seen::default(), Vec::from_iter(self.painted.extract_if(.., |paint| paint.area.meets(within))));
+        let mut seen = Seen::default();
+        let painted = Vec::from_iter(self.painted.extract_if(.., |paint| paint.area.meets(within)));
         if !self.settings.whole_pieces {
             return;
         }

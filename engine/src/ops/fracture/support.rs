@@ -45,10 +45,14 @@ fn loose_piece(grid: &Grid, start: PatchId, found_from: &mut BTreeMap<PatchId, P
         return None;
     }
     found_from.insert(start, start);
-    let (mut waiting, mut piece, mut cells, mut bounds) = (vec![start], Vec::new(), 0, grid.bounds_of_patch(start));
+    let mut waiting = vec![start];
+    let mut piece = Vec::new();
+    let mut cells = 0;
+    let mut bounds = grid.bounds_of_patch(start);
     // Depth first, and downwards first, where a wall is likeliest.
     while let Some(patch) = waiting.pop() {
-        (cells, bounds) = (cells + grid.patch(patch).cells, bounds.joined(grid.bounds_of_patch(patch)));
+        cells = cells + grid.patch(patch).cells;
+        bounds = bounds.joined(grid.bounds_of_patch(patch));
         if grid.is_anchored(patch) || !fits_a_body(cells, bounds) {
             return None;
         }

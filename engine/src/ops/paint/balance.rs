@@ -35,14 +35,17 @@ fn fresh_kind(chunk: ChunkRef, index: usize) -> Option<bool> {
 impl State {
     pub(crate) fn balance_fresh_paint(&mut self) {
         self.grid.open_edge(true);
-        let (chunks, mut roofed, mut borne) = (self.grid.fresh_chunks(), Vec::new(), VecDeque::new());
+        let chunks = self.grid.fresh_chunks();
+        let mut roofed = Vec::new();
+        let mut borne = VecDeque::new();
         let find =
             |_: &mut Air, grid: &mut Grid, conditions: &AirConditions| Enclosures::find(grid, &chunks, conditions);
         let enclosures: Enclosures =
             (!chunks.is_empty()).then(|| self.with_air(Isa::best(), find)).flatten().unwrap_or_default();
         for run in self.fresh_runs(&chunks) {
             let [air_above, air_below] = [-1, run.length].map(|depth| enclosures.at(&self.grid, run.at(depth)));
-            let (above, floor) = (self.grid.cell(run.at(-1)), self.grid.cell(run.at(run.length)));
+            let above = self.grid.cell(run.at(-1));
+            let floor = self.grid.cell(run.at(run.length));
             let is_covered = |depth: i32| self.grid.covered(run.at(depth)) >= Cover::SEALED;
             if !self.grid.matter_at(run.first).0.flows() {
                 if floor.phase().is_fixed() || floor.is_supported() {
@@ -68,7 +71,8 @@ impl State {
     }
 
     fn fresh_runs(&self, chunks: &[usize]) -> Vec<Run> {
-        let (mut runs, is_uniform) = (Vec::new(), self.gravity.attractors.is_empty());
+        let mut runs = Vec::new();
+        let is_uniform = self.gravity.attractors.is_empty();
         for (area, chunk) in chunks.iter().filter_map(|&id| Some((self.grid.area_of(id), self.grid.live(id)?))) {
             let cells = chunk.cells();
             // Under uniform gravity a cell that is like the one above it in its chunk starts no run.
@@ -81,10 +85,8 @@ impl State {
                     && cells.phase[y * SIDE + x] == cells.phase[index]
             };
             for index in (0..AREA).filter(|&index| cells.motion[index] == FRESH && !continues(index)) {
-                let (first, kind) = (
-                    [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32],
-                    fresh_kind(ChunkRef::Live(chunk), index),
-                );
+                let first = [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32];
+                let kind = fresh_kind(ChunkRef::Live(chunk), index);
                 let (step, gravity) = down_at(&self.gravity, first);
                 let falls_alike = |place: [i32; 2]| is_uniform || down_at(&self.gravity, place).0 == step;
                 let line = Line { first, step, length: i32::MAX };
@@ -109,12 +111,15 @@ impl State {
     fn stack(&mut self, run: Run) {
         let (mut mass, mut height) = (0.0, 0.0);
         for place in (0..run.length).map(|depth| run.at(depth)) {
-            let (gravity, materials) =
-                (down_at(&self.gravity, place).1 * self.settings.hydrostatic_strength, &self.materials.table);
+            let gravity = down_at(&self.gravity, place).1 * self.settings.hydrostatic_strength;
+            let materials = &self.materials.table;
             self.grid.adjust(place, |cell| {
-                (mass, height) = (mass + cell.fill * materials[usize::from(cell.material)].density, height + cell.fill);
-                (cell.stress[COLUMN_MASS], cell.stress[COLUMN_HEIGHT]) = (mass, height);
-                (cell.pressure, cell.motion) = (mass * gravity, 0);
+                mass = mass + cell.fill * materials[usize::from(cell.material)].density;
+                height = height + cell.fill;
+                cell.stress[COLUMN_MASS] = mass;
+                cell.stress[COLUMN_HEIGHT] = height;
+                cell.pressure = mass * gravity;
+                cell.motion = 0;
                 cell.com = run.step.map(|step| 0.5 * step as f32);
                 cell.contact = contact::ON_GROUND;
             });
@@ -142,8 +147,12 @@ impl State {
     /// Gives liquid the pressure of its depth, from that on top of the run.
     fn preload(&mut self, run: Run, on_top: f32) {
         let least = self.least_pressure();
-        let (materials, field, mut pressure, mut first_weight) = (&self.materials.table, &self.gravity, on_top, None);
-        let (is_uniform, at_top) = (field.attractors.is_empty(), down_at(field, run.first).1);
+        let materials = &self.materials.table;
+        let field = &self.gravity;
+        let mut pressure = on_top;
+        let mut first_weight = None;
+        let is_uniform = field.attractors.is_empty();
+        let at_top = down_at(field, run.first).1;
         self.grid.adjust_along(run, |place, cover, cells, index| {
             let gravity = if is_uniform { at_top } else { down_at(field, place).1 };
             let density = materials[usize::from(cells.material[index])].density;
@@ -160,8 +169,9 @@ impl State {
                 0.0
             };
             let preload = preload.max(least).min(MOST_PRELOAD * density);
-            (cells.stress[PRELOAD][index], cells.pressure[index], cells.motion[index]) =
-                (preload, preload + 0.5 * weight, 0);
+            cells.stress[PRELOAD][index] = preload;
+            cells.pressure[index] = preload + 0.5 * weight;
+            cells.motion[index] = 0;
             if height < 1.0 {
                 cells
                     .com
@@ -176,7 +186,8 @@ impl State {
     /// Liquid under a roof has the pressure of the liquid beside it. A sealed space starts from its highest point.
     fn preload_from_beside(&mut self, mut runs: Vec<Run>) {
         runs.sort_unstable_by_key(|&run| (run.step, side_of(run), depth_of(run)));
-        let (mut by_depth, mut waits) = (Vec::from_iter(0..runs.len()), vec![true; runs.len()]);
+        let mut by_depth = Vec::from_iter(0..runs.len());
+        let mut waits = vec![true; runs.len()];
         by_depth.sort_by_key(|&nth| depth_of(runs[nth]));
         for is_sealed in [false, true] {
             for &start in &by_depth {

@@ -49,10 +49,8 @@ impl State {
     }
 
     pub(super) fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
-        let (cell, dice) = (
-            self.matter((material, edit.charge), rounded(edit.amount), edit.vector, [0; 2]),
-            Dice::new(self.seed, self.steps),
-        );
+        let cell = self.matter((material, edit.charge), rounded(edit.amount), edit.vector, [0; 2]);
+        let dice = Dice::new(self.seed, self.steps);
         let one = |grid: &mut Grid, place: [i32; 2]| {
             if over_matter || grid.matter_at(place).1 == 0.0 {
                 let mut shaded = cell;
@@ -117,7 +115,8 @@ pub(crate) fn as_paint(cell: Cell) -> Cell {
 }
 
 pub(super) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
-    let (cover, flows) = (grid.covered(place), cell.phase().flows());
+    let cover = grid.covered(place);
+    let flows = cell.phase().flows();
     if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {
         grid.replace(
             place,

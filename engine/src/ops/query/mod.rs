@@ -57,14 +57,16 @@ impl State {
     pub(crate) fn cast(&self, shape: Shape, way: Vec2, filter: &Filter) -> Option<Hit> {
         let (from, half, grid) = (Vec2::from(shape.centre), Vec2::from(shape.half), &self.grid);
         let hit = |Obstacle { square, body, material }: Obstacle, (fraction, normal): (f32, Vec2)| {
-            let (position, cell) = ((from + way * fraction).into(), cell_at(square.centre));
+            let position = (from + way * fraction).into();
+            let cell = cell_at(square.centre);
             Hit { fraction, position, normal: normal.into(), cell, material, body }
         };
         if !grid.interior().contains(cell_at(from)) {
             return Some(hit(Obstacle::cell(cell_at(from), MaterialId::WALL), (0.0, Vec2::ZERO)));
         }
         let swept = |start: f32, end: f32| {
-            let (middle, reach) = (from + way * start.midpoint(end), way.abs() * (0.5 * (end - start)));
+            let middle = from + way * start.midpoint(end);
+            let reach = way.abs() * (0.5 * (end - start));
             Rect::around(middle, half + reach + 0.01).clipped(grid.bounds())
         };
         let bodies = Vec::from_iter(self.bodies.near(swept(0.0, 1.0)).filter(|body| filter.admits(body)));
@@ -116,7 +118,8 @@ pub struct Hit {
 
 impl State {
     pub(crate) fn overlaps(&self, shape: Shape, filter: &Filter) -> Vec<Overlap> {
-        let (grid, area) = (&self.grid, shape.bounds().grown(1).clipped(self.grid.interior()));
+        let grid = &self.grid;
+        let area = shape.bounds().grown(1).clipped(self.grid.interior());
         let parts =
             grid.chunks_in(area).filter(|&id| grid.chunk(id).is_some()).map(|id| grid.area_of(id).clipped(area));
         let cells = parts

@@ -25,7 +25,8 @@ pub(crate) fn sweep(shape: Shape, way: Vec2, square: Square) -> Option<(f32, Vec
         return sweep_box(from, half, way, square.rotation, skin);
     }
     let back = Vec2::new(square.rotation.x, -square.rotation.y);
-    let (from, way) = (back.rotate(from), back.rotate(way));
+    let from = back.rotate(from);
+    let way = back.rotate(way);
     if from.distance(from.clamp(Vec2::splat(-0.5), Vec2::splat(0.5))) < half.x - skin {
         return Some((0.0, Vec2::ZERO));
     }
@@ -35,19 +36,25 @@ pub(crate) fn sweep(shape: Shape, way: Vec2, square: Square) -> Option<(f32, Vec
 
 /// By separating axes.
 fn sweep_box(from: Vec2, half: Vec2, way: Vec2, rotation: Vec2, skin: f32) -> Option<(f32, Vec2)> {
-    let (mut entry, mut deep, mut exit, mut normal) = (f32::MIN, f32::MIN, f32::MAX, Vec2::ZERO);
+    let mut entry = f32::MIN;
+    let mut deep = f32::MIN;
+    let mut exit = f32::MAX;
+    let mut normal = Vec2::ZERO;
     for axis in [Vec2::X, Vec2::Y, rotation, rotation.perp()] {
         let reach = half.dot(axis.abs()) + 0.5 * (rotation.dot(axis).abs() + rotation.perp_dot(axis).abs());
         let axis = if way.dot(axis) < 0.0 { -axis } else { axis };
-        let (place, speed) = (from.dot(axis), way.dot(axis));
+        let place = from.dot(axis);
+        let speed = way.dot(axis);
         if speed < 1e-9 {
             (place.abs() <= reach - skin).then_some(())?;
             continue;
         }
         if (-reach - place) / speed > entry {
-            (entry, normal) = ((-reach - place) / speed, -axis);
+            entry = (-reach - place) / speed;
+            normal = -axis;
         }
-        (deep, exit) = (deep.max((skin - reach - place) / speed), exit.min((reach - skin - place) / speed));
+        deep = deep.max((skin - reach - place) / speed);
+        exit = exit.min((reach - skin - place) / speed);
     }
     (deep <= exit && exit > 0.0 && entry <= 1.0)
         .then_some((entry.max(0.0), if deep < 0.0 { Vec2::ZERO } else { normal }))

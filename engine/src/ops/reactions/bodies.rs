@@ -73,7 +73,8 @@ impl State {
     }
 
     fn heat_body(&mut self, body: &RigidBody, aggregator: &mut EventAggregator) {
-        let (rotation, form) = (Vec2::from_angle(body.pose.angle), &body.form);
+        let rotation = Vec2::from_angle(body.pose.angle);
+        let form = &body.form;
         let mut all: Vec<Carried> =
             body.carried.as_deref().cloned().unwrap_or_else(|| vec![Carried::default(); form.pixels.len()]);
         if body.carried.is_some() {
@@ -81,7 +82,8 @@ impl State {
         }
         let mut doomed = Vec::new();
         for (index, at) in form.mask.bounds().cells().enumerate().filter(|&(_, at)| form.mask.get(at)) {
-            let (pixel, mut exposure) = (form.pixels[index], Exposure::default());
+            let pixel = form.pixels[index];
+            let mut exposure = Exposure::default();
             for side in sides_of(at).into_iter().filter(|&side| !form.mask.get(side)) {
                 let place = cell_at(Vec2::from(body.pose.position) + body.arm_of(rotation, side));
                 all[index][HEAT] += self.exchange(pixel, all[index][HEAT], place, &mut exposure);
@@ -105,7 +107,8 @@ impl State {
     }
 
     fn conduct_within(&self, body: &RigidBody, all: &mut [Carried]) {
-        let (pixels, width) = (&body.form.pixels, body.form.mask.size()[0] as usize);
+        let pixels = &body.form.pixels;
+        let width = body.form.mask.size()[0] as usize;
         let best =
             pixels.iter().filter(|pixel| pixel.fill > 0.0).map(|pixel| self.material(pixel.material).diffusivity);
         let parts = (best.fold(0.0, f32::max) * SPAN as f32 / MOST_SHARED).ceil();
@@ -135,7 +138,9 @@ impl State {
         if !self.grid.interior().contains(place) || self.grid.is_paused_at(place) {
             return 0.0;
         }
-        let (cell, own, gas) = (self.grid.cell(place), self.level_of(pixel.material, heat), self.grid.gas_in(place));
+        let cell = self.grid.cell(place);
+        let own = self.level_of(pixel.material, heat);
+        let gas = self.grid.gas_in(place);
         let burning = self.material(pixel.material).burning;
         let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
         let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * cell.fill).max(0.0);
@@ -148,12 +153,14 @@ impl State {
                 exposure.kindling = exposure.kindling.max((hot - own) * (rate * TICKS).min(1.0));
             }
         };
-        let (other, mut carried) = (self.level_of(cell.material, cell.carried[HEAT]), cell.carried);
+        let other = self.level_of(cell.material, cell.carried[HEAT]);
+        let mut carried = cell.carried;
         if cell.fill > 0.0 && (other - own).abs() > FAINT {
             let flow = (other - own)
                 * self.conductance(pixel.material, cell.material).min(MOST_SHARED)
                 * pixel.fill.min(cell.fill);
-            (gain, carried[HEAT]) = (gain + flow / pixel.fill, carried[HEAT] - flow / cell.fill);
+            gain = gain + flow / pixel.fill;
+            carried[HEAT] = carried[HEAT] - flow / cell.fill;
             self.grid.set_carried(place, carried, TickRate::Slow);
             kindle(other, cell.fill.min(1.0) * KINDLING[0]);
         }
@@ -161,7 +168,8 @@ impl State {
         if gas > THINNEST_FLAME && (carried_by_gas[HEAT] - own).abs() > FAINT {
             let flow = (carried_by_gas[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
             kindle(carried_by_gas[HEAT], gas.min(1.0) * KINDLING[1]);
-            (gain, carried_by_gas[HEAT]) = (gain + flow / pixel.fill, carried_by_gas[HEAT] - flow / gas);
+            gain = gain + flow / pixel.fill;
+            carried_by_gas[HEAT] = carried_by_gas[HEAT] - flow / gas;
             self.grid.set_carried_by_gas(place, carried_by_gas);
         }
         if cell.fill > SPLASH
@@ -218,7 +226,9 @@ impl State {
             self.grid.ledger.remove(material, fill);
             let mut happening = Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 };
             if let Some((change, heat)) = self.change_due(material, carried[HEAT]) {
-                (carried[HEAT], happening.kind, happening.product) = (heat, EventKind::Changed, change.into);
+                carried[HEAT] = heat;
+                happening.kind = EventKind::Changed;
+                happening.product = change.into;
                 self.emit(place, Portion { material: change.into, amount: fill, carried }, false);
             }
             self.note(aggregator, place, happening);

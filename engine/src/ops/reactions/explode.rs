@@ -34,8 +34,11 @@ impl State {
         let Some(burning) = self.material(material).burning else { return };
         let heat = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         let distance = |place: Place| (centre_of(place).distance_squared(centre_of(first)) as u32, place);
-        let (mut waiting, mut seen) = (BTreeSet::from([distance(first)]), BTreeSet::from([first]));
-        let (mut count, mut charge, mut moment) = (0, 0.0, Vec2::ZERO);
+        let mut waiting = BTreeSet::from([distance(first)]);
+        let mut seen = BTreeSet::from([first]);
+        let mut count = 0;
+        let mut charge = 0.0;
+        let mut moment = Vec2::ZERO;
         while let Some((squared, place @ [x, y])) = waiting.pop_first() {
             let mut carried = self.grid.carried(place);
             carried[HEAT] = heat;
@@ -51,8 +54,9 @@ impl State {
                     self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
                 }
             }
-            (count, charge, moment) =
-                (count + 1, charge + amount, moment + (centre_of(place) - centre_of(first)) * amount);
+            count = count + 1;
+            charge = charge + amount;
+            moment = moment + (centre_of(place) - centre_of(first)) * amount;
             let around = Rect::new(x, y, 1, 1).grown(1).cells();
             waiting.extend(
                 around
@@ -65,7 +69,8 @@ impl State {
             let strength = burning.blast * (charge / FULL_CHARGE).min(1.0);
             self.apply(&Edit::blast(centre, 1.0 + SPREAD * charge.sqrt(), strength));
             let event = Event::after(self.steps, EventKind::Exploded);
-            let (material, place) = (Some(MaterialId(material)), Some(cell_at(centre)));
+            let material = Some(MaterialId(material));
+            let place = Some(cell_at(centre));
             self.events.push(Event { material, cells: count as u32, place, ..event });
         }
     }

@@ -31,7 +31,8 @@ pub(super) struct EventAggregator(BTreeMap<(ChunkId, &'static str, u8, u8), Even
 
 impl State {
     pub(super) fn carry_out(&mut self, findings: &[Vec<(Place, Finding)>]) {
-        let (mut aggregator, mut blasts) = (EventAggregator::default(), 0);
+        let mut aggregator = EventAggregator::default();
+        let mut blasts = 0;
         for &(place, finding) in findings.iter().flatten() {
             let happening = match finding {
                 Finding::Changes => self.change_state(place),
@@ -74,7 +75,8 @@ impl State {
 
     /// The change that matter with some heat is due for, and the heat that its product has.
     pub(super) fn change_due(&self, material: u8, heat: f32) -> Option<(Change, f32)> {
-        let (own, materials) = (self.material(material), &self.materials.table);
+        let own = self.material(material);
+        let materials = &self.materials.table;
         let [least, most] = limits(own, materials, &self.settings);
         let heated = own.heated.filter(|_| heat > most).map(|change| (change, heat - change.heat));
         heated.or(own.cooled.filter(|_| heat < least).map(|change| (change, heat + change.heat)))
@@ -82,7 +84,8 @@ impl State {
 
     fn change_state(&mut self, place: Place) -> Option<Happening> {
         let cell = self.grid.cell(place);
-        let (material, heat) = (cell.material, cell.carried[HEAT]);
+        let material = cell.material;
+        let heat = cell.carried[HEAT];
         let (Change { at, into, heat: latent, .. }, mut new_heat) = self.change_due(material, heat)?;
         if self.material(into).phase.is_fixed() && self.chills_below(place, &cell) {
             return None;
@@ -93,7 +96,8 @@ impl State {
         let is_simmering = heat > point && new_heat < point;
         if is_simmering {
             let part = rounded(amount * (heat - point) / latent);
-            (amount, new_heat) = (if amount - part < LAST_DROP { amount } else { part }, point);
+            amount = if amount - part < LAST_DROP { amount } else { part };
+            new_heat = point;
         }
         let mut carried = self.draw(place, material, amount);
         carried[HEAT] = new_heat;
@@ -131,7 +135,8 @@ impl State {
         let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
         let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at);
         if burns {
-            let (happening, mut aggregator) = (self.burn_up(place), EventAggregator::default());
+            let happening = self.burn_up(place);
+            let mut aggregator = EventAggregator::default();
             self.note(&mut aggregator, place, happening);
             self.report(aggregator);
         }
@@ -149,7 +154,8 @@ impl State {
         let is_solid = |id: u8| self.material(id).phase.is_particle() || self.material(id).phase.is_fixed();
         let is_whole = [0, 1].map(|side| is_solid(between[side]) || is_solid(gives[side]));
         let own = [0, 1].map(|side| self.available(places[side], between[side], is_whole != [false; 2]));
-        let (shared, dice) = (own[0].min(own[1]), self.dice_at(places[0]).at(places[1]));
+        let shared = own[0].min(own[1]);
+        let dice = self.dice_at(places[0]).at(places[1]);
         if shared == 0.0 {
             return None;
         }

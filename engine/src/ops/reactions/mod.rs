@@ -33,7 +33,8 @@ impl State {
 
     /// The materials that the world holds, and those of them that may change where there is neither heat nor gas.
     fn held_and_agents(&self) -> (MaterialSet, MaterialSet) {
-        let (materials, held) = (&self.materials, self.grid.ledger.held(self.materials.table.len()));
+        let materials = &self.materials;
+        let held = self.grid.ledger.held(self.materials.table.len());
         (held, thermal::agents(&materials.table, &materials.reactions, &self.settings, held))
     }
 
@@ -50,7 +51,8 @@ impl State {
 
     /// Chooses the chunks that take part in this step's tick. If there are any, it returns their rules.
     pub(crate) fn plan_tick(&mut self, ticks: &mut Vec<Tick>) -> Option<Box<Rules>> {
-        let (materials, (held, agents)) = (&self.materials, self.held_and_agents());
+        let materials = &self.materials;
+        let (held, agents) = self.held_and_agents();
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
         if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
             let lasts = &materials.lasts_in_bulk(&self.settings);

@@ -59,7 +59,9 @@ impl State {
 
     /// Takes what is available out of the world, and returns what it carried.
     pub(super) fn draw(&mut self, place: Place, material: u8, amount: f32) -> Carried {
-        let (mut carried, mut drawn, phase) = (Carried::default(), 0.0, self.material(material).phase);
+        let mut carried = Carried::default();
+        let mut drawn = 0.0;
+        let phase = self.material(material).phase;
         for place in self.sources(place, material, true).filter(|_| !phase.is_air()) {
             let part = self.amount_at(place, material).min(amount - drawn);
             if part > 0.0 {
@@ -80,7 +82,8 @@ impl State {
     /// Puts up to a cell's worth of new matter at a place, or as near as it fits. If it takes the place of fixed
     /// matter, it `stands_in` for that.
     pub(super) fn emit(&mut self, place: Place, Portion { material, mut amount, carried }: Portion, stands_in: bool) {
-        let (Material { phase, debris, .. }, dice) = (*self.material(material), self.dice_at(place));
+        let Material { phase, debris, .. } = *self.material(material);
+        let dice = self.dice_at(place);
         if phase.is_particle() && amount < SMALLEST_GRAIN {
             amount = if dice.unit() * SMALLEST_GRAIN < amount { SMALLEST_GRAIN } else { 0.0 };
         }
@@ -88,7 +91,8 @@ impl State {
             return;
         }
         let cell = Cell { phase: phase as u8, material, fill: amount, shade: dice.bits() as u8, carried, ..Cell::AIR };
-        let (is_clear, level) = (self.grid.covered(place) < Cover::BEARING, self.grid.level(place));
+        let is_clear = self.grid.covered(place) < Cover::BEARING;
+        let level = self.grid.level(place);
         if phase.is_fixed() {
             let stands = stands_in || phase.is_wall() || self.would_stand(place, material);
             if !(amount == 1.0 && stands && is_clear && level.is_some() && self.make_room(place)) {
@@ -101,7 +105,8 @@ impl State {
         } else if phase.flows() && level.is_some_and(|level| level + amount <= MOST_POURED) {
             self.grid.merge(place, &cell);
         } else {
-            let (position, velocity) = (centre_of(place), Vec2::ZERO);
+            let position = centre_of(place);
+            let velocity = Vec2::ZERO;
             self.specks.flying.push(Speck { position, velocity, fill: amount, material, shade: cell.shade, carried });
         }
         self.grid.ledger.add(material, amount);

@@ -42,9 +42,11 @@ fn shifted<T: Located>(all: Vec<T>, way: Vec2) -> impl Iterator<Item = T> {
 impl Bodies {
     /// Returns the bounds of each.
     fn welcome(&mut self, entities: &mut Entities, way: Vec2) -> Result<Vec<Rect>, String> {
-        let (mut ids, mut bounds) = (BTreeMap::<BodyId, BodyId>::new(), Vec::new());
+        let mut ids = BTreeMap::<BodyId, BodyId>::new();
+        let mut bounds = Vec::new();
         for mut body in shifted(std::mem::take(&mut entities.bodies), way) {
-            let (before, slot) = (body.id, self.slots.get(body.id.index as usize));
+            let before = body.id;
+            let slot = self.slots.get(body.id.index as usize);
             if body.is_rubble() {
                 self.check_count(1).map_err(|error| format!("cannot come back: {error}"))?;
                 body.id = self.new_id();
@@ -96,7 +98,9 @@ impl State {
 
     /// Puts the chunks that have entered into the grid, and lets the world run. Returns those that are new.
     pub(crate) fn settle_in(&mut self, arrivals: Vec<(ChunkId, Arrival)>) -> Vec<Rect> {
-        let (mut generated, mut returned, mut entered) = (Vec::new(), Vec::new(), Vec::new());
+        let mut generated = Vec::new();
+        let mut returned = Vec::new();
+        let mut entered = Vec::new();
         let running = self.grid.focused().unwrap_or_default().to_vec();
         self.grid.open_edge(true);
         for (id, arrival) in arrivals {
@@ -138,7 +142,8 @@ impl State {
 
     /// The chunk must be air, and paused.
     pub(super) fn paint_plot(&mut self, id: ChunkId, cells: &[MaterialId]) {
-        let (area, ids) = (self.grid.area_of(id), Vec::from_iter(cells.iter().map(|id| id.0)));
+        let area = self.grid.area_of(id);
+        let ids = Vec::from_iter(cells.iter().map(|id| id.0));
         let new = |state: &mut Self, material: MaterialId, place: [i32; 2]| {
             as_paint(state.matter((material, Charge::default()), 1.0, [0.0; 2], place))
         };
@@ -154,8 +159,10 @@ impl State {
         for (y, row) in area.rows().zip(cells.chunks(SIDE)) {
             let mut x = area.x;
             for run in row.chunk_by(|a, b| a == b) {
-                let (columns, cell) = (x..x + run.len() as i32, new(self, run[0], [x, y]));
-                (x, has_rigid) = (columns.end, has_rigid || cell.phase().is_rigid());
+                let columns = x..x + run.len() as i32;
+                let cell = new(self, run[0], [x, y]);
+                x = columns.end;
+                has_rigid = has_rigid || cell.phase().is_rigid();
                 if cell.phase().is_particle() {
                     for x in columns {
                         let cell = new(self, run[0], [x, y]);

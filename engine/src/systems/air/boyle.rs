@@ -25,7 +25,9 @@ fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
 
 /// The air in those cells of a chunk that are in both sets. The chunk has been read.
 fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
-    let (chart, corner, mut sum) = (cache.get(id), grid.area_of(id), 0.0);
+    let chart = cache.get(id);
+    let corner = grid.area_of(id);
+    let mut sum = 0.0;
     for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & chart.airy[y])).filter(|row| row.1 != 0) {
         sum += (cells & chart.empty[y]).count_ones() as f32;
         for place in set_bits(cells & !chart.empty[y]).map(|x| [corner.x + x as i32, corner.y + y as i32]) {
@@ -51,8 +53,8 @@ fn rimmed(grid: &Grid, cache: &mut AirCache, conditions: &AirConditions, space: 
     }
     for (id, cells) in &mut parts {
         cache.read(grid, conditions.isa, *id);
-        let (around, airy) =
-            (grid.around(*id).map(|id| id.map_or(NOTHING, |id| part_of(space, id))), &cache.get(*id).airy);
+        let around = grid.around(*id).map(|id| id.map_or(NOTHING, |id| part_of(space, id)));
+        let airy = &cache.get(*id).airy;
         let rim = with_rim(around);
         *cells = from_fn(|y| rim[y] & !airy[y] | around[4][y]);
     }
@@ -93,17 +95,21 @@ pub(super) fn update_pockets(
 ) -> Vec<Pocket> {
     earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|part| cache.read(grid, conditions.isa, part.0));
     let rooms_now = Vec::from_iter(earlier.iter().map(|pocket| shared_room(grid, cache, &pocket.parts, &pocket.parts)));
-    let (atmosphere, mut pockets) = (conditions.atmosphere, Vec::new());
+    let atmosphere = conditions.atmosphere;
+    let mut pockets = Vec::new();
     for space in spaces {
         let room = shared_room(grid, cache, space, space);
         if room < LEAST_ROOM {
             continue;
         }
-        let (mut gas, mut known, mut main) = (0.0, 0.0, None::<(f32, &Pocket)>);
+        let mut gas = 0.0;
+        let mut known = 0.0;
+        let mut main = None::<(f32, &Pocket)>;
         for (pocket, room_now) in earlier.iter().zip(&rooms_now) {
             let shared = shared_room(grid, cache, space, &pocket.parts);
             if shared > 0.0 {
-                (gas, known) = (gas + pocket.gas * (shared / room_now), known + shared);
+                gas = gas + pocket.gas * (shared / room_now);
+                known = known + shared;
                 main = main.filter(|main| main.0 >= shared).or(Some((shared, pocket)));
             }
         }

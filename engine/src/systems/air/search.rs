@@ -42,7 +42,8 @@ impl<'a> Search<'a> {
     pub(super) fn start_in(&mut self, id: ChunkId, cells: Option<&Bitmap>) {
         let isa: Isa = self.conditions.isa;
         for nth in 0..self.cache.label(self.grid, isa, id).len() {
-            let (chart, patch) = (self.cache.get(id), &self.cache.get(id).patches()[nth]);
+            let chart = self.cache.get(id);
+            let patch = &self.cache.get(id).patches()[nth];
             let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
             let is_wanted = || patch.meets(&chart.airy) && cells.is_none_or(|cells| patch.meets(cells));
             if chart.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
@@ -54,7 +55,8 @@ impl<'a> Search<'a> {
     fn keep(&mut self) {
         let mut space = Space::new();
         for &(id, nth) in &self.met {
-            let (chart, cells) = (self.cache.get(id), part_in(&mut space, id));
+            let chart = self.cache.get(id);
+            let cells = part_in(&mut space, id);
             chart.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & chart.airy[y]);
         }
         if space.iter().flat_map(|part| part.1).map(u64::count_ones).sum::<u32>() >= FEWEST_CELLS {
@@ -64,7 +66,8 @@ impl<'a> Search<'a> {
 
     fn is_enclosed(&mut self, start: PatchId) -> bool {
         self.cache.searches += 1;
-        let (search, mut cells) = (self.cache.searches, 0);
+        let search = self.cache.searches;
+        let mut cells = 0;
         self.cache.get_mut(start.0).met_by[start.1] = search;
         self.met.clear();
         self.waiting.clear();
@@ -99,7 +102,9 @@ impl<'a> Search<'a> {
 
     /// Whether a patch reaches the top of the world, or a drain.
     fn is_vented(&self, id: ChunkId, patch: &Patch) -> bool {
-        let (corner, within, [right, down]) = (self.grid.area_of(id), self.grid.walled_in(), self.conditions.down);
+        let corner = self.grid.area_of(id);
+        let within = self.grid.walled_in();
+        let [right, down] = self.conditions.down;
         let bounds = Rect { x: corner.x + patch.bounds.x, y: corner.y + patch.bounds.y, ..patch.bounds };
         let above = if [right, down] == [0; 2] {
             bounds.grown(1)

@@ -54,7 +54,8 @@ impl ActiveSet {
         self.with_motion.extend(grid.may_move());
         for body in bodies.slots.iter_mut().flatten() {
             // What clings is read anew, or else a snapshot would need it.
-            (body.is_active, body.added_mass) = (body.is_awake() || !(settings.sleep || body.is_paused), [0.0; 2]);
+            body.is_active = body.is_awake() || !(settings.sleep || body.is_paused);
+            body.added_mass = [0.0; 2];
             if body.is_active {
                 let speed = Vec2::from(body.pose.velocity).length()
                     + Vec2::from_slice(&body.pending_impulse).length() / body.mass();

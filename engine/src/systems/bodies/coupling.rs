@@ -67,7 +67,8 @@ struct Reading<'a> {
 impl<'a> Reading<'a> {
     fn new(body: &'a RigidBody, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
         let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
-        let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+        let centre = Vec2::from(body.pose.position);
+        let rotation = Vec2::from_angle(body.pose.angle);
         let gravity = world.gravity.at(centre);
         let down = gravity.normalize_or(Vec2::Y);
         world.feel(body, probes, gravity, &mut senses.touches);
@@ -98,7 +99,9 @@ impl<'a> Reading<'a> {
     }
 
     fn submergence(&self) -> BuoyancyState {
-        let (mut area, mut mass, mut moment) = (0.0, 0.0, Vec2::ZERO);
+        let mut area = 0.0;
+        let mut mass = 0.0;
+        let mut moment = Vec2::ZERO;
         if let Some(density) = self.drowned_in {
             (area, mass) = (self.body.form.area, self.body.form.area * density);
         }
@@ -107,7 +110,8 @@ impl<'a> Reading<'a> {
             (area, mass) = (area + patch.area * column.depth, mass + patch.area * column.mass);
             moment += patch.centre * (patch.area * column.depth);
         }
-        let (touches, settings) = (&self.senses.touches, self.world.settings);
+        let touches = &self.senses.touches;
+        let settings = self.world.settings;
         let wet_outline = touches.iter().map(|touch| self.wetness(touch)).sum::<f32>() / touches.len() as f32;
         let slack = if self.body.state.is_submerged { 1.0 - settings.submersion_hysteresis } else { 1.0 };
         BuoyancyState {
@@ -126,7 +130,9 @@ impl<'a> Reading<'a> {
     }
 
     fn lift(&self, state: &BuoyancyState) -> Wrench {
-        let (mut lift, form, settings) = (Wrench::default(), &self.body.form, self.world.settings);
+        let mut lift = Wrench::default();
+        let form = &self.body.form;
+        let settings = self.world.settings;
         match self.mode {
             Buoyancy::Pressure => {
                 for touch in &self.senses.touches {
@@ -161,7 +167,9 @@ impl<'a> Reading<'a> {
 
     /// With its added mass and added inertia.
     fn state(&self) -> (BuoyancyState, [f32; 2]) {
-        let (body, settings, mode) = (self.body, self.world.settings, self.mode);
+        let body = self.body;
+        let settings = self.world.settings;
+        let mode = self.mode;
         let state = self.submergence();
         let lift = self.lift(&state);
         let turns = settings.torque_enabled && mode != Buoyancy::Simple;
@@ -169,16 +177,20 @@ impl<'a> Reading<'a> {
         // A floater that cannot feel the pressure of its own waves would be driven by them, so it is held against
         // still water as it bobs.
         let ignored_heave = if mode == Buoyancy::Pressure { 0.0 } else { (20.0 * (1.0 - state.wet_outline)).min(1.0) };
-        let (mut push, mut drag, mut added_mass, mut added_inertia, mut drag_coefficient, mut angular_drag) =
-            (lift, Wrench::default(), Vec2::ZERO, 0.0, 0.0, 0.0);
+        let mut push = lift;
+        let mut drag = Wrench::default();
+        let mut added_mass = Vec2::ZERO;
+        let mut added_inertia = 0.0;
+        let mut drag_coefficient = 0.0;
+        let mut angular_drag = 0.0;
         for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
             let carried = load / self.gravity.length().max(1e-6);
             let cargo = carried * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
-            (drag_coefficient, angular_drag) =
-                (drag_coefficient + cargo, angular_drag + cargo * touch.arm.length_squared());
+            drag_coefficient = drag_coefficient + cargo;
+            angular_drag = angular_drag + cargo * touch.arm.length_squared();
             let wet_mass =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
             // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
@@ -192,15 +204,17 @@ impl<'a> Reading<'a> {
                     - body.pose.velocity_at(touch.arm))
                     * rate,
             );
-            (drag_coefficient, angular_drag) =
-                (drag_coefficient + rate, angular_drag + rate * touch.arm.length_squared());
+            drag_coefficient = drag_coefficient + rate;
+            angular_drag = angular_drag + rate * touch.arm.length_squared();
         }
         if !turns {
             drag.torque = -angular_drag * body.pose.spin;
         }
         let pass = self.world.pass;
         // Counting the drag as mass too makes it implicit, so that it never overshoots.
-        let (mass, inertia, back) = (body.mass(), body.inertia(), Vec2::new(self.rotation.x, -self.rotation.y));
+        let mass = body.mass();
+        let inertia = body.inertia();
+        let back = Vec2::new(self.rotation.x, -self.rotation.y);
         let effective = |force: Vec2| {
             self.rotation.rotate(back.rotate(force) * mass / (added_mass + mass + drag_coefficient * pass))
         };
@@ -255,7 +269,8 @@ pub(crate) fn samples(body: &RigidBody, world: &Surroundings) -> Vec<BuoyancySam
     let mut senses = Senses::default();
     let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } =
         Reading::new(body, Buoyancy::Sampled, &mut senses, world);
-    let (overhead, reach) = (waterline.overhead(world), world.settings.surface_search_radius as f32);
+    let overhead = waterline.overhead(world);
+    let reach = world.settings.surface_search_radius as f32;
     let sample = |patch: &Patch| {
         let point = centre + rotation.rotate(patch.centre);
         let Column { depth, mass } = waterline.column(point, reach, overhead);

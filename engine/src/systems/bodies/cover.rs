@@ -66,18 +66,19 @@ impl Stamp {
     fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a RigidBody, Pose)>) {
         let Some(cover) = &mut self.cover else { return };
         cover.lift();
-        let (area, cells) = (
-            grid.area_of(self.chunk).clipped(grid.interior()),
-            grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells()),
-        );
+        let area = grid.area_of(self.chunk).clipped(grid.interior());
+        let cells = grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells());
         let mut shares = [0.0; SIDE];
         for (body, pose) in bodies {
-            let (bounds, back) = (body.bounds(&pose, 0.25).clipped(area), Vec2::from_angle(-pose.angle));
+            let bounds = body.bounds(&pose, 0.25).clipped(area);
+            let back = Vec2::from_angle(-pose.angle);
             let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
-            let (left, width) = (bounds.x as usize % SIDE, bounds.width as usize);
+            let left = bounds.x as usize % SIDE;
+            let width = bounds.width as usize;
             for y in bounds.rows().filter(|_| width > 0) {
                 let arm_of = |nth: usize| centre_of([bounds.x + nth as i32, y]) - Vec2::from(pose.position);
-                let (first, mut reached) = (y as usize % SIDE * SIDE + left, 0_u64);
+                let first = y as usize % SIDE * SIDE + left;
+                let mut reached = 0_u64;
                 for (nth, share) in shares[..width].iter_mut().enumerate() {
                     *share = body.form.cover(back.rotate(arm_of(nth))) * solidity;
                     reached |= u64::from(*share > 0.0) << nth;
@@ -165,11 +166,13 @@ impl Stamps {
         let Workers { pool, timers, .. } = workers;
         let zone = timers.zone(Stage::Cover);
         self.plan(grid, bodies, settings.sleep_speed * pass_length(settings));
-        let (stamps, overlaps) = (&mut self.stamps[..self.stale.len()], &self.overlaps);
+        let stamps = &mut self.stamps[..self.stale.len()];
+        let overlaps = &self.overlaps;
         for (stamp, &id) in stamps.iter_mut().zip(&self.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
-            (stamp.chunk, stamp.shadow) = (id, grid.is_bare(id).then(Shadow::default));
+            stamp.chunk = id;
+            stamp.shadow = grid.is_bare(id).then(Shadow::default);
             if stamp.shadow.is_none() {
                 let cover = grid.take_cover(id, self.with_motion.binary_search(&id).is_ok());
                 stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());

@@ -106,7 +106,8 @@ impl Traits {
 impl Body {
     /// A dynamic body of density 0.5, in the world's [mode](BuoyancySettings::mode).
     pub fn new(mask: Mask, pose: Pose) -> Self {
-        let (control, properties) = (Control::Dynamic, BodyProperties::default());
+        let control = Control::Dynamic;
+        let properties = BodyProperties::default();
         let traits = Traits { density: 0.5, control, buoyancy: None, color: [206, 132, 76], properties };
         Self { mask, pose, traits }
     }

@@ -43,7 +43,8 @@ impl Bodies {
             let pose = moment.map_or(body.pose, |moment| body.pose_at(moment));
             let area = body.bounds(&pose, 1.0).clipped(canvas.viewport);
             if !body.is_matter() {
-                let (cover, opacity) = (body.cover_in(&pose), if body.is_sensor() { 0.4 } else { 1.6 });
+                let cover = body.cover_in(&pose);
+                let opacity = if body.is_sensor() { 0.4 } else { 1.6 };
                 canvas.blend(area, body.traits.color, |point| opacity * cover(point));
                 continue;
             }

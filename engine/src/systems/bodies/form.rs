@@ -85,11 +85,14 @@ impl Form {
             mask.index(at).and_then(|index| pixels.get(index)).map_or(1.0, |pixel| pixel.mass(materials))
         };
         let masses = mask.solid().map(|at| (centre_of(at).as_dvec2(), f64::from(mass_of(at))));
-        let (area, mass) = (masses.clone().count() as f64, masses.clone().map(|(_, mass)| mass).sum::<f64>());
+        let area = masses.clone().count() as f64;
+        let mass = masses.clone().map(|(_, mass)| mass).sum::<f64>();
         let middle = masses.clone().map(|(point, mass)| point * mass).sum::<glam::DVec2>() / mass;
         let moments = masses.map(|(point, mass)| (point.distance_squared(middle) + 1.0 / 6.0) * mass);
-        let (density, inertia) = ((mass / area) as f32, (moments.sum::<f64>() / (mass / area)) as f32);
-        let (centre, [width, height]) = (middle.as_vec2(), mask.size());
+        let density = (mass / area) as f32;
+        let inertia = (moments.sum::<f64>() / (mass / area)) as f32;
+        let centre = middle.as_vec2();
+        let [width, height] = mask.size();
         let (edges, loops) = trace(&mask, centre);
         let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
             .max(UVec2::splat(settings.min_samples))
@@ -137,13 +140,14 @@ impl Form {
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.
     #[inline]
     pub(crate) fn cover(&self, local: Vec2) -> f32 {
-        let (point, [width, height]) = (local + self.centre + 0.5, self.mask.size());
+        let point = local + self.centre + 0.5;
+        let [width, height] = self.mask.size();
         if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
             return 0.0;
         }
         let whole = point.as_ivec2();
-        let (part, solid) =
-            (point - whole.as_vec2(), self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize]);
+        let part = point - whole.as_vec2();
+        let solid = self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize];
         if solid == 0 || solid == 0b1111 {
             return f32::from(solid & 1);
         }
@@ -172,7 +176,8 @@ impl Probes {
 
     /// Fewer edges, evenly spread. An even count keeps those of a symmetric body opposite each other.
     fn thinned(&self) -> (Vec<Edge>, Vec<Range<usize>>) {
-        let (mut edges, mut loops) = (Vec::new(), Vec::new());
+        let mut edges = Vec::new();
+        let mut loops = Vec::new();
         for all in self.loops.iter().map(|range| &self.edges[range.clone()]) {
             let count =
                 (all.len() / COARSE_STRIDE).clamp(COARSE_EDGES[0], COARSE_EDGES[1]).next_multiple_of(2).min(all.len());
@@ -186,10 +191,14 @@ impl Probes {
 
 /// Walks each outline with the body on one hand.
 fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
-    let (mut edges, mut loops, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut edges = Vec::new();
+    let mut loops = Vec::new();
+    let mut seen = HashSet::new();
     let starts = mask.solid().map(IVec2::from).filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
     for start in starts {
-        let (first, mut pixel, mut normal) = (edges.len(), start, IVec2::NEG_Y);
+        let first = edges.len();
+        let mut pixel = start;
+        let mut normal = IVec2::NEG_Y;
         while seen.insert((pixel, normal)) {
             edges.push(Edge {
                 middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
@@ -213,13 +222,15 @@ fn sample_grid(mask: &Mask, centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
     let size = UVec2::from(mask.size());
     let spacing = size.as_vec2() / counts.as_vec2();
     let patches = Rect::new(0, 0, counts.x, counts.y).cells().filter_map(|patch| {
-        let (middle, half) = (centre_of(patch) * spacing, spacing / 2.0);
+        let middle = centre_of(patch) * spacing;
+        let half = spacing / 2.0;
         let (mut area, mut moment) = (0.0, Vec2::ZERO);
         for pixel in Rect::around(middle, half).cells().filter(|&pixel| mask.get(pixel)) {
-            let (low, high) =
-                ((centre_of(pixel) - 0.5).max(middle - half), (centre_of(pixel) + 0.5).min(middle + half));
+            let low = (centre_of(pixel) - 0.5).max(middle - half);
+            let high = (centre_of(pixel) + 0.5).min(middle + half);
             let shared = (high - low).max(Vec2::ZERO).element_product();
-            (area, moment) = (area + shared, moment + ((low + high) / 2.0 - middle) * shared);
+            area = area + shared;
+            moment = moment + ((low + high) / 2.0 - middle) * shared;
         }
         (area > 1e-4).then(|| Patch { centre: middle + moment / area - centre, area })
     });

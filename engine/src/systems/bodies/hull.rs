@@ -54,7 +54,8 @@ pub(crate) struct Hull {
 
 impl Hull {
     pub(crate) fn new(mask: &Mask, centre: Vec2) -> Self {
-        let ([width, height], mut merged) = (mask.size().map(|side| side as i32), Boxes::default());
+        let [width, height] = mask.size().map(|side| side as i32);
+        let mut merged = Boxes::default();
         for y in 0..height {
             let starts = (0..width).filter(|&x| mask.get([x, y]) && !mask.get([x - 1, y]));
             merged.add_row(y, starts.map(|left| left..(left..).find(|&x| !mask.get([x, y])).unwrap_or(width)));

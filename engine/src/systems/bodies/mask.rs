@@ -74,11 +74,13 @@ impl Mask {
 
     /// The connected parts of the pixels that are `kept`, the largest first, each with its first pixel in this mask.
     pub(crate) fn parts(&self, kept: impl Fn([i32; 2]) -> bool) -> Vec<([i32; 2], Self)> {
-        let (mut left, mut parts) = (self.pixels.clone(), Vec::new());
+        let mut left = self.pixels.clone();
+        let mut parts = Vec::new();
         let mut claim =
             |pixel: [i32; 2]| self.index(pixel).is_some_and(|index| std::mem::take(&mut left[index])) && kept(pixel);
         for seed in self.solid() {
-            let (mut part, mut next) = (Vec::from_iter(claim(seed).then_some(seed)), 0);
+            let mut part = Vec::from_iter(claim(seed).then_some(seed));
+            let mut next = 0;
             while let Some(&pixel) = part.get(next) {
                 part.extend(sides_of(pixel).into_iter().filter(|&side| claim(side)));
                 next += 1;

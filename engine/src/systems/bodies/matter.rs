@@ -39,7 +39,8 @@ impl RigidBody {
 
     /// Gives each solid pixel what it is to carry, in their order.
     pub(crate) fn carry(&mut self, mut carried_at: impl FnMut([i32; 2]) -> Carried) {
-        let (mask, mut all) = (&self.form.mask, Vec::new());
+        let mask = &self.form.mask;
+        let mut all = Vec::new();
         for (index, at) in mask.bounds().cells().enumerate().filter(|&(_, at)| mask.get(at)) {
             let carried = carried_at(at);
             if carried != Carried::default() {
@@ -73,8 +74,9 @@ impl RigidBody {
 
     /// The solid pixels that may lie in an area.
     pub(crate) fn pixels_near(&self, area: Rect) -> impl Iterator<Item = [i32; 2]> {
-        let (find, area, [width, height]) =
-            (self.pixel_finder(), area.clipped(self.bounds(&self.pose, 1.0)), self.form.mask.size());
+        let find = self.pixel_finder();
+        let area = area.clipped(self.bounds(&self.pose, 1.0));
+        let [width, height] = self.form.mask.size();
         let corners = [area.columns().start, area.columns().end]
             .into_iter()
             .flat_map(|x| [[x, area.rows().start], [x, area.rows().end]]);
@@ -142,7 +144,8 @@ impl Bodies {
             if mask.get([x, y]) { pixel_at([corner[0] + x, corner[1] + y]) } else { Pixel::default() }
         };
         let pixels = all.map(pixel).collect();
-        let (id, form) = (self.new_id(), Form::of_matter(mask, pixels, materials, &self.settings));
+        let id = self.new_id();
+        let form = Form::of_matter(mask, pixels, materials, &self.settings);
         let pose = Pose { velocity, ..Pose::at(centre_of(corner) - 0.5 + form.centre) };
         let mut body = RigidBody::new(id, Arc::new(form), traits, pose);
         body.carry(|[x, y]| carried_at([corner[0] + x, corner[1] + y]));

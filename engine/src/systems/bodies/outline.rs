@@ -61,7 +61,9 @@ impl<'a> Surroundings<'a> {
         let Some((chunk, index)) = found else {
             return (self.grid.interior().contains(place) && self.grid.covered(place) <= most_cover).then_some(air);
         };
-        let (phase, fill, cover) = (chunk.phase_at(index), chunk.fill(index), chunk.covered(index));
+        let phase = chunk.phase_at(index);
+        let fill = chunk.fill(index);
+        let cover = chunk.covered(index);
         if phase.is_solid() || cover > most_cover {
             return None;
         }
@@ -124,12 +126,14 @@ impl<'a> Surroundings<'a> {
 
     /// Fills `touches` with one entry for each edge.
     pub(super) fn feel(&self, body: &RigidBody, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
-        let (centre, rotation) = (Vec2::from(body.pose.position), Vec2::from_angle(body.pose.angle));
+        let centre = Vec2::from(body.pose.position);
+        let rotation = Vec2::from_angle(body.pose.angle);
         let pull = gravity.abs().max_element();
         let has_particles = self.grid.may_have_particles(body.bounds(&body.pose, 3.0));
         touches.clear();
         touches.extend(probes.edges.iter().map(|edge| {
-            let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
+            let arm = rotation.rotate(edge.middle);
+            let normal = rotation.rotate(edge.normal);
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
             let resting = particle.filter(|cell| cell.is_supported() && !cell.is_grounded());
@@ -203,7 +207,8 @@ fn seep(touches: &mut [Touch]) {
             for shut in last_open + 1..nth {
                 let Touch { liquid, pressing, .. } =
                     touches[wrap(if shut - last_open <= nth - shut { last_open } else { nth })];
-                (touches[wrap(shut)].liquid, touches[wrap(shut)].pressing) = (liquid, pressing);
+                touches[wrap(shut)].liquid = liquid;
+                touches[wrap(shut)].pressing = pressing;
             }
             last_open = nth;
         }

@@ -75,7 +75,8 @@ impl RigidBody {
     }
 
     pub(crate) fn wake(&mut self) {
-        (self.resting_under, self.still_steps) = (None, 0);
+        self.resting_under = None;
+        self.still_steps = 0;
     }
 
     pub(crate) fn mode(&self, settings: &BuoyancySettings) -> Buoyancy {
@@ -98,7 +99,8 @@ impl RigidBody {
 
     /// The share of the cell at a point that it covers in a pose.
     pub(crate) fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
-        let (centre, back) = (Vec2::from(pose.position), Vec2::from_angle(-pose.angle));
+        let centre = Vec2::from(pose.position);
+        let back = Vec2::from_angle(-pose.angle);
         move |point| self.form.cover(back.rotate(point - centre))
     }
 

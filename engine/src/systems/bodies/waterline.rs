@@ -16,18 +16,26 @@ pub(super) struct Column {
 
 impl Waterline {
     pub(super) fn read(&mut self, body: &RigidBody, touches: &[Touch], down: Vec2, world: &Surroundings) {
-        let (centre, across) = (Vec2::from(body.pose.position), down.perp());
-        let (mut top, mut bottom, mut half_width) = (0.0_f32, 0.0_f32, 0.5_f32);
+        let centre = Vec2::from(body.pose.position);
+        let across = down.perp();
+        let mut top = 0.0_f32;
+        let mut bottom = 0.0_f32;
+        let mut half_width = 0.5_f32;
         // A few touches may miss the body's ends, but its box does not.
         let is_sparse = touches.len() < body.form.fine.edges.len();
         let corners = is_sparse.then(|| body.form.corners(Vec2::from_angle(body.pose.angle)));
         for arm in touches.iter().map(|touch| touch.arm).chain(corners.into_iter().flatten()) {
-            let (depth, aside) = (arm.dot(down), arm.dot(across).abs());
-            (top, bottom, half_width) = (top.min(depth), bottom.max(depth), half_width.max(aside));
+            let depth = arm.dot(down);
+            let aside = arm.dot(across).abs();
+            top = top.min(depth);
+            bottom = bottom.max(depth);
+            half_width = half_width.max(aside);
         }
         // Levels line up with the rows of cells, so that a part-filled row gives the surface to a fraction.
         let start = centre_of(cell_at(centre + down * (top - 1.5))) - down * 0.5;
-        (self.origin, self.down, self.half_width) = (centre + down * (start - centre).dot(down), down, half_width);
+        self.origin = centre + down * (start - centre).dot(down);
+        self.down = down;
+        self.half_width = half_width;
         self.ends = [top, bottom].map(|depth| centre + down * (depth + depth.signum()));
         self.levels.clear();
         self.levels.resize((bottom - top) as usize + 5, [None; 2]);
@@ -64,11 +72,12 @@ impl Waterline {
     fn above(&self, point: Vec2) -> Vec2 {
         let offset = point - self.origin;
         let depth = offset.dot(self.down).clamp(0.0, self.levels.len() as f32 - 1e-3);
-        let (level, side) =
-            (depth as usize, (0.5 + 0.5 * offset.dot(self.down.perp()) / self.half_width).clamp(0.0, 1.0));
+        let level = depth as usize;
+        let side = (0.5 + 0.5 * offset.dot(self.down.perp()) / self.half_width).clamp(0.0, 1.0);
         // Liquid lies at the bottom of its level.
         let partial = |side: usize| {
-            let (before, within) = (self.sums[level][side], self.sums[level + 1][side] - self.sums[level][side]);
+            let before = self.sums[level][side];
+            let within = self.sums[level + 1][side] - self.sums[level][side];
             before + within * ((within.x - (level as f32 + 1.0 - depth)).max(0.0) / within.x.max(1e-6))
         };
         partial(0).lerp(partial(1), side)

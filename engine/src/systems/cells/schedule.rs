@@ -93,7 +93,9 @@ impl Schedule {
         jobs.resize(grid.chunk_count(), [None; 3]);
         for nth in 0..grid.running().len() {
             let id = grid.running()[nth];
-            let (mut liquids, mut summarise, mut carried) = (MaterialSet::default(), true, [false; CHANNELS.len()]);
+            let mut liquids = MaterialSet::default();
+            let mut summarise = true;
+            let mut carried = [false; CHANNELS.len()];
             for chunk in
                 grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
             {
@@ -142,8 +144,10 @@ impl Ready<'_> {
     pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
         pool.run(self.graph, |worker, job| {
-            let (area, chunks) = (grid.area_of(job.chunk), || grid.around(job.chunk).map(|id| grid.live(id?)));
-            let (origin, place) = ([area.x, area.y], [area.x / CHUNK, area.y / CHUNK]);
+            let area = grid.area_of(job.chunk);
+            let chunks = || grid.around(job.chunk).map(|id| grid.live(id?));
+            let origin = [area.x, area.y];
+            let place = [area.x / CHUNK, area.y / CHUNK];
             let chunk = grid.live(job.chunk).expect("a running chunk is allocated");
             let back = || chunk.back.pointer();
             let start = Instant::now();
@@ -158,8 +162,8 @@ impl Ready<'_> {
                 // SAFETY: case 3 above.
                 Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back() } }),
                 Work::Thermal(nth) => {
-                    let (sites, tick) =
-                        (&grid.around(job.chunk).map(|id| site(grid, self.ticks, id)), &self.ticks[nth]);
+                    let sites = &grid.around(job.chunk).map(|id| site(grid, self.ticks, id));
+                    let tick = &self.ticks[nth];
                     work(
                         worker,
                         place,
@@ -199,7 +203,8 @@ fn site<'a>(grid: &'a Grid, ticks: &[Tick], id: Option<ChunkId>) -> Site<'a> {
         within: [[0; 2], [-1; 2]],
     };
     let Some(id) = id.filter(|&id| !grid.is_paused(id)) else { return closed };
-    let (area, inside) = (grid.area_of(id), grid.area_of(id).clipped(grid.interior()));
+    let area = grid.area_of(id);
+    let inside = grid.area_of(id).clipped(grid.interior());
     if inside.width == 0 || inside.height == 0 {
         return closed;
     }
@@ -339,7 +344,8 @@ impl Vessels for Bordered<'_> {
     fn set(&mut self, place: Place, cell: &Cell) {
         let (Reach { buffer, cells, .. }, index) = self.reach(place);
         owned!(Cells::write(cells, index, cell));
-        let (row, block) = (owned!(&raw mut (*buffer).marks.dirty.0[index / SIDE]), 1 << (index % SIDE / BLOCK));
+        let row = owned!(&raw mut (*buffer).marks.dirty.0[index / SIDE]);
+        let block = 1 << (index % SIDE / BLOCK);
         if cells == self.own.cells {
             owned!(*row |= block);
         } else {

@@ -39,19 +39,22 @@ impl Habitat for Grid {
 
     #[inline(always)]
     fn is_open(&self, point: Vec2, reach: f32) -> bool {
-        let ([left, top], [right, bottom]) = (cell_at(point - reach), cell_at(point + reach));
+        let [left, top] = cell_at(point - reach);
+        let [right, bottom] = cell_at(point + reach);
         if !self.bounds().contains([left, top]) || !self.bounds().contains([right, bottom]) || right - left >= CHUNK {
             return false;
         }
         let is_deep = |columns: [i32; 2], rows: [i32; 2]| {
             let Some(chunk) = self.chunk(self.locate([columns[0], rows[0]]).0) else { return false };
-            let ([left, right], [top, bottom]) = (columns.map(|x| x as usize % SIDE), rows.map(|y| y as usize % SIDE));
+            let [left, right] = columns.map(|x| x as usize % SIDE);
+            let [top, bottom] = rows.map(|y| y as usize % SIDE);
             let wanted = u64::MAX >> (SIDE - 1 - (right - left)) << left;
             (top..=bottom).fold(wanted, |bits, y| bits & chunk.summary().brimful(y) & !chunk.may_be_covered(y))
                 == wanted
         };
         // The box lies in up to four chunks. These are the last column and row of the first.
-        let (seam_x, seam_y) = (right.min(left | (CHUNK - 1)), bottom.min(top | (CHUNK - 1)));
+        let seam_x = right.min(left | (CHUNK - 1));
+        let seam_y = bottom.min(top | (CHUNK - 1));
         let across =
             |rows: [i32; 2]| is_deep([left, seam_x], rows) && (seam_x == right || is_deep([seam_x + 1, right], rows));
         bottom - top < CHUNK && across([top, seam_y]) && (seam_y == bottom || across([seam_y + 1, bottom]))

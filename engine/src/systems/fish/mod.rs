@@ -77,11 +77,13 @@ impl FishSet {
     /// A body, and a forked tail behind it.
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
         for fish in FishView(&self.shoal).iter() {
-            let (centre, heading, radius) = (Vec2::from(fish.position), Vec2::from(fish.heading), fish.radius);
+            let centre = Vec2::from(fish.position);
+            let heading = Vec2::from(fish.heading);
+            let radius = fish.radius;
             let color = self.schools[usize::from(fish.school.0)].color;
             canvas.blend(Rect::around(centre, Vec2::splat(1.7 * radius + 0.5)), color, |point| {
-                let (along, across) =
-                    (heading.dot(point - centre) / radius, heading.perp_dot(point - centre).abs() / radius);
+                let along = heading.dot(point - centre) / radius;
+                let across = heading.perp_dot(point - centre).abs() / radius;
                 let body = (1.0 - Vec2::new(along - 0.1, across / 0.55).length()) * 0.6;
                 let tail = ((-0.65 - along) * 0.7 - across).min(along + 1.5);
                 body.max(tail) * radius + 0.5

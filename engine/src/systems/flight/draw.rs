@@ -23,7 +23,8 @@ impl Specks {
             let (way, speed) = speck.velocity.normalize_and_length();
             let length =
                 if material.phase.is_liquid() { (speed * STREAK_STEPS).clamp(1.0, LONGEST_STREAK) } else { 1.0 };
-            let (color, opacity) = (speck_color(view, material, &speck), (speck.fill / length.sqrt()).sqrt());
+            let color = speck_color(view, material, &speck);
+            let opacity = (speck.fill / length.sqrt()).sqrt();
             let color = heated(view, color, speck.carried[HEAT], ambient);
             let places = (0..length.round() as u8).map(|nth| cell_at(speck.position - way * f32::from(nth)));
             for place @ [x, y] in places.take_while(|&place| grid.is_clear(place)) {

@@ -15,7 +15,9 @@ use crate::state::State;
 impl Fingerprint {
     fn add_strip(&mut self, chunk: ChunkRef, strip: Rect) {
         // Plain ground is all the same but for its place, and a vast level is little else.
-        let (mut last, mut tail, is_plain) = (None, Vec::new(), chunk.is_plain_ground());
+        let mut last = None;
+        let mut tail = Vec::new();
+        let is_plain = chunk.is_plain_ground();
         for (x, index) in strip.columns().zip(strip.y as usize % SIDE * SIDE + strip.x as usize % SIDE..) {
             let material = chunk.material(index);
             if material == MaterialId::AIR.0 {

@@ -64,8 +64,11 @@ pub(super) fn add(world: &mut World, before: &Materials) -> Result<()> {
         }
     }
     for (name, at, chance, blast) in FUELS.into_iter().filter(|row| is_new(&[row.0, "fire"])) {
-        let (mut burning, materials) = (Burning::new(at, chance), world.materials());
-        (burning.flame, burning.smoke, burning.blast) = (materials.id("fire")?.0, materials.id("smoke")?.0, blast);
+        let mut burning = Burning::new(at, chance);
+        let materials = world.materials();
+        burning.flame = materials.id("fire")?.0;
+        burning.smoke = materials.id("smoke")?.0;
+        burning.blast = blast;
         alter(world, name, &|material| _ = material.burning.get_or_insert(burning))?;
     }
     for (between, gives, chance, heat) in REACTIONS.into_iter().filter(|row| is_new(&row.0[..1])) {

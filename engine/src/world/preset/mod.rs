@@ -35,8 +35,12 @@ impl World {
             return Err(error);
         }
         let mut settings: Settings = self.settings();
-        (settings.stride, settings.flight, settings.whole_pieces) = (2, true, true);
-        (settings.push_everything, settings.wall_friction, settings.air) = (true, true, true);
+        settings.stride = 2;
+        settings.flight = true;
+        settings.whole_pieces = true;
+        settings.push_everything = true;
+        settings.wall_friction = true;
+        settings.air = true;
         self.set_settings(settings)
     }
 }
@@ -45,8 +49,12 @@ impl Recipe {
     pub(crate) fn material(&self, materials: &Materials) -> Result<Material> {
         let mut material = *materials.require(materials.id(self.like)?)?;
         let [_, color @ ..] = self.color.to_be_bytes();
-        (material.phase, material.color) = (self.phase, color);
-        (material.temperature, material.heated, material.cooled, material.burning) = (None, None, None, None);
+        material.phase = self.phase;
+        material.color = color;
+        material.temperature = None;
+        material.heated = None;
+        material.cooled = None;
+        material.burning = None;
         if let Some(debris) = self.debris {
             material.debris = materials.id(debris)?.0;
         }

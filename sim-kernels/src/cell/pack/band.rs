@@ -44,7 +44,8 @@ impl Value for u8 {
 }
 
 fn is_uniform<T: Value>(plane: &[T], runs: &[Range<usize>]) -> bool {
-    let (first, last) = (plane[runs[0].start].bits(), plane[runs[runs.len() - 1].end - 1].bits());
+    let first = plane[runs[0].start].bits();
+    let last = plane[runs[runs.len() - 1].end - 1].bits();
     let is_like_first = |values: &[T]| values.iter().fold(0, |any, value| any | (value.bits() ^ first)) == 0;
     first == last && runs.iter().all(|run| plane[run.clone()].chunks(2 * SIDE).all(is_like_first))
 }
@@ -52,7 +53,8 @@ fn is_uniform<T: Value>(plane: &[T], runs: &[Range<usize>]) -> bool {
 impl<T: Value> Values<T> {
     /// An empty plane stands for zeros.
     pub(super) fn gather<'a>(planes: impl Iterator<Item = &'a [T]> + Clone, runs: &[Range<usize>]) -> Self {
-        let (count, mut end) = (runs.iter().map(Range::len).sum::<usize>(), 0);
+        let count = runs.iter().map(Range::len).sum::<usize>();
+        let mut end = 0;
         let ends: SmallVec<[u32; 12]> = SmallVec::from_iter(planes.clone().take_while(|_| count > 0).map(|plane| {
             end += if plane.is_empty() {
                 0
@@ -84,7 +86,8 @@ impl<T: Value> Values<T> {
     /// Writes one plane into the runs.
     pub(super) fn scatter(&self, nth: usize, plane: &mut [T], runs: &[Range<usize>]) {
         let start = nth.checked_sub(1).and_then(|before| self.ends.get(before)).map_or(0, |&end| end as usize);
-        let (values, mut done) = (self.ends.get(nth).map_or(&[][..], |&end| &self.all[start..end as usize]), 0);
+        let values = self.ends.get(nth).map_or(&[][..], |&end| &self.all[start..end as usize]);
+        let mut done = 0;
         for run in runs {
             match values {
                 [] | [_] => plane[run.clone()].fill(values.first().copied().unwrap_or_else(T::zeroed)),
@@ -118,8 +121,8 @@ impl Band {
     pub(super) fn of(planes: &PlaneList<&Floats, &Bytes>, first: usize) -> Self {
         let kinds = |nth: usize| *planes.bytes[nth][first..].first_chunk().expect("a band lies in its chunk");
         let (phases, materials) = (kinds(0), kinds(1));
-        let (runs, has_particles) =
-            (runs_of(&movable(&phases)), rows_where(&phases, |row| row.is_particle()) != [0; ROWS]);
+        let runs = runs_of(&movable(&phases));
+        let has_particles = rows_where(&phases, |row| row.is_particle()) != [0; ROWS];
         let [numbers, bytes] = [Cell::COMMON[0]..Cell::NUMBERS, Cell::COMMON[1]..Cell::BYTES];
         let numbers = planes
             .numbers
@@ -152,14 +155,16 @@ impl Band {
         first: usize,
         (looks, has_same_looks): (&Looks, bool),
     ) -> u64 {
-        let (cells, span) = (movable(&self.phases), first..first + CELLS);
+        let cells = movable(&self.phases);
+        let span = first..first + CELLS;
         let mut stale = if has_same_looks { blocks_of(movable(&planes.bytes[0][first..])) } else { u64::MAX };
         for (own, plane) in [&self.phases, &self.materials].into_iter().zip(&mut planes.bytes) {
             let pairs = own.as_chunks::<BLOCK>().0.iter().zip(plane[span.clone()].as_chunks::<BLOCK>().0).enumerate();
             stale |= pairs.fold(0, |blocks, (nth, (own, other))| blocks | u64::from(own != other) << nth);
             plane[span.clone()].copy_from_slice(own);
         }
-        let (cleared, runs) = (stale & blocks_of(cells.map(|row| !row)), runs_of(&cells));
+        let cleared = stale & blocks_of(cells.map(|row| !row));
+        let runs = runs_of(&cells);
         for (nth, plane) in planes.numbers.iter_mut().enumerate() {
             set_bits(cleared).for_each(|block| plane[first + block * BLOCK..][..BLOCK].fill(0.0));
             let nth = if nth < own_numbers { nth } else { nth - own_numbers + Cell::NUMBERS };
@@ -171,7 +176,8 @@ impl Band {
         }
         let has_looks = !looks.bytes().is_empty();
         for block in set_bits(cleared) {
-            let (phases, start) = (&self.phases[block * BLOCK..][..BLOCK], first + block * BLOCK);
+            let phases = &self.phases[block * BLOCK..][..BLOCK];
+            let start = first + block * BLOCK;
             for (fill, &phase) in planes.numbers[FILL][start..start + BLOCK].iter_mut().zip(phases) {
                 *fill = if phase_of(phase).is_fixed() { 1.0 } else { *fill };
             }

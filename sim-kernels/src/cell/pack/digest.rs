@@ -44,7 +44,8 @@ impl Kernel for Digest<'_> {
         let Self { cells, parts } = self;
         let movable = runs_of(&cells_where(&cells.phase, |row| row.is_movable()));
         let particles = runs_of(&cells_where(&cells.phase, |row| row.is_particle()));
-        let (planes, [numbers, bytes]) = (cells.planes(!particles.is_empty()), Cell::COMMON);
+        let planes = cells.planes(!particles.is_empty());
+        let [numbers, bytes] = Cell::COMMON;
         let mixed = |plane: usize, sum: u64| if sum == 0 { 0 } else { Dice::new(plane as u64, sum).bits() };
         // No step tells the two zeros apart.
         let bits = |number: f32| (number + 0.0).to_bits();

@@ -51,7 +51,8 @@ pub struct Extract {
 impl Extract {
     /// `looks` are those of `cells`.
     pub fn of(cells: &Cells, parts: &[Part], looks: Looks, earlier: Earlier) -> Self {
-        let (mut planes, liquids) = (cells.planes(true), Vec::from_iter(parts.iter().map(|part| part.material)));
+        let mut planes = cells.planes(true);
+        let liquids = Vec::from_iter(parts.iter().map(|part| part.material));
         planes.numbers.extend(parts.iter().map(|part| &*part.fill));
         let earlier = earlier.filter(|(earlier, _)| earlier.liquids == liquids);
         let band = |nth: usize| match earlier.filter(|(_, changed)| !changed.contains(nth)) {
@@ -83,7 +84,8 @@ impl Extract {
             cells.expect_particles(true);
         }
         cells.fields = self.fields.clone();
-        let (mut planes, mut written) = (cells.planes_mut(), ChunkBlocks::NONE);
+        let mut planes = cells.planes_mut();
+        let mut written = ChunkBlocks::NONE;
         let own_numbers = planes.numbers.len();
         planes.numbers.extend(parts.iter_mut().map(|part| &mut *part.fill));
         for (nth, (band, rows)) in self.bands.iter().zip(written.0.as_chunks_mut().0).enumerate() {

@@ -45,7 +45,8 @@ impl Numbers {
 
     /// The converse of [`Numbers::bytes`], if these could be `count` values.
     pub fn from_bytes(bytes: &[u8], count: usize) -> Option<Self> {
-        let (numbers, groups) = (Self(bytes.into()), count.div_ceil(GROUP));
+        let numbers = Self(bytes.into());
+        let groups = count.div_ceil(GROUP);
         let fits = |group: usize| {
             let Head { start, width, shift, .. } = numbers.head(group);
             let bits = width * GROUP.min(count - group * GROUP);
@@ -73,7 +74,8 @@ impl Numbers {
     #[inline]
     fn head(&self, group: usize) -> Head {
         let word = self.word(group * HEAD);
-        let (start, width) = (usize::from((word >> 32) as u16), usize::from((word >> 48) as u8));
+        let start = usize::from((word >> 32) as u16);
+        let width = usize::from((word >> 48) as u8);
         Head { least: word as u32, start, width, shift: (word >> 56) as u32 }
     }
 
@@ -97,7 +99,8 @@ impl Numbers {
         }
         let mut values = Vec::with_capacity(count);
         for first in (0..count).step_by(GROUP) {
-            let (head, length) = (self.head(first / GROUP), GROUP.min(count - first));
+            let head = self.head(first / GROUP);
+            let length = GROUP.min(count - first);
             match head.width {
                 0 => values.resize(first + length, convert(head.least)),
                 _ => values.extend((0..length).map(|nth| convert(self.value(&head, nth)))),
@@ -108,12 +111,17 @@ impl Numbers {
 }
 
 fn append_bits(bytes: &mut Vec<u8>, values: impl Iterator<Item = u32>, width: u32) {
-    let (mut buffer, mut length, mut pending, mut bits) = ([0; 4 * GROUP + 8], 0, 0_u64, 0);
+    let mut buffer = [0; 4 * GROUP + 8];
+    let mut length = 0;
+    let mut pending = 0_u64;
+    let mut bits = 0;
     for value in values {
         pending |= u64::from(value) << bits;
         buffer[length..length + 8].copy_from_slice(&pending.to_le_bytes());
         let whole = (bits + width) / 8;
-        (length, pending, bits) = (length + whole as usize, pending >> (8 * whole), (bits + width) % 8);
+        length = length + whole as usize;
+        pending = pending >> (8 * whole);
+        bits = (bits + width) % 8;
     }
     bytes.extend_from_slice(&buffer[..length + usize::from(bits > 0)]);
 }

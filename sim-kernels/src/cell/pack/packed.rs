@@ -59,7 +59,8 @@ impl Packed {
     /// A chunk that is all air, or all of one fixed material.
     pub fn uniform(phase: Phase, material: u8) -> Self {
         assert!(!phase.is_movable());
-        let (palette, (kinds, looks, ranks, planes, parts, fields)) = (vec![(phase, material)], Default::default());
+        let palette = vec![(phase, material)];
+        let (kinds, looks, ranks, planes, parts, fields) = Default::default();
         Self { palette, kinds, looks, ranks, planes, parts, fields }
     }
 
@@ -86,7 +87,9 @@ impl Packed {
 
     /// With each cell's phase and material, and nothing else.
     fn of_kinds(cells: impl Iterator<Item = (u8, u8)>) -> Self {
-        let (mut palette, mut places, mut kinds) = (Vec::new(), [u32::MAX; 256], [0; AREA]);
+        let mut palette = Vec::new();
+        let mut places = [u32::MAX; 256];
+        let mut kinds = [0; AREA];
         cells.enumerate().for_each(|(index, (phase, material))| {
             let place = &mut places[usize::from(material)];
             if *place == u32::MAX {
@@ -102,7 +105,8 @@ impl Packed {
     pub fn of(Extract { bands, looks, liquids, fields }: &Extract) -> Self {
         let kinds = bands.iter().flat_map(|band| band.phases.iter().copied().zip(band.materials.iter().copied()));
         let phases = bands.each_ref().map(|band| band.phases);
-        let (phases, counts) = (phases.as_flattened(), bands.each_ref().map(|band| band.count()));
+        let phases = phases.as_flattened();
+        let counts = bands.each_ref().map(|band| band.count());
         let movable = cells_where(phases, |row| row.is_movable());
         let mut packed = Self { looks: looks.clone(), ranks: Ranks::of(movable), ..Self::of_kinds(kinds) };
 
@@ -141,9 +145,10 @@ impl Packed {
         stored: &PlaneList<&[u8], &[u8]>,
         parts: &[(u8, &[u8])],
     ) -> Option<Self> {
-        let ((looks, numbers), (kinds, bytes)) = (stored.numbers.split_first()?, stored.bytes.split_first()?);
-        let (kinds, looks) =
-            (Numbers::from_bytes(kinds, AREA)?, Looks::from_numbers(Numbers::from_bytes(looks, AREA)?));
+        let (looks, numbers) = stored.numbers.split_first()?;
+        let (kinds, bytes) = stored.bytes.split_first()?;
+        let kinds = Numbers::from_bytes(kinds, AREA)?;
+        let looks = Looks::from_numbers(Numbers::from_bytes(looks, AREA)?);
         let most = kinds.only_value().or_else(|| kinds.to_vec(AREA, |kind| kind).into_iter().max())?;
         if most as usize >= palette.len().min(256)
             || numbers.len() > Cell::NUMBERS
@@ -228,18 +233,20 @@ impl Packed {
 
     /// The converse of [`Packed::of`].
     pub fn expand(&self) -> Extract {
-        let (count, none) = (self.count(), Numbers::default());
+        let count = self.count();
+        let none = Numbers::default();
         let own = (0..Cell::NUMBERS).map(|nth| self.planes.numbers.get(nth).unwrap_or(&none));
         let numbers = own.chain(self.parts.iter().map(|part| &part.1));
         let length = |plane: &Numbers| if plane.bytes().is_empty() { 0 } else { count };
         let numbers = Vec::from_iter(numbers.map(|plane| plane.to_vec(length(plane), f32::from_bits)));
         let bytes =
             Vec::from_iter(self.planes.bytes.iter().map(|plane| plane.to_vec(length(plane), |byte| byte as u8)));
-        let (phases, materials) = (self.phases(), self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].1));
+        let phases = self.phases();
+        let materials = self.kinds.to_vec(AREA, |kind| self.palette[kind as usize].1);
         let band = |nth: usize| {
             let rank = |nth: usize| self.ranks.as_ref().map_or(0, |ranks| usize::from(ranks.above[nth * ROWS]));
-            let (cells, [phases, materials]) =
-                (rank(nth)..rank(nth + 1), [&phases, &materials].map(|plane| plane.as_chunks().0[nth]));
+            let cells = rank(nth)..rank(nth + 1);
+            let [phases, materials] = [&phases, &materials].map(|plane| plane.as_chunks().0[nth]);
             let numbers = Values::gather(numbers.iter().map(Vec::as_slice), std::slice::from_ref(&cells));
             Arc::new(Band {
                 phases,
@@ -280,7 +287,8 @@ impl Packed {
         let quanta_in =
             |plane: &Numbers| plane.to_vec(self.count(), |bits| (f32::from_bits(bits) * (1.0 / QUANTUM)) as u32);
         let total = |quanta: &[u32]| quanta.iter().map(|&quanta| u64::from(quanta)).sum();
-        let (fills, mut done) = (quanta_in(self.planes.numbers.first().unwrap_or(&Numbers::default())), 0);
+        let fills = quanta_in(self.planes.numbers.first().unwrap_or(&Numbers::default()));
+        let mut done = 0;
         for run in self.kinds.to_vec(AREA, |kind| kind as u16).chunk_by(|a, b| a == b) {
             let (phase, material) = self.palette[usize::from(run[0])];
             if phase.is_fixed() {
@@ -303,7 +311,9 @@ impl Packed {
 
     #[inline]
     fn rank(&self, index: usize) -> Option<usize> {
-        let (ranks, y, bit) = (self.ranks.as_deref()?, index / SIDE, 1 << (index % SIDE));
+        let ranks = self.ranks.as_deref()?;
+        let y = index / SIDE;
+        let bit = 1 << (index % SIDE);
         (ranks.cells[y] & bit != 0)
             .then(|| usize::from(ranks.above[y]) + (ranks.cells[y] & (bit - 1)).count_ones() as usize)
     }

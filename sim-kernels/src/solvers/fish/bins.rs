@@ -38,8 +38,8 @@ impl Bins {
         // The margin keeps rounding from putting two touching fish two bins apart.
         self.per_cell = 1.0 / (schools.iter().map(School::watch).fold(2.0 * largest, f32::max) + 0.01);
         let table = (count as u32).next_power_of_two().max(16);
-        (self.mask, self.displacement) =
-            (table - 1, ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1));
+        self.mask = table - 1;
+        self.displacement = ((world_width as f32 * self.per_cell) as u32 + 3).min(table / 4 + 1);
 
         let mut keys = std::mem::take(&mut self.keys);
         let points = shoal.numbers[plane::POSITION].iter().zip(&shoal.numbers[plane::POSITION + 1]);
@@ -70,7 +70,8 @@ impl Bins {
     /// The fish in three bins of a row: one run, or two where the table wraps.
     #[inline(always)]
     fn runs(&self, first_bin: u32) -> [Range<usize>; 2] {
-        let (first, table) = ((first_bin & self.mask) as usize, self.mask as usize + 1);
+        let first = (first_bin & self.mask) as usize;
+        let table = self.mask as usize + 1;
         let wrapped = if first + 3 > table { self.starts[first + 3 - table] as usize } else { 0 };
         [self.starts[first] as usize..self.starts[(first + 3).min(table)] as usize, 0..wrapped]
     }
@@ -124,9 +125,13 @@ impl Bins {
 /// A bit for each of the first block of `run` that fish `nth` overlaps or sees.
 #[inline(always)]
 fn hits<L: Simd>(sorted: &Shoal, nth: usize, sight: f32, run: &Range<usize>) -> u32 {
-    let (point, radius) = (sorted.vector(plane::POSITION, nth), sorted.numbers[plane::RADIUS][nth]);
+    let point = sorted.vector(plane::POSITION, nth);
+    let radius = sorted.numbers[plane::RADIUS][nth];
     let block = |plane: usize| &sorted.numbers[plane][run.start..run.start + BLOCK];
-    let (xs, ys, radii, mut hits) = (block(plane::POSITION), block(plane::POSITION + 1), block(plane::RADIUS), 0);
+    let xs = block(plane::POSITION);
+    let ys = block(plane::POSITION + 1);
+    let radii = block(plane::RADIUS);
+    let mut hits = 0;
     for lane in (0..BLOCK).step_by(L::WIDTH) {
         let apart = Pair([Real::<L>::load(&xs[lane..]), Real::load(&ys[lane..])]) - Pair::splat(point.into());
         let reach = (Real::<L>::load(&radii[lane..]) + radius).max(sight);

@@ -11,11 +11,14 @@ const SIDE: usize = 2 * REACH as usize + 1;
 /// The centre of the nearest cell of liquid, or else of air, to which no barrier bars the way.
 pub(super) fn way_out(habitat: &impl Habitat, from: Vec2) -> Option<Vec2> {
     let centre = |offset: IVec2| from.floor() + offset.as_vec2() + 0.5;
-    let (mut reached, mut count, mut seen) = ([IVec2::ZERO; SIDE * SIDE], 1, [0_u16; SIDE]);
+    let mut reached = [IVec2::ZERO; SIDE * SIDE];
+    let mut count = 1;
+    let mut seen = [0_u16; SIDE];
     seen[REACH as usize] = 1 << REACH;
     let mut next = 0;
     while next < count {
-        let (here, hardest) = (reached[next], habitat.barrier(centre(reached[next])));
+        let here = reached[next];
+        let hardest = habitat.barrier(centre(reached[next]));
         for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| here + step) {
             let [column, row] = (side + REACH).to_array().map(|along| along as usize);
             if column.max(row) < SIDE && seen[row] >> column & 1 == 0 && habitat.barrier(centre(side)) <= hardest {

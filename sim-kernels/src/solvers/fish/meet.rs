@@ -26,13 +26,21 @@ struct Company {
 pub(super) fn meet<L: Simd, H>(waters: &Waters<H>, nth: usize, steering: &mut Steering, slot: usize) {
     let Waters { sorted, schools, .. } = *waters;
     let school_of = |nth: usize| &schools[usize::from(sorted.schools[nth])];
-    let (school, radii) = (school_of(nth), &sorted.numbers[plane::RADIUS]);
-    let (point, swim) = (sorted.vector(plane::POSITION, nth), sorted.vector(plane::SWIM, nth));
-    let (mass, sight) = (radii[nth] * school.mass_per_radius, school.watch());
-    let (mut change, mut shove, mut blows, mut company) = (Vec2::ZERO, Vec2::ZERO, 0.0, Company::default());
+    let school = school_of(nth);
+    let radii = &sorted.numbers[plane::RADIUS];
+    let point = sorted.vector(plane::POSITION, nth);
+    let swim = sorted.vector(plane::SWIM, nth);
+    let mass = radii[nth] * school.mass_per_radius;
+    let sight = school.watch();
+    let mut change = Vec2::ZERO;
+    let mut shove = Vec2::ZERO;
+    let mut blows = 0.0;
+    let mut company = Company::default();
     waters.bins.neighbours::<L>(sorted, nth, sight, |other| {
-        let (apart, its_swim) = (sorted.vector(plane::POSITION, other) - point, sorted.vector(plane::SWIM, other));
-        let (distance, touching) = (apart.length(), radii[nth] + radii[other]);
+        let apart = sorted.vector(plane::POSITION, other) - point;
+        let its_swim = sorted.vector(plane::SWIM, other);
+        let distance = apart.length();
+        let touching = radii[nth] + radii[other];
         let normal =
             if distance > 1e-6 { apart / distance } else { parting(waters, [sorted.ids[nth], sorted.ids[other]]) };
         if distance < touching {
@@ -69,8 +77,8 @@ pub(super) fn meet<L: Simd, H>(waters: &Waters<H>, nth: usize, steering: &mut St
     let dice = waters.dice.with(sorted.ids[nth].into());
     steering.whim[slot] =
         if dice.unit() * school.frame_steps < school.turn_chance { 2.0 * dice.with(1).unit() - 1.0 } else { 0.0 };
-    (steering.mass[slot], steering.school[slot]) =
-        (mass, if sorted.states[nth] == FishState::Swimming { sorted.schools[nth].into() } else { -1.0 });
+    steering.mass[slot] = mass;
+    steering.school[slot] = if sorted.states[nth] == FishState::Swimming { sorted.schools[nth].into() } else { -1.0 };
     let vectors = [swum, sorted.vector(plane::HEADING, nth), shove, steer];
     for (planes, vector) in
         [&mut steering.swim, &mut steering.heading, &mut steering.shove, &mut steering.steer].into_iter().zip(vectors)

@@ -25,7 +25,9 @@ struct Fish {
 /// Moves fish `slot` of the batch, and writes it.
 #[inline(always)]
 pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &mut Batch, slot: usize) {
-    let (sorted, nth, habitat) = (waters.sorted, batch.first + slot, waters.habitat);
+    let sorted = waters.sorted;
+    let nth = batch.first + slot;
+    let habitat = waters.habitat;
     let read = |planes: &[[f32; BATCH]; 2]| Vec2::new(planes[0][slot], planes[1][slot]);
     let school = &waters.schools[usize::from(sorted.schools[nth])];
     let mut fish = Fish {
@@ -42,7 +44,8 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &
             if fish.state != FishState::Swimming {
                 fish.swim -= current;
             }
-            (fish.state, fish.drift) = (FishState::Swimming, current);
+            fish.state = FishState::Swimming;
+            fish.drift = current;
             if is_open {
                 let displacement = fish.displacement(read(&steering.shove));
                 fish.position += displacement;
@@ -52,7 +55,8 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &
         }
         medium => fish.struggle(waters, school, medium, read(&steering.shove), sorted.ids[nth]),
     }
-    let (swim, heading) = (fish.swim, fish.swim.try_normalize().unwrap_or(read(&steering.heading)));
+    let swim = fish.swim;
+    let heading = fish.swim.try_normalize().unwrap_or(read(&steering.heading));
     let numbers = [
         fish.position.x,
         fish.position.y,
@@ -65,7 +69,9 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &
         fish.radius,
     ];
     batch.numbers.iter_mut().zip(numbers).for_each(|(plane, number)| plane[slot] = number);
-    (batch.ids[slot], batch.schools[slot], batch.states[slot]) = (sorted.ids[nth], sorted.schools[nth], fish.state);
+    batch.ids[slot] = sorted.ids[nth];
+    batch.schools[slot] = sorted.schools[nth];
+    batch.states[slot] = fish.state;
 }
 
 impl Fish {
@@ -86,11 +92,14 @@ impl Fish {
                 habitat.medium(point) == Medium::Solid
             }
         };
-        let (step, mut blocked) = (self.displacement(shove), false);
+        let step = self.displacement(shove);
+        let mut blocked = false;
         for axis in [Vec2::X, Vec2::Y] {
-            let (mut distance, speed) = (step.dot(axis), self.swim.dot(axis));
+            let mut distance = step.dot(axis);
+            let speed = self.swim.dot(axis);
             let target = self.position + axis * distance;
-            let (before, after) = (blocks(target - axis * self.radius), blocks(target + axis * self.radius));
+            let before = blocks(target - axis * self.radius);
+            let after = blocks(target + axis * self.radius);
             // Between two things that are too close for it, only its centre counts.
             let mut wall = f32::from(after) - f32::from(before);
             if wall != 0.0 {
@@ -113,7 +122,8 @@ impl Fish {
     /// The step of a fish whose centre is not in liquid.
     #[cold]
     fn struggle<H: Habitat>(&mut self, waters: &Waters<H>, school: &School, medium: Medium, shove: Vec2, id: u32) {
-        let (habitat, dice) = (waters.habitat, waters.dice.with(id.into()).with(2));
+        let habitat = waters.habitat;
+        let dice = waters.dice.with(id.into()).with(2);
         let gravity = waters.gravity.at(self.position);
         let down = gravity.normalize_or_zero();
         if medium == Medium::Solid {
@@ -129,7 +139,9 @@ impl Fish {
             self.position += down * 0.8;
             return;
         }
-        (self.swim, self.drift, self.state) = (self.swim + self.drift + gravity, Vec2::ZERO, FishState::Stranded);
+        self.swim = self.swim + self.drift + gravity;
+        self.drift = Vec2::ZERO;
+        self.state = FishState::Stranded;
         if self.travel(habitat, Medium::Air, shove, THUD) {
             self.swim *= 1.0 - THUD;
         }

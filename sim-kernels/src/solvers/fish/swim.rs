@@ -23,15 +23,19 @@ fn store<L: Simd>(planes: &mut [[f32; BATCH]; 2], first: usize, vector: Pair<L>)
 #[inline(always)]
 pub(super) fn swim<L: Simd>(schools: &[School], steps: u64, steering: &mut Steering, count: usize) {
     for first in (0..count).step_by(L::WIDTH) {
-        let (mut swim, ids) = (load::<L>(&steering.swim, first), Real::<L>::load(&steering.school[first..]));
+        let mut swim = load::<L>(&steering.swim, first);
+        let ids = Real::<L>::load(&steering.school[first..]);
         let speed = swim.length();
         let heading = Pair::select(speed.gt(1e-6), swim * (1.0 / speed.max(1e-6)), load(&steering.heading, first));
-        let (across, per_mass) = (Pair([-heading.0[1], heading.0[0]]), 1.0 / Real::<L>::load(&steering.mass[first..]));
-        let (whim, steer) = (Real::<L>::load(&steering.whim[first..]), load::<L>(&steering.steer, first));
+        let across = Pair([-heading.0[1], heading.0[0]]);
+        let per_mass = 1.0 / Real::<L>::load(&steering.mass[first..]);
+        let whim = Real::<L>::load(&steering.whim[first..]);
+        let steer = load::<L>(&steering.steer, first);
         let mut waiting = ids.ge(0.0);
         while waiting.any() {
             let id = steering.school[first + waiting.bits().trailing_zeros() as usize];
-            let (school, lanes) = (&schools[id as usize], ids.eq(id));
+            let school = &schools[id as usize];
+            let lanes = ids.eq(id);
             waiting = waiting & !lanes;
             let mut boost = Real::splat(school.boost_force).keep(speed.lt(school.cruising_speed()));
             if boost.gt(0.0).any() && !school.starts_frame(steps) {

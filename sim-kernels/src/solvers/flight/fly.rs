@@ -47,13 +47,15 @@ impl Kernel for Fly<'_> {
     #[inline(always)]
     fn run<L: Simd>(self) {
         let Self { laws, drags, sky, batch } = self;
-        let (pass, top_speed, count) =
-            (pass_length(laws.settings), top_flying_speed(laws.settings), batch.count.min(BATCH));
+        let pass = pass_length(laws.settings);
+        let top_speed = top_flying_speed(laws.settings);
+        let count = batch.count.min(BATCH);
         let mut tiles = [0.0; BATCH];
         for first in (0..count).step_by(L::WIDTH) {
-            let (position, velocity) = (load::<L>(&batch.position, first), load::<L>(&batch.velocity, first));
-            let (velocity, drag) =
-                (velocity + laws.gravity.sample(position).0 * pass, Real::look_up(&drags.0, &batch.material[first..]));
+            let position = load::<L>(&batch.position, first);
+            let velocity = load::<L>(&batch.velocity, first);
+            let velocity = velocity + laws.gravity.sample(position).0 * pass;
+            let drag = Real::look_up(&drags.0, &batch.material[first..]);
             let speed = velocity.length();
             store(
                 &mut batch.velocity,
@@ -69,7 +71,8 @@ impl Kernel for Fly<'_> {
         }
         batch.waiting = [0; BATCH / BLOCK];
         for first in (0..count).step_by(L::WIDTH) {
-            let (position, way) = (load::<L>(&batch.position, first), load::<L>(&batch.velocity, first) * pass);
+            let position = load::<L>(&batch.position, first);
+            let way = load::<L>(&batch.velocity, first) * pass;
             let is_clear = Real::<L>::load_bytes(&crowding[first..]).eq(0.0) & way.major().lt(TILE as f32 - 0.5);
             store(&mut batch.position, first, Pair::select(is_clear, position + way, position));
             batch.waiting[first / BLOCK] |= ((!is_clear).bits() << (first % BLOCK)) as u8;

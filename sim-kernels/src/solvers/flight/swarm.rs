@@ -60,7 +60,9 @@ impl Batch {
     fn set(&mut self, nth: usize, speck: Speck) {
         [self.position[0][nth], self.position[1][nth]] = speck.position.into();
         [self.velocity[0][nth], self.velocity[1][nth]] = speck.velocity.into();
-        (self.fill[nth], self.material[nth], self.shade[nth]) = (speck.fill, speck.material, speck.shade);
+        self.fill[nth] = speck.fill;
+        self.material[nth] = speck.material;
+        self.shade[nth] = speck.shade;
         if self.carried.is_some() || speck.carried != Carried::default() {
             self.carried.get_or_insert_with(bytemuck::zeroed_box)[nth] = speck.carried;
         }
@@ -143,8 +145,8 @@ impl Swarm {
         let [a, b] = [first, first + 1].map(|nth| self.batches[nth / BATCH].get(nth % BATCH));
         let fill = a.fill + b.fill;
         if a.material == b.material && fill <= 1.0 && may(&a, &b) {
-            let (velocity, carried) =
-                (a.velocity.lerp(b.velocity, b.fill / fill), blend(a.carried, b.carried, b.fill / fill));
+            let velocity = a.velocity.lerp(b.velocity, b.fill / fill);
+            let carried = blend(a.carried, b.carried, b.fill / fill);
             self.put(first + 1, None);
             self.put(first, Some(Speck { fill, velocity, carried, ..if a.fill < b.fill { b } else { a } }));
         }

@@ -13,15 +13,19 @@ use crate::stencil::window::Neighbourhood;
 /// Copies the little that they read.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather<L: Simd>(p: &mut Planes, hood: &Neighbourhood, loose: Blocks, sight: Sight) -> Blocks {
-    let (rows, front) = (sight.chain.max(sight.impact), hood.middle().cells);
+    let rows = sight.chain.max(sight.impact);
+    let front = hood.middle().cells;
     let candidates = loose & Blocks::of(hood, |source| &source.summary.particles).inside(rows);
     // Only speed depends on which kind is tried.
     let Some(first) = candidates.middle().firsts().next().filter(|&first| front.phase_at(first).is_grain()) else {
         return Blocks::NONE;
     };
-    let (id, mut unlike) = (f32::from(front.material[first]), Blocks::NONE);
+    let id = f32::from(front.material[first]);
+    let mut unlike = Blocks::NONE;
     walk_ahead!(for spot in candidates.taller(rows).wider(), fetch::<L>(hood.source(spot).cells, spot.index()) => {
-        let (at, index, cells) = (spot.at(), spot.index(), hood.source(spot).cells);
+        let at = spot.at();
+        let index = spot.index();
+        let cells = hood.source(spot).cells;
         let is_whole = Real::<L>::load_bytes(&cells.material[index..]).eq(id) & Real::load(&cells.fill[index..]).eq(1.0);
         let is_free = Real::<L>::load_bytes(&cells.particles().contact[index..]).le(f32::from(contact::QUEUED))
             & Real::load(&cells.particles().impact[index..]).eq(0.0);

@@ -29,7 +29,8 @@ impl<L: Simd> Batch<'_, L> {
     /// Towards the centre of its own kind nearby, and towards the centre of its cell as far as it has company.
     #[inline(always)]
     pub(super) fn cohesion(&self, com: Pair<L>) -> Pair<L> {
-        let (mut pull, mut company) = (Pair::splat([0.0; 2]), Real::splat(0.0));
+        let mut pull = Pair::splat([0.0; 2]);
+        let mut company = Real::splat(0.0);
         for (nth, [x, y]) in OFFSETS.into_iter().enumerate() {
             if nth == 4 && self.settings.cohesion_range < 2 {
                 break;

@@ -123,7 +123,8 @@ impl Ends {
         for way in [Way(0), Way(1), Way(2), Way(3)] {
             // A chain runs on through a little liquid, so that a pocket in a dry heap wets nothing.
             let width = if way.axis() == down.axis { OPEN_WATER / 2 } else { OPEN_WATER };
-            let (mut end, mut in_liquid) = (ByteRow::default(), Flags::ALL);
+            let mut end = ByteRow::default();
+            let mut in_liquid = Flags::ALL;
             for distance in 1..=width {
                 end = in_liquid.select(ByteRow::get(plane, at.reach(distance * way.step())), end);
                 in_liquid = Self(end).at_liquid(way);

@@ -23,7 +23,9 @@ pub(super) fn gather<L: Simd>(
     sight: Sight,
     down: Option<Down>,
 ) -> Blocks {
-    let (close, mut borne, mut struck) = (loose.taller(sight.chain).wider(), Blocks::NONE, Blocks::NONE);
+    let close = loose.taller(sight.chain).wider();
+    let mut borne = Blocks::NONE;
+    let mut struck = Blocks::NONE;
     walk_ahead!(for spot in close, fetch::<L>(hood.source(spot).cells, spot.index()) => {
         struck.insert_if(spot, impact::<L>(p, hood.source(spot), spot));
         borne.insert_if(spot, detail::<L>(p, laws, hood.source(spot), spot, down));
@@ -31,7 +33,8 @@ pub(super) fn gather<L: Simd>(
     // Only a particle with support looks down a slope.
     let standing = if down.is_some() { loose & borne.taller(2).wider() } else { loose };
     walk!(for spot in sight.seen(standing) - close => {
-        let (source, index) = (hood.source(spot), spot.index());
+        let source = hood.source(spot);
+        let index = spot.index();
         ground::<L>(p, spot.at(), &outline::<L>(laws, source, index), down);
     });
     let felt = loose.taller(sight.impact).wider();
@@ -69,7 +72,8 @@ pub(super) fn fetch<L: Simd>(cells: &Cells, index: usize) {
 /// Returns whether there is any.
 #[inline(always)]
 fn impact<L: Simd>(p: &mut Planes, source: &Source, spot: Spot) -> bool {
-    let (cells, index) = (source.cells, spot.index());
+    let cells = source.cells;
+    let index = spot.index();
     let impact = Real::<L>::load(&cells.particles().impact[index..]).keep(cells.phases::<L>(index).is_particle());
     p.impact.set(spot.at(), impact);
     impact.gt(0.0).any()
@@ -93,8 +97,10 @@ struct Outline<L> {
 
 #[inline(always)]
 fn outline<L: Simd>(laws: Laws, source: &Source, index: usize) -> Outline<L> {
-    let (cells, body) = (source.cells, bodies::<L>(source, index).1);
-    let (phase, mut velocity) = (cells.phases::<L>(index), load_pair(&cells.velocity, index));
+    let cells = source.cells;
+    let body = bodies::<L>(source, index).1;
+    let phase = cells.phases::<L>(index);
+    let mut velocity = load_pair(&cells.velocity, index);
     if let Some(cover) = source.cover {
         velocity = Pair::select(body, load_pair(&cover.velocity, index), velocity);
     }
@@ -121,17 +127,23 @@ fn ground<L: Simd>(p: &mut Planes, at: At, cell: &Outline<L>, down: Option<Down>
 /// All that a particle reads of the cells next to it. Returns whether any has support.
 #[inline(always)]
 fn detail<L: Simd>(p: &mut Planes, laws: Laws, source: &Source, spot: Spot, down: Option<Down>) -> bool {
-    let (at, index, cells) = (spot.at(), spot.index(), source.cells);
-    let (phase, (cover, body), outline) =
-        (cells.phases::<L>(index), bodies::<L>(source, index), outline::<L>(laws, source, index));
+    let at = spot.at();
+    let index = spot.index();
+    let cells = source.cells;
+    let phase = cells.phases::<L>(index);
+    let (cover, body) = bodies::<L>(source, index);
+    let outline = outline::<L>(laws, source, index);
     ground(p, at, &outline, down);
     p.phase.set(at, outline.phase.0);
     p.contact.set(at, outline.contact);
     p.velocity.set(at, outline.velocity);
     p.density.set(at, outline.density);
-    let (particle, ids, fill) = (phase.is_particle(), &cells.material[index..], Real::<L>::load(&cells.fill[index..]));
+    let particle = phase.is_particle();
+    let ids = &cells.material[index..];
+    let fill = Real::<L>::load(&cells.fill[index..]);
     // How far liquid is squeezed is nothing to a particle.
-    let (id, fill) = (Real::load_bytes(ids), (phase.flows() & is_brimful(fill)).select(1.0, fill));
+    let id = Real::load_bytes(ids);
+    let fill = (phase.flows() & is_brimful(fill)).select(1.0, fill);
     p.fill.set(at, body.select(1.0, fill));
     p.material.set(at, id.keep(!body));
     p.com.set(at, load_pair::<L>(&cells.com, index));

@@ -14,7 +14,8 @@ use crate::stencil::window::Neighbourhood;
 /// Whether each lane is a whole grain that rests on the ground, and weighs on it.
 #[inline(always)]
 pub(super) fn lies_in_heap<L: Simd>(cells: &Cells, index: usize, down: Down) -> Mask<L> {
-    let (phase, com) = (cells.phases::<L>(index), load_pair::<L>(&cells.com, index));
+    let phase = cells.phases::<L>(index);
+    let com = load_pair::<L>(&cells.com, index);
     let is_whole = phase.is_grain() & Real::load(&cells.fill[index..]).eq(1.0);
     let lies = down.split(com).1.ge(SEATED) & com.major().le(0.5) & Real::load_bytes(&cells.motion[index..]).eq(0.0);
     let is_borne = Real::load_bytes(&cells.particles().contact[index..]).eq(f32::from(ON_GROUND));
@@ -38,13 +39,15 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, hood: &Neighbourhood, packed: Bloc
 /// carried over. It gives up if a dense liquid lifts them.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Simd>(batch: &Batch<L>, cells: &mut Cells, index: usize) -> Option<bool> {
-    let (p, settings, immersion) = (batch.p, batch.settings, batch.immersion());
+    let p = batch.p;
+    let settings = batch.settings;
+    let immersion = batch.immersion();
     let mass = p.column_mass.get::<L>(batch.above) + (batch.material.density - immersion.density * settings.buoyancy);
     if !mass.flush().gt(0.0).all() {
         return None;
     }
-    let (gravity, height) =
-        (batch.down.split(Pair::<L>::splat(batch.field.uniform)).1, p.column_height.get::<L>(batch.above) + 1.0);
+    let gravity = batch.down.split(Pair::<L>::splat(batch.field.uniform)).1;
+    let height = p.column_height.get::<L>(batch.above) + 1.0;
     let same = mass.eq(p.column_mass.get(batch.at))
         & height.eq(p.column_height.get(batch.at))
         & immersion.ends.eq(Real::load_bytes(&cells.particles().ends[index..]))

@@ -55,8 +55,10 @@ pub(super) fn is_grounded<L: Simd>(contact: Real<L>) -> Mask<L> {
 impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn immersion(&self) -> Immersion<L> {
-        let (ends, [before, after]) = (Ends::learn(&self.p.ends, self.at, self.down), Way::beside(self.down));
-        let (above, below) = (Way::above(self.down), Way::below(self.down));
+        let ends = Ends::learn(&self.p.ends, self.at, self.down);
+        let [before, after] = Way::beside(self.down);
+        let above = Way::above(self.down);
+        let below = Way::below(self.down);
         let mut ambient = ByteRow::default();
         for (from, way) in [(self.above, above), (self.beside[1], after), (self.beside[0], before)] {
             ambient = ends.at_liquid(way).select(ByteRow::get(&self.p.ambient, from), ambient);
@@ -88,14 +90,16 @@ impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     fn stream(&self, way: isize) -> Pair<L> {
         let step = way * self.down.steps().0;
-        let (near, far) = (self.at.reach(step), self.at.reach(2 * step));
+        let near = self.at.reach(step);
+        let far = self.at.reach(2 * step);
         self.p.velocity.get::<L>(far).keep(self.liquid(near).min(self.liquid(far)).gt(0.5))
     }
 
     /// Whether a particle lies still on the ground, with more friction than a calm current can overcome.
     #[inline(always)]
     pub(super) fn is_sheltered(&self, immersion: &Immersion<L>, gravity: Real<L>) -> Mask<L> {
-        let (material, settings) = (self.material, self.settings);
+        let material = self.material;
+        let settings = self.settings;
         let still = self.p.velocity.get::<L>(self.at).span().eq(0.0) & is_grounded(self.contact(self.at));
         let weight = (material.density - immersion.density * settings.buoyancy) * gravity;
         let hold = if self.is_fluid() { 0.0 } else { material.static_friction * settings.friction };
@@ -105,7 +109,8 @@ impl<L: Simd> Batch<'_, L> {
     /// Grains that plunge together take the liquid between them along, and so feel less of its drag.
     #[inline(always)]
     fn in_wake(&self, drag: Pair<L>, velocity: Pair<L>, shade: Real<L>) -> Pair<L> {
-        let ((drift, fall), (side, down)) = (self.down.split(velocity), self.down.split(drag));
+        let (drift, fall) = self.down.split(velocity);
+        let (side, down) = self.down.split(drag);
         let plunge =
             ((fall - WAKE_SPEEDS[0]) * (1.0 / (WAKE_SPEEDS[1] - WAKE_SPEEDS[0]))).clamp(0.0, 1.0).keep(!down.eq(0.0));
         if !plunge.gt(0.0).any() {
@@ -131,7 +136,8 @@ impl<L: Simd> Batch<'_, L> {
         sheltered: Mask<L>,
         shade: Real<L>,
     ) -> Pair<L> {
-        let (mut mass, mut momentum) = (Real::splat(0.0), Pair::splat([0.0; 2]));
+        let mut mass = Real::splat(0.0);
+        let mut momentum = Pair::splat([0.0; 2]);
         for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0]] {
             let (a, b) = (self.at.offset(step), self.at.offset(-step));
             let masses = [self.liquid(a) * self.p.density.get(a), self.liquid(b) * self.p.density.get(b)];
@@ -177,7 +183,8 @@ impl<L: Simd> Batch<'_, L> {
         }
         let drag = self.in_wake(drag, velocity, shade);
         // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
-        let (over, under) = (self.stream(-1), self.stream(1));
+        let over = self.stream(-1);
+        let under = self.stream(1);
         let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR)
             .clamp(0.0, 0.1 * self.pass())
             .keep(!(sheltered & is_calm(over)));

@@ -111,14 +111,18 @@ impl<L: Simd> Batch<'_, L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn contacts(&self, motion: Real<L>) -> Contacts<L> {
         let (velocity, strain) = shared_velocity(self);
-        let (com, velocity) = (self.local(self.p.com.get(self.at)), self.local(velocity));
-        let (gravity, immersion) = (self.local(self.field.get(self.at)), self.immersion());
+        let com = self.local(self.p.com.get(self.at));
+        let velocity = self.local(velocity);
+        let gravity = self.local(self.field.get(self.at));
+        let immersion = self.immersion();
         let column = self.column(&immersion, com.down, velocity.down);
-        let (held, wet) = (column.contact.gt(0.0), immersion.density.gt(0.0));
+        let held = column.contact.gt(0.0);
+        let wet = immersion.density.gt(0.0);
         let weight = column.mass.max(0.0).keep(held) * gravity.down * self.settings.hydrostatic_strength;
         let pressure = weight + self.impact(self.at);
         let sheltered = self.is_sheltered(&immersion, gravity.down);
-        let (sides, corners) = (self.p.material.sides::<L>(self.at), self.p.material.corners::<L>(self.at));
+        let sides = self.p.material.sides::<L>(self.at);
+        let corners = self.p.material.corners::<L>(self.at);
         let exposed = least(sides).min(least(corners)).lt(self.id) | greatest(sides).max(greatest(corners)).gt(self.id);
         let exposed = exposed & Mask::splat(!self.is_airborne);
         Contacts { motion, com, velocity, gravity, strain, immersion, column, held, wet, pressure, exposed, sheltered }
@@ -126,8 +130,10 @@ impl<L: Simd> Batch<'_, L> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn forces(&self, contacts: &Contacts<L>, shade: Real<L>) -> Forces<L> {
-        let (&Batch { material, settings, .. }, &Contacts { held, wet, exposed, .. }) = (self, contacts);
-        let (mut force, velocity) = (self.pressure_push() * self.pass(), self.global(contacts.velocity));
+        let &Batch { material, settings, .. } = self;
+        let &Contacts { held, wet, exposed, .. } = contacts;
+        let mut force = self.pressure_push() * self.pass();
+        let velocity = self.global(contacts.velocity);
         let clings = if settings.motion_coherence {
             (held & !contacts.column.floats) | motion::is_turbulent(contacts.motion)
         } else {
@@ -155,7 +161,9 @@ impl<L: Simd> Batch<'_, L> {
     /// Falls, follows the particle below, or rests on it.
     #[inline(always)]
     fn descend(&self, contacts: &Contacts<L>, forces: &Forces<L>) -> Descent<L> {
-        let (Contacts { column, held, .. }, below, rigid) = (contacts, self.below, Mask::splat(self.is_rigid()));
+        let Contacts { column, held, .. } = contacts;
+        let below = self.below;
+        let rigid = Mask::splat(self.is_rigid());
         let pull = contacts.gravity.down * self.pass() * column.weight + forces.push.down;
         let mut fall = contacts.velocity.down + pull;
         let afloat = column.floats | (*held & column.weight.le(0.0));
@@ -197,8 +205,10 @@ impl<L: Simd> Batch<'_, L> {
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn drift(&self, contacts: &Contacts<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
-        let (Contacts { column, gravity, .. }, &Descent { supported, impulse, .. }) = (contacts, descent);
-        let (mut side, mut fall) = (contacts.velocity.side, descent.speed);
+        let Contacts { column, gravity, .. } = contacts;
+        let &Descent { supported, impulse, .. } = descent;
+        let mut side = contacts.velocity.side;
+        let mut fall = descent.speed;
         if self.field.varies {
             // What checks a fall acts against gravity, and not along the grid. Else grains would glance off towards the axes.
             let lost = (contacts.velocity.down - fall).max(0.0);
@@ -245,7 +255,8 @@ impl<L: Simd> Batch<'_, L> {
             can_jam & contacts.com.side.abs().ge(MOST_OVERSHOOT),
             can_jam & contacts.com.down.abs().ge(MOST_OVERSHOOT),
         ];
-        let (mut side, mut down) = (velocity.side.keep(!jammed[0]), velocity.down.keep(!jammed[1]));
+        let mut side = velocity.side.keep(!jammed[0]);
+        let mut down = velocity.down.keep(!jammed[1]);
         let wades = jammed[1]
             & !contacts.held
             & (contacts.wet | contacts.immersion.over_liquid)
@@ -257,7 +268,8 @@ impl<L: Simd> Batch<'_, L> {
         }
         if self.field.varies {
             // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
-            let (before, after) = (self.velocity(self.beside[0]).0.min(0.0), self.velocity(self.beside[1]).0.max(0.0));
+            let before = self.velocity(self.beside[0]).0.min(0.0);
+            let after = self.velocity(self.beside[1]).0.max(0.0);
             let pace = [velocity.side.max(before).min(after), velocity.down.min(self.velocity(self.below).1).max(0.0)];
             side = side + (pace[0] * CROWDED_PACE).keep(jammed[0] & !contacts.held);
             let share = 1.0 / (1.0 + contacts.gravity.down * (self.pass() * self.pass() / CROWDING_GRAVITY));
@@ -269,9 +281,13 @@ impl<L: Simd> Batch<'_, L> {
     /// A particle that reaches the ground in this step stays in its cell, and may bounce.
     #[inline(always)]
     fn travel(&self, contacts: &Contacts<L>, descent: &Descent<L>, velocity: Local<L>) -> Path<L> {
-        let (com, on_ground, fall) = (contacts.com, contacts.column.on_ground, velocity.down);
+        let com = contacts.com;
+        let on_ground = contacts.column.on_ground;
+        let fall = velocity.down;
         let arrives = on_ground & com.down.lt(SEATED) & (com.down + fall * self.pass()).ge(SEATED) & !descent.supported;
-        let (mut rebound, mut bounces, down) = (Real::splat(0.0), arrives, advance(com.down, fall * self.pass()));
+        let mut rebound = Real::splat(0.0);
+        let mut bounces = arrives;
+        let down = advance(com.down, fall * self.pass());
         if arrives.any() {
             let mut ids = [0; BLOCK];
             self.p.material.get::<L>(self.below).store_bytes(&mut ids);
@@ -301,7 +317,8 @@ impl<L: Simd> Batch<'_, L> {
 
     #[inline(always)]
     fn write(&self, cells: &mut Cells, index: usize, contacts: &Contacts<L>, descent: &Descent<L>, path: &Path<L>) {
-        let (Contacts { column, immersion, .. }, velocity) = (contacts, self.global(path.velocity).flush());
+        let Contacts { column, immersion, .. } = contacts;
+        let velocity = self.global(path.velocity).flush();
         let signs = Signs {
             velocity,
             gravity: self.field.get(self.at),
@@ -334,9 +351,12 @@ fn advance<L: Simd>(com: Real<L>, way: Real<L>) -> Real<L> {
 /// The velocity, once viscosity has shared it with its own kind, and its mean difference from theirs.
 #[inline(always)]
 fn shared_velocity<L: Simd>(batch: &Batch<L>) -> (Pair<L>, Real<L>) {
-    let (at, own) = (batch.at, batch.p.velocity.get::<L>(batch.at));
-    let (left, right) = (difference(batch, at.behind(0), own), difference(batch, at.ahead(0), own));
-    let (above, below) = (difference(batch, at.behind(1), own), difference(batch, at.ahead(1), own));
+    let at = batch.at;
+    let own = batch.p.velocity.get::<L>(batch.at);
+    let left = difference(batch, at.behind(0), own);
+    let right = difference(batch, at.ahead(0), own);
+    let above = difference(batch, at.behind(1), own);
+    let below = difference(batch, at.ahead(1), own);
     let strain = ((left.span() + right.span()) + (above.span() + below.span())) * 0.25;
     let shear = (batch.material.viscosity * batch.settings.viscosity * SHEAR * batch.pass()).min(MOST_SHEAR);
     if !batch.is_rigid() {

@@ -201,8 +201,11 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Simd>(self) {
         let Self { laws, hood, cells, marks, scratch } = self;
-        let (p, front, settings) = (&mut *scratch.planes, hood.middle().cells, &{ *laws.settings });
-        let (level, is_uniform) = (Down::of(laws.gravity.uniform.into()), laws.gravity.attractors.is_empty());
+        let p = &mut *scratch.planes;
+        let front = hood.middle().cells;
+        let settings = &{ *laws.settings };
+        let level = Down::of(laws.gravity.uniform.into());
+        let is_uniform = laws.gravity.attractors.is_empty();
         let down = is_uniform.then_some(level);
         let sight = Sight::new(settings, down);
         let (awake, exposed) = if settings.sleep {
@@ -210,7 +213,8 @@ impl Kernel for Step<'_> {
         } else {
             (hood.middle().summary.particles, ChunkBlocks::NONE)
         };
-        (marks.heaped, marks.unsettled) = (hood.middle().marks.heaped & !hood.middle().marks.dirty, exposed);
+        marks.heaped = hood.middle().marks.heaped & !hood.middle().marks.dirty;
+        marks.unsettled = exposed;
         if !awake.any() {
             return;
         }
@@ -277,9 +281,13 @@ struct Batches<'a> {
 impl<'a> Batches<'a> {
     #[inline(always)]
     fn batch<L: Simd>(self, at: At, id: u8, down: Down, lanes: Mask<L>) -> Batch<'a, L> {
-        let (Self { p, field, materials, tables, settings }, (fall, side)) = (self, down.steps());
-        let (above, below, beside) = (at.reach(-fall), at.reach(fall), [at.reach(-side), at.reach(side)]);
-        let (material, id) = (&materials[usize::from(id)], f32::from(id));
+        let Self { p, field, materials, tables, settings } = self;
+        let (fall, side) = down.steps();
+        let above = at.reach(-fall);
+        let below = at.reach(fall);
+        let beside = [at.reach(-side), at.reach(side)];
+        let material = &materials[usize::from(id)];
+        let id = f32::from(id);
         Batch {
             p,
             field,
@@ -302,8 +310,10 @@ impl<'a> Batches<'a> {
     #[inline(always)]
     fn step<L: Simd>(self, down: Option<Down>, front: &Cells, cells: &mut Cells, marks: &mut Marks, spot: Spot) {
         let (at, index) = (spot.at(), spot.index());
-        let (phase, ids) = (front.phases::<L>(index), Real::load_bytes(&front.material[index..]));
-        let (direction, mut directions) = (Down::code(self.field.get::<L>(at)), [0; BLOCK]);
+        let phase = front.phases::<L>(index);
+        let ids = Real::load_bytes(&front.material[index..]);
+        let direction = Down::code(self.field.get::<L>(at));
+        let mut directions = [0; BLOCK];
         direction.store_bytes(&mut directions);
         let mut waiting = phase.is_particle();
         let mut found = Findings { sheltered: true, enclosed: true };

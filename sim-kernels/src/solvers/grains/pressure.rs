@@ -32,7 +32,8 @@ pub(super) fn diffuse<L: Simd>(p: &mut Planes, own: &Blocks, struck: &Blocks, pa
         let blocks = own.taller(reach).wider().within(reach) & struck.taller(passes + 1 - reach).wider();
         walk!(for spot in blocks => {
             let at = spot.at();
-            let (here, rate) = (p.impact.get::<L>(at), p.diffusion.get::<L>(at));
+            let here = p.impact.get::<L>(at);
+            let rate = p.diffusion.get::<L>(at);
             let sides = exchange(here, rate, p.impact.sides(at), p.diffusion.sides(at));
             let corners = exchange(here, rate, p.impact.corners(at), p.diffusion.corners(at));
             p.spare.set(at, here + (sides + corners * FRAC_1_SQRT_2) * DIFFUSION);

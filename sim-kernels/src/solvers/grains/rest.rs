@@ -17,13 +17,14 @@ use crate::stencil::window::Neighbourhood;
 /// The chunk's blocks whose particles must be stepped, and those of them that liquid or a body may be moving.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBlocks) {
-    let (particles, unsettled) = (hood.middle().summary.particles, hood.middle().marks.unsettled);
-    let (dirty, altered) =
-        (Blocks::of(hood, |source| &source.marks.dirty), Blocks::of(hood, |source| &source.marks.altered));
+    let particles = hood.middle().summary.particles;
+    let unsettled = hood.middle().marks.unsettled;
+    let dirty = Blocks::of(hood, |source| &source.marks.dirty);
+    let altered = Blocks::of(hood, |source| &source.marks.altered);
     // A particle feels liquid half a block along its row, and off its row and column only at its corners.
     const { assert!(OPEN_WATER as usize <= BLOCK / 2) };
-    let (left, right) =
-        (Blocks::of(hood, |source| &source.summary.moving[0]), Blocks::of(hood, |source| &source.summary.moving[1]));
+    let left = Blocks::of(hood, |source| &source.summary.moving[0]);
+    let right = Blocks::of(hood, |source| &source.summary.moving[1]);
     let mut exposed = (left | right).taller(sight.chain) | Blocks::beside(left, right).taller(1);
     if hood.has_cover() {
         exposed = exposed | sight.seeing(Blocks::covered(hood));
@@ -56,7 +57,8 @@ pub(super) fn note<L: Simd>(
     if (particles & load_pair::<L>(&cells.velocity, index).span().gt(0.0)).any() {
         return marks.dirty.insert(index);
     }
-    let (before, now) = (load_pair::<L>(&front.com, index), load_pair::<L>(&cells.com, index));
+    let before = load_pair::<L>(&front.com, index);
+    let now = load_pair::<L>(&cells.com, index);
     let moved = (before - now).span() + load_pair::<L>(&front.velocity, index).span();
     let pressed = Real::<L>::load(&front.particles().impact[index..]) + Real::load(&cells.particles().impact[index..]);
     let shifted = !Real::<L>::load_bytes(&front.particles().contact[index..])

@@ -87,9 +87,12 @@ impl<L: Simd> Batch<'_, L> {
     /// What does not flow hides what is behind it, and what is falling is no ground.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn slope(&self, side: isize) -> (Real<L>, Real<L>) {
-        let (p, (fall, step)) = (self.p, self.down.steps());
+        let p = self.p;
+        let (fall, step) = self.down.steps();
         let here = p.column_height.get::<L>(self.at) - OWN_HEIGHT;
-        let (mut drop, mut cliff, mut visible) = (Real::splat(0.0), Real::splat(0.0), self.lanes);
+        let mut drop = Real::splat(0.0);
+        let mut cliff = Real::splat(0.0);
+        let mut visible = self.lanes;
         for distance in 1..=REACH {
             let at = self.at.reach(side * step * distance);
             visible = visible & !self.phases(at).keeps_shape();
@@ -123,25 +126,28 @@ impl<L: Simd> Batch<'_, L> {
             return Real::splat(0.0);
         }
         let (sideways, downwards) = self.gravity(self.at);
-        let (tilt, under_way) = (sideways.over(downwards), (speed.abs() * (1.0 / FLOW_SPEED)).min(1.0));
-        let (mut negative, mut positive, mut cliffs) = (-tilt, tilt, [Real::splat(0.0); 2]);
+        let tilt = sideways.over(downwards);
+        let under_way = (speed.abs() * (1.0 / FLOW_SPEED)).min(1.0);
+        let mut negative = -tilt;
+        let mut positive = tilt;
+        let mut cliffs = [Real::splat(0.0); 2];
         let on_floor = self.phases(self.below).keeps_shape();
         let floor = self.floor_friction(on_floor);
         if !self.is_rigid() {
-            let (before, after) = (self.slope(-1), self.slope(1));
+            let before = self.slope(-1);
+            let after = self.slope(1);
             // A tower that is under way has nothing behind it to push off from.
             let slopes = [before.0 - after.0.max(0.0) * under_way, after.0 - before.0.max(0.0) * under_way];
             // A floor that is more slippery than the grains does not take up the thrust of the heap behind them.
             let slip =
                 (self.material.kinetic_friction - floor).max(0.0).over(Real::splat(self.material.kinetic_friction));
-            (negative, positive) = (
-                add_angles(slopes[0].max(before.0.min(0.0)) - after.0.min(0.0) * slip, negative),
-                add_angles(slopes[1].max(after.0.min(0.0)) - before.0.min(0.0) * slip, positive),
-            );
+            negative = add_angles(slopes[0].max(before.0.min(0.0)) - after.0.min(0.0) * slip, negative);
+            positive = add_angles(slopes[1].max(after.0.min(0.0)) - before.0.min(0.0) * slip, positive);
             if self.is_fluid() {
                 // Without friction to absorb it, its own height would drive it on for ever. Only the difference counts.
                 let slope = (after.0 - before.0) * 0.5;
-                (negative, positive) = (add_angles(-slope, -tilt), add_angles(slope, tilt));
+                negative = add_angles(-slope, -tilt);
+                positive = add_angles(slope, tilt);
             }
             cliffs = [before.1, after.1];
         }
@@ -149,7 +155,8 @@ impl<L: Simd> Batch<'_, L> {
         let preference = (speed.abs().lt(HEADWAY) & !downhill.eq(0.0)).select(downhill, speed);
         let blocked = [self.blocks(0), self.blocks(1)];
         let forwards = preference.gt(0.0) | (preference.eq(0.0) & (blocked[0] | (footing.coin & !blocked[1])));
-        let (heading, slope) = (forwards.select(1.0, -1.0), forwards.select(positive, negative));
+        let heading = forwards.select(1.0, -1.0);
+        let slope = forwards.select(positive, negative);
         let speed = (speed * heading).max(0.0);
         let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
         let friction = self.friction(speed, footing.pressure);
@@ -200,7 +207,8 @@ impl<L: Simd> Batch<'_, L> {
     pub(super) fn blocks(&self, side: usize) -> Mask<L> {
         let at = self.beside[side];
         // A collision leaves a centre of mass exactly on the face.
-        let (way, com) = (2.0 * side as f32 - 1.0, self.down.split(self.p.com.get::<L>(at)).0);
+        let way = 2.0 * side as f32 - 1.0;
+        let com = self.down.split(self.p.com.get::<L>(at)).0;
         let speed = self.velocity(at).0 * way;
         let mut stays = self.is_ground(at) & (speed.lt(CREEP) | ((com * way).eq(0.5) & speed.lt(4.0 * HEADWAY)));
         if self.field.varies {
@@ -209,7 +217,8 @@ impl<L: Simd> Batch<'_, L> {
                 stays | (self.is_ground(at) & (com * way).ge(0.5) & speed.lt(self.gravity(at).1 * (2.0 * self.pass())));
             // Around a point, grains that fall different ways would otherwise chase each other in a ring.
             let ways = [Down::code(self.field.get::<L>(self.at)), Down::code(self.field.get::<L>(at))];
-            let (turns, leans_back) = (!ways[0].eq(ways[1]), (self.gravity(at).0 * way).le(0.0));
+            let turns = !ways[0].eq(ways[1]);
+            let leans_back = (self.gravity(at).0 * way).le(0.0);
             // From a free cell round the corner it would fall straight back, unless one above takes its place.
             stays = stays | (self.firm(at) & (turns | leans_back)) | (turns & leans_back & !self.firm(self.above));
         }

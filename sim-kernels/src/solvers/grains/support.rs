@@ -36,8 +36,12 @@ pub(super) struct Column<L: Simd> {
 impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     pub(super) fn column(&self, immersion: &Immersion<L>, com_down: Real<L>, speed_down: Real<L>) -> Column<L> {
-        let (p, at, above, below) = (self.p, self.at, self.above, self.below);
-        let (fill, gravity) = (self.fill(at), self.gravity(at).1);
+        let p = self.p;
+        let at = self.at;
+        let above = self.above;
+        let below = self.below;
+        let fill = self.fill(at);
+        let gravity = self.gravity(at).1;
         let lift = immersion.density * self.settings.buoyancy;
         let lies = self.down.split(p.com.get::<L>(above)).1.ge(SEATED);
         let borne = self.firm(above) & (lies | lift.gt(0.0) | Mask::splat(self.is_rigid()));
@@ -108,7 +112,8 @@ impl<L: Simd> Batch<'_, L> {
     /// Whether it lies against a ceiling, or against what does so.
     #[inline(always)]
     pub(super) fn is_roofed(&self, com_down: Real<L>) -> Mask<L> {
-        let (above, phase) = (self.above, self.phases(self.above));
+        let above = self.above;
+        let phase = self.phases(self.above);
         let is_still = self.velocity(above).1.eq(0.0);
         let is_pinned = self.firm(above) & self.down.split(self.p.com.get::<L>(above)).1.le(-SEATED);
         let holds = phase.is_fixed() | (phase.is_rigid() & self.contact(above).gt(0.0)) | is_pinned;
@@ -120,9 +125,11 @@ impl<L: Simd> Batch<'_, L> {
     #[inline(always)]
     fn pocket(&self) -> (Mask<L>, Real<L>) {
         let (fall, side) = self.down.steps();
-        let (mut count, mut contact) = (Real::splat(0.0), Real::splat(0.0));
+        let mut count = Real::splat(0.0);
+        let mut contact = Real::splat(0.0);
         for step in [fall - side, fall + side, 2 * fall] {
-            let (at, phase) = (self.at.reach(step), self.phases(self.at.reach(step)));
+            let at = self.at.reach(step);
+            let phase = self.phases(self.at.reach(step));
             count = count + phase.is_loose_solid().one();
             contact = contact.max(self.contact(at));
         }

@@ -26,8 +26,10 @@ impl Kernel for AdvectChannels<'_> {
             for first in flowed.firsts() {
                 for index in (first..first + BLOCK).step_by(L::WIDTH) {
                     let at = Spot::new(MARGIN + index % SIDE, HALO + index / SIDE).at();
-                    let (own, [left, right, above, below]) = (planes.spare.get::<L>(at), planes.spare.sides::<L>(at));
-                    let (entering, fill) = (traffic::<L>(planes.out(), at).1, Real::<L>::load(&cells.fill[index..]));
+                    let own = planes.spare.get::<L>(at);
+                    let [left, right, above, below] = planes.spare.sides::<L>(at);
+                    let entering = traffic::<L>(planes.out(), at).1;
+                    let fill = Real::<L>::load(&cells.fill[index..]);
                     let brought = total([
                         (left - own) * entering[0],
                         (right - own) * entering[1],

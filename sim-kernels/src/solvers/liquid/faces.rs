@@ -69,7 +69,8 @@ macro_rules! walk_faces {
     (for ($at:ident, $faces:ident, $lane:ident) of $general:expr, $rows:expr => $body:expr) => {
         for (block, $faces) in $general.in_rows($rows) {
             for nth in 0..$crate::simd::BLOCK / L::WIDTH {
-                let ($lane, $at) = (nth * L::WIDTH, block.spot(nth * L::WIDTH).at());
+                let $lane = nth * L::WIDTH;
+                let $at = block.spot(nth * L::WIDTH).at();
                 $body;
             }
         }
@@ -98,11 +99,15 @@ pub(super) fn plain_start<L: Simd>(p: &Window, at: At, axis: usize) -> Real<L> {
 #[inline(always)]
 fn drive<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
     let next = at.ahead(axis);
-    let (here, there) = (p.velocity.0[axis].get::<L>(at), p.velocity.0[axis].get::<L>(next));
-    let (wet_here, wet_there) = (p.wet.get::<L>(at), p.wet.get::<L>(next));
+    let here = p.velocity.0[axis].get::<L>(at);
+    let there = p.velocity.0[axis].get::<L>(next);
+    let wet_here = p.wet.get::<L>(at);
+    let wet_there = p.wet.get::<L>(next);
     faces.start.set(axis, lane, (wet_here * here + wet_there * there).over(wet_here + wet_there));
-    let (support_here, support_there) = (p.supported.get::<L>(at), p.supported.get::<L>(next));
-    let (supported, as_one) = (support_here.max(support_there).gt(0.0), support_here.min(support_there).lt(0.0));
+    let support_here = p.supported.get::<L>(at);
+    let support_there = p.supported.get::<L>(next);
+    let supported = support_here.max(support_there).gt(0.0);
+    let as_one = support_here.min(support_there).lt(0.0);
     let mut rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
         + (p.tension().get::<L>(next) - p.tension().get(at)).keep(!as_one);
     if p.has_air() {
@@ -112,16 +117,18 @@ fn drive<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usiz
     }
     faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.timestep.substep);
     if p.properties.is_mixed() {
-        let (own, its) =
-            (p.properties.around::<L>(Property::Density, at), p.properties.around(Property::Density, next));
+        let own = p.properties.around::<L>(Property::Density, at);
+        let its = p.properties.around(Property::Density, next);
         faces.contrast.set(axis, lane, (its - own).over(its + own));
     }
 }
 
 #[inline(always)]
 fn open<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usize) {
-    let (reach, next) = (faces.start.get::<L>(axis, lane).abs() * p.timestep.pass, at.ahead(axis));
-    let (here, there) = (p.volume.get::<L>(at), p.volume.get::<L>(next));
+    let reach = faces.start.get::<L>(axis, lane).abs() * p.timestep.pass;
+    let next = at.ahead(axis);
+    let here = p.volume.get::<L>(at);
+    let there = p.volume.get::<L>(next);
     let open = (p.solid.get::<L>(at) + p.solid.get(next)).eq(0.0) & (here + there).gt(0.0);
     // A wall that runs along both cells narrows their face. One that ends within either does not.
     let clear = 1.0 - p.cover::<L>(at).min(p.cover(next));
@@ -139,7 +146,8 @@ pub(super) fn gap<L: Simd>(p: &Window, at: At, axis: usize, side: f32) -> Real<L
 #[inline(always)]
 fn aperture<L: Simd>(p: &Window, at: At, axis: usize, side: f32, reach: Real<L>) -> Real<L> {
     let per_reach = 1.0 / reach.max(LEAST_REACH);
-    let (along, across) = (p.size.0[axis].get::<L>(at), p.size.0[1 - axis].get::<L>(at));
+    let along = p.size.0[axis].get::<L>(at);
+    let across = p.size.0[1 - axis].get::<L>(at);
     let arriving = (1.0 - gap::<L>(p, at, axis, side).max(0.0) * per_reach).clamp(0.0, (along * per_reach).min(1.0));
     let opening = p.wet.get::<L>(at).ge(1.0).select(1.0, across * arriving);
     if !p.gravity.may_pull(axis, -side) {

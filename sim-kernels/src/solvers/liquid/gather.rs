@@ -37,7 +37,8 @@ pub(super) fn room<L: Simd>(source: &Source, index: usize) -> Room<L> {
 /// Copies in all that the step reads.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn gather_all<L: Simd>(p: &mut Window, laws: Laws, hood: &Neighbourhood, paths: &Paths) {
-    let (plain, general) = (paths.plain | paths.beside.plain, paths.general | paths.beside.general);
+    let plain = paths.plain | paths.beside.plain;
+    let general = paths.general | paths.beside.general;
     for y in (0..ROWS).filter(|&y| plain.0[y] != 0) {
         let ahead = (y + ROWS_AHEAD).min(ROWS - 1);
         walk!(for spot along plain.0[ahead] & EVERY_OTHER, ahead => fetch::<L, true>(hood.source(spot).cells, spot.index()));
@@ -50,7 +51,9 @@ pub(super) fn gather_all<L: Simd>(p: &mut Window, laws: Laws, hood: &Neighbourho
         return;
     }
     walk_ahead!(for spot in general, fetch::<L, false>(hood.source(spot).cells, spot.index()) => gather::<L, false>(p, laws, hood.source(spot), spot));
-    let (zero, one, still) = (Real::<L>::splat(0.0), Real::<L>::splat(1.0), Pair::<L>::splat([0.0; 2]));
+    let zero = Real::<L>::splat(0.0);
+    let one = Real::<L>::splat(1.0);
+    let still = Pair::<L>::splat([0.0; 2]);
     walk!(for spot in paths.beside.plain => {
         let at = spot.at();
         p.wet.set(at, one);
@@ -91,7 +94,8 @@ pub(super) fn gather_all<L: Simd>(p: &mut Window, laws: Laws, hood: &Neighbourho
 /// Nothing moves in a dry block, or leaves it.
 #[inline(always)]
 pub(super) fn still_the_dry<L: Simd>(p: &mut Window, paths: &Paths) {
-    let (zero, still) = (Real::<L>::splat(0.0), Pair::<L>::splat([0.0; 2]));
+    let zero = Real::<L>::splat(0.0);
+    let still = Pair::<L>::splat([0.0; 2]);
     walk!(for spot in ((paths.beside.dry | paths.general) - paths.wet).within(1) => {
         p.new_velocity_mut().set(spot.at(), still);
         for side in 0..4 {
@@ -139,10 +143,13 @@ fn walls<L: Simd>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room:
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn gather<L: Simd, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Source, spot: Spot) {
-    let (at, index, cells) = (spot.at(), spot.index(), source.cells);
-    let (mut preload, mut settled) =
-        (Real::<L>::load(&cells.stress[PRELOAD][index..]), Real::load(&cells.stress[SQUEEZE][index..]));
-    let (mut volume, mut velocity) = (Real::load(&cells.fill[index..]), load_pair::<L>(&cells.velocity, index));
+    let at = spot.at();
+    let index = spot.index();
+    let cells = source.cells;
+    let mut preload = Real::<L>::load(&cells.stress[PRELOAD][index..]);
+    let mut settled = Real::load(&cells.stress[SQUEEZE][index..]);
+    let mut volume = Real::load(&cells.fill[index..]);
+    let mut velocity = load_pair::<L>(&cells.velocity, index);
     let (mut level, mut share) = (volume, volume);
     if !PLAIN {
         let room = room::<L>(source, index);
@@ -156,11 +163,14 @@ fn gather<L: Simd, const PLAIN: bool>(p: &mut Window, laws: Laws, source: &Sourc
                 }
                 None => Real::splat(0.0),
             };
-            (level, share) = (volume + (taken.keep(!room.solid) - growth), volume / (1.0 - (taken - growth)).max(1e-3));
+            level = volume + (taken.keep(!room.solid) - growth);
+            share = volume / (1.0 - (taken - growth)).max(1e-3);
             p.growth.set(at, growth);
             p.cover.set(at, taken);
         }
-        (preload, settled, velocity) = (preload.keep(is_wet), settled.keep(is_wet), velocity.keep(is_wet));
+        preload = preload.keep(is_wet);
+        settled = settled.keep(is_wet);
+        velocity = velocity.keep(is_wet);
         p.com.set(at, load_pair::<L>(&cells.com, index).keep(is_wet));
         let as_one =
             is_falling(Real::<L>::load_bytes(&cells.motion[index..])) & Mask::splat(laws.settings.motion_coherence);

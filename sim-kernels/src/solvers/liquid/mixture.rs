@@ -51,7 +51,9 @@ pub(super) fn gather<L: Simd>(
     for (nth, (id, part)) in liquids.iter().zip(parts).enumerate() {
         let pure = properties_of(laws, id);
         walk!(for spot in wider => {
-            let (at, source, index) = (spot.at(), hood.source(spot), spot.index());
+            let at = spot.at();
+            let source = hood.source(spot);
+            let index = spot.index();
             let room = gather::room::<L>(source, index);
             let fill = part_in::<L>(source, id, index).keep(!room.solid);
             part.set(at, fill);
@@ -78,12 +80,14 @@ pub(super) fn transport<L: Simd>(
     parts: &mut [Part],
     paths: &Paths,
 ) {
-    let (blocks, beside) = (paths.general & paths.near, paths.beside.plain | paths.beside.dry);
+    let blocks = paths.general & paths.near;
+    let beside = paths.beside.plain | paths.beside.dry;
     separation.run::<L>(p, laws, gathered, parts, blocks);
     for (nth, (part, parted)) in parts.iter_mut().zip(&separation.parted).enumerate() {
         let id = part.material;
         walk!(for spot in blocks => {
-            let (at, fill) = (spot.at(), parted.get::<L>(spot.at()));
+            let at = spot.at();
+            let fill = parted.get::<L>(spot.at());
             let out = outflow::demand::<L, false>(p, at).draw(fill.over(p.volume.get(at)), fill);
             for (side, amount) in out.into_iter().enumerate() {
                 p.part_out[side].set(at, amount);
@@ -101,7 +105,8 @@ pub(super) fn transport<L: Simd>(
         walk!(for spot in blocks.within(0) => {
             let (at, index) = (spot.at(), spot.index());
             let (leaving, entering) = traffic::<L>(&p.part_out, at);
-            let (fill, free) = (parted.get::<L>(at) - total(leaving) + total(entering), p.solid.get::<L>(at).eq(0.0));
+            let fill = parted.get::<L>(at) - total(leaving) + total(entering);
+            let free = p.solid.get::<L>(at).eq(0.0);
             put(plane, index, Some(free), fill);
             let largest = if nth == 0 { Real::splat(-1.0) } else { p.largest.get::<L>(at) };
             put_bytes(

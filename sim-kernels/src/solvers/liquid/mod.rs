@@ -93,7 +93,8 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Simd>(self) {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
-        let (front, settings) = (hood.middle().cells, &{ *laws.settings });
+        let front = hood.middle().cells;
+        let settings = &{ *laws.settings };
         let main = mixture::main_liquid(front, liquids);
         let mixed = liquids.count() > 1;
         let was_full = &(if mixed {
@@ -112,10 +113,12 @@ impl Kernel for Step<'_> {
 
         let gravity = scratch.gravity.field::<L>(laws.gravity, hood, &(paths.plain | paths.general).grown());
         if mixed {
-            let (blended, spare) = (&mut *scratch.blended, &mut scratch.planes.spare);
+            let blended = &mut *scratch.blended;
+            let spare = &mut scratch.planes.spare;
             mixture::gather::<L>(blended, spare, &mut scratch.parts, laws, hood, liquids, &paths.general);
         }
-        let (planes, has_cover) = (&mut *scratch.planes, paths.meets_cover);
+        let planes = &mut *scratch.planes;
+        let has_cover = paths.meets_cover;
         let job = Job {
             laws,
             settings,
@@ -127,8 +130,9 @@ impl Kernel for Step<'_> {
             faces: &mut scratch.faces,
         };
         // Spelt out, so that the usual cases are compiled without the others.
-        let (pure, uniform, timestep) =
-            (Properties::new(laws, main, None), gravity.as_uniform(), Timestep::of(settings));
+        let pure = Properties::new(laws, main, None);
+        let uniform = gravity.as_uniform();
+        let timestep = Timestep::of(settings);
         (marks.written, marks.full) = if mixed || gravity.varies {
             let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
             job.run::<L>(&mut Window { planes, timestep, properties, gravity, has_cover }, cells, parts)
@@ -168,7 +172,8 @@ impl Job<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn run<L: Simd>(self, p: &mut Window, cells: &mut Cells, parts: &mut [Part]) -> (ChunkBlocks, ChunkBlocks) {
         let Self { laws, settings, hood, paths, gathered, separation, was_full, faces } = self;
-        let (front, general) = (hood.middle().cells, &mut General { list: BlockList::new(paths.general), faces });
+        let front = hood.middle().cells;
+        let general = &mut General { list: BlockList::new(paths.general), faces };
         gather::gather_all::<L>(p, laws, hood, paths);
         shape::prepare::<L>(p, &general.list);
         faces::prepare::<L>(p, general);
@@ -182,7 +187,8 @@ impl Job<'_> {
                 outflow::release::<L, true>(p, spot.at());
             });
         }
-        let (mut written, moving) = (paths.general.within(0), &BlockList::new(paths.general & paths.near & paths.wet));
+        let mut written = paths.general.within(0);
+        let moving = &BlockList::new(paths.general & paths.near & paths.wet);
         velocity::update_general::<L>(p, settings, moving, [front, cells]);
         if p.properties.is_mixed() {
             mixture::transport::<L>(p, gathered, separation, laws, cells, parts, paths);
@@ -190,7 +196,8 @@ impl Job<'_> {
             walk!(for spot of moving.all() => outflow::release::<L, false>(p, spot.at()));
             written = (written & paths.wet) | transport::receiving::<L>(p, written - paths.wet);
         }
-        let (steady, mut full) = (paths.plain & Blocks::own(was_full), paths.plain.middle());
+        let steady = paths.plain & Blocks::own(was_full);
+        let mut full = paths.plain.middle();
         let mut others = paths.plain.within(0) - steady;
         // A worker mostly goes on with the chunk to the right.
         for y in rows_within(0) {

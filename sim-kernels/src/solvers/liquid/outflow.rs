@@ -21,7 +21,8 @@ pub(super) struct Demand<L: Simd> {
 /// What would leave through each face, times `scale`.
 #[inline(always)]
 fn outward<L: Simd>(p: &Window, at: At, scale: f32) -> [Real<L>; 4] {
-    let ([across, down], scale) = (&p.flux.0, scale * p.timestep.substep);
+    let [across, down] = &p.flux.0;
+    let scale = scale * p.timestep.substep;
     [across.get(at.behind(0)) * -scale, across.get(at) * scale, down.get(at.behind(1)) * -scale, down.get(at) * scale]
 }
 
@@ -37,8 +38,11 @@ fn limited<L: Simd>(mut fluxes: [Real<L>; 4], least: f32) -> [Real<L>; 4] {
 #[inline(always)]
 pub(super) fn demand<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Demand<L> {
     let fluxes = outward::<L>(p, at, 1.0);
-    let (outward, leaving) = (limited(fluxes, -MOST_FLUX), limited(fluxes, 0.0));
-    let (volume, lost, net) = (p.volume.get::<L>(at), total(leaving), total(outward));
+    let outward = limited(fluxes, -MOST_FLUX);
+    let leaving = limited(fluxes, 0.0);
+    let volume = p.volume.get::<L>(at);
+    let lost = total(leaving);
+    let net = total(outward);
     let mut is_crumb = (volume - net).lt((net * (CRUMB_STEPS / p.timestep.pass)).min(CRUMB)) & net.gt(0.0);
     if !PLAIN && p.has_cover {
         // The little that fills a sliver beside a body is no mist.
@@ -53,7 +57,8 @@ impl<L: Simd> Demand<L> {
     /// What leaves of a liquid that makes up `share` of the cell and has `available`.
     #[inline(always)]
     pub(super) fn draw(&self, share: Real<L>, available: Real<L>) -> [Real<L>; 4] {
-        let (mut out, mut left) = (self.leaving, available);
+        let mut out = self.leaving;
+        let mut left = available;
         for amount in &mut out {
             *amount = quantise(*amount * share).min(left);
             left = left - *amount;

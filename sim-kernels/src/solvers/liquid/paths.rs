@@ -57,11 +57,13 @@ impl Paths {
         let behind = if main.is_some() { 2 } else { 1 };
         let plain =
             running - irregular::<L>(hood, wet.outside_either(&full), main, running).surroundings::<L>(behind, 2);
-        let (general, mut beside) = (joined - plain, Beside::NONE);
+        let general = joined - plain;
+        let mut beside = Beside::NONE;
         let meets_cover = hood.has_cover() && (Blocks::covered(hood) & general.grown()).any();
         if general.any() {
             let around = general.grown() - general;
-            let (dry, shore) = (around - running, wet.surroundings::<L>(2, 2));
+            let dry = around - running;
+            let shore = wet.surroundings::<L>(2, 2);
             beside = Beside {
                 plain: around & plain,
                 general: around - dry - plain,

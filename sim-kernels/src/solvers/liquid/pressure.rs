@@ -119,7 +119,8 @@ fn substep<L: Simd>(
     }
     if turn != Turn::Last {
         walk!(for spot of general.list.in_rows(rows) => {
-            let (at, [across, down]) = (spot.at(), &p.flow.0);
+            let at = spot.at();
+            let [across, down] = &p.flow.0;
             let gain = (across.get::<L>(at.behind(0)) - across.get(at)) + (down.get::<L>(at.behind(1)) - down.get(at));
             press(p, at, if p.has_cover { gain + p.growth.get::<L>(at) * (1.0 / p.timestep.pass) } else { gain }, turn);
         });
@@ -128,7 +129,8 @@ fn substep<L: Simd>(
 
 #[inline(always)]
 fn move_face<L: Simd>(p: &mut Window, at: At, axis: usize, faces: &mut Faces, lane: usize, turn: Turn) {
-    let (here, there) = (p.push().get::<L>(at), p.push().get::<L>(at.ahead(axis)));
+    let here = p.push().get::<L>(at);
+    let there = p.push().get::<L>(at.ahead(axis));
     let mut rise = there - here;
     if p.properties.is_mixed() {
         rise = rise + (there + here) * faces.contrast.get(axis, lane);
@@ -148,7 +150,8 @@ fn sweep<L: Simd>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
         let mut before = p.flow.0[0].get::<L>(run.first.at().offset(-(L::WIDTH as isize)));
         while let Some(spot) = run.advance(L::WIDTH) {
             let at = spot.at();
-            let (across, down) = (move_plain_face::<L>(p, at, 0, turn), move_plain_face::<L>(p, at, 1, turn));
+            let across = move_plain_face::<L>(p, at, 0, turn);
+            let down = move_plain_face::<L>(p, at, 1, turn);
             if turn != Turn::Last {
                 press(p, at, (across.shift_in(before) - across) + (p.flow.0[1].get::<L>(at.behind(1)) - down), turn);
             }
@@ -160,7 +163,8 @@ fn sweep<L: Simd>(p: &mut Window, mut blocks: u16, y: usize, turn: Turn) {
 /// Returns the new flow.
 #[inline(always)]
 fn move_plain_face<L: Simd>(p: &mut Window, at: At, axis: usize, turn: Turn) -> Real<L> {
-    let (start, drive) = (plain_start::<L>(p, at, axis), p.gravity.across::<L>(at, axis) * p.timestep.substep);
+    let start = plain_start::<L>(p, at, axis);
+    let drive = p.gravity.across::<L>(at, axis) * p.timestep.substep;
     let rise = p.push().get::<L>(at.ahead(axis)) - p.push().get(at);
     let speed = if turn == Turn::First { start } else { p.flow.0[axis].get(at) } + drive - rise;
     record(p, at, axis, [start, speed, speed], turn);
@@ -169,7 +173,9 @@ fn move_plain_face<L: Simd>(p: &mut Window, at: At, axis: usize, turn: Turn) -> 
 
 #[inline(always)]
 fn record<L: Simd>(p: &mut Window, at: At, axis: usize, [start, speed, flow]: [Real<L>; 3], turn: Turn) {
-    let (flip_share, flows, fluxes) = (p.timestep.flip_share, &mut p.planes.flow.0[axis], &mut p.planes.flux.0[axis]);
+    let flip_share = p.timestep.flip_share;
+    let flows = &mut p.planes.flow.0[axis];
+    let fluxes = &mut p.planes.flux.0[axis];
     match turn {
         Turn::First => fluxes.set(at, flow),
         Turn::SumsPushes => {}
@@ -181,7 +187,9 @@ fn record<L: Simd>(p: &mut Window, at: At, axis: usize, [start, speed, flow]: [R
 /// Gives a cell the `gain` of a substep, and works out how hard it pushes in the next.
 #[inline(always)]
 fn press<L: Simd>(p: &mut Window, at: At, gain: Real<L>, turn: Turn) {
-    let (excess, before, timestep) = (p.excess().get::<L>(at), p.push().get::<L>(at), p.timestep);
+    let excess = p.excess().get::<L>(at);
+    let before = p.push().get::<L>(at);
+    let timestep = p.timestep;
     let push = (excess + gain * timestep.push_of_gain).max(0.0);
     match turn {
         Turn::First => p.push_sum.set(at, before),

@@ -25,7 +25,8 @@ pub(super) enum Property {
 const PROPERTIES: usize = 7;
 
 pub(super) fn properties_of(laws: Laws, id: u8) -> [f32; PROPERTIES] {
-    let (material, settings) = (&laws.materials[id as usize], laws.settings);
+    let material = &laws.materials[id as usize];
+    let settings = laws.settings;
     [
         material.density,
         material.viscosity * settings.viscosity * VISCOSITY,
@@ -81,7 +82,8 @@ impl<'a> Properties<'a> {
     pub(super) fn at_interface<L: Simd>(&self, at: At) -> Mask<L> {
         let Some(blended) = self.blended else { return Mask::splat(false) };
         let density = &blended[Property::Density as usize];
-        let (own, [a, b, c, d]) = (density.get::<L>(at), density.sides::<L>(at));
+        let own = density.get::<L>(at);
+        let [a, b, c, d] = density.sides::<L>(at);
         greatest([(a - own).abs(), (b - own).abs(), (c - own).abs(), (d - own).abs()]).gt(own * 0.002)
     }
 }

@@ -58,7 +58,8 @@ impl Separation {
     pub(super) fn run<L: Simd>(&mut self, p: &Window, laws: Laws, gathered: &[Plane], parts: &[Part], blocks: Blocks) {
         self.rank(laws, parts);
         let rate = (laws.settings.separation * SEPARATION * p.timestep.pass).min(MOST_SEPARATION);
-        let (gravity, volume) = (p.gravity, &p.planes.volume);
+        let gravity = p.gravity;
+        let volume = &p.planes.volume;
         walk!(for spot in blocks => {
             let at = spot.at();
             for (parted, gathered) in self.parted.iter_mut().zip(&gathered[..parts.len()]) {
@@ -103,7 +104,8 @@ impl Separation {
         for (queue, leaves) in [(sinking, face.downhill), (rising, !face.downhill)] {
             let mut left = volume;
             for rank in queue.iter().rev() {
-                let (amount, plane) = (Real::<L>::load(&rank.offer).min(left), &mut self.parted[rank.part]);
+                let amount = Real::<L>::load(&rank.offer).min(left);
+                let plane = &mut self.parted[rank.part];
                 left = left - amount;
                 plane.set(face.at, plane.get::<L>(face.at) + leaves.select(-amount, amount));
             }
@@ -114,20 +116,26 @@ impl Separation {
 /// Works out how much of each liquid would cross the face one way, which `leaves` the cell or enters it. Returns the total.
 #[inline(always)]
 fn offer<L: Simd>(queue: &mut [Rank], gathered: &[Plane], face: Face<L>, leaves: Mask<L>) -> Real<L> {
-    let (mut fills, mut drives, mut total) = (Real::<L>::splat(0.0), Real::<L>::splat(0.0), Real::splat(0.0));
+    let mut fills = Real::<L>::splat(0.0);
+    let mut drives = Real::<L>::splat(0.0);
+    let mut total = Real::splat(0.0);
     for nth in 0..queue.len() {
         fills.store(&mut queue[nth].sums[0]);
         drives.store(&mut queue[nth].sums[1]);
         let Rank { part, drive, far, weaker, .. } = queue[nth];
-        let (here, there) = (gathered[part].get::<L>(face.at), gathered[part].get::<L>(face.other));
-        let (far, weaker) = (&queue[far].sums, &queue[weaker].sums);
+        let here = gathered[part].get::<L>(face.at);
+        let there = gathered[part].get::<L>(face.other);
+        let far = &queue[far].sums;
+        let weaker = &queue[weaker].sums;
         let near = (Real::<L>::load(&weaker[0]) - Real::load(&far[0]))
             - (Real::<L>::load(&weaker[1]) - Real::load(&far[1])) * (1.0 / drive);
         let misplaced = Real::<L>::load(&far[0]) + near.max(0.0) * (1.0 / FULL_CONTRAST);
         let amount = quantise(leaves.select(here, there) * misplaced * face.rate);
         amount.store(&mut queue[nth].offer);
         let across = leaves.select(there, here);
-        (fills, drives, total) = (fills + across, drives + across * drive, total + amount);
+        fills = fills + across;
+        drives = drives + across * drive;
+        total = total + amount;
     }
     total
 }

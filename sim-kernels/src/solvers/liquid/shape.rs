@@ -42,7 +42,9 @@ fn potentials<L: Simd>(p: &mut Window, at: At) {
 
 #[inline(always)]
 fn shape<L: Simd>(p: &mut Window, at: At) {
-    let (wet, gravity, supported) = (p.wet.get::<L>(at), p.gravity.get::<L>(at), p.supported.get::<L>(at).gt(0.0));
+    let wet = p.wet.get::<L>(at);
+    let gravity = p.gravity.get::<L>(at);
+    let supported = p.supported.get::<L>(at).gt(0.0);
     let rate =
         Real::splat(FLATTENING * p.timestep.pass).keep(supported & p.velocity.get::<L>(at).span().lt(FLATTENING_SPEED));
     let room = (1.0 - wet) * 0.5;
@@ -52,7 +54,8 @@ fn shape<L: Simd>(p: &mut Window, at: At) {
     p.com.set(at, com);
 
     // The liquid is a box of area `wet` around its centre of mass, inside the cell.
-    let (across, down) = (1.0 - com.0[0].abs() * 2.0, 1.0 - com.0[1].abs() * 2.0);
+    let across = 1.0 - com.0[0].abs() * 2.0;
+    let down = 1.0 - com.0[1].abs() * 2.0;
     let scale = wet.over(across * down).sqrt();
     p.size.set(at, Pair([(across * scale).clamp(wet, 1.0), (down * scale).clamp(wet, 1.0)]));
 }

@@ -24,7 +24,8 @@ pub(super) fn advect<L: Simd, const PLAIN: bool, const FULL: bool>(
     spot: Spot,
 ) -> bool {
     let (at, index) = (spot.at(), spot.index());
-    let (before, own) = (p.volume.get::<L>(at), p.new_velocity().get::<L>(at));
+    let before = p.volume.get::<L>(at);
+    let own = p.new_velocity().get::<L>(at);
     let (leaving, entering) = traffic::<L>(p.out(), at);
     let volume = before - total(leaving) + total(entering);
     let is_full = PLAIN && volume.ge(BRIM).all();
@@ -62,7 +63,8 @@ pub(super) fn advect<L: Simd, const PLAIN: bool, const FULL: bool>(
     let motion = motion::advance(was, &signs, settings).keep(is_wet);
 
     // Liquid that a body has sealed in lies still.
-    let (lanes, solid) = (Free::<L>::at::<PLAIN>(p, at), !front.phases::<L>(index).is_open());
+    let lanes = Free::<L>::at::<PLAIN>(p, at);
+    let solid = !front.phases::<L>(index).is_open();
     lanes.or(volume, Real::load(&front.fill[index..])).store(&mut cells.fill[index..]);
     put_pair(&mut cells.velocity, index, None, lanes.or_pair(velocity, load_pair(&front.velocity, index).keep(solid)));
     put_bytes(&mut cells.motion, index, None, lanes.or(motion, was.keep(solid)));
@@ -74,8 +76,10 @@ pub(super) fn advect<L: Simd, const PLAIN: bool, const FULL: bool>(
 pub(super) fn update_centroid<L: Simd, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
     let volume = Real::<L>::load(&cells.fill[index..]);
-    let (is_wet, share) = (volume.gt(0.0), share_of_room::<L, PLAIN>(p, at, volume));
-    let (partial, mut com) = (share.lt(BRIM) & is_wet, Pair::splat([0.0; 2]));
+    let is_wet = volume.gt(0.0);
+    let share = share_of_room::<L, PLAIN>(p, at, volume);
+    let partial = share.lt(BRIM) & is_wet;
+    let mut com = Pair::splat([0.0; 2]);
     if partial.any() {
         let moment = moment::<L, PLAIN>(p, at) * (1.0 / volume.max(1e-12));
         com = moment.limit((1.0 - share) * 0.5).flush().keep(partial);
@@ -94,8 +98,10 @@ pub(super) fn update_centroid<L: Simd, const PLAIN: bool>(p: &Window, front: &Ce
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn write_pressure<L: Simd, const PLAIN: bool>(p: &Window, front: &Cells, cells: &mut Cells, spot: Spot) {
     let (at, index, lanes) = (spot.at(), spot.index(), Free::<L>::at::<PLAIN>(p, spot.at()));
-    let (before, volume) = (p.volume.get::<L>(at), Real::<L>::load(&cells.fill[index..]));
-    let (density, stress) = (p.properties.get::<L, PLAIN>(Property::Density, at), load_pair::<L>(&front.stress, index));
+    let before = p.volume.get::<L>(at);
+    let volume = Real::<L>::load(&cells.fill[index..]);
+    let density = p.properties.get::<L, PLAIN>(Property::Density, at);
+    let stress = load_pair::<L>(&front.stress, index);
     let level = if PLAIN || !p.has_cover { before } else { before + (p.cover(at) - p.growth.get(at)) };
     let floor = p.floor::<L, PLAIN>(at);
     let brace = pressure::brace(level, stress.0[PRELOAD] - floor, stress.0[SQUEEZE], density, p.timestep);
@@ -103,7 +109,8 @@ pub(super) fn write_pressure<L: Simd, const PLAIN: bool>(p: &Window, front: &Cel
     let pressure = p.push_sum.get::<L>(at) * (density * (1.0 / p.timestep.pass))
         + weight.keep(velocity::in_contact::<L, PLAIN>(p, at))
         + floor;
-    let (is_wet, mut braced) = (volume.gt(0.0), Pair([brace.preload + floor, brace.settled]));
+    let is_wet = volume.gt(0.0);
+    let mut braced = Pair([brace.preload + floor, brace.settled]);
     if !PLAIN {
         braced = Pair::select(before.gt(0.0), braced, Pair([floor.max(0.0), Real::splat(0.0)]));
     }
@@ -154,12 +161,16 @@ fn landing<L: Simd>(p: &Window, at: At, axis: usize, entering: [Real<L>; 4]) -> 
     if !p.gravity.varies && p.gravity.uniform[axis] == 0.0 {
         return Real::splat(0.0);
     }
-    let (gravity, (ahead, behind)) = (p.gravity.get::<L>(at).0[axis], (at.ahead(axis), at.behind(axis)));
+    let gravity = p.gravity.get::<L>(at).0[axis];
+    let ahead = at.ahead(axis);
+    let behind = at.behind(axis);
     let forwards = gravity.gt(0.0);
     let amount = forwards
         .select(entering[2 * axis] * p.solid.get::<L>(ahead), entering[2 * axis + 1] * p.solid.get::<L>(behind));
     let arriving = Pair::select(forwards, p.new_velocity().get::<L>(behind), p.new_velocity().get(ahead));
-    let (along, down, room) = (arriving.0[1 - axis], arriving.0[axis], 1.0 - p.wet.get::<L>(at));
+    let along = arriving.0[1 - axis];
+    let down = arriving.0[axis];
+    let room = 1.0 - p.wet.get::<L>(at);
     let fall_squared = (down * down + gravity.abs() * 2.0) * room;
     let slip = (1.0 - p.properties.around::<L>(Property::Viscosity, at) * (1.0 / velocity::NO_SLIP)).max(0.0);
     (amount * along * slip * (fall_squared * 0.5).over(along * along + fall_squared * 0.25)).keep(amount.gt(0.0))
@@ -207,7 +218,9 @@ fn blob<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Blob<L> {
 #[inline(always)]
 fn moment<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     let (leaving, entering) = traffic::<L>(p.out(), at);
-    let (volume, velocity, own) = (p.volume.get::<L>(at), p.new_velocity().get::<L>(at), blob::<L, PLAIN>(p, at));
+    let volume = p.volume.get::<L>(at);
+    let velocity = p.new_velocity().get::<L>(at);
+    let own = blob::<L, PLAIN>(p, at);
     // A nearly full cell keeps its little room at the back, or a falling blob would shed its tail.
     let mut com = (velocity * 10.0).limit(((1.0 - volume) * 0.5).max(0.0));
     if !PLAIN {
@@ -215,9 +228,13 @@ fn moment<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     }
     let mut changes = [com; 4];
     for (side, other) in at.sides().into_iter().enumerate() {
-        let (axis, sign) = (side / 2, if side % 2 == 0 { -0.5 } else { 0.5 });
-        let (out, into, other) = (leaving[side], entering[side], blob::<L, PLAIN>(p, other));
-        let (out_depth, in_depth) = (out.over(own.size.0[1 - axis]), into.over(other.size.0[1 - axis]));
+        let axis = side / 2;
+        let sign = if side % 2 == 0 { -0.5 } else { 0.5 };
+        let out = leaving[side];
+        let into = entering[side];
+        let other = blob::<L, PLAIN>(p, other);
+        let out_depth = out.over(own.size.0[1 - axis]);
+        let in_depth = into.over(other.size.0[1 - axis]);
         changes[side].0[axis] = (into * (1.0 - in_depth.min(1.0)) - out * (1.0 + out_depth.min(1.0))) * sign;
         changes[side].0[1 - axis] = into * other.offset.0[1 - axis] - out * own.offset.0[1 - axis];
     }

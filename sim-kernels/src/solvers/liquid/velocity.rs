@@ -88,12 +88,14 @@ pub(super) fn update_general<L: Simd>(
     });
     walk!(for spot of blocks.all() => {
         L::prefetch(&front.pressure[spot.index()]);
-        let (at, is_wet) = (spot.at(), p.wet.get::<L>(spot.at()).gt(0.0));
+        let at = spot.at();
+        let is_wet = p.wet.get::<L>(spot.at()).gt(0.0);
         let velocity = p.new_velocity().get::<L>(at) + retained::<L, false>(p, at);
         p.new_velocity_mut().set(at, velocity.keep(is_wet));
     });
     walk!(for spot of blocks.all() => {
-        let (at, velocity) = (spot.at(), p.new_velocity().get::<L>(spot.at()));
+        let at = spot.at();
+        let velocity = p.new_velocity().get::<L>(spot.at());
         let velocity = slowed::<L, false>(p, settings, at, velocity, at_surface(p, at) | p.properties.at_interface(at));
         p.new_velocity_mut().set(at, velocity);
     });
@@ -116,10 +118,12 @@ fn slowed<L: Simd, const PLAIN: bool>(
 /// The velocity that a cell at a surface loses: to the air in flight, and to calming where it leans on something.
 #[inline(always)]
 fn surface_drag<L: Simd, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L>) -> Pair<L> {
-    let (speed, gravity) = (velocity.length(), p.gravity.get::<L>(at));
+    let speed = velocity.length();
+    let gravity = p.gravity.get::<L>(at);
     // A surface that slants across the grid is a staircase, which stirs what runs along it.
     let slant = Real::<L>::splat(if p.gravity.varies { 1.0 } else { 8.0 * p.gravity.slant() });
-    let (mut drag, mut leans) = (slant.clamp(LEVEL_SHARE, 1.0) * CALM_DRAG, in_contact::<L, PLAIN>(p, at));
+    let mut drag = slant.clamp(LEVEL_SHARE, 1.0) * CALM_DRAG;
+    let mut leans = in_contact::<L, PLAIN>(p, at);
     if !PLAIN {
         let wet = p.wet.get::<L>(at);
         drag = drag.max((1.0 - wet * (1.0 / FILM)) * FILM_DRAG);
@@ -138,7 +142,8 @@ fn surface_drag<L: Simd, const PLAIN: bool>(p: &Window, at: At, velocity: Pair<L
 /// The faces' term of the FLIP update along `axis`: the weighted mean of what the two contribute.
 #[inline(always)]
 fn from_faces<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize) -> Real<L> {
-    let (ahead, behind) = (from_face::<L, PLAIN>(p, at, axis, 1.0), from_face::<L, PLAIN>(p, at, axis, -1.0));
+    let ahead = from_face::<L, PLAIN>(p, at, axis, 1.0);
+    let behind = from_face::<L, PLAIN>(p, at, axis, -1.0);
     (ahead.0 * ahead.1 + behind.0 * behind.1) / (ahead.1 + behind.1)
 }
 
@@ -163,8 +168,8 @@ fn from_face<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: 
     let (offered, unchanged) = towards(by_face, velocity - kept);
     let weight = (p.wet.get::<L>(other).eq(0.0) & offered.lt(unchanged)).select(IDLE_FACE, weight);
     let solid = p.solid.get::<L>(other).gt(0.0);
-    let (free, wall) =
-        (velocity + p.gravity.get::<L>(at).0[axis] * p.timestep.pass, p.wall_velocity::<L>(other).0[axis]);
+    let free = velocity + p.gravity.get::<L>(at).0[axis] * p.timestep.pass;
+    let wall = p.wall_velocity::<L>(other).0[axis];
     let (onwards, away) = towards(free, wall);
     let hits = pressed(p, at) | (gap::<L>(p, at, axis, side).lt(WALL_GAP) & onwards.ge(away));
     (solid.select(hits.select(wall, free) - kept, by_face), solid.select(hits.select(1.0, FREE_FACE), weight))
@@ -173,8 +178,10 @@ fn from_face<L: Simd, const PLAIN: bool>(p: &Window, at: At, axis: usize, side: 
 /// The share of its velocity that the cell keeps, once momentum has spread to the neighbours and into walls.
 #[inline(always)]
 fn retained<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
-    let (left, right) = (shear::<L, PLAIN>(p, at, 0, -1.0), shear::<L, PLAIN>(p, at, 0, 1.0));
-    let (above, below) = (shear::<L, PLAIN>(p, at, 1, -1.0), shear::<L, PLAIN>(p, at, 1, 1.0));
+    let left = shear::<L, PLAIN>(p, at, 0, -1.0);
+    let right = shear::<L, PLAIN>(p, at, 0, 1.0);
+    let above = shear::<L, PLAIN>(p, at, 1, -1.0);
+    let below = shear::<L, PLAIN>(p, at, 1, 1.0);
     let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.timestep.pass;
     let weight = total([left.1, right.1, above.1, below.1]);
     let rate = viscosity / (1.0 + viscosity * weight).max(viscosity * weight * (1.0 / MOST_SHARED));

@@ -87,10 +87,12 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
     } else if one_piece
         && (other.velocity[step.axis] == 0.0 || (meets_head_on && !step.is_vertical(gravity_at(region, laws, step.to))))
     {
-        (particle.velocity[step.axis], particle.com[step.axis]) = (0.0, 0.5 * step.sign);
+        particle.velocity[step.axis] = 0.0;
+        particle.com[step.axis] = 0.5 * step.sign;
     } else if one_piece && closing > 0.0 && particle.com[step.axis].abs() >= MOST_OVERSHOOT {
         // It has waited too long for a slower part of its piece, which is itself held up.
-        (particle.velocity[step.axis], particle.com[step.axis]) = (other.velocity[step.axis], 0.5 * step.sign);
+        particle.velocity[step.axis] = other.velocity[step.axis];
+        particle.com[step.axis] = 0.5 * step.sign;
     } else {
         return;
     }
@@ -99,7 +101,8 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
 
 /// Moves as much as fits into a cell of the same material. The rest collides with it.
 pub(super) fn merge(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
-    let (amount, arrived) = (particle.fill.min(1.0 - other.fill), step.arrive(particle));
+    let amount = particle.fill.min(1.0 - other.fill);
+    let arrived = step.arrive(particle);
     let share = amount / (other.fill + amount);
     for axis in 0..2 {
         other.com[axis] += (arrived.com[axis] - other.com[axis]) * share;

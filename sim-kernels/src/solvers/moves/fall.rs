@@ -43,9 +43,12 @@ impl Kernel for Fall<'_> {
 impl Fall<'_> {
     #[inline(always)]
     fn lanes<L: Simd>(&mut self, from: usize, to: usize) -> usize {
-        let (cells, sign) = (&mut *self.cells, self.sign);
-        let (byte, phase) = (Real::<L>::load_bytes(&cells.particles().contact[from..]), cells.phases::<L>(from));
-        let (queue, com) = (queue_in(byte), Real::<L>::load(&cells.com[1][from..]));
+        let cells = &mut *self.cells;
+        let sign = self.sign;
+        let byte = Real::<L>::load_bytes(&cells.particles().contact[from..]);
+        let phase = cells.phases::<L>(from);
+        let queue = queue_in(byte);
+        let com = Real::<L>::load(&cells.com[1][from..]);
         let mut falls = queue.eq(f32::from(contact::QUEUED_X << 1)) & (com * sign).gt(0.0) & phase.is_grain();
         if !falls.any() {
             return 0;
@@ -77,7 +80,8 @@ pub(super) fn is_sideways(laws: &Laws) -> bool {
 /// What [`Fall`] does, along rows. A grain that falls into a hole must get there before one that slides, whichever way
 /// gravity points, or a slide would run further.
 pub(super) fn sideways(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks) -> usize {
-    let (sign, mut settled) = (laws.gravity.uniform[0].signum(), 0);
+    let sign = laws.gravity.uniform[0].signum();
+    let mut settled = 0;
     for y in (0..SIDE).filter(|&y| blocks.0[y] != 0) {
         // The grain ahead goes first, so that a row moves as one.
         for x in (0..SIDE).map(|nth| if sign > 0.0 { SIDE - 1 - nth } else { nth }) {

@@ -55,7 +55,8 @@ struct Move {
 
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
 pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
-    let (dirty, mut count) = (*region.own().dirty, 0);
+    let dirty = *region.own().dirty;
+    let mut count = 0;
     if !dirty.any() {
         return 0;
     }
@@ -64,7 +65,8 @@ pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u
         count += fall::sideways(region, laws, &dirty);
     } else if down != 0.0 {
         // Those that leave the chunk make room for the rest.
-        let (mut last, y) = (ChunkBlocks::NONE, if down > 0.0 { SIDE - 1 } else { 0 });
+        let mut last = ChunkBlocks::NONE;
+        let y = if down > 0.0 { SIDE - 1 } else { 0 };
         last.0[y] = dirty.0[y];
         count += one_by_one(region, laws, &last, queue);
         let Own { cells, cover, dirty } = region.own();
@@ -120,8 +122,10 @@ fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec
 /// With the axis compiled in, a cell stays in registers, and only what is used of it is read.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
-    let (Cell { material, com, phase, .. }, queued) = (region.get(from), contact::QUEUED_X << AXIS);
-    let (step, is_rigid) = (Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS])), phase_of(phase).is_rigid());
+    let Cell { material, com, phase, .. } = region.get(from);
+    let queued = contact::QUEUED_X << AXIS;
+    let step = Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS]));
+    let is_rigid = phase_of(phase).is_rigid();
     region.set_contact(from, region.contact(from) & !contact::QUEUED);
 
     // A particle in the way goes first if it is queued too, so that a column or a row moves as one.
@@ -147,7 +151,8 @@ fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Pl
 /// Moves a rigid particle, and then queues the rest of its piece.
 #[inline(never)]
 fn lead_piece(region: &mut impl Region, laws: &Laws, step: Move, queue: &mut Vec<[u8; 2]>) {
-    let (particle, across) = (region.get(step.from), 1 - step.axis);
+    let particle = region.get(step.from);
+    let across = 1 - step.axis;
     if enter(region, laws, step) {
         for (axis, sign) in [(across, -1.0), (across, 1.0), (step.axis, -step.sign)] {
             let place = Move::new(step.from, axis, sign).to;
@@ -170,7 +175,8 @@ fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place,
     let goes_along = piece.material == particle.material && (is_towed || piece.velocity[step.axis] * step.sign > 0.0);
     let goes_along = goes_along && piece.contact & contact::QUEUED != contact::MOVED;
     if goes_along {
-        (piece.com[step.axis], piece.velocity[step.axis]) = (particle.com[step.axis], particle.velocity[step.axis]);
+        piece.com[step.axis] = particle.com[step.axis];
+        piece.velocity[step.axis] = particle.velocity[step.axis];
         piece.contact = piece.contact & !contact::QUEUED | contact::QUEUED_X << step.axis;
         region.set(place, &piece);
     }

@@ -137,9 +137,12 @@ fn is_roofed(region: &impl Region, step: Move, gravity: Vec2) -> bool {
 
 /// The momentum and energy checks. `pull` is gravity along the move.
 fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Cell, other: &Cell) -> Option<f32> {
-    let (settings, is_grain) = (laws.settings, other.phase().bears());
-    let (own, its) = (&laws.materials[particle.material as usize], &laws.materials[other.material as usize]);
-    let (mass, displaced) = (particle.fill * own.density, particle.fill.min(other.fill) * its.density);
+    let settings = laws.settings;
+    let is_grain = other.phase().bears();
+    let own = &laws.materials[particle.material as usize];
+    let its = &laws.materials[other.material as usize];
+    let mass = particle.fill * own.density;
+    let displaced = particle.fill.min(other.fill) * its.density;
     let speed = (particle.velocity[step.axis] * step.sign).max(0.0);
     // What is moving away is not overtaken, or a grain in a drop's wake would take its place back.
     let ahead = other.velocity[step.axis] * step.sign;
@@ -172,10 +175,12 @@ fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Ce
 
 /// The path of least resistance for a particle liquid: an empty cell beside it. Returns what is left to trade places.
 fn step_aside(region: &mut impl Region, step: Move, mut liquid: Cell) -> Cell {
-    let (across, first) = (1 - step.axis, if liquid.shade < 128 { -1.0 } else { 1.0 });
+    let across = 1 - step.axis;
+    let first = if liquid.shade < 128 { -1.0 } else { 1.0 };
     let ways = [first, -first].map(|sign| Move::new(step.to, across, sign));
     let Some(way) = ways.into_iter().find(|way| region.phase(way.to) == Some(Phase::Air)) else { return liquid };
-    (liquid.velocity[across], liquid.com[across]) = (ESCAPE_SPEED * way.sign, 0.0);
+    liquid.velocity[across] = ESCAPE_SPEED * way.sign;
+    liquid.com[across] = 0.0;
     liquid.contact &= !contact::QUEUED;
     region.set(way.to, &liquid);
     Cell::AIR

@@ -48,7 +48,8 @@ pub fn smothered(ignition: f32) -> f32 {
 /// The cells of fuel that have something hot near, and air too unless they blast.
 #[inline(always)]
 pub(super) fn candidates<L: Simd>(around: &Surroundings, survey: &Survey) -> impl Iterator<Item = Spot> + use<L> {
-    let (cells, mut found) = (around.sites[4].cells, [0; SIDE]);
+    let cells = around.sites[4].cells;
+    let mut found = [0; SIDE];
     for y in OWN_ROWS {
         let hot = survey.hot.near(y, false);
         for fuel in around.rules.fuels.iter().filter(|_| hot != 0) {
@@ -69,9 +70,12 @@ enum Fate {
 }
 
 fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<Fate> {
-    let (materials, ambient, at) = (around.laws.materials, around.laws.settings.ambient, spot.at().0);
+    let materials = around.laws.materials;
+    let ambient = around.laws.settings.ambient;
+    let at = spot.at().0;
     let material_at = |spot: Spot| &materials[usize::from(around.site(spot).cells.material[spot.index()])];
-    let (fuel, heat) = (material_at(spot), p.temperature.0[at]);
+    let fuel = material_at(spot);
+    let heat = p.temperature.0[at];
     let burning = fuel.burning?;
     let ignition = burning.at - ambient;
     let cools = |side: &Spot| {
@@ -143,8 +147,10 @@ fn burn_cell(
     outcome: &mut Outcome,
 ) {
     let Some(fate) = fate(p, around, spot, has_gas) else { return };
-    let (place, index) = (around.place(spot), spot.index());
-    let (dice, heat) = (around.laws.dice.with(0xF1).at(place), &mut outcome.heat.get_or_insert_default()[index]);
+    let place = around.place(spot);
+    let index = spot.index();
+    let dice = around.laws.dice.with(0xF1).at(place);
+    let heat = &mut outcome.heat.get_or_insert_default()[index];
     outcome.tick_rate = TickRate::Quick;
     match fate {
         Fate::Doused(cool) => *heat = cool,
@@ -158,8 +164,8 @@ fn burn_cell(
             let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.capacity.0[side.at().0]);
             let mut vents = sides(spot);
             vents.rotate_left(dice.with(2).below(4));
-            let (vent, fill) =
-                (vents.into_iter().find(is_vent).unwrap_or(spot).index(), p.capacity.0[spot.at().0].min(1.0));
+            let vent = vents.into_iter().find(is_vent).unwrap_or(spot).index();
+            let fill = p.capacity.0[spot.at().0].min(1.0);
             for (gas, amount) in [flame, smoke].into_iter().zip(fumes(gas_planes.total(vent))) {
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {

@@ -67,7 +67,9 @@ pub(super) fn gather<L: Simd>(
             blocks.insert_if(spot, share.gt(0.0).any());
             p.total.set(spot.at(), if nth == 0 { share } else { p.total.get::<L>(spot.at()) + share });
         });
-        (cloud.id, cloud.blocks, survey.gassy) = (id, blocks, survey.gassy | blocks);
+        cloud.id = id;
+        cloud.blocks = blocks;
+        survey.gassy = survey.gassy | blocks;
     }
     if survey.gassy.any() {
         p.in_gas[HEAT].gather(around.moving(Field::IN_GAS[HEAT]), 1);
@@ -109,7 +111,8 @@ pub(super) fn step<L: Simd>(
     }
     find_ways::<L>(p, around, survey);
     blow::<L>(p, around, survey, gas_flow, gas_planes);
-    let (mut is_changing, zero) = (false, Real::<L>::splat(0.0));
+    let mut is_changing = false;
+    let zero = Real::<L>::splat(0.0);
     walk!(for spot in gas_flow.zone => {
         p.new_total.set(spot.at(), zero);
         for nth in 0..CHANNELS.len() {
@@ -133,7 +136,8 @@ pub(super) fn step<L: Simd>(
         let other = &around.sites[BESIDE[side]];
         let calls = |spot: Spot| {
             let own = if has(&gas_flow.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
-            let (index, beyond) = (sides(spot)[side].index(), other.gas_planes.total(sides(spot)[side].index()));
+            let index = sides(spot)[side].index();
+            let beyond = other.gas_planes.total(sides(spot)[side].index());
             let would_cross = (is_changing && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
             would_cross && !other.cells.phase_at(index).is_fixed()
         };
@@ -146,15 +150,19 @@ pub(super) fn step<L: Simd>(
 /// Finds where gas may go, and what it touches.
 #[inline(always)]
 fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
-    let (near, zero) = (survey.gassy.grown().grown().within(1), Real::<L>::splat(0.0));
+    let near = survey.gassy.grown().grown().within(1);
+    let zero = Real::<L>::splat(0.0);
     walk!(for spot in near - survey.general => p.open.set(spot.at(), Real::<L>::splat(1.0)));
     walk!(for spot in (near & survey.general.grown().grown()) - survey.general => {
         p.porous.set(spot.at(), zero);
         p.contact.set(spot.at(), zero);
     });
     walk!(for spot in near & survey.general => {
-        let (site, index, at) = (around.site(spot), spot.index(), spot.at());
-        let (fill, phases) = (p.capacity.get::<L>(at), site.cells.phases::<L>(index));
+        let site = around.site(spot);
+        let index = spot.index();
+        let at = spot.at();
+        let fill = p.capacity.get::<L>(at);
+        let phases = site.cells.phases::<L>(index);
         let takes_part = fill.ge(0.0) & Mask::splat(site.tick_rate == TickRate::Quick);
         let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
         p.open.set(at, (is_open & takes_part).one());
@@ -166,7 +174,8 @@ fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
 /// Works out what leaves each cell of one gas.
 #[inline(always)]
 fn release<L: Simd>(p: &mut Planes, around: &Surroundings, gas_flow: &GasFlow, cloud: &Cloud) {
-    let (gas, air) = (&around.laws.materials[usize::from(cloud.id)], around.laws.materials[0].density);
+    let gas = &around.laws.materials[usize::from(cloud.id)];
+    let air = around.laws.materials[0].density;
     let lightness = (air - gas.density) / (air + gas.density);
     let lift = LIFT * lightness.abs().sqrt().copysign(lightness);
     let (rows, columns) = if gas.lifetime > 0.0 { eddies(around) } else { ([0.0; ROWS], [0.0; ROW_PITCH + BLOCK]) };
@@ -189,9 +198,10 @@ fn leave<L: Simd, const OPEN: bool>(
     spot: Spot,
     (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; ROW_PITCH + BLOCK])),
 ) {
-    let (at, (up, axis)) = (spot.at(), gas_flow.ups[around.nth(spot)]);
-    let (share, is_free) =
-        (cloud.share.get::<L>(at), if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) });
+    let at = spot.at();
+    let (up, axis) = gas_flow.ups[around.nth(spot)];
+    let share = cloud.share.get::<L>(at);
+    let is_free = if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) };
     let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
     // In matter, every gas is a bubble.
     let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
@@ -200,8 +210,8 @@ fn leave<L: Simd, const OPEN: bool>(
     }
     let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
     for (side, other) in at.sides().into_iter().enumerate() {
-        let (speed, there) =
-            (if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] }, p.total.get::<L>(other));
+        let speed = if side % 2 == 0 { -velocity.0[side / 2] } else { velocity.0[side / 2] };
+        let there = p.total.get::<L>(other);
         let driven = speed.max(0.0) * (1.0 - there).max(0.0);
         let mut out = quantise(share * (driven + SPREAD));
         // Or rounding would leave a trace of it wherever it had been.
@@ -218,7 +228,8 @@ fn leave<L: Simd, const OPEN: bool>(
 /// Adds what enters a cell of something that is carried.
 #[inline(always)]
 fn bring<L: Simd>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
-    let (own, [a, b, c, d]) = (carried.get::<L>(at), carried.sides::<L>(at));
+    let own = carried.get::<L>(at);
+    let [a, b, c, d] = carried.sides::<L>(at);
     let gain =
         total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
     brought.set(at, brought.get::<L>(at) + gain);
@@ -233,14 +244,17 @@ fn receive<L: Simd>(
     cloud: &Cloud,
     (gas_planes, outcome): (&mut GasPlanes, &mut Outcome),
 ) -> bool {
-    let (plane, fades) = (gas_planes.plane(Field::gas(cloud.id)), gas.lifetime > 0.0);
+    let plane = gas_planes.plane(Field::gas(cloud.id));
+    let fades = gas.lifetime > 0.0;
     let fading = if fades { (TICK as f32 / gas.lifetime).min(1.0) } else { 0.0 };
     // What is bound to go must not be left hanging.
     let (part, [least, most]) = if gas.cooled.is_some() { (0.0, [0.0; 2]) } else { RESTING_SHARE };
     const COARSE: f32 = 256.0;
-    let (mut lost, mut is_changing) = ([Real::<L>::splat(0.0); 2], Mask::<L>::splat(false));
+    let mut lost = [Real::<L>::splat(0.0); 2];
+    let mut is_changing = Mask::<L>::splat(false);
     walk!(for spot in cloud.blocks.grown().within(0) => {
-        let (at, (leaving, entering)) = (spot.at(), traffic::<L>(&p.out, spot.at()));
+        let at = spot.at();
+        let (leaving, entering) = traffic::<L>(&p.out, spot.at());
         let before = cloud.share.get::<L>(at);
         let mut share = before - total(leaving) + total(entering);
         p.new_total.set(at, p.new_total.get::<L>(at) + share);
@@ -278,12 +292,14 @@ fn mix<L: Simd>(p: &Planes, around: &Surroundings, gas_flow: &GasFlow, gas_plane
     for nth in (0..CHANNELS.len()).filter(|&nth| gas_flow.has_channel[nth]) {
         let plane = gas_planes.plane(Field::IN_GAS[nth]);
         walk!(for spot in gas_flow.zone => {
-            let (at, amount) = (spot.at(), p.new_total.get::<L>(spot.at()));
+            let at = spot.at();
+            let amount = p.new_total.get::<L>(spot.at());
             let own = p.in_gas[nth].get::<L>(at);
             let mut new = own + p.brought[nth].get::<L>(at).over(amount);
             if nth == HEAT {
                 if has(&gas_flow.shore, spot) {
-                    let (before, mut gain) = (p.total.get::<L>(at), Real::splat(0.0));
+                    let before = p.total.get::<L>(at);
+                    let mut gain = Real::splat(0.0);
                     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
                         gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
                     }

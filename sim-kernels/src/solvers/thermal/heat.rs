@@ -42,7 +42,8 @@ impl<'a> Kinds<'a> {
 /// Finds the matter that heat can reach on this tick, and reads it with all that is next to it or to gas.
 #[inline(always)]
 pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mut Survey) {
-    let (rules, zero) = (around.rules, Real::<L>::splat(0.0));
+    let rules = around.rules;
+    let zero = Real::<L>::splat(0.0);
     let heats = around.sites.map(|site| site.cells.fields.carried[HEAT].as_deref());
     let mut warm = if rules.is_ambient_wrong { survey.matter } else { Blocks::NONE };
     walk!(for spot in survey.matter - warm => {
@@ -59,13 +60,16 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
     });
     walk!(for spot in Blocks::all().within(1) - survey.general => survey.airy.insert(spot, Mask::<L>::splat(true)));
     walk!(for spot in needed & survey.general => {
-        let (site, index, at) = (around.site(spot), spot.index(), spot.at());
+        let site = around.site(spot);
+        let index = spot.index();
+        let at = spot.at();
         let takes_part = site.takes_part::<L>(index);
         let fill = Real::<L>::load(&site.cells.fill[index..]).keep(takes_part);
         // Below zero it tells of what is no air either.
         p.capacity.set(at, takes_part.select(fill, -1.0));
         p.span.set(at, Real::<L>::splat([0.0, SLOW_TICK as f32, TICK as f32][site.tick_rate as usize]));
-        let (is_matter, kinds) = (fill.gt(0.0), Kinds::of::<L>(&site.cells.material[index..]));
+        let is_matter = fill.gt(0.0);
+        let kinds = Kinds::of::<L>(&site.cells.material[index..]);
         let heat = load::<L>(heats[around.nth(spot)], index);
         let temperature = level(around, kinds, heat).keep(is_matter);
         p.heat.set(at, heat);
@@ -86,12 +90,15 @@ fn level<L: Simd>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L>
 /// Works out the chunk's new heat, and finds the matter that this changes.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
-    let (rules, site, own) = (around.rules, &around.sites[4], survey.active.within(0));
+    let rules = around.rules;
+    let site = &around.sites[4];
+    let own = survey.active.within(0);
     if !own.any() {
         return;
     }
     spill(p, around, &own, outcome);
-    let (part, near_gas) = (2.0 / rules.substeps as f32, survey.gassy.grown());
+    let part = 2.0 / rules.substeps as f32;
+    let near_gas = survey.gassy.grown();
     walk!(for spot in own & near_gas => {
         let gain = warmed::<L>(p, spot.at());
         p.out[0].set(spot.at(), gain);
@@ -109,16 +116,23 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
     }
     let span = if site.tick_rate == TickRate::Quick { TICK } else { SLOW_TICK } as f32;
     let cooling = (around.laws.settings.cooling * span).min(MOST_SHARED * 0.5);
-    let (earlier, mut plane) = (site.cells.fields.carried[HEAT].as_deref(), Paged::<Floats>::default());
-    let (mut largest, mut changes, mut hurries) = (Real::<L>::splat(0.0), Mask::splat(false), Mask::splat(false));
+    let earlier = site.cells.fields.carried[HEAT].as_deref();
+    let mut plane = Paged::<Floats>::default();
+    let mut largest = Real::<L>::splat(0.0);
+    let mut changes = Mask::splat(false);
+    let mut hurries = Mask::splat(false);
     walk!(for spot in own => {
-        let (at, index, capacity) = (spot.at(), spot.index(), p.capacity.get::<L>(spot.at()));
-        let (is_matter, [left, right, above, below]) = (capacity.gt(0.0), p.capacity.sides::<L>(at));
+        let at = spot.at();
+        let index = spot.index();
+        let capacity = p.capacity.get::<L>(spot.at());
+        let is_matter = capacity.gt(0.0);
+        let [left, right, above, below] = p.capacity.sides::<L>(at);
         let gain = conducted::<L>(p, at, part) + if has(&near_gas, spot) { p.out[0].get(at) } else { Real::splat(0.0) };
         let loss = p.temperature.get::<L>(at) * total([bare(left), bare(right), bare(above), bare(below)]) * cooling;
         let heat = (p.heat.get::<L>(at) + (gain.over(capacity) - loss)).clamp(-MOST_CARRIED, MOST_CARRIED).flush().keep(is_matter);
         let has_changed = (heat - load::<L>(earlier, index)).abs().gt(RESTING_CHANGE * span);
-        (changes, largest) = (changes | has_changed, largest.max(heat.abs()));
+        changes = changes | has_changed;
+        largest = largest.max(heat.abs());
         hurries = hurries | has_changed & p.resistance.get::<L>(at).lt(GOOD_CONDUCTOR);
         heat.store(&mut plane[index..]);
         if !(heat.ge(rules.lasting[0]) & heat.le(rules.lasting[1])).all() {
@@ -145,8 +159,11 @@ fn bare<L: Simd>(capacity: Real<L>) -> Real<L> {
 /// slower one's span, of which the substep is half of `part`.
 #[inline(always)]
 fn conducted<L: Simd>(p: &Planes, at: At, part: f32) -> Real<L> {
-    let (own, span, resistance) = (p.temperature.get::<L>(at), p.span.get::<L>(at), p.resistance.get::<L>(at));
-    let (capacity, mut gains) = (p.capacity.get::<L>(at).clamp(0.0, 1.0), [own; 4]);
+    let own = p.temperature.get::<L>(at);
+    let span = p.span.get::<L>(at);
+    let resistance = p.resistance.get::<L>(at);
+    let capacity = p.capacity.get::<L>(at).clamp(0.0, 1.0);
+    let mut gains = [own; 4];
     for (gain, other) in gains.iter_mut().zip(at.sides()) {
         let shared = span.max(p.span.get(other)) * part / (resistance + p.resistance.get(other));
         let is_open = span.min(p.span.get(other)).gt(0.0) & shared.gt(1e-9);
@@ -159,7 +176,8 @@ fn conducted<L: Simd>(p: &Planes, at: At, part: f32) -> Real<L> {
 /// The heat that a cell's matter takes from the gas in and beside it. See [`super::gas`] for the other side.
 #[inline(always)]
 fn warmed<L: Simd>(p: &Planes, at: At) -> Real<L> {
-    let (own, mut gain) = (p.temperature.get::<L>(at), Real::splat(0.0));
+    let own = p.temperature.get::<L>(at);
+    let mut gain = Real::splat(0.0);
     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
         gain = gain + (p.in_gas[HEAT].get::<L>(other) - own) * p.total.get::<L>(other).min(1.0);
     }
@@ -171,7 +189,8 @@ fn warmed<L: Simd>(p: &Planes, at: At) -> Real<L> {
 fn spill(p: &Planes, around: &Surroundings, active: &Blocks, outcome: &mut Outcome) {
     for side in (0..4).filter(|&side| around.sites[BESIDE[side]].tick_rate != TickRate::Quick) {
         for spot in edge(side).filter(|&spot| has(active, spot)) {
-            let (here, there) = (spot.at().0, sides(spot)[side].at().0);
+            let here = spot.at().0;
+            let there = sides(spot)[side].at().0;
             let resistance = 0.5 * (p.resistance.0[here] + p.resistance.0[there]);
             if (p.temperature.0[here] - p.temperature.0[there]).abs() > RESTING_CHANGE * resistance {
                 let tick_rate = if resistance < GOOD_CONDUCTOR { TickRate::Quick } else { TickRate::Slow };

@@ -153,8 +153,11 @@ impl Kernel for Step<'_> {
     #[inline(always)]
     fn run<L: Simd>(self) -> Outcome {
         let Self { laws, rules, sites, origin, ticks, is_fresh, scratch: Scratch(p, clouds) } = self;
-        let (around, mut outcome) = (&Surroundings { laws, rules, sites, origin, ticks }, Outcome::default());
-        let (mut survey, mut gas_planes, p) = (Survey::of(around), GasPlanes::default(), &mut **p);
+        let around = &Surroundings { laws, rules, sites, origin, ticks };
+        let mut outcome = Outcome::default();
+        let mut survey = Survey::of(around);
+        let mut gas_planes = GasPlanes::default();
+        let p = &mut **p;
         let gases = gas::gather::<L>(p, clouds, around, &mut survey);
         heat::gather::<L>(p, around, &mut survey);
         gas::step::<L>((p, &clouds[..gases]), (around, &survey), is_fresh, &mut gas_planes, &mut outcome);

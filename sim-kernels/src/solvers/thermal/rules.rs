@@ -103,7 +103,8 @@ pub fn agents(materials: &[Material], recipes: &[Recipe], settings: &Settings, h
 
 /// Whether a fixed material with some heat stays as it is, while only fixed matter of that temperature is around it.
 pub fn lasts_in_bulk(id: u8, heat: f32, materials: &[Material], recipes: &[Recipe], settings: &Settings) -> bool {
-    let (material, temperature) = (&materials[usize::from(id)], settings.ambient + heat);
+    let material = &materials[usize::from(id)];
+    let temperature = settings.ambient + heat;
     let [least, most] = material.lasts_within();
     let goes_off = material.burning.is_some_and(|burning| burning.blast > 0.0 && temperature >= burning.at);
     let is_fixed = |id: &u8| materials[usize::from(*id)].phase.is_fixed();
@@ -136,8 +137,11 @@ impl Rules {
     /// For a world that has the materials `held`.
     pub fn new(materials: &[Material], recipes: &[Recipe], settings: &Settings, held: MaterialSet) -> Self {
         let table = |value: &dyn Fn(&Material) -> f32| std::array::from_fn(|id| materials.get(id).map_or(0.0, value));
-        let (mut fuels, mut ignition, mut diffusivity) = (MaterialSet::EMPTY, MOST_CARRIED, 0.0_f32);
-        let (mut lasting, mut has_latent_heat) = ([-MOST_CARRIED, MOST_CARRIED], false);
+        let mut fuels = MaterialSet::EMPTY;
+        let mut ignition = MOST_CARRIED;
+        let mut diffusivity = 0.0_f32;
+        let mut lasting = [-MOST_CARRIED, MOST_CARRIED];
+        let mut has_latent_heat = false;
         for (id, material) in held.iter().map(|id| (id, &materials[usize::from(id)])) {
             let [least, most] = limits(material, materials, settings);
             lasting = [lasting[0].max(least), lasting[1].min(most)];

@@ -56,7 +56,8 @@ impl Survey {
     pub(super) fn of(around: &Surroundings) -> Self {
         let [mut matter, mut general] = [Blocks::NONE; 2];
         for y in rows_within(around.rules.substeps) {
-            let (sites, row) = (&around.sites.as_chunks::<3>().0[(y + SIDE - HALO) / SIDE], (y + SIDE - HALO) % SIDE);
+            let sites = &around.sites.as_chunks::<3>().0[(y + SIDE - HALO) / SIDE];
+            let row = (y + SIDE - HALO) % SIDE;
             let (mut own, mut other) = (0_u32, 0_u32);
             for (nth, site) in sites.iter().enumerate() {
                 let blocks = &site.cells.phase.as_chunks::<SIDE>().0[row].as_chunks::<BLOCK>().0;
@@ -67,7 +68,8 @@ impl Survey {
                 other |= u32::from(if is_plain { covered } else { u8::MAX }) << (BLOCK * nth);
             }
             let shift = (SIDE - MARGIN) / BLOCK;
-            (matter.0[y], general.0[y]) = ((own >> shift) as u16, ((own | other) >> shift) as u16);
+            matter.0[y] = (own >> shift) as u16;
+            general.0[y] = ((own | other) >> shift) as u16;
         }
         let [matter, general] = [matter, general].map(|blocks| blocks.within(around.rules.substeps));
         Self { matter, general, gassy: Blocks::NONE, active: Blocks::NONE, hot: Set::EMPTY, airy: Set::EMPTY }
@@ -131,7 +133,8 @@ impl Site<'_> {
     /// The lanes from `index` on that take part.
     #[inline(always)]
     pub(super) fn takes_part<L: Simd>(&self, index: usize) -> Mask<L> {
-        let ([[left, top], [right, bottom]], x) = (self.within, Real::<L>::load(&COLUMNS[index % SIDE..]));
+        let [[left, top], [right, bottom]] = self.within;
+        let x = Real::<L>::load(&COLUMNS[index % SIDE..]);
         x.ge(left as f32) & x.le(right as f32) & Mask::splat((top..=bottom).contains(&((index / SIDE) as i32)))
     }
 

@@ -16,11 +16,13 @@ const CONDENSING: [f32; 2] = [0.004, 0.03];
 #[inline(always)]
 pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
     // Each cell has one reaction at most, so no table can make a tick long.
-    let (mut taken, site) = ([0_u64; SIDE], &around.sites[4]);
+    let mut taken = [0_u64; SIDE];
+    let site = &around.sites[4];
     let [left, right, above, below] = BESIDE.map(|nth| &around.sites[nth]);
     for &(nth, side) in &around.rules.possible {
         let recipe = &around.rules.recipes[nth];
-        let ([agent, other], chance) = ([side, 1 - side].map(|side| recipe.between[side]), in_a_tick(recipe.chance));
+        let [agent, other] = [side, 1 - side].map(|side| recipe.between[side]);
+        let chance = in_a_tick(recipe.chance);
         let [is_gas, other_is_gas] = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase.is_gas());
         for (y, taken) in taken.iter_mut().enumerate() {
             let agents = site.row_of::<L>(agent, is_gas, y);
@@ -68,7 +70,8 @@ pub(super) fn condense<L: Simd>(p: &Planes, around: &Surroundings, survey: &Surv
             for x in set_bits(site.row_of::<L>(id, true, y - HALO) & survey.airy.near(y, true)) {
                 let spot = Spot::new(MARGIN + x, y);
                 if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
-                    let (place, chance) = (around.place(spot), CONDENSING[0] + CONDENSING[1] * plane[spot.index()]);
+                    let place = around.place(spot);
+                    let chance = CONDENSING[0] + CONDENSING[1] * plane[spot.index()];
                     outcome.tick_rate = TickRate::Quick;
                     if around.laws.dice.with(0xC0).at(place).unit() < chance {
                         outcome.findings.push((place, Finding::Condenses(id)));

@@ -32,7 +32,9 @@ pub(super) fn blow<L: Simd>(
     gas_flow: &GasFlow,
     gas_planes: &mut GasPlanes,
 ) {
-    let (site, mut stirred, mut moving) = (&around.sites[4], Blocks::NONE, Blocks::NONE);
+    let site = &around.sites[4];
+    let mut stirred = Blocks::NONE;
+    let mut moving = Blocks::NONE;
     walk!(for spot in survey.gassy => stirred.insert_if(spot, p.total.get::<L>(spot.at()).gt(CROWDED).any()));
     walk!(for spot in gas_flow.zone & survey.general => {
         moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
@@ -41,7 +43,8 @@ pub(super) fn blow<L: Simd>(
         return;
     }
     for axis in 0..2 {
-        let (wind, sideways) = (&mut p.wind.0[axis], 1.0 - gas_flow.ups[4].0[axis].abs());
+        let wind = &mut p.wind.0[axis];
+        let sideways = 1.0 - gas_flow.ups[4].0[axis].abs();
         wind.gather(around.moving(Field::WIND[axis]), 1);
         let mut blows = if sideways > 0.0 { stirred } else { Blocks::NONE };
         walk!(for spot in if gas_flow.has_wind { gas_flow.zone.grown() } else { Blocks::NONE } => {
@@ -50,7 +53,9 @@ pub(super) fn blow<L: Simd>(
         let blocks = (blows.grown() | moving) & gas_flow.zone;
         let Some(plane) = blocks.any().then(|| gas_planes.plane(Field::WIND[axis])) else { continue };
         walk!(for spot in blocks => {
-            let (at, index, here) = (spot.at(), spot.index(), p.total.get::<L>(spot.at()));
+            let at = spot.at();
+            let index = spot.index();
+            let here = p.total.get::<L>(spot.at());
             let [behind, ahead] = [at.behind(axis), at.ahead(axis)];
             let behind = p.open.get::<L>(behind).gt(0.0).select(p.total.get::<L>(behind), here).max(CROWDED);
             let ahead = p.open.get::<L>(ahead).gt(0.0).select(p.total.get::<L>(ahead), here).max(CROWDED);
@@ -80,7 +85,8 @@ fn zigzag<const PERIOD: i32>(along: i32) -> f32 {
 pub(super) fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; ROW_PITCH + BLOCK]) {
     /// All periods divide it.
     const CYCLE: u64 = 152 * 88 * 184 * 9;
-    let (time, [left, top]) = ((around.ticks % CYCLE) as i32, around.origin);
+    let time = (around.ticks % CYCLE) as i32;
+    let [left, top] = around.origin;
     let row = |y: i32| EDDIES * (zigzag::<152>(8 * y + 2 * time) + 0.7 * zigzag::<88>(8 * y - 5 * time));
     let column = |x: i32| EDDIES * (zigzag::<184>(8 * x + 3 * time) + 0.7 * zigzag::<72>(8 * x - 5 * time));
     (from_fn(|y| row(top + y as i32 - HALO as i32)), from_fn(|x| column(left + x as i32 - MARGIN as i32)))

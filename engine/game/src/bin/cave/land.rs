@@ -25,7 +25,8 @@ impl Land {
     /// How far a place lies inside the rock. It is negative in a cavern.
     fn solidity(&self, [x, y]: [i64; 2]) -> f32 {
         let height = y.rem_euclid(STOREY) as f32;
-        let (tunnel, floor) = (((height - 190.0).abs() - 85.0) / 140.0, (height - FLOOR) / 12.0);
+        let tunnel = ((height - 190.0).abs() - 85.0) / 140.0;
+        let floor = (height - FLOOR) / 12.0;
         (self.0.get_noise_2d(x as f64, 1.5 * y as f64) + tunnel).max(floor).max((12.0 - height) / 24.0)
     }
 }
@@ -66,12 +67,13 @@ pub fn window() -> Result<World> {
 
 /// Puts things into a chunk that has just been generated.
 pub fn populate(world: &mut World, Rect { x, y, .. }: Rect) -> Result<()> {
-    let (column, middle) = ((world.origin()[0] + i64::from(x)) / 64, [x + 32, y + 32]);
+    let column = (world.origin()[0] + i64::from(x)) / 64;
+    let middle = [x + 32, y + 32];
     let is_all = |material: MaterialId, side: u32| {
         world.amount_in(Shape::rect(middle[0] - 8, middle[1] - 8, side, side), material) == f64::from(side * side)
     };
-    let (is_dry, storey_row) =
-        (world.cell(middle).fill == 0.0, (world.origin()[1] + i64::from(y)).rem_euclid(STOREY) / 64);
+    let is_dry = world.cell(middle).fill == 0.0;
+    let storey_row = (world.origin()[1] + i64::from(y)).rem_euclid(STOREY) / 64;
     let is_clear = || world.measure(Shape::rect(x + 24, y + 24, 16, 16)) == Default::default();
     match (storey_row, column.rem_euclid(9)) {
         (2, 0) if is_dry => {

@@ -33,7 +33,8 @@ fn follow(map: &mut Map, world: &mut World, camera: &mut Vec2) -> Result<siltwat
     let scrolled = map.follow(world, *camera)?;
     *camera += Vec2::from(scrolled.shift.map(|along| along as f32));
     scrolled.generated.into_iter().try_for_each(|area| land::populate(world, area))?;
-    let ([x, y], [width, height]) = (camera.as_ivec2().to_array(), SCREEN);
+    let [x, y] = camera.as_ivec2().to_array();
+    let [width, height] = SCREEN;
     let around = |margin: u32| {
         let [width, height] = [width + 2 * margin, height + 2 * margin];
         siltwater::Rect::new(x - width as i32 / 2, y - height as i32 / 2, width, height)
@@ -45,7 +46,9 @@ fn follow(map: &mut Map, world: &mut World, camera: &mut Vec2) -> Result<siltwat
 async fn main() -> Result<()> {
     let mut map =
         Map::new(land::Land::new(1), DiskStore::open(std::env::args_os().nth(1).unwrap_or("cave.map".into()))?);
-    let (mut world, mut clock, mut saving) = (open(&mut map)?, Clock::default(), None::<JoinHandle<Result<()>>>);
+    let mut world = open(&mut map)?;
+    let mut clock = Clock::default();
+    let mut saving = None::<JoinHandle<Result<()>>>;
     world.set_threads(0)?;
     let mut camera = Vec2::from(world.size().map(|side| 0.5 * side as f32));
     let mut image = Image::gen_image_color(SCREEN[0] as u16, SCREEN[1] as u16, BLACK);

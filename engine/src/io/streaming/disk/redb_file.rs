@@ -148,7 +148,8 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// A page's number holds its order in the top five bits, its region in 20 from bit 20, and its index below that.
     fn locate(&self, number: u64) -> Option<Range<u64>> {
-        let (order, [header, data]) = (number >> 59, self.region);
+        let order = number >> 59;
+        let [header, data] = self.region;
         let index = number & (0xF_FFFF >> order);
         let pages_before = 1 + (number >> 20 & 0xF_FFFF) * (header + data) + header + (index << order);
         let start = pages_before.checked_mul(PAGE)?;
@@ -156,7 +157,8 @@ impl Walk<'_> {
     }
 
     fn entries(&mut self, tree: Tree) -> io::Result<Vec<Entry>> {
-        let (mut links, mut entries) = (Vec::from_iter(tree.root), Vec::new());
+        let mut links = Vec::from_iter(tree.root);
+        let mut entries = Vec::new();
         while let Some(Link { number, checksum }) = links.pop() {
             let range = self.locate(number).filter(|range| range.end - range.start <= self.bytes_left);
             let range = range.ok_or_else(|| damaged("a page is out of place"))?;
@@ -199,7 +201,8 @@ impl RedbFile {
             _ => tables_of(trees)?,
         };
         let mut take = |name: &str| tables.remove(name.as_bytes()).unwrap_or_default();
-        let (saved, mut world) = (take("saved"), take("world"));
+        let saved = take("saved");
+        let mut world = take("world");
         take("drafts");
         let chunk = |(key, value): Entry| Some(([field(&key, 0)?, field(&key, 4)?].map(i32::from_le_bytes), value));
         let chunks = saved.into_iter().map(chunk).collect::<Option<_>>().filter(|_| tables.is_empty());

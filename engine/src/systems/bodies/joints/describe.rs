@@ -59,7 +59,9 @@ pub struct Joint {
 
 impl Joint {
     pub(crate) fn new(kind: JointKind, ends: [[f32; 2]; 2]) -> Self {
-        let (limits, motor, axis) = (None, None, [1.0, 0.0]);
+        let limits = None;
+        let motor = None;
+        let axis = [1.0, 0.0];
         Self {
             kind,
             ends,

@@ -78,8 +78,9 @@ impl Bodies {
             };
             let parts = parts.iter().filter_map(|&id| self.find(id).ok());
             let Some(heir) = parts.min_by(|a, b| distance(a).total_cmp(&distance(b))) else { return false };
-            (link.bodies[side], link.joint.ends[side], link.impulses) =
-                (Some(heir.id), heir.pose.anchor_at(end).into(), [0.0; 5]);
+            link.bodies[side] = Some(heir.id);
+            link.joint.ends[side] = heir.pose.anchor_at(end).into();
+            link.impulses = [0.0; 5];
             true
         });
         self.joints.links = links;

@@ -51,10 +51,13 @@ pub(super) fn meet(
     if !bed.meets(grid, Rect::around(bounds.center(), bounds.half_extents())) {
         return f32::MAX;
     }
-    let (known, twist) = (grips.len(), own.twist.plus(own.kick, 1.0));
+    let known = grips.len();
+    let twist = own.twist.plus(own.kick, 1.0);
     grips.extend(own.form.fine.edges.iter().filter_map(|edge| {
-        let (arm, normal) = (own.frame.rotation * edge.middle, own.frame.rotation * edge.normal);
-        let (from, way) = (own.frame.translation + arm, twist.at(arm).dot(normal).max(0.0) + MARGIN);
+        let arm = own.frame.rotation * edge.middle;
+        let normal = own.frame.rotation * edge.normal;
+        let from = own.frame.translation + arm;
+        let way = twist.at(arm).dot(normal).max(0.0) + MARGIN;
         let ahead = Ray::new(from, from + normal * way).map(|entered| (entered.place, entered.fraction * way));
         let mut grains = [(cell_at(from), 0.0)].into_iter().chain(ahead).filter(|&(place, _)| bed.has(grid, place));
         let (place, gap) = grains.next()?;
@@ -90,8 +93,8 @@ fn contact_of(run: &[Grip], own: &SolverBody) -> Contact {
 }
 
 fn weigh(grips: &mut [Grip], own: &SolverBody, (bed, grid, rules): (&SolidCells, &Grid, Rules)) {
-    let (pass, (down, gravity)) =
-        (pass_length(rules.settings), rules.gravity.at(own.frame.translation).normalize_and_length());
+    let pass = pass_length(rules.settings);
+    let (down, gravity) = rules.gravity.at(own.frame.translation).normalize_and_length();
     // The columns under a body begin at the body. Those beside it tell how deep it lies.
     let head_over = |grip: &Grip| grid.cell(grip.place).stress[COLUMN_HEIGHT].max(1.0) - 0.5 - grip.arm.dot(down);
     let head = grips.iter().map(head_over).fold(f32::MIN, f32::max);
@@ -105,7 +108,8 @@ fn weigh(grips: &mut [Grip], own: &SolverBody, (bed, grid, rules): (&SolidCells,
         let bearing = Bearing::new(material.static_friction * rules.settings.friction);
         let stress =
             bearing.column(density, head + grip.arm.dot(down), width, grip.normal.dot(down)) * gravity * pass * pass;
-        let (speed, edge) = (own.twist.at(grip.arm).dot(grip.normal).max(0.0), own.frame.translation + grip.arm);
+        let speed = own.twist.at(grip.arm).dot(grip.normal).max(0.0);
+        let edge = own.frame.translation + grip.arm;
         let share = grip.count.min(speed.max(1.0)) / speed.max(1.0);
         let has_no_room = is_jammed(cell_at(edge - grip.normal * JAM_DEPTH));
         // A character that sank into each step of a dune would never get up it.

@@ -27,13 +27,16 @@ pub(super) fn blow(contacts: &[Contact], (own, other): (&SolverBody, Option<&Sol
     let near = points.filter(|point| arrival(point) < nearest.max(0.0) + TOUCHING_GAPS[1]);
     let fastest = near.clone().fold(0.0, |fastest, (.., closing)| closing.max(fastest));
     let is_hard = fastest > LEAST_SPEED * pass;
-    let (mut arms, mut normal, mut count) = ([Vec2::ZERO; 2], Vec2::ZERO, 0.0);
+    let mut arms = [Vec2::ZERO; 2];
+    let mut normal = Vec2::ZERO;
+    let mut count = 0.0;
     for (contact, point, _) in near.filter(|&(.., closing)| !is_hard || closing > 0.5 * fastest) {
-        (arms, normal, count) =
-            ([0, 1].map(|side| arms[side] + point.arms[side]), normal + contact.normal, count + 1.0);
+        arms = [0, 1].map(|side| arms[side] + point.arms[side]);
+        normal = normal + contact.normal;
+        count = count + 1.0;
     }
-    let (arms, mean) =
-        (arms.map(|sum| sum / count), Contact { normal: normal.normalize_or(contacts[0].normal), ..contacts[0] });
+    let arms = arms.map(|sum| sum / count);
+    let mean = Contact { normal: normal.normalize_or(contacts[0].normal), ..contacts[0] };
     let give = |solver_body: &SolverBody, arm: Vec2| solver_body.answer(arm, mean.normal).at(arm).dot(mean.normal);
     let give = give(own, arms[0]) + other.map_or(0.0, |other| give(other, arms[1]));
     let passes = other.is_some_and(|other| own.body.is_sensor() || other.body.is_sensor());

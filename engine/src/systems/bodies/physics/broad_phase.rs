@@ -105,7 +105,8 @@ pub(super) fn search(
 ) -> Found {
     let joined = ConstraintGraph::new(links.iter().filter_map(Link::pair));
     let fused = ConstraintGraph::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
-    let (admitted, mut found) = (admitted(solver_bodies), Found::default());
+    let admitted = admitted(solver_bodies);
+    let mut found = Found::default();
     let swept = |solver_body: &SolverBody| solver_body.bounds(solver_body.reach() + TOUCHING_GAPS[1]);
     let present =
         || solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| Some((slot, solver_body.as_ref()?)));
@@ -116,7 +117,8 @@ pub(super) fn search(
         present().filter(|(_, solver_body)| solver_body.is_awake).map(|(slot, _)| slot).collect();
     let awake_count = waiting.len();
     // Each body's turn, and the turn in which it was woken.
-    let (mut turns, mut nth) = (vec![usize::MAX; solver_bodies.len()], 0);
+    let mut turns = vec![usize::MAX; solver_bodies.len()];
+    let mut nth = 0;
     let mut woken_in = vec![0; solver_bodies.len()];
     while let Some(&slot) = waiting.get(nth) {
         let Some(own) = solver_bodies[slot] else { break };

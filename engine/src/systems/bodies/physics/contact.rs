@@ -90,8 +90,8 @@ struct Side<F> {
 }
 
 fn side_of<'a>(solver_body: &SolverBody<'a>, origin: Vec2) -> Side<impl Fn(Vec2) -> bool + 'a> {
-    let (form, frame) =
-        (solver_body.form, Frame::from_parts(solver_body.frame.translation - origin, solver_body.frame.rotation));
+    let form = solver_body.form;
+    let frame = Frame::from_parts(solver_body.frame.translation - origin, solver_body.frame.rotation);
     Side {
         frame,
         is_solid: move |point: Vec2| {
@@ -115,8 +115,10 @@ pub(super) struct Meeting<'a> {
 impl<'a> Meeting<'a> {
     /// Adds the contacts of two bodies, and returns their least gap.
     pub(super) fn of_bodies(slots: [usize; 2], [own, other]: [&SolverBody; 2], contacts: &'a mut Vec<Contact>) -> f32 {
-        let (origin, margin) = (own.frame.translation, own.reach() + other.reach() + TOUCHING_GAPS[1]);
-        let ([first, second], apart) = (slots, origin - other.frame.translation);
+        let origin = own.frame.translation;
+        let margin = own.reach() + other.reach() + TOUCHING_GAPS[1];
+        let [first, second] = slots;
+        let apart = origin - other.frame.translation;
         let mut meeting = Self { first, second: Some(second), margin, apart, least_gap: f32::MAX, contacts };
         let sides = (side_of(own, origin), side_of(other, origin));
         let near = own.form.hull.bounds.transform_by(&sides.1.frame.inv_mul(&sides.0.frame)).loosened(margin);
@@ -131,9 +133,11 @@ impl<'a> Meeting<'a> {
         (terrain, grid): (&SolidCells, &Grid),
         contacts: &'a mut Vec<Contact>,
     ) -> f32 {
-        let (origin, margin) = (own.frame.translation, own.reach() + TOUCHING_GAPS[1]);
+        let origin = own.frame.translation;
+        let margin = own.reach() + TOUCHING_GAPS[1];
         let mut meeting = Self { first: slot, second: None, margin, apart: origin, least_gap: f32::MAX, contacts };
-        let (whole, bounds) = (origin.floor(), own.bounds(margin + 1.0));
+        let whole = origin.floor();
+        let bounds = own.bounds(margin + 1.0);
         let cell = |point: Vec2| whole.as_ivec2() + (origin - whole + point).floor().as_ivec2();
         let ground =
             Side { frame: Frame::IDENTITY, is_solid: |point: Vec2| terrain.is_solid(grid, cell(point).into()) };
@@ -161,13 +165,15 @@ impl<'a> Meeting<'a> {
             let [start, end] = &manifold.points[..] else { continue };
             let normal = frames[0].rotation * manifold.local_n1;
             let ends = [start, end].map(|end| (frames[0] * end.local_p1, end.dist));
-            let (along, nearer) =
-                ((ends[1].0 - ends[0].0).reject_from_normalized(normal), usize::from(end.dist < start.dist));
+            let along = (ends[1].0 - ends[0].0).reject_from_normalized(normal);
+            let nearer = usize::from(end.dist < start.dist);
             self.least_gap = self.least_gap.min(ends[nearer].1);
             // A face that lies against another box of its own side is inside it, and can touch nothing.
             let is_exposed = |inset: f32| {
-                let (from, to) = (ends[nearer], ends[1 - nearer]);
-                let (point, gap) = (from.0.lerp(to.0, inset), from.1 + (to.1 - from.1) * inset);
+                let from = ends[nearer];
+                let to = ends[1 - nearer];
+                let point = from.0.lerp(to.0, inset);
+                let gap = from.1 + (to.1 - from.1) * inset;
                 !(first.is_solid)(point + normal * GRAZE) && !(second.is_solid)(point + normal * (gap - GRAZE))
             };
             let inset = 0.5 * GRAZE / along.length();

@@ -28,9 +28,11 @@ pub(super) fn manifold_of(contact: &Contact, frames: [Frame; 2]) -> ContactManif
     let local = |side: usize, vector: Vec2| frames[side].rotation.inverse() * vector;
     let mut manifold = ContactManifold::new();
     [manifold.subshape1, manifold.subshape2] = [contact.friction, contact.belt].map(f32::to_bits);
-    (manifold.local_n1, manifold.local_n2) = (local(0, contact.normal), local(1, -contact.normal));
+    manifold.local_n1 = local(0, contact.normal);
+    manifold.local_n2 = local(1, -contact.normal);
     manifold.points.extend(contact.points.map(|point| {
-        let (unknown, [a, b]) = (PackedFeatureId::UNKNOWN, [0, 1].map(|side| local(side, point.arms[side])));
+        let unknown = PackedFeatureId::UNKNOWN;
+        let [a, b] = [0, 1].map(|side| local(side, point.arms[side]));
         let mut tracked: TrackedContact<ContactData> = TrackedContact::new(a, b, unknown, unknown, point.gap);
         [tracked.data.warmstart_impulse, tracked.data.warmstart_tangent_impulse[0]] = point.impulse;
         tracked

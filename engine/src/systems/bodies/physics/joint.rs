@@ -89,8 +89,10 @@ impl Link {
 
     /// Takes the result of a pass. An impulse times `rate` is a force.
     pub(super) fn learn(&mut self, twin: &ImpulseJoint, rate: f32) {
-        let ([x, y, turn], axis) = (twin.impulses.into(), self.axis() as usize);
-        let (limit, motor) = (twin.data.limits[axis].impulse, twin.data.motors[axis].impulse);
+        let [x, y, turn] = twin.impulses.into();
+        let axis = self.axis() as usize;
+        let limit = twin.data.limits[axis].impulse;
+        let motor = twin.data.motors[axis].impulse;
         let impulses = [x, y, turn, limit, if twin.data.motor(self.axis()).is_some() { motor } else { 0.0 }];
         self.impulses = if impulses.iter().all(|part| part.abs() < 1e15) { impulses } else { [0.0; 5] };
         let [x, y, _, limit, motor] = self.impulses;
@@ -101,7 +103,8 @@ impl Link {
     /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
     pub(super) fn jerk(&self, before: &[Option<SolverBody>], pass: f32) -> f32 {
         let ends = Ends::of(self, before);
-        let ((along, distance), parting) = (ends.span().normalize_and_length(), ends.parting());
+        let (along, distance) = ends.span().normalize_and_length();
+        let parting = ends.parting();
         let stopped = match self.joint.kind {
             JointKind::Hinge | JointKind::Weld => parting,
             JointKind::Slider => {
@@ -140,8 +143,8 @@ struct Ends<'a>([(Option<SolverBody<'a>>, Vec2); 2]);
 impl<'a> Ends<'a> {
     fn of(link: &Link, solver_bodies: &[Option<SolverBody<'a>>]) -> Self {
         Self([0, 1].map(|side| {
-            let (end, solver_body) =
-                (Vec2::from(link.joint.ends[side]), link.slots()[side].and_then(|slot| solver_bodies[slot]));
+            let end = Vec2::from(link.joint.ends[side]);
+            let solver_body = link.slots()[side].and_then(|slot| solver_bodies[slot]);
             (solver_body, solver_body.map_or(end, |solver_body| solver_body.frame.rotation * end))
         }))
     }

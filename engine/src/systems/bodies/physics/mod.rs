@@ -67,7 +67,8 @@ impl Physics {
         {
             return;
         }
-        let (pass, (mut solver_bodies, mut found)) = (pass_length(settings), self.meet(slots, links, grid, rules));
+        let pass = pass_length(settings);
+        let (mut solver_bodies, mut found) = self.meet(slots, links, grid, rules);
         let backs = Vec::from_iter(solver_bodies.iter().map(|solver_body| {
             solver_body.as_ref().map_or(Vec2::X, |solver_body| solver_body.frame.rotation.inverse() * Vec2::X)
         }));
@@ -116,7 +117,8 @@ impl Physics {
         grid: &Grid,
         rules: Rules,
     ) -> (Vec<Option<SolverBody<'a>>>, Found) {
-        let (pass, top_speed) = (pass_length(rules.settings), top_body_speed(rules.settings));
+        let pass = pass_length(rules.settings);
+        let top_speed = top_body_speed(rules.settings);
         let solver_body = |body: &'a RigidBody| {
             let solver_body = SolverBody::new(body, body.acceleration(rules.gravity), pass, top_speed);
             self.unless_entombed(SolverBody { is_awake: body.is_awake(), ..solver_body }, grid, pass)
@@ -148,7 +150,8 @@ impl Physics {
         self.stop_at_walls(&mut solver_body, grid);
         let Twist { linear, angular } =
             solver_body.twist.capped(top_body_speed(settings) * pass, solver_body.form.radius);
-        let (position, velocity) = (solver_body.frame.translation.into(), (linear / pass).into());
+        let position = solver_body.frame.translation.into();
+        let velocity = (linear / pass).into();
         wrapped(Pose { position, angle: solver_body.angle, velocity, spin: angular / pass })
     }
 
@@ -182,11 +185,10 @@ impl Physics {
     fn stop_at_walls(&self, solver_body: &mut SolverBody, grid: &Grid) {
         let heart =
             solver_body.frame.rotation * solver_body.form.hull.heart + Vec2::from(solver_body.body.pose.position);
-        let (way, is_solid) = (
-            solver_body.frame.translation + Vec2::from_angle(solver_body.angle).rotate(solver_body.form.hull.heart)
-                - heart,
-            |place: [i32; 2]| self.ground.hard.is_solid(grid, place),
-        );
+        let way = solver_body.frame.translation
+            + Vec2::from_angle(solver_body.angle).rotate(solver_body.form.hull.heart)
+            - heart;
+        let is_solid = |place: [i32; 2]| self.ground.hard.is_solid(grid, place);
         let hit = Ray::new(heart, heart + way).find(|entered| is_solid(entered.place));
         if let Some(hit) = hit.filter(|_| !is_solid(cell_at(heart))) {
             // It stays clear as a whole, or it would be left stuck through a thin wall.
@@ -200,7 +202,8 @@ impl Physics {
 
     /// A body whose middle is in terrain stays there, unless a face pushes it out. One beyond the boundary is drawn in.
     fn unless_entombed<'a>(&self, solver_body: SolverBody<'a>, grid: &Grid, pass: f32) -> SolverBody<'a> {
-        let (heart, interior) = (solver_body.heart(), hull::box_of(grid.interior(), Vec2::ZERO));
+        let heart = solver_body.heart();
+        let interior = hull::box_of(grid.interior(), Vec2::ZERO);
         if !solver_body.is_dynamic() || !self.ground.hard.is_solid(grid, heart.floor().as_ivec2().into()) {
             return solver_body;
         }
@@ -223,5 +226,6 @@ fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
     } else {
         body.still_steps = (body.still_steps + settings.stride).min(SLEEP_DELAY);
     }
-    (body.pose, body.pending_impulse) = (pose, [0.0; 3]);
+    body.pose = pose;
+    body.pending_impulse = [0.0; 3];
 }

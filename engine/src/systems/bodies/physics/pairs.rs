@@ -56,7 +56,8 @@ impl Pairs {
     pub(super) fn recall(&self, slots: &[Option<RigidBody>], backs: &[Vec2], contacts: &mut [Contact]) {
         for contacts in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
             let Some(pair) = self.get(ids_of(slots, contacts[0].slots())) else { continue };
-            let (back, count) = (backs[contacts[0].first], 2 * contacts.len());
+            let back = backs[contacts[0].first];
+            let count = 2 * contacts.len();
             let mut last = 0;
             for load in &pair.loads {
                 let distance = |nth: usize| {
@@ -81,10 +82,13 @@ impl Pairs {
         found: &Found,
         report: &mut impl FnMut(Event),
     ) -> Vec<Pair> {
-        let (mut now, mut contacts, mut touched) = (Self::default(), &found.contacts[..], Vec::new());
+        let mut now = Self::default();
+        let mut contacts = &found.contacts[..];
+        let mut touched = Vec::new();
         for encounter in &found.encounters {
             let own = contacts.split_off(..contacts.partition_point(|contact| contact.slots() <= encounter.slots));
-            let (bodies, back) = (ids_of(slots, encounter.slots), backs[encounter.slots.0]);
+            let bodies = ids_of(slots, encounter.slots);
+            let back = backs[encounter.slots.0];
             let points =
                 own.unwrap_or_default().iter().flat_map(|contact| contact.points.map(|point| (contact.normal, point)));
             let was_touching = self.get(bodies).is_some();

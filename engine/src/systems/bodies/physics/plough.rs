@@ -31,8 +31,8 @@ pub(super) fn solve<'a>(
     let joints = Vec::from_iter(links.iter().map(|link| link.impulses));
     islands::solve(solver_bodies, contacts, links, pass);
     let ploughing = Vec::from_iter(grips.chunk_by(|a, b| a.slot == b.slot).filter_map(|grips| {
-        let (slot, solver_body) =
-            (grips[0].slot, solver_bodies[grips[0].slot].filter(|solver_body| solver_body.is_solved)?);
+        let slot = grips[0].slot;
+        let solver_body = solver_bodies[grips[0].slot].filter(|solver_body| solver_body.is_solved)?;
         let own = contacts[contacts.partition_point(|contact| contact.first < slot)..].iter();
         Some((slot, resistance(&solver_body, own.take_while(|contact| contact.slots() == (slot, None)), grips)?))
     }));
@@ -77,7 +77,8 @@ fn undo_creep(solver_body: &mut Option<SolverBody>, before: Option<SolverBody>) 
     let way = solver_body.frame.translation.distance(before.frame.translation)
         + (solver_body.angle - before.angle).abs() * solver_body.form.radius;
     if speed < CREEP[0] && way < CREEP[1] {
-        (solver_body.frame, solver_body.angle) = (before.frame, before.angle);
+        solver_body.frame = before.frame;
+        solver_body.angle = before.angle;
     }
 }
 
@@ -87,14 +88,16 @@ fn resistance<'a>(
     contacts: impl Iterator<Item = &'a Contact>,
     grips: &[Grip],
 ) -> Option<Twist> {
-    let (mut free, mut friction, mut is_overloaded) = (solver_body.twist, 0.0, false);
+    let mut free = solver_body.twist;
+    let mut friction = 0.0;
+    let mut is_overloaded = false;
     for (contact, most) in contacts.filter_map(|contact| Some((contact, contact.yields_at?))) {
         for point in contact.points {
             let impulse = contact.normal * point.total[0] + contact.normal.perp() * point.total[1];
             free = free.plus(solver_body.answer(point.arms[0], impulse), 1.0);
         }
-        (friction, is_overloaded) =
-            (contact.friction, is_overloaded || contact.points[0].total[0] + contact.points[1].total[0] > most);
+        friction = contact.friction;
+        is_overloaded = is_overloaded || contact.points[0].total[0] + contact.points[1].total[0] > most;
     }
     if !is_overloaded {
         return None;
@@ -105,7 +108,8 @@ fn resistance<'a>(
     let worst = |twist: Twist, met: &[(&Grip, [f32; 2])]| {
         met.iter().fold(0.0, |worst, (grip, _)| closing(twist, grip).max(worst))
     };
-    let (mut twist, bearable) = (free, HELD * worst(free, &met));
+    let mut twist = free;
+    let bearable = HELD * worst(free, &met);
     for _ in 0..ROUNDS {
         for (grip, [pressed, rubbed]) in &mut met {
             stop(solver_body, &mut twist, (grip.arm, grip.normal), pressed, [0.0, grip.most]);

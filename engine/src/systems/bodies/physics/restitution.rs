@@ -24,7 +24,8 @@ pub(super) fn bounce(
     contacts: &[Contact],
     pass: f32,
 ) {
-    let (mut springs, mut is_struck) = (Vec::new(), vec![false; solver_bodies.len()]);
+    let mut springs = Vec::new();
+    let mut is_struck = vec![false; solver_bodies.len()];
     for contact in contacts {
         let [start, end] = contact.points;
         // The middle goes first, and takes all of a square blow.

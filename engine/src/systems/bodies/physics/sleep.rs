@@ -67,6 +67,8 @@ pub(super) fn settle(slots: &mut [Option<RigidBody>], pairs: &Pairs, links: &[Li
         .collect();
     graph.spread(awake, |other| std::mem::take(&mut sleeps[other]));
     for body in slots.iter_mut().zip(sleeps).filter_map(|(body, sleeps)| body.as_mut().filter(|_| sleeps)) {
-        (body.resting_under, body.pose.velocity, body.pose.spin) = (Some(body.acceleration(gravity)), [0.0; 2], 0.0);
+        body.resting_under = Some(body.acceleration(gravity));
+        body.pose.velocity = [0.0; 2];
+        body.pose.spin = 0.0;
     }
 }

@@ -120,7 +120,8 @@ pub(super) fn solve(
         };
     }
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
-    let (mut twins, mut dispatcher) = (BTreeMap::new(), ContactDispatcher::default());
+    let mut twins = BTreeMap::new();
+    let mut dispatcher = ContactDispatcher::default();
     for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
         let most = pair[0]
             .bodies()
@@ -174,8 +175,8 @@ pub(super) fn solve(
             // Adding the turn keeps the angle of a body that does not turn to the bit.
             solver_body.angle += (solver_body.frame.rotation.inverse() * *body.rotation()).angle();
             solver_body.frame.translation = body.translation();
-            (solver_body.twist, solver_body.is_solved) =
-                (Twist { linear: body.linvel(), angular: body.angvel() }, true);
+            solver_body.twist = Twist { linear: body.linvel(), angular: body.angvel() };
+            solver_body.is_solved = true;
         }
     }
 }

@@ -65,7 +65,8 @@ impl<'a> SolverBody<'a> {
     pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
-        let (frame, twist) = (Frame::new(position.into(), angle), own.capped(LONGEST_PUSH, body.form.radius));
+        let frame = Frame::new(position.into(), angle);
+        let twist = own.capped(LONGEST_PUSH, body.form.radius);
         let driven = Self {
             body,
             form: &body.form,
@@ -89,8 +90,9 @@ impl<'a> SolverBody<'a> {
             Twist { angular: if locked_rotation { 0.0 } else { twist.angular }, ..twist }
                 .capped(top_speed * pass, body.form.radius)
         };
-        let (twist, mass, inertia) =
-            (capped(own), body.mass() + body.added_mass[0], body.inertia() + body.added_mass[1]);
+        let twist = capped(own);
+        let mass = body.mass() + body.added_mass[0];
+        let inertia = body.inertia() + body.added_mass[1];
         let [push_x, push_y, push_turn] = body.pending_impulse;
         let pushed = Twist { linear: Vec2::new(push_x, push_y) / mass, angular: push_turn / inertia };
         let kept = |lost: f32| if pass > 1.0 { (1.0 - lost) * (1.0 - lost) } else { 1.0 - lost };

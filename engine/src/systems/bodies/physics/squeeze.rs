@@ -30,7 +30,8 @@ pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contac
     };
     let twist_of = |slot: usize| solver_bodies[slot].map_or(Twist::default(), |solver_body| solver_body.twist);
     // For each side, the greatest mass that stands behind it.
-    let (mut backing, mut faces) = (Vec::new(), Vec::new());
+    let mut backing = Vec::new();
+    let mut faces = Vec::new();
     for contact in contacts
         .iter()
         .filter(|contact| contact.closes(twist_of) || contact.points.iter().any(|point| point.impulse[0] > 0.0))
@@ -62,8 +63,8 @@ pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contac
         if let Some(solver_body) =
             solver_bodies[face.slot].as_mut().filter(|solver_body| least.is_finite() && least > solver_body.mass)
         {
-            (solver_body.kick, solver_body.mass) =
-                (Twist::default().plus(solver_body.kick, solver_body.mass / least), least);
+            solver_body.kick = Twist::default().plus(solver_body.kick, solver_body.mass / least);
+            solver_body.mass = least;
         }
     }
 }

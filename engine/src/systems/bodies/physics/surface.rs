@@ -27,7 +27,8 @@ impl Rules<'_> {
         let frictions = [first, second].map(|body| body.friction.unwrap_or(self.surfaces.friction));
         let restitutions = [first, second].map(|body| body.restitution.unwrap_or(self.surfaces.restitution));
         for contact in contacts {
-            let ([start, end], inward) = (contact.points, contact.normal * DEPTH);
+            let [start, end] = contact.points;
+            let inward = contact.normal * DEPTH;
             let [near, far] = [0, 1].map(|side| start.arms[side].midpoint(end.arms[side]));
             let beyond = other.map_or_else(
                 || self.roughness_of_ground(grid, far + inward),
@@ -50,7 +51,8 @@ impl Rules<'_> {
         let walker = upper
             .filter(|_| contact.normal.y.abs() > STEEPEST)
             .and_then(|upper| Some((upper.body, upper.body.walker?)));
-        (contact.friction, contact.restitution) = (0.0, 0.0);
+        contact.friction = 0.0;
+        contact.restitution = 0.0;
         if let Some((body, walker)) = walker {
             let pace = walker.pace(body.state.submerged_fraction) * pass_length(self.settings);
             contact.friction = walker.character.traction * roughness.sqrt();

@@ -37,7 +37,8 @@ impl Ground {
             if !grid.take_terrain_change(id) {
                 continue;
             }
-            let (inside, before) = (grid.area_of(id).clipped(grid.interior()), self.hard.rows(id));
+            let inside = grid.area_of(id).clipped(grid.interior());
+            let before = self.hard.rows(id);
             let [hard, bed] = grid.chunk(id).map_or([NOTHING; 2], |chunk| firm_cells(chunk, inside, before));
             self.hard.replace(id, hard, changes);
             self.bed.replace(id, bed, changes);
@@ -83,7 +84,8 @@ impl SolidCells {
         if area.clipped(grid.interior()) == area && !self.meets(grid, area) {
             return Vec::new();
         }
-        let (mut boxes, mut runs) = (Boxes::default(), Vec::new());
+        let mut boxes = Boxes::default();
+        let mut runs = Vec::new();
         for y in area.rows() {
             self.find_runs(grid, Rect { y, height: 1, ..area }, &mut runs);
             boxes.add_row(y, runs.drain(..));
@@ -110,7 +112,8 @@ impl SolidCells {
         }
         add(overlap(row.columns(), i32::MIN..interior.x));
         for (id, rows) in grid.chunks_in(row).filter_map(|id| Some((id, self.0.get(&id)?))) {
-            let (chunk, part) = (grid.area_of(id), row.clipped(grid.area_of(id)));
+            let chunk = grid.area_of(id);
+            let part = row.clipped(grid.area_of(id));
             let solid = rows[row.y as usize % SIDE] & bits(part.columns());
             let ends = set_bits(solid & !(solid << 1)).zip(set_bits(solid & !(solid >> 1)));
             ends.for_each(|(first, last)| add(chunk.x + first as i32..chunk.x + last as i32 + 1));
@@ -126,7 +129,8 @@ fn bits(columns: Range<i32>) -> u64 {
 
 /// The hard ones, and the grains.
 fn firm_cells(chunk: ChunkRef, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
-    let (mut firm, mut unpacker) = ([NOTHING; 2], Unpacker::default());
+    let mut firm = [NOTHING; 2];
+    let mut unpacker = Unpacker::default();
     if chunk.walls() == 0 && !chunk.summary().particles.any() {
         return firm;
     }
