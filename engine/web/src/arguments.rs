@@ -47,6 +47,14 @@ pub(crate) fn optional(object: &JsValue, key: &str) -> Result<Option<f32>> {
     Some(field(object, key)).filter(|value| !value.is_undefined()).map(|value| number(key, &value)).transpose()
 }
 
+/// An array of two numbers.
+pub(crate) fn vector(name: &str, value: &JsValue) -> Result<[f32; 2]> {
+    if field(value, "length").as_f64() != Some(2.0) {
+        return Err(JsError::new(&format!("`{name}` must be [x, y]")));
+    }
+    Ok([number(name, &field(value, "0"))?, number(name, &field(value, "1"))?])
+}
+
 pub(crate) fn point(object: &JsValue) -> Result<[f32; 2]> {
     Ok([number("x", &field(object, "x"))?, number("y", &field(object, "y"))?])
 }

@@ -1,12 +1,20 @@
 //! Changing a world.
 
-use siltwater::{Body, Edit, Mask, Pose, School};
+use siltwater::{Body, Edit, EditKind, Mask, Pose, School};
 use wasm_bindgen::prelude::*;
 
 use crate::World;
 use crate::arguments::{self, Result, number, optional, point, rect, whole};
 
 const FISH_RADII: [f32; 2] = [1.5, 3.0];
+
+/// Gives paint the temperature and the value that its options name.
+fn carrying(mut edit: Edit, options: &JsValue) -> Result<Edit> {
+    if let Some(temperature) = optional(options, "temperature")? {
+        edit = edit.with_temperature(temperature);
+    }
+    Ok(edit.with_value(optional(options, "value")?.unwrap_or(0.0)))
+}
 
 #[wasm_bindgen]
 impl World {
@@ -21,9 +29,35 @@ impl World {
         let material = arguments::material(&self.world, material)?;
         let edit = Edit::paint(material, arguments::shape(shape)?)
             .with_velocity([option("vx")?.unwrap_or(0.0), option("vy")?.unwrap_or(0.0)])
-            .with_fill(option("fill")?.unwrap_or(1.0))
-            .with_value(option("value")?.unwrap_or(0.0));
-        Ok(self.world.edit(&[option("temperature")?.into_iter().fold(edit, Edit::with_temperature)])?)
+            .with_fill(option("fill")?.unwrap_or(1.0));
+        Ok(self.world.edit(&[carrying(edit, &options)?])?)
+    }
+
+    /// Makes an edit of any kind, such as "impulse", "scoop" or "mark". Its parameters are named as in a scene's `[[edit]]`.
+    pub fn edit(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "string")] kind: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "EditParameters")] parameters: JsValue,
+    ) -> Result<()> {
+        let kinds = Vec::from_iter(EditKind::ALL.iter().map(|&kind| (kind.name(), kind)));
+        let kind = arguments::choice("kind", kind, &kinds)?;
+        let reads = kind.parameters();
+        let get = |name: &str| arguments::field(&parameters, name);
+        let is_wanted = |name: &str| !reads.paints || !get(name).is_undefined();
+        let amount = match reads.amount {
+            Some((name, _)) if is_wanted(name) => number(name, &get(name))?,
+            _ => 1.0,
+        };
+        let vector = match reads.vector {
+            Some((name, _)) if is_wanted(name) => arguments::vector(name, &get(name))?,
+            _ => [0.0; 2],
+        };
+        let steps = if reads.lasts { whole("steps", &get("steps"), [0, i32::MAX])? as u32 } else { 0 };
+        let material = get("material");
+        let material = if material.is_undefined() { None } else { Some(arguments::material(&self.world, &material)?) };
+        let edit = Edit::new(kind, arguments::shape(shape)?, material, amount, vector, steps);
+        Ok(self.world.edit(&[if reads.paints { carrying(edit, &parameters)? } else { edit }])?)
     }
 
     /// Breaks all in an area that is no harder than `strength`.

@@ -9,6 +9,8 @@ export type View = "material" | "pressure" | "speed" | "motion" | "heat";
 export type Layer = "ground" | "grains" | "liquids" | "gases" | "flying" | "bodies" | "fish";
 /** What new matter has. Velocities are in cells a step, and `value` is a number of your own. */
 export interface Paint { vx?: number; vy?: number; fill?: number; temperature?: number; value?: number }
+/** By name, as in a scene: `{ impulse: [0.2, 0] }`, `{ material: "oil" }`. */
+export type EditParameters = Record<string, number | [number, number] | string>;
 /** `now` always equals `added - removed`. */
 export interface Account { now: number; added: number; removed: number }
 export interface Cell {

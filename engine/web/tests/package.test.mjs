@@ -33,6 +33,17 @@ test("every built-in scene gives the command's hash", () => {
   }
 });
 
+test("an edit of any kind takes the names of a scene", () => {
+  const start = "size = [40, 30]\nfill = [{material = 'water', rect = [1, 15, 38, 14]}]\n";
+  const [timed, direct] = [`${start}edit = [{kind = 'impulse', circle = [20, 20, 5], impulse = [0.2, 0], step = 3}]`, start].map(World.fromScene);
+  timed.step(9);
+  direct.step(2);
+  direct.edit("impulse", { x: 20, y: 20, radius: 5 }, { impulse: [0.2, 0] });
+  direct.step(7);
+  assert.equal(direct.hash(), timed.hash());
+  assert.throws(() => direct.edit("heat", { x: 20, y: 20, radius: 5 }), /`degrees` must be a finite number/);
+});
+
 test("a native snapshot resumes to the same bits", (context) => {
   const folder = mkdtempSync(`${tmpdir()}/siltwater-`);
   context.after(() => rmSync(folder, { recursive: true }));

@@ -1,4 +1,4 @@
-use siltwater::{MaterialId as M, Scene};
+use siltwater::{Edit, EditKind, MaterialId as M, Scene, Shape, World};
 use siltwater_tests::Probe;
 
 use crate::scene;
@@ -87,4 +87,34 @@ fn a_scene_overrides_and_extends_the_materials_in_order() {
     let honey = world.materials().get(world.materials().id("Honey").unwrap()).unwrap();
     assert_eq!((honey.density, honey.viscosity), (1.4, 0.01));
     assert_eq!(world.materials().get(M::SAND).unwrap().static_friction, 1.0);
+}
+
+#[test]
+fn a_scene_makes_each_kind_of_edit_as_a_host_would_also_after_a_snapshot() {
+    let start = "preset = 'game'\nsize = [60, 40]\n\
+        fill = [{material = 'water', rect = [1, 25, 30, 14]}, {material = 'soil', rect = [31, 25, 28, 14]}]\n";
+    let disc = Shape::circle([30.0, 26.0], 6.0);
+    let cases = [
+        ("material = 'oil'\nfill = 0.5\nvalue = 2", Edit::paint(M::OIL, disc).with_fill(0.5).with_value(2.0)),
+        ("material = 'sand'\nvelocity = [0.1, 0]", Edit::pour(M::SAND, disc).with_velocity([0.1, 0.0])),
+        ("impulse = [0, -0.3]", Edit::impulse(disc, [0.0, -0.3])),
+        ("force = [-0.02, 0]\nsteps = 5", Edit::force(disc, [-0.02, 0.0], 5)),
+        ("strength = 4", Edit::blast([30.0, 26.0], 6.0, 4.0)),
+        ("strength = 2", Edit::dig(disc, 2.0)),
+        ("material = 'water'", Edit::scoop(disc, M::WATER)),
+        ("degrees = 60", Edit::heat(disc, 60.0)),
+        ("value = 7", Edit::mark(disc, 7.0)),
+    ];
+    assert_eq!(cases.len(), EditKind::ALL.len());
+    for (kind, (parameters, edit)) in EditKind::ALL.iter().zip(cases) {
+        let text = format!("{start}[[edit]]\nkind = '{}'\ncircle = [30, 26, 6]\nstep = 5\n{parameters}", kind.name());
+        let snapshot = scene(&text).snapshot().unwrap();
+        let mut timed = World::from_snapshot(&snapshot[..], u64::MAX).unwrap();
+        let mut by_hand = scene(start);
+        by_hand.run(4).edit(&[edit]).unwrap();
+        assert_eq!(timed.run(20).hash(), by_hand.run(16).hash(), "{kind:?}");
+        assert_ne!(timed.hash(), scene(start).run(20).hash(), "{kind:?}");
+    }
+    let error = Scene::parse(&format!("{start}[[edit]]\nkind = 'heat'\nrect = [1, 1, 2, 2]")).unwrap_err();
+    assert_eq!(error.to_string(), "line 4: this edit needs `degrees`");
 }

@@ -1,5 +1,6 @@
 //! The tables of a scene that define materials and put matter into the world.
 
+use crate::base::edit_kind::EditKind;
 use std::path::Path;
 
 use super::reader::Entry;
@@ -47,6 +48,38 @@ pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
     blast.check(&world.state.materials)?;
     check_inside(world, table, blast.shape)?;
     world.state.edit_at(step_of(table)?, blast)
+}
+
+/// An edit of any kind, whose other keys are that kind's parameters.
+pub(super) fn edit(world: &mut World, table: &Entry) -> Result<()> {
+    let kinds = Vec::from_iter(EditKind::ALL.iter().map(|&kind| (kind.name(), kind)));
+    let kind = table.require("kind")?.choice(&kinds)?;
+    let reads = kind.parameters();
+    let mut keys = vec!["kind", "rect", "circle", "step"];
+    keys.extend([reads.amount, reads.vector].into_iter().flatten().map(|(name, _)| name));
+    keys.extend(reads.lasts.then_some("steps"));
+    keys.extend(reads.filters.then_some("material"));
+    if reads.paints {
+        keys.extend(["material", "temperature", "value"]);
+    }
+    table.allow(&keys)?;
+
+    let is_wanted = |name: &'static str| !reads.paints || table.get(name).is_some();
+    let amount = match reads.amount {
+        Some((name, range)) if is_wanted(name) => table.require(name)?.within(range)?,
+        _ => 1.0,
+    };
+    let vector = match reads.vector {
+        Some((name, _)) if is_wanted(name) => table.require(name)?.vector()?,
+        _ => [0.0; 2],
+    };
+    let steps = if reads.lasts { table.require("steps")?.whole()?.try_into().unwrap_or(u32::MAX) } else { 0 };
+    let material = table.optional("material", |entry| material_named(world, entry))?;
+    let mut edit = Edit::new(kind, shape(world, table)?, material, amount, vector, steps);
+    if reads.paints {
+        edit.charge = values::charge(table)?;
+    }
+    world.state.edit_at(step_of(table)?, edit)
 }
 
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {

@@ -127,6 +127,7 @@ impl Scene {
             "force",
             "dig",
             "blast",
+            "edit",
             "buoyancy",
             "body",
             "joint",
@@ -150,6 +151,7 @@ impl Scene {
         top.each("force", |table| matter::force(&mut world, table))?;
         top.each("dig", |table| matter::dig(&mut world, table))?;
         top.each("blast", |table| matter::blast(&mut world, table))?;
+        top.each("edit", |table| matter::edit(&mut world, table))?;
         world.state.check_room_for_timed_edits()?;
         world.state.balance_fresh_paint();
         top.optional("buoyancy", |entry| bodies::buoyancy(&mut world, entry))?;
