@@ -199,3 +199,22 @@ fn a_hard_link_sees_each_new_save_and_keeps_the_old_one_if_that_fails() {
         test w -ef link; ls -A";
     assert_eq!(shell(folder().path(), script), "link\nplain\ns.toml\nw\n");
 }
+
+#[test]
+fn a_report_has_each_key_and_each_stage_that_the_manual_names() {
+    let folder = folder();
+    let scene = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/0.1.1/busy.toml");
+    std::fs::copy(scene, folder.path().join("busy.toml")).unwrap();
+    siltwater(folder.path(), "run busy.toml --report report --lanes portable").unwrap();
+    let report = std::fs::read_to_string(folder.path().join("report")).unwrap();
+    let keys = "step hash threads lanes ledger now added removed top_speed awake_cells flying step_ms mean median p99 \
+        stage_ms edits ground cover plan air liquid forces moves sleep climate reactions pack flight buoyancy bodies fish \
+        scroll id position angle velocity spin submerged_fraction tag stance joints force events kind body material \
+        product cells at point normal impulse";
+    for key in keys.split(' ') {
+        assert!(report.contains(&format!("\"{key}\":")), "{key}");
+    }
+    for kind in "rope hinge slider spring weld broken detached changed burnt reacted".split(' ') {
+        assert!(report.contains(&format!("\"kind\":\"{kind}\"")), "{kind}");
+    }
+}

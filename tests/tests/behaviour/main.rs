@@ -42,6 +42,7 @@ mod rollback;
 mod scenes;
 mod sleep;
 mod snapshots;
+mod stored;
 mod stores;
 mod terrain;
 

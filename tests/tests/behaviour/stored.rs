@@ -1,0 +1,110 @@
+//! What each release has stored opens whole. Release 0.1.0 wrote each `.txt` beside its files, with [`describe`].
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use siltwater::{JointKind, MaterialId, Result, Scene, World};
+use siltwater_tests::Probe;
+
+fn stored(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/0.1.0").join(name)
+}
+
+macro_rules! fields {
+    ($owner:expr; $($field:ident)*) => {
+        [$(format!("{}={:?}", stringify!($field), $owner.$field)),*].join(" ")
+    };
+}
+
+/// All that a host can read of a world. Without `motion`, it leaves out what loading a scene works out.
+fn describe(world: &World, motion: bool) -> String {
+    let mut text = format!("{:?} after {} steps, {:?}\n", world.size(), world.steps(), world.gravity_at([9.0, 9.0]));
+    let mut line = |line: String| writeln!(text, "{line}").unwrap();
+    line(fields!(world.settings(); speed_cap damping_speed speed_damping air_resistance viscosity friction
+        pressure_softening cohesion cohesion_range adhesion elasticity motion_coherence falling_speed landed_speed
+        hydrostatic_strength dynamic_strength pressure_scale diffusion_passes pressure_decay buoyancy liquid_drag
+        separation swaps least_resistance horizontal_non_fluid_penalty horizontal_non_fluid_target_resistance
+        horizontal_flow_resistance_factor non_fluid_energy_multiplier sleep sleep_speed));
+    line(fields!(world.buoyancy_settings(); submersion_threshold submersion_hysteresis sample_resolution min_samples
+        max_samples surface_search_radius max_depth force_scale torque_enabled damping_factor friction restitution));
+    for (id, name) in world.materials().iter() {
+        let material = fields!(world.materials().get(id).unwrap(); phase color density elasticity cohesion adhesion
+            viscosity air_resistance static_friction kinetic_friction stick_velocity friction_transition_width
+            pressure_diffusion impact_share hydrostatic_weight coherence_threshold recovery_time);
+        line(format!("{} {name} {} {material}", id.index(), fields!(world.account(id); now added removed)));
+    }
+    let mut digest = 0xCBF2_9CE4_8422_2325_u64;
+    for (place, cell) in world.cells() {
+        let contents = Vec::from_iter(world.contents(place).map(|(material, fill)| (material.index(), fill)));
+        let moving = if motion { fields!(cell; velocity pressure motion) } else { String::new() };
+        for byte in format!("{place:?}{contents:?}{moving}").bytes() {
+            digest = (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+        }
+    }
+    line(format!("{} cells with the digest {digest:x}", world.cells().count()));
+    for body in world.bodies() {
+        let state = fields!(body.buoyancy(); submerged_fraction wet_outline is_submerged submerged_centre liquid_density
+            lift force torque drag drag_torque);
+        let shape = (body.id().to_bits(), body.mask().size(), body.mass(), body.inertia(), body.is_asleep());
+        line(format!("{shape:?} {} {state}", fields!(body.pose(); position angle velocity spin)));
+    }
+    for (_, school) in world.schools() {
+        line(fields!(school; color pace frame_steps friction restitution wall_restitution turn_chance turn_force
+            boost_threshold boost_force top_speed mass_per_radius sight separation alignment cohesion lure_response
+            flop_chance flop_speed));
+    }
+    for fish in world.fish().iter() {
+        let ids = (fish.id.number(), fish.school.index());
+        line(format!("{ids:?} {}", fields!(fish; position velocity heading radius state)));
+    }
+    text
+}
+
+#[test]
+fn stored_scenes_and_snapshots_open_whole() -> Result<()> {
+    for name in ["busy", "asleep"] {
+        let fresh = Scene::load(stored(&format!("{name}.toml")))?.into_world();
+        let saved = World::load(stored(&format!("{name}.snapshot")))?;
+        let expected = std::fs::read_to_string(stored(&format!("{name}.txt"))).unwrap();
+        assert_eq!(describe(&fresh, false) + &describe(&saved, true), expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn stored_snapshots_go_on() -> Result<()> {
+    let (mut busy, mut asleep) = (World::load(stored("busy.snapshot"))?, World::load(stored("asleep.snapshot"))?);
+    let (water, still) = (busy.account(MaterialId::WATER), describe(&asleep, true));
+    for _ in 0..300 {
+        busy.step();
+        asleep.step();
+    }
+    assert!(busy.ledger().iter().all(|(_, account)| account.now == account.added - account.removed));
+    assert_eq!(busy.account(MaterialId::SAND).added, 50.0);
+    assert_eq!(busy.account(MaterialId::WATER).added - water.added, 75.0);
+    assert!(busy.account(MaterialId::WATER).removed > water.removed);
+    assert!(describe(&asleep, true).lines().skip(1).eq(still.lines().skip(1)));
+    Ok(())
+}
+
+#[test]
+fn a_busy_world_of_the_second_release_opens_whole_and_goes_on() {
+    let amount = |world: &World, name: &str| world.account(crate::named(world, name)).now;
+    let mut opened = World::load("fixtures/0.1.1/busy.snapshot").unwrap();
+    let saved_again = World::from_snapshot(&opened.snapshot().unwrap()[..], u64::MAX).unwrap();
+    let mut fresh = Scene::load("fixtures/0.1.1/busy.toml").unwrap().into_world();
+    assert_eq!((fresh.joints().count(), saved_again.hash()), (5, opened.hash()));
+    fresh.run(120).assert_sound();
+
+    let amounts = ["rock", "chalk", "timber", "sand", "gravel", "snow", "fumes"].map(|name| amount(&opened, name));
+    assert_eq!(amounts, [2296.0, 223.0, 84.0, 30.0, 26.0, 100.0, 100.0]);
+    assert!((amount(&opened, "water") - 2219.747735).abs() < 1e-6);
+    let flying = opened.loose_matter().filter(|matter| matter.body.is_none()).count();
+    assert_eq!((opened.steps(), opened.bodies().count(), opened.focus().len(), flying), (120, 7, 1, 63));
+    let kinds = Vec::from_iter(opened.joints().map(|joint| joint.kind()));
+    assert_eq!((kinds.len(), kinds[0], kinds[1], kinds[4]), (5, JointKind::Rope, JointKind::Hinge, JointKind::Weld));
+    assert_eq!((opened.settings().ambient, opened.settings().stride), (15.0, 2));
+    // The source goes on, and the second blast was still to come.
+    opened.run(40).assert_sound();
+    assert!(amount(&opened, "sand") == 40.0 && amount(&opened, "rock") < 2296.0);
+}
