@@ -35,12 +35,13 @@ int main(void) {
     SiltBody body;
     SiltAccount account;
     SiltFish fish;
-    SiltHit hit;
+    SiltCastResult hit;
     static uint8_t rgba[128 * 80 * 4];
     CHECK(silt_body(world, plank, &body) && fabsf(body.submerged_fraction - 0.5f) < 0.05f && events > 0);
     CHECK(silt_account(world, water, &account) && account.now == 126 * 39);
     CHECK(silt_fish(world, &fish) && fish.count == 20 && fish.y[0] > 36);
-    CHECK(silt_cast(world, 0, 0, body.pose.position[0], 5, body.pose.position[0], 70, &hit) && hit.position[1] < 36);
+    CHECK(silt_cast_line(world, body.pose.position[0], 5, body.pose.position[0], 70, silt_default_filter(), &hit));
+    CHECK(hit.body == plank && hit.position[1] < 36);
     CHECK(silt_render(world, SILT_VIEW_MATERIAL, 0, 0, 128, 80, rgba, sizeof rgba) && rgba[3] == 255);
 
     SiltCheckpoint *checkpoint;

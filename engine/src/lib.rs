@@ -47,6 +47,4 @@ pub use systems::bodies::{
     JointKind, JointView, Mask, Pose, Stance,
 };
 pub use systems::fish::{FishInfo, FishView, Lure};
-pub use world::{
-    Account, BodyView, CellInfo, Checkpoint, ChunkView, Gas, JobGraph, Lanes, Measure, Obstacles, StepStats, World,
-};
+pub use world::{Account, BodyView, CellInfo, Checkpoint, ChunkView, Gas, JobGraph, Lanes, Measure, StepStats, World};

@@ -1,6 +1,6 @@
 //! Casts and overlaps with a filter.
 
-use siltwater::{BodyId, Filter, Hit, Obstacles, Overlap};
+use siltwater::{BodyId, Filter, Hit, Overlap};
 
 use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, guard, list, out};
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn silt_cast_shape(
     filter: SiltFilter,
     result: *mut SiltCastResult,
 ) -> bool {
-    guard! { out(result)?.write(result_of(borrow(world)?.world.cast_shape(shape.shape()?, [x, y], filter.into())?, [x, y])); }
+    guard! { out(result)?.write(result_of(borrow(world)?.world.cast_shape(shape.exact()?, [x, y], filter.into())?, [x, y])); }
 }
 
 /// Gives the number of things that a shape overlaps, and the first `capacity` of them.
@@ -105,43 +105,10 @@ pub unsafe extern "C" fn silt_overlaps(
     count: *mut usize,
 ) -> bool {
     guard! {
-        let all = borrow(world)?.world.overlaps(shape.shape()?, filter.into())?;
+        let all = borrow(world)?.world.overlaps(shape.exact()?, filter.into())?;
         let all = all.into_iter().map(|Overlap { body, material, cells, .. }| {
             SiltOverlap { body: body.map_or(SILT_NO_ID, BodyId::to_bits), material: material.index().into(), cells }
         });
         list(all, overlaps, capacity, count)?;
-    }
-}
-
-/// How a cast ended. If it hit nothing, `fraction` is 1 and `position` its end.
-#[repr(C)]
-pub struct SiltHit {
-    hit: bool,
-    fraction: f32,
-    position: [f32; 2],
-    normal: [f32; 2],
-    material: u32,
-}
-
-/// Sweeps an upright box, or a ray if its size is zero, until it meets a solid or a body.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_cast(
-    world: *const SiltWorld,
-    width: f32,
-    height: f32,
-    from_x: f32,
-    from_y: f32,
-    to_x: f32,
-    to_y: f32,
-    hit: *mut SiltHit,
-) -> bool {
-    guard! {
-        let found = borrow(world)?.world.cast_box([width, height], [from_x, from_y], [to_x, to_y], Obstacles::Solids)?;
-        out(hit)?.write(match found {
-            Some(siltwater::Hit { fraction, position, normal, material, .. }) => {
-                SiltHit { hit: true, fraction, position, normal, material: material.index().into() }
-            }
-            None => SiltHit { hit: false, fraction: 1.0, position: [to_x, to_y], normal: [0.0; 2], material: 0 },
-        });
     }
 }

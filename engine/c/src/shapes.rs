@@ -16,6 +16,17 @@ pub struct SiltShape {
 }
 
 impl SiltShape {
+    /// For queries, in which a rectangle is not rounded to whole cells.
+    pub(crate) fn exact(self) -> Result<Shape> {
+        let rounded = self.shape()?;
+        let size = [self.width as f32, self.height as f32];
+        Ok(if self.radius == 0.0 {
+            Shape::centred([self.x + size[0] / 2.0, self.y + size[1] / 2.0], size)
+        } else {
+            rounded
+        })
+    }
+
     pub(crate) fn shape(self) -> Result<Shape> {
         match self {
             Self { x, y, .. } if !(x + y).is_finite() => Err("a shape's position must be finite".into()),

@@ -8,7 +8,6 @@ use syn::{ImplItem, Item, Type, Visibility};
 /// What C has in another way, and how.
 const OTHERWISE: &[(&str, &[&str])] = &[
     ("they are set once the body is there", &["Body::with_color", "Body::with_properties"]),
-    ("a filter does it", &["Obstacles::SolidsAndLiquids", "World::cast_ray"]),
     ("a generator is given the cells themselves", &["Plot::cells_mut", "Plot::fill_with"]),
     ("it has the call that returns an error", &["World::checkpoint", "World::rewind"]),
     ("it is done one item at a time", &["World::ledger", "World::set_settings"]),

@@ -114,6 +114,11 @@ impl Shape {
         Self { centre: centre.into(), half: [radius; 2], round: true }
     }
 
+    /// An upright rectangle around a point, which need not lie on whole cells.
+    pub fn centred(centre: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
+        Self { centre: centre.into(), half: size.into().map(|side| side / 2.0), round: false }
+    }
+
     pub(crate) fn area([x, y, width, height]: [f32; 4]) -> Self {
         Self { centre: [x + width / 2.0, y + height / 2.0], half: [width / 2.0, height / 2.0], round: false }
     }

@@ -2,7 +2,6 @@
 
 mod bodies;
 mod body_view;
-mod cast;
 mod characters;
 mod checkpoint;
 mod context;
@@ -29,7 +28,6 @@ use crate::grid::CHUNK;
 use crate::state::State;
 use crate::systems::cells::WORKER_BYTES;
 pub use body_view::BodyView;
-pub use cast::Obstacles;
 pub use checkpoint::Checkpoint;
 use context::StepContext;
 pub use context::{Lanes, StepStats};

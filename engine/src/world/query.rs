@@ -18,7 +18,7 @@ impl World {
     }
 
     /// Sweeps a rectangle or a circle, whose centre goes to a point, to the first thing that the filter lets count.
-    /// It slides along what it only touches.
+    /// It slides along what it only touches, or overlaps by less than 0.05 cell.
     pub fn cast_shape(&self, shape: Shape, to: impl Into<[f32; 2]>, filter: Filter) -> Result<Option<Hit>> {
         let _floats = StandardFloats::enter();
         let to = to.into();

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use siltwater::{Clock, Control, Edit, Executor, Mask, MaterialId as M, Obstacles, Rayon, Rect, Shape, Task, World};
+use siltwater::{Clock, Control, Edit, Executor, Filter, Mask, MaterialId as M, Rayon, Rect, Shape, Task, World};
 use siltwater_tests::{Chance, GRAVITY, Probe, world};
 
 use crate::bodies::block;
@@ -63,29 +63,31 @@ fn a_ray_stops_at_walls_liquid_and_bodies() {
     let mut world = world([100, 60], &[(M::WATER, [1, 40, 98, 19]), (M::WALL, [70, 1, 1, 39])]);
     let id = world.add_body(block(10, 10, [30.0, 15.0], 0.0).with_control(Control::Kinematic)).unwrap();
     world.step();
-    let cast = |to: [f32; 2], obstacles: Obstacles| world.cast_ray([50.0, 15.0], to, obstacles).unwrap();
-    let hit = cast([90.0, 25.0], Obstacles::Solids).unwrap();
+    let cast = |to: [f32; 2], filter: Filter| world.cast_line([50.0, 15.0], to, filter).unwrap();
+    let hit = cast([90.0, 25.0], Filter::default()).unwrap();
     assert_eq!((hit.fraction, hit.position, hit.normal, hit.material), (0.5, [70.0, 20.0], [-1.0, 0.0], M::WALL));
-    let hit = cast([0.0, 15.0], Obstacles::Solids).unwrap();
+    let hit = cast([0.0, 15.0], Filter::default()).unwrap();
     assert_eq!((hit.position, hit.body), ([35.0, 15.0], Some(id)));
-    near(cast([50.0, 9e5], Obstacles::SolidsAndLiquids).unwrap().position[1], 40.0, 1e-3);
-    near(cast([50.0, 9e5], Obstacles::Solids).unwrap().position[1], 59.0, 1e-3);
-    assert_eq!(cast([60.0, 50.0], Obstacles::Solids), None);
-    assert!(world.cast_ray([f32::NAN, 0.0], [1.0, 1.0], Obstacles::Solids).is_err());
+    near(cast([50.0, 9e5], Filter::default().with_liquids(true)).unwrap().position[1], 40.0, 1e-3);
+    near(cast([50.0, 9e5], Filter::default()).unwrap().position[1], 59.0, 1e-3);
+    assert_eq!(cast([60.0, 50.0], Filter::default()), None);
+    assert!(world.cast_line([f32::NAN, 0.0], [1.0, 1.0], Filter::default()).is_err());
 }
 
 #[test]
 fn a_box_slides_along_the_floor_and_never_ends_in_a_wall() {
     let (mut world, mut chance) = (world([80, 80], &[]), Chance(3));
-    let sweep =
-        |world: &World, from: [f32; 2], to: [f32; 2]| world.cast_box([3.0, 5.0], from, to, Obstacles::Solids).unwrap();
+    let sweep = |world: &World, from: [f32; 2], to: [f32; 2]| {
+        world.cast_shape(Shape::centred(from, [3.0, 5.0]), to, Filter::default()).unwrap()
+    };
     assert_eq!(sweep(&world, [10.0, 76.5], [60.0, 76.5]), None);
     assert_eq!(sweep(&world, [10.0, 76.5], [10.0, 77.0]).unwrap().fraction, 0.0);
     (0..60).for_each(|_| world.paint(M::WALL, Shape::circle(chance.point(&world), 0.8)).unwrap());
+    // A shape slides along what it overlaps by less than 0.05 cell.
     let is_free = |[x, y]: [f32; 2]| {
-        (0..15).all(|nth| {
+        (0..24).all(|nth| {
             world
-                .cell([x - 1.47 + 0.98 * (nth % 3) as f32, y - 2.47 + 1.235 * (nth / 3) as f32].map(|at| at as i32))
+                .cell([x - 1.44 + 0.96 * (nth % 4) as f32, y - 2.44 + 0.976 * (nth / 4) as f32].map(|at| at as i32))
                 .fill
                 == 0.0
         })

@@ -96,7 +96,7 @@ fn scattered_bodies_own_no_planes_and_are_still_in_the_way() {
     let mut opened = World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
     for world in [&mut world, &mut opened] {
         assert_eq!(
-            world.cast_ray([50.0, 100.0], [150.0, 100.0], siltwater::Obstacles::Solids).unwrap().unwrap().body,
+            world.cast_line([50.0, 100.0], [150.0, 100.0], Default::default()).unwrap().unwrap().body,
             Some(ids[0])
         );
         world.fill(M::WATER, [95, 95, 10, 10]);

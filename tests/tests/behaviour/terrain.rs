@@ -1,6 +1,6 @@
 //! Ground that stands, and pieces of it that fall.
 
-use siltwater::{Edit, EventKind, Material, MaterialId as M, Obstacles, Phase, Rect, Scene, Shape, View, World};
+use siltwater::{Edit, EventKind, Filter, Material, MaterialId as M, Phase, Rect, Scene, Shape, View, World};
 use siltwater_tests::{Chance, Probe, world};
 
 use crate::{game, named, near, scene};
@@ -127,7 +127,7 @@ fn a_piece_of_two_materials_weighs_what_they_do_and_can_be_cut_again() {
     let body = world.run(2).bodies().next().unwrap();
     near(body.pose().position[0], (520.0 * 30.0 + 360.0 * 70.0) / 880.0, 0.01);
     assert_eq!((body.material_at([0, 0]), body.material_at([79, 9])), (Some(rock), Some(timber)));
-    let (id, hit) = (body.id(), world.cast_ray([60.0, 5.0], [60.0, 70.0], Obstacles::Solids).unwrap().unwrap());
+    let (id, hit) = (body.id(), world.cast_line([60.0, 5.0], [60.0, 70.0], Filter::default()).unwrap().unwrap());
     assert_eq!(
         (hit.body, hit.material, world.amount_in(Shape::rect(30, 0, 20, 80), timber)),
         (Some(id), timber, 100.0)
