@@ -11,7 +11,7 @@ const OTHERWISE: &[(&str, &[&str])] = &[
     ("a generator is given the cells themselves", &["Plot::cells_mut", "Plot::fill_with"]),
     ("it has the call that returns an error", &["World::checkpoint", "World::rewind"]),
     ("it is done one item at a time", &["World::ledger", "World::set_settings"]),
-    ("another call gives the same", &["Scene::built_in", "World::bounds", "World::from_untrusted_snapshot"]),
+    ("another call gives the same", &["Scene::built_in", "World::bounds"]),
 ];
 
 fn sources(folder: &Path) -> Vec<String> {

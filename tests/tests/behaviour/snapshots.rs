@@ -188,7 +188,7 @@ fn an_untrusted_snapshot_resumes_to_the_same_bits_too() {
             .add_body(crate::bodies::block(20, 8, [60.0 + nth as f32, 70.0 - 11.0 * nth as f32], 0.1).with_density(3.0))
             .unwrap();
     }
-    let mut opened = World::from_untrusted_snapshot(&world.run(300).snapshot().unwrap()[..], ROOMY).unwrap();
+    let mut opened = World::from_snapshot(&world.run(300).snapshot().unwrap()[..], ROOMY).unwrap();
     for _ in 0..600 {
         assert_eq!(opened.run(1).events(), world.run(1).events());
     }

@@ -127,11 +127,6 @@ impl World {
         Ok(unpack(snapshot, limit)?.0)
     }
 
-    /// The same as [`World::from_snapshot`], which is safe for any bytes.
-    pub fn from_untrusted_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
-        Self::from_snapshot(snapshot, limit)
-    }
-
     /// Writes a snapshot. The file appears whole or not at all, so a failure leaves an older one as it was.
     #[cfg(not(target_os = "unknown"))]
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
