@@ -16,7 +16,7 @@ macro_rules! stages {
         }
 
         impl Stage {
-            /// Every stage. The order in which a step runs them is in the page on the architecture.
+            /// Every stage, in the order in which a step runs them.
             pub const ALL: &[Stage] = &[$(Stage::$stage),*];
 
             /// The name in reports and in Tracy.
@@ -39,38 +39,38 @@ macro_rules! stages {
 stages! {
     /// Sources, drains, forces and the balancing of fresh paint.
     Edits = "edits",
+    /// Finding the pieces that edits have left loose, and making bodies of them.
+    Ground = "ground",
+    /// Laying bodies over the cells, and pushing matter aside.
+    Cover = "cover",
     /// Choosing the chunks that run, and building their graph.
     Plan = "plan",
+    /// Finding enclosed air, and its pressure.
+    Air = "air",
     /// Pressure and transport of liquids.
     Liquid = "liquid",
     /// Forces on grains and solids, and the queueing of their moves.
     Forces = "forces",
     /// Applying queued moves.
     Moves = "moves",
-    /// Reading the matter around each body.
-    Buoyancy = "buoyancy",
-    /// Moving and colliding bodies.
-    Bodies = "bodies",
-    /// Laying bodies over the cells, and pushing matter aside.
-    Cover = "cover",
-    /// Sorting, colliding and moving fish.
-    Fish = "fish",
     /// Finding out which chunks are at rest.
     Sleep = "sleep",
-    /// Matter that takes off, flies and lands.
-    Flight = "flight",
-    /// Finding the pieces that edits have left loose, and making bodies of them.
-    Ground = "ground",
-    /// Packing the chunks that no step needs.
-    Pack = "pack",
-    /// Moving a world over an endless map. That is done between steps, and counts for the next.
-    Scroll = "scroll",
-    /// Finding enclosed air, and its pressure.
-    Air = "air",
     /// Heat and gases, and the search for what reacts.
     Climate = "climate",
     /// Turning one material into another.
     Reactions = "reactions",
+    /// Packing the chunks that no step needs.
+    Pack = "pack",
+    /// Matter that takes off, flies and lands.
+    Flight = "flight",
+    /// Reading the matter around each body.
+    Buoyancy = "buoyancy",
+    /// Moving and colliding bodies.
+    Bodies = "bodies",
+    /// Sorting, colliding and moving fish.
+    Fish = "fish",
+    /// Moving a world over an endless map. That is done between steps, and counts for the next.
+    Scroll = "scroll",
 }
 
 const STAGES: usize = Stage::ALL.len();

@@ -140,7 +140,7 @@ pub unsafe extern "C" fn silt_stats(world: *const SiltWorld, stats: *mut SiltSta
     }
 }
 
-/// Lists its seconds in each stage, over all threads. Later releases may add stages at the end.
+/// Lists its seconds in each stage, over all threads. They come in the order of a step, so find one by its name.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_stage_seconds(
     world: *const SiltWorld,
