@@ -77,15 +77,10 @@ pub fn write(world: &World, mut output: Output) -> Result<()> {
     });
 
     let mut rows = csv::Writer::from_writer(&mut output);
-    rows.write_record(
-        ["x", "y", "material", "fill", "vx", "vy", "pressure"]
-            .into_iter()
-            .chain(world.has_heat().then_some("temperature")),
-    )?;
+    rows.write_record(["x", "y", "material", "fill", "vx", "vy", "pressure", "temperature"])?;
     for Row { place: [y, x], material, fill, velocity, pressure, temperature } in merged {
         // A fill is written with all its digits, so that the rows add up to the ledger exactly.
-        let temperature = world.has_heat().then_some(temperature);
-        rows.serialize((x, y, world.materials().name(material), fill, velocity, pressure, temperature.as_slice()))?;
+        rows.serialize((x, y, world.materials().name(material), fill, velocity, pressure, temperature))?;
     }
     rows.flush()?;
     drop(rows);

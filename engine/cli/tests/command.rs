@@ -59,7 +59,7 @@ fn a_run_writes_its_report_cells_and_pictures() {
     );
 
     let cells = std::fs::read_to_string(folder.path().join("c.csv")).unwrap();
-    assert!(cells.starts_with("x,y,material,fill,vx,vy,pressure\n"));
+    assert!(cells.starts_with("x,y,material,fill,vx,vy,pressure,temperature\n"));
     let oil: f64 = cells
         .lines()
         .filter(|row| row.contains(",oil,"))
