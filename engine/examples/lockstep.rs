@@ -50,7 +50,7 @@ impl Peer {
             self.checkpoints.retain(|(start, _)| start + LONGEST_DELAY > frame);
             self.inputs.range((frame, 0)..(frame + 1, 0)).try_for_each(|(_, edit)| self.world.edit(&[*edit]))?;
             (0..STEPS_A_FRAME).for_each(|_| self.world.step());
-            self.hashes.push(self.world.running_hash());
+            self.hashes.push(self.world.hash());
         }
         Ok(())
     }

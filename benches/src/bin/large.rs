@@ -92,17 +92,17 @@ fn large_level(name: &str, size: [u32; 2]) -> Result<World> {
             Edit::paint(M::WATER, Shape::rect(x, y + 50, 100, 30)),
         ])?;
     }
-    world.run(1200).running_hash();
+    world.run(1200).hash();
     Ok(world)
 }
 
-/// The times of a step, and of the running hash, a checkpoint and a rewind of a frame. The pause for a save is a checkpoint.
+/// The times of a step, and of the hash, a checkpoint and a rewind of a frame. The pause for a save is a checkpoint.
 fn frame_costs(world: &mut World) -> [f64; 4] {
     // The first frame fetches the world back into the caches.
     world.run(STEPS_A_FRAME).checkpoint();
-    world.running_hash();
+    world.hash();
     let (_, stepping) = timed(|| _ = world.run(STEPS_A_FRAME));
-    let (_, hashing) = timed(|| world.running_hash());
+    let (_, hashing) = timed(|| world.hash());
     let (checkpoint, taking) = timed(|| world.checkpoint());
     world.run(STEPS_A_FRAME);
     [stepping / f64::from(STEPS_A_FRAME), hashing, taking, timed(|| world.rewind(&checkpoint)).1]
@@ -117,7 +117,7 @@ fn rollback(ratios: &mut Ratios) -> Result<()> {
         let [step, hash, checkpoint, rewind] =
             [0, 1, 2, 3].map(|nth| 1e3 * median(rounds.iter().map(|[_, large]| large[nth])));
         println!(
-            "{level}, in ms: a step {step:.2}, the running hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}"
+            "{level}, in ms: a step {step:.2}, the hash {hash:.2}, a checkpoint {checkpoint:.2}, a rewind {rewind:.2}"
         );
         for nth in 0..4 {
             in_steps[nth] = in_steps[nth].max(median(rounds.iter().map(|[_, large]| large[nth] / large[0])));
@@ -126,7 +126,7 @@ fn rollback(ratios: &mut Ratios) -> Result<()> {
         }
     }
     println!("a step in 16 times the area takes {:.3} times as long", growth[0]);
-    for (nth, name) in [(1, "the running hash"), (2, "a checkpoint, or the pause for a save"), (3, "a rewind")] {
+    for (nth, name) in [(1, "the hash"), (2, "a checkpoint, or the pause for a save"), (3, "a rewind")] {
         ratios.add(&format!("{name}, in steps, at worst"), in_steps[nth], AtMost(1.0));
         ratios.add("  the same in 16 times the area, over that", growth[nth], AtMost(1.1));
     }

@@ -59,12 +59,6 @@ pub unsafe extern "C" fn silt_is_paused(world: *const SiltWorld, x: i32, y: i32,
     guard! { out(paused)?.write(borrow(world)?.world.is_paused([x, y])); }
 }
 
-/// A fingerprint for finding a desync, which reads only the chunks that have changed since the last call.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_running_hash(world: *mut SiltWorld, hash: *mut u64) -> bool {
-    guard! { out(hash)?.write(borrow_mut(world)?.world.running_hash()); }
-}
-
 /// Writes a checkpoint as a snapshot file. Any thread may do so while the world goes on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_checkpoint_save(checkpoint: *const SiltCheckpoint, path: *const c_char) -> bool {

@@ -133,7 +133,7 @@ pub unsafe extern "C" fn silt_advance(world: *mut SiltWorld, seconds: f64) -> bo
     }
 }
 
-/// A fingerprint of all matter, bodies and fish, and of the rules that they follow. It reads every cell.
+/// A fingerprint of all matter, bodies and fish, and of their rules. It reads only what has changed since the last call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_hash(world: *const SiltWorld, hash: *mut u64) -> bool {
     guard! { out(hash)?.write(borrow(world)?.world.hash()); }

@@ -72,12 +72,12 @@ int main(int count, char **arguments) {
     EXPECT(silt_map_new(generate, &generated, path, &map));
     world = there_and_back(map, &generated);
     EXPECT(silt_set_focus(world, &focus, 1) && silt_is_paused(world, 130, 70, &paused) && paused);
-    EXPECT(silt_running_hash(world, &saved) && silt_map_save(map, world, &taken) && silt_checkpoint(world, &checkpoint));
+    EXPECT(silt_hash(world, &saved) && silt_map_save(map, world, &taken) && silt_checkpoint(world, &checkpoint));
     EXPECT(silt_set_focus(world, NULL, 0) && silt_step(world) && silt_save_write(taken));
-    EXPECT(silt_map_open(map, &opened) && silt_running_hash(opened, &found) && found == saved);
+    EXPECT(silt_map_open(map, &opened) && silt_hash(opened, &found) && found == saved);
     silt_map_free(map), silt_world_free(world), silt_world_free(opened);
     EXPECT(silt_checkpoint_save(checkpoint, path) && silt_world_load(path, &opened));
-    EXPECT(silt_running_hash(opened, &found) && found == saved);
+    EXPECT(silt_hash(opened, &found) && found == saved);
     silt_checkpoint_free(checkpoint), silt_world_free(opened);
 
     EXPECT(!silt_map_new(NULL, NULL, NULL, &map) && silt_map_new(generate, &generated, NULL, &map));

@@ -60,7 +60,7 @@ static uint64_t run(void (*mode)(void)) {
     EXPECT(silt_world_from_scene(SCENE, &world) && silt_set_executor(world, 1, submit, NULL));
     for (int step = 0; step < 300; step++) {
         EXPECT(step != 100 || silt_blast(world, 60, 70, 20, 3));
-        EXPECT(silt_step(world) && silt_running_hash(world, &hash));
+        EXPECT(silt_step(world) && silt_hash(world, &hash));
         sum += hash;
     }
     EXPECT(fegetround() == rounding && fegetexcept() == traps);

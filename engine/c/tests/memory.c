@@ -32,7 +32,7 @@ static SiltWorld *scene(const char *text) {
 
 static uint64_t hash(SiltWorld *world) {
     uint64_t hash;
-    EXPECT(silt_running_hash(world, &hash));
+    EXPECT(silt_hash(world, &hash));
     return hash;
 }
 

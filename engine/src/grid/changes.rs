@@ -13,13 +13,13 @@ pub(crate) struct Watch {
 
 impl Grid {
     /// The chunks whose cells are not as `watch` last saw them, in rising order. Its work follows the live chunks.
-    pub(crate) fn changes(&mut self, watch: &mut Watch) -> Vec<ChunkId> {
+    pub(crate) fn changes(&self, watch: &mut Watch) -> Vec<ChunkId> {
         watch.chunks.resize(self.chunks.len(), Version::UNSEEN);
         let mut doubtful = self.live.clone();
         self.shelf.catch_up(&mut watch.pages, |ids| doubtful.extend(ids.filter(|&id| id < self.chunks.len())));
         let mut changes = Vec::new();
         for id in doubtful {
-            let version = match &mut self.chunks[id] {
+            let version = match &self.chunks[id] {
                 Some(chunk) => chunk.version(),
                 None => self.shelf.get(id).packed.as_ref().map_or(Version::AIR, |packed| packed.version),
             };

@@ -1,6 +1,6 @@
 //! One live chunk: its planes twice over, the bodies on it, and how lively it is.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
@@ -16,7 +16,7 @@ pub(crate) struct Chunk {
     /// The present state. A step only reads it.
     pub(crate) front: Buffer,
     /// None from a change until someone asks.
-    pub(super) version: Option<Version>,
+    pub(super) version: OnceLock<Version>,
     /// What it was unpacked from, until it changes.
     pub(super) packed: Option<Arc<PackedChunk>>,
     /// The last copy that a checkpoint has taken, for as long as checkpoints are being taken. Were all copies freed
@@ -66,7 +66,7 @@ impl Chunk {
         let activity = Activity { terrain_changed: true, ..Activity::default() };
         Self {
             front,
-            version: None,
+            version: OnceLock::new(),
             packed: None,
             copied: None,
             changed: Bands::ALL,
@@ -85,7 +85,7 @@ impl Chunk {
     /// Takes note that its cells may change.
     #[inline(always)]
     pub(super) fn touch(&mut self) {
-        self.version = None;
+        self.version = OnceLock::new();
         self.packed = None;
         self.changed = Bands::ALL;
     }
@@ -93,7 +93,8 @@ impl Chunk {
     /// Takes note of a change to its heat and gas alone, which its copies do not share.
     #[inline]
     pub(super) fn touch_fields(&mut self) -> &mut Cells {
-        (self.version, self.packed) = (None, None);
+        self.version = OnceLock::new();
+        self.packed = None;
         &mut self.front.cells
     }
 
@@ -107,13 +108,14 @@ impl Chunk {
             && self.front.cells.fields.carries() == before.cells.fields.carries();
         // The summary is made anew if either is marked.
         if (blocks | before.marks.changed()).any() || !has_same_planes {
-            (self.version, self.packed) = (None, None);
+            self.version = OnceLock::new();
+            self.packed = None;
             self.changed.insert(&blocks);
         }
     }
 
-    pub(super) fn version(&mut self) -> Version {
-        *self.version.get_or_insert_with(Version::new)
+    pub(super) fn version(&self) -> Version {
+        *self.version.get_or_init(Version::new)
     }
 
     pub(super) fn extract(&self) -> Extract {

@@ -55,7 +55,7 @@ impl Chunk {
 
     /// The most that freezing it takes. A copy holds no more than the planes, and of ground only the materials and looks.
     fn bytes_to_freeze(&self) -> usize {
-        let is_copied = self.copied.as_ref().is_some_and(|copied| Some(copied.version) == self.version);
+        let is_copied = self.copied.as_ref().is_some_and(|copied| Some(&copied.version) == self.version.get());
         let unused = if self.front.summary.has_movable() { 0 } else { size_of::<Cells>() - 2 * size_of::<Floats>() };
         let cells = if is_copied { 0 } else { self.front.bytes() - unused };
         2 * size_of::<FrozenChunk>() + cells + self.cover().map_or(0, size_of_val)
@@ -73,10 +73,10 @@ impl Chunk {
         let Copied { version, cells, walls, .. } = &*frozen.copied;
         let front = &mut self.front;
         let mut restored = front.marks.changed();
-        if self.version != Some(*version) {
+        if self.version.get() != Some(version) {
             let earlier = self.copied.as_ref().map(|copied| (&copied.cells, self.changed));
             restored = restored | cells.restore(&mut front.cells, &mut front.parts, self.looks.as_ref(), earlier);
-            self.version = Some(*version);
+            self.version = (*version).into();
             self.packed = None;
             self.walls = *walls;
             self.looks = Some(cells.looks().clone());

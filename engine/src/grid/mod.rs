@@ -39,6 +39,7 @@ mod version;
 mod view;
 mod write;
 
+use parking_lot::Mutex;
 use siltwater_kernels::cell::SIDE;
 
 use crate::base::shape::Rect;
@@ -106,7 +107,7 @@ pub(crate) struct Grid {
     focused: Option<Vec<Rect>>,
     /// What the host has been told to draw.
     shown: Watch,
-    digests: Digests,
+    digests: Mutex<Digests>,
     /// The chunks in which terrain may have come loose.
     pub(crate) cuts: Vec<ChunkId>,
     caches: Caches,
@@ -130,7 +131,7 @@ impl Grid {
             lists: Lists::default(),
             focused: None,
             shown: Watch::default(),
-            digests: Digests::default(),
+            digests: Mutex::default(),
             cuts: Vec::new(),
             caches: Caches::default(),
             ledger: Ledger::default(),

@@ -32,7 +32,7 @@ impl Chunk {
     fn to_entry(&self) -> Entry {
         let pack = || {
             let packed = PackedChunk::new(Packed::of(&self.extract()), &self.front.summary, self.walls);
-            Arc::new(PackedChunk { version: self.version.unwrap_or(packed.version), ..packed })
+            Arc::new(PackedChunk { version: self.version.get().copied().unwrap_or(packed.version), ..packed })
         };
         let shadow = self.cover.as_deref().map(|cover| Arc::new(Shadow::exactly(cover)));
         Entry { packed: Some(self.packed.clone().unwrap_or_else(pack)), shadow, activity: self.activity }
@@ -42,7 +42,7 @@ impl Chunk {
         let mut front = Buffer::of(&packed.cells);
         front.summary =
             packed.summary.as_deref().copied().unwrap_or_else(|| Summary::of(Isa::best(), &front.cells, &front.parts));
-        let version = Some(packed.version);
+        let version = packed.version.into();
         let looks = Some(packed.cells.looks().clone());
         Self { version, looks, walls: packed.walls, packed: Some(packed), ..Self::new(front) }
     }
@@ -193,7 +193,7 @@ mod tests {
                 if step % 250 == 249 {
                     let read = |world: &World| (world.hash(), world.ledger(), world.top_speed());
                     assert_eq!(read(&packed), read(&live), "{name} at {step}");
-                    assert_eq!(packed.running_hash(), live.running_hash());
+                    assert_eq!(packed.hash(), live.hash());
                     [&mut packed, &mut live].into_iter().for_each(|world| world.edit(&[blast, drop]).unwrap());
                 }
                 [&mut packed, &mut live].into_iter().for_each(World::step);

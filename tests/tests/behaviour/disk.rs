@@ -30,11 +30,11 @@ fn save_tour(path: &Path) {
 fn read_whole(path: &Path) -> siltwater::Result<[u64; 3]> {
     let mut map = Map::new(all_seen, DiskStore::open(path)?);
     let mut world = map.open()?.expect("it has a save");
-    let (saved, way) = (world.running_hash(), -world.origin()[0] as i32 / 64);
+    let (saved, way) = (world.hash(), -world.origin()[0] as i32 / 64);
     map.scroll(&mut world, [way / 2, 0])?;
-    let half_way = world.running_hash();
+    let half_way = world.hash();
     map.scroll(&mut world, [way - way / 2, 0])?;
-    Ok([saved, half_way, world.running_hash()])
+    Ok([saved, half_way, world.hash()])
 }
 
 const VICTIM: &str = "SILTWATER_TEST_SAVES_TO";

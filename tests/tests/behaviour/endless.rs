@@ -182,7 +182,7 @@ fn a_world_that_is_rewound_across_scrolls_runs_as_one_that_never_is() {
             map.save(&mut world).unwrap().write().unwrap();
             world = map.open().unwrap().unwrap();
         }
-        assert_eq!((world.hash(), world.running_hash()), (plain.hash(), plain.running_hash()), "round {round}");
+        assert_eq!(world.hash(), plain.hash(), "round {round}");
     }
     world.assert_sound();
 }

@@ -178,7 +178,7 @@ fn jumping_focus_areas_lose_nothing_and_repeat_across_threads_snapshots_and_rewi
             other = World::from_snapshot(&other.run(20).snapshot().unwrap()[..], 1 << 30).unwrap();
             other.set_threads(2).unwrap();
             assert_eq!(other.run(20).hash(), plain.run(61).hash(), "seed {seed}, round {round}");
-            assert_eq!(other.running_hash(), plain.running_hash());
+            assert_eq!(other.hash(), plain.hash());
             plain.assert_sound();
         }
     }

@@ -54,23 +54,23 @@ fn any_change_of_the_rules_shows_before_matter_has_moved() {
     for (nth, change) in changes.iter().enumerate() {
         let mut world = game(YARD);
         change(world.run(4));
-        assert!(seen.insert(world.hash()) && seen.insert(world.running_hash()), "change {nth}");
-        let mut opened = World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
-        assert_eq!((opened.hash(), opened.running_hash()), (world.hash(), world.running_hash()), "change {nth}");
+        assert!(seen.insert(world.hash()), "change {nth}");
+        let opened = World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
+        assert_eq!(opened.hash(), world.hash(), "change {nth}");
     }
 }
 
 #[test]
 fn an_edit_that_a_scene_has_yet_to_make_shows() {
     let dig = |step: u32| game(&format!("{YARD}\ndig = [{{rect = [1, 1, 5, 5], strength = 1, step = {step}}}]"));
-    assert!(dig(50).hash() != dig(51).hash() && dig(50).running_hash() != dig(51).running_hash());
+    assert!(dig(50).hash() != dig(51).hash());
 }
 
 #[test]
 fn bodies_that_differ_only_in_their_pixels_differ() {
     // Two holes, across or down, leave the same mass, centre and inertia.
     for body in [0, 2] {
-        let [mut across, mut down] = [[3.0, 0.0], [0.0, 3.0]].map(|[x, y]: [f32; 2]| {
+        let [across, down] = [[3.0, 0.0], [0.0, 3.0]].map(|[x, y]: [f32; 2]| {
             let mut world = game(&format!("gravity = [0, 0]\n{YARD}"));
             let centre = crate::pose(world.run(2), body).position;
             let holes = [-1.0, 1.0].map(|side| Shape::circle([centre[0] + side * x, centre[1] + side * y], 0.6));
@@ -78,7 +78,7 @@ fn bodies_that_differ_only_in_their_pixels_differ() {
             world
         });
         assert_eq!(across.body(id(body)).unwrap().mass(), down.body(id(body)).unwrap().mass());
-        assert!(across.hash() != down.hash() && across.running_hash() != down.running_hash());
+        assert!(across.hash() != down.hash());
     }
 }
 

@@ -161,7 +161,7 @@ fn a_volcano_gives_one_hash_on_any_threads_and_lanes_and_across_snapshots_and_re
         other.set_threads(3).unwrap();
         other.set_lanes([Lanes::Scalar, Lanes::Portable, Lanes::Auto][round % 3]);
         assert_eq!(other.run(40).hash(), plain.run(103).hash(), "round {round}");
-        assert_eq!(other.running_hash(), plain.running_hash());
+        assert_eq!(other.hash(), plain.hash());
         plain.assert_sound();
     }
     assert!(

@@ -102,7 +102,7 @@ fn scrolls_edits_air_and_heat_give_the_same_bits_through_snapshots_and_rewinds()
             meddle(&mut plain_map, &mut plain, &mut Chance(chance.0));
             meddle(&mut map, &mut world, &mut chance);
             for _ in 0..chance.pick(&[1, 7, 14, 40]) {
-                assert_eq!(world.run(1).running_hash(), plain.run(1).running_hash(), "seed {seed}, round {round}");
+                assert_eq!(world.run(1).hash(), plain.run(1).hash(), "seed {seed}, round {round}");
                 assert_eq!(world.events(), plain.events(), "seed {seed}, round {round}");
             }
         }

@@ -66,19 +66,19 @@ fn a_world_that_is_rolled_back_in_every_frame_runs_as_one_that_never_is() {
                     Edit::paint(M::OIL, Shape::circle(chance.point(&rolled), 9.0)),
                 ])
                 .unwrap();
-            rolled.run(chance.pick(&[0, 3, 6])).running_hash();
+            rolled.run(chance.pick(&[0, 3, 6])).hash();
             rolled.rewind(&checkpoint);
-            assert_eq!(rolled.run(steps).running_hash(), plain.run(steps).running_hash(), "{name}, frame {frame}");
+            assert_eq!(rolled.run(steps).hash(), plain.run(steps).hash(), "{name}, frame {frame}");
         }
         assert_eq!(rolled.hash(), plain.hash());
     }
 }
 
 #[test]
-fn the_running_hash_tells_small_differences_and_not_when_it_was_asked() {
+fn the_hash_tells_small_differences_and_not_when_it_was_asked() {
     let (mut often, mut once) = (busy_world(false), busy_world(false));
-    let hashes = HashSet::<u64>::from_iter((0..40).map(|_| often.run(1).running_hash()));
-    assert_eq!((hashes.len(), often.running_hash()), (40, once.run(40).running_hash()));
+    let hashes = HashSet::<u64>::from_iter((0..40).map(|_| often.run(1).hash()));
+    assert_eq!((hashes.len(), often.hash()), (40, once.run(40).hash()));
 
     let (start, wet) = (once.checkpoint(), once.cells().find(|(_, cell)| cell.material == M::WATER).unwrap().0);
     let cell = |[x, y]: [i32; 2]| Shape::rect(x, y, 1, 1);
@@ -88,11 +88,11 @@ fn the_running_hash_tells_small_differences_and_not_when_it_was_asked() {
         Edit::paint(M::WALL, cell([5, 1])),
         Edit::paint(M::WALL, cell([69, 1])),
     ];
-    let mut hashes = HashSet::from([once.running_hash()]);
+    let mut hashes = HashSet::from([once.hash()]);
     for edit in edits {
         once.rewind(&start);
         once.edit(&[edit]).unwrap();
-        assert!(hashes.insert(once.running_hash()), "{edit:?}");
+        assert!(hashes.insert(once.hash()), "{edit:?}");
     }
 }
 

@@ -52,7 +52,7 @@ fn a_store_that_fails_at_any_call_names_the_chunk_and_loses_nothing() {
     let (mut chance, mut failures) = (Chance(3), 0);
     for round in 0..60 {
         let by = [[2, 0], [3, 1], [-4, 0], [-1, -1]][round % 4];
-        let (checkpoint, hash) = (world.checkpoint(), world.running_hash());
+        let (checkpoint, hash) = (world.checkpoint(), world.hash());
         if round % 3 == 0 {
             map.scroll(&mut world, [-3, 2]).unwrap();
             world.rewind(&checkpoint);
@@ -64,7 +64,7 @@ fn a_store_that_fails_at_any_call_names_the_chunk_and_loses_nothing() {
                 error.to_string().starts_with(&format!("chunk {column}, {row} of"))
                     && error.to_string().ends_with("unplugged")
             );
-            assert_eq!(world.running_hash(), hash);
+            assert_eq!(world.hash(), hash);
             map.scroll(&mut world, by).unwrap();
             failures += 1;
         }

@@ -1,6 +1,5 @@
 //! The tables of a scene that define materials and put matter into the world.
 
-use crate::base::edit_kind::EditKind;
 use std::path::Path;
 
 use super::reader::Entry;
@@ -8,6 +7,7 @@ use super::reader::Entry;
 use super::values::picture;
 use super::values::{self, check_inside, material_named, rect, shape};
 use crate::base::edit::Edit;
+use crate::base::edit_kind::EditKind;
 use crate::base::emitter::Emitter;
 use crate::base::error::{COORDINATES, PUSHES, Result};
 use crate::base::focus::Focus;

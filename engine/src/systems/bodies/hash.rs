@@ -13,6 +13,8 @@ impl Bodies {
     pub(crate) fn hash(&self, print: &mut Fingerprint) {
         print.add_tuned(&self.settings);
         print.add_bytes(&[self.settings.mode as u8]);
+        print.add_list(&self.vacant, |print, &id| print.add_id(id));
+        print.add_whole(self.joints.issued);
         print.add_list(self.iter(), Fingerprint::add_body);
         print.add_list(&self.joints.links, Fingerprint::add_joint);
         let thrusts = self.thrusts.iter().filter(|thrust| self.find(thrust.body).is_ok());
