@@ -1,8 +1,8 @@
 //! Adding, moving, cutting and removing bodies.
 
-use siltwater::{Body, BodyId, Buoyancy, Control, Mask, Pose};
+use siltwater::{Body, BodyId, BodyView, Buoyancy, Control, Mask, Pose, Stance};
 
-use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, out, slice};
+use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, number_of, out, slice, write_sized};
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
@@ -37,7 +37,7 @@ pub struct SiltPose {
     spin: f32,
 }
 
-/// A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
+/// All about a body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
 #[repr(C)]
 pub struct SiltBody {
     pose: SiltPose,
@@ -48,6 +48,23 @@ pub struct SiltBody {
     torque: f32,
     drag: [f32; 2],
     drag_torque: f32,
+    /// Of its mask, in pixels.
+    size: [u32; 2],
+    /// Its centre of mass, from the mask's first corner.
+    centre_in_mask: [f32; 2],
+    is_asleep: bool,
+    is_submerged: bool,
+    is_character: bool,
+    /// The SILT_BUOYANCY_ mode that acts on it.
+    buoyancy: u32,
+    wet_outline: f32,
+    submerged_centre: [f32; 2],
+    liquid_density: f32,
+    lift: [f32; 2],
+    /// For a character, a SILT_STANCE_ constant.
+    stance: u32,
+    /// The body under a character, or SILT_NO_ID.
+    standing_on: u64,
 }
 
 impl From<SiltPose> for Pose {
@@ -62,7 +79,36 @@ impl From<Pose> for SiltPose {
     }
 }
 
-pub(crate) const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
+impl From<BodyView<'_>> for SiltBody {
+    fn from(view: BodyView) -> Self {
+        let state = view.buoyancy();
+        let stances = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
+        Self {
+            pose: view.pose().into(),
+            mass: view.mass(),
+            inertia: view.inertia(),
+            submerged_fraction: state.submerged_fraction,
+            force: state.force,
+            torque: state.torque,
+            drag: state.drag,
+            drag_torque: state.drag_torque,
+            size: view.mask().size(),
+            centre_in_mask: view.centre_in_mask(),
+            is_asleep: view.is_asleep(),
+            is_submerged: state.is_submerged,
+            is_character: view.stance().is_some(),
+            buoyancy: number_of(&MODES, view.buoyancy_mode()),
+            wet_outline: state.wet_outline,
+            submerged_centre: state.submerged_centre,
+            liquid_density: state.liquid_density,
+            lift: state.lift,
+            stance: view.stance().map_or(0, |stance| number_of(&stances, stance)),
+            standing_on: view.standing_on().map_or(SILT_NO_ID, BodyId::to_bits),
+        }
+    }
+}
+
+const MODES: [Buoyancy; 4] = [Buoyancy::Pressure, Buoyancy::Sampled, Buoyancy::Simple, Buoyancy::None];
 
 fn mode_of(number: u32) -> Result<Option<Buoyancy>> {
     (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &MODES, number)).transpose()
@@ -84,24 +130,22 @@ pub unsafe extern "C" fn silt_add_body(
     guard! {
         Mask::rect(width, height)?;
         let pixels = slice(mask, (width * height) as usize)?;
-        let body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
+        let mut body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
             .with_density(density)
             .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?);
-        let body = mode_of(buoyancy)?.into_iter().fold(body, Body::with_buoyancy);
+        if let Some(mode) = mode_of(buoyancy)? {
+            body = body.with_buoyancy(mode);
+        }
         out(id)?.write(borrow_mut(world)?.world.add_body(body)?.to_bits());
     }
 }
 
-/// Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
+/// Reads a body: call it as `silt_body(world, id, &body)`. A scene's bodies have the ids 0, 1, 2 and so on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_body(world: *const SiltWorld, id: u64, body: *mut SiltBody) -> bool {
+pub unsafe extern "C" fn silt_body_sized(world: *const SiltWorld, id: u64, body: *mut SiltBody, size: usize) -> bool {
     guard! {
         let view = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
-        let siltwater::BuoyancyState { submerged_fraction, force, torque, drag, drag_torque, .. } = view.buoyancy();
-        let pose = view.pose().into();
-        let mass = view.mass();
-        let inertia = view.inertia();
-        out(body)?.write(SiltBody { pose, mass, inertia, submerged_fraction, force, torque, drag, drag_torque });
+        write_sized(view.into(), body, size)?;
     }
 }
 

@@ -2,25 +2,11 @@
 
 use std::ffi::c_char;
 
-use siltwater::{BodyId, BodyView, BuoyancySample, BuoyancySettings, BuoyancyState, JointId, JointKind, Mask};
+use siltwater::{BodyId, BodyView, BuoyancySample, BuoyancySettings, JointId, JointKind, Mask};
 
-use crate::bodies::{MODES, SILT_NO_ID, SiltPose};
+use crate::bodies::{SILT_NO_ID, SiltPose};
 use crate::guard::{Result, borrow, borrow_mut, field, guard, list, number_of, out, set_field, slice, text};
 use crate::world::SiltWorld;
-
-/// A body's size in pixels, its centre of mass among them, and how it lies in liquid.
-#[repr(C)]
-pub struct SiltBodyDetails {
-    size: [u32; 2],
-    centre_in_mask: [f32; 2],
-    is_asleep: bool,
-    buoyancy: u32,
-    is_submerged: bool,
-    wet_outline: f32,
-    submerged_centre: [f32; 2],
-    liquid_density: f32,
-    lift: [f32; 2],
-}
 
 /// One pixel of a body. Its material is air unless the body is made of matter.
 #[repr(C)]
@@ -66,22 +52,6 @@ pub unsafe extern "C" fn silt_bodies(
     count: *mut usize,
 ) -> bool {
     guard! { list(borrow(world)?.world.bodies().map(|body| body.id().to_bits()), ids, capacity, count)?; }
-}
-
-/// Reads more of a body than `silt_body` does.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_body_details(world: *const SiltWorld, id: u64, details: *mut SiltBodyDetails) -> bool {
-    guard! {
-        let body = body_of(borrow(world)?, id)?;
-        let BuoyancyState { is_submerged, wet_outline, submerged_centre, liquid_density, lift, .. } = body.buoyancy();
-        let size = body.mask().size();
-        let centre_in_mask = body.centre_in_mask();
-        let is_asleep = body.is_asleep();
-        let buoyancy = number_of(&MODES, body.buoyancy_mode());
-        out(details)?.write(SiltBodyDetails {
-            size, centre_in_mask, is_asleep, buoyancy, is_submerged, wet_outline, submerged_centre, liquid_density, lift,
-        });
-    }
 }
 
 /// Lists its pixels, row by row.

@@ -2,10 +2,10 @@
 
 use std::ffi::c_char;
 
-use siltwater::{BodyId, LooseMatter, MaterialId, World};
+use siltwater::{BodyId, CellInfo, LooseMatter, MaterialId, Motion, World};
 
 use crate::bodies::SILT_NO_ID;
-use crate::guard::{Result, borrow, guard, list, out, text};
+use crate::guard::{Result, borrow, guard, list_sized, number_of, out, text, write_sized};
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
@@ -16,6 +16,12 @@ pub struct SiltCell {
     fill: f32,
     velocity: [f32; 2],
     pressure: f32,
+    /// In degrees.
+    temperature: f32,
+    /// The host's own.
+    value: f32,
+    /// A SILT_MOTION_ constant.
+    motion: u32,
 }
 
 /// A speck in flight, or a pixel of the body that is named.
@@ -26,6 +32,8 @@ pub struct SiltLooseMatter {
     material: u32,
     fill: f32,
     body: u64,
+    temperature: f32,
+    value: f32,
 }
 
 /// The matter in an area: its amounts, and the liquid's mean pressure and velocity.
@@ -43,6 +51,8 @@ pub struct SiltAccount {
     now: f64,
     added: f64,
     removed: f64,
+    /// The part of `now` that lies in the store of a map.
+    stored: f64,
 }
 
 pub(crate) fn material_of(world: &World, number: u32) -> Result<MaterialId> {
@@ -55,28 +65,36 @@ pub unsafe extern "C" fn silt_material(world: *const SiltWorld, name: *const c_c
     guard! { out(material)?.write(borrow(world)?.world.materials().id(text(name)?)?.index().into()); }
 }
 
-/// Gives the number of specks in flight and of pixels in bodies made of matter, and the first `capacity` of them.
+/// Lists the specks in flight and the pixels of bodies made of matter: call it as `silt_loose_matter`, without `size`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_loose_matter(
+pub unsafe extern "C" fn silt_loose_matter_sized(
     world: *const SiltWorld,
     matter: *mut SiltLooseMatter,
     capacity: usize,
     count: *mut usize,
+    size: usize,
 ) -> bool {
-    guard! {
-        let all = borrow(world)?.world.loose_matter().map(|LooseMatter { position, velocity, material, fill, body, .. }| {
-            SiltLooseMatter { position, velocity, material: material.index().into(), fill, body: body.map_or(SILT_NO_ID, BodyId::to_bits) }
-        });
-        list(all, matter, capacity, count)?;
-    }
+    let one = |LooseMatter { position, velocity, material, fill, body, temperature, value, .. }: LooseMatter| {
+        let body = body.map_or(SILT_NO_ID, BodyId::to_bits);
+        SiltLooseMatter { position, velocity, material: material.index().into(), fill, body, temperature, value }
+    };
+    guard! { list_sized(borrow(world)?.world.loose_matter().map(one), matter, size, capacity, count)?; }
 }
 
-/// Reads one cell. Beyond the bounds all is wall.
+/// Reads one cell: call it as `silt_cell(world, x, y, &cell)`. Beyond the bounds all is wall.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_cell(world: *const SiltWorld, x: i32, y: i32, cell: *mut SiltCell) -> bool {
+pub unsafe extern "C" fn silt_cell_sized(
+    world: *const SiltWorld,
+    x: i32,
+    y: i32,
+    cell: *mut SiltCell,
+    size: usize,
+) -> bool {
     guard! {
-        let siltwater::CellInfo { material, fill, velocity, pressure, .. } = borrow(world)?.world.cell([x, y]);
-        out(cell)?.write(SiltCell { material: material.index().into(), fill, velocity, pressure });
+        let CellInfo { material, fill, velocity, pressure, temperature, value, motion, .. } = borrow(world)?.world.cell([x, y]);
+        let motion = number_of(&[Motion::Static, Motion::Falling, Motion::Sliding, Motion::Turbulent], motion);
+        let material = material.index().into();
+        write_sized(SiltCell { material, fill, velocity, pressure, temperature, value, motion }, cell, size)?;
     }
 }
 
@@ -89,12 +107,17 @@ pub unsafe extern "C" fn silt_measure(world: *const SiltWorld, shape: SiltShape,
     }
 }
 
-/// Reads one material's ledger.
+/// Reads one material's ledger: call it as `silt_account(world, material, &account)`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_account(world: *const SiltWorld, material: u32, account: *mut SiltAccount) -> bool {
+pub unsafe extern "C" fn silt_account_sized(
+    world: *const SiltWorld,
+    material: u32,
+    account: *mut SiltAccount,
+    size: usize,
+) -> bool {
     guard! {
         let world = &borrow(world)?.world;
-        let siltwater::Account { now, added, removed, .. } = world.account(material_of(world, material)?);
-        out(account)?.write(SiltAccount { now, added, removed });
+        let siltwater::Account { now, added, removed, stored, .. } = world.account(material_of(world, material)?);
+        write_sized(SiltAccount { now, added, removed, stored }, account, size)?;
     }
 }

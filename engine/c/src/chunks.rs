@@ -2,10 +2,10 @@
 
 use std::ptr::null;
 
-use siltwater::{ChunkView, Motion};
+use siltwater::ChunkView;
 
 use crate::cells::material_of;
-use crate::guard::{Result, borrow, borrow_mut, guard, list, number_of, out};
+use crate::guard::{Result, borrow, borrow_mut, guard, list, out};
 use crate::shapes::SiltRect;
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
@@ -124,12 +124,6 @@ pub unsafe extern "C" fn silt_contents(
     guard! { list(borrow(world)?.world.contents([x, y]).map(|(id, fill)| SiltContent { material: id.index().into(), fill }), contents, capacity, count)?; }
 }
 
-/// How a cell's matter is moving.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_motion(world: *const SiltWorld, x: i32, y: i32, motion: *mut u32) -> bool {
-    guard! { out(motion)?.write(number_of(&[Motion::Static, Motion::Falling, Motion::Sliding, Motion::Turbulent], borrow(world)?.world.cell([x, y]).motion)); }
-}
-
 /// The cells of one material in an area.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_amount_in(
@@ -141,15 +135,6 @@ pub unsafe extern "C" fn silt_amount_in(
     guard! {
         let world = &borrow(world)?.world;
         out(amount)?.write(world.amount_in(shape.shape()?, material_of(world, material)?));
-    }
-}
-
-/// The part of a material's `now` that lies in the store of a map.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_stored(world: *const SiltWorld, material: u32, amount: *mut f64) -> bool {
-    guard! {
-        let world = &borrow(world)?.world;
-        out(amount)?.write(world.account(material_of(world, material)?).stored);
     }
 }
 

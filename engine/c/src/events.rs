@@ -1,9 +1,9 @@
 //! What has happened in a step.
 
-use siltwater::{BodyId, Event, EventKind, JointId};
+use siltwater::{BodyId, Contact, Event, EventKind, JointId, MaterialId};
 
 use crate::bodies::SILT_NO_ID;
-use crate::guard::{borrow, guard, list, number_of, out};
+use crate::guard::{borrow, guard, list_sized, number_of};
 use crate::world::SiltWorld;
 
 /// A body has gone under.
@@ -12,7 +12,7 @@ pub const SILT_EVENT_SUBMERGED: u32 = 0;
 pub const SILT_EVENT_SURFACED: u32 = 1;
 /// A body has begun to touch another, or terrain.
 pub const SILT_EVENT_TOUCHED: u32 = 2;
-/// It has ceased to.
+/// A body has ceased to touch another, or terrain.
 pub const SILT_EVENT_PARTED: u32 = 3;
 /// A fish has come into liquid.
 pub const SILT_EVENT_ENTERED_WATER: u32 = 4;
@@ -22,15 +22,15 @@ pub const SILT_EVENT_LEFT_WATER: u32 = 5;
 pub const SILT_EVENT_BURIED: u32 = 6;
 /// A buried fish is free.
 pub const SILT_EVENT_FREED: u32 = 7;
-/// Matter has been broken into debris. The subject is its material, and the other is how many cells.
+/// Matter has been broken into debris.
 pub const SILT_EVENT_BROKEN: u32 = 8;
-/// A piece has come loose, and is a body now. The other is the body that it was part of, if any.
+/// A piece has come loose, and is a body now.
 pub const SILT_EVENT_DETACHED: u32 = 9;
 /// A body that reports blows has hit what it was touching already.
 pub const SILT_EVENT_STRUCK: u32 = 10;
-/// A joint has broken. The subject is the joint.
+/// A joint has broken.
 pub const SILT_EVENT_SNAPPED: u32 = 11;
-/// Matter has melted, frozen, boiled or condensed. This and the next three name it as SILT_EVENT_BROKEN does.
+/// Matter has melted, frozen, boiled or condensed.
 pub const SILT_EVENT_CHANGED: u32 = 12;
 /// Fuel has been used up.
 pub const SILT_EVENT_BURNT: u32 = 13;
@@ -39,32 +39,47 @@ pub const SILT_EVENT_REACTED: u32 = 14;
 /// An explosive has gone off.
 pub const SILT_EVENT_EXPLODED: u32 = 15;
 
-/// What happened to a body, a fish or terrain. Ignore kinds that you do not know.
+/// All about one event. An id or a material that does not apply is SILT_NO_ID. Ignore kinds that you do not know.
 #[repr(C)]
 pub struct SiltEvent {
     step: u64,
     kind: u32,
-    subject: u64,
+    /// How many cells of `material`.
+    cells: u32,
+    body: u64,
+    /// The other body of a contact or a joint, or the body that a piece was part of.
     other: u64,
+    fish: u64,
+    joint: u64,
+    /// What was broken, or has become another.
+    material: u64,
+    /// What it has become.
+    product: u64,
+    has_place: bool,
+    has_contact: bool,
+    place: [i32; 2],
+    contact: SiltContact,
 }
 
 /// Where a body has met something, the way towards that, and what it takes to stop them closing.
 #[repr(C)]
+#[derive(Default)]
 pub struct SiltContact {
     point: [f32; 2],
     normal: [f32; 2],
     impulse: f32,
 }
 
-/// Gives the number of events of the last step or advance, and the first `capacity` of them.
+/// Lists the events of the last step or advance: call it as `silt_events`, without `size`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_events(
+pub unsafe extern "C" fn silt_events_sized(
     world: *const SiltWorld,
     events: *mut SiltEvent,
     capacity: usize,
     count: *mut usize,
+    size: usize,
 ) -> bool {
-    guard! { list(borrow(world)?.world.events().iter().map(SiltEvent::from), events, capacity, count)?; }
+    guard! { list_sized(borrow(world)?.world.events().iter().map(SiltEvent::from), events, size, capacity, count)?; }
 }
 
 impl From<&Event> for SiltEvent {
@@ -88,46 +103,23 @@ impl From<&Event> for SiltEvent {
             Reacted,
             Exploded,
         ];
-        let subject = event
-            .joint
-            .map(JointId::to_bits)
-            .or(event.body.map(BodyId::to_bits))
-            .or(event.fish.map(|fish| fish.number().into()));
-        let broken = event.material.map(|material| [material.index().into(), event.cells.into()]);
-        let [subject, other] =
-            broken.unwrap_or([subject, event.other.map(BodyId::to_bits)].map(|id| id.unwrap_or(SILT_NO_ID)));
-        Self { step: event.step, kind: number_of(&kinds, event.kind), subject, other }
-    }
-}
-
-/// The cell at which one of those events happened. It fails for a kind that has no place.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_event_place(world: *const SiltWorld, nth: usize, x: *mut i32, y: *mut i32) -> bool {
-    guard! {
-        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
-        let place = event.place.ok_or("this event has no place")?;
-        let x = out(x)?;
-        let y = out(y)?;
-        x.write(place[0]);
-        y.write(place[1]);
-    }
-}
-
-/// What the matter of one of those events has become. It fails for a kind in which none has.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_event_product(world: *const SiltWorld, nth: usize, material: *mut u32) -> bool {
-    guard! {
-        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
-        out(material)?.write(event.product.ok_or("this event has no product")?.index().into());
-    }
-}
-
-/// The contact of one of those events. It fails for a kind that has none.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_event_contact(world: *const SiltWorld, nth: usize, contact: *mut SiltContact) -> bool {
-    guard! {
-        let event = borrow(world)?.world.events().get(nth).ok_or_else(|| format!("there is no event number {nth}"))?;
-        let siltwater::Contact { point, normal, impulse, .. } = event.contact.ok_or("this event has no contact")?;
-        out(contact)?.write(SiltContact { point, normal, impulse });
+        let id = |id: Option<u64>| id.unwrap_or(SILT_NO_ID);
+        let material = |material: Option<MaterialId>| id(material.map(|material| material.index().into()));
+        let contact = |Contact { point, normal, impulse, .. }: Contact| SiltContact { point, normal, impulse };
+        Self {
+            step: event.step,
+            kind: number_of(&kinds, event.kind),
+            cells: event.cells,
+            body: id(event.body.map(BodyId::to_bits)),
+            other: id(event.other.map(BodyId::to_bits)),
+            fish: id(event.fish.map(|fish| fish.number().into())),
+            joint: id(event.joint.map(JointId::to_bits)),
+            material: material(event.material),
+            product: material(event.product),
+            has_place: event.place.is_some(),
+            has_contact: event.contact.is_some(),
+            place: event.place.unwrap_or_default(),
+            contact: event.contact.map(contact).unwrap_or_default(),
+        }
     }
 }

@@ -127,6 +127,40 @@ pub(crate) unsafe fn list<T>(
     Ok(())
 }
 
+/// Writes a struct that may grow, for a host whose header gives it `size` bytes. Fields that we lack are zeros.
+pub(crate) unsafe fn write_sized<T>(value: T, to: *mut T, size: usize) -> Result<()> {
+    if to.is_null() {
+        return Err(NULL.into());
+    }
+    let common = size.min(size_of::<T>());
+    // SAFETY: the pointer is not null, the caller vouches for `size` bytes there, and `value` has `common` bytes.
+    unsafe {
+        to.cast::<u8>().copy_from_nonoverlapping((&raw const value).cast(), common);
+        to.cast::<u8>().add(common).write_bytes(0, size - common);
+    }
+    Ok(())
+}
+
+/// Gives the number of some such structs, and the first `capacity` of them.
+pub(crate) unsafe fn list_sized<T>(
+    items: impl IntoIterator<Item = T>,
+    first: *mut T,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> Result<()> {
+    // SAFETY: the caller passes null or a valid pointer.
+    let count = unsafe { out(count) }?.write(0);
+    for item in items {
+        if *count < capacity {
+            // SAFETY: the caller vouches for `capacity` times `size` bytes there. Null fails with the first.
+            unsafe { write_sized(item, first.wrapping_byte_add(*count * size), size) }?;
+        }
+        *count += 1;
+    }
+    Ok(())
+}
+
 /// Gives the bytes that a text needs with its final zero, and as many whole letters of it as fit before a zero.
 pub(crate) unsafe fn list_text(text: &str, first: *mut c_char, capacity: usize, count: *mut usize) -> Result<()> {
     let fitting = (0..capacity.min(text.len() + 1)).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);

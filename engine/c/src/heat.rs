@@ -27,29 +27,6 @@ pub unsafe extern "C" fn silt_has_heat(world: *const SiltWorld, has_heat: *mut b
     guard! { out(has_heat)?.write(borrow(world)?.world.has_heat()); }
 }
 
-/// Reads what the matter in a cell carries.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_carried(world: *const SiltWorld, x: i32, y: i32, carried: *mut SiltCarried) -> bool {
-    guard! {
-        let cell = borrow(world)?.world.cell([x, y]);
-        out(carried)?.write(SiltCarried { temperature: cell.temperature, value: cell.value });
-    }
-}
-
-/// The same for each item that `silt_loose_matter` gives, in its order.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_loose_carried(
-    world: *const SiltWorld,
-    carried: *mut SiltCarried,
-    capacity: usize,
-    count: *mut usize,
-) -> bool {
-    guard! {
-        let all = borrow(world)?.world.loose_matter().map(|matter| SiltCarried { temperature: matter.temperature, value: matter.value });
-        list(all, carried, capacity, count)?;
-    }
-}
-
 /// Gives the number of gases in all cells, and the first `capacity` of them, row by row.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_gases(

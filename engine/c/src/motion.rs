@@ -1,8 +1,7 @@
 //! What moves a body: its properties, forces, and the steering of a character.
 
-use siltwater::{Body, BodyId, Character, Mask, Pose, Stance};
+use siltwater::{Body, BodyId, Character, Mask, Pose};
 
-use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, borrow_mut, guard, out};
 use crate::world::SiltWorld;
 
@@ -169,23 +168,4 @@ pub unsafe extern "C" fn silt_set_character(world: *mut SiltWorld, id: u64, char
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_steer(world: *mut SiltWorld, id: u64, x: f32, y: f32, jump: bool) -> bool {
     guard! { borrow_mut(world)?.world.steer(BodyId::from_bits(id), [x, y], jump)?; }
-}
-
-/// What holds a character up, and the body that it stands on, if any.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_stance(
-    world: *const SiltWorld,
-    id: u64,
-    stance: *mut u32,
-    standing_on: *mut u64,
-) -> bool {
-    guard! {
-        let body = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
-        let own = body.stance().ok_or("the body is no character")?;
-        let stance = out(stance)?;
-        let standing_on = out(standing_on)?;
-        let known = [Stance::Airborne, Stance::Standing, Stance::Wading, Stance::Swimming];
-        stance.write(known.iter().position(|&known| known == own).map_or(u32::MAX, |nth| nth as u32));
-        standing_on.write(body.standing_on().map_or(SILT_NO_ID, BodyId::to_bits));
-    }
 }

@@ -34,7 +34,6 @@ static void break_ground(void) {
     SiltLooseMatter loose;
     uint8_t picture[4 * 20 * 2];
     uint32_t rock;
-    int32_t x, y;
     size_t count;
     memset(picture, 200, sizeof picture);
     EXPECT(silt_world_new(40, 40, &quarry) && silt_use_preset(quarry, "game") && silt_material(quarry, "rock", &rock));
@@ -42,10 +41,10 @@ static void break_ground(void) {
     EXPECT(silt_paint_picture(quarry, rock, 1, 10, 20, 2, picture, sizeof picture));
     EXPECT(!silt_dig(quarry, (SiltShape){4, 8, 2, 6, 0}, NAN) && silt_dig(quarry, (SiltShape){4, 8, 2, 6, 0}, 5));
     EXPECT(silt_step(quarry) && silt_events(quarry, events, 4, &count) && count == 2);
-    EXPECT(events[0].kind == SILT_EVENT_BROKEN && events[0].subject == rock && events[0].other == 4);
-    EXPECT(silt_event_place(quarry, 0, &x, &y) && x == 5 && y == 11 && !silt_event_place(quarry, 2, &x, &y));
+    EXPECT(events[0].kind == SILT_EVENT_BROKEN && events[0].material == rock && events[0].cells == 4);
+    EXPECT(events[0].has_place && events[0].place[0] == 5 && events[0].place[1] == 11 && !events[0].has_contact);
     EXPECT(events[1].kind == SILT_EVENT_DETACHED && silt_loose_matter(quarry, &loose, 1, &count));
-    EXPECT(count == 30 && loose.body == events[1].subject && loose.material == rock);
+    EXPECT(count == 30 && loose.body == events[1].body && loose.material == rock);
     silt_world_free(quarry);
 }
 
@@ -55,12 +54,12 @@ static void play(void) {
     SiltJointState state;
     SiltCastResult result;
     SiltOverlap overlap;
-    SiltContact contact;
+    SiltEvent event;
+    SiltBody body;
     SiltFilter filter = silt_default_filter();
     SiltJoint rope = {.kind = SILT_JOINT_ROPE, .at = {70, 2}, .to = {70, 10}, .length = 12};
     const uint8_t mask[4] = {1, 1, 1, 1};
-    uint64_t hero, lamp, joint, under;
-    uint32_t stance;
+    uint64_t hero, lamp, joint;
     size_t count;
     EXPECT(silt_world_new(80, 40, &yard) && silt_add_character(yard, 5, 10, 10, 34, 0.9f, silt_default_character(), &hero));
     EXPECT(silt_add_body(yard, mask, 2, 2, (SiltPose){.position = {70, 10}}, 1, SILT_CONTROL_DYNAMIC, SILT_BUOYANCY_WORLD, &lamp));
@@ -69,10 +68,10 @@ static void play(void) {
     properties.tag = 42;
     EXPECT(silt_set_properties(yard, lamp, properties) && silt_properties(yard, lamp, &properties) && properties.tag == 42);
     EXPECT(!silt_apply_force(yard, lamp, NAN, 0, 0, 0, 1) && !silt_steer(yard, lamp, 1, 0, false) && silt_steer(yard, hero, 1, 0, false));
-    EXPECT(silt_step(yard) && silt_event_contact(yard, 0, &contact) && contact.normal[1] == 1);
+    EXPECT(silt_step(yard) && silt_events(yard, &event, 1, &count) && event.has_contact && event.contact.normal[1] == 1);
     for (int step = 0; step < 200; step++) EXPECT(silt_step(yard));
     EXPECT(silt_joint(yard, joint, &state) && fabsf(state.position - 12) < 0.1f && !silt_set_motor(yard, joint, 1, 1));
-    EXPECT(silt_stance(yard, hero, &stance, &under) && stance == SILT_STANCE_STANDING && under == SILT_NO_ID);
+    EXPECT(silt_body(yard, hero, &body) && body.is_character && body.stance == SILT_STANCE_STANDING && body.standing_on == SILT_NO_ID);
     EXPECT(silt_cast_line(yard, 2, 35, 90, 35, filter, &result) && result.body == hero && result.position[0] > 40);
     filter.except = hero;
     EXPECT(silt_overlaps(yard, (SiltShape){1, 1, 78, 38, 0}, filter, &overlap, 1, &count) && count == 1 && overlap.body == lamp);

@@ -29,16 +29,21 @@ int main(void) {
         {.kind = SILT_EDIT_PAINT, .shape = block, .material = wax, .amount = 1, .charge = {true, 30, 7}},
         {.kind = SILT_EDIT_HEAT, .shape = block, .amount = 50},
     };
-    SiltCarried carried;
-    EXPECT(silt_edit(world, edits, 1) && silt_carried(world, 22, 60, &carried) && carried.temperature == 30);
+    SiltCell cell;
+    EXPECT(silt_edit(world, edits, 1) && silt_cell(world, 22, 60, &cell) && cell.temperature == 30);
     EXPECT(silt_edit(world, edits + 1, 1) && silt_step(world));
-    EXPECT(silt_carried(world, 22, 60, &carried) && carried.temperature == 75 && carried.value == 7);
+    EXPECT(silt_cell(world, 22, 60, &cell) && cell.temperature == 75 && cell.value == 7);
+
+    /* A header from before a struct has grown, and one from after. */
+    struct { SiltCell known; float later; } grown = {.later = 1};
+    EXPECT(silt_cell_sized(world, 22, 60, &grown.known, sizeof grown) && grown.known.value == 7 && grown.later == 0);
+    cell.fill = -1;
+    EXPECT(silt_cell_sized(world, 1, 1, &cell, sizeof cell.material) && cell.material == 0 && cell.fill == -1);
 
     SiltEvent event;
     size_t count;
-    uint32_t product;
-    EXPECT(silt_events(world, &event, 1, &count) && event.kind == SILT_EVENT_CHANGED && event.other == 64);
-    EXPECT(silt_event_product(world, 0, &product) && product == oil);
+    EXPECT(silt_events(world, &event, 1, &count) && event.kind == SILT_EVENT_CHANGED && event.cells == 64);
+    EXPECT(event.material == wax && event.product == oil && event.body == SILT_NO_ID);
 
     uint64_t source;
     SiltEmitter drip = {.shape = {22, 40, 2, 2, 0}, .material = acid, .rate = 0.25f};

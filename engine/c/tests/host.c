@@ -51,9 +51,9 @@ int main(void) {
     for (int nth = 0; nth < tasks; nth++) EXPECT(silt_task_run(queue[nth]));
 
     uint64_t body, hashes[2];
-    SiltBodyDetails details;
+    SiltBody details;
     SiltJointEntry joint;
-    EXPECT(silt_bodies(world, &body, 1, &count) && count > 1 && silt_body_details(world, body, &details));
+    EXPECT(silt_bodies(world, &body, 1, &count) && count > 1 && silt_body(world, body, &details));
     EXPECT(silt_body_pixels(world, body, NULL, 0, &count) && count == details.size[0] * details.size[1]);
     EXPECT(silt_joints(world, &joint, 1, &count) && count > 0 && joint.kind == SILT_JOINT_HINGE);
 
