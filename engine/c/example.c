@@ -10,14 +10,14 @@
 
 int main(void) {
     SiltWorld *world;
-    uint32_t water;
+    uint32_t water, school;
     SiltShape pool = {.x = 1, .y = 40, .width = 126, .height = 39};
     CHECK(silt_world_new(128, 80, &world));
     CHECK(silt_set_threads(world, 2));
     CHECK(silt_use_preset(world, "game") && !silt_use_preset(world, "gmae"));
     CHECK(silt_material(world, "water", &water));
     CHECK(silt_paint(world, water, pool, 0, 0));
-    CHECK(silt_add_fish(world, 0, 20, pool, 1, 2));
+    CHECK(silt_add_school(world, &school) && silt_scatter_fish(world, school, 20, pool, 1, 2));
 
     uint8_t mask[40 * 10];
     uint64_t plank;
@@ -34,12 +34,13 @@ int main(void) {
 
     SiltBody body;
     SiltAccount account;
-    SiltFish fish;
+    SiltFishInfo fish[20];
+    size_t count;
     SiltCastResult hit;
     static uint8_t rgba[128 * 80 * 4];
     CHECK(silt_body(world, plank, &body) && fabsf(body.submerged_fraction - 0.5f) < 0.05f && events > 0);
     CHECK(silt_account(world, water, &account) && account.now == 126 * 39);
-    CHECK(silt_fish(world, &fish) && fish.count == 20 && fish.y[0] > 36);
+    CHECK(silt_all_fish(world, fish, 20, &count) && count == 20 && fish[0].position[1] > 36);
     CHECK(silt_cast_line(world, body.pose.position[0], 5, body.pose.position[0], 70, silt_default_filter(), &hit));
     CHECK(hit.body == plank && hit.position[1] < 36);
     CHECK(silt_render(world, SILT_VIEW_MATERIAL, 0, 0, 128, 80, rgba, sizeof rgba) && rgba[3] == 255);

@@ -34,10 +34,10 @@ int main(int count, char **arguments) {
     }
 
     SiltWorld *world;
-    uint32_t water;
+    uint64_t source;
+    SiltEmitter spring = {.shape = {.x = 20, .y = 10, .width = 4, .height = 4}, .rate = 0.5f};
     bool works = silt_world_new(256, 128, &world) && silt_set_threads(world, 2) && silt_set_profiler(world, begin, end, NULL) &&
-                 silt_material(world, "water", &water) &&
-                 silt_emit(world, water, (SiltShape){.x = 20, .y = 10, .width = 4, .height = 4}, 0.5f, UINT64_MAX);
+                 silt_material(world, "water", &spring.material) && silt_add_emitter(world, &spring, &source);
     for (int frames = count > 1 ? atoi(arguments[1]) : 600; works && frames > 0; frames--) {
         TracyCZoneN(frame, "frame", 1);
         works = silt_advance(world, 1.0 / 60);

@@ -17,6 +17,51 @@
 #include <stdlib.h>
 
 /**
+ * Replaces the cells with a material. It reads `material`, `charge`, `amount` as the fill, `vector` as the velocity.
+ */
+#define SILT_EDIT_PAINT 0
+
+/**
+ * Paints only the cells that hold air. It reads `material`, `charge`, `amount` as the fill, `vector` as the velocity.
+ */
+#define SILT_EDIT_POUR 1
+
+/**
+ * Changes velocities by the impulse over the density. It reads `vector` as the impulse.
+ */
+#define SILT_EDIT_IMPULSE 2
+
+/**
+ * Accelerates matter by the force over the density. It reads `vector` as the force, `steps`.
+ */
+#define SILT_EDIT_FORCE 3
+
+/**
+ * Breaks what is soft enough, and throws matter outwards. It reads `amount` as the strength, a shape with a `radius`.
+ */
+#define SILT_EDIT_BLAST 4
+
+/**
+ * Breaks what is no harder than the strength. It reads `amount` as the strength.
+ */
+#define SILT_EDIT_DIG 5
+
+/**
+ * Takes out one material, or all that moves. It reads `material` unless that is air.
+ */
+#define SILT_EDIT_SCOOP 6
+
+/**
+ * Warms matter and gas, or cools them. It reads `amount` as the degrees.
+ */
+#define SILT_EDIT_HEAT 7
+
+/**
+ * Gives matter and gas a value of the host's own. It reads `amount` as the value.
+ */
+#define SILT_EDIT_MARK 8
+
+/**
  * A body that gravity, matter and collisions move.
  */
 #define SILT_CONTROL_DYNAMIC 0
@@ -142,51 +187,6 @@
 #define SILT_VIEW_HEAT 4
 
 /**
- * Replaces the cells with `material`. It reads `vector` as the velocity, `amount` as the fill, and the charge.
- */
-#define SILT_EDIT_PAINT 0
-
-/**
- * The same, only where there is air.
- */
-#define SILT_EDIT_POUR 1
-
-/**
- * Changes velocities by `vector` over the density.
- */
-#define SILT_EDIT_IMPULSE 2
-
-/**
- * The same in each of the next `steps` steps.
- */
-#define SILT_EDIT_FORCE 3
-
-/**
- * A blast of strength `amount`. The shape must be a disc.
- */
-#define SILT_EDIT_BLAST 4
-
-/**
- * Breaks what is no harder than `amount`.
- */
-#define SILT_EDIT_DIG 5
-
-/**
- * Takes `material` out, or with air all that moves.
- */
-#define SILT_EDIT_SCOOP 6
-
-/**
- * Warms by `amount` degrees.
- */
-#define SILT_EDIT_HEAT 7
-
-/**
- * Gives all matter the host's value `amount`.
- */
-#define SILT_EDIT_MARK 8
-
-/**
  * A body has gone under.
  */
 #define SILT_EVENT_SUBMERGED 0
@@ -202,7 +202,7 @@
 #define SILT_EVENT_TOUCHED 2
 
 /**
- * It has ceased to.
+ * A body has ceased to touch another, or terrain.
  */
 #define SILT_EVENT_PARTED 3
 
@@ -227,12 +227,12 @@
 #define SILT_EVENT_FREED 7
 
 /**
- * Matter has been broken into debris. The subject is its material, and the other is how many cells.
+ * Matter has been broken into debris.
  */
 #define SILT_EVENT_BROKEN 8
 
 /**
- * A piece has come loose, and is a body now. The other is the body that it was part of, if any.
+ * A piece has come loose, and is a body now.
  */
 #define SILT_EVENT_DETACHED 9
 
@@ -242,12 +242,12 @@
 #define SILT_EVENT_STRUCK 10
 
 /**
- * A joint has broken. The subject is the joint.
+ * A joint has broken.
  */
 #define SILT_EVENT_SNAPPED 11
 
 /**
- * Matter has melted, frozen, boiled or condensed. This and the next three name it as SILT_EVENT_BROKEN does.
+ * Matter has melted, frozen, boiled or condensed.
  */
 #define SILT_EVENT_CHANGED 12
 
@@ -265,6 +265,21 @@
  * An explosive has gone off.
  */
 #define SILT_EVENT_EXPLODED 15
+
+/**
+ * The fastest lanes that the processor has.
+ */
+#define SILT_LANES_AUTO 0
+
+/**
+ * Eight, on the instructions that the build allows.
+ */
+#define SILT_LANES_PORTABLE 1
+
+/**
+ * One: the reference.
+ */
+#define SILT_LANES_SCALAR 2
 
 /**
  * In liquid.
@@ -292,7 +307,7 @@
 #define SILT_JOINT_ROPE 1
 
 /**
- * The same for a spring.
+ * A spring from `at` to `to`.
  */
 #define SILT_JOINT_SPRING 2
 
@@ -305,21 +320,6 @@
  * The two move as one.
  */
 #define SILT_JOINT_WELD 4
-
-/**
- * The fastest lanes that the processor has.
- */
-#define SILT_LANES_AUTO 0
-
-/**
- * Eight, on the instructions that the build allows.
- */
-#define SILT_LANES_PORTABLE 1
-
-/**
- * One: the reference.
- */
-#define SILT_LANES_SCALAR 2
 
 /**
  * Empty space.
@@ -372,7 +372,7 @@
 #define SILT_STANCE_STANDING 1
 
 /**
- * The same, in shallow liquid.
+ * On the ground, in shallow liquid.
  */
 #define SILT_STANCE_WADING 2
 
@@ -427,7 +427,7 @@ typedef struct SiltPose {
 } SiltPose;
 
 /**
- * A body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
+ * All about a body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
  */
 typedef struct SiltBody {
   struct SiltPose pose;
@@ -438,6 +438,33 @@ typedef struct SiltBody {
   float torque;
   float drag[2];
   float drag_torque;
+  /**
+   * Of its mask, in pixels.
+   */
+  uint32_t size[2];
+  /**
+   * Its centre of mass, from the mask's first corner.
+   */
+  float centre_in_mask[2];
+  bool is_asleep;
+  bool is_submerged;
+  bool is_character;
+  /**
+   * The SILT_BUOYANCY_ mode that acts on it.
+   */
+  uint32_t buoyancy;
+  float wet_outline;
+  float submerged_centre[2];
+  float liquid_density;
+  float lift[2];
+  /**
+   * For a character, a SILT_STANCE_ constant.
+   */
+  uint32_t stance;
+  /**
+   * The body under a character, or SILT_NO_ID.
+   */
+  uint64_t standing_on;
 } SiltBody;
 
 /**
@@ -450,21 +477,6 @@ typedef struct SiltShape {
   uint32_t height;
   float radius;
 } SiltShape;
-
-/**
- * A body's size in pixels, its centre of mass among them, and how it lies in liquid.
- */
-typedef struct SiltBodyDetails {
-  uint32_t size[2];
-  float centre_in_mask[2];
-  bool is_asleep;
-  uint32_t buoyancy;
-  bool is_submerged;
-  float wet_outline;
-  float submerged_centre[2];
-  float liquid_density;
-  float lift[2];
-} SiltBodyDetails;
 
 /**
  * One pixel of a body. Its material is air unless the body is made of matter.
@@ -504,6 +516,8 @@ typedef struct SiltLooseMatter {
   uint32_t material;
   float fill;
   uint64_t body;
+  float temperature;
+  float value;
 } SiltLooseMatter;
 
 /**
@@ -514,6 +528,18 @@ typedef struct SiltCell {
   float fill;
   float velocity[2];
   float pressure;
+  /**
+   * In degrees.
+   */
+  float temperature;
+  /**
+   * The host's own.
+   */
+  float value;
+  /**
+   * A SILT_MOTION_ constant.
+   */
+  uint32_t motion;
 } SiltCell;
 
 /**
@@ -533,6 +559,10 @@ typedef struct SiltAccount {
   double now;
   double added;
   double removed;
+  /**
+   * The part of `now` that lies in the store of a map.
+   */
+  double stored;
 } SiltAccount;
 
 /**
@@ -579,7 +609,7 @@ typedef struct SiltCharge {
 } SiltCharge;
 
 /**
- * One change to an area. What its kind does not read may be zero.
+ * One change to an area. Its `kind` is a `SILT_EDIT_` constant, and what its kind does not read may be zero.
  */
 typedef struct SiltEdit {
   uint32_t kind;
@@ -607,16 +637,6 @@ typedef struct SiltEmitter {
 } SiltEmitter;
 
 /**
- * What happened to a body, a fish or terrain. Ignore kinds that you do not know.
- */
-typedef struct SiltEvent {
-  uint64_t step;
-  uint32_t kind;
-  uint64_t subject;
-  uint64_t other;
-} SiltEvent;
-
-/**
  * Where a body has met something, the way towards that, and what it takes to stop them closing.
  */
 typedef struct SiltContact {
@@ -624,6 +644,67 @@ typedef struct SiltContact {
   float normal[2];
   float impulse;
 } SiltContact;
+
+/**
+ * All about one event. An id or a material that does not apply is SILT_NO_ID. Ignore kinds that you do not know.
+ */
+typedef struct SiltEvent {
+  uint64_t step;
+  uint32_t kind;
+  /**
+   * How many cells of `material`.
+   */
+  uint32_t cells;
+  uint64_t body;
+  /**
+   * The other body of a contact or a joint, or the body that a piece was part of.
+   */
+  uint64_t other;
+  uint64_t fish;
+  uint64_t joint;
+  /**
+   * What was broken, or has become another.
+   */
+  uint64_t material;
+  /**
+   * What it has become.
+   */
+  uint64_t product;
+  bool has_place;
+  bool has_contact;
+  int32_t place[2];
+  struct SiltContact contact;
+} SiltEvent;
+
+/**
+ * Queues a task, on which some thread is to call `silt_task_run` once. Any thread may be the caller.
+ */
+typedef void (*SiltSubmit)(void *user, struct SiltTask *task);
+
+/**
+ * A zone of a stage begins, on a chunk's column and row or on null. What it returns is passed to its end.
+ */
+typedef uint64_t (*SiltBeginZone)(void *user, uint32_t stage, const int32_t *chunk);
+
+/**
+ * It ends, on the same thread.
+ */
+typedef void (*SiltEndZone)(void *user, uint64_t token);
+
+/**
+ * What the last step did. `work` is the time of all of its graph's jobs, and `critical_path` that of their longest chain.
+ */
+typedef struct SiltStats {
+  double seconds;
+  double work;
+  double critical_path;
+  size_t awake_chunks;
+  size_t awake_cells;
+  size_t cooling_chunks;
+  size_t moves;
+  size_t flying;
+  size_t threads;
+} SiltStats;
 
 /**
  * All of one fish.
@@ -646,19 +727,6 @@ typedef struct SiltLure {
   float radius;
   float strength;
 } SiltLure;
-
-/**
- * All fish, as arrays of `count` that last until the world next changes.
- */
-typedef struct SiltFish {
-  size_t count;
-  const uint32_t *id;
-  const float *x;
-  const float *y;
-  const float *heading_x;
-  const float *heading_y;
-  const float *radius;
-} SiltFish;
 
 /**
  * What matter carries: its temperature in degrees, and the host's own value.
@@ -756,36 +824,6 @@ typedef struct SiltScrolled {
   const struct SiltRect *generated;
   size_t count;
 } SiltScrolled;
-
-/**
- * Queues a task, on which some thread is to call `silt_task_run` once. Any thread may be the caller.
- */
-typedef void (*SiltSubmit)(void *user, struct SiltTask *task);
-
-/**
- * A zone of a stage begins, on a chunk's column and row or on null. What it returns is passed to its end.
- */
-typedef uint64_t (*SiltBeginZone)(void *user, uint32_t stage, const int32_t *chunk);
-
-/**
- * It ends, on the same thread.
- */
-typedef void (*SiltEndZone)(void *user, uint64_t token);
-
-/**
- * What the last step did. `work` is the time of all of its graph's jobs, and `critical_path` that of their longest chain.
- */
-typedef struct SiltStats {
-  double seconds;
-  double work;
-  double critical_path;
-  size_t awake_chunks;
-  size_t awake_cells;
-  size_t cooling_chunks;
-  size_t moves;
-  size_t flying;
-  size_t threads;
-} SiltStats;
 
 /**
  * A change of state, if it `happens`: at a temperature, into a material, with a latent heat in degrees.
@@ -906,17 +944,6 @@ typedef struct SiltOverlap {
 } SiltOverlap;
 
 /**
- * How a cast ended. If it hit nothing, `fraction` is 1 and `position` its end.
- */
-typedef struct SiltHit {
-  bool hit;
-  float fraction;
-  float position[2];
-  float normal[2];
-  uint32_t material;
-} SiltHit;
-
-/**
  * Bytes that the library has made. Free them with `silt_snapshot_free`.
  */
 typedef struct SiltSnapshot {
@@ -942,9 +969,12 @@ bool silt_add_body(struct SiltWorld *world,
                    uint64_t *id);
 
 /**
- * Reads a body. A scene's bodies have the ids 0, 1, 2 and so on.
+ * Reads a body: call it as `silt_body(world, id, &body)`. A scene's bodies have the ids 0, 1, 2 and so on.
  */
-bool silt_body(const struct SiltWorld *world, uint64_t id, struct SiltBody *body);
+bool silt_body_sized(const struct SiltWorld *world,
+                     uint64_t id,
+                     struct SiltBody *body,
+                     size_t size);
 
 /**
  * Moves a body, or changes its motion.
@@ -980,11 +1010,6 @@ bool silt_remove_body(struct SiltWorld *world, uint64_t id);
  * Lists the ids of all bodies.
  */
 bool silt_bodies(const struct SiltWorld *world, uint64_t *ids, size_t capacity, size_t *count);
-
-/**
- * Reads more of a body than `silt_body` does.
- */
-bool silt_body_details(const struct SiltWorld *world, uint64_t id, struct SiltBodyDetails *details);
 
 /**
  * Lists its pixels, row by row.
@@ -1055,17 +1080,22 @@ bool silt_joints(const struct SiltWorld *world,
 bool silt_material(const struct SiltWorld *world, const char *name, uint32_t *material);
 
 /**
- * Gives the number of specks in flight and of pixels in bodies made of matter, and the first `capacity` of them.
+ * Lists the specks in flight and the pixels of bodies made of matter: call it as `silt_loose_matter`, without `size`.
  */
-bool silt_loose_matter(const struct SiltWorld *world,
-                       struct SiltLooseMatter *matter,
-                       size_t capacity,
-                       size_t *count);
+bool silt_loose_matter_sized(const struct SiltWorld *world,
+                             struct SiltLooseMatter *matter,
+                             size_t capacity,
+                             size_t *count,
+                             size_t size);
 
 /**
- * Reads one cell. Beyond the bounds all is wall.
+ * Reads one cell: call it as `silt_cell(world, x, y, &cell)`. Beyond the bounds all is wall.
  */
-bool silt_cell(const struct SiltWorld *world, int32_t x, int32_t y, struct SiltCell *cell);
+bool silt_cell_sized(const struct SiltWorld *world,
+                     int32_t x,
+                     int32_t y,
+                     struct SiltCell *cell,
+                     size_t size);
 
 /**
  * Reads an area.
@@ -1075,9 +1105,12 @@ bool silt_measure(const struct SiltWorld *world,
                   struct SiltMeasure *measure);
 
 /**
- * Reads one material's ledger.
+ * Reads one material's ledger: call it as `silt_account(world, material, &account)`.
  */
-bool silt_account(const struct SiltWorld *world, uint32_t material, struct SiltAccount *account);
+bool silt_account_sized(const struct SiltWorld *world,
+                        uint32_t material,
+                        struct SiltAccount *account,
+                        size_t size);
 
 /**
  * Lists the areas of the chunks that hold anything.
@@ -1093,7 +1126,7 @@ bool silt_chunks(const struct SiltWorld *world,
 bool silt_chunk(const struct SiltWorld *world, int32_t x, int32_t y, struct SiltChunk *chunk);
 
 /**
- * The same for its plane of one gas, or null.
+ * Lends a chunk's plane of one gas, or null.
  */
 bool silt_chunk_gas(const struct SiltWorld *world,
                     int32_t x,
@@ -1117,22 +1150,12 @@ bool silt_contents(const struct SiltWorld *world,
                    size_t *count);
 
 /**
- * How a cell's matter is moving.
- */
-bool silt_motion(const struct SiltWorld *world, int32_t x, int32_t y, uint32_t *motion);
-
-/**
  * The cells of one material in an area.
  */
 bool silt_amount_in(const struct SiltWorld *world,
                     struct SiltShape shape,
                     uint32_t material,
                     double *amount);
-
-/**
- * The part of a material's `now` that lies in the store of a map.
- */
-bool silt_stored(const struct SiltWorld *world, uint32_t material, double *amount);
 
 /**
  * The speed of the fastest cell or speck. It reads every cell.
@@ -1232,27 +1255,69 @@ bool silt_set_emitter(struct SiltWorld *world, uint64_t id, const struct SiltEmi
 bool silt_remove_emitter(struct SiltWorld *world, uint64_t id);
 
 /**
- * Gives the number of events of the last step or advance, and the first `capacity` of them.
+ * Lists the events of the last step or advance: call it as `silt_events`, without `size`.
  */
-bool silt_events(const struct SiltWorld *world,
-                 struct SiltEvent *events,
-                 size_t capacity,
-                 size_t *count);
+bool silt_events_sized(const struct SiltWorld *world,
+                       struct SiltEvent *events,
+                       size_t capacity,
+                       size_t *count,
+                       size_t size);
 
 /**
- * The cell at which one of those events happened. It fails for a kind that has no place.
+ * Steps on the calling thread and on so many of the host's own. The caller can finish alone, so tasks may run late.
  */
-bool silt_event_place(const struct SiltWorld *world, size_t nth, int32_t *x, int32_t *y);
+bool silt_set_executor(struct SiltWorld *world,
+                       uint32_t helpers,
+                       SiltSubmit submit,
+                       void *user);
 
 /**
- * What the matter of one of those events has become. It fails for a kind in which none has.
+ * Does a task, and frees it.
  */
-bool silt_event_product(const struct SiltWorld *world, size_t nth, uint32_t *material);
+bool silt_task_run(struct SiltTask *task);
 
 /**
- * The contact of one of those events. It fails for a kind that has none.
+ * Tells the host's profiler of each zone, or with two nulls no longer.
  */
-bool silt_event_contact(const struct SiltWorld *world, size_t nth, struct SiltContact *contact);
+bool silt_set_profiler(struct SiltWorld *world, SiltBeginZone begin, SiltEndZone end, void *user);
+
+/**
+ * Chooses the lanes. All give the same bits.
+ */
+bool silt_set_lanes(struct SiltWorld *world, uint32_t lanes);
+
+/**
+ * The name of those in use.
+ */
+bool silt_lanes(const struct SiltWorld *world, char *name, size_t capacity, size_t *count);
+
+/**
+ * Reads what the last step did.
+ */
+bool silt_stats(const struct SiltWorld *world, struct SiltStats *stats);
+
+/**
+ * Lists its seconds in each stage, over all threads. They come in the order of a step, so find one by its name.
+ */
+bool silt_stage_seconds(const struct SiltWorld *world,
+                        double *seconds,
+                        size_t capacity,
+                        size_t *count);
+
+/**
+ * A stage's name.
+ */
+bool silt_stage_name(uint32_t stage, char *name, size_t capacity, size_t *count);
+
+/**
+ * The last step's jobs, in Graphviz's DOT language.
+ */
+bool silt_job_graph(const struct SiltWorld *world, char *dot, size_t capacity, size_t *count);
+
+/**
+ * The bytes that the cells take up. It looks at every chunk.
+ */
+bool silt_memory(const struct SiltWorld *world, size_t *bytes);
 
 /**
  * Adds a school with the default settings, and no fish.
@@ -1299,7 +1364,7 @@ bool silt_place_fish(struct SiltWorld *world,
 bool silt_fish_info(const struct SiltWorld *world, uint32_t id, struct SiltFishInfo *fish);
 
 /**
- * Lists all, in the order of `silt_fish`.
+ * Lists all fish. Their order changes in each step.
  */
 bool silt_all_fish(const struct SiltWorld *world,
                    struct SiltFishInfo *fish,
@@ -1312,19 +1377,14 @@ bool silt_all_fish(const struct SiltWorld *world,
 bool silt_set_lures(struct SiltWorld *world, const struct SiltLure *lures, size_t count);
 
 /**
- * Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
+ * Scatters fish of a school over an area, in liquid where it has some.
  */
-bool silt_add_fish(struct SiltWorld *world,
-                   uint32_t school,
-                   uint32_t count,
-                   struct SiltShape shape,
-                   float least_radius,
-                   float greatest_radius);
-
-/**
- * Borrows all fish. Their order changes in each step.
- */
-bool silt_fish(const struct SiltWorld *world, struct SiltFish *fish);
+bool silt_scatter_fish(struct SiltWorld *world,
+                       uint32_t school,
+                       uint32_t count,
+                       struct SiltShape shape,
+                       float least_radius,
+                       float greatest_radius);
 
 /**
  * Removes a fish.
@@ -1350,19 +1410,6 @@ bool silt_error_chunk(int32_t (*chunk)[2]);
  * Whether any matter has ever had a temperature of its own.
  */
 bool silt_has_heat(const struct SiltWorld *world, bool *has_heat);
-
-/**
- * Reads what the matter in a cell carries.
- */
-bool silt_carried(const struct SiltWorld *world, int32_t x, int32_t y, struct SiltCarried *carried);
-
-/**
- * The same for each item that `silt_loose_matter` gives, in its order.
- */
-bool silt_loose_carried(const struct SiltWorld *world,
-                        struct SiltCarried *carried,
-                        size_t capacity,
-                        size_t *count);
 
 /**
  * Gives the number of gases in all cells, and the first `capacity` of them, row by row.
@@ -1417,12 +1464,6 @@ bool silt_set_focus(struct SiltWorld *world,
  * Whether a cell lies outside all that runs.
  */
 bool silt_is_paused(const struct SiltWorld *world, int32_t x, int32_t y, bool *paused);
-
-/**
- * A fingerprint for finding a desync, which reads only the chunks that have changed since the last call.
- */
-bool silt_running_hash(struct SiltWorld *world,
-                       uint64_t *hash);
 
 /**
  * Writes a checkpoint as a snapshot file. Any thread may do so while the world goes on.
@@ -1510,62 +1551,6 @@ bool silt_focus(const struct SiltWorld *world,
 bool silt_map_with_limit(SiltGenerate generate, void *user, size_t bytes, struct SiltMap **map);
 
 /**
- * Steps on the calling thread and on so many of the host's own. The caller can finish alone, so tasks may run late.
- */
-bool silt_set_executor(struct SiltWorld *world,
-                       uint32_t helpers,
-                       SiltSubmit submit,
-                       void *user);
-
-/**
- * Does a task, and frees it.
- */
-bool silt_task_run(struct SiltTask *task);
-
-/**
- * Tells the host's profiler of each zone, or with two nulls no longer.
- */
-bool silt_set_profiler(struct SiltWorld *world, SiltBeginZone begin, SiltEndZone end, void *user);
-
-/**
- * Chooses the lanes. All give the same bits.
- */
-bool silt_set_lanes(struct SiltWorld *world, uint32_t lanes);
-
-/**
- * The name of those in use.
- */
-bool silt_lanes(const struct SiltWorld *world, char *name, size_t capacity, size_t *count);
-
-/**
- * Reads what the last step did.
- */
-bool silt_stats(const struct SiltWorld *world, struct SiltStats *stats);
-
-/**
- * Lists its seconds in each stage, over all threads. Later releases may add stages at the end.
- */
-bool silt_stage_seconds(const struct SiltWorld *world,
-                        double *seconds,
-                        size_t capacity,
-                        size_t *count);
-
-/**
- * A stage's name.
- */
-bool silt_stage_name(uint32_t stage, char *name, size_t capacity, size_t *count);
-
-/**
- * The last step's jobs, in Graphviz's DOT language.
- */
-bool silt_job_graph(const struct SiltWorld *world, char *dot, size_t capacity, size_t *count);
-
-/**
- * The bytes that the cells take up. It looks at every chunk.
- */
-bool silt_memory(const struct SiltWorld *world, size_t *bytes);
-
-/**
  * How many materials there are. Their numbers count from 0.
  */
 bool silt_material_count(const struct SiltWorld *world, uint32_t *count);
@@ -1647,7 +1632,7 @@ bool silt_apply_impulse(struct SiltWorld *world,
                         float at_y);
 
 /**
- * The same for a force in each of the next `steps` steps. The point moves with the body.
+ * Applies a force at a point in each of the next `steps` steps. The point moves with the body.
  */
 bool silt_apply_force(struct SiltWorld *world,
                       uint64_t id,
@@ -1658,7 +1643,7 @@ bool silt_apply_force(struct SiltWorld *world,
                       uint32_t steps);
 
 /**
- * The same for a torque.
+ * Applies a torque in each of the next `steps` steps.
  */
 bool silt_apply_torque(struct SiltWorld *world, uint64_t id, float torque, uint32_t steps);
 
@@ -1692,14 +1677,6 @@ bool silt_steer(struct SiltWorld *world,
                 float x,
                 float y,
                 bool jump);
-
-/**
- * What holds a character up, and the body that it stands on, if any.
- */
-bool silt_stance(const struct SiltWorld *world,
-                 uint64_t id,
-                 uint32_t *stance,
-                 uint64_t *standing_on);
 
 /**
  * Fills an area with a material that moves at (vx, vy). Painting air erases.
@@ -1745,15 +1722,6 @@ bool silt_paint_picture(struct SiltWorld *world,
                         size_t bytes);
 
 /**
- * Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.
- */
-bool silt_emit(struct SiltWorld *world,
-               uint32_t material,
-               struct SiltShape shape,
-               float rate,
-               uint64_t steps);
-
-/**
  * Paints a level from the bytes of a PNG file, with its first pixel at a cell.
  */
 bool silt_paint_png(struct SiltWorld *world,
@@ -1781,7 +1749,7 @@ bool silt_cast_line(const struct SiltWorld *world,
                     struct SiltCastResult *result);
 
 /**
- * The same for a shape, whose centre goes to (x, y).
+ * Sweeps a shape, whose centre goes to (x, y), to the first thing that the filter lets count.
  */
 bool silt_cast_shape(const struct SiltWorld *world,
                      struct SiltShape shape,
@@ -1801,24 +1769,12 @@ bool silt_overlaps(const struct SiltWorld *world,
                    size_t *count);
 
 /**
- * Sweeps an upright box, or a ray if its size is zero, until it meets a solid or a body.
- */
-bool silt_cast(const struct SiltWorld *world,
-               float width,
-               float height,
-               float from_x,
-               float from_y,
-               float to_x,
-               float to_y,
-               struct SiltHit *hit);
-
-/**
  * Everything that decides a world's future.
  */
 bool silt_snapshot(const struct SiltWorld *world, struct SiltSnapshot *snapshot);
 
 /**
- * The same for a checkpoint. Any thread may ask while the world goes on.
+ * Gives the snapshot of a checkpoint. Any thread may ask while the world goes on.
  */
 bool silt_checkpoint_snapshot(const struct SiltCheckpoint *checkpoint,
                               struct SiltSnapshot *snapshot);
@@ -1917,7 +1873,7 @@ bool silt_set_clock(struct SiltWorld *world, uint32_t steps_per_second, uint32_t
 bool silt_advance(struct SiltWorld *world, double seconds);
 
 /**
- * A fingerprint of all matter, bodies and fish, and of the rules that they follow. It reads every cell.
+ * A fingerprint of all matter, bodies and fish, and of their rules. It reads only what has changed since the last call.
  */
 bool silt_hash(const struct SiltWorld *world,
                uint64_t *hash);
@@ -1992,3 +1948,12 @@ bool silt_tick(struct SiltWorld *world, double seconds, uint32_t *steps);
 #endif  // __cplusplus
 
 #endif  /* SILTWATER_H */
+
+/* These structs may gain fields at their ends. Each call is told the size that this header gives them, so a program that
+ * was built with it runs with every later library. A binding for another language passes the size of its own copy. */
+#define silt_account(world, material, account) silt_account_sized(world, material, account, sizeof(SiltAccount))
+#define silt_body(world, id, body) silt_body_sized(world, id, body, sizeof(SiltBody))
+#define silt_cell(world, x, y, cell) silt_cell_sized(world, x, y, cell, sizeof(SiltCell))
+#define silt_events(world, events, capacity, count) silt_events_sized(world, events, capacity, count, sizeof(SiltEvent))
+#define silt_loose_matter(world, matter, capacity, count) \
+    silt_loose_matter_sized(world, matter, capacity, count, sizeof(SiltLooseMatter))

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use siltwater::{FishId, FishInfo, FishState, Lure, School, SchoolId, World};
 
-use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, number_of, out, set_field, slice, text};
+use crate::guard::{Result, borrow, borrow_mut, field, guard, list, number_of, out, set_field, slice, text};
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
@@ -120,7 +120,7 @@ pub unsafe extern "C" fn silt_fish_info(world: *const SiltWorld, id: u32, fish: 
     guard! { out(fish)?.write(borrow(world)?.world.fish().get(FishId::from_number(id)).ok_or("the fish is gone")?.into()); }
 }
 
-/// Lists all, in the order of `silt_fish`.
+/// Lists all fish. Their order changes in each step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_all_fish(
     world: *const SiltWorld,
@@ -140,21 +140,9 @@ pub unsafe extern "C" fn silt_set_lures(world: *mut SiltWorld, lures: *const Sil
     }
 }
 
-/// All fish, as arrays of `count` that last until the world next changes.
-#[repr(C)]
-pub struct SiltFish {
-    count: usize,
-    id: *const u32,
-    x: *const f32,
-    y: *const f32,
-    heading_x: *const f32,
-    heading_y: *const f32,
-    radius: *const f32,
-}
-
-/// Scatters fish over an area. `school` is one of the scene's, or the next number for a new one with the defaults.
+/// Scatters fish of a school over an area, in liquid where it has some.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_add_fish(
+pub unsafe extern "C" fn silt_scatter_fish(
     world: *mut SiltWorld,
     school: u32,
     count: u32,
@@ -164,28 +152,8 @@ pub unsafe extern "C" fn silt_add_fish(
 ) -> bool {
     guard! {
         let world = &mut borrow_mut(world)?.world;
-        let count = count as usize;
-        let area = shape.shape()?;
-        let radii = [least_radius, greatest_radius];
-        if school as usize == world.schools().count() {
-            world.scatter_school(School::default(), count, area, radii)?;
-        } else {
-            let school = choose("school", &Vec::from_iter(world.schools().map(|school| school.0)), school)?;
-            world.scatter_fish(school, count, area, radii)?;
-        }
-    }
-}
-
-/// Borrows all fish. Their order changes in each step.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_fish(world: *const SiltWorld, fish: *mut SiltFish) -> bool {
-    guard! {
-        let view = borrow(world)?.world.fish();
-        let [x, y] = view.positions().map(<[f32]>::as_ptr);
-        let [heading_x, heading_y] = view.headings().map(<[f32]>::as_ptr);
-        let id = view.numbers().as_ptr();
-        let radius = view.radii().as_ptr();
-        out(fish)?.write(SiltFish { count: view.numbers().len(), id, x, y, heading_x, heading_y, radius });
+        let (school, _) = school_of(world, school)?;
+        world.scatter_fish(school, count as usize, shape.shape()?, [least_radius, greatest_radius])?;
     }
 }
 

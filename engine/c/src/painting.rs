@@ -1,6 +1,6 @@
 //! Edits one at a time, and levels from pictures.
 
-use siltwater::{Edit, Emitter, MaterialId, Rect};
+use siltwater::{Edit, MaterialId, Rect};
 
 use crate::cells::material_of;
 use crate::guard::{Result, borrow_mut, guard, slice};
@@ -58,26 +58,6 @@ pub unsafe extern "C" fn silt_paint_picture(
     guard! {
         let world = &mut borrow_mut(world)?.world;
         world.paint_picture(material_of(world, material)?, Rect::new(x, y, width, height), slice(rgba, bytes)?)?;
-    }
-}
-
-/// Adds `rate` cells of a material in each of the next `steps` steps. With air, it drains that much instead.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn silt_emit(
-    world: *mut SiltWorld,
-    material: u32,
-    shape: SiltShape,
-    rate: f32,
-    steps: u64,
-) -> bool {
-    guard! {
-        let world = &mut borrow_mut(world)?.world;
-        let shape = shape.shape()?;
-        let emitter = match material_of(world, material)? {
-            MaterialId::AIR => Emitter::drain(shape).with_rate(rate),
-            material => Emitter::source(material, shape, rate),
-        };
-        world.add_emitter(emitter.until(world.steps().saturating_add(steps)))?;
     }
 }
 

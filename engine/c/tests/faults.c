@@ -90,9 +90,11 @@ int main(int count, char **arguments) {
     EXPECT(silt_world_new(40, 40, &world) && silt_set_threads(world, 2));
     texts_and_empty_lists();
 
-    EXPECT(!silt_add_fish(world, 0, 5, pool, 2, 1));
-    EXPECT(!silt_add_fish(world, 1, 5, pool, 1, 2) && strstr(silt_error(), "no school number 1"));
-    EXPECT(silt_add_fish(world, 0, 5, pool, 1, 2));
+    uint32_t school;
+    EXPECT(silt_add_school(world, &school) && school == 0);
+    EXPECT(!silt_scatter_fish(world, 0, 5, pool, 2, 1));
+    EXPECT(!silt_scatter_fish(world, 1, 5, pool, 1, 2) && strstr(silt_error(), "no school number 1"));
+    EXPECT(silt_scatter_fish(world, 0, 5, pool, 1, 2));
 
     for (int nth = 0; nth < 3; nth++) {
         EXPECT(!silt_measure(world, (SiltShape){9, 9, 0, 0, radii[nth]}, &measure) && strstr(silt_error(), "radius"));
