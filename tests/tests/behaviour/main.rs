@@ -26,6 +26,7 @@ mod hashes;
 mod heat;
 mod joints;
 mod joints_fuzz;
+mod layout;
 mod levels;
 mod liquid;
 mod manual;
