@@ -16,6 +16,7 @@ use crate::systems::bodies::{
     Traits, physics, wrapped,
 };
 
+/// # Bodies
 impl World {
     /// Adds a body. In the next step it pushes aside the liquid and grains in its way.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId> {

@@ -7,6 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::BodyId;
 use crate::systems::bodies::{Body, Character, Control, Stance, Walker};
 
+/// # Characters
 impl World {
     /// Adds a dynamic body that [`steer`](World::steer) moves. It stays upright, with its feet towards +y.
     ///

@@ -22,6 +22,7 @@ impl Checkpoint {
     }
 }
 
+/// # Rollback
 impl World {
     /// Copies everything that decides the world's future.
     ///

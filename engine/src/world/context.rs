@@ -65,6 +65,7 @@ impl StepContext {
     }
 }
 
+/// # Threads, lanes and profilers
 impl World {
     /// Steps on `threads` threads: the calling one, and a pool of the world's own. 0 means one for each core.
     pub fn set_threads(&mut self, threads: usize) -> Result<()> {

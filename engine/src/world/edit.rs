@@ -11,6 +11,7 @@ use crate::base::ids::EmitterId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, Shape};
 
+/// # Changing matter
 impl World {
     /// Fills an area with a material at rest. Painting air erases.
     pub fn paint(&mut self, material: MaterialId, shape: Shape) -> Result<()> {

@@ -15,6 +15,7 @@ use crate::systems::fish::{FishSet, FishView, Lure, MOST_LURES, MOST_SCHOOLS, ch
 /// How often a place in liquid is looked for, for each scattered fish.
 const PLACING_TRIES: u64 = 16;
 
+/// # Fish
 impl World {
     /// Adds a school, with no fish yet.
     pub fn add_school(&mut self, school: School) -> Result<SchoolId> {

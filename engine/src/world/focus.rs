@@ -8,6 +8,7 @@ use crate::base::focus::Focus;
 
 const MOST_AREAS: usize = 64;
 
+/// # Focus areas
 impl World {
     /// Replaces the areas that run. With none, the whole world does, as at first. There are 64 at most.
     ///

@@ -61,6 +61,7 @@ impl JobGraph<'_> {
     }
 }
 
+/// # The graph of jobs
 impl World {
     /// The jobs that stepped the cells in the last step.
     pub fn job_graph(&self) -> JobGraph<'_> {

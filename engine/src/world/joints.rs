@@ -11,6 +11,7 @@ use crate::systems::bodies::{
     Control, Joint, JointKind, JointView, Link, MOST_JOINTS, RigidBody, SPRING_DAMPING, SPRING_RATE,
 };
 
+/// # Joints
 impl World {
     /// Joins two bodies, or the world and a body. One must be dynamic. The joint goes when either of them does.
     pub fn add_joint(&mut self, first: impl Into<Option<BodyId>>, second: BodyId, mut joint: Joint) -> Result<JointId> {

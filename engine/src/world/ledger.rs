@@ -20,6 +20,7 @@ pub struct Account {
     pub stored: f64,
 }
 
+/// # The ledger
 impl World {
     /// The account of every material that has ever been added. It reads every cell.
     pub fn ledger(&self) -> Vec<(MaterialId, Account)> {

@@ -7,13 +7,6 @@ use crate::base::materials::MaterialId;
 use crate::ops::loose::LooseMatter;
 use crate::state::State;
 
-impl World {
-    /// All matter that [`World::cells`] leaves out: that in flight, and that of which bodies are made.
-    pub fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
-        self.state.loose_matter()
-    }
-}
-
 /// One gas in one cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -30,7 +23,13 @@ pub struct Gas {
     pub value: f32,
 }
 
+/// # Reading gas, air and loose matter
 impl World {
+    /// All matter that [`World::cells`] leaves out: that in flight, and that of which bodies are made.
+    pub fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
+        self.state.loose_matter()
+    }
+
     /// Whether any matter has ever had a temperature of its own.
     pub fn has_heat(&self) -> bool {
         self.state.grid.ledger.has_heat

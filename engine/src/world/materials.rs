@@ -12,6 +12,7 @@ use crate::base::materials::{LONGEST_NAME, MaterialId, Materials};
 use crate::base::reaction::Reaction;
 use crate::base::tuning;
 
+/// # Materials and reactions
 impl World {
     /// The materials of this world.
     pub fn materials(&self) -> &Materials {

@@ -39,11 +39,24 @@ pub use read::{CellInfo, ChunkView, Measure};
 /// A grid of cells with a wall all round, and everything in it.
 ///
 /// The same calls in the same order give the same bits on any number of threads and any lanes.
+///
+/// | To | Start at |
+/// | --- | --- |
+/// | [Make a world](#making-a-world) | [`new`](World::new), [`use_preset`](World::use_preset) |
+/// | [Tune it](#settings-and-gravity) | [`set_settings`](World::set_settings), [`define_material`](World::define_material) |
+/// | [Change matter](#changing-matter) | [`paint`](World::paint), [`edit`](World::edit), [`add_emitter`](World::add_emitter) |
+/// | [Step](#stepping) | [`step`](World::step), [`advance`](World::advance), [`events`](World::events), [`set_threads`](World::set_threads) |
+/// | [Read](#reading-cells) | [`cell`](World::cell), [`measure`](World::measure), [`ledger`](World::ledger), [`cast_line`](World::cast_line) |
+/// | [Use bodies](#bodies) | [`add_body`](World::add_body), [`add_joint`](World::add_joint), [`add_character`](World::add_character) |
+/// | [Use fish](#fish) | [`scatter_school`](World::scatter_school), [`fish`](World::fish) |
+/// | [Draw](#drawing) | [`Painter`](crate::Painter), [`render`](World::render) |
+/// | [Roll back and save](#rollback) | [`checkpoint`](World::checkpoint), [`hash`](World::hash), `save` |
 pub struct World {
     pub(crate) state: State,
     pub(crate) context: StepContext,
 }
 
+/// # Making a world
 impl World {
     /// The least and the greatest width or height, the wall included.
     pub const SIZES: [u32; 2] = [3, 16384];

@@ -8,6 +8,7 @@ use crate::base::error::{COORDINATES, Result, check_range};
 use crate::base::shape::Shape;
 use crate::ops::query::{Filter, Hit, Overlap};
 
+/// # Casts and overlaps
 impl World {
     /// Follows a ray from one point to another, to the first thing that the filter lets count.
     pub fn cast_line(&self, from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>, filter: Filter) -> Result<Option<Hit>> {

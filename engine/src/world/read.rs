@@ -137,6 +137,7 @@ impl<'a> ChunkView<'a> {
     }
 }
 
+/// # Reading cells
 impl World {
     /// One cell, without any [loose matter](World::loose_matter) or [gas](World::gases) over it. Beyond the bounds all is wall.
     pub fn cell(&self, place: impl Into<[i32; 2]>) -> CellInfo {

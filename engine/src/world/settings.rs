@@ -9,6 +9,7 @@ use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::gravity::{MASSES, MOST_ATTRACTORS};
 use crate::base::tuning;
 
+/// # Settings and gravity
 impl World {
     /// Chooses among the runs that chance allows. The default is 1.
     pub fn set_seed(&mut self, seed: u64) {

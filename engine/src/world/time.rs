@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::event::Event;
 use crate::base::memory;
 
+/// # Stepping
 impl World {
     /// Advances the world by one step. Games take 240 a second by default.
     ///

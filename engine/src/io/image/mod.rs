@@ -108,6 +108,7 @@ impl Mask {
     }
 }
 
+/// # Levels from PNG files
 impl World {
     /// Paints a level, one cell for each pixel, with its first pixel at `at`.
     ///

@@ -25,6 +25,7 @@ fn joined(mut areas: Vec<Rect>) -> Vec<Rect> {
     areas
 }
 
+/// # Drawing
 impl World {
     /// The areas whose cells may look different since this was last called, in runs of whole chunks. That
     /// holds across a [rewind](World::rewind) too.

@@ -100,6 +100,7 @@ pub(crate) fn unpack(mut snapshot: impl Read, limit: u64) -> Result<(World, u32)
     Ok((world, version))
 }
 
+/// # Saving and loading
 impl World {
     /// Everything that decides the world's future, as bytes that every later release can read.
     pub fn snapshot(&self) -> Result<Vec<u8>> {

@@ -8,6 +8,7 @@ use super::World;
 use crate::base::fingerprint::Fingerprint;
 use crate::state::State;
 
+/// # Comparing runs
 impl World {
     /// A fingerprint of the state, for comparing runs of one release. It is cheap enough for every frame, since it reads
     /// only the chunks that have changed since the last call. Its value does not depend on when it was called before.

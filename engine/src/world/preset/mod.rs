@@ -12,6 +12,7 @@ use crate::base::materials::Materials;
 use crate::base::preset::{GAME, MATERIALS, Recipe};
 use crate::base::tuning::{field, set};
 
+/// # Presets
 impl World {
     /// Turns on what a preset stands for, and leaves all else as it is. Settings made afterwards override it.
     ///
