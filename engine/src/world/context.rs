@@ -27,7 +27,7 @@ pub enum Lanes {
     Auto,
     /// Eight, on the instructions that the build flags allow.
     Portable,
-    /// One: the reference.
+    /// One: the reference. Without the feature `scalar-lanes`, this chooses the portable ones.
     Scalar,
 }
 

@@ -146,8 +146,8 @@ impl Isa {
     /// The name in reports.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Scalar => "scalar",
-            Self::Portable => "portable",
+            Self::Scalar if cfg!(feature = "scalar-lanes") => "scalar",
+            Self::Scalar | Self::Portable => "portable",
             Self::Avx2 => "avx2",
         }
     }
@@ -155,8 +155,8 @@ impl Isa {
     /// Runs `kernel` on these lanes.
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
-            // A second copy of every kernel would add a fifth to a web page's download.
-            #[cfg(not(target_family = "wasm"))]
+            // One more copy of every kernel takes long to compile, and only checks of the others need it.
+            #[cfg(any(test, feature = "scalar-lanes"))]
             Self::Scalar => run_on::<f32, K>(kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 if avx2::available() => avx2::run(kernel),
