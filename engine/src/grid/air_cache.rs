@@ -91,9 +91,9 @@ impl AirCache {
             let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
             for (row, y) in area.rows().enumerate() {
                 let inside = if within.rows().contains(&y) { columns } else { 0 };
-                airy[row] = airy[row] & inside;
-                clear[row] = clear[row] & inside;
-                empty[row] = empty[row] & inside;
+                airy[row] &= inside;
+                clear[row] &= inside;
+                empty[row] &= inside;
             }
         }
         self.fresh[id].rows = u64::MAX;

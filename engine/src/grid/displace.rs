@@ -198,7 +198,7 @@ impl Grid {
         let (mut free, mut count) = (None, 0);
         self.search(&[from], |place, _| {
             free = is_free(place).then_some(place);
-            count = count + 1;
+            count += 1;
             (free.is_none() && count < GRAIN_SEARCH).then(|| passes(place))
         });
         // Straight up, or else aside and then up, which leads round the body.

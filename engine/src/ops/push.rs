@@ -45,8 +45,8 @@ impl State {
                 body.pixels_near(area).map(|at| body.arm_of(rotation, at)).filter(|&arm| shape.contains(centre + arm))
             {
                 let own = impulse_at(centre + arm);
-                impulse = impulse + own;
-                turn = turn + arm.perp_dot(own);
+                impulse += own;
+                turn += arm.perp_dot(own);
                 feels = feels || is_hit(cell_at(centre + arm));
             }
             if feels {

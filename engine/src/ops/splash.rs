@@ -49,8 +49,8 @@ impl State {
         for (own, point) in
             crowded.iter().map(|&place| (self.grid.surplus(place), centre_of(place))).filter(|cell| cell.0 > 0.0)
         {
-            amount = amount + own;
-            moment = moment + point * own;
+            amount += own;
+            moment += point * own;
             corners = [corners[0].min(point), corners[1].max(point)];
         }
         (amount > 0.0).then(|| Struck { centre: moment / amount, width: corners[0].distance(corners[1]) + 1.0 })
@@ -71,8 +71,8 @@ impl State {
             let arm = centre_of(place) - Vec2::from(body.pose.position);
             let mass = ENTRAINED * grid.surplus(place) * self.materials.table[usize::from(cell.material)].density;
             let (way, speed) = (Vec2::from(cell.velocity) - body.pose.velocity_at(arm)).normalize_and_length();
-            impulse = impulse + way * (speed * mass);
-            turn = turn + arm.perp_dot(way) * (speed * mass);
+            impulse += way * (speed * mass);
+            turn += arm.perp_dot(way) * (speed * mass);
             give += mass * (1.0 / body.mass()).max(body.give_in_turning(arm, way));
         }
         body.push(impulse / give, turn / give);

@@ -104,8 +104,8 @@ impl State {
                 let velocity = Vec2::from(chunk.velocity(index));
                 // A jet shares nothing with the pool that it leaves.
                 if chunk.phase_at(index).flows() && velocity.dot(own) > 0.5 * own.length_squared() {
-                    momentum = momentum + velocity * chunk.fill(index);
-                    amount = amount + chunk.fill(index);
+                    momentum += velocity * chunk.fill(index);
+                    amount += chunk.fill(index);
                 }
             },
         );

@@ -51,7 +51,7 @@ fn loose_piece(grid: &Grid, start: PatchId, found_from: &mut BTreeMap<PatchId, P
     let mut bounds = grid.bounds_of_patch(start);
     // Depth first, and downwards first, where a wall is likeliest.
     while let Some(patch) = waiting.pop() {
-        cells = cells + grid.patch(patch).cells;
+        cells += grid.patch(patch).cells;
         bounds = bounds.joined(grid.bounds_of_patch(patch));
         if grid.is_anchored(patch) || !fits_a_body(cells, bounds) {
             return None;

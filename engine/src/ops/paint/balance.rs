@@ -114,8 +114,8 @@ impl State {
             let gravity = down_at(&self.gravity, place).1 * self.settings.hydrostatic_strength;
             let materials = &self.materials.table;
             self.grid.adjust(place, |cell| {
-                mass = mass + cell.fill * materials[usize::from(cell.material)].density;
-                height = height + cell.fill;
+                mass += cell.fill * materials[usize::from(cell.material)].density;
+                height += cell.fill;
                 cell.stress[COLUMN_MASS] = mass;
                 cell.stress[COLUMN_HEIGHT] = height;
                 cell.pressure = mass * gravity;

@@ -159,8 +159,8 @@ impl State {
             let flow = (other - own)
                 * self.conductance(pixel.material, cell.material).min(MOST_SHARED)
                 * pixel.fill.min(cell.fill);
-            gain = gain + flow / pixel.fill;
-            carried[HEAT] = carried[HEAT] - flow / cell.fill;
+            gain += flow / pixel.fill;
+            carried[HEAT] -= flow / cell.fill;
             self.grid.set_carried(place, carried, TickRate::Slow);
             kindle(other, cell.fill.min(1.0) * KINDLING[0]);
         }
@@ -168,8 +168,8 @@ impl State {
         if gas > THINNEST_FLAME && (carried_by_gas[HEAT] - own).abs() > FAINT {
             let flow = (carried_by_gas[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
             kindle(carried_by_gas[HEAT], gas.min(1.0) * KINDLING[1]);
-            gain = gain + flow / pixel.fill;
-            carried_by_gas[HEAT] = carried_by_gas[HEAT] - flow / gas;
+            gain += flow / pixel.fill;
+            carried_by_gas[HEAT] -= flow / gas;
             self.grid.set_carried_by_gas(place, carried_by_gas);
         }
         if cell.fill > SPLASH

@@ -54,9 +54,9 @@ impl State {
                     self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
                 }
             }
-            count = count + 1;
-            charge = charge + amount;
-            moment = moment + (centre_of(place) - centre_of(first)) * amount;
+            count += 1;
+            charge += amount;
+            moment += (centre_of(place) - centre_of(first)) * amount;
             let around = Rect::new(x, y, 1, 1).grown(1).cells();
             waiting.extend(
                 around

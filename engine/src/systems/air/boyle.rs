@@ -108,8 +108,8 @@ pub(super) fn update_pockets(
         for (pocket, room_now) in earlier.iter().zip(&rooms_now) {
             let shared = shared_room(grid, cache, space, &pocket.parts);
             if shared > 0.0 {
-                gas = gas + pocket.gas * (shared / room_now);
-                known = known + shared;
+                gas += pocket.gas * (shared / room_now);
+                known += shared;
                 main = main.filter(|main| main.0 >= shared).or(Some((shared, pocket)));
             }
         }

@@ -189,8 +189,8 @@ impl<'a> Reading<'a> {
             let carried = load / self.gravity.length().max(1e-6);
             let cargo = carried * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * body.pose.velocity_at(touch.arm).dot(self.down)));
-            drag_coefficient = drag_coefficient + cargo;
-            angular_drag = angular_drag + cargo * touch.arm.length_squared();
+            drag_coefficient += cargo;
+            angular_drag += cargo * touch.arm.length_squared();
             let wet_mass =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
             // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
@@ -204,8 +204,8 @@ impl<'a> Reading<'a> {
                     - body.pose.velocity_at(touch.arm))
                     * rate,
             );
-            drag_coefficient = drag_coefficient + rate;
-            angular_drag = angular_drag + rate * touch.arm.length_squared();
+            drag_coefficient += rate;
+            angular_drag += rate * touch.arm.length_squared();
         }
         if !turns {
             drag.torque = -angular_drag * body.pose.spin;

@@ -229,8 +229,8 @@ fn sample_grid(mask: &Mask, centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
             let low = (centre_of(pixel) - 0.5).max(middle - half);
             let high = (centre_of(pixel) + 0.5).min(middle + half);
             let shared = (high - low).max(Vec2::ZERO).element_product();
-            area = area + shared;
-            moment = moment + ((low + high) / 2.0 - middle) * shared;
+            area += shared;
+            moment += ((low + high) / 2.0 - middle) * shared;
         }
         (area > 1e-4).then(|| Patch { centre: middle + moment / area - centre, area })
     });

@@ -119,8 +119,8 @@ fn append_bits(bytes: &mut Vec<u8>, values: impl Iterator<Item = u32>, width: u3
         pending |= u64::from(value) << bits;
         buffer[length..length + 8].copy_from_slice(&pending.to_le_bytes());
         let whole = (bits + width) / 8;
-        length = length + whole as usize;
-        pending = pending >> (8 * whole);
+        length += whole as usize;
+        pending >>= 8 * whole;
         bits = (bits + width) % 8;
     }
     bytes.extend_from_slice(&buffer[..length + usize::from(bits > 0)]);

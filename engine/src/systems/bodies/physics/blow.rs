@@ -32,8 +32,8 @@ pub(super) fn blow(contacts: &[Contact], (own, other): (&SolverBody, Option<&Sol
     let mut count = 0.0;
     for (contact, point, _) in near.filter(|&(.., closing)| !is_hard || closing > 0.5 * fastest) {
         arms = [0, 1].map(|side| arms[side] + point.arms[side]);
-        normal = normal + contact.normal;
-        count = count + 1.0;
+        normal += contact.normal;
+        count += 1.0;
     }
     let arms = arms.map(|sum| sum / count);
     let mean = Contact { normal: normal.normalize_or(contacts[0].normal), ..contacts[0] };
