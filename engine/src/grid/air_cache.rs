@@ -28,7 +28,7 @@ pub(crate) struct ChunkAir {
     exposure: Exposure,
 }
 
-/// What is up to date in a chart.
+/// What is up to date in a chunk's entry.
 #[derive(Clone, Default)]
 struct Freshness {
     /// A bit for each row of its airy cells.
@@ -55,7 +55,7 @@ impl AirCache {
 
     #[inline]
     pub(crate) fn exposure(&self, id: ChunkId) -> &Exposure {
-        self.all.get(id).and_then(Option::as_deref).map_or(&OPEN, |chart| &chart.exposure)
+        self.all.get(id).and_then(Option::as_deref).map_or(&OPEN, |cached| &cached.exposure)
     }
 
     /// One that has been read.
@@ -112,12 +112,12 @@ impl AirCache {
                 let sealed = with_rim(from_fn(|nth| if nth == 4 { &flooded } else { NOTHING }));
                 passable = from_fn(|y| passable[y] | grains[y] & !sealed[y]);
             }
-            let chart = self.get_mut(id);
-            if chart.patches.is_none() || chart.passable != passable {
+            let cached = self.get_mut(id);
+            if cached.patches.is_none() || cached.passable != passable {
                 let patches = Patches::of([passable, *NOTHING]);
-                chart.met_by.resize(patches.all.len(), 0);
-                chart.passable = passable;
-                chart.patches = Some(patches);
+                cached.met_by.resize(patches.all.len(), 0);
+                cached.passable = passable;
+                cached.patches = Some(patches);
             }
         }
         self.get(id).patches()

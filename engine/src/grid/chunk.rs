@@ -47,7 +47,7 @@ pub(crate) struct Activity {
     pub(crate) sleep_timer: u32,
     /// Its mean pressure when it was last woken, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
-    /// It is restless or beside a chunk that is, or matter in one that runs is near it.
+    /// It is awake or beside a chunk that is, or matter in one that runs is near it.
     pub(crate) considered: bool,
     pub(crate) running: bool,
     pub(crate) terrain_changed: bool,
@@ -57,7 +57,7 @@ pub(crate) struct Activity {
     pub(crate) repainted: bool,
     /// A bit for each chunk around it that was paused while it was awake. The two run when both are in focus again.
     pub(crate) unmet: u16,
-    /// How lively its heat, gas and reactions are: see [`super::climate`].
+    /// How lively its heat, gas and reactions are: see [`super::thermal`].
     pub(crate) warmth: u8,
 }
 

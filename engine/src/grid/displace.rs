@@ -177,7 +177,7 @@ impl Grid {
         sources.peek().is_none()
     }
 
-    /// Adds the free cells beyond `rooms`, buffer by buffer, until they hold `left`. Returns what they do not hold.
+    /// Adds the free cells beyond `rooms`, layer by layer, until they hold `left`. Returns what they do not hold.
     fn add_layers(&self, rooms: &mut Vec<Room>, seen: &mut Seen, mut left: f32) -> f32 {
         let mut next = 0;
         while let Some(&Room { place: [x, y], outward, .. }) = rooms.get(next).filter(|_| left > 0.0) {

@@ -16,7 +16,7 @@ const CELLS: u64 = size_of::<Cells>() as u64;
 const PARTICLES: u64 = size_of::<Particles>() as u64;
 const PLANE: u64 = size_of::<Floats>() as u64;
 const COVER: u64 = size_of::<Cover>() as u64;
-/// For a live chunk beside its planes: itself, its patches and the chart of its air.
+/// For a live chunk beside its planes: itself, its patches and its entry in the air cache.
 const BOOKKEEPING: u64 = size_of::<Chunk>() as u64 + 8192;
 /// For a cell of a shadow, which is there twice while it is laid anew.
 const SHADOW_CELL: u64 = 32;
@@ -139,7 +139,7 @@ impl<'a> Forecast<'a> {
         self.grid.lists.fresh.iter().for_each(|&id| _ = self.unpack(id));
     }
 
-    /// A pass over the chunks that are restless, and over those that have been added. It follows `choose_running`.
+    /// A pass over the chunks that are awake, and over those that have been added. It follows `choose_running`.
     pub(crate) fn pass(&mut self) {
         let grid = self.grid;
         let around = |id: ChunkId| grid.around(id).into_iter().enumerate().filter_map(|(bit, id)| Some((bit, id?)));

@@ -112,7 +112,7 @@ impl Grid {
         around.fold(0, |bits, (bit, id)| bits | u16::from(id.is_some_and(|id| self.is_paused(id))) << bit)
     }
 
-    /// Takes note of the neighbours that a restless chunk would have stirred. Water may lean on them.
+    /// Takes note of the paused neighbours that an awake chunk would have made run. Water may lean on them.
     pub(super) fn note_unmet(&mut self, id: ChunkId) {
         if self.focused.is_some() && self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer >= JUST_WOKEN) {
             let paused = self.paused_around(id);

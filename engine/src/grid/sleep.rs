@@ -154,7 +154,7 @@ impl Grid {
         firsts.map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
     }
 
-    /// Lists the restless chunks and their neighbours, as far as they hold movable matter or some is near.
+    /// Lists the awake chunks and their neighbours, as far as they hold movable matter or some is near.
     pub(crate) fn choose_running(&mut self) {
         let before = self.lists.considered.len();
         for nth in 0..before {

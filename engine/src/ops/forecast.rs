@@ -25,7 +25,7 @@ const THROW_BYTES: u64 = 48;
 const SPECK_BYTES: u64 = 2 * Swarm::SPECK_BYTES as u64;
 /// For a joint in the solver, with its rows and in lists that may have twice the room.
 const JOINT_BYTES: u64 = 4096;
-/// For each chunk of a world in which matter flies, in the chart of its open sky.
+/// For each chunk of a world in which matter flies, in the occupancy cache.
 const SKY_BYTES: u64 = 640;
 /// For a ceiling, the chunks that may run or be read for one that is lively, and the lively ones that a cut may make.
 const NEIGHBOURHOOD: u64 = 9;

@@ -101,7 +101,7 @@ macro_rules! planes {
                 $(<$type>::copy(&mut self.$common, &other.$common, first, count);)*
             }
 
-            /// As the method before it, for the planes that only particles have.
+            /// Copies some cells of the planes that only particles have.
             #[inline(always)]
             pub(crate) fn copy_particles(&mut self, other: &Self, first: usize, count: usize) {
                 if let Some(particles) = &mut self.particles {

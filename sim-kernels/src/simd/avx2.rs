@@ -65,7 +65,7 @@ impl Simd for Avx2 {
         bits
     }
 
-    /// A world seldom has more materials than two vectors hold, and permuting those ticks gathering.
+    /// A world seldom has more materials than two vectors hold, and permuting those is faster than gathering.
     #[inline(always)]
     fn look_up(table: &[f32; 256], bytes: &[u8]) -> Self {
         let bytes = i64::from_le_bytes(bytes[..8].try_into().unwrap());

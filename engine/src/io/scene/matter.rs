@@ -1,4 +1,4 @@
-//! The tables of a scene that define materials and put matter into the world.
+//! The tables of a scene that put matter into the world, or act on it.
 
 use std::path::Path;
 

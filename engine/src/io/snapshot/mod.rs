@@ -123,7 +123,8 @@ impl World {
     /// The world of a snapshot, stepping on the calling thread.
     ///
     /// A snapshot that unpacks to more than `limit` bytes is refused before any are read. Loading takes the
-    /// memory of the world and of the file. Any bytes are safe to pass, and none past the snapshot's end is read.
+    /// memory of the world and of the file, and for an older format that of its records too. Any bytes are safe to pass,
+    /// and none past the snapshot's end is read.
     pub fn from_snapshot(snapshot: impl Read, limit: u64) -> Result<Self> {
         Ok(unpack(snapshot, limit)?.0)
     }

@@ -25,12 +25,12 @@ fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
 
 /// The air in those cells of a chunk that are in both sets. The chunk has been read.
 fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
-    let chart = cache.get(id);
+    let cached = cache.get(id);
     let corner = grid.area_of(id);
     let mut sum = 0.0;
-    for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & chart.airy[y])).filter(|row| row.1 != 0) {
-        sum += (cells & chart.empty[y]).count_ones() as f32;
-        for place in set_bits(cells & !chart.empty[y]).map(|x| [corner.x + x as i32, corner.y + y as i32]) {
+    for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & cached.airy[y])).filter(|row| row.1 != 0) {
+        sum += (cells & cached.empty[y]).count_ones() as f32;
+        for place in set_bits(cells & !cached.empty[y]).map(|x| [corner.x + x as i32, corner.y + y as i32]) {
             sum += room(grid.matter_at(place).1, grid.covered(place));
         }
     }

@@ -42,11 +42,11 @@ impl<'a> Search<'a> {
     pub(super) fn start_in(&mut self, id: ChunkId, cells: Option<&Bitmap>) {
         let isa: Isa = self.conditions.isa;
         for nth in 0..self.cache.label(self.grid, isa, id).len() {
-            let chart = self.cache.get(id);
+            let cached = self.cache.get(id);
             let patch = &self.cache.get(id).patches()[nth];
             let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
-            let is_wanted = || patch.meets(&chart.airy) && cells.is_none_or(|cells| patch.meets(cells));
-            if chart.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
+            let is_wanted = || patch.meets(&cached.airy) && cells.is_none_or(|cells| patch.meets(cells));
+            if cached.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
                 self.keep();
             }
         }
@@ -55,9 +55,9 @@ impl<'a> Search<'a> {
     fn keep(&mut self) {
         let mut space = Space::new();
         for &(id, nth) in &self.met {
-            let chart = self.cache.get(id);
+            let cached = self.cache.get(id);
             let cells = part_in(&mut space, id);
-            chart.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & chart.airy[y]);
+            cached.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & cached.airy[y]);
         }
         if space.iter().flat_map(|part| part.1).map(u64::count_ones).sum::<u32>() >= FEWEST_CELLS {
             self.found.push(space);
@@ -83,15 +83,15 @@ impl<'a> Search<'a> {
             for side in [3, 0, 1, 2].into_iter().filter(|&side| borders[side] != 0) {
                 let Some(other) = self.grid.beside(id, side) else { continue };
                 for next in 0..self.cache.label(self.grid, self.conditions.isa, other).len() {
-                    let chart = self.cache.get_mut(other);
-                    if chart.patches()[next].borders[side ^ 1] & borders[side] == 0 || chart.met_by[next] == search {
+                    let cached = self.cache.get_mut(other);
+                    if cached.patches()[next].borders[side ^ 1] & borders[side] == 0 || cached.met_by[next] == search {
                         continue;
                     }
                     // A search that finds enclosed air finds all of it, so that one gave up on air that is open.
-                    if chart.met_by[next] > self.earlier {
+                    if cached.met_by[next] > self.earlier {
                         return false;
                     }
-                    chart.met_by[next] = search;
+                    cached.met_by[next] = search;
                     self.waiting.push((other, next));
                 }
             }

@@ -48,7 +48,7 @@ impl Bodies {
 }
 
 impl ActiveSet {
-    /// Marks the bodies that are alert, and says whether any is.
+    /// Marks the bodies that are active, and says whether any is.
     pub(crate) fn update(&mut self, bodies: &mut Bodies, grid: &Grid, settings: &Settings) -> bool {
         let mut any = false;
         self.with_motion.extend(grid.may_move());

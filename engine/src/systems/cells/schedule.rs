@@ -8,7 +8,7 @@
 //!    Neighbours have different colours, and the later colour waits for the earlier. Chunks that are not
 //!    neighbours lie 64 cells apart, so two such jobs may share a buffer, but never a cell.
 //! 3. The chunk's *sleep* job has it alone again, after all of those.
-//! 4. The *climate* jobs of the chunk and its neighbours only read it, after the last job that writes it.
+//! 4. The *thermal* jobs of the chunk and its neighbours only read it, after the last job that writes it.
 //!
 //! [`Ready`] borrows the grid from the making of the graph to the end of its run, so the graph cannot go stale.
 
@@ -72,7 +72,7 @@ pub(crate) struct Schedule {
     pub(crate) graph: Graph<Job>,
     /// For each chunk of the grid, its cells job, its moves job and its sleep job.
     jobs: Vec<[Option<JobId>; 3]>,
-    /// The chunks whose climate is to take a step, by rising id.
+    /// The chunks that take part in this thermal tick, by rising id.
     pub(crate) ticks: Vec<Tick>,
 }
 

@@ -27,7 +27,7 @@ const FLOW_SPEED: f32 = 0.3;
 pub(super) const HEADWAY: f32 = 0.01;
 /// A slower neighbour is not making way: viscosity lends it that much from the grain that pushes it.
 const CREEP: f32 = 0.002;
-/// The share by which a drive must tick friction to start a grain. With less it would creep against the viscosity of
+/// The share by which a drive must exceed friction to start a grain. With less it would creep against the viscosity of
 /// its neighbours for thousands of steps, too slowly to keep its chunk awake.
 const BREAKAWAY: f32 = 0.04;
 /// The drive that a cohesion of 1 withstands, whatever the load, in cells a step².

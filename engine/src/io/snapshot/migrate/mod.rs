@@ -1,4 +1,4 @@
-//! Rewrites snapshots and parcels of formats 1 to 4 as today's records. Nothing else knows of them.
+//! Rewrites snapshots and parcels of formats 1 to 4 as today's records. No other module reads their records.
 //!
 //! The records of a snapshot come in this order, each from the format that is named:
 //!

@@ -109,7 +109,7 @@ impl Physics {
         }
     }
 
-    /// Finds the contacts among the alert bodies. If that wakes a sleeper, which may wake any other, it takes them all.
+    /// Finds the contacts among the active bodies. If that wakes a sleeper, which may wake any other, it takes them all.
     fn meet<'a>(
         &self,
         slots: &'a [Option<RigidBody>],
@@ -155,7 +155,7 @@ impl Physics {
         wrapped(Pose { position, angle: solver_body.angle, velocity, spin: angular / pass })
     }
 
-    /// Reads the terrain near the alert bodies, and wakes those that a change of it, or of the matter around them, can affect.
+    /// Reads the terrain near the active bodies, and wakes those that a change of it, or of the matter around them, can affect.
     fn wake_the_disturbed(
         &mut self,
         slots: &mut [Option<RigidBody>],
