@@ -148,7 +148,7 @@ impl Edit {
             check_range(name, &[self.amount], range)?;
         }
         if reads.is_round && !self.shape.round {
-            return Err(Error::new(format!("a {}'s shape needs a `radius`", self.kind.name())));
+            return Err(Error::new(format!("a {}'s shape must be a circle", self.kind.name())));
         }
         match self.material {
             Some(material) => materials.require(material).map(drop),
