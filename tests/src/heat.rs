@@ -65,7 +65,6 @@ pub const BELL: [f32; 2] = [24.0, 34.0];
 
 /// Lets the water over a diving bell rise. Returns the depth and the height of its air, each 500 steps.
 pub fn bell(world: &mut World) -> Vec<[f32; 2]> {
-    world.set("air", 1.0).expect("a known setting");
     let [water, air] = [MaterialId::WATER, MaterialId::AIR];
     let fills = [
         (water, [1, 110, 48, 77]),

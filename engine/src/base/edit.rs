@@ -66,8 +66,7 @@ impl Edit {
         Self::new(EditKind::Pour, shape, Some(material), 1.0, [0.0; 2], 0)
     }
 
-    /// Changes the velocity of matter at once, by `impulse / density`. See also
-    /// [`push_everything`](crate::Settings::push_everything).
+    /// Changes the velocity of matter, bodies and fish at once, by `impulse / density`.
     pub fn impulse(shape: Shape, impulse: impl Into<[f32; 2]>) -> Self {
         Self::new(EditKind::Impulse, shape, None, 0.0, impulse.into(), 0)
     }

@@ -24,3 +24,7 @@ pub(crate) fn set<T>(owner: &mut T, field: &Field<T>, value: f64) -> Result<()> 
     (field.set)(owner, value);
     Ok(())
 }
+
+/// Switches of earlier releases, whose mechanisms are always on. Stored scenes and snapshots may name them.
+#[cfg(any(feature = "scene", feature = "snapshot"))]
+pub(crate) const RETIRED_SETTINGS: [&str; 5] = ["flight", "air", "whole_pieces", "push_everything", "wall_friction"];

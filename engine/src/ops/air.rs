@@ -10,16 +10,9 @@ use crate::state::State;
 use crate::systems::air::{Air, AirConditions};
 
 impl State {
-    /// Does some work on the air, if that has pressure.
-    pub(crate) fn with_air<T>(
-        &mut self,
-        isa: Isa,
-        work: impl FnOnce(&mut Air, &mut Grid, &AirConditions) -> T,
-    ) -> Option<T> {
+    /// Does some work on the air.
+    pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Air, &mut Grid, &AirConditions) -> T) -> T {
         let Self { settings, gravity, emitters, air, grid, steps, .. } = self;
-        if !settings.air {
-            return None;
-        }
         let mut down = [0; 2];
         if gravity.uniform != [0.0; 2] {
             let Down { axis, sign } = Down::of(gravity.uniform.into());
@@ -28,10 +21,6 @@ impl State {
         let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
         let pass = pass_length(settings);
         let passes = *steps / u64::from(settings.stride);
-        Some(work(
-            air,
-            grid,
-            &AirConditions { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents },
-        ))
+        work(air, grid, &AirConditions { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents })
     }
 }

@@ -110,11 +110,7 @@ impl State {
 
     fn bytes_to_launch(&self, forecast: &Forecast) -> u64 {
         let launched = forecast.thrown_cells().min(MOST_FLYING as u64);
-        if self.settings.flight && launched > 0 {
-            (launched + self.specks.flying.count() as u64) * SPECK_BYTES
-        } else {
-            0
-        }
+        if launched > 0 { (launched + self.specks.flying.count() as u64) * SPECK_BYTES } else { 0 }
     }
 
     fn forecast_edit(&self, edit: &Edit, forecast: &mut Forecast) {

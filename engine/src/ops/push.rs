@@ -1,7 +1,7 @@
 //! Impulses on matter in the grid and in flight, on bodies and on fish.
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::{top_flying_speed, top_speed};
+use siltwater_kernels::base::settings::{FASTEST_FLIGHT, top_speed};
 use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::solvers::fish::{self, plane};
 use siltwater_kernels::solvers::flight::Speck;
@@ -15,27 +15,23 @@ impl State {
     /// The same impulse on all matter in an area. Bodies get it by `hand_over`.
     pub(super) fn push(&mut self, shape: Shape, impulse: Vec2, hand_over: fn(&mut RigidBody, Vec2, f32)) {
         self.release_painted(shape.bounds());
-        let everything = self.settings.push_everything;
-        self.push_bodies(shape, |body| everything || body.is_matter(), |_| true, |_| impulse, hand_over);
-        if everything {
-            self.push_fish(|point| shape.contains(point).then_some(impulse));
-        }
+        self.push_bodies(shape, |_| true, |_| impulse, hand_over);
+        self.push_fish(|point| shape.contains(point).then_some(impulse));
         self.push_flying(|point| shape.contains(point).then_some(impulse));
         let mut throws = self.push_cells(shape.cells(self.grid.interior()), |_| impulse);
         self.throw(&mut throws, shape.centre.into());
     }
 
-    /// Gives each pixel in an area the impulse of a cell there, in the bodies that are `wanted` and have any that is hit.
+    /// Gives each pixel in an area the impulse of a cell there, in the bodies that have any that is hit.
     pub(super) fn push_bodies(
         &mut self,
         shape: Shape,
-        wanted: impl Fn(&RigidBody) -> bool,
         is_hit: impl Fn(Place) -> bool,
         impulse_at: impl Fn(Vec2) -> Vec2,
         hand_over: fn(&mut RigidBody, Vec2, f32),
     ) {
         let area = shape.bounds();
-        for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area) && wanted(body)) {
+        for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area)) {
             let centre = Vec2::from(body.pose.position);
             let rotation = Vec2::from_angle(body.pose.angle);
             let mut impulse = Vec2::ZERO;
@@ -67,13 +63,12 @@ impl State {
     }
 
     pub(super) fn push_flying(&mut self, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
-        let most = top_flying_speed(&self.settings);
         self.specks.update(
             |speck| impulse_at(speck.position).is_some(),
             |speck| {
                 let material = &self.materials.table[usize::from(speck.material)];
                 let change = impulse_at(speck.position).unwrap_or_default() / material.density;
-                Some(Speck { velocity: (speck.velocity + change).clamp_length_max(most), ..speck })
+                Some(Speck { velocity: (speck.velocity + change).clamp_length_max(FASTEST_FLIGHT), ..speck })
             },
         );
     }

@@ -29,12 +29,6 @@ impl World {
         if before != settings {
             self.state.wake_all();
         }
-        if !settings.air {
-            self.state.air.clear(&mut self.state.grid);
-        }
-        if !before.whole_pieces {
-            self.state.note_painted(self.bounds(), None);
-        }
         Ok(())
     }
 

@@ -7,16 +7,6 @@ crate::tunable! {
     pub struct Settings {} {
         /// The steps that one pass over the cells and bodies covers. All units keep their meaning.
         stride: u32 = 1, [1, 2];
-        /// Whether matter and bodies may outrun the grid. Fast matter with open air ahead leaves it, and flies.
-        flight: bool = false, [0, 1];
-        /// Whether each piece of rigid matter that is painted becomes a body, which stays whole and can turn.
-        whole_pieces: bool = false, [0, 1];
-        /// Whether impulses and forces on an area also act on the fish there, and on bodies that are not made of matter.
-        push_everything: bool = false, [0, 1];
-        /// Whether the friction of bodies follows the material of a wall too, as it does that of terrain.
-        wall_friction: bool = false, [0, 1];
-        /// Whether air has pressure. Enclosed air then follows Boyle's law, and liquid that no air touches can pull.
-        air: bool = false, [0, 1];
         /// The pressure of the open air. The default bears 100 cells of water.
         atmosphere: f32 = 0.27, [0.001, 10];
         /// The temperature of the air, in degrees. Matter keeps its difference from it when it is changed.
@@ -88,10 +78,10 @@ crate::tunable! {
 
 /// The furthest that matter moves in a pass.
 const LONGEST_MOVE: f32 = 0.9;
-/// In cells a step. It bounds the cells that one pass must trace.
+/// The greatest speed of flying matter, in cells a step. It bounds the cells that one pass must trace.
 pub const FASTEST_FLIGHT: f32 = 32.0;
 /// The greatest speed of a body, which looks for contacts as far as it could get.
-const FASTEST_BODY: f32 = 8.0;
+pub const FASTEST_BODY: f32 = 8.0;
 /// A free stream that goes further in a pass begins to tear and fan out.
 const STEADY_MOVE: f32 = 0.55;
 /// Under a lower cap, every ripple would take off.
@@ -107,18 +97,6 @@ pub fn pass_length(settings: &Settings) -> f32 {
 #[inline(always)]
 pub fn top_speed(settings: &Settings) -> f32 {
     settings.speed_cap.min(LONGEST_MOVE / pass_length(settings))
-}
-
-/// The greatest speed of flying matter.
-#[inline(always)]
-pub fn top_flying_speed(settings: &Settings) -> f32 {
-    if settings.flight { FASTEST_FLIGHT } else { top_speed(settings) }
-}
-
-/// The greatest speed of a dynamic body.
-#[inline(always)]
-pub fn top_body_speed(settings: &Settings) -> f32 {
-    if settings.flight { FASTEST_BODY } else { top_speed(settings) }
 }
 
 /// The speed, summed over both axes, from which matter may leave the grid. That has not yet begun to hold it back.

@@ -11,8 +11,8 @@ pub const WALL: u8 = 7;
 
 /// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
 const AIR_DRAG: f32 = 0.05;
-/// That drag keeps even sand below the grid's speed cap. With flight, matter that feels much less than the first figure
-/// keeps only the second as a share of it, and so falls freely while a leaf still flutters.
+/// Matter that would feel much less than the first figure keeps only the second as a share of it. So sand falls freely,
+/// while a leaf flutters.
 const FLUTTER: f32 = 0.06;
 const HEAVY_SHARE: f32 = 0.04;
 
@@ -77,7 +77,7 @@ crate::tunable! {
 #[inline(always)]
 pub(crate) fn air_drag(material: &Material, settings: &Settings) -> f32 {
     let drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
-    if settings.flight { drag * (drag * drag / (drag * drag + FLUTTER * FLUTTER)).max(HEAVY_SHARE) } else { drag }
+    drag * (drag * drag / (drag * drag + FLUTTER * FLUTTER)).max(HEAVY_SHARE)
 }
 
 /// The built-in materials with their names, in the order of their ids.

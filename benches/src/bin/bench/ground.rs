@@ -69,7 +69,7 @@ fn blasts(ratios: &mut Ratios) -> Result<()> {
 
 /// Puffs of sand that fly every way, in no order, for as long as they are timed.
 fn cloud() -> Result<Workload> {
-    let mut world = Scene::parse("size = [4096, 4096]\nsettings.flight = true")?.into_world();
+    let mut world = Scene::parse("size = [4096, 4096]")?.into_world();
     let mut chance = Chance(1);
     for _ in 0..SPECKS / 4 {
         let [x, y] = [0, 1].map(|_| chance.between(1000.0, 3000.0) as i32);

@@ -15,6 +15,7 @@ use siltwater_jobs::StandardFloats;
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
+use crate::base::tuning::RETIRED_SETTINGS;
 use crate::world::World;
 use reader::Entry;
 
@@ -140,7 +141,11 @@ impl Scene {
         top.optional("preset", |entry| world.use_preset(entry.text()?))?;
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
-        top.optional("settings", |entry| entry.tune(&mut world.state.settings, &[]))?;
+        top.optional("settings", |entry| {
+            let mut settings = world.settings();
+            entry.tune_without(&mut settings, &[], &RETIRED_SETTINGS)?;
+            world.set_settings(settings)
+        })?;
         top.optional("materials", |entry| materials::define_materials(&mut world, entry))?;
         top.each("reaction", |table| materials::reaction(&mut world, table))?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;

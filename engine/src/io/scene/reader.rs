@@ -172,7 +172,19 @@ impl<'a> Entry<'a> {
 
     /// Sets the fields of `owner` from this table. The keys in `others` are left to the caller.
     pub(super) fn tune<T: Tunable>(&self, owner: &mut T, others: &[&'static str]) -> Result<()> {
-        for entry in self.entries()?.iter().filter(|entry| !others.contains(&entry.key)) {
+        self.tune_without(owner, others, &[])
+    }
+
+    /// The same, for a table that may have `retired` keys. They are passed over, and never suggested.
+    pub(super) fn tune_without<T: Tunable>(
+        &self,
+        owner: &mut T,
+        others: &[&'static str],
+        retired: &[&str],
+    ) -> Result<()> {
+        for entry in
+            self.entries()?.iter().filter(|entry| !others.contains(&entry.key) && !retired.contains(&entry.key))
+        {
             let field = entry.place(tuning::field::<T>(entry.key, others))?;
             let value = if field.form == Form::Switch { entry.switch()?.into() } else { entry.real()? };
             entry.place(tuning::set(owner, field, value))?;

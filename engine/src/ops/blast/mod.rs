@@ -77,7 +77,7 @@ impl State {
         self.release_pieces(burst.shape.bounds());
         let is_hit =
             |place: Place| exposed.contains(place) || sides_of(place).into_iter().any(|side| exposed.contains(side));
-        self.push_bodies(burst.shape, |_| true, is_hit, |point| burst.impulse_at(point), RigidBody::push);
+        self.push_bodies(burst.shape, is_hit, |point| burst.impulse_at(point), RigidBody::push);
         let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
@@ -93,7 +93,7 @@ impl State {
 
     /// The way in which a blast finds most air, or else up.
     fn vent(&self, burst: &Burst, exposed: &CellSet) -> Vec2 {
-        let airy = exposed.iter().filter(|_| self.settings.flight).filter(|&place| self.grid.is_airy(place));
+        let airy = exposed.iter().filter(|&place| self.grid.is_airy(place));
         let sum: Vec2 = airy.map(|place| burst.outward(centre_of(place)).normalize_or_zero()).sum();
         if sum.length() > 1.0 {
             sum.normalize()

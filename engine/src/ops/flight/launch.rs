@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::base::settings::{top_flying_speed, top_speed};
+use siltwater_kernels::base::settings::{FASTEST_FLIGHT, top_speed};
 use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
 use siltwater_kernels::solvers::flight::Speck;
 
@@ -34,7 +34,7 @@ impl State {
 
     /// Whether matter with this velocity would rather fly.
     pub(crate) fn outruns_grid(&self, velocity: Vec2) -> bool {
-        self.settings.flight && velocity.length() > top_speed(&self.settings)
+        velocity.length() > top_speed(&self.settings)
     }
 
     fn has_open_way(&self, Throw { place, velocity }: Throw) -> bool {
@@ -66,8 +66,7 @@ impl State {
                 let fraying = if flows { scatter(dice) } else { Vec2::ZERO };
                 let position =
                     centre_of(place) + (Vec2::from(com) + fraying * 0.3).clamp(Vec2::splat(-0.49), Vec2::splat(0.49));
-                let velocity = (velocity + fraying * (FRAYING * velocity.length()))
-                    .clamp_length_max(top_flying_speed(&self.settings));
+                let velocity = (velocity + fraying * (FRAYING * velocity.length())).clamp_length_max(FASTEST_FLIGHT);
                 self.specks.flying.push(Speck { position, velocity, fill, material, shade, carried });
                 (left, dice) = (left - fill, dice.with(3));
             }
@@ -81,7 +80,7 @@ impl State {
         let Some(velocity) = emitter.velocity.map(Vec2::from).filter(|&velocity| self.outruns_grid(velocity)) else {
             return due;
         };
-        let velocity = velocity.clamp_length_max(top_flying_speed(&self.settings));
+        let velocity = velocity.clamp_length_max(FASTEST_FLIGHT);
         let is_mouth = |&place: &Place| self.grid.is_airy(place) && self.has_open_way(Throw { place, velocity });
         let mouth = Vec::from_iter(emitter.shape.cells(self.grid.interior()).filter(is_mouth));
         let flows = self.materials.table[usize::from(material.0)].phase.flows();

@@ -27,8 +27,6 @@ impl State {
             let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps));
             let passes = self.steps / u64::from(self.settings.stride);
             self.specks.step(&mut self.grid, laws, passes, drains, workers);
-        } else if !self.settings.flight {
-            return;
         }
         if self.is_time_to_take_off() {
             self.take_off(departures, workers);

@@ -45,7 +45,7 @@ impl State {
 
     /// Whether matter may take off after this step's pass.
     pub(crate) fn is_time_to_take_off(&self) -> bool {
-        self.settings.flight && (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
+        (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
     }
 
     fn find_departures(&self, Departures { chunk, throws }: &mut Departures) {
@@ -64,7 +64,7 @@ impl State {
         let hangs = |place: Place, velocity: Vec2| {
             let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
             let mut behind = Ray::ahead(centre_of(place), -velocity, 2.0);
-            self.settings.air && behind.any(|entered| self.grid.find(entered.place).is_some_and(pulls))
+            behind.any(|entered| self.grid.find(entered.place).is_some_and(pulls))
         };
         let free = cells.filter(|&place| {
             let may_go = |velocity: Vec2| is_open(place, velocity) && !hangs(place, velocity);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::top_flying_speed;
+use siltwater_kernels::base::settings::FASTEST_FLIGHT;
 use siltwater_kernels::cell::{Cell, Nature, Place};
 use siltwater_kernels::solvers::flight::Speck;
 
@@ -49,7 +49,7 @@ impl State {
     pub(crate) fn break_chip(&mut self, Chip { pixel, carried, position, velocity }: Chip, tally: &mut Tally) {
         if let Some(material) = self.break_pixel(pixel, tally) {
             let (position, velocity): (Vec2, Vec2) =
-                (self.grid.inside(position), velocity.clamp_length_max(top_flying_speed(&self.settings)));
+                (self.grid.inside(position), velocity.clamp_length_max(FASTEST_FLIGHT));
             self.specks.flying.push(Speck {
                 position,
                 velocity,

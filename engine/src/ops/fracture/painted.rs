@@ -11,17 +11,12 @@ use crate::systems::bodies::FEWEST_PIXELS;
 
 impl State {
     pub(crate) fn note_painted(&mut self, area: Rect, velocity: Option<[f32; 2]>) {
-        if self.settings.whole_pieces {
-            self.painted.push(Painted { area: area.clipped(self.grid.interior()), velocity });
-        }
+        self.painted.push(Painted { area: area.clipped(self.grid.interior()), velocity });
     }
 
     pub(crate) fn release_painted(&mut self, within: Rect) {
         let mut seen = Seen::default();
         let painted = Vec::from_iter(self.painted.extract_if(.., |paint| paint.area.meets(within)));
-        if !self.settings.whole_pieces {
-            return;
-        }
         // The last paint is on top.
         for Painted { area, velocity } in painted.into_iter().rev() {
             let chunks = Vec::from_iter(

@@ -41,7 +41,7 @@ impl State {
         let find =
             |_: &mut Air, grid: &mut Grid, conditions: &AirConditions| Enclosures::find(grid, &chunks, conditions);
         let enclosures: Enclosures =
-            (!chunks.is_empty()).then(|| self.with_air(Isa::best(), find)).flatten().unwrap_or_default();
+            if chunks.is_empty() { Enclosures::default() } else { self.with_air(Isa::best(), find) };
         for run in self.fresh_runs(&chunks) {
             let [air_above, air_below] = [-1, run.length].map(|depth| enclosures.at(&self.grid, run.at(depth)));
             let above = self.grid.cell(run.at(-1));
@@ -146,7 +146,7 @@ impl State {
 
     /// Gives liquid the pressure of its depth, from that on top of the run.
     fn preload(&mut self, run: Run, on_top: f32) {
-        let least = self.least_pressure();
+        let least = -self.settings.atmosphere;
         let materials = &self.materials.table;
         let field = &self.gravity;
         let mut pressure = on_top;
@@ -161,13 +161,7 @@ impl State {
             // The step adds half a cell's weight to what it reports, but does not push with it.
             let preload = pressure + 0.5 * (density * gravity - *first_weight.get_or_insert(density * gravity));
             // A part-filled cell has the pressure of the air over it.
-            let preload = if height > 0.99 {
-                preload
-            } else if least < 0.0 {
-                on_top
-            } else {
-                0.0
-            };
+            let preload = if height > 0.99 { preload } else { on_top };
             let preload = preload.max(least).min(MOST_PRELOAD * density);
             cells.stress[PRELOAD][index] = preload;
             cells.pressure[index] = preload + 0.5 * weight;
@@ -216,11 +210,7 @@ impl State {
             nearest = known.map(|depth| (depth, side)).or(nearest);
         }
         let (depth, cell) = nearest.map(|(depth, side)| (depth, self.grid.cell(side.at(depth))))?;
-        Some((cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(self.least_pressure()))
-    }
-
-    fn least_pressure(&self) -> f32 {
-        if self.settings.air { -self.settings.atmosphere } else { 0.0 }
+        Some((cell.pressure - (depth as f32 + 0.5) * self.weight_of(&cell, run)).max(-self.settings.atmosphere))
     }
 }
 

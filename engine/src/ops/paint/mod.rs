@@ -87,7 +87,7 @@ impl State {
             self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));
         }
         let is_fast = self.outruns_grid(edit.vector.into());
-        if cell.phase().is_rigid() && self.settings.whole_pieces {
+        if cell.phase().is_rigid() {
             self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.vector));
         } else if cell.phase().is_movable() && is_fast {
             let is_new = |&place: &[i32; 2]| {

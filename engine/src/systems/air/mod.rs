@@ -78,12 +78,6 @@ impl Air {
         grid.put_air_cache(cache);
     }
 
-    /// For when air has ceased to have pressure.
-    pub(crate) fn clear(&mut self, grid: &mut Grid) {
-        self.pockets.clear();
-        grid.take_air_cache();
-    }
-
     /// The pressure of the air at a cell, above that of the sky.
     pub(crate) fn pressure_at(&self, grid: &Grid, place: Place) -> f32 {
         let holds = |pocket: &&Arc<Pocket>| grid.interior().contains(place) && pocket.holds(grid.locate(place));

@@ -1,7 +1,7 @@
 //! Which bodies a pass looks at. One that sleeps with nothing awake near it is left out.
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};
+use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
 
 use super::Bodies;
 use super::describe::Control;
@@ -59,8 +59,7 @@ impl ActiveSet {
             if body.is_active {
                 let speed = Vec2::from(body.pose.velocity).length()
                     + Vec2::from_slice(&body.pending_impulse).length() / body.mass();
-                self.with_motion
-                    .extend(grid.chunks_in(body.vicinity(speed.min(top_body_speed(settings)) * pass_length(settings))));
+                self.with_motion.extend(grid.chunks_in(body.vicinity(speed.min(FASTEST_BODY) * pass_length(settings))));
                 any = true;
             }
         }

@@ -37,11 +37,6 @@ impl World {
         }
         let mut settings: Settings = self.settings();
         settings.stride = 2;
-        settings.flight = true;
-        settings.whole_pieces = true;
-        settings.push_everything = true;
-        settings.wall_friction = true;
-        settings.air = true;
         self.set_settings(settings)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::swarm::{BATCH, Batch};
 use crate::Laws;
-use crate::base::settings::{pass_length, top_flying_speed};
+use crate::base::settings::{FASTEST_FLIGHT, pass_length};
 use crate::cell::material::air_drag;
 use crate::simd::{BLOCK, Kernel, Pair, Real, Simd, WHOLE};
 
@@ -48,7 +48,6 @@ impl Kernel for Fly<'_> {
     fn run<L: Simd>(self) {
         let Self { laws, drags, sky, batch } = self;
         let pass = pass_length(laws.settings);
-        let top_speed = top_flying_speed(laws.settings);
         let count = batch.count.min(BATCH);
         let mut tiles = [0.0; BATCH];
         for first in (0..count).step_by(L::WIDTH) {
@@ -60,7 +59,7 @@ impl Kernel for Fly<'_> {
             store(
                 &mut batch.velocity,
                 first,
-                (velocity * (1.0 / (1.0 + drag * speed).max(speed * (1.0 / top_speed)))).flush(),
+                (velocity * (1.0 / (1.0 + drag * speed).max(speed * (1.0 / FASTEST_FLIGHT)))).flush(),
             );
             let [column, row] = (position * (1.0 / TILE as f32)).0;
             (row.floor() * sky.across as f32 + column.floor() + WHOLE).store(&mut tiles[first..]);

@@ -108,13 +108,11 @@ fn drive<L: Simd>(p: &Window, at: At, axis: usize, faces: &mut Faces, lane: usiz
     let support_there = p.supported.get::<L>(next);
     let supported = support_here.max(support_there).gt(0.0);
     let as_one = support_here.min(support_there).lt(0.0);
-    let mut rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
+    let rise = (p.head().get::<L>(next) - p.head().get(at)).keep(supported)
         + (p.tension().get::<L>(next) - p.tension().get(at)).keep(!as_one);
-    if p.has_air() {
-        let densities =
-            p.properties.get::<L, false>(Property::Density, at) + p.properties.get::<L, false>(Property::Density, next);
-        rise = rise + (p.floor.get::<L>(next) - p.floor.get(at)) * Real::splat(2.0).over(densities);
-    }
+    let densities =
+        p.properties.get::<L, false>(Property::Density, at) + p.properties.get::<L, false>(Property::Density, next);
+    let rise = rise + (p.floor.get::<L>(next) - p.floor.get(at)) * Real::splat(2.0).over(densities);
     faces.drive.set(axis, lane, (p.gravity.across::<L>(at, axis) - rise) * p.timestep.substep);
     if p.properties.is_mixed() {
         let own = p.properties.around::<L>(Property::Density, at);

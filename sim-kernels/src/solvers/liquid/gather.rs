@@ -67,10 +67,8 @@ pub(super) fn gather_all<L: Simd>(p: &mut Window, laws: Laws, hood: &Neighbourho
         if p.has_cover {
             p.cover.set(at, zero);
         }
-        if p.has_air() {
-            let floor = p.floor::<L, true>(at);
-            p.floor.set(at, floor);
-        }
+        let floor = p.floor::<L, true>(at);
+        p.floor.set(at, floor);
     });
     walk!(for spot in paths.beside.shore => {
         let source = hood.source(spot);
@@ -121,10 +119,8 @@ pub(super) fn fetch<L: Simd, const PLAIN: bool>(cells: &Cells, index: usize) {
 
 #[inline(always)]
 fn find_floor<L: Simd>(p: &mut Window, source: &Source, spot: Spot) {
-    if p.has_air() {
-        let floor = source.air.floor::<L>(spot.index(), p.timestep.atmosphere);
-        p.floor.set(spot.at(), floor);
-    }
+    let floor = source.air.floor::<L>(spot.index(), p.timestep.atmosphere);
+    p.floor.set(spot.at(), floor);
 }
 
 #[inline(always)]

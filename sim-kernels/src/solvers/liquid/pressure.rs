@@ -19,7 +19,7 @@ const PRELOAD_DECAY: f32 = 0.05;
 /// The most pressure that can so be borne at a density of 1. A sealed tank would otherwise build it up without end.
 pub const MOST_PRELOAD: f32 = 14.52;
 
-/// Where air has pressure, liquid that is further than this from full takes up a pull, and a squeeze, at these rates too.
+/// Liquid that is further than this from full takes up a pull, and a squeeze, at these rates too.
 /// Else a siphon's would cease to count as full and tear, and a bell's would be denser than the sea's.
 const SLACK: f32 = 0.006;
 const PULL_RATE: f32 = 0.01;
@@ -49,11 +49,9 @@ pub(super) fn brace<L: Simd>(
     let overfill = level - 1.0;
     let squeeze = overfill.max(-offset);
     let settled = settled + (squeeze - settled) * (IMPACT_DECAY * timestep.pass);
-    let mut change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * timestep.pass) * squeeze;
-    if timestep.atmosphere > 0.0 {
-        let beyond = overfill.shrink(Real::splat(SLACK)).keep(overfill.gt(-offset));
-        change = change + (beyond * PULL_RATE).min(beyond * SQUEEZE_RATE);
-    }
+    let change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * timestep.pass) * squeeze;
+    let beyond = overfill.shrink(Real::splat(SLACK)).keep(overfill.gt(-offset));
+    let change = change + (beyond * PULL_RATE).min(beyond * SQUEEZE_RATE);
     let offset = (offset + change).min(MOST_PRELOAD / timestep.stiffness);
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }

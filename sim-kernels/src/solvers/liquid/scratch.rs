@@ -105,13 +105,8 @@ pub(super) struct Window<'a> {
 
 impl Window<'_> {
     #[inline(always)]
-    pub(super) fn has_air(&self) -> bool {
-        self.timestep.atmosphere > 0.0
-    }
-
-    #[inline(always)]
     pub(super) fn floor<L: Simd, const PLAIN: bool>(&self, at: At) -> Real<L> {
-        if !PLAIN && self.has_air() { self.planes.floor.get(at) } else { Real::splat(0.0 - self.timestep.atmosphere) }
+        if PLAIN { Real::splat(-self.timestep.atmosphere) } else { self.planes.floor.get(at) }
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ pub(super) struct Timestep {
     pub(super) push_of_gain: f32,
     /// The share of FLIP in a pass: how much of its difference from its faces a cell keeps.
     pub(super) flip_share: f32,
-    /// How far below the sky's pressure liquid can go. It is zero unless air has pressure.
+    /// How far below the sky's pressure liquid can go.
     pub(super) atmosphere: f32,
 }
 
@@ -46,7 +46,7 @@ impl Timestep {
             excess_of_gain: cfl * cfl,
             push_of_gain: cfl * cfl * (1.0 + divergence_damping),
             flip_share: 1.0 - PIC_BLEND * pass,
-            atmosphere: if settings.air { settings.atmosphere } else { 0.0 },
+            atmosphere: settings.atmosphere,
         }
     }
 }

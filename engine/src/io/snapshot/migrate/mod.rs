@@ -38,6 +38,7 @@ use crate::base::edit_kind::EditKind;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::event::EventKind;
 use crate::base::memory;
+use crate::base::tuning::RETIRED_SETTINGS;
 use crate::world::World;
 
 /// A record that is there from some format on.
@@ -196,7 +197,7 @@ fn laws(
         size: world.size,
         seed: world.seed,
         steps: world.steps,
-        settings: world.settings,
+        settings: world.settings.into_iter().filter(|(name, _)| !RETIRED_SETTINGS.contains(&name.as_str())).collect(),
         gravity: world.gravity,
         attractors: world.attractors,
         materials: materials.collect(),

@@ -23,7 +23,7 @@ mod surface;
 mod terrain;
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::{Settings, pass_length, top_body_speed};
+use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::describe::{Control, Pose, wrapped};
@@ -118,9 +118,8 @@ impl Physics {
         rules: Rules,
     ) -> (Vec<Option<SolverBody<'a>>>, Found) {
         let pass = pass_length(rules.settings);
-        let top_speed = top_body_speed(rules.settings);
         let solver_body = |body: &'a RigidBody| {
-            let solver_body = SolverBody::new(body, body.acceleration(rules.gravity), pass, top_speed);
+            let solver_body = SolverBody::new(body, body.acceleration(rules.gravity), pass);
             self.unless_entombed(SolverBody { is_awake: body.is_awake(), ..solver_body }, grid, pass)
         };
         let among = |everyone: bool| {
@@ -148,8 +147,7 @@ impl Physics {
             solver_body.fly();
         }
         self.stop_at_walls(&mut solver_body, grid);
-        let Twist { linear, angular } =
-            solver_body.twist.capped(top_body_speed(settings) * pass, solver_body.form.radius);
+        let Twist { linear, angular } = solver_body.twist.capped(FASTEST_BODY * pass, solver_body.form.radius);
         let position = solver_body.frame.translation.into();
         let velocity = (linear / pass).into();
         wrapped(Pose { position, angle: solver_body.angle, velocity, spin: angular / pass })
@@ -165,7 +163,7 @@ impl Physics {
     ) {
         let mut changes = SolidCells::default();
         for body in slots.iter().flatten().filter(|body| body.is_active) {
-            let speed = Vec2::from(body.pose.velocity).length().min(top_body_speed(settings));
+            let speed = Vec2::from(body.pose.velocity).length().min(FASTEST_BODY);
             self.ground.refresh(
                 grid,
                 body.bounds(&body.pose, 4.0_f32.max(3.0 + speed * pass_length(settings))),

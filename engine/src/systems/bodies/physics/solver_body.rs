@@ -3,6 +3,7 @@
 use glam::Vec2;
 use rapier2d::parry::bounding_volume::Aabb;
 use rapier2d::prelude::Pose as Frame;
+use siltwater_kernels::base::settings::FASTEST_BODY;
 
 use crate::systems::bodies::describe::{Control, Pose};
 use crate::systems::bodies::form::Form;
@@ -61,8 +62,8 @@ pub(super) struct SolverBody<'a> {
 }
 
 impl<'a> SolverBody<'a> {
-    /// `acceleration` is for a step. No dynamic body goes faster than `top_speed`, whatever it was given.
-    pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32, top_speed: f32) -> Self {
+    /// `acceleration` is for a step. No dynamic body goes faster than [`FASTEST_BODY`], whatever it was given.
+    pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
         let frame = Frame::new(position.into(), angle);
@@ -88,7 +89,7 @@ impl<'a> SolverBody<'a> {
         let BodyProperties { damping, spin_damping, locked_rotation, .. } = *body.properties();
         let capped = |twist: Twist| {
             Twist { angular: if locked_rotation { 0.0 } else { twist.angular }, ..twist }
-                .capped(top_speed * pass, body.form.radius)
+                .capped(FASTEST_BODY * pass, body.form.radius)
         };
         let twist = capped(own);
         let mass = body.mass() + body.added_mass[0];

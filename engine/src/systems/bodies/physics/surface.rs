@@ -62,8 +62,7 @@ impl Rules<'_> {
 
     fn roughness_of_ground(&self, grid: &Grid, point: Vec2) -> f32 {
         let cell = grid.cell(cell_at(point));
-        let counts = cell.phase().is_terrain() || (cell.phase().is_wall() && self.settings.wall_friction);
-        if counts { self.materials[usize::from(cell.material)].kinetic_friction } else { 1.0 }
+        if cell.phase().is_fixed() { self.materials[usize::from(cell.material)].kinetic_friction } else { 1.0 }
     }
 
     fn roughness_of_body(&self, solver_body: &SolverBody, arm: Vec2) -> f32 {
