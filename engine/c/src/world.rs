@@ -105,7 +105,13 @@ pub unsafe extern "C" fn silt_set(world: *mut SiltWorld, name: *const c_char, va
     guard! { borrow_mut(world)?.world.set(text(name)?, value)?; }
 }
 
-/// Turns on what a preset stands for. There is one, "game". Settings made afterwards override it.
+/// Defines the materials and adds the reactions of a library: TOML text with those tables of a scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_use_library(world: *mut SiltWorld, toml: *const c_char) -> bool {
+    guard! { borrow_mut(world)?.world.use_library(text(toml)?)?; }
+}
+
+/// Uses a library that comes with the engine. There is one, "game".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_use_preset(world: *mut SiltWorld, name: *const c_char) -> bool {
     guard! { borrow_mut(world)?.world.use_preset(text(name)?)?; }

@@ -35,9 +35,12 @@ impl Error {
     }
 
     /// Places the error, unless it already has a closer place.
-    #[cfg(feature = "scene")]
     pub(crate) fn on_line(self, line: usize) -> Self {
         Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    pub(crate) fn without_line(self) -> Self {
+        Self { line: None, ..self }
     }
 
     /// A chunk of an endless map, and what has gone wrong with it.
@@ -51,7 +54,7 @@ impl Error {
         self.chunk
     }
 
-    /// The line of the scene that is at fault, counted from 1.
+    /// The line of the scene or library that is at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
         self.line
     }

@@ -2,6 +2,9 @@
 
 #[cfg(feature = "png")]
 pub(crate) mod image;
+mod library;
+#[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "a library has fewer kinds of value than a scene"))]
+mod reader;
 pub(crate) mod render;
 #[cfg(feature = "scene")]
 pub(crate) mod scene;

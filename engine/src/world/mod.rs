@@ -14,7 +14,6 @@ mod joints;
 mod ledger;
 mod loose;
 mod materials;
-mod preset;
 mod query;
 mod read;
 mod settings;
@@ -42,7 +41,7 @@ pub use read::{CellInfo, ChunkView, Measure};
 ///
 /// | To | Start at |
 /// | --- | --- |
-/// | [Make a world](#making-a-world) | [`new`](World::new), [`use_preset`](World::use_preset) |
+/// | [Make a world](#making-a-world) | [`new`](World::new), [`use_preset`](World::use_preset), [`use_library`](World::use_library) |
 /// | [Tune it](#settings-and-gravity) | [`set_settings`](World::set_settings), [`define_material`](World::define_material) |
 /// | [Change matter](#changing-matter) | [`paint`](World::paint), [`edit`](World::edit), [`add_emitter`](World::add_emitter) |
 /// | [Step](#stepping) | [`step`](World::step), [`advance`](World::advance), [`events`](World::events), [`set_threads`](World::set_threads) |

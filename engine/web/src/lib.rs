@@ -106,7 +106,13 @@ impl World {
         Ok(self.world.try_rewind(&checkpoint.0)?)
     }
 
-    /// Turns on what a preset stands for. There is one, "game".
+    /// Defines the materials and adds the reactions of a library: TOML text with those tables of a scene.
+    #[wasm_bindgen(js_name = useLibrary)]
+    pub fn use_library(&mut self, #[wasm_bindgen(unchecked_param_type = "string")] toml: &JsValue) -> Result<()> {
+        Ok(self.world.use_library(&text("toml", toml)?)?)
+    }
+
+    /// Uses a library that comes with the engine. There is one, "game".
     #[wasm_bindgen(js_name = usePreset)]
     pub fn use_preset(&mut self, #[wasm_bindgen(unchecked_param_type = "string")] name: &JsValue) -> Result<()> {
         Ok(self.world.use_preset(&text("name", name)?)?)

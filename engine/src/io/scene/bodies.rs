@@ -4,10 +4,11 @@ use std::path::Path;
 
 use glam::{UVec2, Vec2};
 
-use super::reader::Entry;
 use super::values;
 use crate::base::error::Result;
 use crate::base::shape::{Rect, Shape, centre_of};
+use crate::io::library::tables;
+use crate::io::reader::Entry;
 use crate::systems::bodies::{Body, BodyProperties, Buoyancy, Character, Control, Mask, Pose, Traits};
 use crate::world::World;
 
@@ -136,7 +137,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     let traits = &mut body.traits;
     traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
     traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?;
-    traits.color = table.optional("color", values::color)?.unwrap_or(traits.color);
+    traits.color = table.optional("color", tables::color)?.unwrap_or(traits.color);
     if table.optional("kinematic", Entry::switch)? == Some(true) {
         traits.control = Control::Kinematic;
     }

@@ -2,16 +2,17 @@
 
 use siltwater_kernels::solvers::fish::School;
 
-use super::reader::Entry;
 use super::values;
 use crate::base::error::Result;
+use crate::io::library::tables;
+use crate::io::reader::Entry;
 use crate::systems::fish::{Lure, check_radii};
 use crate::world::World;
 
 pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {
     let mut school = School::default();
     table.tune(&mut school, &["count", "rect", "circle", "radius", "color"])?;
-    school.color = table.optional("color", values::color)?.unwrap_or(school.color);
+    school.color = table.optional("color", tables::color)?.unwrap_or(school.color);
     let radii = table.optional("radius", |entry| {
         let radii = entry.number().map(|radius| [radius; 2]).or_else(|_| entry.numbers("[least, greatest]"))?;
         check_radii(radii).and(Ok(radii))

@@ -1,8 +1,8 @@
 //! The table of a scene that joins bodies.
 
-use super::reader::Entry;
 use crate::base::error::Result;
 use crate::base::ids::BodyId;
+use crate::io::reader::Entry;
 use crate::systems::bodies::{FORCES, Joint, JointKind};
 use crate::world::World;
 

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::reader::Entry;
 #[cfg(feature = "png")]
 use super::values::picture;
-use super::values::{self, check_inside, material_named, rect, shape};
+use super::values::{self, check_inside, rect, shape};
 use crate::base::edit::Edit;
 use crate::base::edit_kind::EditKind;
 use crate::base::emitter::Emitter;
@@ -13,6 +12,8 @@ use crate::base::error::{COORDINATES, PUSHES, Result};
 use crate::base::focus::Focus;
 #[cfg(feature = "png")]
 use crate::base::materials::MaterialId;
+use crate::io::library::tables::material_named;
+use crate::io::reader::Entry;
 use crate::world::World;
 
 pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {

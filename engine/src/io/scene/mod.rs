@@ -3,9 +3,7 @@
 mod bodies;
 mod fish;
 mod joints;
-mod materials;
 mod matter;
-mod reader;
 mod values;
 
 use std::io::Read;
@@ -13,15 +11,13 @@ use std::path::Path;
 
 use siltwater_jobs::StandardFloats;
 
+use super::library::tables;
+use super::reader::{self, Entry};
 use crate::base::error::{Error, Result};
-use crate::base::memory;
 use crate::base::tuning::RETIRED_SETTINGS;
 use crate::world::World;
-use reader::Entry;
 
 const LARGEST_FILE: u64 = 16 << 20;
-/// What a byte of text can grow to once it is parsed.
-const PARSED_BYTES: usize = 60;
 /// The format that this release reads. A scene without `version` is of version 1.
 const VERSION: u64 = 1;
 
@@ -102,8 +98,7 @@ impl Scene {
 
     fn parse_in(text: &str, folder: &Path) -> Result<Self> {
         let _floats = StandardFloats::enter();
-        memory::check("this scene's text", text.len() * PARSED_BYTES)?;
-        reader::parse(text, |top| Self::read(&top, folder))
+        reader::parse(text, "scene", |top| Self::read(&top, folder))
     }
 
     fn read(top: &Entry, folder: &Path) -> Result<Self> {
@@ -114,6 +109,7 @@ impl Scene {
         top.allow(&[
             "version",
             "preset",
+            "library",
             "size",
             "seed",
             "steps",
@@ -139,6 +135,7 @@ impl Scene {
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
         top.optional("preset", |entry| world.use_preset(entry.text()?))?;
+        top.optional("library", |entry| use_library(&mut world, &folder.join(entry.text()?)))?;
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| {
@@ -146,8 +143,7 @@ impl Scene {
             entry.tune_without(&mut settings, &[], &RETIRED_SETTINGS)?;
             world.set_settings(settings)
         })?;
-        top.optional("materials", |entry| materials::define_materials(&mut world, entry))?;
-        top.each("reaction", |table| materials::reaction(&mut world, table))?;
+        tables::read(&mut world, top)?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
         top.optional("level", |table| matter::level(&mut world, table, folder))?;
         top.each("fill", |table| matter::fill(&mut world, table, folder))?;
@@ -172,6 +168,12 @@ impl Scene {
         world.check_memory("this scene")?;
         Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
     }
+}
+
+/// An error names the library and its line, and is then given the scene's line.
+fn use_library(world: &mut World, path: &Path) -> Result<()> {
+    let used = read_file(path).and_then(|bytes| world.use_library(&encoding_rs::UTF_8.decode(&bytes).0));
+    used.map_err(|error| Error::new(format!("in the library {}: {error}", path.display())))
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {

@@ -1,27 +1,18 @@
-//! Values that several tables of a scene share: materials, colours, shapes and files.
+//! Values that several tables of a scene share: shapes, files and charges.
 
 #[cfg(feature = "png")]
 use std::path::Path;
 
 use siltwater_kernels::cell::VALUE;
-use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
 #[cfg(feature = "png")]
 use super::read_file;
-use super::reader::Entry;
 use crate::base::carried::Charge;
 use crate::base::error::Result;
-use crate::base::materials::MaterialId;
 use crate::base::shape::Shape;
+use crate::io::library::tables::temperature;
+use crate::io::reader::Entry;
 use crate::world::World;
-
-pub(super) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
-    entry.place(world.materials().id(entry.text()?))
-}
-
-pub(super) fn color(entry: &Entry) -> Result<[u8; 3]> {
-    Ok(entry.wholes("[red, green, blue]", [0, 255])?.map(|channel| channel as u8))
-}
 
 pub(super) fn rect(entry: &Entry) -> Result<Shape> {
     let numbers = entry.numbers("[x, y, width, height]")?;
@@ -61,10 +52,6 @@ pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
 pub(super) fn picture(entry: &Entry, folder: &Path) -> Result<Vec<u8>> {
     let path = folder.join(entry.text()?);
     read_file(&path).or_else(|error| entry.refuse(format!("cannot read {}: {error}", path.display())))
-}
-
-pub(super) fn temperature(entry: &Entry) -> Result<f32> {
-    entry.within(TEMPERATURES)
 }
 
 /// What a fill or a source gives its matter.

@@ -7,7 +7,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::base::error::{Error, Result, VELOCITIES, check_range};
-use crate::base::tuning;
+use crate::base::{memory, tuning};
+
+/// What a byte of text can grow to once it is parsed.
+const PARSED_BYTES: usize = 60;
 
 /// A value, with its key and its place in the text.
 #[derive(Clone)]
@@ -22,14 +25,15 @@ fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-/// Parses `text`, and hands its top table to `read`.
-pub(super) fn parse<T>(text: &str, read: impl FnOnce(Entry) -> Result<T>) -> Result<T> {
+/// Parses `text`, which is a `kind` of file, and hands its top table to `read`.
+pub(super) fn parse<T>(text: &str, kind: &str, read: impl FnOnce(Entry) -> Result<T>) -> Result<T> {
+    memory::check(&format!("this {kind}'s text"), text.len() * PARSED_BYTES)?;
     let table = DeTable::parse(text).map_err(|error| {
         let line = line_at(text, error.span().unwrap_or_default().start);
         let quoted: String = text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(60).collect();
         Error::new(format!("{} in {quoted:?}", error.message())).on_line(line)
     })?;
-    read(Entry { key: "scene", value: &DeValue::Table(table.into_inner()), span: 0..0, text })
+    read(Entry { key: kind, value: &DeValue::Table(table.into_inner()), span: 0..0, text })
 }
 
 impl<'a> Entry<'a> {

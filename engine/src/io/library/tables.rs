@@ -1,13 +1,13 @@
-//! The tables of a scene that define materials and reactions.
+//! The tables of a scene or a library that define materials and reactions.
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::{Nature, Phase};
+use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
-use super::reader::Entry;
-use super::values::{color, material_named, temperature};
 use crate::base::error::{PUSHES, Result};
 use crate::base::materials::MaterialId;
 use crate::base::reaction::Reaction;
+use crate::io::reader::Entry;
 use crate::world::World;
 
 const PHASES: [(&str, Phase); 7] = [
@@ -20,9 +20,27 @@ const PHASES: [(&str, Phase); 7] = [
     ("gas", Phase::Gas),
 ];
 
-pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> {
+/// Reads the materials of a file, and then its reactions.
+pub(in crate::io) fn read(world: &mut World, top: &Entry) -> Result<()> {
+    top.optional("materials", |entry| define_materials(world, &entry.entries()?))?;
+    top.each("reaction", |table| reaction(world, table))
+}
+
+pub(in crate::io) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
+    entry.place(world.materials().id(entry.text()?))
+}
+
+pub(in crate::io) fn color(entry: &Entry) -> Result<[u8; 3]> {
+    Ok(entry.wholes("[red, green, blue]", [0, 255])?.map(|channel| channel as u8))
+}
+
+pub(in crate::io) fn temperature(entry: &Entry) -> Result<f32> {
+    entry.within(TEMPERATURES)
+}
+
+pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()> {
     let mut defined = Vec::new();
-    for table in tables.entries()? {
+    for table in tables {
         table.entries()?;
         let base = match table.get("like") {
             Some(like) => material_named(world, &like)?,
@@ -49,7 +67,7 @@ pub(super) fn define_materials(world: &mut World, tables: &Entry) -> Result<()> 
         defined.push(id);
     }
     // Debris and other products may be defined after what gives them. Only then can they be passed on to what is like that.
-    for (table, id) in tables.entries()?.iter().zip(defined) {
+    for (table, id) in tables.iter().zip(defined) {
         let mut material = *world.materials().require(id)?;
         let like = table.optional("like", |entry| material_named(world, entry))?.unwrap_or(id);
         let mut base = *world.materials().require(like)?;
