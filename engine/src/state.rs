@@ -15,6 +15,7 @@ use crate::base::event::Event;
 use crate::base::focus::Focus;
 use crate::base::gravity::DEFAULT_GRAVITY;
 use crate::base::materials::Materials;
+use crate::base::passes::Passes;
 use crate::base::shape::Rect;
 use crate::base::timeline::Timeline;
 use crate::grid::Grid;
@@ -36,11 +37,13 @@ pub(crate) struct State {
     pub(crate) fish: FishSet,
 
     pub(crate) materials: Materials,
+    /// Their stride is that of the present pass.
     pub(crate) settings: Settings,
     pub(crate) gravity: Gravity,
     pub(crate) focus: Vec<Focus>,
     pub(crate) seed: u64,
     pub(crate) steps: u64,
+    pub(crate) passes: Passes,
 
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
@@ -73,7 +76,7 @@ impl State {
         Self {
             grid: Grid::new(size),
             materials: Materials::built_in(),
-            settings: Settings::default(),
+            settings: Settings::default().with_stride(Passes::default().stride()),
             gravity: Gravity { uniform: DEFAULT_GRAVITY, attractors: Vec::new() },
             emitters: Emitters::default(),
             forces: Vec::new(),
@@ -90,6 +93,7 @@ impl State {
             era: None,
             seed: 1,
             steps: 0,
+            passes: Passes::default(),
         }
     }
 
@@ -126,6 +130,7 @@ impl State {
             settings: self.settings,
             seed: self.seed,
             steps: self.steps,
+            passes: self.passes,
         }
     }
 
@@ -135,8 +140,23 @@ impl State {
         *self = other;
     }
 
+    /// The settings as the host has made them.
+    pub(crate) fn host_settings(&self) -> Settings {
+        self.settings.with_stride(self.passes.pinned)
+    }
+
+    pub(crate) fn set_host_settings(&mut self, settings: Settings) {
+        self.passes.pinned = settings.stride;
+        self.settings = settings.with_stride(self.passes.stride());
+    }
+
+    /// The settings of a pass over the bodies.
+    pub(crate) fn body_settings(&self) -> Settings {
+        self.settings.with_stride(self.passes.body_stride())
+    }
+
     /// The time at a `fraction` of the way from the step before the last to the last.
     pub(crate) fn moment(&self, fraction: f32) -> Moment {
-        Moment { steps: self.steps, stride: self.settings.stride.into(), fraction }
+        Moment { steps: self.steps, stride: self.passes.body_stride().into(), fraction }
     }
 }

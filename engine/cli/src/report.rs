@@ -25,14 +25,6 @@ impl Report {
         let stats = world.stats();
         self.events.extend_from_slice(world.events());
         self.step_ms.push(stats.elapsed.as_secs_f32() * 1e3);
-        // The steps that one pass covers share its time.
-        let stride = world.settings().stride;
-        if let Some(first) =
-            self.step_ms.len().checked_sub(stride as usize).filter(|_| world.steps().is_multiple_of(stride.into()))
-        {
-            let total: f32 = self.step_ms[first..].iter().sum();
-            self.step_ms[first..].fill(total / stride as f32);
-        }
         for (total, &stage) in self.stage_ms.iter_mut().zip(Stage::ALL) {
             *total += stats.stages.of(stage).as_secs_f64() * 1e3;
         }

@@ -17,6 +17,7 @@ pub(crate) mod gravity;
 pub(crate) mod ids;
 pub(crate) mod materials;
 pub(crate) mod memory;
+pub(crate) mod passes;
 pub(crate) mod preset;
 pub(crate) mod ray;
 pub(crate) mod reaction;

@@ -112,6 +112,14 @@ impl Grid {
         self.shelve(id, self.entry(id));
     }
 
+    /// Makes all chunks live that a pass needs, if it was planned before a snapshot.
+    pub(crate) fn unpack_running(&mut self) {
+        for nth in 0..self.lists.running.len() {
+            self.allocate(self.lists.running[nth]);
+        }
+        self.unpack_surroundings();
+    }
+
     /// Makes the chunks live whose cells the running ones read. Ground that no movable matter is near reads as air.
     pub(super) fn unpack_surroundings(&mut self) {
         for nth in 0..self.lists.running.len() {

@@ -147,7 +147,12 @@ impl Grid {
         self.lists.running.iter().copied().filter(|&id| self.live(id).is_some_and(|chunk| chunk.front.fast.any()))
     }
 
-    /// The blocks in which it has, each by its first cell.
+    /// How much liquid that search has found too fast for a long pass.
+    pub(crate) fn flooding(&self) -> u32 {
+        self.lists.running.iter().filter_map(|&id| self.live(id)).map(|chunk| chunk.front.flooding).sum()
+    }
+
+    /// The blocks of a chunk in which matter may take off, each by its first cell.
     pub(crate) fn fast_blocks(&self, id: ChunkId) -> impl Iterator<Item = [i32; 2]> {
         let area = self.area_of(id);
         let firsts = self.live(id).into_iter().flat_map(|chunk| chunk.front.fast.firsts());
@@ -226,6 +231,12 @@ impl Grid {
         }
         self.mark_dirty(id);
         self.vacate(id);
+    }
+
+    /// Takes note of what a job has written to a chunk's back buffer, in case its pass is never finished.
+    pub(crate) fn note_unfinished(&mut self, id: ChunkId) {
+        let chunk = self.allocate(id);
+        chunk.front.marks.restored = chunk.front.marks.restored | chunk.back.get_mut().marks.changed();
     }
 
     /// Makes the results of a pass the present, and counts down the sleep timers of the chunks in which nothing moves.

@@ -12,7 +12,7 @@ use crate::systems::air::{Air, AirConditions};
 impl State {
     /// Does some work on the air.
     pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Air, &mut Grid, &AirConditions) -> T) -> T {
-        let Self { settings, gravity, emitters, air, grid, steps, .. } = self;
+        let Self { settings, gravity, emitters, air, grid, passes, .. } = self;
         let mut down = [0; 2];
         if gravity.uniform != [0.0; 2] {
             let Down { axis, sign } = Down::of(gravity.uniform.into());
@@ -20,7 +20,7 @@ impl State {
         }
         let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
         let pass = pass_length(settings);
-        let passes = *steps / u64::from(settings.stride);
+        let passes = passes.count;
         work(air, grid, &AirConditions { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents })
     }
 }

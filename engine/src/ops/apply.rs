@@ -68,6 +68,11 @@ impl State {
         self.check_room(self.timed_edits().map(|(_, edit)| *edit).filter(|edit| edit.new_matter().is_some()))
     }
 
+    /// Whether the next step has any.
+    pub(crate) fn has_timed_edits_due(&self) -> bool {
+        self.timeline.0.contains_key(&(self.steps + 1))
+    }
+
     pub(super) fn apply_timed_edits(&mut self) {
         for edit in self.timeline.0.get(&(self.steps + 1)).cloned().unwrap_or_default() {
             self.apply(&edit);
@@ -76,6 +81,7 @@ impl State {
 
     /// For a change of the laws, after which anything may move.
     pub(crate) fn wake_all(&mut self) {
+        self.passes.interrupt();
         self.grid.wake_all();
         self.warm_all();
         self.bodies.slots.iter_mut().flatten().for_each(|body| body.wake());

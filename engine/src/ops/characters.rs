@@ -151,7 +151,7 @@ impl State {
     fn move_character(&mut self, slot: usize, mut walker: Walker) {
         let Some(body) = &self.bodies.slots[slot] else { return };
         let (middle, half) = body.form.turned_box(Vec2::X);
-        let pass = pass_length(&self.settings);
+        let pass = pass_length(&self.body_settings());
         let centre = Vec2::from(body.pose.position) + middle;
         let mut probe = Probe { state: self, body, filter: Filter::ahead_of(body), centre, half };
         let (shift, ground) = probe.tread(&walker, pass);

@@ -13,7 +13,8 @@ use crate::systems::bodies::Stamps;
 impl State {
     /// Brings the cover up to date with the bodies' poses.
     pub(crate) fn cover_cells(&mut self, work: &mut Stamps, workers: &mut Workers) {
-        if self.bodies.slots.is_empty() || !work.lay(&mut self.bodies, &mut self.grid, &self.settings, workers) {
+        let settings = self.body_settings();
+        if self.bodies.slots.is_empty() || !work.lay(&mut self.bodies, &mut self.grid, &settings, workers) {
             return;
         }
         let _zone = workers.timers.zone(Stage::Cover);
@@ -21,7 +22,7 @@ impl State {
         let grid = &mut self.grid;
         let Stamps { stale, stamps, crowded, .. } = work;
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
-        let pass = self.steps / u64::from(self.settings.stride);
+        let pass = self.passes.count;
         for place in intruded.clone() {
             let (id, index) = grid.locate(place);
             let Some(cover) = grid.live(id).and_then(|chunk| chunk.cover()) else { continue };
@@ -40,7 +41,7 @@ impl State {
             let has_jumped = body.stamped != Some(body.pose) && body.has_jumped();
             let pose = body.pose;
             let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
-            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&self.settings);
+            let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&settings);
             body.stamped = Some(pose);
             if has_jumped {
                 self.make_room_for(slot, is_own_motion, crowded);

@@ -37,6 +37,7 @@ impl State {
     }
 
     pub(crate) fn run_only(&mut self, areas: Option<Vec<Rect>>) {
+        self.passes.is_begun = false;
         for id in self.grid.set_focused(areas) {
             // A body may have been removed while the chunk was in a store.
             let area = self.grid.area_of(id);

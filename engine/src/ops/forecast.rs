@@ -190,10 +190,6 @@ impl State {
         timed.chain(emitters).chain(forces)
     }
 
-    pub(crate) fn starts_pass(&self) -> bool {
-        self.steps.is_multiple_of(self.settings.stride.into())
-    }
-
     /// Those that the next pass lays over the cells anew.
     fn moving_bodies(&self) -> impl Iterator<Item = &RigidBody> {
         self.bodies.iter().filter(|body| body.is_awake())
@@ -208,9 +204,6 @@ impl State {
     pub(crate) fn ceiling_of_step(&self) -> u64 {
         let [lively, fresh] = self.grid.lively_counts().map(|count| count as u64);
         let edited = fresh + self.standing_edits().map(|edit| self.count_chunks(edit.shape.bounds())).sum::<u64>();
-        if !self.starts_pass() {
-            return self.ceiling_for(edited);
-        }
         let (mut bodies, mut covered) = (0, 0);
         for body in self.moving_bodies() {
             bodies += 1;
@@ -230,15 +223,13 @@ impl State {
         forecast.other += forecast.thrown_cells() * THROW_BYTES;
         // Bodies that are yet to be laid count in any step, for a scene lays them before its first.
         forecast.cover(self.moving_bodies().map(|body| body.bounds(&body.pose, 1.0)));
-        if self.starts_pass() {
-            self.forecast_pieces(&mut forecast);
-            forecast.pass();
-            if self.steps.is_multiple_of(TICK) {
-                self.with_outlook(|outlook| forecast.tick(outlook));
-            }
-            self.forecast_landings(&mut forecast);
-            forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints();
+        self.forecast_pieces(&mut forecast);
+        forecast.pass();
+        if self.passes.time.is_multiple_of(TICK) {
+            self.with_outlook(|outlook| forecast.tick(outlook));
         }
+        self.forecast_landings(&mut forecast);
+        forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints();
         forecast.bytes() + self.bytes_to_launch(&forecast)
     }
 

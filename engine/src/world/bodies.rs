@@ -174,6 +174,7 @@ impl World {
         for pixel in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.form.pixel(at)) {
             state.grid.ledger.remove(pixel.material, pixel.fill);
         }
+        state.passes.interrupt();
         Ok(state.split_body(id, parts))
     }
 }

@@ -75,7 +75,8 @@ impl<'a> BodyView<'a> {
     pub fn samples(&self) -> Vec<BuoyancySample> {
         let _floats = StandardFloats::enter();
         let state = &self.world.state;
-        let laws = state.materials.laws(&state.settings, &state.gravity, Dice::new(state.seed, state.steps));
+        let settings = state.body_settings();
+        let laws = state.materials.laws(&settings, &state.gravity, Dice::new(state.seed, state.steps));
         samples(self.body, &Surroundings::new(&state.grid, &state.air.pockets, laws, state.bodies.settings))
     }
 

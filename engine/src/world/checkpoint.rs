@@ -61,6 +61,7 @@ impl World {
         if self.state.materials.table != checkpoint.state.materials.table {
             self.state.grid.repaint_all();
         }
+        self.context.cells.forget_first_half();
         self.state.become_with_own_grid(checkpoint.state.without_grid());
         Ok(())
     }

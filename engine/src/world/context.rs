@@ -128,13 +128,13 @@ pub struct StepStats {
     pub elapsed: Duration,
     /// The time in each stage, summed over all threads.
     pub stages: StageTimes,
-    /// The chunks that ran. With a stride of 2, this and the next are those of the pass that covers the step.
+    /// The chunks that ran. This and the next are those of the pass that covers the step.
     pub awake_chunks: usize,
     /// The world's cells in those chunks.
     pub awake_cells: usize,
     /// The chunks in which nothing happens but slow conduction. They do not count as awake, and take one step in 64.
     pub cooling_chunks: usize,
-    /// The particles that tried to leave their cells.
+    /// The particles that tried to leave their cells, if the step has finished a pass.
     pub moves: usize,
     /// The specks of matter that are in flight.
     pub flying: usize,

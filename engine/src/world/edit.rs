@@ -24,7 +24,10 @@ impl World {
         let state = &mut self.state;
         edits.iter().try_for_each(|edit| edit.check(&state.materials))?;
         state.check_room(edits.iter().copied())?;
-        edits.iter().for_each(|edit| state.apply(edit));
+        for edit in edits {
+            state.passes.interrupt();
+            state.apply(edit);
+        }
         Ok(())
     }
 

@@ -14,19 +14,20 @@ impl World {
     /// Chooses among the runs that chance allows. The default is 1.
     pub fn set_seed(&mut self, seed: u64) {
         self.state.seed = seed;
+        self.state.passes.is_begun = false;
     }
 
     /// The strengths and switches of the matter model.
     pub fn settings(&self) -> Settings {
-        self.state.settings
+        self.state.host_settings()
     }
 
     /// Replaces them. A value out of its range is refused by name.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         let _floats = StandardFloats::enter();
         tuning::check(&settings)?;
-        let before = std::mem::replace(&mut self.state.settings, settings);
-        if before != settings {
+        if self.settings() != settings {
+            self.state.set_host_settings(settings);
             self.state.wake_all();
         }
         Ok(())

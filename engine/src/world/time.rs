@@ -8,6 +8,7 @@ use siltwater_profiling::Instant;
 
 use super::World;
 use super::context::StepStats;
+use super::step::Stepped;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::event::Event;
@@ -48,11 +49,10 @@ impl World {
 
     fn take_step(&mut self, start: Instant) {
         let Self { state, context } = self;
-        let starts_pass = state.starts_pass();
-        let moves = state.step(context);
+        let Stepped { moves, has_planned } = state.step(context);
         let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
         let grid = &state.grid;
-        for area in grid.reported_awake(!starts_pass).map(|id| grid.area_of(id).clipped(grid.bounds())) {
+        for area in grid.reported_awake(!has_planned).map(|id| grid.area_of(id).clipped(grid.bounds())) {
             stats.awake_chunks += 1;
             stats.awake_cells += (area.width * area.height) as usize;
         }

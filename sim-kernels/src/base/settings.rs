@@ -5,8 +5,9 @@ use crate::simd::{Mask, Pair, Real, Simd};
 crate::tunable! {
     /// The strengths and switches of the matter model. A strength of 0 turns its mechanism off.
     pub struct Settings {} {
-        /// The steps that one pass over the cells and bodies covers. All units keep their meaning.
-        stride: u32 = 1, [1, 2];
+        /// Pins the steps that one pass over the cells and bodies covers. With 0 the engine chooses: one while a flood is
+        /// fast, and else two. All units keep their meaning.
+        stride: u32 = 0, [0, 2];
         /// The pressure of the open air. The default bears 100 cells of water.
         atmosphere: f32 = 0.27, [0.001, 10];
         /// The temperature of the air, in degrees. Matter keeps its difference from it when it is changed.
@@ -17,7 +18,7 @@ crate::tunable! {
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.
         damping_speed: f32 = 0.5, [0, 1];
-        /// The share of its speed that fast matter loses in a step.
+        /// The share of its speed that a fast particle loses in a step.
         speed_damping: f32 = 0.1, [0, 1];
         /// Scales the drag of the air.
         air_resistance: f32 = 1.0, [0, 100];
@@ -87,7 +88,7 @@ const STEADY_MOVE: f32 = 0.55;
 /// Under a lower cap, every ripple would take off.
 const SLOWEST_LAUNCH: f32 = 0.1;
 
-/// The steps in a pass.
+/// The steps in a pass. Kernels are given settings whose stride has been chosen.
 #[inline(always)]
 pub fn pass_length(settings: &Settings) -> f32 {
     settings.stride as f32
@@ -106,7 +107,16 @@ pub fn launch_speed(settings: &Settings) -> f32 {
     (0.9 * damped.min(top_speed(settings))).min(STEADY_MOVE / pass_length(settings)).max(SLOWEST_LAUNCH)
 }
 
+/// The speed, summed over both axes, from which a long pass is about to hold liquid back.
+pub(crate) const FLOOD_SPEED: f32 = 0.85 * LONGEST_MOVE / 2.0;
+
 impl Settings {
+    /// The same with another [`stride`](Self::stride).
+    #[must_use]
+    pub fn with_stride(self, stride: u32) -> Self {
+        Self { stride, ..self }
+    }
+
     /// The share that is lost in a pass of what loses `share` in each step.
     #[inline(always)]
     pub(crate) fn over_pass(&self, share: f32) -> f32 {
@@ -119,20 +129,20 @@ impl Settings {
         velocity.span().gt(0.99 * self.damping_speed.min(top_speed(self)))
     }
 
-    /// The share of a `speed` that is left by the cap, and by the damping that eases fast matter towards it. Matter
-    /// also must not go too far by whatever measure gives `crossing`.
+    /// The share of a `speed` that the cap leaves. Matter also must not go too far by whatever measure gives `crossing`.
     #[inline(always)]
     pub(crate) fn allowed_share<L: Simd>(&self, speed: Real<L>, crossing: Real<L>) -> Real<L> {
-        let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
-        damping / (speed * (1.0 / top_speed(self))).max(crossing * (pass_length(self) / LONGEST_MOVE)).max(1.0)
+        1.0 / (speed * (1.0 / top_speed(self))).max(crossing * (pass_length(self) / LONGEST_MOVE)).max(1.0)
     }
 
-    /// Applies those to a particle, which moves along one axis at a time.
+    /// Applies the cap, and the damping that eases it towards that, to a particle, which moves along one axis at a time.
     #[inline(always)]
     pub(crate) fn restrain<L: Simd>(&self, velocity: Pair<L>) -> Pair<L> {
         if !self.may_restrain(velocity).any() {
             return velocity;
         }
-        velocity * self.allowed_share(velocity.length(), velocity.major())
+        let speed = velocity.length();
+        let damping = speed.gt(self.damping_speed).select(1.0 - self.over_pass(self.speed_damping), 1.0);
+        velocity * (damping * self.allowed_share(speed, velocity.major()))
     }
 }

@@ -147,7 +147,8 @@ pub struct Marks {
     pub altered: ChunkBlocks,
     /// Where more may differ than the weight and the wetness that pass through a heap.
     pub dirty: ChunkBlocks,
-    /// Where the buffers may differ in any plane although no step has seen a change, since this one was rewound.
+    /// Where the buffers may differ in any plane although no step has seen a change, since this one was rewound,
+    /// or the other was written by a pass that is not finished.
     pub restored: ChunkBlocks,
     /// Where, unless it is dirty, a block is known to be the inside of a heap at rest.
     pub heaped: ChunkBlocks,

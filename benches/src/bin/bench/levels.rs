@@ -13,9 +13,12 @@ const TURN: usize = 120;
 struct Costs {
     /// The seconds for a simulated one, on one thread and on two.
     seconds: [f64; 2],
-    /// The p99 over the median, of the passes on one thread.
+    /// The p99 over the median, of the frames on one thread.
     spread: f64,
 }
+
+/// The steps in a frame at 60 Hz.
+const FRAME: usize = 4;
 
 fn measure(name: &str) -> Result<Costs> {
     let (mut on_one, steps) = level(name);
@@ -26,12 +29,11 @@ fn measure(name: &str) -> Result<Costs> {
         times[0].extend(time_steps(&mut on_one, TURN));
         times[1].extend(time_steps(&mut on_two, TURN));
     }
-    let stride = on_one.world.settings().stride as usize;
-    let mut passes: Vec<f64> = times[0].chunks(stride).map(|pass| pass.iter().sum()).collect();
-    passes.sort_by(f64::total_cmp);
+    let mut frames: Vec<f64> = times[0].chunks(FRAME).map(|frame| frame.iter().sum()).collect();
+    frames.sort_by(f64::total_cmp);
     Ok(Costs {
         seconds: times.map(|times| times.iter().sum::<f64>() * STEPS_A_SECOND / times.len() as f64),
-        spread: passes[passes.len() * 99 / 100] / passes[passes.len() / 2],
+        spread: frames[frames.len() * 99 / 100] / frames[frames.len() / 2],
     })
 }
 

@@ -8,6 +8,7 @@ use super::values::{MOST_COUNTED, Named, ShapeRecord, named, record_shape, recor
 use crate::base::error::{Result, ensure};
 use crate::base::focus::Focus;
 use crate::base::materials::MaterialId;
+use crate::base::passes::{FLOOD_HOLD, Passes};
 use crate::base::reaction::Reaction;
 use crate::grid::check_window;
 use crate::state::State;
@@ -18,6 +19,7 @@ records! {
         size: [u32; 2],
         seed: u64,
         steps: u64,
+        passes: PassesRecord,
         settings: Named,
         gravity: [f32; 2],
         attractors: Vec<([f32; 2], f32)>,
@@ -29,6 +31,8 @@ records! {
         /// On an endless map, its first chunk.
         origin: Option<[i32; 2]>,
     }
+
+    PassesRecord { time: u64, count: u64, flood_steps: u32, is_begun: bool, is_edited: bool }
 
     MaterialRecord {
         name: String,
@@ -79,7 +83,8 @@ fn restore_thermal(stored: &Thermal, material: &mut Material) {
 }
 
 pub(super) fn record(state: &State) -> Record {
-    let State { grid, materials, settings, gravity, focus, seed, steps, .. } = state;
+    let State { grid, materials, gravity, focus, seed, steps, passes, .. } = state;
+    let Passes { pinned: _, time, count, flood_steps, is_begun, is_edited } = *passes;
     let material = |(id, name): (MaterialId, &str)| {
         let index = usize::from(id.0);
         let material = &materials.table[index];
@@ -99,7 +104,8 @@ pub(super) fn record(state: &State) -> Record {
         size: [grid.bounds().width, grid.bounds().height],
         seed: *seed,
         steps: *steps,
-        settings: named(settings),
+        passes: PassesRecord { time, count, flood_steps, is_begun, is_edited },
+        settings: named(&state.host_settings()),
         gravity: gravity.uniform,
         attractors: gravity.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
         materials: materials.iter().map(material).collect(),
@@ -116,7 +122,6 @@ pub(super) fn restore(record: &Record) -> Result<World> {
     ensure(record.steps < MOST_COUNTED, "a counter is out of range")?;
     world.state.seed = record.seed;
     world.state.steps = record.steps;
-    world.state.settings = tuned(&record.settings)?;
     world.set_gravity(record.gravity)?;
     record.attractors.iter().try_for_each(|&(at, mass)| world.add_attractor(at, mass))?;
     restore_materials(&record.materials, &mut world)?;
@@ -136,7 +141,16 @@ pub(super) fn restore(record: &Record) -> Result<World> {
     }
     let focus = record.focus.iter().map(|&(shape, velocity)| Focus { shape: restore_shape(shape), velocity });
     world.set_focus(&Vec::from_iter(focus))?;
+    world.state.passes = restore_passes(&record.passes, record.steps)?;
+    world.state.set_host_settings(tuned(&record.settings)?);
     Ok(world)
+}
+
+fn restore_passes(record: &PassesRecord, steps: u64) -> Result<Passes> {
+    let &PassesRecord { time, count, flood_steps, is_begun, is_edited } = record;
+    let is_in_step = time.abs_diff(steps) <= 1 && (time < steps || !is_begun);
+    ensure(is_in_step && count < MOST_COUNTED && flood_steps <= FLOOD_HOLD, "a counter is out of range")?;
+    Ok(Passes { pinned: 0, time, count, flood_steps, is_begun, is_edited })
 }
 
 fn restore_materials(records: &[MaterialRecord], world: &mut World) -> Result<()> {

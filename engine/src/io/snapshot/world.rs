@@ -25,6 +25,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         focus: _,
         seed: _,
         steps: _,
+        passes: _,
         // These are the edits.
         emitters: _,
         forces: _,

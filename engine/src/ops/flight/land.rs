@@ -165,7 +165,7 @@ impl State {
     /// A speck that other matter or a body has closed over. One that has lain there tries only now and then.
     fn land_buried(&mut self, speck: Speck) -> Option<Speck> {
         let place = cell_at(speck.position);
-        let pass = self.steps / u64::from(self.settings.stride);
+        let pass = self.passes.count;
         let has_lain =
             speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * pass_length(&self.settings);
         if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {

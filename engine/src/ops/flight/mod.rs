@@ -25,8 +25,7 @@ impl State {
             drains.extend(self.emitters.drains());
             drains.extend(cores(&self.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
             let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps));
-            let passes = self.steps / u64::from(self.settings.stride);
-            self.specks.step(&mut self.grid, laws, passes, drains, workers);
+            self.specks.step(&mut self.grid, laws, self.passes.count, drains, workers);
         }
         if self.is_time_to_take_off() {
             self.take_off(departures, workers);

@@ -45,7 +45,7 @@ impl State {
 
     /// Whether matter may take off after this step's pass.
     pub(crate) fn is_time_to_take_off(&self) -> bool {
-        (self.steps / u64::from(self.settings.stride)).is_multiple_of(INTERVAL)
+        self.passes.count.is_multiple_of(INTERVAL)
     }
 
     fn find_departures(&self, Departures { chunk, throws }: &mut Departures) {

@@ -30,7 +30,8 @@ impl State {
     }
 
     /// Starts a picture that lies within an area.
-    pub(crate) fn start_picture(&self, area: Rect) -> Picture {
+    pub(crate) fn start_picture(&mut self, area: Rect) -> Picture {
+        self.passes.interrupt();
         let area = area.clipped(self.grid.interior());
         Picture { area, painted: CellSet::new(area), erased: CellSet::new(area), rigid: None }
     }

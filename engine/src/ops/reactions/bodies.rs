@@ -48,7 +48,7 @@ impl State {
                 .any(|chunk| chunk.heat_and_gas() != [false; 2])
         };
         let is_due = |body: &&RigidBody| {
-            let has_turn = (self.steps / TICK + body.id.to_bits()).is_multiple_of(SPAN / TICK);
+            let has_turn = (self.passes.time / TICK + body.id.to_bits()).is_multiple_of(SPAN / TICK);
             let has_heat = || body.carried.as_ref().is_some_and(|all| all.iter().any(|carried| carried[HEAT] != 0.0));
             has_turn
                 && body.is_matter()

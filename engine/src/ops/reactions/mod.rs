@@ -46,7 +46,11 @@ impl State {
     /// Does some work with what would decide the chunks of this step's tick.
     pub(crate) fn with_outlook(&self, work: impl FnOnce(Outlook)) {
         let lasts = &self.materials.lasts_in_bulk(&self.settings);
-        work(Outlook { agents: self.held_and_agents().1, is_slow_tick: self.steps.is_multiple_of(SLOW_TICK), lasts });
+        work(Outlook {
+            agents: self.held_and_agents().1,
+            is_slow_tick: self.passes.time.is_multiple_of(SLOW_TICK),
+            lasts,
+        });
     }
 
     /// Chooses the chunks that take part in this step's tick. If there are any, it returns their rules.
@@ -56,7 +60,10 @@ impl State {
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
         if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
             let lasts = &materials.lasts_in_bulk(&self.settings);
-            self.grid.choose_warm(Outlook { agents, is_slow_tick: self.steps.is_multiple_of(SLOW_TICK), lasts }, ticks);
+            self.grid.choose_warm(
+                Outlook { agents, is_slow_tick: self.passes.time.is_multiple_of(SLOW_TICK), lasts },
+                ticks,
+            );
         }
         (!ticks.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
     }

@@ -190,6 +190,7 @@ impl State {
             focus,
             seed: _,
             steps: _,
+            passes: _,
             emitters,
             forces,
             // A world on a map has none.

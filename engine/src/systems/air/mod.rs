@@ -13,7 +13,7 @@ use crate::base::fingerprint::Fingerprint;
 use crate::base::shape::Shape;
 #[cfg(feature = "snapshot")]
 use crate::grid::Slide;
-use crate::grid::{ChunkId, Grid, Pocket, Space};
+use crate::grid::{AirCache, ChunkId, Grid, Pocket, Space};
 use search::Search;
 
 /// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky.
@@ -44,10 +44,7 @@ impl Air {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
     pub(crate) fn step(&mut self, grid: &mut Grid, conditions: &AirConditions) {
         let mut cache = grid.take_air_cache();
-        let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
-        let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
-        let exposed = Vec::from_iter(grid.running().iter().copied().filter(is_near_liquid));
-        exposed.iter().for_each(|&id| cache.expose(grid, conditions.isa, id));
+        let exposed = expose(grid, &mut cache, conditions.isa);
         let may_change = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
         let earlier = Vec::from_iter(self.pockets.extract_if(.., may_change));
         // One at rest at the sky's pressure is found again as it was.
@@ -66,15 +63,21 @@ impl Air {
 
         let spaces = search.found;
         for mut pocket in boyle::update_pockets(grid, &mut cache, conditions, &earlier, &spaces) {
-            for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
-                cache.enclose(id, cells, pocket.pressure);
-            }
+            enclose(&mut cache, &pocket, &exposed);
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
                 boyle::wake_surroundings(grid, &mut pocket);
             }
             self.pockets.push(Arc::new(pocket));
         }
         due.into_iter().for_each(|id| grid.clear_repainted(id));
+        grid.put_air_cache(cache);
+    }
+
+    /// Tells the chunks again, for a pass that was planned before a snapshot or a checkpoint.
+    pub(crate) fn expose_again(&self, grid: &mut Grid, isa: Isa) {
+        let mut cache = grid.take_air_cache();
+        let exposed = expose(grid, &mut cache, isa);
+        self.pockets.iter().for_each(|pocket| enclose(&mut cache, pocket, &exposed));
         grid.put_air_cache(cache);
     }
 
@@ -97,6 +100,21 @@ impl Air {
 
     pub(crate) fn hash(&self, print: &mut Fingerprint) {
         print.add_list(&self.pockets, |print, pocket| print.add([pocket.gas, pocket.pressure]));
+    }
+}
+
+/// Lays the running chunks that are near liquid open to the sky, and returns them.
+fn expose(grid: &Grid, cache: &mut AirCache, isa: Isa) -> Vec<ChunkId> {
+    let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
+    let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
+    let exposed = Vec::from_iter(grid.running().iter().copied().filter(is_near_liquid));
+    exposed.iter().for_each(|&id| cache.expose(grid, isa, id));
+    exposed
+}
+
+fn enclose(cache: &mut AirCache, pocket: &Pocket, exposed: &[ChunkId]) {
+    for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
+        cache.enclose(id, cells, pocket.pressure);
     }
 }
 

@@ -17,12 +17,8 @@ const PRESSURE_JUMP: f32 = 2.0;
 const RELATIVE_DRIFT: f32 = 0.03;
 
 /// Whether a chunk's mean pressure is too far from that at which it settled.
-pub(crate) fn drifts(laws: &Laws, steps: u64, area: Rect, pressure: f32, settled: f32) -> bool {
+pub(crate) fn drifts(laws: &Laws, passes: u64, area: Rect, pressure: f32, settled: f32) -> bool {
     let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
-    let head = if steps.is_multiple_of(DRIFT_CHECK_INTERVAL * u64::from(laws.settings.stride)) {
-        PRESSURE_DRIFT
-    } else {
-        PRESSURE_JUMP
-    };
+    let head = if passes.is_multiple_of(DRIFT_CHECK_INTERVAL) { PRESSURE_DRIFT } else { PRESSURE_JUMP };
     (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure.abs()).max(1e-5) || !laws.settings.sleep
 }

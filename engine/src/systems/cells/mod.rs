@@ -14,14 +14,19 @@ use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 
+use crate::base::passes::Passes;
 use crate::base::workers::Workers;
 use crate::grid::{Buffer, Grid};
 use drift::drifts;
-use schedule::{Grant, Schedule};
+use schedule::{Grant, Ready, Schedule};
 pub(crate) use schedule::{Job, Work};
 
 /// More than one thread's scratch takes.
 pub(crate) const WORKER_BYTES: usize = 3 << 20;
+
+/// The share of the chunks, in per cent, whose liquid and forces are due in the first step of a long pass. The second has
+/// the moves, heat and flight.
+const FIRST_SHARE: usize = 55;
 
 /// One thread's scratch.
 struct Worker {
@@ -33,9 +38,10 @@ struct Worker {
 }
 
 /// What one pass follows.
+#[derive(Clone, Copy)]
 pub(crate) struct Pass<'a> {
     pub(crate) laws: Laws<'a>,
-    pub(crate) steps: u64,
+    pub(crate) passes: Passes,
     /// If the schedule has chunks whose heat and gas are due.
     pub(crate) rules: Option<&'a thermal::Rules>,
     /// Whether to mark the matter that is fast enough to take off.
@@ -46,6 +52,8 @@ pub(crate) struct Pass<'a> {
 #[derive(Default)]
 pub(crate) struct CellSolver {
     pub(crate) schedule: Schedule,
+    /// It has run the first half of the world's present pass. After a rewind or a load it has not, and runs that too.
+    pub(crate) has_first_half: bool,
     scratch: Vec<Mutex<Worker>>,
 }
 
@@ -60,64 +68,81 @@ impl CellSolver {
         self.scratch.resize_with(count, || Mutex::new(worker()));
     }
 
-    /// Takes the chunks that have been chosen to run through one pass. Returns the number of moves.
-    pub(crate) fn step(&mut self, grid: &mut Grid, pass: Pass, workers: &mut Workers) -> usize {
-        let Self { schedule, scratch } = self;
-        let Pass { laws, steps, rules, finds_fast_matter } = pass;
-        let Workers { pool, isa, timers } = workers;
-        let isa = *isa;
-        let ticks = steps / thermal::TICK;
-        let moves = AtomicUsize::new(0);
-        let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
-        let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
-            back.summarise(isa, before, marked, sleep_speed);
-            if finds_fast_matter {
-                back.find_fast_matter(isa, &laws, chunk);
-            }
-        };
-
-        let zone = timers.zone(Stage::Plan);
-        let ready = schedule.build(grid, laws.dice);
-        drop(zone);
-
-        ready.run(pool, |worker, chunk, grant| {
-            let worker = &mut *scratch[worker].lock();
-            match grant {
-                Grant::Cells { hood, liquids, back, summarise } => {
-                    let zone = timers.chunk_zone(Stage::Liquid, chunk);
-                    let Buffer { cells, parts, marks, .. } = back;
-                    liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
-                    drop(zone);
-                    if hood.middle().summary.particles.any() {
-                        let _zone = timers.chunk_zone(Stage::Forces, chunk);
-                        grains::Step { laws, hood, cells, marks, scratch: &mut worker.grains }.run_on(isa);
-                    }
-                    if summarise {
-                        let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                        sum_up(back, hood.middle().summary, hood.middle().marks, chunk);
-                    }
-                }
-                Grant::Moves(region) => {
-                    let _zone = timers.chunk_zone(Stage::Moves, chunk);
-                    moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
-                }
-                Grant::Thermal { sites, origin, is_fresh, outcome } => {
-                    let _zone = timers.chunk_zone(Stage::Climate, chunk);
-                    let rules = rules.expect("a tick has rules");
-                    let scratch = worker.thermal.get_or_insert_default();
-                    *outcome =
-                        thermal::Step { laws, rules, sites: *sites, origin, ticks, is_fresh, scratch }.run_on(isa);
-                }
-                Grant::Sleep { front, back } => {
-                    let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    sum_up(back, &front.summary, &front.marks, chunk);
-                }
-            }
-        });
-
-        let zone = timers.zone(Stage::Sleep);
-        grid.settle(|area, pressure, settled| drifts(&laws, steps, area, pressure, settled));
-        drop(zone);
-        moves.into_inner()
+    /// Does the first half of a long pass. It changes nothing that shows.
+    pub(crate) fn begin(&mut self, grid: &mut Grid, pass: Pass, workers: &mut Workers) {
+        let count = grid.running().len() * FIRST_SHARE / 100;
+        let ready = workers.timed(Stage::Plan, || self.schedule.build_first(grid, count));
+        run(ready, &self.scratch, pass, workers);
+        self.schedule.keep_done(grid);
+        self.has_first_half = true;
     }
+
+    pub(crate) fn forget_first_half(&mut self) {
+        self.schedule.done.clear();
+        self.has_first_half = false;
+    }
+
+    /// Takes the chunks that have been chosen to run through the rest of a pass. Returns the number of moves.
+    pub(crate) fn finish(&mut self, grid: &mut Grid, pass: Pass, workers: &mut Workers) -> usize {
+        let Pass { laws, passes, .. } = pass;
+        let ready = workers.timed(Stage::Plan, || self.schedule.build(grid, laws.dice));
+        let moves = run(ready, &self.scratch, pass, workers);
+        self.has_first_half = false;
+        workers.timed(Stage::Sleep, || {
+            grid.settle(|area, pressure, settled| drifts(&laws, passes.count, area, pressure, settled))
+        });
+        moves
+    }
+}
+
+/// Runs the jobs of a graph, and returns the number of moves.
+fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Workers) -> usize {
+    let Pass { laws, passes, rules, finds_fast_matter } = pass;
+    let Workers { pool, isa, timers } = workers;
+    let isa = *isa;
+    let ticks = passes.time / thermal::TICK;
+    let moves = AtomicUsize::new(0);
+    let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
+    let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
+        back.summarise(isa, before, marked, sleep_speed);
+        if finds_fast_matter {
+            back.find_fast_matter(isa, &laws, chunk);
+        }
+    };
+
+    ready.run(pool, |worker, chunk, grant| {
+        let worker = &mut *scratch[worker].lock();
+        match grant {
+            Grant::Cells { hood, liquids, back, summarise } => {
+                let zone = timers.chunk_zone(Stage::Liquid, chunk);
+                let Buffer { cells, parts, marks, .. } = back;
+                liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
+                drop(zone);
+                if hood.middle().summary.particles.any() {
+                    let _zone = timers.chunk_zone(Stage::Forces, chunk);
+                    grains::Step { laws, hood, cells, marks, scratch: &mut worker.grains }.run_on(isa);
+                }
+                if summarise {
+                    let _zone = timers.chunk_zone(Stage::Sleep, chunk);
+                    sum_up(back, hood.middle().summary, hood.middle().marks, chunk);
+                }
+            }
+            Grant::Moves(region) => {
+                let _zone = timers.chunk_zone(Stage::Moves, chunk);
+                moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
+            }
+            Grant::Thermal { sites, origin, is_fresh, outcome } => {
+                let _zone = timers.chunk_zone(Stage::Climate, chunk);
+                let rules = rules.expect("a tick has rules");
+                let scratch = worker.thermal.get_or_insert_default();
+                *outcome = thermal::Step { laws, rules, sites: *sites, origin, ticks, is_fresh, scratch }.run_on(isa);
+            }
+            Grant::Sleep { front, back } => {
+                let _zone = timers.chunk_zone(Stage::Sleep, chunk);
+                sum_up(back, &front.summary, &front.marks, chunk);
+            }
+        }
+    });
+
+    moves.into_inner()
 }

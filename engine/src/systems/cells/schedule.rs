@@ -50,11 +50,13 @@ pub(crate) struct Job {
     pub(crate) work: Work,
     /// How long it took.
     pub(crate) nanos: AtomicU32,
+    /// The first half of its pass has run it.
+    is_done: bool,
 }
 
 impl Job {
     fn new(chunk: ChunkId, work: Work) -> Self {
-        Self { chunk, work, nanos: AtomicU32::new(0) }
+        Self { chunk, work, nanos: AtomicU32::new(0), is_done: false }
     }
 }
 
@@ -74,6 +76,8 @@ pub(crate) struct Schedule {
     jobs: Vec<[Option<JobId>; 3]>,
     /// The chunks that take part in this thermal tick, by rising id.
     pub(crate) ticks: Vec<Tick>,
+    /// The jobs that the first half of this pass has run: those of its first chunks' cells.
+    pub(super) done: Vec<Job>,
 }
 
 /// A graph with the grid that it was made for.
@@ -84,14 +88,32 @@ pub(crate) struct Ready<'a> {
 }
 
 impl Schedule {
-    /// Makes the jobs of the chunks that have been chosen to run.
-    pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
+    /// Makes the cells jobs of the first chunks that have been chosen to run. None of them waits for another.
+    pub(crate) fn build_first<'a>(&'a mut self, grid: &'a mut Grid, count: usize) -> Ready<'a> {
+        self.add_cells_jobs(grid, count);
+        Ready { graph: &mut self.graph, ticks: &[], grid }
+    }
+
+    /// Keeps those for the second half of the pass, once they have run.
+    pub(super) fn keep_done(&mut self, grid: &mut Grid) {
+        for job in self.graph.jobs() {
+            grid.note_unfinished(job.chunk);
+            self.done.push(Job { nanos: job.nanos.load(Ordering::Relaxed).into(), is_done: true, ..*job });
+        }
+    }
+
+    fn add_cells_jobs(&mut self, grid: &mut Grid, count: usize) {
         assert!(grid.running().is_sorted_by(|a, b| a < b));
-        let Self { graph, jobs, ticks } = self;
+        let Self { graph, jobs, done, .. } = self;
         graph.jobs().for_each(|job| jobs[job.chunk] = [None; 3]);
         graph.clear();
         jobs.resize(grid.chunk_count(), [None; 3]);
-        for nth in 0..grid.running().len() {
+        let first = done.len();
+        for (job, &id) in done.drain(..).zip(grid.running()) {
+            assert_eq!(job.chunk, id, "a pass goes on with the chunks that it began with");
+            jobs[id][0] = Some(graph.add(job, []));
+        }
+        for nth in first..count {
             let id = grid.running()[nth];
             let mut liquids = MaterialSet::default();
             let mut summarise = true;
@@ -111,6 +133,12 @@ impl Schedule {
             back.cells.fields.expect(carried);
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
         }
+    }
+
+    /// Makes the jobs of all chunks that have been chosen to run.
+    pub(crate) fn build<'a>(&'a mut self, grid: &'a mut Grid, dice: Dice) -> Ready<'a> {
+        self.add_cells_jobs(grid, grid.running().len());
+        let Self { graph, jobs, ticks, .. } = self;
         let running = grid.running();
         let mut colours = [0, 1, 2, 3];
         dice.shuffle(&mut colours);
@@ -144,6 +172,9 @@ impl Ready<'_> {
     pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
         pool.run(self.graph, |worker, job| {
+            if job.is_done {
+                return;
+            }
             let area = grid.area_of(job.chunk);
             let chunks = || grid.around(job.chunk).map(|id| grid.live(id?));
             let origin = [area.x, area.y];

@@ -25,11 +25,12 @@ impl World {
             bodies,
             fish,
             materials,
-            settings,
+            settings: _,
             gravity,
             focus,
             seed,
             steps: _,
+            passes,
             emitters,
             forces,
             // Only its edits that are still to come count.
@@ -51,7 +52,8 @@ impl World {
         fish.hash(&mut print);
 
         print.add_materials(materials);
-        print.add_tuned(settings);
+        print.add_tuned(&self.settings());
+        print.add_whole(passes.flood_steps.into());
         print.add_gravity(gravity);
         print.add_list(focus, Fingerprint::add_focus);
         print.add_whole(*seed);

@@ -15,6 +15,7 @@
 
 mod channels;
 mod faces;
+mod flood;
 mod gather;
 mod mixture;
 mod outflow;
@@ -40,6 +41,7 @@ use crate::stencil::gravity::GravityPlanes;
 use crate::stencil::unchanged::copy_unchanged;
 use crate::stencil::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
+pub use flood::count_flooding;
 use paths::Paths;
 pub use pressure::MOST_PRELOAD;
 use properties::{Blended, Properties};

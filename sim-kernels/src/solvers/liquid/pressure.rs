@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::faces::{Faces, General, plain_start, walk_faces};
 use super::paths::Paths;
 use super::scratch::Window;
-use super::timestep::{REACH, SUBSTEPS, Timestep};
+use super::timestep::Timestep;
 use crate::simd::{Real, Simd};
 use crate::stencil::blocks::{Run, rows_within, walk};
 use crate::stencil::window::{At, ROWS};
@@ -14,7 +14,7 @@ use crate::stencil::window::{At, ROWS};
 const IMPACT_SHARE: f32 = 0.3;
 const IMPACT_DECAY: f32 = 0.03;
 /// How fast lasting pressure replaces lasting squeeze, and how fast it goes once it is not needed.
-const PRELOAD_RATE: f32 = 0.0003;
+const PRELOAD_RATE: f32 = 0.00015;
 const PRELOAD_DECAY: f32 = 0.05;
 /// The most pressure that can so be borne at a density of 1. A sealed tank would otherwise build it up without end.
 pub const MOST_PRELOAD: f32 = 14.52;
@@ -22,8 +22,8 @@ pub const MOST_PRELOAD: f32 = 14.52;
 /// Liquid that is further than this from full takes up a pull, and a squeeze, at these rates too.
 /// Else a siphon's would cease to count as full and tear, and a bell's would be denser than the sea's.
 const SLACK: f32 = 0.006;
-const PULL_RATE: f32 = 0.01;
-const SQUEEZE_RATE: f32 = 0.0015;
+const PULL_RATE: f32 = 0.005;
+const SQUEEZE_RATE: f32 = 0.00075;
 
 /// The plain blocks in a band of rows, and how many of them a general one counts for.
 const BAND_WEIGHT: u32 = 50;
@@ -49,10 +49,10 @@ pub(super) fn brace<L: Simd>(
     let overfill = level - 1.0;
     let squeeze = overfill.max(-offset);
     let settled = settled + (squeeze - settled) * (IMPACT_DECAY * timestep.pass);
-    let change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY * timestep.pass) * squeeze;
+    let change = overfill.gt(-offset).select(PRELOAD_RATE, PRELOAD_DECAY) * squeeze;
     let beyond = overfill.shrink(Real::splat(SLACK)).keep(overfill.gt(-offset));
     let change = change + (beyond * PULL_RATE).min(beyond * SQUEEZE_RATE);
-    let offset = (offset + change).min(MOST_PRELOAD / timestep.stiffness);
+    let offset = (offset + change * timestep.pass).min(MOST_PRELOAD / timestep.stiffness);
     Brace { preload: offset * stiffness, settled, excess: overfill + offset - settled * IMPACT_SHARE }
 }
 
@@ -67,27 +67,26 @@ enum Turn {
     Last,
 }
 
-const _: () = assert!(SUBSTEPS % 2 == 1);
-
 /// All substeps are taken in one band of rows before the next, while it is in the nearest cache. Each lags the one
 /// before it by a row, whose pressure it needs.
 #[inline(always)]
 pub(super) fn relax<L: Simd>(p: &mut Window, paths: &Paths, general: &mut General) {
+    let substeps = p.timestep.substeps;
     let (mut start, mut weight) = (0, 0);
     for end in 1..=ROWS {
         weight += paths.plain.0[end - 1].count_ones() + GENERAL_WEIGHT * paths.general.0[end - 1].count_ones();
         if weight < BAND_WEIGHT && end < ROWS {
             continue;
         }
-        let band = start..if end < ROWS { end } else { ROWS + SUBSTEPS };
+        let band = start..if end < ROWS { end } else { ROWS + substeps };
         substep::<L>(p, paths, general, &band, 0, Turn::First);
-        for done in (1..SUBSTEPS).step_by(2) {
+        for done in (1..substeps).step_by(2) {
             substep::<L>(p, paths, general, &band, done, Turn::SumsPushes);
-            if done + 2 < SUBSTEPS {
+            if done + 2 < substeps {
                 substep::<L>(p, paths, general, &band, done + 1, Turn::SumsFlows);
             }
         }
-        substep::<L>(p, paths, general, &band, SUBSTEPS - 1, Turn::Last);
+        substep::<L>(p, paths, general, &band, substeps - 1, Turn::Last);
         (start, weight) = (end, 0);
     }
 }
@@ -103,7 +102,7 @@ fn substep<L: Simd>(
     turn: Turn,
 ) {
     // Each substep needs one cell of halo less.
-    let needed = rows_within(REACH - done);
+    let needed = rows_within(p.timestep.substeps + 1 - done);
     let rows = needed.start.max(band.start.saturating_sub(done))..(needed.end - 1).min(band.end.saturating_sub(done));
     if rows.is_empty() {
         return;

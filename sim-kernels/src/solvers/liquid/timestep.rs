@@ -2,11 +2,13 @@
 
 use crate::base::settings::{Settings, pass_length};
 
-pub(super) const SUBSTEPS: usize = 7;
-/// For each stride, the acoustic CFL number, in cells a substep, and the divergence damping, as a share of a substep's
-/// inflow. Without damping, pressure ripples from cell to cell. Stability needs CFL² < 1 / (2 + 4 × damping).
-/// A longer pass softens the liquid, so it trades some damping for stiffness.
-const ACOUSTICS: [[f32; 2]; 2] = [[0.55, 0.3], [0.59, 0.2]];
+/// For each stride. Both numbers are odd, and a short pass needs fewer.
+const SUBSTEPS: [usize; 2] = [5, 7];
+/// In cells a step. It is the same for both strides, so a change of stride changes no pressure. In a long pass it makes
+/// the acoustic CFL number 0.59, and stability needs CFL² < 1 / (2 + 4 × damping).
+const SOUND_SPEED: f32 = 2.065;
+/// The divergence damping, as a share of a substep's inflow. Without it, pressure ripples from cell to cell.
+const DIVERGENCE_DAMPING: f32 = 0.2;
 
 /// The share of PIC in the FLIP update, for each step. Without it, cells jitter in ways that faces cannot see.
 const PIC_BLEND: f32 = 0.05;
@@ -18,6 +20,7 @@ const PIC_BLEND: f32 = 0.05;
 #[derive(Clone, Copy)]
 pub(super) struct Timestep {
     pub(super) pass: f32,
+    pub(super) substeps: usize,
     pub(super) substep: f32,
     /// The speed of sound squared.
     pub(super) stiffness: f32,
@@ -36,21 +39,23 @@ impl Timestep {
     #[inline(always)]
     pub(super) fn of(settings: &Settings) -> Self {
         let pass = pass_length(settings);
-        let substep = pass / SUBSTEPS as f32;
-        let [cfl, divergence_damping] = ACOUSTICS[usize::from(settings.stride > 1)];
+        let substeps = SUBSTEPS[usize::from(settings.stride > 1)];
+        let substep = pass / substeps as f32;
+        let cfl = SOUND_SPEED * substep;
         Self {
             pass,
+            substeps,
             substep,
-            stiffness: (cfl / substep) * (cfl / substep),
+            stiffness: SOUND_SPEED * SOUND_SPEED,
             push_of_excess: cfl * cfl / substep,
             excess_of_gain: cfl * cfl,
-            push_of_gain: cfl * cfl * (1.0 + divergence_damping),
+            push_of_gain: cfl * cfl * (1.0 + DIVERGENCE_DAMPING),
             flip_share: 1.0 - PIC_BLEND * pass,
             atmosphere: settings.atmosphere,
         }
     }
 }
 
-/// How far from the chunk the first substep's cells lie. The last leaves the faces of the cells next to the chunk.
+/// How far from the chunk the cells of a long pass's first substep lie. The last leaves the faces of the cells next to the chunk.
 /// It is one block, so one substep more would add a block to both ends of every row.
-pub(super) const REACH: usize = SUBSTEPS + 1;
+pub(super) const REACH: usize = SUBSTEPS[1] + 1;

@@ -30,9 +30,9 @@ use super::events::{self, EventRecord};
 use super::fish::{self, FishRecord};
 use super::flight::SpeckRecord;
 use super::parcel_record::ParcelRecord;
-use super::rules::{self, MaterialRecord};
+use super::rules::{self, MaterialRecord, PassesRecord};
 use super::stream::{Growing, Reader, Writer};
-use super::values::{ChargeRecord, ShapeRecord, code, trimmed};
+use super::values::{ChargeRecord, Named, ShapeRecord, code, trimmed};
 use super::{CHUNK_BYTES, fracture, joints};
 use crate::base::edit_kind::EditKind;
 use crate::base::error::{Result, damaged, ensure};
@@ -193,11 +193,13 @@ fn laws(
             stored: stored[nth],
         }
     });
+    let (passes, settings) = settings(world.settings, world.steps);
     Ok(rules::Record {
         size: world.size,
         seed: world.seed,
         steps: world.steps,
-        settings: world.settings.into_iter().filter(|(name, _)| !RETIRED_SETTINGS.contains(&name.as_str())).collect(),
+        passes,
+        settings,
         gravity: world.gravity,
         attractors: world.attractors,
         materials: materials.collect(),
@@ -206,6 +208,17 @@ fn laws(
         focus: reach.focus,
         origin: reach.window.map(|window| window.origin),
     })
+}
+
+/// These formats store a stride even if the host has set none: 2 with the game preset, which turned flight on, and else 1.
+/// Only another one was the host's own choice, and stays pinned. A long pass was done in its first step.
+fn settings(mut named: Named, steps: u64) -> (PassesRecord, Named) {
+    let is = |wanted: &str, number: f64| named.iter().any(|(name, value)| name == wanted && *value == number);
+    let stride = if is("stride", 2.0) { 2 } else { 1 };
+    let was_left = is("stride", if is("flight", 1.0) { 2.0 } else { 1.0 });
+    named.retain(|(name, _)| !(RETIRED_SETTINGS.contains(&name.as_str()) || (was_left && name == "stride")));
+    let count = steps.div_ceil(stride);
+    (PassesRecord { time: count.saturating_mul(stride), count, ..PassesRecord::default() }, named)
 }
 
 fn charge(all: &[records::Charge], nth: usize) -> ChargeRecord {
