@@ -35,7 +35,7 @@ impl State {
         match emitter.material.map(|material| (material, self.materials.table[usize::from(material.0)].phase)) {
             Some((material, phase)) if !emitter.drains && phase.is_liquid() => {
                 let left = self.spray(emitter, material, due, dice);
-                self.spout(emitter, material, left, dice)
+                self.spout(emitter, material, left, id)
             }
             Some((material, Phase::Grain | Phase::Rigid)) if !emitter.drains => {
                 let left = self.spray(emitter, material, owed + due, dice);

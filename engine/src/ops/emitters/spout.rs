@@ -31,6 +31,11 @@ const JET_FILL: f32 = 0.55;
 const SLOWEST_JET: f32 = 0.25;
 const MOST_WIDENING: f32 = 6.0;
 
+/// A source that gives each cell less than half of this in so many steps gathers its liquid into such drops. Spread evenly
+/// it would be a mist, which drifts together before it falls.
+const RAINDROP: f32 = 0.5;
+const DRIP_STEPS: u64 = 8;
+
 /// What a source adds in one step.
 #[derive(Clone, Copy)]
 struct Gush {
@@ -41,8 +46,9 @@ struct Gush {
 }
 
 impl State {
-    /// Adds `due` quanta of liquid: first where there is room, and then under pressure.
-    pub(super) fn spout(&mut self, emitter: &Emitter, material: MaterialId, mut due: u64, dice: Dice) {
+    /// Adds `due` quanta of liquid: first where there is room, and then under pressure. `id` is the source's.
+    pub(super) fn spout(&mut self, emitter: &Emitter, material: MaterialId, mut due: u64, id: u64) {
+        let dice = Dice::new(self.seed, self.steps).with(id);
         let gush = Gush { material, charge: emitter.charge, velocity: self.outlet_velocity(emitter), dice };
         let cells = emitter.shape.cells(self.grid.interior());
         let is_field = self.is_field(material);
@@ -52,10 +58,27 @@ impl State {
         if let Some(mouth) = self.wider_mouth(emitter).filter(|_| is_field) {
             due -= self.share_out(gush, mouth.iter().copied(), due, 1.0);
         }
+        if is_field {
+            due -= self.share_out(gush, self.dripping_cells(cells.clone(), due, id).into_iter(), due, 1.0);
+        }
         let pressed = 1.0 + MOST_PRESSED * self.settings.stride as f32;
         for level in [1.0; SHARING_ROUNDS].into_iter().chain(is_field.then_some(pressed)) {
             due -= self.share_out(gush, cells.clone(), due, level);
         }
+    }
+
+    /// The cells in which a slow source gathers its drops. They stay the same while a drop grows.
+    fn dripping_cells(&self, cells: impl Iterator<Item = Place> + Clone, due: u64, id: u64) -> Vec<Place> {
+        let count = cells.clone().count();
+        let drops = due.saturating_mul(DRIP_STEPS).div_ceil(quanta(RAINDROP));
+        let dice = Dice::new(self.seed, self.steps / DRIP_STEPS).with(id);
+        let mut chosen = Vec::new();
+        for (nth, place) in cells.enumerate().filter(|_| 2 * drops < count as u64) {
+            if dice.with(nth as u64).below(count - nth) < drops as usize - chosen.len() {
+                chosen.push(place);
+            }
+        }
+        chosen
     }
 
     fn is_field(&self, material: MaterialId) -> bool {
@@ -96,7 +119,7 @@ impl State {
     /// The cells across the front of an aimed source that is too narrow for its rate, as far as they are open.
     fn wider_mouth(&self, emitter: &Emitter) -> Option<Vec<Place>> {
         let (aim, speed) = Vec2::from(emitter.velocity?).normalize_and_length();
-        let speed = speed.min(self.settings.damping_speed.max(SLOWEST_JET)).min(top_speed(&self.settings));
+        let speed = speed.min(top_speed(&self.settings));
         let centre = Vec2::from(emitter.shape.centre);
         let half = Vec2::from(emitter.shape.half);
         let reach = |way: Vec2| if emitter.shape.round { half.x } else { half.dot(way.abs()) };

@@ -18,6 +18,9 @@ use crate::systems::flight::{MOST_FLYING, Throw};
 pub(super) const RUN_UP: f32 = 3.0;
 /// The share of its speed by which liquid frays as it takes off. Else it would fly in rows, as it lay.
 const FRAYING: f32 = 0.015;
+/// A source whose matter would rise so many cells throws it. In the grid a rising jet thickens as it slows, comes under
+/// pressure, and bursts to all sides.
+const LEAST_RISE: f32 = 4.0;
 /// The most liquid in one speck from a source.
 const DROP: f32 = 0.5;
 
@@ -75,9 +78,18 @@ impl State {
         true
     }
 
-    /// Lets a source that is aimed faster than the grid emit `due` quanta straight into the air, and returns what is left.
+    /// Whether a source at `place` throws its matter: faster than the grid, or well up into the air.
+    fn throws(&self, place: Vec2, velocity: Vec2) -> bool {
+        let (down, gravity) = self.gravity.at(place).normalize_and_length();
+        let rise = -velocity.dot(down);
+        self.outruns_grid(velocity) || (gravity > 0.0 && rise > (2.0 * gravity * LEAST_RISE).sqrt())
+    }
+
+    /// Lets such a source emit `due` quanta straight into the air, and returns what is left.
     pub(crate) fn spray(&mut self, emitter: &Emitter, material: MaterialId, due: u64, dice: Dice) -> u64 {
-        let Some(velocity) = emitter.velocity.map(Vec2::from).filter(|&velocity| self.outruns_grid(velocity)) else {
+        let Some(velocity) =
+            emitter.velocity.map(Vec2::from).filter(|&velocity| self.throws(emitter.shape.centre.into(), velocity))
+        else {
             return due;
         };
         let velocity = velocity.clamp_length_max(FASTEST_FLIGHT);
