@@ -229,3 +229,25 @@ fn a_world_that_does_not_fit_a_map_is_refused_with_the_cause() {
             .starts_with("chunk 4, -5 of the map cannot be generated")
     );
 }
+
+#[test]
+fn a_sea_that_is_entered_from_below_does_not_bounce() {
+    // Under the arch in every 200 columns, the water does not see the sky.
+    let sea = |plot: &mut Plot| {
+        let rock = plot.materials().id("rock").unwrap();
+        plot.fill_with(|[x, y]| match (x.rem_euclid(200), y) {
+            (_, 900..) | (..30, 300..340) => rock,
+            (_, ..20) => M::AIR,
+            _ => M::WATER,
+        });
+    };
+    let (mut map, mut world) = (Map::new(sea, MemoryStore::default()), empty_window());
+    map.start(&mut world, [0, 9]).unwrap();
+    near(world.run(2).cell([230, 100]).pressure / (0.0027 * 656.5), 1.0, 0.01);
+    for nth in 0..11 {
+        map.scroll(&mut world, [nth % 2, -1]).unwrap();
+        within((0..20).map(|_| world.run(2).top_speed()).fold(0.0, f32::max), 0.0, 0.005);
+    }
+    let surface = (20 - world.origin()[1]) as i32;
+    assert_eq!([-1, 0].map(|depth| world.cell([230, surface + depth]).fill.round()), [0.0, 1.0]);
+}

@@ -5,6 +5,7 @@ mod archive;
 mod disk;
 mod index;
 mod plot;
+mod sounding;
 mod stores;
 
 use std::sync::Arc;
@@ -103,6 +104,7 @@ impl Map {
         let generate = |id: ChunkId| Ok((id, self.generate(state, state.grid.chunk_on_map(id, origin))?));
         let arrivals = (0..state.grid.chunk_count()).map(generate).collect::<Result<Vec<_>>>()?;
         check_room_for(&arrivals, state)?;
+        let soundings = sounding::sound(&mut *self.generator, state, origin, &arrivals)?;
         if self.archive.revert()?.is_some() {
             return Err(Error::new("the store has a saved world, which must be opened"));
         }
@@ -111,7 +113,7 @@ impl Map {
         state.grid.origin = Some(origin);
         state.era = Some(self.archive.era());
         state.run_only(Some(Vec::new()));
-        Ok(Scrolled { shift: [0; 2], generated: state.settle_in(arrivals) })
+        Ok(Scrolled { shift: [0; 2], generated: state.settle_in(arrivals, &soundings) })
     }
 
     fn generate(&mut self, state: &State, chunk: [i32; 2]) -> Result<Arrival> {
@@ -164,6 +166,7 @@ impl Map {
             arrivals.push((id, arrival));
         }
         check_room_for(&arrivals, state)?;
+        let soundings = sounding::sound(&mut *self.generator, state, origin, &arrivals)?;
         next.era = None;
         next.era = Some(self.archive.put(records)?);
 
@@ -171,7 +174,7 @@ impl Map {
         state.grid.scroll(slide);
         state.grid.origin = Some(origin);
         state.grid.ledger = ledger;
-        Ok(Scrolled { shift: slide.shift(), generated: state.settle_in(arrivals) })
+        Ok(Scrolled { shift: slide.shift(), generated: state.settle_in(arrivals, &soundings) })
     }
 
     /// Scrolls, if need be, so that a point of the world lies within a chunk of its middle.

@@ -10,7 +10,8 @@ use crate::ops::scroll::materials_in;
 
 /// Makes the chunks of an endless map. Any closure that takes a [`Plot`] is one.
 ///
-/// For runs to repeat, a chunk must depend on its place alone. It may be asked for again after an error or a rewind.
+/// For runs to repeat, a chunk must depend on its place alone. It may be asked for again after an error or a rewind, and
+/// before it is seen: the depth of a sea is read from the chunks over the window.
 pub trait Generator: Send {
     /// Puts the matter into a plot.
     fn generate(&mut self, plot: &mut Plot);

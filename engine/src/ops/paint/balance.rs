@@ -177,17 +177,19 @@ impl State {
         });
     }
 
-    /// Liquid under a roof has the pressure of the liquid beside it. A sealed space starts from its highest point.
+    /// Liquid under a roof has the pressure of the liquid beside it. Where there is none it starts from a head that is
+    /// known, and a sealed space from its highest point.
     fn preload_from_beside(&mut self, mut runs: Vec<Run>) {
         runs.sort_unstable_by_key(|&run| (run.step, side_of(run), depth_of(run)));
         let mut by_depth = Vec::from_iter(0..runs.len());
         let mut waits = vec![true; runs.len()];
         by_depth.sort_by_key(|&nth| depth_of(runs[nth]));
-        for is_sealed in [false, true] {
+        let starts: [fn(&Self, Run) -> Option<f32>; 3] = [|_, _| None, Self::known_head, |_, _| Some(0.0)];
+        for start_of in starts {
             for &start in &by_depth {
                 let mut reached = VecDeque::from([start]);
                 while let Some(nth) = reached.pop_front() {
-                    let on_top = || self.pressure_beside(runs[nth]).or(is_sealed.then_some(0.0));
+                    let on_top = || self.pressure_beside(runs[nth]).or_else(|| start_of(self, runs[nth]));
                     if let Some(on_top) = waits[nth].then(on_top).flatten() {
                         self.preload(runs[nth], on_top);
                         waits[nth] = false;
@@ -196,6 +198,18 @@ impl State {
                 }
             }
         }
+    }
+
+    /// The pressure on a run by the older liquid under it, or by a sounding, which a scroll leaves in its first cell.
+    fn known_head(&self, run: Run) -> Option<f32> {
+        let [top, floor] = [0, run.length].map(|depth| self.grid.cell(run.at(depth)));
+        let head = if floor.phase().flows() && floor.motion != FRESH {
+            let weight = |depth: i32| self.weight_of(&self.grid.cell(run.at(depth)), run);
+            floor.pressure - 0.5 * weight(run.length) - (0..run.length).map(weight).sum::<f32>()
+        } else {
+            top.pressure
+        };
+        (head > 0.0).then_some(head)
     }
 
     fn pressure_beside(&self, run: Run) -> Option<f32> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
 use siltwater_kernels::cell::pack::Packed;
-use siltwater_kernels::cell::{Carried, Nature, SIDE};
+use siltwater_kernels::cell::{Carried, Nature, Place, SIDE};
 
 use super::parcel::{Entities, Located, Parcel};
 use crate::base::carried::Charge;
@@ -97,7 +97,8 @@ impl State {
     }
 
     /// Puts the chunks that have entered into the grid, and lets the world run. Returns those that are new.
-    pub(crate) fn settle_in(&mut self, arrivals: Vec<(ChunkId, Arrival)>) -> Vec<Rect> {
+    /// `soundings` are cells of new liquid, each with the pressure of what stands on it beyond the world.
+    pub(crate) fn settle_in(&mut self, arrivals: Vec<(ChunkId, Arrival)>, soundings: &[(Place, f32)]) -> Vec<Rect> {
         let mut generated = Vec::new();
         let mut returned = Vec::new();
         let mut entered = Vec::new();
@@ -119,6 +120,7 @@ impl State {
                 }
             }
         }
+        soundings.iter().for_each(|&(place, pressure)| self.grid.adjust(place, |cell| cell.pressure = pressure));
         self.grid.open_edge(false);
         for id in Vec::from_iter(returned.iter().flat_map(|bounds| self.grid.chunks_in(bounds.grown(4)))) {
             if self.grid.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer == 0) {

@@ -181,6 +181,7 @@ impl State {
         let Self {
             grid: _,
             air,
+            bulk,
             specks,
             bodies,
             fish,
@@ -201,6 +202,7 @@ impl State {
             era: _,
         } = self;
         air.translate(slide);
+        bulk.translate(slide);
         sorter.sort_bodies(bodies, slide);
         sorter.sort_fish(fish);
         for speck in sorter.sort(std::mem::take(specks).iter(), Sorter::is_inside, |entities| &mut entities.specks) {
