@@ -7,7 +7,7 @@ use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::cell::{AIR, Cells, Cover, SIDE};
 use siltwater_kernels::simd::Isa;
 
-use super::patches::{Patch, Patches};
+use super::patches::{Labeller, Patch, PatchId, Patches};
 use super::unpack::Unpacker;
 use super::{ChunkId, Grid};
 
@@ -41,7 +41,11 @@ pub(crate) struct AirCache {
     all: Vec<Option<Box<ChunkAir>>>,
     fresh: Vec<Freshness>,
     unpacker: Unpacker,
+    labeller: Labeller,
     pub(crate) searches: u64,
+    /// Working memory, for a step of the air and for a search.
+    pub(crate) chunk_lists: [Vec<ChunkId>; 2],
+    pub(crate) patch_lists: [Vec<PatchId>; 2],
 }
 
 impl AirCache {
@@ -112,12 +116,12 @@ impl AirCache {
                 let sealed = with_rim(from_fn(|nth| if nth == 4 { &flooded } else { NOTHING }));
                 passable = from_fn(|y| passable[y] | grains[y] & !sealed[y]);
             }
-            let cached = self.get_mut(id);
+            let cached = self.all[id].as_deref_mut().expect("the chunk has been read");
             if cached.patches.is_none() || cached.passable != passable {
-                let patches = Patches::of([passable, *NOTHING]);
+                let patches = cached.patches.get_or_insert_default();
+                self.labeller.label([passable, *NOTHING], patches);
                 cached.met_by.resize(patches.all.len(), 0);
                 cached.passable = passable;
-                cached.patches = Some(patches);
             }
         }
         self.get(id).patches()

@@ -28,6 +28,7 @@ pub(crate) struct Patch {
     pub(crate) runs: Vec<(usize, u64)>,
 }
 
+#[derive(Default)]
 pub(super) struct Patches {
     pub(super) all: Vec<Patch>,
     pub(super) wall_borders: [u64; 4],
@@ -50,11 +51,23 @@ fn root(parents: &mut [usize], mut run: usize) -> usize {
     run
 }
 
-/// The runs of cells in each row, and for each an earlier one that it is joined to, or itself.
-fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
+/// Working memory. It also keeps that of the patches which it has replaced.
+#[derive(Default)]
+pub(super) struct Labeller {
+    runs: Vec<(usize, u64)>,
+    /// For each run, an earlier one that it is joined to, or itself.
+    parents: Vec<usize>,
+    patch_of: Vec<usize>,
+    spare: Vec<Vec<(usize, u64)>>,
+}
+
+/// Lists the runs of cells in each row, with their parents.
+fn join_runs(cells: &Bitmap, runs: &mut Vec<(usize, u64)>, parents: &mut Vec<usize>) {
     let count = cells.iter().map(|row| (row & !(row << 1)).count_ones() as usize).sum();
-    let mut runs = Vec::<(usize, u64)>::with_capacity(count);
-    let mut parents = Vec::with_capacity(count);
+    runs.clear();
+    runs.reserve(count);
+    parents.clear();
+    parents.reserve(count);
     let mut above = 0..0;
     for (y, &row) in cells.iter().enumerate() {
         let first = runs.len();
@@ -62,27 +75,37 @@ fn joined_runs(cells: &Bitmap) -> (Vec<(usize, u64)>, Vec<usize>) {
             let bits = u64::MAX >> (SIDE - 1 - (right - left)) << left;
             parents.push(runs.len());
             for other in above.clone().filter(|&other| runs[other].1 & bits != 0) {
-                let [a, b] = [other, runs.len()].map(|run| root(&mut parents, run));
+                let [a, b] = [other, runs.len()].map(|run| root(parents, run));
                 parents[a.max(b)] = a.min(b);
             }
             runs.push((y, bits));
         }
         above = first..runs.len();
     }
-    (runs, parents)
 }
 
 impl Patches {
-    pub(super) fn of([terrain, walls]: [Bitmap; 2]) -> Self {
-        let (runs, mut parents) = joined_runs(&terrain);
-        let mut all = Vec::<Patch>::new();
-        let mut patch_of = vec![0; runs.len()];
+    pub(super) fn of(cells: [Bitmap; 2]) -> Self {
+        let mut patches = Self::default();
+        Labeller::default().label(cells, &mut patches);
+        patches
+    }
+}
+
+impl Labeller {
+    pub(super) fn label(&mut self, [terrain, walls]: [Bitmap; 2], Patches { all, wall_borders }: &mut Patches) {
+        let Self { runs, parents, patch_of, spare } = self;
+        spare.extend(all.drain(..).rev().map(|patch| patch.runs));
+        join_runs(&terrain, runs, parents);
+        patch_of.resize(runs.len(), 0);
         for (nth, &(y, bits)) in runs.iter().enumerate() {
             let area = Rect::new(bits.trailing_zeros() as i32, y as i32, bits.count_ones(), 1);
-            let first = root(&mut parents, nth);
+            let first = root(parents, nth);
             if first == nth {
                 patch_of[nth] = all.len();
-                all.push(Patch { bounds: area, ..Patch::default() });
+                let mut runs = spare.pop().unwrap_or_default();
+                runs.clear();
+                all.push(Patch { bounds: area, runs, ..Patch::default() });
             }
             let patch = &mut all[patch_of[first]];
             let wall_in = |y: usize| walls.get(y).copied().unwrap_or(0);
@@ -92,8 +115,7 @@ impl Patches {
             add_to_borders(&mut patch.borders, y, bits);
             patch.runs.push((y, bits));
         }
-        let mut wall_borders = [0; 4];
-        walls.iter().enumerate().for_each(|(y, &row)| add_to_borders(&mut wall_borders, y, row));
-        Self { all, wall_borders }
+        *wall_borders = [0; 4];
+        walls.iter().enumerate().for_each(|(y, &row)| add_to_borders(wall_borders, y, row));
     }
 }

@@ -26,13 +26,19 @@ fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
 /// The air in those cells of a chunk that are in both sets. The chunk has been read.
 fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
     let cached = cache.get(id);
+    let chunk = grid.chunk(id);
     let corner = grid.area_of(id);
+    let room_at = |x: usize, y: usize| match chunk {
+        Some(ChunkRef::Live(chunk)) => room(chunk.cells().fill[y * SIDE + x], chunk.covered(y * SIDE + x)),
+        _ => {
+            let place = [corner.x + x as i32, corner.y + y as i32];
+            room(grid.matter_at(place).1, grid.covered(place))
+        }
+    };
     let mut sum = 0.0;
     for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & cached.airy[y])).filter(|row| row.1 != 0) {
         sum += (cells & cached.empty[y]).count_ones() as f32;
-        for place in set_bits(cells & !cached.empty[y]).map(|x| [corner.x + x as i32, corner.y + y as i32]) {
-            sum += room(grid.matter_at(place).1, grid.covered(place));
-        }
+        set_bits(cells & !cached.empty[y]).for_each(|x| sum += room_at(x, y));
     }
     sum
 }

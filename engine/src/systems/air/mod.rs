@@ -44,7 +44,8 @@ impl Air {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
     pub(crate) fn step(&mut self, grid: &mut Grid, conditions: &AirConditions) {
         let mut cache = grid.take_air_cache();
-        let exposed = expose(grid, &mut cache, conditions.isa);
+        let [mut exposed, mut due] = std::mem::take(&mut cache.chunk_lists);
+        expose(grid, &mut cache, conditions.isa, &mut exposed);
         let may_change = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
         let earlier = Vec::from_iter(self.pockets.extract_if(.., may_change));
         // One at rest at the sky's pressure is found again as it was.
@@ -56,12 +57,12 @@ impl Air {
         let may_press =
             |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
         let is_due = |&id: &ChunkId| (conditions.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
-        let mut due = Vec::from_iter(grid.may_move().filter(is_due));
+        due.extend(grid.may_move().filter(is_due));
         due.sort_unstable();
         due.dedup();
         due.iter().for_each(|&id| search.start_in(id, None));
 
-        let spaces = search.found;
+        let spaces = search.finish();
         for mut pocket in boyle::update_pockets(grid, &mut cache, conditions, &earlier, &spaces) {
             enclose(&mut cache, &pocket, &exposed);
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
@@ -69,14 +70,16 @@ impl Air {
             }
             self.pockets.push(Arc::new(pocket));
         }
-        due.into_iter().for_each(|id| grid.clear_repainted(id));
+        due.drain(..).for_each(|id| grid.clear_repainted(id));
+        cache.chunk_lists = [exposed, due];
         grid.put_air_cache(cache);
     }
 
     /// Tells the chunks again, for a pass that was planned before a snapshot or a checkpoint.
     pub(crate) fn expose_again(&self, grid: &mut Grid, isa: Isa) {
         let mut cache = grid.take_air_cache();
-        let exposed = expose(grid, &mut cache, isa);
+        let mut exposed = Vec::new();
+        expose(grid, &mut cache, isa, &mut exposed);
         self.pockets.iter().for_each(|pocket| enclose(&mut cache, pocket, &exposed));
         grid.put_air_cache(cache);
     }
@@ -103,13 +106,13 @@ impl Air {
     }
 }
 
-/// Lays the running chunks that are near liquid open to the sky, and returns them.
-fn expose(grid: &Grid, cache: &mut AirCache, isa: Isa) -> Vec<ChunkId> {
+/// Lays the running chunks that are near liquid open to the sky, and lists them.
+fn expose(grid: &Grid, cache: &mut AirCache, isa: Isa, exposed: &mut Vec<ChunkId>) {
     let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
     let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
-    let exposed = Vec::from_iter(grid.running().iter().copied().filter(is_near_liquid));
+    exposed.clear();
+    exposed.extend(grid.running().iter().copied().filter(is_near_liquid));
     exposed.iter().for_each(|&id| cache.expose(grid, isa, id));
-    exposed
 }
 
 fn enclose(cache: &mut AirCache, pocket: &Pocket, exposed: &[ChunkId]) {
@@ -135,7 +138,7 @@ impl Enclosures {
         let mut cache = grid.take_air_cache();
         let mut search = Search::new(grid, &mut cache, conditions);
         chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, None));
-        let spaces: Vec<Space> = search.found;
+        let spaces: Vec<Space> = search.finish();
         grid.put_air_cache(cache);
         let parts =
             spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));

@@ -21,21 +21,19 @@ pub(super) struct Search<'a> {
     earlier: u64,
     waiting: Vec<PatchId>,
     met: Vec<PatchId>,
-    /// The airy cells of each enclosed space.
-    pub(super) found: Vec<Space>,
+    found: Vec<Space>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, conditions: &'a AirConditions) -> Self {
-        Self {
-            grid,
-            earlier: cache.searches,
-            cache,
-            conditions,
-            waiting: Vec::new(),
-            met: Vec::new(),
-            found: Vec::new(),
-        }
+        let [waiting, met] = std::mem::take(&mut cache.patch_lists);
+        Self { grid, earlier: cache.searches, cache, conditions, waiting, met, found: Vec::new() }
+    }
+
+    /// The airy cells of each enclosed space.
+    pub(super) fn finish(self) -> Vec<Space> {
+        self.cache.patch_lists = [self.waiting, self.met];
+        self.found
     }
 
     /// Follows the air in some cells of a chunk, or in all.
@@ -53,15 +51,20 @@ impl<'a> Search<'a> {
     }
 
     fn keep(&mut self) {
+        let airy = |&(id, nth): &PatchId| {
+            let cached = self.cache.get(id);
+            cached.patches()[nth].runs.iter().map(|&(y, bits)| (bits & cached.airy[y]).count_ones()).sum::<u32>()
+        };
+        if self.met.iter().map(airy).sum::<u32>() < FEWEST_CELLS {
+            return;
+        }
         let mut space = Space::new();
         for &(id, nth) in &self.met {
             let cached = self.cache.get(id);
             let cells = part_in(&mut space, id);
             cached.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & cached.airy[y]);
         }
-        if space.iter().flat_map(|part| part.1).map(u64::count_ones).sum::<u32>() >= FEWEST_CELLS {
-            self.found.push(space);
-        }
+        self.found.push(space);
     }
 
     fn is_enclosed(&mut self, start: PatchId) -> bool {
