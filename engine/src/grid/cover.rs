@@ -50,7 +50,7 @@ impl Grid {
         if is_needless {
             let shelved = || self.shelf.get(id).shadow.as_deref().cloned();
             let shadow = self.live(id).map_or_else(shelved, |chunk| chunk.cover().map(Shadow::of)).unwrap_or_default();
-            self.put_shadow(id, Shadow { was_sealed: None, ..shadow });
+            self.put_shadow(id, Shadow { was_sealed: None, growth: Vec::new(), ..shadow });
         }
         is_needless
     }

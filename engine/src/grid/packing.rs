@@ -196,6 +196,7 @@ mod tests {
             for step in 0..steps {
                 let grid = &mut packed.state.grid;
                 grid.live.clone().into_iter().for_each(|id| grid.pack(id));
+                packed.context.cells.forget_first_half();
                 let grid = &mut live.state.grid;
                 Vec::from_iter(grid.all_chunks().map(|(id, _)| id)).into_iter().for_each(|id| _ = grid.allocate(id));
                 if step % 250 == 249 {

@@ -10,19 +10,26 @@ pub(crate) struct Shadow {
     pub(crate) cells: Vec<(u16, f32, [f32; 2])>,
     /// None over air, where it is as if the bodies had always lain there.
     pub(crate) was_sealed: Option<Box<Bitmap>>,
+    /// The cells whose share has just changed, for a pass that is yet to be finished.
+    pub(crate) growth: Vec<(u16, f32)>,
+}
+
+fn reached(cover: &Cover) -> impl Iterator<Item = usize> {
+    cover.reached.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
 }
 
 impl Shadow {
     pub(crate) fn of(cover: &Cover) -> Self {
-        let reached = cover.reached.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x));
         let cell =
             |index: usize| (index as u16, cover.share[index], cover.velocity.each_ref().map(|plane| plane[index]));
-        Self { cells: reached.filter(|&index| cover.share[index] > 0.0).map(cell).collect(), was_sealed: None }
+        Self { cells: reached(cover).filter(|&index| cover.share[index] > 0.0).map(cell).collect(), ..Self::default() }
     }
 
     /// With all that a later step reads of the cover.
     pub(crate) fn exactly(cover: &Cover) -> Self {
-        Self { was_sealed: Some(Box::new(cover.was_sealed)), ..Self::of(cover) }
+        let changed = reached(cover).filter(|&index| cover.growth[index] != 0.0 || cover.share[index] == 0.0);
+        let growth = changed.map(|index| (index as u16, cover.growth[index])).collect();
+        Self { was_sealed: Some(Box::new(cover.was_sealed)), growth, ..Self::of(cover) }
     }
 
     pub(crate) fn to_cover(&self) -> Paged<Cover> {
@@ -33,6 +40,10 @@ impl Shadow {
             [cover.velocity[0][index], cover.velocity[1][index]] = velocity;
             cover.was_sealed[index / SIDE] |= u64::from(share >= Cover::SEALED) << (index % SIDE);
             cover.reach(index);
+        }
+        for &(index, growth) in &self.growth {
+            cover.growth[usize::from(index)] = growth;
+            cover.reach(index.into());
         }
         cover.was_sealed = self.was_sealed.as_deref().copied().unwrap_or(cover.was_sealed);
         cover
@@ -49,6 +60,9 @@ impl Shadow {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.cells[..]) + self.was_sealed.as_deref().map_or(0, size_of_val)
+        size_of::<Self>()
+            + size_of_val(&self.cells[..])
+            + size_of_val(&self.growth[..])
+            + self.was_sealed.as_deref().map_or(0, size_of_val)
     }
 }

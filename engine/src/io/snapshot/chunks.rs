@@ -47,11 +47,17 @@ records! {
 
     /// It follows each chunk. Each plane has the number of its field, and all cells in the layout of the kernels' `Numbers`.
     FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
+
+    /// In a snapshot this follows those two: what has been planned for the present pass, which may be half done.
+    PlanRecord { is_running: bool, growth: Vec<(u16, f32)> }
 }
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
 /// new format.
-const BOUNDS: [f32; Cell::NUMBERS] = [16.0, 2.0, 2.0, 2.0, 2.0, 1e12, 1e12, 1e9, 1e9];
+const BOUNDS: [f32; Cell::NUMBERS] = [16.0, 2.0, 2.0, 4.0, 4.0, 1e12, 1e12, 1e9, 1e9];
+
+/// Liquid that is pressed aside counts as growth too, from each side of a cell.
+const MOST_GROWTH: f32 = 1e3;
 
 pub(super) fn record_cells(packed: &Packed) -> CellsRecord {
     let stored = packed.stored();
@@ -64,7 +70,7 @@ pub(super) fn record_cells(packed: &Packed) -> CellsRecord {
     }
 }
 
-pub(super) fn record_cover(Shadow { cells, was_sealed }: &Shadow) -> CoverRecord {
+pub(super) fn record_cover(Shadow { cells, was_sealed, .. }: &Shadow) -> CoverRecord {
     CoverRecord { cells: cells.clone(), was_sealed: was_sealed.as_deref().map(|rows| rows.to_vec()) }
 }
 
@@ -91,6 +97,21 @@ pub(super) fn record(Entry { packed, shadow, activity }: &Entry) -> (ChunkRecord
         unmet,
     };
     (chunk, FieldsRecord { planes: planes.collect(), warmth, repainted })
+}
+
+pub(super) fn record_plan(Entry { shadow, activity, .. }: &Entry) -> PlanRecord {
+    let growth = shadow.as_ref().map_or(Vec::new(), |shadow| shadow.growth.clone());
+    PlanRecord { is_running: activity.running, growth }
+}
+
+pub(super) fn restore_plan(PlanRecord { is_running, growth }: PlanRecord, mut entry: Entry) -> Result<Entry> {
+    let is_sound = |&(index, growth): &(u16, f32)| usize::from(index) < AREA && growth.abs() <= MOST_GROWTH;
+    ensure(growth.iter().all(is_sound), "a cover is out of range")?;
+    entry.activity.running = is_running && entry.activity.considered;
+    if let Some(shadow) = &mut entry.shadow {
+        Arc::make_mut(shadow).growth = growth;
+    }
+    Ok(entry)
 }
 
 /// Checks records as if a host had passed them in.
@@ -222,7 +243,7 @@ fn decode_cover(CoverRecord { cells, was_sealed }: &CoverRecord) -> Result<Shado
     ensure(cells.is_sorted_by(|a, b| a.0 < b.0) && cells.iter().all(is_sound), "a cover is out of range")?;
     let rows =
         was_sealed.as_deref().map(Bitmap::try_from).transpose().map_err(|_| damaged("a cover has the wrong size"))?;
-    Ok(Shadow { cells: cells.clone(), was_sealed: rows.map(Box::new) })
+    Ok(Shadow { cells: cells.clone(), was_sealed: rows.map(Box::new), growth: Vec::new() })
 }
 
 /// Its fixed cells, without the boundary's.
