@@ -41,6 +41,12 @@ stages! {
     Edits = "edits",
     /// Finding the pieces that edits have left loose, and making bodies of them.
     Ground = "ground",
+    /// Thick masses of grains that flow.
+    Bulk = "bulk",
+    /// Reading the matter around each body.
+    Buoyancy = "buoyancy",
+    /// Moving and colliding bodies.
+    Bodies = "bodies",
     /// Laying bodies over the cells, and pushing matter aside.
     Cover = "cover",
     /// Choosing the chunks that run, and building their graph.
@@ -63,10 +69,6 @@ stages! {
     Pack = "pack",
     /// Matter that takes off, flies and lands.
     Flight = "flight",
-    /// Reading the matter around each body.
-    Buoyancy = "buoyancy",
-    /// Moving and colliding bodies.
-    Bodies = "bodies",
     /// Sorting, colliding and moving fish.
     Fish = "fish",
     /// Moving a world over an endless map. That is done between steps, and counts for the next.

@@ -15,6 +15,7 @@ use crate::base::shape::{Rect, Shape, cell_at, centre_of};
 use crate::grid::{CHUNK, ChunkId, Forecast, most_chunk_bytes};
 use crate::state::State;
 use crate::systems::bodies::{BODY_BYTES, CELL_BYTES, RigidBody};
+use crate::systems::bulk::PATCH_BYTES;
 use crate::systems::flight::MOST_FLYING;
 
 /// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
@@ -200,6 +201,10 @@ impl State {
         self.bodies.joints.links.len() as u64 * JOINT_BYTES
     }
 
+    fn bytes_for_bulk(&self) -> u64 {
+        self.bulk.flows.len() as u64 * PATCH_BYTES
+    }
+
     /// More than the next step can need, in no time.
     pub(crate) fn ceiling_of_step(&self) -> u64 {
         let [lively, fresh] = self.grid.lively_counts().map(|count| count as u64);
@@ -212,7 +217,8 @@ impl State {
         let painted: u64 = self.painted.iter().map(|paint| self.count_chunks(paint.area)).sum();
         let specks = self.specks.flying.count() as u64;
         let seeds = lively + edited + painted + specks + CHUNKS_PER_CUT * self.grid.cuts.len() as u64;
-        let movers = bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_joints();
+        let movers =
+            bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_joints() + self.bytes_for_bulk();
         self.ceiling_for(NEIGHBOURHOOD * seeds + covered) + movers
     }
 
@@ -229,7 +235,8 @@ impl State {
             self.with_outlook(|outlook| forecast.tick(outlook));
         }
         self.forecast_landings(&mut forecast);
-        forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints();
+        forecast.other +=
+            (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints() + self.bytes_for_bulk();
         forecast.bytes() + self.bytes_to_launch(&forecast)
     }
 

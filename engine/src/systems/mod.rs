@@ -2,6 +2,7 @@
 
 pub(crate) mod air;
 pub(crate) mod bodies;
+pub(crate) mod bulk;
 pub(crate) mod cells;
 pub(crate) mod fish;
 pub(crate) mod flight;

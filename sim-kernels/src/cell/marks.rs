@@ -54,6 +54,12 @@ impl ChunkBlocks {
         blocks
     }
 
+    /// The blocks of some squares of 8 × 8 cells, with a bit for each of those, row by row.
+    #[inline(always)]
+    pub fn of_squares(squares: u64) -> Self {
+        Self(std::array::from_fn(|y| squares.to_le_bytes()[y / BLOCK]))
+    }
+
     /// Adds the block of a cell.
     #[inline(always)]
     pub fn insert(&mut self, index: usize) {

@@ -121,7 +121,9 @@ pub fn built_in() -> [(&'static str, Material); 11] {
 pub struct Tables {
     pub(crate) density: [f32; 256],
     pub(crate) elasticity: [f32; 256],
+    pub(crate) static_friction: [f32; 256],
     pub(crate) kinetic_friction: [f32; 256],
+    pub(crate) cohesion: [f32; 256],
     /// The rate at which the pressure of impacts spreads. It is zero but in particles.
     pub(crate) diffusion: [f32; 256],
     /// The root of the adhesion.
@@ -135,7 +137,9 @@ impl Tables {
         Self {
             density: table(|material| material.density),
             elasticity: table(|material| material.elasticity),
+            static_friction: table(|material| material.static_friction),
             kinetic_friction: table(|material| material.kinetic_friction),
+            cohesion: table(|material| material.cohesion),
             diffusion: table(|material| if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 }),
             grip: table(|material| material.adhesion.sqrt()),
         }

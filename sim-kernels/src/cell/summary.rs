@@ -78,6 +78,15 @@ impl Summary {
         self.touches |= touched(1 << (index % SIDE), index / SIDE);
     }
 
+    /// Takes note that any cell of a block may gain or lose a grain. `first` is its first.
+    #[inline]
+    pub fn admit_grains(&mut self, first: usize) {
+        let cells = 0xFF << (first % SIDE);
+        self.particles.insert(first);
+        self.full[first / SIDE] &= !cells | self.wet[first / SIDE];
+        self.touches |= touched(cells, first / SIDE);
+    }
+
     /// Takes note that a cell is about to be changed.
     #[inline]
     pub fn invalidate(&mut self, index: usize) {

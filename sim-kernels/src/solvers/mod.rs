@@ -1,6 +1,7 @@
 //! The physics. Each solver advances one kind of thing by one step.
 
 pub mod bearing;
+pub mod bulk;
 pub mod fish;
 pub mod flight;
 pub mod grains;

@@ -8,6 +8,7 @@
 
 mod air;
 mod bodies;
+mod bulk;
 mod chunks;
 mod edits;
 mod events;

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use super::stream::{Reader, Writer};
-use super::{CHUNK_BYTES, air, bodies, chunks, edits, events, fish, flight, fracture, joints, rules};
+use super::{CHUNK_BYTES, air, bodies, bulk, chunks, edits, events, fish, flight, fracture, joints, rules};
 use crate::base::error::{Result, ensure};
 use crate::base::memory;
 use crate::state::State;
@@ -15,6 +15,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let State {
         grid,
         air,
+        bulk,
         specks,
         bodies,
         fish,
@@ -58,6 +59,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         out.put_checked(speck, |record| flight::restore_speck(record, grid.unwalled(), &state.materials.table))?;
     }
     out.put_checked(air::record(air), |record| air::restore(record, &mut trial.air, grid))?;
+    out.put_checked(bulk::record(bulk), |record| bulk::restore(record, &mut trial.bulk, grid))?;
     out.put_checked(fracture::record(grid, painted), |record| fracture::restore(record, trial))?;
     out.put_checked(events::record(events), |record| events::restore(record, trial))
 }
@@ -75,6 +77,7 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     let (parked, count): (u64, usize) = from.take()?;
     flight::restore((0..count).map(|_| from.take()), parked, state)?;
     air::restore(&from.take::<Vec<_>>()?, &mut state.air, &state.grid)?;
+    bulk::restore(&from.take::<Vec<_>>()?, &mut state.bulk, &state.grid)?;
     fracture::restore(&from.take()?, state)?;
     events::restore(&from.take::<Vec<_>>()?, state)?;
 
@@ -93,9 +96,11 @@ fn write_chunks(State { grid, materials, .. }: &State, out: &mut Writer<impl Wri
     out.put(&ids.len())?;
     for id in ids {
         memory::check("its snapshot", CHUNK_BYTES)?;
-        let (chunk, fields) = chunks::record(&grid.entry(id));
-        decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
-        out.put(&(id as u32, chunk, fields))?;
+        let entry = grid.entry(id);
+        let (chunk, fields) = chunks::record(&entry);
+        let trial = decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
+        chunks::restore_plan(chunks::record_plan(&entry), trial)?;
+        out.put(&(id as u32, chunk, fields, chunks::record_plan(&entry)))?;
     }
     Ok(())
 }
@@ -106,8 +111,9 @@ fn read_chunks(from: &mut Reader<impl Read>, State { grid, materials, .. }: &mut
         memory::check("this snapshot", CHUNK_BYTES)?;
         let id = from.take::<u32>()? as usize;
         ensure(id < grid.chunk_count() && grid.chunk(id).is_none(), "a chunk is out of place")?;
-        let (chunk, fields) = from.take()?;
-        grid.shelve(id, decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?);
+        let (chunk, fields, plan) = from.take()?;
+        let entry = decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
+        grid.shelve(id, chunks::restore_plan(plan, entry)?);
     }
     grid.relist();
     Ok(())

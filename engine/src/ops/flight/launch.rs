@@ -4,6 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::{FASTEST_FLIGHT, top_speed};
 use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
+use siltwater_kernels::solvers::bulk;
 use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::emitter::Emitter;
@@ -35,9 +36,9 @@ impl State {
         scatter(Dice::new(self.seed, self.steps).at(place))
     }
 
-    /// Whether matter with this velocity would rather fly.
+    /// Whether matter with this velocity would rather fly. The grid caps the sum over both axes of a liquid.
     pub(crate) fn outruns_grid(&self, velocity: Vec2) -> bool {
-        velocity.length() > top_speed(&self.settings)
+        velocity.abs().element_sum() > top_speed(&self.settings)
     }
 
     fn has_open_way(&self, Throw { place, velocity }: Throw) -> bool {
@@ -54,6 +55,18 @@ impl State {
         let lead = |throw: &Throw| (centre_of(throw.place) - origin).dot(throw.velocity.normalize_or_zero());
         throws.sort_by_cached_key(|throw| std::cmp::Reverse((lead(throw) * 16.0) as i32));
         throws.retain(|&throw| !self.try_launch(throw));
+    }
+
+    /// Sets a thick mass of grains going without taking it out of the grid.
+    pub(crate) fn throw_in_bulk(&mut self, throws: &[Throw]) {
+        let mut last_patch = None;
+        for &Throw { place, velocity } in throws {
+            self.grid.set_velocity(place, velocity.clamp_length_max(bulk::FASTEST).into());
+            let patch = Some(place.map(|along| along as usize / bulk::PATCH));
+            if std::mem::replace(&mut last_patch, patch) != patch {
+                self.bulk.loosen_around(&self.grid, place);
+            }
+        }
     }
 
     pub(crate) fn launch(&mut self, Throw { place, velocity }: Throw) -> bool {

@@ -1,8 +1,11 @@
 //! Matter on its way between the grid and flight.
 
+mod dense;
 mod land;
 mod launch;
 mod takeoff;
+
+pub(crate) use dense::THICK;
 
 use siltwater_kernels::base::random::Dice;
 use siltwater_profiling::Stage;

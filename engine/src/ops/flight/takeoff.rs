@@ -2,11 +2,13 @@
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::launch_speed;
+use siltwater_kernels::cell::marks::has_cell;
 use siltwater_kernels::cell::{Cover, Nature, Place};
 use siltwater_kernels::simd::BLOCK;
 use siltwater_kernels::solvers::flight::{FREE_PRESSURE, HEADROOM};
 use siltwater_profiling::Stage;
 
+use super::dense::thick_cells;
 use super::launch::RUN_UP;
 use crate::base::gravity::down_at;
 use crate::base::ray::Ray;
@@ -40,7 +42,13 @@ impl State {
             job.iter_mut().for_each(|departures| self.find_departures(departures));
         });
         let _zone = timers.zone(Stage::Flight);
-        all[..count].iter_mut().for_each(|departures| self.launch_in_rows(departures.throws.drain(..)));
+        for Departures { throws, thick, .. } in &mut all[..count] {
+            self.launch_in_rows(throws.drain(..));
+            if self.has_bulk_flow() {
+                thick.iter().for_each(|&place| self.bulk.loosen_around(&self.grid, place));
+            }
+            thick.clear();
+        }
     }
 
     /// Whether matter may take off after this step's pass.
@@ -48,8 +56,16 @@ impl State {
         self.passes.count.is_multiple_of(INTERVAL)
     }
 
-    fn find_departures(&self, Departures { chunk, throws }: &mut Departures) {
-        let cells = self.grid.fast_blocks(*chunk).flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y]));
+    fn find_departures(&self, Departures { chunk, throws, thick }: &mut Departures) {
+        let thick_cells = thick_cells(&self.grid, *chunk);
+        let is_thick = |place: Place| has_cell(&thick_cells, self.grid.locate(place).1);
+        let blocks = || self.grid.fast_blocks(*chunk);
+        let is_grain = |place: Place| self.grid.matter_at(place).0.is_grain();
+        thick.extend(
+            blocks().filter(|&first| is_thick(first) && is_grain(first) && self.free_velocity(first).is_some()),
+        );
+        let cells =
+            blocks().flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y])).filter(|&place| !is_thick(place));
         // What is about to take off is in nobody's way, so a mass goes as one.
         let gives_way = |place: Place, velocity: Vec2| {
             self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)

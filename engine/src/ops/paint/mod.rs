@@ -17,6 +17,7 @@ use crate::base::edit::Edit;
 use crate::base::materials::MaterialId;
 use crate::base::shape::centre_of;
 use crate::grid::{Grid, PackedChunk, rounded};
+use crate::ops::flight::THICK;
 use crate::state::State;
 use crate::systems::flight::Throw;
 
@@ -95,7 +96,13 @@ impl State {
             };
             let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
             let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.vector.into() }));
-            self.throw(&mut throws, edit.shape.centre.into());
+            let bounds = edit.shape.bounds();
+            let is_thick = bounds.width.min(bounds.height) as usize >= THICK && cell.fill >= 0.5;
+            if is_thick && cell.phase().is_grain() && self.has_bulk_flow() {
+                self.throw_in_bulk(&throws);
+            } else {
+                self.throw(&mut throws, edit.shape.centre.into());
+            }
         }
     }
 }

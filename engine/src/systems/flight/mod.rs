@@ -138,6 +138,8 @@ pub(crate) fn set_aside(speck: Speck, goes: bool, list: &mut Vec<Speck>) -> Opti
 pub(crate) struct Departures {
     pub(crate) chunk: ChunkId,
     pub(crate) throws: Vec<Throw>,
+    /// Some of its grains that are too thick for that.
+    pub(crate) thick: Vec<Place>,
 }
 
 /// A cell, and a velocity that the grid cannot give it.

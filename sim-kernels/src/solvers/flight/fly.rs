@@ -27,6 +27,12 @@ impl Drags {
         let drag = |id: usize| laws.materials.get(id).map_or(0.0, |material| air_drag(material, laws.settings));
         Self(std::array::from_fn(|id| drag(id) * pass_length(laws.settings)))
     }
+
+    /// That of the material in each lane.
+    #[inline(always)]
+    pub(crate) fn of<L: Simd>(&self, ids: &[u8]) -> Real<L> {
+        Real::look_up(&self.0, ids)
+    }
 }
 
 /// One batch's pass. A speck that could hit something gets its new velocity, and waits.
@@ -54,7 +60,7 @@ impl Kernel for Fly<'_> {
             let position = load::<L>(&batch.position, first);
             let velocity = load::<L>(&batch.velocity, first);
             let velocity = velocity + laws.gravity.sample(position).0 * pass;
-            let drag = Real::look_up(&drags.0, &batch.material[first..]);
+            let drag = drags.of::<L>(&batch.material[first..]);
             let speed = velocity.length();
             store(
                 &mut batch.velocity,

@@ -24,7 +24,7 @@ use crate::base::settings::{Settings, pass_length};
 use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::material::{Material, Tables};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
-use crate::cell::{Cells, Nature, Phase, Phases};
+use crate::cell::{Cells, Nature, Phase, Phases, SIDE};
 use crate::simd::{BLOCK, Isa, Kernel, Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::gravity::{Down, GravityField, GravityPlanes};
@@ -88,6 +88,8 @@ pub struct Step<'a> {
     pub laws: Laws<'a>,
     /// The cells before the step.
     pub hood: &'a Neighbourhood<'a>,
+    /// The blocks whose grains flow in [bulk](super::bulk), and are only carried over.
+    pub in_bulk: ChunkBlocks,
     /// Holds a copy of the chunk's particles, and receives their new state.
     pub cells: &'a mut Cells,
     /// Receives the blocks that are written, altered and dirty.
@@ -200,7 +202,7 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Simd>(self) {
-        let Self { laws, hood, cells, marks, scratch } = self;
+        let Self { laws, hood, in_bulk, cells, marks, scratch } = self;
         let p = &mut *scratch.planes;
         let front = hood.middle().cells;
         let settings = &{ *laws.settings };
@@ -215,6 +217,9 @@ impl Kernel for Step<'_> {
         };
         marks.heaped = hood.middle().marks.heaped & !hood.middle().marks.dirty;
         marks.unsettled = exposed;
+        let in_bulk = carry_over_bulk::<L>(front, cells, in_bulk & hood.middle().summary.particles);
+        marks.dirty = marks.dirty | in_bulk;
+        let awake = awake & !in_bulk;
         if !awake.any() {
             return;
         }
@@ -266,6 +271,21 @@ impl Kernel for Step<'_> {
             walk!(for spot in loose => batches.step::<L>(None, front, cells, marks, spot));
         }
     }
+}
+
+/// Copies some blocks that flow in bulk, and returns them. It leaves out those that have other particles too.
+#[inline(always)]
+fn carry_over_bulk<L: Simd>(front: &Cells, cells: &mut Cells, mut blocks: ChunkBlocks) -> ChunkBlocks {
+    for first in { blocks }.firsts() {
+        let phases = front.phase_row::<L>(first / SIDE);
+        if ((phases.is_particle() & !phases.is_grain()) >> (first % SIDE)) as u8 != 0 {
+            blocks.remove(first);
+        } else if (phases.is_grain() >> (first % SIDE)) as u8 == u8::MAX {
+            cells.copy_common(front, first, BLOCK);
+            cells.copy_particles(front, first, BLOCK);
+        }
+    }
+    blocks
 }
 
 /// What all batches of a chunk share.
