@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::motion::FRESH;
-use siltwater_kernels::cell::{Cell, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
+use siltwater_kernels::cell::{Cell, Cells, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
 
-use super::buffer::larger;
+use super::buffer::{Buffer, larger};
 use super::chunk::Chunk;
 use super::lines::Line;
 use super::packed::PackedChunk;
@@ -32,6 +32,23 @@ impl Grid {
         chunk.front.marks.dirty.insert(index);
         chunk.front.summary.invalidate(index);
         (chunk, index)
+    }
+
+    /// Opens a square of cells, which is one block wide, for grains to be moved in. `first` is its first cell in the chunk.
+    pub(crate) fn open_patch(&mut self, id: ChunkId, first: usize, side: usize) -> &mut Cells {
+        self.caches.invalidate_rows(id, ((1 << side) - 1) << (first / SIDE));
+        self.allocate(id);
+        self.wake(id);
+        let chunk = self.allocate(id);
+        chunk.touch();
+        chunk.activity.terrain_changed = true;
+        let Buffer { cells, summary, marks, .. } = &mut chunk.front;
+        cells.expect_particles(true);
+        for row in (first..).step_by(SIDE).take(side) {
+            marks.dirty.insert(row);
+            summary.admit_grains(row);
+        }
+        cells
     }
 
     /// Replaces whatever is in a cell.
@@ -169,6 +186,15 @@ impl Grid {
     pub(crate) fn set_velocity(&mut self, place: [i32; 2], velocity: [f32; 2]) {
         let (chunk, index) = self.open(place);
         chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);
+    }
+
+    /// Has the liquid in a cell balanced again, as if it were paint.
+    pub(crate) fn refresh(&mut self, place: [i32; 2]) {
+        let (chunk, index) = self.open(place);
+        chunk.front.cells.motion[index] = FRESH;
+        if !std::mem::replace(&mut chunk.activity.fresh, true) {
+            self.lists.fresh.push(self.locate(place).0);
+        }
     }
 
     /// The chunks with paint that waits to be balanced, in rising order. They are live.

@@ -18,6 +18,8 @@ const CROWN_LEAN: f32 = 0.45;
 const SLOWEST_SPRAY: f32 = 0.1;
 /// The share by which the velocity of its drops differs.
 const SPRAYING: f32 = 0.2;
+/// A pool has risen much if more than one in so many of its cells is new.
+const LEAST_RISE: usize = 16;
 
 impl State {
     /// Carries the liquid under a body to the surface. `crowded` is working memory.
@@ -35,10 +37,28 @@ impl State {
         if is_own_motion {
             self.brake(slot, crowded);
         }
-        self.grid.displace_liquid(crowded, |place| risen.extend(splashes.then_some(place)));
+        self.grid.displace_liquid(crowded, |place| risen.push(place));
         crowded.iter().for_each(|&place| self.grid.change_growth(place, |_| 0.0));
         if let Some(struck) = struck {
             self.raise_crown(&struck, velocity, &risen);
+        } else if !is_own_motion {
+            self.balance_raised_pool(&risen);
+        }
+    }
+
+    /// Gives a pool the pressure of its new depth, if a body that was put into it has raised it much. Else it would sag.
+    fn balance_raised_pool(&mut self, risen: &[Place]) {
+        let mut pool = risen.to_vec();
+        let most = risen.len() * LEAST_RISE;
+        self.grid.search(risen, |place, _| {
+            let flows = self.grid.matter_at(place).0.flows();
+            pool.extend(flows.then_some(place));
+            (pool.len() < most).then_some(flows)
+        });
+        if pool.len() < most {
+            pool.retain(|&place| self.grid.matter_at(place).0.flows());
+            pool.into_iter().for_each(|place| self.grid.refresh(place));
+            self.balance_fresh_paint();
         }
     }
 

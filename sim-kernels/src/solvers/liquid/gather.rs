@@ -132,7 +132,7 @@ fn walls<L: Simd>(p: &mut Window, laws: Laws, source: &Source, spot: Spot, room:
             Some(cover) => load_pair::<L>(&cover.velocity, spot.index()),
             None => Pair::splat([0.0; 2]),
         };
-        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED)));
+        p.wall_velocity.set(spot.at(), moving.keep(room.cover.ge(Cover::SEALED) | !room.solid));
     }
     p.grip_mut().set(spot.at(), grip.keep(!source.cells.phases::<L>(spot.index()).is_open()));
 }

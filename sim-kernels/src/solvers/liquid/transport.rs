@@ -11,6 +11,11 @@ use crate::simd::{Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total, traffic};
 
+/// From this speed a wall's suction on liquid gives way, by this share in a pass. So a jet parts from the lip of its slot, and
+/// does not run full as in a pipe.
+const SEPARATION_SPEED: f32 = 0.5;
+const SEPARATION_RATE: f32 = 0.2;
+
 /// Advects volume and momentum.
 ///
 /// The `FULL` instance is for plain blocks where `cells` already holds full cells of this liquid, with their mass in
@@ -112,7 +117,15 @@ pub(super) fn write_pressure<L: Simd, const PLAIN: bool>(p: &Window, front: &Cel
     let is_wet = volume.gt(0.0);
     let mut braced = Pair([brace.preload + floor, brace.settled]);
     if !PLAIN {
-        braced = Pair::select(before.gt(0.0), braced, Pair([floor.max(0.0), Real::splat(0.0)]));
+        let is_sucked = pressure.lt(0.0) & floor.le(-p.timestep.atmosphere);
+        if is_sucked.any() {
+            let is_fast = p.new_velocity().get::<L>(at).span().gt(SEPARATION_SPEED);
+            let separates = is_sucked & is_fast & total(p.solid.sides::<L>(at)).gt(0.0);
+            braced.0[PRELOAD] = braced.0[PRELOAD] - (pressure * SEPARATION_RATE).keep(separates);
+        }
+        // A gap beside a body is filled against a vacuum. With more preload than that it would spit all out again.
+        let first = if p.has_cover { p.cover::<L>(at).gt(0.0).select(floor, floor.max(0.0)) } else { floor.max(0.0) };
+        braced = Pair::select(before.gt(0.0), braced, Pair([first, Real::splat(0.0)]));
     }
     let braced = braced.flush().keep(is_wet);
     put(

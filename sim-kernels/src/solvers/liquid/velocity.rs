@@ -30,6 +30,13 @@ pub(super) const NO_SLIP: f32 = 0.1;
 /// The most of its velocity that a cell gives up to its neighbours in a pass. Pressure can reverse a velocity in the
 /// same pass, and the two together must not overshoot.
 const MOST_SHARED: f32 = 0.75;
+/// A long pass cannot share as much as a viscosity in this range asks for. The rest acts as the drag that it would be
+/// in a layer of about ten cells.
+const UNSHARED: [f32; 2] = [0.05, 0.45];
+const UNSHARED_DRAG: f32 = 0.012;
+/// Over this range of cover, liquid that is pressed against a body comes to move with it. It holds too little for pressure to stop it,
+/// so it would else race up and down for ever.
+const SLIVER: [f32; 2] = [0.7, 0.95];
 /// The gap within which liquid touches a wall, in cells.
 const WALL_GAP: f32 = 0.05;
 
@@ -90,7 +97,11 @@ pub(super) fn update_general<L: Simd>(
         L::prefetch(&front.pressure[spot.index()]);
         let at = spot.at();
         let is_wet = p.wet.get::<L>(spot.at()).gt(0.0);
-        let velocity = p.new_velocity().get::<L>(at) + retained::<L, false>(p, at);
+        let mut velocity = p.new_velocity().get::<L>(at) + retained::<L, false>(p, at);
+        if p.has_cover {
+            let held = ((p.cover::<L>(at) - SLIVER[0]) * (1.0 / (SLIVER[1] - SLIVER[0]))).clamp(0.0, 1.0);
+            velocity = velocity + (p.wall_velocity::<L>(at) - velocity) * held.keep(pressed(p, at));
+        }
         p.new_velocity_mut().set(at, velocity.keep(is_wet));
     });
     walk!(for spot of blocks.all() => {
@@ -182,11 +193,16 @@ fn retained<L: Simd, const PLAIN: bool>(p: &Window, at: At) -> Pair<L> {
     let right = shear::<L, PLAIN>(p, at, 0, 1.0);
     let above = shear::<L, PLAIN>(p, at, 1, -1.0);
     let below = shear::<L, PLAIN>(p, at, 1, 1.0);
-    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at) * p.timestep.pass;
+    let viscosity = p.properties.get::<L, PLAIN>(Property::Viscosity, at);
+    let mut flip_share = Real::<L>::splat(p.timestep.flip_share);
+    if viscosity.gt(UNSHARED[0]).any() {
+        let unshared = viscosity.clamp(UNSHARED[0], UNSHARED[1]) - UNSHARED[0];
+        flip_share = flip_share - (unshared * (UNSHARED_DRAG * (p.timestep.pass - 1.0))).keep(pressed(p, at));
+    }
+    let viscosity = viscosity * p.timestep.pass;
     let weight = total([left.1, right.1, above.1, below.1]);
     let rate = viscosity / (1.0 + viscosity * weight).max(viscosity * weight * (1.0 / MOST_SHARED));
-    p.velocity.get::<L>(at) * (p.timestep.flip_share - rate * weight)
-        + ((left.0 + right.0) + (above.0 + below.0)) * rate
+    p.velocity.get::<L>(at) * (flip_share - rate * weight) + ((left.0 + right.0) + (above.0 + below.0)) * rate
 }
 
 /// One neighbour's velocity times its weight, and that weight. A wall is half a cell away, so it weighs twice.
