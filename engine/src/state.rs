@@ -21,6 +21,7 @@ use crate::base::timeline::Timeline;
 use crate::grid::Grid;
 use crate::systems::air::Air;
 use crate::systems::bodies::{Bodies, Moment};
+use crate::systems::bulk::{Bulk, Flow};
 use crate::systems::fish::{FISH_BYTES, FishSet, SORTING_BYTES};
 use crate::systems::flight::Specks;
 
@@ -32,6 +33,7 @@ pub(crate) struct State {
     pub(crate) grid: Grid,
 
     pub(crate) air: Air,
+    pub(crate) bulk: Bulk,
     pub(crate) specks: Specks,
     pub(crate) bodies: Bodies,
     pub(crate) fish: FishSet,
@@ -82,6 +84,7 @@ impl State {
             forces: Vec::new(),
             timeline: Timeline::default(),
             air: Air::default(),
+            bulk: Bulk::default(),
             specks: Specks::default(),
             focus: Vec::new(),
             bodies: Bodies::default(),
@@ -105,7 +108,9 @@ impl State {
             self.specks.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);
         let rules = size_of_val(&self.materials.table[..]) + size_of_val(&self.emitters.running[..]);
         let events = size_of_val(&self.events[..]) + size_of_val(&self.reported[..]);
-        (FIXED_BYTES + bodies + contacts + movers + rules + events) as u64
+        // A map may be half empty.
+        let flows = 2 * self.bulk.flows.len() * size_of::<(usize, Flow)>();
+        (FIXED_BYTES + flows + bodies + contacts + movers + rules + events) as u64
     }
 
     /// A copy with an empty grid.
@@ -118,6 +123,7 @@ impl State {
             forces: self.forces.clone(),
             timeline: self.timeline.clone(),
             air: self.air.clone(),
+            bulk: self.bulk.clone(),
             specks: self.specks.clone(),
             focus: self.focus.clone(),
             bodies: self.bodies.clone(),
@@ -153,6 +159,11 @@ impl State {
     /// The settings of a pass over the bodies.
     pub(crate) fn body_settings(&self) -> Settings {
         self.settings.with_stride(self.passes.body_stride())
+    }
+
+    /// Whether grains can flow in bulk. That needs one way down.
+    pub(crate) fn has_bulk_flow(&self) -> bool {
+        self.gravity.attractors.is_empty() && self.gravity.uniform != [0.0; 2]
     }
 
     /// The time at a `fraction` of the way from the step before the last to the last.

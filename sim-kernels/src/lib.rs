@@ -28,4 +28,6 @@ pub struct Laws<'a> {
     pub gravity: &'a Gravity,
     /// This step's source of chance.
     pub dice: Dice,
+    /// From 0 to 1, how far a flood has stiffened the liquid. Only a short pass can follow that.
+    pub stiffening: f32,
 }

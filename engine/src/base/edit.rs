@@ -118,7 +118,7 @@ impl Edit {
         Self { charge: self.charge.with(VALUE, value), ..self }
     }
 
-    /// The velocity of painted matter. It is held to the speed cap, unless the matter can [fly](crate::Settings::flight).
+    /// The velocity of painted matter. It is held to the speed cap, unless the matter has room to fly.
     #[must_use]
     pub fn with_velocity(self, velocity: impl Into<[f32; 2]>) -> Self {
         if self.kind.parameters().paints { Self { vector: velocity.into(), ..self } } else { self }

@@ -93,7 +93,7 @@ impl Materials {
 
     /// What the kernels of one step are given.
     pub(crate) fn laws<'a>(&'a self, settings: &'a Settings, gravity: &'a Gravity, dice: Dice) -> Laws<'a> {
-        Laws { materials: &self.table, tables: &self.lookup, settings, gravity, dice }
+        Laws { materials: &self.table, tables: &self.lookup, settings, gravity, dice, stiffening: 0.0 }
     }
 
     /// Refuses a definition after which some terrain would break into what does not move.

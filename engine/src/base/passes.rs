@@ -3,10 +3,22 @@
 //! A pass takes the cells through one step or two. A long one starts at an even step, and its work is shared between its
 //! two steps, so that each costs alike. An edit has the whole of a pass done in the next step, so that it is felt at once.
 
-/// So many fast cells of thick liquid are a flood.
-const FLOOD: u32 = 64;
-/// The steps for which passes stay short after one.
-pub(crate) const FLOOD_HOLD: u32 = 48;
+/// The passes between two looks for a flood.
+const LOOK_INTERVAL: u64 = 4;
+/// The steps for which passes stay short after a flood, and after a great one.
+const SHORT_HOLD: u32 = 32;
+pub(crate) const FLOOD_HOLD: u32 = 64;
+/// The steps over which a great flood stiffens the liquid, and over which that ends. At once, it would be a blow.
+pub(crate) const RAMP: u32 = 16;
+
+/// How much liquid a long pass would hold back.
+#[derive(Clone, Copy)]
+pub(crate) enum Flood {
+    None,
+    /// It makes passes short, but does not keep them so: they let more liquid be fast, and it would never end.
+    Small,
+    Great,
+}
 
 /// The clock of the cells.
 #[derive(Clone, Copy, Default)]
@@ -18,6 +30,10 @@ pub(crate) struct Passes {
     pub(crate) count: u64,
     /// The steps for which passes are still short.
     pub(crate) flood_steps: u32,
+    /// How far up the [`RAMP`] the liquid is.
+    pub(crate) ramp: u32,
+    /// The bodies take short passes. They change over only at an even step, where both kinds end.
+    pub(crate) are_bodies_short: bool,
     /// The last step has planned a long pass, and left it half done.
     pub(crate) is_begun: bool,
     /// The host has changed matter or laws since the last step.
@@ -45,13 +61,24 @@ impl Passes {
     pub(crate) fn stride(&self) -> u32 {
         match self.pinned {
             0 if self.flood_steps > 0 => 1,
-            _ => self.body_stride(),
+            0 => 2,
+            pinned => pinned,
         }
     }
 
-    /// Bodies have no cap to outrun, so their passes never change, and neither do the impulses that they carry over.
+    /// That of the bodies. In stiff liquid they would rattle ever harder if they took long passes.
     pub(crate) fn body_stride(&self) -> u32 {
-        if self.pinned == 1 { 1 } else { 2 }
+        if self.are_bodies_short { 1 } else { 2 }
+    }
+
+    /// Whether the present pass looks for fast liquid.
+    pub(crate) fn looks_for_flood(&self) -> bool {
+        self.count.is_multiple_of(LOOK_INTERVAL)
+    }
+
+    /// From 0 to 1.
+    pub(crate) fn stiffening(&self) -> f32 {
+        self.ramp as f32 / RAMP as f32
     }
 
     /// The turn of the step that follows `steps`.
@@ -66,11 +93,16 @@ impl Passes {
         }
     }
 
-    /// Counts a pass, in which so many cells were found `flooding`.
-    pub(crate) fn count_pass(&mut self, length: u32, flooding: u32) {
+    /// Counts a pass, after which a `flood` may have been seen.
+    pub(crate) fn count_pass(&mut self, length: u32, flood: Flood) {
         self.time += u64::from(length);
         self.count += 1;
         self.is_begun = false;
-        self.flood_steps = if flooding >= FLOOD { FLOOD_HOLD } else { self.flood_steps.saturating_sub(length) };
+        self.flood_steps = match flood {
+            Flood::Great => FLOOD_HOLD,
+            Flood::Small if self.flood_steps == 0 => SHORT_HOLD,
+            _ => self.flood_steps.saturating_sub(length),
+        };
+        self.ramp = (self.ramp + 1).min(RAMP).min(self.flood_steps.saturating_sub(SHORT_HOLD));
     }
 }

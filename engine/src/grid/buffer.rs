@@ -10,7 +10,7 @@ use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Floats, Part, Phase};
 use siltwater_kernels::simd::Isa;
 use siltwater_kernels::solvers::flight::fast_blocks;
-use siltwater_kernels::solvers::liquid::count_flooding;
+use siltwater_kernels::solvers::liquid::Rapids;
 use siltwater_kernels::stencil::gravity::Down;
 
 use super::CHUNK;
@@ -35,8 +35,8 @@ pub(crate) struct Buffer {
     pub(crate) marks: Marks,
     /// Where the pass that wrote it has left matter that may take off. It means nothing after that pass.
     pub(super) fast: ChunkBlocks,
-    /// How much liquid it has left too fast for a long pass.
-    pub(super) flooding: u32,
+    /// The liquid that it has left too fast for a long pass.
+    pub(super) rapids: Rapids,
 }
 
 impl Buffer {
@@ -47,7 +47,7 @@ impl Buffer {
             summary: Summary::EMPTY,
             marks: Marks::ALL,
             fast: ChunkBlocks::NONE,
-            flooding: 0,
+            rapids: Rapids::NONE,
         }
     }
 
@@ -81,13 +81,20 @@ impl Buffer {
     }
 
     /// Follows that, while the cells are still in the cache. `chunk` is its column and row.
-    pub(crate) fn find_fast_matter(&mut self, isa: Isa, laws: &Laws, chunk: [i32; 2]) {
-        let [left, right] = self.summary.moving;
-        let flowing = self.marks.changed() & (left | right);
-        let moving = flowing | (self.marks.dirty & self.summary.particles);
-        self.flooding = count_flooding(isa, &self.cells, &self.summary, &flowing);
+    pub(crate) fn find_fast_matter(&mut self, isa: Isa, laws: &Laws, chunk: [i32; 2], in_bulk: ChunkBlocks) {
+        let moving = self.flowing() | (self.marks.dirty & self.summary.particles & !in_bulk);
         let down = Down::of(laws.gravity.at(centre_of(chunk) * CHUNK as f32));
         self.fast = fast_blocks(isa, &self.cells, &moving, launch_speed(laws.settings), down);
+    }
+
+    /// Follows it too.
+    pub(crate) fn find_rapids(&mut self, isa: Isa) {
+        self.rapids = Rapids::of(isa, &self.cells, &self.summary, &self.flowing());
+    }
+
+    fn flowing(&self) -> ChunkBlocks {
+        let [left, right] = self.summary.moving;
+        self.marks.changed() & (left | right)
     }
 
     /// Keeps a plane for each of `liquids`, which include all that it holds, if there are several.

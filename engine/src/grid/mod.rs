@@ -17,6 +17,7 @@ mod digests;
 mod displace;
 mod equilibrium;
 mod fields;
+mod flood;
 mod forecast;
 mod geometry;
 mod ledger;

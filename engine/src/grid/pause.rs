@@ -5,7 +5,7 @@ use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
 /// The sleep timer of a chunk that has just been woken, once a pass has been counted.
-const JUST_WOKEN: u32 = SLEEP_DELAY - 1;
+const JUST_WOKEN: u32 = SLEEP_DELAY - 2;
 
 fn size_of(area: Rect) -> u64 {
     u64::from(area.width) * u64::from(area.height)

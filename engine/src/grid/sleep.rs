@@ -6,10 +6,10 @@ use super::chunk::Activity;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
-/// The quiet passes before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
+/// The quiet steps before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
 pub(crate) const SLEEP_DELAY: u32 = 240;
-/// The passes for which a chunk runs on after a body in it has moved too slowly to wake it.
-pub(super) const LINGERING: u32 = 4;
+/// The steps for which a chunk runs on after a body in it has moved too slowly to wake it.
+pub(super) const LINGERING: u32 = 8;
 
 /// The chunks of some activity.
 #[derive(Clone, Default)]
@@ -66,9 +66,9 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn keep_running(&mut self, id: ChunkId, passes: u32) {
+    pub(super) fn keep_running(&mut self, id: ChunkId, steps: u32) {
         let sleep_timer = &mut self.activity_mut(id).sleep_timer;
-        if std::mem::replace(sleep_timer, passes.max(*sleep_timer)) == 0 && !self.is_paused(id) {
+        if std::mem::replace(sleep_timer, steps.max(*sleep_timer)) == 0 && !self.is_paused(id) {
             self.lists.awake.push(id);
         }
     }
@@ -145,11 +145,6 @@ impl Grid {
     /// The chunks in which the last pass has searched for matter that may take off, and found some.
     pub(crate) fn chunks_with_fast_matter(&self) -> impl Iterator<Item = ChunkId> {
         self.lists.running.iter().copied().filter(|&id| self.live(id).is_some_and(|chunk| chunk.front.fast.any()))
-    }
-
-    /// How much liquid that search has found too fast for a long pass.
-    pub(crate) fn flooding(&self) -> u32 {
-        self.lists.running.iter().filter_map(|&id| self.live(id)).map(|chunk| chunk.front.flooding).sum()
     }
 
     /// The blocks of a chunk in which matter may take off, each by its first cell.
@@ -239,11 +234,11 @@ impl Grid {
         chunk.front.marks.restored = chunk.front.marks.restored | chunk.back.get_mut().marks.changed();
     }
 
-    /// Makes the results of a pass the present, and counts down the sleep timers of the chunks in which nothing moves.
+    /// Makes the results of a pass of some `steps` the present, and counts down the sleep timers of the chunks in which nothing moves.
     ///
     /// One in which nothing moves is still kept awake if it `drifts`, given its area, and its mean pressure now and when it
     /// was last woken.
-    pub(crate) fn settle(&mut self, drifts: impl Fn(Rect, f32, f32) -> bool) {
+    pub(crate) fn settle(&mut self, steps: u32, drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
             let id = self.lists.running[nth];
             let area = self.area_of(self.lists.running[nth]);
@@ -264,7 +259,10 @@ impl Grid {
             self.caches.invalidate_rows(id, changed);
         }
         let mut awake = std::mem::take(&mut self.lists.awake);
-        awake.iter().for_each(|&id| self.activity_mut(id).sleep_timer -= 1);
+        for &id in &awake {
+            let sleep_timer = &mut self.activity_mut(id).sleep_timer;
+            *sleep_timer = sleep_timer.saturating_sub(steps);
+        }
         awake.retain(|&id| self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer > 0));
         self.lists.awake = awake;
     }

@@ -12,6 +12,7 @@ use crate::base::error::{Error, Result, check_range};
 use crate::base::memory;
 use crate::base::workers::Workers;
 use crate::systems::bodies::{ActiveSet, Stamps};
+use crate::systems::bulk::Mass;
 use crate::systems::cells::{CellSolver, WORKER_BYTES};
 use crate::systems::fish::Sorting;
 use crate::systems::flight::FlightScratch;
@@ -37,6 +38,7 @@ pub(crate) struct StepContext {
     /// Why the last step was not taken.
     pub(crate) refusal: Option<Error>,
     pub(crate) cells: CellSolver,
+    pub(crate) mass: Mass,
     pub(crate) stamps: Stamps,
     pub(crate) active_set: ActiveSet,
     pub(crate) sorting: Sorting,
@@ -57,6 +59,7 @@ impl StepContext {
             stats: StepStats::default(),
             refusal: None,
             cells,
+            mass: Mass::default(),
             stamps: Stamps::default(),
             active_set: ActiveSet::default(),
             sorting: Sorting::default(),
@@ -134,6 +137,8 @@ pub struct StepStats {
     pub awake_cells: usize,
     /// The chunks in which nothing happens but slow conduction. They do not count as awake, and take one step in 64.
     pub cooling_chunks: usize,
+    /// The steps that a pass covers now: one while a flood is fast, and else two.
+    pub stride: u32,
     /// The particles that tried to leave their cells, if the step has finished a pass.
     pub moves: usize,
     /// The specks of matter that are in flight.

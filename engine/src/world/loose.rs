@@ -52,8 +52,7 @@ impl World {
         )
     }
 
-    /// How far the pressure of the air in a cell is above that of the sky. It is zero unless
-    /// [`air`](crate::Settings::air) is on and the cell is enclosed.
+    /// How far the pressure of the air in a cell is above that of the sky. It is zero unless the cell is enclosed.
     pub fn air_pressure(&self, place: impl Into<[i32; 2]>) -> f32 {
         self.state.air.pressure_at(&self.state.grid, place.into())
     }

@@ -1,17 +1,22 @@
 //! One step of a world, stage by stage.
 
+use siltwater_kernels::Laws;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::solvers::thermal;
 use siltwater_profiling::Stage;
 
 use super::context::StepContext;
-use crate::base::passes::Turn;
+use crate::base::passes::{Flood, Turn};
 use crate::base::workers::Workers;
-use crate::grid::Grid;
+use crate::grid::{ChunkId, Grid};
 use crate::state::State;
-use crate::systems::bodies::{ActiveSet, Surroundings};
+use crate::systems::bodies::{ActiveSet, RigidBody, Surroundings};
+use crate::systems::bulk::Mass;
 use crate::systems::cells::{CellSolver, Pass};
 use crate::systems::fish::Conditions;
+
+/// The steps between two searches for masses of grains that cannot stand.
+const SEARCH_INTERVAL: u64 = 24;
 
 /// What a step has done with the cells.
 #[derive(Default)]
@@ -33,6 +38,7 @@ impl State {
             stepped.moves = self.finish_begun_pass(context);
         }
         let turn = self.passes.turn(self.steps);
+        self.match_body_stride();
         let moves_bodies = self.steps.is_multiple_of(self.passes.body_stride().into());
 
         let workers = &mut context.workers;
@@ -47,7 +53,11 @@ impl State {
         // Edits may have made bodies.
         self.bodies.note_paused(&self.grid);
         if moves_bodies {
+            self.step_bulk(&mut context.mass, workers);
             self.step_bodies(&mut context.active_set, workers);
+        } else {
+            // These move in any step, and a host with physics of its own reads their forces as often.
+            self.sense_bodies(RigidBody::is_driven, workers);
         }
 
         match turn {
@@ -57,7 +67,7 @@ impl State {
             }
             Turn::FirstHalf => {
                 self.plan_pass(2, context);
-                self.with_pass(None, |grid, pass| context.cells.begin(grid, pass, &mut context.workers));
+                self.begin_pass(context);
                 self.passes.is_begun = true;
                 stepped.has_planned = true;
             }
@@ -74,6 +84,15 @@ impl State {
         stepped
     }
 
+    /// Gives the bodies the stride of the cells.
+    fn match_body_stride(&mut self) {
+        let [before, after] = [self.passes.body_stride(), self.passes.stride()];
+        if self.steps.is_multiple_of(2) && before != after {
+            self.passes.are_bodies_short = after == 1;
+            self.bodies.change_pass(after as f32 / before as f32);
+        }
+    }
+
     /// Lays the bodies over the cells, chooses the chunks that run, and gives them their air.
     fn plan_pass(&mut self, length: u32, context: &mut StepContext) {
         let StepContext { workers, cells, stamps, .. } = context;
@@ -84,11 +103,18 @@ impl State {
         self.with_air(workers.isa, |air, grid, conditions| workers.timed(Stage::Air, || air.step(grid, conditions)));
     }
 
+    fn begin_pass(&mut self, context: &mut StepContext) {
+        self.with_pass(None, |grid, pass| context.cells.begin(grid, pass, &mut context.workers));
+    }
+
+    /// After a rewind or a load the first half is run again, since no back buffer is saved.
     fn finish_begun_pass(&mut self, context: &mut StepContext) -> usize {
         self.settings.stride = 2;
+        self.bodies.note_paused(&self.grid);
         if !context.cells.has_first_half {
             self.grid.unpack_running();
             self.air.expose_again(&mut self.grid, context.workers.isa);
+            self.begin_pass(context);
         }
         self.finish_pass(context)
     }
@@ -101,18 +127,20 @@ impl State {
             rules = workers.timed(Stage::Plan, || self.plan_tick(&mut cells.schedule.ticks));
         }
         let moves = self.with_pass(rules.as_deref(), |grid, pass| cells.finish(grid, pass, workers));
-        let flooding = if self.is_time_to_take_off() { self.grid.flooding() } else { 0 };
+        let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
         self.step_reactions(cells, workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
         self.step_flight(flight, workers);
-        self.passes.count_pass(self.settings.stride, flooding);
+        self.passes.count_pass(self.settings.stride, flood);
         self.settings.stride = self.passes.stride();
         moves
     }
 
     fn with_pass<T>(&mut self, rules: Option<&thermal::Rules>, work: impl FnOnce(&mut Grid, Pass) -> T) -> T {
         let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.passes.time));
-        let pass = Pass { laws, passes: self.passes, rules, finds_fast_matter: self.is_time_to_take_off() };
+        let laws = Laws { stiffening: self.passes.stiffening(), ..laws };
+        let in_bulk = &|id: ChunkId| self.bulk.patches_in(id);
+        let pass = Pass { laws, in_bulk, passes: self.passes, rules, finds_fast_matter: self.is_time_to_take_off() };
         work(&mut self.grid, pass)
     }
 
@@ -127,6 +155,30 @@ impl State {
         }
     }
 
+    /// Thick masses of grains. They keep to the passes of the bodies.
+    fn step_bulk(&mut self, mass: &mut Mass, workers: &Workers) {
+        let _zone = workers.timers.zone(Stage::Bulk);
+        if !self.has_bulk_flow() {
+            return self.bulk.flows.clear();
+        }
+        let settings = self.body_settings();
+        let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
+        if self.steps.is_multiple_of(SEARCH_INTERVAL) {
+            self.bulk.search(&self.grid, &laws);
+        }
+        self.bulk.step(&mut self.grid, &laws, mass, workers.isa);
+    }
+
+    /// The buoyancy of some bodies.
+    fn sense_bodies(&mut self, is_due: fn(&RigidBody) -> bool, workers: &mut Workers) {
+        if self.bodies.iter().any(is_due) {
+            let settings = self.body_settings();
+            let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
+            let surroundings = Surroundings::new(&self.grid, &self.air.pockets, laws, self.bodies.settings);
+            self.bodies.sense(is_due, &surroundings, self.steps, workers, &mut self.events);
+        }
+    }
+
     /// Buoyancy, characters, and then contacts and joints.
     fn step_bodies(&mut self, active_set: &mut ActiveSet, workers: &mut Workers) {
         if self.bodies.slots.is_empty() {
@@ -138,9 +190,7 @@ impl State {
         if !has_active && !has_lost {
             return;
         }
-        let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
-        let surroundings = Surroundings::new(&self.grid, &self.air.pockets, laws, self.bodies.settings);
-        self.bodies.sense(&surroundings, self.steps, workers, &mut self.events);
+        self.sense_bodies(|body| body.is_active, workers);
 
         let _zone = workers.timers.zone(Stage::Bodies);
         self.move_characters();

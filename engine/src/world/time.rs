@@ -40,7 +40,10 @@ impl World {
     pub(crate) fn step_keeping_events(&mut self) -> bool {
         let _floats = StandardFloats::enter();
         let start = Instant::now();
-        self.context.refusal = self.check_memory("the next step").err();
+        // The first step of a long pass has asked for all of it.
+        let is_granted =
+            self.state.passes.is_begun && self.context.cells.has_first_half && !self.state.has_timed_edits_due();
+        self.context.refusal = if is_granted { None } else { self.check_memory("the next step").err() };
         if self.context.refusal.is_none() {
             self.take_step(start);
         }
@@ -51,6 +54,7 @@ impl World {
         let Self { state, context } = self;
         let Stepped { moves, has_planned } = state.step(context);
         let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
+        stats.stride = state.passes.stride();
         let grid = &state.grid;
         for area in grid.reported_awake(!has_planned).map(|id| grid.area_of(id).clipped(grid.bounds())) {
             stats.awake_chunks += 1;

@@ -29,6 +29,10 @@ pub(crate) fn check_control(control: Control) -> Result<()> {
 pub(crate) struct Physics {}
 
 impl Physics {
+    pub(super) fn impulses_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        std::iter::empty()
+    }
+
     #[cfg(feature = "snapshot")]
     pub(crate) fn record(&self, _: &[Option<RigidBody>]) -> Option<(String, Vec<u8>)> {
         None

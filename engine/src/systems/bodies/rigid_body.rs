@@ -38,7 +38,7 @@ pub(crate) struct RigidBody {
     /// Some of it is out of focus. It is worked out at the start of each step.
     pub(crate) is_paused: bool,
     /// This pass looks at it.
-    pub(super) is_active: bool,
+    pub(crate) is_active: bool,
     pub(super) senses: Senses,
 }
 

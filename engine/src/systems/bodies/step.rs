@@ -16,15 +16,29 @@ use crate::grid::Grid;
 /// The most bodies in one job.
 const BATCH: usize = 32;
 
+impl RigidBody {
+    /// Whether it is awake, and the host moves it.
+    pub(crate) fn is_driven(&self) -> bool {
+        self.traits.control != Control::Dynamic && self.is_awake()
+    }
+}
+
 impl Bodies {
-    /// Works out what the matter around each active body does to it, in parallel.
-    pub(crate) fn sense(&mut self, world: &Surroundings, steps: u64, workers: &mut Workers, events: &mut Vec<Event>) {
+    /// Works out what the matter around each body that `is_due` does to it, in parallel.
+    pub(crate) fn sense(
+        &mut self,
+        is_due: fn(&RigidBody) -> bool,
+        world: &Surroundings,
+        steps: u64,
+        workers: &mut Workers,
+        events: &mut Vec<Event>,
+    ) {
         let Workers { pool, timers, .. } = workers;
         let crossings = siltwater_jobs::Mutex::new(Vec::new());
         let batch_size = pool.batch_size(self.slots.len(), BATCH);
         pool.for_each(self.slots.chunks_mut(batch_size), |batch| {
             let _zone = timers.zone(Stage::Buoyancy);
-            for body in batch.iter_mut().flatten().filter(|body| body.is_active && !body.is_paused) {
+            for body in batch.iter_mut().flatten().filter(|body| is_due(body) && !body.is_paused) {
                 let mut near = world.grid.chunks_in(body.bounds(&body.pose, 2.0)).filter_map(|id| world.grid.chunk(id));
                 if body.resting_under.is_some()
                     && !near.any(|chunk| chunk.activity().running || chunk.activity().sleep_timer > 0)
@@ -50,6 +64,12 @@ impl Bodies {
         let rules = Rules { gravity, settings, surfaces: &self.settings, materials };
         let mut report = |event: Event| events.push(Event { step: steps + 1, ..event });
         self.physics.step(&mut self.slots, &mut self.joints.links, grid, rules, &mut report);
+    }
+
+    /// Scales the warm-start impulses for passes that are `ratio` times as long. The solver counts in cells and passes.
+    pub(crate) fn change_pass(&mut self, ratio: f32) {
+        let joints = self.joints.links.iter_mut().flat_map(|link| &mut link.impulses);
+        joints.chain(self.physics.impulses_mut()).for_each(|impulse| *impulse *= ratio * ratio);
     }
 
     /// In every step, whatever the stride.

@@ -8,7 +8,7 @@ use crate::grid::CHUNK;
 /// A chunk stays awake once its mean pressure has drifted by the weight of this many cells of water.
 /// It is how a lake learns of a leak too slow to show in any speed.
 const PRESSURE_DRIFT: f32 = 0.1;
-/// The passes between two checks for [`PRESSURE_DRIFT`], half of a chunk's sleep delay. If it were checked in every
+/// The steps between two checks for [`PRESSURE_DRIFT`], half of a chunk's sleep delay. If it were checked in every
 /// step, the sound of one drop would wake a whole sea.
 const DRIFT_CHECK_INTERVAL: u64 = 120;
 /// A change of mean pressure that counts in any step, in cells of water.
@@ -17,8 +17,8 @@ const PRESSURE_JUMP: f32 = 2.0;
 const RELATIVE_DRIFT: f32 = 0.03;
 
 /// Whether a chunk's mean pressure is too far from that at which it settled.
-pub(crate) fn drifts(laws: &Laws, passes: u64, area: Rect, pressure: f32, settled: f32) -> bool {
+pub(crate) fn drifts(laws: &Laws, time: u64, area: Rect, pressure: f32, settled: f32) -> bool {
     let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
-    let head = if passes.is_multiple_of(DRIFT_CHECK_INTERVAL) { PRESSURE_DRIFT } else { PRESSURE_JUMP };
+    let head = if time.is_multiple_of(DRIFT_CHECK_INTERVAL) { PRESSURE_DRIFT } else { PRESSURE_JUMP };
     (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure.abs()).max(1e-5) || !laws.settings.sleep
 }

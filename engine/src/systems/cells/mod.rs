@@ -9,14 +9,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use parking_lot::Mutex;
 use siltwater_kernels::Laws;
 use siltwater_kernels::cell::AREA;
-use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 
 use crate::base::passes::Passes;
 use crate::base::workers::Workers;
-use crate::grid::{Buffer, Grid};
+use crate::grid::{Buffer, ChunkId, Grid};
 use drift::drifts;
 use schedule::{Grant, Ready, Schedule};
 pub(crate) use schedule::{Job, Work};
@@ -44,6 +44,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) passes: Passes,
     /// If the schedule has chunks whose heat and gas are due.
     pub(crate) rules: Option<&'a thermal::Rules>,
+    /// For each chunk, a bit for each square of 8 × 8 cells whose grains flow in bulk.
+    pub(crate) in_bulk: &'a (dyn Fn(ChunkId) -> u64 + Sync),
     /// Whether to mark the matter that is fast enough to take off.
     pub(crate) finds_fast_matter: bool,
 }
@@ -52,7 +54,7 @@ pub(crate) struct Pass<'a> {
 #[derive(Default)]
 pub(crate) struct CellSolver {
     pub(crate) schedule: Schedule,
-    /// It has run the first half of the world's present pass. After a rewind or a load it has not, and runs that too.
+    /// It has run the first half of the world's present pass. After a rewind or a load it has not.
     pub(crate) has_first_half: bool,
     scratch: Vec<Mutex<Worker>>,
 }
@@ -89,7 +91,9 @@ impl CellSolver {
         let moves = run(ready, &self.scratch, pass, workers);
         self.has_first_half = false;
         workers.timed(Stage::Sleep, || {
-            grid.settle(|area, pressure, settled| drifts(&laws, passes.count, area, pressure, settled))
+            grid.settle(laws.settings.stride, |area, pressure, settled| {
+                drifts(&laws, passes.time, area, pressure, settled)
+            })
         });
         moves
     }
@@ -97,20 +101,24 @@ impl CellSolver {
 
 /// Runs the jobs of a graph, and returns the number of moves.
 fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Workers) -> usize {
-    let Pass { laws, passes, rules, finds_fast_matter } = pass;
+    let Pass { laws, passes, rules, in_bulk, finds_fast_matter } = pass;
     let Workers { pool, isa, timers } = workers;
     let isa = *isa;
     let ticks = passes.time / thermal::TICK;
     let moves = AtomicUsize::new(0);
     let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
-    let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2]| {
+    let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2], in_bulk: ChunkBlocks| {
         back.summarise(isa, before, marked, sleep_speed);
         if finds_fast_matter {
-            back.find_fast_matter(isa, &laws, chunk);
+            back.find_fast_matter(isa, &laws, chunk, in_bulk);
+        }
+        if passes.looks_for_flood() {
+            back.find_rapids(isa);
         }
     };
 
-    ready.run(pool, |worker, chunk, grant| {
+    ready.run(pool, |worker, id, chunk, grant| {
+        let in_bulk = ChunkBlocks::of_squares(in_bulk(id));
         let worker = &mut *scratch[worker].lock();
         match grant {
             Grant::Cells { hood, liquids, back, summarise } => {
@@ -120,11 +128,11 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
                 drop(zone);
                 if hood.middle().summary.particles.any() {
                     let _zone = timers.chunk_zone(Stage::Forces, chunk);
-                    grains::Step { laws, hood, cells, marks, scratch: &mut worker.grains }.run_on(isa);
+                    grains::Step { laws, hood, in_bulk, cells, marks, scratch: &mut worker.grains }.run_on(isa);
                 }
                 if summarise {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                    sum_up(back, hood.middle().summary, hood.middle().marks, chunk);
+                    sum_up(back, hood.middle().summary, hood.middle().marks, chunk, in_bulk);
                 }
             }
             Grant::Moves(region) => {
@@ -139,7 +147,7 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
             }
             Grant::Sleep { front, back } => {
                 let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                sum_up(back, &front.summary, &front.marks, chunk);
+                sum_up(back, &front.summary, &front.marks, chunk, in_bulk);
             }
         }
     });

@@ -168,8 +168,8 @@ impl Schedule {
 }
 
 impl Ready<'_> {
-    /// Calls `work(worker, chunk, grant)` for each job. `chunk` is its column and row.
-    pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, [i32; 2], Grant) + Sync) {
+    /// Calls `work(worker, id, chunk, grant)` for each job. `chunk` is its chunk's column and row.
+    pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, ChunkId, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
         pool.run(self.graph, |worker, job| {
             if job.is_done {
@@ -187,16 +187,21 @@ impl Ready<'_> {
                     let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
                     let hood = &Neighbourhood { sources, origin };
                     // SAFETY: case 1 above.
-                    work(worker, place, Grant::Cells { hood, liquids, back: unsafe { &mut *back() }, summarise });
+                    let back = unsafe { &mut *back() };
+                    work(worker, job.chunk, place, Grant::Cells { hood, liquids, back, summarise });
                 }
-                Work::Moves => work(worker, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
-                // SAFETY: case 3 above.
-                Work::Sleep => work(worker, place, Grant::Sleep { front: &chunk.front, back: unsafe { &mut *back() } }),
+                Work::Moves => work(worker, job.chunk, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
+                Work::Sleep => {
+                    // SAFETY: case 3 above.
+                    let back = unsafe { &mut *back() };
+                    work(worker, job.chunk, place, Grant::Sleep { front: &chunk.front, back });
+                }
                 Work::Thermal(nth) => {
                     let sites = &grid.around(job.chunk).map(|id| site(grid, self.ticks, id));
                     let tick = &self.ticks[nth];
                     work(
                         worker,
+                        job.chunk,
                         place,
                         Grant::Thermal { sites, origin, is_fresh: tick.is_fresh, outcome: &mut tick.outcome.lock() },
                     );
@@ -420,7 +425,7 @@ mod tests {
         );
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
             &mut WorkerPool::new(std::sync::Arc::new(Threads), 3),
-            |_, _, grant| match grant {
+            |_, _, _, grant| match grant {
                 Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
                 Grant::Moves(region) => {
                     for place in [-REACH, 0, CHUNK + REACH - 1].map(|x| [x, 1]) {

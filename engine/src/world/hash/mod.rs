@@ -21,6 +21,7 @@ impl World {
         let State {
             grid,
             air,
+            bulk,
             specks,
             bodies,
             fish,
@@ -47,13 +48,14 @@ impl World {
         print.add_whole(grid.digest(self.context.workers.isa));
         self.origin().into_iter().for_each(|along| print.add_whole(along as u64));
         air.hash(&mut print);
+        bulk.hash(&mut print);
         specks.hash(&mut print);
         bodies.hash(&mut print);
         fish.hash(&mut print);
 
         print.add_materials(materials);
         print.add_tuned(&self.settings());
-        print.add_whole(passes.flood_steps.into());
+        [passes.flood_steps, passes.ramp].into_iter().for_each(|steps| print.add_whole(steps.into()));
         print.add_gravity(gravity);
         print.add_list(focus, Fingerprint::add_focus);
         print.add_whole(*seed);

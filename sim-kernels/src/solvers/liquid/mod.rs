@@ -15,13 +15,13 @@
 
 mod channels;
 mod faces;
-mod flood;
 mod gather;
 mod mixture;
 mod outflow;
 mod paths;
 mod pressure;
 mod properties;
+mod rapids;
 mod scratch;
 mod separation;
 mod shape;
@@ -41,10 +41,10 @@ use crate::stencil::gravity::GravityPlanes;
 use crate::stencil::unchanged::copy_unchanged;
 use crate::stencil::window::{Neighbourhood, Plane};
 use faces::{Faces, General};
-pub use flood::count_flooding;
 use paths::Paths;
 pub use pressure::MOST_PRELOAD;
 use properties::{Blended, Properties};
+pub use rapids::Rapids;
 use scratch::{Planes, Window};
 use separation::Separation;
 use timestep::Timestep;
@@ -134,7 +134,7 @@ impl Kernel for Step<'_> {
         // Spelt out, so that the usual cases are compiled without the others.
         let pure = Properties::new(laws, main, None);
         let uniform = gravity.as_uniform();
-        let timestep = Timestep::of(settings);
+        let timestep = Timestep::of(settings, laws.stiffening);
         (marks.written, marks.full) = if mixed || gravity.varies {
             let properties = Properties::new(laws, main, mixed.then_some(&*scratch.blended));
             job.run::<L>(&mut Window { planes, timestep, properties, gravity, has_cover }, cells, parts)

@@ -2,11 +2,13 @@
 
 use crate::base::settings::{Settings, pass_length};
 
-/// For each stride. Both numbers are odd, and a short pass needs fewer.
+/// Both numbers are odd. A short pass needs only the fewer, unless a flood has stiffened it.
 const SUBSTEPS: [usize; 2] = [5, 7];
 /// In cells a step. It is the same for both strides, so a change of stride changes no pressure. In a long pass it makes
 /// the acoustic CFL number 0.59, and stability needs CFL² < 1 / (2 + 4 × damping).
 const SOUND_SPEED: f32 = 2.065;
+/// That in a great flood. At the other, a tall column springs apart when it is let go, and tears open inside.
+const FLOOD_SOUND_SPEED: f32 = 3.85;
 /// The divergence damping, as a share of a substep's inflow. Without it, pressure ripples from cell to cell.
 const DIVERGENCE_DAMPING: f32 = 0.2;
 
@@ -37,16 +39,18 @@ pub(super) struct Timestep {
 
 impl Timestep {
     #[inline(always)]
-    pub(super) fn of(settings: &Settings) -> Self {
+    pub(super) fn of(settings: &Settings, stiffening: f32) -> Self {
         let pass = pass_length(settings);
-        let substeps = SUBSTEPS[usize::from(settings.stride > 1)];
+        let is_long = settings.stride > 1;
+        let substeps = SUBSTEPS[usize::from(is_long || stiffening > 0.0)];
+        let sound_speed = SOUND_SPEED + if is_long { 0.0 } else { stiffening * (FLOOD_SOUND_SPEED - SOUND_SPEED) };
         let substep = pass / substeps as f32;
-        let cfl = SOUND_SPEED * substep;
+        let cfl = sound_speed * substep;
         Self {
             pass,
             substeps,
             substep,
-            stiffness: SOUND_SPEED * SOUND_SPEED,
+            stiffness: sound_speed * sound_speed,
             push_of_excess: cfl * cfl / substep,
             excess_of_gain: cfl * cfl,
             push_of_gain: cfl * cfl * (1.0 + DIVERGENCE_DAMPING),

@@ -16,8 +16,7 @@ use fall::Fall;
 pub const REACH: i32 = 2;
 
 /// Keeps the order of moves apart from the shade of a grain that is painted at the chunk's first cell.
-/// Any number would serve, but some tests of grains lie so near their bounds that they fail with others.
-const SHUFFLING: u64 = 6;
+const SHUFFLING: u64 = 1;
 
 /// A chunk whose moves are being made.
 pub struct Own<'a> {

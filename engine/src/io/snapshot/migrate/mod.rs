@@ -24,7 +24,8 @@ use siltwater_kernels::cell::{Field, phase_of};
 
 use super::air::PocketRecord;
 use super::bodies::{self, BodyRecord};
-use super::chunks::{ChunkRecord, FieldsRecord};
+use super::bulk::FlowRecord;
+use super::chunks::{ChunkRecord, FieldsRecord, PlanRecord};
 use super::edits::{self, EditRecord, EmitterRecord};
 use super::events::{self, EventRecord};
 use super::fish::{self, FishRecord};
@@ -87,6 +88,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     last.put(&(reach.parked, count))?;
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
     last.put(&since::<Vec<PocketRecord>>(4, version, from)?)?;
+    last.put(&Vec::<FlowRecord>::new())?;
     last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;
 
@@ -149,7 +151,8 @@ fn copy_chunks(
             ensure((old.id as usize) < grid.chunk_count(), "a chunk is out of place")?;
             (old.id, planes::migrate(&old, grid.area_of(old.id as usize), grid.interior(), &phases)?)
         };
-        out.put(&(id, chunk, renumbered(since(4, version, from)?)))?;
+        let plan = PlanRecord { is_running: chunk.particles || !chunk.liquids.is_empty(), growth: Vec::new() };
+        out.put(&(id, chunk, renumbered(since(4, version, from)?), plan))?;
     }
     Ok(())
 }
@@ -218,7 +221,15 @@ fn settings(mut named: Named, steps: u64) -> (PassesRecord, Named) {
     let was_left = is("stride", if is("flight", 1.0) { 2.0 } else { 1.0 });
     named.retain(|(name, _)| !(RETIRED_SETTINGS.contains(&name.as_str()) || (was_left && name == "stride")));
     let count = steps.div_ceil(stride);
-    (PassesRecord { time: count.saturating_mul(stride), count, ..PassesRecord::default() }, named)
+    (
+        PassesRecord {
+            time: count.saturating_mul(stride),
+            count,
+            are_bodies_short: stride == 1,
+            ..PassesRecord::default()
+        },
+        named,
+    )
 }
 
 fn charge(all: &[records::Charge], nth: usize) -> ChargeRecord {

@@ -53,6 +53,11 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
+    /// Those that the contacts carry over to the next pass.
+    pub(super) fn impulses_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        self.pairs.0.iter_mut().flat_map(|pair| &mut pair.loads).flat_map(|load| &mut load.impulse)
+    }
+
     pub(super) fn step(
         &mut self,
         slots: &mut [Option<RigidBody>],

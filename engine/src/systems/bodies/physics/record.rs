@@ -49,7 +49,7 @@ impl Physics {
         for body in slots.iter().flatten() {
             physics.ground.refresh(grid, body.bounds(&body.pose, 4.0), &mut SolidCells::default());
         }
-        let still = |body| SolverBody { is_awake: true, ..SolverBody::new(body, [0.0; 3], 1.0, 0.0) };
+        let still = |body| SolverBody { is_awake: true, ..SolverBody::new(body, [0.0; 3], 1.0) };
         let mut solver_bodies = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
         let found = broad_phase::search(&mut solver_bodies, &[], &physics.ground, grid, rules);
         physics.pairs.update((slots, &solver_bodies), &vec![Vec2::X; slots.len()], &found, &mut drop);

@@ -21,7 +21,7 @@ const SUBSTEPS: usize = 4;
 /// by one link of a chain.
 const JOINT_ROUNDS: [usize; 2] = [8, 6];
 /// The natural frequency of a soft contact, in cycles a pass: between bodies, and with terrain. Stiffer ones need more substeps.
-const STIFFNESS: [f32; 2] = [0.35, 0.5];
+const STIFFNESS: [f32; 2] = [0.6, 0.7];
 const DAMPING_RATIO: f32 = 5.0;
 /// The overlap that is left alone, in cells.
 const SLOP: f32 = 0.02;

@@ -1,0 +1,52 @@
+//! Tells a flood by the fast liquid that the last pass has found.
+
+use siltwater_kernels::cell::marks::set_bits;
+use siltwater_kernels::cell::stress::PRELOAD;
+use siltwater_kernels::cell::{Nature, Place};
+
+use super::{ChunkId, Grid};
+use crate::base::passes::Flood;
+
+/// So many fast cells of thick liquid are a small flood, and a great one.
+const THICK: [u32; 2] = [160, 600];
+/// So many cells of a jet are a great one too.
+const JET: usize = 6;
+/// The pressure behind a jet, and its drop across a cell of it. They are those of 75 and 25 cells of water.
+/// Both are read from the preload, since the blow of a splash gives as much for a moment.
+const JET_PRESSURE: f32 = 0.2;
+const JET_DROP: f32 = 0.07;
+/// How far behind a jet they are read. A squeeze between bodies does not reach so far.
+const RESERVOIR: [i32; 3] = [4, 9, 16];
+
+impl Grid {
+    pub(crate) fn flood(&self) -> Flood {
+        let found = || self.running().iter().filter_map(|&id| Some((id, &self.live(id)?.front.rapids)));
+        let thick: u32 = found().map(|(_, rapids)| rapids.thick).sum();
+        let places = |id: ChunkId, row: u64, y: usize| {
+            let area = self.area_of(id);
+            set_bits(row).map(move |x| [area.x + x as i32, area.y + y as i32])
+        };
+        let rows =
+            found().flat_map(|(id, rapids)| rapids.pressed.iter().enumerate().map(move |(y, &row)| (id, row, y)));
+        let pressed = rows.filter(|&(_, row, _)| row != 0).flat_map(|(id, row, y)| places(id, row, y));
+        if thick >= THICK[1] || pressed.filter(|&place| self.is_in_jet(place)).nth(JET - 1).is_some() {
+            Flood::Great
+        } else if thick >= THICK[0] {
+            Flood::Small
+        } else {
+            Flood::None
+        }
+    }
+
+    /// Whether the pressure rises steeply to one side of a cell, and stays high beyond.
+    fn is_in_jet(&self, [x, y]: Place) -> bool {
+        let preload = |place: Place| {
+            let liquid = self.find(place).filter(|&(chunk, index)| chunk.phase_at(index).flows());
+            liquid.map_or(0.0, |(chunk, index)| chunk.get(index).stress[PRELOAD])
+        };
+        let least = (preload([x, y]) + JET_DROP).max(JET_PRESSURE);
+        let is_behind =
+            |[right, down]: [i32; 2]| RESERVOIR.iter().all(|way| preload([x + right * way, y + down * way]) > least);
+        [[-1, 0], [1, 0], [0, -1], [0, 1]].into_iter().any(is_behind)
+    }
+}
