@@ -39,7 +39,8 @@ pub fn total_heat(world: &World) -> f64 {
 }
 
 /// A closed world without cooling, in which hot and cold water, oil, sand, metal and gas fall and mix.
-pub fn melting_pot(mut world: World) -> World {
+pub fn melting_pot() -> World {
+    let mut world = world([160, 140], &[]);
     world.set("cooling", 0.0).expect("a known setting");
     let gas = world.derive("fumes", MaterialId::AIR, |gas| (gas.phase, gas.density) = (Phase::Gas, 0.002));
     let paint = [
@@ -56,9 +57,6 @@ pub fn melting_pot(mut world: World) -> World {
     }
     world
 }
-
-/// The size for that.
-pub const POT: [u32; 2] = [160, 140];
 
 /// The height of the air in a diving bell at first, and its depth then.
 pub const BELL: [f32; 2] = [24.0, 34.0];

@@ -7,5 +7,8 @@ pub mod liquid;
 mod probe;
 mod stir;
 
-pub use probe::{GRAVITY, Probe, may_sleep, prepare, world};
+pub use probe::{GRAVITY, Probe, world};
 pub use stir::{Chance, churn};
+
+/// The heights in cells at which the experiments are made, from that of a prop to that of a level.
+pub const SIZES: [i32; 3] = [20, 60, 150];

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use siltwater::{Body, Edit, Mask, MaterialId, Phase, Pose, Shape, World};
+use siltwater::{Body, Edit, Emitter, Mask, MaterialId, Phase, Pose, Shape, World};
 
 use crate::{GRAVITY, Probe, world};
 
@@ -25,12 +25,7 @@ pub fn dam(width: i32, phase: Phase) -> World {
 
 /// The front of [`dam`] at each time of [`MARTIN_AND_MOYCE`], in column widths.
 pub fn dam_fronts(width: i32, phase: Phase) -> [f32; 5] {
-    fronts_of(dam(width, phase))
-}
-
-/// The same for a [`dam`] that has been tuned.
-pub fn fronts_of(mut world: World) -> [f32; 5] {
-    let width = world.size()[0] as i32 / 6;
+    let mut world = dam(width, phase);
     MARTIN_AND_MOYCE.map(|[time, _]| {
         let steps = ((time - GATE_DELAY) / (2.0 * GRAVITY / width as f32).sqrt()).round() as u32;
         world.run(steps - world.steps() as u32);
@@ -63,14 +58,17 @@ pub fn wave_period(width: i32) -> [f32; 2] {
     [4.0 * (crossings[crossings.len() - 1] - crossings[0]) as f32 / (crossings.len() - 1) as f32, theory]
 }
 
-/// The flow through a slot six cells high in a tank's side, over that of an unpinched jet.
-pub fn discharge_coefficient() -> f32 {
-    let walls = [[61, 1, 1, 40], [61, 47, 1, 9], [1, 55, 61, 1]].map(|area| (MaterialId::WALL, area));
-    let mut world = world([142, 92], &walls);
-    world.fill(WATER, [1, 5, 60, 50]);
-    let [before, after] = [200, 100].map(|steps| world.run(steps).amount(WATER, |[x, y]| x < 61.0 && y < 55.0));
-    let head = (before + after) / 120.0 - 11.0;
-    (before - after) / 600.0 / (2.0 * GRAVITY * head).sqrt()
+/// The flow through a slot six cells high in a tank's side, so far under the surface, over that of an unpinched jet.
+pub fn discharge_coefficient(head: i32) -> f32 {
+    let floor = head + 15;
+    let walls = [[201, 1, 2, head + 1], [201, head + 8, 2, 7], [1, floor, 202, 1]].map(|area| (MaterialId::WALL, area));
+    let mut world = world([250, floor as u32 + 30], &walls);
+    world.fill(WATER, [1, 5, 200, head + 10]);
+    world.add_emitter(Emitter::drain(Shape::rect(220, 1, 29, floor as u32 + 28))).expect("a legal drain");
+    let in_tank = |[x, y]: [f32; 2]| x < 201.0 && y < floor as f32;
+    let [before, after] = [300, 300].map(|steps| world.run(steps).amount(WATER, in_tank));
+    let head = (before + after) / 400.0 - 10.0;
+    (before - after) / (300.0 * 6.0) / (2.0 * GRAVITY * head).sqrt()
 }
 
 /// The pressure down the middle of a pool 40 deep that has had time to settle, over the ideal at its floor.
@@ -89,7 +87,8 @@ pub fn pool() -> World {
 }
 
 /// The share of its height by which a plank of 40 × 10 lies under the surface of a [`pool`], after 5,000 steps.
-pub fn draft(mut pool: World, density: f32) -> f32 {
+pub fn draft(density: f32) -> f32 {
+    let mut pool = pool();
     let plank = Body::new(Mask::rect(40, 10).expect("a legal mask"), Pose::at([64.0, 35.0]));
     let id = pool.add_body(plank.with_density(density)).expect("a legal body");
     let [x, y] = pool.run(5000).body(id).expect("it is still there").pose().position;

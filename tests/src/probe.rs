@@ -1,6 +1,6 @@
 //! Short ways to set a world up and to measure it.
 
-use siltwater::{CellInfo, Material, MaterialId, Shape, World};
+use siltwater::{BodyView, CellInfo, Material, MaterialId, Shape, World};
 
 /// The default gravity.
 pub const GRAVITY: f32 = World::DEFAULT_GRAVITY[1];
@@ -9,29 +9,9 @@ pub const GRAVITY: f32 = World::DEFAULT_GRAVITY[1];
 const STILL_STEPS: u32 = 1500;
 const LOOK_STEPS: u32 = 10;
 
-/// Whether experiments may sleep. `SILTWATER_TEST_SLEEP=off` keeps them all awake.
-pub fn may_sleep() -> bool {
-    std::env::var_os("SILTWATER_TEST_SLEEP").is_none_or(|value| value != "off")
-}
-
-/// Sets a world up as the environment asks: see [`may_sleep`]. `SILTWATER_TEST_PRESET` names a preset, and
-/// `SILTWATER_TEST_WITHOUT` those of its settings that stay off.
-pub fn prepare(world: &mut World) {
-    if let Ok(preset) = std::env::var("SILTWATER_TEST_PRESET") {
-        world.use_preset(&preset).expect("a known preset");
-    }
-    for name in std::env::var("SILTWATER_TEST_WITHOUT").unwrap_or_default().split_whitespace() {
-        world.set(name, 0.0).expect("a known setting");
-    }
-    if !may_sleep() {
-        world.set("sleep", 0.0).expect("a known setting");
-    }
-}
-
 /// A world with these rectangles painted in order. Each is x, y, width and height.
 pub fn world(size: [u32; 2], fills: &[(MaterialId, [i32; 4])]) -> World {
     let mut world = World::new(size).expect("a legal size");
-    prepare(&mut world);
     fills.iter().for_each(|&(material, area)| world.fill(material, area));
     world
 }
@@ -95,7 +75,9 @@ impl Probe for World {
     fn is_at_rest(&self) -> bool {
         let settings = self.settings();
         if settings.sleep {
-            return self.stats().awake_cells + self.stats().flying == 0;
+            let is_still =
+                |body: BodyView| body.is_asleep() || (body.pose().velocity, body.pose().spin) == ([0.0; 2], 0.0);
+            return self.stats().awake_cells + self.stats().flying == 0 && self.bodies().all(is_still);
         }
         // As for sleep, the speed of a trace counts in proportion.
         let speed = |cell: CellInfo| cell.velocity[0].hypot(cell.velocity[1]) * (2.0 * cell.fill).min(1.0);

@@ -1853,7 +1853,13 @@ bool silt_set_gravity(struct SiltWorld *world, float x, float y);
 bool silt_set(struct SiltWorld *world, const char *name, double value);
 
 /**
- * Turns on what a preset stands for. There is one, "game". Settings made afterwards override it.
+ * Defines the materials and adds the reactions of a library: TOML text with those tables of a scene.
+ */
+bool silt_use_library(struct SiltWorld *world,
+                      const char *toml);
+
+/**
+ * Uses a library that comes with the engine. There is one, "game".
  */
 bool silt_use_preset(struct SiltWorld *world, const char *name);
 

@@ -11,6 +11,8 @@ int main(void) {
     SiltWorld *world;
     uint32_t rock, oil, acid, smoke, wax;
     EXPECT(silt_world_new(64, 64, &world) && silt_use_preset(world, "game"));
+    EXPECT(silt_use_library(world, "[materials.slag]\nlike = 'rock'") && silt_material(world, "slag", &rock));
+    EXPECT(!silt_use_library(world, "size = [9, 9]"));
     EXPECT(silt_material(world, "rock", &rock) && silt_material(world, "oil", &oil));
     EXPECT(silt_material(world, "acid", &acid) && silt_material(world, "smoke", &smoke));
 

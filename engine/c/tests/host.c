@@ -41,7 +41,7 @@ int main(void) {
     SiltFishInfo info;
     SiltLure lure = {{50, 50}, 30, 1};
     EXPECT(silt_add_school(world, &school) && silt_set_school_color(world, school, 1, 2, 3) && silt_set_lures(world, &lure, 1));
-    EXPECT(!silt_school_set(world, school, "wings", 2) && silt_get(world, "stride", &value) && value == 2);
+    EXPECT(!silt_school_set(world, school, "wings", 2) && silt_get(world, "stride", &value) && value == 0);
     EXPECT(silt_place_fish(world, school, 50, 8, 0, 0, 2, &fish));
     for (int step = 0; step < 20; step++) EXPECT(silt_step(world));
     EXPECT(silt_fish_info(world, fish, &info) && info.state == SILT_FISH_STRANDED && info.school == school);

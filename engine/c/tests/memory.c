@@ -96,9 +96,9 @@ int main(void) {
     vast_edits_are_refused_and_small_ones_go_on();
     checkpoints_pile_up();
     joints_pile_up();
-    /* Sand that rains over more and more chunks, gunpowder that all catches at once, and a dig that a scene has set. */
-    stops_and_goes_on(80, "size = [3000, 3000]\n"
-                      "source = [{material = 'sand', rect = [1, 2, 2998, 1], rate = 2, velocity = [0, 0.8]}]");
+    /* Sand that drifts over more and more chunks, gunpowder that all catches at once, and a dig that a scene has set. */
+    stops_and_goes_on(80, "size = [3000, 3000]\ngravity = [0, 0]\n"
+                      "source = [{material = 'sand', rect = [1, 2, 2998, 1], rate = 2, velocity = [0, 0.25]}]");
     stops_and_goes_on(100, "preset = 'game'\nsize = [2048, 2048]\n"
                       "fill = [{material = 'gunpowder', rect = [1, 1700, 2046, 347], temperature = 600, step = 5}]");
     stops_and_goes_on(100, "preset = 'game'\nsize = [2048, 2048]\n"

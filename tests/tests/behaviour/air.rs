@@ -1,13 +1,12 @@
-//! Air with pressure, with and without the long pass of the preset.
+//! Air with pressure.
 
 use siltwater::{Emitter, MaterialId, Shape, World};
 use siltwater_tests::{Probe, heat};
 
-use crate::{fills, game, near, pose, scene, within};
+use crate::{fills, near, pose, scene, within};
 
-fn aired(size: [u32; 2], text: &str) -> [World; 2] {
-    let text = format!("size = {size:?}\n{text}\n[settings]\nair = true\n");
-    [scene(&text), game(&text)]
+fn aired(size: [u32; 2], text: &str) -> World {
+    scene(&format!("size = {size:?}\n{text}"))
 }
 
 fn water(world: &World, [x, y, width, height]: [i32; 4]) -> f32 {
@@ -19,67 +18,48 @@ fn a_primed_siphon_draws_its_tank_down_to_its_mouth() {
     let walls = [[47, 17, 28, 10], [47, 17, 10, 46], [65, 17, 10, 74], [1, 71, 60, 2], [59, 27, 2, 46]]
         .map(|rect| ("wall", rect));
     let bore = [[49, 19, 24, 6], [49, 19, 6, 44], [67, 19, 6, 72]].map(|rect| ("water", rect));
-    for mut world in aired([112, 132], &fills(&[&[("water", [1, 33, 58, 38])], &walls[..], &bore].concat())) {
-        // The mouth is 8 over the floor. Once air gets in, what is in the rising leg falls back: 4 at most.
-        let levels = Vec::from_iter((0..60).map(|_| water(world.run(100), [1, 1, 46, 70]) / 46.0));
-        within(levels.iter().copied().fold(38.0, f32::min), 5.0, 8.5);
-        within(levels[59], 7.0, 12.0);
-    }
+    let mut world = aired([112, 132], &fills(&[&[("water", [1, 33, 58, 38])], &walls[..], &bore].concat()));
+    // The mouth is 8 over the floor. Once air gets in, what is in the rising leg falls back: 4 at most.
+    let levels = Vec::from_iter((0..60).map(|_| water(world.run(100), [1, 1, 46, 70]) / 46.0));
+    within(levels.iter().copied().fold(38.0, f32::min), 5.0, 8.5);
+    within(levels[59], 7.0, 12.0);
 }
 
 #[test]
 fn an_upturned_glass_stays_full_and_sleeps() {
     let text = fills(&[("water", [1, 45, 64, 28]), ("wall", [23, 13, 20, 38]), ("water", [25, 15, 16, 36])]);
-    for mut world in aired([66, 74], &text) {
-        near(water(world.run(3000), [25, 15, 16, 36]) / 576.0, 1.0, 0.01);
-        assert_eq!(world.stats().awake_cells, 0);
-        near(world.cell([30, 15]).pressure, -29.5 * 0.0027, 0.004);
-    }
-    assert!(water(scene(&format!("size = [66, 74]\n{text}")).run(3000), [25, 15, 16, 20]) < 1.0);
+    let mut world = aired([66, 74], &text);
+    near(water(world.run(3000), [25, 15, 16, 36]) / 576.0, 1.0, 0.01);
+    assert_eq!(world.stats().awake_cells, 0);
+    near(world.cell([30, 15]).pressure, -29.5 * 0.0027, 0.004);
 }
 
 #[test]
 fn the_air_in_a_bell_follows_boyle_as_the_water_rises() {
-    for mut world in aired(heat::BELL_TANK, "") {
-        for [depth, height] in heat::bell(&mut world) {
-            near(height / heat::boyle(depth), 1.0, 0.02);
-        }
-        within(world.air_pressure([20, 122]), 0.25, 0.3);
-        assert_eq!(world.run(8000).stats().awake_cells, 0);
+    let mut world = aired(heat::BELL_TANK, "");
+    for [depth, height] in heat::bell(&mut world) {
+        near(height / heat::boyle(depth), 1.0, 0.02);
     }
+    within(world.air_pressure([20, 122]), 0.25, 0.3);
+    assert_eq!(world.run(8000).stats().awake_cells, 0);
 }
 
 #[test]
 fn a_bubble_rises_and_bursts() {
     let text = fills(&[("water", [1, 17, 48, 104])]) + "[[fill]]\nmaterial = 'air'\ncircle = [25, 100, 6]";
-    for mut world in aired([50, 122], &text) {
-        let air = |world: &World, top: i32| 48.0 * 30.0 - water(world, [1, top, 48, 30]);
-        assert!(air(world.run(250), 90) < 20.0 && air(&world, 30) + air(&world, 60) > 70.0);
-        assert!(air(world.run(1500), 30) + air(&world, 60) < 10.0);
-    }
-}
-
-#[test]
-fn a_dam_breaks_as_without_air() {
-    let text = fills(&[("water", [1, 17, 16, 32])]);
-    for mut world in aired([130, 50], &text) {
-        let mut airless = World::from_snapshot(&world.snapshot().unwrap()[..], u64::MAX).unwrap();
-        airless.set("air", 0.0).unwrap();
-        let front =
-            |world: &mut World| world.run(172).cells().filter(|cell| cell.1.fill > 0.5).map(|cell| cell.0[0]).max();
-        near(front(&mut world).unwrap() as f32 / front(&mut airless).unwrap() as f32, 1.0, 0.03);
-    }
+    let mut world = aired([50, 122], &text);
+    let air = |world: &World, top: i32| 48.0 * 30.0 - water(world, [1, top, 48, 30]);
+    assert!(air(world.run(250), 90) < 20.0 && air(&world, 30) + air(&world, 60) > 70.0);
+    assert!(air(world.run(1500), 30) + air(&world, 60) < 10.0);
 }
 
 #[test]
 fn a_capsized_hull_floats_on_its_air() {
     let hull = "[[body]]\nrects = [[30, 24, 60, 3], [30, 27, 3, 14], [87, 27, 3, 14]]\ndensity = 2.0\n";
     let text = fills(&[("water", [1, 42, 118, 77])]) + hull;
-    for mut world in aired([120, 120], &text) {
-        within(pose(world.run(4000), 0).position[1], 30.0, 48.0);
-        assert!(world.air_pressure([60, pose(&world, 0).position[1] as i32 + 2]) > 0.01);
-    }
-    assert!(pose(scene(&format!("size = [120, 120]\n{text}")).run(4000), 0).position[1] > 100.0);
+    let mut world = aired([120, 120], &text);
+    within(pose(world.run(4000), 0).position[1], 30.0, 48.0);
+    assert!(world.air_pressure([60, pose(&world, 0).position[1] as i32 + 2]) > 0.01);
 }
 
 #[test]
@@ -95,7 +75,7 @@ fn air_escapes_through_a_heap_and_not_through_a_lid() {
         let passage =
             [("air", [20, 22, 2, 6]), ("wall", [8, 28, 24, 2]), ("wall", [8, 20, 14, 2]), (lid, [12, 22, 16, 6])];
         let text = fills(&[&[("water", [1, 50, 78, 29])], &walls[..], &passage].concat());
-        let [_, mut world] = aired([80, 80], &text);
+        let mut world = aired([80, 80], &text);
         world.add_emitter(Emitter::source(MaterialId::WATER, Shape::rect(66, 70, 6, 6), 0.5).until(1500)).unwrap();
         water(world.run(3000), [34, 20, 20, 30]) / 20.0
     };
@@ -105,8 +85,7 @@ fn air_escapes_through_a_heap_and_not_through_a_lid() {
 #[test]
 fn a_piston_rests_on_dry_air() {
     let piston = "[[body]]\nrects = [[11, 20, 20, 10]]\ndensity = 2.0\nfriction = 0.0\n";
-    for mut world in aired([42, 82], &(fills(&[("wall", [1, 10, 10, 71]), ("wall", [31, 10, 10, 71])]) + piston)) {
-        let heights = Vec::from_iter((0..2000).map(|_| 76.0 - pose(world.run(1), 0).position[1]));
-        near(heights.iter().sum::<f32>() / 2000.0, 51.0 / 1.2, 1.5);
-    }
+    let mut world = aired([42, 82], &(fills(&[("wall", [1, 10, 10, 71]), ("wall", [31, 10, 10, 71])]) + piston));
+    let heights = Vec::from_iter((0..2000).map(|_| 76.0 - pose(world.run(1), 0).position[1]));
+    near(heights.iter().sum::<f32>() / 2000.0, 51.0 / 1.2, 1.5);
 }

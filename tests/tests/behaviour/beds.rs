@@ -4,23 +4,21 @@ use siltwater::MaterialId as M;
 use siltwater_tests::Probe;
 use siltwater_tests::grains::dent;
 
-use crate::{both, game, near, pose, scene, within};
+use crate::{game, near, pose, scene, within};
 
 #[test]
 fn an_anvil_sinks_into_leaves_and_stands_on_sand() {
     let sunk = |material: &str| {
-        both(&format!(
+        let mut world = scene(&format!(
             "size = [120, 120]\nfill = [{{material = '{material}', rect = [1, 60, 118, 59]}}]
             body = [{{rect = [50, 44, 16, 16], density = 7.8}}]"
-        ))
-        .map(|mut world| {
-            assert!(world.sleeps_within(6000));
-            world.assert_sound();
-            pose(&world, 0).position[1] - 52.0
-        })
+        ));
+        assert!(world.sleeps_within(6000));
+        world.assert_sound();
+        pose(&world, 0).position[1] - 52.0
     };
-    sunk("leaf").into_iter().for_each(|depth| within(depth, 16.0, 59.1));
-    sunk("sand").into_iter().for_each(|depth| within(depth, -0.05, 0.1));
+    within(sunk("leaf"), 16.0, 59.1);
+    within(sunk("sand"), -0.05, 0.1);
 }
 
 #[test]
@@ -55,13 +53,12 @@ fn a_body_on_sand_does_not_creep_into_it_while_it_is_awake() {
 
 #[test]
 fn one_leaf_does_not_stop_a_sled() {
-    for mut world in both(
+    let mut world = scene(
         "size = [260, 80]\nfill = [{material = 'wall', rect = [1, 39, 258, 1]}, {material = 'leaf', rect = [70, 38, 1, 1]}]
         body = [{rect = [10, 23, 40, 16], density = 7.8, velocity = [0.6, 0]}, {rect = [10, 63, 40, 16], density = 7.8, velocity = [0.6, 0]}]",
-    ) {
-        let [hindered, free] = [0, 1].map(|nth| pose(world.run(450), nth).position[0] - 30.0);
-        within(hindered / free, 0.95, 1.0);
-    }
+    );
+    let [hindered, free] = [0, 1].map(|nth| pose(world.run(450), nth).position[0] - 30.0);
+    within(hindered / free, 0.95, 1.0);
 }
 
 #[test]
@@ -100,27 +97,25 @@ fn sand_stays_in_a_cart_and_on_a_tray() {
     for (shape, velocity) in
         [(cart, [0.02, 0.0]), (cart, [-0.3, 0.0]), (cart, [0.05, -0.01]), ("rect = [95, 56, 90, 3]", [0.1, 0.0])]
     {
-        for mut world in both(&format!(
+        let mut world = scene(&format!(
             "size = [300, 80]\nbody = [{{{shape}, kinematic = true, velocity = {velocity:?}}}]
             fill = [{{material = 'sand', rect = [123, 44, 34, 12]}}]"
-        )) {
-            let [x, y] = pose(world.run((90.0 / f32::abs(velocity[0])) as u32), 0).position;
-            within(world.amount(M::SAND, |at| (at[0] - x).abs() < 46.0 && at[1] < y + 6.0), 404.0, 408.0);
-            near(world.centre(M::SAND)[0], x, 3.0);
-        }
+        ));
+        let [x, y] = pose(world.run((90.0 / f32::abs(velocity[0])) as u32), 0).position;
+        within(world.amount(M::SAND, |at| (at[0] - x).abs() < 46.0 && at[1] < y + 6.0), 404.0, 408.0);
+        near(world.centre(M::SAND)[0], x, 3.0);
     }
 }
 
 #[test]
 fn poured_sand_does_not_jam_on_a_pool() {
-    for mut world in both(
+    let mut world = scene(
         "size = [120, 170]\nfill = [{material = 'water', rect = [1, 60, 118, 109]}]
         source = [{material = 'sand', rect = [57, 10, 6, 2], rate = 1.0}]",
-    ) {
-        for _ in 0..4 {
-            within(world.run(300).amount(M::SAND, |[_, y]| (44.0..52.0).contains(&y)), 5.0, 29.0);
-            assert!(world.amount(M::WATER, |[_, y]| y < 40.0) < 3.0);
-        }
-        assert_eq!(world.account(M::SAND).now, 1200.0);
+    );
+    for _ in 0..4 {
+        within(world.run(300).amount(M::SAND, |[_, y]| (44.0..52.0).contains(&y)), 5.0, 29.0);
+        assert!(world.amount(M::WATER, |[_, y]| y < 40.0) < 3.0);
     }
+    assert_eq!(world.account(M::SAND).now, 1200.0);
 }

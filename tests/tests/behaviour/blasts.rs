@@ -152,8 +152,7 @@ fn the_ledger_is_exact_through_any_cuts_blasts_landings_and_splits() {
     let (mut bodies, mut flying) = (0, 0);
     for seed in 0..rounds {
         let (mut world, mut chance) = (quarry(), Chance(seed));
-        world.set("stride", chance.pick(&[1.0, 2.0])).unwrap();
-        world.set("flight", chance.pick(&[0.0, 1.0, 1.0, 1.0])).unwrap();
+        world.set("stride", chance.pick(&[0.0, 1.0, 2.0])).unwrap();
         for _ in 0..60 {
             meddle(&mut world, &mut chance);
             world.run(chance.pick(&[0, 1, 7, 40])).assert_sound();

@@ -300,3 +300,10 @@ fn a_piston_heaps_up_the_sand_that_it_is_pushed_into() {
     world.run(200).assert_sound();
     assert_eq!(world.amount(M::SAND, |[x, y]| (51.0..69.0).contains(&x) && (30.0..58.0).contains(&y)), 0.0);
 }
+
+#[test]
+fn planks_float_at_their_draft() {
+    for density in [0.1, 0.5, 0.9] {
+        near(siltwater_tests::liquid::draft(density), density, 0.04);
+    }
+}

@@ -190,11 +190,10 @@ body = [{ rect = [15, 14, 12, 6] }, { rect = [60, 14, 12, 6], buoyancy = 'simple
 #[test]
 fn a_part_that_is_carved_off_a_floater_gets_no_kick() {
     let pool = "size = [160, 80]\nfill = [{material = 'water', rect = [1, 40, 158, 39]}]";
-    for mut world in crate::both(&format!("{pool}\nbody = [{{rect = [30, 35, 100, 10], density = 0.5}}]")) {
-        let raft = crate::id(0);
-        let parts = world.run(3000).carve_body(raft, siltwater::Shape::rect(36, 0, 1, 80)).unwrap();
-        assert_eq!(parts.len(), 2);
-        let sinking = world.run(2).body(parts[1]).unwrap().pose().velocity[1];
-        crate::near(sinking, 0.0, 0.003);
-    }
+    let mut world = crate::scene(&format!("{pool}\nbody = [{{rect = [30, 35, 100, 10], density = 0.5}}]"));
+    let raft = crate::id(0);
+    let parts = world.run(3000).carve_body(raft, siltwater::Shape::rect(36, 0, 1, 80)).unwrap();
+    assert_eq!(parts.len(), 2);
+    let sinking = world.run(2).body(parts[1]).unwrap().pose().velocity[1];
+    crate::near(sinking, 0.0, 0.003);
 }

@@ -82,7 +82,7 @@ fn a_tower_of_crates_stands_and_sleeps() {
     let ids = Vec::from_iter(
         (0..20).map(|nth| world.add_body(block(10, 8, [shift(nth), 195.0 - 8.0 * f32::from(nth)], 0.0)).unwrap()),
     );
-    assert!(world.run(1500).bodies().all(|body| body.is_asleep()) || !siltwater_tests::may_sleep());
+    assert!(world.run(1500).bodies().all(|body| body.is_asleep()));
     near(pose(&world, ids[19]).position[0], shift(19), 0.3);
     near(pose(&world, ids[19]).position[1], 43.0, 0.5);
 }
@@ -131,7 +131,7 @@ fn a_body_that_is_given_too_much_speed_never_goes_backwards() {
         let id = throw(&mut world, square(4), [50.0, 20.0], [speed, 0.0]);
         for _ in 0..5 {
             let before = pose(&world, id).position[0];
-            within(pose(world.run(2), id).position[0] - before, 0.8, 1.81);
+            near(pose(world.run(2), id).position[0] - before, 2.0 * speed.min(8.0), 0.1);
         }
     }
 }

@@ -68,12 +68,11 @@ fn air_is_transparent_and_the_host_chooses_layers_and_colours() {
 #[test]
 fn a_body_between_two_steps_moves_evenly_with_any_stride() {
     let text = "size = [400, 60]\ngravity = [0, 0]\n[[body]]\nrects = [[20, 20, 6, 6]]\nvelocity = [0.25, 0]";
-    for mut world in crate::both(text) {
-        let start = pose(&world, 0).position[0];
-        for (step, fraction) in (0..9).map(|step| (step, 0.1 * step as f32)) {
-            let shown = world.run(1).body(id(0)).unwrap().pose_between(fraction);
-            near(shown.position[0], start + 0.25 * (step as f32 + fraction), 0.01);
-        }
+    let mut world = crate::scene(text);
+    let start = pose(&world, 0).position[0];
+    for (step, fraction) in (0..9).map(|step| (step, 0.1 * step as f32)) {
+        let shown = world.run(1).body(id(0)).unwrap().pose_between(fraction);
+        near(shown.position[0], start + 0.25 * (step as f32 + fraction), 0.01);
     }
 }
 

@@ -111,8 +111,8 @@ fn fish_on_one_point_part() {
 #[test]
 fn a_current_carries_a_fish() {
     let (mut world, school) = tank(inert);
-    let id = world.add_fish(school, [40.0, 60.0], [0.0, 0.0], 1.0).unwrap();
     world.edit(&[siltwater::Edit::impulse(Shape::rect(20, 50, 60, 20), [0.2, 0.0])]).unwrap();
+    let id = world.add_fish(school, [40.0, 60.0], [0.0, 0.0], 1.0).unwrap();
     within(world.run(100).fish().get(id).unwrap().position[0], 48.0, 62.0);
 }
 
@@ -193,7 +193,7 @@ fn a_buried_fish_does_not_escape_through_a_wall() {
             world([80, 40], &[(M::SAND, [1, 1, 39, 38]), (barrier, [40, 1, 1, 38]), (M::WATER, [41, 1, 38, 38])]);
         world.scatter_school(School::default(), 20, Shape::rect(36, 5, 3, 30), [0.5, 1.0]).unwrap();
         assert!(world.run(200).fish().positions()[0].iter().all(|&x| x < 40.0));
-        world.fill(M::SAND, [40, 1, 1, 38]);
+        [M::AIR, M::SAND].into_iter().for_each(|material| world.fill(material, [40, 1, 1, 38]));
         assert!(world.run(200).fish().iter().all(|fish| fish.state == FishState::Swimming));
     }
 }

@@ -7,7 +7,7 @@ use crate::{game, named, near, within};
 
 #[test]
 fn a_fall_of_400_cells_is_free() {
-    for stride in [1, 2] {
+    for stride in [0, 1, 2] {
         let mut world = game(&format!("size = [300, 460]\nsettings.stride = {stride}"));
         let materials = [M::WATER, M::SAND, M::DIRT, named(&world, "gravel"), M::METAL, named(&world, "rock"), M::LEAF];
         (0..).zip(materials).for_each(|(nth, material)| world.fill(material, [20 + 40 * nth, 10, 8, 8]));
@@ -95,7 +95,7 @@ fn a_body_that_cannot_turn_takes_all_of_a_blow_off_its_centre() {
 fn nothing_passes_a_wall_one_cell_thick_at_any_speed() {
     for seed in 0..24 {
         let (mut world, mut chance) = (game("size = [200, 130]"), Chance(seed));
-        world.set("stride", chance.pick(&[1.0, 2.0])).unwrap();
+        world.set("stride", chance.pick(&[0.0, 1.0, 2.0])).unwrap();
         let lean = chance.pick(&[0, 1, 2]);
         let wall = |y: i32| 63 + y * lean / 2;
         (1..129).for_each(|y| world.fill(M::WALL, [wall(y), y, 1, 1]));

@@ -1,7 +1,7 @@
 use siltwater::{CellInfo, Edit, Focus, MaterialId as M, Rect, Shape, World};
 use siltwater_tests::{Chance, Probe, churn};
 
-use crate::{both, game, near, pose, spread, within};
+use crate::{game, near, pose, scene, spread, within};
 
 fn look_at(world: &mut World, [x, y, width, height]: [i32; 4]) {
     world.set_focus(&[Focus::new(Rect::new(x, y, width as u32, height as u32))]).unwrap();
@@ -27,27 +27,32 @@ const TWO_SPRINGS: &str = "size = [640, 256]
 
 #[test]
 fn all_outside_the_focus_pauses_with_its_velocity_and_resumes() {
-    for mut world in both(TWO_SPRINGS) {
-        look_at(world.run(280), [0, 0, 300, 256]);
-        let (paused, sand, falling) = (all_beyond(&world, 320.0), world.account(M::SAND), pose(&world, 0));
-        assert!(falling.velocity[1] > 0.3);
-        world.run(900).assert_sound();
-        assert!(all_beyond(&world, 320.0) == paused && world.account(M::SAND) == sand);
-        assert!(world.stats().awake_cells <= 320 * 256 && world.is_paused([320, 9]) && !world.is_paused([319, 9]));
-        near(world.account(M::WATER).added as f32, 638.0 * 55.0 + 0.6 * 1180.0, 1.0);
+    let mut world = scene(TWO_SPRINGS);
+    look_at(world.run(280), [0, 0, 300, 256]);
+    let (paused, sand, falling) = (all_beyond(&world, 320.0), world.account(M::SAND), pose(&world, 0));
+    assert!(falling.velocity[1] > 0.3);
+    world.run(900).assert_sound();
+    assert!(all_beyond(&world, 320.0) == paused && world.account(M::SAND) == sand);
+    assert!(world.stats().awake_cells <= 320 * 256 && world.is_paused([320, 9]) && !world.is_paused([319, 9]));
+    near(world.account(M::WATER).added as f32, 638.0 * 55.0 + 0.6 * 1180.0, 1.0);
 
-        world.set_focus(&[]).unwrap();
-        near(pose(world.run(10), 0).position[1], falling.position[1] + 10.0 * falling.velocity[1], 0.3);
-        near(world.run(90).account(M::SAND).added as f32, sand.added as f32 + 50.0, 1.0);
-    }
+    world.set_focus(&[]).unwrap();
+    near(pose(world.run(10), 0).position[1], falling.position[1] + 10.0 * falling.velocity[1], 0.3);
+    near(world.run(90).account(M::SAND).added as f32, sand.added as f32 + 50.0, 1.0);
 }
 
 #[test]
 fn liquid_that_was_paused_goes_on_to_the_same_bits() {
-    let start = || crate::scene("size = [300, 130]\nfill = [{material = 'water', rect = [1, 30, 70, 99]}]");
+    // A wave without spray, since chance goes by the step.
+    let start = || {
+        scene(&format!(
+            "size = [300, 130]\n{}",
+            crate::fills(&[("water", [1, 90, 298, 39]), ("water", [1, 84, 70, 6])])
+        ))
+    };
     let (mut unbroken, mut paused) = (start(), start());
     look_at(paused.run(150), [900, 0, 9, 9]);
-    assert_eq!(paused.run(600).stats().awake_cells, 0);
+    assert_eq!(paused.run(608).stats().awake_cells, 0);
     paused.set_focus(&[]).unwrap();
     assert_eq!(paused.run(200).hash(), unbroken.run(350).hash());
 }
@@ -58,11 +63,10 @@ fn a_focus_that_moves_over_a_deep_lake_leaves_it_level_and_still() {
         [("[0, 0", "[2.5, 0]"), ("[0, 300", "[0.7, 0]"), ("[200, -200", "[0.3, 0.6]"), ("[700, 500", "[-0.7, -0.6]")]
     {
         let lake = "size = [900, 520]\nfill = [{material = 'water', rect = [1, 100, 898, 419]}]";
-        for mut world in both(&format!("{lake}\nfocus = [{{rect = {start}, 200, 150], velocity = {velocity}}}]")) {
-            (0..20).for_each(|_| within(world.run(50).top_speed(), 0.0, 0.003));
-            within(spread(&world.heights(M::WATER)[1..899]), 0.0, 0.2);
-            world.assert_sound();
-        }
+        let mut world = scene(&format!("{lake}\nfocus = [{{rect = {start}, 200, 150], velocity = {velocity}}}]"));
+        (0..20).for_each(|_| within(world.run(50).top_speed(), 0.0, 0.003));
+        within(spread(&world.heights(M::WATER)[1..899]), 0.0, 0.2);
+        world.assert_sound();
     }
 }
 
@@ -71,12 +75,11 @@ fn a_focus_that_passes_springs_leaves_no_step_higher_than_their_waves() {
     let springs = [300, 800].map(|x| format!("{{material = 'water', rect = [{x}, 160, 3, 2], rate = 0.5}}")).join(",");
     let lake =
         format!("size = [1200, 300]\nfill = [{{material = 'water', rect = [1, 220, 1198, 79]}}]\nsource = [{springs}]");
-    for mut world in both(&format!("{lake}\nfocus = [{{rect = [0, 0, 420, 300], velocity = [2.5, 0]}}]")) {
-        let depth = |world: &World, x: i32| world.amount_in(Shape::rect(x, 206, 1, 93), M::WATER) as f32;
-        world.run(500).assert_sound();
-        (64..1199).step_by(64).for_each(|x| near(depth(&world, x), depth(&world, x - 1), 3.0));
-        assert!(world.cells().all(|(_, cell)| cell.fill < 1.2));
-    }
+    let mut world = scene(&format!("{lake}\nfocus = [{{rect = [0, 0, 420, 300], velocity = [2.5, 0]}}]"));
+    let depth = |world: &World, x: i32| world.amount_in(Shape::rect(x, 206, 1, 93), M::WATER) as f32;
+    world.run(500).assert_sound();
+    (64..1199).step_by(64).for_each(|x| near(depth(&world, x), depth(&world, x - 1), 3.0));
+    assert!(world.cells().all(|(_, cell)| cell.fill < 1.2));
 }
 
 #[test]
@@ -154,7 +157,7 @@ fn a_paused_body_holds_what_hangs_from_it_and_what_hits_it() {
 #[test]
 fn jumping_focus_areas_lose_nothing_and_repeat_across_threads_snapshots_and_rewinds() {
     for seed in 0..3 {
-        let [mut plain, mut other] = [0, 1].map(|_| both(TWO_SPRINGS).into_iter().nth(seed % 2).unwrap());
+        let [mut plain, mut other] = [0, 1].map(|_| game(TWO_SPRINGS));
         for round in 0..14 {
             for world in [&mut plain, &mut other] {
                 let mut chance = Chance(100 * seed as u64 + round);

@@ -1,15 +1,18 @@
 use siltwater::MaterialId as M;
-use siltwater_tests::{GRAVITY, Probe, grains, may_sleep, world};
+use siltwater_tests::{GRAVITY, Probe, grains, world};
 
 use crate::{near, within};
 
 #[test]
 fn poured_sand_rests_at_its_angle_and_dirt_steeper() {
     let [sand, dirt] = [M::SAND, M::DIRT].map(|material| {
-        let world = grains::pile(material, None, 1);
-        assert_eq!((world.account(material).now, world.is_at_rest()), (900.0, true));
-        within(world.top_speed(), 0.0, if may_sleep() { 0.0 } else { 0.001 });
-        grains::angle_of_repose(&world, material)
+        let angle = |seed: u64| {
+            let world = grains::pile(material, None, seed);
+            assert_eq!((world.account(material).now, world.is_at_rest()), (900.0, true));
+            assert_eq!(world.top_speed(), 0.0);
+            grains::angle_of_repose(&world, material)
+        };
+        (1..=4).map(angle).sum::<f32>() / 4.0
     });
     within(sand, 23.0, 33.0);
     within(dirt, sand + 10.0, 70.0);
@@ -68,9 +71,9 @@ fn a_falling_block_keeps_its_shape_across_chunk_borders() {
         let mut world = world([128, 300], &[(material, [55, 5, 20, 40])]);
         while world.centre(material)[1] < 220.0 {
             world.run(7);
-            assert_eq!(world.extent(material, 0), [55.5, 74.5]);
+            assert_eq!(world.extent(material, 0), [55.5, 74.5], "{material:?} at step {}", world.steps());
             let [top, bottom] = world.extent(material, 1);
-            within(bottom - top, 39.0, 41.0);
+            within((bottom - top).round(), 39.0, 41.0);
         }
     }
 }

@@ -59,11 +59,13 @@ fn gravity_along_any_axis_gives_the_same_result_turned() {
     let outcome = |material: M, turns: usize, seed: u64| {
         let mut world = world([SIDE as u32; 2], &[]);
         world.set_seed(seed);
-        world.set_gravity([[0.0, 0.0027], [-0.0027, 0.0], [0.0, -0.0027], [0.0027, 0.0]][turns]).unwrap();
+        // Spray scatters by chance, so the water is kept too slow for any.
+        let g = if material == M::WATER { 0.0003 } else { 0.0027 };
+        world.set_gravity([[0.0, g], [-g, 0.0], [0.0, -g], [g, 0.0]][turns]).unwrap();
         for [x, y] in (1..25).flat_map(|x| (59..99).map(move |y| turn([x, y], turns))) {
             world.fill(material, [x, y, 1, 1]);
         }
-        world.run(if material == M::WATER { 300 } else { 2000 });
+        world.run(if material == M::WATER { 900 } else { 2000 });
         let cells = (1..99).flat_map(|x| (1..99).map(move |y| [x, y]));
         let moments = cells.map(|place| place.map(|along| along as f32 * world.cell(turn(place, turns)).fill / 960.0));
         moments.fold([0.0; 2], |sum, moment| [sum[0] + moment[0], sum[1] + moment[1]])

@@ -3,7 +3,7 @@
 use siltwater::{Edit, Emitter, EventKind, Lanes, Map, MaterialId as M, MemoryStore, Plot, Scene, Shape, World};
 use siltwater_tests::{Probe, heat};
 
-use crate::{both, events, fills, game, named, near, now, scene, within};
+use crate::{events, fills, game, named, near, now, scene, within};
 
 #[test]
 fn the_halves_of_a_rod_follow_the_error_function() {
@@ -26,14 +26,13 @@ fn heat_crosses_from_one_chunk_to_the_next_where_they_alone_differ() {
 
 #[test]
 fn a_closed_world_without_cooling_keeps_its_heat() {
-    for mut world in both(&format!("size = {:?}", heat::POT)).map(heat::melting_pot) {
-        let before = heat::total_heat(&world);
-        for _ in 0..8 {
-            near((heat::total_heat(world.run(500)) / before) as f32, 1.0, 2e-4);
-        }
-        assert!(world.cells().all(|(_, cell)| cell.material != M::OIL || cell.temperature != 60.0));
-        world.assert_sound();
+    let mut world = heat::melting_pot();
+    let before = heat::total_heat(&world);
+    for _ in 0..8 {
+        near((heat::total_heat(world.run(500)) / before) as f32, 1.0, 2e-4);
     }
+    assert!(world.cells().all(|(_, cell)| cell.material != M::OIL || cell.temperature != 60.0));
+    world.assert_sound();
 }
 
 #[test]
@@ -82,17 +81,16 @@ fn heat_and_the_hosts_value_go_through_flight_bodies_and_debris() {
 
 #[test]
 fn dye_mixes_in_water_and_none_is_lost() {
-    for mut world in both(&format!(
+    let mut world = scene(&format!(
         "size = [140, 70]\n{}value = 8\n{}",
         fills(&[("water", [1, 9, 30, 60])]),
         fills(&[("water", [31, 50, 108, 19])])
-    )) {
-        let cells = Vec::from_iter(world.run(1500).cells().map(|(_, cell)| (cell.fill, cell.value)));
-        let all = cells.iter().copied().chain(world.loose_matter().map(|one| (one.fill, one.value)));
-        near(all.map(|(fill, value)| fill * value).sum::<f32>() / (8.0 * 1800.0), 1.0, 1e-3);
-        assert!(cells.iter().all(|cell| (-1e-3..=8.001).contains(&cell.1)) && !world.has_heat());
-        assert!(cells.iter().filter(|cell| (1.0..7.0).contains(&cell.1)).count() > 200);
-    }
+    ));
+    let cells = Vec::from_iter(world.run(1500).cells().map(|(_, cell)| (cell.fill, cell.value)));
+    let all = cells.iter().copied().chain(world.loose_matter().map(|one| (one.fill, one.value)));
+    near(all.map(|(fill, value)| fill * value).sum::<f32>() / (8.0 * 1800.0), 1.0, 1e-3);
+    assert!(cells.iter().all(|cell| (-1e-3..=8.001).contains(&cell.1)) && !world.has_heat());
+    assert!(cells.iter().filter(|cell| (1.0..7.0).contains(&cell.1)).count() > 200);
 }
 
 #[test]

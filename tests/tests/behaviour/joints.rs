@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use siltwater::{Edit, EventKind, Joint, JointId, MaterialId as M, Scene, Shape, World};
 use siltwater_tests::{GRAVITY, Probe};
 
-use crate::{both, events, game, id, near, pose, scene, within};
+use crate::{events, game, id, near, pose, scene, within};
 
 fn first(world: &World) -> siltwater::JointView<'_> {
     world.joint(JointId::from_bits(0)).unwrap()
@@ -27,58 +27,52 @@ fn period(world: &mut World, figure: impl Fn(&World) -> f32) -> f32 {
 fn a_pendulum_keeps_the_period_of_theory() {
     let (length, swing) = (60.0_f32.hypot(12.0), 12.0_f32.atan2(60.0));
     for (kind, gyration) in [("hinge", 8.0), ("rope", 0.0)] {
-        for mut world in both(&format!(
+        let mut world = scene(&format!(
             "size = [160, 120]\nbody = [{{circle = [92, 80, 4], density = 2}}]\njoint = [{{kind = '{kind}', bodies = [0], at = [80, 20]}}]"
-        )) {
-            let theory = TAU * ((length + gyration / length) / GRAVITY).sqrt() * (1.0 + swing * swing / 16.0);
-            near(period(&mut world, |world| pose(world, 0).position[0] - 80.0) / theory, 1.0, 0.01);
-            near(first(&world).force() / (world.body(id(0)).unwrap().mass() * GRAVITY), 1.0, 0.06);
-            // The swing has lost little.
-            within(pose(&world, 0).velocity[0] / (swing * (GRAVITY * length).sqrt()), 0.75, 1.01);
-        }
+        ));
+        let theory = TAU * ((length + gyration / length) / GRAVITY).sqrt() * (1.0 + swing * swing / 16.0);
+        near(period(&mut world, |world| pose(world, 0).position[0] - 80.0) / theory, 1.0, 0.01);
+        near(first(&world).force() / (world.body(id(0)).unwrap().mass() * GRAVITY), 1.0, 0.06);
+        // The swing has lost little.
+        within(pose(&world, 0).velocity[0] / (swing * (GRAVITY * length).sqrt()), 0.75, 1.01);
     }
 }
 
 #[test]
 fn a_spring_sags_and_swings_by_its_stiffness() {
-    for mut world in both(
+    let mut world = scene(
         "size = [64, 120]\nbody = [{rect = [27, 45, 10, 10], density = 1}]
         joint = [{kind = 'spring', bodies = [0], at = [32, 10], stiffness = 0.027}]",
-    ) {
-        near(period(&mut world, |world| pose(world, 0).position[1] - 60.0), TAU * (100.0_f32 / 0.027).sqrt(), 8.0);
-        near(first(world.run(8000)).position(), 50.0, 0.15);
-    }
+    );
+    near(period(&mut world, |world| pose(world, 0).position[1] - 60.0), TAU * (100.0_f32 / 0.027).sqrt(), 8.0);
+    near(first(world.run(8000)).position(), 50.0, 0.15);
 }
 
 #[test]
 fn a_slider_keeps_to_its_line_and_its_limits_and_a_motor_drives_it_back() {
-    for mut world in both(
+    let mut world = scene(
         "size = [120, 120]\nbody = [{rect = [15, 15, 10, 10]}]
         joint = [{kind = 'slider', bodies = [0], at = [20, 20], axis = [4, 3], limits = [0, 50]}]",
-    ) {
-        near(first(world.run(100)).position(), 0.5 * 0.6 * GRAVITY * 1e4, 0.2);
-        let end = pose(world.run(600), 0);
-        [end.position[0] - 60.0, end.position[1] - 50.0, end.angle]
-            .into_iter()
-            .for_each(|error| near(error, 0.0, 0.05));
-        world.set_motor(JointId::from_bits(0), -0.1, 0.5 * 0.6 * 50.0 * GRAVITY).unwrap();
-        near(first(world.run(200)).position(), 50.0, 0.05);
-        world.set_motor(JointId::from_bits(0), -0.1, 100.0).unwrap();
-        near(first(world.run(200)).position(), 30.0, 0.3);
-    }
+    );
+    near(first(world.run(100)).position(), 0.5 * 0.6 * GRAVITY * 1e4, 0.2);
+    let end = pose(world.run(600), 0);
+    [end.position[0] - 60.0, end.position[1] - 50.0, end.angle].into_iter().for_each(|error| near(error, 0.0, 0.05));
+    world.set_motor(JointId::from_bits(0), -0.1, 0.5 * 0.6 * 50.0 * GRAVITY).unwrap();
+    near(first(world.run(200)).position(), 50.0, 0.05);
+    world.set_motor(JointId::from_bits(0), -0.1, 100.0).unwrap();
+    near(first(world.run(200)).position(), 30.0, 0.3);
 }
 
 #[test]
 fn a_hinge_stops_at_its_limit_and_a_weld_holds_a_beam_out() {
-    for mut world in both(
+    let mut world = scene(
         "size = [160, 120]\nbody = [{rect = [20, 20, 40, 4]}, {rect = [80, 20, 30, 4]}, {rect = [110, 17, 10, 10], density = 4}]
         joint = [{kind = 'hinge', bodies = [0], at = [22, 22], limits = [-0.5, 0.5]},
             {kind = 'weld', bodies = [1], at = [80, 22]}, {kind = 'weld', bodies = [1, 2], at = [110, 22]}]",
-    ) {
-        near(first(world.run(1500)).position(), 0.5, 0.01);
-        near(pose(&world, 2).position[1], 22.0, 0.3);
-        assert!(world.bodies().all(|body| body.is_asleep() || !world.settings().sleep));
-    }
+    );
+    near(first(world.run(1500)).position(), 0.5, 0.01);
+    near(pose(&world, 2).position[1], 22.0, 0.3);
+    assert!(world.bodies().all(|body| body.is_asleep() || !world.settings().sleep));
 }
 
 #[test]
@@ -100,13 +94,12 @@ fn a_joint_snaps_under_more_than_its_strength() {
 fn a_jerk_snaps_a_joint_that_bears_the_weight() {
     for kind in ["rope", "hinge", "weld", "slider"] {
         for (impulse, left) in [(4.0, 1), (8.0, 0)] {
-            for mut world in both(&format!(
+            let mut world = scene(&format!(
                 "size = [64, 120]\nbody = [{{rect = [27, 45, 10, 10], density = 1}}]
                 joint = [{{kind = '{kind}', bodies = [0], at = [32, 40], strength = 3}}]"
-            )) {
-                world.run(50).apply_impulse(id(0), [0.0, impulse], [32.0, 50.0]).unwrap();
-                assert_eq!(world.run(50).joints().count(), left, "{kind}");
-            }
+            ));
+            world.run(50).apply_impulse(id(0), [0.0, impulse], [32.0, 50.0]).unwrap();
+            assert_eq!(world.run(50).joints().count(), left, "{kind}");
         }
     }
 }
@@ -131,20 +124,19 @@ fn bridge(kind: &str) -> String {
 #[test]
 fn a_bridge_bears_a_load_and_comes_to_rest() {
     for kind in ["hinge", "rope"] {
-        for mut world in both(&bridge(kind)) {
-            world.run(7000);
-            within(pose(&world, 10).position[1], 54.0, 80.0);
-            world.bodies().for_each(|body| near(body.pose().velocity[1], 0.0, 0.001));
-            assert!(world.bodies().all(|body| body.is_asleep() || !world.settings().sleep), "{kind}");
-            let slack = if kind == "rope" { 2.5 } else { 0.0 };
-            world
-                .joints()
-                .map(|joint| joint.ends())
-                .for_each(|[a, b]| within((a[0] - b[0]).hypot(a[1] - b[1]), 0.0, slack + 0.2));
-            // It wakes as one when it is cut.
-            assert!(world.remove_joint(JointId::from_bits(0)));
-            assert!(pose(world.run(900), 4).position[1] > 90.0);
-        }
+        let mut world = scene(&bridge(kind));
+        world.run(7000);
+        within(pose(&world, 10).position[1], 54.0, 80.0);
+        world.bodies().for_each(|body| near(body.pose().velocity[1], 0.0, 0.001));
+        assert!(world.bodies().all(|body| body.is_asleep() || !world.settings().sleep), "{kind}");
+        let slack = if kind == "rope" { 2.5 } else { 0.0 };
+        world
+            .joints()
+            .map(|joint| joint.ends())
+            .for_each(|[a, b]| within((a[0] - b[0]).hypot(a[1] - b[1]), 0.0, slack + 0.2));
+        // It wakes as one when it is cut.
+        assert!(world.remove_joint(JointId::from_bits(0)));
+        assert!(pose(world.run(900), 4).position[1] > 90.0);
     }
 }
 
@@ -152,30 +144,28 @@ const WHEEL: &str = "circle = [80, 60, 12], rects = [[50, 58, 60, 4], [78, 30, 4
 
 #[test]
 fn a_stream_turns_a_hinged_wheel() {
-    for mut world in both(&format!(
+    let mut world = scene(&format!(
         "size = [160, 120]\nbody = [{{{WHEEL}}}]\njoint = [{{kind = 'hinge', bodies = [0], at = [80, 60]}}]
         source = [{{material = 'water', rect = [96, 10, 6, 2], rate = 0.8}}]\ndrain = [{{rect = [1, 115, 158, 4]}}]"
-    )) {
-        // Even from a start the wrong way round. Where the stream hits it, after a fall of 50 cells, it is no faster than that.
-        world.set_pose(id(0), siltwater::Pose { spin: -0.02, ..pose(&world, 0) }).unwrap();
-        let spin = (0..3000).map(|_| pose(world.run(1), 0).spin).skip(1500).sum::<f32>() / 1500.0;
-        within(spin * 19.0 / (2.0 * GRAVITY * 50.0).sqrt(), 0.5, 1.0);
-        near(pose(&world, 0).position[1], 60.0, 0.1);
-        world.assert_sound();
-    }
+    ));
+    // Even from a start the wrong way round. Where the stream hits it, after a fall of 50 cells, it is no faster than that.
+    world.set_pose(id(0), siltwater::Pose { spin: -0.02, ..pose(&world, 0) }).unwrap();
+    let spin = (0..3000).map(|_| pose(world.run(1), 0).spin).skip(1500).sum::<f32>() / 1500.0;
+    within(spin * 19.0 / (2.0 * GRAVITY * 50.0).sqrt(), 0.5, 1.0);
+    near(pose(&world, 0).position[1], 60.0, 0.1);
+    world.assert_sound();
 }
 
 #[test]
 fn a_motor_lifts_water_with_a_wheel() {
-    for mut world in both(&format!(
+    let mut world = scene(&format!(
         "size = [160, 100]\nbody = [{{{WHEEL}}}]\njoint = [{{kind = 'hinge', bodies = [0], at = [80, 60], motor = 0.004}}]
         fill = [{{material = 'water', rect = [1, 72, 158, 27]}}]"
-    )) {
-        let lifted = (0..100).map(|_| world.run(20).amount(M::WATER, |[_, y]| y < 62.0)).fold(0.0, f32::max);
-        within(lifted, 20.0, 600.0);
-        near(pose(&world, 0).spin, 0.004, 0.0001);
-        world.assert_sound();
-    }
+    ));
+    let lifted = (0..100).map(|_| world.run(20).amount(M::WATER, |[_, y]| y < 62.0)).fold(0.0, f32::max);
+    within(lifted, 20.0, 600.0);
+    near(pose(&world, 0).spin, 0.004, 0.0001);
+    world.assert_sound();
 }
 
 #[test]

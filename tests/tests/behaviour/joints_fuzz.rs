@@ -3,7 +3,7 @@
 use siltwater::{Body, BodyId, BodyProperties, Character, Edit, Joint, Mask, Pose, World};
 use siltwater_tests::{Chance, Probe};
 
-use crate::both;
+use crate::game;
 
 const YARD: &str = "size = [200, 130]
     fill = [{material = 'water', rect = [100, 90, 99, 39]}, {material = 'sand', rect = [1, 100, 99, 29]},
@@ -47,21 +47,20 @@ fn meddle(world: &mut World, chance: &mut Chance) {
 #[test]
 fn nothing_is_lost_and_snapshots_and_threads_change_no_bit() {
     for seed in 0..std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(3, |rounds| rounds.parse::<u64>().unwrap() / 2000) {
-        for (mut unbroken, mut resumed) in both(YARD).into_iter().zip(both(YARD)) {
-            let mut chances = [Chance(seed), Chance(seed)];
-            for round in 0..50 {
-                meddle(&mut unbroken, &mut chances[0]);
-                meddle(&mut resumed, &mut chances[1]);
-                resumed = World::from_snapshot(&resumed.snapshot().unwrap()[..], 1 << 30).unwrap();
-                resumed.set_threads(1 + round % 3).unwrap();
-                assert_eq!(unbroken.run(17).hash(), resumed.run(17).hash(), "seed {seed}, round {round}");
-                assert_eq!(unbroken.events(), resumed.events());
-            }
-            unbroken.assert_sound();
-            for body in unbroken.bodies() {
-                let [x, y] = body.pose().position;
-                assert!((-20.0..220.0).contains(&x) && (-20.0..150.0).contains(&y), "seed {seed}: {:?}", body.pose());
-            }
+        let [mut unbroken, mut resumed] = [YARD; 2].map(game);
+        let mut chances = [Chance(seed), Chance(seed)];
+        for round in 0..50 {
+            meddle(&mut unbroken, &mut chances[0]);
+            meddle(&mut resumed, &mut chances[1]);
+            resumed = World::from_snapshot(&resumed.snapshot().unwrap()[..], 1 << 30).unwrap();
+            resumed.set_threads(1 + round % 3).unwrap();
+            assert_eq!(unbroken.run(17).hash(), resumed.run(17).hash(), "seed {seed}, round {round}");
+            assert_eq!(unbroken.events(), resumed.events());
+        }
+        unbroken.assert_sound();
+        for body in unbroken.bodies() {
+            let [x, y] = body.pose().position;
+            assert!((-20.0..220.0).contains(&x) && (-20.0..150.0).contains(&y), "seed {seed}: {:?}", body.pose());
         }
     }
 }

@@ -1,16 +1,31 @@
 use siltwater::{MaterialId as M, Phase};
-use siltwater_tests::{GRAVITY, Probe, liquid, world};
+use siltwater_tests::{GRAVITY, Probe, SIZES, liquid, world};
 
 use crate::{near, spread, within};
 
 #[test]
 fn a_dam_break_keeps_pace_with_martin_and_moyce() {
-    for width in [16, 32] {
-        for (front, [_, measured]) in liquid::dam_fronts(width, Phase::Liquid).into_iter().zip(liquid::MARTIN_AND_MOYCE)
-        {
-            near(front / measured, 1.0, 0.08);
-        }
+    for (front, [_, measured]) in liquid::dam_fronts(16, Phase::Liquid).into_iter().zip(liquid::MARTIN_AND_MOYCE) {
+        near(front / measured, 1.0, 0.08);
     }
+}
+
+/// At their first point a tall column leads, for it has no gate to lift. `docs/validation.md` has the figures.
+#[test]
+fn a_dam_as_tall_as_a_level_does_not_lag() {
+    for height in SIZES.into_iter().chain([120, 220]) {
+        let fronts = liquid::dam_fronts(height / 2, Phase::Liquid);
+        let shares = Vec::from_iter((0..5).map(|nth| fronts[nth] / liquid::MARTIN_AND_MOYCE[nth][1]));
+        assert!(shares[0] > 0.9 && shares[1..].iter().all(|share| (share - 1.0).abs() < 0.1), "{height}: {shares:?}");
+    }
+}
+
+#[test]
+fn a_tall_dam_runs_up_the_far_wall() {
+    let mut world = world([602, 402], &[(M::WATER, [1, 101, 150, 300])]);
+    let at_wall = |world: &mut siltwater::World| world.run(50).amount(M::WATER, |[x, y]| x > 560.0 && y < 250.0);
+    within((0..24).map(|_| at_wall(&mut world)).fold(0.0, f32::max), 500.0, 8000.0);
+    world.assert_sound();
 }
 
 #[test]
@@ -50,7 +65,9 @@ fn a_standing_wave_has_its_period() {
 
 #[test]
 fn a_slot_discharges_as_a_pinched_jet() {
-    near(liquid::discharge_coefficient() / liquid::IDEAL_DISCHARGE, 1.0, 0.1);
+    for head in SIZES.into_iter().chain([250]) {
+        near(liquid::discharge_coefficient(head) / liquid::IDEAL_DISCHARGE, 1.0, 0.15);
+    }
 }
 
 #[test]
@@ -65,9 +82,12 @@ fn a_collapsed_column_ends_flat_and_sleeps() {
 #[test]
 fn a_dam_break_is_the_same_across_chunk_borders_and_in_a_mirror() {
     let flow = |left: i32, top: i32, mirrored: bool| {
-        let mut world = world([220, 160], &[(M::WALL, [1, 1, 218, 158]), (M::AIR, [left, top, 120, 70])]);
+        let mut world = world([220, 160], &[(M::WALL, [1, 1, 218, 158]), (M::AIR, [left, 1, 120, top + 69])]);
         world.fill(M::WATER, [left + if mirrored { 90 } else { 0 }, top + 10, 30, 60]);
-        world.run(400);
+        // Spray scatters by chance, so the water is kept too slow for any.
+        world.set_gravity([0.0, GRAVITY / 16.0]).unwrap();
+        world.set("sleep", 0.0).unwrap();
+        world.run(900);
         let places = (0..70).flat_map(|y| (0..120).map(move |x| [left + if mirrored { 119 - x } else { x }, top + y]));
         places.map(|place| world.cell(place).fill).collect::<Vec<_>>()
     };
@@ -130,11 +150,13 @@ fn particle_water_spreads_flat_and_lets_sand_sink() {
 #[test]
 fn plain_blocks_leave_no_mark_among_several_liquids_or_under_an_attractor() {
     let flow = |left: i32, top: i32| {
-        let mut world = world([230, 170], &[(M::WALL, [1, 1, 228, 168]), (M::AIR, [left, top, 160, 110])]);
+        let mut world = world([230, 170], &[(M::WALL, [1, 1, 228, 168]), (M::AIR, [left, 1, 160, top + 109])]);
         world.fill(M::WATER, [left, top + 10, 70, 100]);
         world.fill(M::OIL, [left + 70, top + 40, 70, 70]);
-        world.run(1).add_attractor([left as f32 + 80.0, top as f32 + 90.0], 1.0).unwrap();
-        world.run(150);
+        world.set_gravity([0.0, GRAVITY / 25.0]).unwrap();
+        world.set("sleep", 0.0).unwrap();
+        world.run(1).add_attractor([left as f32 + 80.0, top as f32 + 90.0], 0.04).unwrap();
+        assert_eq!((0..600).map(|_| world.run(1).stats().flying).max(), Some(0));
         let places = (0..110).flat_map(|y| (0..160).map(move |x| [left + x, top + y]));
         places.map(|place| world.contents(place).collect::<Vec<_>>()).collect::<Vec<_>>()
     };

@@ -4,6 +4,7 @@ mod air;
 mod beds;
 mod blasts;
 mod bodies;
+mod bulk;
 mod buoyancy;
 mod characters;
 mod conservation;
@@ -28,12 +29,13 @@ mod joints;
 mod joints_fuzz;
 mod layout;
 mod levels;
+mod libraries;
 mod liquid;
 mod manual;
 mod matter;
 mod mechanisms;
 mod packing;
-mod preset;
+mod passes;
 mod properties;
 mod queries;
 mod reactions;
@@ -43,6 +45,7 @@ mod rollback;
 mod scenes;
 mod sleep;
 mod snapshots;
+mod sources;
 mod stored;
 mod stores;
 mod terrain;
@@ -92,17 +95,10 @@ fn events(world: &mut siltwater::World, steps: u32) -> Vec<siltwater::Event> {
     (0..steps).flat_map(|_| world.run(1).events().to_vec()).collect()
 }
 
-/// A scene without the game preset, and with it.
-fn both(text: &str) -> [siltwater::World; 2] {
-    [scene(text), game(text)]
-}
-
 fn named(world: &siltwater::World, name: &str) -> siltwater::MaterialId {
     world.materials().id(name).unwrap()
 }
 
 fn scene(text: &str) -> siltwater::World {
-    let mut world = siltwater::Scene::parse(text).unwrap().into_world();
-    siltwater_tests::prepare(&mut world);
-    world
+    siltwater::Scene::parse(text).unwrap().into_world()
 }

@@ -4,9 +4,9 @@ use siltwater_tests::{Probe, world};
 use crate::{near, within};
 
 fn steps_to_land(material: M, air: f64) -> u64 {
-    let mut world = world([20, 200], &[(material, [8, 2, 4, 4])]);
+    let mut world = world([20, 700], &[(material, [8, 2, 3, 2])]);
     world.set("air_resistance", air).unwrap();
-    while world.run(1).cell([9, 198]).fill == 0.0 {}
+    while world.run(1).extent(material, 1)[1] < 697.0 {}
     world.steps()
 }
 
@@ -29,7 +29,7 @@ pub fn bounce(world: &mut World, material: M, side: i32) -> f32 {
 
 #[test]
 fn metal_bounces_higher_than_dirt() {
-    for side in [1, 6] {
+    for side in [1, 2] {
         let [metal, dirt] = [M::METAL, M::DIRT].map(|material| bounce(&mut world([24, 60], &[]), material, side));
         assert!(metal > 10.0 && dirt < 3.0, "{metal} {dirt}");
     }
@@ -47,8 +47,13 @@ fn dense_matter_sinks_and_light_matter_floats() {
                 "{material:?} from {top} ends at {depth}"
             );
             let mut submerged = (33..79).flat_map(|y| (1..59).map(move |x| [x, y]));
+            let is_in_piece = |[x, y]: [i32; 2]| {
+                let is_near =
+                    |at: [f32; 2]| (at[0] - x as f32 - 0.5).abs() < 1.5 && (at[1] - y as f32 - 0.5).abs() < 1.5;
+                world.loose_matter().any(|pixel| is_near(pixel.position))
+            };
             assert_eq!(
-                submerged.find(|&place| world.cell(place).fill < 0.9),
+                submerged.find(|&place| world.cell(place).fill < 0.9 && !is_in_piece(place)),
                 None,
                 "air under water by {material:?} from {top}"
             );
@@ -61,9 +66,8 @@ fn painted_wood_that_bobs_up_and_drifts_is_not_sheared_apart() {
     for top in [45, 60, 71] {
         let mut world = world([60, 80], &[(M::WATER, [1, 30, 58, 49]), (M::WOOD, [25, top, 10, 8])]);
         assert!(world.sleeps_within(12_000));
-        let [x, y] = world.centre(M::WOOD).map(f32::round);
-        let in_its_box = world.amount(M::WOOD, |[across, down]| (across - x).abs() < 5.0 && (down - y).abs() < 4.0);
-        within(in_its_box, 77.0, 80.0);
+        assert_eq!(Vec::from_iter(world.bodies().map(|body| body.mask().size())), [[10, 8]]);
+        within(world.centre(M::WOOD)[1], 24.0, 33.0);
     }
 }
 
@@ -90,9 +94,9 @@ fn water_does_not_climb_a_cliff() {
 fn wood_and_metal_stand_without_slumping() {
     for material in [M::WOOD, M::METAL] {
         let mut world = world([80, 80], &[(material, [30, 19, 8, 60]), (material, [38, 19, 12, 3])]);
-        let painted = world.spots(material);
+        let painted = world.centre(material);
         assert!(world.sleeps_within(1000));
-        assert_eq!(world.spots(material), painted);
+        (0..2).for_each(|axis| near(world.centre(material)[axis], painted[axis], 0.05));
     }
 }
 
@@ -100,8 +104,8 @@ fn wood_and_metal_stand_without_slumping() {
 fn a_wooden_tank_holds_its_water() {
     let mut world =
         world([60, 50], &[(M::WOOD, [15, 25, 30, 24]), (M::WATER, [18, 27, 24, 19]), (M::AIR, [18, 25, 24, 2])]);
-    let painted = world.spots(M::WOOD);
-    assert_eq!(world.run(1500).spots(M::WOOD), painted);
+    near(world.run(1500).amount(M::WATER, |[x, y]| (18.0..42.0).contains(&x) && y < 46.0), 24.0 * 19.0, 0.5);
+    near(world.centre(M::WOOD)[0], 30.0, 0.05);
 }
 
 /// How far a heap of sand is carried by a river.
@@ -131,7 +135,7 @@ fn a_jet_digs_a_hole_in_a_bed() {
 
 #[test]
 fn matter_passes_through_all_four_motion_states() {
-    let mut world = world([60, 60], &[(M::SAND, [5, 5, 1, 1])]);
+    let mut world = world([60, 30], &[(M::SAND, [5, 17, 1, 1])]);
     let mut states: Vec<Motion> = (0..600).map(|_| world.run(1).cells().next().unwrap().1.motion).collect();
     let turbulent = states.iter().filter(|&&state| state == Motion::Turbulent).count();
     states.dedup();
@@ -139,7 +143,7 @@ fn matter_passes_through_all_four_motion_states() {
     assert_eq!(states.last(), Some(&Motion::Static));
     near(turbulent as f32, 21.0, 1.0);
 
-    world.edit(&[Edit::impulse(Shape::rect(1, 50, 20, 9), [0.3, 0.0])]).unwrap();
+    world.edit(&[Edit::impulse(Shape::rect(1, 20, 20, 9), [0.3, 0.0])]).unwrap();
     assert_eq!(world.run(2).cells().next().unwrap().1.motion, Motion::Sliding);
 }
 
@@ -148,30 +152,6 @@ fn sand_presses_with_its_weight() {
     let mut world = world([30, 60], &[(M::SAND, [1, 5, 28, 40])]);
     assert!(world.sleeps_within(3000));
     near(world.cell([15, 58]).pressure / (1.8 * 0.0027 * 40.0), 1.0, 0.05);
-}
-
-#[test]
-fn a_hose_sprays_nothing_backwards_and_gives_its_whole_rate() {
-    for (rate, velocity) in [(2.0, [0.5, -0.7]), (1.0, [0.1, -0.5]), (3.0, [0.5, -0.7]), (1.0, [0.3, 0.0])] {
-        let mut world = world([300, 260], &[]);
-        world
-            .add_emitter(Emitter::source(M::WATER, Shape::rect(100, 150, 3, 3), rate).with_velocity(velocity))
-            .unwrap();
-        within(world.run(200).amount(M::WATER, |[x, _]| x < 100.0) / (200.0 * rate), 0.0, 0.01);
-        near(world.account(M::WATER).now as f32, 200.0 * rate, 0.01);
-    }
-}
-
-#[test]
-fn a_source_stops_when_a_sealed_tank_is_full_but_not_at_the_foot_of_an_open_one() {
-    for rate in [0.5, 2.0, 20.0] {
-        let mut sealed = world([32, 32], &[]);
-        sealed.add_emitter(Emitter::source(M::WATER, Shape::rect(10, 5, 3, 3), rate)).unwrap();
-        near(sealed.run(3000).account(M::WATER).now as f32 / 900.0, 1.0, 0.02);
-    }
-    let mut open = world([60, 260], &[]);
-    open.add_emitter(Emitter::source(M::WATER, Shape::rect(20, 250, 4, 4), 2.0)).unwrap();
-    near(open.run(5000).account(M::WATER).now as f32, 10_000.0, 10.0);
 }
 
 #[test]

@@ -38,13 +38,16 @@ fn skid(world: &mut World, material: M, speed: f32) -> f32 {
 }
 
 #[test]
-fn the_speed_cap_and_its_damping_slow_a_fall() {
-    let fall = |world: &mut World| {
-        world.fill(M::METAL, [5, 2, 1, 1]);
-        world.run(400).centre(M::METAL)[1]
+fn the_speed_cap_and_its_damping_slow_a_skid() {
+    let skid = |world: &mut World| {
+        world.set("friction", 0.0).unwrap();
+        skid(world, M::SAND, 0.45)
     };
-    compare("speed_damping", [0.0, 0.1], 20.0, [10, 300], fall);
-    compare("speed_cap", [0.9, 0.2], 50.0, [10, 300], fall);
+    compare("speed_damping", [0.0, 0.1], 20.0, [300, 20], |world| {
+        world.set("damping_speed", 0.1).unwrap();
+        skid(world)
+    });
+    compare("speed_cap", [0.9, 0.1], 20.0, [300, 20], skid);
 }
 
 #[test]
@@ -62,7 +65,10 @@ fn viscosity_slows_honey_and_sand() {
         world.fill(honey, [1, 15, 12, 24]);
         width(world.run(200), honey)
     });
-    compare("viscosity", [0.0, 10.0], 1.0, [160, 60], |world| slump(world, 300));
+    compare("viscosity", [0.0, 10.0], 1.0, [160, 60], |world| {
+        world.fill(M::SAND, [1, 19, 10, 40]);
+        world.run(300).centre(M::SAND)[0]
+    });
 }
 
 #[test]
@@ -98,7 +104,7 @@ fn cohesion_rounds_a_drop_steepens_a_heap_and_holds_a_beam() {
     });
     compare("cohesion", LOWERS, 5.0, [60, 60], |world| {
         world.fill(M::WALL, [10, 30, 3, 29]);
-        world.fill(M::METAL, [10, 28, 20, 2]);
+        world.fill(M::METAL, [10, 29, 7, 1]);
         world.run(1500).centre(M::METAL)[1]
     });
 }
@@ -125,8 +131,8 @@ fn coherence_spares_a_falling_block_from_cohesion() {
         crate::spread(&speeds)
     });
     compare("motion_coherence", RAISES, 20.0, [100, 60], |world| {
-        world.fill(M::SAND, [30, 5, 20, 20]);
-        world.run(190).cells().filter(|(_, cell)| cell.motion == Motion::Turbulent).count() as f32
+        world.fill(M::SAND, [30, 35, 14, 14]);
+        world.run(96).cells().filter(|(_, cell)| cell.motion == Motion::Turbulent).count() as f32
     });
 }
 
@@ -173,7 +179,9 @@ fn the_pressure_of_an_impact_spreads_fades_and_pushes() {
     let [pushed, unpushed] = [1.0, 0.0].map(|scale| {
         let mut rigid = world([100, 60], &[]);
         rigid.set("pressure_scale", scale).unwrap();
-        thrown(M::WOOD)(&mut rigid);
+        rigid.edit(&[Edit::paint(M::WOOD, Shape::rect(47, 50, 3, 2)).with_velocity([0.0, 0.3])]).unwrap();
+        rigid.set("dynamic_strength", 30.0).unwrap();
+        rigid.run(100);
         Vec::from_iter(rigid.cells())
     });
     assert_eq!(pushed, unpushed);
@@ -184,7 +192,7 @@ fn buoyancy_lifts_wood_and_swaps_let_sand_sink() {
     let depth = |material: M| {
         move |world: &mut World| {
             world.fill(M::WATER, [1, 10, 28, 49]);
-            world.fill(material, [13, 30, 3, 3]);
+            world.fill(material, [13, 30, 3, 2]);
             world.run(800).centre(material)[1]
         }
     };
@@ -215,7 +223,7 @@ fn a_puddle_escapes_sideways_from_under_falling_metal() {
     compare("least_resistance", LOWERS, 0.5, [30, 40], |world| {
         world.set("elasticity", 0.0).unwrap();
         world.edit(&[Edit::paint(M::WATER, Shape::rect(1, 38, 28, 1)).with_fill(0.6)]).unwrap();
-        world.fill(M::METAL, [15, 20, 1, 12]);
+        world.fill(M::METAL, [15, 20, 1, 7]);
         (0..150).map(|_| world.run(1).amount(M::WATER, |[_, y]| y < 35.0)).fold(0.0, f32::max)
     });
 }
@@ -226,7 +234,7 @@ fn a_drop_of_particle_liquid_escapes_sideways_too() {
         world.set("elasticity", 0.0).unwrap();
         world.derive("water", M::WATER, |water| water.phase = Phase::ParticleLiquid);
         world.fill(M::WATER, [15, 38, 1, 1]);
-        world.fill(M::METAL, [15, 20, 1, 12]);
+        world.fill(M::METAL, [15, 20, 1, 7]);
         (0..150).map(|_| 39.0 - world.run(1).centre(M::WATER)[1]).fold(0.0, f32::max)
     });
 }

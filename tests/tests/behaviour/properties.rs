@@ -3,23 +3,20 @@
 use siltwater::{BodyProperties, Edit, EventKind, MaterialId as M, Shape};
 use siltwater_tests::{GRAVITY, Probe};
 
-use crate::{both, events, game, id, near, pose, scene, within};
+use crate::{events, game, id, near, pose, scene, within};
 
 const ADRIFT: &str = "size = [200, 200]\ngravity = [0, 0]\nbody = [{rect = [90, 95, 20, 10], density = 1}]";
 
 #[test]
 fn impulses_forces_and_torques_follow_newton() {
-    for mut world in both(ADRIFT) {
-        let inertia = world.body(id(0)).unwrap().inertia();
-        world.apply_impulse(id(0), [0.0, 4.0], [108.0, 100.0]).unwrap();
-        near(pose(&world, 0).spin, 32.0 / inertia, 1e-6);
-        world.apply_torque(id(0), -32.0 / 25.0, 25).unwrap();
-        world.apply_force(id(0), [0.2, 0.0], [100.0, 100.0], 51).unwrap();
-        let end = pose(world.run(100), 0);
-        [end.velocity[0] - 0.051, end.velocity[1] - 0.02, end.spin]
-            .into_iter()
-            .for_each(|error| near(error, 0.0, 1e-5));
-    }
+    let mut world = scene(ADRIFT);
+    let inertia = world.body(id(0)).unwrap().inertia();
+    world.apply_impulse(id(0), [0.0, 4.0], [108.0, 100.0]).unwrap();
+    near(pose(&world, 0).spin, 32.0 / inertia, 1e-6);
+    world.apply_torque(id(0), -32.0 / 25.0, 25).unwrap();
+    world.apply_force(id(0), [0.2, 0.0], [100.0, 100.0], 51).unwrap();
+    let end = pose(world.run(100), 0);
+    [end.velocity[0] - 0.051, end.velocity[1] - 0.02, end.spin].into_iter().for_each(|error| near(error, 0.0, 1e-5));
 }
 
 #[test]
@@ -36,10 +33,9 @@ fn a_faulty_push_or_property_is_refused_and_changes_nothing() {
 
 #[test]
 fn friction_holds_a_body_against_a_weak_force() {
-    for mut world in both("size = [200, 40]\nbody = [{rect = [20, 33, 20, 6], density = 1}]") {
-        world.run(50).apply_force(id(0), [0.4 * 120.0 * GRAVITY, 0.0], [30.0, 36.0], 1000).unwrap();
-        near(pose(world.run(1000), 0).position[0], 30.0, 0.1);
-    }
+    let mut world = scene("size = [200, 40]\nbody = [{rect = [20, 33, 20, 6], density = 1}]");
+    world.run(50).apply_force(id(0), [0.4 * 120.0 * GRAVITY, 0.0], [30.0, 36.0], 1000).unwrap();
+    near(pose(world.run(1000), 0).position[0], 30.0, 0.1);
 }
 
 #[test]
@@ -53,13 +49,10 @@ fn a_blast_throws_a_crate_and_fish() {
 }
 
 #[test]
-fn a_force_on_an_area_moves_a_body_only_with_the_preset() {
-    let [plain, preset] = both(ADRIFT).map(|mut world| {
-        world.edit(&[Edit::force(Shape::rect(0, 0, 200, 200), [0.001, 0.0], 50)]).unwrap();
-        pose(world.run(60), 0).velocity[0]
-    });
-    near(plain, 0.0, 0.0);
-    near(preset, 0.05, 1e-4);
+fn a_force_on_an_area_moves_a_body() {
+    let mut world = scene(ADRIFT);
+    world.edit(&[Edit::force(Shape::rect(0, 0, 200, 200), [0.001, 0.0], 50)]).unwrap();
+    near(pose(world.run(60), 0).velocity[0], 0.05, 1e-4);
 }
 
 #[test]
@@ -77,15 +70,14 @@ fn a_body_slides_by_its_own_friction_and_that_of_the_ground() {
 
 #[test]
 fn restitution_damping_gravity_and_a_lock_are_each_bodys_own() {
-    for mut world in both(
+    let mut world = scene(
         "size = [200, 120]\nbody = [{rect = [10, 59, 10, 10], restitution = 0.8}, {rect = [40, 9, 10, 10], damping = 0.05},
             {rect = [70, 59, 10, 10], gravity_scale = -0.1, tag = 77}, {rect = [110, 59, 20, 6], angle = 0.5, locked_rotation = true}]",
-    ) {
-        near(pose(world.run(346), 0).position[1], 114.0 - 0.64 * 50.0, 2.0);
-        near(pose(&world, 1).velocity[1], GRAVITY / 0.05, 0.002);
-        near(pose(&world, 2).velocity[1], -0.1 * GRAVITY * 346.0, 0.002);
-        assert_eq!((pose(&world, 3).angle, world.body(id(2)).unwrap().properties().tag), (0.5, 77));
-    }
+    );
+    near(pose(world.run(346), 0).position[1], 114.0 - 0.64 * 50.0, 2.0);
+    near(pose(&world, 1).velocity[1], GRAVITY / 0.05, 0.002);
+    near(pose(&world, 2).velocity[1], -0.1 * GRAVITY * 346.0, 0.002);
+    assert_eq!((pose(&world, 3).angle, world.body(id(2)).unwrap().properties().tag), (0.5, 77));
 }
 
 #[test]
@@ -114,29 +106,27 @@ fn a_sensor_displaces_no_water() {
 
 #[test]
 fn a_contact_tells_its_point_its_normal_and_its_impulse() {
-    for mut world in both(
+    let mut world = scene(
         "size = [64, 64]\nbody = [{rect = [10, 33, 10, 10], density = 1, velocity = [0.1, 0], friction = 0, reports_blows = true}]",
-    ) {
-        let all = events(&mut world, 600);
-        let landing = all[0].contact.unwrap();
-        assert_eq!((all[0].kind, landing.normal), (EventKind::Touched, [0.0, 1.0]));
-        near(landing.point[0], 27.2, 0.5);
-        near(landing.point[1], 63.0, 0.9);
-        near(landing.impulse, 1.1 * 100.0 * (2.0 * GRAVITY * 20.0).sqrt(), 1.0);
-        let blow = all.iter().rfind(|event| event.kind == EventKind::Struck).unwrap().contact.unwrap();
-        near(blow.normal[0], 1.0, 1e-3);
-        near(blow.impulse, 11.0, 0.3);
-    }
+    );
+    let all = events(&mut world, 600);
+    let landing = all[0].contact.unwrap();
+    assert_eq!((all[0].kind, landing.normal), (EventKind::Touched, [0.0, 1.0]));
+    near(landing.point[0], 27.2, 0.5);
+    near(landing.point[1], 63.0, 0.9);
+    near(landing.impulse, 1.1 * 100.0 * (2.0 * GRAVITY * 20.0).sqrt(), 1.0);
+    let blow = all.iter().rfind(|event| event.kind == EventKind::Struck).unwrap().contact.unwrap();
+    near(blow.normal[0], 1.0, 1e-3);
+    near(blow.impulse, 11.0, 0.3);
 }
 
 #[test]
 fn a_load_presses_a_raft_down_by_its_weight() {
-    for mut world in both(
+    let mut world = scene(
         "size = [160, 80]\nfill = [{material = 'water', rect = [1, 40, 158, 39]}]
         body = [{rect = [50, 32, 60, 10], density = 0.2}, {rect = [70, 26, 20, 6], density = 1}]",
-    ) {
-        near(world.run(4000).body(id(0)).unwrap().buoyancy().submerged_fraction, 0.4, 0.04);
-    }
+    );
+    near(world.run(4000).body(id(0)).unwrap().buoyancy().submerged_fraction, 0.4, 0.04);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use siltwater::{Edit, EventKind, MaterialId as M, Reaction, Shape, World};
 use siltwater_tests::Probe;
 
-use crate::{both, events, fills, game, named, near, now, pose, within};
+use crate::{events, fills, game, named, near, now, pose, scene, within};
 
 fn level(size: [u32; 2], all: &[(&str, [i32; 4])]) -> World {
     game(&format!("size = {size:?}\n{}", fills(all)))
@@ -19,31 +19,25 @@ fn a_touching_pair_reacts_with_its_chance_across_chunks_too() {
     let materials = ["a", "b", "c"].map(|name| format!("[materials.{name}]\nlike = 'wall'\n")).concat();
     let reaction = "[[reaction]]\nbetween = ['a', 'b']\ngives = ['c', 'air']\nchance = 0.01\nheat = 50\n";
     let layers = fills(&[("a", [1, 63, 2000, 1]), ("b", [1, 64, 2000, 1])]);
-    for mut world in both(&format!("size = [2002, 100]\n{materials}{reaction}{layers}")) {
-        let all = events(&mut world, 100);
-        near(now(&world, "a") / 2000.0, 0.99_f32.powi(100), 0.03);
-        assert!(all.iter().all(|event| event.kind == EventKind::Reacted && event.product == Some(named(&world, "c"))));
-        assert_eq!(
-            [now(&world, "c"), flows(&world, "b")[1]],
-            [all.iter().map(|event| event.cells).sum::<u32>() as f32; 2]
-        );
-        assert!(world.cells().any(|(_, cell)| cell.temperature > 65.0));
-        assert!(world.sleeps_within(3000) && now(&world, "c") == 2000.0);
-    }
+    let mut world = scene(&format!("size = [2002, 100]\n{materials}{reaction}{layers}"));
+    let all = events(&mut world, 100);
+    near(now(&world, "a") / 2000.0, 0.99_f32.powi(100), 0.03);
+    assert!(all.iter().all(|event| event.kind == EventKind::Reacted && event.product == Some(named(&world, "c"))));
+    assert_eq!([now(&world, "c"), flows(&world, "b")[1]], [all.iter().map(|event| event.cells).sum::<u32>() as f32; 2]);
+    assert!(world.cells().any(|(_, cell)| cell.temperature > 65.0));
+    assert!(world.sleeps_within(3000) && now(&world, "c") == 2000.0);
 }
 
 #[test]
 fn liquids_react_cell_for_cell_and_a_reaction_wakes_what_sleeps() {
-    for mut world in
-        both(&format!("size = [60, 40]\n{}", fills(&[("water", [1, 25, 58, 14]), ("oil", [1, 22, 58, 3])])))
-    {
-        assert!(world.sleeps_within(3000));
-        let brine = world.derive("brine", M::WATER, |brine| brine.density = 1.3);
-        world.add_reaction(Reaction::new([M::OIL, M::WATER], [M::AIR, brine], 0.05)).unwrap();
-        assert!(now(world.run(4000), "oil") < 0.01);
-        assert_eq!([flows(&world, "water")[1], now(&world, "brine")], [flows(&world, "oil")[1]; 2]);
-        world.assert_sound();
-    }
+    let mut world =
+        scene(&format!("size = [60, 40]\n{}", fills(&[("water", [1, 25, 58, 14]), ("oil", [1, 22, 58, 3])])));
+    assert!(world.sleeps_within(3000));
+    let brine = world.derive("brine", M::WATER, |brine| brine.density = 1.3);
+    world.add_reaction(Reaction::new([M::OIL, M::WATER], [M::AIR, brine], 0.05)).unwrap();
+    assert!(now(world.run(4000), "oil") < 0.01);
+    assert_eq!([flows(&world, "water")[1], now(&world, "brine")], [flows(&world, "oil")[1]; 2]);
+    world.assert_sound();
 }
 
 #[test]

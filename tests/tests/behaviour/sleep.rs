@@ -36,23 +36,25 @@ fn a_change_of_gravity_or_settings_wakes_everything() {
 }
 
 #[test]
-fn a_tower_falls_when_its_foot_is_erased_chunks_away() {
-    let mut world = asleep([20, 400], &[(M::WALL, [1, 350, 18, 1]), (M::WOOD, [5, 50, 6, 300])]);
+fn a_column_falls_when_its_foot_is_erased_chunks_away() {
+    let mut world = asleep([20, 400], &[(M::WALL, [1, 350, 18, 1]), (M::SAND, [1, 50, 18, 300])]);
     world.fill(M::AIR, [1, 350, 18, 1]);
     assert!(world.sleeps_within(8000));
-    assert_eq!(world.extent(M::WOOD, 1), [99.5, 398.5]);
+    near(world.centre(M::SAND)[1], 249.0, 0.5);
 }
 
 #[test]
 fn matter_crosses_the_corner_of_four_chunks() {
-    for material in [M::SAND, M::WATER] {
+    // The faster matter flies. In the grid a drop loses a fifth of its speed on the way.
+    for (material, speed, end) in
+        [(M::SAND, 0.12, 97.0), (M::WATER, 0.12, 91.0), (M::SAND, 0.3, 97.0), (M::WATER, 0.3, 97.0)]
+    {
         let mut world = asleep([200, 200], &[]);
         world.set_gravity([0.0, 0.0]).unwrap();
         world.set("air_resistance", 0.0).unwrap();
-        world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([0.3, 0.3])]).unwrap();
-        let [x, y] = world.run(150).centre(material);
-        // Unhindered it gets to 97. Liquid loses 0.05% of its speed in each step.
-        near(x, if material == M::SAND { 97.0 } else { 95.3 }, 2.0);
+        world.edit(&[Edit::paint(material, Shape::rect(50, 50, 4, 4)).with_velocity([speed; 2])]).unwrap();
+        let [x, y] = world.run((45.0_f32 / speed).round() as u32).centre(material);
+        near(x, end, 2.0);
         near(y, x, 1.0);
     }
 }

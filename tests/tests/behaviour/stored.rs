@@ -103,8 +103,25 @@ fn a_busy_world_of_the_second_release_opens_whole_and_goes_on() {
     assert_eq!((opened.steps(), opened.bodies().count(), opened.focus().len(), flying), (120, 7, 1, 63));
     let kinds = Vec::from_iter(opened.joints().map(|joint| joint.kind()));
     assert_eq!((kinds.len(), kinds[0], kinds[1], kinds[4]), (5, JointKind::Rope, JointKind::Hinge, JointKind::Weld));
-    assert_eq!((opened.settings().ambient, opened.settings().stride), (15.0, 2));
+    assert_eq!((opened.settings().ambient, opened.settings().stride), (15.0, 0));
     // The source goes on, and the second blast was still to come.
     opened.run(40).assert_sound();
     assert!(amount(&opened, "sand") == 40.0 && amount(&opened, "rock") < 2296.0);
+}
+
+#[test]
+fn a_scene_that_names_a_retired_setting_opens_with_the_one_physics() {
+    let plain = crate::scene("size = [9, 9]").hash();
+    for name in ["flight", "air", "whole_pieces", "push_everything", "wall_friction"] {
+        for value in ["true", "false"] {
+            assert_eq!(crate::scene(&format!("size = [9, 9]\nsettings.{name} = {value}")).hash(), plain);
+        }
+    }
+}
+
+#[test]
+fn a_snapshot_whose_host_has_set_no_stride_follows_the_water() {
+    for name in ["version-1", "version-2", "version-3", "version-4", "0.1.0/busy", "0.1.1/busy"] {
+        assert_eq!(World::load(format!("fixtures/{name}.snapshot")).unwrap().settings().stride, 0, "{name}");
+    }
 }

@@ -40,7 +40,7 @@ fn a_bridge_stands_on_one_end_and_falls_as_one_body_that_floats() {
     );
     assert_eq!(world.run(99).bodies().count(), 0);
     let timber = named(&world, "timber");
-    assert_eq!(world.run(2).events().iter().filter(|event| event.kind == EventKind::Detached).count(), 1);
+    assert_eq!(crate::events(&mut world, 2).iter().filter(|event| event.kind == EventKind::Detached).count(), 1);
     // The water on its deck takes this long to run off.
     world.run(9000).assert_sound();
     assert_eq!((masses(&world), world.account(timber).now), (vec![461.0], 166.0 * 6.0));
