@@ -21,13 +21,13 @@ export class Session {
   }
 
   /**
-   * Takes the steps that are due, in twos as the game preset likes them, and returns how many.
+   * Takes the steps that are due, and returns how many.
    * @param {number} milliseconds
    * @returns {number}
    */
   advance(milliseconds) {
     this.#owed = Math.min(this.#owed + milliseconds * STEPS_A_MILLISECOND, MOST_STEPS);
-    const steps = 2 * Math.floor(this.#owed / 2);
+    const steps = Math.floor(this.#owed);
     this.#owed -= steps;
     this.step(steps);
     return steps;

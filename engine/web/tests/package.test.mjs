@@ -44,6 +44,14 @@ test("an edit of any kind takes the names of a scene", () => {
   assert.throws(() => direct.edit("heat", { x: 20, y: 20, radius: 5 }), /`degrees` must be a finite number/);
 });
 
+test("a library gives the materials that a scene would", () => {
+  const library = "[materials.salt]\nlike = 'sand'\n";
+  const [loaded, inline] = ["size = [9, 9]", `size = [9, 9]\n${library}`].map(World.fromScene);
+  loaded.useLibrary(library);
+  assert.equal(loaded.hash(), inline.hash());
+  assert.throws(() => loaded.useLibrary("size = [9, 9]"), /size/);
+});
+
 test("a native snapshot resumes to the same bits", (context) => {
   const folder = mkdtempSync(`${tmpdir()}/siltwater-`);
   context.after(() => rmSync(folder, { recursive: true }));

@@ -6,7 +6,7 @@ import { World, initSync, scenes } from "../../../target/web/siltwater.js";
 initSync({ module: readFileSync(new URL("../../../target/web/siltwater_bg.wasm", import.meta.url)) });
 for (const name of ["lake", "caves", "flood", "mine", "blaze", "siege", "slide"]) {
   const { text } = scenes().find((scene) => scene.name === name);
-  const native = JSON.parse(execFileSync(process.argv[2], ["run", name, "--threads", "1", "--report", "/dev/stdout"], { stdio: "pipe" }));
+  const native = JSON.parse(execFileSync(process.argv[2], ["run", name, "--threads", "1", "--report", "/dev/stdout"], { stdio: "pipe", maxBuffer: Infinity }));
   const [world, start] = [World.fromScene(text), performance.now()];
   world.step(native.step);
   const ratio = (performance.now() - start) / native.step / native.step_ms.mean;
