@@ -3,7 +3,7 @@
 use criterion::{Criterion, Throughput};
 use siltwater::{MaterialId, Settings, View, World};
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::material::{Material, MaterialSet, Tables, built_in};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Cell, Cells, SIDE};
@@ -40,6 +40,7 @@ fn main() {
         (built_in().map(|entry| entry.1), Gravity { uniform: World::DEFAULT_GRAVITY, attractors: Vec::new() });
     let tables = &Tables::new(&materials);
     let laws = Laws {
+        stiffening: 0.0,
         materials: &materials,
         tables,
         settings: &Settings::default(),
@@ -77,8 +78,8 @@ fn main() {
         let hood = &tiled(&sand, &of_sand);
         group.bench_function("forces", |bencher| {
             bencher.iter(|| {
-                grains::Step { laws, hood, cells: &mut out, marks: &mut { Marks::NONE }, scratch: &mut for_grains }
-                    .run_on(isa)
+                let (cells, marks, scratch) = (&mut out, &mut { Marks::NONE }, &mut for_grains);
+                grains::Step { laws, hood, in_bulk: ChunkBlocks::NONE, cells, marks, scratch }.run_on(isa)
             })
         });
         group.bench_function("summary", |bencher| bencher.iter(|| Summary::of(isa, &spray, &[])));

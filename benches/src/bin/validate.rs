@@ -4,13 +4,13 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use siltwater::{MaterialId, Phase, World};
+use siltwater::{MaterialId, Phase};
 use siltwater_benches::plot::{self, Line};
-use siltwater_tests::{GRAVITY, Probe, grains, heat, liquid, world};
+use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, world};
 
 const INTRODUCTION: &str = "# Validation
 
-The engine beside experiment and theory, with default settings but for the last section. This page and its plots
+The engine beside experiment and theory, with default settings. This page and its plots
 are written by `cargo run --release -p siltwater-benches --bin validate`. The experiments are in `tests/src`, and the
 tests bound their results. Particle water is water with `phase = \"particle_liquid\"`.
 ";
@@ -38,6 +38,27 @@ impl Page {
             lines.iter().try_for_each(|(name, points)| writeln!(self.text, "{}", row(name, points, 1)))?;
         }
         Ok(())
+    }
+
+    fn sizes(&mut self) -> Result<()> {
+        let [small, middle, large] = SIZES;
+        writeln!(self.text, "\n## At three sizes\n\n| Height in cells | {small} | {middle} | {large} | Experiment |")?;
+        writeln!(self.text, "|{}", " --- |".repeat(5))?;
+        let mut row = |name: &str, [small, middle, large]: [f32; 3], expected: f32| {
+            writeln!(self.text, "| {name} | {small:.2} | {middle:.2} | {large:.2} | {expected:.2} |")
+        };
+        let fronts = SIZES.map(|height| liquid::dam_fronts(height / 2, Phase::Liquid));
+        for (nth, [time, front]) in liquid::MARTIN_AND_MOYCE.into_iter().enumerate() {
+            row(&format!("A dam's front at time {time}, in widths"), fronts.map(|fronts| fronts[nth]), front)?;
+        }
+        row("A slot's discharge coefficient", SIZES.map(liquid::discharge_coefficient), liquid::IDEAL_DISCHARGE)?;
+        let slumps = SIZES.map(|side| grains::slump(side, [4.0, 6.0]));
+        let run_outs = slumps.map(|[early, _]| early.run_out);
+        row("A sand cliff's run-out at 4 √(h / g), in widths", run_outs, grains::lube(1.0))?;
+        row("Its grains that still move at 6 √(h / g), in %", slumps.map(|[_, late]| 100.0 * late.moving), 0.0)?;
+        let method = "The dam and the cliff are those of the sections below, the cliff square and a mean of four seeds. The slot is six\n\
+            cells high, and its figure is that of an ideal jet. A tall dam leads at first, since its gate is gone at once.";
+        Ok(writeln!(self.text, "\n{method}")?)
     }
 
     fn liquids(&mut self) -> Result<()> {
@@ -83,11 +104,13 @@ impl Page {
         )?;
 
         let difference = liquid::arm_difference(liquid::u_tube().run(8000)).abs();
-        writeln!(self.text, "\n## Levels and slots\n\n| Experiment | Siltwater | Theory |\n| --- | --- | --- |")?;
+        writeln!(self.text, "\n## Levels\n\n| Experiment | Siltwater | Theory |\n| --- | --- | --- |")?;
         writeln!(self.text, "| Difference of a U-tube's arms after 8,000 steps, in cells | {difference:.2} | 0 |")?;
-        let measured = liquid::discharge_coefficient();
-        let ideal = liquid::IDEAL_DISCHARGE;
-        Ok(writeln!(self.text, "| Discharge coefficient of a slot | {measured:.3} | {ideal} |")?)
+        for density in [0.1, 0.5, 0.9] {
+            let draft = liquid::draft(density);
+            writeln!(self.text, "| Draft of a plank of density {density}, over its height | {draft:.2} | {density} |")?;
+        }
+        Ok(())
     }
 
     fn heat_and_air(&mut self) -> Result<()> {
@@ -109,31 +132,19 @@ impl Page {
         );
         self.section("Heat in a rod", &method, ["cells from the middle", "degrees"], &lines)?;
 
-        let made = |size: [u32; 2], name: &str| {
-            let mut world = world(size, &[]);
-            (name == "preset").then(|| world.use_preset("game").expect("a known preset"));
-            world
-        };
-        let lines = ["default", "preset"].map(|name| {
-            let mut pot = heat::melting_pot(made(heat::POT, name));
-            let before = heat::total_heat(&pot);
-            line(
-                name,
-                (1..=20).map(|nth| {
-                    [200.0 * nth as f32, (1e6 * (heat::total_heat(pot.run(200)) / before - 1.0).abs()) as f32]
-                }),
-            )
-        });
+        let mut pot = heat::melting_pot();
+        let before = heat::total_heat(&pot);
+        let mut change = || (1e6 * (heat::total_heat(pot.run(200)) / before - 1.0).abs()) as f32;
+        let lines = [line("heat", (1..=20).map(|nth| [200.0 * nth as f32, change()]))];
         let method = "Hot and cold water, oil, sand, metal and gas fall and mix, with no cooling. Heat is the sum of fill × temperature.";
         self.section("Heat in a closed world", method, ["step", "change, in millionths"], &lines)?;
 
-        let [plain, preset] =
-            ["default", "preset"].map(|name| line(name, heat::bell(&mut made(heat::BELL_TANK, name))));
+        let bell = line("bell", heat::bell(&mut world(heat::BELL_TANK, &[])));
         let error = |&[depth, height]: &[f32; 2]| 100.0 * (height / heat::boyle(depth) - 1.0).abs();
-        let worst = plain.1.iter().chain(&preset.1).map(error).fold(0.0, f32::max);
-        let law = line("Boyle", plain.1.iter().map(|point| [point[0], heat::boyle(point[0])]));
-        let method = format!("A source raises the water over a bell, with `air` on. The worst error is {worst:.1}%.");
-        self.section("Diving bell", &method, ["depth in cells", "height of the air in cells"], &[plain, law, preset])
+        let worst = bell.1.iter().map(error).fold(0.0, f32::max);
+        let law = line("Boyle", bell.1.iter().map(|point| [point[0], heat::boyle(point[0])]));
+        let method = format!("A source raises the water over a bell. The worst error is {worst:.1}%.");
+        self.section("Diving bell", &method, ["depth in cells", "height of the air in cells"], &[bell, law])
     }
 
     fn grains(&mut self) -> Result<()> {
@@ -160,8 +171,7 @@ impl Page {
             line("sand", aspects.map(|aspect| [aspect, grains::run_out(20, aspect)])),
             line("Lube et al. 2005", aspects.map(|aspect| [aspect, grains::lube(aspect)])),
         ];
-        let method =
-            "A column of sand 20 cells wide collapses away from a wall. Tall ones stop short of the experiment.";
+        let method = "A column of sand 20 cells wide collapses away from a wall.";
         self.section("Column collapse", method, ["height over width", "run-out, in column widths"], &lines)?;
 
         let depths = [40, 80, 120, 160];
@@ -189,49 +199,13 @@ impl Page {
     }
 }
 
-/// The figures that a longer pass could change, without the game preset and with it.
-fn with_preset(text: &mut String) -> Result<()> {
-    let figures = |preset: bool| {
-        let tuned = |mut world: World| {
-            if preset {
-                world.use_preset("game").expect("a known preset");
-            }
-            world
-        };
-        let worst =
-            |errors: &mut dyn Iterator<Item = f32>| errors.fold(0.0, |worst: f32, error| worst.max(error.abs()));
-        let fronts = [16, 32].map(|width| liquid::fronts_of(tuned(liquid::dam(width, Phase::Liquid))));
-        let lead = |(front, point): (f32, [f32; 2])| 100.0 * (front / point[1] - 1.0);
-        let [narrow, wide] =
-            fronts.map(|fronts| worst(&mut fronts.into_iter().zip(liquid::MARTIN_AND_MOYCE).map(lead)));
-        let [sand, dirt] = [MaterialId::SAND, MaterialId::DIRT]
-            .map(|material| grains::angle_of_repose(&grains::pour(tuned(grains::yard(1)), material), material));
-        let drafts = [0.1, 0.5, 0.9].map(|density| liquid::draft(tuned(liquid::pool()), density) - density);
-        let arms = liquid::arm_difference(tuned(liquid::u_tube()).run(8000)).abs();
-        [narrow, wide, sand, dirt, 100.0 * worst(&mut drafts.into_iter()), arms]
-    };
-    let names = [
-        "A dam's front, 16 cells wide: worst error in %",
-        "The same, 32 cells wide",
-        "Poured sand, in degrees",
-        "Poured dirt",
-        "Drafts of planks of density 0.1, 0.5 and 0.9: worst error in % of their height",
-        "Difference of a U-tube's arms, in cells",
-    ];
-    writeln!(text, "\n## The game preset\n\n| Experiment | Default | Preset |\n| --- | --- | --- |")?;
-    for (name, (default, preset)) in names.into_iter().zip(figures(false).into_iter().zip(figures(true))) {
-        writeln!(text, "| {name} | {default:.1} | {preset:.1} |")?;
-    }
-    Ok(())
-}
-
 fn main() -> Result<()> {
     let mut page =
         Page { folder: std::env::args_os().nth(1).unwrap_or("docs".into()).into(), text: INTRODUCTION.to_owned() };
     std::fs::create_dir_all(page.folder.join("validation"))?;
+    page.sizes()?;
     page.liquids()?;
     page.grains()?;
     page.heat_and_air()?;
-    with_preset(&mut page.text)?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)
 }
