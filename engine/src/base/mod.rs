@@ -4,6 +4,7 @@ pub(crate) mod canvas;
 pub(crate) mod carried;
 pub(crate) mod cell_set;
 pub(crate) mod clock;
+pub(crate) mod disjoint_sets;
 pub(crate) mod edit;
 pub(crate) mod edit_kind;
 pub(crate) mod emitter;

@@ -44,9 +44,11 @@ impl Rect {
 
     /// The cells that a box touches.
     pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
-        let first = (centre - half).floor().as_ivec2();
-        let end = (centre + half).ceil().as_ivec2();
-        Self::from_ranges(first.x..end.x, first.y..end.y)
+        // On the plainest x86-64, `floor` and `ceil` are calls.
+        let floor = |value: f32| (value as i32).saturating_sub(i32::from((value as i32) as f32 > value));
+        let ceil = |value: f32| (value as i32).saturating_add(i32::from(((value as i32) as f32) < value));
+        let (first, end) = (centre - half, centre + half);
+        Self::from_ranges(floor(first.x)..ceil(end.x), floor(first.y)..ceil(end.y))
     }
 
     pub(crate) fn grown(self, margin: u32) -> Self {

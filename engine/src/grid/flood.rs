@@ -1,10 +1,10 @@
 //! Tells a flood by the fast liquid that the last pass has found.
 
-use siltwater_kernels::cell::marks::set_bits;
+use siltwater_kernels::cell::marks::cells_of;
 use siltwater_kernels::cell::stress::PRELOAD;
-use siltwater_kernels::cell::{Nature, Place};
+use siltwater_kernels::cell::{Nature, Place, SIDE};
 
-use super::{ChunkId, Grid};
+use super::Grid;
 use crate::base::passes::Flood;
 
 /// So many fast cells of thick liquid are a small flood, and a great one.
@@ -22,13 +22,10 @@ impl Grid {
     pub(crate) fn flood(&self) -> Flood {
         let found = || self.running().iter().filter_map(|&id| Some((id, &self.live(id)?.front.rapids)));
         let thick: u32 = found().map(|(_, rapids)| rapids.thick).sum();
-        let places = |id: ChunkId, row: u64, y: usize| {
+        let pressed = found().flat_map(|(id, rapids)| {
             let area = self.area_of(id);
-            set_bits(row).map(move |x| [area.x + x as i32, area.y + y as i32])
-        };
-        let rows =
-            found().flat_map(|(id, rapids)| rapids.pressed.iter().enumerate().map(move |(y, &row)| (id, row, y)));
-        let pressed = rows.filter(|&(_, row, _)| row != 0).flat_map(|(id, row, y)| places(id, row, y));
+            cells_of(&rapids.pressed).map(move |index| [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32])
+        });
         if thick >= THICK[1] || pressed.filter(|&place| self.is_in_jet(place)).nth(JET - 1).is_some() {
             Flood::Great
         } else if thick >= THICK[0] {

@@ -20,7 +20,8 @@ pub(crate) fn quanta(fill: f32) -> u64 {
 
 /// The nearest amount that is whole quanta.
 pub(crate) fn rounded(amount: f32) -> f32 {
-    (amount / QUANTUM).round() * QUANTUM
+    let quanta = f64::from(amount / QUANTUM);
+    (quanta + 0.5_f64.copysign(quanta)) as i64 as f32 * QUANTUM
 }
 
 impl Default for Ledger {

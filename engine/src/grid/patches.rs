@@ -6,6 +6,7 @@ use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 
 use super::ChunkId;
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::shape::Rect;
 
 /// The steps to the chunks on the left and right, above and below. Opposite sides differ in the last bit.
@@ -43,40 +44,28 @@ fn add_to_borders(borders: &mut [u64; 4], y: usize, row: u64) {
     borders.iter_mut().zip(own).for_each(|(border, own)| *border |= own);
 }
 
-fn root(parents: &mut [usize], mut run: usize) -> usize {
-    while parents[run] != run {
-        parents[run] = parents[parents[run]];
-        run = parents[run];
-    }
-    run
-}
-
 /// Working memory. It also keeps that of the patches which it has replaced.
 #[derive(Default)]
 pub(super) struct Labeller {
     runs: Vec<(usize, u64)>,
-    /// For each run, an earlier one that it is joined to, or itself.
-    parents: Vec<usize>,
+    joined: DisjointSets,
     patch_of: Vec<usize>,
     spare: Vec<Vec<(usize, u64)>>,
 }
 
-/// Lists the runs of cells in each row, with their parents.
-fn join_runs(cells: &Bitmap, runs: &mut Vec<(usize, u64)>, parents: &mut Vec<usize>) {
+/// Lists the runs of cells in each row, and joins those that touch.
+fn join_runs(cells: &Bitmap, runs: &mut Vec<(usize, u64)>, joined: &mut DisjointSets) {
     let count = cells.iter().map(|row| (row & !(row << 1)).count_ones() as usize).sum();
     runs.clear();
     runs.reserve(count);
-    parents.clear();
-    parents.reserve(count);
+    joined.reset(count);
     let mut above = 0..0;
     for (y, &row) in cells.iter().enumerate() {
         let first = runs.len();
         for (left, right) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
             let bits = u64::MAX >> (SIDE - 1 - (right - left)) << left;
-            parents.push(runs.len());
             for other in above.clone().filter(|&other| runs[other].1 & bits != 0) {
-                let [a, b] = [other, runs.len()].map(|run| root(parents, run));
-                parents[a.max(b)] = a.min(b);
+                joined.join(other, runs.len());
             }
             runs.push((y, bits));
         }
@@ -94,13 +83,13 @@ impl Patches {
 
 impl Labeller {
     pub(super) fn label(&mut self, [terrain, walls]: [Bitmap; 2], Patches { all, wall_borders }: &mut Patches) {
-        let Self { runs, parents, patch_of, spare } = self;
+        let Self { runs, joined, patch_of, spare } = self;
         spare.extend(all.drain(..).rev().map(|patch| patch.runs));
-        join_runs(&terrain, runs, parents);
+        join_runs(&terrain, runs, joined);
         patch_of.resize(runs.len(), 0);
         for (nth, &(y, bits)) in runs.iter().enumerate() {
             let area = Rect::new(bits.trailing_zeros() as i32, y as i32, bits.count_ones(), 1);
-            let first = root(parents, nth);
+            let first = joined.first(nth);
             if first == nth {
                 patch_of[nth] = all.len();
                 let mut runs = spare.pop().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Bodies over chunks that are not live. Their cover is only a short list, so that a scattered body costs no planes.
 
 use siltwater_kernels::base::pages::Paged;
-use siltwater_kernels::cell::marks::{Bitmap, set_bits};
+use siltwater_kernels::cell::marks::{Bitmap, cells_of};
 use siltwater_kernels::cell::{Cover, SIDE};
 
 #[derive(Clone, Default)]
@@ -14,20 +14,19 @@ pub(crate) struct Shadow {
     pub(crate) growth: Vec<(u16, f32)>,
 }
 
-fn reached(cover: &Cover) -> impl Iterator<Item = usize> {
-    cover.reached.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
-}
-
 impl Shadow {
     pub(crate) fn of(cover: &Cover) -> Self {
         let cell =
             |index: usize| (index as u16, cover.share[index], cover.velocity.each_ref().map(|plane| plane[index]));
-        Self { cells: reached(cover).filter(|&index| cover.share[index] > 0.0).map(cell).collect(), ..Self::default() }
+        Self {
+            cells: cells_of(&cover.reached).filter(|&index| cover.share[index] > 0.0).map(cell).collect(),
+            ..Self::default()
+        }
     }
 
     /// With all that a later step reads of the cover.
     pub(crate) fn exactly(cover: &Cover) -> Self {
-        let changed = reached(cover).filter(|&index| cover.growth[index] != 0.0 || cover.share[index] == 0.0);
+        let changed = cells_of(&cover.reached).filter(|&index| cover.growth[index] != 0.0 || cover.share[index] == 0.0);
         let growth = changed.map(|index| (index as u16, cover.growth[index])).collect();
         Self { was_sealed: Some(Box::new(cover.was_sealed)), growth, ..Self::of(cover) }
     }

@@ -26,6 +26,12 @@ pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// The index of each of a bitmap's cells, in order.
+#[inline]
+pub fn cells_of(cells: &Bitmap) -> impl Iterator<Item = usize> {
+    cells.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
+}
+
 /// A bit for each block of a chunk, row by row.
 #[derive(Clone, Copy, PartialEq, Zeroable)]
 pub struct ChunkBlocks(pub [u8; SIDE]);
@@ -57,13 +63,27 @@ impl ChunkBlocks {
     /// The blocks of some squares of 8 × 8 cells, with a bit for each of those, row by row.
     #[inline(always)]
     pub fn of_squares(squares: u64) -> Self {
-        Self(std::array::from_fn(|y| squares.to_le_bytes()[y / BLOCK]))
+        Self(bytemuck::cast(squares.to_le_bytes().map(|band| u64::from(band) * (u64::MAX / 255))))
+    }
+
+    /// The squares in which it has a block.
+    #[inline]
+    pub fn squares(&self) -> u64 {
+        u64::from_le_bytes(std::array::from_fn(|band| {
+            self.0[band * BLOCK..][..BLOCK].iter().fold(0, |any, row| any | row)
+        }))
     }
 
     /// Adds the block of a cell.
     #[inline(always)]
     pub fn insert(&mut self, index: usize) {
         self.0[index / SIDE % SIDE] |= 1 << (index % SIDE / BLOCK);
+    }
+
+    /// The cells of its blocks in one row.
+    #[inline]
+    pub fn cells_in(&self, y: usize) -> u64 {
+        u64::from_le_bytes(std::array::from_fn(|x| (self.0[y] >> x & 1) * u8::MAX))
     }
 
     /// Takes out the block of a cell.
