@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use siltwater_jobs::WorkerPool;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::pack::{Bands, Looks};
 use siltwater_kernels::cell::summary::Summary;
@@ -16,6 +15,7 @@ use super::shelf::{Entry, Shelf};
 use super::sleep::Lists;
 use super::{ChunkId, Grid};
 use crate::base::shape::Rect;
+use crate::base::workers::Pool;
 
 struct FrozenChunk {
     id: ChunkId,
@@ -113,7 +113,7 @@ impl Grid {
         frozen.live.iter().map(one).sum()
     }
 
-    pub(crate) fn freeze(&mut self, pool: &mut WorkerPool) -> Frozen {
+    pub(crate) fn freeze(&mut self, pool: &mut Pool) -> Frozen {
         let mut ids = self.live.clone();
         ids.sort_unstable();
         let mut live = Vec::from_iter(ids.into_iter().map(|id| (id, None)));
@@ -132,7 +132,7 @@ impl Grid {
     }
 
     /// Becomes the grid that was frozen.
-    pub(crate) fn thaw(&mut self, pool: &mut WorkerPool, frozen: &Frozen) {
+    pub(crate) fn thaw(&mut self, pool: &mut Pool, frozen: &Frozen) {
         if self.bounds != frozen.bounds {
             *self = Self::new([frozen.bounds.width, frozen.bounds.height]);
         }

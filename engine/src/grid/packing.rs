@@ -4,7 +4,6 @@
 
 use std::sync::Arc;
 
-use siltwater_jobs::WorkerPool;
 use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::Isa;
@@ -16,6 +15,7 @@ use super::shadow::Shadow;
 use super::shelf::Entry;
 use super::view::ChunkRef;
 use super::{ChunkId, Grid};
+use crate::base::workers::Pool;
 
 /// The passes without use after which a chunk is packed. Fewer, and one under a slow body would come and go.
 const IDLE: u32 = 16;
@@ -79,7 +79,7 @@ impl Grid {
     /// Does some work on each of some live chunks, in parallel.
     pub(super) fn for_each_live<T: Send>(
         &mut self,
-        pool: &mut WorkerPool,
+        pool: &mut Pool,
         items: &mut [(ChunkId, T)],
         work: impl Fn(&mut Chunk, ChunkId, &mut T) + Sync,
     ) {

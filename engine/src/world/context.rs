@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use siltwater_jobs::{Executor, Inline, StandardFloats, Threads, WorkerPool};
 use siltwater_kernels::simd::Isa;
-use siltwater_profiling::{Profiler, StageTimes, Timers};
+use siltwater_profiling::{Profiler, StageTimes};
 
 use super::World;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::memory;
-use crate::base::workers::Workers;
+use crate::base::workers::{Pool, Workers};
 use crate::systems::bodies::{ActiveSet, Stamps};
 use crate::systems::bulk::Mass;
 use crate::systems::cells::{CellSolver, WORKER_BYTES};
@@ -51,11 +51,7 @@ impl StepContext {
         let mut cells = CellSolver::default();
         cells.set_threads(1);
         Self {
-            workers: Workers {
-                pool: WorkerPool::new(Arc::new(Inline), 1),
-                isa: Isa::best(),
-                timers: Timers::default(),
-            },
+            workers: Workers::alone(),
             stats: StepStats::default(),
             refusal: None,
             cells,
@@ -94,7 +90,7 @@ impl World {
     /// `rayon::ThreadPool`, or your own job system.
     pub fn set_executor(&mut self, executor: Arc<dyn Executor>) {
         let StepContext { workers, cells, .. } = &mut self.context;
-        workers.pool = WorkerPool::new(executor, MOST_THREADS);
+        workers.pool = Pool::new(WorkerPool::new(executor, MOST_THREADS));
         cells.set_threads(workers.pool.workers());
     }
 
@@ -129,6 +125,12 @@ impl World {
 pub struct StepStats {
     /// The time from its start to its end.
     pub elapsed: Duration,
+    /// The part of that in which the calling thread worked alone.
+    pub serial: Duration,
+    /// That, and the time of all jobs.
+    pub work: Duration,
+    /// That again, and the longest chain of jobs in each of the step's phases. No number of threads can beat it.
+    pub critical_path: Duration,
     /// The time in each stage, summed over all threads.
     pub stages: StageTimes,
     /// The chunks that ran. This and the next are those of the pass that covers the step.

@@ -1,12 +1,10 @@
 //! The last step's graph of jobs, for those who profile without Tracy.
 
 use std::fmt::Write;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use siltwater_jobs::JobId;
-
 use super::World;
+use crate::base::workers::longest_chain;
 use crate::grid::CHUNK;
 use crate::systems::cells::{Job, Work};
 
@@ -14,27 +12,15 @@ use crate::systems::cells::{Job, Work};
 #[derive(Clone, Copy)]
 pub struct JobGraph<'a>(&'a World);
 
-fn time(job: &Job) -> Duration {
-    Duration::from_nanos(job.nanos.load(Ordering::Relaxed).into())
-}
-
 impl JobGraph<'_> {
     /// The time of all jobs together.
     pub fn work(&self) -> Duration {
-        self.0.context.cells.schedule.graph.jobs().map(time).sum()
+        self.0.context.cells.schedule.graph.jobs().map(Job::time).sum()
     }
 
     /// The time of the longest chain of jobs that wait for each other. No number of threads can beat it.
     pub fn critical_path(&self) -> Duration {
-        let graph = &self.0.context.cells.schedule.graph;
-        let mut starts = vec![Duration::ZERO; graph.jobs().len()];
-        let mut longest = Duration::ZERO;
-        for (id, job) in graph.jobs().enumerate() {
-            let end = starts[id] + time(job);
-            graph.successors(id as JobId).for_each(|next| starts[next as usize] = starts[next as usize].max(end));
-            longest = longest.max(end);
-        }
-        longest
+        longest_chain(&self.0.context.cells.schedule.graph, Job::time, &mut Vec::new())
     }
 
     /// A drawing in Graphviz's DOT language.
@@ -44,7 +30,7 @@ impl JobGraph<'_> {
             String::from("digraph step {\n  node [shape=box, style=\"rounded,filled\", fontname=Helvetica];\n");
         for (id, job) in (0..).zip(graph.jobs()) {
             let (name, color) = match job.work {
-                Work::Cells { summarise: true, .. } => ("liquid, sleep", "#cfe3f8"),
+                Work::Cells { is_last: true, .. } => ("liquid, sleep", "#cfe3f8"),
                 Work::Cells { .. } => ("liquid, forces", "#cfe3f8"),
                 Work::Moves => ("moves", "#f3e2bd"),
                 Work::Sleep => ("sleep", "#e3e5e9"),
@@ -53,7 +39,7 @@ impl JobGraph<'_> {
             let area = self.0.state.grid.area_of(job.chunk);
             let x = area.x / CHUNK;
             let y = area.y / CHUNK;
-            let micros = time(job).as_micros();
+            let micros = job.time().as_micros();
             _ = writeln!(dot, "  {id} [label=\"{name}\\nchunk {x},{y}\\n{micros} µs\", fillcolor=\"{color}\"];");
             graph.successors(id).for_each(|next| _ = writeln!(dot, "  {id} -> {next};"));
         }

@@ -13,6 +13,7 @@ use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::event::Event;
 use crate::base::memory;
+use crate::base::workers::Phases;
 
 /// # Stepping
 impl World {
@@ -52,6 +53,7 @@ impl World {
 
     fn take_step(&mut self, start: Instant) {
         let Self { state, context } = self;
+        context.workers.pool.phases = Phases::default();
         let Stepped { moves, has_planned } = state.step(context);
         let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
         stats.stride = state.passes.stride();
@@ -64,6 +66,10 @@ impl World {
         stats.cooling_chunks = state.grid.warm_chunks(thermal::TickRate::Slow).count();
         stats.stages = context.workers.timers.take();
         stats.elapsed = start.elapsed();
+        let phases = context.workers.pool.phases;
+        stats.serial = stats.elapsed.saturating_sub(phases.elapsed);
+        stats.work = stats.serial + phases.work;
+        stats.critical_path = stats.serial + phases.span;
         context.stats = stats;
         siltwater_profiling::end_frame(stats.awake_chunks, moves);
     }
