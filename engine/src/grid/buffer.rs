@@ -72,7 +72,6 @@ impl Buffer {
     /// Brings the summary up to date after a step, which began with `before` and `marked`.
     pub(crate) fn summarise(&mut self, isa: Isa, before: &Summary, marked: &Marks, sleep_speed: Option<f32>) {
         let written = self.marks.changed();
-        self.cells.fields.shed();
         if written.any() || marked.changed().any() {
             self.summary.follow(isa, before, &self.cells, &self.parts, &written, sleep_speed);
         } else {

@@ -164,7 +164,8 @@ impl<'a> Forecast<'a> {
                     self.unpack(other);
                 }
             }
-            self.needs[id].thrown |= summary.is_some_and(|summary| summary.resting_pressure.is_none());
+            self.needs[id].thrown |=
+                summary.is_some_and(|summary| summary.resting_pressure.is_none() || summary.has_fast_particles);
         }
     }
 

@@ -6,6 +6,7 @@ use siltwater_kernels::cell::{Cell, Cells, Nature, Place, SIDE};
 use siltwater_kernels::simd::BLOCK;
 
 use super::ledger::quanta;
+use super::squares::square_of;
 use super::view::ChunkRef;
 use super::{CHUNK, ChunkId, Grid};
 
@@ -65,6 +66,7 @@ impl Grid {
             for nth in part {
                 let index = line.index(nth);
                 chunk.front.marks.dirty.insert(index);
+                chunk.activity.stir(square_of(index));
                 change(line.at(nth), chunk.covered(index), &mut chunk.front.cells, index);
             }
         }
@@ -107,6 +109,7 @@ impl Grid {
         self.ledger.added[usize::from(cell.material)] += quanta(cell.fill) * indices.len() as u64;
         let chunk = self.allocate(id);
         let y = indices.start / SIDE % SIDE;
+        chunk.activity.stir(0xFF * square_of(y * SIDE));
         let buffer = &mut chunk.front;
         let bits = ((1 << indices.len()) - 1) << (indices.start % SIDE);
         chunk.walls += if cell.phase().is_fixed() { indices.len() as u32 } else { 0 };

@@ -6,6 +6,7 @@
 mod air_cache;
 #[allow(unsafe_code)]
 mod back_buffer;
+pub(crate) mod bitmap;
 mod buffer;
 mod caches;
 mod changes;
@@ -22,18 +23,21 @@ mod forecast;
 mod geometry;
 mod ledger;
 mod lines;
+mod nearby;
 mod occupancy;
 mod packed;
 mod packing;
 mod patches;
 mod pause;
 mod pocket;
+mod pools;
 mod read;
 #[cfg(feature = "snapshot")]
 mod scroll;
 mod shadow;
 mod shelf;
 mod sleep;
+mod squares;
 mod thermal;
 mod unpack;
 mod version;
@@ -60,11 +64,13 @@ pub(crate) use forecast::{Forecast, most_chunk_bytes};
 use ledger::Ledger;
 pub(crate) use ledger::{quanta, rounded};
 pub(crate) use lines::Line;
+pub(crate) use nearby::Nearby;
 pub(crate) use occupancy::MIST;
 pub(crate) use packed::PackedChunk;
 use packing::CROWD;
 pub(crate) use patches::{Patch, PatchId};
-pub(crate) use pocket::{Pocket, Space, part_in, part_of};
+pub(crate) use pocket::{Pocket, Pockets, Space, part_in, part_of};
+pub(crate) use pools::{Calm, FASTEST, Pools};
 #[cfg(feature = "snapshot")]
 pub(crate) use scroll::{Slide, check_window};
 pub(crate) use shadow::Shadow;
@@ -74,9 +80,10 @@ use shelf::Shelf;
 use sleep::Lists;
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use sleep::SLEEP_DELAY;
+pub(crate) use sleep::{REST_INTERVAL, UNREST};
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
-pub(crate) use thermal::{Outlook, Tick};
+pub(crate) use thermal::{Agents, Outlook, Tick};
 use unpack::Loans;
 pub(crate) use unpack::Unpacker;
 pub(crate) use view::ChunkRef;

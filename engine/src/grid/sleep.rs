@@ -1,15 +1,32 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
+use siltwater_kernels::cell::AREA;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::chunk::Activity;
+use super::squares;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
 
-/// The quiet steps before a chunk sleeps. Fewer, and a slow wave could be caught at its turning point.
+/// The quiet steps before a chunk sleeps whose [pools](super::pools) cannot be judged. Fewer, and a slow wave could be caught at its turning point.
 pub(crate) const SLEEP_DELAY: u32 = 240;
 /// The steps for which a chunk runs on after a body in it has moved too slowly to wake it.
 pub(super) const LINGERING: u32 = 8;
+
+/// Particles near which nothing moves are stepped in one pass of so many. Else a bed would cost as much as its current.
+pub(crate) const REST_INTERVAL: u64 = 4;
+/// The passes after a disturbance within which all that it can move has begun to.
+pub(crate) const UNREST: u8 = 6;
+
+impl Activity {
+    /// Takes note of a disturbance in some squares.
+    #[inline(always)]
+    pub(super) fn stir(&mut self, squares: u64) {
+        self.stirred |= squares;
+        self.unrest = UNREST;
+    }
+}
 
 /// The chunks of some activity.
 #[derive(Clone, Default)]
@@ -59,9 +76,19 @@ impl Grid {
         self.chunks[id].iter_mut().for_each(|chunk| chunk.front.marks.mark_dirty());
     }
 
-    /// Makes a chunk and its neighbours run.
+    /// The squares of a chunk whose particles may feel what has stirred. Where all is calm around it all count, so that
+    /// weight passes through its heaps at full speed, and it can sleep.
+    pub(crate) fn near_stirred(&self, id: ChunkId) -> u64 {
+        let activity = |id: ChunkId| Some(self.chunk(id).filter(|_| !self.is_paused(id))?.activity());
+        let around = self.around(id).map(|id| id.and_then(activity).unwrap_or_default());
+        let is_calm = around.iter().all(|activity| !activity.running || activity.settled_pressure.is_some());
+        if is_calm { u64::MAX } else { squares::near(around.map(|activity| activity.stirred)) }
+    }
+
+    /// Makes a chunk run, and the neighbours that it shares matter with.
     #[inline]
     pub(crate) fn wake(&mut self, id: ChunkId) {
+        self.activity_mut(id).stir(0);
         self.keep_running(id, SLEEP_DELAY);
     }
 
@@ -90,6 +117,7 @@ impl Grid {
             if self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable()) {
                 self.mark_dirty(id);
                 self.wake(id);
+                self.activity_mut(id).stir(u64::MAX);
             }
         }
     }
@@ -154,7 +182,8 @@ impl Grid {
         firsts.map(move |index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK])
     }
 
-    /// Lists the awake chunks and their neighbours, as far as they hold movable matter or some is near.
+    /// Lists the chunks with movable matter that are awake, or share a border with matter in one that is. Then those
+    /// that such matter could enter.
     pub(crate) fn choose_running(&mut self) {
         let before = self.lists.considered.len();
         for nth in 0..before {
@@ -167,12 +196,15 @@ impl Grid {
         self.lists.running.clear();
         for nth in 0..self.lists.awake.len() {
             let mut is_remote = true;
-            for id in self.around(self.lists.awake[nth]).into_iter().flatten() {
-                let Some(chunk) = self.chunk(id) else { continue };
+            let touches = self.chunk(self.lists.awake[nth]).map_or(0, |chunk| chunk.summary().touches);
+            for (bit, id) in self.around(self.lists.awake[nth]).into_iter().enumerate() {
+                let Some((id, chunk)) = id.and_then(|id| Some((id, self.chunk(id)?))) else { continue };
                 let has_movable = chunk.summary().has_movable();
+                let is_near = (touches >> bit | chunk.summary().touches >> (8 - bit)) & 1 != 0;
                 is_remote &= !has_movable;
                 // Ground neither runs by itself, nor can be freed.
-                if (has_movable || chunk.walls() == 0) && !chunk.activity().considered && !self.is_paused(id) {
+                let is_needed = if has_movable { is_near } else { chunk.walls() == 0 };
+                if is_needed && !chunk.activity().considered && !self.is_paused(id) {
                     self.enlist(id, has_movable);
                 }
             }
@@ -188,7 +220,9 @@ impl Grid {
             let touches = self.allocate(self.lists.running[nth]).front.summary.touches;
             for (bit, id) in self.around(self.lists.running[nth]).into_iter().enumerate() {
                 let is_idle = |&id: &ChunkId| {
-                    self.chunk(id).is_none_or(|chunk| !chunk.activity().running && !chunk.summary().has_movable())
+                    self.chunk(id).is_none_or(|chunk| {
+                        !chunk.activity().running && !chunk.summary().has_movable() && (chunk.walls() as usize) < AREA
+                    })
                 };
                 if let Some(id) =
                     id.filter(|_| touches >> bit & 1 != 0).filter(is_idle).filter(|&id| !self.is_paused(id))
@@ -223,6 +257,7 @@ impl Grid {
             let chunk = self.allocate(id);
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
             chunk.touch();
+            chunk.front.summary.lively = ChunkBlocks::NONE;
         }
         self.mark_dirty(id);
         self.vacate(id);
@@ -237,8 +272,9 @@ impl Grid {
     /// Makes the results of a pass of some `steps` the present, and counts down the sleep timers of the chunks in which nothing moves.
     ///
     /// One in which nothing moves is still kept awake if it `drifts`, given its area, and its mean pressure now and when it
-    /// was last woken.
-    pub(crate) fn settle(&mut self, steps: u32, drifts: impl Fn(Rect, f32, f32) -> bool) {
+    /// was last woken. Particles that have kept their cells for as long as the speed of sleep takes to cross one only push
+    /// each other, and count as still.
+    pub(crate) fn settle(&mut self, (steps, sleep_speed): (u32, f32), drifts: impl Fn(Rect, f32, f32) -> bool) {
         for nth in 0..self.lists.running.len() {
             let id = self.lists.running[nth];
             let area = self.area_of(self.lists.running[nth]);
@@ -249,19 +285,31 @@ impl Grid {
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
             chunk.activity.terrain_changed |= chunk.front.marks.dirty.any() || under_bodies;
-            let pressure = chunk.front.summary.resting_pressure;
+            let has_same_solids =
+                !chunk.front.marks.dirty.any() || chunk.front.summary.has_solids_of(&chunk.back.get_mut().summary);
+            let Marks { dirty, altered, .. } = &chunk.front.marks;
+            let is_stalled = std::mem::take(&mut chunk.activity.stirred) == 0 && has_same_solids;
+            chunk.activity.stalled = if is_stalled { chunk.activity.stalled.saturating_add(steps as u16) } else { 0 };
+            let is_getting_on =
+                chunk.front.summary.has_fast_particles && f32::from(chunk.activity.stalled) * sleep_speed < 1.0;
+            let unrest = chunk.activity.unrest.saturating_sub(1);
+            chunk.activity.unrest = if dirty.any() || altered.any() { UNREST } else { unrest };
+            let pressure = chunk.front.summary.resting_pressure.filter(|_| !is_getting_on);
             let settled = chunk.activity.settled_pressure;
             let is_changing = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
             if chunk.front.summary.has_movable() && is_changing {
                 chunk.activity.settled_pressure = pressure;
-                self.wake(id);
+                self.keep_running(id, SLEEP_DELAY);
             }
             self.caches.invalidate_rows(id, changed);
         }
         let mut awake = std::mem::take(&mut self.lists.awake);
         for &id in &awake {
-            let sleep_timer = &mut self.activity_mut(id).sleep_timer;
-            *sleep_timer = sleep_timer.saturating_sub(steps);
+            let activity = self.activity_mut(id);
+            activity.sleep_timer = activity.sleep_timer.saturating_sub(steps);
+            if !activity.running {
+                (activity.stirred, activity.unrest) = (0, activity.unrest.saturating_sub(1));
+            }
         }
         awake.retain(|&id| self.chunk(id).is_some_and(|chunk| chunk.activity().sleep_timer > 0));
         self.lists.awake = awake;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use siltwater_kernels::base::pages::Paged;
+use siltwater_kernels::cell::marks::ChunkBlocks;
 use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::{Cell, Cells, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
 
@@ -11,6 +12,7 @@ use super::chunk::Chunk;
 use super::lines::Line;
 use super::packed::PackedChunk;
 use super::sleep::{LINGERING, SLEEP_DELAY};
+use super::squares::square_of;
 use super::view::ChunkRef;
 use super::{CHUNK, ChunkId, Grid};
 
@@ -28,6 +30,7 @@ impl Grid {
         }
         let chunk = self.allocate(id);
         chunk.touch();
+        chunk.activity.stir(square_of(index));
         chunk.activity.terrain_changed = true;
         chunk.front.marks.dirty.insert(index);
         chunk.front.summary.invalidate(index);
@@ -41,6 +44,7 @@ impl Grid {
         self.wake(id);
         let chunk = self.allocate(id);
         chunk.touch();
+        chunk.activity.stir(square_of(first));
         chunk.activity.terrain_changed = true;
         let Buffer { cells, summary, marks, .. } = &mut chunk.front;
         cells.expect_particles(true);
@@ -89,6 +93,7 @@ impl Grid {
         entry.packed = Some(Arc::clone(ground));
         entry.activity.terrain_changed = true;
         entry.activity.repainted = true;
+        entry.activity.stir(u64::MAX);
         self.wake(id);
         self.caches.invalidate(id);
         if ground.cells.palette().iter().any(|kind| kind.0.is_terrain())
@@ -222,17 +227,22 @@ impl Grid {
         }
     }
 
-    /// Takes a chunk's cover off to be laid anew. If that `stirs` the chunk it is woken, and else only kept running.
-    pub(crate) fn take_cover(&mut self, id: ChunkId, stirs: bool) -> Option<Paged<Cover>> {
-        self.keep_running(id, if stirs { SLEEP_DELAY } else { LINGERING });
-        let cover = self.allocate(id).cover.take();
-        self.caches.invalidate_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
-        cover
+    /// Takes a chunk's cover off to be laid anew.
+    pub(crate) fn take_cover(&mut self, id: ChunkId) -> Option<Paged<Cover>> {
+        self.allocate(id).cover.take()
     }
 
-    /// Puts it back.
+    /// Takes note of the blocks in which that will be done. If that `stirs` the chunk it is woken, and else only kept running.
+    pub(crate) fn lay_anew(&mut self, id: ChunkId, blocks: &ChunkBlocks, stirs: bool) {
+        self.keep_running(id, if stirs { SLEEP_DELAY } else { LINGERING });
+        self.caches.invalidate_rows(id, blocks.rows());
+        if stirs {
+            self.activity_mut(id).stir(blocks.squares());
+        }
+    }
+
+    /// Puts the cover back.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
-        self.caches.invalidate_rows(id, cover.as_ref().map_or(0, |cover| cover.blocks.rows()));
         self.allocate(id).cover = cover;
     }
 

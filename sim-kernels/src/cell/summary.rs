@@ -24,6 +24,8 @@ pub struct Summary {
     pub full: Bitmap,
     /// The blocks with particles.
     pub particles: ChunkBlocks,
+    /// Those in which one had a velocity after the last pass.
+    pub lively: ChunkBlocks,
     /// The blocks with liquid that a particle at rest could feel: it is shallow, fast, mixed, or has just come or gone.
     /// The first have it in their left half, and the second in their right.
     pub moving: [ChunkBlocks; 2],
@@ -31,8 +33,10 @@ pub struct Summary {
     pub liquids: MaterialSet,
     /// A bit for each chunk of its neighbourhood, row by row, that its movable matter is in or near.
     pub touches: u16,
-    /// The mean pressure of its movable matter, unless any of that is faster than the speed of sleep.
+    /// The mean pressure of its movable matter, unless any liquid is faster than the speed of sleep.
     pub resting_pressure: Option<f32>,
+    /// Whether any particle is.
+    pub has_fast_particles: bool,
 }
 
 impl Summary {
@@ -41,10 +45,12 @@ impl Summary {
         wet: [0; SIDE],
         full: [0; SIDE],
         particles: ChunkBlocks::NONE,
+        lively: ChunkBlocks::NONE,
         moving: [ChunkBlocks::NONE; 2],
         liquids: MaterialSet::EMPTY,
         touches: 0,
         resting_pressure: Some(0.0),
+        has_fast_particles: false,
     };
 
     /// Reads all of a chunk.
@@ -52,6 +58,13 @@ impl Summary {
         let mut summary = Self::EMPTY;
         summary.follow(isa, &Self::EMPTY, cells, parts, &ChunkBlocks::ALL, Some(0.0));
         summary
+    }
+
+    /// The mean pressure of a chunk's movable matter, however that moves.
+    pub fn mean_pressure(isa: Isa, cells: &Cells) -> f32 {
+        let mut summary = Self::EMPTY;
+        summary.follow(isa, &Self::EMPTY, cells, &[], &ChunkBlocks::NONE, Some(0.0));
+        summary.resting_pressure.unwrap_or_default()
     }
 
     /// Becomes that of `cells`, which a step has made of those of `before` by writing the blocks `written`.
@@ -99,6 +112,11 @@ impl Summary {
         self.wet[y] & self.full[y]
     }
 
+    /// Whether it has solid matter in the same cells as another.
+    pub fn has_solids_of(&self, other: &Self) -> bool {
+        (0..SIDE).fold(0, |any, y| any | (self.full[y] & !self.wet[y]) ^ (other.full[y] & !other.wet[y])) == 0
+    }
+
     /// Whether anything in it can move.
     pub fn has_movable(&self) -> bool {
         self.touches != 0
@@ -121,8 +139,11 @@ impl Kernel for Summarise<'_> {
     fn run<L: Simd>(mut self) {
         let movable = self.read_phases::<L>();
         self.read_liquid::<L>();
+        self.read_particles::<L>();
+        let wet = *self.written & ChunkBlocks::of::<L>(&self.summary.wet);
+        self.summary.has_fast_particles = self.moves::<L, false>(&self.summary.lively);
         self.summary.resting_pressure =
-            if self.moves::<L>() { None } else { Some(self.total_pressure::<L>() / movable.max(1) as f32) };
+            if self.moves::<L, true>(&wet) { None } else { Some(self.total_pressure::<L>() / movable.max(1) as f32) };
         self.summary.liquids = self.liquids();
     }
 }
@@ -148,20 +169,35 @@ impl Summarise<'_> {
         count
     }
 
-    /// Whether anything is faster than the speed of sleep.
+    /// Whether the `LIQUID` in some blocks, or else a particle, is faster than the speed of sleep.
     #[inline(always)]
-    fn moves<L: Simd>(&self) -> bool {
+    fn moves<L: Simd, const LIQUID: bool>(&self, blocks: &ChunkBlocks) -> bool {
         let Some(sleep_speed) = self.sleep_speed else { return true };
-        for first in self.written.firsts() {
+        for first in blocks.firsts() {
             for index in (first..first + BLOCK).step_by(L::WIDTH) {
                 let weight = (Real::<L>::load(&self.cells.fill[index..]) * (1.0 / SUBSTANTIAL)).min(1.0);
                 let velocity = load_pair::<L>(&self.cells.velocity, index);
-                if (velocity.dot(velocity) * (weight * weight)).gt(sleep_speed * sleep_speed).any() {
+                let flows = self.cells.phases::<L>(index).flows();
+                let is_fast = (velocity.dot(velocity) * (weight * weight)).gt(sleep_speed * sleep_speed);
+                if (is_fast & if LIQUID { flows } else { !flows }).any() {
                     return true;
                 }
             }
         }
         false
+    }
+
+    #[inline(always)]
+    fn read_particles<L: Simd>(&mut self) {
+        let mut lively = ChunkBlocks::NONE;
+        for first in (*self.written & self.summary.particles).firsts() {
+            for index in (first..first + BLOCK).step_by(L::WIDTH) {
+                let moves = load_pair::<L>(&self.cells.velocity, index).span().gt(0.0);
+                let is_lively = (moves & self.cells.phases::<L>(index).is_particle()).any();
+                lively.0[first / SIDE] |= u8::from(is_lively) << (first % SIDE / BLOCK);
+            }
+        }
+        self.summary.lively = lively;
     }
 
     #[inline(always)]

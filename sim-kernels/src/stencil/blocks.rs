@@ -168,6 +168,13 @@ impl Blocks {
         self.0.iter().fold(0, |any, row| any | row) != 0
     }
 
+    /// The rows from about its first to about its last.
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> impl Iterator<Item = usize> + use<> {
+        let words = self.walkable();
+        4 * words.occupied.trailing_zeros() as usize..ROWS.min(4 * (32 - words.occupied.leading_zeros() as usize))
+    }
+
     /// Those within `reach` cells of the chunk.
     #[inline(always)]
     pub(crate) fn within(self, reach: usize) -> Self {
@@ -353,9 +360,15 @@ impl BlockList {
     }
 }
 
-/// Loops on the lanes `L` over the cells that are `in` a set of blocks, `along` one of its rows, or `of` the blocks
-/// that an iterator gives.
+/// Loops on the lanes `L` over the cells that are `in` a set of blocks, `across` one that has long runs, `along` one of its
+/// rows, or `of` the blocks that an iterator gives.
 macro_rules! walk {
+    (for $spot:ident across $blocks:expr => $body:expr) => {{
+        let blocks: $crate::stencil::blocks::Blocks = $blocks;
+        for y in blocks.rows() {
+            walk!(for $spot along blocks.0[y], y => $body);
+        }
+    }};
     (for $spot:ident in $blocks:expr => $body:expr) => {{
         let words = $blocks.walkable();
         walk!(for $spot of words.members() => $body);

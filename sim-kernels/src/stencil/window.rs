@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use crate::cell::air::{Exposure, OPEN};
-use crate::cell::marks::Marks;
+use crate::cell::marks::{Bitmap, Marks};
 use crate::cell::summary::Summary;
 use crate::cell::{AIR, Cells, Cover, Floats, Part, SIDE};
 use crate::simd::{BLOCK, Pair, Real, Simd};
@@ -99,6 +99,13 @@ impl<'a> Neighbourhood<'a> {
     }
 }
 
+/// Whether the window has any of some cells of one of its nine chunks.
+pub fn is_in_window(cells: &Bitmap, nth: usize) -> bool {
+    let columns = [u64::MAX << (SIDE - MARGIN), u64::MAX, u64::MAX >> (SIDE - MARGIN)][nth % 3];
+    let (rows, first) = &BANDS[nth / 3];
+    cells[*first..][..rows.len()].iter().fold(0, |any, row| any | row) & columns != 0
+}
+
 /// A column and row of the window.
 #[derive(Clone, Copy)]
 pub(crate) struct Spot {
@@ -185,7 +192,13 @@ impl Plane {
     /// Takes the rows up to `reach` beyond the chunk from nine planes, with a block to each side. None stands for zeros.
     #[inline(always)]
     pub(crate) fn gather(&mut self, planes: [Option<&Floats>; 9], reach: usize) {
-        for y in HALO - reach..HALO + SIDE + reach {
+        self.gather_rows(planes, HALO - reach..HALO + SIDE + reach);
+    }
+
+    /// The same for some rows.
+    #[inline(always)]
+    pub(crate) fn gather_rows(&mut self, planes: [Option<&Floats>; 9], rows: impl Iterator<Item = usize>) {
+        for y in rows {
             let [left, middle, right] = planes.as_chunks().0[(y + SIDE - HALO) / SIDE];
             self.take::<BLOCK>(left, Spot::new(MARGIN - BLOCK, y));
             self.take::<SIDE>(middle, Spot::new(MARGIN, y));

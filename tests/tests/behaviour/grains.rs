@@ -91,10 +91,10 @@ fn partly_filled_cells_merge_into_full_ones() {
 /// Each pile is also off by the luck of its last avalanche, which can be a little over a cell.
 #[test]
 fn poured_piles_favour_no_side() {
-    let offsets =
-        [1, 2, 3, 4, 5, 6].map(|seed| grains::pile(M::SAND, None, seed).centre(M::SAND)[0] - grains::PILE_CENTRE);
-    near(offsets.iter().sum::<f32>() / 6.0, 0.0, 0.6);
-    within(offsets.iter().map(|offset| offset.abs()).sum::<f32>() / 6.0, 0.0, 1.0);
+    let offset = |seed: usize| grains::pile(M::SAND, None, seed as u64).centre(M::SAND)[0] - grains::PILE_CENTRE;
+    let offsets: [f32; 24] = std::array::from_fn(offset);
+    near(offsets.iter().sum::<f32>() / 24.0, 0.0, 0.5);
+    within(offsets.iter().map(|offset| offset.abs()).sum::<f32>() / 24.0, 0.0, 1.0);
 }
 
 /// A bin this narrow has no packed blocks, so the two take different paths.

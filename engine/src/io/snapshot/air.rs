@@ -23,7 +23,7 @@ pub(super) fn record(air: &Air) -> Vec<PocketRecord> {
         announced,
         parts: parts.iter().map(|(id, cells)| (*id as u32, cells.to_vec())).collect(),
     };
-    air.pockets.iter().map(|pocket| one(pocket)).collect()
+    air.pockets.all().iter().map(|pocket| one(pocket)).collect()
 }
 
 pub(super) fn restore(stored: &[PocketRecord], air: &mut Air, grid: &Grid) -> Result<()> {
@@ -37,6 +37,7 @@ pub(super) fn restore(stored: &[PocketRecord], air: &mut Air, grid: &Grid) -> Re
         let parts = parts.iter().map(part).collect::<Option<_>>().filter(|_| is_sound)?;
         Some(Arc::new(Pocket { gas, pressure, lasting, announced, parts }))
     };
-    air.pockets = stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;
+    *air.pockets.all_mut() =
+        stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;
     Ok(())
 }

@@ -99,8 +99,9 @@ fn write_chunks(State { grid, materials, .. }: &State, out: &mut Writer<impl Wri
         let entry = grid.entry(id);
         let (chunk, fields) = chunks::record(&entry);
         let trial = decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
-        chunks::restore_plan(chunks::record_plan(&entry), trial)?;
-        out.put(&(id as u32, chunk, fields, chunks::record_plan(&entry)))?;
+        let plan = chunks::record_plan(&entry);
+        chunks::restore_plan(&plan, trial)?;
+        out.put(&(id as u32, chunk, fields, plan))?;
     }
     Ok(())
 }
@@ -113,7 +114,7 @@ fn read_chunks(from: &mut Reader<impl Read>, State { grid, materials, .. }: &mut
         ensure(id < grid.chunk_count() && grid.chunk(id).is_none(), "a chunk is out of place")?;
         let (chunk, fields, plan) = from.take()?;
         let entry = decoder.decode((&chunk, &fields), grid.area_of(id), grid.unwalled())?;
-        grid.shelve(id, chunks::restore_plan(plan, entry)?);
+        grid.shelve(id, chunks::restore_plan(&plan, entry)?);
     }
     grid.relist();
     Ok(())

@@ -10,7 +10,7 @@ use siltwater_kernels::solvers::bulk::{Frame, PATCH};
 use super::islands::islands;
 use super::{ACROSS, Bulk, first_cell};
 use crate::base::shape::Rect;
-use crate::grid::{ChunkId, Grid};
+use crate::grid::{ChunkId, ChunkRef, Grid};
 
 /// A grain stirs if it is as fast as after a fall of so many steps. A slower one may only be settling after a flow.
 const STIRRING_STEPS: f32 = 8.0;
@@ -70,7 +70,10 @@ impl Bulk {
 
     /// Whether a chunk has a patch that could start a flow: it does not flow yet, is dry and packed, and has motion.
     fn has_thick_stirring(&self, grid: &Grid, laws: &Laws, id: ChunkId) -> bool {
-        let Some(chunk) = grid.chunk(id).filter(|chunk| chunk.summary().particles.any()) else { return false };
+        let stirring = |chunk: ChunkRef| {
+            chunk.summary().lively.squares() | chunk.summary().particles.squares() & chunk.activity().stirred
+        };
+        let Some(chunk) = grid.chunk(id).filter(|&chunk| stirring(chunk) != 0) else { return false };
         let (summary, cells, flowing) = (chunk.summary(), grid.lend(chunk), self.patches_in(id));
         let may_start = |nth: usize| {
             let first = first_cell((id, nth as u8));
@@ -85,9 +88,7 @@ impl Bulk {
                 && is_stirring(cells, first, laws)
                 && rows().map(grains).sum::<usize>() >= usize::from(Glance::PACKED)
         };
-        let bands = summary.particles.0.chunks(PATCH).map(|rows| rows.iter().fold(0, |any, row| any | row));
-        let with_particles = bands.rev().fold(0, |patches, band| patches << ACROSS | u64::from(band));
-        set_bits(with_particles & !flowing).any(may_start)
+        set_bits(stirring(chunk) & !flowing).any(may_start)
     }
 
     /// Shows each patch of a chunk, with its number.

@@ -16,9 +16,14 @@ const PRESSURE_JUMP: f32 = 2.0;
 /// A change of mean pressure by this share of itself counts in any step, so that the last of a lake drains too.
 const RELATIVE_DRIFT: f32 = 0.03;
 
+/// Whether the pass at this time is to be strict about it.
+pub(super) fn is_check_due(time: u64) -> bool {
+    time.is_multiple_of(DRIFT_CHECK_INTERVAL)
+}
+
 /// Whether a chunk's mean pressure is too far from that at which it settled.
-pub(crate) fn drifts(laws: &Laws, time: u64, area: Rect, pressure: f32, settled: f32) -> bool {
+pub(super) fn drifts(laws: &Laws, is_strict: bool, area: Rect, pressure: f32, settled: f32) -> bool {
     let gravity = laws.gravity.at(centre_of([area.x + CHUNK / 2, area.y + CHUNK / 2])).length();
-    let head = if time.is_multiple_of(DRIFT_CHECK_INTERVAL) { PRESSURE_DRIFT } else { PRESSURE_JUMP };
+    let head = if is_strict { PRESSURE_DRIFT } else { PRESSURE_JUMP };
     (pressure - settled).abs() > (head * gravity).min(RELATIVE_DRIFT * pressure.abs()).max(1e-5) || !laws.settings.sleep
 }

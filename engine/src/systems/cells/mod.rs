@@ -8,16 +8,20 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use siltwater_kernels::Laws;
+use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::moves::Region;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 
+use crate::base::gravity::down_at;
 use crate::base::passes::Passes;
 use crate::base::workers::Workers;
-use crate::grid::{Buffer, ChunkId, Grid};
-use drift::drifts;
+use crate::grid::{Buffer, Calm, ChunkId, FASTEST, Grid, Pools, REST_INTERVAL, UNREST};
+use drift::{drifts, is_check_due};
 use schedule::{Grant, Ready, Schedule};
 pub(crate) use schedule::{Job, Work};
 
@@ -27,6 +31,9 @@ pub(crate) const WORKER_BYTES: usize = 3 << 20;
 /// The share of the chunks, in per cent, whose liquid and forces are due in the first step of a long pass. The second has
 /// the moves, heat and flight.
 const FIRST_SHARE: usize = 55;
+
+/// The passes between two looks for chunks that can sleep early.
+const SURVEY_INTERVAL: u64 = 8;
 
 /// One thread's scratch.
 struct Worker {
@@ -57,6 +64,7 @@ pub(crate) struct CellSolver {
     /// It has run the first half of the world's present pass. After a rewind or a load it has not.
     pub(crate) has_first_half: bool,
     scratch: Vec<Mutex<Worker>>,
+    pools: Pools,
 }
 
 impl CellSolver {
@@ -90,12 +98,26 @@ impl CellSolver {
         let ready = workers.timed(Stage::Plan, || self.schedule.build(grid, laws.dice));
         let moves = run(ready, &self.scratch, pass, workers);
         self.has_first_half = false;
-        workers.timed(Stage::Sleep, || {
-            grid.settle(laws.settings.stride, |area, pressure, settled| {
-                drifts(&laws, passes.time, area, pressure, settled)
-            })
+        let _zone = workers.timers.zone(Stage::Sleep);
+        let is_strict = is_check_due(passes.time);
+        grid.settle((laws.settings.stride, laws.settings.sleep_speed), |area, pressure, settled| {
+            drifts(&laws, is_strict, area, pressure, settled)
         });
+        if passes.count.is_multiple_of(SURVEY_INTERVAL) {
+            self.sleep_early(grid, &laws, workers.isa);
+        }
         moves
+    }
+
+    /// That needs one way down, and a gravity under which liquid that is free to fall would have been seen to.
+    fn sleep_early(&mut self, grid: &mut Grid, laws: &Laws, isa: Isa) {
+        let Settings { sleep, sleep_speed, stride, .. } = *laws.settings;
+        let down = down_at(laws.gravity, [0; 2]);
+        let fall = down.1 * f32::from(UNREST) * stride as f32;
+        if sleep && laws.gravity.attractors.is_empty() && fall > FASTEST * sleep_speed {
+            let drifts = &|area, pressure, settled| drifts(laws, true, area, pressure, settled);
+            grid.sleep_early(&Calm { isa, sleep_speed, down, drifts }, &mut self.pools);
+        }
     }
 }
 
@@ -107,6 +129,7 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
     let ticks = passes.time / thermal::TICK;
     let moves = AtomicUsize::new(0);
     let sleep_speed = laws.settings.sleep.then_some(laws.settings.sleep_speed);
+    let is_turn_of_all = passes.count.is_multiple_of(REST_INTERVAL) || !laws.settings.sleep;
     let sum_up = |back: &mut Buffer, before: &Summary, marked: &Marks, chunk: [i32; 2], in_bulk: ChunkBlocks| {
         back.summarise(isa, before, marked, sleep_speed);
         if finds_fast_matter {
@@ -121,23 +144,30 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
         let in_bulk = ChunkBlocks::of_squares(in_bulk(id));
         let worker = &mut *scratch[worker].lock();
         match grant {
-            Grant::Cells { hood, liquids, back, summarise } => {
+            Grant::Cells { hood, liquids, back, is_last, stirred } => {
                 let zone = timers.chunk_zone(Stage::Liquid, chunk);
                 let Buffer { cells, parts, marks, .. } = back;
                 liquid::Step { laws, hood, liquids, cells, parts, marks, scratch: &mut worker.liquid }.run_on(isa);
                 drop(zone);
                 if hood.middle().summary.particles.any() {
                     let _zone = timers.chunk_zone(Stage::Forces, chunk);
-                    grains::Step { laws, hood, in_bulk, cells, marks, scratch: &mut worker.grains }.run_on(isa);
+                    let due = ChunkBlocks::of_squares(if is_turn_of_all { u64::MAX } else { stirred });
+                    grains::Step { laws, hood, in_bulk, due, cells, marks, scratch: &mut worker.grains }.run_on(isa);
                 }
-                if summarise {
+                // While the cells are in the cache. If a neighbour's moves reach them, it is done again.
+                if !back.marks.dirty.any() || is_last {
                     let _zone = timers.chunk_zone(Stage::Sleep, chunk);
                     sum_up(back, hood.middle().summary, hood.middle().marks, chunk, in_bulk);
                 }
+                if is_last {
+                    back.cells.fields.shed();
+                }
             }
             Grant::Moves(region) => {
-                let _zone = timers.chunk_zone(Stage::Moves, chunk);
-                moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
+                if region.own().dirty.any() {
+                    let _zone = timers.chunk_zone(Stage::Moves, chunk);
+                    moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
+                }
             }
             Grant::Thermal { sites, origin, is_fresh, outcome } => {
                 let _zone = timers.chunk_zone(Stage::Climate, chunk);
@@ -146,8 +176,11 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
                 *outcome = thermal::Step { laws, rules, sites: *sites, origin, ticks, is_fresh, scratch }.run_on(isa);
             }
             Grant::Sleep { front, back } => {
-                let _zone = timers.chunk_zone(Stage::Sleep, chunk);
-                sum_up(back, &front.summary, &front.marks, chunk, in_bulk);
+                if back.marks.dirty.any() {
+                    let _zone = timers.chunk_zone(Stage::Sleep, chunk);
+                    sum_up(back, &front.summary, &front.marks, chunk, in_bulk);
+                }
+                back.cells.fields.shed();
             }
         }
     });

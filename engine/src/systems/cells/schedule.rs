@@ -14,30 +14,32 @@
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, AtomicU32, Ordering};
+use std::time::Duration;
 
-use siltwater_jobs::{Graph, JobId, WorkerPool};
+use siltwater_jobs::{Graph, JobId};
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::air::OPEN;
 use siltwater_kernels::cell::marks::Marks;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{
-    AIR, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
+    AIR, AREA, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
 };
 use siltwater_kernels::simd::{BLOCK, Isa};
 use siltwater_kernels::solvers::moves::{Own, REACH, Region};
 use siltwater_kernels::solvers::thermal::{Outcome, Site, TickRate};
-use siltwater_kernels::stencil::window::{Neighbourhood, Source};
+use siltwater_kernels::stencil::window::{Neighbourhood, Source, is_in_window};
 use siltwater_profiling::Instant;
 
+use crate::base::workers::Pool;
 use crate::grid::{Buffer, CHUNK, Chunk, ChunkId, Grid, Tick, larger};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Work {
-    /// With no moves nearby, this job also writes the summary.
+    /// With no moves nearby, it is the last job that writes its chunk.
     Cells {
         liquids: MaterialSet,
-        summarise: bool,
+        is_last: bool,
     },
     Moves,
     Sleep,
@@ -49,7 +51,7 @@ pub(crate) struct Job {
     pub(crate) chunk: ChunkId,
     pub(crate) work: Work,
     /// How long it took.
-    pub(crate) nanos: AtomicU32,
+    nanos: AtomicU32,
     /// The first half of its pass has run it.
     is_done: bool,
 }
@@ -58,14 +60,33 @@ impl Job {
     fn new(chunk: ChunkId, work: Work) -> Self {
         Self { chunk, work, nanos: AtomicU32::new(0), is_done: false }
     }
+
+    pub(crate) fn time(&self) -> Duration {
+        Duration::from_nanos(self.nanos.load(Ordering::Relaxed).into())
+    }
 }
 
 /// What one job may touch.
 pub(crate) enum Grant<'a> {
-    Cells { hood: &'a Neighbourhood<'a>, liquids: MaterialSet, back: &'a mut Buffer, summarise: bool },
+    /// With the squares that are near what has stirred.
+    Cells {
+        hood: &'a Neighbourhood<'a>,
+        liquids: MaterialSet,
+        back: &'a mut Buffer,
+        is_last: bool,
+        stirred: u64,
+    },
     Moves(&'a mut Bordered<'a>),
-    Sleep { front: &'a Buffer, back: &'a mut Buffer },
-    Thermal { sites: &'a [Site<'a>; 9], origin: Place, is_fresh: bool, outcome: &'a mut Outcome },
+    Sleep {
+        front: &'a Buffer,
+        back: &'a mut Buffer,
+    },
+    Thermal {
+        sites: &'a [Site<'a>; 9],
+        origin: Place,
+        is_fresh: bool,
+        outcome: &'a mut Outcome,
+    },
 }
 
 /// The graph's memory, reused from step to step.
@@ -116,22 +137,26 @@ impl Schedule {
         for nth in first..count {
             let id = grid.running()[nth];
             let mut liquids = MaterialSet::default();
-            let mut summarise = true;
+            let mut is_last = true;
             let mut carried = [false; CHANNELS.len()];
-            for chunk in
-                grid.around(id).into_iter().flatten().filter(|&id| !grid.is_paused(id)).filter_map(|id| grid.live(id))
-            {
-                liquids = liquids.union(chunk.front.summary.liquids);
-                summarise &= !(chunk.activity.running && chunk.front.summary.particles.any());
+            for (side, other) in grid.around(id).into_iter().enumerate() {
+                let Some(chunk) = other.and_then(|id| grid.live(id)).filter(|chunk| chunk.activity.running) else {
+                    continue;
+                };
+                let summary = &chunk.front.summary;
+                if liquids.union(summary.liquids) != liquids && (side == 4 || is_in_window(&summary.wet, side)) {
+                    liquids = liquids.union(summary.liquids);
+                }
+                is_last &= !summary.particles.any();
                 let own = chunk.front.cells.fields.carries();
-                carried = std::array::from_fn(|nth| carried[nth] | (own[nth] & chunk.activity.running));
+                carried = std::array::from_fn(|nth| carried[nth] | own[nth]);
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
-            back.cells.expect_particles(!summarise);
+            back.cells.expect_particles(!is_last);
             back.cells.fields.expect(carried);
-            jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, summarise }), []));
+            jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, is_last }), []));
         }
     }
 
@@ -154,7 +179,7 @@ impl Schedule {
             }
         }
         for (cells_job, &id) in running.iter().enumerate() {
-            if let Work::Cells { summarise: false, .. } = graph.job(cells_job as JobId).work {
+            if let Work::Cells { is_last: false, .. } = graph.job(cells_job as JobId).work {
                 let after = grid.around(id).into_iter().flatten().filter_map(|id| jobs[id][1]);
                 jobs[id][2] = Some(graph.add(Job::new(id, Work::Sleep), after.chain(jobs[id][0])));
             }
@@ -169,9 +194,9 @@ impl Schedule {
 
 impl Ready<'_> {
     /// Calls `work(worker, id, chunk, grant)` for each job. `chunk` is its chunk's column and row.
-    pub(crate) fn run(self, pool: &mut WorkerPool, work: impl Fn(usize, ChunkId, [i32; 2], Grant) + Sync) {
+    pub(crate) fn run(self, pool: &mut Pool, work: impl Fn(usize, ChunkId, [i32; 2], Grant) + Sync) {
         let grid = &*self.grid;
-        pool.run(self.graph, |worker, job| {
+        let run = |worker: usize, job: &Job| {
             if job.is_done {
                 return;
             }
@@ -183,12 +208,13 @@ impl Ready<'_> {
             let back = || chunk.back.pointer();
             let start = Instant::now();
             match job.work {
-                Work::Cells { liquids, summarise } => {
+                Work::Cells { liquids, is_last } => {
                     let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
+                    let stirred = grid.near_stirred(job.chunk);
                     let hood = &Neighbourhood { sources, origin };
                     // SAFETY: case 1 above.
                     let back = unsafe { &mut *back() };
-                    work(worker, job.chunk, place, Grant::Cells { hood, liquids, back, summarise });
+                    work(worker, job.chunk, place, Grant::Cells { hood, liquids, back, is_last, stirred });
                 }
                 Work::Moves => work(worker, job.chunk, place, Grant::Moves(&mut Bordered::new(chunks(), origin))),
                 Work::Sleep => {
@@ -208,7 +234,8 @@ impl Ready<'_> {
                 }
             }
             job.nanos.store(start.elapsed().as_nanos() as u32, Ordering::Relaxed);
-        });
+        };
+        pool.run(self.graph, run, |job| if job.is_done { Duration::ZERO } else { job.time() });
     }
 }
 
@@ -219,6 +246,10 @@ fn source(grid: &Grid, id: ChunkId) -> Source<'_> {
         Some(chunk) => (&chunk.front, chunk.cover(), !chunk.activity.running),
         None => return Source::EMPTY,
     };
+    // A chunk of fixed matter never runs, so its marks would stay for ever.
+    let is_bedrock = asleep
+        && grid.chunk(id).is_some_and(|chunk| chunk.walls() as usize == AREA && chunk.activity().sleep_timer == 0);
+    let marks = if is_bedrock { &Marks::NONE } else { marks };
     Source { cells, parts, cover, summary, marks, air: if asleep { &OPEN } else { grid.air_exposure(id) }, asleep }
 }
 
@@ -420,11 +451,17 @@ mod tests {
         let mut agents = MaterialSet::EMPTY;
         agents.insert(MaterialId::SAND.0);
         state.grid.choose_warm(
-            crate::grid::Outlook { agents, is_slow_tick: false, lasts: &|_, _| true },
+            crate::grid::Outlook {
+                agents: crate::grid::Agents { all: agents, solids: agents },
+
+                ticks: 0,
+
+                lasts: &|_, _| true,
+            },
             &mut schedule.ticks,
         );
         schedule.build(&mut state.grid, Dice::new(1, 1)).run(
-            &mut WorkerPool::new(std::sync::Arc::new(Threads), 3),
+            &mut Pool::new(siltwater_jobs::WorkerPool::new(std::sync::Arc::new(Threads), 3)),
             |_, _, _, grant| match grant {
                 Grant::Cells { back, .. } => back.cells.pressure[SIDE..2 * SIDE].fill(1.0),
                 Grant::Moves(region) => {

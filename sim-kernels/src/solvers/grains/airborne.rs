@@ -15,6 +15,10 @@ use crate::stencil::window::Neighbourhood;
 pub(super) fn gather<L: Simd>(p: &mut Planes, hood: &Neighbourhood, loose: Blocks, sight: Sight) -> Blocks {
     let rows = sight.chain.max(sight.impact);
     let front = hood.middle().cells;
+    // A few grains are not worth the search.
+    if loose.0.iter().all(|row| row.count_ones() < 3) {
+        return Blocks::NONE;
+    }
     let candidates = loose & Blocks::of(hood, |source| &source.summary.particles).inside(rows);
     // Only speed depends on which kind is tried.
     let Some(first) = candidates.middle().firsts().next().filter(|&first| front.phase_at(first).is_grain()) else {

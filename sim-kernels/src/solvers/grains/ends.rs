@@ -18,9 +18,27 @@ pub(super) const OPEN_WATER: isize = 4;
 
 /// Left, right, up or down, as 0 to 3.
 #[derive(Clone, Copy)]
-pub(super) struct Way(usize);
+pub struct Way(usize);
 
 impl Way {
+    /// All four. The liquid at the end of a later one has the say over that of an earlier.
+    pub fn by_rank(down: Down) -> [Self; 4] {
+        let [before, after] = Self::beside(down);
+        [Self::below(down), Self::above(down), after, before]
+    }
+
+    /// To the next cell.
+    #[inline(always)]
+    pub fn offset(self) -> [i32; 2] {
+        [[-1, 0], [1, 0], [0, -1], [0, 1]][self.0]
+    }
+
+    /// The cells of liquid in a row that end a chain. It runs on through fewer, so that a pocket in a dry heap wets nothing.
+    #[inline(always)]
+    fn open_water(self, down: Down) -> isize {
+        if self.axis() == down.axis { OPEN_WATER / 2 } else { OPEN_WATER }
+    }
+
     #[inline(always)]
     pub(super) fn below(down: Down) -> Self {
         Self(2 * down.axis + usize::from(down.sign > 0.0))
@@ -121,11 +139,9 @@ impl Ends {
     pub(super) fn learn(plane: &Plane<u8>, at: At, down: Down) -> Self {
         let mut ends = 0;
         for way in [Way(0), Way(1), Way(2), Way(3)] {
-            // A chain runs on through a little liquid, so that a pocket in a dry heap wets nothing.
-            let width = if way.axis() == down.axis { OPEN_WATER / 2 } else { OPEN_WATER };
             let mut end = ByteRow::default();
             let mut in_liquid = Flags::ALL;
-            for distance in 1..=width {
+            for distance in 1..=way.open_water(down) {
                 end = in_liquid.select(ByteRow::get(plane, at.reach(distance * way.step())), end);
                 in_liquid = Self(end).at_liquid(way);
                 if !in_liquid.any() {
@@ -173,4 +189,45 @@ impl Ends {
 /// Whether a particle that sinks along `axis` lies in liquid, by its ends byte.
 pub(crate) fn is_immersed(ends: u8, axis: usize, sign: f32) -> bool {
     Ends(ByteRow(ends.into())).in_liquid(Down { axis, sign }, Flags::ALL).any()
+}
+
+/// What one cell passes along its row and its column.
+#[derive(Clone, Copy)]
+pub struct Chain {
+    /// See [`Cell::ends`](crate::cell::Cell::ends).
+    pub ends: u8,
+    /// See [`Cell::ambient`](crate::cell::Cell::ambient).
+    pub liquid: u8,
+}
+
+impl Chain {
+    /// That of air.
+    pub const AIR: Self = Self { ends: 0, liquid: 0 };
+    /// That of fixed matter, or a body.
+    pub const WALL: Self = Self { ends: AT_WALL, liquid: 0 };
+
+    /// That of a liquid.
+    #[inline]
+    pub fn liquid(id: u8) -> Self {
+        Self { ends: AT_LIQUID, liquid: id }
+    }
+
+    /// A particle's, once it has learnt one end as its step would. `seen` gives the cell at each distance that way.
+    #[inline]
+    pub fn learn(self, way: Way, down: Down, seen: impl Fn(i32) -> Self) -> Self {
+        let own = 0b11 << (2 * way.0);
+        let next = seen(1);
+        let is_liquid = |chain: &Self| chain.ends & own & AT_LIQUID != 0;
+        let further = (2..=way.open_water(down) as i32).map(seen);
+        let end = [next].into_iter().chain(further).find(|chain| !is_liquid(chain)).unwrap_or(next);
+        let has_say = is_liquid(&end) && way.0 != Way::below(down).0;
+        Self { ends: self.ends & !own | end.ends & own, liquid: if has_say { next.liquid } else { self.liquid } }
+    }
+
+    /// The liquid that lifts a solid particle, if any does.
+    #[inline]
+    pub fn lifting(self, down: Down) -> Option<u8> {
+        let ends = Ends(ByteRow(self.ends.into()));
+        Some(self.liquid).filter(|&id| id != 0 && ends.in_liquid(down, ends.is_closed(Way::below(down))).any())
+    }
 }

@@ -30,6 +30,7 @@ use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::gravity::{Down, GravityField, GravityPlanes};
 use crate::stencil::window::{At, Neighbourhood, PairPlane, Plane, Spot};
 pub(super) use ends::is_immersed;
+pub use ends::{Chain, Way};
 pub(super) use immersion::PLUNGE;
 pub(super) use integrate::MOST_OVERSHOOT;
 pub(super) use pressure::impact_pressure;
@@ -90,6 +91,8 @@ pub struct Step<'a> {
     pub hood: &'a Neighbourhood<'a>,
     /// The blocks whose grains flow in [bulk](super::bulk), and are only carried over.
     pub in_bulk: ChunkBlocks,
+    /// The blocks whose particles have their turn, beside those next to one that moves. The others wait for a later pass.
+    pub due: ChunkBlocks,
     /// Holds a copy of the chunk's particles, and receives their new state.
     pub cells: &'a mut Cells,
     /// Receives the blocks that are written, altered and dirty.
@@ -202,7 +205,7 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Simd>(self) {
-        let Self { laws, hood, in_bulk, cells, marks, scratch } = self;
+        let Self { laws, hood, in_bulk, due, cells, marks, scratch } = self;
         let p = &mut *scratch.planes;
         let front = hood.middle().cells;
         let settings = &{ *laws.settings };
@@ -215,15 +218,17 @@ impl Kernel for Step<'_> {
         } else {
             (hood.middle().summary.particles, ChunkBlocks::NONE)
         };
+        let due = due | rest::beside_motion(hood);
         marks.heaped = hood.middle().marks.heaped & !hood.middle().marks.dirty;
-        marks.unsettled = exposed;
+        marks.unsettled = exposed | (awake & !due);
+        carry_over::<L>(front, cells, hood.middle().marks.dirty & awake & !due);
         let in_bulk = carry_over_bulk::<L>(front, cells, in_bulk & hood.middle().summary.particles);
         marks.dirty = marks.dirty | in_bulk;
-        let awake = awake & !in_bulk;
+        let awake = awake & due & !in_bulk;
         if !awake.any() {
             return;
         }
-        let packed = if is_uniform && laws.gravity.uniform != [0.0; 2] {
+        let packed = if is_uniform && laws.gravity.uniform != [0.0; 2] && (awake & marks.heaped).any() {
             Blocks::own(&awake) & heap::find(hood, sight)
         } else {
             Blocks::NONE
@@ -280,12 +285,21 @@ fn carry_over_bulk<L: Simd>(front: &Cells, cells: &mut Cells, mut blocks: ChunkB
         let phases = front.phase_row::<L>(first / SIDE);
         if ((phases.is_particle() & !phases.is_grain()) >> (first % SIDE)) as u8 != 0 {
             blocks.remove(first);
-        } else if (phases.is_grain() >> (first % SIDE)) as u8 == u8::MAX {
+        }
+    }
+    carry_over::<L>(front, cells, blocks);
+    blocks
+}
+
+/// Copies those of some blocks that are all particles. The liquid's step leaves them to this one if they are dirty.
+#[inline(always)]
+fn carry_over<L: Simd>(front: &Cells, cells: &mut Cells, blocks: ChunkBlocks) {
+    for first in blocks.firsts() {
+        if (front.phase_row::<L>(first / SIDE).is_particle() >> (first % SIDE)) as u8 == u8::MAX {
             cells.copy_common(front, first, BLOCK);
             cells.copy_particles(front, first, BLOCK);
         }
     }
-    blocks
 }
 
 /// What all batches of a chunk share.

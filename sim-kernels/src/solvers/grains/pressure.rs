@@ -18,6 +18,8 @@ const IMPACT: f32 = 0.1;
 const INJECTION: f32 = 0.05;
 /// Less pressure is dropped, so that it ends, and more, so that it cannot grow without bound.
 const RANGE: [f32; 2] = [1e-6, 1000.0];
+/// Solids drop more. It pushes with a hundredth of their weight, and would keep a heap stirring for a second.
+const FAINTEST_BLOW: f32 = 5e-5;
 
 /// The pressure from a whole cell of `material` that is stopped from a speed of 1. It grows with the square.
 #[inline(always)]
@@ -82,6 +84,6 @@ impl<L: Simd> Batch<'_, L> {
         let sum =
             self.impact(self.at) + weight * (INJECTION * self.pass() * self.settings.hydrostatic_strength) + landing;
         let left = sum * (1.0 - self.settings.over_pass(self.settings.pressure_decay));
-        left.min(RANGE[1]).keep(left.gt(RANGE[0]))
+        left.min(RANGE[1]).keep(left.gt(if self.is_fluid() { RANGE[0] } else { FAINTEST_BLOW }))
     }
 }

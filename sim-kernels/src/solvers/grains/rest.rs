@@ -34,6 +34,13 @@ pub(super) fn awake(hood: &Neighbourhood, sight: Sight) -> (ChunkBlocks, ChunkBl
     (particles & (reached.middle() | unsettled), particles & exposed.middle())
 }
 
+/// The chunk's blocks that are next to a particle in motion.
+#[inline(always)]
+pub(super) fn beside_motion(hood: &Neighbourhood) -> ChunkBlocks {
+    let lively = Blocks::of(hood, |source| if source.asleep { &ChunkBlocks::NONE } else { &source.summary.lively });
+    lively.taller(2).wider().middle()
+}
+
 /// What a step has found out about some particles.
 #[derive(Clone, Copy)]
 pub(super) struct Findings {

@@ -40,6 +40,7 @@ use crate::base::error::{Result, damaged, ensure};
 use crate::base::event::EventKind;
 use crate::base::memory;
 use crate::base::tuning::RETIRED_SETTINGS;
+use crate::grid::UNREST;
 use crate::world::World;
 
 /// A record that is there from some format on.
@@ -151,7 +152,13 @@ fn copy_chunks(
             ensure((old.id as usize) < grid.chunk_count(), "a chunk is out of place")?;
             (old.id, planes::migrate(&old, grid.area_of(old.id as usize), grid.interior(), &phases)?)
         };
-        let plan = PlanRecord { is_running: chunk.particles || !chunk.liquids.is_empty(), growth: Vec::new() };
+        let (unrest, stirred) = if chunk.sleep_timer > 0 { (UNREST, u64::MAX) } else { (0, 0) };
+        let plan = PlanRecord {
+            is_running: chunk.particles || !chunk.liquids.is_empty(),
+            unrest,
+            stirred,
+            ..PlanRecord::default()
+        };
         out.put(&(id, chunk, renumbered(since(4, version, from)?), plan))?;
     }
     Ok(())
