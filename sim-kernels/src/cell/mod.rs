@@ -130,6 +130,12 @@ impl Cells {
         from_fn(|y| self.phase_row::<f32x8>(y).is_grain())
     }
 
+    /// A bit for each solid particle that is fresh paint.
+    pub fn fresh_particles(&self) -> Bitmap {
+        let fresh = |y: usize| f32x8::bytes_between(&self.motion.as_chunks().0[y], motion::FRESH, motion::FRESH);
+        from_fn(|y| self.phase_row::<f32x8>(y).is_loose_solid() & fresh(y))
+    }
+
     /// A bit for each cell of flowing liquid.
     pub fn wet(&self) -> Bitmap {
         from_fn(|y| self.phase_row::<f32x8>(y).flows())
@@ -139,6 +145,16 @@ impl Cells {
     #[inline]
     pub fn occupied_in(&self, y: usize) -> u64 {
         !self.phase_row::<f32x8>(y).is_air()
+    }
+
+    /// The solid particles in a row whose support does not lead down to the ground, those of them that have any, and its
+    /// particles of liquid.
+    pub fn loose_particles(&self, y: usize) -> [u64; 3] {
+        let phases = self.phase_row::<f32x8>(y);
+        let contacts = &self.particles().contact.as_chunks().0[y];
+        let supported = f32x8::bytes_with(contacts, contact::FULL_SUPPORT * contact::SUPPORT);
+        let loose = phases.is_loose_solid() & !f32x8::bytes_with(contacts, contact::GROUNDED);
+        [loose, loose & supported, phases.is_particle_liquid()]
     }
 
     /// The fixed cells in a row, and the rigid particles and the grains whose support leads down to one, with a bit

@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 
+use glam::IVec2;
 use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS, PRELOAD};
-use siltwater_kernels::cell::{AREA, Cell, Cover, Nature, Phase, SIDE, contact};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE, contact};
 use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::grains::Chain;
 use siltwater_kernels::solvers::liquid::MOST_PRELOAD;
+use siltwater_kernels::stencil::gravity::Down;
 
+use super::chains;
 use crate::base::gravity::down_at;
 use crate::base::shape::sides_of;
 use crate::grid::{ChunkRef, Grid, Line};
@@ -42,6 +46,9 @@ impl State {
             |_: &mut Air, grid: &mut Grid, conditions: &AirConditions| Enclosures::find(grid, &chunks, conditions);
         let enclosures: Enclosures =
             if chunks.is_empty() { Enclosures::default() } else { self.with_air(Isa::best(), find) };
+        if self.gravity.attractors.is_empty() {
+            chains::link(&mut self.grid, &chunks, Down::of(self.gravity.uniform.into()));
+        }
         for run in self.fresh_runs(&chunks) {
             let [air_above, air_below] = [-1, run.length].map(|depth| enclosures.at(&self.grid, run.at(depth)));
             let above = self.grid.cell(run.at(-1));
@@ -84,7 +91,11 @@ impl State {
                     && cells.motion[y * SIDE + x] == FRESH
                     && cells.phase[y * SIDE + x] == cells.phase[index]
             };
-            for index in (0..AREA).filter(|&index| cells.motion[index] == FRESH && !continues(index)) {
+            let rows = (0..SIDE).filter(|&y| cells.motion.as_chunks::<SIDE>().0[y].contains(&FRESH));
+            for index in rows
+                .flat_map(|y| y * SIDE..(y + 1) * SIDE)
+                .filter(|&index| cells.motion[index] == FRESH && !continues(index))
+            {
                 let first = [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32];
                 let kind = fresh_kind(ChunkRef::Live(chunk), index);
                 let (step, gravity) = down_at(&self.gravity, first);
@@ -113,12 +124,16 @@ impl State {
         for place in (0..run.length).map(|depth| run.at(depth)) {
             let gravity = down_at(&self.gravity, place).1 * self.settings.hydrostatic_strength;
             let materials = &self.materials.table;
+            let (down, buoyancy) = (Down::of(IVec2::from(run.step).as_vec2()), self.settings.buoyancy);
             self.grid.adjust(place, |cell| {
-                mass += cell.fill * materials[usize::from(cell.material)].density;
+                let lifting = Chain { ends: cell.ends, liquid: cell.ambient }.lifting(down);
+                let [own, lift] =
+                    [Some(cell.material), lifting].map(|id| id.map_or(0.0, |id| materials[usize::from(id)].density));
+                mass += cell.fill * (own - lift * buoyancy);
                 height += cell.fill;
                 cell.stress[COLUMN_MASS] = mass;
                 cell.stress[COLUMN_HEIGHT] = height;
-                cell.pressure = mass * gravity;
+                cell.pressure = mass.max(0.0) * gravity;
                 cell.motion = 0;
                 cell.com = run.step.map(|step| 0.5 * step as f32);
                 cell.contact = contact::ON_GROUND;

@@ -1,6 +1,7 @@
 //! Puts new matter into the cells of an area.
 
 mod balance;
+mod chains;
 mod picture;
 
 use std::sync::Arc;
