@@ -45,6 +45,8 @@ pub(crate) struct AirCache {
     pub(crate) searches: u64,
     /// Working memory, for a step of the air and for a search.
     pub(crate) chunk_lists: [Vec<ChunkId>; 2],
+    /// The chunks in which this round of searches has found enclosed air.
+    pub(crate) searched: Vec<ChunkId>,
     pub(crate) patch_lists: [Vec<PatchId>; 2],
 }
 
@@ -135,11 +137,11 @@ impl AirCache {
         let rim = with_rim(clear);
         let ChunkAir { exposure, airy, .. } = self.get_mut(id);
         exposure.cells = from_fn(|y| rim[y] | airy[y]);
-        exposure.pockets.clear();
+        exposure.pockets.iter_mut().for_each(Vec::clear);
     }
 
-    pub(crate) fn enclose(&mut self, id: ChunkId, cells: Bitmap, pressure: f32) {
-        self.get_mut(id).exposure.pockets.push((cells, pressure));
+    pub(crate) fn enclose(&mut self, id: ChunkId, cells: &Bitmap, pressure: f32) {
+        self.get_mut(id).exposure.enclose(cells, pressure);
     }
 }
 

@@ -1,10 +1,11 @@
 //! A region of enclosed air. The air system keeps these, and buoyancy reads them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 
 use super::air_cache::NOTHING;
+use super::bitmap::meets;
 use super::{ChunkId, Grid};
 use crate::base::shape::Rect;
 
@@ -30,15 +31,45 @@ impl Pocket {
     }
 }
 
-impl Grid {
-    /// Those of some pockets that may reach into an area.
-    pub(crate) fn pockets_near<'a>(
-        &'a self,
-        pockets: &'a [Arc<Pocket>],
-        area: Rect,
-    ) -> impl Iterator<Item = &'a Pocket> {
-        let is_near = move |pocket: &&Pocket| pocket.parts.iter().any(|part| self.area_of(part.0).meets(area));
-        pockets.iter().map(|pocket| &**pocket).filter(is_near)
+/// All pockets. Checkpoints share them.
+#[derive(Clone, Default)]
+pub(crate) struct Pockets {
+    all: Vec<Arc<Pocket>>,
+    /// The chunk of each part, with its pocket's number, in rising order. It is made when it is first needed.
+    by_chunk: OnceLock<Arc<[(ChunkId, usize)]>>,
+}
+
+impl Pockets {
+    pub(crate) fn all(&self) -> &[Arc<Pocket>] {
+        &self.all
+    }
+
+    pub(crate) fn all_mut(&mut self) -> &mut Vec<Arc<Pocket>> {
+        self.by_chunk.take();
+        &mut self.all
+    }
+
+    /// Those with a part in a chunk.
+    pub(crate) fn in_chunk(&self, id: ChunkId) -> impl Iterator<Item = &Pocket> {
+        let by_chunk = if self.all.is_empty() { &[][..] } else { self.by_chunk.get_or_init(|| self.index()) };
+        let parts = &by_chunk[by_chunk.partition_point(|part| part.0 < id)..];
+        parts.iter().take_while(move |part| part.0 == id).map(|part| &*self.all[part.1])
+    }
+
+    fn index(&self) -> Arc<[(ChunkId, usize)]> {
+        let parts =
+            self.all.iter().enumerate().flat_map(|(nth, pocket)| pocket.parts.iter().map(move |part| (part.0, nth)));
+        let mut parts = Vec::from_iter(parts);
+        parts.sort_unstable();
+        parts.into()
+    }
+
+    /// Those that have a cell in an area. One that lies in several chunks may come once for each.
+    pub(crate) fn near<'a>(&'a self, grid: &'a Grid, area: Rect) -> impl Iterator<Item = &'a Pocket> {
+        grid.chunks_in(area).take_while(|_| !self.all.is_empty()).flat_map(move |id| {
+            let part = area.clipped(grid.area_of(id));
+            self.in_chunk(id).filter(move |pocket| meets(part_of(&pocket.parts, id), part))
+        })
     }
 }
 

@@ -3,8 +3,6 @@
 //! Pressures are counted from that of the sky. The *floor* of a cell is the least pressure that its liquid can have: that
 //! of the air if any is next to it, and else a vacuum.
 
-use std::array::from_fn;
-
 use super::cover::Cover;
 use super::marks::{Bitmap, ChunkBlocks, set_bits};
 use super::phase::Nature;
@@ -23,8 +21,8 @@ pub struct Exposure {
     /// Those that hold air, and the eight around each that is mostly air. If foam reached its neighbours too, air would
     /// creep up any falling stream, and break a siphon.
     pub cells: Bitmap,
-    /// Those of them that belong to enclosed air, with its pressure.
-    pub pockets: Vec<(Bitmap, f32)>,
+    /// Those of them that belong to enclosed air, with its pressure, row by row. There are no rows until it has any.
+    pub pockets: Vec<Vec<(u64, f32)>>,
 }
 
 /// That of a chunk in which no liquid moves.
@@ -35,14 +33,23 @@ impl Exposure {
     #[inline(always)]
     pub(crate) fn floor<L: Simd>(&self, index: usize, atmosphere: f32) -> Real<L> {
         let mut floor = Real::splat(-atmosphere).keep(!Mask::of_bitmap(&self.cells, index));
-        for (cells, pressure) in &self.pockets {
-            floor = Mask::of_bitmap(cells, index).select(*pressure, floor);
+        for &(row, pressure) in self.pockets.get(index / SIDE).map_or(&[][..], Vec::as_slice) {
+            floor = Mask::of_row(row, index).select(pressure, floor);
         }
         floor
+    }
+
+    /// Gives some cells to a pocket.
+    pub fn enclose(&mut self, cells: &Bitmap, pressure: f32) {
+        self.pockets.resize_with(SIDE, Vec::new);
+        for (pockets, &row) in self.pockets.iter_mut().zip(cells).filter(|&(_, &row)| row != 0) {
+            pockets.push((row, pressure));
+        }
     }
 }
 
 /// Some cells with the eight around each, in the middle one of nine chunks.
+#[inline(always)]
 pub fn with_rim(around: [&Bitmap; 9]) -> Bitmap {
     let wider = |[left, row, right]: [u64; 3]| row | row << 1 | row >> 1 | left >> (SIDE - 1) | right << (SIDE - 1);
     let mut rows = [0; SIDE + 2];
@@ -51,7 +58,11 @@ pub fn with_rim(around: [&Bitmap; 9]) -> Bitmap {
     for (y, row) in rows[1..=SIDE].iter_mut().enumerate() {
         *row = wider([around[3][y], around[4][y], around[5][y]]);
     }
-    from_fn(|y| rows[y] | rows[y + 1] | rows[y + 2])
+    let mut cells = [0; SIDE];
+    for (y, row) in cells.iter_mut().enumerate() {
+        *row = rows[y] | rows[y + 1] | rows[y + 2];
+    }
+    cells
 }
 
 /// The air in a cell. It falls to nothing just as the cell ceases to count as airy: with a jump there, a level on a

@@ -94,7 +94,11 @@ impl<L: Simd> Mask<L> {
         }
         /// The bits from `index` on.
         fn of_bitmap(rows: &[u64; 64], index: usize) -> Self {
-            let byte = (rows[index / 64 % 64] >> (index % 64 / BLOCK * BLOCK)) as u8;
+            Self::of_row(rows[index / 64 % 64], index)
+        }
+        /// The same, from the row that has them.
+        fn of_row(row: u64, index: usize) -> Self {
+            let byte = (row >> (index % 64 / BLOCK * BLOCK)) as u8;
             Real::load_bytes(&BITS[usize::from(byte)][index % BLOCK..]).gt(0.0)
         }
         /// One where it holds, else zero.

@@ -3,12 +3,12 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use siltwater_kernels::cell::air::{room, with_rim};
-use siltwater_kernels::cell::marks::{Bitmap, set_bits};
-use siltwater_kernels::cell::{Nature, SIDE, stress};
+use siltwater_kernels::cell::marks::{Bitmap, cells_of};
+use siltwater_kernels::cell::{Nature, stress};
 
 use super::AirConditions;
-use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_in, part_of};
+use super::shape::{PocketShape, room_in};
+use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, Pocket, Space};
 
 /// Less air dissolves. It is in cells.
 const LEAST_ROOM: f32 = 2.0;
@@ -18,54 +18,6 @@ const IMPEDANCE: f32 = 2.0;
 /// ends the bouncing of a bell's water.
 const QUICK_SHARE: f32 = 1.5;
 const YIELDING: f32 = 30.0;
-
-fn indices(cells: &Bitmap) -> impl Iterator<Item = usize> {
-    cells.iter().enumerate().flat_map(|(y, &row)| set_bits(row).map(move |x| y * SIDE + x))
-}
-
-/// The air in those cells of a chunk that are in both sets. The chunk has been read.
-fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, [a, b]: [&Bitmap; 2]) -> f32 {
-    let cached = cache.get(id);
-    let chunk = grid.chunk(id);
-    let corner = grid.area_of(id);
-    let room_at = |x: usize, y: usize| match chunk {
-        Some(ChunkRef::Live(chunk)) => room(chunk.cells().fill[y * SIDE + x], chunk.covered(y * SIDE + x)),
-        _ => {
-            let place = [corner.x + x as i32, corner.y + y as i32];
-            room(grid.matter_at(place).1, grid.covered(place))
-        }
-    };
-    let mut sum = 0.0;
-    for (y, cells) in (0..SIDE).map(|y| (y, a[y] & b[y] & cached.airy[y])).filter(|row| row.1 != 0) {
-        sum += (cells & cached.empty[y]).count_ones() as f32;
-        set_bits(cells & !cached.empty[y]).for_each(|x| sum += room_at(x, y));
-    }
-    sum
-}
-
-fn shared_room(grid: &Grid, cache: &AirCache, a: &Space, b: &Space) -> f32 {
-    let both = a.iter().map(|(id, cells)| (*id, [cells, part_of(b, *id)]));
-    both.filter(|(_, [_, other])| !std::ptr::eq(*other, NOTHING)).map(|(id, sets)| room_in(grid, cache, id, sets)).sum()
-}
-
-fn rimmed(grid: &Grid, cache: &mut AirCache, conditions: &AirConditions, space: &Space) -> Space {
-    let mut parts = Space::new();
-    for (id, cells) in space {
-        let columns = cells.iter().fold(0, |any, row| any | row);
-        let reaches = [[columns & 1, 1, columns >> (SIDE - 1)], [cells[0], 1, cells[SIDE - 1]]];
-        let around = grid.around(*id).into_iter().enumerate();
-        let near = around.filter(|(nth, _)| reaches[0][nth % 3] != 0 && reaches[1][nth / 3] != 0);
-        near.filter_map(|(_, id)| id).for_each(|id| _ = part_in(&mut parts, id));
-    }
-    for (id, cells) in &mut parts {
-        cache.read(grid, conditions.isa, *id);
-        let around = grid.around(*id).map(|id| id.map_or(NOTHING, |id| part_of(space, id)));
-        let airy = &cache.get(*id).airy;
-        let rim = with_rim(around);
-        *cells = from_fn(|y| rim[y] & !airy[y] | around[4][y]);
-    }
-    parts
-}
 
 /// The cells of liquid that a pocket touches, by chunk.
 fn shores<'a>(grid: &'a Grid, parts: &'a Space) -> impl Iterator<Item = (ChunkId, Bitmap)> {
@@ -80,7 +32,7 @@ fn shores<'a>(grid: &'a Grid, parts: &'a Space) -> impl Iterator<Item = (ChunkId
 fn pressure_around(grid: &Grid, parts: &Space) -> f32 {
     let mut least: Option<f32> = None;
     for (chunk, cells) in shores(grid, parts).filter_map(|(id, cells)| Some((grid.chunk(id)?, cells))) {
-        for preload in indices(&cells)
+        for preload in cells_of(&cells)
             .filter(|&index| chunk.phase_at(index).flows())
             .map(|index| chunk.get(index).stress[stress::PRELOAD])
         {
@@ -90,51 +42,97 @@ fn pressure_around(grid: &Grid, parts: &Space) -> f32 {
     least.unwrap_or(0.0)
 }
 
+/// What is handed on to some air by the pockets that were there.
+struct Heritage<'a> {
+    gas: f32,
+    /// The room that it comes with.
+    room: f32,
+    /// The one that has given most.
+    main: Option<&'a Pocket>,
+}
+
+/// One part of a pocket, with a bit for each of its columns and rows.
+struct Part<'a> {
+    chunk: ChunkId,
+    pocket: usize,
+    cells: &'a Bitmap,
+    extent: [u64; 2],
+}
+
+fn extent(cells: &Bitmap) -> [u64; 2] {
+    cells.iter().enumerate().fold([0; 2], |[columns, rows], (y, &row)| [columns | row, rows | u64::from(row != 0) << y])
+}
+
 /// What becomes of the `earlier` pockets, now that air is enclosed in `spaces`. Each hands its gas on to the air
-/// that is where it was. Air that none of them had starts at the pressure around it.
-pub(super) fn update_pockets(
+/// that is where it was.
+pub(super) fn inherit(
     grid: &Grid,
     cache: &mut AirCache,
     conditions: &AirConditions,
     earlier: &[Arc<Pocket>],
-    spaces: &[Space],
+    spaces: Vec<Space>,
 ) -> Vec<Pocket> {
-    earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|part| cache.read(grid, conditions.isa, part.0));
-    let rooms_now = Vec::from_iter(earlier.iter().map(|pocket| shared_room(grid, cache, &pocket.parts, &pocket.parts)));
-    let atmosphere = conditions.atmosphere;
-    let mut pockets = Vec::new();
-    for space in spaces {
-        let room = shared_room(grid, cache, space, space);
-        if room < LEAST_ROOM {
-            continue;
+    let mut parts = Vec::new();
+    let mut rooms_now = vec![0.0; earlier.len()];
+    for (pocket, room_now) in rooms_now.iter_mut().enumerate() {
+        for &(chunk, ref cells) in &earlier[pocket].parts {
+            cache.read(grid, conditions.isa, chunk);
+            *room_now += room_in(grid, cache, chunk, cells);
+            parts.push(Part { chunk, pocket, cells, extent: extent(cells) });
         }
-        let mut gas = 0.0;
-        let mut known = 0.0;
-        let mut main = None::<(f32, &Pocket)>;
-        for (pocket, room_now) in earlier.iter().zip(&rooms_now) {
-            let shared = shared_room(grid, cache, space, &pocket.parts);
+    }
+    parts.sort_by_key(|part| part.chunk);
+    let mut shares: Vec<(usize, f32)> = Vec::new();
+    let heir = |space: Space| {
+        shares.clear();
+        for (id, cells) in &space {
+            let [columns, rows] = extent(cells);
+            let here =
+                parts[parts.partition_point(|part| part.chunk < *id)..].iter().take_while(|part| part.chunk == *id);
+            let near = here.filter(|part| part.extent[0] & columns != 0 && part.extent[1] & rows != 0);
+            shares.extend(
+                near.map(|part| (part.pocket, room_in(grid, cache, *id, &from_fn(|y| cells[y] & part.cells[y])))),
+            );
+        }
+        shares.sort_by_key(|share| share.0);
+        let (mut heritage, mut most) = (Heritage { gas: 0.0, room: 0.0, main: None }, 0.0);
+        for own in shares.chunk_by(|a, b| a.0 == b.0) {
+            let (nth, shared) = (own[0].0, own.iter().map(|share| share.1).sum::<f32>());
             if shared > 0.0 {
-                gas += pocket.gas * (shared / room_now);
-                known += shared;
-                main = main.filter(|main| main.0 >= shared).or(Some((shared, pocket)));
+                heritage.gas += earlier[nth].gas * (shared / rooms_now[nth]);
+                heritage.room += shared;
+            }
+            if shared > most {
+                (heritage.main, most) = (Some(&*earlier[nth]), shared);
             }
         }
-        let parts = rimmed(grid, cache, conditions, space);
-        let before = main.map_or_else(|| pressure_around(grid, &parts), |main| main.1.pressure).max(-atmosphere);
-        let lasting = main.map_or(before, |main| main.1.lasting).max(-atmosphere);
-        gas += (room - known).max(0.0) * (1.0 + lasting / atmosphere);
-        let absolute = atmosphere * gas / room;
-        let shore = parts.iter().map(|(id, cells)| (cells, &cache.get(*id).empty));
-        let rim: u32 = shore.flat_map(|(cells, empty)| (0..SIDE).map(|y| (cells[y] & !empty[y]).count_ones())).sum();
-        let stiffness = absolute * rim as f32 * conditions.pass / (2.0 * room * IMPEDANCE);
-        let boyle = (absolute - atmosphere).min(Pocket::MOST_PRESSURE);
-        let felt = boyle + (boyle - lasting) * (0.3 / stiffness.max(1e-6) - 1.0).clamp(0.0, QUICK_SHARE);
-        let pressure = (before + (felt - before) / stiffness.max(1.0)).clamp(-atmosphere, Pocket::MOST_PRESSURE);
-        let lasting = lasting + (boyle - lasting) * (conditions.pass / YIELDING);
-        let announced = main.map_or(pressure, |main| main.1.announced);
-        pockets.push(Pocket { gas, pressure, lasting, announced, parts });
-    }
-    pockets
+        let shape = PocketShape::of(grid, cache, conditions.isa, &space);
+        let around = if heritage.main.is_none() { pressure_around(grid, &shape.parts) } else { 0.0 };
+        press(conditions, heritage, around, shape)
+    };
+    spaces.into_iter().filter_map(heir).collect()
+}
+
+/// What becomes of a pocket that keeps all its gas.
+pub(super) fn go_on(conditions: &AirConditions, pocket: &Pocket, shape: PocketShape) -> Option<Pocket> {
+    press(conditions, Heritage { gas: pocket.gas, room: shape.room, main: Some(pocket) }, 0.0, shape)
+}
+
+/// Gives some air its pressure. Air that no pocket had starts at that `around` it.
+fn press(conditions: &AirConditions, heritage: Heritage, around: f32, shape: PocketShape) -> Option<Pocket> {
+    let PocketShape { parts, room, shore, .. } = Some(shape).filter(|shape| shape.room >= LEAST_ROOM)?;
+    let (atmosphere, main) = (conditions.atmosphere, heritage.main);
+    let before = main.map_or(around, |main| main.pressure).max(-atmosphere);
+    let lasting = main.map_or(before, |main| main.lasting).max(-atmosphere);
+    let gas = heritage.gas + (room - heritage.room).max(0.0) * (1.0 + lasting / atmosphere);
+    let absolute = atmosphere * gas / room;
+    let stiffness = absolute * shore as f32 * conditions.pass / (2.0 * room * IMPEDANCE);
+    let boyle = (absolute - atmosphere).min(Pocket::MOST_PRESSURE);
+    let felt = boyle + (boyle - lasting) * (0.3 / stiffness.max(1e-6) - 1.0).clamp(0.0, QUICK_SHARE);
+    let pressure = (before + (felt - before) / stiffness.max(1.0)).clamp(-atmosphere, Pocket::MOST_PRESSURE);
+    let lasting = lasting + (boyle - lasting) * (conditions.pass / YIELDING);
+    let announced = main.map_or(pressure, |main| main.announced);
+    Some(Pocket { gas, pressure, lasting, announced, parts })
 }
 
 /// Wakes the liquid and the bodies around a pocket.
@@ -143,7 +141,7 @@ pub(super) fn wake_surroundings(grid: &mut Grid, pocket: &mut Pocket) {
     for &(id, ref cells) in &pocket.parts {
         let feels = |chunk: ChunkRef| {
             grid.has_bodies(id)
-                || indices(&from_fn(|y| cells[y] & chunk.summary().wet[y])).any(|index| chunk.phase_at(index).flows())
+                || cells_of(&from_fn(|y| cells[y] & chunk.summary().wet[y])).any(|index| chunk.phase_at(index).flows())
         };
         if grid.chunk(id).is_some_and(feels) {
             grid.wake(id);

@@ -2,22 +2,28 @@
 
 mod boyle;
 mod search;
+mod shape;
 
 use std::sync::Arc;
 
 use siltwater_kernels::cell::Place;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use siltwater_kernels::simd::Isa;
+use siltwater_profiling::Stage;
 
 use crate::base::fingerprint::Fingerprint;
 use crate::base::shape::Shape;
+use crate::base::workers::Workers;
 #[cfg(feature = "snapshot")]
 use crate::grid::Slide;
-use crate::grid::{AirCache, ChunkId, Grid, Pocket, Space};
-use search::Search;
+use crate::grid::{AirCache, ChunkId, Grid, Pocket, Pockets, Space};
+use search::{Search, Survey};
 
-/// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky.
+/// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky, and a
+/// pocket that is cut in two has one pressure.
 const INTERVAL: u64 = 8;
+/// The fewest and the most pockets in a job.
+const BATCH: [usize; 2] = [4, 64];
 /// A change of a pocket's pressure by the weight of a tenth of a cell of water wakes what is around it.
 const NOTICED: f32 = 3e-4;
 
@@ -34,41 +40,70 @@ pub(crate) struct AirConditions<'a> {
     pub(crate) vents: &'a [Shape],
 }
 
-/// All enclosed air. Checkpoints share the pockets.
+/// All enclosed air.
 #[derive(Clone, Default)]
 pub(crate) struct Air {
-    pub(crate) pockets: Vec<Arc<Pocket>>,
+    pub(crate) pockets: Pockets,
 }
 
 impl Air {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
-    pub(crate) fn step(&mut self, grid: &mut Grid, conditions: &AirConditions) {
+    pub(crate) fn step(
+        &mut self,
+        grid: &mut Grid,
+        conditions: &AirConditions,
+        Workers { pool, timers, .. }: &mut Workers,
+    ) {
+        let zone = timers.zone(Stage::Air);
         let mut cache = grid.take_air_cache();
         let [mut exposed, mut due] = std::mem::take(&mut cache.chunk_lists);
         expose(grid, &mut cache, conditions.isa, &mut exposed);
-        let may_change = |pocket: &mut Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
-        let earlier = Vec::from_iter(self.pockets.extract_if(.., may_change));
+        let may_change = |pocket: &Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
         // One at rest at the sky's pressure is found again as it was.
-        self.pockets.retain(|pocket| pocket.pressure.abs() > 0.1 * NOTICED);
+        let is_needed = |pocket: &Arc<Pocket>| pocket.pressure.abs() > 0.1 * NOTICED;
+        let mut changing = Vec::new();
+        if self.pockets.all().iter().any(|pocket| may_change(pocket) || !is_needed(pocket)) {
+            changing.extend(self.pockets.all_mut().extract_if(.., |pocket| may_change(pocket)));
+            self.pockets.all_mut().retain(is_needed);
+        }
 
-        let mut search = Search::new(grid, &mut cache, conditions);
-        earlier.iter().flat_map(|pocket| &pocket.parts).for_each(|(id, cells)| search.start_in(*id, Some(cells)));
+        let is_time = conditions.passes.is_multiple_of(INTERVAL);
         let is_repainted = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.activity().repainted);
         let may_press =
             |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
-        let is_due = |&id: &ChunkId| (conditions.passes.is_multiple_of(INTERVAL) || is_repainted(id)) && may_press(id);
-        due.extend(grid.may_move().filter(is_due));
+        due.extend(grid.may_move().filter(|&id| (is_time || is_repainted(id)) && may_press(id)));
         due.sort_unstable();
         due.dedup();
-        due.iter().for_each(|&id| search.start_in(id, None));
 
-        let spaces = search.finish();
-        for mut pocket in boyle::update_pockets(grid, &mut cache, conditions, &earlier, &spaces) {
+        let is_doubtful = |pocket: &Pocket| is_time || pocket.parts.iter().any(|part| is_repainted(part.0));
+        changing.iter().flat_map(|pocket| &pocket.parts).for_each(|part| cache.read(grid, conditions.isa, part.0));
+        let mut shapes = Vec::from_iter(changing.into_iter().map(|pocket| (pocket, None)));
+        drop(zone);
+        let size = pool.batch_size(shapes.len(), BATCH[1]).max(BATCH[0]);
+        pool.for_each(shapes.chunks_mut(size), |batch| {
+            let _zone = timers.zone(Stage::Air);
+            for (pocket, shape) in batch.iter_mut().filter(|(pocket, _)| !is_doubtful(pocket)) {
+                *shape = shape::follow(grid, &cache, conditions.isa, pocket);
+            }
+        });
+        let _zone = timers.zone(Stage::Air);
+        let mut survey = Survey::default();
+        for (pocket, shape) in shapes {
+            match shape {
+                Some(shape) => survey.followed.push((pocket, shape)),
+                None => survey.lost.push(pocket),
+            }
+        }
+        let spaces = survey.search(Search::new(grid, &mut cache, conditions), &due);
+        let found = boyle::inherit(grid, &mut cache, conditions, &survey.lost, spaces);
+        let followed =
+            survey.followed.into_iter().filter_map(|(pocket, shape)| boyle::go_on(conditions, &pocket, shape));
+        for mut pocket in followed.chain(found) {
             enclose(&mut cache, &pocket, &exposed);
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
                 boyle::wake_surroundings(grid, &mut pocket);
             }
-            self.pockets.push(Arc::new(pocket));
+            self.pockets.all_mut().push(Arc::new(pocket));
         }
         due.drain(..).for_each(|id| grid.clear_repainted(id));
         cache.chunk_lists = [exposed, due];
@@ -80,14 +115,15 @@ impl Air {
         let mut cache = grid.take_air_cache();
         let mut exposed = Vec::new();
         expose(grid, &mut cache, isa, &mut exposed);
-        self.pockets.iter().for_each(|pocket| enclose(&mut cache, pocket, &exposed));
+        self.pockets.all().iter().for_each(|pocket| enclose(&mut cache, pocket, &exposed));
         grid.put_air_cache(cache);
     }
 
     /// The pressure of the air at a cell, above that of the sky.
     pub(crate) fn pressure_at(&self, grid: &Grid, place: Place) -> f32 {
-        let holds = |pocket: &&Arc<Pocket>| grid.interior().contains(place) && pocket.holds(grid.locate(place));
-        self.pockets.iter().find(holds).map_or(0.0, |pocket| pocket.pressure)
+        let cell = grid.interior().contains(place).then(|| grid.locate(place));
+        cell.and_then(|cell| self.pockets.in_chunk(cell.0).find(|pocket| pocket.holds(cell)))
+            .map_or(0.0, |pocket| pocket.pressure)
     }
 
     /// Follows a scroll. A pocket that leaves in part is dropped, and found again by the pressure in its liquid.
@@ -98,11 +134,11 @@ impl Air {
                 pocket.parts.iter().map(|&(id, cells)| Some((slide.moved(id)?, cells))).collect::<Option<_>>()?;
             Some(Arc::new(Pocket { parts, ..**pocket }))
         };
-        self.pockets = self.pockets.iter().filter_map(moved).collect();
+        *self.pockets.all_mut() = self.pockets.all().iter().filter_map(moved).collect();
     }
 
     pub(crate) fn hash(&self, print: &mut Fingerprint) {
-        print.add_list(&self.pockets, |print, pocket| print.add([pocket.gas, pocket.pressure]));
+        print.add_list(self.pockets.all(), |print, pocket| print.add([pocket.gas, pocket.pressure]));
     }
 }
 
@@ -116,7 +152,7 @@ fn expose(grid: &Grid, cache: &mut AirCache, isa: Isa, exposed: &mut Vec<ChunkId
 }
 
 fn enclose(cache: &mut AirCache, pocket: &Pocket, exposed: &[ChunkId]) {
-    for &(id, cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
+    for &(id, ref cells) in pocket.parts.iter().filter(|part| exposed.binary_search(&part.0).is_ok()) {
         cache.enclose(id, cells, pocket.pressure);
     }
 }

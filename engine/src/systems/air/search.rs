@@ -1,16 +1,50 @@
 //! A flood fill over patches of air, which ends once that is known to be open or has been found whole.
 
-use siltwater_kernels::cell::marks::Bitmap;
+use std::sync::Arc;
+
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::simd::Isa;
 
 use super::AirConditions;
+use super::shape::PocketShape;
 use crate::base::shape::{Rect, Shape};
-use crate::grid::{AirCache, ChunkId, Grid, Patch, PatchId, Space, part_in};
+use crate::grid::{AirCache, ChunkId, Grid, NOTHING, Patch, PatchId, Pocket, Space, part_in};
 
 /// A space of more cells is as good as the sky. It bounds the search.
 const MOST_CELLS: u32 = 1 << 16;
 /// Air in fewer cells is foam, and dissolves.
 const FEWEST_CELLS: u32 = 4;
+
+/// The pockets that may have changed in a pass.
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Those that have only grown or shrunk, with their new shapes.
+    pub(super) followed: Vec<(Arc<Pocket>, PocketShape)>,
+    /// Those whose air must be searched for.
+    pub(super) lost: Vec<Arc<Pocket>>,
+}
+
+impl Survey {
+    /// Finds the enclosed air of the lost pockets, and all of it in the chunks that are `due`. A pocket that the search may
+    /// have run into counts as lost too.
+    pub(super) fn search(&mut self, mut search: Search, due: &[ChunkId]) -> Vec<Space> {
+        search.start_in_pockets(&self.lost);
+        due.iter().for_each(|&id| search.start_in(id, None));
+        for is_last in [false, true] {
+            search.cache.searched.sort_unstable();
+            let is_met =
+                |pocket: &Pocket| pocket.parts.iter().any(|part| search.cache.searched.binary_search(&part.0).is_ok());
+            let known = self.lost.len();
+            // Else a field of pockets could be taken one row at a time.
+            let takes_all = is_last && self.followed.iter().any(|followed| is_met(&followed.0));
+            self.lost.extend(
+                self.followed.extract_if(.., |followed| takes_all || is_met(&followed.0)).map(|followed| followed.0),
+            );
+            search.start_in_pockets(&self.lost[known..]);
+        }
+        search.finish()
+    }
+}
 
 /// One round of searches. No patch is met twice in it.
 pub(super) struct Search<'a> {
@@ -26,6 +60,7 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, conditions: &'a AirConditions) -> Self {
+        cache.searched.clear();
         let [waiting, met] = std::mem::take(&mut cache.patch_lists);
         Self { grid, earlier: cache.searches, cache, conditions, waiting, met, found: Vec::new() }
     }
@@ -34,6 +69,15 @@ impl<'a> Search<'a> {
     pub(super) fn finish(self) -> Vec<Space> {
         self.cache.patch_lists = [self.waiting, self.met];
         self.found
+    }
+
+    fn start_in_pockets(&mut self, pockets: &[Arc<Pocket>]) {
+        let mut parts = Vec::from_iter(pockets.iter().flat_map(|pocket| &pocket.parts));
+        parts.sort_by_key(|part| part.0);
+        for parts in parts.chunk_by(|a, b| a.0 == b.0) {
+            let cells = parts.iter().fold(*NOTHING, |all, part| std::array::from_fn(|y| all[y] | part.1[y]));
+            self.start_in(parts[0].0, Some(&cells));
+        }
     }
 
     /// Follows the air in some cells of a chunk, or in all.
@@ -53,11 +97,12 @@ impl<'a> Search<'a> {
     fn keep(&mut self) {
         let airy = |&(id, nth): &PatchId| {
             let cached = self.cache.get(id);
-            cached.patches()[nth].runs.iter().map(|&(y, bits)| (bits & cached.airy[y]).count_ones()).sum::<u32>()
+            cached.patches()[nth].runs.iter().flat_map(|&(y, bits)| set_bits(bits & cached.airy[y]))
         };
-        if self.met.iter().map(airy).sum::<u32>() < FEWEST_CELLS {
+        if self.met.iter().flat_map(airy).nth(FEWEST_CELLS as usize - 1).is_none() {
             return;
         }
+        self.cache.searched.extend(self.met.iter().map(|patch| patch.0));
         let mut space = Space::new();
         for &(id, nth) in &self.met {
             let cached = self.cache.get(id);
