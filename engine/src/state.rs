@@ -102,7 +102,7 @@ impl State {
 
     /// What [`State::without_grid`] takes.
     pub(crate) fn bytes_without_grid(&self) -> u64 {
-        let bodies = size_of_val(&self.bodies.slots[..]) + size_of_val(&self.bodies.joints.links[..]);
+        let bodies = size_of_val(self.bodies.slots.as_slice()) + size_of_val(&self.bodies.joints.links[..]);
         let contacts = self.bodies.slots.len() * CONTACT_BYTES;
         let movers =
             self.specks.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);

@@ -18,6 +18,8 @@ use sweep::{Square, sweep};
 
 /// A cast goes by stretches of this many cells, or of its own size, until one has a hit.
 const STRETCH: f32 = 4.0;
+/// It looks for the bodies along so many stretches at a time.
+const LEG: u32 = 16;
 
 /// One thing that a shape overlaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,10 +71,16 @@ impl State {
             let reach = way.abs() * (0.5 * (end - start));
             Rect::around(middle, half + reach + 0.01).clipped(grid.bounds())
         };
-        let bodies = Vec::from_iter(self.bodies.near(swept(0.0, 1.0)).filter(|body| filter.admits(body)));
+        let mut bodies = Vec::new();
         let count = (way.length() / STRETCH.max(half.max_element())).ceil().max(1.0);
         let mut first: Option<Hit> = None;
-        for [start, end] in (0..count as u32).map(|nth| [nth, nth + 1].map(|nth| nth as f32 / count)) {
+        for nth in 0..count as u32 {
+            let [start, end, last] = [nth, nth + 1, nth + LEG].map(|nth| nth as f32 / count);
+            if nth % LEG == 0 {
+                bodies.clear();
+                bodies
+                    .extend(self.bodies.near(swept(start, last.min(1.0)).grown(1)).filter(|body| filter.admits(body)));
+            }
             let area = swept(start, end);
             let cells = area.cells().filter_map(|place| {
                 let material =

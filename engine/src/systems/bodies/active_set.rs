@@ -38,7 +38,10 @@ impl RigidBody {
 impl Bodies {
     /// Marks those that are paused.
     pub(crate) fn note_paused(&mut self, grid: &Grid) {
-        for body in self.slots.iter_mut().flatten().take_while(|_| grid.focused().is_some()) {
+        if grid.focused().is_none() {
+            return;
+        }
+        for body in self.slots.iter_mut().flatten() {
             // The first two tests need no sine.
             let middle = cell_at(grid.inside(body.pose.position.into()));
             body.is_paused = grid.is_paused_at(middle)

@@ -51,6 +51,11 @@ impl RigidBody {
         self.carried = (!all.is_empty()).then(|| Arc::new(all));
     }
 
+    /// The same from a list for all pixels of its mask, with zeros for those that are not solid.
+    pub(crate) fn carry_all(&mut self, all: Vec<Carried>) {
+        self.carried = all.iter().any(|&carried| carried != Carried::default()).then(|| Arc::new(all));
+    }
+
     /// It needs no sine.
     pub(crate) fn may_reach(&self, area: Rect) -> bool {
         Rect::around(self.pose.position.into(), Vec2::splat(self.form.radius + 1.0)).meets(area)
@@ -124,7 +129,7 @@ impl RigidBody {
 impl Bodies {
     /// The bodies that may reach into an area.
     pub(crate) fn near(&self, area: Rect) -> impl Iterator<Item = &RigidBody> {
-        self.iter().filter(move |body| body.may_reach(area))
+        self.slots.around(area).filter(move |body| body.may_reach(area))
     }
 
     /// Adds a body in the place of some cells, unless the world can have no more that move.

@@ -21,6 +21,7 @@ mod properties;
 mod rigid_body;
 mod rules;
 mod senses;
+mod slots;
 mod step;
 mod thrust;
 mod waterline;
@@ -50,6 +51,7 @@ pub use properties::BodyProperties;
 pub(crate) use rigid_body::RigidBody;
 #[cfg(feature = "snapshot")]
 pub(crate) use rules::Rules;
+use slots::Slots;
 pub(crate) use thrust::{FORCES, Thrust};
 
 pub(crate) const MOST_BODIES: usize = 100_000;
@@ -65,7 +67,7 @@ pub(crate) type Touching = (BodyId, Option<BodyId>);
 
 #[derive(Clone, Default)]
 pub(crate) struct Bodies {
-    pub(crate) slots: Vec<Option<RigidBody>>,
+    pub(crate) slots: Slots,
     /// The next id of each empty slot, but for those of bodies that are in the store of an endless map.
     pub(crate) vacant: Vec<BodyId>,
     pub(crate) settings: BuoyancySettings,
@@ -109,7 +111,7 @@ impl Bodies {
         };
         let cover =
             |body: &RigidBody| Some((body.id, body.cover_in(&body.stamped.filter(|pose| is_near(body, pose))?)(point)));
-        let covers = self.iter().filter_map(cover);
+        let covers = self.slots.around(Rect::around(point, Vec2::ZERO)).filter_map(cover);
         covers.filter(|cover| cover.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|cover| cover.0)
     }
 
