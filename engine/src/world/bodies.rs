@@ -29,7 +29,7 @@ impl World {
         let bodies = &mut self.state.bodies;
         bodies.check_count(1)?;
         // The list of bodies may double.
-        let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(&bodies.slots[..]) } else { 0 };
+        let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(bodies.slots.as_slice()) } else { 0 };
         memory::check("this body", BODY_BYTES + mask.cell_count() * CELL_BYTES + list)?;
         let id = bodies.new_id();
         let form = Arc::new(Form::new(mask, &bodies.settings));
@@ -169,7 +169,7 @@ impl World {
             return Ok(vec![id]);
         }
         memory::check("this cut", body.form.mask.cell_count() * CELL_BYTES)?;
-        let parts = body.form.mask.parts(kept);
+        let parts = body.form.mask.parts_without(body.form.mask.solid().filter(|&at| !kept(at)));
         state.bodies.check_count(parts.len().saturating_sub(1))?;
         for pixel in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.form.pixel(at)) {
             state.grid.ledger.remove(pixel.material, pixel.fill);

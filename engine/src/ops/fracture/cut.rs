@@ -32,9 +32,7 @@ impl State {
                     .for_each(|chip| self.break_chip(chip, &mut crumbs));
                 continue;
             }
-            let all = mask.bounds().cells().filter(|_| whole.is_matter());
-            let pixels =
-                all.map(|at| whole.form.pixel(in_whole(at)).filter(|_| mask.get(at)).unwrap_or_default()).collect();
+            let pixels = mask.cut_out(&whole.form.pixels, (&whole.form.mask, corner));
             let form = Arc::new(Form::of_matter(mask, pixels, &self.materials.table, &self.bodies.settings));
             let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - whole.form.centre);
             let pose = Pose {
@@ -59,8 +57,8 @@ impl State {
                 });
             }
             let mut body = RigidBody::new(part, form, whole.traits, pose);
-            if whole.carried.is_some() {
-                body.carry(|at| whole.carried_at(in_whole(at)));
+            if let Some(all) = &whole.carried {
+                body.carry_all(body.form.mask.cut_out(all, (&whole.form.mask, corner)));
             }
             body.walker = whole.walker.filter(|_| part == id);
             // The force on the whole would fling a small part of it away.
@@ -81,9 +79,10 @@ impl State {
         let Ok(body) = self.bodies.find(id) else { return Vec::new() };
         let rotation = Vec2::from_angle(body.pose.angle);
         let is_doomed = |chip: &Chip| area.grown(1).contains(cell_at(chip.position)) && doomed(chip);
-        let chips = Vec::from_iter(body.chips_near(area).filter(is_doomed));
+        let near = body.pixels_near(area).filter_map(|at| Some((at, body.chip(rotation, at)?)));
+        let (lost, chips): (Vec<[i32; 2]>, Vec<Chip>) = near.filter(|(_, chip)| is_doomed(chip)).unzip();
         if !chips.is_empty() {
-            let parts = body.form.mask.parts(|at| !body.chip(rotation, at).is_some_and(|chip| is_doomed(&chip)));
+            let parts = body.form.mask.parts_without(lost.into_iter());
             self.split_body(id, parts);
         }
         chips

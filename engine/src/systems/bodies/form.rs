@@ -1,10 +1,9 @@
 //! All that follows from a body's mask. It is worked out again only when the mask changes.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::{IVec2, UVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2, Vec2};
 use siltwater_kernels::cell::material::Material;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -65,7 +64,8 @@ pub(crate) struct Form {
     #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
     #[cfg(feature = "rapier")]
     pub(crate) hull: Hull,
-    /// For each corner of a pixel, a bit for each of the four pixels around it that is solid.
+    /// For each corner of a pixel, a bit for each of the four pixels around it that is solid. Above those bits
+    /// is its distance from the nearest that has any, along the longer axis.
     corners: Vec<u8>,
     digest: OnceLock<u64>,
 }
@@ -81,30 +81,33 @@ impl Form {
         materials: &[Material],
         settings: &BuoyancySettings,
     ) -> Self {
-        let mass_of = |at: [i32; 2]| {
-            mask.index(at).and_then(|index| pixels.get(index)).map_or(1.0, |pixel| pixel.mass(materials))
-        };
-        let masses = mask.solid().map(|at| (centre_of(at).as_dvec2(), f64::from(mass_of(at))));
-        let area = masses.clone().count() as f64;
-        let mass = masses.clone().map(|(_, mass)| mass).sum::<f64>();
-        let middle = masses.clone().map(|(point, mass)| point * mass).sum::<glam::DVec2>() / mass;
-        let moments = masses.map(|(point, mass)| (point.distance_squared(middle) + 1.0 / 6.0) * mass);
+        let runs = mask.runs();
+        // The sums of the pixels, of their masses, and of the moments of those about the mask's corner.
+        let (mut area, mut mass, mut moment, mut second) = (0.0, 0.0, DVec2::ZERO, 0.0);
+        for run in &runs {
+            let first = mask.index([run.x, run.y]).unwrap_or_default();
+            for nth in 0..run.width {
+                let own = pixels.get(first + nth as usize).map_or(1.0, |pixel| f64::from(pixel.mass(materials)));
+                let point = DVec2::new(f64::from(run.x) + f64::from(nth), run.y.into()) + 0.5;
+                (mass, moment, second) = (mass + own, moment + point * own, second + point.length_squared() * own);
+            }
+            area += f64::from(run.width);
+        }
+        let middle = moment / mass;
         let density = (mass / area) as f32;
-        let inertia = (moments.sum::<f64>() / (mass / area)) as f32;
+        let inertia = ((second / mass - middle.length_squared() + 1.0 / 6.0) * area) as f32;
         let centre = middle.as_vec2();
-        let [width, height] = mask.size();
-        let (edges, loops) = trace(&mask, centre);
+        let (edges, loops) = trace(&mask, &runs, centre);
         let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
             .max(UVec2::splat(settings.min_samples))
             .min(UVec2::splat(settings.max_samples));
-        let fine = Probes::new((edges, loops), &mask, centre, counts);
-        let coarse = Probes::new(fine.thinned(), &mask, centre, counts.min(COARSE_GRID));
-        let around = |[x, y]: [i32; 2]| (0..4).map(|nth| u8::from(mask.get([x + nth % 2, y + nth / 2])) << nth).sum();
-        let corners = Rect::new(-1, -1, width + 1, height + 1).cells().map(around).collect();
+        let fine = Probes::new((edges, loops), (&mask, &runs), centre, counts);
+        let coarse = Probes::new(fine.thinned(), (&mask, &runs), centre, counts.min(COARSE_GRID));
+        let corners = corners_of(mask.size(), &runs);
         let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
         Self {
             #[cfg(feature = "rapier")]
-            hull: Hull::new(&mask, centre),
+            hull: Hull::new(mask.size(), &runs, centre),
             mask,
             pixels,
             density,
@@ -140,19 +143,27 @@ impl Form {
     /// The share of a cell that the body covers, for the cell's centre in the body's frame.
     #[inline]
     pub(crate) fn cover(&self, local: Vec2) -> f32 {
+        self.cover_and_clearance(local).0
+    }
+
+    /// That, and a distance in whole cells below which it covers nothing.
+    #[inline(always)]
+    pub(crate) fn cover_and_clearance(&self, local: Vec2) -> (f32, u32) {
         let point = local + self.centre + 0.5;
         let [width, height] = self.mask.size();
         if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
-            return 0.0;
+            let beyond = (-point).max(point - Vec2::new((width + 1) as f32, (height + 1) as f32)).max_element();
+            return (0.0, beyond.min(64.0) as u32);
         }
         let whole = point.as_ivec2();
         let part = point - whole.as_vec2();
         let solid = self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize];
-        if solid == 0 || solid == 0b1111 {
-            return f32::from(solid & 1);
+        if solid >= 0b1111 {
+            // One less, for the rounding of a turn.
+            return (f32::from(solid & 1), u32::from(solid >> 4).saturating_sub(1));
         }
         let row = |bits: u8| f32::from(bits & 1) + (f32::from(bits >> 1 & 1) - f32::from(bits & 1)) * part.x;
-        row(solid) + (row(solid >> 2) - row(solid)) * part.y
+        (row(solid) + (row(solid >> 2) - row(solid)) * part.y, 0)
     }
 
     /// The corners of the mask's box once turned, from the centre of mass.
@@ -169,7 +180,12 @@ impl Form {
 }
 
 impl Probes {
-    fn new((edges, loops): (Vec<Edge>, Vec<Range<usize>>), mask: &Mask, centre: Vec2, counts: UVec2) -> Self {
+    fn new(
+        (edges, loops): (Vec<Edge>, Vec<Range<usize>>),
+        mask: (&Mask, &[Rect]),
+        centre: Vec2,
+        counts: UVec2,
+    ) -> Self {
         let (patches, spacing) = sample_grid(mask, centre, counts);
         Self { edges, loops, patches, spacing }
     }
@@ -189,17 +205,52 @@ impl Probes {
     }
 }
 
+/// See [`Form::corners`].
+fn corners_of([width, height]: [u32; 2], runs: &[Rect]) -> Vec<u8> {
+    let pitch = width as usize + 1;
+    let mut corners = vec![0_u8; pitch * (height as usize + 1)];
+    for run in runs {
+        let first = run.y as usize * pitch + run.x as usize;
+        for (bit, offset) in [pitch + 1, pitch, 1, 0].into_iter().enumerate() {
+            corners[first + offset..][..run.width as usize].iter_mut().for_each(|corner| *corner |= 1 << bit);
+        }
+    }
+    // Within the reach of each round, by spreading along the rows and then along the columns. What runs over the end of a
+    // row only makes a distance smaller.
+    let mut is_near = Vec::from_iter(corners.iter().map(|&corner| corner != 0));
+    let mut before = is_near.clone();
+    let mut reach = 0;
+    for further in [0, 1, 2, 4] {
+        for shift in [further, further * pitch].into_iter().filter(|shift| (1..corners.len()).contains(shift)) {
+            before.copy_from_slice(&is_near);
+            is_near[shift..].iter_mut().zip(&before).for_each(|(own, other)| *own |= other);
+            is_near.iter_mut().zip(&before[shift..]).for_each(|(own, other)| *own |= other);
+        }
+        reach += further as u8;
+        corners
+            .iter_mut()
+            .zip(&is_near)
+            .for_each(|(corner, &is_near)| *corner = if is_near { *corner } else { (reach + 1) << 4 });
+    }
+    corners
+}
+
 /// Walks each outline with the body on one hand.
-fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
+fn trace(mask: &Mask, runs: &[Rect], centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
     let mut edges = Vec::new();
     let mut loops = Vec::new();
-    let mut seen = HashSet::new();
-    let starts = mask.solid().map(IVec2::from).filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
+    let mut is_top_seen = vec![false; mask.cell_count()];
+    let mut is_new = |pixel: IVec2, normal: IVec2| {
+        normal != IVec2::NEG_Y
+            || mask.index(pixel.into()).is_some_and(|index| !std::mem::replace(&mut is_top_seen[index], true))
+    };
+    let solid = runs.iter().flat_map(|run| run.columns().map(|x| IVec2::new(x, run.y)));
+    let starts = solid.filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
     for start in starts {
         let first = edges.len();
         let mut pixel = start;
         let mut normal = IVec2::NEG_Y;
-        while seen.insert((pixel, normal)) {
+        while is_new(pixel, normal) {
             edges.push(Edge {
                 middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
                 normal: normal.as_vec2(),
@@ -218,16 +269,17 @@ fn trace(mask: &Mask, centre: Vec2) -> (Vec<Edge>, Vec<Range<usize>>) {
 }
 
 /// An even grid over the mask's box. Each patch stands for the pixels in it, so that the areas add up exactly.
-fn sample_grid(mask: &Mask, centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
-    let size = UVec2::from(mask.size());
-    let spacing = size.as_vec2() / counts.as_vec2();
+fn sample_grid((mask, runs): (&Mask, &[Rect]), centre: Vec2, counts: UVec2) -> (Vec<Patch>, Vec2) {
+    let spacing = UVec2::from(mask.size()).as_vec2() / counts.as_vec2();
     let patches = Rect::new(0, 0, counts.x, counts.y).cells().filter_map(|patch| {
         let middle = centre_of(patch) * spacing;
         let half = spacing / 2.0;
+        let rows = Rect::around(middle, half).rows();
         let (mut area, mut moment) = (0.0, Vec2::ZERO);
-        for pixel in Rect::around(middle, half).cells().filter(|&pixel| mask.get(pixel)) {
-            let low = (centre_of(pixel) - 0.5).max(middle - half);
-            let high = (centre_of(pixel) + 0.5).min(middle + half);
+        for run in runs[runs.partition_point(|run| run.y < rows.start)..].iter().take_while(|run| run.y < rows.end) {
+            let corner = Vec2::new(run.x as f32, run.y as f32);
+            let low = corner.max(middle - half);
+            let high = (corner + Vec2::new(run.width as f32, 1.0)).min(middle + half);
             let shared = (high - low).max(Vec2::ZERO).element_product();
             area += shared;
             moment += ((low + high) / 2.0 - middle) * shared;

@@ -6,7 +6,6 @@ use glam::Vec2;
 use rapier2d::parry::bounding_volume::Aabb;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
-use super::mask::Mask;
 use crate::base::shape::Rect;
 
 /// Runs of pixels, each merged with an equal run in the row above.
@@ -53,17 +52,17 @@ pub(crate) struct Hull {
 }
 
 impl Hull {
-    pub(crate) fn new(mask: &Mask, centre: Vec2) -> Self {
-        let [width, height] = mask.size().map(|side| side as i32);
+    /// Of a mask, by its size and its runs.
+    pub(crate) fn new([width, height]: [u32; 2], mut runs: &[Rect], centre: Vec2) -> Self {
         let mut merged = Boxes::default();
-        for y in 0..height {
-            let starts = (0..width).filter(|&x| mask.get([x, y]) && !mask.get([x - 1, y]));
-            merged.add_row(y, starts.map(|left| left..(left..).find(|&x| !mask.get([x, y])).unwrap_or(width)));
+        for y in 0..height as i32 {
+            let row = runs.split_off(..runs.partition_point(|run| run.y <= y)).unwrap_or_default();
+            merged.add_row(y, row.iter().map(|run| run.columns()));
         }
         let boxes: Vec<Aabb> = merged.all.into_iter().map(|cells| box_of(cells, centre)).collect();
         let nearest = boxes.iter().map(|part| Vec2::ZERO.max(part.mins + 0.5).min(part.maxs - 0.5));
         let heart = nearest.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
-        let bounds = box_of(Rect::new(0, 0, width as u32, height as u32), centre);
+        let bounds = box_of(Rect::new(0, 0, width, height), centre);
         Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), boxes, bounds, heart }
     }
 

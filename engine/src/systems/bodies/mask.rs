@@ -2,8 +2,9 @@
 
 use siltwater_jobs::StandardFloats;
 
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Error, Result, check_range};
-use crate::base::shape::{Rect, sides_of};
+use crate::base::shape::Rect;
 
 /// The shape of a body: a pixel for each cell. It is never empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,35 +73,64 @@ impl Mask {
         self.bounds().cells().filter(|&pixel| self.get(pixel))
     }
 
-    /// The connected parts of the pixels that are `kept`, the largest first, each with its first pixel in this mask.
-    pub(crate) fn parts(&self, kept: impl Fn([i32; 2]) -> bool) -> Vec<([i32; 2], Self)> {
-        let mut left = self.pixels.clone();
-        let mut parts = Vec::new();
-        let mut claim =
-            |pixel: [i32; 2]| self.index(pixel).is_some_and(|index| std::mem::take(&mut left[index])) && kept(pixel);
-        for seed in self.solid() {
-            let mut part = Vec::from_iter(claim(seed).then_some(seed));
-            let mut next = 0;
-            while let Some(&pixel) = part.get(next) {
-                part.extend(sides_of(pixel).into_iter().filter(|&side| claim(side)));
-                next += 1;
+    /// Its unbroken rows of solid pixels, from the top left.
+    pub(super) fn runs(&self) -> Vec<Rect> {
+        let mut runs = Vec::new();
+        for (y, row) in (0..).zip(self.pixels.chunks(self.size[0] as usize)) {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                runs.extend(run[0].then(|| Rect::new(x, y, run.len() as u32, 1)));
+                x += run.len() as i32;
             }
-            parts.extend((!part.is_empty()).then_some(part));
         }
-        parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
-        parts.iter().map(|part| Self::cropped(part)).collect()
+        runs
+    }
+
+    /// The connected parts that are left without some pixels, the largest first, each with its first pixel in this mask.
+    pub(crate) fn parts_without(&self, lost: impl Iterator<Item = [i32; 2]>) -> Vec<([i32; 2], Self)> {
+        let mut left = self.clone();
+        lost.filter_map(|pixel| self.index(pixel)).for_each(|index| left.pixels[index] = false);
+        let runs = left.runs();
+        let mut sets = DisjointSets::default();
+        sets.reset(runs.len());
+        let mut first_above = 0;
+        for (nth, run) in runs.iter().enumerate() {
+            first_above += runs[first_above..]
+                .iter()
+                .take_while(|other| (other.y + 1, other.columns().end) <= (run.y, run.x))
+                .count();
+            let above = runs[first_above..].iter().take_while(|other| other.y < run.y && other.x < run.columns().end);
+            (first_above..).zip(above).for_each(|(other, _)| sets.join(nth, other));
+        }
+        let mut runs = Vec::from_iter(runs.into_iter().enumerate().map(|(nth, run)| (sets.first(nth), run)));
+        runs.sort_by_key(|run| run.0);
+        let mut parts = Vec::from_iter(runs.chunk_by(|a, b| a.0 == b.0));
+        parts.sort_by_cached_key(|part| std::cmp::Reverse(part.iter().map(|run| run.1.width).sum::<u32>()));
+        parts.into_iter().map(|part| Self::of_runs(part.iter().map(|run| run.1))).collect()
+    }
+
+    /// Takes its part of a value for each pixel of a `whole` mask, in which it starts at a `corner`. Where it has no pixel
+    /// the value is the default, and of no values it takes none.
+    pub(crate) fn cut_out<T: Copy + Default>(&self, values: &[T], (whole, corner): (&Self, [i32; 2])) -> Vec<T> {
+        let mut own = Vec::with_capacity(self.pixels.len().min(values.len()));
+        for (y, row) in (corner[1]..).zip(self.pixels.chunks(self.size[0] as usize)) {
+            let from = whole.index([corner[0], y]).and_then(|first| values.get(first..)).unwrap_or_default();
+            own.extend(from.iter().zip(row).map(|(&value, &is_solid)| if is_solid { value } else { T::default() }));
+        }
+        own
+    }
+
+    fn of_runs(runs: impl Iterator<Item = Rect> + Clone) -> ([i32; 2], Self) {
+        let Rect { x, y, width, height } = runs.clone().reduce(Rect::joined).unwrap_or_default();
+        let mut pixels = vec![false; (width * height) as usize];
+        runs.for_each(|run| {
+            pixels[((run.y - y) * width as i32 + run.x - x) as usize..][..run.width as usize].fill(true)
+        });
+        ([x, y], Self { size: [width, height], pixels })
     }
 
     /// The mask of some pixels, with its first pixel among them.
     pub(super) fn cropped(pixels: &[[i32; 2]]) -> ([i32; 2], Self) {
-        let points = pixels.iter().map(|&pixel| glam::IVec2::from(pixel));
-        let (first, last) = points
-            .fold((glam::IVec2::MAX, glam::IVec2::MIN), |(first, last), point| (first.min(point), last.max(point)));
-        let size = (last - first + 1).as_uvec2();
-        let mut mask = Self { size: size.into(), pixels: vec![false; size.element_product() as usize] };
-        for [x, y] in pixels {
-            mask.pixels[((y - first.y) * size.x as i32 + x - first.x) as usize] = true;
-        }
-        (first.into(), mask)
+        Self::of_runs(pixels.iter().map(|&[x, y]| Rect::new(x, y, 1, 1)))
     }
 }
