@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use siltwater_kernels::cell::material::MAX_MATERIALS;
 use siltwater_kernels::cell::{AREA, Cell, Cells, Phase, SIDE};
-use siltwater_kernels::simd::BLOCK;
 
 use super::buffer::BOUNDARY;
 use super::chunk::Chunk;
@@ -130,16 +129,6 @@ impl Grid {
                 self.shelf.get(id).shadow.as_ref().map_or(0.0, |shadow| shadow.share(index))
             }
         }
-    }
-
-    /// Whether a block that `area` meets has particles.
-    pub(crate) fn may_have_particles(&self, area: Rect) -> bool {
-        self.chunks_in(area).any(|id| {
-            let (part, Some(chunk)) = (area.clipped(self.area_of(id)), self.chunk(id)) else { return false };
-            let [first, last] = [part.columns().start, part.columns().end - 1].map(|x| x as usize % SIDE / BLOCK);
-            let columns = u8::MAX >> (SIDE / BLOCK - 1 - (last - first)) << first;
-            part.rows().any(|y| chunk.summary().particles.0[y as usize % SIDE] & columns != 0)
-        })
     }
 
     /// The bytes that the cells take up, with all their buffers.

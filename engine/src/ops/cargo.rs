@@ -7,7 +7,7 @@ use crate::base::gravity::down_at;
 use crate::base::shape::cell_at;
 use crate::grid::Grid;
 use crate::state::State;
-use crate::systems::bodies::{Pose, RigidBody};
+use crate::systems::bodies::RigidBody;
 
 /// The open cells that may lie within a load, as under one whose body is sinking.
 const SLACK: usize = 2;
@@ -56,17 +56,25 @@ fn haul(grid: &mut Grid, from: Place, side: IVec2, shift: i32) {
 }
 
 impl State {
-    /// The bodies lie over their new cells already, and still know their last pose.
-    pub(crate) fn carry_cargo(&mut self) {
-        for body in self.bodies.slots.iter().flatten() {
-            let down = || IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
+    /// The bodies that have `moved` lie over their new cells already, and still know their last pose.
+    pub(crate) fn carry_cargo(&mut self, moved: &[usize]) {
+        for body in
+            moved.iter().filter_map(|&slot| self.bodies.slots[slot].as_ref()).filter(|body| body.walker.is_none())
+        {
+            let Some(before) = body.stamped else { continue };
+            let down = IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
+            let [then, now] = [before, body.pose].map(|pose| body.bounds(&pose, 4.0));
             // The answer may be yes in vain, and not after a snapshot. So all that counts lies within this margin.
-            let is_near_grains = |pose: &Pose| self.grid.may_have_particles(body.bounds(pose, 4.0));
-            let before = body.stamped.filter(|&pose| pose != body.pose && body.walker.is_none());
-            if before.is_some_and(|before| is_near_grains(&before) || is_near_grains(&body.pose)) {
-                carry(&mut self.grid, body, down());
-                lower(&mut self.grid, body, down());
-                seep(&mut self.grid, body, down());
+            if !self.grid.may_have_particles(then) && !self.grid.may_have_particles(now) {
+                continue;
+            }
+            let nearby = self.grid.nearby(now);
+            if nearby.has_loose || (then != now && self.grid.nearby(then).has_loose) {
+                carry(&mut self.grid, body, down);
+                lower(&mut self.grid, body, down);
+            }
+            if nearby.has_liquid {
+                seep(&mut self.grid, body, down);
             }
         }
     }

@@ -14,13 +14,15 @@ impl State {
     /// Brings the cover up to date with the bodies' poses.
     pub(crate) fn cover_cells(&mut self, work: &mut Stamps, workers: &mut Workers) {
         let settings = self.body_settings();
-        if self.bodies.slots.is_empty() || !work.lay(&mut self.bodies, &mut self.grid, &settings, workers) {
+        if self.bodies.slots.is_empty()
+            || !work.lay(&mut self.bodies, (&mut self.grid, &self.air.pockets), (&settings, self.passes.count), workers)
+        {
             return;
         }
         let _zone = workers.timers.zone(Stage::Cover);
-        self.carry_cargo();
+        self.carry_cargo(&work.moved);
         let grid = &mut self.grid;
-        let Stamps { stale, stamps, crowded, .. } = work;
+        let Stamps { stale, stamps, crowded, moved, .. } = work;
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
         let pass = self.passes.count;
         for place in intruded.clone() {
@@ -36,14 +38,14 @@ impl State {
                 );
             }
         }
-        for slot in 0..self.bodies.slots.len() {
-            let Some(body) = self.bodies.slots[slot].as_mut().filter(|body| !body.is_sensor()) else { continue };
-            let has_jumped = body.stamped != Some(body.pose) && body.has_jumped();
+        for &slot in &*moved {
+            let Some(body) = self.bodies.slots[slot].as_mut() else { continue };
+            let has_jumped = body.has_jumped();
             let pose = body.pose;
             let speed = Vec2::from(pose.velocity).length() + pose.spin.abs() * body.form.radius;
             let is_own_motion = has_jumped && body.travel() < 1.0 + 2.0 * speed * pass_length(&settings);
             body.stamped = Some(pose);
-            if has_jumped {
+            if has_jumped && self.grid.nearby(body.bounds(&pose, 1.0)).has_liquid {
                 self.make_room_for(slot, is_own_motion, crowded);
             }
         }

@@ -52,8 +52,9 @@ impl Cover {
         self.blocks.insert(index);
     }
 
-    /// Takes all bodies off, so that they can be laid anew. What is not laid again shrinks during the step.
-    pub fn lift(&mut self) {
+    /// Takes all bodies off some blocks, so that they can be laid anew. What is not laid again shrinks during the step.
+    /// The other blocks cease to grow.
+    pub fn lift(&mut self, lifted: &ChunkBlocks) {
         let blocks = std::mem::replace(&mut self.blocks, ChunkBlocks::NONE);
         self.was_sealed = [0; SIDE];
         self.reached = [0; SIDE];
@@ -62,8 +63,12 @@ impl Cover {
             let y = first / SIDE;
             self.was_sealed[y] |= u64::from(share.ge(Self::SEALED).bits()) << (first % SIDE);
             self.reached[y] |= u64::from(share.gt(0.0).bits()) << (first % SIDE);
-            (-share).store(&mut self.growth[first..]);
-            self.share[first..first + BLOCK].fill(0.0);
+            if lifted.0[y] >> (first % SIDE / BLOCK) & 1 != 0 {
+                (-share).store(&mut self.growth[first..]);
+                self.share[first..first + BLOCK].fill(0.0);
+            } else {
+                self.growth[first..first + BLOCK].fill(0.0);
+            }
         }
         self.note_reached();
     }

@@ -8,6 +8,7 @@ use super::outline::Surroundings;
 use super::rigid_body::RigidBody;
 use super::senses::{Senses, Touch};
 use super::waterline::Column;
+use crate::grid::Nearby;
 
 /// The added mass of each wet edge, in cells of liquid. Without it a light body rattles. It does not change the draft.
 const ADDED_MASS: f32 = 5.0;
@@ -62,15 +63,43 @@ struct Reading<'a> {
     patch_height: f32,
     /// The density of the one liquid that is all round it, if pressure lifts it. Its waterline is then not read.
     drowned_in: Option<f32>,
+    is_dry: bool,
 }
 
 impl<'a> Reading<'a> {
-    fn new(body: &'a RigidBody, mode: Buoyancy, senses: &'a mut Senses, world: &'a Surroundings<'a>) -> Self {
+    /// Of a body that `is_dry`, only the load is read.
+    fn new(
+        body: &'a RigidBody,
+        (mode, is_dry): (Buoyancy, bool),
+        senses: &'a mut Senses,
+        world: &'a Surroundings<'a>,
+    ) -> Self {
         let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
         let centre = Vec2::from(body.pose.position);
         let rotation = Vec2::from_angle(body.pose.angle);
         let gravity = world.gravity.at(centre);
         let down = gravity.normalize_or(Vec2::Y);
+        let reading = |senses: &'a Senses, mode: Buoyancy, drowned_in: Option<f32>| {
+            let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * probes.spacing).length();
+            Self {
+                body,
+                mode,
+                probes,
+                senses,
+                world,
+                centre,
+                rotation,
+                gravity,
+                down,
+                patch_height,
+                drowned_in,
+                is_dry,
+            }
+        };
+        if is_dry {
+            world.feel_load(body, probes, down, &mut senses.touches);
+            return reading(senses, Buoyancy::None, None);
+        }
         world.feel(body, probes, gravity, &mut senses.touches);
         let wet = |is_particle: bool| {
             senses
@@ -87,8 +116,7 @@ impl<'a> Reading<'a> {
         if drowned_in.is_none() {
             senses.waterline.read(body, &senses.touches, down, world);
         }
-        let patch_height = (Vec2::new(rotation.dot(down), rotation.perp_dot(down)) * probes.spacing).length();
-        Self { body, mode, probes, senses, world, centre, rotation, gravity, down, patch_height, drowned_in }
+        reading(senses, mode, drowned_in)
     }
 
     /// The liquid within some heights of a patch above its bottom, in those heights.
@@ -99,6 +127,9 @@ impl<'a> Reading<'a> {
     }
 
     fn submergence(&self) -> BuoyancyState {
+        if self.is_dry {
+            return BuoyancyState { submerged_centre: self.centre.into(), ..BuoyancyState::default() };
+        }
         let mut area = 0.0;
         let mut mass = 0.0;
         let mut moment = Vec2::ZERO;
@@ -183,7 +214,8 @@ impl<'a> Reading<'a> {
         let mut added_inertia = 0.0;
         let mut drag_coefficient = 0.0;
         let mut angular_drag = 0.0;
-        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|_| !body.is_sensor()) {
+        let is_felt = |touch: &Touch| (touch.burden != 0.0 || touch.liquid.wet > 0.0) && !body.is_sensor();
+        for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|(touch, _)| is_felt(touch)) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
             let carried = load / self.gravity.length().max(1e-6);
@@ -248,15 +280,15 @@ impl<'a> Reading<'a> {
 
 /// Works out what the matter around a body does to it.
 pub(super) fn sense(body: &mut RigidBody, world: &Surroundings) {
-    let mut near = world.grid.chunks_in(body.bounds(&body.pose, 4.0)).filter_map(|id| world.grid.chunk(id));
-    let feels_air =
-        || world.grid.pockets_near(world.pockets, body.bounds(&body.pose, 1.0)).any(|pocket| pocket.pressure != 0.0);
-    if near.any(|chunk| chunk.summary().has_movable()) || feels_air() {
-        let mut senses = std::mem::take(&mut body.senses);
-        (body.state, body.added_mass) = Reading::new(body, body.mode(&world.settings), &mut senses, world).state();
-        body.senses = senses;
-    } else {
+    let Nearby { has_liquid, has_load, .. } = world.grid.nearby(body.bounds(&body.pose, 3.0));
+    let is_dry = !has_liquid && !world.has_pressure_near(body);
+    if is_dry && !has_load {
         body.state = BuoyancyState { submerged_centre: body.pose.position, ..BuoyancyState::default() };
+    } else {
+        let mut senses = std::mem::take(&mut body.senses);
+        let reading = Reading::new(body, (body.mode(&world.settings), is_dry), &mut senses, world);
+        (body.state, body.added_mass) = reading.state();
+        body.senses = senses;
     }
     for (recent, now) in
         body.recent_motion.iter_mut().zip([body.pose.velocity[0], body.pose.velocity[1], body.pose.spin])
@@ -268,7 +300,7 @@ pub(super) fn sense(body: &mut RigidBody, world: &Surroundings) {
 pub(crate) fn samples(body: &RigidBody, world: &Surroundings) -> Vec<BuoyancySample> {
     let mut senses = Senses::default();
     let Reading { senses: Senses { waterline, .. }, centre, rotation, .. } =
-        Reading::new(body, Buoyancy::Sampled, &mut senses, world);
+        Reading::new(body, (Buoyancy::Sampled, false), &mut senses, world);
     let overhead = waterline.overhead(world);
     let reach = world.settings.surface_search_radius as f32;
     let sample = |patch: &Patch| {

@@ -3,16 +3,17 @@
 use glam::Vec2;
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::base::settings::{Settings, pass_length};
-use siltwater_kernels::cell::marks::set_bits;
+use siltwater_kernels::cell::marks::{ChunkBlocks, set_bits};
 use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
 use siltwater_profiling::Stage;
 
 use super::Bodies;
-use super::describe::Pose;
+use super::describe::{Control, Pose};
 use super::rigid_body::RigidBody;
 use crate::base::shape::{Rect, centre_of};
 use crate::base::workers::Workers;
-use crate::grid::{ChunkId, Grid, Shadow};
+use crate::grid::bitmap::{bits, blocks_of};
+use crate::grid::{ChunkId, Grid, Pockets, Shadow};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
 const SLIVER: f32 = 0.95;
@@ -21,11 +22,18 @@ const SLIVER: f32 = 0.95;
 /// it wades in.
 const CHARACTER_SHARE: f32 = 0.9 * Cover::BEARING;
 
+/// Where only grains and gas can feel it, a body is laid anew once it has gone so far, or changed its speed by so much.
+const LAG: [f32; 2] = [0.125, 0.02];
+/// Without a load, it may lag this far in every other pass.
+const PASSING_LAG: f32 = 1.0;
+
 /// The work on one chunk.
 pub(crate) struct Stamp {
     chunk: ChunkId,
     /// Its part of [`Stamps::overlaps`].
     overlaps: std::ops::Range<usize>,
+    /// The blocks that are laid anew.
+    blocks: ChunkBlocks,
     cover: Option<Paged<Cover>>,
     /// In the place of a cover, if the chunk is bare.
     shadow: Option<Shadow>,
@@ -38,6 +46,9 @@ pub(crate) struct Stamp {
 /// Working memory.
 #[derive(Default)]
 pub(crate) struct Stamps {
+    /// The slots of the bodies that are laid anew, in rising order, and the areas that they and others leave and enter.
+    pub(crate) moved: Vec<usize>,
+    areas: Vec<Rect>,
     pub(crate) stale: Vec<ChunkId>,
     /// Those of them in which a body has moved faster than the speed of sleep.
     with_motion: Vec<ChunkId>,
@@ -56,6 +67,22 @@ impl RigidBody {
         })
     }
 
+    fn must_be_laid(&self, grid: &Grid, pockets: &Pockets, is_odd: bool) -> bool {
+        let Some(before) = self.stamped.filter(|_| !self.is_sensor()) else { return !self.is_sensor() };
+        let may_lag = || {
+            let change = Vec2::from(self.pose.velocity).distance(before.velocity.into())
+                + (self.pose.spin - before.spin).abs() * self.form.radius;
+            let is_free = self.traits.control == Control::Dynamic && self.walker.is_none() && self.is_awake();
+            let is_near = change < LAG[1] && self.travel() < LAG[0];
+            is_free && (is_near || (is_odd && self.travel() < PASSING_LAG)) && {
+                let around = self.bounds(&self.pose, 3.0);
+                let nearby = grid.nearby(around);
+                !nearby.has_liquid && (is_near || !nearby.has_load) && pockets.near(grid, around).next().is_none()
+            }
+        };
+        before != self.pose && !may_lag()
+    }
+
     /// Whether it has moved too far for the liquid's pressure to have made room.
     pub(crate) fn has_jumped(&self) -> bool {
         self.travel() > 1.0
@@ -65,7 +92,7 @@ impl RigidBody {
 impl Stamp {
     fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a RigidBody, Pose)>) {
         let Some(cover) = &mut self.cover else { return };
-        cover.lift();
+        cover.lift(&self.blocks);
         let area = grid.area_of(self.chunk).clipped(grid.interior());
         let cells = grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells());
         let mut shares = [0.0; SIDE];
@@ -74,14 +101,17 @@ impl Stamp {
             let back = Vec2::from_angle(-pose.angle);
             let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
             let left = bounds.x as usize % SIDE;
-            let width = bounds.width as usize;
-            for y in bounds.rows().filter(|_| width > 0) {
+            for y in bounds.rows().filter(|_| bounds.width > 0) {
                 let arm_of = |nth: usize| centre_of([bounds.x + nth as i32, y]) - Vec2::from(pose.position);
                 let first = y as usize % SIDE * SIDE + left;
                 let mut reached = 0_u64;
-                for (nth, share) in shares[..width].iter_mut().enumerate() {
-                    *share = body.form.cover(back.rotate(arm_of(nth))) * solidity;
-                    reached |= u64::from(*share > 0.0) << nth;
+                let mut wanted = (self.blocks.cells_in(y as usize % SIDE) & bits(bounds.columns())) >> left;
+                while wanted != 0 {
+                    let nth = wanted.trailing_zeros() as usize % SIDE;
+                    let (share, clearance) = body.form.cover_and_clearance(back.rotate(arm_of(nth)));
+                    shares[nth] = share * solidity;
+                    reached |= u64::from(share > 0.0) << nth;
+                    wanted &= u64::MAX.unbounded_shl(nth as u32 + clearance.max(1));
                 }
                 let mut crossed = 0_u64;
                 for nth in set_bits(reached) {
@@ -103,7 +133,7 @@ impl Stamp {
         }
         cover.note_reached();
         let corner = grid.area_of(self.chunk);
-        for (y, sealed) in cover.was_sealed.into_iter().enumerate() {
+        for (y, sealed) in cover.was_sealed.into_iter().enumerate().filter(|&(y, _)| self.blocks.0[y] != 0) {
             for x in set_bits(sealed) {
                 if (SLIVER..Cover::SEALED).contains(&cover.share[y * SIDE + x]) && cells.phase_at(y * SIDE + x).is_air()
                 {
@@ -116,19 +146,22 @@ impl Stamp {
 
 impl Stamps {
     /// Lists the chunks under the bodies that have moved, with every body over them.
-    fn plan(&mut self, grid: &Grid, bodies: &mut Bodies, least_travel: f32) {
-        self.stale.clear();
-        self.stale.extend(bodies.vacated.drain(..).flat_map(|area| grid.chunks_in(area)));
-        self.with_motion.clone_from(&self.stale);
-        for body in bodies.iter().filter(|body| body.stamped != Some(body.pose) && !body.is_sensor()) {
-            let first = self.stale.len();
-            self.stale.extend(
-                body.stamped.iter().chain([&body.pose]).flat_map(|pose| grid.chunks_in(body.bounds(pose, 1.0))),
-            );
+    fn plan(&mut self, (grid, pockets): (&Grid, &Pockets), bodies: &mut Bodies, (least_travel, is_odd): (f32, bool)) {
+        self.moved.clear();
+        self.areas.clear();
+        self.areas.append(&mut bodies.vacated);
+        self.with_motion.clear();
+        self.with_motion.extend(self.areas.iter().flat_map(|&area| grid.chunks_in(area)));
+        for body in bodies.iter().filter(|body| body.must_be_laid(grid, pockets, is_odd)) {
+            let first = self.areas.len();
+            self.moved.push(body.id.index as usize);
+            self.areas.extend(body.stamped.iter().chain([&body.pose]).map(|pose| body.bounds(pose, 1.0)));
             if body.travel() > least_travel {
-                self.with_motion.extend(&self.stale[first..]);
+                self.with_motion.extend(self.areas[first..].iter().flat_map(|&area| grid.chunks_in(area)));
             }
         }
+        self.stale.clear();
+        self.stale.extend(self.areas.iter().flat_map(|&area| grid.chunks_in(area)));
         self.with_motion.sort_unstable();
         self.stale.sort_unstable();
         self.stale.dedup();
@@ -140,7 +173,9 @@ impl Stamps {
         self.stale.dedup();
         self.overlaps.clear();
         let all = self.stale.iter().map(|&id| grid.area_of(id)).reduce(Rect::joined);
-        for body in all.into_iter().flat_map(|all| bodies.near(all.grown(1))).filter(|body| !body.is_sensor()) {
+        for body in
+            bodies.iter().filter(|body| all.is_some_and(|all| body.may_reach(all.grown(1))) && !body.is_sensor())
+        {
             let chunks = grid.chunks_in(body.bounds(&body.pose, 1.0)).filter(|id| self.stale.binary_search(id).is_ok());
             self.overlaps.extend(chunks.map(|id| (id, body.id.index)));
         }
@@ -148,6 +183,7 @@ impl Stamps {
         self.stamps.resize_with(self.stamps.len().max(self.stale.len()), || Stamp {
             chunk: 0,
             overlaps: 0..0,
+            blocks: ChunkBlocks::NONE,
             cover: None,
             shadow: None,
             intruded: Vec::new(),
@@ -159,26 +195,38 @@ impl Stamps {
     pub(crate) fn lay(
         &mut self,
         bodies: &mut Bodies,
-        grid: &mut Grid,
-        settings: &Settings,
+        (grid, pockets): (&mut Grid, &Pockets),
+        (settings, passes): (&Settings, u64),
         workers: &mut Workers,
     ) -> bool {
         let Workers { pool, timers, .. } = workers;
         let zone = timers.zone(Stage::Cover);
-        self.plan(grid, bodies, settings.sleep_speed * pass_length(settings));
+        self.plan((grid, pockets), bodies, (settings.sleep_speed * pass_length(settings), passes % 2 == 1));
         let stamps = &mut self.stamps[..self.stale.len()];
-        let overlaps = &self.overlaps;
+        let (overlaps, moved) = (&self.overlaps, &self.moved);
         for (stamp, &id) in stamps.iter_mut().zip(&self.stale) {
             stamp.overlaps =
                 overlaps.partition_point(|pair| pair.0 < id)..overlaps.partition_point(|pair| pair.0 <= id);
             stamp.chunk = id;
             stamp.shadow = grid.is_bare(id).then(Shadow::default);
+            stamp.blocks = ChunkBlocks::ALL;
             if stamp.shadow.is_none() {
-                let cover = grid.take_cover(id, self.with_motion.binary_search(&id).is_ok());
+                let cover = grid.take_cover(id);
+                stamp.blocks = if cover.is_some() { ChunkBlocks::NONE } else { ChunkBlocks::ALL };
                 stamp.cover = (!stamp.overlaps.is_empty()).then(|| cover.unwrap_or_default());
             }
             stamp.intruded.clear();
             stamp.opened.clear();
+        }
+        for (area, id) in self.areas.iter().flat_map(|&area| grid.chunks_in(area).map(move |id| (area, id))) {
+            let (part, stamp) =
+                (area.clipped(grid.area_of(id)), &mut stamps[self.stale.partition_point(|&other| other < id)]);
+            stamp.blocks.0[part.y as usize % SIDE..][..part.height as usize]
+                .iter_mut()
+                .for_each(|row| *row |= blocks_of(part));
+        }
+        for stamp in stamps.iter().filter(|stamp| stamp.shadow.is_none()) {
+            grid.lay_anew(stamp.chunk, &stamp.blocks, self.with_motion.binary_search(&stamp.chunk).is_ok());
         }
         drop(zone);
         let batch_size = pool.batch_size(stamps.len(), 4.max(stamps.len() / 64));
@@ -191,7 +239,12 @@ impl Stamps {
                 if stamp.shadow.is_some() {
                     stamp.cover = Some(spare.take().unwrap_or_default());
                 }
-                stamp.lay(grid, over.map(|body| (body, body.pose)));
+                let pose_of = |body: &RigidBody| {
+                    body.stamped
+                        .filter(|_| moved.binary_search(&(body.id.index as usize)).is_err())
+                        .unwrap_or(body.pose)
+                };
+                stamp.lay(grid, over.map(|body| (body, pose_of(body))));
                 if stamp.shadow.is_some() {
                     spare = stamp.cover.take();
                     stamp.shadow = spare.as_deref().map(Shadow::of);

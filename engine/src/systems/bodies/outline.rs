@@ -1,7 +1,5 @@
 //! Reads the cells just outside a body's outline.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::settings::pass_length;
@@ -14,7 +12,7 @@ use super::form::Probes;
 use super::rigid_body::RigidBody;
 use super::senses::{Open, Touch};
 use crate::base::shape::{cell_at, centre_of};
-use crate::grid::{ChunkRef, Grid, Pocket};
+use crate::grid::{ChunkRef, Grid, Pockets};
 
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
@@ -26,7 +24,7 @@ const MOST_COVERED: f32 = 0.97;
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) grid: &'a Grid,
-    pub(crate) pockets: &'a [Arc<Pocket>],
+    pub(crate) pockets: &'a Pockets,
     pub(crate) materials: &'a [Material],
     pub(crate) gravity: &'a Gravity,
     pub(crate) settings: BuoyancySettings,
@@ -35,7 +33,7 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub(crate) fn new(grid: &'a Grid, pockets: &'a [Arc<Pocket>], laws: Laws<'a>, settings: BuoyancySettings) -> Self {
+    pub(crate) fn new(grid: &'a Grid, pockets: &'a Pockets, laws: Laws<'a>, settings: BuoyancySettings) -> Self {
         let Laws { materials, gravity, .. } = laws;
         Self { grid, pockets, materials, gravity, settings, pass: pass_length(laws.settings) }
     }
@@ -118,10 +116,31 @@ impl<'a> Surroundings<'a> {
 
     /// Whether a grain there rests on something that is not the ground.
     fn is_load(&self, point: Vec2) -> bool {
-        self.grid.find(cell_at(point)).is_some_and(|(chunk, index)| {
-            let rests = |grain: Cell| grain.is_supported() && !grain.is_grounded();
-            chunk.phase_at(index).is_grain() && rests(chunk.get(index))
-        })
+        self.grid
+            .find(cell_at(point))
+            .is_some_and(|(chunk, index)| chunk.phase_at(index).is_grain() && is_resting(&chunk.get(index)))
+    }
+
+    /// Whether enclosed air presses on a body.
+    pub(super) fn has_pressure_near(&self, body: &RigidBody) -> bool {
+        self.pockets.near(self.grid, body.bounds(&body.pose, 2.0)).any(|pocket| pocket.pressure != 0.0)
+    }
+
+    /// As [`Surroundings::feel`], where there is nothing but grains.
+    pub(super) fn feel_load(&self, body: &RigidBody, probes: &Probes, down: Vec2, touches: &mut Vec<Touch>) {
+        let centre = Vec2::from(body.pose.position);
+        let rotation = Vec2::from_angle(body.pose.angle);
+        touches.clear();
+        touches.extend(probes.edges.iter().map(|edge| {
+            let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
+            let particle = (normal.dot(down) < 0.0).then(|| self.particle_by(centre + arm, normal)).flatten();
+            Touch {
+                arm,
+                normal,
+                burden: particle.filter(is_resting).map_or(0.0, |cell| cell.pressure),
+                ..Touch::default()
+            }
+        }));
     }
 
     /// Fills `touches` with one entry for each edge.
@@ -136,7 +155,7 @@ impl<'a> Surroundings<'a> {
             let normal = rotation.rotate(edge.normal);
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
-            let resting = particle.filter(|cell| cell.is_supported() && !cell.is_grounded());
+            let resting = particle.filter(is_resting);
             // The gap that a sinking body leaves under its load is no way out, and does not feel what lies above.
             let is_free = |open: &Open| particle.is_none() || (open.wet > 0.5 && resting.is_none());
             // A particle liquid keeps out of any cell that a body reaches well into.
@@ -167,7 +186,7 @@ impl<'a> Surroundings<'a> {
                 burden: resting.map_or(0.0, |cell| cell.pressure),
             }
         }));
-        for pocket in self.grid.pockets_near(self.pockets, body.bounds(&body.pose, 1.0)) {
+        for pocket in self.pockets.near(self.grid, body.bounds(&body.pose, 2.0)) {
             let opens = touches
                 .iter_mut()
                 .filter_map(|touch| Some([touch.open.as_mut()?, &mut touch.liquid, &mut touch.pressing]));
@@ -181,6 +200,11 @@ impl<'a> Surroundings<'a> {
             even_out_under_load(touches, centre, gravity);
         }
     }
+}
+
+/// Whether a particle rests on something that is not the ground.
+fn is_resting(particle: &Cell) -> bool {
+    particle.is_supported() && !particle.is_grounded()
 }
 
 /// Under the load of a sunken body, the pressure is that of the liquid all round it, at rest. If it followed one cell
