@@ -100,7 +100,7 @@ impl State {
         cells.forget_first_half();
         self.cover_cells(stamps, workers);
         workers.timed(Stage::Plan, || self.grid.choose_running());
-        self.with_air(workers.isa, |air, grid, conditions| workers.timed(Stage::Air, || air.step(grid, conditions)));
+        self.with_air(workers.isa, |air, grid, conditions| air.step(grid, conditions, workers));
     }
 
     fn begin_pass(&mut self, context: &mut StepContext) {
@@ -192,9 +192,8 @@ impl State {
         }
         self.sense_bodies(|body| body.is_active, workers);
 
-        let _zone = workers.timers.zone(Stage::Bodies);
-        self.move_characters();
+        workers.timed(Stage::Bodies, || self.move_characters());
         let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
-        self.bodies.step(&mut self.grid, laws, self.steps, &mut self.events);
+        self.bodies.step(&mut self.grid, laws, self.steps, workers, &mut self.events);
     }
 }

@@ -12,6 +12,7 @@ use crate::base::event::Event;
 use crate::base::ids::BodyId;
 #[cfg(feature = "snapshot")]
 use crate::base::shape::Rect;
+use crate::base::workers::Workers;
 use crate::grid::Grid;
 #[cfg(feature = "snapshot")]
 use crate::grid::Slide;
@@ -68,6 +69,7 @@ impl Physics {
         _: &mut Vec<Link>,
         _: &mut Grid,
         _: Rules,
+        _: &mut Workers,
         _: &mut impl FnMut(Event),
     ) {
     }

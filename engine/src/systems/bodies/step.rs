@@ -59,11 +59,18 @@ impl Bodies {
     }
 
     /// Finds the contacts, and moves the dynamic bodies through one pass.
-    pub(crate) fn step(&mut self, grid: &mut Grid, laws: Laws, steps: u64, events: &mut Vec<Event>) {
+    pub(crate) fn step(
+        &mut self,
+        grid: &mut Grid,
+        laws: Laws,
+        steps: u64,
+        workers: &mut Workers,
+        events: &mut Vec<Event>,
+    ) {
         let Laws { gravity, settings, materials, .. } = laws;
         let rules = Rules { gravity, settings, surfaces: &self.settings, materials };
         let mut report = |event: Event| events.push(Event { step: steps + 1, ..event });
-        self.physics.step(&mut self.slots, &mut self.joints.links, grid, rules, &mut report);
+        self.physics.step(&mut self.slots, &mut self.joints.links, grid, rules, workers, &mut report);
     }
 
     /// Scales the warm-start impulses for passes that are `ratio` times as long. The solver counts in cells and passes.

@@ -157,7 +157,7 @@ impl Joint {
             ("length", self.length.as_slice(), [0.0, 1e7], &[Rope, Spring]),
             ("stiffness", self.stiffness.as_slice(), AMOUNTS, &[Spring]),
             ("damping", self.damping.as_slice(), AMOUNTS, &[Spring]),
-            ("friction", self.friction.as_slice(), [0.0, 1000.0], &[Hinge, Rope, Slider]),
+            ("friction", self.friction.as_slice(), [0.0, 1000.0], &[Hinge, Rope, Slider, Spring]),
         ];
         for (name, values, range, kinds) in fields {
             if !values.is_empty() && !kinds.contains(&self.kind) {

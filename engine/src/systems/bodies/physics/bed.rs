@@ -48,15 +48,15 @@ pub(super) fn meet(
     contacts: &mut Vec<Contact>,
 ) -> f32 {
     let bounds = own.bounds(own.reach() + MARGIN);
-    if !bed.meets(grid, Rect::around(bounds.center(), bounds.half_extents())) {
-        return f32::MAX;
-    }
+    let Some(extent) = bed.extent(grid, Rect::around(bounds.center(), bounds.half_extents())) else { return f32::MAX };
+    let extent = extent.grown((own.reach() + MARGIN) as u32 + 2);
     let known = grips.len();
     let twist = own.twist.plus(own.kick, 1.0);
     grips.extend(own.form.fine.edges.iter().filter_map(|edge| {
         let arm = own.frame.rotation * edge.middle;
         let normal = own.frame.rotation * edge.normal;
         let from = own.frame.translation + arm;
+        extent.contains(cell_at(from)).then_some(())?;
         let way = twist.at(arm).dot(normal).max(0.0) + MARGIN;
         let ahead = Ray::new(from, from + normal * way).map(|entered| (entered.place, entered.fraction * way));
         let mut grains = [(cell_at(from), 0.0)].into_iter().chain(ahead).filter(|&(place, _)| bed.has(grid, place));

@@ -6,6 +6,7 @@ use glam::IVec2;
 use rapier2d::parry::bounding_volume::Aabb;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use siltwater_kernels::base::settings::pass_length;
+use siltwater_profiling::Stage;
 
 use super::bed::{self, Grip};
 use super::blow::{Blow, blow};
@@ -13,6 +14,7 @@ use super::contact::{Contact, Meeting, TOUCHING_GAPS};
 use super::graph::ConstraintGraph;
 use super::solver_body::SolverBody;
 use super::terrain::Ground;
+use crate::base::workers::Workers;
 use crate::grid::Grid;
 use crate::systems::bodies::joints::Link;
 use crate::systems::bodies::rules::Rules;
@@ -20,6 +22,8 @@ use crate::systems::bodies::rules::Rules;
 /// The dynamic bodies on one spot that collide with other bodies. The rest wait until these have made room, so that a
 /// crowd on one point spreads out at a cost that follows its number.
 const MOST_ON_A_SPOT: u8 = 2;
+/// Fewer are not worth a job.
+const FEWEST_BODIES: usize = 4;
 
 /// Two bodies, or a body and terrain, that are near each other.
 pub(super) struct Encounter {
@@ -38,9 +42,18 @@ pub(super) struct Found {
     pub(super) grips: Vec<Grip>,
     /// It has woken a sleeper.
     pub(super) has_woken: bool,
+    /// Those that the present wave wakes.
+    woken: Vec<usize>,
 }
 
 impl Found {
+    fn append(&mut self, mut other: Self) {
+        self.encounters.append(&mut other.encounters);
+        self.contacts.append(&mut other.contacts);
+        self.grips.append(&mut other.grips);
+        self.woken.append(&mut other.woken);
+    }
+
     /// Takes note of a pair, whose contacts are those from `known` on.
     fn note(
         &mut self,
@@ -96,75 +109,105 @@ fn admitted(solver_bodies: &[Option<SolverBody>]) -> Vec<bool> {
         .collect()
 }
 
+/// What the jobs of one wave read. The first wave has the bodies that are awake, and each later one those that the last has woken.
+struct Wave<'a> {
+    solver_bodies: &'a [Option<SolverBody<'a>>],
+    /// For each body, the number of its wave, if it has had one.
+    turns: &'a [Option<u32>],
+    admitted: &'a [bool],
+    /// Over the bodies that are admitted, with the slot of each leaf.
+    tree: (&'a Bvh, &'a [usize]),
+    fused: &'a ConstraintGraph,
+    world: (&'a Ground, &'a Grid, Rules<'a>),
+}
+
+fn swept(solver_body: &SolverBody) -> Aabb {
+    solver_body.bounds(solver_body.reach() + TOUCHING_GAPS[1])
+}
+
+impl Wave<'_> {
+    /// Finds what one body meets, and the sleepers that it wakes. Those find their contacts with it in their own wave.
+    fn meet(&self, slot: usize, found: &mut Found) {
+        let (Some(own), (ground, grid, rules)) = (&self.solver_bodies[slot], self.world) else { return };
+        let known = found.contacts.len();
+        let gap = Meeting::with_terrain(slot, own, (&ground.hard, grid), &mut found.contacts);
+        let gap = gap.min(bed::meet((slot, own), (&ground.bed, grid, rules), &mut found.grips, &mut found.contacts));
+        found.note((slot, None), (own, None), (known, gap), (grid, rules));
+        let bounds = swept(own);
+        let near = self.tree.0.intersect_aabb(&bounds).map(|leaf| self.tree.1[leaf as usize]);
+        for near in near.filter(|&near| self.admitted[slot] && (self.turns[near] != self.turns[slot] || slot < near)) {
+            let is_met = |other: &&SolverBody| may_meet([own, other]) && !self.fused.ties(slot, near);
+            let Some(other) = self.solver_bodies[near].as_ref().filter(is_met) else { continue };
+            let (slots, pair) = if slot < near { ([slot, near], [own, other]) } else { ([near, slot], [other, own]) };
+            let known = found.contacts.len();
+            let gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
+            found.note((slots[0], Some(slots[1])), (pair[0], Some(pair[1])), (known, gap), (grid, rules));
+            if other.is_dynamic() && !other.is_awake {
+                let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };
+                let wakes = found.contacts.drain(known..).any(|contact| contact.closes(twist_of));
+                found.woken.extend(wakes.then_some(near));
+            }
+        }
+    }
+}
+
 pub(super) fn search(
     solver_bodies: &mut [Option<SolverBody>],
     links: &[Link],
-    ground: &Ground,
-    grid: &Grid,
-    rules: Rules,
+    world: (&Ground, &Grid, Rules),
+    Workers { pool, timers, .. }: &mut Workers,
 ) -> Found {
+    let mut zone = timers.zone(Stage::Bodies);
     let joined = ConstraintGraph::new(links.iter().filter_map(Link::pair));
-    let fused = ConstraintGraph::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
-    let admitted = admitted(solver_bodies);
-    let mut found = Found::default();
-    let swept = |solver_body: &SolverBody| solver_body.bounds(solver_body.reach() + TOUCHING_GAPS[1]);
+    let fused = &ConstraintGraph::new(links.iter().filter(|link| !link.joint.kind.has_length()).filter_map(Link::pair));
+    let admitted = &admitted(solver_bodies);
     let present =
         || solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| Some((slot, solver_body.as_ref()?)));
     let (listed, leaves): (Vec<usize>, Vec<Aabb>) =
         present().filter(|&(slot, _)| admitted[slot]).map(|(slot, solver_body)| (slot, swept(solver_body))).unzip();
     let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
-    let mut waiting: Vec<usize> =
-        present().filter(|(_, solver_body)| solver_body.is_awake).map(|(slot, _)| slot).collect();
-    let awake_count = waiting.len();
-    // Each body's turn, and the turn in which it was woken.
-    let mut turns = vec![usize::MAX; solver_bodies.len()];
-    let mut nth = 0;
-    let mut woken_in = vec![0; solver_bodies.len()];
-    while let Some(&slot) = waiting.get(nth) {
-        let Some(own) = solver_bodies[slot] else { break };
-        turns[slot] = nth;
-        for tied in joined.around(slot) {
-            if let Some(other) = solver_bodies[tied].as_mut().filter(|other| other.is_dynamic() && !other.is_awake) {
-                (other.is_awake, woken_in[tied]) = (true, nth);
-                waiting.push(tied);
-            }
+    let mut waiting = Vec::from_iter(present().filter(|(_, solver_body)| solver_body.is_awake).map(|(slot, _)| slot));
+    let mut turns = vec![None; solver_bodies.len()];
+    let mut found = Found::default();
+    for turn in 0.. {
+        joined.spread(waiting.clone(), |slot| {
+            let is_woken = wake(&mut solver_bodies[slot]);
+            waiting.extend(is_woken.then_some(slot));
+            found.has_woken |= is_woken;
+            is_woken
+        });
+        if waiting.is_empty() {
+            break;
         }
-        let known = found.contacts.len();
-        let gap = Meeting::with_terrain(slot, &own, (&ground.hard, grid), &mut found.contacts);
-        let gap = gap.min(bed::meet((slot, &own), (&ground.bed, grid, rules), &mut found.grips, &mut found.contacts));
-        found.note((slot, None), (&own, None), (known, gap), (grid, rules));
-        for near in tree.intersect_aabb(&swept(&own)).map(|leaf| listed[leaf as usize]).filter(|_| admitted[slot]) {
-            // One that had its turn before this body woke left their contacts out.
-            let is_done = turns[near] <= nth && turns[near] >= woken_in[slot];
-            let Some(other) =
-                solver_bodies[near].filter(|other| !is_done && may_meet([&own, other]) && !fused.ties(slot, near))
-            else {
-                continue;
-            };
-            let (slots, pair) =
-                if slot < near { ([slot, near], [&own, &other]) } else { ([near, slot], [&other, &own]) };
-            let known = found.contacts.len();
-            let gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
-            found.note((slots[0], Some(slots[1])), (pair[0], Some(pair[1])), (known, gap), (grid, rules));
-            let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };
-            let is_asleep = other.is_dynamic() && !other.is_awake;
-            if is_asleep && found.contacts[known..].iter().any(|contact| contact.closes(twist_of)) {
-                solver_bodies[near] = Some(SolverBody { is_awake: true, ..other });
-                woken_in[near] = nth;
-                waiting.push(near);
-            } else if is_asleep {
-                found.contacts.truncate(known);
-            }
-        }
-        nth += 1;
+        waiting.iter().for_each(|&slot| turns[slot] = Some(turn));
+        let wave = Wave { solver_bodies, turns: &turns, admitted, tree: (&tree, &listed), fused, world };
+        let size = pool.batch_size(waiting.len(), waiting.len()).max(FEWEST_BODIES);
+        let mut jobs = Vec::from_iter(waiting.chunks(size).map(|slots| (slots, Found::default())));
+        drop(zone);
+        pool.for_each(jobs.iter_mut(), |(slots, found)| {
+            let _zone = timers.zone(Stage::Bodies);
+            slots.iter().for_each(|&slot| wave.meet(slot, found));
+        });
+        zone = timers.zone(Stage::Bodies);
+        jobs.into_iter().for_each(|(_, own)| found.append(own));
+        waiting = found.woken.drain(..).filter(|&slot| wake(&mut solver_bodies[slot])).collect();
+        found.has_woken |= !waiting.is_empty();
     }
-    found.has_woken = waiting.len() > awake_count;
     keep_what_can_act(solver_bodies, links, &mut found.contacts);
     found.grips.sort_by_key(|grip| grip.slot);
-    found.contacts.sort_by_key(Contact::slots);
+    if !found.contacts.is_sorted_by_key(Contact::slots) {
+        found.contacts.sort_by_cached_key(Contact::slots);
+    }
     found.encounters.sort_by_key(|encounter| encounter.slots);
     found.encounters.dedup_by_key(|encounter| encounter.slots);
     found
+}
+
+/// Says whether it was a dynamic one that slept.
+fn wake(solver_body: &mut Option<SolverBody>) -> bool {
+    solver_body
+        .as_mut()
+        .is_some_and(|solver_body| solver_body.is_dynamic() && !std::mem::replace(&mut solver_body.is_awake, true))
 }
 
 /// Keeps the contacts of the dynamic bodies that have a joint, or will touch something. The others need no solver.

@@ -1,10 +1,24 @@
 //! Splits the bodies into islands for the solver, and keeps those with joints apart from the rest.
 
+use parking_lot::Mutex;
+use siltwater_profiling::Stage;
+
 use super::contact::Contact;
 use super::graph::ConstraintGraph;
-use super::solver;
+use super::jointed;
+use super::solver::{self, Mover};
 use super::solver_body::SolverBody;
+use crate::base::disjoint_sets::DisjointSets;
+use crate::base::workers::{Pool, Workers};
 use crate::systems::bodies::joints::Link;
+
+/// The most speed that warm starting may give the lighter side in a substep. The cached impulse of a heavy
+/// body that has just left would otherwise shoot a light one away.
+const MAX_WARM_START_SPEED: f32 = 0.2;
+/// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
+const LONGEST_MOVE: f32 = 1.5;
+/// Fewer are not worth a job.
+const FEWEST_CONTACTS: usize = 16;
 
 /// The dynamic bodies that `seeds` act on through contacts and joints, with those themselves.
 pub(super) fn reach(
@@ -24,20 +38,80 @@ pub(super) fn reach(
     reached
 }
 
-/// Joints need more rounds of the solver, which a heap of crates elsewhere is spared.
+/// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses. Islands without joints are jobs.
 pub(super) fn solve(
     solver_bodies: &mut [Option<SolverBody>],
     contacts: &mut Vec<Contact>,
     links: &mut [&mut Link],
-    pass: f32,
+    (pass, workers): (f32, &mut Workers),
 ) {
-    if links.is_empty() {
-        return solver::solve(solver_bodies, contacts, links, pass);
+    let zone = workers.timers.zone(Stage::Bodies);
+    let slots = contacts.iter().flat_map(Contact::bodies).chain(links.iter().flat_map(|link| link.slots()).flatten());
+    let ways = slots.filter_map(|slot| Some(solver_bodies[slot].as_ref()?.twist.linear.length()));
+    let limits = [pass, LONGEST_MOVE * ways.fold(1.0, f32::max)];
+    contacts.iter_mut().for_each(|contact| limit_warm_start(contact, solver_bodies));
+    let mut apart = Vec::new();
+    if !links.is_empty() {
+        let seeds = links.iter().flat_map(|link| link.slots()).flatten().collect();
+        let is_jointed = reach(seeds, solver_bodies, contacts, links);
+        apart.extend(contacts.extract_if(.., |contact| contact.bodies().any(|slot| is_jointed[slot])));
+        jointed::solve(solver_bodies, &mut apart, links, limits);
     }
-    let jointed = reach(links.iter().flat_map(|link| link.slots()).flatten().collect(), solver_bodies, contacts, links);
-    let mut apart = Vec::from_iter(contacts.extract_if(.., |contact| contact.bodies().any(|slot| jointed[slot])));
-    solver::solve(solver_bodies, &mut apart, links, pass);
-    solver::solve(solver_bodies, contacts, &mut [], pass);
-    contacts.append(&mut apart);
-    contacts.sort_by_key(Contact::slots);
+    let mut sorted = Vec::from_iter(contacts.iter_mut());
+    let jobs = batches(&mut sorted, solver_bodies, &workers.pool);
+    drop(zone);
+    let Workers { pool, timers, .. } = workers;
+    let results = Mutex::new(Vec::new());
+    pool.for_each(jobs.into_iter(), |contacts| {
+        let _zone = timers.zone(Stage::Bodies);
+        let moved = solver::solve(solver_bodies, contacts, limits);
+        results.lock().extend(moved);
+    });
+    for (slot, Mover { twist, way, .. }) in results.into_inner() {
+        if let Some(solver_body) = solver_bodies[slot].as_mut().filter(|solver_body| solver_body.is_dynamic()) {
+            solver_body.frame.translation += way.linear;
+            solver_body.angle += way.angular;
+            solver_body.twist = twist;
+            solver_body.is_solved = true;
+        }
+    }
+    if !apart.is_empty() {
+        contacts.append(&mut apart);
+        contacts.sort_by_key(Contact::slots);
+    }
+}
+
+fn limit_warm_start(contact: &mut Contact, solver_bodies: &[Option<SolverBody>]) {
+    let masses = contact.bodies().filter_map(|slot| Some(solver_bodies[slot].as_ref()?.mass));
+    let most = masses.fold(f32::MAX, f32::min) * MAX_WARM_START_SPEED;
+    contact.points.iter_mut().for_each(|point| point.impulse = point.impulse.map(|part| part.clamp(-most, most)));
+}
+
+/// Cuts the contacts into the work of some jobs. Each has whole islands, whose contacts keep their order.
+fn batches<'a, 'b>(
+    mut contacts: &'a mut [&'b mut Contact],
+    solver_bodies: &[Option<SolverBody>],
+    pool: &Pool,
+) -> Vec<&'a mut [&'b mut Contact]> {
+    let size = pool.batch_size(contacts.len(), contacts.len().max(1)).max(FEWEST_CONTACTS);
+    if contacts.len() <= size {
+        return Vec::from_iter((!contacts.is_empty()).then_some(contacts));
+    }
+    let is_dynamic = |slot: &usize| solver_bodies[*slot].as_ref().is_some_and(SolverBody::is_dynamic);
+    let mut islands = DisjointSets::default();
+    islands.reset(solver_bodies.len());
+    for pair in contacts.iter().filter_map(|contact| Some([contact.first, contact.second?])) {
+        if pair.iter().all(is_dynamic) {
+            islands.join(pair[0], pair[1]);
+        }
+    }
+    let mut island_of = |contact: &Contact| contact.bodies().find(is_dynamic).map(|slot| islands.first(slot));
+    contacts.sort_by_cached_key(|contact| island_of(contact));
+    let mut batches = Vec::new();
+    while !contacts.is_empty() {
+        let last = island_of(contacts[size.min(contacts.len()) - 1]);
+        let end = contacts.partition_point(|contact| island_of(contact) <= last);
+        batches.extend(contacts.split_off_mut(..end));
+    }
+    batches
 }

@@ -8,7 +8,7 @@ use rapier2d::prelude::{
 use super::solver_body::SolverBody;
 use crate::systems::bodies::joints::{JointKind, Link};
 
-/// The friction of a hinge and of a rope's ends. It stills a bridge, and leaves a pendulum many swings.
+/// The friction of a hinge, and at the ends of a rope or a spring. It stills a bridge, and leaves a pendulum many swings.
 const PIN_FRICTION: f32 = 0.05;
 /// How hard a motor answers a wrong speed.
 const MOTOR_GAIN: f32 = 1e4;
@@ -123,7 +123,7 @@ impl Link {
         (speed / (ends.give(way) * pass * JERK_STEPS)).min(1e15)
     }
 
-    /// The friction at a rope's ends, as a force across it.
+    /// The friction at the ends of a rope or a spring, as a force across it.
     pub(super) fn resist_swing(&self, solver_bodies: &mut [Option<SolverBody>], pass: f32) {
         let ends = Ends::of(self, solver_bodies);
         let (across, length) = ends.span().perp().normalize_and_length();

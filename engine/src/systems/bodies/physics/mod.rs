@@ -1,4 +1,4 @@
-//! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves each pass.
+//! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves the islands with joints.
 
 mod bed;
 mod blow;
@@ -8,6 +8,7 @@ mod dispatcher;
 mod graph;
 mod islands;
 mod joint;
+mod jointed;
 mod pairs;
 mod plough;
 #[cfg(feature = "snapshot")]
@@ -25,10 +26,11 @@ mod terrain;
 use glam::Vec2;
 use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
+use siltwater_profiling::Stage;
 
 use super::describe::{Control, Pose, wrapped};
 use super::hull;
-use super::joints::{JointKind, Link};
+use super::joints::Link;
 use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use crate::base::error::Result;
@@ -36,11 +38,15 @@ use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::ray::Ray;
 use crate::base::shape::cell_at;
+use crate::base::workers::Workers;
 use crate::grid::{Grid, SLEEP_DELAY};
 use broad_phase::Found;
 use pairs::Pairs;
 use solver_body::{EXTRACTION, SolverBody, Twist};
 use terrain::{Ground, SolidCells};
+
+/// A body that hardly moves sleeps up to so many times sooner.
+const QUICKEST_SLEEP: u32 = 8;
 
 pub(crate) fn check_control(_: Control) -> Result<()> {
     Ok(())
@@ -64,16 +70,18 @@ impl Physics {
         links: &mut Vec<Link>,
         grid: &mut Grid,
         rules @ Rules { gravity, settings, .. }: Rules,
+        workers: &mut Workers,
         report: &mut impl FnMut(Event),
     ) {
-        self.wake_the_disturbed(slots, grid, gravity, settings);
+        workers.timed(Stage::Bodies, || self.wake_the_disturbed(slots, grid, gravity, settings));
         let is_there = |id: BodyId| slots[id.index as usize].as_ref().is_some_and(|body| body.id == id);
         if !slots.iter().flatten().any(RigidBody::is_awake) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there))
         {
             return;
         }
         let pass = pass_length(settings);
-        let (mut solver_bodies, mut found) = self.meet(slots, links, grid, rules);
+        let (mut solver_bodies, mut found) = self.meet(slots, links, (grid, rules), workers);
+        let mut zone = workers.timers.zone(Stage::Bodies);
         let backs = Vec::from_iter(solver_bodies.iter().map(|solver_body| {
             solver_body.as_ref().map_or(Vec2::X, |solver_body| solver_body.frame.rotation.inverse() * Vec2::X)
         }));
@@ -85,10 +93,12 @@ impl Physics {
             self.pairs.recall(slots, &backs, &mut found.contacts);
             squeeze::brace(&mut solver_bodies, &found.contacts);
             taut.iter()
-                .filter(|link| link.joint.kind == JointKind::Rope)
-                .for_each(|rope| rope.resist_swing(&mut solver_bodies, pass));
+                .filter(|link| link.joint.kind.has_length())
+                .for_each(|link| link.resist_swing(&mut solver_bodies, pass));
             let before = solver_bodies.clone();
-            plough::solve(&mut solver_bodies, &before, &mut found, &mut taut, pass);
+            drop(zone);
+            plough::solve(&mut solver_bodies, &before, &mut found, &mut taut, (pass, workers));
+            zone = workers.timers.zone(Stage::Bodies);
             taut.iter_mut().for_each(|link| link.force = link.force.max(link.jerk(&before, pass)));
             restitution::bounce(&mut solver_bodies, &before, &found.contacts, pass);
         }
@@ -112,6 +122,7 @@ impl Physics {
         if settings.sleep {
             sleep::settle(slots, &self.pairs, links, grid, gravity);
         }
+        drop(zone);
     }
 
     /// Finds the contacts among the active bodies. If that wakes a sleeper, which may wake any other, it takes them all.
@@ -119,15 +130,16 @@ impl Physics {
         &self,
         slots: &'a [Option<RigidBody>],
         links: &[Link],
-        grid: &Grid,
-        rules: Rules,
+        (grid, rules): (&Grid, Rules),
+        workers: &mut Workers,
     ) -> (Vec<Option<SolverBody<'a>>>, Found) {
         let pass = pass_length(rules.settings);
         let solver_body = |body: &'a RigidBody| {
             let solver_body = SolverBody::new(body, body.acceleration(rules.gravity), pass);
             self.unless_entombed(SolverBody { is_awake: body.is_awake(), ..solver_body }, grid, pass)
         };
-        let among = |everyone: bool| {
+        let mut among = |everyone: bool| {
+            let zone = workers.timers.zone(Stage::Bodies);
             let mut solver_bodies = Vec::from_iter(
                 slots.iter().map(|body| body.as_ref().filter(|body| everyone || body.is_active).map(solver_body)),
             );
@@ -138,7 +150,8 @@ impl Physics {
                     solver_bodies[b] = slots[b].as_ref().map(solver_body);
                 }
             }
-            let found = broad_phase::search(&mut solver_bodies, links, &self.ground, grid, rules);
+            drop(zone);
+            let found = broad_phase::search(&mut solver_bodies, links, (&self.ground, grid, rules), workers);
             (solver_bodies, found)
         };
         let first = among(false);
@@ -227,7 +240,13 @@ fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
     if body.resting_under.is_some() || speed > settings.sleep_speed {
         body.wake();
     } else {
-        body.still_steps = (body.still_steps + settings.stride).min(SLEEP_DELAY);
+        // A speed that stays so much lower for a shorter time bounds its acceleration as well. A floater has its pool to wait for.
+        let haste = if body.state.wet_outline > 0.0 {
+            1
+        } else {
+            ((settings.sleep_speed / speed) as u32).clamp(1, QUICKEST_SLEEP)
+        };
+        body.still_steps = (body.still_steps + settings.stride * haste).min(SLEEP_DELAY);
     }
     body.pose = pose;
     body.pending_impulse = [0.0; 3];

@@ -1,12 +1,14 @@
 //! Lets beds give way. A pass is first solved as if they were hard, and again for the bodies that they cannot bear.
 
 use glam::Vec2;
+use siltwater_profiling::Stage;
 
 use super::bed::Grip;
 use super::broad_phase::Found;
 use super::contact::Contact;
 use super::islands;
 use super::solver_body::{SolverBody, Twist};
+use crate::base::workers::Workers;
 use crate::systems::bodies::joints::Link;
 
 const ROUNDS: usize = 24;
@@ -24,12 +26,13 @@ pub(super) fn solve<'a>(
     before: &[Option<SolverBody<'a>>],
     found: &mut Found,
     links: &mut [&mut Link],
-    pass: f32,
+    (pass, workers): (f32, &mut Workers),
 ) {
     let Found { contacts, grips, .. } = found;
     let guesses = if grips.is_empty() { Vec::new() } else { contacts.clone() };
     let joints = Vec::from_iter(links.iter().map(|link| link.impulses));
-    islands::solve(solver_bodies, contacts, links, pass);
+    islands::solve(solver_bodies, contacts, links, (pass, workers));
+    let zone = workers.timers.zone(Stage::Bodies);
     let ploughing = Vec::from_iter(grips.chunk_by(|a, b| a.slot == b.slot).filter_map(|grips| {
         let slot = grips[0].slot;
         let solver_body = solver_bodies[grips[0].slot].filter(|solver_body| solver_body.is_solved)?;
@@ -61,7 +64,8 @@ pub(super) fn solve<'a>(
             taut.push(&mut **link);
         }
     }
-    islands::solve(solver_bodies, &mut redone, &mut taut, pass);
+    drop(zone);
+    islands::solve(solver_bodies, &mut redone, &mut taut, (pass, workers));
     contacts.retain(|contact| !is_redone(contact));
     contacts.append(&mut redone);
     contacts.sort_by_key(Contact::slots);

@@ -9,6 +9,7 @@ use super::terrain::{Ground, SolidCells};
 use super::{Physics, broad_phase};
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::ids::BodyId;
+use crate::base::workers::Workers;
 use crate::grid::{Grid, SLEEP_DELAY};
 use crate::systems::bodies::rigid_body::RigidBody;
 use crate::systems::bodies::rules::Rules;
@@ -51,7 +52,7 @@ impl Physics {
         }
         let still = |body| SolverBody { is_awake: true, ..SolverBody::new(body, [0.0; 3], 1.0) };
         let mut solver_bodies = Vec::from_iter(slots.iter().map(|body| body.as_ref().map(still)));
-        let found = broad_phase::search(&mut solver_bodies, &[], &physics.ground, grid, rules);
+        let found = broad_phase::search(&mut solver_bodies, &[], (&physics.ground, grid, rules), &mut Workers::alone());
         physics.pairs.update((slots, &solver_bodies), &vec![Vec2::X; slots.len()], &found, &mut drop);
         physics
     }

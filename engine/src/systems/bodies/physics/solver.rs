@@ -1,182 +1,207 @@
-//! Takes the bodies that have contacts through a pass with rapier2d.
-//!
-//! Rapier's world is made anew for each pass and keeps nothing, so a snapshot or a checkpoint holds only our own
-//! records, which can be checked value by value. Its second is our pass, and its metre our cell.
+//! The contact solver: sequential impulses with soft contacts, in substeps that each end with a round of relaxation
+//! (Catto, 2024, "Solver2D"). Both points of a contact are solved together. Its second is our pass, and its metre our cell.
 
-use std::collections::BTreeMap;
+use std::f32::consts::TAU;
 
 use glam::Vec2;
-use rapier2d::prelude::{
-    ActiveHooks, ColliderBuilder, ColliderHandle, IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld,
-    Pose as Frame, RigidBodyBuilder, RigidBodyHandle, SharedShape, SpringCoefficients,
-};
 
 use super::contact::Contact;
-use super::dispatcher::{ContactDispatcher, Surfaces, manifold_of};
 use super::solver_body::{EXTRACTION, SolverBody, Twist};
-use crate::systems::bodies::joints::Link;
 
-const SUBSTEPS: usize = 4;
-/// Where there are joints, the solver iterations of a substep before and after integration. Each passes a load on
-/// by one link of a chain.
-const JOINT_ROUNDS: [usize; 2] = [8, 6];
+pub(super) const SUBSTEPS: usize = 4;
+const SUBSTEP: f32 = 1.0 / SUBSTEPS as f32;
 /// The natural frequency of a soft contact, in cycles a pass: between bodies, and with terrain. Stiffer ones need more substeps.
-const STIFFNESS: [f32; 2] = [0.6, 0.7];
-const DAMPING_RATIO: f32 = 5.0;
-/// The overlap that is left alone, in cells.
-const SLOP: f32 = 0.02;
-/// The most speed that warm starting may give the lighter side in a substep. The cached impulse of a heavy
-/// body that has just left would otherwise shoot a light one away.
-const MAX_WARM_START_SPEED: f32 = 0.2;
-/// However it is squeezed, no body goes further in a pass than this many times a cell, or the way of the fastest.
-const LONGEST_MOVE: f32 = 1.5;
-/// Half the side of the collider that stands for all terrain.
-const EVERYWHERE: f32 = 4e6;
+pub(super) const STIFFNESS: [f32; 2] = [0.6, 0.7];
+pub(super) const DAMPING_RATIO: f32 = 5.0;
+/// Two points that are nearer to acting as one are solved in turn.
+const LEAST_DETERMINANT: f32 = 1e-3;
 
-/// A body, or terrain, in rapier's world. Its shape is only a box around it, since the contacts are known.
-struct RapierBody {
-    body: Option<RigidBodyHandle>,
-    collider: ColliderHandle,
-    shape: SharedShape,
-    frame: Frame,
+/// A body, or terrain, as the solver moves it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mover {
+    pub(super) twist: Twist,
+    /// How far it has gone and turned.
+    pub(super) way: Twist,
+    kick: Twist,
+    /// One over its mass, and over its inertia.
+    give: [f32; 2],
 }
 
-impl RapierBody {
-    fn new(world: &mut PhysicsWorld, solver_body: Option<SolverBody>) -> Self {
-        let half = solver_body.map_or(Vec2::splat(EVERYWHERE), |solver_body| {
-            solver_body.form.hull.bounds.maxs.max(-solver_body.form.hull.bounds.mins)
-        });
-        let shape = SharedShape::cuboid(half.x, half.y);
-        let collider = ColliderBuilder::new(shape.clone()).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
-        let Some(solver_body) = solver_body else {
-            return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
-        };
-        let kind = if solver_body.is_dynamic() {
-            RigidBodyBuilder::dynamic()
+impl Mover {
+    fn of(body: &SolverBody) -> Self {
+        let Twist { linear, angular } = body.answer(Vec2::NEG_Y, Vec2::X);
+        Self { twist: body.twist, way: Twist::default(), kick: body.kick, give: [linear.x, angular] }
+    }
+}
+
+/// One way in which one point pushes its two sides apart.
+#[derive(Clone, Copy)]
+struct Row {
+    way: Vec2,
+    /// The arm of each side across that.
+    levers: [f32; 2],
+    impulse: f32,
+}
+
+impl Row {
+    fn new(way: Vec2, arms: [Vec2; 2], impulse: f32) -> Self {
+        Self { way, levers: arms.map(|arm| arm.perp_dot(way)), impulse }
+    }
+
+    /// How fast, or how far, the second side moves away from the first.
+    #[inline(always)]
+    fn opening(&self, [first, second]: [Twist; 2]) -> f32 {
+        (second.linear - first.linear).dot(self.way) + second.angular * self.levers[1] - first.angular * self.levers[0]
+    }
+
+    /// What an impulse of 1 in another row of this way adds to that.
+    fn coupling(&self, other: &Self, movers: &[Mover; 2]) -> f32 {
+        (0..2).map(|side| movers[side].give[0] + movers[side].give[1] * self.levers[side] * other.levers[side]).sum()
+    }
+
+    #[inline(always)]
+    fn push(&self, impulse: f32, movers: &mut [Mover; 2]) {
+        for ((mover, lever), impulse) in movers.iter_mut().zip(self.levers).zip([-impulse, impulse]) {
+            mover.twist.linear += self.way * (impulse * mover.give[0]);
+            mover.twist.angular += lever * impulse * mover.give[1];
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, impulse: f32, movers: &mut [Mover; 2]) {
+        self.push(impulse - self.impulse, movers);
+        self.impulse = impulse;
+    }
+}
+
+/// A contact during a pass.
+struct Constraint {
+    movers: [usize; 2],
+    /// For each point.
+    normals: [Row; 2],
+    tangents: [Row; 2],
+    /// The couplings of the normals with themselves and with each other, and those of the tangents with themselves.
+    couplings: ([f32; 3], [f32; 2]),
+    /// The share of an overlap that is undone in a pass, and the share of an impulse that a soft contact keeps.
+    softness: [f32; 2],
+}
+
+impl Constraint {
+    fn new(contact: &Contact, indices: [usize; 2], movers: &[Mover; 2]) -> Self {
+        let normals = contact.points.map(|point| Row::new(contact.normal, point.arms, point.impulse[0]));
+        let tangents = contact.points.map(|point| Row::new(contact.normal.perp(), point.arms, point.impulse[1]));
+        let couplings = [[0, 0], [1, 1], [0, 1]].map(|[a, b]| normals[a].coupling(&normals[b], movers));
+        let frequency = TAU * STIFFNESS[usize::from(movers.iter().any(|mover| mover.give[0] == 0.0))];
+        let resistance = SUBSTEP * frequency + 2.0 * DAMPING_RATIO;
+        let firmness = SUBSTEP * frequency * resistance;
+        Self {
+            movers: indices,
+            normals,
+            tangents,
+            couplings: (couplings, tangents.map(|row| row.coupling(&row, movers))),
+            softness: [frequency / resistance, firmness / (1.0 + firmness)],
+        }
+    }
+
+    /// Stops the sides from closing by more than their gap. With a speed of `extraction` it also pushes an overlap out.
+    #[inline(always)]
+    fn press(&mut self, contact: &Contact, movers: &mut [Mover; 2], extraction: Option<f32>) {
+        let ([first, second, shared], _) = self.couplings;
+        let before = self.normals.map(|row| row.impulse);
+        let (mut free, mut hardness) = ([0.0; 2], [first, second]);
+        for nth in 0..2 {
+            let gap = contact.points[nth].gap + self.normals[nth].opening(movers.map(|mover| mover.way));
+            let mut speed = self.normals[nth].opening(movers.map(|mover| mover.twist)) + gap.max(0.0) / SUBSTEP;
+            speed -= hardness[nth] * before[nth] + shared * before[1 - nth];
+            if let Some(most) = extraction.filter(|_| gap <= 0.0) {
+                speed += (gap * self.softness[0]).max(-most);
+                hardness[nth] /= self.softness[1];
+            }
+            free[nth] = speed;
+        }
+        let determinant = hardness[0] * hardness[1] - shared * shared;
+        let both = [0, 1].map(|nth| (shared * free[1 - nth] - hardness[1 - nth] * free[nth]) / determinant);
+        let beside = |nth: usize, other: f32| (-(free[nth] + shared * other) / hardness[nth]).max(0.0);
+        let impulses = if first * second - shared * shared < LEAST_DETERMINANT * first * second {
+            let first = beside(0, before[1]);
+            [first, beside(1, first)]
+        } else if both[0] >= 0.0 && both[1] >= 0.0 {
+            both
+        } else if beside(1, beside(0, 0.0)) == 0.0 {
+            [beside(0, 0.0), 0.0]
         } else {
-            RigidBodyBuilder::kinematic_velocity_based()
+            [0.0, beside(1, 0.0)]
         };
-        let mut body = kind
-            .pose(solver_body.frame)
-            .linvel(solver_body.twist.linear)
-            .angvel(solver_body.twist.angular)
-            .can_sleep(false)
-            .build();
-        body.lock_rotations(solver_body.body.properties().locked_rotation, false);
-        let (mass, inertia) =
-            if solver_body.is_dynamic() { (solver_body.mass, solver_body.inertia()) } else { (1.0, 1.0) };
-        body.add_force(solver_body.kick.linear * mass, false);
-        body.add_torque(solver_body.kick.angular * inertia, false);
-        let (body, collider) =
-            world.insert(body, collider.mass_properties(MassProperties::new(Vec2::ZERO, mass, inertia)));
-        Self { body: Some(body), collider, shape, frame: solver_body.frame }
+        self.normals.iter_mut().zip(impulses).for_each(|(row, impulse)| row.set(impulse, movers));
+    }
+
+    #[inline(always)]
+    fn rub(&mut self, contact: &Contact, movers: &mut [Mover; 2]) {
+        for ((row, normal), coupling) in self.tangents.iter_mut().zip(&self.normals).zip(self.couplings.1) {
+            let slip = row.opening(movers.map(|mover| mover.twist)) - contact.belt;
+            let most = contact.friction * normal.impulse;
+            row.set((row.impulse - slip / coupling).max(-most).min(most), movers);
+        }
     }
 }
 
-fn parameters(widest_gap: f32, longest_way: f32, pass: f32) -> IntegrationParameters {
-    let [contact_softness, static_contact_softness] =
-        STIFFNESS.map(|natural_frequency| SpringCoefficients { natural_frequency, damping_ratio: DAMPING_RATIO });
-    IntegrationParameters {
-        dt: 1.0,
-        contact_softness,
-        static_contact_softness,
-        normalized_allowed_linear_error: SLOP,
-        normalized_max_corrective_velocity: EXTRACTION * pass,
-        normalized_prediction_distance: widest_gap + SLOP,
-        normalized_max_linear_velocity: LONGEST_MOVE * longest_way,
-        num_solver_iterations: SUBSTEPS,
-        max_ccd_substeps: 0,
-        contact_recycling: false,
-        ..IntegrationParameters::default()
-    }
-}
-
-/// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses.
-pub(super) fn solve(
-    solver_bodies: &mut [Option<SolverBody>],
-    contacts: &mut [Contact],
-    links: &mut [&mut Link],
-    pass: f32,
+/// Does some work on each constraint, with its contact and its two sides.
+#[inline(always)]
+fn sweep(
+    (constraints, contacts): (&mut [Constraint], &mut [&mut Contact]),
+    movers: &mut [Mover],
+    work: impl Fn(&mut Constraint, &mut Contact, &mut [Mover; 2]),
 ) {
-    if contacts.is_empty() && links.is_empty() {
-        return;
+    for (constraint, contact) in constraints.iter_mut().zip(contacts) {
+        let mut sides = constraint.movers.map(|nth| movers[nth]);
+        work(constraint, contact, &mut sides);
+        constraint.movers.into_iter().zip(sides).for_each(|(nth, side)| movers[nth].twist = side.twist);
     }
-    let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
-    let ways = contacts
-        .iter()
-        .flat_map(Contact::bodies)
-        .chain(links.iter().flat_map(|link| link.slots()).flatten())
-        .filter_map(|slot| solver_bodies[slot])
-        .map(|solver_body| solver_body.twist.linear.length());
-    let mut integration_parameters = parameters(nearer.fold(0.0, f32::max), ways.fold(1.0, f32::max), pass);
-    if !links.is_empty() {
-        integration_parameters = IntegrationParameters {
-            num_internal_pgs_iterations: JOINT_ROUNDS[0],
-            num_internal_stabilization_iterations: JOINT_ROUNDS[1],
-            warmstart_joints: true,
-            // Or a load creeps along a bridge.
-            friction_in_bias_pass: true,
-            ..integration_parameters
-        };
-    }
-    let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };
-    let mut twins = BTreeMap::new();
-    let mut dispatcher = ContactDispatcher::default();
-    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
-        let most = pair[0]
-            .bodies()
-            .filter_map(|slot| solver_bodies[slot])
-            .fold(f32::MAX, |most, solver_body| most.min(solver_body.mass * MAX_WARM_START_SPEED));
-        for point in pair.iter_mut().flat_map(|contact| &mut contact.points) {
-            point.impulse = point.impulse.map(|part| part.clamp(-most, most));
-        }
-        let slots = [Some(pair[0].first), pair[0].second];
-        for slot in slots {
-            twins.entry(slot).or_insert_with(|| RapierBody::new(&mut world, slot.and_then(|slot| solver_bodies[slot])));
-        }
-        let [a, b]: [&RapierBody; 2] = slots.map(|slot| &twins[&slot]);
-        dispatcher.insert(
-            [&a.shape, &b.shape],
-            pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
-        );
-    }
-    let mut ground = None;
-    let ties = Vec::from_iter(links.iter().map(|link| {
-        let [first, second] = link.slots().map(|slot| {
-            let own = slot.and_then(|nth| {
-                twins.entry(slot).or_insert_with(|| RapierBody::new(&mut world, solver_bodies[nth])).body
-            });
-            own.unwrap_or_else(|| *ground.get_or_insert_with(|| world.insert_body(RigidBodyBuilder::fixed())))
-        });
-        let tie = world.insert_impulse_joint(first, second, link.twin(pass));
-        let [x, y, turn, ..] = link.impulses;
-        world.impulse_joints.get_mut(tie, false).into_iter().for_each(|twin| twin.impulses = [x, y, turn].into());
-        tie
+}
+
+/// Takes the bodies of some whole islands through a pass, none faster than `fastest`, and notes the impulses. Returns
+/// each body's slot with its motion.
+pub(super) fn solve(
+    bodies: &[Option<SolverBody>],
+    contacts: &mut [&mut Contact],
+    [pass, fastest]: [f32; 2],
+) -> impl Iterator<Item = (usize, Mover)> + use<> {
+    let mut slots = Vec::from_iter(contacts.iter().flat_map(|contact| contact.bodies()));
+    slots.sort_unstable();
+    slots.dedup();
+    // Terrain is the last.
+    let mut movers = Vec::from_iter(
+        slots
+            .iter()
+            .map(|&slot| bodies[slot].as_ref())
+            .chain([None])
+            .map(|body| body.map_or_else(Mover::default, Mover::of)),
+    );
+    let mut constraints = Vec::from_iter(contacts.iter().map(|contact| {
+        let sides =
+            [contact.first, contact.second.unwrap_or(usize::MAX)].map(|own| slots.partition_point(|&slot| slot < own));
+        Constraint::new(contact, sides, &sides.map(|nth| movers[nth]))
     }));
-    world.narrow_phase = NarrowPhase::with_query_dispatcher(dispatcher);
-    world.step_with_events(&Surfaces, &());
-    for (link, twin) in
-        links.iter_mut().zip(ties).filter_map(|(link, tie)| Some((link, world.impulse_joints.get(tie)?)))
-    {
-        link.learn(twin, SUBSTEPS as f32 / (pass * pass));
-    }
-    for pair in contacts.chunk_by_mut(|a, b| a.slots() == b.slots()) {
-        let [a, b] = [Some(pair[0].first), pair[0].second].map(|slot| twins[&slot].collider);
-        let manifolds = world.narrow_phase.contact_pair(a, b).map_or(&[][..], |found| found.manifolds());
-        let results = manifolds.iter().flat_map(|manifold| &manifold.points);
-        for (point, result) in pair.iter_mut().flat_map(|contact| &mut contact.points).zip(results) {
-            point.impulse = [result.data.warmstart_impulse, result.data.warmstart_tangent_impulse[0]];
-            point.total = [result.data.impulse, result.data.tangent_impulse[0]];
+    for _ in 0..SUBSTEPS {
+        movers.iter_mut().for_each(|mover| mover.twist = mover.twist.plus(mover.kick, SUBSTEP));
+        sweep((&mut constraints, contacts), &mut movers, |constraint, _, sides| {
+            constraint.normals.iter().chain(&constraint.tangents).for_each(|row| row.push(row.impulse, sides));
+        });
+        sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
+            constraint.press(contact, sides, Some(EXTRACTION * pass));
+        });
+        for mover in &mut movers {
+            mover.twist.linear = mover.twist.linear.clamp_length_max(fastest);
+            mover.way = mover.way.plus(mover.twist, SUBSTEP);
         }
+        sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
+            constraint.press(contact, sides, None);
+            constraint.rub(contact, sides);
+            for (nth, point) in contact.points.iter_mut().enumerate() {
+                point.impulse = [constraint.normals[nth].impulse, constraint.tangents[nth].impulse];
+                point.total = [0, 1].map(|way| point.total[way] + point.impulse[way]);
+            }
+        });
     }
-    for (slot, handle) in twins.iter().filter_map(|(slot, twin)| slot.zip(twin.body)) {
-        if let Some(solver_body) = solver_bodies[slot].as_mut().filter(|solver_body| solver_body.is_dynamic()) {
-            let body = &world.bodies[handle];
-            // Adding the turn keeps the angle of a body that does not turn to the bit.
-            solver_body.angle += (solver_body.frame.rotation.inverse() * *body.rotation()).angle();
-            solver_body.frame.translation = body.translation();
-            solver_body.twist = Twist { linear: body.linvel(), angular: body.angvel() };
-            solver_body.is_solved = true;
-        }
-    }
+    slots.into_iter().zip(movers)
 }

@@ -8,6 +8,7 @@ use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 
 use crate::base::shape::{Rect, overlap};
+use crate::grid::bitmap::{bits, meets};
 use crate::grid::{ChunkId, ChunkRef, Grid, Unpacker};
 use crate::systems::bodies::hull::Boxes;
 
@@ -61,10 +62,21 @@ impl SolidCells {
     }
 
     pub(super) fn meets(&self, grid: &Grid, area: Rect) -> bool {
-        grid.chunks_in(area).any(|id| {
-            let part = area.clipped(grid.area_of(id));
-            self.0.get(&id).is_some_and(|rows| part.rows().any(|y| rows[y as usize % SIDE] & bits(part.columns()) != 0))
-        })
+        grid.chunks_in(area).any(|id| self.0.get(&id).is_some_and(|rows| meets(rows, area.clipped(grid.area_of(id)))))
+    }
+
+    /// The box around its cells in an area.
+    pub(super) fn extent(&self, grid: &Grid, area: Rect) -> Option<Rect> {
+        let chunks = grid.chunks_in(area).filter_map(|id| Some((grid.area_of(id), self.0.get(&id)?)));
+        let rows = chunks.flat_map(|(chunk, rows)| {
+            let part = area.clipped(chunk);
+            let own =
+                part.rows().map(move |y| (y, rows[y as usize % SIDE] & bits(part.columns()))).filter(|row| row.1 != 0);
+            own.map(move |(y, row)| {
+                Rect::from_ranges(chunk.x + row.trailing_zeros() as i32..chunk.x + row.ilog2() as i32 + 1, y..y + 1)
+            })
+        });
+        rows.reduce(Rect::joined)
     }
 
     /// The boundary wall is terrain too, and has no end.
@@ -120,11 +132,6 @@ impl SolidCells {
         }
         add(overlap(row.columns(), interior.columns().end..i32::MAX));
     }
-}
-
-/// A bit for each of some columns of one chunk.
-fn bits(columns: Range<i32>) -> u64 {
-    u64::MAX.unbounded_shr((SIDE - columns.len()) as u32) << (columns.start as usize % SIDE)
 }
 
 /// The hard ones, and the grains.
