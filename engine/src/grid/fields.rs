@@ -4,6 +4,7 @@ use siltwater_kernels::cell::{Carried, Cells, Field, HEAT, MOST_CARRIED, Place};
 use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::Grid;
+use super::view::ChunkRef;
 
 impl Grid {
     fn open_fields(&mut self, place: Place, tick_rate: TickRate) -> (&mut Cells, usize) {
@@ -29,7 +30,10 @@ impl Grid {
 
     /// Their sum.
     pub(crate) fn gas_in(&self, place: Place) -> f32 {
-        self.gases(place).fold(0.0, |sum, gas| sum + gas.1)
+        match self.find(place) {
+            Some((ChunkRef::Live(chunk), index)) => chunk.cells().fields.gas_planes().total(index),
+            _ => self.gases(place).fold(0.0, |sum, gas| sum + gas.1),
+        }
     }
 
     /// The cell must have matter. Its chunk takes steps at `tick_rate` at least.

@@ -4,23 +4,33 @@
 
 use parking_lot::Mutex;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{HEAT, Nature, Place};
-use siltwater_kernels::solvers::thermal::{Finding, Outcome, TickRate, holds_any};
+use siltwater_kernels::cell::{HEAT, Place};
+use siltwater_kernels::solvers::thermal::{Finding, Outcome, SLOW_TICK, TICK, TickRate, holds_any};
 
 use super::equilibrium::{Equilibrium, Lasts};
 use super::view::ChunkRef;
 use super::{ChunkId, Grid};
 
 const SLOW: u8 = 1;
+/// Slow chunks are unpacked on one tick in so many, or they would be packed again between their own.
+const MINDING: u64 = 4;
 /// The warmth of a chunk in which heat or gas is changing.
 pub(crate) const WARM: u8 = 6;
+
+/// The materials that may change where there is neither heat nor gas.
+#[derive(Clone, Copy)]
+pub(crate) struct Agents {
+    pub(crate) all: MaterialSet,
+    /// Those that only a look at the cells can find.
+    pub(crate) solids: MaterialSet,
+}
 
 /// What decides which chunks take part in a tick.
 #[derive(Clone, Copy)]
 pub(crate) struct Outlook<'a> {
-    /// The materials that may change where there is neither heat nor gas.
-    pub(crate) agents: MaterialSet,
-    pub(crate) is_slow_tick: bool,
+    pub(crate) agents: Agents,
+    /// The ticks so far.
+    pub(crate) ticks: u64,
     pub(crate) lasts: Lasts<'a>,
 }
 
@@ -33,15 +43,14 @@ pub(crate) struct Tick {
 }
 
 impl ChunkRef<'_> {
-    pub(super) fn may_change(self, agents: MaterialSet) -> bool {
+    pub(super) fn may_change(self, agents: Agents) -> bool {
         let holds_agent = || match self {
-            Self::Live(chunk) => holds_any(chunk.cells(), agents),
-            Self::Packed(entry) => {
-                entry.cells().cells.palette().iter().any(|kind| agents.contains(kind.1) && !kind.0.flows())
-            }
+            Self::Live(chunk) => holds_any(chunk.cells(), agents.solids),
+            Self::Packed(entry) => entry.cells().cells.palette().iter().any(|kind| agents.solids.contains(kind.1)),
         };
         self.heat_and_gas() != [false; 2]
-            || (agents.count() > 0 && (self.summary().liquids.iter().any(|id| agents.contains(id)) || holds_agent()))
+            || self.summary().liquids.iter().any(|id| agents.all.contains(id))
+            || (agents.solids.count() > 0 && holds_agent())
     }
 }
 
@@ -57,7 +66,7 @@ impl Grid {
     }
 
     /// For a change of the laws, after which anything may change.
-    pub(crate) fn warm_all(&mut self, agents: MaterialSet) {
+    pub(crate) fn warm_all(&mut self, agents: Agents) {
         for id in 0..self.chunks.len() {
             if self.chunk(id).is_some_and(|chunk| chunk.may_change(agents)) {
                 self.warm(id, TickRate::Quick);
@@ -94,7 +103,9 @@ impl Grid {
         let edited = self.lists.awake.iter().copied().filter(|id| self.lists.running.binary_search(id).is_err());
         let quick = may_move.chain(edited).filter(may_change).chain(self.warm_chunks(TickRate::Quick));
         let mut all = Vec::from_iter(quick.map(|id| (id, TickRate::Quick)));
-        all.extend(self.warm_chunks(TickRate::Slow).map(|id| (id, TickRate::Slow)));
+        if outlook.ticks.is_multiple_of(MINDING) {
+            all.extend(self.warm_chunks(TickRate::Slow).map(|id| (id, TickRate::Slow)));
+        }
         all.sort_unstable_by_key(|&(id, tick_rate)| (id, std::cmp::Reverse(tick_rate)));
         all.dedup_by_key(|entry| entry.0);
         let mut equilibrium = Equilibrium::new(self, outlook.lasts);
@@ -104,14 +115,13 @@ impl Grid {
             }
         }
         for (id, tick_rate) in all {
-            // On the ticks between too, or they would be packed and unpacked each time.
             for other in self.around(id).into_iter().flatten() {
                 if !self.is_paused(other) && self.chunk(other).is_some() {
                     self.allocate(other);
                 }
             }
             let activity = self.allocate(id).activity;
-            if tick_rate == TickRate::Quick || outlook.is_slow_tick {
+            if tick_rate == TickRate::Quick || outlook.ticks.is_multiple_of(SLOW_TICK / TICK) {
                 let is_fresh = activity.warmth == WARM || activity.sleep_timer > 0;
                 ticks.push(Tick { chunk: id, tick_rate, is_fresh, outcome: Mutex::default() });
             }

@@ -1,7 +1,7 @@
 //! Heat in bodies that are made of matter. It spreads in them and passes through their outlines, and they melt and burn.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Place, only_heat};
 use siltwater_kernels::solvers::thermal::fire::{
     FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
 };
@@ -20,6 +20,10 @@ use crate::systems::bodies::{Chip, Pixel, RigidBody};
 /// The steps between two of a body's. Bodies take turns.
 const SPAN: u64 = 16;
 const TICKS: f32 = (SPAN / TICK) as f32;
+/// Fuel that burns slowly is used up only in one turn of so many, since each loss makes a body's form anew.
+const SHEDDING: u64 = 4;
+/// The pixels that kindle one, from there.
+const NEAR: [[i32; 2]; 8] = [[-2, 0], [2, 0], [0, -2], [0, 2], [-1, -1], [1, -1], [-1, 1], [1, 1]];
 /// The most of a difference that passes through one side at a time, and what passes to a cell full of gas.
 const MOST_SHARED: f32 = 0.2;
 const GAS_SHARE: f32 = 0.15;
@@ -69,7 +73,7 @@ impl State {
     /// The share of a difference that passes between two materials in a body's step.
     fn conductance(&self, a: u8, b: u8) -> f32 {
         let [a, b] = [a, b].map(|id| self.material(id).diffusivity);
-        2.0 * a * b / (a + b).max(1e-12) * SPAN as f32
+        SPAN as f32 * if a == b { a } else { 2.0 * a * b / (a + b) }
     }
 
     fn heat_body(&mut self, body: &RigidBody, aggregator: &mut EventAggregator) {
@@ -81,6 +85,7 @@ impl State {
             self.conduct_within(body, &mut all);
         }
         let mut doomed = Vec::new();
+        let is_shedding = (self.passes.time / TICK + body.id.to_bits()).is_multiple_of(SHEDDING * SPAN / TICK);
         for (index, at) in form.mask.bounds().cells().enumerate().filter(|&(_, at)| form.mask.get(at)) {
             let pixel = form.pixels[index];
             let mut exposure = Exposure::default();
@@ -88,17 +93,18 @@ impl State {
                 let place = cell_at(Vec2::from(body.pose.position) + body.arm_of(rotation, side));
                 all[index][HEAT] += self.exchange(pixel, all[index][HEAT], place, &mut exposure);
             }
-            let beside = sides_of(at).into_iter().flat_map(sides_of).filter(|_| exposure.vent.is_some());
-            let hottest = beside.map(|other| body.carried_at(other)[HEAT]).fold(0.0, f32::max);
-            let is_used_up = self.burn_pixel(pixel, &mut all[index][HEAT], hottest, &exposure);
-            if is_used_up || self.change_due(pixel.material, all[index][HEAT]).is_some() {
+            let hottest =
+                || NEAR.into_iter().map(|[x, y]| body.carried_at([at[0] + x, at[1] + y])[HEAT]).fold(0.0, f32::max);
+            let is_used_up = self.burn_pixel(pixel, &mut all[index][HEAT], (hottest, is_shedding), &exposure);
+            let may_change = self.material(pixel.material).heated.or(self.material(pixel.material).cooled).is_some();
+            if is_used_up || (may_change && self.change_due(pixel.material, all[index][HEAT]).is_some()) {
                 doomed.extend(body.chip(rotation, at).map(|chip| chip.position.to_array().map(f32::to_bits)));
             }
         }
         let forgets = self.settings.cooling > 0.0 && all.iter().all(|carried| carried[HEAT].abs() < FAINT);
         all.iter_mut().filter(|_| forgets).for_each(|carried| carried[HEAT] = 0.0);
         if let Ok(body) = self.bodies.find_mut(body.id) {
-            body.carry(|at| form.mask.index(at).map_or(Carried::default(), |index| all[index]));
+            body.carry_all(all);
         }
         doomed.sort_unstable();
         if !doomed.is_empty() {
@@ -112,20 +118,22 @@ impl State {
         let best =
             pixels.iter().filter(|pixel| pixel.fill > 0.0).map(|pixel| self.material(pixel.material).diffusivity);
         let parts = (best.fold(0.0, f32::max) * SPAN as f32 / MOST_SHARED).ceil();
+        let share = 1.0 / parts;
         for _ in 0..parts as usize {
             let levels =
                 Vec::from_iter(pixels.iter().zip(&*all).map(|(pixel, own)| self.level_of(pixel.material, own[HEAT])));
-            for here in (0..pixels.len()).filter(|&here| pixels[here].fill > 0.0) {
-                for there in [here + width].into_iter().chain(((here + 1) % width != 0).then_some(here + 1)) {
+            for (here, x) in (0..pixels.len()).zip((0..width).cycle()).filter(|&(here, _)| pixels[here].fill > 0.0) {
+                for there in [here + width, if x + 1 < width { here + 1 } else { usize::MAX }] {
                     let Some(other) =
                         pixels.get(there).filter(|other| other.fill > 0.0 && levels[there] != levels[here])
                     else {
                         continue;
                     };
                     let area = pixels[here].fill.min(other.fill);
-                    let flow =
-                        (levels[there] - levels[here]) * area * self.conductance(pixels[here].material, other.material)
-                            / parts;
+                    let flow = (levels[there] - levels[here])
+                        * area
+                        * self.conductance(pixels[here].material, other.material)
+                        * share;
                     all[here][HEAT] += flow / pixels[here].fill;
                     all[there][HEAT] -= flow / other.fill;
                 }
@@ -138,7 +146,7 @@ impl State {
         if !self.grid.interior().contains(place) || self.grid.is_paused_at(place) {
             return 0.0;
         }
-        let cell = self.grid.cell(place);
+        let cell = if self.grid.matter_at(place).1 > 0.0 { self.grid.cell(place) } else { Cell::AIR };
         let own = self.level_of(pixel.material, heat);
         let gas = self.grid.gas_in(place);
         let burning = self.material(pixel.material).burning;
@@ -153,7 +161,7 @@ impl State {
                 exposure.kindling = exposure.kindling.max((hot - own) * (rate * TICKS).min(1.0));
             }
         };
-        let other = self.level_of(cell.material, cell.carried[HEAT]);
+        let other = if cell.fill > 0.0 { self.level_of(cell.material, cell.carried[HEAT]) } else { 0.0 };
         let mut carried = cell.carried;
         if cell.fill > 0.0 && (other - own).abs() > FAINT {
             let flow = (other - own)
@@ -164,7 +172,8 @@ impl State {
             self.grid.set_carried(place, carried, TickRate::Slow);
             kindle(other, cell.fill.min(1.0) * KINDLING[0]);
         }
-        let mut carried_by_gas = self.grid.carried_by_gas(place);
+        let mut carried_by_gas =
+            if gas > THINNEST_FLAME { self.grid.carried_by_gas(place) } else { Carried::default() };
         if gas > THINNEST_FLAME && (carried_by_gas[HEAT] - own).abs() > FAINT {
             let flow = (carried_by_gas[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
             kindle(carried_by_gas[HEAT], gas.min(1.0) * KINDLING[1]);
@@ -182,8 +191,14 @@ impl State {
         gain
     }
 
-    /// As a cell of fuel does. `hottest` is the heat of the pixels near it. Returns whether it is used up.
-    fn burn_pixel(&mut self, pixel: Pixel, heat: &mut f32, hottest: f32, exposure: &Exposure) -> bool {
+    /// As a cell of fuel does. `hottest` gives the heat of the pixels near it. Returns whether it is used up.
+    fn burn_pixel(
+        &mut self,
+        pixel: Pixel,
+        heat: &mut f32,
+        (hottest, is_shedding): (impl Fn() -> f32, bool),
+        exposure: &Exposure,
+    ) -> bool {
         let Some(burning) = self.material(pixel.material).burning else { return false };
         let ignition = burning.at - self.settings.ambient;
         if let Some(cool) = exposure.coolant {
@@ -197,6 +212,7 @@ impl State {
         }
         let dice = self.dice_at(vent).with(heat.to_bits().into());
         if *heat < ignition {
+            let hottest = hottest();
             let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * TICKS } else { 0.0 };
             *heat += exposure.kindling.max(spread) * (0.5 + dice.unit()).min(1.0);
             return false;
@@ -213,7 +229,9 @@ impl State {
                 );
             }
         }
-        burning.blast > 0.0 || dice.with(1).unit() < burning.chance * SPAN as f32
+        let (chance, turns) = (burning.chance * SPAN as f32, SHEDDING as f32);
+        let chance = if chance * turns < 0.5 { chance * turns * f32::from(is_shedding) } else { chance };
+        burning.blast > 0.0 || dice.with(1).unit() < chance
     }
 
     /// Takes out the pixels that have melted or burnt. They are given by the bits of their places, in order.

@@ -7,11 +7,11 @@ mod transmute;
 
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{Carried, HEAT, Place};
-use siltwater_kernels::solvers::thermal::{self, Finding, Rules, SLOW_TICK};
+use siltwater_kernels::cell::{Carried, HEAT, Nature, Place};
+use siltwater_kernels::solvers::thermal::{self, Finding, Rules, TICK};
 
 use crate::base::materials::Materials;
-use crate::grid::{Outlook, Tick};
+use crate::grid::{Agents, Outlook, Tick};
 use crate::state::State;
 
 impl Materials {
@@ -32,10 +32,13 @@ impl State {
     }
 
     /// The materials that the world holds, and those of them that may change where there is neither heat nor gas.
-    fn held_and_agents(&self) -> (MaterialSet, MaterialSet) {
+    fn held_and_agents(&self) -> (MaterialSet, Agents) {
         let materials = &self.materials;
         let held = self.grid.ledger.held(self.materials.table.len());
-        (held, thermal::agents(&materials.table, &materials.reactions, &self.settings, held))
+        let all = thermal::agents(&materials.table, &materials.reactions, &self.settings, held);
+        let mut solids = MaterialSet::EMPTY;
+        all.iter().filter(|&id| !self.material(id).phase.flows()).for_each(|id| solids.insert(id));
+        (held, Agents { all, solids })
     }
 
     /// For a change of the laws, after which anything may change.
@@ -46,11 +49,7 @@ impl State {
     /// Does some work with what would decide the chunks of this step's tick.
     pub(crate) fn with_outlook(&self, work: impl FnOnce(Outlook)) {
         let lasts = &self.materials.lasts_in_bulk(&self.settings);
-        work(Outlook {
-            agents: self.held_and_agents().1,
-            is_slow_tick: self.passes.time.is_multiple_of(SLOW_TICK),
-            lasts,
-        });
+        work(Outlook { agents: self.held_and_agents().1, ticks: self.passes.time / TICK, lasts });
     }
 
     /// Chooses the chunks that take part in this step's tick. If there are any, it returns their rules.
@@ -58,12 +57,9 @@ impl State {
         let materials = &self.materials;
         let (held, agents) = self.held_and_agents();
         let has_gas = || held.iter().any(|id| materials.table[usize::from(id)].phase.is_gas());
-        if agents.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
+        if agents.all.count() > 0 || self.grid.ledger.has_heat || self.grid.has_warm_chunks() || has_gas() {
             let lasts = &materials.lasts_in_bulk(&self.settings);
-            self.grid.choose_warm(
-                Outlook { agents, is_slow_tick: self.passes.time.is_multiple_of(SLOW_TICK), lasts },
-                ticks,
-            );
+            self.grid.choose_warm(Outlook { agents, ticks: self.passes.time / TICK, lasts }, ticks);
         }
         (!ticks.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
     }

@@ -6,14 +6,14 @@ use glam::Vec2;
 
 use super::fire::THINNEST_FLAME;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::wind::{GasFlow, blow, eddies};
+use super::wind::{CROWDED, GasFlow, blow, eddies};
 use super::{MOST_GAS, Outcome, Planes, TICK, TickRate};
 use crate::cell::material::{Material, MaterialSet};
 use crate::cell::{CHANNELS, Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, quantise};
 use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
-use crate::stencil::blocks::{Blocks, walk};
+use crate::stencil::blocks::{Blocks, rows_within, walk};
 use crate::stencil::gravity::Down;
-use crate::stencil::window::{At, Plane, ROW_PITCH, ROWS, Spot, total, traffic};
+use crate::stencil::window::{At, MARGIN, Plane, ROW_PITCH, ROWS, Spot, total, traffic};
 
 // All rates are for a tick. The first and four times the second must leave a fifth of a cell's gas where it is.
 const TOP_SPEED: f32 = 0.55;
@@ -24,8 +24,10 @@ pub(super) const EXCHANGE: f32 = 0.04;
 const THINNESS: f32 = 20.0;
 /// The drift of a gas of no weight.
 const LIFT: f32 = 0.6;
-/// A thinner share of a gas that fades is gone at once.
-const TRACE: f32 = 1.0 / 512.0;
+/// A thinner share of a gas that fades cannot be seen, and loses the second figure in a tick.
+const TRACE: [f32; 2] = [1.0 / 256.0, 1.0 / 4096.0];
+/// In open air, gas that is so near to the ambient temperature takes it on.
+const LUKEWARM: f32 = 3.0;
 /// A share is at rest if it changes by less than this part of itself, held to this range.
 const RESTING_SHARE: (f32, [f32; 2]) = (0.02, [32.0 * QUANTUM, 2e-4]);
 /// Gas is at rest while its share times its temperature changes by less in a tick.
@@ -62,18 +64,26 @@ pub(super) fn gather<L: Simd>(
     for (nth, (id, cloud)) in gases.iter().zip(clouds).enumerate() {
         cloud.share.gather(around.moving(Field::gas(id)), 1);
         let mut blocks = Blocks::NONE;
-        walk!(for spot in Blocks::all().within(1) => {
-            let share = cloud.share.get::<L>(spot.at());
-            blocks.insert_if(spot, share.gt(0.0).any());
-            p.total.set(spot.at(), if nth == 0 { share } else { p.total.get::<L>(spot.at()) + share });
-        });
+        for y in rows_within(1) {
+            let (mut own, mut thick) = (0, 0);
+            // A loop of a known length, with its bits in registers.
+            for x in (MARGIN - BLOCK..MARGIN + SIDE + BLOCK).step_by(L::WIDTH) {
+                let at = Spot::new(x, y).at();
+                let share = cloud.share.get::<L>(at);
+                let total = if nth == 0 { share } else { p.total.get::<L>(at) + share };
+                p.total.set(at, total);
+                own |= u16::from(share.gt(0.0).any()) << (x / BLOCK);
+                thick |= u16::from(total.gt(CROWDED).any()) << (x / BLOCK);
+            }
+            (blocks.0[y], survey.crowded.0[y]) = (own, thick);
+        }
         cloud.id = id;
         cloud.blocks = blocks;
         survey.gassy = survey.gassy | blocks;
     }
     if survey.gassy.any() {
-        p.in_gas[HEAT].gather(around.moving(Field::IN_GAS[HEAT]), 1);
-        walk!(for spot in if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
+        p.in_gas[HEAT].gather_rows(around.moving(Field::IN_GAS[HEAT]), survey.rows_near_gas());
+        walk!(for spot across if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
             let is_thick = p.total.get::<L>(spot.at()).gt(THINNEST_FLAME);
             survey.hot.insert(spot, is_thick & p.in_gas[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
         });
@@ -96,27 +106,29 @@ pub(super) fn step<L: Simd>(
         (up.normalize_or_zero(), Down::of(up).axis)
     };
     let any_has = |field: Field| around.moving(field).iter().any(Option::is_some);
+    let (zone, shore) = (survey.gassy.grown().within(0), survey.general.grown());
     let gas_flow = &GasFlow {
-        zone: survey.gassy.grown().within(0),
-        shore: survey.general.grown(),
+        zone,
+        shore,
         ups: from_fn(up),
+        is_up_uniform: around.laws.gravity.attractors.is_empty(),
         has_wind: Field::WIND.into_iter().any(any_has),
-        has_channel: from_fn(|nth| nth == HEAT || any_has(Field::IN_GAS[nth])),
+        has_channel: from_fn(|nth| (nth == HEAT && (zone & shore).any()) || any_has(Field::IN_GAS[nth])),
     };
     if !gas_flow.zone.any() {
         return;
     }
     for nth in (0..CHANNELS.len()).filter(|&nth| nth != HEAT && gas_flow.has_channel[nth]) {
-        p.in_gas[nth].gather(around.moving(Field::IN_GAS[nth]), 1);
+        p.in_gas[nth].gather_rows(around.moving(Field::IN_GAS[nth]), survey.rows_near_gas());
     }
     find_ways::<L>(p, around, survey);
     blow::<L>(p, around, survey, gas_flow, gas_planes);
     let mut is_changing = false;
     let zero = Real::<L>::splat(0.0);
-    walk!(for spot in gas_flow.zone => {
+    walk!(for spot across gas_flow.zone => {
         p.new_total.set(spot.at(), zero);
         for nth in 0..CHANNELS.len() {
-            if nth == HEAT || gas_flow.has_channel[nth] {
+            if gas_flow.has_channel[nth] {
                 p.brought[nth].set(spot.at(), zero);
             }
         }
@@ -152,12 +164,12 @@ pub(super) fn step<L: Simd>(
 fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
     let near = survey.gassy.grown().grown().within(1);
     let zero = Real::<L>::splat(0.0);
-    walk!(for spot in near - survey.general => p.open.set(spot.at(), Real::<L>::splat(1.0)));
     walk!(for spot in (near & survey.general.grown().grown()) - survey.general => {
+        p.open.set(spot.at(), Real::<L>::splat(1.0));
         p.porous.set(spot.at(), zero);
         p.contact.set(spot.at(), zero);
     });
-    walk!(for spot in near & survey.general => {
+    walk!(for spot across near & survey.general => {
         let site = around.site(spot);
         let index = spot.index();
         let at = spot.at();
@@ -185,7 +197,7 @@ fn release<L: Simd>(p: &mut Planes, around: &Surroundings, gas_flow: &GasFlow, c
         }
     });
     let eddies = (&rows, &columns);
-    walk!(for spot in cloud.blocks - gas_flow.shore => leave::<L, true>(p, (around, gas_flow), cloud, spot, (lift, eddies)));
+    walk!(for spot across cloud.blocks - gas_flow.shore => leave::<L, true>(p, (around, gas_flow), cloud, spot, (lift, eddies)));
     walk!(for spot in cloud.blocks & gas_flow.shore => leave::<L, false>(p, (around, gas_flow), cloud, spot, (lift, eddies)));
 }
 
@@ -199,7 +211,7 @@ fn leave<L: Simd, const OPEN: bool>(
     (lift, (rows, columns)): (f32, (&[f32; ROWS], &[f32; ROW_PITCH + BLOCK])),
 ) {
     let at = spot.at();
-    let (up, axis) = gas_flow.ups[around.nth(spot)];
+    let (up, axis) = gas_flow.ups[if gas_flow.is_up_uniform { 4 } else { around.nth(spot) }];
     let share = cloud.share.get::<L>(at);
     let is_free = if OPEN { Mask::splat(true) } else { p.open.get::<L>(at).gt(0.0) };
     let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
@@ -252,19 +264,19 @@ fn receive<L: Simd>(
     const COARSE: f32 = 256.0;
     let mut lost = [Real::<L>::splat(0.0); 2];
     let mut is_changing = Mask::<L>::splat(false);
-    walk!(for spot in cloud.blocks.grown().within(0) => {
+    walk!(for spot across cloud.blocks.grown().within(0) => {
         let at = spot.at();
         let (leaving, entering) = traffic::<L>(&p.out, spot.at());
         let before = cloud.share.get::<L>(at);
         let mut share = before - total(leaving) + total(entering);
         p.new_total.set(at, p.new_total.get::<L>(at) + share);
         for nth in 0..CHANNELS.len() {
-            if nth == HEAT || gas_flow.has_channel[nth] {
+            if gas_flow.has_channel[nth] {
                 bring(&p.in_gas[nth], &mut p.brought[nth], at, entering);
             }
         }
         if fades {
-            let loss = share.lt(TRACE).select(TRACE / 8.0, quantise(share * fading) + QUANTUM).min(share);
+            let loss = (quantise(share * fading) + QUANTUM).max(Real::splat(TRACE[1]).keep(share.lt(TRACE[0]))).min(share);
             // In two parts, each of whose sums over a chunk is exact.
             let coarse = (loss * COARSE).floor() * (1.0 / COARSE);
             lost = [lost[0] + coarse, lost[1] + (loss - coarse)];
@@ -291,7 +303,7 @@ fn mix<L: Simd>(p: &Planes, around: &Surroundings, gas_flow: &GasFlow, gas_plane
     let mut is_changing = Mask::<L>::splat(false);
     for nth in (0..CHANNELS.len()).filter(|&nth| gas_flow.has_channel[nth]) {
         let plane = gas_planes.plane(Field::IN_GAS[nth]);
-        walk!(for spot in gas_flow.zone => {
+        walk!(for spot across gas_flow.zone => {
             let at = spot.at();
             let amount = p.new_total.get::<L>(spot.at());
             let own = p.in_gas[nth].get::<L>(at);
@@ -304,6 +316,8 @@ fn mix<L: Simd>(p: &Planes, around: &Surroundings, gas_flow: &GasFlow, gas_plane
                         gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);
                     }
                     new = new + (gain * before.min(1.0) * EXCHANGE).over(amount.max(before * 0.2));
+                } else if kept < 1.0 {
+                    new = new.keep(new.abs().gt(LUKEWARM));
                 }
                 new = new * kept;
                 is_changing = is_changing | ((new - own).abs() * amount).gt(RESTING_HEAT);

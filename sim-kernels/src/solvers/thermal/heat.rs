@@ -46,20 +46,20 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
     let zero = Real::<L>::splat(0.0);
     let heats = around.sites.map(|site| site.cells.fields.carried[HEAT].as_deref());
     let mut warm = if rules.is_ambient_wrong { survey.matter } else { Blocks::NONE };
-    walk!(for spot in survey.matter - warm => {
+    walk!(for spot across survey.matter - warm => {
         warm.insert_if(spot, !load::<L>(heats[around.nth(spot)], spot.index()).eq(0.0).all());
     });
     survey.active = survey.matter & (warm.taller(rules.substeps).wider() | survey.gassy.grown());
     let near_gas = (survey.general.grown().grown() & survey.gassy.grown().grown()).within(1);
     let needed = (survey.active.grown() | near_gas).within(rules.substeps);
-    walk!(for spot in needed - survey.general => {
+    walk!(for spot across needed - survey.general => {
         for plane in [&mut p.capacity, &mut p.temperature, &mut p.span] {
             plane.set(spot.at(), zero);
         }
         p.resistance.set(spot.at(), Real::<L>::splat(INSULATION));
     });
-    walk!(for spot in Blocks::all().within(1) - survey.general => survey.airy.insert(spot, Mask::<L>::splat(true)));
-    walk!(for spot in needed & survey.general => {
+    walk!(for spot across Blocks::all().within(1) - survey.general => survey.airy.insert(spot, Mask::<L>::splat(true)));
+    walk!(for spot across needed & survey.general => {
         let site = around.site(spot);
         let index = spot.index();
         let at = spot.at();
@@ -99,16 +99,16 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
     spill(p, around, &own, outcome);
     let part = 2.0 / rules.substeps as f32;
     let near_gas = survey.gassy.grown();
-    walk!(for spot in own & near_gas => {
+    walk!(for spot across own & near_gas => {
         let gain = warmed::<L>(p, spot.at());
         p.out[0].set(spot.at(), gain);
     });
     for left in (1..rules.substeps).rev() {
-        walk!(for spot in survey.active.within(left) => {
+        walk!(for spot across survey.active.within(left) => {
             let gain = conducted::<L>(p, spot.at(), part).over(p.capacity.get(spot.at()));
             p.out[1].set(spot.at(), gain.clamp(-MOST_CARRIED, MOST_CARRIED));
         });
-        walk!(for spot in survey.active.within(left) => {
+        walk!(for spot across survey.active.within(left) => {
             let heat = p.heat.get::<L>(spot.at()) + p.out[1].get(spot.at());
             p.heat.set(spot.at(), heat);
             p.temperature.set(spot.at(), level(around, Kinds::of::<L>(&around.site(spot).cells.material[spot.index()..]), heat));
@@ -121,7 +121,7 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
     let mut largest = Real::<L>::splat(0.0);
     let mut changes = Mask::splat(false);
     let mut hurries = Mask::splat(false);
-    walk!(for spot in own => {
+    walk!(for spot across own => {
         let at = spot.at();
         let index = spot.index();
         let capacity = p.capacity.get::<L>(spot.at());

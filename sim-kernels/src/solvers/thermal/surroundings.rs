@@ -45,6 +45,8 @@ pub(super) struct Survey {
     /// Those with gas that moves, and those whose matter takes a step of heat.
     pub(super) gassy: Blocks,
     pub(super) active: Blocks,
+    /// Those in which gas is so thick that it flows sideways.
+    pub(super) crowded: Blocks,
     /// The cells whose matter or gas could set something alight.
     pub(super) hot: Set,
     /// Those that take part and are mostly air, as far as they are next to gas or to matter that takes a step.
@@ -52,6 +54,12 @@ pub(super) struct Survey {
 }
 
 impl Survey {
+    /// The rows that a step of its gas reads.
+    #[inline(always)]
+    pub(super) fn rows_near_gas(&self) -> impl Iterator<Item = usize> + use<> {
+        self.gassy.taller(2).rows().filter(|y| rows_within(1).contains(y))
+    }
+
     #[inline(always)]
     pub(super) fn of(around: &Surroundings) -> Self {
         let [mut matter, mut general] = [Blocks::NONE; 2];
@@ -63,16 +71,26 @@ impl Survey {
                 let blocks = &site.cells.phase.as_chunks::<SIDE>().0[row].as_chunks::<BLOCK>().0;
                 let span = [BLOCK - 1..BLOCK, 0..BLOCK, 0..1][nth].clone();
                 own |= span.fold(0, |bits, x| bits | u32::from(blocks[x] != [0; BLOCK]) << x) << (BLOCK * nth);
-                let is_plain = site.tick_rate == TickRate::Quick && site.within == [[0; 2], [SIDE as i32 - 1; 2]];
+                let [[left, top], [right, bottom]] = site.within;
+                let is_plain = site.tick_rate == TickRate::Quick && (top..=bottom).contains(&(row as i32));
+                let beyond = u8::from(left > 0) | (u32::MAX << ((right + 1) as usize / BLOCK)) as u8;
                 let covered = site.cover.map_or(0, |cover| cover.blocks.0[row]);
-                other |= u32::from(if is_plain { covered } else { u8::MAX }) << (BLOCK * nth);
+                other |= u32::from(if is_plain { covered | beyond } else { u8::MAX }) << (BLOCK * nth);
             }
             let shift = (SIDE - MARGIN) / BLOCK;
             matter.0[y] = (own >> shift) as u16;
             general.0[y] = ((own | other) >> shift) as u16;
         }
         let [matter, general] = [matter, general].map(|blocks| blocks.within(around.rules.substeps));
-        Self { matter, general, gassy: Blocks::NONE, active: Blocks::NONE, hot: Set::EMPTY, airy: Set::EMPTY }
+        Self {
+            matter,
+            general,
+            gassy: Blocks::NONE,
+            active: Blocks::NONE,
+            crowded: Blocks::NONE,
+            hot: Set::EMPTY,
+            airy: Set::EMPTY,
+        }
     }
 }
 

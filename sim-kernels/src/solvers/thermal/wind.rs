@@ -6,10 +6,10 @@ use glam::Vec2;
 
 use super::surroundings::{Surroundings, Survey, has};
 use super::{Planes, TICK};
-use crate::cell::{CHANNELS, Field, GasPlanes, Nature};
+use crate::cell::{CHANNELS, Field, GasPlanes, Nature, SIDE};
 use crate::simd::{BLOCK, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
-use crate::stencil::window::{HALO, MARGIN, ROW_PITCH, ROWS, total};
+use crate::stencil::window::{HALO, MARGIN, ROW_PITCH, ROWS, Spot, total};
 
 // All rates are for a tick.
 /// What the wind shares with each neighbour, and what it loses.
@@ -18,7 +18,7 @@ const DRAG: f32 = 0.015;
 /// A slower wind is none.
 const CALM: f32 = 0.002;
 /// Gas that is denser than this flows sideways, as it must under a ceiling, and how strongly.
-const CROWDED: f32 = 0.35;
+pub(super) const CROWDED: f32 = 0.35;
 const ELBOWING: f32 = 0.1;
 /// The speed of the eddies in a gas that fades. One that lasts has none, so that it can come to rest.
 const EDDIES: f32 = 0.13;
@@ -33,10 +33,9 @@ pub(super) fn blow<L: Simd>(
     gas_planes: &mut GasPlanes,
 ) {
     let site = &around.sites[4];
-    let mut stirred = Blocks::NONE;
+    let stirred = survey.crowded;
     let mut moving = Blocks::NONE;
-    walk!(for spot in survey.gassy => stirred.insert_if(spot, p.total.get::<L>(spot.at()).gt(CROWDED).any()));
-    walk!(for spot in gas_flow.zone & survey.general => {
+    walk!(for spot across gas_flow.zone & survey.general => {
         moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
     });
     if !(gas_flow.has_wind || stirred.any() || moving.any()) {
@@ -45,22 +44,28 @@ pub(super) fn blow<L: Simd>(
     for axis in 0..2 {
         let wind = &mut p.wind.0[axis];
         let sideways = 1.0 - gas_flow.ups[4].0[axis].abs();
-        wind.gather(around.moving(Field::WIND[axis]), 1);
+        wind.gather_rows(around.moving(Field::WIND[axis]), survey.rows_near_gas());
         let mut blows = if sideways > 0.0 { stirred } else { Blocks::NONE };
-        walk!(for spot in if gas_flow.has_wind { gas_flow.zone.grown() } else { Blocks::NONE } => {
-            blows.insert_if(spot, !wind.get::<L>(spot.at()).eq(0.0).all());
-        });
+        let elbowed = blows.grown();
+        for y in survey.rows_near_gas().filter(|_| gas_flow.has_wind) {
+            for x in (MARGIN - BLOCK..MARGIN + SIDE + BLOCK).step_by(L::WIDTH) {
+                blows.0[y] |= u16::from(!wind.get::<L>(Spot::new(x, y).at()).eq(0.0).all()) << (x / BLOCK);
+            }
+        }
         let blocks = (blows.grown() | moving) & gas_flow.zone;
         let Some(plane) = blocks.any().then(|| gas_planes.plane(Field::WIND[axis])) else { continue };
-        walk!(for spot in blocks => {
+        walk!(for spot across blocks => {
             let at = spot.at();
             let index = spot.index();
-            let here = p.total.get::<L>(spot.at());
-            let [behind, ahead] = [at.behind(axis), at.ahead(axis)];
-            let behind = p.open.get::<L>(behind).gt(0.0).select(p.total.get::<L>(behind), here).max(CROWDED);
-            let ahead = p.open.get::<L>(ahead).gt(0.0).select(p.total.get::<L>(ahead), here).max(CROWDED);
-            let mut new = wind.get::<L>(at) * (1.0 - 4.0 * VISCOSITY - DRAG) + total(wind.sides::<L>(at)) * VISCOSITY
-                + (behind - ahead) * (ELBOWING * sideways);
+            let mut new = wind.get::<L>(at) * (1.0 - 4.0 * VISCOSITY - DRAG) + total(wind.sides::<L>(at)) * VISCOSITY;
+            if has(&elbowed, spot) {
+                let [mut behind, mut ahead] = [at.behind(axis), at.ahead(axis)].map(#[inline(always)] |at| p.total.get::<L>(at));
+                if has(&gas_flow.shore, spot) {
+                    behind = p.open.get::<L>(at.behind(axis)).gt(0.0).select(behind, p.total.get::<L>(at));
+                    ahead = p.open.get::<L>(at.ahead(axis)).gt(0.0).select(ahead, p.total.get::<L>(at));
+                }
+                new = new + (behind.max(CROWDED) - ahead.max(CROWDED)) * (ELBOWING * sideways);
+            }
             if has(&survey.general, spot) {
                 let speed = if has(&moving, spot) { Real::load(&site.cells.velocity[axis][index..]) } else { Real::splat(0.0) };
                 new = new + (speed * TICK as f32 - new) * (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
@@ -99,7 +104,8 @@ pub(super) struct GasFlow {
     pub(super) shore: Blocks,
     /// For each chunk, the way up and its main axis.
     pub(super) ups: [(Vec2, usize); 9],
+    pub(super) is_up_uniform: bool,
     pub(super) has_wind: bool,
-    /// Heat always counts as there.
+    /// Heat counts as there wherever gas touches matter.
     pub(super) has_channel: [bool; CHANNELS.len()],
 }
