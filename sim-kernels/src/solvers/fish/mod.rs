@@ -126,8 +126,13 @@ impl<H: Habitat> Kernel for Step<'_, H> {
             meet::meet::<L, H>(waters, batch.first + nth, &mut steering, nth);
         }
         swim::swim::<L>(waters.schools, waters.steps, &mut steering, batch.ids.len());
-        for nth in 0..batch.ids.len() {
-            roam::roam(waters, &steering, &mut batch, nth);
+        // In a loop of its own, many fish wait for the memory at once.
+        let mut currents = [Vec2::ZERO; BATCH];
+        for (nth, current) in currents[..batch.ids.len()].iter_mut().enumerate() {
+            *current = waters.habitat.current(waters.sorted.vector(plane::POSITION, batch.first + nth));
+        }
+        for (nth, &current) in currents[..batch.ids.len()].iter().enumerate() {
+            roam::roam(waters, (&steering, current), &mut batch, nth);
         }
     }
 }

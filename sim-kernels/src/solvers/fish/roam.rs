@@ -24,7 +24,12 @@ struct Fish {
 
 /// Moves fish `slot` of the batch, and writes it.
 #[inline(always)]
-pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &mut Batch, slot: usize) {
+pub(super) fn roam<H: Habitat>(
+    waters: &Waters<H>,
+    (steering, current): (&Steering, Vec2),
+    batch: &mut Batch,
+    slot: usize,
+) {
     let sorted = waters.sorted;
     let nth = batch.first + slot;
     let habitat = waters.habitat;
@@ -40,7 +45,6 @@ pub(super) fn roam<H: Habitat>(waters: &Waters<H>, steering: &Steering, batch: &
     let is_open = habitat.is_open(fish.position, fish.radius + 1.0);
     match if is_open { Medium::Liquid } else { habitat.medium(fish.position) } {
         Medium::Liquid => {
-            let current = habitat.current(fish.position);
             if fish.state != FishState::Swimming {
                 fish.swim -= current;
             }
