@@ -7,13 +7,14 @@ use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::{launch_speed, pass_length, top_speed};
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
-use siltwater_kernels::solvers::flight::Speck;
+use siltwater_kernels::solvers::flight::{HEADROOM, Speck};
 
 use super::launch::scatter;
 use crate::base::emitter::Emitter;
+use crate::base::gravity::down_at;
 use crate::base::ray::{Crossing, Ray};
 use crate::base::shape::{cell_at, centre_of};
-use crate::grid::{quanta, rounded};
+use crate::grid::{Line, quanta, rounded};
 use crate::state::State;
 use crate::systems::flight::is_drained;
 
@@ -95,7 +96,8 @@ impl State {
         (speck.velocity - speck.velocity.clamp_length_max(top_speed(&self.settings))) * self.mass_of(speck)
     }
 
-    /// The velocity with which a speck flies on from a wall or terrain, if it bounces or is still too fast for the grid.
+    /// The velocity with which a speck flies on from a wall or terrain, if it bounces, is still too fast for the grid, or is a
+    /// grain with a long way down.
     fn glance(&self, speck: &Speck, hit: Crossing) -> Option<Vec2> {
         if !self.grid.matter_at(hit.place).0.is_fixed() {
             return None;
@@ -114,7 +116,13 @@ impl State {
             along * (speed * SKID - grip).max(0.0) - inward * (closing * bounce)
         };
         let bounces = -velocity.dot(inward) > LEAST_BOUNCE;
-        (bounces || self.outruns_grid(velocity)).then_some(velocity)
+        // In the grid it would only gather speed to take off again.
+        let falls_on = || {
+            let place = cell_at(speck.position);
+            let below = Line { first: place, step: down_at(&self.gravity, place).0, length: HEADROOM as i32 + 1 };
+            own.phase.is_grain() && (1..below.length).all(|depth| self.grid.is_airy(below.at(depth)))
+        };
+        (bounces || self.outruns_grid(velocity) || falls_on()).then_some(velocity)
     }
 
     /// The part of a fast drop that rebounds.
