@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::cell::marks::{Bitmap, ChunkBlocks};
 use siltwater_kernels::simd::BLOCK;
 
 use crate::base::shape::Rect;
@@ -26,4 +26,12 @@ pub(crate) fn meets(cells: &Bitmap, part: Rect) -> bool {
 pub(crate) fn blocks_of(part: Rect) -> u8 {
     let [first, last] = [part.columns().start, part.columns().end - 1].map(|x| x as usize % SIDE / BLOCK);
     u8::MAX >> (SIDE / BLOCK - 1 - (last - first)) << first
+}
+
+/// All those blocks.
+#[inline]
+pub(crate) fn blocks_in(part: Rect) -> ChunkBlocks {
+    let mut blocks = ChunkBlocks::NONE;
+    blocks.0[part.y as usize % SIDE..][..part.height as usize].fill(blocks_of(part));
+    blocks
 }

@@ -80,12 +80,6 @@ impl ChunkBlocks {
         self.0[index / SIDE % SIDE] |= 1 << (index % SIDE / BLOCK);
     }
 
-    /// The cells of its blocks in one row.
-    #[inline]
-    pub fn cells_in(&self, y: usize) -> u64 {
-        u64::from_le_bytes(std::array::from_fn(|x| (self.0[y] >> x & 1) * u8::MAX))
-    }
-
     /// Takes out the block of a cell.
     #[inline(always)]
     pub fn remove(&mut self, index: usize) {

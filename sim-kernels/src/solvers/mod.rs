@@ -7,4 +7,5 @@ pub mod flight;
 pub mod grains;
 pub mod liquid;
 pub mod moves;
+pub mod stamp;
 pub mod thermal;

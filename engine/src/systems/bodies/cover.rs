@@ -3,16 +3,18 @@
 use glam::Vec2;
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::base::settings::{Settings, pass_length};
-use siltwater_kernels::cell::marks::{ChunkBlocks, set_bits};
+use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
 use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
+use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::stamp;
 use siltwater_profiling::Stage;
 
 use super::Bodies;
 use super::describe::{Control, Pose};
 use super::rigid_body::RigidBody;
-use crate::base::shape::{Rect, centre_of};
+use crate::base::shape::Rect;
 use crate::base::workers::Workers;
-use crate::grid::bitmap::{bits, blocks_of};
+use crate::grid::bitmap::{bits, blocks_in};
 use crate::grid::{ChunkId, Grid, Pockets, Shadow};
 
 /// A cell that opens to this share or more in a step opens slowly enough for liquid to follow.
@@ -90,49 +92,34 @@ impl RigidBody {
 }
 
 impl Stamp {
-    fn lay<'a>(&mut self, grid: &Grid, bodies: impl Iterator<Item = (&'a RigidBody, Pose)>) {
+    fn lay<'a>(&mut self, grid: &Grid, isa: Isa, bodies: impl Iterator<Item = (&'a RigidBody, Pose)>) {
         let Some(cover) = &mut self.cover else { return };
         cover.lift(&self.blocks);
         let area = grid.area_of(self.chunk).clipped(grid.interior());
         let cells = grid.live(self.chunk).map_or(&AIR, |chunk| chunk.cells());
-        let mut shares = [0.0; SIDE];
+        let corner = grid.area_of(self.chunk);
+        let mut intruded = [0; SIDE];
         for (body, pose) in bodies {
             let bounds = body.bounds(&pose, 0.25).clipped(area);
-            let back = Vec2::from_angle(-pose.angle);
-            let solidity = if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 };
-            let left = bounds.x as usize % SIDE;
-            for y in bounds.rows().filter(|_| bounds.width > 0) {
-                let arm_of = |nth: usize| centre_of([bounds.x + nth as i32, y]) - Vec2::from(pose.position);
-                let first = y as usize % SIDE * SIDE + left;
-                let mut reached = 0_u64;
-                let mut wanted = (self.blocks.cells_in(y as usize % SIDE) & bits(bounds.columns())) >> left;
-                while wanted != 0 {
-                    let nth = wanted.trailing_zeros() as usize % SIDE;
-                    let (share, clearance) = body.form.cover_and_clearance(back.rotate(arm_of(nth)));
-                    shares[nth] = share * solidity;
-                    reached |= u64::from(share > 0.0) << nth;
-                    wanted &= u64::MAX.unbounded_shl(nth as u32 + clearance.max(1));
-                }
-                let mut crossed = 0_u64;
-                for nth in set_bits(reached) {
-                    let (index, share) = (first + nth, shares[nth]);
-                    let before = cover.share[index];
-                    if share > before {
-                        let velocity = pose.velocity_at(arm_of(nth)).clamp(Vec2::splat(-0.9), Vec2::splat(0.9));
-                        [cover.velocity[0][index], cover.velocity[1][index]] = velocity.into();
-                    }
-                    cover.share[index] = (before + share).min(1.0);
-                    cover.growth[index] += cover.share[index] - before;
-                    let phase = cells.phase_at(index);
-                    let most = if phase.flows() { Cover::SEALED } else { Cover::CRUSHING };
-                    crossed |= u64::from(phase.is_movable() & (before < most) & (before + share >= most)) << nth;
-                }
-                cover.reached[y as usize % SIDE] |= reached << left;
-                self.intruded.extend(set_bits(crossed).map(|nth| [bounds.x + nth as i32, y]));
+            if bounds.width > 0 && bounds.height > 0 {
+                isa.run(stamp::Stamp {
+                    footprint: &body.form.footprint,
+                    corner: Vec2::new(corner.x as f32, corner.y as f32) - Vec2::from(pose.position),
+                    back: Vec2::from_angle(-pose.angle),
+                    velocity: pose.velocity.into(),
+                    spin: pose.spin,
+                    solidity: if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 },
+                    within: (self.blocks & blocks_in(bounds), bits(bounds.columns())),
+                    cells,
+                    cover,
+                    intruded: &mut intruded,
+                });
             }
         }
         cover.note_reached();
-        let corner = grid.area_of(self.chunk);
+        self.intruded.extend(
+            cells_of(&intruded).map(|index| [corner.x + (index % SIDE) as i32, corner.y + (index / SIDE) as i32]),
+        );
         for (y, sealed) in cover.was_sealed.into_iter().enumerate().filter(|&(y, _)| self.blocks.0[y] != 0) {
             for x in set_bits(sealed) {
                 if (SLIVER..Cover::SEALED).contains(&cover.share[y * SIDE + x]) && cells.phase_at(y * SIDE + x).is_air()
@@ -199,7 +186,7 @@ impl Stamps {
         (settings, passes): (&Settings, u64),
         workers: &mut Workers,
     ) -> bool {
-        let Workers { pool, timers, .. } = workers;
+        let Workers { pool, timers, isa } = workers;
         let zone = timers.zone(Stage::Cover);
         self.plan((grid, pockets), bodies, (settings.sleep_speed * pass_length(settings), passes % 2 == 1));
         let stamps = &mut self.stamps[..self.stale.len()];
@@ -221,9 +208,7 @@ impl Stamps {
         for (area, id) in self.areas.iter().flat_map(|&area| grid.chunks_in(area).map(move |id| (area, id))) {
             let (part, stamp) =
                 (area.clipped(grid.area_of(id)), &mut stamps[self.stale.partition_point(|&other| other < id)]);
-            stamp.blocks.0[part.y as usize % SIDE..][..part.height as usize]
-                .iter_mut()
-                .for_each(|row| *row |= blocks_of(part));
+            stamp.blocks = stamp.blocks | blocks_in(part);
         }
         for stamp in stamps.iter().filter(|stamp| stamp.shadow.is_none()) {
             grid.lay_anew(stamp.chunk, &stamp.blocks, self.with_motion.binary_search(&stamp.chunk).is_ok());
@@ -244,7 +229,7 @@ impl Stamps {
                         .filter(|_| moved.binary_search(&(body.id.index as usize)).is_err())
                         .unwrap_or(body.pose)
                 };
-                stamp.lay(grid, over.map(|body| (body, pose_of(body))));
+                stamp.lay(grid, *isa, over.map(|body| (body, pose_of(body))));
                 if stamp.shadow.is_some() {
                     spare = stamp.cover.take();
                     stamp.shadow = spare.as_deref().map(Shadow::of);

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use glam::{DVec2, IVec2, UVec2, Vec2};
 use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::solvers::stamp::Footprint;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::describe::BuoyancySettings;
@@ -64,9 +65,7 @@ pub(crate) struct Form {
     #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
     #[cfg(feature = "rapier")]
     pub(crate) hull: Hull,
-    /// For each corner of a pixel, a bit for each of the four pixels around it that is solid. Above those bits
-    /// is its distance from the nearest that has any, along the longer axis.
-    corners: Vec<u8>,
+    pub(crate) footprint: Footprint,
     digest: OnceLock<u64>,
 }
 
@@ -103,7 +102,8 @@ impl Form {
             .min(UVec2::splat(settings.max_samples));
         let fine = Probes::new((edges, loops), (&mask, &runs), centre, counts);
         let coarse = Probes::new(fine.thinned(), (&mask, &runs), centre, counts.min(COARSE_GRID));
-        let corners = corners_of(mask.size(), &runs);
+        let rows = runs.iter().map(|run| (run.y as usize, run.x as usize..run.columns().end as usize));
+        let footprint = Footprint::new(mask.size(), rows, centre);
         let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
         Self {
             #[cfg(feature = "rapier")]
@@ -117,7 +117,7 @@ impl Form {
             radius,
             fine,
             coarse,
-            corners,
+            footprint,
             digest: OnceLock::new(),
         }
     }
@@ -138,32 +138,6 @@ impl Form {
     /// The matter of a solid pixel.
     pub(crate) fn pixel(&self, at: [i32; 2]) -> Option<Pixel> {
         self.pixels.get(self.mask.index(at)?).copied().filter(|_| self.mask.get(at))
-    }
-
-    /// The share of a cell that the body covers, for the cell's centre in the body's frame.
-    #[inline]
-    pub(crate) fn cover(&self, local: Vec2) -> f32 {
-        self.cover_and_clearance(local).0
-    }
-
-    /// That, and a distance in whole cells below which it covers nothing.
-    #[inline(always)]
-    pub(crate) fn cover_and_clearance(&self, local: Vec2) -> (f32, u32) {
-        let point = local + self.centre + 0.5;
-        let [width, height] = self.mask.size();
-        if !(point.x > 0.0 && point.y > 0.0 && point.x < (width + 1) as f32 && point.y < (height + 1) as f32) {
-            let beyond = (-point).max(point - Vec2::new((width + 1) as f32, (height + 1) as f32)).max_element();
-            return (0.0, beyond.min(64.0) as u32);
-        }
-        let whole = point.as_ivec2();
-        let part = point - whole.as_vec2();
-        let solid = self.corners[whole.y as usize * (width as usize + 1) + whole.x as usize];
-        if solid >= 0b1111 {
-            // One less, for the rounding of a turn.
-            return (f32::from(solid & 1), u32::from(solid >> 4).saturating_sub(1));
-        }
-        let row = |bits: u8| f32::from(bits & 1) + (f32::from(bits >> 1 & 1) - f32::from(bits & 1)) * part.x;
-        (row(solid) + (row(solid >> 2) - row(solid)) * part.y, 0)
     }
 
     /// The corners of the mask's box once turned, from the centre of mass.
@@ -203,36 +177,6 @@ impl Probes {
         }
         (edges, loops)
     }
-}
-
-/// See [`Form::corners`].
-fn corners_of([width, height]: [u32; 2], runs: &[Rect]) -> Vec<u8> {
-    let pitch = width as usize + 1;
-    let mut corners = vec![0_u8; pitch * (height as usize + 1)];
-    for run in runs {
-        let first = run.y as usize * pitch + run.x as usize;
-        for (bit, offset) in [pitch + 1, pitch, 1, 0].into_iter().enumerate() {
-            corners[first + offset..][..run.width as usize].iter_mut().for_each(|corner| *corner |= 1 << bit);
-        }
-    }
-    // Within the reach of each round, by spreading along the rows and then along the columns. What runs over the end of a
-    // row only makes a distance smaller.
-    let mut is_near = Vec::from_iter(corners.iter().map(|&corner| corner != 0));
-    let mut before = is_near.clone();
-    let mut reach = 0;
-    for further in [0, 1, 2, 4] {
-        for shift in [further, further * pitch].into_iter().filter(|shift| (1..corners.len()).contains(shift)) {
-            before.copy_from_slice(&is_near);
-            is_near[shift..].iter_mut().zip(&before).for_each(|(own, other)| *own |= other);
-            is_near.iter_mut().zip(&before[shift..]).for_each(|(own, other)| *own |= other);
-        }
-        reach += further as u8;
-        corners
-            .iter_mut()
-            .zip(&is_near)
-            .for_each(|(corner, &is_near)| *corner = if is_near { *corner } else { (reach + 1) << 4 });
-    }
-    corners
 }
 
 /// Walks each outline with the body on one hand.

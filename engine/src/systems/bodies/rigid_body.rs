@@ -101,7 +101,7 @@ impl RigidBody {
     pub(crate) fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
         let centre = Vec2::from(pose.position);
         let back = Vec2::from_angle(-pose.angle);
-        move |point| self.form.cover(back.rotate(point - centre))
+        move |point| self.form.footprint.cover(back.rotate(point - centre))
     }
 
     pub(crate) fn properties(&self) -> &BodyProperties {
