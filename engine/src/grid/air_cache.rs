@@ -45,8 +45,6 @@ pub(crate) struct AirCache {
     pub(crate) searches: u64,
     /// Working memory, for a step of the air and for a search.
     pub(crate) chunk_lists: [Vec<ChunkId>; 2],
-    /// The chunks in which this round of searches has found enclosed air.
-    pub(crate) searched: Vec<ChunkId>,
     pub(crate) patch_lists: [Vec<PatchId>; 2],
 }
 
@@ -155,11 +153,5 @@ impl ChunkAir {
     /// Of a chunk that has been labelled.
     pub(crate) fn patches(&self) -> &[Patch] {
         self.patches.as_ref().map_or(&[], |patches| &patches.all)
-    }
-}
-
-impl Patch {
-    pub(crate) fn meets(&self, cells: &Bitmap) -> bool {
-        self.runs.iter().any(|&(y, bits)| cells[y] & bits != 0)
     }
 }

@@ -6,8 +6,8 @@ mod shape;
 
 use std::sync::Arc;
 
-use siltwater_kernels::cell::Place;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
+use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::simd::Isa;
 use siltwater_profiling::Stage;
 
@@ -22,6 +22,9 @@ use search::{Search, Survey};
 /// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky, and a
 /// pocket that is cut in two has one pressure.
 const INTERVAL: u64 = 8;
+/// A pocket that presses less than half a cell of water does may wait longer for that.
+const SLIGHT: f32 = 0.0015;
+const SLIGHT_INTERVAL: u64 = 32;
 /// The fewest and the most pockets in a job.
 const BATCH: [usize; 2] = [4, 64];
 /// A change of a pocket's pressure by the weight of a tenth of a cell of water wakes what is around it.
@@ -75,7 +78,10 @@ impl Air {
         due.sort_unstable();
         due.dedup();
 
-        let is_doubtful = |pocket: &Pocket| is_time || pocket.parts.iter().any(|part| is_repainted(part.0));
+        let is_doubtful = |pocket: &Pocket| {
+            let interval = if pocket.pressure.abs() < SLIGHT { SLIGHT_INTERVAL } else { INTERVAL };
+            conditions.passes.is_multiple_of(interval) || pocket.parts.iter().any(|part| is_repainted(part.0))
+        };
         changing.iter().flat_map(|pocket| &pocket.parts).for_each(|part| cache.read(grid, conditions.isa, part.0));
         let mut shapes = Vec::from_iter(changing.into_iter().map(|pocket| (pocket, None)));
         drop(zone);
@@ -173,7 +179,7 @@ impl Enclosures {
     pub(crate) fn find(grid: &mut Grid, chunks: &[ChunkId], conditions: &AirConditions) -> Self {
         let mut cache = grid.take_air_cache();
         let mut search = Search::new(grid, &mut cache, conditions);
-        chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, None));
+        chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, &[u64::MAX; SIDE]));
         let spaces: Vec<Space> = search.finish();
         grid.put_air_cache(cache);
         let parts =

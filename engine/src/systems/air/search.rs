@@ -8,7 +8,7 @@ use siltwater_kernels::simd::Isa;
 use super::AirConditions;
 use super::shape::PocketShape;
 use crate::base::shape::{Rect, Shape};
-use crate::grid::{AirCache, ChunkId, Grid, NOTHING, Patch, PatchId, Pocket, Space, part_in};
+use crate::grid::{AirCache, ChunkId, Grid, Patch, PatchId, Pocket, Space, part_in, part_of};
 
 /// A space of more cells is as good as the sky. It bounds the search.
 const MOST_CELLS: u32 = 1 << 16;
@@ -25,25 +25,41 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    /// Finds the enclosed air of the lost pockets, and all of it in the chunks that are `due`. A pocket that the search may
-    /// have run into counts as lost too.
+    /// Finds the enclosed air of the lost pockets, and any new one in the chunks that are `due`. A pocket that the search
+    /// runs into counts as lost too.
     pub(super) fn search(&mut self, mut search: Search, due: &[ChunkId]) -> Vec<Space> {
-        search.start_in_pockets(&self.lost);
-        due.iter().for_each(|&id| search.start_in(id, None));
-        for is_last in [false, true] {
-            search.cache.searched.sort_unstable();
-            let is_met =
-                |pocket: &Pocket| pocket.parts.iter().any(|part| search.cache.searched.binary_search(&part.0).is_ok());
-            let known = self.lost.len();
-            // Else a field of pockets could be taken one row at a time.
-            let takes_all = is_last && self.followed.iter().any(|followed| is_met(&followed.0));
+        let lost = united(self.lost.iter().map(|pocket| &pocket.parts));
+        lost.iter().for_each(|(id, cells)| search.start_in(*id, cells));
+        if !due.is_empty() {
+            let followed = united(self.followed.iter().map(|(_, shape)| &shape.parts));
+            due.iter().for_each(|&id| search.start_in(id, &part_of(&followed, id).map(|row| !row)));
+        }
+        let mut known = 0;
+        while known < search.found.len() && !self.followed.is_empty() {
+            let found = united(search.found[known..].iter());
+            let meets =
+                |(id, cells): &(ChunkId, Bitmap)| cells.iter().zip(part_of(&found, *id)).any(|(a, b)| a & b != 0);
+            let first = self.lost.len();
             self.lost.extend(
-                self.followed.extract_if(.., |followed| takes_all || is_met(&followed.0)).map(|followed| followed.0),
+                self.followed.extract_if(.., |(_, shape)| shape.parts.iter().any(meets)).map(|(pocket, _)| pocket),
             );
-            search.start_in_pockets(&self.lost[known..]);
+            known = search.found.len();
+            let lost = united(self.lost[first..].iter().map(|pocket| &pocket.parts));
+            lost.iter().for_each(|(id, cells)| search.start_in(*id, cells));
         }
         search.finish()
     }
+}
+
+fn united<'a>(spaces: impl Iterator<Item = &'a Space>) -> Space {
+    let mut parts = Vec::from_iter(spaces.flatten());
+    parts.sort_unstable_by_key(|part| part.0);
+    let unite = |parts: &[&(ChunkId, Bitmap)]| {
+        let mut all = *parts[0];
+        parts[1..].iter().for_each(|part| all.1.iter_mut().zip(&part.1).for_each(|(all, row)| *all |= row));
+        all
+    };
+    parts.chunk_by(|a, b| a.0 == b.0).map(unite).collect()
 }
 
 /// One round of searches. No patch is met twice in it.
@@ -60,7 +76,6 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, conditions: &'a AirConditions) -> Self {
-        cache.searched.clear();
         let [waiting, met] = std::mem::take(&mut cache.patch_lists);
         Self { grid, earlier: cache.searches, cache, conditions, waiting, met, found: Vec::new() }
     }
@@ -71,23 +86,14 @@ impl<'a> Search<'a> {
         self.found
     }
 
-    fn start_in_pockets(&mut self, pockets: &[Arc<Pocket>]) {
-        let mut parts = Vec::from_iter(pockets.iter().flat_map(|pocket| &pocket.parts));
-        parts.sort_by_key(|part| part.0);
-        for parts in parts.chunk_by(|a, b| a.0 == b.0) {
-            let cells = parts.iter().fold(*NOTHING, |all, part| std::array::from_fn(|y| all[y] | part.1[y]));
-            self.start_in(parts[0].0, Some(&cells));
-        }
-    }
-
-    /// Follows the air in some cells of a chunk, or in all.
-    pub(super) fn start_in(&mut self, id: ChunkId, cells: Option<&Bitmap>) {
+    /// Follows the air in some cells of a chunk.
+    pub(super) fn start_in(&mut self, id: ChunkId, cells: &Bitmap) {
         let isa: Isa = self.conditions.isa;
         for nth in 0..self.cache.label(self.grid, isa, id).len() {
             let cached = self.cache.get(id);
             let patch = &self.cache.get(id).patches()[nth];
             let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
-            let is_wanted = || patch.meets(&cached.airy) && cells.is_none_or(|cells| patch.meets(cells));
+            let is_wanted = || patch.runs.iter().any(|&(y, bits)| bits & cached.airy[y] & cells[y] != 0);
             if cached.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
                 self.keep();
             }
@@ -102,7 +108,6 @@ impl<'a> Search<'a> {
         if self.met.iter().flat_map(airy).nth(FEWEST_CELLS as usize - 1).is_none() {
             return;
         }
-        self.cache.searched.extend(self.met.iter().map(|patch| patch.0));
         let mut space = Space::new();
         for &(id, nth) in &self.met {
             let cached = self.cache.get(id);

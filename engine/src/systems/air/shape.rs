@@ -7,6 +7,9 @@ use siltwater_kernels::simd::{Isa, Kernel, Simd};
 
 use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_of};
 
+/// The cells by which a pocket is followed in a pass. Air that goes on further is other air.
+const FURTHEST_GROWTH: usize = 2;
+
 pub(super) struct PocketShape {
     /// See [`Pocket::parts`].
     pub(super) parts: Space,
@@ -56,6 +59,8 @@ struct Measure<'a, I> {
     cache: &'a AirCache,
     space: &'a Space,
     chunks: I,
+    /// Whether the other air next to it is taken in.
+    grows: bool,
 }
 
 impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
@@ -63,7 +68,7 @@ impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
 
     #[inline(always)]
     fn run<L: Simd>(self) -> PocketShape {
-        let Self { grid, cache, space, chunks } = self;
+        let Self { grid, cache, space, chunks, grows } = self;
         let mut shape =
             PocketShape { parts: Space::with_capacity(chunks.size_hint().0), room: 0.0, shore: 0, is_open: false };
         for id in chunks {
@@ -75,7 +80,7 @@ impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
             let (mut foreign, mut any) = (0, 0);
             for (y, row) in cells.iter_mut().enumerate() {
                 let others = *row & cached.airy[y] & !around[4][y];
-                *row &= !others;
+                *row &= if grows { u64::MAX } else { !others };
                 (foreign, any) = (foreign | others, any | *row);
                 shape.shore += (*row & !cached.empty[y]).count_ones();
             }
@@ -104,18 +109,25 @@ impl PocketShape {
         chunks.sort_unstable();
         chunks.dedup();
         chunks.iter().for_each(|&id| cache.read(grid, isa, id));
-        isa.run(Measure { grid, cache, space, chunks: chunks.into_iter() })
+        isa.run(Measure { grid, cache, space, chunks: chunks.into_iter(), grows: false })
     }
 }
 
-/// The shape that a pocket has now, unless it may have opened to other air, or has reached another chunk. Its shore has
-/// moved by a cell at most, and its chunks have been read.
+/// The shape that a pocket has now, unless it may have opened to other air, or has reached another chunk. Its chunks
+/// have been read.
 pub(super) fn follow(grid: &Grid, cache: &AirCache, isa: Isa, pocket: &Pocket) -> Option<PocketShape> {
     let mut space = pocket.parts.clone();
-    for (id, cells) in &mut space {
-        cells.iter_mut().zip(&cache.get(*id).airy).for_each(|(row, airy)| *row &= airy);
+    for _ in 0..FURTHEST_GROWTH {
+        for (id, cells) in &mut space {
+            cells.iter_mut().zip(&cache.get(*id).airy).for_each(|(row, airy)| *row &= airy);
+        }
+        chunks_near(grid, &space).all(|id| space.binary_search_by_key(&id, |part| part.0).is_ok()).then_some(())?;
+        let shape =
+            isa.run(Measure { grid, cache, space: &space, chunks: space.iter().map(|part| part.0), grows: true });
+        if !shape.is_open {
+            return Some(shape);
+        }
+        space = shape.parts;
     }
-    chunks_near(grid, &space).all(|id| space.binary_search_by_key(&id, |part| part.0).is_ok()).then_some(())?;
-    let chunks = space.iter().map(|part| part.0);
-    Some(isa.run(Measure { grid, cache, space: &space, chunks })).filter(|shape| !shape.is_open)
+    None
 }
