@@ -24,6 +24,8 @@ const INTERVAL: u64 = 2;
 const COHERENCE: u32 = 2;
 /// A cell with less is not worth that search.
 const TRACE: f32 = 0.05;
+/// A cell with less stays in the grid, where it keeps nothing awake. A film would else drip for ever, in ever smaller drops.
+const SMALLEST_DROP: f32 = 1.0 / 1024.0;
 /// Under less pressure, the air holds liquid to what is behind it. If it took off, a siphon would be eaten from its end.
 const HELD_PRESSURE: f32 = -0.001;
 
@@ -84,7 +86,9 @@ impl State {
         };
         let free = cells.filter(|&place| {
             let may_go = |velocity: Vec2| is_open(place, velocity) && !hangs(place, velocity);
-            self.free_velocity(place).is_some_and(may_go) && !is_held(place)
+            self.grid.matter_at(place).1 >= SMALLEST_DROP
+                && self.free_velocity(place).is_some_and(may_go)
+                && !is_held(place)
         });
         throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
     }
