@@ -39,6 +39,13 @@ const MOST_SEARCHED: usize = 256;
 const LIKELY_ROOM: f32 = 0.25;
 /// The passes between two such searches for a speck that has found none.
 const RETRY_INTERVAL: u64 = 32;
+/// A drop that then finds none is pressed into liquid that is less full than the second figure, so much to a cell.
+const PRESSED: f32 = 1.0 / 512.0;
+const MOST_PRESSED: f32 = 1.005;
+/// What is left rises by so many cells. If it is shut into no more than the second figure, it seeps through
+/// terrain and bodies too.
+const RISE: i32 = 8;
+const PORE: usize = 16;
 
 impl State {
     /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
@@ -183,7 +190,50 @@ impl State {
             return self.land(Speck { velocity, ..speck });
         }
         self.strike(place, self.surplus_momentum(&speck), speck.velocity.length());
-        self.land(speck)
+        let left = self.land(speck)?;
+        if has_lain { self.press_in(left).map(|left| self.risen(left)) } else { Some(left) }
+    }
+
+    /// Presses a drop that has waited in vain into the liquid around it, and returns the rest.
+    fn press_in(&mut self, mut speck: Speck) -> Option<Speck> {
+        let (phase, mut pool) = (self.material_of(&speck).phase, Vec::new());
+        self.grid.search(&[cell_at(speck.position)], |place, _| {
+            let is_wet = phase.flows() && self.grid.matter_at(place).0.flows() && !self.grid.is_paused_at(place);
+            let yields = is_wet && self.grid.level(place).is_some_and(|level| level < MOST_PRESSED);
+            pool.extend(yields.then_some(place));
+            (pool.len() < MOST_SEARCHED).then_some(yields)
+        });
+        for place in pool {
+            let Speck { material, carried, .. } = speck;
+            let fill = speck.fill.min(PRESSED);
+            self.grid.merge(place, &Cell { phase: phase as u8, material, fill, carried, ..Cell::AIR });
+            speck.fill = Some(speck.fill - fill).filter(|&left| left > 0.0)?;
+        }
+        Some(speck)
+    }
+
+    /// Where a speck that has waited in vain looks for room next.
+    fn risen(&self, speck: Speck) -> Speck {
+        let first = cell_at(speck.position);
+        let is_solid =
+            |place: Place| self.grid.matter_at(place).0.is_fixed() || self.grid.covered(place) >= Cover::FIRM;
+        let mut room = 0;
+        self.grid.search(&[first], |place, _| {
+            room += usize::from(!is_solid(place));
+            (room <= PORE).then_some(!is_solid(place))
+        });
+        let is_barred = |place: Place| {
+            self.grid.matter_at(place).0.is_wall() || self.grid.is_paused_at(place) || (room > PORE && is_solid(place))
+        };
+        let above = Line { first, step: down_at(&self.gravity, first).0.map(|along| -along), length: RISE + 1 };
+        let mut last = first;
+        for place in (1..above.length).map(|height| above.at(height)).take_while(|&place| !is_barred(place)) {
+            last = place;
+            if self.grid.is_airy(place) {
+                break;
+            }
+        }
+        Speck { position: centre_of(last), ..speck }
     }
 
     /// Finds room for a speck: in its cell, back along its path, or nearby. What finds none waits, at rest.
