@@ -2,7 +2,7 @@
 //!
 //! Grains are at rest once a step of all of them has changed nothing. A *pool* is liquid that is joined, and is judged
 //! whole by its energy: if its surface is level and it hardly moves, it can never swing. What this cannot judge, such as
-//! layers of two liquids or a sea round a planet, sleeps when its timer runs out.
+//! a sea round a planet, sleeps when its timer runs out.
 
 use glam::Vec2;
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
@@ -28,6 +28,10 @@ pub(crate) const FASTEST: f32 = 6.0;
 /// and the most that two of its levels may differ. The second allows for a meniscus.
 const SWING: f32 = 80.0;
 const LEVELS: f32 = 300.0;
+/// Layers of liquids show in their surface only once they bear each other, and then faintly. So they are judged when nothing
+/// has stirred them for so many steps, and by this share of those bounds.
+const LAYERING: u16 = 1200;
+const LAYERED_SHARE: f32 = 0.5;
 
 /// What rest is judged by.
 pub(crate) struct Calm<'a> {
@@ -44,7 +48,11 @@ pub(crate) struct Calm<'a> {
 struct Pool {
     /// Something else than its energy speaks against its rest.
     is_restless: bool,
+    /// One of its liquids, and whether it has others.
     material: u8,
+    is_mixed: bool,
+    /// The steps since it was last stirred.
+    age: u16,
     /// Twice its kinetic energy, over its density.
     motion: f64,
     /// The cells of its surface; the sum of their depths, and of the squares of those; the least and the greatest.
@@ -53,11 +61,20 @@ struct Pool {
 }
 
 impl Pool {
-    const NONE: Self =
-        Self { is_restless: false, material: 0, motion: 0.0, surface: [0.0; 3], levels: [f64::MAX, f64::MIN] };
+    const NONE: Self = Self {
+        is_restless: false,
+        material: 0,
+        is_mixed: false,
+        age: u16::MAX,
+        motion: 0.0,
+        surface: [0.0; 3],
+        levels: [f64::MAX, f64::MIN],
+    };
 
     fn join(&mut self, other: Self) {
-        self.is_restless |= other.is_restless || other.material != self.material;
+        self.is_restless |= other.is_restless;
+        self.is_mixed |= other.is_mixed || other.material != self.material;
+        self.age = self.age.min(other.age);
         self.motion += other.motion;
         self.surface = [0, 1, 2].map(|nth| self.surface[nth] + other.surface[nth]);
         self.levels = [self.levels[0].min(other.levels[0]), self.levels[1].max(other.levels[1])];
@@ -74,9 +91,11 @@ impl Pool {
 
     fn is_at_rest(&self, calm: &Calm) -> bool {
         let [count, sum, squares] = self.surface;
-        let [swing, spread] = [SWING, LEVELS].map(|steps| f64::from(steps * calm.sleep_speed));
+        let share = if self.is_mixed { LAYERED_SHARE } else { 1.0 };
+        let [swing, spread] = [SWING, LEVELS].map(|steps| f64::from(share * steps * calm.sleep_speed));
         let energy = squares - sum * sum / count.max(1.0) + self.motion / f64::from(calm.down.1);
-        !self.is_restless && self.levels[1] - self.levels[0] <= spread && energy <= count.max(1.0) * swing * swing
+        let can_be_judged = !self.is_restless && (!self.is_mixed || self.age >= LAYERING);
+        can_be_judged && self.levels[1] - self.levels[0] <= spread && energy <= count.max(1.0) * swing * swing
     }
 }
 
@@ -170,8 +189,11 @@ impl Grid {
     fn measure(&self, (id, chunk): (ChunkId, &Chunk), cells: &Bitmap, patch: &Patch, calm: &Calm) -> Pool {
         let (area, planes) = (self.area_of(id), chunk.cells());
         let (first_row, first_run) = patch.runs[0];
-        let mut pool =
-            Pool { material: planes.material[first_row * SIDE + first_run.trailing_zeros() as usize], ..Pool::NONE };
+        let mut pool = Pool {
+            material: planes.material[first_row * SIDE + first_run.trailing_zeros() as usize],
+            age: chunk.activity.stalled,
+            ..Pool::NONE
+        };
         let closed = |y: usize| cells.get(y).map_or(0, |row| row | chunk.front.summary.full[y]);
         for &(y, run) in &patch.runs {
             let indices = y * SIDE + run.trailing_zeros() as usize..(y + 1) * SIDE - run.leading_zeros() as usize;
@@ -180,7 +202,7 @@ impl Grid {
             };
             pool.motion += f64::from(indices.clone().map(motion).sum::<f32>());
             let is_mixed = |index: usize| ChunkRef::Live(chunk).contents(index).any(|part| part.0 != pool.material);
-            pool.is_restless |= chunk.front.parts.len() > 1 && indices.clone().any(is_mixed);
+            pool.is_mixed |= chunk.front.parts.len() > 1 && indices.clone().any(is_mixed);
             let inside = closed(y) << 1 & closed(y) >> 1 & closed(y.wrapping_sub(1)) & closed(y + 1);
             for x in set_bits(run & !inside).filter(|&x| chunk.covered(y * SIDE + x) == 0.0) {
                 self.add_surface(&mut pool, [area.x + x as i32, area.y + y as i32], planes.fill[y * SIDE + x], calm);
