@@ -16,16 +16,21 @@ const ADDED_MASS: f32 = 5.0;
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
 
-/// The added mass resists any change from the body's recent motion, at the first rate, and forgets it at the second. Without
-/// this a body would ring with the sound of its pool.
-const STEADYING: f32 = 0.15;
-const FORGETTING: f32 = 0.15;
+/// The added mass resists any change from the body's recent motion, and forgets that at the last rate. Without this a body
+/// would ring with the sound of its pool. Each pair is for no [risk of a hum](risk_of_hum), and for the greatest.
+const STEADYING: [f32; 2] = [0.4, 1.0];
+const FORGETTING: f32 = 0.4;
 
 /// How many passes ahead the lift of pressure is foreseen. It is read after the body has moved and acts on its next
 /// move, and that lag would feed the sound of a pool until the body never stopped trembling.
-const LEAD: f32 = 0.8;
+const LEAD: [f32; 2] = [0.8, 0.1];
 /// How far ahead its torque is foreseen. That is measured from the last one, so it leads by less, and must stay below 1.
-const TURN_LEAD: f32 = 0.5;
+const TURN_LEAD: [f32; 2] = [0.5, 0.06];
+
+/// The mass for each wet edge at which that risk is greatest, and from which there is none.
+const HUMMING_MASS: [f32; 2] = [7.0, 13.0];
+/// A hum is slower than this.
+const HUMMING_SPEED: f32 = 0.06;
 
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
 /// cells, which would otherwise keep it rocking.
@@ -212,6 +217,7 @@ impl<'a> Reading<'a> {
         let mut drag = Wrench::default();
         let mut added_mass = Vec2::ZERO;
         let mut added_inertia = 0.0;
+        let mut wetted = Vec2::ZERO;
         let mut drag_coefficient = 0.0;
         let mut angular_drag = 0.0;
         let is_felt = |touch: &Touch| (touch.burden != 0.0 || touch.liquid.wet > 0.0) && !body.is_sensor();
@@ -228,6 +234,7 @@ impl<'a> Reading<'a> {
             // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
             added_mass += edge.normal.abs() * (ADDED_MASS * wet_mass + carried);
             added_inertia += (ADDED_MASS * wet_mass + carried) * edge.middle.perp_dot(edge.normal).powi(2);
+            wetted += edge.normal.abs() * wet_mass;
             let rate = if touch.open.is_some() { drag_per_cell * wet_mass } else { 0.0 };
             drag.add(
                 touch.arm,
@@ -246,6 +253,9 @@ impl<'a> Reading<'a> {
         // Counting the drag as mass too makes it implicit, so that it never overshoots.
         let mass = body.mass();
         let inertia = body.inertia();
+        let risk = if mode == Buoyancy::Pressure { risk_of_hum(body, wetted.x.max(wetted.y)) } else { 0.0 };
+        let [steadying, lead, turn_lead] =
+            [STEADYING, LEAD, TURN_LEAD].map(|[usual, humming]| usual + (humming - usual) * risk);
         let back = Vec2::new(self.rotation.x, -self.rotation.y);
         let effective = |force: Vec2| {
             self.rotation.rotate(back.rotate(force) * mass / (added_mass + mass + drag_coefficient * pass))
@@ -253,11 +263,11 @@ impl<'a> Reading<'a> {
         let effective_turn = inertia / (inertia + added_inertia + angular_drag * pass);
         let [recent_x, recent_y, recent_spin] = body.recent_motion;
         let jolt = back.rotate(Vec2::new(recent_x, recent_y) - Vec2::from(body.pose.velocity));
-        drag.force += self.rotation.rotate(jolt * added_mass * (STEADYING / pass));
-        drag.torque += (recent_spin - body.pose.spin) * added_inertia * (STEADYING / pass);
+        drag.force += self.rotation.rotate(jolt * added_mass * (steadying / pass));
+        drag.torque += (recent_spin - body.pose.spin) * added_inertia * (steadying / pass);
         if mode == Buoyancy::Pressure && body.state.lift != [0.0; 2] {
-            push.force += (lift.force - Vec2::from(body.state.lift)) * LEAD;
-            push.torque += (push.torque - body.state.torque / effective_turn) * TURN_LEAD;
+            push.force += (lift.force - Vec2::from(body.state.lift)) * lead;
+            push.torque += (push.torque - body.state.torque / effective_turn) * turn_lead;
         }
         let weight = self.gravity * (mass * body.properties().gravity_scale);
         // Contacts and joints must move the added mass too, or a load would press a raft down several times too far.
@@ -276,6 +286,15 @@ impl<'a> Reading<'a> {
         };
         (state, [upright, added_inertia + angular_drag * pass])
     }
+}
+
+/// From 0 to 1. Sound that is caught between a wide, light hull and the bed is too quick to be foreseen, and builds up unless
+/// the hull answers it softly. A narrow one lets it out. `width` is that of its wet side.
+fn risk_of_hum(body: &RigidBody, width: f32) -> f32 {
+    let [light, heavy] = HUMMING_MASS;
+    let lightness = (width.min(heavy) - body.mass() / width.max(1e-6)) / (heavy - light);
+    let slowness = 2.0 - Vec2::from(body.pose.velocity).length() / HUMMING_SPEED;
+    lightness.min(slowness).clamp(0.0, 1.0)
 }
 
 /// Works out what the matter around a body does to it.

@@ -241,12 +241,12 @@ fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
         body.wake();
     } else {
         // A speed that stays so much lower for a shorter time bounds its acceleration as well. A floater has its pool to wait for.
-        let haste = if body.state.wet_outline > 0.0 {
+        let pace = if body.state.wet_outline > 0.0 {
             1
         } else {
             ((settings.sleep_speed / speed) as u32).clamp(1, QUICKEST_SLEEP)
         };
-        body.still_steps = (body.still_steps + settings.stride * haste).min(SLEEP_DELAY);
+        body.still_steps = (body.still_steps + settings.stride * pace).min(SLEEP_DELAY);
     }
     body.pose = pose;
     body.pending_impulse = [0.0; 3];
