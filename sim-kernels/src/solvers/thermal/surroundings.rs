@@ -8,7 +8,7 @@ use super::rules::Rules;
 use super::{Site, TickRate};
 use crate::Laws;
 use crate::cell::material::MaterialSet;
-use crate::cell::{Cells, Field, Floats, Nature, Place, SIDE};
+use crate::cell::{Cells, Field, Floats, Nature, Phase, Place, SIDE};
 use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, rows_within};
 use crate::stencil::window::{HALO, MARGIN, ROWS, Spot};
@@ -156,25 +156,31 @@ impl Site<'_> {
         x.ge(left as f32) & x.le(right as f32) & Mask::splat((top..=bottom).contains(&((index / SIDE) as i32)))
     }
 
-    /// The cells of a row that take part, and have any of a material.
+    /// The cells of a row that take part, and have any of a material. Of a gas, or of one liquid among several,
+    /// they have more than a `trace`.
     #[inline(always)]
-    pub(super) fn row_of<L: Simd>(&self, material: u8, is_gas: bool, y: usize) -> u64 {
+    pub(super) fn row_of<L: Simd>(&self, material: u8, (phase, trace): (Phase, f32), y: usize) -> u64 {
         let [[left, top], [right, bottom]] = self.within;
         if !(top..=bottom).contains(&(y as i32)) || left > right {
             return 0;
         }
         let part = self.parts.iter().find(|part| part.material == material).map(|part| &*part.fill);
-        let mut cells = 0;
-        match if is_gas { self.gas_planes.get(Field::gas(material)) } else { part } {
-            Some(plane) => {
-                for x in (0..SIDE).step_by(L::WIDTH) {
-                    cells |= u64::from(Real::<L>::load(&plane[y * SIDE + x..]).gt(0.0).bits()) << x;
-                }
-            }
-            None => cells = L::bytes_between(&self.cells.material.as_chunks().0[y], material, material),
-        }
+        let cells = match if phase.is_gas() { self.gas_planes.get(Field::gas(material)) } else { part } {
+            Some(plane) => more_than::<L>(&plane[y * SIDE..], trace),
+            None => L::bytes_between(&self.cells.material.as_chunks().0[y], material, material),
+        };
         cells & u64::MAX << left & u64::MAX >> (SIDE as i32 - 1 - right)
     }
+}
+
+/// The cells of a row that have more than the `least`.
+#[inline(always)]
+fn more_than<L: Simd>(row: &[f32], least: f32) -> u64 {
+    let mut cells = 0;
+    for x in (0..SIDE).step_by(L::WIDTH) {
+        cells |= u64::from(Real::<L>::load(&row[x..]).gt(least).bits()) << x;
+    }
+    cells
 }
 
 /// Whether any cell that is no liquid is of one of some materials.

@@ -3,13 +3,16 @@
 use super::rules::in_a_tick;
 use super::surroundings::{BESIDE, OWN_ROWS, Surroundings, Survey};
 use super::{Finding, Outcome, Planes, TickRate};
+use crate::cell::Nature;
 use crate::cell::marks::set_bits;
-use crate::cell::{HEAT, SIDE};
+use crate::cell::{HEAT, Phase, SIDE};
 use crate::simd::Simd;
 use crate::stencil::window::{HALO, MARGIN, Spot};
 
 /// From a cell to one that it touches. Liquids and gases also meet within a cell.
 const WAYS: [[i32; 2]; 5] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]];
+/// So little of one liquid among others leaves solids alone. Its last traces would else keep their pool awake for ever.
+const INERT: f32 = 1.0 / 256.0;
 /// The chance in a tick that a trace of vapour condenses, and how much more it is for a cell full.
 const CONDENSING: [f32; 2] = [0.004, 0.03];
 
@@ -23,24 +26,22 @@ pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
         let recipe = &around.rules.recipes[nth];
         let [agent, other] = [side, 1 - side].map(|side| recipe.between[side]);
         let chance = in_a_tick(recipe.chance);
-        let [is_gas, other_is_gas] = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase.is_gas());
+        let phases = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase);
+        let has_solid = phases.iter().any(|phase| phase.is_solid());
+        let [own_kind, other_kind] = phases.map(|phase| (phase, if has_solid && phase.flows() { INERT } else { 0.0 }));
         for (y, taken) in taken.iter_mut().enumerate() {
-            let agents = site.row_of::<L>(agent, is_gas, y);
+            let agents = site.row_of::<L>(agent, own_kind, y);
             if agents == 0 {
                 continue;
             }
-            let row = site.row_of::<L>(other, other_is_gas, y);
+            let row = site.row_of::<L>(other, other_kind, y);
             let partners = [
                 if agent == other { 0 } else { row },
                 row >> 1
-                    | if agents >> (SIDE - 1) != 0 {
-                        right.row_of::<L>(other, other_is_gas, y) << (SIDE - 1)
-                    } else {
-                        0
-                    },
-                if y + 1 < SIDE { site } else { below }.row_of::<L>(other, other_is_gas, (y + 1) % SIDE),
-                row << 1 | if agents & 1 != 0 { left.row_of::<L>(other, other_is_gas, y) >> (SIDE - 1) } else { 0 },
-                if y > 0 { site } else { above }.row_of::<L>(other, other_is_gas, (y + SIDE - 1) % SIDE),
+                    | if agents >> (SIDE - 1) != 0 { right.row_of::<L>(other, other_kind, y) << (SIDE - 1) } else { 0 },
+                if y + 1 < SIDE { site } else { below }.row_of::<L>(other, other_kind, (y + 1) % SIDE),
+                row << 1 | if agents & 1 != 0 { left.row_of::<L>(other, other_kind, y) >> (SIDE - 1) } else { 0 },
+                if y > 0 { site } else { above }.row_of::<L>(other, other_kind, (y + SIDE - 1) % SIDE),
             ];
             // Two of a kind would else be found from both ends.
             for (way, partners) in WAYS.into_iter().zip(partners).take(if agent == other { 3 } else { 5 }) {
@@ -67,7 +68,7 @@ pub(super) fn condense<L: Simd>(p: &Planes, around: &Surroundings, survey: &Surv
     for (id, plane) in site.gas_planes.gases() {
         let Some(change) = around.laws.materials[usize::from(id)].cooled else { continue };
         for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
-            for x in set_bits(site.row_of::<L>(id, true, y - HALO) & survey.airy.near(y, true)) {
+            for x in set_bits(site.row_of::<L>(id, (Phase::Gas, 0.0), y - HALO) & survey.airy.near(y, true)) {
                 let spot = Spot::new(MARGIN + x, y);
                 if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
                     let place = around.place(spot);
