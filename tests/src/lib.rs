@@ -5,9 +5,11 @@ pub mod grains;
 pub mod heat;
 pub mod liquid;
 mod probe;
+mod random_scene;
 mod stir;
 
 pub use probe::{GRAVITY, Probe, world};
+pub use random_scene::{LAST_EDIT, random_scene};
 pub use stir::{Chance, churn};
 
 /// The heights in cells at which the experiments are made, from that of a prop to that of a level.

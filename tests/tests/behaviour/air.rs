@@ -89,3 +89,19 @@ fn a_piston_rests_on_dry_air() {
     let heights = Vec::from_iter((0..2000).map(|_| 76.0 - pose(world.run(1), 0).position[1]));
     near(heights.iter().sum::<f32>() / 2000.0, 51.0 / 1.2, 1.5);
 }
+
+#[test]
+fn each_of_many_bells_keeps_its_own_air() {
+    let mut world = siltwater_tests::world([500, 70], &[(MaterialId::WATER, [1, 10, 498, 59])]);
+    let bells = Vec::from_iter((0..60).map(|nth| [12 + nth % 30 * 16, 18 + nth / 30 * 22 + nth % 5]));
+    for &[x, y] in &bells {
+        world.fill(MaterialId::WALL, [x, y, 8, 14]);
+        world.fill(MaterialId::AIR, [x + 1, y + 1, 6, 13]);
+    }
+    let surface = 69.0 - world.run(2400).heights(MaterialId::WATER)[5];
+    for [x, y] in bells {
+        let level = (y + 1..).find(|&y| world.cell([x + 4, y]).fill > 0.5).unwrap();
+        near(world.air_pressure([x + 4, y + 1]) / siltwater_tests::GRAVITY, level as f32 - surface, 1.5);
+        within((level - y) as f32, 7.0, 14.0);
+    }
+}

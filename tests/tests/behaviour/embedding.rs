@@ -183,3 +183,13 @@ fn worlds_and_what_they_hand_out_can_be_shared_between_threads() {
     is_shareable::<(World, siltwater::Checkpoint, siltwater::Scene, siltwater::Error, siltwater::Task)>();
     is_shareable::<(siltwater::Body, siltwater::Edit, siltwater::Emitter, siltwater::Clock)>();
 }
+
+#[test]
+fn a_step_tells_its_serial_time_its_critical_path_and_its_work() {
+    let mut world = crate::determinism::busy_world(true);
+    for _ in 0..8 {
+        world.step();
+        let stats = world.stats();
+        assert!(stats.serial < stats.critical_path && stats.critical_path < stats.work, "{stats:?}");
+    }
+}

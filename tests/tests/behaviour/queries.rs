@@ -55,3 +55,24 @@ fn an_overlap_counts_each_material_and_body() {
     assert_eq!(found, [(None, M::SAND, 6), (Some(id(2)), M::AIR, 6)]);
     assert_eq!(range().overlaps(Shape::circle([0.0; 2], 1e6), Filter::default()).unwrap().len(), 4);
 }
+
+#[test]
+fn a_ray_finds_each_of_many_bodies_after_they_move_and_go() {
+    let mut world = crate::scene("size = [420, 420]\ngravity = [0, 0]");
+    let place = |nth: usize| [nth % 20, nth / 20].map(|along| 15.0 + 20.0 * along as f32);
+    let ids = Vec::from_iter((0..400).map(|nth| world.add_body(crate::bodies::block(4, 4, place(nth), 0.0)).unwrap()));
+    let found = |world: &World, [x, y]: [f32; 2]| {
+        world.cast_line([x, y - 4.0], [x, y + 1.0], Filter::default()).unwrap().and_then(|hit| hit.body)
+    };
+    assert!((0..400).all(|nth| found(&world, place(nth)) == Some(ids[nth])));
+    let aside = |nth: usize| place(399 - nth).map(|along| along + 9.0);
+    for nth in (0..400).step_by(2) {
+        world.set_pose(ids[nth], siltwater::Pose::at(aside(nth))).unwrap();
+        assert!(world.remove_body(ids[nth + 1]));
+    }
+    for steps in [0, 3] {
+        (0..steps).for_each(|_| world.step());
+        assert!((0..400).all(|nth| found(&world, place(nth)).is_none()));
+        assert!((0..400).step_by(2).all(|nth| found(&world, aside(nth)) == Some(ids[nth])));
+    }
+}

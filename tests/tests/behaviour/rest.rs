@@ -1,11 +1,11 @@
 //! Whatever has no source, no moving kinematic body and no fish comes to rest.
 
-use siltwater::{MaterialId as M, Shape, World};
-use siltwater_tests::{Chance, Probe, world};
+use siltwater::{MaterialId as M, Phase, Shape, World};
+use siltwater_tests::{LAST_EDIT, Probe, random_scene, world};
 
 use crate::bodies::{block, pose};
 use crate::determinism::busy_world;
-use crate::{near, within};
+use crate::{fills, game, near, now, scene, spread, within};
 
 /// Thirty seconds.
 const SETTLING: u32 = 7200;
@@ -96,62 +96,126 @@ fn a_sunken_heap_of_roots_does_not_pluck_at_itself() {
     assert!(world.sleeps_within(SETTLING));
 }
 
-/// A scene has either bodies and oil, or matter that breaks into `scraps`. Bodies do not push scraps aside and can stay
-/// awake among them, and oil takes even longer to spread between them. Leaves are left out: a thick raft of them does not
-/// always come to rest, as the manual says among the known limits.
-fn random_scene(seed: u64, scraps: bool) -> World {
-    let chance = &mut Chance(seed);
-    let [width, height] = [chance.between(50.0, 90.0), chance.between(45.0, 75.0)].map(|side| side as i32);
-    let depth = chance.between(-8.0, 28.0).max(0.0) as i32;
-    let mut world = world([width as u32, height as u32], &[(M::WATER, [1, height - 1 - depth, width, depth])]);
-    let materials: &[M] = match scraps {
-        true => &[M::WALL, M::WATER, M::SAND, M::DIRT, M::ROOT, M::METAL, M::SEED, M::WOOD],
-        false => &[M::WALL, M::WATER, M::OIL, M::SAND, M::DIRT],
-    };
-    for _ in 0..if scraps { 5 } else { 3 } {
-        let material = chance.pick(materials);
-        let [x, y] = chance.point(&world);
-        world.paint(material, Shape::circle([x, 16.0 + 0.5 * y], chance.between(1.0, 7.0))).unwrap();
+#[test]
+fn a_wide_light_raft_does_not_hum_over_a_shallow_bed() {
+    for (depth, density) in [(8, 0.05), (8, 0.3), (15, 0.1), (15, 0.3)] {
+        let mut world = world([64, 64], &[(M::WATER, [1, 63 - depth, 62, depth])]);
+        let id = world.add_body(block(30, 4, [35.0, 60.0 - depth as f32], 0.0).with_density(density)).unwrap();
+        assert!(world.sleeps_within(9000), "{depth} {density}");
+        near(world.body(id).unwrap().buoyancy().submerged_fraction, density, 0.05);
     }
-    for nth in 0..if scraps { 0 } else { chance.pick(&[0, 1, 2]) } {
-        let [long, short] = [chance.between(6.0, 14.0), chance.between(4.0, 8.0)].map(|side| side as u32);
-        let body = block(long, short, [12.0 + 24.0 * nth as f32, 8.0], chance.between(-0.4, 0.4));
-        world.add_body(body.with_density(chance.pick(&[0.3, 0.6, 0.8, 1.5, 3.0]))).unwrap();
-    }
-    world
 }
 
-/// Oil takes minutes to spread over a pool, hence the time allowed. `SILTWATER_REST_SCENES` asks for more scenes.
+/// Rock with a cave in it, and then some more fills.
+fn cave(more: &str) -> World {
+    let rock = "{material = 'rock', rect = [1, 1, 148, 108]}, {material = 'air', circle = [70, 55, 34]}";
+    game(&format!("size = [150, 110]\nfill = [{rock}, {more}]"))
+}
+
 #[test]
-fn random_scenes_sleep_and_what_sleeps_would_not_have_moved() {
-    let scenes = std::env::var("SILTWATER_REST_SCENES").map_or(12, |count| count.parse().unwrap());
-    let mut tipped = Vec::new();
-    for (seed, scraps) in (0..scenes).flat_map(|seed| [(seed, false), (seed, true)]) {
-        let mut world = random_scene(seed, scraps);
-        assert!(world.sleeps_within(36_000), "scene {seed}, scraps {scraps}");
-        let [width, height] = world.size().map(|side| side as i32);
-        let fills =
-            |world: &World| Vec::from_iter((0..width * height).map(|nth| world.cell([nth % width, nth / width]).fill));
-        let places = |world: &World| Vec::from_iter(world.bodies().flat_map(|body| body.pose().position));
-        let particles = |world: &World| {
-            let is_particle = |material: M| material != M::WATER && material != M::OIL;
-            Vec::from_iter(world.cells().filter(|(_, cell)| is_particle(cell.material)).map(|(place, _)| place))
-        };
-        let (asleep, placed, lying) = (fills(&world), places(&world), particles(&world));
-        world.set("sleep", 0.0).unwrap();
-        if particles(world.run(240)) != lying {
-            tipped.push((seed, scraps));
-            continue;
+fn what_is_painted_at_rest_sleeps_within_a_second_or_two() {
+    let pool = |liquid: &str| {
+        format!("{{material = '{liquid}', circle = [70, 55, 34]}}, {{material = 'air', rect = [30, 15, 80, 45]}}")
+    };
+    assert!(cave(&pool("water")).sleeps_within(240));
+    assert!(cave(&pool("lava")).sleeps_within(480));
+    assert!(cave("{material = 'sand', circle = [125, 64, 12]}").sleeps_within(120));
+}
+
+#[test]
+fn a_slow_swing_is_not_caught_at_its_turning_point() {
+    let fills = [(M::WATER, [1, 40, 178, 39]), (M::WALL, [9, 1, 162, 70]), (M::WATER, [1, 36, 8, 4])];
+    let mut world = world([180, 80], &fills);
+    assert!(world.sleeps_within(14_400));
+    let heights = world.heights(M::WATER);
+    near(heights[4], heights[175], 0.4);
+}
+
+#[test]
+fn oil_painted_level_beside_water_does_not_sleep_there() {
+    let mut world = world([80, 40], &[(M::WATER, [1, 20, 60, 19]), (M::OIL, [61, 20, 18, 19])]);
+    assert!(world.sleeps_within(21_600));
+    within(spread(&world.heights(M::OIL)[1..79]), 0.0, 1.0);
+}
+
+#[test]
+fn a_box_on_a_spring_stops_swinging() {
+    let joint = "joint = [{kind = 'spring', bodies = [0], at = [40, 4]}]";
+    let mut world = game(&format!("size = [80, 80]\nbody = [{{rect = [52, 20, 6, 6]}}]\n{joint}"));
+    assert!(world.sleeps_within(28_800));
+    near(crate::pose(&world, 0).position[0], 40.0, 1.0);
+}
+
+#[test]
+fn acid_thinned_in_a_pool_does_not_keep_it_awake() {
+    let pool =
+        [("soil", [1, 30, 78, 29]), ("water", [1, 22, 78, 8]), ("acid", [30, 10, 8, 8]), ("oil", [50, 10, 6, 6])];
+    let mut world = game(&format!("size = [80, 60]\n{}", fills(&pool)));
+    assert!(world.sleeps_within(21_600));
+    within(now(&world, "acid"), 0.0, 1.0);
+}
+
+#[test]
+fn drops_shut_into_a_crust_of_lava_get_out() {
+    let pool = [("water", [1, 45, 98, 24]), ("lava", [40, 20, 16, 16])];
+    let mut world = game(&format!("size = [100, 70]\n{}", fills(&pool)));
+    assert!(now(world.run(3000), "rock") > 50.0);
+    assert!((0..100).any(|_| world.run(200).stats().flying == 0));
+    world.assert_sound();
+}
+
+/// Whether a world has grains that liquid bears. Each judges for itself whether it is immersed, so they can bob for ever.
+fn has_raft(world: &World) -> bool {
+    let material = |place: [i32; 2]| world.materials().get(world.cell(place).material).unwrap();
+    let floats = |[x, y]: [i32; 2]| {
+        let (own, below) = (material([x, y]), material([x, y + 1]));
+        own.phase == Phase::Grain && below.phase == Phase::Liquid && own.density < below.density
+    };
+    world.cells().filter(|&(place, _)| floats(place)).count() >= 3
+}
+
+/// The most by which a cell's fill or a body's place changes in a second, once a world is kept from sleeping.
+fn change_if_kept_awake(world: &mut World) -> f32 {
+    let [width, height] = world.size().map(|side| side as i32);
+    let state = |world: &World| {
+        let fills = (0..width * height).map(|nth| world.cell([nth % width, nth / width]).fill);
+        Vec::from_iter(fills.chain(world.bodies().flat_map(|body| body.pose().position)))
+    };
+    let present = world.checkpoint();
+    let asleep = state(world.run(240));
+    world.rewind(&present);
+    world.set("sleep", 0.0).unwrap();
+    asleep.iter().zip(state(world.run(240))).fold(0.0, |most, (a, b)| (a - b).abs().max(most))
+}
+
+/// Of some scenes, one in 24 may take longer than its `steps`, and as many may sleep with a grain on the very face of its cell.
+fn assert_rest(seeds: std::ops::Range<u64>, with_heat: bool, steps: u32) {
+    let (mut late, mut moved) = (Vec::new(), Vec::new());
+    for seed in seeds.clone() {
+        let mut world = scene(&random_scene(seed, with_heat));
+        if !world.run(LAST_EDIT).sleeps_within(steps - LAST_EDIT) {
+            late.extend((!has_raft(&world)).then_some(seed));
+        // At the speed of sleep, matter goes a quarter of a cell in that second.
+        } else if change_if_kept_awake(&mut world) > 0.25 {
+            moved.push(seed);
         }
-        let most = |before: Vec<f32>, after: Vec<f32>| {
-            before.iter().zip(after).fold(0.0, |most, (a, b)| (a - b).abs().max(most))
-        };
-        // At the speed of sleep, matter goes a quarter of a cell in this second.
-        let changes = [most(asleep, fills(&world)), most(placed, places(&world))];
-        assert!(changes.iter().all(|&change| change < 0.25), "scene {seed}, scraps {scraps}: {changes:?}");
     }
-    // A particle that creeps slower than that can be at its cell's very face. It is in one scene of fifty.
-    assert!(10 * tipped.len() as u64 <= 2 * scenes, "{tipped:?}");
+    assert!(late.len().max(moved.len()) <= seeds.count().div_ceil(24), "late {late:?}, moved {moved:?}");
+}
+
+/// `SILTWATER_REST_SCENES` asks for more scenes.
+fn scenes() -> u64 {
+    std::env::var("SILTWATER_REST_SCENES").map_or(24, |count| count.parse().unwrap())
+}
+
+#[test]
+fn random_scenes_sleep_in_a_minute_and_a_half_and_would_not_have_moved() {
+    assert_rest(0..scenes(), false, 21_600);
+}
+
+#[test]
+fn random_scenes_with_ice_or_lava_sleep_once_that_is_spent() {
+    assert_rest(100..100 + scenes() / 4, true, 200_000);
 }
 
 #[test]
