@@ -2,6 +2,7 @@
 
 mod builds;
 mod ground;
+mod growth;
 mod levels;
 mod ratios;
 mod table;

@@ -10,7 +10,7 @@ use siltwater_benches::workloads::{self, Workload};
 
 type Group = (&'static str, fn(&mut Ratios) -> Result<()>);
 
-pub const GROUPS: [Group; 7] = [
+pub const GROUPS: [Group; 8] = [
     ("cell-goals", cells),
     ("peer-goals", peer),
     ("scale-goals", scale),
@@ -18,6 +18,7 @@ pub const GROUPS: [Group; 7] = [
     ("fish-goals", fish),
     ("ground-goals", crate::ground::goals),
     ("heat-goals", crate::thermal::goals),
+    ("growth-goals", crate::growth::goals),
 ];
 
 fn on_threads(mut workload: Workload, threads: usize) -> Result<Workload> {
@@ -110,11 +111,7 @@ fn scale(ratios: &mut Ratios) -> Result<()> {
 fn bodies(ratios: &mut Ratios) -> Result<()> {
     let mut worlds = [0, 100, 1000].map(|count| workloads::floaters(1024, count));
     let [pool, few, many] = time_together(worlds.each_mut(), 300, 160);
-    ratios.add(
-        "what 1,000 floating bodies add, over their 1024² pool",
-        many.median() / pool.median() - 1.0,
-        AtMost(0.5),
-    );
+    ratios.add("what 1,000 floating bodies add, over their 1024² pool", many.mean() / pool.mean() - 1.0, AtMost(0.5));
     let own = |timing: &Timing| -> f64 {
         [Stage::Buoyancy, Stage::Bodies, Stage::Cover].map(|stage| timing.stage(stage)).iter().sum()
     };
