@@ -75,6 +75,7 @@ impl Air {
         let may_press =
             |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
         due.extend(grid.may_move().filter(|&id| (is_time || is_repainted(id)) && may_press(id)));
+        due.extend(changing.iter().flat_map(|pocket| &pocket.parts).map(|part| part.0).filter(|&id| is_repainted(id)));
         due.sort_unstable();
         due.dedup();
 
