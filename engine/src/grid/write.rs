@@ -38,7 +38,7 @@ impl Grid {
     }
 
     /// Opens a square of cells, which is one block wide, for grains to be moved in. `first` is its first cell in the chunk.
-    pub(crate) fn open_patch(&mut self, id: ChunkId, first: usize, side: usize) -> &mut Cells {
+    pub(crate) fn open_patch(&mut self, id: ChunkId, first: usize, side: usize) {
         self.caches.invalidate_rows(id, ((1 << side) - 1) << (first / SIDE));
         self.allocate(id);
         self.wake(id);
@@ -52,7 +52,15 @@ impl Grid {
             marks.dirty.insert(row);
             summary.admit_grains(row);
         }
-        cells
+    }
+
+    /// The cells of some chunks in which patches have been opened. They must come by rising id.
+    pub(crate) fn opened_cells(&mut self, ids: &[ChunkId]) -> impl Iterator<Item = &mut Cells> {
+        let (mut chunks, mut next) = (self.chunks.iter_mut(), 0);
+        ids.iter().map(move |&id| {
+            let chunk = chunks.nth(id - std::mem::replace(&mut next, id + 1)).and_then(Option::as_mut);
+            &mut *chunk.expect("an opened chunk is live").front.cells
+        })
     }
 
     /// Replaces whatever is in a cell.

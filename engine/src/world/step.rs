@@ -156,17 +156,16 @@ impl State {
     }
 
     /// Thick masses of grains. They keep to the passes of the bodies.
-    fn step_bulk(&mut self, mass: &mut Mass, workers: &Workers) {
-        let _zone = workers.timers.zone(Stage::Bulk);
+    fn step_bulk(&mut self, mass: &mut Mass, workers: &mut Workers) {
         if !self.has_bulk_flow() {
             return self.bulk.flows.clear();
         }
         let settings = self.body_settings();
         let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
         if self.steps.is_multiple_of(SEARCH_INTERVAL) {
-            self.bulk.search(&self.grid, &laws);
+            workers.timed(Stage::Bulk, || self.bulk.search(&self.grid, &laws));
         }
-        self.bulk.step(&mut self.grid, &laws, mass, workers.isa);
+        self.bulk.step(&mut self.grid, &laws, mass, workers);
     }
 
     /// The buoyancy of some bodies.

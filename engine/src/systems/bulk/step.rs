@@ -1,22 +1,36 @@
 //! Takes each mass that flows through a pass.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use siltwater_kernels::Laws;
-use siltwater_kernels::cell::{AIR, WALL};
-use siltwater_kernels::simd::Isa;
-use siltwater_kernels::solvers::bulk::{Frame, Mass, PATCH, Patch};
+use siltwater_kernels::cell::{AIR, Cells, WALL};
+use siltwater_kernels::solvers::bulk::{Frame, Mass, Overburden, PATCH, Patch, Source, Write};
+use siltwater_kernels::solvers::flight::Drags;
+use siltwater_profiling::Stage;
 
 use super::islands::islands;
-use super::{Bulk, Flow, HOLD, PatchKey, first_cell, key_of, place_of};
+use super::{ACROSS, Bulk, Flow, HOLD, PatchKey, first_cell, key_of, place_of};
 use crate::base::shape::Rect;
-use crate::grid::Grid;
+use crate::base::workers::Workers;
+use crate::grid::{ChunkId, Grid};
+
+/// The most columns of patches in one job.
+const COLUMNS: usize = 4;
+
+/// A patch that is to be written.
+struct Change {
+    /// Its column of chunks, in the frame.
+    strip: i32,
+    key: PatchKey,
+    nth: usize,
+    rests: bool,
+}
 
 /// The patches around one mass.
 #[derive(Clone, Copy)]
 struct Area {
-    frame: Frame,
-    /// In that frame.
+    /// In its frame.
     bounds: Rect,
 }
 
@@ -41,58 +55,93 @@ impl Area {
 
 impl Bulk {
     /// Moves the grains that flow, lets the flow spread to those beside them, and ends it where they have come to rest.
-    pub(crate) fn step(&mut self, grid: &mut Grid, laws: &Laws, mass: &mut Mass, isa: Isa) {
+    pub(crate) fn step(&mut self, grid: &mut Grid, laws: &Laws, mass: &mut Mass, workers: &mut Workers) {
         let mut chunks = Vec::from_iter(self.flows.keys().map(|&(id, _)| id));
         chunks.dedup();
         chunks.retain(|&id| !grid.is_paused(id));
         for island in islands(grid, &chunks) {
-            let keys = island.iter().flat_map(|&id| self.flows.range((id, 0)..=(id, u8::MAX))).map(|(&key, _)| key);
-            let frame = Frame::of(laws.gravity.uniform);
-            let squares = Vec::from_iter(keys.map(|key| frame.square(place_of(grid, key))));
-            let around = squares.iter().map(|&[x, y]| Rect::new(x - 1, y - 1, 3, 3));
-            let area = Area { frame, bounds: around.reduce(Rect::joined).unwrap_or_default() };
-            let keys = self.read(grid, area, &area.near(squares.iter().map(|&square| area.local(square))), mass);
-            mass.step(isa, laws);
-            let moving = mass.patches.all.iter().filter(|patch| patch.is_moving).map(|patch| patch.place);
-            let is_stirred = area.near(moving);
-            for (nth, key) in keys.into_iter().enumerate().filter_map(|(nth, key)| Some((nth, key?))) {
-                let patch = &mass.patches.all[nth];
-                let rests = self.follow(grid, key, patch, is_stirred[area.index(patch.place)], laws.settings.stride);
-                if patch.is_changed() {
-                    let cells = grid.open_patch(key.0, first_cell(key), PATCH);
-                    mass.patches.write(nth, rests, laws.tables, cells, first_cell(key));
-                }
-            }
+            let (area, keys) = workers.timed(Stage::Bulk, || self.begin(grid, laws, &island, mass));
+            self.advance(grid, laws, &keys, mass, workers);
+            let changes = workers.timed(Stage::Bulk, || self.note_changes(grid, laws, (area, &keys), mass));
+            write(grid, laws, &changes, mass, workers);
         }
     }
 
-    /// Reads the patches that are `wanted`. Returns the key of each, unless it is paused or lies beyond the world.
-    fn read(
+    /// Lays out the mass in some chunks. Returns the key of each patch, unless it is paused or lies beyond the world.
+    fn begin(
         &self,
         grid: &mut Grid,
-        Area { frame, bounds }: Area,
-        wanted: &[bool],
+        laws: &Laws,
+        island: &[ChunkId],
         mass: &mut Mass,
-    ) -> Vec<Option<PatchKey>> {
-        mass.patches.clear(frame, [bounds.width as usize, bounds.height as usize]);
-        let mut keys = Vec::new();
-        for (square, _) in bounds.cells().zip(wanted).filter(|&(_, &is_wanted)| is_wanted) {
+    ) -> (Area, Vec<Option<PatchKey>>) {
+        let keys = island.iter().flat_map(|&id| self.flows.range((id, 0)..=(id, u8::MAX))).map(|(&key, _)| key);
+        let frame = Frame::of(laws.gravity.uniform);
+        let squares = Vec::from_iter(keys.map(|key| frame.square(place_of(grid, key))));
+        let around = squares.iter().map(|&[x, y]| Rect::new(x - 1, y - 1, 3, 3));
+        let area = Area { bounds: around.reduce(Rect::joined).unwrap_or_default() };
+        let wanted = area.near(squares.iter().map(|&square| area.local(square)));
+        let (mut places, mut keys) = (Vec::new(), Vec::new());
+        for (square, _) in area.bounds.cells().zip(wanted).filter(|&(_, is_wanted)| is_wanted) {
             let key = key_of(grid, frame.world_square(square)).filter(|&(id, _)| !grid.is_paused(id));
-            let (cells, cover) = match key {
-                Some((id, _)) if grid.chunk(id).is_none() && !grid.has_bodies(id) && grid.boundary_in(id) == 0 => {
-                    (&AIR, None)
-                }
-                Some((id, _)) => {
-                    let chunk = &*grid.allocate(id);
-                    (chunk.cells(), chunk.cover())
-                }
-                None => (&WALL, None),
-            };
-            let stresses = key.and_then(|key| self.flows.get(&key)).map(|flow| flow.stresses);
-            mass.patches.read(Area { frame, bounds }.local(square), stresses, cells, cover, key.map_or(0, first_cell));
+            let is_air = |id: ChunkId| grid.chunk(id).is_none() && !grid.has_bodies(id) && grid.boundary_in(id) == 0;
+            if let Some((id, _)) = key.filter(|&(id, _)| !is_air(id)) {
+                grid.allocate(id);
+            }
+            places.push(area.local(square));
             keys.push(key);
         }
-        keys
+        mass.begin(frame, [area.bounds.width as usize, area.bounds.height as usize], &places);
+        (area, keys)
+    }
+
+    /// Reads a mass, and moves its grains.
+    fn advance(&self, grid: &Grid, laws: &Laws, keys: &[Option<PatchKey>], mass: &mut Mass, workers: &mut Workers) {
+        let Workers { pool, isa, timers } = workers;
+        let source = |nth: usize| {
+            let Some(key) = keys[nth] else { return Source { stresses: None, cells: &WALL, cover: None, first: 0 } };
+            let (cells, cover) = grid.live(key.0).map_or((&AIR, None), |chunk| (chunk.cells(), chunk.cover()));
+            Source { stresses: self.flows.get(&key).map(|flow| flow.stresses), cells, cover, first: first_cell(key) }
+        };
+        pool.for_each(mass.rows(), |row| {
+            let _zone = timers.zone(Stage::Bulk);
+            row.read(*isa, laws, source);
+        });
+        let zone = timers.zone(Stage::Bulk);
+        mass.solve(*isa, laws);
+        let drags = Drags::new(laws);
+        drop(zone);
+        pool.for_each(mass.rows(), |row| {
+            let _zone = timers.zone(Stage::Bulk);
+            row.advance(*isa, laws, &drags);
+        });
+        pool.for_each(mass.columns().chunks_mut(COLUMNS), |columns| {
+            let _zone = timers.zone(Stage::Bulk);
+            columns.iter_mut().for_each(|column| column.advance());
+        });
+    }
+
+    /// Follows each patch of a mass that has moved. Opens those that must be written, and lists them strip by strip.
+    fn note_changes(
+        &mut self,
+        grid: &mut Grid,
+        laws: &Laws,
+        (area, keys): (Area, &[Option<PatchKey>]),
+        mass: &Mass,
+    ) -> Vec<Change> {
+        let is_stirred = area.near(mass.patches().iter().filter(|patch| patch.is_moving).map(|patch| patch.place));
+        let mut changes = Vec::new();
+        for (nth, (patch, &key)) in mass.patches().iter().zip(keys).enumerate() {
+            let Some(key) = key else { continue };
+            let rests = self.follow(grid, key, patch, is_stirred[area.index(patch.place)], laws.settings.stride);
+            if patch.is_changed() {
+                grid.open_patch(key.0, first_cell(key), PATCH);
+                let strip = (area.bounds.x + patch.place[0] as i32) / ACROSS as i32;
+                changes.push(Change { strip, key, nth, rests });
+            }
+        }
+        changes.sort_by_key(|change| change.strip);
+        changes
     }
 
     /// Starts, prolongs or ends the flow in a patch after a pass of some `steps`. Says whether its grains come to rest.
@@ -111,4 +160,24 @@ impl Bulk {
         }
         false
     }
+}
+
+/// Writes a mass back. Each strip is a job, since weight is summed down it.
+fn write(grid: &mut Grid, laws: &Laws, changes: &[Change], mass: &Mass, Workers { pool, isa, timers }: &mut Workers) {
+    let mut strips: Vec<(&[Change], Vec<(ChunkId, &mut Cells)>)> =
+        changes.chunk_by(|a, b| a.strip == b.strip).map(|changes| (changes, Vec::new())).collect();
+    let homes =
+        strips.iter().enumerate().flat_map(|(nth, strip)| strip.0.iter().map(move |change| (change.key.0, nth)));
+    let homes = BTreeMap::from_iter(homes);
+    let ids = Vec::from_iter(homes.keys().copied());
+    grid.opened_cells(&ids).zip(homes).for_each(|(cells, (id, nth))| strips[nth].1.push((id, cells)));
+    pool.for_each(strips.into_iter(), |(changes, mut chunks)| {
+        let _zone = timers.zone(Stage::Bulk);
+        let mut overburdens = [Overburden::default(); ACROSS];
+        for &Change { key, nth, rests, .. } in changes {
+            let chunk = chunks.iter_mut().find(|chunk| chunk.0 == key.0).expect("a strip has its chunks");
+            let overburden = &mut overburdens[mass.patches()[nth].place[0] % ACROSS];
+            isa.run(Write { laws, mass, nth, rests, overburden, cells: chunk.1, first: first_cell(key) });
+        }
+    });
 }

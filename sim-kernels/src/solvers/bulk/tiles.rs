@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::patch::{Patch, Patches, TILE, TILES};
+use super::patch::{Patch, TILE, TILES};
 use crate::simd::BLOCK;
 
 const AREA: f32 = (TILE * TILE) as f32;
@@ -95,9 +95,9 @@ impl Tiles {
     }
 
     /// Makes empty planes for some patches, with their stresses and all that bears them.
-    pub(super) fn lay_out(&mut self, patches: &Patches) {
-        self.stride = (patches.size[0] * TILES).next_multiple_of(BLOCK) + 2 * BLOCK;
-        let length = self.stride * (patches.size[1] * TILES + 2);
+    pub(super) fn lay_out(&mut self, patches: &[Patch], size: [usize; 2]) {
+        self.stride = (size[0] * TILES).next_multiple_of(BLOCK) + 2 * BLOCK;
+        let length = self.stride * (size[1] * TILES + 2);
         zero(&mut self.contents, length);
         for Faces { mass, start, speed, mean, lightness } in &mut self.faces {
             [mass, start, speed, mean, lightness].into_iter().for_each(|plane| zero(plane, length));
@@ -107,7 +107,7 @@ impl Tiles {
         let of_corners = [&mut self.corner_density, &mut self.corner_friction, &mut self.corner_share];
         let stresses = [&mut self.pressure, &mut self.stretch, &mut self.shear, &mut self.push];
         of_tiles.into_iter().chain(of_corners).chain(stresses).for_each(|plane| zero(plane, length));
-        for patch in &patches.all {
+        for patch in patches {
             for (nth, at) in self.of(patch).into_iter().enumerate() {
                 let rows = &patch.firm[nth / TILES * TILE..][..TILE];
                 let in_tile = |row: u8| u16::from(row >> (nth % TILES * TILE) & 0xF);
@@ -137,8 +137,8 @@ impl Tiles {
     }
 
     /// Works out all that stays as it is during the substeps.
-    pub(super) fn prepare(&mut self, patches: &Patches, gravity: [f32; 2]) {
-        self.find_spans(patches);
+    pub(super) fn prepare(&mut self, patches: &[Patch], size: [usize; 2], gravity: [f32; 2]) {
+        self.find_spans(patches, size);
         let spans = std::mem::take(&mut self.spans);
         for at in spans.iter().cloned().flatten() {
             self.prepare_tile(at, gravity[1]);
@@ -148,7 +148,7 @@ impl Tiles {
             self.prepare_corner(at);
         }
         self.spans = spans;
-        for patch in patches.all.iter().filter(|patch| patch.first_grain.is_some()) {
+        for patch in patches.iter().filter(|patch| patch.has_grains) {
             for (at, [pressure, stretch, shear]) in self.of(patch).into_iter().zip(patch.stresses) {
                 if self.density[at] > 0.0 {
                     // A tile that has just joined starts with the weight on it, if it has had support.
@@ -160,10 +160,10 @@ impl Tiles {
         }
     }
 
-    fn find_spans(&mut self, patches: &Patches) {
+    fn find_spans(&mut self, patches: &[Patch], size: [usize; 2]) {
         self.spans.clear();
-        let mut rows = vec![Range { start: usize::MAX, end: 0 }; patches.size[1] * TILES + 2];
-        for patch in patches.all.iter().filter(|patch| patch.first_grain.is_some()) {
+        let mut rows = vec![Range { start: usize::MAX, end: 0 }; size[1] * TILES + 2];
+        for patch in patches.iter().filter(|patch| patch.has_grains) {
             for at in self.of(patch).into_iter().filter(|&at| self.contents[at].count > 0.0) {
                 // The faces behind a tile belong to its neighbours.
                 for at in [at, at - self.stride] {

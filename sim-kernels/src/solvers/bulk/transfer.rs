@@ -6,11 +6,10 @@
 use std::array::from_fn;
 
 use super::frame::PATCH;
-use super::patch::{Grains, OPEN, Patch, Patches, TILE, TILES};
+use super::patch::{Grains, OPEN, Patch, TILE, TILES};
 use super::tiles::Tiles;
 use crate::Laws;
-use crate::base::settings::pass_length;
-use crate::simd::{Kernel, Pair, Real, Simd};
+use crate::simd::{Pair, Real, Simd};
 use crate::solvers::flight::Drags;
 
 /// The greatest speed along an axis. A pass then takes no grain beyond the next patch.
@@ -26,54 +25,45 @@ const REST_SPEED: f32 = 0.02;
 /// The weight of the face ahead, for each cell across a patch.
 const AHEAD: [f32; PATCH] = [0.125, 0.375, 0.625, 0.875, 0.125, 0.375, 0.625, 0.875];
 
-/// Gives the tiles their contents, and the faces their mass and momentum.
-pub(super) struct ToTiles<'a> {
-    pub(super) patches: &'a Patches,
-    pub(super) tiles: &'a mut Tiles,
-    pub(super) laws: &'a Laws<'a>,
-}
-
-impl Kernel for ToTiles<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Simd>(self) {
-        let Self { patches, tiles, laws } = self;
-        for patch in &patches.all {
-            let own = tiles.of(patch);
-            for (at, floor) in own.into_iter().zip(patch.floors) {
-                tiles.contents[at].floor = floor.map(|id| laws.tables.kinetic_friction[usize::from(id)]);
-            }
-            let Some(first) = patch.first_grain else { continue };
-            for (row, own) in own.as_chunks::<TILES>().0.iter().enumerate() {
-                let columns = sum_columns::<L>(&patches.grains, first + row * TILE * PATCH, laws);
-                for (nth, &at) in own.iter().enumerate() {
-                    let mut sums = [0.0; SUMS];
-                    for (sum, column) in sums.iter_mut().zip(&columns) {
-                        let [a, b, c, d] = column.as_chunks::<TILE>().0[nth];
-                        *sum = (a + b) + (c + d);
-                    }
-                    let [count, mass, at_rest, in_motion, cohesion, by_axis @ ..] = sums;
-                    let contents = &mut tiles.contents[at];
-                    (contents.count, contents.mass) = (count, mass);
-                    contents.friction = [at_rest * laws.settings.friction, in_motion * laws.settings.friction];
-                    contents.cohesion = cohesion * laws.settings.cohesion;
-                    for (axis, &[mass_ahead, momentum_ahead, momentum]) in by_axis.as_chunks().0.iter().enumerate() {
-                        let behind = at - [1, tiles.stride][axis];
-                        let faces = &mut tiles.faces[axis];
-                        faces.mass[at] += mass_ahead;
-                        faces.start[at] += momentum_ahead;
-                        faces.mass[behind] += mass - mass_ahead;
-                        faces.start[behind] += momentum - momentum_ahead;
-                    }
-                }
+/// Sums up what the grains of a patch hand to its tiles.
+#[inline(always)]
+pub(super) fn sum_up<L: Simd>(patch: &mut Patch, grains: &Grains, laws: &Laws) {
+    for (row, tiles) in patch.sums.as_chunks_mut::<TILES>().0.iter_mut().enumerate() {
+        let columns = sum_columns::<L>(grains, row * TILE * PATCH, laws);
+        for (nth, sums) in tiles.iter_mut().enumerate() {
+            for (sum, column) in sums.iter_mut().zip(&columns) {
+                let [a, b, c, d] = column.as_chunks::<TILE>().0[nth];
+                *sum = (a + b) + (c + d);
             }
         }
     }
 }
 
+/// Gives a patch's tiles their contents, and their faces its mass and momentum.
+pub(super) fn to_tiles(patch: &Patch, tiles: &mut Tiles, laws: &Laws) {
+    let own = tiles.of(patch);
+    for (at, floor) in own.into_iter().zip(patch.floors) {
+        tiles.contents[at].floor = (floor != 0).then(|| laws.tables.kinetic_friction[usize::from(floor)]);
+    }
+    for (at, sums) in own.into_iter().zip(patch.sums).filter(|_| patch.has_grains) {
+        let [count, mass, at_rest, in_motion, cohesion, by_axis @ ..] = sums;
+        let contents = &mut tiles.contents[at];
+        (contents.count, contents.mass) = (count, mass);
+        contents.friction = [at_rest * laws.settings.friction, in_motion * laws.settings.friction];
+        contents.cohesion = cohesion * laws.settings.cohesion;
+        for (axis, &[mass_ahead, momentum_ahead, momentum]) in by_axis.as_chunks().0.iter().enumerate() {
+            let behind = at - [1, tiles.stride][axis];
+            let faces = &mut tiles.faces[axis];
+            faces.mass[at] += mass_ahead;
+            faces.start[at] += momentum_ahead;
+            faces.mass[behind] += mass - mass_ahead;
+            faces.start[behind] += momentum - momentum_ahead;
+        }
+    }
+}
+
 /// The grains, their mass, their two frictions and their cohesion. Then for each axis the mass ahead, the momentum ahead, and all of it.
-const SUMS: usize = 11;
+pub(super) const SUMS: usize = 11;
 
 /// Those, down each column of a row of tiles.
 #[inline(always)]
@@ -114,54 +104,38 @@ fn sum_columns<L: Simd>(grains: &Grains, first: usize, laws: &Laws) -> [[f32; PA
 }
 
 /// A FLIP update of the grains' velocities, with a blend of PIC. Their centres follow the faces alone.
-pub(super) struct ToGrains<'a> {
-    pub(super) patches: &'a mut Patches,
-    pub(super) tiles: &'a Tiles,
-    pub(super) laws: &'a Laws<'a>,
-}
+#[inline(always)]
+pub(super) fn to_grains<L: Simd>(patch: &mut Patch, grains: &mut Grains, tiles: &Tiles, drags: &Drags, pass: f32) {
+    let flip_share = 1.0 - PIC_SHARE * pass;
+    let own = tiles.of(patch);
+    patch.stresses =
+        own.map(|at| [if tiles.is_borne(at) { tiles.pressure[at] } else { 0.0 }, tiles.stretch[at], tiles.shear[at]]);
+    if !patch.has_grains {
+        return;
+    }
+    judge(patch, tiles);
+    for (row, own) in own.as_chunks::<TILES>().0.iter().enumerate() {
+        let [across, down] = [0, 1].map(|axis| Ends::of(tiles, *own, axis, flip_share, pass));
+        let borne: [f32; PATCH] = by_cell(own.map(|at| tiles.is_borne(at).into()));
+        for (y, ahead) in (row * TILE..(row + 1) * TILE).zip(AHEAD) {
+            let gaps: [f32; PATCH] =
+                patch.sites.get(y + 1).map_or([0.0; PATCH], |below| from_fn(|x| (below[x] == OPEN).into()));
+            for x in (0..PATCH).step_by(L::WIDTH) {
+                let at = y * PATCH + x;
+                let is_grain = Real::<L>::load(&grains.fill[at..]).gt(0.0);
+                let is_borne = Real::<L>::load(&borne[x..]).gt(0.0);
+                let across = across.between::<L>(x, Real::load(&AHEAD[x..]));
+                let down = down.between::<L>(x, Real::splat(ahead));
 
-impl Kernel for ToGrains<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<L: Simd>(self) {
-        let Self { patches: Patches { all, grains, .. }, tiles, laws } = self;
-        let pass = pass_length(laws.settings);
-        let flip_share = 1.0 - PIC_SHARE * pass;
-        let drags = Drags::new(laws);
-        for patch in all {
-            let own = tiles.of(patch);
-            patch.stresses = own.map(|at| {
-                [if tiles.is_borne(at) { tiles.pressure[at] } else { 0.0 }, tiles.stretch[at], tiles.shear[at]]
-            });
-            let Some(first) = patch.first_grain else { continue };
-            judge(patch, tiles);
-            for (row, own) in own.as_chunks::<TILES>().0.iter().enumerate() {
-                let [across, down] = [0, 1].map(|axis| Ends::of(tiles, *own, axis, flip_share, pass));
-                let borne: [f32; PATCH] = by_cell(own.map(|at| tiles.is_borne(at).into()));
-                for (y, ahead) in (row * TILE..(row + 1) * TILE).zip(AHEAD) {
-                    let gaps: [f32; PATCH] =
-                        patch.sites.get(y + 1).map_or([0.0; PATCH], |below| from_fn(|x| (below[x] == OPEN).into()));
-                    for x in (0..PATCH).step_by(L::WIDTH) {
-                        let at = first + y * PATCH + x;
-                        let is_grain = Real::<L>::load(&grains.fill[at..]).gt(0.0);
-                        let is_borne = Real::<L>::load(&borne[x..]).gt(0.0);
-                        let across = across.between::<L>(x, Real::load(&AHEAD[x..]));
-                        let down = down.between::<L>(x, Real::splat(ahead));
-
-                        let before =
-                            Pair([Real::load(&grains.velocity[0][at..]), Real::load(&grains.velocity[1][at..])]);
-                        let velocity = before * flip_share + Pair([across.0, down.0]);
-                        let drag = (drags.of::<L>(&grains.material[at..]) * velocity.length()).keep(!is_borne);
-                        let velocity =
-                            (velocity * (1.0 / (1.0 + drag))).limit(Real::splat(FASTEST)).flush().keep(is_grain);
-                        let settling = (Real::<L>::load(&gaps[x..]) * (SETTLING * pass)).keep(is_borne);
-                        let way = Pair([across.1, down.1 + settling]).keep(is_grain);
-                        for axis in 0..2 {
-                            velocity.0[axis].store(&mut grains.velocity[axis][at..]);
-                            (way.0[axis] + Real::load(&grains.com[axis][at..])).store(&mut grains.com[axis][at..]);
-                        }
-                    }
+                let before = Pair([Real::load(&grains.velocity[0][at..]), Real::load(&grains.velocity[1][at..])]);
+                let velocity = before * flip_share + Pair([across.0, down.0]);
+                let drag = (drags.of::<L>(&grains.material[at..]) * velocity.length()).keep(!is_borne);
+                let velocity = (velocity * (1.0 / (1.0 + drag))).limit(Real::splat(FASTEST)).flush().keep(is_grain);
+                let settling = (Real::<L>::load(&gaps[x..]) * (SETTLING * pass)).keep(is_borne);
+                let way = Pair([across.1, down.1 + settling]).keep(is_grain);
+                for axis in 0..2 {
+                    velocity.0[axis].store(&mut grains.velocity[axis][at..]);
+                    (way.0[axis] + Real::load(&grains.com[axis][at..])).store(&mut grains.com[axis][at..]);
                 }
             }
         }
