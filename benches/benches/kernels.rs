@@ -79,8 +79,16 @@ fn main() {
         group.bench_function("forces", |bencher| {
             bencher.iter(|| {
                 let (cells, marks, scratch) = (&mut out, &mut { Marks::NONE }, &mut for_grains);
-                grains::Step { laws, hood, in_bulk: ChunkBlocks::NONE, due: ChunkBlocks::ALL, cells, marks, scratch }
-                    .run_on(isa)
+                grains::Step {
+                    laws,
+                    hood,
+                    in_bulk: ChunkBlocks::NONE,
+                    due: Some(ChunkBlocks::ALL),
+                    cells,
+                    marks,
+                    scratch,
+                }
+                .run_on(isa)
             })
         });
         group.bench_function("summary", |bencher| bencher.iter(|| Summary::of(isa, &spray, &[])));

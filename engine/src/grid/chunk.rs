@@ -49,8 +49,7 @@ pub(crate) struct Activity {
     pub(crate) unrest: u8,
     /// The [squares](super::squares) that an edit or a body has stirred since the last pass.
     pub(crate) stirred: u64,
-    /// The steps for which it has run without that, and with every particle in its cell.
-    pub(crate) stalled: u16,
+    pub(crate) stall: super::Stall,
     /// Its mean pressure when it was last woken, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
     /// It is awake or beside a chunk that is, or matter in one that runs is near it.

@@ -38,6 +38,7 @@ mod shadow;
 mod shelf;
 mod sleep;
 mod squares;
+mod stall;
 mod thermal;
 mod unpack;
 mod version;
@@ -78,9 +79,10 @@ pub(crate) use shadow::Shadow;
 pub(crate) use shelf::Entry;
 use shelf::Shelf;
 use sleep::Lists;
-#[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use sleep::SLEEP_DELAY;
 pub(crate) use sleep::{REST_INTERVAL, UNREST};
+#[cfg(any(feature = "rapier", feature = "snapshot"))]
+pub(crate) use stall::Stall;
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
 pub(crate) use thermal::{Agents, Outlook, Tick};

@@ -191,7 +191,7 @@ impl Grid {
         let (first_row, first_run) = patch.runs[0];
         let mut pool = Pool {
             material: planes.material[first_row * SIDE + first_run.trailing_zeros() as usize],
-            age: chunk.activity.stalled,
+            age: chunk.activity.stall.steps,
             ..Pool::NONE
         };
         let closed = |y: usize| cells.get(y).map_or(0, |row| row | chunk.front.summary.full[y]);

@@ -1,5 +1,6 @@
 //! Which chunks run, and when they sleep. The work here grows with what is awake, not with the world.
 
+use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::AREA;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::solvers::thermal::TickRate;
@@ -78,11 +79,13 @@ impl Grid {
 
     /// The squares of a chunk whose particles may feel what has stirred. Where all is calm around it all count, so that
     /// weight passes through its heaps at full speed, and it can sleep.
-    pub(crate) fn near_stirred(&self, id: ChunkId) -> u64 {
+    /// There are none at all while its particles are [held](super::stall).
+    pub(crate) fn near_stirred(&self, id: ChunkId) -> Option<u64> {
         let activity = |id: ChunkId| Some(self.chunk(id).filter(|_| !self.is_paused(id))?.activity());
         let around = self.around(id).map(|id| id.and_then(activity).unwrap_or_default());
         let is_calm = around.iter().all(|activity| !activity.running || activity.settled_pressure.is_some());
-        if is_calm { u64::MAX } else { squares::near(around.map(|activity| activity.stirred)) }
+        let near = squares::near(around.map(|activity| activity.stirred));
+        (near != 0 || !around[4].stall.holds()).then_some(if is_calm { u64::MAX } else { near })
     }
 
     /// Makes a chunk run, and the neighbours that it shares matter with.
@@ -258,6 +261,7 @@ impl Grid {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
             chunk.touch();
             chunk.front.summary.lively = ChunkBlocks::NONE;
+            chunk.activity.stall.fidgets = 0;
         }
         self.mark_dirty(id);
         self.vacate(id);
@@ -269,29 +273,28 @@ impl Grid {
         chunk.front.marks.restored = chunk.front.marks.restored | chunk.back.get_mut().marks.changed();
     }
 
-    /// Makes the results of a pass of some `steps` the present, and counts down the sleep timers of the chunks in which nothing moves.
+    /// Makes the results of a pass the present, and counts down the sleep timers of the chunks in which nothing moves.
     ///
     /// One in which nothing moves is still kept awake if it `drifts`, given its area, and its mean pressure now and when it
     /// was last woken. Particles that have kept their cells for as long as the speed of sleep takes to cross one only push
     /// each other, and count as still.
-    pub(crate) fn settle(&mut self, (steps, sleep_speed): (u32, f32), drifts: impl Fn(Rect, f32, f32) -> bool) {
+    pub(crate) fn settle(&mut self, settings: &Settings, drifts: impl Fn(Rect, f32, f32) -> bool) {
+        let Settings { stride: steps, sleep, sleep_speed, .. } = *settings;
         for nth in 0..self.lists.running.len() {
             let id = self.lists.running[nth];
             let area = self.area_of(self.lists.running[nth]);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
+            let has_hopped = chunk.follow_stall(steps, sleep);
             chunk.touch_as_marked();
             let changed = chunk.front.marks.changed().rows();
             // Grains become ground once a body has left them.
             let under_bodies = chunk.cover().is_some_and(|cover| (cover.blocks & chunk.front.summary.particles).any());
             chunk.activity.terrain_changed |= chunk.front.marks.dirty.any() || under_bodies;
-            let has_same_solids =
-                !chunk.front.marks.dirty.any() || chunk.front.summary.has_solids_of(&chunk.back.get_mut().summary);
             let Marks { dirty, altered, .. } = &chunk.front.marks;
-            let is_stalled = std::mem::take(&mut chunk.activity.stirred) == 0 && has_same_solids;
-            chunk.activity.stalled = if is_stalled { chunk.activity.stalled.saturating_add(steps as u16) } else { 0 };
-            let is_getting_on =
-                chunk.front.summary.has_fast_particles && f32::from(chunk.activity.stalled) * sleep_speed < 1.0;
+            chunk.activity.stirred = 0;
+            let is_getting_on = chunk.front.summary.has_fast_particles
+                && (has_hopped || f32::from(chunk.activity.stall.steps) * sleep_speed < 1.0);
             let unrest = chunk.activity.unrest.saturating_sub(1);
             chunk.activity.unrest = if dirty.any() || altered.any() { UNREST } else { unrest };
             let pressure = chunk.front.summary.resting_pressure.filter(|_| !is_getting_on);

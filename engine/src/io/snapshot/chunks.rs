@@ -13,7 +13,9 @@ use siltwater_kernels::simd::Isa;
 use super::values::records;
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
-use crate::grid::{Activity, BOUNDARY, Entry, PackedChunk, SLEEP_DELAY, Shadow, UNREST, Unpacker, WARM, rounded};
+use crate::grid::{
+    Activity, BOUNDARY, Entry, PackedChunk, SLEEP_DELAY, Shadow, Stall, UNREST, Unpacker, WARM, rounded,
+};
 
 records! {
     ChunkRecord {
@@ -49,7 +51,7 @@ records! {
     FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
 
     /// In a snapshot this follows those two: what has been planned for the present pass, which may be half done.
-    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stalled: u16, growth: Vec<(u16, f32)> }
+    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: (u16, u8, [i8; 2]), growth: Vec<(u16, f32)> }
 }
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
@@ -105,20 +107,21 @@ pub(super) fn record_plan(Entry { shadow, activity, .. }: &Entry) -> PlanRecord 
         is_running: activity.running,
         unrest: activity.unrest,
         stirred: activity.stirred,
-        stalled: activity.stalled,
+        stall: (activity.stall.steps, activity.stall.fidgets, activity.stall.drift),
         growth,
     }
 }
 
 pub(super) fn restore_plan(
-    &PlanRecord { is_running, unrest, stirred, stalled, ref growth }: &PlanRecord,
+    &PlanRecord { is_running, unrest, stirred, stall: (steps, fidgets, drift), ref growth }: &PlanRecord,
     mut entry: Entry,
 ) -> Result<Entry> {
     let is_sound = |&(index, growth): &(u16, f32)| usize::from(index) < AREA && growth.abs() <= MOST_GROWTH;
     ensure(growth.iter().all(is_sound), "a cover is out of range")?;
     ensure(unrest <= UNREST, "a chunk's rest is out of range")?;
+    let stall = Stall { steps, fidgets, drift };
     entry.activity =
-        Activity { running: is_running && entry.activity.considered, unrest, stirred, stalled, ..entry.activity };
+        Activity { running: is_running && entry.activity.considered, unrest, stirred, stall, ..entry.activity };
     if let Some(shadow) = &mut entry.shadow {
         Arc::make_mut(shadow).growth.clone_from(growth);
     }
@@ -162,7 +165,7 @@ impl<'a> Decoder<'a> {
         let running = considered && summary.has_movable();
         let activity = Activity {
             sleep_timer,
-            stalled: 0,
+            stall: Stall::default(),
             unrest: if sleep_timer > 0 { UNREST } else { 0 },
             stirred: if sleep_timer > 0 { u64::MAX } else { 0 },
             settled_pressure,

@@ -100,9 +100,7 @@ impl CellSolver {
         self.has_first_half = false;
         let _zone = workers.timers.zone(Stage::Sleep);
         let is_strict = is_check_due(passes.time);
-        grid.settle((laws.settings.stride, laws.settings.sleep_speed), |area, pressure, settled| {
-            drifts(&laws, is_strict, area, pressure, settled)
-        });
+        grid.settle(laws.settings, |area, pressure, settled| drifts(&laws, is_strict, area, pressure, settled));
         if passes.count.is_multiple_of(SURVEY_INTERVAL) {
             self.sleep_early(grid, &laws, workers.isa);
         }
@@ -151,7 +149,7 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
                 drop(zone);
                 if hood.middle().summary.particles.any() {
                     let _zone = timers.chunk_zone(Stage::Forces, chunk);
-                    let due = ChunkBlocks::of_squares(if is_turn_of_all { u64::MAX } else { stirred });
+                    let due = stirred.map(|near| ChunkBlocks::of_squares(if is_turn_of_all { u64::MAX } else { near }));
                     grains::Step { laws, hood, in_bulk, due, cells, marks, scratch: &mut worker.grains }.run_on(isa);
                 }
                 // While the cells are in the cache. If a neighbour's moves reach them, it is done again.

@@ -74,7 +74,7 @@ pub(crate) enum Grant<'a> {
         liquids: MaterialSet,
         back: &'a mut Buffer,
         is_last: bool,
-        stirred: u64,
+        stirred: Option<u64>,
     },
     Moves(&'a mut Bordered<'a>),
     Sleep {

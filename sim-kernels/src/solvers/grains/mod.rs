@@ -92,7 +92,8 @@ pub struct Step<'a> {
     /// The blocks whose grains flow in [bulk](super::bulk), and are only carried over.
     pub in_bulk: ChunkBlocks,
     /// The blocks whose particles have their turn, beside those next to one that moves. The others wait for a later pass.
-    pub due: ChunkBlocks,
+    /// With nothing, all do.
+    pub due: Option<ChunkBlocks>,
     /// Holds a copy of the chunk's particles, and receives their new state.
     pub cells: &'a mut Cells,
     /// Receives the blocks that are written, altered and dirty.
@@ -218,7 +219,7 @@ impl Kernel for Step<'_> {
         } else {
             (hood.middle().summary.particles, ChunkBlocks::NONE)
         };
-        let due = due | rest::beside_motion(hood);
+        let due = due.map_or(ChunkBlocks::NONE, |due| due | rest::beside_motion(hood));
         marks.heaped = hood.middle().marks.heaped & !hood.middle().marks.dirty;
         marks.unsettled = exposed | (awake & !due);
         carry_over::<L>(front, cells, hood.middle().marks.dirty & awake & !due);

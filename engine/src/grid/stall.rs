@@ -1,0 +1,89 @@
+//! Tells particles that go nowhere from those that are on their way.
+//!
+//! A grain may push against its neighbours for ever, or hop between two cells, as one does that is buoyant in the lower
+//! and not in the upper. Once a chunk's particles have done only that for long, they are held still, so that its liquid can
+//! come to rest.
+
+use siltwater_kernels::cell::SIDE;
+use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
+use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::simd::BLOCK;
+
+use super::chunk::Chunk;
+
+/// Particles are on their way once they have gone so many cells along an axis, all of them together.
+const FURTHEST_DRIFT: i32 = 6;
+/// They are held if they have fidgeted in so many passes, from the first of these steps until the second.
+const FIDGETS: u8 = 8;
+const HELD: std::ops::Range<u16> = 1200..4200;
+/// So many cells of liquid with the second figure as their flux are a current, which lets them go.
+const CURRENT: (usize, f32) = (8, 0.06);
+
+/// How long a chunk has run with nothing to stir it, and with its particles where they were.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Stall {
+    pub(crate) steps: u16,
+    /// The passes among those in which any has moved, and their whole way.
+    pub(crate) fidgets: u8,
+    pub(crate) drift: [i8; 2],
+}
+
+impl Stall {
+    /// Whether its particles are held still.
+    pub(crate) fn holds(self) -> bool {
+        self.fidgets >= FIDGETS && HELD.contains(&self.steps)
+    }
+
+    /// Nothing, if the particles have gone on between two summaries.
+    fn drifted(self, before: &Summary, now: &Summary) -> Option<[i8; 2]> {
+        let (mut way, mut count, mut changes) = (self.drift.map(i32::from), 0, 0);
+        for y in 0..SIDE {
+            let [old, new] = [before, now].map(|summary| summary.full[y] & !summary.wet[y]);
+            for x in set_bits(old ^ new) {
+                let sign = if new >> x & 1 != 0 { 1 } else { -1 };
+                (way, count) = ([way[0] + sign * x as i32, way[1] + sign * y as i32], count + sign);
+                changes = Some(changes + 1).filter(|&changes| changes <= 2 * FURTHEST_DRIFT)?;
+            }
+        }
+        (count == 0 && way.iter().all(|along| along.abs() <= FURTHEST_DRIFT)).then(|| way.map(|along| along as i8))
+    }
+}
+
+impl Chunk {
+    /// Follows a pass of some `steps`, whose result is in front. Says whether a particle has changed its cell.
+    pub(super) fn follow_stall(&mut self, steps: u32, may_sleep: bool) -> bool {
+        let (stall, now, before) = (self.activity.stall, &self.front.summary, &self.back.get_mut().summary);
+        let has_hopped = self.front.marks.dirty.any() && !now.has_solids_of(before);
+        let drift = if has_hopped { stall.drifted(before, now) } else { Some(stall.drift) };
+        let fidgets = stall.fidgets.saturating_add(u8::from(has_hopped || now.has_fast_particles));
+        let goes_on = may_sleep && self.activity.stirred == 0 && (fidgets < FIDGETS || stall.steps < HELD.end);
+        let next = drift.filter(|_| goes_on).map(|drift| Stall {
+            steps: stall.steps.saturating_add(steps as u16),
+            fidgets,
+            drift,
+        });
+        self.activity.stall = next.filter(|next| !next.holds() || !self.has_current()).unwrap_or_default();
+        if self.activity.stall.holds() && self.front.summary.lively.any() {
+            self.stop_particles();
+        }
+        has_hopped
+    }
+
+    fn has_current(&self) -> bool {
+        let cells = self.cells();
+        let flux =
+            |index: usize| cells.fill[index] * cells.velocity.iter().map(|plane| plane[index].abs()).sum::<f32>();
+        cells_of(&self.front.summary.wet).filter(|&index| flux(index) > CURRENT.1).nth(CURRENT.0 - 1).is_some()
+    }
+
+    fn stop_particles(&mut self) {
+        let (cells, lively) =
+            (&mut *self.front.cells, std::mem::replace(&mut self.front.summary.lively, ChunkBlocks::NONE));
+        for index in lively.firsts().flat_map(|first| first..first + BLOCK) {
+            if cells.phase_at(index).is_particle() {
+                cells.velocity.iter_mut().for_each(|plane| plane[index] = 0.0);
+            }
+        }
+        self.front.marks.dirty = self.front.marks.dirty | lively;
+    }
+}
