@@ -5,7 +5,6 @@ use std::array::from_fn;
 use bytemuck::Zeroable;
 
 use super::frame::{Frame, PATCH};
-use super::transfer::SUMS;
 use crate::cell::{CHANNELS, Cells, Cover, Nature, Phase, contact, phase_of};
 
 /// A tile's side in cells, and a patch's in tiles.
@@ -16,6 +15,9 @@ pub(super) const CELLS: usize = PATCH * PATCH;
 /// What a cell has in the place of a grain that flows: nothing, or something in its way.
 pub(super) const OPEN: u32 = 0;
 pub(super) const CLOSED: u32 = 1;
+
+/// The grains, their mass, their two frictions and their cohesion. Then for each axis the mass ahead, the momentum ahead, and all of it.
+pub(super) const SUMS: usize = 11;
 
 /// The pressure and the two parts of the shear stress, in each tile of a patch.
 pub type Stresses = [[f32; 3]; TILES * TILES];

@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::frame::PATCH;
-use super::patch::{Grains, OPEN, Patch, TILE, TILES};
+use super::patch::{Grains, OPEN, Patch, SUMS, TILE, TILES};
 use super::tiles::Tiles;
 use crate::Laws;
 use crate::simd::{Pair, Real, Simd};
@@ -62,10 +62,7 @@ pub(super) fn to_tiles(patch: &Patch, tiles: &mut Tiles, laws: &Laws) {
     }
 }
 
-/// The grains, their mass, their two frictions and their cohesion. Then for each axis the mass ahead, the momentum ahead, and all of it.
-pub(super) const SUMS: usize = 11;
-
-/// Those, down each column of a row of tiles.
+/// The [`SUMS`], down each column of a row of tiles.
 #[inline(always)]
 fn sum_columns<L: Simd>(grains: &Grains, first: usize, laws: &Laws) -> [[f32; PATCH]; SUMS] {
     let mut columns = [[0.0; PATCH]; SUMS];
