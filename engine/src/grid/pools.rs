@@ -7,12 +7,13 @@
 use glam::Vec2;
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::summary::Summary;
-use siltwater_kernels::cell::{BRIM, Cells, Nature, Place, SIDE};
+use siltwater_kernels::cell::{BRIM, Nature, Place, SIDE};
 use siltwater_kernels::simd::Isa;
 
 use super::air_cache::NOTHING;
 use super::chunk::Chunk;
 use super::patches::{Labeller, Patch, Patches};
+use super::stall::LONG;
 use super::view::ChunkRef;
 use super::{ChunkId, Grid};
 use crate::base::disjoint_sets::DisjointSets;
@@ -29,8 +30,7 @@ pub(crate) const FASTEST: f32 = 6.0;
 const SWING: f32 = 80.0;
 const LEVELS: f32 = 300.0;
 /// Layers of liquids show in their surface only once they bear each other, and then faintly. So they are judged when nothing
-/// has stirred them for so many steps, and by this share of those bounds.
-const LAYERING: u16 = 1200;
+/// has stirred them for [`LONG`], and by this share of those bounds.
 const LAYERED_SHARE: f32 = 0.5;
 
 /// What rest is judged by.
@@ -94,7 +94,7 @@ impl Pool {
         let share = if self.is_mixed { LAYERED_SHARE } else { 1.0 };
         let [swing, spread] = [SWING, LEVELS].map(|steps| f64::from(share * steps * calm.sleep_speed));
         let energy = squares - sum * sum / count.max(1.0) + self.motion / f64::from(calm.down.1);
-        let can_be_judged = !self.is_restless && (!self.is_mixed || self.age >= LAYERING);
+        let can_be_judged = !self.is_restless && (!self.is_mixed || self.age >= LONG);
         can_be_judged && self.levels[1] - self.levels[0] <= spread && energy <= count.max(1.0) * swing * swing
     }
 }
@@ -119,7 +119,8 @@ impl Pools {
 }
 
 /// The cells of a chunk's pools, unless any liquid is too fast for them to be at rest.
-fn slow_liquid(cells: &Cells, wet: &Bitmap, sleep_speed: f32) -> Option<Bitmap> {
+fn slow_liquid(chunk: &Chunk, sleep_speed: f32) -> Option<Bitmap> {
+    let (cells, wet) = (chunk.cells(), &chunk.front.summary.wet);
     let mut pools = *NOTHING;
     for y in (0..SIDE).filter(|&y| wet[y] != 0) {
         let [fills, across, down] =
@@ -128,7 +129,9 @@ fn slow_liquid(cells: &Cells, wet: &Bitmap, sleep_speed: f32) -> Option<Bitmap> 
             let most = if fills[x] < TRACE { sleep_speed } else { FASTEST * sleep_speed };
             across[x].abs().max(down[x].abs()) * (2.0 * fills[x]).min(1.0) > most
         };
-        if (0..SIDE).fold(false, |any, x| any | is_fast(x)) {
+        if (0..SIDE).fold(false, |any, x| any | is_fast(x))
+            && (0..SIDE).any(|x| is_fast(x) && chunk.has_true_speed(y * SIDE + x))
+        {
             return None;
         }
         pools[y] = (0..SIDE).fold(0, |row, x| row | u64::from(fills[x] >= TRACE) << x) & wet[y];
@@ -176,7 +179,7 @@ impl Grid {
         if pressures.is_some_and(|(now, settled)| (calm.drifts)(self.area_of(id), now, settled)) {
             return;
         }
-        let Some(cells) = slow_liquid(chunk.cells(), &summary.wet, calm.sleep_speed) else { return };
+        let Some(cells) = slow_liquid(chunk, calm.sleep_speed) else { return };
         quiet.push(id);
         labeller.label([cells, *NOTHING], patches);
         for patch in &patches.all {
@@ -200,7 +203,8 @@ impl Grid {
             let motion = |index: usize| {
                 planes.fill[index] * planes.velocity.iter().map(|plane| plane[index].powi(2)).sum::<f32>()
             };
-            pool.motion += f64::from(indices.clone().map(motion).sum::<f32>());
+            pool.motion +=
+                f64::from(indices.clone().filter(|&index| chunk.has_true_speed(index)).map(motion).sum::<f32>());
             let is_mixed = |index: usize| ChunkRef::Live(chunk).contents(index).any(|part| part.0 != pool.material);
             pool.is_mixed |= chunk.front.parts.len() > 1 && indices.clone().any(is_mixed);
             let inside = closed(y) << 1 & closed(y) >> 1 & closed(y.wrapping_sub(1)) & closed(y + 1);

@@ -297,7 +297,7 @@ impl Grid {
                 && (has_hopped || f32::from(chunk.activity.stall.steps) * sleep_speed < 1.0);
             let unrest = chunk.activity.unrest.saturating_sub(1);
             chunk.activity.unrest = if dirty.any() || altered.any() { UNREST } else { unrest };
-            let pressure = chunk.front.summary.resting_pressure.filter(|_| !is_getting_on);
+            let pressure = chunk.resting_pressure(sleep_speed).filter(|_| !is_getting_on);
             let settled = chunk.activity.settled_pressure;
             let is_changing = pressure.zip(settled).is_none_or(|(pressure, settled)| drifts(area, pressure, settled));
             if chunk.front.summary.has_movable() && is_changing {

@@ -1,21 +1,24 @@
-//! Tells particles that go nowhere from those that are on their way.
+//! Tells matter that goes nowhere from that which is on its way.
 //!
 //! A grain may push against its neighbours for ever, or hop between two cells, as one does that is buoyant in the lower
 //! and not in the upper. Once a chunk's particles have done only that for long, they are held still, so that its liquid can
 //! come to rest.
 
+use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
 use siltwater_kernels::cell::summary::Summary;
-use siltwater_kernels::simd::BLOCK;
+use siltwater_kernels::simd::{BLOCK, Isa};
 
 use super::chunk::Chunk;
 
+/// The steps of a stall that has outlasted any splash.
+pub(super) const LONG: u16 = 1200;
 /// Particles are on their way once they have gone so many cells along an axis, all of them together.
 const FURTHEST_DRIFT: i32 = 6;
 /// They are held if they have fidgeted in so many passes, from the first of these steps until the second.
 const FIDGETS: u8 = 8;
-const HELD: std::ops::Range<u16> = 1200..4200;
+const HELD: std::ops::Range<u16> = LONG..4200;
 /// So many cells of liquid with the second figure as their flux are a current, which lets them go.
 const CURRENT: (usize, f32) = (8, 0.06);
 
@@ -67,6 +70,25 @@ impl Chunk {
             self.stop_particles();
         }
         has_hopped
+    }
+
+    /// Whether the speed of a cell's liquid means that it moves. In a crevice beside a body that has long been still, it can
+    /// keep any speed and go nowhere.
+    pub(super) fn has_true_speed(&self, index: usize) -> bool {
+        self.activity.stall.steps < LONG || self.covered(index) == 0.0
+    }
+
+    /// The mean pressure of its movable matter, unless any liquid truly moves faster than the speed of sleep.
+    pub(super) fn resting_pressure(&self, sleep_speed: f32) -> Option<f32> {
+        let cells = self.cells();
+        let moves = |index: usize| {
+            let velocity = Vec2::new(cells.velocity[0][index], cells.velocity[1][index]);
+            velocity.length() * (2.0 * cells.fill[index]).min(1.0) > sleep_speed && self.has_true_speed(index)
+        };
+        let idles = || {
+            self.activity.stall.steps >= LONG && self.cover().is_some() && !cells_of(&self.front.summary.wet).any(moves)
+        };
+        self.front.summary.resting_pressure.or_else(|| idles().then(|| Summary::mean_pressure(Isa::best(), cells)))
     }
 
     fn has_current(&self) -> bool {
