@@ -40,6 +40,15 @@ pub(crate) struct Chunk {
     pub(crate) activity: Activity,
 }
 
+/// How long a chunk has run with nothing to stir it, and with its particles where they were.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Stall {
+    pub(crate) steps: u16,
+    /// The passes among those in which any has moved, and their whole way.
+    pub(crate) fidgets: u8,
+    pub(crate) drift: [i8; 2],
+}
+
 /// What the grid remembers of a chunk from step to step.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Activity {
@@ -49,7 +58,7 @@ pub(crate) struct Activity {
     pub(crate) unrest: u8,
     /// The [squares](super::squares) that an edit or a body has stirred since the last pass.
     pub(crate) stirred: u64,
-    pub(crate) stall: super::Stall,
+    pub(crate) stall: Stall,
     /// Its mean pressure when it was last woken, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
     /// It is awake or beside a chunk that is, or matter in one that runs is near it.

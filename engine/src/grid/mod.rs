@@ -58,6 +58,8 @@ pub(crate) use changes::Watch;
 #[cfg(feature = "snapshot")]
 pub(crate) use chunk::Activity;
 pub(crate) use chunk::Chunk;
+#[cfg(feature = "snapshot")]
+pub(crate) use chunk::Stall;
 pub(crate) use copies::Frozen;
 use digests::Digests;
 pub(crate) use displace::Seen;
@@ -79,10 +81,9 @@ pub(crate) use shadow::Shadow;
 pub(crate) use shelf::Entry;
 use shelf::Shelf;
 use sleep::Lists;
+#[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use sleep::SLEEP_DELAY;
 pub(crate) use sleep::{REST_INTERVAL, UNREST};
-#[cfg(any(feature = "rapier", feature = "snapshot"))]
-pub(crate) use stall::Stall;
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
 pub(crate) use thermal::{Agents, Outlook, Tick};

@@ -10,7 +10,7 @@ use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::{BLOCK, Isa};
 
-use super::chunk::Chunk;
+use super::chunk::{Chunk, Stall};
 
 /// The steps of a stall that has outlasted any splash.
 pub(super) const LONG: u16 = 1200;
@@ -21,15 +21,6 @@ const FIDGETS: u8 = 8;
 const HELD: std::ops::Range<u16> = LONG..4200;
 /// So many cells of liquid with the second figure as their flux are a current, which lets them go.
 const CURRENT: (usize, f32) = (8, 0.06);
-
-/// How long a chunk has run with nothing to stir it, and with its particles where they were.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Stall {
-    pub(crate) steps: u16,
-    /// The passes among those in which any has moved, and their whole way.
-    pub(crate) fidgets: u8,
-    pub(crate) drift: [i8; 2],
-}
 
 impl Stall {
     /// Whether its particles are held still.

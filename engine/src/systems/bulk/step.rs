@@ -27,6 +27,9 @@ struct Change {
     rests: bool,
 }
 
+/// The changes in one column of chunks, and those chunks.
+type Strip<'a> = (&'a [Change], Vec<(ChunkId, &'a mut Cells)>);
+
 /// The patches around one mass.
 #[derive(Clone, Copy)]
 struct Area {
@@ -164,7 +167,7 @@ impl Bulk {
 
 /// Writes a mass back. Each strip is a job, since weight is summed down it.
 fn write(grid: &mut Grid, laws: &Laws, changes: &[Change], mass: &Mass, Workers { pool, isa, timers }: &mut Workers) {
-    let mut strips: Vec<(&[Change], Vec<(ChunkId, &mut Cells)>)> =
+    let mut strips: Vec<Strip> =
         changes.chunk_by(|a, b| a.strip == b.strip).map(|changes| (changes, Vec::new())).collect();
     let homes =
         strips.iter().enumerate().flat_map(|(nth, strip)| strip.0.iter().map(move |change| (change.key.0, nth)));
