@@ -44,8 +44,10 @@ pub(crate) struct Chunk {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Stall {
     pub(crate) steps: u16,
-    /// The passes among those in which any has moved, and their whole way.
-    pub(crate) fidgets: u8,
+    /// The last of those in which they have fidgeted without a long pause, and the steps since they last did.
+    pub(crate) fidgeting: u16,
+    pub(crate) pause: u16,
+    /// Their whole way.
     pub(crate) drift: [i8; 2],
 }
 

@@ -261,7 +261,7 @@ impl Grid {
             chunk.front.cells.velocity.as_flattened_mut().fill(0.0);
             chunk.touch();
             chunk.front.summary.lively = ChunkBlocks::NONE;
-            chunk.activity.stall.fidgets = 0;
+            chunk.activity.stall.fidgeting = 0;
         }
         self.mark_dirty(id);
         self.vacate(id);
@@ -283,9 +283,10 @@ impl Grid {
         for nth in 0..self.lists.running.len() {
             let id = self.lists.running[nth];
             let area = self.area_of(self.lists.running[nth]);
+            let may_hold = sleep && !self.must_let_go(id);
             let chunk = self.allocate(id);
             std::mem::swap(&mut chunk.front, chunk.back.get_mut());
-            let has_hopped = chunk.follow_stall(steps, sleep);
+            let has_hopped = chunk.follow_stall(steps, may_hold);
             chunk.touch_as_marked();
             let changed = chunk.front.marks.changed().rows();
             // Grains become ground once a body has left them.
@@ -294,7 +295,7 @@ impl Grid {
             let Marks { dirty, altered, .. } = &chunk.front.marks;
             chunk.activity.stirred = 0;
             let is_getting_on = chunk.front.summary.has_fast_particles
-                && (has_hopped || f32::from(chunk.activity.stall.steps) * sleep_speed < 1.0);
+                && (has_hopped || f32::from(chunk.activity.stall.fidgeting) * sleep_speed < 1.0);
             let unrest = chunk.activity.unrest.saturating_sub(1);
             chunk.activity.unrest = if dirty.any() || altered.any() { UNREST } else { unrest };
             let pressure = chunk.resting_pressure(sleep_speed).filter(|_| !is_getting_on);

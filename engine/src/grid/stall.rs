@@ -10,14 +10,16 @@ use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::{BLOCK, Isa};
 
-use super::chunk::{Chunk, Stall};
+use super::chunk::{Activity, Chunk, Stall};
+use super::{ChunkId, Grid};
 
 /// The steps of a stall that has outlasted any splash.
 pub(super) const LONG: u16 = 1200;
 /// Particles are on their way once they have gone so many cells along an axis, all of them together.
 const FURTHEST_DRIFT: i32 = 6;
-/// They are held if they have fidgeted in so many passes, from the first of these steps until the second.
-const FIDGETS: u8 = 8;
+/// They have stopped fidgeting after a pause of so many steps.
+const LONGEST_PAUSE: u16 = 480;
+/// They are held once they have fidgeted for the first of these steps, until the second.
 const HELD: std::ops::Range<u16> = LONG..4200;
 /// So many cells of liquid with the second figure as their flux are a current, which lets them go.
 const CURRENT: (usize, f32) = (8, 0.06);
@@ -25,7 +27,15 @@ const CURRENT: (usize, f32) = (8, 0.06);
 impl Stall {
     /// Whether its particles are held still.
     pub(crate) fn holds(self) -> bool {
-        self.fidgets >= FIDGETS && HELD.contains(&self.steps)
+        HELD.contains(&self.fidgeting)
+    }
+
+    /// After some more `steps`, in which a particle `has_moved` or none.
+    fn later(self, steps: u16, has_moved: bool) -> Self {
+        let pause = if has_moved || self.holds() { 0 } else { self.pause.saturating_add(steps) };
+        let goes_on = has_moved || (self.fidgeting > 0 && pause <= LONGEST_PAUSE);
+        let fidgeting = if goes_on { self.fidgeting.saturating_add(steps) } else { 0 };
+        Self { steps: self.steps.saturating_add(steps), fidgeting, pause, ..self }
     }
 
     /// Nothing, if the particles have gone on between two summaries.
@@ -43,19 +53,25 @@ impl Stall {
     }
 }
 
+impl Grid {
+    /// Whether a chunk holds its particles although one beside it is disturbed, which may take away their support.
+    pub(super) fn must_let_go(&self, id: ChunkId) -> bool {
+        let activity = |id: ChunkId| self.live(id).map(|chunk| chunk.activity).unwrap_or_default();
+        let is_disturbed = |other: Activity| other.running && (other.stirred != 0 || other.stall.steps == 0);
+        activity(id).stall.holds() && self.around(id).into_iter().flatten().map(activity).any(is_disturbed)
+    }
+}
+
 impl Chunk {
-    /// Follows a pass of some `steps`, whose result is in front. Says whether a particle has changed its cell.
-    pub(super) fn follow_stall(&mut self, steps: u32, may_sleep: bool) -> bool {
+    /// Follows a pass of some `steps`, whose result is in front. The stall ends unless it `may_hold`.
+    /// Says whether a particle has changed its cell.
+    pub(super) fn follow_stall(&mut self, steps: u32, may_hold: bool) -> bool {
         let (stall, now, before) = (self.activity.stall, &self.front.summary, &self.back.get_mut().summary);
         let has_hopped = self.front.marks.dirty.any() && !now.has_solids_of(before);
         let drift = if has_hopped { stall.drifted(before, now) } else { Some(stall.drift) };
-        let fidgets = stall.fidgets.saturating_add(u8::from(has_hopped || now.has_fast_particles));
-        let goes_on = may_sleep && self.activity.stirred == 0 && (fidgets < FIDGETS || stall.steps < HELD.end);
-        let next = drift.filter(|_| goes_on).map(|drift| Stall {
-            steps: stall.steps.saturating_add(steps as u16),
-            fidgets,
-            drift,
-        });
+        let goes_on = may_hold && self.activity.stirred == 0 && stall.fidgeting < HELD.end;
+        let stall = stall.later(steps as u16, has_hopped || now.has_fast_particles);
+        let next = drift.filter(|_| goes_on).map(|drift| Stall { drift, ..stall });
         self.activity.stall = next.filter(|next| !next.holds() || !self.has_current()).unwrap_or_default();
         if self.activity.stall.holds() && self.front.summary.lively.any() {
             self.stop_particles();

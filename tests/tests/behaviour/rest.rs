@@ -106,6 +106,22 @@ fn a_wide_light_raft_does_not_hum_over_a_shallow_bed() {
     }
 }
 
+#[test]
+fn sand_beside_a_stream_falls_at_once_however_long_it_has_lain() {
+    let silo = [
+        (M::WALL, [8, 1, 24, 130]),
+        (M::AIR, [10, 1, 20, 128]),
+        (M::SAND, [10, 30, 20, 99]),
+        (M::SAND, [20, 20, 1, 1]),
+    ];
+    for wait in [1500, 2500, 3500] {
+        let mut world = world([128, 260], &silo);
+        world.add_emitter(siltwater::Emitter::source(M::WATER, Shape::rect(68, 4, 2, 2), 0.1)).unwrap();
+        world.run(wait).fill(M::AIR, [10, 129, 20, 2]);
+        within(world.run(600).extent(M::SAND, 1)[0], 70.0, 260.0);
+    }
+}
+
 /// Rock with a cave in it, and then some more fills.
 fn cave(more: &str) -> World {
     let rock = "{material = 'rock', rect = [1, 1, 148, 108]}, {material = 'air', circle = [70, 55, 34]}";

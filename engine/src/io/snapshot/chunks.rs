@@ -51,7 +51,7 @@ records! {
     FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
 
     /// In a snapshot this follows those two: what has been planned for the present pass, which may be half done.
-    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: (u16, u8, [i8; 2]), growth: Vec<(u16, f32)> }
+    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: ([u16; 3], [i8; 2]), growth: Vec<(u16, f32)> }
 }
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
@@ -107,19 +107,19 @@ pub(super) fn record_plan(Entry { shadow, activity, .. }: &Entry) -> PlanRecord 
         is_running: activity.running,
         unrest: activity.unrest,
         stirred: activity.stirred,
-        stall: (activity.stall.steps, activity.stall.fidgets, activity.stall.drift),
+        stall: ([activity.stall.steps, activity.stall.fidgeting, activity.stall.pause], activity.stall.drift),
         growth,
     }
 }
 
 pub(super) fn restore_plan(
-    &PlanRecord { is_running, unrest, stirred, stall: (steps, fidgets, drift), ref growth }: &PlanRecord,
+    &PlanRecord { is_running, unrest, stirred, stall: ([steps, fidgeting, pause], drift), ref growth }: &PlanRecord,
     mut entry: Entry,
 ) -> Result<Entry> {
     let is_sound = |&(index, growth): &(u16, f32)| usize::from(index) < AREA && growth.abs() <= MOST_GROWTH;
     ensure(growth.iter().all(is_sound), "a cover is out of range")?;
     ensure(unrest <= UNREST, "a chunk's rest is out of range")?;
-    let stall = Stall { steps, fidgets, drift };
+    let stall = Stall { steps, fidgeting, pause, drift };
     entry.activity =
         Activity { running: is_running && entry.activity.considered, unrest, stirred, stall, ..entry.activity };
     if let Some(shadow) = &mut entry.shadow {
