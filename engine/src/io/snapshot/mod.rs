@@ -24,7 +24,9 @@ mod stream;
 mod values;
 mod world;
 
-use std::io::{Read, Write};
+use std::io::Read;
+#[cfg(not(target_os = "unknown"))]
+use std::io::Write;
 use std::path::Path;
 
 use siltwater_jobs::StandardFloats;
