@@ -22,7 +22,16 @@ impl Grid {
     #[inline]
     pub(super) fn open(&mut self, place: [i32; 2]) -> (&mut Chunk, usize) {
         let (id, index) = self.locate(place);
-        self.caches.invalidate_rows(id, 1 << (index / SIDE));
+        let chunk = self.disturb(id, index, 1);
+        chunk.front.marks.dirty.insert(index);
+        chunk.front.summary.invalidate(index);
+        (chunk, index)
+    }
+
+    /// Wakes a chunk for a change in some `rows` of one square, from its cell `first` down.
+    #[inline(always)]
+    fn disturb(&mut self, id: ChunkId, first: usize, rows: usize) -> &mut Chunk {
+        self.caches.invalidate_rows(id, ((1 << rows) - 1) << (first / SIDE));
         // Most edits are in a chunk that an earlier one has woken.
         if self.live(id).is_none_or(|chunk| chunk.activity.sleep_timer < SLEEP_DELAY) {
             self.allocate(id);
@@ -30,23 +39,14 @@ impl Grid {
         }
         let chunk = self.allocate(id);
         chunk.touch();
-        chunk.activity.stir(square_of(index));
+        chunk.activity.stir(square_of(first));
         chunk.activity.terrain_changed = true;
-        chunk.front.marks.dirty.insert(index);
-        chunk.front.summary.invalidate(index);
-        (chunk, index)
+        chunk
     }
 
     /// Opens a square of cells, which is one block wide, for grains to be moved in. `first` is its first cell in the chunk.
     pub(crate) fn open_patch(&mut self, id: ChunkId, first: usize, side: usize) {
-        self.caches.invalidate_rows(id, ((1 << side) - 1) << (first / SIDE));
-        self.allocate(id);
-        self.wake(id);
-        let chunk = self.allocate(id);
-        chunk.touch();
-        chunk.activity.stir(square_of(first));
-        chunk.activity.terrain_changed = true;
-        let Buffer { cells, summary, marks, .. } = &mut chunk.front;
+        let Buffer { cells, summary, marks, .. } = &mut self.disturb(id, first, side).front;
         cells.expect_particles(true);
         for row in (first..).step_by(SIDE).take(side) {
             marks.dirty.insert(row);
