@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
-use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::cell::summary::{Summary, speed_weight};
 use siltwater_kernels::cell::{BRIM, Nature, Place, SIDE};
 use siltwater_kernels::simd::Isa;
 
@@ -127,7 +127,7 @@ fn slow_liquid(chunk: &Chunk, sleep_speed: f32) -> Option<Bitmap> {
             [&cells.fill, &cells.velocity[0], &cells.velocity[1]].map(|plane| &plane.as_chunks::<SIDE>().0[y]);
         let is_fast = |x: usize| {
             let most = if fills[x] < TRACE { sleep_speed } else { FASTEST * sleep_speed };
-            across[x].abs().max(down[x].abs()) * (2.0 * fills[x]).min(1.0) > most
+            across[x].abs().max(down[x].abs()) * speed_weight(fills[x]) > most
         };
         if (0..SIDE).fold(false, |any, x| any | is_fast(x))
             && (0..SIDE).any(|x| is_fast(x) && chunk.has_true_speed(y * SIDE + x))

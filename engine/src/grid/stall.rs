@@ -7,7 +7,7 @@
 use glam::Vec2;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
-use siltwater_kernels::cell::summary::Summary;
+use siltwater_kernels::cell::summary::{Summary, speed_weight};
 use siltwater_kernels::simd::{BLOCK, Isa};
 
 use super::chunk::{Activity, Chunk, Stall};
@@ -42,7 +42,7 @@ impl Stall {
     fn drifted(self, before: &Summary, now: &Summary) -> Option<[i8; 2]> {
         let (mut way, mut count, mut changes) = (self.drift.map(i32::from), 0, 0);
         for y in 0..SIDE {
-            let [old, new] = [before, now].map(|summary| summary.full[y] & !summary.wet[y]);
+            let [old, new] = [before, now].map(|summary| summary.solids(y));
             for x in set_bits(old ^ new) {
                 let sign = if new >> x & 1 != 0 { 1 } else { -1 };
                 (way, count) = ([way[0] + sign * x as i32, way[1] + sign * y as i32], count + sign);
@@ -90,7 +90,7 @@ impl Chunk {
         let cells = self.cells();
         let moves = |index: usize| {
             let velocity = Vec2::new(cells.velocity[0][index], cells.velocity[1][index]);
-            velocity.length() * (2.0 * cells.fill[index]).min(1.0) > sleep_speed && self.has_true_speed(index)
+            velocity.length() * speed_weight(cells.fill[index]) > sleep_speed && self.has_true_speed(index)
         };
         let idles = || {
             self.activity.stall.steps >= LONG && self.cover().is_some() && !cells_of(&self.front.summary.wet).any(moves)

@@ -15,6 +15,12 @@ const NEAR_EDGE: usize = 4;
 /// The speed of less matter than this counts in proportion, so that a trace does not keep a chunk awake.
 const SUBSTANTIAL: f32 = 0.5;
 
+/// The share of a cell's speed that counts against sleep.
+#[inline(always)]
+pub fn speed_weight(fill: f32) -> f32 {
+    (fill * (1.0 / SUBSTANTIAL)).min(1.0)
+}
+
 /// A chunk at a glance. After an edit it may name matter that is gone, but it misses none.
 #[derive(Clone, Copy)]
 pub struct Summary {
@@ -112,9 +118,15 @@ impl Summary {
         self.wet[y] & self.full[y]
     }
 
+    /// The cells of a row that hold solid matter.
+    #[inline]
+    pub fn solids(&self, y: usize) -> u64 {
+        self.full[y] & !self.wet[y]
+    }
+
     /// Whether it has solid matter in the same cells as another.
     pub fn has_solids_of(&self, other: &Self) -> bool {
-        (0..SIDE).fold(0, |any, y| any | (self.full[y] & !self.wet[y]) ^ (other.full[y] & !other.wet[y])) == 0
+        (0..SIDE).fold(0, |any, y| any | (self.solids(y) ^ other.solids(y))) == 0
     }
 
     /// Whether anything in it can move.
