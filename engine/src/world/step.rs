@@ -145,13 +145,11 @@ impl State {
     }
 
     /// Carries out the changes of material that those jobs have found due.
-    fn step_reactions(&mut self, cells: &mut CellSolver, workers: &Workers) {
+    fn step_reactions(&mut self, cells: &mut CellSolver, workers: &mut Workers) {
         let ticks = &mut cells.schedule.ticks;
         let has_work = !ticks.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks();
         if self.passes.time.is_multiple_of(thermal::TICK) && has_work {
-            let _zone = workers.timers.zone(Stage::Reactions);
-            let findings = self.grid.settle_thermal(ticks);
-            self.finish_tick(&findings);
+            self.finish_tick(ticks, workers);
         }
     }
 

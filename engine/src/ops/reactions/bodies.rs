@@ -1,11 +1,14 @@
 //! Heat in bodies that are made of matter. It spreads in them and passes through their outlines, and they melt and burn.
+//!
+//! A job works out each body's turn from the cells as the tick has left them. The turns are then carried out in order.
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Carried, Cell, HEAT, Place, only_heat};
+use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
 use siltwater_kernels::solvers::thermal::fire::{
     FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
 };
 use siltwater_kernels::solvers::thermal::{TICK, TickRate, flame_temperature};
+use siltwater_profiling::Stage;
 
 use super::findings::{EventAggregator, Happening};
 use super::transmute::Portion;
@@ -13,6 +16,7 @@ use crate::base::event::EventKind;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, cell_at, sides_of};
+use crate::base::workers::Workers;
 use crate::grid::rounded;
 use crate::state::State;
 use crate::systems::bodies::{Chip, Pixel, RigidBody};
@@ -43,8 +47,32 @@ struct Exposure {
     kindling: f32,
 }
 
+/// What a pixel gives to the cell beside it.
+enum Emission {
+    /// Heat for its matter, and for its gas.
+    Heat(f32),
+    GasHeat(f32),
+    /// Flame and smoke, as a share of the most, and their heat.
+    Fumes {
+        gases: [u8; 2],
+        strength: f32,
+        heat: f32,
+    },
+}
+
+/// The result of one body's turn.
+struct Turn {
+    body: BodyId,
+    /// What each pixel of its mask carries now.
+    carried: Vec<Carried>,
+    emissions: Vec<(Place, Emission)>,
+    /// The pixels that have melted or burnt, by the bits of their places, in order.
+    doomed: Vec<[u32; 2]>,
+}
+
 impl State {
-    pub(super) fn heat_bodies(&mut self) {
+    pub(super) fn heat_bodies(&mut self, Workers { pool, timers, .. }: &mut Workers) {
+        let zone = timers.zone(Stage::Reactions);
         let is_near_heat = |area: Rect| {
             self.grid
                 .chunks_in(area)
@@ -59,11 +87,53 @@ impl State {
                 && !body.is_paused
                 && (has_heat() || is_near_heat(body.bounds(&body.pose, 1.0)))
         };
+        let mut due = Vec::from_iter(self.bodies.iter().filter(is_due).map(|body| (body, None)));
+        drop(zone);
+        pool.for_each(due.iter_mut(), |(body, turn)| {
+            let _zone = timers.zone(Stage::Reactions);
+            *turn = Some(self.turn_of(body));
+        });
+        let _zone = timers.zone(Stage::Reactions);
         let mut aggregator = EventAggregator::default();
-        for body in Vec::from_iter(self.bodies.iter().filter(is_due).cloned()) {
-            self.heat_body(&body, &mut aggregator);
+        for Turn { body, carried, emissions, doomed } in Vec::from_iter(due.into_iter().filter_map(|due| due.1)) {
+            emissions.into_iter().for_each(|(place, emission)| self.take_in(place, emission));
+            let Ok(body) = self.bodies.find_mut(body) else { continue };
+            body.carry_all(carried);
+            if !doomed.is_empty() {
+                let (id, area) = (body.id, body.bounds(&body.pose, 1.0));
+                self.shed_pixels(id, area, &doomed, &mut aggregator);
+            }
         }
         self.report(aggregator);
+    }
+
+    fn take_in(&mut self, place: Place, emission: Emission) {
+        match emission {
+            Emission::Heat(heat) => {
+                let fill = self.grid.matter_at(place).1;
+                if fill > 0.0 {
+                    let mut carried = self.grid.carried(place);
+                    carried[HEAT] += heat / fill;
+                    self.grid.set_carried(place, carried, TickRate::Slow);
+                }
+            }
+            Emission::GasHeat(heat) => {
+                let gas = self.grid.gas_in(place);
+                if gas > 0.0 {
+                    let mut carried = self.grid.carried_by_gas(place);
+                    carried[HEAT] += heat / gas;
+                    self.grid.set_carried_by_gas(place, carried);
+                }
+            }
+            Emission::Fumes { gases, strength, heat } => {
+                for (material, most) in gases.into_iter().zip(fumes(self.grid.gas_in(place))) {
+                    if self.material(material).phase.is_gas() {
+                        let amount = rounded(strength * most);
+                        self.emit(place, Portion { material, amount, carried: only_heat(heat) }, false);
+                    }
+                }
+            }
+        }
     }
 
     fn level_of(&self, material: u8, heat: f32) -> f32 {
@@ -76,7 +146,7 @@ impl State {
         SPAN as f32 * if a == b { a } else { 2.0 * a * b / (a + b) }
     }
 
-    fn heat_body(&mut self, body: &RigidBody, aggregator: &mut EventAggregator) {
+    fn turn_of(&self, body: &RigidBody) -> Turn {
         let rotation = Vec2::from_angle(body.pose.angle);
         let form = &body.form;
         let mut all: Vec<Carried> =
@@ -85,17 +155,19 @@ impl State {
             self.conduct_within(body, &mut all);
         }
         let mut doomed = Vec::new();
+        let mut emissions = Vec::new();
         let is_shedding = (self.passes.time / TICK + body.id.to_bits()).is_multiple_of(SHEDDING * SPAN / TICK);
         for (index, at) in form.mask.bounds().cells().enumerate().filter(|&(_, at)| form.mask.get(at)) {
             let pixel = form.pixels[index];
             let mut exposure = Exposure::default();
             for side in sides_of(at).into_iter().filter(|&side| !form.mask.get(side)) {
                 let place = cell_at(Vec2::from(body.pose.position) + body.arm_of(rotation, side));
-                all[index][HEAT] += self.exchange(pixel, all[index][HEAT], place, &mut exposure);
+                all[index][HEAT] += self.exchange(pixel, all[index][HEAT], place, &mut exposure, &mut emissions);
             }
             let hottest =
                 || NEAR.into_iter().map(|[x, y]| body.carried_at([at[0] + x, at[1] + y])[HEAT]).fold(0.0, f32::max);
-            let is_used_up = self.burn_pixel(pixel, &mut all[index][HEAT], (hottest, is_shedding), &exposure);
+            let is_used_up =
+                self.burn_pixel(pixel, &mut all[index][HEAT], (hottest, is_shedding), &exposure, &mut emissions);
             let may_change = self.material(pixel.material).heated.or(self.material(pixel.material).cooled).is_some();
             if is_used_up || (may_change && self.change_due(pixel.material, all[index][HEAT]).is_some()) {
                 doomed.extend(body.chip(rotation, at).map(|chip| chip.position.to_array().map(f32::to_bits)));
@@ -103,13 +175,8 @@ impl State {
         }
         let forgets = self.settings.cooling > 0.0 && all.iter().all(|carried| carried[HEAT].abs() < FAINT);
         all.iter_mut().filter(|_| forgets).for_each(|carried| carried[HEAT] = 0.0);
-        if let Ok(body) = self.bodies.find_mut(body.id) {
-            body.carry_all(all);
-        }
         doomed.sort_unstable();
-        if !doomed.is_empty() {
-            self.shed_pixels(body.id, body.bounds(&body.pose, 1.0), &doomed, aggregator);
-        }
+        Turn { body: body.id, carried: all, emissions, doomed }
     }
 
     fn conduct_within(&self, body: &RigidBody, all: &mut [Carried]) {
@@ -142,50 +209,49 @@ impl State {
     }
 
     /// Trades heat with the cell outside one side of a pixel, and returns the pixel's gain.
-    fn exchange(&mut self, pixel: Pixel, heat: f32, place: Place, exposure: &mut Exposure) -> f32 {
+    fn exchange(
+        &self,
+        pixel: Pixel,
+        heat: f32,
+        place: Place,
+        exposure: &mut Exposure,
+        emissions: &mut Vec<(Place, Emission)>,
+    ) -> f32 {
         if !self.grid.interior().contains(place) || self.grid.is_paused_at(place) {
             return 0.0;
         }
-        let cell = if self.grid.matter_at(place).1 > 0.0 { self.grid.cell(place) } else { Cell::AIR };
+        let (phase, fill) = self.grid.matter_at(place);
+        let material = if fill > 0.0 { self.grid.material_at(place) } else { MaterialId::AIR.0 };
         let own = self.level_of(pixel.material, heat);
         let gas = self.grid.gas_in(place);
         let burning = self.material(pixel.material).burning;
         let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
-        let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * cell.fill).max(0.0);
-        exposure.vent = exposure.vent.or((cell.fill < 0.5).then_some(place));
+        let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * fill).max(0.0);
+        exposure.vent = exposure.vent.or((fill < 0.5).then_some(place));
         let is_flame = |gas: &(u8, f32)| burning.is_some_and(|burning| burning.flame == gas.0);
         let flames = || self.grid.gases(place).find(is_flame).map_or(0.0, |gas| gas.1);
-        exposure.has_fresh_air |= cell.fill < 0.5 && is_breathable(gas, flames);
+        exposure.has_fresh_air |= fill < 0.5 && is_breathable(gas, flames);
         let mut kindle = |hot: f32, rate: f32| {
             if hot - FIERCENESS > ignition {
                 exposure.kindling = exposure.kindling.max((hot - own) * (rate * TICKS).min(1.0));
             }
         };
-        let other = if cell.fill > 0.0 { self.level_of(cell.material, cell.carried[HEAT]) } else { 0.0 };
-        let mut carried = cell.carried;
-        if cell.fill > 0.0 && (other - own).abs() > FAINT {
-            let flow = (other - own)
-                * self.conductance(pixel.material, cell.material).min(MOST_SHARED)
-                * pixel.fill.min(cell.fill);
+        let other = if fill > 0.0 { self.level_of(material, self.grid.carried(place)[HEAT]) } else { 0.0 };
+        if fill > 0.0 && (other - own).abs() > FAINT {
+            let flow =
+                (other - own) * self.conductance(pixel.material, material).min(MOST_SHARED) * pixel.fill.min(fill);
             gain += flow / pixel.fill;
-            carried[HEAT] -= flow / cell.fill;
-            self.grid.set_carried(place, carried, TickRate::Slow);
-            kindle(other, cell.fill.min(1.0) * KINDLING[0]);
+            emissions.push((place, Emission::Heat(-flow)));
+            kindle(other, fill.min(1.0) * KINDLING[0]);
         }
-        let mut carried_by_gas =
-            if gas > THINNEST_FLAME { self.grid.carried_by_gas(place) } else { Carried::default() };
-        if gas > THINNEST_FLAME && (carried_by_gas[HEAT] - own).abs() > FAINT {
-            let flow = (carried_by_gas[HEAT] - own) * GAS_SHARE * pixel.fill.min(gas);
-            kindle(carried_by_gas[HEAT], gas.min(1.0) * KINDLING[1]);
+        let of_gas = if gas > THINNEST_FLAME { self.grid.carried_by_gas(place)[HEAT] } else { own };
+        if (of_gas - own).abs() > FAINT {
+            let flow = (of_gas - own) * GAS_SHARE * pixel.fill.min(gas);
+            kindle(of_gas, gas.min(1.0) * KINDLING[1]);
             gain += flow / pixel.fill;
-            carried_by_gas[HEAT] -= flow / gas;
-            self.grid.set_carried_by_gas(place, carried_by_gas);
+            emissions.push((place, Emission::GasHeat(-flow)));
         }
-        if cell.fill > SPLASH
-            && cell.phase().is_liquid()
-            && other < ignition
-            && self.material(cell.material).burning.is_none()
-        {
+        if fill > SPLASH && phase.is_liquid() && other < ignition && self.material(material).burning.is_none() {
             exposure.coolant = Some(other);
         }
         gain
@@ -193,11 +259,12 @@ impl State {
 
     /// As a cell of fuel does. `hottest` gives the heat of the pixels near it. Returns whether it is used up.
     fn burn_pixel(
-        &mut self,
+        &self,
         pixel: Pixel,
         heat: &mut f32,
         (hottest, is_shedding): (impl Fn() -> f32, bool),
         exposure: &Exposure,
+        emissions: &mut Vec<(Place, Emission)>,
     ) -> bool {
         let Some(burning) = self.material(pixel.material).burning else { return false };
         let ignition = burning.at - self.settings.ambient;
@@ -220,21 +287,13 @@ impl State {
         let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         *heat += (fierce - *heat).max(0.0) * 0.7;
         let strength = 0.5 * TICKS * dice.unit();
-        for (gas, most) in [burning.flame, burning.smoke].into_iter().zip(fumes(self.grid.gas_in(vent))) {
-            if self.material(gas).phase.is_gas() {
-                self.emit(
-                    vent,
-                    Portion { material: gas, amount: rounded(strength * most), carried: only_heat(fierce) },
-                    false,
-                );
-            }
-        }
+        emissions.push((vent, Emission::Fumes { gases: [burning.flame, burning.smoke], strength, heat: fierce }));
         let (chance, turns) = (burning.chance * SPAN as f32, SHEDDING as f32);
         let chance = if chance * turns < 0.5 { chance * turns * f32::from(is_shedding) } else { chance };
         burning.blast > 0.0 || dice.with(1).unit() < chance
     }
 
-    /// Takes out the pixels that have melted or burnt. They are given by the bits of their places, in order.
+    /// Takes out the pixels that have melted or burnt.
     fn shed_pixels(&mut self, id: BodyId, area: Rect, doomed: &[[u32; 2]], aggregator: &mut EventAggregator) {
         let is_doomed = |chip: &Chip| doomed.binary_search(&chip.position.to_array().map(f32::to_bits)).is_ok();
         for Chip { pixel: Pixel { material, fill, .. }, mut carried, position, .. } in

@@ -7,10 +7,12 @@ mod transmute;
 
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{Carried, HEAT, Nature, Place};
-use siltwater_kernels::solvers::thermal::{self, Finding, Rules, TICK};
+use siltwater_kernels::cell::{Carried, HEAT, Nature};
+use siltwater_kernels::solvers::thermal::{self, Rules, TICK};
+use siltwater_profiling::Stage;
 
 use crate::base::materials::Materials;
+use crate::base::workers::Workers;
 use crate::grid::{Agents, Outlook, Tick};
 use crate::state::State;
 
@@ -65,8 +67,11 @@ impl State {
     }
 
     /// Carries out what the jobs of a tick have found, and lets the bodies follow.
-    pub(crate) fn finish_tick(&mut self, findings: &[Vec<(Place, Finding)>]) {
-        self.carry_out(findings);
-        self.heat_bodies();
+    pub(crate) fn finish_tick(&mut self, ticks: &mut Vec<Tick>, workers: &mut Workers) {
+        workers.timed(Stage::Reactions, || {
+            let findings = self.grid.settle_thermal(ticks);
+            self.carry_out(&findings);
+        });
+        self.heat_bodies(workers);
     }
 }
