@@ -6,10 +6,15 @@ use siltwater_kernels::cell::air::{Airy, Exposure, OPEN, with_rim};
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::cell::{AIR, Cells, Cover, SIDE};
 use siltwater_kernels::simd::Isa;
+use siltwater_profiling::Stage;
 
 use super::patches::{Labeller, Patch, PatchId, Patches};
 use super::unpack::Unpacker;
 use super::{ChunkId, Grid};
+use crate::base::workers::Workers;
+
+/// Fewer are not worth a job.
+const FEWEST_CHUNKS: usize = 8;
 
 pub(crate) const NOTHING: &Bitmap = &[0; SIDE];
 
@@ -44,6 +49,7 @@ pub(crate) struct AirCache {
     labeller: Labeller,
     pub(crate) searches: u64,
     /// Working memory, for a step of the air and for a search.
+    stale: Vec<(ChunkId, u64, Box<ChunkAir>)>,
     pub(crate) chunk_lists: [Vec<ChunkId>; 2],
     pub(crate) patch_lists: [Vec<PatchId>; 2],
 }
@@ -80,27 +86,14 @@ impl AirCache {
     }
 
     fn read_anew(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
+        self.make_room(grid);
+        let rows = !std::mem::replace(&mut self.fresh[id].rows, u64::MAX);
+        self.all[id].get_or_insert_with(ChunkAir::blank).read(grid, isa, id, rows, &mut self.unpacker);
+    }
+
+    fn make_room(&mut self, grid: &Grid) {
         self.all.resize_with(grid.chunk_count(), || None);
         self.fresh.resize(grid.chunk_count(), Freshness::default());
-        let chunk = grid.chunk(id);
-        let shadow = grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover());
-        let cells: &Cells = chunk.map_or(&AIR, |chunk| self.unpacker.planes(chunk).0);
-        let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
-        let ChunkAir { airy, clear, empty, .. } = &mut **self.all[id].get_or_insert_with(ChunkAir::blank);
-        let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
-        isa.run(Airy { cells, cover, full, rows: !self.fresh[id].rows, found: [airy, clear, empty] });
-        let area = grid.area_of(id);
-        let within = grid.area_of(id).clipped(grid.walled_in());
-        if within != area {
-            let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
-            for (row, y) in area.rows().enumerate() {
-                let inside = if within.rows().contains(&y) { columns } else { 0 };
-                airy[row] &= inside;
-                clear[row] &= inside;
-                empty[row] &= inside;
-            }
-        }
-        self.fresh[id].rows = u64::MAX;
     }
 
     /// Brings a chunk's patches up to date, and returns them.
@@ -127,15 +120,34 @@ impl AirCache {
         self.get(id).patches()
     }
 
-    /// Works out where air touches the cells of a chunk that runs, as if all of it were sky.
-    pub(crate) fn expose(&mut self, grid: &Grid, isa: Isa, id: ChunkId) {
-        let around = grid.around(id);
-        around.into_iter().flatten().for_each(|id| self.read(grid, isa, id));
-        let clear = around.map(|id| id.map_or(NOTHING, |id| &self.get(id).clear));
-        let rim = with_rim(clear);
-        let ChunkAir { exposure, airy, .. } = self.get_mut(id);
-        exposure.cells = from_fn(|y| rim[y] | airy[y]);
-        exposure.pockets.iter_mut().for_each(Vec::clear);
+    /// Works out where air touches the cells of some chunks that run, as if all of it were sky. The reading is done in jobs.
+    pub(crate) fn expose(&mut self, grid: &Grid, chunks: &[ChunkId], Workers { pool, isa, timers }: &mut Workers) {
+        let zone = timers.zone(Stage::Air);
+        self.make_room(grid);
+        for id in chunks.iter().flat_map(|&id| grid.around(id)).flatten() {
+            // A packed chunk needs the one set of planes that it can be unpacked into.
+            if grid.live(id).is_none() {
+                self.read(grid, *isa, id);
+            }
+            let rows = !std::mem::replace(&mut self.fresh[id].rows, u64::MAX);
+            if rows != 0 {
+                self.stale.push((id, rows, self.all[id].take().unwrap_or_else(ChunkAir::blank)));
+            }
+        }
+        let size = pool.batch_size(self.stale.len(), self.stale.len().max(1)).max(FEWEST_CHUNKS);
+        drop(zone);
+        pool.for_each(self.stale.chunks_mut(size), |batch| {
+            let _zone = timers.zone(Stage::Air);
+            batch.iter_mut().for_each(|(id, rows, air)| air.read(grid, *isa, *id, *rows, &mut Unpacker::default()));
+        });
+        let _zone = timers.zone(Stage::Air);
+        self.stale.drain(..).for_each(|(id, _, air)| self.all[id] = Some(air));
+        for &id in chunks {
+            let rim = with_rim(grid.around(id).map(|id| id.map_or(NOTHING, |id| &self.get(id).clear)));
+            let ChunkAir { exposure, airy, .. } = self.get_mut(id);
+            exposure.cells = from_fn(|y| rim[y] | airy[y]);
+            exposure.pockets.iter_mut().for_each(Vec::clear);
+        }
     }
 
     pub(crate) fn enclose(&mut self, id: ChunkId, cells: &Bitmap, pressure: f32) {
@@ -148,6 +160,28 @@ impl ChunkAir {
     fn blank() -> Box<Self> {
         let [airy, clear, empty, passable] = [*NOTHING; 4];
         Box::new(Self { airy, clear, empty, passable, patches: None, met_by: Vec::new(), exposure: OPEN.clone() })
+    }
+
+    /// Finds the airy cells in some rows of its chunk.
+    fn read(&mut self, grid: &Grid, isa: Isa, id: ChunkId, rows: u64, unpacker: &mut Unpacker) {
+        let chunk = grid.chunk(id);
+        let shadow = grid.shelf.get(id).shadow.as_ref().map(|shadow| shadow.to_cover());
+        let cells: &Cells = chunk.map_or(&AIR, |chunk| unpacker.planes(chunk).0);
+        let cover: Option<&Cover> = grid.live(id).map_or(shadow.as_deref(), |chunk| chunk.cover());
+        let Self { airy, clear, empty, .. } = self;
+        let full = chunk.map_or(NOTHING, |chunk| &chunk.summary().full);
+        isa.run(Airy { cells, cover, full, rows, found: [airy, clear, empty] });
+        let area = grid.area_of(id);
+        let within = area.clipped(grid.walled_in());
+        if within != area {
+            let columns = within.columns().fold(0, |bits, x| bits | 1_u64 << (x - area.x));
+            for (row, y) in area.rows().enumerate() {
+                let inside = if within.rows().contains(&y) { columns } else { 0 };
+                airy[row] &= inside;
+                clear[row] &= inside;
+                empty[row] &= inside;
+            }
+        }
     }
 
     /// Of a chunk that has been labelled.

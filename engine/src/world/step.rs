@@ -113,7 +113,7 @@ impl State {
         self.bodies.note_paused(&self.grid);
         if !context.cells.has_first_half {
             self.grid.unpack_running();
-            self.air.expose_again(&mut self.grid, context.workers.isa);
+            self.air.expose_again(&mut self.grid, &mut context.workers);
             self.begin_pass(context);
         }
         self.finish_pass(context)

@@ -51,16 +51,12 @@ pub(crate) struct Air {
 
 impl Air {
     /// Brings the pockets up to date, and tells the chunks that are about to run what air touches them.
-    pub(crate) fn step(
-        &mut self,
-        grid: &mut Grid,
-        conditions: &AirConditions,
-        Workers { pool, timers, .. }: &mut Workers,
-    ) {
-        let zone = timers.zone(Stage::Air);
+    pub(crate) fn step(&mut self, grid: &mut Grid, conditions: &AirConditions, workers: &mut Workers) {
         let mut cache = grid.take_air_cache();
         let [mut exposed, mut due] = std::mem::take(&mut cache.chunk_lists);
-        expose(grid, &mut cache, conditions.isa, &mut exposed);
+        expose(grid, &mut cache, &mut exposed, workers);
+        let Workers { pool, timers, .. } = workers;
+        let zone = timers.zone(Stage::Air);
         let may_change = |pocket: &Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
         // One at rest at the sky's pressure is found again as it was.
         let is_needed = |pocket: &Arc<Pocket>| pocket.pressure.abs() > 0.1 * NOTICED;
@@ -118,10 +114,10 @@ impl Air {
     }
 
     /// Tells the chunks again, for a pass that was planned before a snapshot or a checkpoint.
-    pub(crate) fn expose_again(&self, grid: &mut Grid, isa: Isa) {
+    pub(crate) fn expose_again(&self, grid: &mut Grid, workers: &mut Workers) {
         let mut cache = grid.take_air_cache();
         let mut exposed = Vec::new();
-        expose(grid, &mut cache, isa, &mut exposed);
+        expose(grid, &mut cache, &mut exposed, workers);
         self.pockets.all().iter().for_each(|pocket| enclose(&mut cache, pocket, &exposed));
         grid.put_air_cache(cache);
     }
@@ -150,12 +146,12 @@ impl Air {
 }
 
 /// Lays the running chunks that are near liquid open to the sky, and lists them.
-fn expose(grid: &Grid, cache: &mut AirCache, isa: Isa, exposed: &mut Vec<ChunkId>) {
+fn expose(grid: &Grid, cache: &mut AirCache, exposed: &mut Vec<ChunkId>, workers: &mut Workers) {
     let is_wet = |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.summary().liquids.count() > 0);
     let is_near_liquid = |&id: &ChunkId| is_wet(id) || grid.around(id).into_iter().flatten().any(is_wet);
     exposed.clear();
-    exposed.extend(grid.running().iter().copied().filter(is_near_liquid));
-    exposed.iter().for_each(|&id| cache.expose(grid, isa, id));
+    workers.timed(Stage::Air, || exposed.extend(grid.running().iter().copied().filter(is_near_liquid)));
+    cache.expose(grid, exposed, workers);
 }
 
 fn enclose(cache: &mut AirCache, pocket: &Pocket, exposed: &[ChunkId]) {
