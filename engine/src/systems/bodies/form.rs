@@ -13,6 +13,7 @@ use super::describe::BuoyancySettings;
 use super::hull::Hull;
 use super::mask::Mask;
 use super::pixel::Pixel;
+use super::tracing::boundary;
 use crate::base::shape::{Rect, centre_of};
 
 /// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
@@ -184,30 +185,20 @@ fn trace(mask: &Mask, runs: &[Rect], centre: Vec2) -> (Vec<Edge>, Vec<Range<usiz
     let mut edges = Vec::new();
     let mut loops = Vec::new();
     let mut is_top_seen = vec![false; mask.cell_count()];
-    let mut is_new = |pixel: IVec2, normal: IVec2| {
-        normal != IVec2::NEG_Y
-            || mask.index(pixel.into()).is_some_and(|index| !std::mem::replace(&mut is_top_seen[index], true))
-    };
     let solid = runs.iter().flat_map(|run| run.columns().map(|x| IVec2::new(x, run.y)));
-    let starts = solid.filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y));
-    for start in starts {
-        let first = edges.len();
-        let mut pixel = start;
-        let mut normal = IVec2::NEG_Y;
-        while is_new(pixel, normal) {
-            edges.push(Edge {
-                middle: centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre,
-                normal: normal.as_vec2(),
-                length: 1.0,
-            });
-            let along = normal.perp();
-            (pixel, normal) = match (mask.get(pixel + along), mask.get(pixel + along + normal)) {
-                (false, _) => (pixel, along),
-                (true, false) => (pixel + along, normal),
-                (true, true) => (pixel + along + normal, -along),
-            };
+    for start in solid.filter(|&pixel| !mask.get(pixel + IVec2::NEG_Y)) {
+        if mask.index(start.into()).is_some_and(|index| is_top_seen[index]) {
+            continue;
         }
-        loops.extend((edges.len() > first).then_some(first..edges.len()));
+        let first = edges.len();
+        for (pixel, normal) in boundary(start, |pixel| mask.get(pixel)) {
+            if let Some(index) = mask.index(pixel.into()).filter(|_| normal == IVec2::NEG_Y) {
+                is_top_seen[index] = true;
+            }
+            let middle = centre_of(pixel.into()) + normal.as_vec2() / 2.0 - centre;
+            edges.push(Edge { middle, normal: normal.as_vec2(), length: 1.0 });
+        }
+        loops.push(first..edges.len());
     }
     (edges, loops)
 }

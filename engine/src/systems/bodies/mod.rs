@@ -24,6 +24,7 @@ mod senses;
 mod slots;
 mod step;
 mod thrust;
+mod tracing;
 mod waterline;
 
 use glam::Vec2;
