@@ -48,9 +48,15 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
     let corner = corners(-1.0).fold(Vec2::MAX, Vec2::min);
     let far = corners(1.0).fold(Vec2::MIN, Vec2::max);
-    let mask = union(&shapes, corner, (far - corner).round().as_uvec2())?;
+    let mask = match shapes[..] {
+        // Its pixels lie evenly about its centre, whatever its radius, so that it counts as a disc.
+        [Shape { round: true, half: [radius, _], .. }] => Mask::circle(radius)?,
+        _ => union(&shapes, corner, (far - corner).round().as_uvec2())?,
+    };
     values::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
-    Ok((mask, corner))
+    let is_disc = matches!(shapes[..], [Shape { round: true, .. }]);
+    let spare = if is_disc { far - corner - UVec2::from(mask.size()).as_vec2() } else { Vec2::ZERO };
+    Ok((mask, corner + spare / 2.0))
 }
 
 /// Each shape marks where its part of a row begins and ends, so the cost is their heights and not their areas.

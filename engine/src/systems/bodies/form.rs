@@ -8,11 +8,16 @@ use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::solvers::stamp::Footprint;
 use xxhash_rust::xxh3::xxh3_64;
 
+#[cfg(feature = "rapier")]
+use super::contour::Contour;
 use super::describe::BuoyancySettings;
+use super::disc::disc_radius;
 #[cfg(feature = "rapier")]
 use super::hull::Hull;
 use super::mask::Mask;
 use super::pixel::Pixel;
+#[cfg(feature = "rapier")]
+use super::smoothing;
 use super::tracing::boundary;
 use crate::base::shape::{Rect, centre_of};
 
@@ -60,6 +65,9 @@ pub(crate) struct Form {
     pub(crate) inertia: f32,
     /// The distance to the furthest corner.
     pub(crate) radius: f32,
+    /// The radius of the disc that it is, if any.
+    #[cfg_attr(not(feature = "rapier"), expect(dead_code))]
+    pub(crate) disc: Option<f32>,
     pub(crate) fine: Probes,
     /// For the simple mode.
     pub(crate) coarse: Probes,
@@ -95,8 +103,10 @@ impl Form {
         }
         let middle = moment / mass;
         let density = (mass / area) as f32;
-        let inertia = ((second / mass - middle.length_squared() + 1.0 / 6.0) * area) as f32;
         let centre = middle.as_vec2();
+        let disc = disc_radius(mask.size(), &runs, centre);
+        let of_pixels = ((second / mass - middle.length_squared() + 1.0 / 6.0) * area) as f32;
+        let inertia = disc.map_or(of_pixels, |radius| 0.5 * radius * radius * area as f32);
         let (edges, loops) = trace(&mask, &runs, centre);
         let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
             .max(UVec2::splat(settings.min_samples))
@@ -116,11 +126,26 @@ impl Form {
             area: area as f32,
             inertia,
             radius,
+            disc,
             fine,
             coarse,
             footprint,
             digest: OnceLock::new(),
         }
+    }
+
+    /// Its smoothed outline, from the centre of mass.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn contour(&self) -> &Contour {
+        let polygon = |edges: &Range<usize>| {
+            let pixel_of = |edge: &Edge| (edge.middle + self.centre - edge.normal * 0.5).floor().as_ivec2();
+            let boundary = self.fine.edges[edges.clone()].iter().map(|edge| (pixel_of(edge), edge.normal.as_ivec2()));
+            let mut polygon = smoothing::polygon(&smoothing::sides_of(boundary));
+            polygon.iter_mut().for_each(|vertex| vertex.point -= self.centre);
+            polygon
+        };
+        let of_pixels = || Contour::new(self.fine.loops.iter().map(polygon), None);
+        self.hull.contour.get_or_init(|| self.disc.map_or_else(of_pixels, Contour::disc))
     }
 
     /// A fingerprint of its mask and its matter.

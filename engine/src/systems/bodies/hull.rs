@@ -1,11 +1,13 @@
-//! Pixels as boxes, which is how bodies and terrain collide.
+//! What a body collides as: its pixels as boxes, and its smoothed contour.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::Vec2;
 use rapier2d::parry::bounding_volume::Aabb;
 use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
 
+use super::contour::Contour;
 use crate::base::shape::Rect;
 
 /// Runs of pixels, each merged with an equal run in the row above.
@@ -49,6 +51,8 @@ pub(crate) struct Hull {
     pub(super) bounds: Aabb,
     /// The centre of the solid pixel that is nearest to the centre of mass.
     pub(super) heart: Vec2,
+    /// Made when it is first needed.
+    pub(super) contour: OnceLock<Contour>,
 }
 
 impl Hull {
@@ -63,7 +67,13 @@ impl Hull {
         let nearest = boxes.iter().map(|part| Vec2::ZERO.max(part.mins + 0.5).min(part.maxs - 0.5));
         let heart = nearest.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
         let bounds = box_of(Rect::new(0, 0, width, height), centre);
-        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), boxes, bounds, heart }
+        Self {
+            tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
+            boxes,
+            bounds,
+            heart,
+            contour: OnceLock::new(),
+        }
     }
 
     pub(super) fn boxes_in<'a>(&'a self, area: &'a Aabb) -> impl Iterator<Item = &'a Aabb> {

@@ -2,9 +2,12 @@
 
 mod active_set;
 mod character;
+#[cfg(feature = "rapier")]
+mod contour;
 mod coupling;
 mod cover;
 mod describe;
+mod disc;
 mod draw;
 mod form;
 mod hash;
@@ -22,6 +25,8 @@ mod rigid_body;
 mod rules;
 mod senses;
 mod slots;
+#[cfg(feature = "rapier")]
+mod smoothing;
 mod step;
 mod thrust;
 mod tracing;

@@ -10,8 +10,9 @@ use siltwater_profiling::Stage;
 
 use super::bed::{self, Grip};
 use super::blow::{Blow, blow};
-use super::contact::{Contact, Meeting, TOUCHING_GAPS};
+use super::contact::{Contact, TOUCHING_GAPS};
 use super::graph::ConstraintGraph;
+use super::narrow_phase::Meeting;
 use super::solver_body::SolverBody;
 use super::terrain::Ground;
 use crate::base::workers::Workers;
@@ -130,7 +131,7 @@ impl Wave<'_> {
     fn meet(&self, slot: usize, found: &mut Found) {
         let (Some(own), (ground, grid, rules)) = (&self.solver_bodies[slot], self.world) else { return };
         let known = found.contacts.len();
-        let gap = Meeting::with_terrain(slot, own, (&ground.hard, grid), &mut found.contacts);
+        let gap = Meeting::with_terrain(slot, own, (ground, grid), &mut found.contacts);
         let gap = gap.min(bed::meet((slot, own), (&ground.bed, grid, rules), &mut found.grips, &mut found.contacts));
         found.note((slot, None), (own, None), (known, gap), (grid, rules));
         let bounds = swept(own);

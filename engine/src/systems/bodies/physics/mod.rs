@@ -9,11 +9,14 @@ mod graph;
 mod islands;
 mod joint;
 mod jointed;
+mod manifolds;
+mod narrow_phase;
 mod pairs;
 mod plough;
 #[cfg(feature = "snapshot")]
 mod record;
 mod restitution;
+mod rolling;
 #[cfg(feature = "snapshot")]
 mod scroll;
 mod sleep;
@@ -22,6 +25,7 @@ mod solver_body;
 mod squeeze;
 mod surface;
 mod terrain;
+mod terrain_contour;
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
@@ -43,7 +47,8 @@ use crate::grid::{Grid, SLEEP_DELAY};
 use broad_phase::Found;
 use pairs::Pairs;
 use solver_body::{EXTRACTION, SolverBody, Twist};
-use terrain::{Ground, SolidCells};
+use terrain::{Ground, LONGEST_OVERHANG, SolidCells};
+use terrain_contour::CONTEXT;
 
 /// A body that hardly moves sleeps up to so many times sooner.
 const QUICKEST_SLEEP: u32 = 8;
@@ -82,15 +87,16 @@ impl Physics {
         let pass = pass_length(settings);
         let (mut solver_bodies, mut found) = self.meet(slots, links, (grid, rules), workers);
         let mut zone = workers.timers.zone(Stage::Bodies);
-        let backs = Vec::from_iter(solver_bodies.iter().map(|solver_body| {
-            solver_body.as_ref().map_or(Vec2::X, |solver_body| solver_body.frame.rotation.inverse() * Vec2::X)
-        }));
+        let backs = Vec::from_iter(
+            solver_bodies.iter().map(|solver_body| solver_body.as_ref().map_or(Vec2::X, SolverBody::back)),
+        );
         let is_moved = |slot: usize| {
             solver_bodies[slot].is_some_and(|solver_body| solver_body.is_awake && solver_body.is_dynamic())
         };
         let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
         if !found.contacts.is_empty() || !taut.is_empty() {
             self.pairs.recall(slots, &backs, &mut found.contacts);
+            rolling::resist(&mut solver_bodies, &found.contacts, pass);
             squeeze::brace(&mut solver_bodies, &found.contacts);
             taut.iter()
                 .filter(|link| link.joint.kind.has_length())
@@ -182,11 +188,10 @@ impl Physics {
         let mut changes = SolidCells::default();
         for body in slots.iter().flatten().filter(|body| body.is_active) {
             let speed = Vec2::from(body.pose.velocity).length().min(FASTEST_BODY);
-            self.ground.refresh(
-                grid,
-                body.bounds(&body.pose, 4.0_f32.max(3.0 + speed * pass_length(settings))),
-                &mut changes,
-            );
+            // A disc would feel a slope change its shape as more of it is read.
+            let context = if body.form.disc.is_some() { CONTEXT as f32 } else { LONGEST_OVERHANG };
+            let margin = context + 3.0 + speed * pass_length(settings);
+            self.ground.refresh(grid, body.bounds(&body.pose, margin), &mut changes);
         }
         for body in slots.iter_mut().flatten().filter(|body| body.is_active && !body.is_awake()) {
             let is_undermined = !changes.0.is_empty() && changes.meets(grid, body.bounds(&body.pose, 0.5));

@@ -91,6 +91,6 @@ impl Physics {
             Ok((id as usize, rows.ok_or_else(|| damaged("some terrain is out of place"))?.into()))
         };
         let [hard, bed] = terrain.map(|all| all.into_iter().map(chunk).collect::<Result<_>>().map(SolidCells));
-        Ok(Some(Self { ground: Ground { hard: hard?, bed: bed? }, pairs: Pairs(pairs) }))
+        Ok(Some(Self { ground: Ground { hard: hard?, bed: bed?, contours: Default::default() }, pairs: Pairs(pairs) }))
     }
 }

@@ -16,6 +16,7 @@ impl Physics {
     /// Keeps the pairs of the bodies that stay.
     pub(crate) fn scroll(&mut self, slide: Slide, stays: impl Fn(BodyId) -> bool) {
         self.pairs.0.retain(|pair| pair.ids().all(&stays));
+        self.ground.contours = Default::default();
         for SolidCells(chunks) in [&mut self.ground.hard, &mut self.ground.bed] {
             *chunks =
                 std::mem::take(chunks).into_iter().filter_map(|(id, rows)| Some((slide.moved(id)?, rows))).collect();

@@ -121,11 +121,28 @@ impl<'a> SolverBody<'a> {
     /// How far any point of it may get.
     pub(super) fn reach(&self) -> f32 {
         let Twist { linear, angular } = self.twist.plus(self.kick, 1.0);
-        linear.length() + angular.abs() * self.form.radius
+        linear.length() + if self.is_disc() { 0.0 } else { angular.abs() * self.form.radius }
+    }
+
+    /// How far its centre goes if nothing holds it.
+    pub(super) fn way(&self) -> Vec2 {
+        self.twist.linear + self.kick.linear
+    }
+
+    pub(super) fn is_disc(&self) -> bool {
+        self.form.disc.is_some()
+    }
+
+    /// The rotation into the frame in which its contacts last. Those of a disc stay where they are as it turns.
+    pub(super) fn back(&self) -> Vec2 {
+        if self.is_disc() { Vec2::X } else { self.frame.rotation.inverse() * Vec2::X }
     }
 
     pub(super) fn bounds(&self, margin: f32) -> Aabb {
-        let own = self.form.hull.bounds.transform_by(&self.frame);
+        let own = match self.form.disc {
+            Some(radius) => Aabb::from_half_extents(self.frame.translation, Vec2::splat(radius + 0.5)),
+            None => self.form.hull.bounds.transform_by(&self.frame),
+        };
         Aabb::new(own.mins - margin, own.maxs + margin)
     }
 

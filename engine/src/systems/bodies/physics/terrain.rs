@@ -4,18 +4,24 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec2;
+use rapier2d::parry::bounding_volume::Aabb;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 
+use super::terrain_contour::Contours;
 use crate::base::shape::{Rect, overlap};
 use crate::grid::bitmap::{bits, meets};
 use crate::grid::{ChunkId, ChunkRef, Grid, Unpacker};
+use crate::systems::bodies::contour::Segment;
 use crate::systems::bodies::hull::Boxes;
 
 /// Rigid matter that settles under more of a body than this does not become terrain, or it would jack the body up.
 const MOST_OVERLAP: f32 = 0.1;
 /// How far a box is drawn out where terrain goes on beyond what is looked at, so that no body is pushed out that way.
 const BEYOND: i32 = 64;
+/// How far a segment of a chunk's contour may reach beyond it.
+pub(super) const LONGEST_OVERHANG: f32 = 7.0;
 const NOTHING: Bitmap = [0; SIDE];
 
 /// A bit for some cells of some chunks. Checkpoints share them.
@@ -29,20 +35,45 @@ pub(super) struct Ground {
     pub(super) hard: SolidCells,
     /// The grains.
     pub(super) bed: SolidCells,
+    pub(super) contours: Contours,
 }
 
 impl Ground {
     /// Reads the chunks of `area` that have changed, and adds the cells that differ to `changes`.
     pub(super) fn refresh(&mut self, grid: &mut Grid, area: Rect, changes: &mut SolidCells) {
         for id in grid.chunks_in(area) {
+            self.contours.expect(id);
             if !grid.take_terrain_change(id) {
                 continue;
             }
             let inside = grid.area_of(id).clipped(grid.interior());
             let before = self.hard.rows(id);
             let [hard, bed] = grid.chunk(id).map_or([NOTHING; 2], |chunk| firm_cells(chunk, inside, before));
+            if hard != *before {
+                self.contours.invalidate(grid, id, &std::array::from_fn(|y| hard[y] ^ before[y]));
+            }
             self.hard.replace(id, hard, changes);
             self.bed.replace(id, bed, changes);
+        }
+    }
+
+    /// Adds the segments of the hard terrain in an area. Both are seen from `origin`.
+    pub(super) fn segments_in(&self, grid: &Grid, area: Aabb, origin: Vec2, segments: &mut Vec<Segment>) {
+        // A segment belongs to the chunk of its middle.
+        let owners = Rect::around(origin + area.center(), area.half_extents() + LONGEST_OVERHANG);
+        for id in grid.chunks_in(owners) {
+            let Rect { x, y, .. } = grid.area_of(id);
+            let shift = Vec2::new(x as f32, y as f32) - origin;
+            self.contours.read(
+                grid,
+                id,
+                |id| self.hard.rows(id),
+                |contour| {
+                    let near = contour.segments_in(Aabb::new(area.mins - shift, area.maxs - shift));
+                    segments
+                        .extend(near.map(|segment| Segment { ends: segment.ends.map(|end| end + shift), ..*segment }));
+                },
+            );
         }
     }
 }
@@ -93,9 +124,6 @@ impl SolidCells {
 
     /// The terrain in `area`. A box that reaches its edge goes on beyond it.
     pub(super) fn boxes_in(&self, grid: &Grid, area: Rect) -> Vec<Rect> {
-        if area.clipped(grid.interior()) == area && !self.meets(grid, area) {
-            return Vec::new();
-        }
         let mut boxes = Boxes::default();
         let mut runs = Vec::new();
         for y in area.rows() {
