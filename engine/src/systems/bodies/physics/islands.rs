@@ -47,7 +47,7 @@ pub(super) fn solve(
 ) {
     let zone = workers.timers.zone(Stage::Bodies);
     let slots = contacts.iter().flat_map(Contact::bodies).chain(links.iter().flat_map(|link| link.slots()).flatten());
-    let ways = slots.filter_map(|slot| Some(solver_bodies[slot].as_ref()?.twist.linear.length()));
+    let ways = slots.filter_map(|slot| Some(solver_bodies[slot].as_ref()?.reach()));
     let limits = [pass, LONGEST_MOVE * ways.fold(1.0, f32::max)];
     contacts.iter_mut().for_each(|contact| limit_warm_start(contact, solver_bodies));
     let mut apart = Vec::new();

@@ -52,6 +52,7 @@ impl RapierBody {
             .pose(solver_body.frame)
             .linvel(solver_body.twist.linear)
             .angvel(solver_body.twist.angular)
+            .allow_fast_rotation(true)
             .can_sleep(false)
             .build();
         body.lock_rotations(solver_body.body.properties().locked_rotation, false);

@@ -12,10 +12,6 @@ use crate::systems::bodies::rigid_body::RigidBody;
 
 /// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
 const EARLINESS: f32 = 0.75;
-/// To others, a body that is not dynamic goes no further in a pass, or it would knock them through walls.
-const LONGEST_PUSH: f32 = 1.0;
-/// Its spin takes no point of a body further in a pass. Contacts are sought along straight lines, and would miss more.
-const LONGEST_SWING: f32 = 2.0;
 /// The greatest speed at which an overlap is undone, in cells a step.
 pub(super) const EXTRACTION: f32 = 0.25;
 
@@ -37,7 +33,7 @@ impl Twist {
 
     /// So that neither part takes a point within `radius` further than `most`.
     pub(super) fn capped(self, most: f32, radius: f32) -> Self {
-        let turn = most.min(LONGEST_SWING) / radius;
+        let turn = most / radius;
         Self { linear: self.linear.clamp_length_max(most), angular: self.angular.clamp(-turn, turn) }
     }
 }
@@ -62,12 +58,12 @@ pub(super) struct SolverBody<'a> {
 }
 
 impl<'a> SolverBody<'a> {
-    /// `acceleration` is for a step. No dynamic body goes faster than [`FASTEST_BODY`], whatever it was given.
+    /// `acceleration` is for a step. No body goes faster than [`FASTEST_BODY`], whatever it was given.
     pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
         let frame = Frame::new(position.into(), angle);
-        let twist = own.capped(LONGEST_PUSH, body.form.radius);
+        let twist = own.capped(FASTEST_BODY * pass, body.form.radius);
         let driven = Self {
             body,
             form: &body.form,
