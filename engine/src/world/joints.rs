@@ -44,7 +44,7 @@ impl World {
         joint.ends = [0, 1].map(|side| poses[side].anchor_at(joint.ends[side].into()).into());
         let axes = poses.map(|pose| Vec2::from_angle(-pose.angle).rotate(Vec2::from(joint.axis).normalize()));
         let id = JointId(bodies.joints.issued);
-        bodies.joints.links.push(Link { id, bodies: sides, joint, axes, impulses: [0.0; 5], force: 0.0 });
+        bodies.joints.links.push(Link { id, bodies: sides, joint, axes, impulses: [0.0; 5], force: 0.0, angle: 0.0 });
         bodies.joints.issued += 1;
         bodies.wake_both(sides);
         Ok(id)

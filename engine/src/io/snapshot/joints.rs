@@ -1,5 +1,7 @@
 //! Joints.
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
 
 use super::values::{MOST_COUNTED, choice, code, records};
@@ -22,10 +24,11 @@ records! {
         numbers: [Option<f32>; 5],
         impulses: [f32; 5],
         force: f32,
+        angle: f32,
     }
 }
 
-pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &Link) -> JointRecord {
+pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force, angle }: &Link) -> JointRecord {
     let [first, second] = bodies.map(|side| side.map(BodyId::to_bits));
     JointRecord {
         id: id.to_bits(),
@@ -38,12 +41,19 @@ pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force }: &
         numbers: [joint.strength, joint.length, joint.stiffness, joint.damping, joint.friction],
         impulses,
         force,
+        angle,
     }
 }
 
 pub(super) fn restore_joint(stored: &JointRecord, is_there: impl Fn(BodyId) -> bool) -> Result<Link> {
     let &JointRecord {
-        limits, motor, numbers: [strength, length, stiffness, damping, friction], impulses, force, ..
+        limits,
+        motor,
+        numbers: [strength, length, stiffness, damping, friction],
+        impulses,
+        force,
+        angle,
+        ..
     } = stored;
     let plain = Joint::new(choice(&JointKind::ALL, stored.kind)?, stored.ends);
     let joint = Joint { limits, motor, strength, length, stiffness, damping, friction, ..plain };
@@ -53,8 +63,9 @@ pub(super) fn restore_joint(stored: &JointRecord, is_there: impl Fn(BodyId) -> b
     ensure(sides.into_iter().flatten().all(is_there), "a joint has no body")?;
     check_range("a joint's load", &impulses, FORCES)?;
     check_range("a joint's force", &[force], [0.0, 1e20])?;
+    check_range("a hinge's angle", &[angle], [-TAU, TAU])?;
     ensure(sides[0] != sides[1] && axes.iter().all(|axis| axis.is_normalized()), "a joint is out of range")?;
-    Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force })
+    Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force, angle })
 }
 
 pub(super) fn record(Joints { links, issued }: &Joints) -> Record {

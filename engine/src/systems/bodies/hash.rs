@@ -55,7 +55,7 @@ impl Fingerprint {
         });
     }
 
-    fn add_joint(&mut self, &Link { id, bodies, joint, axes, impulses, force }: &Link) {
+    fn add_joint(&mut self, &Link { id, bodies, joint, axes, impulses, force, angle }: &Link) {
         // A joint's own `axis` serves only to make the link's `axes`.
         let Joint { kind, ends, axis: _, limits, motor, strength, length, stiffness, damping, friction } = joint;
         self.add_whole(id.to_bits());
@@ -67,6 +67,6 @@ impl Fingerprint {
             self.add_optional(number.map(|number| [number]));
         }
         self.add(impulses);
-        self.add([force]);
+        self.add([force, angle]);
     }
 }

@@ -82,7 +82,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     });
     rest.put(&bodies::Record { settings, slots, bodies: bodies.collect(), vacant, vacated, growing, thrusts, cache })?;
     ensure(fittings.is_empty(), "a body is missing")?;
-    rest.put(&joints::Record { joints, issued: joints_issued })?;
+    rest.put(&joints::Record { joints: joints.into_iter().map(joint).collect(), issued: joints_issued })?;
 
     let mut last = Writer { to: Growing(Vec::new()), length: 0 };
     let count: usize = since(2, version, from)?;
@@ -108,6 +108,11 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     Ok(first.chain(rest).chain(fish).chain(last))
 }
 
+fn joint(old: records::Joint) -> joints::JointRecord {
+    let records::Joint { id, kind, bodies, ends, axes, limits, motor, numbers, impulses, force } = old;
+    joints::JointRecord { id, kind, bodies, ends, axes, limits, motor, numbers, impulses, force, angle: 0.0 }
+}
+
 /// A parcel of format 3 or 4.
 pub(super) fn parcel(bytes: &[u8], version: u32) -> Result<ParcelRecord> {
     let (old, rest): (records::Parcel, &[u8]) = postcard::take_from_bytes(bytes).map_err(damaged)?;
@@ -122,7 +127,7 @@ pub(super) fn parcel(bytes: &[u8], version: u32) -> Result<ParcelRecord> {
         is_cut: old.is_cut,
         is_vacated: old.is_vacated,
         bodies: bodies.collect(),
-        joints: old.joints,
+        joints: old.joints.into_iter().map(joint).collect(),
         touching: old.touching,
         thrusts: old.thrusts,
         fish: old.fish,

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::io::snapshot::bodies::{MatterRecord, Placement, Properties, ThrustRecord};
 use crate::io::snapshot::chunks::ChunkRecord;
 use crate::io::snapshot::fish::FishRecord;
-use crate::io::snapshot::joints::JointRecord;
 use crate::io::snapshot::rules::Thermal;
 use crate::io::snapshot::values::{Named, ShapeRecord, records};
 
@@ -132,11 +131,25 @@ records! {
     /// Of a piece that has come loose if it has a body, and else of broken matter.
     Event { body: Option<u64>, other: Option<u64>, material: Option<u8>, cells: u32, place: Option<[i32; 2]> }
 
+    Joint {
+        id: u64,
+        kind: u8,
+        bodies: (Option<u64>, u64),
+        ends: [[f32; 2]; 2],
+        axes: [[f32; 2]; 2],
+        limits: Option<[f32; 2]>,
+        motor: Option<[f32; 2]>,
+        /// Strength, length, stiffness, damping and friction.
+        numbers: [Option<f32>; 5],
+        impulses: [f32; 5],
+        force: f32,
+    }
+
     Attachments {
         /// Of the bodies that are not plain.
         fittings: Vec<Fittings>,
         thrusts: Vec<ThrustRecord>,
-        joints: Vec<JointRecord>,
+        joints: Vec<Joint>,
         joints_issued: u64,
     }
 
@@ -147,7 +160,7 @@ records! {
         is_vacated: bool,
         /// Each with its matter, and the steps for which it has been still.
         bodies: Vec<(Placement, MatterRecord, Fittings, u32)>,
-        joints: Vec<JointRecord>,
+        joints: Vec<Joint>,
         touching: Vec<(u64, Option<u64>)>,
         thrusts: Vec<ThrustRecord>,
         fish: Vec<FishRecord>,

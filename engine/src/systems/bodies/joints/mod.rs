@@ -2,6 +2,8 @@
 
 mod describe;
 
+use std::f32::consts::{PI, TAU};
+
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
@@ -17,7 +19,7 @@ pub use describe::{Joint, JointKind};
 
 pub(crate) const MOST_JOINTS: usize = 200_000;
 /// The default spring: its radians a step, and its share of the critical damping.
-pub(crate) const SPRING_RATE: f32 = std::f32::consts::TAU / 240.0;
+pub(crate) const SPRING_RATE: f32 = TAU / 240.0;
 pub(crate) const SPRING_DAMPING: f32 = 0.05;
 const ROPE_COLOR: [u8; 3] = [196, 176, 132];
 const SPRING_COLOR: [u8; 3] = [170, 178, 190];
@@ -36,6 +38,17 @@ pub(crate) struct Link {
     pub(crate) impulses: [f32; 5],
     /// What it bore in its last pass.
     pub(crate) force: f32,
+    /// A limited hinge's angle after its last pass. It tells half a turn one way from half a turn the other.
+    pub(crate) angle: f32,
+}
+
+impl Link {
+    /// A hinge's angle from where it started, given the rotation of each side.
+    pub(crate) fn angle_at(&self, rotations: [Vec2; 2]) -> f32 {
+        let [first, second] = [0, 1].map(|side| rotations[side].rotate(self.axes[side]));
+        let within_half_a_turn = libm::atan2f(first.perp_dot(second), first.dot(second));
+        within_half_a_turn + TAU * ((self.angle - within_half_a_turn) / TAU).round()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -129,12 +142,10 @@ impl JointView<'_> {
     pub fn position(&self) -> f32 {
         let _floats = StandardFloats::enter();
         let [from, to] = self.bodies.ends_of(self.link);
-        let axis = |side: usize| {
-            Vec2::from_angle(self.bodies.pose_of(self.link.bodies[side]).angle).rotate(self.link.axes[side])
-        };
+        let rotations = self.link.bodies.map(|side| Vec2::from_angle(self.bodies.pose_of(side).angle));
         match self.kind() {
-            JointKind::Hinge => libm::atan2f(axis(0).perp_dot(axis(1)), axis(0).dot(axis(1))),
-            JointKind::Slider => (to - from).dot(axis(0)),
+            JointKind::Hinge => self.link.angle_at(rotations).clamp(-PI, PI),
+            JointKind::Slider => (to - from).dot(rotations[0].rotate(self.link.axes[0])),
             _ => from.distance(to),
         }
     }

@@ -1,5 +1,7 @@
 //! A joint as rapier sees it during one pass.
 
+use std::f32::consts::TAU;
+
 use glam::Vec2;
 use rapier2d::prelude::{
     GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
@@ -7,11 +9,16 @@ use rapier2d::prelude::{
 
 use super::solver_body::SolverBody;
 use crate::systems::bodies::joints::{JointKind, Link};
+use crate::systems::bodies::thrust::FORCES;
 
 /// The friction of a hinge, and at the ends of a rope or a spring. It stills a bridge, and leaves a pendulum many swings.
 const PIN_FRICTION: f32 = 0.05;
 /// How hard a motor answers a wrong speed.
 const MOTOR_GAIN: f32 = 1e4;
+/// The most that a motor can press with before contacts give way, as the acceleration of its lighter side in cells a pass².
+const STALL: f32 = 3.0;
+/// Rapier knows a hinge's angle only within half a turn, so it is shown no limit that is further away than this, in radians.
+const FURTHEST_LIMIT: f32 = 2.0;
 /// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
 const MOST_STOPPED: f32 = 0.2;
 /// A jerk counts as a force that lasts so many steps, whatever the stride.
@@ -40,9 +47,11 @@ impl Link {
     /// Its axes and limits, with a hinge's first axis turned to the middle of its limits.
     ///
     /// Rapier takes the sine of that middle from the platform's maths library, and only that of 0 is the same in all.
-    fn centred(&self) -> ([Vec2; 2], Option<[f32; 2]>) {
+    fn centred(&self, angle: f32) -> ([Vec2; 2], Option<[f32; 2]>) {
         match self.joint.limits {
             Some([least, most]) if self.joint.kind == JointKind::Hinge => {
+                let [least, most] =
+                    [least, most].map(|limit| limit.clamp(angle - FURTHEST_LIMIT, angle + FURTHEST_LIMIT));
                 let turned = Vec2::from_angle(0.5 * (least + most)).rotate(self.axes[0]);
                 let half = 0.5 * (most - least);
                 ([turned, self.axes[1]], Some([-half, half]))
@@ -51,7 +60,20 @@ impl Link {
         }
     }
 
-    pub(super) fn twin(&self, pass: f32) -> GenericJoint {
+    /// The most force or torque that its motor has. Any more would drive a body into what it is `pressed` against, so that
+    /// is all that a motor of no stated force ever has.
+    fn motor_force(&self, stated: f32, ends: &Ends, is_pressed: bool, pass: f32) -> f32 {
+        let sides = ends.0.iter().filter_map(|(solver_body, _)| solver_body.as_ref());
+        let stall = |side: &SolverBody| match self.joint.kind {
+            JointKind::Hinge => side.inertia() / side.form.radius,
+            _ => side.mass,
+        };
+        let most = sides.map(stall).fold(f32::INFINITY, f32::min) * STALL / (pass * pass);
+        if is_pressed || stated >= FORCES[1] { stated.min(most) } else { stated }
+    }
+
+    pub(super) fn twin(&self, solver_bodies: &[Option<SolverBody>], is_pressed: bool, pass: f32) -> GenericJoint {
+        let ends = Ends::of(self, solver_bodies);
         let (joint, axis) = (&self.joint, self.axis());
         let mut twin = GenericJoint::new(match joint.kind {
             JointKind::Hinge => Axes::LOCKED_REVOLUTE_AXES,
@@ -59,7 +81,7 @@ impl Link {
             JointKind::Weld => Axes::LOCKED_FIXED_AXES,
             JointKind::Rope | JointKind::Spring => Axes::empty(),
         });
-        let (axes, limits) = self.centred();
+        let (axes, limits) = self.centred(self.angle_at(ends.rotations()));
         [twin.local_frame1, twin.local_frame2] = [0, 1].map(|side| {
             Frame::from_parts(joint.ends[side].into(), Rotation::from_cos_sin_unchecked(axes[side].x, axes[side].y))
         });
@@ -69,6 +91,7 @@ impl Link {
         let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { limits };
         limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
         let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
+        let most = self.motor_force(most, &ends, is_pressed, pass);
         match joint.kind {
             JointKind::Spring if stiffness + damping > 0.0 => {
                 twin.set_motor_position(axis, length, stiffness * pass * pass, damping * pass);
@@ -98,6 +121,29 @@ impl Link {
         let [x, y, _, limit, motor] = self.impulses;
         self.force =
             Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { x + limit + motor }, y).length() * rate;
+    }
+
+    /// Follows a limited hinge through a pass that its sides have taken.
+    pub(super) fn note_angle(&mut self, solver_bodies: &[Option<SolverBody>]) {
+        if self.joint.kind == JointKind::Hinge && self.joint.limits.is_some() {
+            let angles = self
+                .slots()
+                .map(|slot| slot.and_then(|slot| solver_bodies[slot].as_ref()).map_or(0.0, |side| side.angle));
+            self.angle = self.angle_at(angles.map(Vec2::from_angle)).clamp(-TAU, TAU);
+        }
+    }
+
+    /// The impulse on its second side in the last substep, in the world.
+    pub(super) fn last_impulse(&self, before: &[Option<SolverBody>]) -> Vec2 {
+        let ends = Ends::of(self, before);
+        let [x, y, _, limit, motor] = self.impulses;
+        let (axes, _) = self.centred(self.angle_at(ends.rotations()));
+        let axis = ends.rotations()[0].rotate(axes[0]);
+        -match self.joint.kind {
+            JointKind::Hinge | JointKind::Weld => axis.rotate(Vec2::new(x, y)),
+            JointKind::Slider => axis.rotate(Vec2::new(limit + motor, y)),
+            JointKind::Rope | JointKind::Spring => ends.span().normalize_or_zero() * (limit + motor),
+        }
     }
 
     /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
@@ -147,6 +193,10 @@ impl<'a> Ends<'a> {
             let solver_body = link.slots()[side].and_then(|slot| solver_bodies[slot]);
             (solver_body, solver_body.map_or(end, |solver_body| solver_body.frame.rotation * end))
         }))
+    }
+
+    fn rotations(&self) -> [Vec2; 2] {
+        self.0.map(|(solver_body, _)| solver_body.map_or(Vec2::X, |solver_body| solver_body.frame.rotation * Vec2::X))
     }
 
     fn span(&self) -> Vec2 {

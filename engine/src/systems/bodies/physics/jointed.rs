@@ -112,6 +112,10 @@ pub(super) fn solve(
             pair.iter().map(|contact| manifold_of(contact, [a.frame, b.frame])).collect(),
         );
     }
+    let twist_of = |slot: usize| solver_bodies[slot].as_ref().map(|solver_body| solver_body.twist).unwrap_or_default();
+    let mut pressed =
+        Vec::from_iter(contacts.iter().filter(|contact| contact.closes(twist_of)).flat_map(Contact::bodies));
+    pressed.sort_unstable();
     let mut ground = None;
     let ties = Vec::from_iter(links.iter().map(|link| {
         let [first, second] = link.slots().map(|slot| {
@@ -120,7 +124,8 @@ pub(super) fn solve(
             });
             own.unwrap_or_else(|| *ground.get_or_insert_with(|| world.insert_body(RigidBodyBuilder::fixed())))
         });
-        let tie = world.insert_impulse_joint(first, second, link.twin(pass));
+        let is_pressed = link.slots().iter().flatten().any(|slot| pressed.binary_search(slot).is_ok());
+        let tie = world.insert_impulse_joint(first, second, link.twin(solver_bodies, is_pressed, pass));
         let [x, y, turn, ..] = link.impulses;
         world.impulse_joints.get_mut(tie, false).into_iter().for_each(|twin| twin.impulses = [x, y, turn].into());
         tie

@@ -105,7 +105,10 @@ impl Physics {
             drop(zone);
             plough::solve(&mut solver_bodies, &before, &mut found, &mut taut, (pass, workers));
             zone = workers.timers.zone(Stage::Bodies);
-            taut.iter_mut().for_each(|link| link.force = link.force.max(link.jerk(&before, pass)));
+            for link in &mut taut {
+                link.force = link.force.max(link.jerk(&before, pass));
+                link.note_angle(&solver_bodies);
+            }
             restitution::bounce(&mut solver_bodies, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &solver_bodies), &backs, &found, report);
