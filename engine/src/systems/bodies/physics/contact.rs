@@ -63,6 +63,18 @@ impl Contact {
         self.second.into_iter().chain([self.first])
     }
 
+    /// With its sides swapped, if the second has the lower slot.
+    pub(super) fn in_rising_order(self) -> Self {
+        let Some(second) = self.second.filter(|&second| second < self.first) else { return self };
+        let points = self.points.map(|point| Point { arms: [point.arms[1], point.arms[0]], ..point });
+        Self { first: second, second: Some(self.first), normal: -self.normal, points, ..self }
+    }
+
+    /// What the second side has had of it in the pass.
+    pub(super) fn impulse(&self) -> Vec2 {
+        self.normal.rotate(Vec2::from(self.points[0].total) + Vec2::from(self.points[1].total))
+    }
+
     /// How fast a gap grows, given each body's motion.
     pub(super) fn opening(&self, arms: [Vec2; 2], twist_of: impl Fn(usize) -> Twist) -> f32 {
         (self.second.map_or(Vec2::ZERO, |slot| twist_of(slot).at(arms[1])) - twist_of(self.first).at(arms[0]))

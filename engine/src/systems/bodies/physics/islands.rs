@@ -5,9 +5,9 @@ use siltwater_profiling::Stage;
 
 use super::contact::Contact;
 use super::graph::ConstraintGraph;
-use super::jointed;
 use super::solver::{self, Mover};
 use super::solver_body::SolverBody;
+use super::welds;
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::workers::{Pool, Workers};
 use crate::systems::bodies::joints::Link;
@@ -55,7 +55,7 @@ pub(super) fn solve(
         let seeds = links.iter().flat_map(|link| link.slots()).flatten().collect();
         let is_jointed = reach(seeds, solver_bodies, contacts, links);
         apart.extend(contacts.extract_if(.., |contact| contact.bodies().any(|slot| is_jointed[slot])));
-        jointed::solve(solver_bodies, &mut apart, links, limits);
+        welds::solve(solver_bodies, &mut apart, links, limits);
     }
     let mut sorted = Vec::from_iter(contacts.iter_mut());
     let jobs = batches(&mut sorted, solver_bodies, &workers.pool);

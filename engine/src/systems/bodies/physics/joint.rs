@@ -16,7 +16,7 @@ const PIN_FRICTION: f32 = 0.05;
 /// How hard a motor answers a wrong speed.
 const MOTOR_GAIN: f32 = 1e4;
 /// The most that a motor can press with before contacts give way, as the acceleration of its lighter side in cells a pass².
-const STALL: f32 = 3.0;
+const STALL: f32 = 2.0;
 /// Rapier knows a hinge's angle only within half a turn, so it is shown no limit that is further away than this, in radians.
 const FURTHEST_LIMIT: f32 = 2.0;
 /// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
@@ -65,7 +65,7 @@ impl Link {
     fn motor_force(&self, stated: f32, ends: &Ends, is_pressed: bool, pass: f32) -> f32 {
         let sides = ends.0.iter().filter_map(|(solver_body, _)| solver_body.as_ref());
         let stall = |side: &SolverBody| match self.joint.kind {
-            JointKind::Hinge => side.inertia() / side.form.radius,
+            JointKind::Hinge => side.inertia() / side.radius,
             _ => side.mass,
         };
         let most = sides.map(stall).fold(f32::INFINITY, f32::min) * STALL / (pass * pass);
@@ -142,7 +142,7 @@ impl Link {
         -match self.joint.kind {
             JointKind::Hinge | JointKind::Weld => axis.rotate(Vec2::new(x, y)),
             JointKind::Slider => axis.rotate(Vec2::new(limit + motor, y)),
-            JointKind::Rope | JointKind::Spring => ends.span().normalize_or_zero() * (limit + motor),
+            JointKind::Rope | JointKind::Spring => ends.span().normalize_or_zero() * (x + limit + motor),
         }
     }
 

@@ -25,7 +25,7 @@ const SLOP: f32 = 0.02;
 /// Half the side of the collider that stands for all terrain.
 const EVERYWHERE: f32 = 4e6;
 
-/// A body, or terrain, in rapier's world. Its shape is only a box around it, since the contacts are known.
+/// A body, or terrain, in rapier's world. Its shape only bounds it, since the contacts are known.
 struct RapierBody {
     body: Option<RigidBodyHandle>,
     collider: ColliderHandle,
@@ -35,10 +35,8 @@ struct RapierBody {
 
 impl RapierBody {
     fn new(world: &mut PhysicsWorld, solver_body: Option<SolverBody>) -> Self {
-        let half = solver_body.map_or(Vec2::splat(EVERYWHERE), |solver_body| {
-            solver_body.form.hull.bounds.maxs.max(-solver_body.form.hull.bounds.mins)
-        });
-        let shape = SharedShape::cuboid(half.x, half.y);
+        let shape = solver_body
+            .map_or_else(|| SharedShape::cuboid(EVERYWHERE, EVERYWHERE), |own| SharedShape::ball(own.radius + 1.0));
         let collider = ColliderBuilder::new(shape.clone()).active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
         let Some(solver_body) = solver_body else {
             return Self { body: None, collider: world.colliders.insert(collider), shape, frame: Frame::IDENTITY };
@@ -55,7 +53,7 @@ impl RapierBody {
             .allow_fast_rotation(true)
             .can_sleep(false)
             .build();
-        body.lock_rotations(solver_body.body.properties().locked_rotation, false);
+        body.lock_rotations(solver_body.is_locked, false);
         let (mass, inertia) =
             if solver_body.is_dynamic() { (solver_body.mass, solver_body.inertia()) } else { (1.0, 1.0) };
         body.add_force(solver_body.kick.linear * mass, false);
@@ -96,6 +94,9 @@ pub(super) fn solve(
     links: &mut [&mut Link],
     [pass, fastest]: [f32; 2],
 ) {
+    if contacts.is_empty() && links.is_empty() {
+        return;
+    }
     let nearer = contacts.iter().map(|contact| contact.points[0].gap.min(contact.points[1].gap));
     let integration_parameters = parameters(nearer.fold(0.0, f32::max), fastest, pass);
     let mut world = PhysicsWorld { gravity: Vec2::ZERO, integration_parameters, ..PhysicsWorld::default() };

@@ -26,6 +26,7 @@ mod squeeze;
 mod surface;
 mod terrain;
 mod terrain_contour;
+mod welds;
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};

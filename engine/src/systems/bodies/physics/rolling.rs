@@ -20,7 +20,7 @@ pub(super) fn resist(solver_bodies: &mut [Option<SolverBody>], contacts: &[Conta
                 continue;
             };
             let beneath = other.and_then(|slot| solver_bodies[slot].as_ref()).map_or(0.0, |other| other.twist.angular);
-            let Some(disc) = solver_bodies[slot].as_mut().filter(|disc| !disc.body.properties().locked_rotation) else {
+            let Some(disc) = solver_bodies[slot].as_mut().filter(|disc| !disc.is_locked) else {
                 continue;
             };
             let spin = disc.twist.angular + disc.kick.angular - beneath;

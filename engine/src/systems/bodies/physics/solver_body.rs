@@ -51,6 +51,10 @@ pub(super) struct SolverBody<'a> {
     pub(super) mass: f32,
     /// Its inertia over its mass.
     pub(super) gyration: f32,
+    /// No point of it is further from its centre.
+    pub(super) radius: f32,
+    /// It keeps its angle.
+    pub(super) is_locked: bool,
     /// It takes part in the pass.
     pub(super) is_awake: bool,
     /// The solver has taken it through the pass.
@@ -73,6 +77,8 @@ impl<'a> SolverBody<'a> {
             kick: Twist::default(),
             mass: f32::INFINITY,
             gyration: body.form.inertia / body.form.area,
+            radius: body.form.radius,
+            is_locked: body.properties().locked_rotation,
             is_awake: false,
             is_solved: false,
         };
@@ -110,7 +116,7 @@ impl<'a> SolverBody<'a> {
 
     /// What an impulse at `arm` does to it.
     pub(super) fn answer(&self, arm: Vec2, impulse: Vec2) -> Twist {
-        let turn = if self.body.properties().locked_rotation { 0.0 } else { arm.perp_dot(impulse) };
+        let turn = if self.is_locked { 0.0 } else { arm.perp_dot(impulse) };
         Twist { linear: impulse / self.mass, angular: turn / self.inertia() }
     }
 
