@@ -33,7 +33,7 @@ pub use io::streaming::DiskStore;
 #[cfg(feature = "snapshot")]
 pub use io::streaming::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};
 pub use ops::loose::LooseMatter;
-pub use ops::query::{Filter, Hit, Overlap};
+pub use ops::query::{Filter, Hit, Overlap, Touches};
 pub use siltwater_jobs::{Executor, Inline, Rayon, Task};
 pub use siltwater_kernels::base::settings::Settings;
 pub use siltwater_kernels::cell::Phase;

@@ -139,10 +139,13 @@ fn event(event: Event, world: &World) -> Value {
     if let Some(place) = event.place {
         entry["at"] = json!(place);
     }
-    if let Some(Contact { point, normal, impulse, .. }) = event.contact {
+    if let Some(Contact { point, normal, impulse, force, .. }) = event.contact {
         entry["point"] = json!(point);
         entry["normal"] = json!(normal);
         entry["impulse"] = json!(impulse);
+        if force > 0.0 {
+            entry["force"] = json!(force);
+        }
     }
     entry
 }

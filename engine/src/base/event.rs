@@ -40,6 +40,15 @@ pub enum EventKind {
     Reacted,
     /// Some cells of an explosive have gone off.
     Exploded,
+    /// A character, or a body that [reports blows](crate::BodyProperties::reports_blows), is squeezed from opposite sides by
+    /// five times its weight or more. It comes again whenever the [force](Contact::force) has doubled.
+    Crushed,
+    /// Falling or flying grains hit such a body. It sums up those of one material over four steps.
+    Pelted,
+    /// Grains have closed over such a body.
+    BodyBuried,
+    /// It is out of them again.
+    BodyFreed,
 }
 
 impl EventKind {
@@ -62,6 +71,10 @@ impl EventKind {
             Self::Burnt => "burnt",
             Self::Reacted => "reacted",
             Self::Exploded => "exploded",
+            Self::Crushed => "crushed",
+            Self::Pelted => "pelted",
+            Self::BodyBuried => "body_buried",
+            Self::BodyFreed => "body_freed",
         }
     }
 }
@@ -76,6 +89,8 @@ pub struct Contact {
     pub normal: [f32; 2],
     /// What it takes to stop them closing there, with the bounce. It is zero if neither can stop the other.
     pub impulse: f32,
+    /// What squeezes a body that is [crushed](EventKind::Crushed). It is zero in any other event.
+    pub force: f32,
 }
 
 /// Its numbers are finite.
@@ -95,7 +110,7 @@ pub struct Event {
     pub other: Option<BodyId>,
     /// The fish that it happened to.
     pub fish: Option<FishId>,
-    /// The material that was broken, or has become another.
+    /// The material that was broken, has become another, or pelts.
     pub material: Option<MaterialId>,
     /// What it has become.
     pub product: Option<MaterialId>,
@@ -103,7 +118,7 @@ pub struct Event {
     pub cells: u32,
     /// The middle of what broke it, or a cell of what came loose or changed.
     pub place: Option<[i32; 2]>,
-    /// For [`Touched`](EventKind::Touched) and [`Struck`](EventKind::Struck).
+    /// For a touch, a blow, a crush, and grains that pelt.
     pub contact: Option<Contact>,
     /// The joint that has snapped.
     pub joint: Option<JointId>,

@@ -1,13 +1,13 @@
-//! Grains on a body move in its frame: whenever it has gone a cell aside or down, so do they.
+//! Grains on a body move in its frame: whenever it or its belt has gone a cell aside, or it has gone one down, so do they.
 
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
 use crate::base::gravity::down_at;
-use crate::base::shape::cell_at;
+use crate::base::shape::{cell_at, centre_of};
 use crate::grid::Grid;
 use crate::state::State;
-use crate::systems::bodies::RigidBody;
+use crate::systems::bodies::{Edge, Pose, RigidBody};
 
 /// The open cells that may lie within a load, as under one whose body is sinking.
 const SLACK: usize = 2;
@@ -25,6 +25,8 @@ struct Foot {
     /// The cell over it before the body moved, and how far it has gone since.
     place: IVec2,
     shift: i32,
+    /// How far a sloping belt takes its grains up on that way.
+    lift: i32,
 }
 
 /// The grains that lie on a body, from a cell upwards.
@@ -46,8 +48,9 @@ fn load_from(grid: &Grid, foot: IVec2, down: IVec2) -> impl Iterator<Item = Plac
         .filter_map(|(place, is_load)| is_load.then_some(place))
 }
 
-fn haul(grid: &mut Grid, from: Place, side: IVec2, shift: i32) {
-    let way = (1..=shift.abs()).map(|nth| Place::from(IVec2::from(from) + side * (nth * shift.signum())));
+fn haul(grid: &mut Grid, from: Place, down: IVec2, [shift, lift]: [i32; 2]) {
+    let at = |nth: i32| IVec2::from(from) + down.perp() * (nth * shift.signum()) - down * (lift * nth / shift.abs());
+    let way = (1..=shift.abs()).map(|nth| Place::from(at(nth)));
     let open = way.take_while(|&place| grid.matter_at(place).0.is_open());
     if let Some(to) = open.filter(|&place| grid.covered(place) < Cover::CRUSHING).last() {
         let grain = grid.cell(from);
@@ -76,6 +79,33 @@ impl State {
             if nearby.has_liquid {
                 seep(&mut self.grid, body, down);
             }
+        }
+    }
+
+    /// Hauls the grains on each belt as far as it runs in this pass of the bodies.
+    pub(crate) fn run_belts(&mut self) {
+        let times = [self.steps, self.steps + u64::from(self.passes.body_stride())];
+        for body in self.bodies.iter().filter(|body| body.properties().belt_speed != 0.0 && body.is_awake()) {
+            if body.is_sensor() || !self.grid.may_have_particles(body.bounds(&body.pose, 4.0)) {
+                continue;
+            }
+            let down = IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
+            let rotation = Vec2::from_angle(body.pose.angle);
+            let feet = tops(body, &body.pose, down).map(|edge| {
+                let speed = body.properties().belt_speed * rotation.rotate(edge.normal).dot(down.as_vec2());
+                let [before, after] = times.map(|steps| (steps as f64 * f64::from(speed)).floor() as i64);
+                let shift = (after - before) as i32;
+                let place = cell_over(edge, &body.pose, rotation, down);
+                // Its height in the middle of each column, so that the lifts along it add up to its rise.
+                let [point, normal] = [Vec2::from(body.pose.position) + rotation.rotate(edge.middle), rotation.rotate(edge.normal)];
+                let [downward, side] = [down, down.perp()].map(|way| way.as_vec2());
+                let depth = |columns: i32| {
+                    let aside = (centre_of(place.into()) - point).dot(side) + columns as f32;
+                    (point.dot(downward) - aside * normal.dot(side) / normal.dot(downward) + Cover::BEARING).floor() as i32
+                };
+                Foot { place, shift, lift: depth(0) - depth(shift) }
+            });
+            haul_heaps(&mut self.grid, feet.collect(), down);
         }
     }
 }
@@ -126,18 +156,28 @@ fn seep(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     }
 }
 
+/// The edges that face up in a pose.
+fn tops<'a>(body: &'a RigidBody, pose: &Pose, down: IVec2) -> impl Iterator<Item = &'a Edge> + use<'a> {
+    let rotation = Vec2::from_angle(pose.angle);
+    body.form.fine.edges.iter().filter(move |edge| rotation.rotate(edge.normal).dot(down.as_vec2()) < -0.5)
+}
+
+fn cell_over(edge: &Edge, pose: &Pose, rotation: Vec2, down: IVec2) -> IVec2 {
+    IVec2::from(cell_at(Vec2::from(pose.position) + rotation.rotate(edge.middle) - down.as_vec2() * 0.2))
+}
+
 fn carry(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let Some(before) = body.stamped else { return };
-    let side = down.perp();
     let [old, new] = [before.angle, body.pose.angle].map(Vec2::from_angle);
-    let tops = body.form.fine.edges.iter().filter(|edge| old.rotate(edge.normal).dot(down.as_vec2()) < -0.5);
-    let mut feet = Vec::from_iter(tops.map(|edge| {
-        let over = |position: [f32; 2], rotation: Vec2| {
-            IVec2::from(cell_at(Vec2::from(position) + rotation.rotate(edge.middle) - down.as_vec2() * 0.2))
-        };
-        let place = over(before.position, old);
-        Foot { place, shift: (over(body.pose.position, new) - place).dot(side) }
-    }));
+    let feet = tops(body, &before, down).map(|edge| {
+        let place = cell_over(edge, &before, old, down);
+        Foot { place, shift: (cell_over(edge, &body.pose, new, down) - place).dot(down.perp()), lift: 0 }
+    });
+    haul_heaps(grid, feet.collect(), down);
+}
+
+fn haul_heaps(grid: &mut Grid, mut feet: Vec<Foot>, down: IVec2) {
+    let side = down.perp();
     if feet.iter().all(|foot| foot.shift == 0) {
         return;
     }
@@ -147,10 +187,14 @@ fn carry(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     for heap in feet.chunk_by(|a, b| (b.place - a.place).dot(side) <= 2) {
         let shift = heap[heap.len() / 2].shift;
         if shift != 0 && shift.abs() <= LONGEST_HAUL {
-            let mut grains = Vec::from_iter(heap.iter().flat_map(|foot| load_from(grid, foot.place, down)));
-            grains.sort_unstable_by_key(|&place| (IVec2::from(place).dot(side) * -shift.signum(), place));
-            grains.dedup();
-            grains.into_iter().for_each(|place| haul(grid, place, side, shift));
+            let load_of = |foot: &Foot| {
+                let lift = foot.lift;
+                load_from(grid, foot.place, down).map(move |place| (place, lift))
+            };
+            let mut grains = Vec::from_iter(heap.iter().flat_map(load_of));
+            grains.sort_by_key(|&(place, _)| (IVec2::from(place).dot(side) * -shift.signum(), place));
+            grains.dedup_by_key(|grain| grain.0);
+            grains.into_iter().for_each(|(place, lift)| haul(grid, place, down, [shift, lift]));
         }
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod apply;
 pub(crate) mod blast;
 pub(crate) mod cargo;
 pub(crate) mod carried;
+#[cfg(feature = "rapier")]
 pub(crate) mod characters;
 pub(crate) mod cover;
 pub(crate) mod emitters;
@@ -12,6 +13,7 @@ pub(crate) mod flight;
 pub(crate) mod focus;
 pub(crate) mod forecast;
 pub(crate) mod fracture;
+pub(crate) mod harm;
 pub(crate) mod loose;
 pub(crate) mod paint;
 pub(crate) mod push;

@@ -6,8 +6,10 @@ use siltwater_kernels::base::random::Dice;
 use super::World;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
+use crate::ops::query::Touches;
 use crate::systems::bodies::{
-    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Mask, Pose, RigidBody, Stance, Surroundings, samples,
+    BodyProperties, Buoyancy, BuoyancySample, BuoyancyState, Character, Mask, Pose, RigidBody, Stance, Surroundings,
+    samples,
 };
 
 /// A body, borrowed from its world.
@@ -102,6 +104,17 @@ impl BodyView<'_> {
     /// What holds it up, if it is a character.
     pub fn stance(&self) -> Option<Stance> {
         self.body.walker.map(|walker| walker.stance)
+    }
+
+    /// How it moves, if it is a character.
+    pub fn character(&self) -> Option<Character> {
+        self.body.walker.map(|walker| walker.character)
+    }
+
+    /// All that lies against its outline now.
+    pub fn touches(&self) -> Touches {
+        let _floats = StandardFloats::enter();
+        self.world.state.touches(self.body)
     }
 
     /// The body that it stands on, if it is a character.

@@ -5,17 +5,17 @@ use siltwater_jobs::StandardFloats;
 use super::World;
 use crate::base::error::{Error, Result};
 use crate::base::ids::BodyId;
-use crate::systems::bodies::{Body, Character, Control, Stance, Walker};
+use crate::systems::bodies::{Body, Character, Control, Walker};
 
 /// # Characters
 impl World {
-    /// Adds a dynamic body that [`steer`](World::steer) moves. It stays upright, with its feet towards +y.
+    /// Adds a dynamic body that [`steer`](World::steer) moves. It keeps its feet towards the local gravity.
     ///
     /// It weighs on boats, pushes crates and is thrown by blasts like any other, but liquid and grains pass it.
     /// At a density of 0.9 it floats with its head out.
     pub fn add_character(&mut self, mut body: Body, character: Character) -> Result<BodyId> {
         let _floats = StandardFloats::enter();
-        let walker = Walker { character, steering: [0.0; 2], jumps: false, stance: Stance::Airborne, footing: None };
+        let walker = Walker::new(character);
         walker.check()?;
         if body.traits.control != Control::Dynamic || body.pose.angle != 0.0 {
             return Err(Error::new("a character must be dynamic and upright"));
@@ -26,8 +26,8 @@ impl World {
         Ok(id)
     }
 
-    /// Sets the way that a character goes until further notice, from -1 to 1 along each axis. Up and down count when
-    /// it swims. While `jump` holds, it jumps whenever it stands or has its head out of the liquid.
+    /// Sets the way that a character goes until further notice, from -1 to 1 along each of its own axes. Up and down count
+    /// when it swims, and down drops it through a [one-way](crate::BodyProperties::one_way) body. While `jump` holds, it jumps whenever it stands or has its head out of the liquid.
     pub fn steer(&mut self, id: BodyId, way: impl Into<[f32; 2]>, jump: bool) -> Result<()> {
         let _floats = StandardFloats::enter();
         let way = way.into();

@@ -176,7 +176,7 @@ impl State {
         }
     }
 
-    /// Buoyancy, characters, and then contacts and joints.
+    /// Buoyancy, characters, belts, harm by grains, and then contacts and joints.
     fn step_bodies(&mut self, active_set: &mut ActiveSet, workers: &mut Workers) {
         if self.bodies.slots.is_empty() {
             return;
@@ -189,7 +189,13 @@ impl State {
         }
         self.sense_bodies(|body| body.is_active, workers);
 
-        workers.timed(Stage::Bodies, || self.move_characters());
+        workers.timed(Stage::Bodies, || {
+            self.bodies.survey(&mut self.grid, &self.gravity, &settings);
+            #[cfg(feature = "rapier")]
+            self.move_characters();
+            self.run_belts();
+            self.report_grains();
+        });
         let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
         self.bodies.step(&mut self.grid, laws, self.steps, workers, &mut self.events);
     }

@@ -14,8 +14,8 @@ use crate::grid::{SLEEP_DELAY, rounded};
 use crate::state::State;
 use crate::systems::bodies::physics::{self, Physics};
 use crate::systems::bodies::{
-    Bodies, BodyProperties, Buoyancy, BuoyancySettings, BuoyancyState, CELL_BYTES, Control, FORCES, Form, MOST_BODIES,
-    Mask, Pixel, Pose, RigidBody, Rules, Stance, Thrust, Traits, Walker,
+    Bodies, BodyProperties, Buoyancy, BuoyancySettings, BuoyancyState, CELL_BYTES, Control, FORCES, Form, Gait, Harm,
+    MOST_BODIES, Mask, Pixel, Pose, RigidBody, Rules, Stance, Thrust, Traits, Walker,
 };
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
@@ -54,6 +54,12 @@ records! {
         /// None for a plain body.
         properties: Option<Properties>,
         still_steps: u32,
+        /// The force that crushes it, and whether it is buried.
+        harm: (f32, bool),
+        /// The share of its way that a kinematic body is held back from.
+        stall: f32,
+        /// A character's pace, climb and grace.
+        gait: (f32, f32, u32),
     }
 
     Placement {
@@ -234,7 +240,7 @@ fn restore_properties(stored: &Properties, body: &mut RigidBody) -> Result<()> {
     Ok(())
 }
 
-fn record_walker(Walker { character, steering, jumps, stance, footing }: Walker) -> WalkerRecord {
+fn record_walker(Walker { character, steering, jumps, stance, footing, gait: _ }: Walker) -> WalkerRecord {
     WalkerRecord {
         numbers: named(&character),
         steering,
@@ -251,6 +257,7 @@ fn restore_walker(&WalkerRecord { ref numbers, steering, jumps, stance, footing 
         jumps,
         stance: choice(&STANCES, stance)?,
         footing: footing.map(BodyId::from_bits),
+        gait: Gait::default(),
     };
     walker.check().and(Ok(walker))
 }
@@ -262,6 +269,9 @@ pub(super) fn record_body(body: &RigidBody) -> BodyRecord {
         carried: record_carried(body),
         properties: record_properties(body),
         still_steps: body.still_steps,
+        harm: (body.harm.crush, body.harm.is_buried),
+        stall: body.stall,
+        gait: body.walker.map(|Walker { gait, .. }| (gait.pace, gait.climb, gait.grace)).unwrap_or_default(),
     }
 }
 
@@ -279,6 +289,15 @@ pub(super) fn restore_body(
         restore_properties(properties, &mut body)?;
     }
     body.still_steps = SLEEP_DELAY.min(stored.still_steps);
+    check_range("a crush", &[stored.harm.0], [0.0, FORCES[1]])?;
+    check_range("a stall", &[stored.stall], [0.0, 1.0])?;
+    body.harm = Harm { crush: stored.harm.0, is_buried: stored.harm.1 };
+    body.stall = stored.stall;
+    if let Some(walker) = &mut body.walker {
+        let (pace, climb, grace) = stored.gait;
+        walker.gait = Gait { pace, climb, grace };
+        walker.check()?;
+    }
     Ok(body)
 }
 

@@ -63,6 +63,7 @@ impl Filter {
         Self { except: Some(body), ..self }
     }
 
+    #[cfg(feature = "rapier")]
     pub(crate) fn ahead_of(body: &RigidBody) -> Self {
         let properties = body.properties();
         Self {

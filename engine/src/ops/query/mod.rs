@@ -2,6 +2,7 @@
 
 mod filter;
 mod sweep;
+mod touches;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ use crate::state::State;
 use crate::systems::bodies::RigidBody;
 pub use filter::Filter;
 use sweep::{Square, sweep};
+pub use touches::Touches;
 
 /// A cast goes by stretches of this many cells, or of its own size, until one has a hit.
 const STRETCH: f32 = 4.0;
@@ -57,7 +59,19 @@ impl Obstacle {
 
 impl State {
     pub(crate) fn cast(&self, shape: Shape, way: Vec2, filter: &Filter) -> Option<Hit> {
-        let (from, half, grid) = (Vec2::from(shape.centre), Vec2::from(shape.half), &self.grid);
+        self.cast_turned(shape, Vec2::X, way, filter)
+    }
+
+    /// With the shape turned about its centre.
+    pub(crate) fn cast_turned(&self, shape: Shape, rotation: Vec2, way: Vec2, filter: &Filter) -> Option<Hit> {
+        let (from, grid) = (Vec2::from(shape.centre), &self.grid);
+        let half = rotation.abs() * shape.half[0] + rotation.perp().abs() * shape.half[1];
+        let back = Vec2::new(rotation.x, -rotation.y);
+        let sweep = |square: Square| {
+            let square = Square { centre: back.rotate(square.centre - from), rotation: back.rotate(square.rotation) };
+            let (fraction, normal) = sweep(Shape { centre: [0.0; 2], ..shape }, back.rotate(way), square)?;
+            Some((fraction, rotation.rotate(normal)))
+        };
         let hit = |Obstacle { square, body, material }: Obstacle, (fraction, normal): (f32, Vec2)| {
             let position = (from + way * fraction).into();
             let cell = cell_at(square.centre);
@@ -88,7 +102,7 @@ impl State {
                 Some(Obstacle::cell(place, material))
             });
             for obstacle in cells.chain(bodies.iter().flat_map(|body| Obstacle::pixels_of(body, area))) {
-                match sweep(shape, way, obstacle.square) {
+                match sweep(obstacle.square) {
                     Some(found @ (_, Vec2::ZERO)) if filter.walker.is_none() => return Some(hit(obstacle, found)),
                     Some((fraction, normal))
                         if normal != Vec2::ZERO && first.is_none_or(|first| fraction < first.fraction) =>

@@ -4,6 +4,10 @@ use crate::base::error::{Result, check_range};
 use crate::base::ids::BodyId;
 use crate::base::tuning;
 
+/// In radians.
+#[cfg(feature = "rapier")]
+const SLOPE_TOLERANCE: f32 = 0.04;
+
 siltwater_kernels::tunable! {
     /// How a character moves. Speeds are in cells a step.
     pub struct Character {} {
@@ -15,6 +19,10 @@ siltwater_kernels::tunable! {
         swim_speed: f32 = 0.12, [0, 4];
         /// The highest step that it takes up or down without a jump, in cells.
         step_height: f32 = 3.0, [0, 64];
+        /// The steepest slope that it can stand on, in radians. On a steeper one it slides, and cannot jump.
+        steepest_slope: f32 = 0.87, [0, 1.5];
+        /// The steps for which it can still jump once it has gone over an edge.
+        jump_grace: u32 = 24, [0, 1000];
         /// The friction of its feet, which sets how fast it starts and stops, and how hard it pushes.
         traction: f32 = 4.0, [0, 100];
         /// The most speed that it gains in a step by steering in the air.
@@ -54,15 +62,53 @@ pub(crate) struct Walker {
     pub(crate) stance: Stance,
     /// The body under its feet.
     pub(crate) footing: Option<BodyId>,
+    pub(crate) gait: Gait,
+}
+
+/// What a character keeps from pass to pass.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Gait {
+    /// The speed of its feet.
+    pub(crate) pace: f32,
+    /// The height of the last step that it has yet to pay for with time.
+    pub(crate) climb: f32,
+    /// The steps that are left of its [grace](Character::jump_grace).
+    pub(crate) grace: u32,
 }
 
 impl Walker {
+    /// One that is not steered.
+    pub(crate) fn new(character: Character) -> Self {
+        Self {
+            character,
+            steering: [0.0; 2],
+            jumps: false,
+            stance: Stance::Airborne,
+            footing: None,
+            gait: Gait::default(),
+        }
+    }
+
     pub(crate) fn is_bidden(&self) -> bool {
         self.steering != [0.0; 2] || self.jumps
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         check_range("steering", &self.steering, [-1.0, 1.0])?;
+        check_range("a character's gait", &[self.gait.pace, self.gait.climb], [-100.0, 100.0])?;
         tuning::check(&self.character)
+    }
+}
+
+#[cfg(feature = "rapier")]
+impl Walker {
+    /// Whether it can stand on a face, by the cosine of that face's slope. A slope of pixels is known only so well.
+    pub(crate) fn can_stand(&self, cosine: f32) -> bool {
+        cosine > libm::cosf(self.character.steepest_slope + SLOPE_TOLERANCE)
+    }
+
+    /// Whether it lets itself down through one-way bodies.
+    pub(crate) fn drops(&self) -> bool {
+        self.steering[1] > 0.5
     }
 }

@@ -137,7 +137,7 @@ impl Contour {
         Self::convex((0..DISC_CORNERS).map(corner), true)
     }
 
-    pub(super) fn segments_in(&self, area: Aabb) -> impl Iterator<Item = &Segment> {
+    pub(crate) fn segments_in(&self, area: Aabb) -> impl Iterator<Item = &Segment> {
         let groups = self.segments.chunks(GROUP).zip(&self.groups).filter(move |group| group.1.intersects(&area));
         groups.flat_map(|group| group.0).filter(move |segment| segment.bounds().intersects(&area))
     }

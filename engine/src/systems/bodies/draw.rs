@@ -30,6 +30,7 @@ impl RigidBody {
         // A pass takes a dynamic body through all of its steps at once.
         let ahead = if self.traits.control == Control::Dynamic { steps.next_multiple_of(stride) - steps } else { 0 };
         let lag = ahead as f32 + 1.0 - if fraction > 0.0 { fraction.min(1.0) } else { 0.0 };
+        let lag = lag * (1.0 - self.stall);
         let position = Vec2::from(pose.position) - Vec2::from(pose.velocity) * lag;
         Pose { position: position.into(), angle: pose.angle - pose.spin * lag, ..pose }
     }

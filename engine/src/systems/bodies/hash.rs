@@ -1,7 +1,7 @@
 //! Bodies and joints in a fingerprint.
 
 use super::Bodies;
-use super::character::Walker;
+use super::character::{Gait, Walker};
 use super::describe::{Pose, Traits};
 use super::joints::{Joint, Link};
 use super::rigid_body::RigidBody;
@@ -38,6 +38,7 @@ impl Fingerprint {
         self.add_whole(body.form.digest());
         self.add([x, y, vx, vy, angle, spin, density]);
         self.add(body.pending_impulse);
+        self.add([body.stall, body.harm.crush, body.harm.is_buried.into()]);
         self.add_bytes(&[control as u8, buoyancy.map_or(u8::MAX, |mode| mode as u8)]);
         self.add_tuned(&properties);
         for surface in [properties.friction, properties.restitution] {
@@ -47,11 +48,13 @@ impl Fingerprint {
             self.add_whole(bits);
         }
         self.add_list(body.carried.iter().flat_map(|all| all.iter().copied()), Self::add);
-        self.add_list(body.walker, |print, Walker { character, steering, jumps, stance, footing }| {
+        self.add_list(body.walker, |print, Walker { character, steering, jumps, stance, footing, gait }| {
             print.add_tuned(&character);
             print.add(steering);
             print.add_bytes(&[jumps.into(), stance as u8]);
             print.add_list(footing, Self::add_id);
+            let Gait { pace, climb, grace } = gait;
+            print.add([pace, climb, grace as f32]);
         });
     }
 

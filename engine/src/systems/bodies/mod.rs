@@ -38,14 +38,16 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 pub(crate) use active_set::ActiveSet;
-pub(crate) use character::Walker;
 pub use character::{Character, Stance};
+pub(crate) use character::{Gait, Walker};
+#[cfg(feature = "rapier")]
+pub(crate) use contour::Segment;
 pub(crate) use coupling::samples;
 pub(crate) use cover::Stamps;
 pub use describe::{Body, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Control, Pose};
 pub(crate) use describe::{Traits, wrapped};
 pub(crate) use draw::Moment;
-pub(crate) use form::Form;
+pub(crate) use form::{Edge, Form};
 pub use joints::{Joint, JointKind, JointView};
 pub(crate) use joints::{Joints, Link, MOST_JOINTS, SPRING_DAMPING, SPRING_RATE};
 pub use mask::Mask;
@@ -54,7 +56,7 @@ pub(crate) use outline::Surroundings;
 use physics::Physics;
 pub(crate) use pixel::Pixel;
 pub use properties::BodyProperties;
-pub(crate) use rigid_body::RigidBody;
+pub(crate) use rigid_body::{Harm, RigidBody};
 #[cfg(feature = "snapshot")]
 pub(crate) use rules::Rules;
 use slots::Slots;

@@ -1,5 +1,8 @@
 //! A build without rapier, in which no body is dynamic and nothing collides.
 
+use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::stencil::gravity::Gravity;
+
 #[cfg(feature = "snapshot")]
 use super::Touching;
 use super::describe::Control;
@@ -62,6 +65,8 @@ impl Physics {
 
     #[cfg(feature = "snapshot")]
     pub(crate) fn learn_ground(&mut self, _: &mut Grid, _: Rect) {}
+
+    pub(super) fn survey(&mut self, _: &mut [Option<RigidBody>], _: &mut Grid, _: &Gravity, _: &Settings) {}
 
     pub(super) fn step(
         &mut self,

@@ -29,8 +29,12 @@ siltwater_kernels::tunable! {
         locked_rotation: bool = false, [0, 1];
         /// Whether bodies and matter pass through it. It raises its events all the same, and still lands on the ground.
         sensor: bool = false, [0, 1];
-        /// Whether it raises [`Struck`](crate::EventKind::Struck).
+        /// Whether it raises [`Struck`](crate::EventKind::Struck), and the events of harm that a character does.
         reports_blows: bool = false, [0, 1];
+        /// The speed at which its surface runs round it, as a conveyor's does. Above 0 its top goes towards +x.
+        belt_speed: f32 = 0.0, [-4, 4];
+        /// Whether other bodies meet only its top, and only from above. A character that steers down drops through it.
+        one_way: bool = false, [0, 1];
     }
 }
 

@@ -13,6 +13,14 @@ use super::senses::Senses;
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 
+/// What the host has last been told of a body.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Harm {
+    /// The force that crushes it, or 0.
+    pub(crate) crush: f32,
+    pub(crate) is_buried: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct RigidBody {
     pub(crate) id: BodyId,
@@ -35,6 +43,9 @@ pub(crate) struct RigidBody {
     /// The mass and the inertia of the matter that moves with it in this pass.
     pub(crate) added_mass: [f32; 2],
     pub(crate) walker: Option<Walker>,
+    pub(crate) harm: Harm,
+    /// The share of its way in this pass that a kinematic body is held back from, by a character that it crushes.
+    pub(crate) stall: f32,
     /// Some of it is out of focus. It is worked out at the start of each step.
     pub(crate) is_paused: bool,
     /// This pass looks at it.
@@ -61,6 +72,8 @@ impl RigidBody {
             pending_impulse: [0.0; 3],
             added_mass: [0.0; 2],
             walker: None,
+            harm: Harm::default(),
+            stall: 0.0,
             is_paused: false,
             is_active: true,
             senses: Senses::default(),
@@ -106,6 +119,11 @@ impl RigidBody {
 
     pub(crate) fn properties(&self) -> &BodyProperties {
         &self.traits.properties
+    }
+
+    /// Whether the host is told when it is crushed, pelted or buried.
+    pub(crate) fn reports_harm(&self) -> bool {
+        (self.walker.is_some() || self.properties().reports_blows) && !self.is_sensor()
     }
 
     pub(crate) fn is_sensor(&self) -> bool {

@@ -2,6 +2,8 @@
 
 use glam::Vec2;
 use siltwater_kernels::Laws;
+use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use super::describe::{Control, Pose, wrapped};
@@ -58,6 +60,11 @@ impl Bodies {
         events.extend(crossings);
     }
 
+    /// Reads the terrain near the active bodies, and wakes those that it or the matter around them disturbs.
+    pub(crate) fn survey(&mut self, grid: &mut Grid, gravity: &Gravity, settings: &Settings) {
+        self.physics.survey(&mut self.slots, grid, gravity, settings);
+    }
+
     /// Finds the contacts, and moves the dynamic bodies through one pass.
     pub(crate) fn step(
         &mut self,
@@ -83,10 +90,14 @@ impl Bodies {
     pub(crate) fn move_kinematic(&mut self) {
         let is_moved = |body: &&mut RigidBody| body.traits.control == Control::Kinematic && !body.is_paused;
         for body in self.slots.iter_mut().flatten().filter(is_moved) {
-            let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity))
+            let share = 1.0 - body.stall;
+            let position = (Vec2::from(body.pose.position) + Vec2::from(body.pose.velocity) * share)
                 .clamp(Vec2::splat(-1e6), Vec2::splat(1e6));
-            body.pose =
-                wrapped(Pose { position: position.into(), angle: body.pose.angle + body.pose.spin, ..body.pose });
+            body.pose = wrapped(Pose {
+                position: position.into(),
+                angle: body.pose.angle + body.pose.spin * share,
+                ..body.pose
+            });
         }
     }
 }

@@ -78,7 +78,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
         placement,
         matter,
         carried: by_channel(&climate.carried, nth),
-        still_steps: 0,
+        ..BodyRecord::default()
     });
     rest.put(&bodies::Record { settings, slots, bodies: bodies.collect(), vacant, vacated, growing, thrusts, cache })?;
     ensure(fittings.is_empty(), "a body is missing")?;
@@ -118,9 +118,15 @@ pub(super) fn parcel(bytes: &[u8], version: u32) -> Result<ParcelRecord> {
     let (old, rest): (records::Parcel, &[u8]) = postcard::take_from_bytes(bytes).map_err(damaged)?;
     let (fields, carried): (FieldsRecord, records::Carried) =
         if version >= 4 { postcard::from_bytes(rest).map_err(damaged)? } else { Default::default() };
-    let bodies = old.bodies.into_iter().enumerate().map(|(nth, (placement, matter, (_, properties), still_steps))| {
-        BodyRecord { placement, matter, carried: by_channel(&carried, nth), properties: Some(properties), still_steps }
-    });
+    let bodies =
+        old.bodies.into_iter().enumerate().map(|(nth, (placement, matter, (_, properties), still_steps))| BodyRecord {
+            placement,
+            matter,
+            carried: by_channel(&carried, nth),
+            properties: Some(properties),
+            still_steps,
+            ..BodyRecord::default()
+        });
     Ok(ParcelRecord {
         chunk: old.chunk,
         fields: renumbered(fields),

@@ -113,7 +113,7 @@ fn weigh(grips: &mut [Grip], own: &SolverBody, (bed, grid, rules): (&SolidCells,
         let share = grip.count.min(speed.max(1.0)) / speed.max(1.0);
         let has_no_room = is_jammed(cell_at(edge - grip.normal * JAM_DEPTH));
         // A character that sank into each step of a dune would never get up it.
-        let treads = own.body.walker.is_some() && grip.normal.y > 0.5;
+        let treads = own.body.walker.is_some() && grip.normal.dot(down) > 0.5;
         grip.most = if has_no_room || treads {
             f32::INFINITY
         } else {

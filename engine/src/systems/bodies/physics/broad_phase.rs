@@ -14,6 +14,7 @@ use super::contact::{Contact, TOUCHING_GAPS};
 use super::graph::ConstraintGraph;
 use super::narrow_phase::Meeting;
 use super::solver_body::SolverBody;
+use super::surface::passes_one_way;
 use super::terrain::Ground;
 use crate::base::workers::Workers;
 use crate::grid::Grid;
@@ -141,7 +142,14 @@ impl Wave<'_> {
             let Some(other) = self.solver_bodies[near].as_ref().filter(is_met) else { continue };
             let (slots, pair) = if slot < near { ([slot, near], [own, other]) } else { ([near, slot], [other, own]) };
             let known = found.contacts.len();
-            let gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
+            let mut gap = Meeting::of_bodies(slots, pair, &mut found.contacts);
+            if pair.iter().any(|side| side.body.properties().one_way) {
+                found.contacts.extract_if(known.., |contact| passes_one_way(contact, pair)).for_each(drop);
+                gap = found.contacts[known..]
+                    .iter()
+                    .flat_map(|contact| contact.points)
+                    .fold(f32::MAX, |gap, point| gap.min(point.gap));
+            }
             found.note((slots[0], Some(slots[1])), (pair[0], Some(pair[1])), (known, gap), (grid, rules));
             if other.is_dynamic() && !other.is_awake {
                 let twist_of = |of: usize| if of == slot { own.twist.plus(own.kick, 1.0) } else { other.twist };

@@ -4,6 +4,7 @@ mod bed;
 mod blow;
 mod broad_phase;
 mod contact;
+mod crush;
 mod dispatcher;
 mod graph;
 mod islands;
@@ -15,6 +16,7 @@ mod pairs;
 mod plough;
 #[cfg(feature = "snapshot")]
 mod record;
+mod resolve;
 mod restitution;
 mod rolling;
 #[cfg(feature = "snapshot")]
@@ -29,10 +31,12 @@ mod terrain_contour;
 mod welds;
 
 use glam::Vec2;
+use rapier2d::parry::bounding_volume::Aabb;
 use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
+use super::contour::Segment;
 use super::describe::{Control, Pose, wrapped};
 use super::hull;
 use super::joints::Link;
@@ -47,6 +51,7 @@ use crate::base::workers::Workers;
 use crate::grid::{Grid, SLEEP_DELAY};
 use broad_phase::Found;
 use pairs::Pairs;
+use resolve::Resolved;
 use solver_body::{EXTRACTION, SolverBody, Twist};
 use terrain::{Ground, LONGEST_OVERHANG, SolidCells};
 use terrain_contour::CONTEXT;
@@ -70,6 +75,11 @@ impl Physics {
         self.pairs.0.iter_mut().flat_map(|pair| &mut pair.loads).flat_map(|load| &mut load.impulse)
     }
 
+    /// Adds the segments of hard terrain in an area near an active body. Both are seen from `origin`.
+    pub(crate) fn terrain_in(&self, grid: &Grid, area: Aabb, origin: Vec2, segments: &mut Vec<Segment>) {
+        self.ground.segments_in(grid, area, origin, segments);
+    }
+
     pub(super) fn step(
         &mut self,
         slots: &mut [Option<RigidBody>],
@@ -79,7 +89,6 @@ impl Physics {
         workers: &mut Workers,
         report: &mut impl FnMut(Event),
     ) {
-        workers.timed(Stage::Bodies, || self.wake_the_disturbed(slots, grid, gravity, settings));
         let is_there = |id: BodyId| slots[id.index as usize].as_ref().is_some_and(|body| body.id == id);
         if !slots.iter().flatten().any(RigidBody::is_awake) && self.pairs.0.iter().all(|pair| pair.ids().all(is_there))
         {
@@ -95,31 +104,24 @@ impl Physics {
             solver_bodies[slot].is_some_and(|solver_body| solver_body.is_awake && solver_body.is_dynamic())
         };
         let mut taut = Vec::from_iter(links.iter_mut().filter(|link| link.slots().into_iter().flatten().any(is_moved)));
+        let mut resolved = Resolved::default();
         if !found.contacts.is_empty() || !taut.is_empty() {
             self.pairs.recall(slots, &backs, &mut found.contacts);
-            rolling::resist(&mut solver_bodies, &found.contacts, pass);
-            squeeze::brace(&mut solver_bodies, &found.contacts);
-            taut.iter()
-                .filter(|link| link.joint.kind.has_length())
-                .for_each(|link| link.resist_swing(&mut solver_bodies, pass));
-            let before = solver_bodies.clone();
             drop(zone);
-            plough::solve(&mut solver_bodies, &before, &mut found, &mut taut, (pass, workers));
+            resolved = resolve::resolve(&mut solver_bodies, &mut found, &mut taut, (pass, workers));
             zone = workers.timers.zone(Stage::Bodies);
-            for link in &mut taut {
-                link.force = link.force.max(link.jerk(&before, pass));
-                link.note_angle(&solver_bodies);
-            }
-            restitution::bounce(&mut solver_bodies, &before, &found.contacts, pass);
         }
         let parted = self.pairs.update((slots, &solver_bodies), &backs, &found, report);
         let awake = solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| {
             Some((slot, *solver_body.as_ref().filter(|solver_body| solver_body.is_awake)?))
         });
-        for (slot, pose) in
-            Vec::from_iter(awake.map(|(slot, solver_body)| (slot, self.finish(solver_body, grid, settings))))
-        {
+        let poses = Vec::from_iter(awake.map(|(slot, solver_body)| (slot, self.finish(solver_body, grid, settings))));
+        for (slot, pose) in poses {
             slots[slot].iter_mut().for_each(|body| arrive(body, pose, settings));
+        }
+        crush::report(slots, &resolved.squeezes, pass, report);
+        for (slot, stall) in resolved.stalls {
+            slots[slot].iter_mut().for_each(|press| press.stall = stall);
         }
         for id in parted.iter().flat_map(|pair| pair.ids()) {
             slots[id.index as usize].iter_mut().filter(|body| body.resting_under.is_some()).for_each(RigidBody::wake);
@@ -182,7 +184,7 @@ impl Physics {
     }
 
     /// Reads the terrain near the active bodies, and wakes those that a change of it, or of the matter around them, can affect.
-    fn wake_the_disturbed(
+    pub(super) fn survey(
         &mut self,
         slots: &mut [Option<RigidBody>],
         grid: &mut Grid,
@@ -222,6 +224,10 @@ impl Physics {
             solver_body.frame.translation = Vec2::from(solver_body.body.pose.position) + way * clear;
             solver_body.angle = solver_body.body.pose.angle;
             solver_body.twist.linear -= inward * solver_body.twist.linear.dot(inward).max(0.0);
+            // One that cannot move at all is wedged, and must not gather speed.
+            if clear == 0.0 {
+                solver_body.twist = Twist::default();
+            }
         }
     }
 
@@ -239,14 +245,16 @@ impl Physics {
 
 /// Ends the pass of a body that took part in it. Only a dynamic one takes the `pose`.
 fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
+    let is_belt = body.properties().belt_speed != 0.0;
     if body.traits.control != Control::Dynamic {
-        body.still_steps = u32::from(body.pose.velocity == [0.0; 2] && body.pose.spin == 0.0);
+        body.still_steps = u32::from(body.pose.velocity == [0.0; 2] && body.pose.spin == 0.0 && !is_belt);
+        body.stall = 0.0;
         return;
     }
     let pose = if pose.check().is_ok() { pose } else { Pose { velocity: [0.0; 2], spin: 0.0, ..body.pose } };
     let shift = Vec2::from(pose.position).distance(body.pose.position.into()) / pass_length(settings);
     let speed = Vec2::from(pose.velocity).length().max(pose.spin.abs() * body.form.radius).max(shift);
-    if body.resting_under.is_some() || speed > settings.sleep_speed {
+    if body.resting_under.is_some() || speed > settings.sleep_speed || is_belt {
         body.wake();
     } else {
         // A speed that stays so much lower for a shorter time bounds its acceleration as well. A floater has its pool to wait for.

@@ -5,7 +5,7 @@
 
 use glam::Vec2;
 
-use super::contact::Contact;
+use super::broad_phase::Found;
 use super::solver_body::{SolverBody, Twist};
 
 /// A squeezed body is lighter than what squeezes it by this factor at most.
@@ -24,7 +24,8 @@ struct Face {
     side: usize,
 }
 
-pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contact]) {
+/// It also tells each blow what stands behind its two sides.
+pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], Found { contacts, encounters, .. }: &mut Found) {
     let mass_of = |slot: Option<usize>| {
         slot.and_then(|slot| solver_bodies[slot]).map_or(f32::INFINITY, |solver_body| solver_body.mass)
     };
@@ -32,10 +33,12 @@ pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contac
     // For each side, the greatest mass that stands behind it.
     let mut backing = Vec::new();
     let mut faces = Vec::new();
+    let mut pairs = Vec::new();
     for contact in contacts
         .iter()
         .filter(|contact| contact.closes(twist_of) || contact.points.iter().any(|point| point.impulse[0] > 0.0))
     {
+        pairs.push(contact.slots());
         for (slot, outward) in [(Some(contact.first), contact.normal), (contact.second, -contact.normal)] {
             let face = slot.map(|slot| Face { slot, outward, side: backing.len() });
             faces.extend(face.filter(|_| mass_of(slot).is_finite()));
@@ -56,6 +59,13 @@ pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], contacts: &[Contac
         }
         if !grows {
             break;
+        }
+    }
+    for encounter in encounters {
+        if let Some(blow) = encounter.blow.as_mut().filter(|blow| blow.is_hard) {
+            let own = pairs.partition_point(|&slots| slots < encounter.slots)
+                ..pairs.partition_point(|&slots| slots <= encounter.slots);
+            blow.back([0, 1].map(|side| own.clone().map(|nth| backing[2 * nth + side]).fold(0.0, f32::max)));
         }
     }
     for [face, opposite] in opposites {

@@ -104,12 +104,17 @@ impl<'a, 'b> Merged<'a, 'b> {
         groups.sort_unstable();
         for group in groups.chunk_by(|a, b| a[0] == b[0]) {
             let root = group[0][0];
-            let Some(first) = apart[root].filter(SolverBody::is_dynamic) else { continue };
+            let Some(first) = apart[root] else { continue };
+            let others = group.iter().filter_map(|member| apart[member[1]]);
+            let reach = |own: SolverBody| own.frame.translation.distance(first.frame.translation) + own.radius;
+            let radius = others.clone().map(reach).fold(first.radius, f32::max);
             // A root that is a branch itself is welded to the world.
             whole[root] = Some(if group.contains(&[root; 2]) {
-                SolverBody { mass: f32::INFINITY, twist: Twist::default(), kick: Twist::default(), ..first }
+                SolverBody { mass: f32::INFINITY, twist: Twist::default(), kick: Twist::default(), radius, ..first }
+            } else if first.is_dynamic() {
+                compound(&Vec::from_iter([first].into_iter().chain(others)))
             } else {
-                compound(&Vec::from_iter([first].into_iter().chain(group.iter().filter_map(|member| apart[member[1]]))))
+                SolverBody { radius, ..first }
             });
         }
         Self { apart, whole, roots }
