@@ -16,6 +16,13 @@ const ADDED_MASS: f32 = 5.0;
 /// pressure, where it must also stand in for the liquid's resistance.
 const DRAG: [f32; 2] = [0.25, 2.0];
 
+/// Liquid between an edge and terrain must be squeezed out sideways (squeeze-film damping). These are its added mass in cells,
+/// and its drag in cells a step. Without them a light body over a film is tossed up by its pressure for ever.
+const FILM_MASS: f32 = 20.0;
+const FILM_DAMPING: f32 = 4.0;
+/// A thinner film counts in proportion.
+const THINNEST_FILM: f32 = 0.2;
+
 /// The added mass resists any change from the body's recent motion, and forgets that at the last rate. Without this a body
 /// would ring with the sound of its pool. Each pair is for no [risk of a hum](risk_of_hum), and for the greatest.
 const STEADYING: [f32; 2] = [0.4, 1.0];
@@ -231,6 +238,15 @@ impl<'a> Reading<'a> {
             angular_drag += cargo * touch.arm.length_squared();
             let wet_mass =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
+            if touch.is_over_film && mode == Buoyancy::Pressure {
+                let film = (self.wetness(touch) / THINNEST_FILM).min(1.0) * touch.liquid.density * edge.length;
+                let closing = body.pose.velocity_at(touch.arm).dot(touch.normal);
+                drag.add(touch.arm, touch.normal * (-FILM_DAMPING * film * closing));
+                // Counting the damping as mass makes it implicit.
+                let film_mass = film * (FILM_MASS + FILM_DAMPING * self.world.pass);
+                added_mass += edge.normal.abs() * film_mass;
+                added_inertia += film_mass * edge.middle.perp_dot(edge.normal).powi(2);
+            }
             // Grains on it move with it too. A light hull would else ring under them with the sound of its pool.
             added_mass += edge.normal.abs() * (ADDED_MASS * wet_mass + carried);
             added_inertia += (ADDED_MASS * wet_mass + carried) * edge.middle.perp_dot(edge.normal).powi(2);

@@ -17,6 +17,9 @@ use crate::grid::{ChunkRef, Grid, Pockets};
 /// How far out the liquid's own velocity is read, in cells. Nearer in, it moves with the body.
 const CURRENT_DISTANCE: f32 = 2.0;
 
+/// How far out terrain makes a film of the liquid beside an edge.
+const FILM_REACHES: [f32; 2] = [0.55, 1.55];
+
 /// A cell with more cover holds too little liquid to read.
 const MOST_COVERED: f32 = 0.97;
 
@@ -174,8 +177,12 @@ impl<'a> Surroundings<'a> {
             let near = centre + arm + normal * 0.05;
             let is_another = |open: &Open| centre_of(cell_at(near)) != open.centre;
             let displaced = open.filter(is_another).and_then(|_| self.beside_body(near, pull, MOST_COVERED));
-            let flow = || self.current(centre + arm + normal * CURRENT_DISTANCE).or_else(|| self.current(outside));
-            let current = if liquid.wet > 0.0 { flow().unwrap_or_default() } else { Vec2::ZERO };
+            let far = (liquid.wet > 0.0).then(|| self.current(centre + arm + normal * CURRENT_DISTANCE)).flatten();
+            let close = || (liquid.wet > 0.0).then(|| self.current(outside)).flatten();
+            let current = far.or_else(close).unwrap_or_default();
+            let is_ground = |out: f32| self.grid.matter_at(cell_at(centre + arm + normal * out)).0.is_fixed();
+            let is_over_film =
+                far.is_none() && (open.is_none() || liquid.wet > 0.0) && FILM_REACHES.into_iter().any(is_ground);
             Touch {
                 arm,
                 normal,
@@ -184,6 +191,7 @@ impl<'a> Surroundings<'a> {
                 pressing: displaced.unwrap_or(liquid),
                 current,
                 burden: resting.map_or(0.0, |cell| cell.pressure),
+                is_over_film,
             }
         }));
         for pocket in self.pockets.near(self.grid, body.bounds(&body.pose, 2.0)) {

@@ -31,6 +31,8 @@ pub(super) struct Touch {
     pub(super) current: Vec2,
     /// The pressure of grains that rest on it.
     pub(super) burden: f32,
+    /// Terrain lies so near that any liquid between is a film.
+    pub(super) is_over_film: bool,
 }
 
 impl Open {
