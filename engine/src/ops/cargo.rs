@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
+use super::floaters;
 use crate::base::gravity::down_at;
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::Grid;
@@ -76,6 +77,12 @@ impl State {
                 carry(&mut self.grid, body, down);
                 lower(&mut self.grid, body, down);
             }
+            if nearby.has_liquid && nearby.has_loose {
+                let is_light = |material: u8| {
+                    self.materials.table[usize::from(material)].density < body.state.liquid_density.max(1.0)
+                };
+                floaters::shove(&mut self.grid, body, down, is_light);
+            }
             if nearby.has_liquid {
                 seep(&mut self.grid, body, down);
             }
@@ -97,11 +104,13 @@ impl State {
                 let shift = (after - before) as i32;
                 let place = cell_over(edge, &body.pose, rotation, down);
                 // Its height in the middle of each column, so that the lifts along it add up to its rise.
-                let [point, normal] = [Vec2::from(body.pose.position) + rotation.rotate(edge.middle), rotation.rotate(edge.normal)];
+                let [point, normal] =
+                    [Vec2::from(body.pose.position) + rotation.rotate(edge.middle), rotation.rotate(edge.normal)];
                 let [downward, side] = [down, down.perp()].map(|way| way.as_vec2());
                 let depth = |columns: i32| {
                     let aside = (centre_of(place.into()) - point).dot(side) + columns as f32;
-                    (point.dot(downward) - aside * normal.dot(side) / normal.dot(downward) + Cover::BEARING).floor() as i32
+                    (point.dot(downward) - aside * normal.dot(side) / normal.dot(downward) + Cover::BEARING).floor()
+                        as i32
                 };
                 Foot { place, shift, lift: depth(0) - depth(shift) }
             });

@@ -10,6 +10,7 @@ pub(crate) mod characters;
 pub(crate) mod cover;
 pub(crate) mod emitters;
 pub(crate) mod flight;
+pub(crate) mod floaters;
 pub(crate) mod focus;
 pub(crate) mod forecast;
 pub(crate) mod fracture;
