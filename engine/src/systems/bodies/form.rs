@@ -105,8 +105,7 @@ impl Form {
         let density = (mass / area) as f32;
         let centre = middle.as_vec2();
         let disc = disc_radius(mask.size(), &runs, centre);
-        let of_pixels = ((second / mass - middle.length_squared() + 1.0 / 6.0) * area) as f32;
-        let inertia = disc.map_or(of_pixels, |radius| 0.5 * radius * radius * area as f32);
+        let inertia = ((second / mass - middle.length_squared() + 1.0 / 6.0) * area) as f32;
         let (edges, loops) = trace(&mask, &runs, centre);
         let counts = (UVec2::from(mask.size()) / settings.sample_resolution)
             .max(UVec2::splat(settings.min_samples))

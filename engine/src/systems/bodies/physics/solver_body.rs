@@ -49,7 +49,7 @@ pub(super) struct SolverBody<'a> {
     pub(super) kick: Twist,
     /// Infinite unless the body is dynamic and in focus.
     pub(super) mass: f32,
-    /// Its inertia over its mass.
+    /// Its inertia over its mass. A disc has that of a true one, or a small one would roll too slowly.
     pub(super) gyration: f32,
     /// No point of it is further from its centre.
     pub(super) radius: f32,
@@ -76,7 +76,7 @@ impl<'a> SolverBody<'a> {
             twist,
             kick: Twist::default(),
             mass: f32::INFINITY,
-            gyration: body.form.inertia / body.form.area,
+            gyration: body.form.disc.map_or(body.form.inertia / body.form.area, |radius| 0.5 * radius * radius),
             radius: body.form.radius,
             is_locked: body.properties().locked_rotation,
             is_awake: false,
