@@ -22,6 +22,9 @@ const FILM_MASS: f32 = 20.0;
 const FILM_DAMPING: f32 = 4.0;
 /// A thinner film counts in proportion.
 const THINNEST_FILM: f32 = 0.2;
+/// It counts in full up to the first draft, in cells, and not at all from the second. Deeper liquid flows in freely, and
+/// would else hold a buoyant body to the bed.
+const FILM_DRAFTS: [f32; 2] = [2.0, 3.0];
 
 /// The added mass resists any change from the body's recent motion, and forgets that at the last rate. Without this a body
 /// would ring with the sound of its pool. Each pair is for no [risk of a hum](risk_of_hum), and for the greatest.
@@ -208,6 +211,13 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// From 1 for a body that only stands in a film, to 0 for one that is deep in the liquid or nearly covered by it.
+    fn shallowness(&self, submerged: f32) -> f32 {
+        let height = 2.0 * self.senses.touches.iter().map(|touch| touch.arm.dot(self.down)).fold(0.0, f32::max);
+        let [shallow, deep] = FILM_DRAFTS;
+        ((deep - submerged * height) / (deep - shallow)).min(4.0 * (1.0 - submerged)).clamp(0.0, 1.0)
+    }
+
     /// With its added mass and added inertia.
     fn state(&self) -> (BuoyancyState, [f32; 2]) {
         let body = self.body;
@@ -227,6 +237,8 @@ impl<'a> Reading<'a> {
         let mut wetted = Vec2::ZERO;
         let mut drag_coefficient = 0.0;
         let mut angular_drag = 0.0;
+        let has_film = mode == Buoyancy::Pressure && self.senses.touches.iter().any(|touch| touch.is_over_film);
+        let shallowness = if has_film { self.shallowness(state.submerged_fraction) } else { 0.0 };
         let is_felt = |touch: &Touch| (touch.burden != 0.0 || touch.liquid.wet > 0.0) && !body.is_sensor();
         for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|(touch, _)| is_felt(touch)) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
@@ -238,8 +250,9 @@ impl<'a> Reading<'a> {
             angular_drag += cargo * touch.arm.length_squared();
             let wet_mass =
                 if mode == Buoyancy::None { 0.0 } else { self.wetness(touch) * touch.liquid.density * edge.length };
-            if touch.is_over_film && mode == Buoyancy::Pressure {
-                let film = (self.wetness(touch) / THINNEST_FILM).min(1.0) * touch.liquid.density * edge.length;
+            if touch.is_over_film && shallowness > 0.0 {
+                let film =
+                    (self.wetness(touch) / THINNEST_FILM).min(1.0) * shallowness * touch.liquid.density * edge.length;
                 let closing = body.pose.velocity_at(touch.arm).dot(touch.normal);
                 drag.add(touch.arm, touch.normal * (-FILM_DAMPING * film * closing));
                 // Counting the damping as mass makes it implicit.
