@@ -6,6 +6,7 @@ use glam::Vec2;
 use rapier2d::prelude::{
     GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
 };
+use siltwater_kernels::base::settings::FASTEST_BODY;
 
 use super::solver_body::SolverBody;
 use crate::systems::bodies::joints::{JointKind, Link};
@@ -72,6 +73,14 @@ impl Link {
         if is_pressed || stated >= FORCES[1] { stated.min(most) } else { stated }
     }
 
+    /// The speed at which its motor would take the furthest point of a side to the greatest speed of a body.
+    fn fastest_motor(&self, ends: &Ends) -> f32 {
+        let sides = ends.0.iter().filter_map(|(solver_body, _)| solver_body.as_ref());
+        let own =
+            |side: &SolverBody| FASTEST_BODY / if self.joint.kind == JointKind::Hinge { side.radius } else { 1.0 };
+        sides.map(own).sum()
+    }
+
     pub(super) fn twin(&self, solver_bodies: &[Option<SolverBody>], is_pressed: bool, pass: f32) -> GenericJoint {
         let ends = Ends::of(self, solver_bodies);
         let (joint, axis) = (&self.joint, self.axis());
@@ -92,6 +101,7 @@ impl Link {
         limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
         let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
         let most = self.motor_force(most, &ends, is_pressed, pass);
+        let speed = speed.abs().min(self.fastest_motor(&ends)).copysign(speed);
         match joint.kind {
             JointKind::Spring if stiffness + damping > 0.0 => {
                 twin.set_motor_position(axis, length, stiffness * pass * pass, damping * pass);
