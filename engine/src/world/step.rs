@@ -176,7 +176,7 @@ impl State {
         }
     }
 
-    /// Buoyancy, characters, belts, harm by grains, and then contacts and joints.
+    /// Harm by grains, buoyancy, characters, belts, and then contacts and joints.
     fn step_bodies(&mut self, active_set: &mut ActiveSet, workers: &mut Workers) {
         if self.bodies.slots.is_empty() {
             return;
@@ -184,6 +184,8 @@ impl State {
         let settings = self.body_settings();
         let has_active = workers.timed(Stage::Bodies, || active_set.update(&mut self.bodies, &self.grid, &settings));
         let has_lost = std::mem::take(&mut self.bodies.has_lost);
+        // Flying grains wake no body before they hit it.
+        workers.timed(Stage::Bodies, || self.report_grains());
         if !has_active && !has_lost {
             return;
         }
@@ -194,7 +196,6 @@ impl State {
             #[cfg(feature = "rapier")]
             self.move_characters();
             self.run_belts();
-            self.report_grains();
         });
         let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
         self.bodies.step(&mut self.grid, laws, self.steps, workers, &mut self.events);
