@@ -267,6 +267,26 @@
 #define SILT_EVENT_EXPLODED 15
 
 /**
+ * A character, or a body that reports blows, is squeezed with `force`.
+ */
+#define SILT_EVENT_CRUSHED 16
+
+/**
+ * Falling or flying grains hit such a body.
+ */
+#define SILT_EVENT_PELTED 17
+
+/**
+ * Grains have closed over such a body.
+ */
+#define SILT_EVENT_BODY_BURIED 18
+
+/**
+ * It is out of them again.
+ */
+#define SILT_EVENT_BODY_FREED 19
+
+/**
  * The fastest lanes that the processor has.
  */
 #define SILT_LANES_AUTO 0
@@ -499,6 +519,18 @@ typedef struct SiltSample {
 } SiltSample;
 
 /**
+ * A material or another body that lies against a body. The one that does not apply is SILT_NO_ID.
+ */
+typedef struct SiltTouch {
+  uint64_t material;
+  uint64_t body;
+  /**
+   * The share of the outline that a material lies against.
+   */
+  float share;
+} SiltTouch;
+
+/**
  * A joint's id, its kind and its bodies. SILT_NO_ID stands for the world.
  */
 typedef struct SiltJointEntry {
@@ -674,6 +706,10 @@ typedef struct SiltEvent {
   bool has_contact;
   int32_t place[2];
   struct SiltContact contact;
+  /**
+   * What crushes a body.
+   */
+  float force;
 } SiltEvent;
 
 /**
@@ -1026,6 +1062,17 @@ bool silt_body_pixels(const struct SiltWorld *world,
 bool silt_body_samples(const struct SiltWorld *world,
                        uint64_t id,
                        struct SiltSample *samples,
+                       size_t capacity,
+                       size_t *count);
+
+/**
+ * Lists all that lies against its outline, and gives the highest temperature of that, and whether liquid covers its top.
+ */
+bool silt_body_touches(const struct SiltWorld *world,
+                       uint64_t id,
+                       float *hottest,
+                       bool *is_head_under,
+                       struct SiltTouch *touches,
                        size_t capacity,
                        size_t *count);
 
@@ -1622,6 +1669,19 @@ bool silt_properties(const struct SiltWorld *world, uint64_t id, struct SiltProp
 bool silt_set_properties(struct SiltWorld *world, uint64_t id, struct SiltProperties properties);
 
 /**
+ * Reads a number or a switch of a body's properties by its name in scenes, such as `belt_speed` or `one_way`.
+ */
+bool silt_property_get(const struct SiltWorld *world,
+                       uint64_t id,
+                       const char *name,
+                       double *value);
+
+/**
+ * Sets it.
+ */
+bool silt_property_set(struct SiltWorld *world, uint64_t id, const char *name, double value);
+
+/**
  * Changes a dynamic body's momentum by (x, y) at once, at a point of the world.
  */
 bool silt_apply_impulse(struct SiltWorld *world,
@@ -1668,6 +1728,19 @@ bool silt_add_character(struct SiltWorld *world,
  * Changes how a character moves.
  */
 bool silt_set_character(struct SiltWorld *world, uint64_t id, struct SiltCharacter character);
+
+/**
+ * Reads any number of a character by its name in scenes, such as `steepest_slope` or `jump_grace`.
+ */
+bool silt_character_get(const struct SiltWorld *world,
+                        uint64_t id,
+                        const char *name,
+                        double *value);
+
+/**
+ * Sets it.
+ */
+bool silt_character_set(struct SiltWorld *world, uint64_t id, const char *name, double value);
 
 /**
  * Sets the way that a character goes until further notice, from -1 to 1 along each axis, and whether it jumps when it can.

@@ -34,6 +34,15 @@ pub struct SiltJointEntry {
     bodies: [u64; 2],
 }
 
+/// A material or another body that lies against a body. The one that does not apply is SILT_NO_ID.
+#[repr(C)]
+pub struct SiltTouch {
+    material: u64,
+    body: u64,
+    /// The share of the outline that a material lies against.
+    share: f32,
+}
+
 fn body_of(world: &SiltWorld, id: u64) -> Result<BodyView<'_>> {
     Ok(world.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?)
 }
@@ -85,6 +94,27 @@ pub unsafe extern "C" fn silt_body_samples(
             SiltSample { local_offset, position, surface_distance, liquid_density, is_submerged }
         };
         list(body_of(borrow(world)?, id)?.samples().into_iter().map(one), samples, capacity, count)?;
+    }
+}
+
+/// Lists all that lies against its outline, and gives the highest temperature of that, and whether liquid covers its top.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_body_touches(
+    world: *const SiltWorld,
+    id: u64,
+    hottest: *mut f32,
+    is_head_under: *mut bool,
+    touches: *mut SiltTouch,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let own = body_of(borrow(world)?, id)?.touches();
+        out(hottest)?.write(own.hottest);
+        out(is_head_under)?.write(own.is_head_under);
+        let materials = own.materials.iter().map(|&(material, share)| SiltTouch { material: material.index().into(), body: SILT_NO_ID, share });
+        let bodies = own.bodies.iter().map(|body| SiltTouch { material: SILT_NO_ID, body: body.to_bits(), share: 0.0 });
+        list(materials.chain(bodies), touches, capacity, count)?;
     }
 }
 

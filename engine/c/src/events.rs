@@ -38,6 +38,14 @@ pub const SILT_EVENT_BURNT: u32 = 13;
 pub const SILT_EVENT_REACTED: u32 = 14;
 /// An explosive has gone off.
 pub const SILT_EVENT_EXPLODED: u32 = 15;
+/// A character, or a body that reports blows, is squeezed with `force`.
+pub const SILT_EVENT_CRUSHED: u32 = 16;
+/// Falling or flying grains hit such a body.
+pub const SILT_EVENT_PELTED: u32 = 17;
+/// Grains have closed over such a body.
+pub const SILT_EVENT_BODY_BURIED: u32 = 18;
+/// It is out of them again.
+pub const SILT_EVENT_BODY_FREED: u32 = 19;
 
 /// All about one event. An id or a material that does not apply is SILT_NO_ID. Ignore kinds that you do not know.
 #[repr(C)]
@@ -59,6 +67,8 @@ pub struct SiltEvent {
     has_contact: bool,
     place: [i32; 2],
     contact: SiltContact,
+    /// What crushes a body.
+    force: f32,
 }
 
 /// Where a body has met something, the way towards that, and what it takes to stop them closing.
@@ -102,6 +112,10 @@ impl From<&Event> for SiltEvent {
             Burnt,
             Reacted,
             Exploded,
+            Crushed,
+            Pelted,
+            BodyBuried,
+            BodyFreed,
         ];
         let id = |id: Option<u64>| id.unwrap_or(SILT_NO_ID);
         let material = |material: Option<MaterialId>| id(material.map(|material| material.index().into()));
@@ -120,6 +134,7 @@ impl From<&Event> for SiltEvent {
             has_contact: event.contact.is_some(),
             place: event.place.unwrap_or_default(),
             contact: event.contact.map(contact).unwrap_or_default(),
+            force: event.contact.map_or(0.0, |contact| contact.force),
         }
     }
 }

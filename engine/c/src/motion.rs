@@ -1,8 +1,10 @@
 //! What moves a body: its properties, forces, and the steering of a character.
 
-use siltwater::{Body, BodyId, Character, Mask, Pose};
+use std::ffi::c_char;
 
-use crate::guard::{borrow, borrow_mut, guard, out};
+use siltwater::{Body, BodyId, BodyProperties, Character, Mask, Pose};
+
+use crate::guard::{Result, borrow, borrow_mut, field, guard, out, set_field, text};
 use crate::world::SiltWorld;
 
 /// Nothing holds a character up.
@@ -44,9 +46,9 @@ pub struct SiltCharacter {
     stroke: f32,
 }
 
-impl From<SiltCharacter> for Character {
-    fn from(given: SiltCharacter) -> Self {
-        let mut own = Self::default();
+impl SiltCharacter {
+    /// A character with these numbers, and the rest as it is.
+    fn over(self, mut own: Character) -> Character {
         SiltCharacter {
             walk_speed: own.walk_speed,
             jump_speed: own.jump_speed,
@@ -55,9 +57,14 @@ impl From<SiltCharacter> for Character {
             traction: own.traction,
             air_control: own.air_control,
             stroke: own.stroke,
-        } = given;
+        } = self;
         own
     }
+}
+
+fn character_of(world: &SiltWorld, id: u64) -> Result<Character> {
+    let body = world.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?;
+    Ok(body.character().ok_or("the body is no character")?)
 }
 
 /// Reads a body's properties.
@@ -65,7 +72,7 @@ impl From<SiltCharacter> for Character {
 pub unsafe extern "C" fn silt_properties(world: *const SiltWorld, id: u64, properties: *mut SiltProperties) -> bool {
     guard! {
         let own = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?.properties();
-        let siltwater::BodyProperties { damping, spin_damping, gravity_scale, groups, collides_with, tag, .. } = own;
+        let BodyProperties { damping, spin_damping, gravity_scale, groups, collides_with, tag, .. } = own;
         out(properties)?.write(SiltProperties {
             friction: own.friction.unwrap_or(-1.0),
             restitution: own.restitution.unwrap_or(-1.0),
@@ -96,6 +103,32 @@ pub unsafe extern "C" fn silt_set_properties(world: *mut SiltWorld, id: u64, pro
         own.sensor = given.sensor;
         own.reports_blows = given.reports_blows;
         world.set_properties(id, own)?;
+    }
+}
+
+/// Reads a number or a switch of a body's properties by its name in scenes, such as `belt_speed` or `one_way`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_property_get(
+    world: *const SiltWorld,
+    id: u64,
+    name: *const c_char,
+    value: *mut f64,
+) -> bool {
+    guard! {
+        let properties = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("the body is gone")?.properties();
+        out(value)?.write((field::<BodyProperties>(text(name)?)?.get)(&properties));
+    }
+}
+
+/// Sets it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_property_set(world: *mut SiltWorld, id: u64, name: *const c_char, value: f64) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let id = BodyId::from_bits(id);
+        let mut properties = world.body(id).ok_or("the body is gone")?.properties();
+        set_field(&mut properties, text(name)?, value)?;
+        world.set_properties(id, properties)?;
     }
 }
 
@@ -154,14 +187,39 @@ pub unsafe extern "C" fn silt_add_character(
 ) -> bool {
     guard! {
         let body = Body::new(Mask::rect(width, height)?, Pose::at([x, y])).with_density(density);
-        out(id)?.write(borrow_mut(world)?.world.add_character(body, character.into())?.to_bits());
+        out(id)?.write(borrow_mut(world)?.world.add_character(body, character.over(Character::default()))?.to_bits());
     }
 }
 
 /// Changes how a character moves.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_set_character(world: *mut SiltWorld, id: u64, character: SiltCharacter) -> bool {
-    guard! { borrow_mut(world)?.world.set_character(BodyId::from_bits(id), character.into())?; }
+    guard! {
+        let world = borrow_mut(world)?;
+        world.world.set_character(BodyId::from_bits(id), character.over(character_of(world, id)?))?;
+    }
+}
+
+/// Reads any number of a character by its name in scenes, such as `steepest_slope` or `jump_grace`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_character_get(
+    world: *const SiltWorld,
+    id: u64,
+    name: *const c_char,
+    value: *mut f64,
+) -> bool {
+    guard! { out(value)?.write((field::<Character>(text(name)?)?.get)(&character_of(borrow(world)?, id)?)); }
+}
+
+/// Sets it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_character_set(world: *mut SiltWorld, id: u64, name: *const c_char, value: f64) -> bool {
+    guard! {
+        let world = borrow_mut(world)?;
+        let mut character = character_of(world, id)?;
+        set_field(&mut character, text(name)?, value)?;
+        world.world.set_character(BodyId::from_bits(id), character)?;
+    }
 }
 
 /// Sets the way that a character goes until further notice, from -1 to 1 along each axis, and whether it jumps when it can.
