@@ -4,6 +4,7 @@
 pub mod grains;
 pub mod heat;
 pub mod liquid;
+pub mod machines;
 mod probe;
 mod random_scene;
 mod stir;

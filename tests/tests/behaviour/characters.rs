@@ -1,9 +1,10 @@
 //! A character walks, takes steps, jumps, wades and swims.
 
-use siltwater::{Stance, World};
+use siltwater::{Character, MaterialId as M, Scene, Stance, World};
+use siltwater_tests::machines::{SUMMIT, hillside};
 use siltwater_tests::{GRAVITY, Probe};
 
-use crate::{game, id, near, pose, scene, within};
+use crate::{game, id, near, pose, scene, spread, within};
 
 /// One of 5 × 10 cells, with its soles at `y`.
 fn walker(x: i32, y: i32, steering: f32) -> String {
@@ -38,7 +39,8 @@ fn it_takes_stairs_up_and_down_at_its_pace_and_stops_at_a_wall() {
     ));
     let airborne = (0..600).filter(|_| stance(world.run(1)) != Stance::Standing).count();
     assert_eq!(airborne, 0);
-    within(pose(&world, 0).position[0], 120.0, 135.0);
+    // It has walked 120 cells, and each step up has cost it a little more than its slant.
+    within(pose(&world, 0).position[0], 12.5 + 120.0 - 16.0, 12.5 + 120.0 - 10.0);
     near(pose(world.run(400), 0).position[0], 147.5, 0.1);
 }
 
@@ -132,4 +134,96 @@ fn it_is_not_stuck_in_sand_that_has_fallen_on_it() {
     assert!(world.run(1500).cell([62, 73]).fill > 0.0);
     world.steer(id(0), [1.0, 0.0], false).unwrap();
     assert!(pose(world.run(800), 0).position[0] > 170.0, "{:?}", pose(&world, 0));
+}
+
+/// Ground that rises from x = 40 by steps of some width and height, up to 100 cells.
+fn flight_of_steps([width, height]: [i32; 2], jumps: bool) -> World {
+    let mut world = scene(&format!("size = [400, 160]\nbody = [{}]", walker(20, 159, 1.0)));
+    (0..100 / height).for_each(|nth| world.fill(M::WALL, [40 + width * nth, 159 - height * (nth + 1), 360, height]));
+    world.steer(id(0), [1.0, 0.0], jumps).unwrap();
+    world
+}
+
+#[test]
+fn it_is_no_faster_uphill_than_on_the_flat() {
+    for steps in [[5, 1], [2, 1], [1, 1], [3, 3], [2, 3]] {
+        let mut world = flight_of_steps(steps, false);
+        let [x, y] = pose(world.run(200), 0).position;
+        let [to_x, to_y] = pose(world.run(300), 0).position;
+        within((to_x - x).hypot(to_y - y) / 300.0, 0.15, 0.205);
+    }
+}
+
+#[test]
+fn it_neither_walks_nor_jumps_up_a_cliff() {
+    for steps in [[1, 2], [1, 3], [1, 5]] {
+        for (jumps, most) in [(false, 3.0), (true, 25.0)] {
+            let mut world = flight_of_steps(steps, jumps);
+            within(spread(&Vec::from_iter((0..1000).map(|_| pose(world.run(1), 0).position[1]))), 0.0, most);
+        }
+    }
+}
+
+#[test]
+fn it_stands_on_a_slope_up_to_its_steepest_and_slides_on_any_other() {
+    for (degrees, steepest, slides) in
+        [(40.0_f32, 50.0_f32, false), (58.0, 50.0, true), (25.0, 15.0, true), (58.0, 70.0, false)]
+    {
+        let mut world = hillside(200, degrees);
+        let mut character = Character::default();
+        character.steepest_slope = steepest.to_radians();
+        let feet = SUMMIT + 27.5 * degrees.to_radians().tan();
+        let body = siltwater::Body::new(siltwater::Mask::rect(5, 10).unwrap(), siltwater::Pose::at([30.0, feet - 5.2]));
+        world.add_character(body, character).unwrap();
+        assert_eq!(pose(world.run(200), 0).position[0] > 30.5, slides);
+        assert_eq!(stance(&world) == Stance::Airborne, slides);
+    }
+    let error =
+        Scene::parse("size = [64, 64]\nbody = [{rect = [9, 9, 5, 9], character.steepest_slope = 50}]").unwrap_err();
+    assert!(error.to_string().contains("`steepest_slope`"), "{error}");
+}
+
+#[test]
+fn it_walks_round_a_planet() {
+    let mut world = scene(&format!(
+        "size = [200, 200]\ngravity = [0, 0]\nattractor = [{{at = [100, 100], mass = 8}}]
+        fill = [{{material = 'wall', circle = [100, 100, 50]}}]\nbody = [{}]",
+        walker(98, 50, 1.0)
+    ));
+    let mut quarters = Vec::new();
+    for _ in 0..170 {
+        let siltwater::Pose { position: [x, y], angle, .. } = pose(world.run(10), 0);
+        near((x - 100.0).hypot(y - 100.0), 55.0, 0.6);
+        near(angle.sin(), (x - 100.0) / 55.0, 0.03);
+        assert_eq!(stance(&world), Stance::Standing);
+        quarters.push((x > 100.0, y > 100.0));
+    }
+    quarters.dedup();
+    assert_eq!(quarters[..4], [(true, false), (true, true), (false, true), (false, false)]);
+}
+
+#[test]
+fn it_jumps_up_through_a_one_way_platform_stands_on_it_and_drops_through() {
+    let platform = "{rect = [5, 64, 40, 3], kinematic = true, one_way = true}";
+    let mut world = scene(&format!("size = [100, 80]\nbody = [{}, {platform}]", walker(20, 79, 0.0)));
+    world.run(10).steer(id(0), [0.0; 2], true).unwrap();
+    world.run(10).steer(id(0), [0.0; 2], false).unwrap();
+    near(pose(world.run(400), 0).position[1], 59.0, 0.1);
+    assert_eq!(world.body(id(0)).unwrap().standing_on(), Some(id(1)));
+    world.steer(id(0), [0.0, 1.0], false).unwrap();
+    near(pose(world.run(300), 0).position[1], 74.0, 0.1);
+}
+
+#[test]
+fn it_can_jump_just_after_an_edge_but_not_later_and_not_twice() {
+    for (delay, rises) in [(16, true), (40, false)] {
+        let mut world = scene(&format!(
+            "size = [200, 140]\nfill = [{{material = 'wall', rect = [1, 60, 40, 79]}}]\nbody = [{}]",
+            walker(20, 60, 1.0)
+        ));
+        while stance(world.run(2)) == Stance::Standing {}
+        world.run(delay).steer(id(0), [1.0, 0.0], true).unwrap();
+        assert_eq!(pose(world.run(4), 0).velocity[1] < -0.3, rises);
+        assert!(pose(world.run(16), 0).velocity[1] > -0.29);
+    }
 }

@@ -25,6 +25,13 @@ fn the_tutorial_shows_each_line_of_its_game_and_no_other() {
 }
 
 #[test]
+fn the_machine_in_the_manual_is_the_example() {
+    let read = |path: &str| std::fs::read_to_string(root().join(path)).unwrap();
+    let example = read("engine/examples/machine.rs");
+    assert!(read("docs/bodies-in-a-game.md").contains(example.split_once("\n\n").unwrap().1));
+}
+
+#[test]
 fn each_link_leads_to_a_file_and_a_heading() {
     let pages = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in
