@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use siltwater::{MaterialId, Phase};
 use siltwater_benches::plot::{self, Line};
-use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, world};
+use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, machines, world};
 
 const INTRODUCTION: &str = "# Validation
 
@@ -147,6 +147,22 @@ impl Page {
         self.section("Diving bell", &method, ["depth in cells", "height of the air in cells"], &[bell, law])
     }
 
+    fn bodies(&mut self) -> Result<()> {
+        let slopes = [5.0, 10.0, 20.0, 30.0, 37.0, 45.0];
+        let trials = [3.0, 8.0, 20.0]
+            .map(|radius| (radius, slopes.map(|degrees| (degrees, machines::rolling(radius, degrees)))));
+        let all = trials.iter().flat_map(|trial| trial.1);
+        let worst = all.map(|(_, [found, theory])| 100.0 * (found / theory - 1.0).abs()).fold(0.0, f32::max);
+        let points = |nth: usize, figure: usize| trials[nth].1.map(|(degrees, both)| [degrees, both[figure]]);
+        let mut lines =
+            Vec::from_iter((0..trials.len()).map(|nth| line(&format!("radius {}", trials[nth].0), points(nth, 0))));
+        lines.push(line("⅔ sin θ", points(0, 1)));
+        let method = format!(
+            "A disc rolls 250 cells down a slope that is drawn in whole cells. The worst error is {worst:.1}%, most of it rolling resistance."
+        );
+        self.section("Rolling disc", &method, ["slope in degrees", "acceleration over g"], &lines)
+    }
+
     fn grains(&mut self) -> Result<()> {
         let angle = |material: MaterialId, friction: Option<f32>| {
             grains::angle_of_repose(&grains::pile(material, friction, 1), material)
@@ -206,6 +222,7 @@ fn main() -> Result<()> {
     page.sizes()?;
     page.liquids()?;
     page.grains()?;
+    page.bodies()?;
     page.heat_and_air()?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)
 }
