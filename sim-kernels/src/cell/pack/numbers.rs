@@ -86,6 +86,21 @@ impl Numbers {
         head.least.wrapping_add((bits as u32) << head.shift)
     }
 
+    /// A whole group whose values have no more than eight bits. Eight of them then lie in one word.
+    #[inline]
+    fn narrow_group(&self, head: &Head) -> [u32; GROUP] {
+        let mut values = [0; GROUP];
+        let mask = (1 << head.width) - 1;
+        for (nth, eight) in values.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let mut word = self.word(head.start + nth * head.width);
+            for value in eight {
+                *value = word as u32 & mask;
+                word >>= head.width;
+            }
+        }
+        values.map(|value| head.least.wrapping_add(value << head.shift))
+    }
+
     /// One value.
     #[inline]
     pub fn get(&self, nth: usize) -> u32 {
@@ -103,6 +118,7 @@ impl Numbers {
             let length = GROUP.min(count - first);
             match head.width {
                 0 => values.resize(first + length, convert(head.least)),
+                1..=8 if length == GROUP => values.extend_from_slice(&self.narrow_group(&head).map(&convert)),
                 _ => values.extend((0..length).map(|nth| convert(self.value(&head, nth)))),
             }
         }
