@@ -9,7 +9,7 @@ use rules::{Game, Input};
 use siltwater::{Clock, Result, View};
 
 const ZOOM: f32 = 2.0;
-const HELP: &str = "Arrows move, space jumps, X digs, C rows, Z throws a bomb, R restarts.";
+const HELP: &str = "Arrows move, space jumps, X digs, C rides, Z throws a bomb, R restarts.";
 
 fn window() -> Conf {
     Conf {
@@ -27,7 +27,7 @@ fn input() -> Input {
         way: vec2(axis(KeyCode::Left, KeyCode::Right), axis(KeyCode::Up, KeyCode::Down)),
         jumps: is_key_down(KeyCode::Space),
         digs: is_key_down(KeyCode::X),
-        rows: is_key_down(KeyCode::C),
+        rides: is_key_down(KeyCode::C),
     }
 }
 
@@ -64,7 +64,8 @@ async fn main() -> Result<()> {
             0 => "You have them all.".to_owned(),
             left => format!("Gems left: {left}. {HELP}"),
         };
-        draw_text(&news, 20.0, 30.0, 22.0, WHITE);
+        draw_text(&news, 20.0, 22.0, 22.0, WHITE);
+        draw_text(game.mishap.unwrap_or_default(), 780.0, 60.0, 26.0, PINK);
         next_frame().await;
     }
     Ok(())

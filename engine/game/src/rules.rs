@@ -1,9 +1,9 @@
-//! The game itself, with no window: find four gems by digging, rowing, diving and blasting.
+//! The game itself, with no window: find five gems by driving, digging, rowing, diving and blasting.
 
 use macroquad::math::{Vec2, vec2};
 use siltwater::{
-    Body, BodyId, BodyProperties, BodyView, Checkpoint, Edit, EventKind, Mask, MaterialId, Pose, Result, Scene, Shape,
-    World,
+    Body, BodyId, BodyProperties, BodyView, Checkpoint, Edit, Event, EventKind, Filter, JointId, Mask, MaterialId,
+    Pose, Result, Scene, Shape, World,
 };
 
 /// It breaks soil, and not rock.
@@ -14,13 +14,26 @@ const OARS: f32 = 0.35;
 /// In steps.
 const FUSE: u64 = 360;
 const THROW: Vec2 = vec2(0.3, -0.15);
+/// The speed and the force of the lift, and the spin and the torque of each wheel.
+const HOIST: [f32; 2] = [0.15, 4.0];
+const DRIVE: [f32; 2] = [0.06, 1.0];
+/// The steps that the player can stay under water, and the temperature that burns.
+const BREATH: u32 = 4800;
+const SCALDING: f32 = 90.0;
+const START: [f32; 2] = [8.5, 115.0];
+
+const LIFT: BodyId = BodyId::from_bits(12);
+const CART: BodyId = BodyId::from_bits(13);
+const LIFT_MOTOR: JointId = JointId::from_bits(7);
+const WHEEL_MOTORS: [JointId; 2] = [JointId::from_bits(8), JointId::from_bits(9)];
 
 #[derive(Clone, Copy, Default)]
 pub struct Input {
     pub way: Vec2,
     pub jumps: bool,
     pub digs: bool,
-    pub rows: bool,
+    /// The arrows work the boat, the cart or the lift that the player stands on.
+    pub rides: bool,
 }
 
 pub struct Game {
@@ -29,17 +42,23 @@ pub struct Game {
     facing: f32,
     /// Each one's tag is the step in which it goes off.
     bombs: Vec<BodyId>,
+    /// The steps for which the player's head has been under.
+    dive: u32,
+    /// What has last sent the player back to the start.
+    pub mishap: Option<&'static str>,
 }
 
 impl Game {
     pub fn new() -> Result<Self> {
         let world = Scene::parse(include_str!("level.toml"))?.into_world();
-        Ok(Self { world, player: BodyId::from_bits(0), facing: 1.0, bombs: Vec::new() })
+        Ok(Self { world, player: BodyId::from_bits(0), facing: 1.0, bombs: Vec::new(), dive: 0, mishap: None })
     }
 
     pub fn restart(&mut self, start: &Checkpoint) {
         self.world.rewind(start);
         self.bombs.clear();
+        self.dive = 0;
+        self.mishap = None;
     }
 
     pub fn gems(&self) -> impl Iterator<Item = BodyView<'_>> {
@@ -65,9 +84,9 @@ impl Game {
 
     pub fn step(&mut self, input: Input) -> Result<()> {
         let position = Vec2::from(self.player().pose().position);
-        let boat = self.player().standing_on().filter(|_| input.rows);
+        let boat = self.player().standing_on().filter(|_| input.rides);
         self.facing = if input.way.x == 0.0 { self.facing } else { input.way.x };
-        self.world.steer(self.player, if input.rows { Vec2::ZERO } else { input.way }, input.jumps)?;
+        self.world.steer(self.player, if input.rides { Vec2::ZERO } else { input.way }, input.jumps)?;
         if let Some(boat) = boat.and_then(|id| self.world.body(id)).filter(|body| body.buoyancy().is_submerged) {
             self.world.apply_force(boat.id(), [OARS * input.way.x, 0.0], boat.pose().position, 1)?;
         }
@@ -80,8 +99,13 @@ impl Game {
                 Edit::scoop(hole, gravel),
             ])?;
         }
+        self.work_machines(input)?;
         self.set_bombs_off()?;
         self.world.step();
+        if let Some(mishap) = self.harm()? {
+            self.mishap = Some(mishap);
+            self.world.set_pose(self.player, Pose::at(START))?;
+        }
         let touched = self
             .world
             .events()
@@ -93,6 +117,32 @@ impl Game {
             self.world.remove_body(gem);
         }
         Ok(())
+    }
+
+    /// The lift and the cart brake unless they are driven. The lift comes down when nobody is over it.
+    fn work_machines(&mut self, input: Input) -> Result<()> {
+        let under = self.player().standing_on();
+        let way = if input.rides { input.way } else { Vec2::ZERO };
+        let feet = Vec2::from(self.player().pose().position) + vec2(0.0, 4.0);
+        let below = self.world.cast_line(feet, feet + vec2(0.0, 30.0), Filter::default().without_body(self.player))?;
+        let rise = if below.is_some_and(|hit| hit.body == Some(LIFT)) { -way.y } else { -1.0 };
+        self.world.set_motor(LIFT_MOTOR, rise * HOIST[0], HOIST[1])?;
+        let throttle = if under == Some(CART) { way.x } else { 0.0 };
+        WHEEL_MOTORS.into_iter().try_for_each(|wheel| self.world.set_motor(wheel, throttle * DRIVE[0], DRIVE[1]))
+    }
+
+    fn harm(&mut self) -> Result<Option<&'static str>> {
+        let touches = self.player().touches();
+        let thorns = self.world.materials().id("thorns")?;
+        self.dive = if touches.is_head_under { self.dive + 1 } else { 0 };
+        let is_crushed = |event: &Event| event.kind == EventKind::Crushed && event.body == Some(self.player);
+        let mishaps = [
+            (touches.materials.iter().any(|&(material, _)| material == thorns), "Thorns!"),
+            (touches.hottest > SCALDING, "Burnt!"),
+            (self.dive > BREATH, "Out of breath!"),
+            (self.world.events().iter().any(is_crushed), "Crushed!"),
+        ];
+        Ok(mishaps.into_iter().find(|mishap| mishap.0).map(|mishap| mishap.1))
     }
 
     fn set_bombs_off(&mut self) -> Result<()> {
@@ -118,8 +168,13 @@ mod tests {
                 let Pose { position, velocity, .. } = self.player().pose();
                 let way = goal(self) - Vec2::from(position) - Vec2::from(velocity) * 20.0;
                 let way = (way / 2.0).round().clamp(-Vec2::ONE, Vec2::ONE);
-                self.step(Input { way, jumps: keys.contains(' '), digs: keys.contains('x'), rows: keys.contains('c') })
-                    .unwrap();
+                self.step(Input {
+                    way,
+                    jumps: keys.contains(' '),
+                    digs: keys.contains('x'),
+                    rides: keys.contains('c'),
+                })
+                .unwrap();
                 is_done(self.player().pose().position.into(), self)
             });
             assert!(arrives, "stuck at {:?}", self.player().pose());
@@ -135,6 +190,18 @@ mod tests {
         let (mut game, boat) = (Game::new().unwrap(), BodyId::from_bits(1));
         let left = |count: usize| move |_: Vec2, game: &Game| game.gems().count() == count;
         let deck = |game: &Game| Vec2::from(game.world.body(boat).unwrap().pose().position);
+        game.go(|_| vec2(23.0, 100.0), "", |at, _| at.x > 22.0);
+        game.go(|_| vec2(23.0, 0.0), "c", |at, _| at.y < 51.5);
+        game.go(|_| vec2(69.0, 40.0), "", |at, _| at.x > 42.0);
+        game.go(|_| vec2(69.0, 40.0), " ", |at, _| at.y < 42.0);
+        game.go(|_| vec2(69.0, 40.0), "", |_, game| game.player().standing_on() == Some(CART));
+        game.go(|_| vec2(252.0, 40.0), "c", left(4));
+        assert_eq!(game.mishap, None);
+        game.go(|_| vec2(160.0, 40.0), "", |_, game| game.mishap == Some("Thorns!"));
+        // The lift comes down again, on whoever waits beneath it.
+        game.world.set_pose(LIFT, Pose::at([23.0, 90.0])).unwrap();
+        game.go(|_| vec2(23.0, 100.0), "", |_, game| game.mishap == Some("Crushed!"));
+        game.go(|_| vec2(8.5, 100.0), "", |_, game| game.world.body(LIFT).unwrap().pose().position[1] > 118.0);
         game.go(Game::gem, "", |at, _| at.x > 146.0);
         game.go(Game::gem, "x", left(3));
         game.go(|_| vec2(200.0, 100.0), "x ", |at, _| at.y < 125.0);
