@@ -10,14 +10,12 @@ use crate::base::shape::Rect;
 
 impl Grid {
     fn patches(&self, id: ChunkId) -> Option<&Patches> {
-        Some(match self.chunk(id).filter(|chunk| chunk.walls() > 0)? {
-            ChunkRef::Live(chunk) => {
-                chunk.patches.get_or_init(|| Box::new(Patches::of(chunk.cells().terrain_and_walls())))
-            }
-            ChunkRef::Packed(entry) => {
-                entry.cells().patches.get_or_init(|| Box::new(Patches::of(entry.cells().cells.terrain_and_walls())))
-            }
-        })
+        let chunk = self.chunk(id).filter(|chunk| chunk.walls() > 0)?;
+        let cache = match chunk {
+            ChunkRef::Live(chunk) => &chunk.patches,
+            ChunkRef::Packed(entry) => &entry.cells().patches,
+        };
+        Some(cache.get_or_init(|| Box::new(Patches::of(chunk.terrain_and_walls()))))
     }
 
     pub(crate) fn patch(&self, (id, nth): PatchId) -> &Patch {

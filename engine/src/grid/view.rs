@@ -1,6 +1,6 @@
 //! Reads a chunk, whether it is live or packed.
 
-use siltwater_kernels::cell::marks::has_cell;
+use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{AREA, Carried, Cell, Field, HEAT, Nature, Phase};
@@ -77,6 +77,14 @@ impl<'a> ChunkRef<'a> {
         match self {
             Self::Live(chunk) => chunk.walls,
             Self::Packed(entry) => entry.cells().walls,
+        }
+    }
+
+    /// A bit for each cell of terrain, and for each of wall.
+    pub(crate) fn terrain_and_walls(self) -> [Bitmap; 2] {
+        match self {
+            Self::Live(chunk) => chunk.cells().terrain_and_walls(),
+            Self::Packed(entry) => entry.cells().cells.terrain_and_walls(),
         }
     }
 

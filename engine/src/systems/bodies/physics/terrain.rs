@@ -169,6 +169,13 @@ fn firm_cells(chunk: ChunkRef, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
     if chunk.walls() == 0 && !chunk.summary().particles.any() {
         return firm;
     }
+    if !chunk.summary().particles.any() {
+        let [terrain, walls] = chunk.terrain_and_walls();
+        for y in area.rows().map(|y| y as usize % SIDE) {
+            firm[0][y] = (terrain[y] | walls[y]) & bits(area.columns());
+        }
+        return firm;
+    }
     let (cells, _) = unpacker.planes(chunk);
     for y in area.rows().map(|y| y as usize % SIDE) {
         let [walls, ground, grains] = cells.walls_and_ground(y);
