@@ -19,7 +19,7 @@ impl BodyId {
     }
 
     /// The converse of [`BodyId::to_bits`].
-    pub fn from_bits(bits: u64) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self { index: bits as u32, generation: (bits >> 32) as u32 }
     }
 }
@@ -35,7 +35,7 @@ impl JointId {
     }
 
     /// The converse of [`JointId::to_bits`].
-    pub fn from_bits(bits: u64) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }
@@ -78,7 +78,7 @@ impl EmitterId {
     }
 
     /// The converse of [`EmitterId::to_bits`].
-    pub fn from_bits(bits: u64) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 
 use super::error::{COORDINATES, Result, check_range};
 
@@ -44,8 +44,6 @@ impl Rect {
 
     /// The cells that a box touches.
     pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
-        // On the plainest x86-64, `floor` and `ceil` are calls.
-        let floor = |value: f32| (value as i32).saturating_sub(i32::from((value as i32) as f32 > value));
         let ceil = |value: f32| (value as i32).saturating_add(i32::from(((value as i32) as f32) < value));
         let (first, end) = (centre - half, centre + half);
         Self::from_ranges(floor(first.x)..ceil(end.x), floor(first.y)..ceil(end.y))
@@ -78,6 +76,18 @@ impl Rect {
 
 pub(crate) fn overlap(a: Range<i32>, b: Range<i32>) -> Range<i32> {
     a.start.max(b.start)..a.end.min(b.end)
+}
+
+/// On the plainest x86-64, `f32::floor` is a call.
+#[inline]
+fn floor(value: f32) -> i32 {
+    (value as i32).saturating_sub(i32::from((value as i32) as f32 > value))
+}
+
+/// The cell or the pixel that holds a point, also where that is negative.
+#[inline]
+pub(crate) fn floored(point: Vec2) -> IVec2 {
+    IVec2::new(floor(point.x), floor(point.y))
 }
 
 /// The centre of a cell.

@@ -137,7 +137,7 @@ impl Form {
     #[cfg(feature = "rapier")]
     pub(crate) fn contour(&self) -> &Contour {
         let polygon = |edges: &Range<usize>| {
-            let pixel_of = |edge: &Edge| (edge.middle + self.centre - edge.normal * 0.5).floor().as_ivec2();
+            let pixel_of = |edge: &Edge| crate::base::shape::floored(edge.middle + self.centre - edge.normal * 0.5);
             let boundary = self.fine.edges[edges.clone()].iter().map(|edge| (pixel_of(edge), edge.normal.as_ivec2()));
             let mut polygon = smoothing::polygon(&smoothing::sides_of(boundary));
             polygon.iter_mut().for_each(|vertex| vertex.point -= self.centre);

@@ -13,7 +13,7 @@ use super::pixel::Pixel;
 use super::rigid_body::RigidBody;
 use super::{Bodies, physics};
 use crate::base::ids::BodyId;
-use crate::base::shape::{Rect, centre_of};
+use crate::base::shape::{Rect, centre_of, floored};
 
 /// A smaller piece is no body. It crumbles.
 pub(crate) const FEWEST_PIXELS: usize = 8;
@@ -74,7 +74,7 @@ impl RigidBody {
     /// Maps a point of the world to a pixel of the mask, with the body in `pose`.
     pub(super) fn pixel_finder_in(&self, pose: Pose) -> impl Fn(Vec2) -> [i32; 2] {
         let back = Vec2::from_angle(-pose.angle);
-        move |point| (back.rotate(point - Vec2::from(pose.position)) + self.form.centre).floor().as_ivec2().into()
+        move |point| floored(back.rotate(point - Vec2::from(pose.position)) + self.form.centre).into()
     }
 
     /// The solid pixels that may lie in an area.

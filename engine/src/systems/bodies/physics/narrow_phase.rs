@@ -11,7 +11,7 @@ use super::contact::{Contact, GRAZE, Point, TOUCHING_GAPS};
 use super::manifolds::{self, Disc, Manifold};
 use super::solver_body::SolverBody;
 use super::terrain::Ground;
-use crate::base::shape::Rect;
+use crate::base::shape::{Rect, floored};
 use crate::grid::Grid;
 use crate::systems::bodies::contour::Segment;
 use crate::systems::bodies::hull::box_of;
@@ -30,9 +30,7 @@ fn side_of<'a>(solver_body: &SolverBody<'a>, origin: Vec2) -> Side<impl Fn(Vec2)
     let frame = Frame::from_parts(solver_body.frame.translation - origin, solver_body.frame.rotation);
     Side {
         frame,
-        is_solid: move |point: Vec2| {
-            form.mask.get((frame.inverse_transform_point(point) + form.centre).floor().as_ivec2())
-        },
+        is_solid: move |point: Vec2| form.mask.get(floored(frame.inverse_transform_point(point) + form.centre)),
     }
 }
 
@@ -91,7 +89,7 @@ impl<'a> Meeting<'a> {
         let mut meeting = Self { first: slot, second: None, margin, apart: origin, least_gap: f32::MAX, contacts };
         let whole = origin.floor();
         let bounds = own.bounds(margin + 1.0);
-        let cell = |point: Vec2| whole.as_ivec2() + (origin - whole + point).floor().as_ivec2();
+        let cell = |point: Vec2| whole.as_ivec2() + floored(origin - whole + point);
         let area = Rect::around(bounds.center(), bounds.half_extents());
         if area.clipped(grid.interior()) == area && !ground.hard.meets(grid, area) {
             return f32::MAX;
