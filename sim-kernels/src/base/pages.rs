@@ -123,6 +123,13 @@ impl<T> Paged<T> {
         size_of::<T>().next_multiple_of(LINE)
     };
 
+    /// A range for one value, which is yet to be written.
+    fn room() -> NonNull<T> {
+        let address = slabs().take(Self::LENGTH).unwrap_or(0);
+        NonNull::new(std::ptr::with_exposed_provenance_mut::<T>(address))
+            .unwrap_or_else(|| std::alloc::handle_alloc_error(std::alloc::Layout::new::<T>()))
+    }
+
     /// Where the value lies. It makes no reference to it.
     #[inline(always)]
     pub fn as_ptr(&self) -> *mut T {
@@ -133,10 +140,7 @@ impl<T> Paged<T> {
 /// All zeros.
 impl<T: Zeroable> Default for Paged<T> {
     fn default() -> Self {
-        let address = slabs().take(Self::LENGTH).unwrap_or(0);
-        let Some(value) = NonNull::new(std::ptr::with_exposed_provenance_mut::<T>(address)) else {
-            std::alloc::handle_alloc_error(std::alloc::Layout::new::<T>())
-        };
+        let value = Self::room();
         // SAFETY: the range is in a slab, aligned, long enough and no one else's.
         unsafe { value.write_bytes(0, 1) };
         Self(value)
@@ -145,9 +149,10 @@ impl<T: Zeroable> Default for Paged<T> {
 
 impl<T: Zeroable + Copy> Clone for Paged<T> {
     fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
+        let copy = Self::room();
+        // SAFETY: the range is in a slab, aligned, long enough and no one else's, and the value is `Copy`.
+        unsafe { copy.copy_from_nonoverlapping(self.0, 1) };
+        Self(copy)
     }
 
     fn clone_from(&mut self, other: &Self) {
