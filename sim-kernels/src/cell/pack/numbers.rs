@@ -101,6 +101,22 @@ impl Numbers {
         values.map(|value| head.least.wrapping_add(value << head.shift))
     }
 
+    /// The first values of any group. Its bytes are copied, so that no read needs a check of its bounds.
+    #[inline]
+    fn wide_group(&self, head: &Head, length: usize) -> [u32; GROUP] {
+        let mut bytes = [0; 4 * GROUP + 8];
+        let own = &self.0[head.start..][..(length * head.width).div_ceil(8)];
+        bytes[..own.len()].copy_from_slice(own);
+        let mask = u32::MAX >> (32 - head.width);
+        let mut values = [0; GROUP];
+        for (nth, value) in values.iter_mut().enumerate() {
+            let bit = nth * head.width;
+            let word = bytes[bit / 8 % (4 * GROUP)..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+            *value = (word >> (bit % 8)) as u32;
+        }
+        values.map(|value| head.least.wrapping_add((value & mask) << head.shift))
+    }
+
     /// One value.
     #[inline]
     pub fn get(&self, nth: usize) -> u32 {
@@ -119,7 +135,7 @@ impl Numbers {
             match head.width {
                 0 => values.resize(first + length, convert(head.least)),
                 1..=8 if length == GROUP => values.extend_from_slice(&self.narrow_group(&head).map(&convert)),
-                _ => values.extend((0..length).map(|nth| convert(self.value(&head, nth)))),
+                _ => values.extend(self.wide_group(&head, length)[..length].iter().map(|&value| convert(value))),
             }
         }
         values
