@@ -88,6 +88,18 @@ impl<'a> ChunkRef<'a> {
         }
     }
 
+    /// A bit for each fixed cell, and for each rigid particle and each grain whose support leads down to one.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn walls_and_ground(self) -> [Bitmap; 3] {
+        match self {
+            Self::Live(chunk) => {
+                let rows: [[u64; 3]; super::SIDE] = std::array::from_fn(|y| chunk.cells().walls_and_ground(y));
+                [0, 1, 2].map(|kind| rows.map(|row| row[kind]))
+            }
+            Self::Packed(entry) => entry.cells().cells.walls_and_ground(),
+        }
+    }
+
     /// The material that names each of its cells, the boundary's too.
     pub(crate) fn materials(self) -> MaterialSet {
         let mut materials = MaterialSet::EMPTY;

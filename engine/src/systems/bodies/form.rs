@@ -19,6 +19,8 @@ use super::pixel::Pixel;
 #[cfg(feature = "rapier")]
 use super::smoothing;
 use super::tracing::boundary;
+#[cfg(feature = "rapier")]
+use crate::base::shape::floored;
 use crate::base::shape::{Rect, centre_of};
 
 /// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
@@ -137,7 +139,7 @@ impl Form {
     #[cfg(feature = "rapier")]
     pub(crate) fn contour(&self) -> &Contour {
         let polygon = |edges: &Range<usize>| {
-            let pixel_of = |edge: &Edge| crate::base::shape::floored(edge.middle + self.centre - edge.normal * 0.5);
+            let pixel_of = |edge: &Edge| floored(edge.middle + self.centre - edge.normal * 0.5);
             let boundary = self.fine.edges[edges.clone()].iter().map(|edge| (pixel_of(edge), edge.normal.as_ivec2()));
             let mut polygon = smoothing::polygon(&smoothing::sides_of(boundary));
             polygon.iter_mut().for_each(|vertex| vertex.point -= self.centre);

@@ -8,12 +8,12 @@ use super::looks::Looks;
 use super::numbers::Numbers;
 use super::{KIND_PLANES, cells_where, runs_of};
 use crate::cell::fields::{Carried, Field, Fields};
-use crate::cell::marks::Bitmap;
+use crate::cell::marks::{Bitmap, cells_of};
 use crate::cell::material::Material;
 use crate::cell::phase::{Nature, Phase, phase_of};
 use crate::cell::planar::PlaneList;
 use crate::cell::planes::Cell;
-use crate::cell::{AREA, QUANTUM, SIDE, stress};
+use crate::cell::{AREA, QUANTUM, SIDE, contact, stress};
 
 /// Where the values of the movable cells lie among their numbers.
 struct Ranks {
@@ -267,6 +267,19 @@ impl Packed {
     pub fn terrain_and_walls(&self) -> [Bitmap; 2] {
         let phases = self.phases();
         [cells_where(&phases, |row| row.is_terrain()), cells_where(&phases, |row| row.is_wall())]
+    }
+
+    /// As [`Cells::walls_and_ground`](crate::cell::Cells::walls_and_ground), for all rows.
+    pub fn walls_and_ground(&self) -> [Bitmap; 3] {
+        let phases = self.phases();
+        let mut loose = [cells_where(&phases, |row| row.is_rigid()), cells_where(&phases, |row| row.is_grain())];
+        for cells in &mut loose {
+            let all = *cells;
+            for index in cells_of(&all).filter(|&index| self.without_fields(index).contact & contact::GROUNDED == 0) {
+                cells[index / SIDE] &= !(1 << (index % SIDE));
+            }
+        }
+        [cells_where(&phases, |row| row.is_fixed()), loose[0], loose[1]]
     }
 
     /// A bit for each cell that is not air.

@@ -12,7 +12,7 @@ use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 use super::terrain_contour::Contours;
 use crate::base::shape::{Rect, overlap};
 use crate::grid::bitmap::{bits, meets};
-use crate::grid::{ChunkId, ChunkRef, Grid, Unpacker};
+use crate::grid::{ChunkId, ChunkRef, Grid};
 use crate::systems::bodies::contour::Segment;
 use crate::systems::bodies::hull::Boxes;
 
@@ -165,20 +165,12 @@ impl SolidCells {
 /// The hard ones, and the grains.
 fn firm_cells(chunk: ChunkRef, area: Rect, before: &Bitmap) -> [Bitmap; 2] {
     let mut firm = [NOTHING; 2];
-    let mut unpacker = Unpacker::default();
     if chunk.walls() == 0 && !chunk.summary().particles.any() {
         return firm;
     }
-    if !chunk.summary().particles.any() {
-        let [terrain, walls] = chunk.terrain_and_walls();
-        for y in area.rows().map(|y| y as usize % SIDE) {
-            firm[0][y] = (terrain[y] | walls[y]) & bits(area.columns());
-        }
-        return firm;
-    }
-    let (cells, _) = unpacker.planes(chunk);
+    let all = chunk.walls_and_ground();
     for y in area.rows().map(|y| y as usize % SIDE) {
-        let [walls, ground, grains] = cells.walls_and_ground(y);
+        let [walls, ground, grains] = all.each_ref().map(|rows| rows[y]);
         let is_clear = |&x: &usize| chunk.covered(y * SIDE + x) < MOST_OVERLAP;
         let new = set_bits(ground & !before[y]).filter(is_clear).fold(0, |new, x| new | 1 << x);
         [firm[0][y], firm[1][y]] = [walls | ground & before[y] | new, grains].map(|row| row & bits(area.columns()));
