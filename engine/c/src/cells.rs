@@ -56,7 +56,8 @@ pub struct SiltAccount {
 }
 
 pub(crate) fn material_of(world: &World, number: u32) -> Result<MaterialId> {
-    Ok(world.materials().iter().nth(number as usize).ok_or_else(|| format!("there is no material number {number}"))?.0)
+    let found = u8::try_from(number).ok().and_then(|index| world.materials().by_index(index));
+    Ok(found.ok_or_else(|| format!("there is no material number {number}"))?)
 }
 
 /// The number of the material of that name. Air is 0.

@@ -42,7 +42,7 @@ const PHASES: [Phase; 8] = [
 pub struct SiltChange {
     happens: bool,
     at: f32,
-    into: u8,
+    into: u32,
     heat: f32,
 }
 
@@ -54,8 +54,8 @@ pub struct SiltBurning {
     happens: bool,
     at: f32,
     chance: f32,
-    flame: u8,
-    smoke: u8,
+    flame: u32,
+    smoke: u32,
     blast: f32,
 }
 
@@ -64,7 +64,7 @@ pub struct SiltBurning {
 pub struct SiltMaterial {
     phase: u32,
     color: [u8; 3],
-    debris: u8,
+    debris: u32,
     has_temperature: bool,
     temperature: f32,
     heated: SiltChange,
@@ -83,19 +83,20 @@ pub struct SiltReaction {
 
 impl From<&Material> for SiltMaterial {
     fn from(material: &Material) -> Self {
-        let change = |Change { at, into, heat, .. }: Change| SiltChange { happens: true, at, into, heat };
+        let change =
+            |Change { at, into, heat, .. }: Change| SiltChange { happens: true, at, into: into.index().into(), heat };
         let burning = |Burning { at, chance, flame, smoke, blast, .. }: Burning| SiltBurning {
             happens: true,
             at,
             chance,
-            flame,
-            smoke,
+            flame: flame.index().into(),
+            smoke: smoke.index().into(),
             blast,
         };
         Self {
             phase: material.phase as u32,
             color: material.color,
-            debris: material.debris,
+            debris: material.debris.index().into(),
             has_temperature: material.temperature.is_some(),
             temperature: material.temperature.unwrap_or_default(),
             heated: material.heated.map(change).unwrap_or_default(),
@@ -106,22 +107,27 @@ impl From<&Material> for SiltMaterial {
 }
 
 impl SiltMaterial {
-    fn apply_to(&self, material: &mut Material) -> Result<()> {
+    fn apply_to(&self, world: &World, material: &mut Material) -> Result<()> {
+        let id = |number: u32| material_of(world, number);
+        let change = |given: SiltChange| -> Result<Change> {
+            let mut change = Change::new(given.at, id(given.into)?);
+            change.heat = given.heat;
+            Ok(change)
+        };
+        let burning = |given: SiltBurning| -> Result<Burning> {
+            let mut burning = Burning::new(given.at, given.chance);
+            burning.flame = id(given.flame)?;
+            burning.smoke = id(given.smoke)?;
+            burning.blast = given.blast;
+            Ok(burning)
+        };
         material.phase = choose("phase", &PHASES, self.phase)?;
         material.color = self.color;
-        material.debris = self.debris;
+        material.debris = id(self.debris)?;
         material.temperature = self.has_temperature.then_some(self.temperature);
-        [material.heated, material.cooled] = [self.heated, self.cooled].map(|given| {
-            let mut change = Change::new(given.at, given.into);
-            change.heat = given.heat;
-            given.happens.then_some(change)
-        });
-        let given = self.burning;
-        let mut burning = Burning::new(self.burning.at, self.burning.chance);
-        burning.flame = given.flame;
-        burning.smoke = given.smoke;
-        burning.blast = given.blast;
-        material.burning = given.happens.then_some(burning);
+        material.heated = self.heated.happens.then(|| change(self.heated)).transpose()?;
+        material.cooled = self.cooled.happens.then(|| change(self.cooled)).transpose()?;
+        material.burning = self.burning.happens.then(|| burning(self.burning)).transpose()?;
         Ok(())
     }
 }
@@ -172,7 +178,7 @@ pub unsafe extern "C" fn silt_define_material(
         let world = &mut borrow_mut(world)?.world;
         let id = out(material)?;
         let mut material = *named(world, like)?.1;
-        borrow(properties)?.apply_to(&mut material)?;
+        borrow(properties)?.apply_to(world, &mut material)?;
         id.write(world.define_material(text(name)?, material)?.index().into());
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::Settings;
+pub use siltwater_kernels::cell::MaterialId;
 use siltwater_kernels::cell::Nature;
 use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, Tables};
 use siltwater_kernels::solvers::thermal::Recipe;
@@ -14,40 +15,6 @@ use super::error::{Error, Result};
 use super::preset::needed_for;
 
 pub(crate) const LONGEST_NAME: usize = 64;
-
-/// A material of one world. The built-in ones have the same id in every world.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MaterialId(pub(crate) u8);
-
-impl MaterialId {
-    /// Empty space. Painting it erases.
-    pub const AIR: Self = Self(0);
-    /// A grain that piles steeply.
-    pub const DIRT: Self = Self(1);
-    /// A light grain that falls slowly and floats.
-    pub const LEAF: Self = Self(2);
-    /// Rigid, dense and bouncy.
-    pub const METAL: Self = Self(3);
-    /// A sticky grain.
-    pub const ROOT: Self = Self(4);
-    /// A grain that flows easily.
-    pub const SAND: Self = Self(5);
-    /// Rigid, and a little denser than water.
-    pub const SEED: Self = Self(6);
-    /// Never moves.
-    pub const WALL: Self = Self(material::WALL);
-    /// The liquid that densities are relative to.
-    pub const WATER: Self = Self(8);
-    /// Rigid, and floats.
-    pub const WOOD: Self = Self(9);
-    /// A liquid that floats on water.
-    pub const OIL: Self = Self(10);
-
-    /// The number that stands for it in a [plane](crate::ChunkView::materials).
-    pub fn index(self) -> u8 {
-        self.0
-    }
-}
 
 /// The materials of a world, by id and by name. Names ignore case.
 #[derive(Clone, Debug)]
@@ -74,6 +41,11 @@ impl Materials {
         let found = self.names.iter().position(|known| *known == wanted).map(|index| MaterialId(index as u8));
         let unknown = || Error::unknown("material", name, self.names.iter().map(String::as_str));
         found.ok_or_else(|| needed_for(&wanted).unwrap_or_else(unknown))
+    }
+
+    /// The material that a number stands for in a [plane](crate::ChunkView::materials).
+    pub fn by_index(&self, index: u8) -> Option<MaterialId> {
+        (usize::from(index) < self.table.len()).then_some(MaterialId(index))
     }
 
     /// A material's name, in lower case.
@@ -105,12 +77,12 @@ impl Materials {
         };
         let cannot_be_debris = |debris: &Material| debris.phase.is_fixed() || debris.phase.is_gas();
         if material.phase.is_terrain() {
-            let debris = MaterialId(material.debris);
+            let debris = material.debris;
             if cannot_be_debris(self.require(debris)?) || id == Some(debris) {
                 return refuse(name, &self.names[usize::from(debris.0)]);
             }
         }
-        let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(MaterialId(other.debris));
+        let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(other.debris);
         match self.table.iter().position(breaks_into_it) {
             Some(terrain) if cannot_be_debris(material) => refuse(&self.names[terrain], name),
             _ => Ok(()),

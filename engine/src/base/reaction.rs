@@ -58,8 +58,8 @@ impl Materials {
         check_range("temperature", material.temperature.as_slice(), TEMPERATURES)?;
         for change in material.heated.iter().chain(&material.cooled) {
             check_range("at", &[change.at], TEMPERATURES).and(check_range("heat", &[change.heat], [0.0, MOST_HEAT]))?;
-            self.require(MaterialId(change.into))?;
-            if id == Some(MaterialId(change.into)) {
+            self.require(change.into)?;
+            if id == Some(change.into) {
                 return Err(Error::new(format!("`{name}` cannot change into itself")));
             }
         }
@@ -69,7 +69,7 @@ impl Materials {
         if let Some(burning) = material.burning {
             check_range("at", &[burning.at], TEMPERATURES).and(check_range("chance", &[burning.chance], [0.0, 1.0]))?;
             check_range("blast", &[burning.blast], [0.0, PUSHES[1]])?;
-            self.require(MaterialId(burning.flame)).and(self.require(MaterialId(burning.smoke)))?;
+            self.require(burning.flame).and(self.require(burning.smoke))?;
         }
         let changes = material.temperature.is_some()
             || material.heated.or(material.cooled).is_some()

@@ -176,7 +176,7 @@ impl State {
         let mut breaks = false;
         for material in chunk.materials().iter().map(|id| &table[usize::from(id)]) {
             if material.phase.is_terrain() && material.hardness <= strength {
-                forecast.fill(id, (table[usize::from(material.debris)].phase, material.debris), false);
+                forecast.fill(id, (table[usize::from(material.debris.0)].phase, material.debris.0), false);
                 breaks = true;
             }
         }

@@ -1,5 +1,6 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
+use super::material_id::MaterialId;
 use super::phase::Phase;
 use crate::base::settings::Settings;
 use crate::base::tunable::Tunable;
@@ -7,7 +8,7 @@ use crate::base::tunable::Tunable;
 /// The most materials in one world.
 pub const MAX_MATERIALS: usize = 128;
 /// The id of the built-in wall.
-pub const WALL: u8 = 7;
+pub const WALL: u8 = MaterialId::WALL.0;
 
 /// Air drag at a resistance and density of 1, per cell of travel. A leaf then falls at 0.14 cell a step.
 const AIR_DRAG: f32 = 0.05;
@@ -23,8 +24,8 @@ crate::tunable! {
         pub phase: Phase = Phase::Grain;
         /// Its red, green and blue in pictures.
         pub color: [u8; 3] = [222, 190, 126];
-        /// For terrain, the index of the material that it breaks into, which must be one that moves. Air leaves nothing.
-        pub debris: u8 = 5;
+        /// For terrain, the material that it breaks into, which must be one that moves. Air leaves nothing.
+        pub debris: MaterialId = MaterialId::SAND;
         /// That of new matter, in degrees. With none it is the ambient, or the nearest at which the material lasts.
         pub temperature: Option<f32> = None;
         /// How it melts or boils.
@@ -189,15 +190,15 @@ impl MaterialSet {
 pub struct Change {
     /// The temperature at which it happens.
     pub at: f32,
-    /// The index of the material that it gives.
-    pub into: u8,
+    /// The material that it gives.
+    pub into: MaterialId,
     /// Its latent heat, in degrees. Matter stays at its temperature until it has taken in or given off so much.
     pub heat: f32,
 }
 
 impl Change {
     /// One without latent heat.
-    pub fn new(at: f32, into: u8) -> Self {
+    pub fn new(at: f32, into: MaterialId) -> Self {
         Self { at, into, heat: 0.0 }
     }
 }
@@ -210,10 +211,10 @@ pub struct Burning {
     pub at: f32,
     /// The chance that a burning cell is used up, in a step.
     pub chance: f32,
-    /// The index of the gas of its flames, or of air. It burns at that gas's temperature.
-    pub flame: u8,
+    /// The gas of its flames, or air. It burns at that gas's temperature.
+    pub flame: MaterialId,
     /// The gas that is its smoke, or air for none.
-    pub smoke: u8,
+    pub smoke: MaterialId,
     /// If this is not zero, it goes off at once, in a blast of this strength.
     pub blast: f32,
 }
@@ -221,6 +222,6 @@ pub struct Burning {
 impl Burning {
     /// Without flames or smoke.
     pub fn new(at: f32, chance: f32) -> Self {
-        Self { at, chance, flame: 0, smoke: 0, blast: 0.0 }
+        Self { at, chance, flame: MaterialId::AIR, smoke: MaterialId::AIR, blast: 0.0 }
     }
 }

@@ -82,7 +82,7 @@ fn terrain_is_joined_only_edge_to_edge_and_a_few_cells_crumble() {
 fn exactly_the_terrain_that_no_wall_holds_comes_loose() {
     for seed in 0..12 {
         let (mut world, mut chance) = (game("size = [200, 150]\ngravity = [0, 0]"), Chance(seed));
-        let rock = world.derive("slate", named(&world, "rock"), |it| it.debris = M::AIR.index());
+        let rock = world.derive("slate", named(&world, "rock"), |it| it.debris = M::AIR);
         world.fill(rock, [1, 1, 198, 148]);
         for _ in 0..5 {
             for _ in 0..12 {
@@ -171,7 +171,7 @@ fn debris_is_any_material_that_moves_wherever_it_is_defined() {
         materials.clay = {like = 'dirt', phase = 'terrain'}";
     let mut world = scene(text);
     let debris = ["chalk", "marl", "clay"].map(|name| world.materials().get(named(&world, name)).unwrap().debris);
-    assert_eq!(debris, [named(&world, "dust"), named(&world, "dust"), M::DIRT].map(M::index));
+    assert_eq!(debris, [named(&world, "dust"), named(&world, "dust"), M::DIRT]);
     let mut fixed = Material::default();
     fixed.phase = Phase::Fixed;
     assert!(world.define_material("dust", fixed).unwrap_err().to_string().contains("debris of `chalk`"));

@@ -6,7 +6,7 @@ use siltwater_jobs::StandardFloats;
 
 use super::reader::{self, Entry};
 use crate::base::error::{Error, Result};
-use crate::base::materials::Materials;
+use crate::base::materials::{MaterialId, Materials};
 use crate::base::preset::{GAME, GAME_LIBRARY};
 use crate::world::World;
 
@@ -55,7 +55,7 @@ fn add_what_is_missing(world: &mut World, top: &Entry, before: &Materials) -> Re
     tables::define_materials(world, &wanted)?;
     for ((id, name), own) in before.iter().zip(&before.table) {
         let mut material = *world.materials().require(id)?;
-        let is_added = |product: u8| usize::from(product) >= before.table.len();
+        let is_added = |product: MaterialId| usize::from(product.0) >= before.table.len();
         material.heated = own.heated.or(material.heated.filter(|change| is_added(change.into)));
         material.cooled = own.cooled.or(material.cooled.filter(|change| is_added(change.into)));
         material.burning = own.burning.or(material.burning.filter(|burning| is_added(burning.flame)));

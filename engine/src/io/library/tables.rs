@@ -54,9 +54,9 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
         material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
         material.color = table.optional("color", color)?.unwrap_or(material.color);
         if table.get("debris").is_some() {
-            material.debris = MaterialId::AIR.0;
+            material.debris = MaterialId::AIR;
         } else if world.materials().require(base)?.phase.is_movable() && world.materials().id(table.key) != Ok(base) {
-            material.debris = base.0;
+            material.debris = base;
         }
         (material.heated, material.cooled) =
             if world.materials().id(table.key) != Ok(base) { (None, None) } else { (material.heated, material.cooled) };
@@ -72,14 +72,14 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
         let like = table.optional("like", |entry| material_named(world, entry))?.unwrap_or(id);
         let mut base = *world.materials().require(like)?;
         // What is like water may be named as ice is, and a liquid that is made a gas has no points.
-        let fits = |change: &Change| change.into != id.0 && base.phase.is_gas() == material.phase.is_gas();
+        let fits = |change: &Change| change.into != id && base.phase.is_gas() == material.phase.is_gas();
         (base.heated, base.cooled) = (base.heated.filter(fits), base.cooled.filter(fits));
         read_changes(world, table, &base, &mut material)?;
         if let Some(entry) = table.get("debris") {
             if !material.phase.is_terrain() {
                 return entry.refuse(format!("only terrain has `debris`, and `{}` is none", table.key));
             }
-            material.debris = material_named(world, &entry)?.0;
+            material.debris = material_named(world, &entry)?;
             entry.place(world.define_material(table.key, material))?;
         } else {
             material.debris = if base.phase.is_terrain() { base.debris } else { material.debris };
@@ -103,8 +103,7 @@ fn unless_off<T>(entry: &Entry, read: impl FnOnce() -> Result<T>) -> Result<Opti
 
 fn change(world: &World, table: &Entry) -> Result<Change> {
     table.allow(&["at", "into", "heat"])?;
-    let mut change =
-        Change::new(temperature(&table.require("at")?)?, material_named(world, &table.require("into")?)?.0);
+    let mut change = Change::new(temperature(&table.require("at")?)?, material_named(world, &table.require("into")?)?);
     change.heat = table.optional("heat", |entry| entry.within([0.0, Reaction::HEATS[1]]))?.unwrap_or_default();
     Ok(change)
 }
@@ -118,7 +117,7 @@ fn burning(world: &World, table: &Entry) -> Result<Burning> {
         if id != MaterialId::AIR && !world.materials().require(id)?.phase.is_gas() {
             return entry.refuse(format!("`{key}` must be a gas, and `{}` is none", entry.text()?));
         }
-        *gas = id.0;
+        *gas = id;
     }
     burning.blast = table.optional("blast", |entry| entry.within([0.0, PUSHES[1]]))?.unwrap_or_default();
     Ok(burning)

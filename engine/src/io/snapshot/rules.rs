@@ -57,8 +57,8 @@ records! {
 }
 
 fn record_thermal(material: &Material) -> Thermal {
-    let change = |change: Change| (change.at, change.into, change.heat);
-    let burning = |burning: Burning| (burning.at, burning.chance, [burning.flame, burning.smoke], burning.blast);
+    let change = |change: Change| (change.at, change.into.0, change.heat);
+    let burning = |burning: Burning| (burning.at, burning.chance, [burning.flame.0, burning.smoke.0], burning.blast);
     Thermal {
         temperature: material.temperature,
         changes: [material.heated.map(change), material.cooled.map(change)],
@@ -68,7 +68,7 @@ fn record_thermal(material: &Material) -> Thermal {
 
 fn restore_thermal(stored: &Thermal, material: &mut Material) {
     let change = |(at, into, heat): (f32, u8, f32)| {
-        let mut change = Change::new(at, into);
+        let mut change = Change::new(at, MaterialId(into));
         change.heat = heat;
         change
     };
@@ -76,7 +76,7 @@ fn restore_thermal(stored: &Thermal, material: &mut Material) {
     [material.heated, material.cooled] = stored.changes.map(|one| one.map(change));
     material.burning = stored.burning.map(|(at, chance, fumes, blast)| {
         let mut burning = Burning::new(at, chance);
-        [burning.flame, burning.smoke] = fumes;
+        [burning.flame, burning.smoke] = fumes.map(MaterialId);
         burning.blast = blast;
         burning
     });
@@ -93,7 +93,7 @@ pub(super) fn record(state: &State) -> Record {
             phase: material.phase as u8,
             color: material.color,
             numbers: named(material),
-            debris: material.debris,
+            debris: material.debris.0,
             thermal: record_thermal(material),
             added: grid.ledger.added[index],
             removed: grid.ledger.removed[index],
@@ -163,14 +163,14 @@ fn restore_materials(records: &[MaterialRecord], world: &mut World) -> Result<()
         tune(&mut material, &stored.numbers)?;
         material.phase = phase_of(stored.phase);
         material.color = stored.color;
-        material.debris = MaterialId::AIR.0;
+        material.debris = MaterialId::AIR;
         let id = world.define_material(&stored.name, material)?;
         ensure(usize::from(id.0) == index, "its materials are out of order")?;
     }
     // Debris and other products may come later in the list than what gives them.
     let materials = &mut world.state.materials;
     for (material, stored) in materials.table.iter_mut().zip(records) {
-        material.debris = stored.debris;
+        material.debris = MaterialId(stored.debris);
         restore_thermal(&stored.thermal, material);
     }
     for ((id, name), material) in materials.iter().zip(&materials.table) {

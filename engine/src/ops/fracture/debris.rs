@@ -26,7 +26,7 @@ impl State {
             return Some(pixel.material);
         }
         self.grid.ledger.remove(pixel.material, pixel.fill);
-        let debris = Some(material.debris).filter(|&debris| debris != MaterialId::AIR.0)?;
+        let debris = Some(material.debris).filter(|&debris| debris != MaterialId::AIR)?.0;
         self.grid.ledger.add(debris, pixel.fill);
         Some(debris)
     }

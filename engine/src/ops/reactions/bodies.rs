@@ -228,7 +228,7 @@ impl State {
         let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
         let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * fill).max(0.0);
         exposure.vent = exposure.vent.or((fill < 0.5).then_some(place));
-        let is_flame = |gas: &(u8, f32)| burning.is_some_and(|burning| burning.flame == gas.0);
+        let is_flame = |gas: &(u8, f32)| burning.is_some_and(|burning| burning.flame.0 == gas.0);
         let flames = || self.grid.gases(place).find(is_flame).map_or(0.0, |gas| gas.1);
         exposure.has_fresh_air |= fill < 0.5 && is_breathable(gas, flames);
         let mut kindle = |hot: f32, rate: f32| {
@@ -287,7 +287,7 @@ impl State {
         let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         *heat += (fierce - *heat).max(0.0) * 0.7;
         let strength = 0.5 * TICKS * dice.unit();
-        emissions.push((vent, Emission::Fumes { gases: [burning.flame, burning.smoke], strength, heat: fierce }));
+        emissions.push((vent, Emission::Fumes { gases: [burning.flame.0, burning.smoke.0], strength, heat: fierce }));
         let (chance, turns) = (burning.chance * SPAN as f32, SHEDDING as f32);
         let chance = if chance * turns < 0.5 { chance * turns * f32::from(is_shedding) } else { chance };
         burning.blast > 0.0 || dice.with(1).unit() < chance
@@ -305,8 +305,8 @@ impl State {
             if let Some((change, heat)) = self.change_due(material, carried[HEAT]) {
                 carried[HEAT] = heat;
                 happening.kind = EventKind::Changed;
-                happening.product = change.into;
-                self.emit(place, Portion { material: change.into, amount: fill, carried }, false);
+                happening.product = change.into.0;
+                self.emit(place, Portion { material: change.into.0, amount: fill, carried }, false);
             }
             self.note(aggregator, place, happening);
         }

@@ -49,7 +49,7 @@ impl State {
             }
             let amount = self.available(place, material, false);
             self.draw(place, material, amount);
-            for (gas, share) in [burning.flame, burning.smoke].into_iter().zip(FUMES) {
+            for (gas, share) in [burning.flame.0, burning.smoke.0].into_iter().zip(FUMES) {
                 if self.material(gas).phase.is_gas() {
                     self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
                 }

@@ -86,7 +86,8 @@ impl State {
         let cell = self.grid.cell(place);
         let material = cell.material;
         let heat = cell.carried[HEAT];
-        let (Change { at, into, heat: latent, .. }, mut new_heat) = self.change_due(material, heat)?;
+        let (Change { at, into: MaterialId(into), heat: latent, .. }, mut new_heat) =
+            self.change_due(material, heat)?;
         if self.material(into).phase.is_fixed() && self.chills_below(place, &cell) {
             return None;
         }
@@ -122,7 +123,7 @@ impl State {
     }
 
     fn condense(&mut self, place: Place, gas: u8) -> Option<Happening> {
-        let into = self.material(gas).cooled?.into;
+        let into = self.material(gas).cooled?.into.0;
         let amount = Some(self.available(place, gas, true)).filter(|&amount| amount > 0.0)?;
         let carried = self.draw(place, gas, amount);
         self.emit(place, Portion { material: into, amount, carried }, false);

@@ -96,7 +96,7 @@ impl State {
         if phase.is_fixed() {
             let stands = stands_in || phase.is_wall() || self.would_stand(place, material);
             if !(amount == 1.0 && stands && is_clear && level.is_some() && self.make_room(place)) {
-                let material = if phase.is_terrain() { debris } else { MaterialId::AIR.0 };
+                let material = if phase.is_terrain() { debris.0 } else { MaterialId::AIR.0 };
                 return self.emit(place, Portion { material, amount, carried }, false);
             }
             self.grid.set_down(place, &cell, stands_in);

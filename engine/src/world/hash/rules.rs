@@ -28,13 +28,13 @@ impl Fingerprint {
 
     fn add_material(&mut self, material: &Material) {
         self.add_tuned(material);
-        self.add_bytes(&[material.phase as u8, material.debris]);
+        self.add_bytes(&[material.phase as u8, material.debris.0]);
         self.add_optional(material.temperature.map(|degrees| [degrees]));
         for change in [material.heated, material.cooled] {
-            self.add_optional(change.map(|change| [change.at, change.into.into(), change.heat]));
+            self.add_optional(change.map(|change| [change.at, change.into.0.into(), change.heat]));
         }
         let burning = material.burning;
-        self.add_optional(burning.map(|it| [it.at, it.chance, it.flame.into(), it.smoke.into(), it.blast]));
+        self.add_optional(burning.map(|it| [it.at, it.chance, it.flame.0.into(), it.smoke.0.into(), it.blast]));
     }
 
     fn add_charge(&mut self, Charge { temperature, values }: Charge) {

@@ -95,7 +95,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     }
     let breathes = |other: Spot| {
         let flames =
-            || around.site(other).gas_planes.get(Field::gas(burning.flame)).map_or(0.0, |plane| plane[other.index()]);
+            || around.site(other).gas_planes.get(Field::gas(burning.flame.0)).map_or(0.0, |plane| plane[other.index()]);
         (0.0..0.5).contains(&p.capacity.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
@@ -166,7 +166,7 @@ fn burn_cell(
             vents.rotate_left(dice.with(2).below(4));
             let vent = vents.into_iter().find(is_vent).unwrap_or(spot).index();
             let fill = p.capacity.0[spot.at().0].min(1.0);
-            for (gas, amount) in [flame, smoke].into_iter().zip(fumes(gas_planes.total(vent))) {
+            for (gas, amount) in [flame.0, smoke.0].into_iter().zip(fumes(gas_planes.total(vent))) {
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {
                     gas_planes.add(vent, gas, quanta as f32 * QUANTUM, only_heat(fierce));

@@ -3,7 +3,7 @@
 use super::{MOST_SUBSTEPS, SHARE_PER_SUBSTEP, TICK};
 use crate::base::settings::Settings;
 use crate::cell::material::{Burning, Change, Material, MaterialSet};
-use crate::cell::{MOST_CARRIED, Nature, Phase};
+use crate::cell::{MOST_CARRIED, MaterialId, Nature, Phase};
 
 /// Temperatures are within this, in degrees.
 pub const TEMPERATURES: [f32; 2] = [-1000.0, 100_000.0];
@@ -47,7 +47,7 @@ pub fn temperature(material: &Material, heat: f32, settings: &Settings) -> f32 {
 
 /// The temperature at which a fuel burns.
 pub fn flame_temperature(burning: &Burning, materials: &[Material]) -> f32 {
-    let own = materials[usize::from(burning.flame)].temperature.filter(|_| burning.flame != 0);
+    let own = materials[usize::from(burning.flame.0)].temperature.filter(|_| burning.flame != MaterialId::AIR);
     own.unwrap_or(burning.at + GLOW).max(burning.at)
 }
 
@@ -65,7 +65,7 @@ fn plateaus(material: &Material) -> [f32; 2] {
 
 /// The heats beyond which a material changes.
 pub fn limits(material: &Material, materials: &[Material], settings: &Settings) -> [f32; 2] {
-    let boils = |change: Change| material.phase.is_liquid() && materials[usize::from(change.into)].phase.is_gas();
+    let boils = |change: Change| material.phase.is_liquid() && materials[usize::from(change.into.0)].phase.is_gas();
     let most = |change: Change| change.at + change.heat * if boils(change) { SIMMER } else { 1.0 };
     let least = material.cooled.map_or(-MOST_CARRIED, |change| change.at - change.heat);
     [least, material.heated.map_or(MOST_CARRIED, most)].map(|limit| limit - settings.ambient)

@@ -65,7 +65,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     let mut ground: records::Ground = since(2, version, from)?;
     let records::Attachments { fittings, thrusts, joints, joints_issued } = since(2, version, from)?;
     if version == 1 {
-        ground.debris = vec![Material::default().debris; world.materials.len()];
+        ground.debris = vec![Material::default().debris.0; world.materials.len()];
         ground.matter = vec![Vec::new(); old_bodies.bodies.len()];
     }
 
