@@ -146,7 +146,7 @@ impl Edit {
         if let Some((name, range)) = reads.amount {
             check_range(name, &[self.amount], range)?;
         }
-        if reads.is_round && !self.shape.round {
+        if reads.is_round && !self.shape.is_circle() {
             return Err(Error::new(format!("a {}'s shape must be a circle", self.kind.name())));
         }
         match self.material {

@@ -53,8 +53,11 @@ impl Fingerprint {
         T::FIELDS.iter().for_each(|field| self.add_whole((field.get)(owner).to_bits()));
     }
 
-    pub(crate) fn add_shape(&mut self, Shape { centre, half, round }: Shape) {
+    pub(crate) fn add_shape(&mut self, shape @ Shape { centre, half, round, stretch }: Shape) {
         self.add([centre[0], centre[1], half[0], half[1], round.into()]);
+        if shape.is_line() {
+            self.add(stretch);
+        }
     }
 
     pub(crate) fn finish(mut self) -> u64 {

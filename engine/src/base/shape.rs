@@ -113,6 +113,8 @@ pub struct Shape {
     pub(crate) centre: [f32; 2],
     pub(crate) half: [f32; 2],
     pub(crate) round: bool,
+    /// From the centre of a line to its end. A line is a disc that is swept so far each way.
+    pub(crate) stretch: [f32; 2],
 }
 
 impl Shape {
@@ -123,16 +125,22 @@ impl Shape {
 
     /// A disc.
     pub fn circle(centre: impl Into<[f32; 2]>, radius: f32) -> Self {
-        Self { centre: centre.into(), half: [radius; 2], round: true }
+        Self { centre: centre.into(), half: [radius; 2], round: true, stretch: [0.0; 2] }
+    }
+
+    /// All within `radius` of the way from one point to another. From a radius of 0.75 its cells are joined edge to edge.
+    pub fn line(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>, radius: f32) -> Self {
+        let [from, to] = [from.into(), to.into()].map(Vec2::from);
+        Self { stretch: ((to - from) * 0.5).into(), ..Self::circle((from + to) * 0.5, radius) }
     }
 
     /// An upright rectangle around a point, which need not lie on whole cells.
     pub fn centred(centre: impl Into<[f32; 2]>, size: impl Into<[f32; 2]>) -> Self {
-        Self { centre: centre.into(), half: size.into().map(|side| side / 2.0), round: false }
+        Self { centre: centre.into(), half: size.into().map(|side| side / 2.0), round: false, stretch: [0.0; 2] }
     }
 
     pub(crate) fn area([x, y, width, height]: [f32; 4]) -> Self {
-        Self { centre: [x + width / 2.0, y + height / 2.0], half: [width / 2.0, height / 2.0], round: false }
+        Self::centred([x + width / 2.0, y + height / 2.0], [width, height])
     }
 
     pub(crate) fn check(self) -> Result<()> {
@@ -143,7 +151,36 @@ impl Shape {
             check_range("width", &[2.0 * self.half[0]], sizes)?;
             check_range("height", &[2.0 * self.half[1]], sizes)?;
         }
-        check_range("position", &self.centre, COORDINATES)
+        check_range("position", &self.centre, COORDINATES)?;
+        check_range("length", &self.stretch, if self.round { COORDINATES } else { [0.0; 2] })
+    }
+
+    pub(crate) fn is_line(self) -> bool {
+        self.stretch != [0.0; 2]
+    }
+
+    pub(crate) fn is_circle(self) -> bool {
+        self.round && !self.is_line()
+    }
+
+    /// How far it reaches from its centre, along a way of length 1.
+    pub(crate) fn reach(self, way: Vec2) -> f32 {
+        let own = if self.round { self.half[0] } else { Vec2::from(self.half).dot(way.abs()) };
+        own + Vec2::from(self.stretch).dot(way).abs()
+    }
+
+    /// Half the size of its box.
+    pub(crate) fn extent(self) -> Vec2 {
+        Vec2::from(self.half) + Vec2::from(self.stretch).abs()
+    }
+
+    /// The point of a line's axis that is nearest to another. For any other shape it is the centre.
+    pub(crate) fn core(self, point: Vec2) -> Vec2 {
+        let [centre, stretch] = [self.centre, self.stretch].map(Vec2::from);
+        if !self.is_line() {
+            return centre;
+        }
+        centre + stretch * ((point - centre).dot(stretch) / stretch.length_squared().max(1e-12)).clamp(-1.0, 1.0)
     }
 
     fn covered(&self, axis: usize, half: f32) -> Range<i32> {
@@ -154,24 +191,43 @@ impl Shape {
     }
 
     pub(crate) fn contains(self, point: Vec2) -> bool {
-        let offset = point - Vec2::from(self.centre);
+        let offset = point - self.core(point);
         let half = Vec2::from(self.half);
         if self.round { offset.length() <= half.x } else { offset.cmpge(-half).all() && offset.cmplt(half).all() }
     }
 
-    pub(crate) fn bounds(self) -> Rect {
-        Rect::from_ranges(self.covered(0, self.half[0]), self.covered(1, self.half[1]))
+    /// A rectangle that holds all of its cells.
+    pub fn bounds(self) -> Rect {
+        Rect::from_ranges(self.covered(0, self.extent().x), self.covered(1, self.extent().y))
     }
 
     /// Its cells in each row of `within`.
     pub(crate) fn spans(self, within: Rect) -> impl Iterator<Item = (i32, Range<i32>)> + Clone {
         let rows = self.bounds().clipped(within).rows().map(move |y| {
             let rise = y as f32 + 0.5 - self.centre[1];
-            let half =
-                if self.round { (self.half[0] * self.half[0] - rise * rise).max(0.0).sqrt() } else { self.half[0] };
-            (y, overlap(self.covered(0, half), within.columns()))
+            let columns = match self.round {
+                true if self.is_line() => self.columns_of_line(rise),
+                true => self.covered(0, (self.half[0] * self.half[0] - rise * rise).max(0.0).sqrt()),
+                false => self.covered(0, self.half[0]),
+            };
+            (y, overlap(columns, within.columns()))
         });
         rows.filter(|(_, columns)| !columns.is_empty())
+    }
+
+    /// A line's cells in the row that lies so far below its centre.
+    fn columns_of_line(self, rise: f32) -> Range<i32> {
+        let (radius, stretch) = (self.half[0], Vec2::from(self.stretch));
+        // The disc that reaches furthest along the row is the one whose tangent there runs along the line.
+        let end = |side: f32| {
+            let normal = stretch.normalize_or_zero().perp();
+            let tangent = normal * (radius * side * normal.x.signum());
+            let share = if stretch.y == 0.0 { side * stretch.x.signum() } else { (rise - tangent.y) / stretch.y };
+            let middle = stretch * share.clamp(-1.0, 1.0);
+            let height = rise - middle.y;
+            self.centre[0] - 0.5 + middle.x + side * (radius * radius - height * height).max(0.0).sqrt()
+        };
+        end(-1.0).ceil() as i32..(end(1.0).floor() + 1.0) as i32
     }
 
     pub(crate) fn cells(self, within: Rect) -> impl Iterator<Item = [i32; 2]> + Clone {

@@ -50,7 +50,7 @@ impl State {
         self.bodies.slots.iter_mut().flatten().for_each(|body| body.is_paused = false);
     }
 
-    /// The parts of a shape that run, each with its share of the whole. A circle runs whole or not at all.
+    /// The parts of a shape that run, each with its share of the whole. A circle or a line runs whole or not at all.
     pub(crate) fn parts_in_focus(&self, shape: Shape) -> impl Iterator<Item = (Shape, f32)> + use<> {
         let area = shape.bounds().clipped(self.grid.interior());
         let is_whole = !self.grid.meets_paused(area);

@@ -41,9 +41,9 @@ fn covers(shape: Shape, area: Rect) -> bool {
     corners.all(|corner| shape.contains(centre_of(corner)))
 }
 
-/// How far an area reaches into a circle, from 0 at the rim to 1 at the centre, if at all. In a rectangle it is 1.
+/// How far an area reaches into a circle, from 0 at the rim to 1 at the centre, if at all. In any other shape it is 1.
 fn depth_in(shape: Shape, area: Rect) -> Option<f32> {
-    if !shape.round {
+    if !shape.is_circle() {
         return Some(1.0);
     }
     let centre = Vec2::from(shape.centre);

@@ -4,7 +4,7 @@ use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
 use super::World;
-use crate::base::error::{COORDINATES, Result, check_range};
+use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::shape::Shape;
 use crate::ops::query::{Filter, Hit, Overlap};
 
@@ -15,7 +15,7 @@ impl World {
         let _floats = StandardFloats::enter();
         let from = from.into();
         check_range("from", &from, COORDINATES)?;
-        self.cast_shape(Shape { centre: from, half: [0.0; 2], round: false }, to, filter)
+        self.cast_shape(Shape::centred(from, [0.0; 2]), to, filter)
     }
 
     /// Sweeps a rectangle or a circle, whose centre goes to a point, to the first thing that the filter lets count.
@@ -25,6 +25,9 @@ impl World {
         let to = to.into();
         shape.check()?;
         check_range("to", &to, COORDINATES)?;
+        if shape.is_line() {
+            return Err(Error::new("a cast sweeps a rectangle or a circle, not a line"));
+        }
         Ok(self.state.cast(shape, Vec2::from(to) - Vec2::from(shape.centre), &filter))
     }
 

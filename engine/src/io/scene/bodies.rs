@@ -22,10 +22,10 @@ const MODES: [(&str, Buoyancy); 4] = [
 /// A body's mask, and the place of its first corner in the world.
 fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     let mut shapes = Vec::new();
-    for key in ["rect", "rects", "circle", "circles"] {
+    for key in ["rect", "rects", "circle", "circles", "line", "lines"] {
         let Some(entry) = table.get(key) else { continue };
         for entry in if key.ends_with('s') { entry.items()? } else { vec![entry] } {
-            shapes.push(if key.starts_with('r') { values::rect(&entry)? } else { values::circle(&entry)? });
+            shapes.push(values::any_shape(&entry)?);
         }
     }
     if let Some(png) = table.get("png") {
@@ -40,21 +40,21 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
         };
     }
     if shapes.is_empty() {
-        return table.refuse("this body needs `rects`, `circles` or `png`");
+        return table.refuse("this body needs `rects`, `circles`, `lines` or `png`");
     }
     if let Some(at) = table.get("at") {
         return at.refuse("`at` places only a `png`; rectangles and circles are given where they lie in the world");
     }
-    let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + Vec2::from(shape.half) * sign);
+    let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + shape.extent() * sign);
     let corner = corners(-1.0).fold(Vec2::MAX, Vec2::min);
     let far = corners(1.0).fold(Vec2::MIN, Vec2::max);
     let mask = match shapes[..] {
         // Its pixels lie evenly about its centre, whatever its radius, so that it counts as a disc.
-        [Shape { round: true, half: [radius, _], .. }] => Mask::circle(radius)?,
+        [shape] if shape.is_circle() => Mask::circle(shape.half[0])?,
         _ => union(&shapes, corner, (far - corner).round().as_uvec2())?,
     };
     values::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
-    let is_disc = matches!(shapes[..], [Shape { round: true, .. }]);
+    let is_disc = matches!(shapes[..], [shape] if shape.is_circle());
     let spare = if is_disc { far - corner - UVec2::from(mask.size()).as_vec2() } else { Vec2::ZERO };
     Ok((mask, corner + spare / 2.0))
 }
@@ -108,6 +108,8 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
             "rects",
             "circle",
             "circles",
+            "line",
+            "lines",
             "png",
             "at",
             "density",

@@ -11,7 +11,7 @@ use crate::world::World;
 
 pub(super) fn school(world: &mut World, table: &Entry) -> Result<()> {
     let mut school = School::default();
-    table.tune(&mut school, &["count", "rect", "circle", "radius", "color"])?;
+    table.tune(&mut school, &[values::SHAPES, &["count", "radius", "color"]].concat())?;
     school.color = table.optional("color", tables::color)?.unwrap_or(school.color);
     let radii = table.optional("radius", |entry| {
         let radii = entry.number().map(|radius| [radius; 2]).or_else(|_| entry.numbers("[least, greatest]"))?;

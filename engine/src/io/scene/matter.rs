@@ -4,7 +4,7 @@ use std::path::Path;
 
 #[cfg(feature = "png")]
 use super::values::picture;
-use super::values::{self, check_inside, rect, shape};
+use super::values::{self, SHAPES, check_inside, rect, shape};
 use crate::base::edit::Edit;
 use crate::base::edit_kind::EditKind;
 use crate::base::emitter::Emitter;
@@ -20,7 +20,7 @@ pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     if table.get("png").is_some() {
         return fill_with_picture(world, table, folder);
     }
-    table.allow(&["material", "rect", "circle", "png", "velocity", "fill", "step", "temperature", "value"])?;
+    table.allow(&[SHAPES, &["material", "png", "velocity", "fill", "step", "temperature", "value"]].concat())?;
     let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
     let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
@@ -36,7 +36,7 @@ fn step_of(table: &Entry) -> Result<u64> {
 }
 
 pub(super) fn dig(world: &mut World, table: &Entry) -> Result<()> {
-    table.allow(&["rect", "circle", "strength", "step"])?;
+    table.allow(&[SHAPES, &["strength", "step"]].concat())?;
     let strength = table.require("strength")?.within([0.0, PUSHES[1]])?;
     world.state.edit_at(step_of(table)?, Edit::dig(shape(world, table)?, strength))
 }
@@ -56,7 +56,7 @@ pub(super) fn edit(world: &mut World, table: &Entry) -> Result<()> {
     let kinds = Vec::from_iter(EditKind::ALL.iter().map(|&kind| (kind.name(), kind)));
     let kind = table.require("kind")?.choice(&kinds)?;
     let reads = kind.parameters();
-    let mut keys = vec!["kind", "rect", "circle", "step"];
+    let mut keys = [SHAPES, &["kind", "step"]].concat();
     keys.extend([reads.amount, reads.vector].into_iter().flatten().map(|(name, _)| name));
     keys.extend(reads.lasts.then_some("steps"));
     keys.extend(reads.filters.then_some("material"));
@@ -86,9 +86,9 @@ pub(super) fn edit(world: &mut World, table: &Entry) -> Result<()> {
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
     let drains = table.key == "drain";
     if drains {
-        table.allow(&["material", "rect", "circle", "rate", "until"])?;
+        table.allow(&[SHAPES, &["material", "rate", "until"]].concat())?;
     } else {
-        table.allow(&["material", "rect", "circle", "rate", "until", "velocity", "temperature", "value"])?;
+        table.allow(&[SHAPES, &["material", "rate", "until", "velocity", "temperature", "value"]].concat())?;
         table.require("material")?;
         table.require("rate")?;
     }
@@ -105,7 +105,7 @@ pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
 }
 
 pub(super) fn force(world: &mut World, table: &Entry) -> Result<()> {
-    table.allow(&["rect", "circle", "force", "until"])?;
+    table.allow(&[SHAPES, &["force", "until"]].concat())?;
     let steps = table.optional("until", Entry::whole)?.map_or(u32::MAX, |last| last.try_into().unwrap_or(u32::MAX));
     world.edit(&[Edit::force(shape(world, table)?, table.require("force")?.vector()?, steps)])
 }

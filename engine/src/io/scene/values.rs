@@ -20,10 +20,16 @@ pub(super) fn rect(entry: &Entry) -> Result<Shape> {
     Ok(Shape::area(numbers))
 }
 
-pub(super) fn circle(entry: &Entry) -> Result<Shape> {
+fn circle(entry: &Entry) -> Result<Shape> {
     let [x, y, radius] = entry.numbers("[x, y, radius]")?;
     entry.place(Shape::circle([x, y], radius).check())?;
     Ok(Shape::circle([x, y], radius))
+}
+
+fn line(entry: &Entry) -> Result<Shape> {
+    let [x, y, to_x, to_y, radius] = entry.numbers("[x, y, to x, to y, radius]")?;
+    let line = Shape::line([x, y], [to_x, to_y], radius);
+    entry.place(line.check()).and(Ok(line))
 }
 
 /// Refuses a shape that has no cell in the world.
@@ -38,13 +44,31 @@ pub(super) fn check_inside(world: &World, entry: &Entry, shape: Shape) -> Result
     Ok(shape)
 }
 
-/// A table's `rect` or `circle`.
-pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
-    match (table.get("rect"), table.get("circle")) {
-        (Some(entry), None) => check_inside(world, &entry, rect(&entry)?),
-        (None, Some(entry)) => check_inside(world, &entry, circle(&entry)?),
-        _ => table.refuse(format!("this {} needs either `rect` or `circle`", table.key)),
+/// The keys of a table's shape.
+pub(super) const SHAPES: &[&str] = &["rect", "circle", "line"];
+
+/// The one of some `keys` that a table has.
+pub(super) fn one_of<'a>(table: &Entry<'a>, keys: &[&'static str]) -> Result<Entry<'a>> {
+    let mut given = keys.iter().filter_map(|key| table.get(key));
+    match (given.next(), given.next()) {
+        (Some(entry), None) => Ok(entry),
+        _ => table.refuse(format!("this {} needs just one of `{}`", table.key, keys.join("`, `"))),
     }
+}
+
+/// The shape under a key that is one of those, or its plural.
+pub(super) fn any_shape(entry: &Entry) -> Result<Shape> {
+    match entry.key.trim_end_matches('s') {
+        "rect" => rect(entry),
+        "circle" => circle(entry),
+        _ => line(entry),
+    }
+}
+
+/// A table's `rect`, `circle` or `line`.
+pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
+    let entry = one_of(table, SHAPES)?;
+    check_inside(world, &entry, any_shape(&entry)?)
 }
 
 /// The bytes of the PNG file that an entry names, from the scene's folder.

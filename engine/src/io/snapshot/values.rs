@@ -25,8 +25,8 @@ pub(super) const MOST_COUNTED: u64 = u64::MAX / 4;
 
 /// Settings go by name, so a new one needs no new format.
 pub(super) type Named = Vec<(String, f64)>;
-/// The centre, half the size, and whether it is round.
-pub(super) type ShapeRecord = ([f32; 2], [f32; 2], bool);
+/// The centre, half the size, whether it is round, and the stretch of a line.
+pub(super) type ShapeRecord = ([f32; 2], [f32; 2], bool, [f32; 2]);
 /// A number for each channel that matter carries. Those that are missing at the end are zeros, so a new channel needs no
 /// new format.
 pub(super) type CarriedRecord = Vec<f32>;
@@ -55,12 +55,12 @@ pub(super) fn choice<T: Copy>(choices: &[T], code: u8) -> Result<T> {
     choices.get(usize::from(code)).copied().ok_or_else(|| damaged("a choice is unknown"))
 }
 
-pub(super) fn record_shape(Shape { centre, half, round }: Shape) -> ShapeRecord {
-    (centre, half, round)
+pub(super) fn record_shape(Shape { centre, half, round, stretch }: Shape) -> ShapeRecord {
+    (centre, half, round, stretch)
 }
 
-pub(super) fn restore_shape((centre, half, round): ShapeRecord) -> Shape {
-    Shape { centre, half, round }
+pub(super) fn restore_shape((centre, half, round, stretch): ShapeRecord) -> Shape {
+    Shape { centre, half, round, stretch }
 }
 
 /// Without the zeros at its end.

@@ -109,7 +109,7 @@ impl<'a> Probe<'a> {
     /// Where resting grains stop a box, which is given from the middle of its own.
     fn grain_stop(&self, offset: Vec2, half: Vec2, way: Vec2) -> Option<Stop> {
         let centre = self.body.form.turned_box(Vec2::X).0 + self.shift + offset;
-        let shape = Shape { centre: self.in_world(centre).into(), half: half.into(), round: false };
+        let shape = Shape::centred(self.in_world(centre), 2.0 * half);
         let area = Rect::around(shape.centre.into(), Vec2::splat(half.length() + way.length() + 1.0));
         let filter = Filter::ahead_of(self.body).with_ground(false).with_groups(0);
         self.state.grid.may_have_particles(area).then_some(())?;

@@ -2,7 +2,6 @@
 
 mod spout;
 
-use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{Cover, Nature, Phase, Place, QUANTUM};
 
@@ -51,7 +50,7 @@ impl State {
     pub(super) fn outlet_velocity(&self, emitter: &Emitter) -> [f32; 2] {
         emitter.velocity.unwrap_or_else(|| {
             let down = self.gravity.at(emitter.shape.centre.into()).normalize_or_zero();
-            let width = 2.0 * Vec2::from(emitter.shape.half).dot(down.perp().abs());
+            let width = 2.0 * emitter.shape.extent().dot(down.perp().abs());
             (down * (CLEARANCE * emitter.rate.unwrap_or_default() / width.max(1.0)).min(0.5)).into()
         })
     }

@@ -121,8 +121,7 @@ impl State {
         let (aim, speed) = Vec2::from(emitter.velocity?).normalize_and_length();
         let speed = speed.min(top_speed(&self.settings));
         let centre = Vec2::from(emitter.shape.centre);
-        let half = Vec2::from(emitter.shape.half);
-        let reach = |way: Vec2| if emitter.shape.round { half.x } else { half.dot(way.abs()) };
+        let reach = |way: Vec2| emitter.shape.reach(way);
         let has = reach(aim.perp());
         let needs = 0.5 * emitter.rate? / (speed * JET_FILL);
         if speed < SLOWEST_JET || needs <= has || needs > MOST_WIDENING * has {

@@ -150,7 +150,9 @@ impl State {
         let pixels =
             self.bodies.near(area).filter(|body| filter.admits(body)).flat_map(|body| Obstacle::pixels_of(body, area));
         let mut counts = BTreeMap::new();
-        for obstacle in cells.chain(pixels).filter(|obstacle| sweep(shape, Vec2::ZERO, obstacle.square).is_some()) {
+        let stretch = Vec2::from(shape.stretch);
+        let start = Shape { centre: (Vec2::from(shape.centre) - stretch).into(), stretch: [0.0; 2], ..shape };
+        for obstacle in cells.chain(pixels).filter(|obstacle| sweep(start, 2.0 * stretch, obstacle.square).is_some()) {
             *counts.entry((obstacle.body, obstacle.material)).or_default() += 1;
         }
         counts.into_iter().map(|((body, material), cells)| Overlap { body, material, cells }).collect()

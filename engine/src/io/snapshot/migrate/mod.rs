@@ -26,7 +26,7 @@ use super::air::PocketRecord;
 use super::bodies::{self, BodyRecord};
 use super::bulk::FlowRecord;
 use super::chunks::{ChunkRecord, FieldsRecord, PlanRecord};
-use super::edits::{self, EditRecord, EmitterRecord};
+use super::edits::{self, EditRecord, EmitterRecord, ForceRecord};
 use super::events::{self, EventRecord};
 use super::fish::{self, FishRecord};
 use super::flight::SpeckRecord;
@@ -97,15 +97,23 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     let edits = edits::Record {
         emitters: emitters(&world.emitters, &climate.carried),
         emitters_issued: world.emitters_issued,
-        forces: world.forces.clone(),
+        forces: world.forces.iter().copied().map(force).collect(),
         timeline: timeline
-            .map(|(nth, &(step, shape, action))| (step, edit(shape, action, charge(&climate.timeline, nth))))
+            .map(|(nth, &(step, area, action))| (step, edit(shape(area), action, charge(&climate.timeline, nth))))
             .collect(),
     };
     let mut first = Writer { to: Growing(Vec::new()), length: 0 };
     first.put(&(laws(world, reach, climate, &ground.debris)?, edits))?;
     let [first, rest, fish, last] = [first, rest, fish, last].map(|part| Cursor::new(part.to.0));
     Ok(first.chain(rest).chain(fish).chain(last))
+}
+
+fn shape((centre, half, round): records::Shape) -> ShapeRecord {
+    (centre, half, round, [0.0; 2])
+}
+
+fn force((area, force, steps): records::Force) -> ForceRecord {
+    (shape(area), force, steps)
 }
 
 fn joint(old: records::Joint) -> joints::JointRecord {
@@ -139,7 +147,7 @@ pub(super) fn parcel(bytes: &[u8], version: u32) -> Result<ParcelRecord> {
         fish: old.fish,
         specks: old.specks.into_iter().enumerate().map(|(nth, old)| speck(old, &carried, nth)).collect(),
         emitters: emitters(&old.emitters, &carried),
-        forces: old.forces,
+        forces: old.forces.into_iter().map(force).collect(),
         attractors: old.attractors,
     })
 }
@@ -226,7 +234,7 @@ fn laws(
         materials: materials.collect(),
         reactions: climate.reactions,
         has_heat: climate.has_heat,
-        focus: reach.focus,
+        focus: reach.focus.into_iter().map(|(area, velocity)| (shape(area), velocity)).collect(),
         origin: reach.window.map(|window| window.origin),
     })
 }
@@ -256,10 +264,10 @@ fn charge(all: &[records::Charge], nth: usize) -> ChargeRecord {
 
 fn emitters(old: &[records::Emitter], carried: &records::Carried) -> Vec<EmitterRecord> {
     let one = |(nth, old): (usize, &records::Emitter)| {
-        let &records::Emitter { id, shape, drains, material, rate, velocity, until, owed } = old;
+        let &records::Emitter { id, shape: area, drains, material, rate, velocity, until, owed } = old;
         EmitterRecord {
             id,
-            shape,
+            shape: shape(area),
             drains,
             material,
             rate,

@@ -8,8 +8,12 @@ use crate::io::snapshot::bodies::{MatterRecord, Placement, Properties, ThrustRec
 use crate::io::snapshot::chunks::ChunkRecord;
 use crate::io::snapshot::fish::FishRecord;
 use crate::io::snapshot::rules::Thermal;
-use crate::io::snapshot::values::{Named, ShapeRecord, records};
+use crate::io::snapshot::values::{Named, records};
 
+/// The centre, half the size, and whether it is round.
+pub(super) type Shape = ([f32; 2], [f32; 2], bool);
+/// The shape, the force, and the steps that are left.
+pub(super) type Force = (Shape, [f32; 2], u32);
 /// Position, velocity, fill, material and shade.
 pub(super) type Speck = ([f32; 2], [f32; 2], f32, u8, u8);
 /// A temperature, and the host's value.
@@ -35,14 +39,14 @@ records! {
         materials: Vec<Material>,
         emitters: Vec<Emitter>,
         emitters_issued: u64,
-        forces: Vec<(ShapeRecord, [f32; 2], u32)>,
+        forces: Vec<Force>,
     }
 
     Material { name: String, phase: u8, color: [u8; 3], numbers: Named, added: u64, removed: u64 }
 
     Emitter {
         id: u64,
-        shape: ShapeRecord,
+        shape: Shape,
         drains: bool,
         material: Option<u8>,
         rate: Option<f32>,
@@ -52,7 +56,7 @@ records! {
     }
 
     Reach {
-        focus: Vec<(ShapeRecord, [f32; 2])>,
+        focus: Vec<(Shape, [f32; 2])>,
         /// So many of the last specks are paused.
         parked: u64,
         window: Option<Window>,
@@ -125,7 +129,7 @@ records! {
         matter: Vec<MatterRecord>,
         events: Vec<Event>,
         /// The edits that are still to come, each with its step.
-        timeline: Vec<(u64, ShapeRecord, Action)>,
+        timeline: Vec<(u64, Shape, Action)>,
     }
 
     /// Of a piece that has come loose if it has a body, and else of broken matter.
@@ -166,7 +170,7 @@ records! {
         fish: Vec<FishRecord>,
         specks: Vec<Speck>,
         emitters: Vec<Emitter>,
-        forces: Vec<(ShapeRecord, [f32; 2], u32)>,
+        forces: Vec<Force>,
         attractors: Vec<([f32; 2], f32)>,
     }
 }
