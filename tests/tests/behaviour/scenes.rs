@@ -35,7 +35,10 @@ fn a_wrong_scene_names_its_line_and_cause() {
             "line 4: this `circle` lies wholly outside",
         ),
         ("size = [40, 40]\n[[fill]]\nmaterial = 'sand'\nrect = [5, 1, -2, 2]", "line 4: `width` must be from 0"),
-        ("size = [40, 40]\n[[fill]]\nmaterial = 'sand'", "line 2: this fill needs just one of `rect`, `circle`, `line`"),
+        (
+            "size = [40, 40]\n[[fill]]\nmaterial = 'sand'",
+            "line 2: this fill needs just one of `rect`, `circle`, `line`",
+        ),
         (
             "size = [40, 40]\n[materials.sand]\nstatic_fiction = 1",
             "line 3: unknown key `static_fiction`; did you mean `static_friction`?",

@@ -13,7 +13,7 @@ use siltwater_kernels::cell::AREA;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::Isa;
-use siltwater_kernels::solvers::moves::Region;
+use siltwater_kernels::solvers::moves::MoveWindow;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 

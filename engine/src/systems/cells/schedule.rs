@@ -26,7 +26,7 @@ use siltwater_kernels::cell::{
     AIR, AREA, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
 };
 use siltwater_kernels::simd::{BLOCK, Isa};
-use siltwater_kernels::solvers::moves::{Own, REACH, Region};
+use siltwater_kernels::solvers::moves::{MoveWindow, Own, REACH};
 use siltwater_kernels::solvers::thermal::{Outcome, Site, TickRate};
 use siltwater_kernels::stencil::window::{Neighbourhood, Source, is_in_window};
 use siltwater_profiling::Instant;
@@ -362,7 +362,7 @@ impl<'a> Bordered<'a> {
     }
 }
 
-impl Region for Bordered<'_> {
+impl MoveWindow for Bordered<'_> {
     fn origin(&self) -> [i32; 2] {
         self.origin
     }

@@ -1,6 +1,6 @@
 //! What becomes of a move that finds its cell taken.
 
-use super::{Move, Region, gravity_at};
+use super::{Move, MoveWindow, gravity_at};
 use crate::Laws;
 use crate::base::settings::top_speed;
 use crate::cell::{Cell, Nature, Phase, contact};
@@ -28,7 +28,7 @@ fn strike(laws: &Laws, step: Move, particle: &mut Cell, change: f32, closing: f3
 }
 
 /// Bounces off something that does not give way.
-pub(super) fn reflect(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, obstacle: u8) {
+pub(super) fn reflect(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut particle: Cell, obstacle: u8) {
     let closing = (particle.velocity[step.axis] * step.sign).max(0.0);
     let bounce = restitution(laws, [particle.material, obstacle], closing);
     strike(laws, step, &mut particle, -(1.0 + bounce) * closing, closing);
@@ -57,7 +57,7 @@ fn catches_up(step: Move, particle: &Cell, other: &Cell) -> bool {
 /// Whether a grain in the way has come to a stop against something that gives it no support, such as a ceiling, and can
 /// give way no further. If it took up the blow, all behind it would keep their speed for ever.
 #[inline(always)]
-fn is_pinned(region: &impl Region, laws: &Laws, step: Move, particle: &Cell, other: &Cell) -> bool {
+fn is_pinned(region: &impl MoveWindow, laws: &Laws, step: Move, particle: &Cell, other: &Cell) -> bool {
     if other.velocity[step.axis] != 0.0 || other.com[step.axis] * step.sign < SEATED || !other.phase().is_grain() {
         return false;
     }
@@ -67,7 +67,7 @@ fn is_pinned(region: &impl Region, laws: &Laws, step: Move, particle: &Cell, oth
 
 /// Trades momentum with the matter in the way.
 #[inline(always)]
-pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
+pub(super) fn collide(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let anchored = other.phase() == Phase::Rigid && other.is_supported() && other.material != particle.material;
     let is_nudge = particle.velocity[step.axis].abs() < NUDGE && other.is_supported() && other.velocity == [0.0; 2];
     if anchored || is_nudge || is_pinned(region, laws, step, &particle, &other) || other.phase().flows() {
@@ -100,7 +100,7 @@ pub(super) fn collide(region: &mut impl Region, laws: &Laws, step: Move, mut par
 }
 
 /// Moves as much as fits into a cell of the same material. The rest collides with it.
-pub(super) fn merge(region: &mut impl Region, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
+pub(super) fn merge(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
     let amount = particle.fill.min(1.0 - other.fill);
     let arrived = step.arrive(particle);
     let share = amount / (other.fill + amount);

@@ -1,6 +1,6 @@
 //! Grains that fall through the air, a block at a time. Columns do not meet, so their order does not matter.
 
-use super::{Move, Region, enter};
+use super::{Move, MoveWindow, enter};
 use crate::Laws;
 use crate::cell::contact::{self, queue_in};
 use crate::cell::marks::ChunkBlocks;
@@ -79,7 +79,7 @@ pub(super) fn is_sideways(laws: &Laws) -> bool {
 
 /// What [`Fall`] does, along rows. A grain that falls into a hole must get there before one that slides, whichever way
 /// gravity points, or a slide would run further.
-pub(super) fn sideways(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks) -> usize {
+pub(super) fn sideways(region: &mut impl MoveWindow, laws: &Laws, blocks: &ChunkBlocks) -> usize {
     let sign = laws.gravity.uniform[0].signum();
     let mut settled = 0;
     for y in (0..SIDE).filter(|&y| blocks.0[y] != 0) {

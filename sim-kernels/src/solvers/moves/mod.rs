@@ -30,7 +30,7 @@ pub struct Own<'a> {
 
 /// The cells of a chunk, and those within [`REACH`] of it. Places count from its first cell, and only those that have
 /// a phase may be read or written.
-pub trait Region: Vessels {
+pub trait MoveWindow: Vessels {
     /// The chunk's first cell in the world.
     fn origin(&self) -> [i32; 2];
     /// The chunk itself, which no other job touches meanwhile.
@@ -53,7 +53,7 @@ struct Move {
 }
 
 /// Applies the moves, and returns how many were queued. `queue` is working memory.
-pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
+pub fn apply(isa: Isa, region: &mut impl MoveWindow, laws: &Laws, queue: &mut Vec<[u8; 2]>) -> usize {
     let dirty = *region.own().dirty;
     let mut count = 0;
     if !dirty.any() {
@@ -75,7 +75,7 @@ pub fn apply(isa: Isa, region: &mut impl Region, laws: &Laws, queue: &mut Vec<[u
 }
 
 /// Applies the moves that are queued in some blocks, in random order, and returns how many there were.
-fn one_by_one(region: &mut impl Region, laws: &Laws, blocks: &ChunkBlocks, queue: &mut Vec<[u8; 2]>) -> usize {
+fn one_by_one(region: &mut impl MoveWindow, laws: &Laws, blocks: &ChunkBlocks, queue: &mut Vec<[u8; 2]>) -> usize {
     queue.clear();
     let contacts = &region.own().cells.particles().contact;
     for first in blocks.firsts() {
@@ -102,13 +102,13 @@ fn is_own(place: Place) -> bool {
 
 /// Moves the particle at `from`, if it is still queued along one of `axes`.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn try_move(region: &mut impl Region, laws: &Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
+fn try_move(region: &mut impl MoveWindow, laws: &Laws, from: Place, axes: u8, queue: &mut Vec<[u8; 2]>) {
     if is_own(from) && region.contact(from) & axes != 0 && region.contact(from) & contact::QUEUED != contact::MOVED {
         make_move(region, laws, from, queue);
     }
 }
 
-fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
+fn make_move(region: &mut impl MoveWindow, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
     // The mask changes nothing. It lets the compiler see that the cell is in the chunk.
     let from = from.map(|along| along & (SIDE as i32 - 1));
     if region.contact(from) & contact::QUEUED == contact::QUEUED_X {
@@ -120,7 +120,7 @@ fn make_move(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec
 
 /// With the axis compiled in, a cell stays in registers, and only what is used of it is read.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
+fn move_along<const AXIS: usize>(region: &mut impl MoveWindow, laws: &Laws, from: Place, queue: &mut Vec<[u8; 2]>) {
     let Cell { material, com, phase, .. } = region.get(from);
     let queued = contact::QUEUED_X << AXIS;
     let step = Move::new(from, AXIS, 1.0_f32.copysign(com[AXIS]));
@@ -149,7 +149,7 @@ fn move_along<const AXIS: usize>(region: &mut impl Region, laws: &Laws, from: Pl
 
 /// Moves a rigid particle, and then queues the rest of its piece.
 #[inline(never)]
-fn lead_piece(region: &mut impl Region, laws: &Laws, step: Move, queue: &mut Vec<[u8; 2]>) {
+fn lead_piece(region: &mut impl MoveWindow, laws: &Laws, step: Move, queue: &mut Vec<[u8; 2]>) {
     let particle = region.get(step.from);
     let across = 1 - step.axis;
     if enter(region, laws, step) {
@@ -164,7 +164,7 @@ fn lead_piece(region: &mut impl Region, laws: &Laws, step: Move, queue: &mut Vec
 
 /// Puts a rigid particle's own kind at `place` in step with it, unless that stands still, so that no gap opens.
 #[inline(never)]
-fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place, particle: &Cell) -> bool {
+fn enlist_piece(region: &mut impl MoveWindow, laws: &Laws, step: Move, place: Place, particle: &Cell) -> bool {
     if !is_own(place) {
         return false;
     }
@@ -184,7 +184,7 @@ fn enlist_piece(region: &mut impl Region, laws: &Laws, step: Move, place: Place,
 
 /// Settles the move with whatever is in the next cell, and says whether the whole particle got in.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn enter(region: &mut impl Region, laws: &Laws, step: Move) -> bool {
+fn enter(region: &mut impl MoveWindow, laws: &Laws, step: Move) -> bool {
     match region.phase(step.to) {
         Some(Phase::Air) => {
             region.set(step.to, &step.arrive(region.get(step.from)));
@@ -197,7 +197,7 @@ fn enter(region: &mut impl Region, laws: &Laws, step: Move) -> bool {
 }
 
 #[inline(never)]
-fn meet(region: &mut impl Region, laws: &Laws, step: Move, phase: Option<Phase>) -> bool {
+fn meet(region: &mut impl MoveWindow, laws: &Laws, step: Move, phase: Option<Phase>) -> bool {
     let particle = region.get(step.from);
     match phase.map(|_| region.get(step.to)) {
         None => collide::reflect(region, laws, step, particle, particle.material),
@@ -214,7 +214,7 @@ fn meet(region: &mut impl Region, laws: &Laws, step: Move, phase: Option<Phase>)
     false
 }
 
-fn gravity_at(region: &impl Region, laws: &Laws, [x, y]: Place) -> Vec2 {
+fn gravity_at(region: &impl MoveWindow, laws: &Laws, [x, y]: Place) -> Vec2 {
     let origin = region.origin();
     laws.gravity.at(Vec2::new((origin[0] + x) as f32, (origin[1] + y) as f32) + 0.5)
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Move, Region, gravity_at};
+use super::{Move, MoveWindow, gravity_at};
 use crate::Laws;
 use crate::cell::stress::COLUMN_MASS;
 use crate::cell::{Cell, Nature, Phase, Place, QUANTUM, contact};
@@ -31,7 +31,7 @@ pub(super) enum Outcome {
 
 /// Moves the particle if it can make room.
 pub(super) fn attempt(
-    region: &mut impl Region,
+    region: &mut impl MoveWindow,
     laws: &Laws,
     step: Move,
     mut particle: Cell,
@@ -86,7 +86,7 @@ pub(super) fn attempt(
 }
 
 /// A plunging grain flings liquid aside, past its neighbours too. A stream would else lift it far above its pool.
-fn splash(region: &mut impl Region, step: Move, speed: f32) {
+fn splash(region: &mut impl MoveWindow, step: Move, speed: f32) {
     let across = 1 - step.axis;
     let beside = |start: Place, sign: f32| {
         let near = Move::new(start, across, sign).to;
@@ -119,7 +119,7 @@ fn splash(region: &mut impl Region, step: Move, speed: f32) {
 
 /// Whether a rigid particle follows a neighbour in its piece that has just moved. Liquid that held it back would shear
 /// the wet part of a slow raft off the dry.
-fn is_towed_into_liquid(region: &impl Region, step: Move, particle: &Cell, other: &Cell) -> bool {
+fn is_towed_into_liquid(region: &impl MoveWindow, step: Move, particle: &Cell, other: &Cell) -> bool {
     let has_moved = |sign: f32| {
         let place = Move::new(step.to, 1 - step.axis, sign).to;
         let leader = region.phase(place).map(|_| region.get(place));
@@ -130,7 +130,7 @@ fn is_towed_into_liquid(region: &impl Region, step: Move, particle: &Cell, other
 }
 
 /// Whether a grain lies over the target of a sideways move.
-fn is_roofed(region: &impl Region, step: Move, gravity: Vec2) -> bool {
+fn is_roofed(region: &impl MoveWindow, step: Move, gravity: Vec2) -> bool {
     let axis = 1 - step.axis;
     region.phase(Move::new(step.to, axis, -gravity[axis].signum()).to).is_some_and(Phase::is_grain)
 }
@@ -174,7 +174,7 @@ fn speed_after(laws: &Laws, step: Move, pull: f32, vertical: bool, particle: &Ce
 }
 
 /// The path of least resistance for a particle liquid: an empty cell beside it. Returns what is left to trade places.
-fn step_aside(region: &mut impl Region, step: Move, mut liquid: Cell) -> Cell {
+fn step_aside(region: &mut impl MoveWindow, step: Move, mut liquid: Cell) -> Cell {
     let across = 1 - step.axis;
     let first = if liquid.shade < 128 { -1.0 } else { 1.0 };
     let ways = [first, -first].map(|sign| Move::new(step.to, across, sign));
@@ -188,7 +188,7 @@ fn step_aside(region: &mut impl Region, step: Move, mut liquid: Cell) -> Cell {
 
 /// The path of least resistance: liquid goes sideways where there is room, and only the rest trades places.
 /// Returns false if it must first be given time to leave towards lower pressure, or is a pocket in dry grains.
-fn escape(region: &mut impl Region, step: Move, liquid: &Cell, may_lift: bool, speed: f32) -> bool {
+fn escape(region: &mut impl MoveWindow, step: Move, liquid: &Cell, may_lift: bool, speed: f32) -> bool {
     let across = 1 - step.axis;
     let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
         let mut place = step.to;
