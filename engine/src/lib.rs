@@ -24,6 +24,8 @@ pub use base::focus::Focus;
 pub use base::ids::{BodyId, EmitterId, FishId, JointId, SchoolId};
 pub use base::materials::{MaterialId, Materials};
 pub use base::reaction::Reaction;
+pub use base::receipt::Receipt;
+pub use base::region::Region;
 pub use base::shape::{Rect, Shape};
 pub use io::render::Painter;
 #[cfg(feature = "scene")]

@@ -1,13 +1,12 @@
 //! All that decides a world's future.
 
-#[cfg(feature = "snapshot")]
 use std::sync::Arc;
 
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::solvers::flight::Swarm;
 use siltwater_kernels::stencil::gravity::Gravity;
 
-use crate::base::edit::LastingForce;
+use crate::base::edit::{Hold, LastingForce};
 use crate::base::emitter::Emitters;
 #[cfg(feature = "snapshot")]
 use crate::base::era::Era;
@@ -49,6 +48,7 @@ pub(crate) struct State {
 
     pub(crate) emitters: Emitters,
     pub(crate) forces: Vec<LastingForce>,
+    pub(crate) holds: Vec<Hold>,
     pub(crate) timeline: Timeline,
     pub(crate) painted: Vec<Painted>,
 
@@ -56,6 +56,8 @@ pub(crate) struct State {
     pub(crate) events: Vec<Event>,
     /// What the host reads: the events of the last call that took steps.
     pub(crate) reported: Vec<Event>,
+    /// The host's own.
+    pub(crate) user_data: Arc<Vec<u8>>,
     /// On an endless map, what its store must hold. A world from a snapshot has none, until its map opens it.
     #[cfg(feature = "snapshot")]
     pub(crate) era: Option<Arc<Era>>,
@@ -82,6 +84,8 @@ impl State {
             gravity: Gravity { uniform: DEFAULT_GRAVITY, attractors: Vec::new() },
             emitters: Emitters::default(),
             forces: Vec::new(),
+            holds: Vec::new(),
+            user_data: Arc::default(),
             timeline: Timeline::default(),
             air: Air::default(),
             bulk: Bulk::default(),
@@ -106,7 +110,9 @@ impl State {
         let contacts = self.bodies.slots.len() * CONTACT_BYTES;
         let movers =
             self.specks.flying.count() * Swarm::SPECK_BYTES + self.fish.shoal.ids.len() * (FISH_BYTES - SORTING_BYTES);
-        let rules = size_of_val(&self.materials.table[..]) + size_of_val(&self.emitters.running[..]);
+        let rules = size_of_val(&self.materials.table[..])
+            + size_of_val(&self.emitters.running[..])
+            + size_of_val(&self.holds[..]);
         let events = size_of_val(&self.events[..]) + size_of_val(&self.reported[..]);
         // A map may be half empty.
         let flows = 2 * self.bulk.flows.len() * size_of::<(usize, Flow)>();
@@ -121,6 +127,8 @@ impl State {
             gravity: self.gravity.clone(),
             emitters: self.emitters.clone(),
             forces: self.forces.clone(),
+            holds: self.holds.clone(),
+            user_data: Arc::clone(&self.user_data),
             timeline: self.timeline.clone(),
             air: self.air.clone(),
             bulk: self.bulk.clone(),

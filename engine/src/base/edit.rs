@@ -6,6 +6,7 @@ use super::carried::Charge;
 use super::edit_kind::EditKind;
 use super::error::{Error, Result, check_range};
 use super::materials::{MaterialId, Materials};
+use super::region::Region;
 use super::shape::Shape;
 
 /// One change to an area, for [`World::edit`](crate::World::edit).
@@ -27,6 +28,13 @@ pub(crate) struct LastingForce {
     pub(crate) shape: Shape,
     pub(crate) force: [f32; 2],
     pub(crate) steps: u32,
+}
+
+/// An area in which terrain and rigid paint do not fall.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Hold {
+    pub(crate) shape: Shape,
+    pub(crate) is_pin: bool,
 }
 
 impl Edit {
@@ -66,6 +74,41 @@ impl Edit {
         Self::new(EditKind::Pour, shape, Some(material), 1.0, [0.0; 2], 0)
     }
 
+    /// Paints, once the liquid and the grains that are there have made room, so that none of them is lost. They go to
+    /// the surface of their own pool or heap.
+    ///
+    /// A cell is left as it is if its matter finds no room, as in a sealed tank, or is of this material already.
+    pub fn displace(material: MaterialId, shape: Shape) -> Self {
+        Self::new(EditKind::Displace, shape, Some(material), 1.0, [0.0; 2], 0)
+    }
+
+    /// [Displaces](Edit::displace) liquid and grains, and leaves walls and terrain alone. It removes nothing but gas.
+    pub fn build(material: MaterialId, shape: Shape) -> Self {
+        Self::new(EditKind::Build, shape, Some(material), 1.0, [0.0; 2], 0)
+    }
+
+    /// Takes out all that is in an area: matter, fish and attractors, and any source, drain or force that reaches into it.
+    /// It cuts bodies that are made of matter, and removes any other that it meets.
+    pub fn erase(shape: Shape) -> Self {
+        Self::of_amount(EditKind::Erase, shape, 0.0)
+    }
+
+    /// Keeps each piece of terrain or of rigid paint from falling that has a cell in an area. Hold each dab of a stroke,
+    /// and it stands or falls as one piece when it is [released](Edit::release).
+    pub fn hold(shape: Shape) -> Self {
+        Self::of_amount(EditKind::Hold, shape, 0.0)
+    }
+
+    /// Ends each hold whose bounds meet those of an area.
+    pub fn release(shape: Shape) -> Self {
+        Self::of_amount(EditKind::Release, shape, 0.0)
+    }
+
+    /// A [hold](Edit::hold) that no release ends. It goes when an [erase](Edit::erase) meets it and leaves it empty.
+    pub fn pin(shape: Shape) -> Self {
+        Self::of_amount(EditKind::Pin, shape, 0.0)
+    }
+
     /// Changes the velocity of matter, bodies and fish at once, by `impulse / density`.
     pub fn impulse(shape: Shape, impulse: impl Into<[f32; 2]>) -> Self {
         Self::new(EditKind::Impulse, shape, None, 0.0, impulse.into(), 0)
@@ -90,7 +133,7 @@ impl Edit {
         Self::of_amount(EditKind::Dig, shape, strength)
     }
 
-    /// Takes one liquid, gas or loose material out of the cells of an area, or with none given, all that are not walls or terrain.
+    /// Takes one liquid, gas or loose material out of an area, or with none given, all that are not walls or terrain.
     pub fn scoop(shape: Shape, material: impl Into<Option<MaterialId>>) -> Self {
         Self::new(EditKind::Scoop, shape, material.into(), 0.0, [0.0; 2], 0)
     }
@@ -136,8 +179,11 @@ impl Edit {
         Some((self.shape, material))
     }
 
-    pub(crate) fn check(&self, materials: &Materials) -> Result<()> {
+    pub(crate) fn check(&self, materials: &Materials, region: Option<&Region>) -> Result<()> {
         let reads = self.kind.parameters();
+        if region.is_some() && !reads.takes_region {
+            return Err(Error::new(format!("a {} takes a rectangle, a circle or a line", self.kind.name())));
+        }
         self.shape.check()?;
         self.charge.check()?;
         if let Some((name, range)) = reads.vector {

@@ -21,12 +21,33 @@ pub struct EditParameters {
     pub lasts: bool,
     /// Its shape must be a circle.
     pub is_round: bool,
+    /// It can be confined to a [region](crate::Region).
+    pub takes_region: bool,
 }
 
-const NONE: EditParameters =
-    EditParameters { paints: false, filters: false, amount: None, vector: None, lasts: false, is_round: false };
+const NONE: EditParameters = EditParameters {
+    paints: false,
+    filters: false,
+    amount: None,
+    vector: None,
+    lasts: false,
+    is_round: false,
+    takes_region: true,
+};
 const PAINT: EditParameters =
     EditParameters { paints: true, amount: Some(("fill", [0.0, 1.0])), vector: Some(("velocity", VELOCITIES)), ..NONE };
+
+impl EditKind {
+    /// Whether its paint replaces walls and terrain.
+    pub(crate) fn covers_ground(self) -> bool {
+        matches!(self, Self::Paint | Self::Displace | Self::Erase)
+    }
+
+    /// Whether liquid and grains make room for its paint.
+    pub(crate) fn displaces(self) -> bool {
+        matches!(self, Self::Displace | Self::Build)
+    }
+}
 
 macro_rules! edit_kinds {
     ($(#[doc = $about:literal] $kind:ident $name:literal $parameters:expr;)*) => {
@@ -69,7 +90,7 @@ edit_kinds! {
     /// Changes velocities by the impulse over the density.
     Impulse "impulse" EditParameters { vector: Some(("impulse", PUSHES)), ..NONE };
     /// Accelerates matter by the force over the density.
-    Force "force" EditParameters { vector: Some(("force", PUSHES)), lasts: true, ..NONE };
+    Force "force" EditParameters { vector: Some(("force", PUSHES)), lasts: true, takes_region: false, ..NONE };
     /// Breaks what is soft enough, and throws matter outwards.
     Blast "blast" EditParameters { amount: Some(("strength", PUSHES)), is_round: true, ..NONE };
     /// Breaks what is no harder than the strength.
@@ -80,4 +101,16 @@ edit_kinds! {
     Heat "heat" EditParameters { amount: Some(("degrees", Reaction::HEATS)), ..NONE };
     /// Gives matter and gas a value of the host's own.
     Mark "mark" EditParameters { amount: Some(("value", Charge::VALUES)), ..NONE };
+    /// Paints, once the liquid and the grains that are there have made room.
+    Displace "displace" PAINT;
+    /// Displaces too, and leaves walls and terrain alone.
+    Build "build" PAINT;
+    /// Takes out all matter, bodies, fish, sources, drains, forces and attractors.
+    Erase "erase" NONE;
+    /// Keeps terrain and rigid paint from falling, until it is released.
+    Hold "hold" EditParameters { takes_region: false, ..NONE };
+    /// Ends each hold that it meets.
+    Release "release" EditParameters { takes_region: false, ..NONE };
+    /// Holds for good.
+    Pin "pin" EditParameters { takes_region: false, ..NONE };
 }

@@ -77,6 +77,21 @@ impl Emitter {
         Self { until: step, ..self }
     }
 
+    /// Where it acts.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// What it adds, or the one material that it removes.
+    pub fn material(&self) -> Option<MaterialId> {
+        self.material
+    }
+
+    /// Whether it removes matter.
+    pub fn is_drain(&self) -> bool {
+        self.drains
+    }
+
     /// An edit that needs as much memory as one of its steps.
     pub(crate) fn as_edit(&self) -> Edit {
         match self.material {

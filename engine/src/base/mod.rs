@@ -22,6 +22,8 @@ pub(crate) mod passes;
 pub(crate) mod preset;
 pub(crate) mod ray;
 pub(crate) mod reaction;
+pub(crate) mod receipt;
+pub(crate) mod region;
 pub(crate) mod shape;
 pub(crate) mod timeline;
 pub(crate) mod tuning;

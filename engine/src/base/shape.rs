@@ -42,6 +42,11 @@ impl Rect {
         Self::new(columns.start, rows.start, columns.len() as u32, rows.len() as u32)
     }
 
+    /// The least that holds some cells.
+    pub(crate) fn of_cells(cells: &[[i32; 2]]) -> Self {
+        cells.iter().map(|&[x, y]| Self::new(x, y, 1, 1)).reduce(Self::joined).unwrap_or_default()
+    }
+
     /// The cells that a box touches.
     pub(crate) fn around(centre: Vec2, half: Vec2) -> Self {
         let ceil = |value: f32| (value as i32).saturating_add(i32::from(((value as i32) as f32) < value));
@@ -105,6 +110,17 @@ pub(crate) fn cell_at(point: Vec2) -> [i32; 2] {
 /// The four cells that share a face with one.
 pub(crate) fn sides_of([x, y]: [i32; 2]) -> [[i32; 2]; 4] {
     [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]
+}
+
+/// The cells that are joined to `start`, edge to edge. `joins` must admit each only once, and `start` never.
+pub(crate) fn flood(start: [i32; 2], mut joins: impl FnMut([i32; 2]) -> bool) -> Vec<[i32; 2]> {
+    let mut cells = vec![start];
+    let mut next = 0;
+    while let Some(&place) = cells.get(next) {
+        cells.extend(sides_of(place).into_iter().filter(|&side| joins(side)));
+        next += 1;
+    }
+    cells
 }
 
 /// An area to paint, push or measure. A cell belongs to it if the cell's centre does.

@@ -89,6 +89,15 @@ impl Grid {
         }
     }
 
+    /// Has the next pass look for loose terrain in an area.
+    pub(crate) fn doubt_support(&mut self, area: Rect) {
+        for id in self.chunks_in(area) {
+            if self.chunk(id).is_some_and(|chunk| chunk.walls() > 0) && self.cuts.last() != Some(&id) {
+                self.cuts.push(id);
+            }
+        }
+    }
+
     /// The chunks in `area` where terrain has been painted or fixed matter taken away since the last call.
     pub(crate) fn take_cuts(&mut self, area: Rect) -> Vec<ChunkId> {
         let is_near = |&id: &ChunkId| area.grown(CHUNK as u32 - 1).contains([self.area_of(id).x, self.area_of(id).y]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use siltwater_kernels::cell::{BRIM, CEILING, Cell, Cover, Nature, Place, QUANTUM, SIDE, Vessels};
 
 use super::ledger::{quanta, rounded};
@@ -34,6 +34,17 @@ impl Seen {
         let bit = 1 << (index % SIDE);
         std::mem::replace(row, *row | bit) & bit == 0
     }
+
+    /// Whether the cell was there.
+    pub(crate) fn remove(&mut self, (id, index): (ChunkId, usize)) -> bool {
+        let Some(rows) = self.0.get_mut(&id) else { return false };
+        let (row, bit) = (&mut rows[index / SIDE], 1 << (index % SIDE));
+        std::mem::replace(row, *row & !bit) & bit != 0
+    }
+
+    pub(crate) fn contains(&self, (id, index): (ChunkId, usize)) -> bool {
+        self.0.get(&id).is_some_and(|rows| has_cell(rows, index))
+    }
 }
 
 /// A cell at a surface with room for liquid, and the step from it to the next one away from the liquid.
@@ -51,7 +62,7 @@ impl Grid {
     }
 
     /// Whether matter may enter a cell from the one beside it. What runs does not enter what is paused.
-    fn may_reach(&self, from: Place, to: Place) -> bool {
+    pub(crate) fn may_reach(&self, from: Place, to: Place) -> bool {
         self.was_open(to) && (!self.is_paused_at(to) || self.is_paused_at(from))
     }
 

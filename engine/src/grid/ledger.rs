@@ -3,6 +3,9 @@
 use siltwater_kernels::cell::QUANTUM;
 use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
 
+use crate::base::materials::MaterialId;
+use crate::base::receipt::Receipt;
+
 #[derive(Clone)]
 pub(crate) struct Ledger {
     pub(crate) added: [u64; MAX_MATERIALS],
@@ -37,6 +40,15 @@ impl Ledger {
 
     pub(crate) fn remove(&mut self, material: u8, amount: f32) {
         self.removed[usize::from(material)] += quanta(amount);
+    }
+
+    /// What has been added and removed since it was as `before`.
+    pub(crate) fn since(&self, before: &Self) -> Receipt {
+        let cells = |quanta: u64| quanta as f64 * f64::from(QUANTUM);
+        let lines =
+            (0..MAX_MATERIALS).map(|id| (id, self.added[id] - before.added[id], self.removed[id] - before.removed[id]));
+        let lines = lines.filter(|&(_, added, removed)| added | removed != 0);
+        Receipt(lines.map(|(id, added, removed)| (MaterialId(id as u8), cells(added), cells(removed))).collect())
     }
 
     /// Those of the first `count` materials that are in the world.

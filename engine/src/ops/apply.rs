@@ -3,34 +3,37 @@
 #[cfg(any(feature = "scene", feature = "snapshot"))]
 use std::sync::Arc;
 
-use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::{HEAT, VALUE};
 
 use super::blast::Burst;
-use crate::base::edit::{Edit, LastingForce};
+use crate::base::edit::{Edit, Hold, LastingForce};
 use crate::base::edit_kind::EditKind;
-use crate::base::emitter::Emitter;
 #[cfg(any(feature = "scene", feature = "snapshot"))]
 use crate::base::error::Result;
-use crate::base::materials::MaterialId;
+use crate::base::event::{Event, EventKind};
+use crate::base::region::{Region, Target};
+use crate::base::shape::cell_at;
+use crate::base::timeline::TimedEdit;
 use crate::state::State;
 use crate::systems::bodies::RigidBody;
 
 impl State {
     /// The edit must have been checked.
-    pub(crate) fn apply(&mut self, edit: &Edit) {
+    pub(crate) fn apply(&mut self, edit: &Edit, region: Option<&Region>) {
         let &Edit { kind, shape, material, amount, vector, steps, .. } = edit;
+        let target = Target { shape, region };
         match kind {
-            EditKind::Paint | EditKind::Pour => {
-                self.paint(edit, material.unwrap_or(MaterialId::AIR), kind == EditKind::Paint);
-            }
-            EditKind::Impulse => self.push(shape, vector.into(), RigidBody::push),
+            EditKind::Paint | EditKind::Pour | EditKind::Displace | EditKind::Build => self.paint(edit, target),
+            EditKind::Impulse => self.push(target, vector.into(), RigidBody::push),
             EditKind::Force => self.forces.push(LastingForce { shape, force: vector, steps }),
-            EditKind::Blast => self.blast(&Burst { shape, strength: amount, is_blast: true }),
-            EditKind::Dig => _ = self.break_ground(&Burst { shape, strength: amount, is_blast: false }),
-            EditKind::Scoop => self.drain(&Emitter { material, ..Emitter::drain(shape) }, u64::MAX, Dice::new(0, 0)),
-            EditKind::Heat => self.change_carried(shape, HEAT, |heat| heat + amount),
-            EditKind::Mark => self.change_carried(shape, VALUE, |_| amount),
+            EditKind::Blast => self.blast(&Burst { target, strength: amount, is_blast: true }),
+            EditKind::Dig => _ = self.break_ground(&Burst { target, strength: amount, is_blast: false }),
+            EditKind::Scoop => self.scoop(target, material),
+            EditKind::Heat => self.change_carried(target, HEAT, |heat| heat + amount),
+            EditKind::Mark => self.change_carried(target, VALUE, |_| amount),
+            EditKind::Erase => self.erase(target),
+            EditKind::Hold | EditKind::Pin => self.hold(Hold { shape, is_pin: kind == EditKind::Pin }),
+            EditKind::Release => self.release(shape),
         }
     }
 
@@ -44,28 +47,28 @@ impl State {
             let LastingForce { shape, force, steps } = self.forces[nth];
             for (part, _) in self.parts_in_focus(shape) {
                 self.forces[nth].steps = steps - 1;
-                self.push(part, force.into(), RigidBody::accumulate);
+                self.push(part.into(), force.into(), RigidBody::accumulate);
             }
         }
     }
 
     /// Sets an edit for a step, or for the next if that is past.
     #[cfg(any(feature = "scene", feature = "snapshot"))]
-    pub(crate) fn edit_at(&mut self, step: u64, edit: Edit) -> Result<()> {
-        edit.check(&self.materials)?;
-        Arc::make_mut(&mut self.timeline.0).entry(step.max(self.steps + 1)).or_default().push(edit);
+    pub(crate) fn edit_at(&mut self, step: u64, edit: Edit, region: Option<Region>) -> Result<()> {
+        edit.check(&self.materials, region.as_ref())?;
+        Arc::make_mut(&mut self.timeline.0).entry(step.max(self.steps + 1)).or_default().push((edit, region));
         Ok(())
     }
 
     /// Those that are still to come, in order.
-    pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &Edit)> + Clone {
+    pub(crate) fn timed_edits(&self) -> impl Iterator<Item = (u64, &TimedEdit)> + Clone {
         self.timeline.0.range(self.steps + 1..).flat_map(|(&step, edits)| edits.iter().map(move |edit| (step, edit)))
     }
 
     /// Refuses them if all their matter together could be too much. Better now than in the middle of a run.
     #[cfg(any(feature = "scene", feature = "snapshot"))]
     pub(crate) fn check_room_for_timed_edits(&self) -> Result<()> {
-        self.check_room(self.timed_edits().map(|(_, edit)| *edit).filter(|edit| edit.new_matter().is_some()))
+        self.check_room(self.timed_edits().map(|(_, timed)| timed.0).filter(|edit| edit.new_matter().is_some()))
     }
 
     /// Whether the next step has any.
@@ -74,8 +77,15 @@ impl State {
     }
 
     pub(super) fn apply_timed_edits(&mut self) {
-        for edit in self.timeline.0.get(&(self.steps + 1)).cloned().unwrap_or_default() {
-            self.apply(&edit);
+        let Some(edits) = self.timeline.0.get(&(self.steps + 1)).cloned() else { return };
+        for (edit, region) in edits {
+            let before = self.grid.ledger.clone();
+            self.apply(&edit, region.as_ref());
+            let event =
+                Event { place: Some(cell_at(edit.shape.centre.into())), ..Event::after(self.steps, EventKind::Edited) };
+            for (material, added, removed) in self.grid.ledger.since(&before).iter().filter(|line| line.1 != line.2) {
+                self.events.push(Event { material: Some(material), amount: (added - removed) as f32, ..event });
+            }
         }
     }
 

@@ -5,7 +5,8 @@ use siltwater_kernels::solvers::thermal::{TickRate, first_heat};
 
 use crate::base::carried::Charge;
 use crate::base::materials::MaterialId;
-use crate::base::shape::{Shape, cell_at, centre_of};
+use crate::base::region::Target;
+use crate::base::shape::{cell_at, centre_of};
 use crate::state::State;
 
 impl State {
@@ -22,7 +23,7 @@ impl State {
     }
 
     /// Changes what all matter and gas in an area carry: one of the two numbers, which is held to a range.
-    pub(crate) fn change_carried(&mut self, shape: Shape, nth: usize, change: impl Fn(f32) -> f32) {
+    pub(crate) fn change_carried(&mut self, target: Target, nth: usize, change: impl Fn(f32) -> f32) {
         let range = if nth == HEAT { self.heat_range() } else { Charge::VALUES };
         let changed = |mut carried: Carried| {
             carried[nth] = change(carried[nth]).clamp(range[0], range[1]);
@@ -31,9 +32,9 @@ impl State {
         let grid = &mut self.grid;
         let tick_rate = if nth == HEAT { TickRate::Quick } else { TickRate::Still };
         grid.ledger.has_heat |= nth == HEAT;
-        for id in grid.chunks_in(shape.bounds()) {
+        for id in grid.chunks_in(target.bounds()) {
             let area = grid.area_of(id).clipped(grid.interior());
-            for place in Vec::from_iter(shape.cells(area).take_while(|_| grid.chunk(id).is_some())) {
+            for place in Vec::from_iter(target.cells(area).take_while(|_| grid.chunk(id).is_some())) {
                 if grid.matter_at(place).1 > 0.0 {
                     grid.set_carried(place, changed(grid.carried(place)), tick_rate);
                 }
@@ -44,15 +45,15 @@ impl State {
             grid.pack_if_crowded();
         }
         self.specks.update(
-            |speck| shape.contains(centre_of(cell_at(speck.position))),
+            |speck| target.contains(centre_of(cell_at(speck.position))),
             |speck| Some(siltwater_kernels::solvers::flight::Speck { carried: changed(speck.carried), ..speck }),
         );
         for body in
-            self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(shape.bounds()))
+            self.bodies.slots.iter_mut().flatten().filter(|body| body.is_matter() && body.may_reach(target.bounds()))
         {
             let mut all = Vec::from_iter(body.chips()).into_iter();
             let mut next = || {
-                all.next().map(|chip| if shape.contains(chip.position) { changed(chip.carried) } else { chip.carried })
+                all.next().map(|chip| if target.contains(chip.position) { changed(chip.carried) } else { chip.carried })
             };
             body.carry(|_| next().unwrap_or_default());
         }

@@ -125,9 +125,13 @@ impl State {
             let chunk = self.grid.chunk(id);
             let is_loose = chunk.is_some_and(|chunk| chunk.summary().has_movable() || chunk.heat_and_gas()[1]);
             match edit.kind {
-                EditKind::Paint | EditKind::Pour => {
+                EditKind::Paint | EditKind::Pour | EditKind::Displace | EditKind::Build | EditKind::Erase => {
+                    if edit.kind.displaces() && is_loose {
+                        // Its matter is listed, and takes as much room elsewhere.
+                        forecast.other += self.ceiling_for(1);
+                    }
                     let material = edit.material.unwrap_or(MaterialId::AIR);
-                    let over_matter = edit.kind == EditKind::Paint;
+                    let over_matter = edit.kind.covers_ground() && !(edit.kind.displaces() && is_loose);
                     let is_whole = (over_matter || chunk.is_none()) && covers(edit.shape, self.grid.area_of(id));
                     self.forecast_paint(edit, material, id, is_whole, forecast);
                 }
@@ -150,6 +154,7 @@ impl State {
                     forecast.rewrite_ground(is_even && covers(edit.shape, self.grid.area_of(id)));
                 }
                 EditKind::Force | EditKind::Impulse | EditKind::Scoop | EditKind::Heat | EditKind::Mark => {}
+                EditKind::Hold | EditKind::Release | EditKind::Pin => {}
             }
         }
     }
@@ -185,7 +190,7 @@ impl State {
 
     /// Edits that need as much as the next step's timed edits, sources, drains and forces do.
     fn standing_edits(&self) -> impl Iterator<Item = Edit> {
-        let timed = self.timed_edits().take_while(|&(step, _)| step == self.steps + 1).map(|(_, edit)| *edit);
+        let timed = self.timed_edits().take_while(|&(step, _)| step == self.steps + 1).map(|(_, timed)| timed.0);
         let emitters = self.emitters.running.iter().map(|running| running.emitter.as_edit());
         let forces = self.forces.iter().map(|force| Edit::impulse(force.shape, force.force));
         timed.chain(emitters).chain(forces)

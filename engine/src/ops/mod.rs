@@ -3,12 +3,14 @@
 pub(crate) mod air;
 pub(crate) mod apply;
 pub(crate) mod blast;
+pub(crate) mod bodies;
 pub(crate) mod cargo;
 pub(crate) mod carried;
 #[cfg(feature = "rapier")]
 pub(crate) mod characters;
 pub(crate) mod cover;
 pub(crate) mod emitters;
+pub(crate) mod erase;
 pub(crate) mod flight;
 pub(crate) mod floaters;
 pub(crate) mod focus;
@@ -22,4 +24,5 @@ pub(crate) mod query;
 pub(crate) mod reactions;
 #[cfg(feature = "snapshot")]
 pub(crate) mod scroll;
+pub(crate) mod sounds;
 pub(crate) mod splash;

@@ -6,31 +6,32 @@ use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::solvers::fish::{self, plane};
 use siltwater_kernels::solvers::flight::Speck;
 
-use crate::base::shape::{Shape, cell_at, centre_of};
+use crate::base::region::Target;
+use crate::base::shape::{cell_at, centre_of};
 use crate::state::State;
 use crate::systems::bodies::RigidBody;
 use crate::systems::flight::Throw;
 
 impl State {
     /// The same impulse on all matter in an area. Bodies get it by `hand_over`.
-    pub(super) fn push(&mut self, shape: Shape, impulse: Vec2, hand_over: fn(&mut RigidBody, Vec2, f32)) {
-        self.release_painted(shape.bounds());
-        self.push_bodies(shape, |_| true, |_| impulse, hand_over);
-        self.push_fish(|point| shape.contains(point).then_some(impulse));
-        self.push_flying(|point| shape.contains(point).then_some(impulse));
-        let mut throws = self.push_cells(shape.cells(self.grid.interior()), |_| impulse);
-        self.throw(&mut throws, shape.centre.into());
+    pub(super) fn push(&mut self, target: Target, impulse: Vec2, hand_over: fn(&mut RigidBody, Vec2, f32)) {
+        self.release_painted(target.bounds());
+        self.push_bodies(target, |_| true, |_| impulse, hand_over);
+        self.push_fish(|point| target.contains(point).then_some(impulse));
+        self.push_flying(|point| target.contains(point).then_some(impulse));
+        let mut throws = self.push_cells(target.cells(self.grid.interior()), |_| impulse);
+        self.throw(&mut throws, target.centre());
     }
 
     /// Gives each pixel in an area the impulse of a cell there, in the bodies that have any that is hit.
     pub(super) fn push_bodies(
         &mut self,
-        shape: Shape,
+        target: Target,
         is_hit: impl Fn(Place) -> bool,
         impulse_at: impl Fn(Vec2) -> Vec2,
         hand_over: fn(&mut RigidBody, Vec2, f32),
     ) {
-        let area = shape.bounds();
+        let area = target.bounds();
         for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area)) {
             let centre = Vec2::from(body.pose.position);
             let rotation = Vec2::from_angle(body.pose.angle);
@@ -38,7 +39,7 @@ impl State {
             let mut turn = 0.0;
             let mut feels = false;
             for arm in
-                body.pixels_near(area).map(|at| body.arm_of(rotation, at)).filter(|&arm| shape.contains(centre + arm))
+                body.pixels_near(area).map(|at| body.arm_of(rotation, at)).filter(|&arm| target.contains(centre + arm))
             {
                 let own = impulse_at(centre + arm);
                 impulse += own;

@@ -10,43 +10,19 @@ use super::body_view::BodyView;
 use crate::base::error::{COORDINATES, Result, check_range};
 use crate::base::ids::BodyId;
 use crate::base::shape::Shape;
-use crate::base::{memory, tuning};
-use crate::systems::bodies::{
-    BODY_BYTES, Body, BodyProperties, Buoyancy, BuoyancySettings, CELL_BYTES, FORCES, Form, Pose, RigidBody, Thrust,
-    Traits, physics, wrapped,
-};
+use crate::base::tuning;
+use crate::systems::bodies::{Body, BodyProperties, Buoyancy, BuoyancySettings, FORCES, Form, Pose, Thrust, wrapped};
 
 /// # Bodies
 impl World {
     /// Adds a body. In the next step it pushes aside the liquid and grains in its way.
     pub fn add_body(&mut self, body: Body) -> Result<BodyId> {
-        let _floats = StandardFloats::enter();
-        let Body { mask, pose, traits } = body;
-        pose.check()?;
-        check_range("density", &[traits.density], Traits::DENSITIES)?;
-        traits.properties.check()?;
-        physics::check_control(traits.control)?;
-        let bodies = &mut self.state.bodies;
-        bodies.check_count(1)?;
-        // The list of bodies may double.
-        let list = if bodies.slots.len() == bodies.slots.capacity() { size_of_val(bodies.slots.as_slice()) } else { 0 };
-        memory::check("this body", BODY_BYTES + mask.cell_count() * CELL_BYTES + list)?;
-        let id = bodies.new_id();
-        let form = Arc::new(Form::new(mask, &bodies.settings));
-        let mut body = RigidBody::new(id, form, traits, wrapped(pose));
-        body.obey_lock();
-        bodies.put(body);
-        Ok(id)
+        self.with_receipt(|state| state.add_body(body))
     }
 
     /// Removes a body with its joints, and says whether it was still there. Any matter that it is made of leaves the world.
     pub fn remove_body(&mut self, id: BodyId) -> bool {
-        let _floats = StandardFloats::enter();
-        let Ok(body) = self.state.bodies.take(id) else { return false };
-        body.form.pixels.iter().for_each(|pixel| self.state.grid.ledger.remove(pixel.material, pixel.fill));
-        self.state.bodies.pass_joints_on(&body, &[]);
-        self.state.bodies.retire(id);
-        true
+        self.with_receipt(|state| state.remove_body(id))
     }
 
     /// One body, unless it is gone.
@@ -159,22 +135,6 @@ impl World {
     /// The largest keeps the id. Each part moves on as it did within the whole. If the body is made of matter, what is
     /// cut out leaves the world, and parts of a few pixels crumble.
     pub fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
-        let _floats = StandardFloats::enter();
-        shape.check()?;
-        let state = &mut self.state;
-        let body = state.bodies.find(id)?;
-        let rotation = Vec2::from_angle(body.pose.angle);
-        let kept = |at: [i32; 2]| !shape.contains(Vec2::from(body.pose.position) + body.arm_of(rotation, at));
-        if body.form.mask.solid().all(kept) {
-            return Ok(vec![id]);
-        }
-        memory::check("this cut", body.form.mask.cell_count() * CELL_BYTES)?;
-        let parts = body.form.mask.parts_without(body.form.mask.solid().filter(|&at| !kept(at)));
-        state.bodies.check_count(parts.len().saturating_sub(1))?;
-        for pixel in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.form.pixel(at)) {
-            state.grid.ledger.remove(pixel.material, pixel.fill);
-        }
-        state.passes.interrupt();
-        Ok(state.split_body(id, parts))
+        self.with_receipt(|state| state.carve_body(id, shape))
     }
 }

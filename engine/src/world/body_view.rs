@@ -40,6 +40,11 @@ impl<'a> BodyView<'a> {
         self.body.form.pixel(pixel.into()).map(|pixel| MaterialId(pixel.material))
     }
 
+    /// Each material that it is made of with its cells, by rising id.
+    pub fn materials(&self) -> Vec<(MaterialId, f32)> {
+        self.body.materials()
+    }
+
     /// The red, green and blue of a pixel of its mask.
     pub fn color_at(&self, pixel: impl Into<[i32; 2]>) -> [u8; 3] {
         self.body

@@ -24,6 +24,17 @@ impl Checkpoint {
 
 /// # Rollback
 impl World {
+    /// Gives the world some bytes of the host's own, such as an inventory. They go with each checkpoint, snapshot and save of
+    /// a map, so the two never fall out of step.
+    pub fn set_user_data(&mut self, bytes: impl Into<Vec<u8>>) {
+        self.state.user_data = bytes.into().into();
+    }
+
+    /// Those bytes. At first there are none.
+    pub fn user_data(&self) -> &[u8] {
+        &self.state.user_data
+    }
+
     /// Copies everything that decides the world's future.
     ///
     /// # Panics

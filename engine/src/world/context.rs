@@ -9,7 +9,9 @@ use siltwater_profiling::{Profiler, StageTimes};
 
 use super::World;
 use crate::base::error::{Error, Result, check_range};
+use crate::base::event::Heard;
 use crate::base::memory;
+use crate::base::receipt::Receipt;
 use crate::base::workers::{Pool, Workers};
 use crate::systems::bodies::{ActiveSet, Stamps};
 use crate::systems::bulk::Mass;
@@ -37,6 +39,9 @@ pub(crate) struct StepContext {
     pub(crate) stats: StepStats,
     /// Why the last step was not taken.
     pub(crate) refusal: Option<Error>,
+    pub(crate) heard: Heard,
+    /// That of the host's last edit.
+    pub(crate) receipt: Receipt,
     pub(crate) cells: CellSolver,
     pub(crate) mass: Mass,
     pub(crate) stamps: Stamps,
@@ -54,6 +59,8 @@ impl StepContext {
             workers: Workers::alone(),
             stats: StepStats::default(),
             refusal: None,
+            heard: Heard::default(),
+            receipt: Receipt::default(),
             cells,
             mass: Mass::default(),
             stamps: Stamps::default(),

@@ -1,5 +1,7 @@
 //! Paint, pushes, sources and drains.
 
+use std::collections::BTreeSet;
+
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Look;
 
@@ -9,7 +11,20 @@ use crate::base::emitter::{Emitter, Running};
 use crate::base::error::{Error, Result};
 use crate::base::ids::EmitterId;
 use crate::base::materials::MaterialId;
+use crate::base::receipt::Receipt;
+use crate::base::region::Region;
 use crate::base::shape::{Rect, Shape};
+use crate::state::State;
+
+/// Refuses a list that has not so many items for each cell of an area.
+fn check_length(list: &str, items: &str, area: Rect, per_cell: u64, length: usize) -> Result<()> {
+    Shape::from(area).check()?;
+    let needed = per_cell * u64::from(area.width) * u64::from(area.height);
+    if length as u64 != needed {
+        return Err(Error::new(format!("the {list} needs {needed} {items}, and has {length}")));
+    }
+    Ok(())
+}
 
 /// # Changing matter
 impl World {
@@ -20,15 +35,61 @@ impl World {
 
     /// Applies edits in order, or none if one is refused. What lies outside the boundary wall is ignored.
     pub fn edit(&mut self, edits: &[Edit]) -> Result<()> {
+        self.make_edits(edits, None)
+    }
+
+    /// As [`World::edit`], in the cells of a polygon or a mask alone. Give an edit the region's [shape](Region::shape)
+    /// to reach all of them.
+    pub fn edit_in(&mut self, region: &Region, edits: &[Edit]) -> Result<()> {
+        self.make_edits(edits, Some(region))
+    }
+
+    pub(crate) fn make_edits(&mut self, edits: &[Edit], region: Option<&Region>) -> Result<()> {
+        self.with_receipt(|state| {
+            edits.iter().try_for_each(|edit| edit.check(&state.materials, region))?;
+            state.check_room(edits.iter().copied())?;
+            for edit in edits {
+                state.passes.interrupt();
+                state.apply(edit, region);
+            }
+            Ok(())
+        })
+    }
+
+    /// What the last call has added and removed that edits, paints, or adds, carves or removes a body. After an error it is empty.
+    pub fn receipt(&self) -> &Receipt {
+        &self.context.receipt
+    }
+
+    pub(crate) fn with_receipt<T>(&mut self, work: impl FnOnce(&mut State) -> T) -> T {
         let _floats = StandardFloats::enter();
-        let state = &mut self.state;
-        edits.iter().try_for_each(|edit| edit.check(&state.materials))?;
-        state.check_room(edits.iter().copied())?;
-        for edit in edits {
-            state.passes.interrupt();
-            state.apply(edit);
-        }
-        Ok(())
+        let before = self.state.grid.ledger.clone();
+        let result = work(&mut self.state);
+        self.context.receipt = self.state.grid.ledger.since(&before);
+        result
+    }
+
+    /// Paints each cell of `area` with a material of its own, row by row. `None` leaves a cell alone.
+    pub fn paint_grid(&mut self, area: Rect, materials: &[impl Into<Option<MaterialId>> + Copy]) -> Result<()> {
+        self.with_receipt(|state| {
+            check_length("grid", "materials", area, 1, materials.len())?;
+            let cells = area.cells().zip(materials).filter_map(|(place, &material)| Some((place, material.into()?)));
+            let mut paint = BTreeSet::new();
+            let mut last = None;
+            for (place, material) in cells.clone() {
+                let id = state.grid.interior().contains(place).then(|| state.grid.locate(place).0);
+                if last.replace((id, material)) != Some((id, material)) {
+                    state.materials.require(material)?;
+                    paint.extend(id.map(|id| (id, material)));
+                }
+            }
+            let paint = paint.iter().map(|&(id, material)| Edit::pour(material, state.grid.area_of(id).into()));
+            state.check_room_for_picture(area, paint)?;
+            let mut picture = state.start_picture(area);
+            state.paint_pixels(cells.map(|(place, material)| (place, material, Look::default())), &mut picture);
+            state.finish_picture(picture);
+            Ok(())
+        })
     }
 
     /// Paints a picture in one material. `rgba` has four bytes for each cell of `area`, row by row.
@@ -36,22 +97,17 @@ impl World {
     /// Pixels whose alpha is below 128 leave their cell alone. Terrain keeps each pixel's colour, also when it falls.
     /// Air cuts bodies that are made of matter.
     pub fn paint_picture(&mut self, material: MaterialId, area: Rect, rgba: &[u8]) -> Result<()> {
-        let _floats = StandardFloats::enter();
-        Shape::from(area).check()?;
-        let needed = 4 * u64::from(area.width) * u64::from(area.height);
-        if rgba.len() as u64 != needed {
-            return Err(Error::new(format!("the picture needs {needed} bytes, and has {}", rgba.len())));
-        }
-        self.state.materials.require(material)?;
-        self.state.check_room_for_picture(area, [Edit::pour(material, area.into())].into_iter())?;
-        let mut picture = self.state.start_picture(area);
-        for (y, row) in area.rows().zip(rgba.as_chunks::<4>().0.chunks(area.width.max(1) as usize)) {
-            let pixels = area.columns().zip(row).filter(|(_, pixel)| pixel[3] >= 128);
-            let pixels = pixels.map(|(x, &[color @ .., _])| ([x, y], material, Look::colored(color)));
-            self.state.paint_pixels(pixels, &mut picture);
-        }
-        self.state.finish_picture(picture);
-        Ok(())
+        self.with_receipt(|state| {
+            check_length("picture", "bytes", area, 4, rgba.len())?;
+            state.materials.require(material)?;
+            state.check_room_for_picture(area, [Edit::pour(material, area.into())].into_iter())?;
+            let mut picture = state.start_picture(area);
+            let pixels = area.cells().zip(rgba.as_chunks::<4>().0).filter(|(_, pixel)| pixel[3] >= 128);
+            let pixels = pixels.map(|(place, &[color @ .., _])| (place, material, Look::colored(color)));
+            state.paint_pixels(pixels, &mut picture);
+            state.finish_picture(picture);
+            Ok(())
+        })
     }
 
     /// Starts a source or a drain.
@@ -62,6 +118,11 @@ impl World {
         emitters.issued += 1;
         emitters.running.push(Running { id: emitters.issued, emitter, owed: 0 });
         Ok(EmitterId(emitters.issued))
+    }
+
+    /// Every source and drain.
+    pub fn emitters(&self) -> impl Iterator<Item = (EmitterId, Emitter)> {
+        self.state.emitters.running.iter().map(|running| (EmitterId(running.id), running.emitter))
     }
 
     /// Replaces one, as to move or aim it. What a source has gathered towards its next grain is kept.

@@ -6,6 +6,7 @@ use siltwater_kernels::solvers::thermal;
 use siltwater_profiling::Stage;
 
 use super::context::StepContext;
+use crate::base::event::EventKind;
 use crate::base::passes::{Flood, Turn};
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
@@ -80,7 +81,7 @@ impl State {
 
         self.steps += 1;
         self.passes.is_edited = false;
-        self.reported.append(&mut self.events);
+        self.reported.extend(self.events.drain(..).filter(|event| context.heard.has(event.kind)));
         stepped
     }
 
@@ -121,7 +122,7 @@ impl State {
 
     /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions and flight. Returns the moves.
     fn finish_pass(&mut self, context: &mut StepContext) -> usize {
-        let StepContext { workers, cells, flight, .. } = context;
+        let StepContext { workers, cells, flight, heard, .. } = context;
         let mut rules = None;
         if self.passes.time.is_multiple_of(thermal::TICK) {
             rules = workers.timed(Stage::Plan, || self.plan_tick(&mut cells.schedule.ticks));
@@ -130,7 +131,9 @@ impl State {
         let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
         self.step_reactions(cells, workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
-        self.step_flight(flight, workers);
+        let mut landings = heard.has(EventKind::Landed).then(Vec::new);
+        self.step_flight(flight, landings.as_mut(), workers);
+        landings.iter_mut().for_each(|landings| self.report_landings(landings, workers));
         self.passes.count_pass(self.settings.stride, flood);
         self.settings.stride = self.passes.stride();
         moves
@@ -198,6 +201,8 @@ impl State {
             self.run_belts();
         });
         let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
+        let known = self.events.len();
         self.bodies.step(&mut self.grid, laws, self.steps, workers, &mut self.events);
+        self.name_materials(known);
     }
 }

@@ -11,7 +11,7 @@ use super::context::StepStats;
 use super::step::Stepped;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
-use crate::base::event::Event;
+use crate::base::event::{Event, EventKind, Heard};
 use crate::base::memory;
 use crate::base::workers::Phases;
 
@@ -91,6 +91,17 @@ impl World {
     #[expect(clippy::misnamed_getters, reason = "the queue is filled for the next step, and read once it is reported")]
     pub fn events(&self) -> &[Event] {
         &self.state.reported
+    }
+
+    /// Chooses the kinds of events that the host hears. At first it hears all but [`Landed`](EventKind::Landed).
+    /// The choice changes no result, and like the threads it is not saved.
+    pub fn set_event_kinds(&mut self, kinds: &[EventKind]) {
+        self.context.heard = Heard::of(kinds);
+    }
+
+    /// The kinds that it hears.
+    pub fn event_kinds(&self) -> impl Iterator<Item = EventKind> {
+        EventKind::ALL.iter().copied().filter(|&kind| self.context.heard.has(kind))
     }
 
     /// Refuses a world whose next step would find no memory.

@@ -5,7 +5,6 @@ mod palette;
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
-use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Look;
 
 use crate::base::edit::Edit;
@@ -13,6 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::materials::MaterialId;
 use crate::base::memory;
 use crate::base::shape::{Rect, Shape};
+use crate::state::State;
 use crate::systems::bodies::Mask;
 use crate::world::World;
 use palette::{Entry, Matcher};
@@ -121,8 +121,7 @@ impl World {
         at: impl Into<[i32; 2]>,
         palette: &[([u8; 3], MaterialId)],
     ) -> Result<()> {
-        let _floats = StandardFloats::enter();
-        self.paint_level(bytes, at.into(), palette, true)
+        self.with_receipt(|state| state.paint_level(bytes, at.into(), palette, true))
     }
 
     /// As [`World::paint_picture`]. Returns the picture's area.
@@ -135,7 +134,9 @@ impl World {
         let area = Rect::new(x, y, width, height);
         self.paint_picture(material, area, rgba.as_flattened()).and(Ok(area))
     }
+}
 
+impl State {
     pub(crate) fn paint_level(
         &mut self,
         bytes: &[u8],
@@ -144,10 +145,9 @@ impl World {
         keeps_look: bool,
     ) -> Result<()> {
         let [width, height] = open(bytes)?.1;
-        let state = &mut self.state;
         let area = Rect::new(left, top, width, height);
         Shape::from(area).check()?;
-        palette.iter().try_for_each(|&(_, material)| state.materials.require(material).map(drop))?;
+        palette.iter().try_for_each(|&(_, material)| self.materials.require(material).map(drop))?;
         let mut painted = BTreeSet::new();
         read_level(bytes, palette, |y, row| {
             let mut x = left;
@@ -155,20 +155,19 @@ impl World {
                 let cells = Rect::new(x, top + y, run.len() as u32, 1);
                 x += run.len() as i32;
                 if let Some((_, material)) = run[0] {
-                    painted.extend(state.grid.chunks_in(cells).map(|id| (id, material)));
+                    painted.extend(self.grid.chunks_in(cells).map(|id| (id, material)));
                 }
             }
         })?;
-        let paint = painted.iter().map(|&(id, material)| Edit::pour(material, state.grid.area_of(id).into()));
-        state.check_room_for_picture(area, paint)?;
+        let paint = painted.iter().map(|&(id, material)| Edit::pour(material, self.grid.area_of(id).into()));
+        self.check_room_for_picture(area, paint)?;
         let look_of = |color: [u8; 3]| if keeps_look { Look::colored(color) } else { Look::default() };
-        let mut picture = state.start_picture(area);
+        let mut picture = self.start_picture(area);
         read_level(bytes, palette, |y, row| {
             let pixels = (left..).zip(row).filter_map(|(x, &entry)| Some(([x, top + y], entry?)));
-            state
-                .paint_pixels(pixels.map(|(place, (color, material))| (place, material, look_of(color))), &mut picture);
+            self.paint_pixels(pixels.map(|(place, (color, material))| (place, material, look_of(color))), &mut picture);
         })?;
-        state.finish_picture(picture);
+        self.finish_picture(picture);
         Ok(())
     }
 }

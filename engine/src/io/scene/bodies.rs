@@ -112,6 +112,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
             "lines",
             "png",
             "at",
+            "material",
             "density",
             "angle",
             "velocity",
@@ -142,6 +143,10 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
         spin: table.optional("spin", Entry::number)?.unwrap_or_default(),
     };
     let mut body = Body::new(mask, pose).with_properties(properties);
+    body.material = table.optional("material", |entry| tables::material_named(world, entry))?;
+    if let Some(entry) = table.get("density").or(table.get("color")).filter(|_| body.material.is_some()) {
+        return entry.refuse(format!("a body with a `material` takes its `{}` from that", entry.key));
+    }
     let traits = &mut body.traits;
     traits.density = table.optional("density", |entry| entry.within(Traits::DENSITIES))?.unwrap_or(traits.density);
     traits.buoyancy = table.optional("buoyancy", |entry| entry.choice(&MODES))?;

@@ -1,7 +1,9 @@
 //! The tables of a scene that put matter into the world, or act on it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::areas::{self, AREAS};
 #[cfg(feature = "png")]
 use super::values::picture;
 use super::values::{self, SHAPES, check_inside, rect, shape};
@@ -20,15 +22,44 @@ pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     if table.get("png").is_some() {
         return fill_with_picture(world, table, folder);
     }
-    table.allow(&[SHAPES, &["material", "png", "velocity", "fill", "step", "temperature", "value"]].concat())?;
-    let paint = Edit::paint(material_named(world, &table.require("material")?)?, shape(world, table)?);
+    if table.get("grid").is_some() {
+        return fill_with_grid(world, table);
+    }
+    let keys = ["at", "material", "png", "grid", "velocity", "fill", "step", "temperature", "value", "displace"];
+    table.allow(&[AREAS, &keys].concat())?;
+    let material = material_named(world, &table.require("material")?)?;
+    let (shape, region) = areas::read(world, table)?;
+    let displaces = table.optional("displace", Entry::switch)? == Some(true);
+    let paint = if displaces { Edit::displace(material, shape) } else { Edit::paint(material, shape) };
     let velocity = table.optional("velocity", Entry::velocity)?.unwrap_or_default();
     let fill = table.optional("fill", |entry| entry.within([0.0, 1.0]))?.unwrap_or(1.0);
     let paint = Edit { charge: values::charge(table)?, ..paint.with_velocity(velocity).with_fill(fill) };
     match step_of(table)? {
-        0 => world.edit(&[paint]),
-        step => world.state.edit_at(step, paint),
+        0 => world.make_edits(&[paint], region.as_ref()),
+        step => world.state.edit_at(step, paint, region),
     }
+}
+
+/// Rows of letters, each of which the legend gives a material.
+fn fill_with_grid(world: &mut World, table: &Entry) -> Result<()> {
+    table.allow(&["grid", "legend", "at"])?;
+    let mut legend = BTreeMap::new();
+    for entry in table.require("legend")?.entries()? {
+        let Ok(letter) = entry.key.parse::<char>() else {
+            return entry.refuse(format!("a legend's key is one letter, not {:?}", entry.key));
+        };
+        legend.insert(letter, material_named(world, &entry)?);
+    }
+    let grid = table.require("grid")?;
+    let (area, letters) = areas::letters(world, table, &grid)?;
+    let material = |(place, letter): ([i32; 2], char)| match legend.get(&letter) {
+        None if !areas::BLANKS.contains(&letter) => {
+            let [column, row] = [place[0] - area.x + 1, place[1] - area.y + 1];
+            grid.refuse(format!("the legend has no {letter:?}, which is letter {column} of row {row} of the grid"))
+        }
+        found => Ok(found.copied()),
+    };
+    world.paint_grid(area, &area.cells().zip(letters).map(material).collect::<Result<Vec<_>>>()?)
 }
 
 fn step_of(table: &Entry) -> Result<u64> {
@@ -36,9 +67,10 @@ fn step_of(table: &Entry) -> Result<u64> {
 }
 
 pub(super) fn dig(world: &mut World, table: &Entry) -> Result<()> {
-    table.allow(&[SHAPES, &["strength", "step"]].concat())?;
+    table.allow(&[AREAS, &["at", "strength", "step"]].concat())?;
     let strength = table.require("strength")?.within([0.0, PUSHES[1]])?;
-    world.state.edit_at(step_of(table)?, Edit::dig(shape(world, table)?, strength))
+    let (shape, region) = areas::read(world, table)?;
+    world.state.edit_at(step_of(table)?, Edit::dig(shape, strength), region)
 }
 
 pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
@@ -46,9 +78,9 @@ pub(super) fn blast(world: &mut World, table: &Entry) -> Result<()> {
     let at = table.require("at")?.vector()?;
     let radius = table.require("radius")?.within([0.0, COORDINATES[1]])?;
     let blast = Edit::blast(at, radius, table.require("strength")?.within(PUSHES)?);
-    blast.check(&world.state.materials)?;
+    blast.check(&world.state.materials, None)?;
     check_inside(world, table, blast.shape)?;
-    world.state.edit_at(step_of(table)?, blast)
+    world.state.edit_at(step_of(table)?, blast, None)
 }
 
 /// An edit of any kind, whose other keys are that kind's parameters.
@@ -56,7 +88,7 @@ pub(super) fn edit(world: &mut World, table: &Entry) -> Result<()> {
     let kinds = Vec::from_iter(EditKind::ALL.iter().map(|&kind| (kind.name(), kind)));
     let kind = table.require("kind")?.choice(&kinds)?;
     let reads = kind.parameters();
-    let mut keys = [SHAPES, &["kind", "step"]].concat();
+    let mut keys = [AREAS, &["at", "kind", "step"]].concat();
     keys.extend([reads.amount, reads.vector].into_iter().flatten().map(|(name, _)| name));
     keys.extend(reads.lasts.then_some("steps"));
     keys.extend(reads.filters.then_some("material"));
@@ -76,11 +108,12 @@ pub(super) fn edit(world: &mut World, table: &Entry) -> Result<()> {
     };
     let steps = if reads.lasts { table.require("steps")?.whole()?.try_into().unwrap_or(u32::MAX) } else { 0 };
     let material = table.optional("material", |entry| material_named(world, entry))?;
-    let mut edit = Edit::new(kind, shape(world, table)?, material, amount, vector, steps);
+    let (shape, region) = areas::read(world, table)?;
+    let mut edit = Edit::new(kind, shape, material, amount, vector, steps);
     if reads.paints {
         edit.charge = values::charge(table)?;
     }
-    world.state.edit_at(step_of(table)?, edit)
+    world.state.edit_at(step_of(table)?, edit, region)
 }
 
 pub(super) fn emitter(world: &mut World, table: &Entry) -> Result<()> {
@@ -159,7 +192,7 @@ pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<(
             .refuse(format!("this level lies wholly outside the world of {width} × {height} cells"));
     }
     let keeps_look = table.optional("keep_look", Entry::switch)?.unwrap_or(true);
-    png.place(world.paint_level(&picture(&png, folder)?, at.map(|along| along as i32), &palette, keeps_look))
+    png.place(world.state.paint_level(&picture(&png, folder)?, at.map(|along| along as i32), &palette, keeps_look))
 }
 
 #[cfg(not(feature = "png"))]

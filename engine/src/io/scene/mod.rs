@@ -1,5 +1,6 @@
 //! Worlds described in TOML.
 
+mod areas;
 mod bodies;
 mod fish;
 mod joints;
@@ -14,6 +15,7 @@ use siltwater_jobs::StandardFloats;
 use super::library::tables;
 use super::reader::{self, Entry};
 use crate::base::error::{Error, Result};
+use crate::base::event::EventKind;
 use crate::base::tuning::RETIRED_SETTINGS;
 use crate::world::World;
 
@@ -132,6 +134,8 @@ impl Scene {
             "lure",
             "level",
             "focus",
+            "events",
+            "user_data",
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
         top.optional("preset", |entry| world.use_preset(entry.text()?))?;
@@ -143,6 +147,8 @@ impl Scene {
             entry.tune_without(&mut settings, &[], &RETIRED_SETTINGS)?;
             world.set_settings(settings)
         })?;
+        top.optional("events", |entry| event_kinds(entry).map(|kinds| world.set_event_kinds(&kinds)))?;
+        top.optional("user_data", |entry| entry.text().map(|text| world.set_user_data(text)))?;
         tables::read(&mut world, top)?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
         top.optional("level", |table| matter::level(&mut world, table, folder))?;
@@ -168,6 +174,11 @@ impl Scene {
         world.check_memory("this scene")?;
         Ok(Self { world, steps: top.optional("steps", Entry::whole)? })
     }
+}
+
+fn event_kinds(list: &Entry) -> Result<Vec<EventKind>> {
+    let kinds = Vec::from_iter(EventKind::ALL.iter().map(|&kind| (kind.name(), kind)));
+    list.items()?.iter().map(|item| item.choice(&kinds)).collect()
 }
 
 /// An error names the library and its line, and is then given the scene's line.

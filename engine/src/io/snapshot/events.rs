@@ -16,6 +16,7 @@ records! {
         body: Option<u64>,
         other: Option<u64>,
         material: Option<u8>,
+        materials: Vec<u8>,
         product: Option<u8>,
         cells: u32,
         place: Option<[i32; 2]>,
@@ -28,6 +29,7 @@ pub(super) fn record(events: &[Event]) -> Vec<EventRecord> {
         body: event.body.map(BodyId::to_bits),
         other: event.other.map(BodyId::to_bits),
         material: event.material.map(MaterialId::index),
+        materials: event.materials.iter().collect(),
         product: event.product.map(MaterialId::index),
         cells: event.cells,
         place: event.place,
@@ -36,13 +38,14 @@ pub(super) fn record(events: &[Event]) -> Vec<EventRecord> {
 }
 
 pub(super) fn restore(stored: &[EventRecord], state: &mut State) -> Result<()> {
-    for &EventRecord { kind, body, other, material, product, cells, place } in stored {
+    for &EventRecord { kind, body, other, material, ref materials, product, cells, place } in stored {
         let [body, other] = [body, other].map(|id| id.map(BodyId::from_bits));
         let [material, product] = [material, product].map(|id| id.map(MaterialId));
-        for id in material.into_iter().chain(product) {
+        for id in material.into_iter().chain(product).chain(materials.iter().copied().map(MaterialId)) {
             state.materials.require(id)?;
         }
-        let event = Event::after(state.steps, choice(&KINDS, kind)?);
+        let mut event = Event::after(state.steps, choice(&KINDS, kind)?);
+        materials.iter().for_each(|&id| event.materials.insert(id));
         state.events.push(Event { body, other, material, product, cells, place, ..event });
     }
     Ok(())

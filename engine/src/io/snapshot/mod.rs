@@ -169,7 +169,9 @@ mod tests {
     use siltwater_kernels::base::random::Dice;
 
     use super::*;
-    use crate::{Body, BodyId, Character, Control, Edit, Emitter, Joint, Mask, MaterialId, Pose, School, Shape};
+    use crate::{
+        Body, BodyId, Character, Control, Edit, Emitter, Joint, Mask, MaterialId, Pose, Region, School, Shape,
+    };
 
     /// Damages the records behind the checksum's back. Whatever still loads must step without a panic.
     #[test]
@@ -206,7 +208,15 @@ mod tests {
         let lava = world.materials().id("lava").unwrap();
         world.add_emitter(Emitter::source(lava, Shape::rect(5, 1, 1, 1), 0.1).with_value(3.0)).unwrap();
         world.paint(world.materials().id("smoke").unwrap(), Shape::rect(16, 1, 2, 1)).unwrap();
-        world.state.edit_at(7, Edit::dig(Shape::rect(8, 1, 2, 2), 9.0)).unwrap();
+        world
+            .state
+            .edit_at(
+                7,
+                Edit::dig(Shape::rect(8, 1, 2, 2), 9.0),
+                Some(Region::polygon(&[[7.0, 0.0], [12.0, 0.0], [8.0, 4.0]]).unwrap()),
+            )
+            .unwrap();
+        world.edit(&[Edit::pin(Shape::line([1.0, 2.0], [3.0, 3.0], 1.0))]).unwrap();
         (0..5).for_each(|_| world.step());
         world
             .edit(&[Edit::blast([12.0, 4.0], 4.0, 9.0), Edit::paint(MaterialId::WOOD, Shape::rect(3, 9, 4, 2))])

@@ -36,7 +36,7 @@ fn checksum(chunk: [i32; 2], bytes: &[u8]) -> [u8; 8] {
 }
 
 fn record(Parcel { entry, is_cut, is_vacated, entities }: &Parcel) -> ParcelRecord {
-    let Entities { bodies, links, touching, thrusts, fish, specks, emitters, forces, attractors } = entities;
+    let Entities { bodies, links, touching, thrusts, fish, specks, emitters, forces, holds, attractors } = entities;
     let (chunk, fields) = chunks::record(entry);
     ParcelRecord {
         chunk,
@@ -51,6 +51,7 @@ fn record(Parcel { entry, is_cut, is_vacated, entities }: &Parcel) -> ParcelReco
         specks: specks.iter().copied().map(flight::record_speck).collect(),
         emitters: emitters.iter().map(edits::record_emitter).collect(),
         forces: forces.iter().map(edits::record_force).collect(),
+        holds: holds.iter().map(edits::record_hold).collect(),
         attractors: attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
     }
 }
@@ -125,6 +126,7 @@ fn restore(record: &ParcelRecord, state: &State) -> Result<Parcel> {
         entities.emitters.push(edits::restore_emitter(stored, &state.materials)?);
     }
     entities.forces = record.forces.iter().map(edits::restore_force).collect::<Result<_>>()?;
+    entities.holds = record.holds.iter().map(edits::restore_hold).collect::<Result<_>>()?;
     for &(at, mass) in &record.attractors {
         check_range("at", &at, COORDINATES.map(|bound| 2.0 * bound)).and(check_range("mass", &[mass], MASSES))?;
         entities.attractors.push(siltwater_kernels::stencil::gravity::Attractor { at, mass });

@@ -2,7 +2,7 @@
 
 use super::bodies::{BodyRecord, ThrustRecord};
 use super::chunks::{ChunkRecord, FieldsRecord};
-use super::edits::{EmitterRecord, ForceRecord};
+use super::edits::{EmitterRecord, ForceRecord, HoldRecord};
 use super::fish::FishRecord;
 use super::flight::SpeckRecord;
 use super::joints::JointRecord;
@@ -23,6 +23,7 @@ records! {
         specks: Vec<SpeckRecord>,
         emitters: Vec<EmitterRecord>,
         forces: Vec<ForceRecord>,
+        holds: Vec<HoldRecord>,
         attractors: Vec<([f32; 2], f32)>,
     }
 }

@@ -10,6 +10,9 @@ use crate::state::State;
 use crate::systems::bodies::CELL_BYTES;
 use crate::world::World;
 
+/// The host's bytes are cut into records of this length, so that none is long.
+const USER_PIECE: usize = 1 << 16;
+
 /// Each record is also restored into a trial world, so that no world is saved that cannot be opened.
 pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let State {
@@ -30,9 +33,11 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         // These are the edits.
         emitters: _,
         forces: _,
+        holds: _,
         timeline: _,
         painted,
         events,
+        user_data,
         // The host has had these, and a map gives its own era.
         reported: _,
         era: _,
@@ -61,7 +66,9 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     out.put_checked(air::record(air), |record| air::restore(record, &mut trial.air, grid))?;
     out.put_checked(bulk::record(bulk), |record| bulk::restore(record, &mut trial.bulk, grid))?;
     out.put_checked(fracture::record(grid, painted), |record| fracture::restore(record, trial))?;
-    out.put_checked(events::record(events), |record| events::restore(record, trial))
+    out.put_checked(events::record(events), |record| events::restore(record, trial))?;
+    out.put(&user_data.len().div_ceil(USER_PIECE))?;
+    user_data.chunks(USER_PIECE).try_for_each(|piece| out.put(&piece))
 }
 
 pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
@@ -80,6 +87,13 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     bulk::restore(&from.take::<Vec<_>>()?, &mut state.bulk, &state.grid)?;
     fracture::restore(&from.take()?, state)?;
     events::restore(&from.take::<Vec<_>>()?, state)?;
+    let mut user_data = Vec::new();
+    for _ in 0..from.take::<usize>()? {
+        let piece: Vec<u8> = from.take()?;
+        memory::reserve("this snapshot", &mut user_data, piece.len())?;
+        user_data.extend(piece);
+    }
+    state.user_data = user_data.into();
 
     let ledger = &state.grid.ledger;
     let mut accounts = state.census().into_iter().zip(ledger.added).zip(ledger.removed);

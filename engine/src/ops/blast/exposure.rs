@@ -31,7 +31,7 @@ fn entry(from: Vec2, to: Vec2, area: Rect) -> Vec2 {
 impl State {
     /// A ray goes to each cell on the rim of the area's box, which leaves out no cell within.
     pub(super) fn exposed_to(&self, burst: &Burst) -> CellSet {
-        let area = burst.shape.bounds().clipped(self.grid.interior());
+        let area = burst.target.bounds().clipped(self.grid.interior());
         let mut exposed = CellSet::new(area);
         let shields = self.shielding_bodies(burst, area);
         let stops = |place: Place| {
@@ -45,9 +45,9 @@ impl State {
             withstands || shields.contains(place)
         };
         for end in rim_of(area).filter(|_| area.meets(area)).map(centre_of) {
-            let start = entry(burst.shape.centre.into(), end, area);
+            let start = entry(burst.target.centre(), end, area);
             for place in [cell_at(start)].into_iter().chain(Ray::new(start, end).map(|entered| entered.place)) {
-                if exposed.contains(place) || !burst.shape.contains(centre_of(place)) {
+                if exposed.contains(place) || !burst.target.contains(centre_of(place)) {
                     continue;
                 }
                 if stops(place) {
@@ -65,7 +65,7 @@ impl State {
         for body in self.bodies.near(area).filter(|body| !body.is_sensor()) {
             let find = body.pixel_finder();
             let form = &body.form;
-            if !body.is_matter() && form.mask.get(find(burst.shape.centre.into())) {
+            if !body.is_matter() && form.mask.get(find(burst.target.centre())) {
                 continue;
             }
             for place in body.bounds(&body.pose, 0.0).clipped(area).cells() {

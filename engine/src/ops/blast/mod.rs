@@ -8,7 +8,8 @@ use siltwater_kernels::cell::{Nature, Place};
 
 use super::fracture::Tally;
 use crate::base::cell_set::CellSet;
-use crate::base::shape::{Shape, cell_at, centre_of, sides_of};
+use crate::base::region::Target;
+use crate::base::shape::{cell_at, centre_of, sides_of};
 use crate::state::State;
 use crate::systems::bodies::{Chip, RigidBody};
 use crate::systems::flight::Throw;
@@ -21,20 +22,20 @@ const SPLAY: f32 = 0.9;
 const ROUGHNESS: f32 = 0.12;
 
 #[derive(Clone, Copy)]
-pub(super) struct Burst {
-    pub(super) shape: Shape,
+pub(super) struct Burst<'a> {
+    pub(super) target: Target<'a>,
     pub(super) strength: f32,
     /// A blast's strength fades to nothing at its rim, and a dig's is the same all over.
     pub(super) is_blast: bool,
 }
 
-impl Burst {
+impl Burst<'_> {
     fn outward(&self, point: Vec2) -> Vec2 {
-        point - Vec2::from(self.shape.centre)
+        point - self.target.centre()
     }
 
     fn fading(&self, point: Vec2) -> f32 {
-        if self.is_blast { 1.0 - self.outward(point).length() / self.shape.half[0].max(0.5) } else { 1.0 }
+        if self.is_blast { 1.0 - self.outward(point).length() / self.target.shape.half[0].max(0.5) } else { 1.0 }
     }
 
     fn impulse_at(&self, point: Vec2) -> Vec2 {
@@ -44,14 +45,14 @@ impl Burst {
     pub(super) fn breaks(&self, material: &Material, point: Vec2) -> bool {
         self.strength != 0.0
             && self.strength.abs() * self.fading(point) >= material.hardness
-            && self.shape.contains(point)
+            && self.target.contains(point)
     }
 }
 
 impl State {
     pub(super) fn break_ground(&mut self, burst: &Burst) -> CellSet {
         let exposed = self.exposed_to(burst);
-        let area = burst.shape.bounds();
+        let area = burst.target.bounds();
         let mut tally = Tally::default();
         for place in exposed.iter() {
             if self.grid.matter_at(place).0.is_terrain() {
@@ -66,18 +67,18 @@ impl State {
             };
             self.chip_body(id, area, breaks).into_iter().for_each(|chip| self.break_chip(chip, &mut tally));
         }
-        self.report_broken(&mut tally, cell_at(burst.shape.centre.into()));
+        self.report_broken(&mut tally, cell_at(burst.target.centre()));
         exposed
     }
 
     pub(super) fn blast(&mut self, burst: &Burst) {
         // What is about to become a body must not be blown apart as cells, and what the blast cuts loose is thrown too.
-        self.release_painted(burst.shape.bounds());
+        self.release_painted(burst.target.bounds());
         let exposed = self.break_ground(burst);
-        self.release_pieces(burst.shape.bounds());
+        self.release_pieces(burst.target.bounds());
         let is_hit =
             |place: Place| exposed.contains(place) || sides_of(place).into_iter().any(|side| exposed.contains(side));
-        self.push_bodies(burst.shape, is_hit, |point| burst.impulse_at(point), RigidBody::push);
+        self.push_bodies(burst.target, is_hit, |point| burst.impulse_at(point), RigidBody::push);
         let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
@@ -87,7 +88,7 @@ impl State {
         for throw in &mut throws {
             throw.velocity += self.scatter_at(throw.place) * (ROUGHNESS * throw.velocity.length());
         }
-        self.throw(&mut throws, burst.shape.centre.into());
+        self.throw(&mut throws, burst.target.centre());
         self.eject(burst, vent, throws);
     }
 
@@ -95,11 +96,7 @@ impl State {
     fn vent(&self, burst: &Burst, exposed: &CellSet) -> Vec2 {
         let airy = exposed.iter().filter(|&place| self.grid.is_airy(place));
         let sum: Vec2 = airy.map(|place| burst.outward(centre_of(place)).normalize_or_zero()).sum();
-        if sum.length() > 1.0 {
-            sum.normalize()
-        } else {
-            -self.gravity.at(burst.shape.centre.into()).normalize_or_zero()
-        }
+        if sum.length() > 1.0 { sum.normalize() } else { -self.gravity.at(burst.target.centre()).normalize_or_zero() }
     }
 
     /// Throws matter that has no open way outwards through the vent, from the top down.

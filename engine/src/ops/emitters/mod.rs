@@ -7,6 +7,7 @@ use siltwater_kernels::cell::{Cover, Nature, Phase, Place, QUANTUM};
 
 use crate::base::emitter::{Emitter, Running};
 use crate::base::materials::MaterialId;
+use crate::base::region::Target;
 use crate::grid::{quanta, rounded};
 use crate::state::State;
 
@@ -42,7 +43,7 @@ impl State {
                 self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
             }
             Some((material, Phase::Gas)) if !emitter.drains => self.give_off(emitter, material, due, dice),
-            _ if emitter.drains => self.drain(emitter, due, dice),
+            _ if emitter.drains => self.drain(emitter, emitter.shape.into(), due, dice),
             _ => {}
         }
     }
@@ -81,8 +82,8 @@ impl State {
     }
 
     /// Takes up to `due` quanta: first evenly from the liquid, so that no holes open in it, then from a random cell on.
-    pub(super) fn drain(&mut self, emitter: &Emitter, mut due: u64, dice: Dice) {
-        let cells = emitter.shape.cells(self.grid.interior());
+    pub(super) fn drain(&mut self, emitter: &Emitter, target: Target, mut due: u64, dice: Dice) {
+        let cells = target.cells(self.grid.interior());
         let mut first = 0;
         if emitter.rate.is_some() {
             let wet = cells.clone().filter(|&place| self.grid.matter_at(place).0.flows()).count();

@@ -10,17 +10,19 @@ pub(crate) use dense::THICK;
 use siltwater_kernels::base::random::Dice;
 use siltwater_profiling::Stage;
 
+use super::sounds::Landing;
 use crate::base::emitter::Emitter;
-use crate::base::shape::Shape;
+use crate::base::shape::{Shape, cell_at};
 use crate::base::workers::Workers;
 use crate::state::State;
 use crate::systems::flight::{CORE, FlightScratch, cores};
 
 impl State {
-    /// Moves the specks, launches new ones from the grid, and lands those that have hit something.
+    /// Moves the specks, launches new ones from the grid, and lands those that have hit something. It lists the last, if there is a list.
     pub(crate) fn step_flight(
         &mut self,
         FlightScratch { departures, drains, spray }: &mut FlightScratch,
+        mut landings: Option<&mut Vec<Landing>>,
         workers: &mut Workers,
     ) {
         if self.specks.flying.count() > 0 {
@@ -35,7 +37,17 @@ impl State {
         }
         let _zone = workers.timers.zone(Stage::Flight);
         let mut flying = std::mem::take(&mut self.specks.flying);
-        flying.update_waiting(|speck| self.collide(speck, drains, spray));
+        flying.update_waiting(|speck| {
+            let left = self.collide(speck, drains, spray);
+            if let Some(landings) = &mut landings {
+                let place = cell_at(self.grid.inside(speck.position));
+                // One that is paused is only set aside.
+                let amount =
+                    if self.grid.is_paused_at(place) { 0.0 } else { speck.fill - left.map_or(0.0, |left| left.fill) };
+                landings.push(Landing { place, material: speck.material, amount, speed: speck.velocity.length() });
+            }
+            left
+        });
         spray.drain(..).for_each(|speck| flying.push(speck));
         self.specks.flying = flying;
     }

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::debris::Tally;
 use crate::base::error::{COORDINATES, VELOCITIES};
-use crate::base::event::{Event, EventKind};
+use crate::base::event::Event;
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
@@ -47,15 +47,6 @@ impl State {
                 ..whole.pose
             };
             let part = if ids.is_empty() { id } else { self.bodies.new_id() };
-            if part != id && whole.is_matter() {
-                let place = Some(cell_at(pose.position.into()));
-                self.events.push(Event {
-                    body: Some(part),
-                    other: Some(id),
-                    place,
-                    ..Event::after(self.steps, EventKind::Detached)
-                });
-            }
             let mut body = RigidBody::new(part, form, whole.traits, pose);
             if let Some(all) = &whole.carried {
                 body.carry_all(body.form.mask.cut_out(all, (&whole.form.mask, corner)));
@@ -63,6 +54,9 @@ impl State {
             body.walker = whole.walker.filter(|_| part == id);
             // The force on the whole would fling a small part of it away.
             body.state = BuoyancyState { is_submerged: whole.state.is_submerged, ..BuoyancyState::default() };
+            if part != id && whole.is_matter() {
+                self.events.push(Event { other: Some(id), ..body.detached(self.steps, cell_at(pose.position.into())) });
+            }
             self.bodies.put(body);
             ids.push(part);
         }

@@ -2,15 +2,16 @@
 
 mod cut;
 mod debris;
+mod holds;
 mod painted;
 mod support;
 
 use siltwater_kernels::cell::Place;
 
-use crate::base::event::{Event, EventKind};
+use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 use crate::state::State;
-use crate::systems::bodies::{FEWEST_PIXELS, Mask, Pixel};
+use crate::systems::bodies::{Control, FEWEST_PIXELS, Mask, Pixel};
 pub(super) use debris::Tally;
 
 /// The most cells in a piece that falls. A larger one stands, which also bounds the search for its support.
@@ -38,23 +39,25 @@ impl State {
                 }
                 self.report_broken(&mut crumbs, piece[0]);
             } else {
-                self.lift_piece(&piece, [0.0; 2]);
+                self.lift_piece(&piece, (Control::Dynamic, [0.0; 2]));
             }
         }
         self.release_painted(area);
     }
 
     /// Makes a body of some cells. If the world can have no more bodies, they stay as they are.
-    fn lift_piece(&mut self, cells: &[Place], velocity: [f32; 2]) {
+    fn lift_piece(&mut self, cells: &[Place], motion: (Control, [f32; 2])) {
         let pixel_at = |place: Place| Pixel::of(&self.grid.cell(place), self.grid.on_map(place));
         let carried_at = |place: Place| self.grid.carried(place);
-        if let Some(id) = self.bodies.add_piece(cells, pixel_at, carried_at, velocity, &self.materials.table) {
+        if let Some(id) = self.bodies.add_piece(cells, pixel_at, carried_at, motion, &self.materials.table) {
             cells.iter().for_each(|&place| self.grid.lift(place));
-            self.events.push(Event {
-                body: Some(id),
-                place: Some(cells[0]),
-                ..Event::after(self.steps, EventKind::Detached)
-            });
+            self.report_detached(id, cells[0]);
         }
+    }
+
+    /// A piece that is held has not come loose yet.
+    fn report_detached(&mut self, id: BodyId, place: Place) {
+        let body = self.bodies.find_dynamic(id).ok();
+        self.events.extend(body.map(|body| body.detached(self.steps, place)));
     }
 }

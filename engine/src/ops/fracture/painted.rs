@@ -4,54 +4,57 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
 
 use super::fits_a_body;
-use crate::base::shape::{Rect, sides_of};
+use crate::base::shape::{Rect, flood};
 use crate::grid::Seen;
 use crate::state::{Painted, State};
-use crate::systems::bodies::FEWEST_PIXELS;
+use crate::systems::bodies::{Control, FEWEST_PIXELS};
 
 impl State {
     pub(crate) fn note_painted(&mut self, area: Rect, velocity: Option<[f32; 2]>) {
         self.painted.push(Painted { area: area.clipped(self.grid.interior()), velocity });
     }
 
+    /// Only fresh paint makes a piece, so a seed that is planted beside others stays a particle.
     pub(crate) fn release_painted(&mut self, within: Rect) {
-        let mut seen = Seen::default();
+        if !self.painted.iter().any(|paint| paint.area.meets(within)) {
+            return;
+        }
+        let mut fresh = Seen::default();
+        for place in self.painted.iter().flat_map(|paint| self.rigid_cells(paint.area)) {
+            fresh.insert(self.grid.locate(place));
+        }
         let painted = Vec::from_iter(self.painted.extract_if(.., |paint| paint.area.meets(within)));
         // The last paint is on top.
         for Painted { area, velocity } in painted.into_iter().rev() {
-            let chunks = Vec::from_iter(
-                self.grid
-                    .chunks_in(area)
-                    .map(|id| self.grid.area_of(id).clipped(area))
-                    .filter(|&part| self.grid.may_have_particles(part)),
-            );
-            for start in chunks.into_iter().flat_map(Rect::cells) {
-                if !self.grid.matter_at(start).0.is_rigid() || !seen.insert(self.grid.locate(start)) {
-                    continue;
-                }
-                let piece = self.rigid_piece(start, &mut seen);
-                let bounds = piece.iter().map(|&[x, y]| Rect::new(x, y, 1, 1)).reduce(Rect::joined).unwrap_or_default();
-                if piece.len() >= FEWEST_PIXELS && fits_a_body(piece.len() as u32, bounds) {
-                    let mean = piece.iter().map(|&place| Vec2::from(self.grid.cell(place).velocity)).sum::<Vec2>()
-                        / piece.len() as f32;
-                    self.lift_piece(&piece, velocity.unwrap_or(mean.into()));
+            for start in Vec::from_iter(self.rigid_cells(area)) {
+                if fresh.remove(self.grid.locate(start)) {
+                    self.release_rigid(&self.rigid_piece(start, &mut fresh), velocity);
                 }
             }
         }
     }
 
-    /// The cells of one material that are joined to `start`, edge to edge.
-    fn rigid_piece(&self, start: Place, seen: &mut Seen) -> Vec<Place> {
+    fn rigid_cells(&self, area: Rect) -> impl Iterator<Item = Place> {
+        let parts = self.grid.chunks_in(area).map(move |id| self.grid.area_of(id).clipped(area));
+        let cells = parts.filter(|&part| self.grid.may_have_particles(part)).flat_map(Rect::cells);
+        cells.filter(|&place| self.grid.matter_at(place).0.is_rigid())
+    }
+
+    /// The `fresh` cells of one material that are joined to `start`, edge to edge. They are taken out of that set.
+    fn rigid_piece(&self, start: Place, fresh: &mut Seen) -> Vec<Place> {
         let material_at = |place: Place| self.grid.find(place).map(|(chunk, index)| chunk.material(index));
-        let (mut piece, mut next) = (vec![start], 0);
-        while let Some(&place) = piece.get(next) {
-            piece.extend(
-                sides_of(place)
-                    .into_iter()
-                    .filter(|&side| material_at(side) == material_at(start) && seen.insert(self.grid.locate(side))),
-            );
-            next += 1;
+        flood(start, |side| material_at(side) == material_at(start) && fresh.remove(self.grid.locate(side)))
+    }
+
+    fn release_rigid(&mut self, piece: &[Place], velocity: Option<[f32; 2]>) {
+        if !fits_a_body(piece.len() as u32, Rect::of_cells(piece)) {
+            return;
         }
-        piece
+        if self.is_held(Rect::of_cells(piece), piece.iter().copied()) {
+            self.lift_piece(piece, (Control::Kinematic, [0.0; 2]));
+        } else if piece.len() >= FEWEST_PIXELS {
+            let sum: Vec2 = piece.iter().map(|&place| Vec2::from(self.grid.cell(place).velocity)).sum();
+            self.lift_piece(piece, (Control::Dynamic, velocity.unwrap_or((sum / piece.len() as f32).into())));
+        }
     }
 }

@@ -35,7 +35,9 @@ impl State {
         }
         let mut found_from = BTreeMap::new();
         let starts = cuts.iter().flat_map(|&id| grid.patches_by(id));
-        starts.filter_map(|start| loose_piece(grid, start, &mut found_from)).collect()
+        let is_held = |&patch: &PatchId| self.is_held(grid.bounds_of_patch(patch), grid.cells_of_patch(patch));
+        let pieces = starts.filter_map(|start| loose_piece(grid, start, &mut found_from));
+        pieces.filter(|piece| !piece.iter().any(is_held)).collect()
     }
 }
 

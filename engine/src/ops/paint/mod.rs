@@ -3,6 +3,7 @@
 mod balance;
 mod chains;
 mod picture;
+mod room;
 
 use std::sync::Arc;
 
@@ -15,7 +16,9 @@ use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
 
 use crate::base::carried::Charge;
 use crate::base::edit::Edit;
+use crate::base::edit_kind::EditKind;
 use crate::base::materials::MaterialId;
+use crate::base::region::Target;
 use crate::base::shape::centre_of;
 use crate::grid::{Grid, PackedChunk, rounded};
 use crate::ops::flight::THICK;
@@ -50,19 +53,28 @@ impl State {
         }
     }
 
-    pub(super) fn paint(&mut self, edit: &Edit, material: MaterialId, over_matter: bool) {
+    pub(super) fn paint(&mut self, edit: &Edit, target: Target) {
+        let material = edit.material.unwrap_or(MaterialId::AIR);
+        let over_matter = edit.kind == EditKind::Paint;
+        if edit.kind.displaces() {
+            self.clear_way_for(material, target);
+        }
         let cell = self.matter((material, edit.charge), rounded(edit.amount), edit.vector, [0; 2]);
         let dice = Dice::new(self.seed, self.steps);
         let one = |grid: &mut Grid, place: [i32; 2]| {
-            if over_matter || grid.matter_at(place).1 == 0.0 {
+            let is_free = || {
+                let (phase, fill) = grid.matter_at(place);
+                fill == 0.0 || (edit.kind.covers_ground() && phase.is_fixed() && grid.material_at(place) != material.0)
+            };
+            if over_matter || is_free() {
                 let mut shaded = cell;
                 shaded.shade = dice.at(place).bits() as u8;
                 paint_cell(grid, place, shaded);
             }
         };
         let (grid, mut uniform) = (&mut self.grid, None);
-        for id in grid.chunks_in(edit.shape.bounds()) {
-            let spans = edit.shape.spans(grid.area_of(id).clipped(grid.interior()));
+        for id in grid.chunks_in(target.bounds()) {
+            let spans = target.spans(grid.area_of(id).clipped(grid.interior()));
             let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
             if is_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
                 let uniform = uniform.get_or_insert_with(|| {
@@ -83,26 +95,26 @@ impl State {
             grid.pack_if_crowded();
         }
         if over_matter {
-            self.specks.erase(&mut self.grid, |place| edit.shape.contains(centre_of(place)));
+            self.specks.erase(&mut self.grid, |place, _| target.contains(centre_of(place)));
         }
         if over_matter && material == MaterialId::AIR {
-            self.erase_from_bodies(edit.shape.bounds(), |point| edit.shape.contains(point));
+            self.erase_from_bodies(target.bounds(), |point| target.contains(point));
         }
         let is_fast = self.outruns_grid(edit.vector.into());
         if cell.phase().is_rigid() {
-            self.note_painted(edit.shape.bounds(), is_fast.then_some(edit.vector));
+            self.note_painted(target.bounds(), is_fast.then_some(edit.vector));
         } else if cell.phase().is_movable() && is_fast {
             let is_new = |&place: &[i32; 2]| {
                 (self.grid.cell(place).material, self.grid.cell(place).velocity) == (cell.material, cell.velocity)
             };
-            let cells = edit.shape.cells(self.grid.interior()).filter(is_new);
+            let cells = target.cells(self.grid.interior()).filter(is_new);
             let mut throws = Vec::from_iter(cells.map(|place| Throw { place, velocity: edit.vector.into() }));
-            let bounds = edit.shape.bounds();
+            let bounds = target.bounds();
             let is_thick = bounds.width.min(bounds.height) as usize >= THICK && cell.fill >= 0.5;
             if is_thick && cell.phase().is_grain() && self.has_bulk_flow() {
                 self.throw_in_bulk(&throws);
             } else {
-                self.throw(&mut throws, edit.shape.centre.into());
+                self.throw(&mut throws, target.centre());
             }
         }
     }

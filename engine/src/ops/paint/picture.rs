@@ -38,7 +38,7 @@ impl State {
 
     /// Does to flying matter and to bodies what any paint does.
     pub(crate) fn finish_picture(&mut self, Picture { area, painted, erased, rigid }: Picture) {
-        self.specks.erase(&mut self.grid, |place| painted.contains(place));
+        self.specks.erase(&mut self.grid, |place, _| painted.contains(place));
         self.erase_from_bodies(area, |point| erased.contains(cell_at(point)));
         if let Some(area) = rigid {
             self.note_painted(area, None);

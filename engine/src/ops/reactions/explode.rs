@@ -67,7 +67,7 @@ impl State {
         if charge > 0.0 {
             let centre = centre_of(first) + moment / charge;
             let strength = burning.blast * (charge / FULL_CHARGE).min(1.0);
-            self.apply(&Edit::blast(centre, 1.0 + SPREAD * charge.sqrt(), strength));
+            self.apply(&Edit::blast(centre, 1.0 + SPREAD * charge.sqrt(), strength), None);
             let event = Event::after(self.steps, EventKind::Exploded);
             let material = Some(MaterialId(material));
             let place = Some(cell_at(centre));

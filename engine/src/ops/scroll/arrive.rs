@@ -92,6 +92,7 @@ impl State {
         shifted(entities.specks, way).for_each(|speck| self.specks.flying.push(speck));
         self.emitters.running.extend(shifted(entities.emitters, way));
         self.forces.extend(shifted(entities.forces, way));
+        self.holds.extend(shifted(entities.holds, way));
         self.gravity.attractors.extend(shifted(entities.attractors, way));
         Ok(Arrival::Stored { entry, is_cut, is_vacated, bodies })
     }

@@ -194,11 +194,13 @@ impl State {
             passes: _,
             emitters,
             forces,
+            holds,
             // A world on a map has none.
             timeline: _,
             painted,
             events,
             reported,
+            user_data: _,
             era: _,
         } = self;
         air.translate(slide);
@@ -211,6 +213,7 @@ impl State {
         emitters.running =
             sorter.sort(emitters.running.drain(..), Sorter::is_inside, |entities| &mut entities.emitters);
         *forces = sorter.sort(forces.drain(..), Sorter::is_inside, |entities| &mut entities.forces);
+        *holds = sorter.sort(holds.drain(..), Sorter::is_inside, |entities| &mut entities.holds);
         gravity.attractors =
             sorter.sort(gravity.attractors.drain(..), Sorter::is_in_range, |entities| &mut entities.attractors);
         focus.iter_mut().for_each(|focus| focus.shift(sorter.way.into()));

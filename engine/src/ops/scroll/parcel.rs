@@ -6,7 +6,7 @@ use siltwater_kernels::solvers::fish::plane;
 use siltwater_kernels::solvers::flight::Speck;
 use siltwater_kernels::stencil::gravity::Attractor;
 
-use crate::base::edit::LastingForce;
+use crate::base::edit::{Hold, LastingForce};
 use crate::base::emitter::Running;
 use crate::grid::{Entry, quanta};
 use crate::systems::bodies::{Link, RigidBody, Thrust, Touching};
@@ -24,6 +24,7 @@ pub(crate) struct Entities {
     pub(crate) specks: Vec<Speck>,
     pub(crate) emitters: Vec<Running>,
     pub(crate) forces: Vec<LastingForce>,
+    pub(crate) holds: Vec<Hold>,
     pub(crate) attractors: Vec<Attractor>,
 }
 
@@ -130,5 +131,6 @@ macro_rules! located_at {
 located_at! {
     Running: emitter.shape.centre;
     LastingForce: shape.centre;
+    Hold: shape.centre;
     Attractor: at;
 }

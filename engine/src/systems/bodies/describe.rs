@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::mask::Mask;
 use super::properties::BodyProperties;
 use crate::base::error::{COORDINATES, Result, VELOCITIES, check_range};
+use crate::base::materials::MaterialId;
 
 /// Where a body is and how it moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,6 +87,7 @@ pub struct Body {
     pub(crate) mask: Mask,
     pub(crate) pose: Pose,
     pub(crate) traits: Traits,
+    pub(crate) material: Option<MaterialId>,
 }
 
 /// What the parts of a carved body inherit.
@@ -109,7 +111,14 @@ impl Body {
         let control = Control::Dynamic;
         let properties = BodyProperties::default();
         let traits = Traits { density: 0.5, control, buoyancy: None, color: [206, 132, 76], properties };
-        Self { mask, pose, traits }
+        Self { mask, pose, traits, material: None }
+    }
+
+    /// Makes it of a rigid material or a terrain, which gives it its density and its colour. It then burns, melts and
+    /// breaks, and counts in the ledger.
+    #[must_use]
+    pub fn with_material(self, material: MaterialId) -> Self {
+        Self { material: Some(material), ..self }
     }
 
     /// Its density relative to water, from 0.001 to 1000.

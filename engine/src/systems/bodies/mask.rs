@@ -4,6 +4,7 @@ use siltwater_jobs::StandardFloats;
 
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Error, Result, check_range};
+use crate::base::region::Region;
 use crate::base::shape::Rect;
 
 /// The shape of a body: a pixel for each cell. It is never empty.
@@ -11,6 +12,14 @@ use crate::base::shape::Rect;
 pub struct Mask {
     size: [u32; 2],
     pixels: Vec<bool>,
+}
+
+impl Region {
+    /// The solid pixels of a mask, with its first pixel at a cell.
+    pub fn mask(at: impl Into<[i32; 2]>, mask: &Mask) -> Result<Self> {
+        let [left, top] = at.into();
+        Self::from_fn(Rect { x: left, y: top, ..mask.bounds() }, |[x, y]| mask.get([x - left, y - top]))
+    }
 }
 
 impl Mask {

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use glam::Vec2;
-use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::material::{MAX_MATERIALS, Material, MaterialSet};
 use siltwater_kernels::cell::{Carried, Place};
 
-use super::describe::{Body, Pose};
+use super::describe::{Body, Control, Pose};
 use super::form::Form;
 use super::mask::Mask;
 use super::pixel::Pixel;
 use super::rigid_body::RigidBody;
 use super::{Bodies, physics};
+use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
+use crate::base::materials::MaterialId;
+use crate::base::region::Target;
 use crate::base::shape::{Rect, centre_of, floored};
 
 /// A smaller piece is no body. It crumbles.
@@ -95,6 +98,35 @@ impl RigidBody {
             .filter(|&at| self.form.mask.get(at))
     }
 
+    /// Whether the centre of any of its pixels lies in an area.
+    pub(crate) fn has_pixel_in(&self, target: Target) -> bool {
+        let rotation = Vec2::from_angle(self.pose.angle);
+        let is_inside = |at: [i32; 2]| target.contains(Vec2::from(self.pose.position) + self.arm_of(rotation, at));
+        self.may_reach(target.bounds()) && self.pixels_near(target.bounds()).any(is_inside)
+    }
+
+    /// Each material that it is made of with its cells, by rising id.
+    pub(crate) fn materials(&self) -> Vec<(MaterialId, f32)> {
+        let mut sums = [0.0; MAX_MATERIALS];
+        self.form.pixels.iter().for_each(|pixel| sums[usize::from(pixel.material)] += pixel.fill);
+        (0..=u8::MAX).map(MaterialId).zip(sums).filter(|line| line.1 > 0.0).collect()
+    }
+
+    /// The event of its coming loose at a place, in the step that follows `steps`.
+    pub(crate) fn detached(&self, steps: u64, place: Place) -> Event {
+        let all = self.materials();
+        let mut materials = MaterialSet::EMPTY;
+        all.iter().for_each(|line| materials.insert(line.0.0));
+        Event {
+            body: Some(self.id),
+            place: Some(place),
+            material: all.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|line| line.0),
+            materials,
+            cells: self.form.area as u32,
+            ..Event::after(steps, EventKind::Detached)
+        }
+    }
+
     pub(crate) fn chip(&self, rotation: Vec2, at: [i32; 2]) -> Option<Chip> {
         let arm = self.arm_of(rotation, at);
         Some(Chip {
@@ -138,11 +170,11 @@ impl Bodies {
         cells: &[Place],
         pixel_at: impl Fn(Place) -> Pixel,
         carried_at: impl Fn(Place) -> Carried,
-        velocity: [f32; 2],
+        (control, velocity): (Control, [f32; 2]),
         materials: &[Material],
     ) -> Option<BodyId> {
         let (corner, mask) = Mask::cropped(cells);
-        let Body { mask, traits, .. } = Body::new(mask, Pose::default());
+        let Body { mask, traits, .. } = Body::new(mask, Pose::default()).with_control(control);
         physics::check_control(traits.control).and(self.check_count(1)).ok()?;
         let all = mask.bounds().cells();
         let pixel = |[x, y]: [i32; 2]| {

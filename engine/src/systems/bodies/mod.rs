@@ -163,6 +163,14 @@ impl Bodies {
         Ok(body)
     }
 
+    /// Takes a body out for good, with its joints. Any matter of it is the caller's to account for.
+    pub(crate) fn remove(&mut self, id: BodyId) -> Option<RigidBody> {
+        let body = self.take(id).ok()?;
+        self.pass_joints_on(&body, &[]);
+        self.retire(id);
+        Some(body)
+    }
+
     pub(crate) fn retire(&mut self, id: BodyId) {
         self.vacant.push(BodyId { generation: id.generation.wrapping_add(1), ..id });
     }

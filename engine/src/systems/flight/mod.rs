@@ -112,10 +112,13 @@ impl Specks {
         }
     }
 
-    /// Takes those over some cells out of the world.
-    pub(crate) fn erase(&mut self, grid: &mut Grid, is_erased: impl Fn(Place) -> bool) {
+    /// Takes some out of the world, by the cells that they are over and by their materials.
+    pub(crate) fn erase(&mut self, grid: &mut Grid, is_erased: impl Fn(Place, u8) -> bool) {
         let mut erased = Vec::new();
-        self.update(|speck| is_erased(cell_at(speck.position)), |speck| set_aside(speck, true, &mut erased));
+        self.update(
+            |speck| is_erased(cell_at(speck.position), speck.material),
+            |speck| set_aside(speck, true, &mut erased),
+        );
         erased.into_iter().for_each(|speck| grid.ledger.remove(speck.material, speck.fill));
     }
 

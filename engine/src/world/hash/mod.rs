@@ -14,8 +14,9 @@ impl World {
     /// only the chunks that have changed since the last call. Its value does not depend on when it was called before.
     ///
     /// It covers all matter, bodies and fish, and the rules that they follow: the seed, settings, gravity,
-    /// materials, reactions, sources, forces, joints, focus areas and a scene's later edits. It leaves out the past, which is
-    /// the step count and the totals of the ledger, so a world at rest keeps its hash. Names and colours do not count.
+    /// materials, reactions, sources, forces, holds, joints, focus areas and a scene's later edits. It leaves out the past, which is
+    /// the step count and the totals of the ledger, so a world at rest keeps its hash. Names, colours, the host's own
+    /// bytes and the functions of its rules do not count.
     pub fn hash(&self) -> u64 {
         let _floats = StandardFloats::enter();
         let State {
@@ -34,6 +35,7 @@ impl World {
             passes,
             emitters,
             forces,
+            holds,
             // Only its edits that are still to come count.
             timeline: _,
             // The next pass turns it into bodies.
@@ -41,6 +43,7 @@ impl World {
             // These tell the host of the past, and decide nothing.
             events: _,
             reported: _,
+            user_data: _,
             #[cfg(feature = "snapshot")]
                 era: _,
         } = &self.state;
@@ -63,6 +66,7 @@ impl World {
         print.add_list(&emitters.running, Fingerprint::add_emitter);
         print.add_list(forces, Fingerprint::add_force);
         print.add_list(self.state.timed_edits(), Fingerprint::add_timed_edit);
+        holds.iter().for_each(|hold| print.add_hold(hold));
         print.finish()
     }
 }

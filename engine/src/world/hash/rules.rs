@@ -6,11 +6,12 @@ use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use crate::base::carried::Charge;
-use crate::base::edit::{Edit, LastingForce};
+use crate::base::edit::{Edit, Hold, LastingForce};
 use crate::base::emitter::{Emitter, Running};
 use crate::base::fingerprint::Fingerprint;
 use crate::base::focus::Focus;
 use crate::base::materials::Materials;
+use crate::base::timeline::TimedEdit;
 
 impl Fingerprint {
     pub(super) fn add_gravity(&mut self, Gravity { uniform, attractors }: &Gravity) {
@@ -58,13 +59,23 @@ impl Fingerprint {
         self.add_whole(steps.into());
     }
 
-    pub(super) fn add_timed_edit(&mut self, (step, edit): (u64, &Edit)) {
+    pub(super) fn add_timed_edit(&mut self, (step, (edit, region)): (u64, &TimedEdit)) {
         let Edit { kind, shape, material, amount, vector, steps, charge } = *edit;
         [step, kind as u64, steps.into()].into_iter().for_each(|number| self.add_whole(number));
         self.add_shape(shape);
         self.add_optional(material.map(|material| [material.0.into()]));
         self.add([amount, vector[0], vector[1]]);
         self.add_charge(charge);
+        if let Some(region) = region {
+            self.add_list(region.runs(), |print, (y, run)| {
+                print.add([*y, run.start, run.end].map(|along| along as f32))
+            });
+        }
+    }
+
+    pub(super) fn add_hold(&mut self, &Hold { shape, is_pin }: &Hold) {
+        self.add_shape(shape);
+        self.add_whole(is_pin.into());
     }
 
     pub(super) fn add_focus(&mut self, &Focus { shape, velocity }: &Focus) {

@@ -92,12 +92,15 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     last.put(&Vec::<FlowRecord>::new())?;
     last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;
+    // The host has no bytes.
+    last.put(&0_usize)?;
 
     let timeline = ground.timeline.iter().enumerate();
     let edits = edits::Record {
         emitters: emitters(&world.emitters, &climate.carried),
         emitters_issued: world.emitters_issued,
         forces: world.forces.iter().copied().map(force).collect(),
+        holds: Vec::new(),
         timeline: timeline
             .map(|(nth, &(step, area, action))| (step, edit(shape(area), action, charge(&climate.timeline, nth))))
             .collect(),
@@ -148,6 +151,7 @@ pub(super) fn parcel(bytes: &[u8], version: u32) -> Result<ParcelRecord> {
         specks: old.specks.into_iter().enumerate().map(|(nth, old)| speck(old, &carried, nth)).collect(),
         emitters: emitters(&old.emitters, &carried),
         forces: old.forces.into_iter().map(force).collect(),
+        holds: Vec::new(),
         attractors: old.attractors,
     })
 }
@@ -286,7 +290,7 @@ fn edit(shape: ShapeRecord, action: records::Action, charge: ChargeRecord) -> Ed
         records::Action::Blast(strength) => (EditKind::Blast, None, strength, [0.0; 2]),
         records::Action::Dig(strength) => (EditKind::Dig, None, strength, [0.0; 2]),
     };
-    EditRecord { kind: kind as u8, shape, material, amount, vector, steps: 0, charge }
+    EditRecord { kind: kind as u8, shape, material, amount, vector, steps: 0, charge, region: None }
 }
 
 /// What the pixels of one body carry.
@@ -305,5 +309,14 @@ fn speck(
 
 fn event(&records::Event { body, other, material, cells, place }: &records::Event) -> EventRecord {
     let kind = if body.is_some() { EventKind::Detached } else { EventKind::Broken };
-    EventRecord { kind: code(&events::KINDS, kind), body, other, material, product: None, cells, place }
+    EventRecord {
+        kind: code(&events::KINDS, kind),
+        body,
+        other,
+        material,
+        materials: Vec::new(),
+        product: None,
+        cells,
+        place,
+    }
 }

@@ -43,7 +43,8 @@ pub(super) fn squeezes(solver_bodies: &[Option<SolverBody>], contacts: &[Contact
         let opposed = 0.5 * (pushes.clone().map(Vec2::length).sum::<f32>() - pushes.sum::<Vec2>().length());
         let rank = |contact: &Contact| load(contact) * if contact.second.is_some() { 4.0 } else { 1.0 };
         let hardest = own.iter().map(|own| own.1).max_by(|a, b| rank(a).total_cmp(&rank(b))).unwrap_or(own[0].1);
-        Squeeze { slot, force: (opposed / (pass * pass)).max(0.0).min(FORCES[1]), hardest: *hardest }
+        let force = if opposed > 0.0 { (opposed / (pass * pass)).min(FORCES[1]) } else { 0.0 };
+        Squeeze { slot, force, hardest: *hardest }
     };
     all.chunk_by(|a, b| a.0 == b.0).map(squeeze).collect()
 }
