@@ -43,6 +43,7 @@ pub use siltwater_kernels::cell::material::{Burning, Change, Material};
 pub use siltwater_kernels::cell::motion::Motion;
 pub use siltwater_kernels::picture::{Layer, View};
 pub use siltwater_kernels::solvers::fish::{FishState, School};
+pub use siltwater_kernels::solvers::thermal::Direction;
 pub use siltwater_profiling::{Profiler, Stage, StageTimes};
 pub use systems::bodies::{
     Body, BodyProperties, Buoyancy, BuoyancySample, BuoyancySettings, BuoyancyState, Character, Control, Joint,

@@ -15,6 +15,8 @@ use super::error::{Error, Result};
 use super::preset::needed_for;
 
 pub(crate) const LONGEST_NAME: usize = 64;
+/// How far a reaction or a rule of the host's looks from its cell.
+pub(crate) const RULE_REACH: u32 = 8;
 
 /// The materials of a world, by id and by name. Names ignore case.
 #[derive(Clone, Debug)]
@@ -61,6 +63,11 @@ impl Materials {
     /// Every material with its name, in the order of their [indices](MaterialId::index).
     pub fn iter(&self) -> impl Iterator<Item = (MaterialId, &str)> {
         (0..).map(MaterialId).zip(self.names.iter().map(String::as_str))
+    }
+
+    /// Whether a change of the host's value alone can set anything off.
+    pub(crate) fn reads_values(&self) -> bool {
+        self.reactions.iter().any(|recipe| recipe.conditions.any())
     }
 
     /// What the kernels of one step are given.

@@ -1,7 +1,7 @@
 //! Reactions, and the checks of what materials change into.
 
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::solvers::thermal::{Recipe, TEMPERATURES};
+use siltwater_kernels::solvers::thermal::{Conditions, Direction, Recipe, TEMPERATURES};
 
 use super::error::{Error, PUSHES, Result, check_range};
 use super::materials::{MaterialId, Materials};
@@ -21,7 +21,8 @@ impl Reaction {
     /// The first of `between` becomes the first of `gives`, and the second the second. Any may be air. `chance` is for
     /// a touching pair in a step.
     pub fn new(between: [MaterialId; 2], gives: [MaterialId; 2], chance: f32) -> Self {
-        Self(Recipe { between: between.map(MaterialId::index), gives: gives.map(MaterialId::index), chance, heat: 0.0 })
+        let [between, gives] = [between, gives].map(|pair| pair.map(MaterialId::index));
+        Self(Recipe { between, gives, chance, heat: 0.0, conditions: Conditions::default() })
     }
 
     /// The degrees by which the products are warmer than the mean of what they come from. One that has a
@@ -29,6 +30,52 @@ impl Reaction {
     #[must_use]
     pub fn with_heat(self, heat: f32) -> Self {
         Self(Recipe { heat, ..self.0 })
+    }
+
+    /// It happens only where the second material lies that way from the first.
+    #[must_use]
+    pub fn with_direction(mut self, direction: Direction) -> Self {
+        self.0.conditions.direction = Some(direction);
+        self
+    }
+
+    /// It happens only while the temperature of the first material, and that of the second, lie from a least to a
+    /// greatest. With `None` any will do.
+    #[must_use]
+    pub fn with_temperatures(mut self, first: Option<[f32; 2]>, second: Option<[f32; 2]>) -> Self {
+        self.0.conditions.temperatures = [first, second];
+        self
+    }
+
+    /// As [`Reaction::with_temperatures`], for the host's own [values](crate::Edit::with_value).
+    #[must_use]
+    pub fn with_values(mut self, first: Option<[f32; 2]>, second: Option<[f32; 2]>) -> Self {
+        self.0.conditions.values = [first, second];
+        self
+    }
+
+    /// See [`Reaction::with_direction`].
+    pub fn direction(&self) -> Option<Direction> {
+        self.0.conditions.direction
+    }
+
+    /// See [`Reaction::with_temperatures`].
+    pub fn temperatures(&self) -> [Option<[f32; 2]>; 2] {
+        self.0.conditions.temperatures
+    }
+
+    /// See [`Reaction::with_values`].
+    pub fn values(&self) -> [Option<[f32; 2]>; 2] {
+        self.0.conditions.values
+    }
+
+    /// Refuses a range that holds nothing.
+    pub(crate) fn check_span(name: &str, [least, most]: [f32; 2]) -> Result<[f32; 2]> {
+        if least <= most {
+            Ok([least, most])
+        } else {
+            Err(Error::new(format!("`{name}` must be the least and then the greatest, not [{least}, {most}]")))
+        }
     }
 
     /// What reacts.

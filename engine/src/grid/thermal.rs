@@ -10,6 +10,7 @@ use siltwater_kernels::solvers::thermal::{Finding, Outcome, SLOW_TICK, TICK, Tic
 use super::equilibrium::{Equilibrium, Lasts};
 use super::view::ChunkRef;
 use super::{ChunkId, Grid};
+use crate::base::shape::Rect;
 
 const SLOW: u8 = 1;
 /// Slow chunks are unpacked on one tick in so many, or they would be packed again between their own.
@@ -61,6 +62,15 @@ impl Grid {
             let warmth = &mut self.activity_mut(id).warmth;
             if std::mem::replace(warmth, if tick_rate == TickRate::Quick { WARM } else { SLOW.max(*warmth) }) == 0 {
                 self.lists.warm.push(id);
+            }
+        }
+    }
+
+    /// Lets the chunks of an area take quick ticks, unless they are air.
+    pub(crate) fn warm_area(&mut self, area: Rect) {
+        for id in self.chunks_in(area) {
+            if self.chunk(id).is_some() {
+                self.warm(id, TickRate::Quick);
             }
         }
     }

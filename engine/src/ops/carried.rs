@@ -4,7 +4,7 @@ use siltwater_kernels::cell::{Carried, HEAT};
 use siltwater_kernels::solvers::thermal::{TickRate, first_heat};
 
 use crate::base::carried::Charge;
-use crate::base::materials::MaterialId;
+use crate::base::materials::{MaterialId, RULE_REACH};
 use crate::base::region::Target;
 use crate::base::shape::{cell_at, centre_of};
 use crate::state::State;
@@ -43,6 +43,9 @@ impl State {
                 }
             }
             grid.pack_if_crowded();
+        }
+        if self.materials.reads_values() {
+            grid.warm_area(target.bounds().grown(RULE_REACH));
         }
         self.specks.update(
             |speck| target.contains(centre_of(cell_at(speck.position))),

@@ -73,6 +73,9 @@ impl World {
             &[recipe.heat],
             Reaction::HEATS,
         ))?;
+        for (name, spans) in [("temperature", recipe.conditions.temperatures), ("value", recipe.conditions.values)] {
+            spans.into_iter().flatten().try_for_each(|span| Reaction::check_span(name, span).map(drop))?;
+        }
         if recipe.between == [MaterialId::AIR.0; 2] {
             return Err(Error::new("air cannot react with air, which is empty space"));
         }

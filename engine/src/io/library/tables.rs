@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::{Nature, Phase};
-use siltwater_kernels::solvers::thermal::TEMPERATURES;
+use siltwater_kernels::solvers::thermal::{Direction, TEMPERATURES};
 
 use crate::base::error::{PUSHES, Result};
 use crate::base::materials::MaterialId;
@@ -145,7 +145,8 @@ fn read_changes(world: &World, table: &Entry, base: &Material, material: &mut Ma
 }
 
 pub(super) fn reaction(world: &mut World, table: &Entry) -> Result<()> {
-    table.allow(&["between", "gives", "chance", "heat"])?;
+    let conditions = ["direction", "temperature", "other_temperature", "value", "other_value"];
+    table.allow(&[&["between", "gives", "chance", "heat"][..], &conditions].concat())?;
     let pair = |key: &'static str| {
         let entry = table.require(key)?;
         match &entry.items()?[..] {
@@ -154,6 +155,14 @@ pub(super) fn reaction(world: &mut World, table: &Entry) -> Result<()> {
         }
     };
     let heat = table.optional("heat", |entry| entry.within(Reaction::HEATS))?.unwrap_or_default();
-    let reaction = Reaction::new(pair("between")?, pair("gives")?, chance(table)?).with_heat(heat);
+    let span =
+        |key: &'static str| table.optional(key, |entry| Reaction::check_span(key, entry.numbers("[least, greatest]")?));
+    let mut reaction = Reaction::new(pair("between")?, pair("gives")?, chance(table)?)
+        .with_heat(heat)
+        .with_temperatures(span("temperature")?, span("other_temperature")?)
+        .with_values(span("value")?, span("other_value")?);
+    if let Some(direction) = table.optional("direction", |entry| entry.choice(&Direction::NAMED))? {
+        reaction = reaction.with_direction(direction);
+    }
     world.add_reaction(reaction)
 }

@@ -2,9 +2,11 @@
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::phase_of;
-use siltwater_kernels::solvers::thermal::Recipe;
+use siltwater_kernels::solvers::thermal::{Conditions, Direction, Recipe};
 
-use super::values::{MOST_COUNTED, Named, ShapeRecord, named, record_shape, records, restore_shape, tune, tuned};
+use super::values::{
+    MOST_COUNTED, Named, ShapeRecord, choice, named, record_shape, records, restore_shape, tune, tuned,
+};
 use crate::base::error::{Result, ensure};
 use crate::base::focus::Focus;
 use crate::base::materials::MaterialId;
@@ -24,8 +26,7 @@ records! {
         gravity: [f32; 2],
         attractors: Vec<([f32; 2], f32)>,
         materials: Vec<MaterialRecord>,
-        /// What reacts, what that gives, the chance and the heat.
-        reactions: Vec<([u8; 2], [u8; 2], f32, f32)>,
+        reactions: Vec<ReactionRecord>,
         has_heat: bool,
         focus: Vec<(ShapeRecord, [f32; 2])>,
         /// On an endless map, its first chunk.
@@ -33,6 +34,16 @@ records! {
     }
 
     PassesRecord { time: u64, count: u64, flood_steps: u32, ramp: u32, are_bodies_short: bool, is_begun: bool, is_edited: bool }
+
+    ReactionRecord {
+        between: [u8; 2],
+        gives: [u8; 2],
+        chance: f32,
+        heat: f32,
+        direction: Option<u8>,
+        temperatures: [Option<[f32; 2]>; 2],
+        values: [Option<[f32; 2]>; 2],
+    }
 
     MaterialRecord {
         name: String,
@@ -82,6 +93,17 @@ fn restore_thermal(stored: &Thermal, material: &mut Material) {
     });
 }
 
+fn record_reaction(&Recipe { between, gives, chance, heat, conditions }: &Recipe) -> ReactionRecord {
+    let Conditions { direction, temperatures, values } = conditions;
+    ReactionRecord { between, gives, chance, heat, direction: direction.map(|way| way as u8), temperatures, values }
+}
+
+fn restore_reaction(stored: &ReactionRecord) -> Result<Reaction> {
+    let &ReactionRecord { between, gives, chance, heat, direction, temperatures, values } = stored;
+    let direction = direction.map(|code| choice(&Direction::NAMED, code)).transpose()?.map(|named| named.1);
+    Ok(Reaction(Recipe { between, gives, chance, heat, conditions: Conditions { direction, temperatures, values } }))
+}
+
 pub(super) fn record(state: &State) -> Record {
     let State { grid, materials, gravity, focus, seed, steps, passes, .. } = state;
     let Passes { pinned: _, time, count, flood_steps, ramp, are_bodies_short, is_begun, is_edited } = *passes;
@@ -109,7 +131,7 @@ pub(super) fn record(state: &State) -> Record {
         gravity: gravity.uniform,
         attractors: gravity.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
         materials: materials.iter().map(material).collect(),
-        reactions: materials.reactions.iter().map(|row| (row.between, row.gives, row.chance, row.heat)).collect(),
+        reactions: materials.reactions.iter().map(record_reaction).collect(),
         has_heat: grid.ledger.has_heat,
         focus: focus.iter().map(|focus| (record_shape(focus.shape), focus.velocity)).collect(),
         origin: grid.origin,
@@ -125,9 +147,7 @@ pub(super) fn restore(record: &Record) -> Result<World> {
     world.set_gravity(record.gravity)?;
     record.attractors.iter().try_for_each(|&(at, mass)| world.add_attractor(at, mass))?;
     restore_materials(&record.materials, &mut world)?;
-    for &(between, gives, chance, heat) in &record.reactions {
-        world.add_reaction(Reaction(Recipe { between, gives, chance, heat }))?;
-    }
+    record.reactions.iter().try_for_each(|stored| world.add_reaction(restore_reaction(stored)?))?;
 
     let grid = &mut world.state.grid;
     grid.origin = record.origin.map(|origin| check_window(grid, origin.map(i64::from))).transpose()?;

@@ -21,9 +21,13 @@ impl Fingerprint {
 
     pub(super) fn add_materials(&mut self, materials: &Materials) {
         self.add_list(&materials.table, Self::add_material);
-        self.add_list(&materials.reactions, |print, &Recipe { between, gives, chance, heat }| {
+        self.add_list(&materials.reactions, |print, &Recipe { between, gives, chance, heat, conditions }| {
             print.add_bytes([between, gives].as_flattened());
             print.add([chance, heat]);
+            if conditions.any() {
+                print.add_optional(conditions.direction.map(|direction| [f32::from(direction as u8)]));
+                conditions.temperatures.into_iter().chain(conditions.values).for_each(|span| print.add_optional(span));
+            }
         });
     }
 

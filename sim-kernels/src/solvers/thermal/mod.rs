@@ -6,6 +6,7 @@
 //!
 //! A kernel changes no matter. It reports *findings*, which the engine carries out and enters in the ledger.
 
+mod conditions;
 pub mod fire;
 mod gas;
 mod heat;
@@ -15,12 +16,14 @@ mod touch;
 mod wind;
 
 use bytemuck::Zeroable;
+use wide::f32x8;
 
 use crate::Laws;
 use crate::base::pages::Paged;
 use crate::cell::{CHANNELS, Cells, Cover, Floats, GasPlanes, Part, Place};
 use crate::simd::{Isa, Kernel, Simd};
 use crate::stencil::window::{PairPlane, Plane};
+pub use conditions::{Conditions, Direction};
 pub use rules::{
     Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits, temperature,
 };
@@ -168,6 +171,11 @@ impl Kernel for Step<'_> {
             touch::condense::<L>(p, around, &survey, &mut outcome);
         } else if fire::candidates::<L>(around, &survey).any(|cell| fire::may_burn(p, around, cell)) {
             outcome.tick_rate = TickRate::Quick;
+        } else if rules.has_conditions {
+            // Slow heat may have met one. What it finds is left to the quick ticks that follow.
+            let known = outcome.findings.len();
+            touch::react::<f32x8>(around, &mut outcome);
+            outcome.findings.truncate(known);
         }
         if !outcome.findings.is_empty() {
             outcome.tick_rate = TickRate::Quick;

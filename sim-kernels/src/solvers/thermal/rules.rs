@@ -1,6 +1,6 @@
 //! What heat and touch do to materials: the rows that a host gives, and the tables that kernels read.
 
-use super::{MOST_SUBSTEPS, SHARE_PER_SUBSTEP, TICK};
+use super::{Conditions, MOST_SUBSTEPS, SHARE_PER_SUBSTEP, TICK};
 use crate::base::settings::Settings;
 use crate::cell::material::{Burning, Change, Material, MaterialSet};
 use crate::cell::{MOST_CARRIED, MaterialId, Nature, Phase};
@@ -25,6 +25,8 @@ pub struct Recipe {
     pub chance: f32,
     /// The degrees by which both products are warmer.
     pub heat: f32,
+    /// What else it needs.
+    pub conditions: Conditions,
 }
 
 /// The chance in a tick of what has `chance` in a step.
@@ -117,6 +119,8 @@ pub struct Rules {
     pub(super) recipes: Vec<Recipe>,
     /// See [`possible`].
     pub(super) possible: Vec<(usize, usize)>,
+    /// Some of those have conditions.
+    pub(super) has_conditions: bool,
     /// The materials in the world that burn, and the least temperature at which one does.
     pub(super) fuels: MaterialSet,
     pub(super) ignition: f32,
@@ -155,6 +159,7 @@ impl Rules {
         Self {
             recipes: recipes.to_vec(),
             possible: possible(recipes, materials, held).collect(),
+            has_conditions: possible(recipes, materials, held).any(|(nth, _)| recipes[nth].conditions.any()),
             fuels,
             ignition,
             is_ambient_wrong: agents(materials, &[], settings, held).count() > 0,

@@ -27,6 +27,7 @@ pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
         let [agent, other] = [side, 1 - side].map(|side| recipe.between[side]);
         let chance = in_a_tick(recipe.chance);
         let phases = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase);
+        let conditions = Some(&recipe.conditions).filter(|conditions| conditions.any());
         let has_solid = phases.iter().any(|phase| phase.is_solid());
         let [own_kind, other_kind] = phases.map(|phase| (phase, if has_solid && phase.flows() { INERT } else { 0.0 }));
         for (y, taken) in taken.iter_mut().enumerate() {
@@ -43,11 +44,22 @@ pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
                 row << 1 | if agents & 1 != 0 { left.row_of::<L>(other, other_kind, y) >> (SIDE - 1) } else { 0 },
                 if y > 0 { site } else { above }.row_of::<L>(other, other_kind, (y + SIDE - 1) % SIDE),
             ];
-            // Two of a kind would else be found from both ends.
-            for (way, partners) in WAYS.into_iter().zip(partners).take(if agent == other { 3 } else { 5 }) {
+            // Two of a kind would else be found from both ends, unless conditions tell them apart.
+            let ways = if agent == other && conditions.is_none() { 3 } else { 5 };
+            for (way, partners) in WAYS.into_iter().zip(partners).take(ways) {
                 let dice = around.laws.dice.with(nth as u64).at(way);
                 for x in set_bits(agents & partners & !*taken) {
-                    let place = around.place(Spot::new(MARGIN + x, HALO + y));
+                    let spot = |[right, down]: [i32; 2]| {
+                        Spot::new(
+                            (MARGIN + x).wrapping_add_signed(right as isize),
+                            (HALO + y).wrapping_add_signed(down as isize),
+                        )
+                    };
+                    let spots = || if side == 0 { [spot([0; 2]), spot(way)] } else { [spot(way), spot([0; 2])] };
+                    if conditions.is_some_and(|conditions| !conditions.hold(around, recipe.between, spots())) {
+                        continue;
+                    }
+                    let place = around.place(spot([0; 2]));
                     outcome.tick_rate = TickRate::Quick;
                     if dice.at(place).unit() < chance {
                         let mut places = [place, [place[0] + way[0], place[1] + way[1]]];

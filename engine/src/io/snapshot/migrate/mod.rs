@@ -31,7 +31,7 @@ use super::events::{self, EventRecord};
 use super::fish::{self, FishRecord};
 use super::flight::SpeckRecord;
 use super::parcel_record::ParcelRecord;
-use super::rules::{self, MaterialRecord, PassesRecord};
+use super::rules::{self, MaterialRecord, PassesRecord, ReactionRecord};
 use super::stream::{Growing, Reader, Writer};
 use super::values::{ChargeRecord, Named, ShapeRecord, code, trimmed};
 use super::{CHUNK_BYTES, fracture, joints};
@@ -117,6 +117,10 @@ fn shape((centre, half, round): records::Shape) -> ShapeRecord {
 
 fn force((area, force, steps): records::Force) -> ForceRecord {
     (shape(area), force, steps)
+}
+
+fn reaction((between, gives, chance, heat): ([u8; 2], [u8; 2], f32, f32)) -> ReactionRecord {
+    ReactionRecord { between, gives, chance, heat, ..ReactionRecord::default() }
 }
 
 fn joint(old: records::Joint) -> joints::JointRecord {
@@ -236,7 +240,7 @@ fn laws(
         gravity: world.gravity,
         attractors: world.attractors,
         materials: materials.collect(),
-        reactions: climate.reactions,
+        reactions: climate.reactions.into_iter().map(reaction).collect(),
         has_heat: climate.has_heat,
         focus: reach.focus.into_iter().map(|(area, velocity)| (shape(area), velocity)).collect(),
         origin: reach.window.map(|window| window.origin),

@@ -1,0 +1,70 @@
+//! What a reaction needs beyond its two materials.
+
+use glam::Vec2;
+
+use super::rules::temperature;
+use super::surroundings::Surroundings;
+use crate::cell::{Carried, Field, HEAT, VALUE};
+use crate::stencil::gravity::Down;
+use crate::stencil::window::Spot;
+
+/// Where the second material of a reaction lies, as seen from the first under the local gravity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Direction {
+    /// In the next cell up.
+    Above,
+    /// In the next cell down.
+    Below,
+    /// In the next cell to either side.
+    Beside,
+}
+
+impl Direction {
+    /// Each with its name in scenes. Its place in this list is its number in C and in snapshots.
+    pub const NAMED: [(&str, Self); 3] = [("above", Self::Above), ("below", Self::Below), ("beside", Self::Beside)];
+}
+
+/// The conditions of a reaction. Each range is the least and the greatest, for the first material and for the second.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Conditions {
+    /// Where the second must lie.
+    pub direction: Option<Direction>,
+    /// In degrees.
+    pub temperatures: [Option<[f32; 2]>; 2],
+    /// Of the host's value.
+    pub values: [Option<[f32; 2]>; 2],
+}
+
+impl Conditions {
+    /// Whether they ask for anything.
+    pub fn any(&self) -> bool {
+        *self != Self::default()
+    }
+
+    /// Whether they hold for two materials in two cells.
+    pub(super) fn hold(&self, around: &Surroundings, materials: [u8; 2], spots: [Spot; 2]) -> bool {
+        let is_within =
+            |range: Option<[f32; 2]>, value: f32| range.is_none_or(|[least, most]| (least..=most).contains(&value));
+        let fits = |side: usize| {
+            let material = &around.laws.materials[usize::from(materials[side])];
+            let (site, index) = (around.site(spots[side]), spots[side].index());
+            let carried: Carried = match material.phase.is_gas() {
+                true => Field::IN_GAS.map(|field| site.gas_planes.get(field).map_or(0.0, |plane| plane[index])),
+                false => site.cells.carried(index),
+            };
+            is_within(self.temperatures[side], temperature(material, carried[HEAT], around.laws.settings))
+                && is_within(self.values[side], carried[VALUE])
+        };
+        let lies = |direction: Direction| {
+            let [from, to] = spots.map(|spot| around.place(spot));
+            let Down { axis, sign } = Down::of(around.laws.gravity.at(Vec2::new(from[0] as f32, from[1] as f32) + 0.5));
+            match direction {
+                Direction::Above => to[axis] - from[axis] == -sign as i32,
+                Direction::Below => to[axis] - from[axis] == sign as i32,
+                Direction::Beside => to[1 - axis] != from[1 - axis],
+            }
+        };
+        self.direction.is_none_or(lies) && fits(0) && fits(1)
+    }
+}
