@@ -36,6 +36,7 @@ pub use io::streaming::DiskStore;
 pub use io::streaming::{Generator, Map, MemoryStore, Plot, Save, Scrolled, Store};
 pub use ops::loose::LooseMatter;
 pub use ops::query::{Filter, Hit, Overlap, Touches};
+pub use ops::rules::Neighbourhood;
 pub use siltwater_jobs::{Executor, Inline, Rayon, Task};
 pub use siltwater_kernels::base::settings::Settings;
 pub use siltwater_kernels::cell::Phase;

@@ -37,6 +37,8 @@ macro_rules! stages {
 }
 
 stages! {
+    /// The rules of the host's own.
+    Rules = "rules",
     /// Sources, drains, forces and the balancing of fresh paint.
     Edits = "edits",
     /// Finding the pieces that edits have left loose, and making bodies of them.

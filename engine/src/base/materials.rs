@@ -7,7 +7,7 @@ use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::Settings;
 pub use siltwater_kernels::cell::MaterialId;
 use siltwater_kernels::cell::Nature;
-use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, Tables};
+use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, MaterialSet, Tables};
 use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
 
@@ -25,6 +25,8 @@ pub struct Materials {
     pub(crate) table: Vec<Material>,
     pub(crate) lookup: Arc<Tables>,
     pub(crate) reactions: Vec<Recipe>,
+    /// Those that have rules of the host's.
+    pub(crate) ruled: MaterialSet,
 }
 
 impl Materials {
@@ -34,7 +36,7 @@ impl Materials {
     pub(crate) fn built_in() -> Self {
         let (names, table): (Vec<String>, Vec<Material>) =
             material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
-        Self { names, lookup: Arc::new(Tables::new(&table)), table, reactions: Vec::new() }
+        Self { names, lookup: Arc::new(Tables::new(&table)), table, reactions: Vec::new(), ruled: MaterialSet::EMPTY }
     }
 
     /// The material of that name. The error suggests the nearest name.
@@ -67,7 +69,7 @@ impl Materials {
 
     /// Whether a change of the host's value alone can set anything off.
     pub(crate) fn reads_values(&self) -> bool {
-        self.reactions.iter().any(|recipe| recipe.conditions.any())
+        self.ruled != MaterialSet::EMPTY || self.reactions.iter().any(|recipe| recipe.conditions.any())
     }
 
     /// What the kernels of one step are given.

@@ -45,13 +45,15 @@ pub(crate) struct Tick {
 
 impl ChunkRef<'_> {
     pub(super) fn may_change(self, agents: Agents) -> bool {
+        self.heat_and_gas() != [false; 2] || self.holds(agents)
+    }
+
+    pub(crate) fn holds(self, agents: Agents) -> bool {
         let holds_agent = || match self {
             Self::Live(chunk) => holds_any(chunk.cells(), agents.solids),
             Self::Packed(entry) => entry.cells().cells.palette().iter().any(|kind| agents.solids.contains(kind.1)),
         };
-        self.heat_and_gas() != [false; 2]
-            || self.summary().liquids.iter().any(|id| agents.all.contains(id))
-            || (agents.solids.count() > 0 && holds_agent())
+        self.summary().liquids.iter().any(|id| agents.all.contains(id)) || (agents.solids.count() > 0 && holds_agent())
     }
 }
 

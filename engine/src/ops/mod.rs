@@ -22,6 +22,7 @@ pub(crate) mod paint;
 pub(crate) mod push;
 pub(crate) mod query;
 pub(crate) mod reactions;
+pub(crate) mod rules;
 #[cfg(feature = "snapshot")]
 pub(crate) mod scroll;
 pub(crate) mod sounds;

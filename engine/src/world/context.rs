@@ -1,4 +1,4 @@
-//! The threads, lanes and scratch that step a world. None of it shows in the result.
+//! What a host lends a world and no snapshot holds: threads, lanes, scratch, and the functions of its rules.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use crate::base::event::Heard;
 use crate::base::memory;
 use crate::base::receipt::Receipt;
 use crate::base::workers::{Pool, Workers};
+use crate::ops::rules::HostRules;
 use crate::systems::bodies::{ActiveSet, Stamps};
 use crate::systems::bulk::Mass;
 use crate::systems::cells::{CellSolver, WORKER_BYTES};
@@ -40,6 +41,7 @@ pub(crate) struct StepContext {
     /// Why the last step was not taken.
     pub(crate) refusal: Option<Error>,
     pub(crate) heard: Heard,
+    pub(crate) rules: HostRules,
     /// That of the host's last edit.
     pub(crate) receipt: Receipt,
     pub(crate) cells: CellSolver,
@@ -60,6 +62,7 @@ impl StepContext {
             stats: StepStats::default(),
             refusal: None,
             heard: Heard::default(),
+            rules: HostRules::default(),
             receipt: Receipt::default(),
             cells,
             mass: Mass::default(),

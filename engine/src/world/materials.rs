@@ -1,4 +1,4 @@
-//! Materials and reactions.
+//! Materials, reactions and rules.
 
 use std::sync::Arc;
 
@@ -11,8 +11,9 @@ use crate::base::error::{Error, Result, check_range};
 use crate::base::materials::{LONGEST_NAME, MaterialId, Materials};
 use crate::base::reaction::Reaction;
 use crate::base::tuning;
+use crate::ops::rules::Neighbourhood;
 
-/// # Materials and reactions
+/// # Materials, reactions and rules
 impl World {
     /// The materials of this world.
     pub fn materials(&self) -> &Materials {
@@ -85,6 +86,34 @@ impl World {
         materials.reactions.push(recipe);
         self.state.warm_all();
         Ok(())
+    }
+
+    /// Gives a material a rule of the host's own, in place of any that it had. The rule is called for each cell of that
+    /// material in the grid, in every fourth step, and only while something near that cell changes.
+    ///
+    /// It may be called on any thread and in any order. For runs to repeat, it must decide by its [`Neighbourhood`] alone.
+    /// If it panics or reaches too far, the step is [not taken](World::step_error). A snapshot holds no functions, so set them again
+    /// before a loaded world's first step.
+    pub fn set_rule(
+        &mut self,
+        material: MaterialId,
+        rule: impl Fn(&mut Neighbourhood) + Send + Sync + 'static,
+    ) -> Result<()> {
+        let phase = self.materials().require(material)?.phase;
+        if phase == Phase::Air || phase.is_gas() {
+            let name = self.materials().name(material).unwrap_or_default();
+            return Err(Error::new(format!("a rule needs a material that fills cells, and `{name}` does not")));
+        }
+        if self.context.rules.replace(material, Some(Arc::new(rule))) {
+            // The new one may find work where the old one had none.
+            self.state.materials.ruled.remove(material.0);
+        }
+        Ok(())
+    }
+
+    /// Takes a material's rule away, and says whether it had one.
+    pub fn remove_rule(&mut self, material: MaterialId) -> bool {
+        usize::from(material.0) < Materials::LIMIT && self.context.rules.replace(material, None)
     }
 
     /// The table of reactions.

@@ -29,7 +29,7 @@ pub(super) struct Stepped {
 }
 
 impl State {
-    /// The whole order of a step. The cells and the bodies each move on in passes of one step or two.
+    /// The whole order of a step, once the host's rules have run. The cells and the bodies each move on in passes of one step or two.
     pub(super) fn step(&mut self, context: &mut StepContext) -> Stepped {
         let mut stepped = Stepped::default();
         if self.has_timed_edits_due() {

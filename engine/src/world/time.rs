@@ -7,7 +7,7 @@ use siltwater_kernels::solvers::thermal;
 use siltwater_profiling::Instant;
 
 use super::World;
-use super::context::StepStats;
+use super::context::{StepContext, StepStats};
 use super::step::Stepped;
 use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
@@ -19,7 +19,7 @@ use crate::base::workers::Phases;
 impl World {
     /// Advances the world by one step. Games take 240 a second by default.
     ///
-    /// A step that would run out of memory is not taken, and [`World::step_error`] then says how much it needs.
+    /// A step that would run out of memory, or in which a [rule](World::set_rule) fails, is not taken. [`World::step_error`] then says why.
     pub fn step(&mut self) {
         self.state.reported.clear();
         self.step_keeping_events();
@@ -32,7 +32,7 @@ impl World {
     }
 
     /// Why the last step that was asked for was not taken. The world is then as it was: it can be read, drawn, edited
-    /// and saved, and goes on once there is memory.
+    /// and saved, and goes on once there is memory, or the rule is mended or removed.
     pub fn step_error(&self) -> Option<&Error> {
         self.context.refusal.as_ref()
     }
@@ -44,7 +44,10 @@ impl World {
         // The first step of a long pass has asked for all of it.
         let is_granted =
             self.state.passes.is_begun && self.context.cells.has_first_half && !self.state.has_timed_edits_due();
-        self.context.refusal = if is_granted { None } else { self.check_memory("the next step").err() };
+        let has_memory = if is_granted { Ok(()) } else { self.check_memory("the next step") };
+        let StepContext { rules, workers, refusal, .. } = &mut self.context;
+        workers.pool.phases = Phases::default();
+        *refusal = has_memory.and_then(|()| self.state.run_rules(rules, workers)).err();
         if self.context.refusal.is_none() {
             self.take_step(start);
         }
@@ -53,7 +56,6 @@ impl World {
 
     fn take_step(&mut self, start: Instant) {
         let Self { state, context } = self;
-        context.workers.pool.phases = Phases::default();
         let Stepped { moves, has_planned } = state.step(context);
         let mut stats = StepStats { moves, flying: state.specks.flying.count(), ..StepStats::default() };
         stats.stride = state.passes.stride();

@@ -161,6 +161,11 @@ impl MaterialSet {
         self.0 |= 1 << id;
     }
 
+    /// Takes one out.
+    pub fn remove(&mut self, id: u8) {
+        self.0 &= !(1 << id);
+    }
+
     /// Whether it has this one.
     #[inline(always)]
     pub fn contains(self, id: u8) -> bool {

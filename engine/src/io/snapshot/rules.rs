@@ -52,6 +52,8 @@ records! {
         numbers: Named,
         debris: u8,
         thermal: Thermal,
+        /// The host has a rule for it.
+        is_ruled: bool,
         /// Its account in the ledger, in quanta.
         added: u64,
         removed: u64,
@@ -117,6 +119,7 @@ pub(super) fn record(state: &State) -> Record {
             numbers: named(material),
             debris: material.debris.0,
             thermal: record_thermal(material),
+            is_ruled: materials.ruled.contains(id.0),
             added: grid.ledger.added[index],
             removed: grid.ledger.removed[index],
             stored: grid.ledger.stored[index],
@@ -186,6 +189,9 @@ fn restore_materials(records: &[MaterialRecord], world: &mut World) -> Result<()
         material.debris = MaterialId::AIR;
         let id = world.define_material(&stored.name, material)?;
         ensure(usize::from(id.0) == index, "its materials are out of order")?;
+        if stored.is_ruled {
+            world.state.materials.ruled.insert(id.0);
+        }
     }
     // Debris and other products may come later in the list than what gives them.
     let materials = &mut world.state.materials;

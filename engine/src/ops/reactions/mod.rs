@@ -19,7 +19,9 @@ use crate::state::State;
 impl Materials {
     /// See [`thermal::lasts_in_bulk`].
     pub(crate) fn lasts_in_bulk(&self, settings: &Settings) -> impl Fn(u8, f32) -> bool {
-        move |id, heat| thermal::lasts_in_bulk(id, heat, &self.table, &self.reactions, settings)
+        move |id, heat| {
+            !self.ruled.contains(id) && thermal::lasts_in_bulk(id, heat, &self.table, &self.reactions, settings)
+        }
     }
 }
 
@@ -37,10 +39,15 @@ impl State {
     fn held_and_agents(&self) -> (MaterialSet, Agents) {
         let materials = &self.materials;
         let held = self.grid.ledger.held(self.materials.table.len());
-        let all = thermal::agents(&materials.table, &materials.reactions, &self.settings, held);
+        let mut all = thermal::agents(&materials.table, &materials.reactions, &self.settings, held);
+        materials.ruled.iter().filter(|&id| held.contains(id)).for_each(|id| all.insert(id));
+        (held, self.as_agents(all))
+    }
+
+    pub(super) fn as_agents(&self, all: MaterialSet) -> Agents {
         let mut solids = MaterialSet::EMPTY;
         all.iter().filter(|&id| !self.material(id).phase.flows()).for_each(|id| solids.insert(id));
-        (held, Agents { all, solids })
+        Agents { all, solids }
     }
 
     /// For a change of the laws, after which anything may change.

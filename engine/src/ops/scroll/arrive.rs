@@ -112,6 +112,9 @@ impl State {
                 Arrival::New(cells) => {
                     self.paint_plot(id, &cells);
                     generated.push(area);
+                    if self.grid.chunk(id).is_some_and(|chunk| chunk.holds(self.as_agents(self.materials.ruled))) {
+                        self.grid.warm_area(area);
+                    }
                 }
                 Arrival::Stored { entry, is_cut, is_vacated, bodies } => {
                     self.grid.receive(id, entry);

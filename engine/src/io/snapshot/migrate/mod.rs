@@ -225,6 +225,7 @@ fn laws(
             numbers,
             debris: debris[nth],
             thermal,
+            is_ruled: false,
             added,
             removed,
             stored: stored[nth],
