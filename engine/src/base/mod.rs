@@ -26,5 +26,6 @@ pub(crate) mod receipt;
 pub(crate) mod region;
 pub(crate) mod shape;
 pub(crate) mod timeline;
+pub(crate) mod tracing;
 pub(crate) mod tuning;
 pub(crate) mod workers;

@@ -18,10 +18,10 @@ use super::mask::Mask;
 use super::pixel::Pixel;
 #[cfg(feature = "rapier")]
 use super::smoothing;
-use super::tracing::boundary;
 #[cfg(feature = "rapier")]
 use crate::base::shape::floored;
 use crate::base::shape::{Rect, centre_of};
+use crate::base::tracing::boundary;
 
 /// The simple mode reads one edge in so many, but at least and at most so many of a loop, and has at most this grid.
 const COARSE_STRIDE: usize = 4;

@@ -29,7 +29,6 @@ mod slots;
 mod smoothing;
 mod step;
 mod thrust;
-mod tracing;
 mod waterline;
 
 use glam::Vec2;

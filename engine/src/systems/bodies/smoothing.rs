@@ -31,7 +31,7 @@ impl Side {
     }
 }
 
-/// The runs of one closed [boundary](super::tracing::boundary).
+/// The runs of one closed [boundary](crate::base::tracing::boundary).
 pub(super) fn sides_of(boundary: impl Iterator<Item = (IVec2, IVec2)>) -> Vec<Side> {
     let mut sides: Vec<Side> = Vec::new();
     for (pixel, normal) in boundary {

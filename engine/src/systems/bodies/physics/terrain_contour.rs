@@ -9,10 +9,10 @@ use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::Bitmap;
 
 use crate::base::shape::{Rect, overlap};
+use crate::base::tracing::boundary;
 use crate::grid::{ChunkId, Grid};
 use crate::systems::bodies::contour::Contour;
 use crate::systems::bodies::smoothing;
-use crate::systems::bodies::tracing::boundary;
 
 /// How far around a chunk the terrain shapes its contour, in cells.
 pub(super) const CONTEXT: usize = SIDE / 2;

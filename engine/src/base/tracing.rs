@@ -4,7 +4,7 @@ use glam::IVec2;
 
 /// The sides of pixels along one closed boundary, each as its pixel and its outward normal. It starts at the top of
 /// `start`, which must lie open, and goes along each normal's `perp`. Pixels that share only a corner are apart.
-pub(super) fn boundary(start: IVec2, is_solid: impl Fn(IVec2) -> bool) -> impl Iterator<Item = (IVec2, IVec2)> {
+pub(crate) fn boundary(start: IVec2, is_solid: impl Fn(IVec2) -> bool) -> impl Iterator<Item = (IVec2, IVec2)> {
     let first = (start, IVec2::NEG_Y);
     std::iter::successors(Some(first), move |&(pixel, normal)| {
         let along = normal.perp();
