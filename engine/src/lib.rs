@@ -27,6 +27,7 @@ pub use base::reaction::Reaction;
 pub use base::receipt::Receipt;
 pub use base::region::Region;
 pub use base::shape::{Rect, Shape};
+pub use io::outlines::{Outline, Outliner};
 pub use io::render::Painter;
 #[cfg(feature = "scene")]
 pub use io::scene::Scene;

@@ -3,6 +3,7 @@
 #[cfg(feature = "png")]
 pub(crate) mod image;
 mod library;
+pub(crate) mod outlines;
 #[cfg_attr(not(feature = "scene"), expect(dead_code, reason = "a library has fewer kinds of value than a scene"))]
 mod reader;
 pub(crate) mod render;
