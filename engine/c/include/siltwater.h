@@ -62,6 +62,36 @@
 #define SILT_EDIT_MARK 8
 
 /**
+ * Paints, once the liquid and the grains that are there have made room. It reads `material`, `charge`, `amount` as the fill, `vector` as the velocity.
+ */
+#define SILT_EDIT_DISPLACE 9
+
+/**
+ * Displaces too, and leaves walls and terrain alone. It reads `material`, `charge`, `amount` as the fill, `vector` as the velocity.
+ */
+#define SILT_EDIT_BUILD 10
+
+/**
+ * Takes out all matter, bodies, fish, sources, drains, forces and attractors. It reads only the shape.
+ */
+#define SILT_EDIT_ERASE 11
+
+/**
+ * Keeps terrain and rigid paint from falling, until it is released. It reads only the shape.
+ */
+#define SILT_EDIT_HOLD 12
+
+/**
+ * Ends each hold that it meets. It reads only the shape.
+ */
+#define SILT_EDIT_RELEASE 13
+
+/**
+ * Holds for good. It reads only the shape.
+ */
+#define SILT_EDIT_PIN 14
+
+/**
  * A body that gravity, matter and collisions move.
  */
 #define SILT_CONTROL_DYNAMIC 0
@@ -105,6 +135,11 @@
  * Stands for no body, or for terrain.
  */
 #define SILT_NO_ID 18446744073709551615ull
+
+/**
+ * In a grid of materials, it leaves a cell alone.
+ */
+#define SILT_KEEP 255
 
 /**
  * At rest.
@@ -287,6 +322,16 @@
 #define SILT_EVENT_BODY_FREED 19
 
 /**
+ * An `amount` of liquid or grains has come down at a `speed`. It is heard only if `silt_set_event_kinds` asks for it.
+ */
+#define SILT_EVENT_LANDED 20
+
+/**
+ * A scene's edit has added an `amount` of a material, or removed it if that is negative.
+ */
+#define SILT_EVENT_EDITED 21
+
+/**
  * The fastest lanes that the processor has.
  */
 #define SILT_LANES_AUTO 0
@@ -382,6 +427,26 @@
 #define SILT_PHASE_GAS 7
 
 /**
+ * The second material of a reaction may lie anywhere.
+ */
+#define SILT_DIRECTION_ANY 0
+
+/**
+ * It must lie above the first.
+ */
+#define SILT_DIRECTION_ABOVE 1
+
+/**
+ * It must lie below the first.
+ */
+#define SILT_DIRECTION_BELOW 2
+
+/**
+ * It must lie to either side.
+ */
+#define SILT_DIRECTION_BESIDE 3
+
+/**
  * Nothing holds a character up.
  */
 #define SILT_STANCE_AIRBORNE 0
@@ -402,6 +467,11 @@
 #define SILT_STANCE_SWIMMING 3
 
 /**
+ * The greatest offset that a rule reads or changes, along each axis.
+ */
+#define SILT_RULE_REACH 8
+
+/**
  * Takes the bytes that a store returns.
  */
 typedef struct SiltBytes SiltBytes;
@@ -415,6 +485,16 @@ typedef struct SiltCheckpoint SiltCheckpoint;
  * An endless map, over which one world scrolls.
  */
 typedef struct SiltMap SiltMap;
+
+/**
+ * The cells around one that has a rule, by their offsets from it. It lasts for one call.
+ */
+typedef struct SiltNear SiltNear;
+
+/**
+ * Follows the ground of a world.
+ */
+typedef struct SiltOutliner SiltOutliner;
 
 /**
  * Draws a world into a buffer that the host keeps, and only where it has changed. Air is transparent.
@@ -445,6 +525,14 @@ typedef struct SiltPose {
   float velocity[2];
   float spin;
 } SiltPose;
+
+/**
+ * So much of a material.
+ */
+typedef struct SiltContent {
+  uint32_t material;
+  float fill;
+} SiltContent;
 
 /**
  * All about a body. A host that moves it adds (force + drag) / mass and gravity to its velocity in each step.
@@ -540,6 +628,47 @@ typedef struct SiltJointEntry {
 } SiltJointEntry;
 
 /**
+ * What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
+ */
+typedef struct SiltCharge {
+  bool has_temperature;
+  float temperature;
+  float value;
+} SiltCharge;
+
+/**
+ * One change to an area. Its `kind` is a `SILT_EDIT_` constant, and what its kind does not read may be zero.
+ */
+typedef struct SiltEdit {
+  uint32_t kind;
+  struct SiltShape shape;
+  uint32_t material;
+  float amount;
+  float vector[2];
+  uint32_t steps;
+  struct SiltCharge charge;
+} SiltEdit;
+
+/**
+ * A rectangle of whole cells.
+ */
+typedef struct SiltRect {
+  int32_t x;
+  int32_t y;
+  uint32_t width;
+  uint32_t height;
+} SiltRect;
+
+/**
+ * The cells of one material that a call has added and removed.
+ */
+typedef struct SiltReceiptLine {
+  uint32_t material;
+  double added;
+  double removed;
+} SiltReceiptLine;
+
+/**
  * A speck in flight, or a pixel of the body that is named.
  */
 typedef struct SiltLooseMatter {
@@ -598,16 +727,6 @@ typedef struct SiltAccount {
 } SiltAccount;
 
 /**
- * A rectangle of whole cells.
- */
-typedef struct SiltRect {
-  int32_t x;
-  int32_t y;
-  uint32_t width;
-  uint32_t height;
-} SiltRect;
-
-/**
  * The planes of one chunk, of 64 x 64 cells row by row. `heat` is in degrees over the ambient, and it and `values` are null
  * where they are all zeros. They last until the world is next changed.
  */
@@ -624,36 +743,6 @@ typedef struct SiltChunk {
 } SiltChunk;
 
 /**
- * So much of a material.
- */
-typedef struct SiltContent {
-  uint32_t material;
-  float fill;
-} SiltContent;
-
-/**
- * What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
- */
-typedef struct SiltCharge {
-  bool has_temperature;
-  float temperature;
-  float value;
-} SiltCharge;
-
-/**
- * One change to an area. Its `kind` is a `SILT_EDIT_` constant, and what its kind does not read may be zero.
- */
-typedef struct SiltEdit {
-  uint32_t kind;
-  struct SiltShape shape;
-  uint32_t material;
-  float amount;
-  float vector[2];
-  uint32_t steps;
-  struct SiltCharge charge;
-} SiltEdit;
-
-/**
  * A source of `material`, or a drain. A drain takes only that material unless it is air, and all that comes if `rate` is 0.
  * Unless a source `is_aimed`, it drops its matter. It acts up to step `until`, or for ever if that is 0.
  */
@@ -667,6 +756,16 @@ typedef struct SiltEmitter {
   uint64_t until;
   struct SiltCharge charge;
 } SiltEmitter;
+
+/**
+ * A source or a drain that is running. `material` is air for a drain that takes all.
+ */
+typedef struct SiltRunningEmitter {
+  uint64_t id;
+  struct SiltRect bounds;
+  uint32_t material;
+  bool drains;
+} SiltRunningEmitter;
 
 /**
  * Where a body has met something, the way towards that, and what it takes to stop them closing.
@@ -695,7 +794,7 @@ typedef struct SiltEvent {
   uint64_t fish;
   uint64_t joint;
   /**
-   * What was broken, or has become another.
+   * What was broken, has become another, has been met, or lands.
    */
   uint64_t material;
   /**
@@ -710,6 +809,12 @@ typedef struct SiltEvent {
    * What crushes a body.
    */
   float force;
+  float amount;
+  float speed;
+  /**
+   * For a piece that has come loose, bit `n % 64` of word `n / 64` for each material `n` in it.
+   */
+  uint64_t materials[2];
 } SiltEvent;
 
 /**
@@ -867,7 +972,7 @@ typedef struct SiltScrolled {
 typedef struct SiltChange {
   bool happens;
   float at;
-  uint8_t into;
+  uint32_t into;
   float heat;
 } SiltChange;
 
@@ -879,8 +984,8 @@ typedef struct SiltBurning {
   bool happens;
   float at;
   float chance;
-  uint8_t flame;
-  uint8_t smoke;
+  uint32_t flame;
+  uint32_t smoke;
   float blast;
 } SiltBurning;
 
@@ -890,7 +995,7 @@ typedef struct SiltBurning {
 typedef struct SiltMaterial {
   uint32_t phase;
   uint8_t color[3];
-  uint8_t debris;
+  uint32_t debris;
   bool has_temperature;
   float temperature;
   struct SiltChange heated;
@@ -907,6 +1012,24 @@ typedef struct SiltReaction {
   float chance;
   float heat;
 } SiltReaction;
+
+/**
+ * The numbers from `least` to `most`, or any unless it `applies`.
+ */
+typedef struct SiltSpan {
+  bool applies;
+  float least;
+  float most;
+} SiltSpan;
+
+/**
+ * What a reaction needs: a SILT_DIRECTION_ constant, and the temperatures and values of its two materials. Zeros need nothing.
+ */
+typedef struct SiltConditions {
+  uint32_t direction;
+  struct SiltSpan temperatures[2];
+  struct SiltSpan values[2];
+} SiltConditions;
 
 /**
  * How one body moves, and what it collides with. A friction or a restitution of -1 stands for the world's.
@@ -937,6 +1060,15 @@ typedef struct SiltCharacter {
   float air_control;
   float stroke;
 } SiltCharacter;
+
+/**
+ * A closed polygon in one chunk, with an x and a y in `points` for each corner. With y down, ground lies to the right of each edge.
+ */
+typedef struct SiltPolygon {
+  struct SiltRect chunk;
+  const float *points;
+  size_t corners;
+} SiltPolygon;
 
 /**
  * A colour of a level's picture, and the material that it stands for.
@@ -980,6 +1112,22 @@ typedef struct SiltOverlap {
 } SiltOverlap;
 
 /**
+ * A rule. It reads the cells as they were when the step began, and its changes are made all or none. Any thread may call it,
+ * several at once, and it must not call the world.
+ */
+typedef void (*SiltRule)(void *user, struct SiltNear *near);
+
+/**
+ * What a rule reads of a cell.
+ */
+typedef struct SiltNearCell {
+  uint32_t material;
+  float fill;
+  float temperature;
+  float value;
+} SiltNearCell;
+
+/**
  * Bytes that the library has made. Free them with `silt_snapshot_free`.
  */
 typedef struct SiltSnapshot {
@@ -990,6 +1138,26 @@ typedef struct SiltSnapshot {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+/**
+ * Adds a dynamic body that is made of a rigid material or a terrain. It burns, melts and breaks, and counts in the ledger.
+ */
+bool silt_add_matter_body(struct SiltWorld *world,
+                          const uint8_t *mask,
+                          uint32_t width,
+                          uint32_t height,
+                          struct SiltPose pose,
+                          uint32_t material,
+                          uint64_t *id);
+
+/**
+ * Lists each material that a body is made of, with its cells as the `fill`.
+ */
+bool silt_body_materials(const struct SiltWorld *world,
+                         uint64_t id,
+                         struct SiltContent *materials,
+                         size_t capacity,
+                         size_t *count);
 
 /**
  * Adds a body from a mask of width * height bytes, in which zero is empty.
@@ -1120,6 +1288,53 @@ bool silt_joints(const struct SiltWorld *world,
                  struct SiltJointEntry *joints,
                  size_t capacity,
                  size_t *count);
+
+/**
+ * As `silt_edit`, within `radius` of the way from one point to another. This and the next two ignore the shapes of the edits.
+ */
+bool silt_edit_line(struct SiltWorld *world,
+                    float x,
+                    float y,
+                    float to_x,
+                    float to_y,
+                    float radius,
+                    const struct SiltEdit *edits,
+                    size_t count);
+
+/**
+ * Makes edits in a polygon. `points` has an x and a y for each of its corners.
+ */
+bool silt_edit_polygon(struct SiltWorld *world,
+                       const float *points,
+                       size_t corners,
+                       const struct SiltEdit *edits,
+                       size_t count);
+
+/**
+ * Makes edits in the cells of an area whose bytes in `mask` are not zero. `bytes` must be its width * height.
+ */
+bool silt_edit_mask(struct SiltWorld *world,
+                    struct SiltRect area,
+                    const uint8_t *mask,
+                    size_t bytes,
+                    const struct SiltEdit *edits,
+                    size_t count);
+
+/**
+ * Paints each cell of an area with a material of its own, row by row. `bytes` must be its width * height.
+ */
+bool silt_paint_grid(struct SiltWorld *world,
+                     struct SiltRect area,
+                     const uint8_t *materials,
+                     size_t bytes);
+
+/**
+ * Lists what the last call has added and removed that edits, paints, or adds, carves or removes a body.
+ */
+bool silt_receipt(const struct SiltWorld *world,
+                  struct SiltReceiptLine *lines,
+                  size_t capacity,
+                  size_t *count);
 
 /**
  * The number of the material of that name. Air is 0.
@@ -1302,6 +1517,14 @@ bool silt_set_emitter(struct SiltWorld *world, uint64_t id, const struct SiltEmi
 bool silt_remove_emitter(struct SiltWorld *world, uint64_t id);
 
 /**
+ * Lists the sources and drains.
+ */
+bool silt_emitters(const struct SiltWorld *world,
+                   struct SiltRunningEmitter *emitters,
+                   size_t capacity,
+                   size_t *count);
+
+/**
  * Lists the events of the last step or advance: call it as `silt_events`, without `size`.
  */
 bool silt_events_sized(const struct SiltWorld *world,
@@ -1309,6 +1532,16 @@ bool silt_events_sized(const struct SiltWorld *world,
                        size_t capacity,
                        size_t *count,
                        size_t size);
+
+/**
+ * Chooses the kinds of events that the host hears, with bit `n` for kind `n`.
+ */
+bool silt_set_event_kinds(struct SiltWorld *world, uint64_t kinds);
+
+/**
+ * Gives those bits.
+ */
+bool silt_event_kinds(const struct SiltWorld *world, uint64_t *kinds);
 
 /**
  * Steps on the calling thread and on so many of the host's own. The caller can finish alone, so tasks may run late.
@@ -1646,6 +1879,20 @@ bool silt_material_set(struct SiltWorld *world, uint32_t material, const char *n
 bool silt_add_reaction(struct SiltWorld *world, struct SiltReaction reaction);
 
 /**
+ * Adds one that happens only under some conditions.
+ */
+bool silt_add_reaction_when(struct SiltWorld *world,
+                            struct SiltReaction reaction,
+                            const struct SiltConditions *conditions);
+
+/**
+ * Gives the conditions of one row of the table.
+ */
+bool silt_reaction_conditions(const struct SiltWorld *world,
+                              size_t row,
+                              struct SiltConditions *conditions);
+
+/**
  * Gives the number of its rows, and the first `capacity` of them.
  */
 bool silt_reactions(const struct SiltWorld *world,
@@ -1752,6 +1999,26 @@ bool silt_steer(struct SiltWorld *world,
                 bool jump);
 
 /**
+ * Makes an outliner whose polygons lie within `tolerance` cells of the pixels. 0.75 makes slopes straight.
+ */
+bool silt_outliner_new(float tolerance,
+                       struct SiltOutliner **outliner);
+
+/**
+ * Frees it. Null is allowed.
+ */
+void silt_outliner_free(struct SiltOutliner *outliner);
+
+/**
+ * Gives the polygons of each chunk whose walls or terrain have changed since the last call. They last until the next.
+ * Each such chunk comes first with one of no corners: drop its earlier polygons then.
+ */
+bool silt_outliner_update(struct SiltOutliner *outliner,
+                          const struct SiltWorld *world,
+                          const struct SiltPolygon **first,
+                          size_t *count);
+
+/**
  * Fills an area with a material that moves at (vx, vy). Painting air erases.
  */
 bool silt_paint(struct SiltWorld *world,
@@ -1842,6 +2109,63 @@ bool silt_overlaps(const struct SiltWorld *world,
                    size_t *count);
 
 /**
+ * Gives a material a rule, which is called for each of its cells in every fourth step while something near that changes. Null
+ * takes it away. If a rule fails or reaches too far, `silt_step` fails and takes no step. Set rules again after a load.
+ */
+bool silt_set_rule(struct SiltWorld *world,
+                   uint32_t material,
+                   SiltRule rule,
+                   void *user);
+
+/**
+ * Gives the rule's own cell in the world, and the offset of the cell below.
+ */
+bool silt_near_place(struct SiltNear *near, int32_t (*place)[2], int32_t (*down)[2]);
+
+/**
+ * Reads a cell.
+ */
+bool silt_near_cell(struct SiltNear *near, int32_t x, int32_t y, struct SiltNearCell *cell);
+
+/**
+ * Replaces a cell with a whole one of new matter, unless it is of that material already. Air erases.
+ */
+bool silt_near_set_material(struct SiltNear *near,
+                            int32_t x,
+                            int32_t y,
+                            uint32_t material);
+
+/**
+ * Sets the temperature of the matter in a cell.
+ */
+bool silt_near_set_temperature(struct SiltNear *near, int32_t x, int32_t y, float degrees);
+
+/**
+ * Sets the value of the matter in a cell.
+ */
+bool silt_near_set_value(struct SiltNear *near, int32_t x, int32_t y, float value);
+
+/**
+ * Lets the matter of two cells change places.
+ */
+bool silt_near_swap(struct SiltNear *near, int32_t x, int32_t y, int32_t other_x, int32_t other_y);
+
+/**
+ * Draws a chance that is the same in every run. The rule stays awake to try again.
+ */
+bool silt_near_chance(struct SiltNear *near, float probability, bool *happens);
+
+/**
+ * Has the rule called again although nothing near it changes.
+ */
+bool silt_near_stay_awake(struct SiltNear *near);
+
+/**
+ * Refuses the step, with a reason.
+ */
+bool silt_near_fail(struct SiltNear *near, const char *reason);
+
+/**
  * Everything that decides a world's future.
  */
 bool silt_snapshot(const struct SiltWorld *world, struct SiltSnapshot *snapshot);
@@ -1869,6 +2193,18 @@ bool silt_world_from_snapshot(const uint8_t *bytes,
  * Frees one that is as it was given, or all zeros.
  */
 void silt_snapshot_free(struct SiltSnapshot snapshot);
+
+/**
+ * Copies some bytes of the host's own into a world. They go with each checkpoint, snapshot and save of a map.
+ */
+bool silt_set_user_data(struct SiltWorld *world,
+                        const uint8_t *bytes,
+                        size_t length);
+
+/**
+ * Lists those bytes.
+ */
+bool silt_user_data(const struct SiltWorld *world, uint8_t *bytes, size_t capacity, size_t *count);
 
 /**
  * Copies the answer of a store.

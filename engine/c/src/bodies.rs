@@ -2,6 +2,8 @@
 
 use siltwater::{Body, BodyId, BodyView, Buoyancy, Control, Mask, Pose, Stance};
 
+use crate::cells::material_of;
+use crate::chunks::SiltContent;
 use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, number_of, out, slice, write_sized};
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
@@ -114,6 +116,46 @@ fn mode_of(number: u32) -> Result<Option<Buoyancy>> {
     (number != SILT_BUOYANCY_WORLD).then(|| choose("mode", &MODES, number)).transpose()
 }
 
+unsafe fn mask_of(bytes: *const u8, width: u32, height: u32) -> Result<Mask> {
+    Mask::rect(width, height)?;
+    // SAFETY: the caller vouches for a byte for each pixel.
+    let pixels = unsafe { slice(bytes, (width * height) as usize) }?;
+    Ok(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?)
+}
+
+/// Adds a dynamic body that is made of a rigid material or a terrain. It burns, melts and breaks, and counts in the ledger.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_matter_body(
+    world: *mut SiltWorld,
+    mask: *const u8,
+    width: u32,
+    height: u32,
+    pose: SiltPose,
+    material: u32,
+    id: *mut u64,
+) -> bool {
+    guard! {
+        let world = &mut borrow_mut(world)?.world;
+        let body = Body::new(mask_of(mask, width, height)?, pose.into()).with_material(material_of(world, material)?);
+        out(id)?.write(world.add_body(body)?.to_bits());
+    }
+}
+
+/// Lists each material that a body is made of, with its cells as the `fill`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_body_materials(
+    world: *const SiltWorld,
+    id: u64,
+    materials: *mut SiltContent,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let all = borrow(world)?.world.body(BodyId::from_bits(id)).ok_or("there is no such body")?.materials();
+        list(all.into_iter().map(|(id, fill)| SiltContent { material: id.index().into(), fill }), materials, capacity, count)?;
+    }
+}
+
 /// Adds a body from a mask of width * height bytes, in which zero is empty.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_add_body(
@@ -128,9 +170,7 @@ pub unsafe extern "C" fn silt_add_body(
     id: *mut u64,
 ) -> bool {
     guard! {
-        Mask::rect(width, height)?;
-        let pixels = slice(mask, (width * height) as usize)?;
-        let mut body = Body::new(Mask::from_fn([width, height], |[x, y]| pixels[(y * width + x) as usize] != 0)?, pose.into())
+        let mut body = Body::new(mask_of(mask, width, height)?, pose.into())
             .with_density(density)
             .with_control(choose("control", &[Control::Dynamic, Control::Kinematic, Control::Host], control)?);
         if let Some(mode) = mode_of(buoyancy)? {

@@ -37,8 +37,8 @@ pub struct SiltChunk {
 /// So much of a material.
 #[repr(C)]
 pub struct SiltContent {
-    material: u32,
-    fill: f32,
+    pub(crate) material: u32,
+    pub(crate) fill: f32,
 }
 
 fn chunk_at(world: &SiltWorld, place: [i32; 2]) -> Result<ChunkView<'_>> {

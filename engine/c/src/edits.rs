@@ -1,10 +1,10 @@
 //! Edits in batches, and sources and drains with all their options.
 
-use siltwater::{Edit, EditKind, Emitter, EmitterId, MaterialId, World};
+use siltwater::{Edit, EditKind, Emitter, EmitterId, MaterialId, Shape, World};
 
 use crate::cells::material_of;
-use crate::guard::{Result, borrow, borrow_mut, guard, out, slice};
-use crate::shapes::SiltShape;
+use crate::guard::{Result, borrow, borrow_mut, guard, list, out, slice};
+use crate::shapes::{SiltRect, SiltShape};
 use crate::world::SiltWorld;
 
 /// What new matter carries: a temperature if it `has_temperature`, and a value of the host's own.
@@ -42,13 +42,23 @@ pub struct SiltEmitter {
     charge: SiltCharge,
 }
 
+/// A source or a drain that is running. `material` is air for a drain that takes all.
+#[repr(C)]
+pub struct SiltRunningEmitter {
+    id: u64,
+    bounds: SiltRect,
+    material: u32,
+    drains: bool,
+}
+
 impl SiltEdit {
-    fn edit(&self, world: &World) -> Result<Edit> {
-        let &Self { kind, shape, material, amount, vector, steps, charge } = self;
+    /// With a shape in the place of its own.
+    pub(crate) fn edit_in(&self, world: &World, shape: Shape) -> Result<Edit> {
+        let &Self { kind, shape: _, material, amount, vector, steps, charge } = self;
         let &kind = EditKind::ALL.get(kind as usize).ok_or_else(|| format!("there is no edit number {kind}"))?;
         let paints = kind.parameters().paints;
         let material = Some(material_of(world, material)?).filter(|&material| paints || material != MaterialId::AIR);
-        let mut edit = Edit::new(kind, shape.shape()?, material, amount, vector, steps);
+        let mut edit = Edit::new(kind, shape, material, amount, vector, steps);
         if paints {
             edit = edit.with_value(charge.value);
             if charge.has_temperature {
@@ -88,7 +98,7 @@ impl SiltEmitter {
 pub unsafe extern "C" fn silt_edit(world: *mut SiltWorld, edits: *const SiltEdit, count: usize) -> bool {
     guard! {
         let world = &mut borrow_mut(world)?.world;
-        world.edit(&slice(edits, count)?.iter().map(|edit| edit.edit(world)).collect::<Result<Vec<Edit>>>()?)?;
+        world.edit(&slice(edits, count)?.iter().map(|edit| edit.edit_in(world, edit.shape.shape()?)).collect::<Result<Vec<Edit>>>()?)?;
     }
 }
 
@@ -115,4 +125,23 @@ pub unsafe extern "C" fn silt_set_emitter(world: *mut SiltWorld, id: u64, emitte
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_remove_emitter(world: *mut SiltWorld, id: u64) -> bool {
     guard! { borrow_mut(world)?.world.remove_emitter(EmitterId::from_bits(id)).then_some(()).ok_or("there is no such source or drain")?; }
+}
+
+/// Lists the sources and drains.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_emitters(
+    world: *const SiltWorld,
+    emitters: *mut SiltRunningEmitter,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! {
+        let all = borrow(world)?.world.emitters().map(|(id, emitter)| SiltRunningEmitter {
+            id: id.to_bits(),
+            bounds: emitter.shape().bounds().into(),
+            material: emitter.material().map_or(0, |material| material.index().into()),
+            drains: emitter.is_drain(),
+        });
+        list(all, emitters, capacity, count)?;
+    }
 }

@@ -3,7 +3,7 @@
 use siltwater::{BodyId, Contact, Event, EventKind, JointId, MaterialId};
 
 use crate::bodies::SILT_NO_ID;
-use crate::guard::{borrow, guard, list_sized, number_of};
+use crate::guard::{borrow, borrow_mut, guard, list_sized, number_of, out};
 use crate::world::SiltWorld;
 
 /// A body has gone under.
@@ -46,6 +46,10 @@ pub const SILT_EVENT_PELTED: u32 = 17;
 pub const SILT_EVENT_BODY_BURIED: u32 = 18;
 /// It is out of them again.
 pub const SILT_EVENT_BODY_FREED: u32 = 19;
+/// An `amount` of liquid or grains has come down at a `speed`. It is heard only if `silt_set_event_kinds` asks for it.
+pub const SILT_EVENT_LANDED: u32 = 20;
+/// A scene's edit has added an `amount` of a material, or removed it if that is negative.
+pub const SILT_EVENT_EDITED: u32 = 21;
 
 /// All about one event. An id or a material that does not apply is SILT_NO_ID. Ignore kinds that you do not know.
 #[repr(C)]
@@ -59,7 +63,7 @@ pub struct SiltEvent {
     other: u64,
     fish: u64,
     joint: u64,
-    /// What was broken, or has become another.
+    /// What was broken, has become another, has been met, or lands.
     material: u64,
     /// What it has become.
     product: u64,
@@ -69,6 +73,10 @@ pub struct SiltEvent {
     contact: SiltContact,
     /// What crushes a body.
     force: f32,
+    amount: f32,
+    speed: f32,
+    /// For a piece that has come loose, bit `n % 64` of word `n / 64` for each material `n` in it.
+    materials: [u64; 2],
 }
 
 /// Where a body has met something, the way towards that, and what it takes to stop them closing.
@@ -92,37 +100,30 @@ pub unsafe extern "C" fn silt_events_sized(
     guard! { list_sized(borrow(world)?.world.events().iter().map(SiltEvent::from), events, size, capacity, count)?; }
 }
 
+/// Chooses the kinds of events that the host hears, with bit `n` for kind `n`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_event_kinds(world: *mut SiltWorld, kinds: u64) -> bool {
+    guard! {
+        let chosen = EventKind::ALL.iter().copied().filter(|&kind| kinds >> kind as u32 & 1 != 0);
+        borrow_mut(world)?.world.set_event_kinds(&Vec::from_iter(chosen));
+    }
+}
+
+/// Gives those bits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_event_kinds(world: *const SiltWorld, kinds: *mut u64) -> bool {
+    guard! { out(kinds)?.write(borrow(world)?.world.event_kinds().fold(0, |bits, kind| bits | 1 << kind as u32)); }
+}
+
 impl From<&Event> for SiltEvent {
     fn from(event: &Event) -> Self {
-        use EventKind::*;
-        let kinds = [
-            Submerged,
-            Surfaced,
-            Touched,
-            Parted,
-            EnteredWater,
-            LeftWater,
-            Buried,
-            Freed,
-            Broken,
-            Detached,
-            Struck,
-            Snapped,
-            Changed,
-            Burnt,
-            Reacted,
-            Exploded,
-            Crushed,
-            Pelted,
-            BodyBuried,
-            BodyFreed,
-        ];
         let id = |id: Option<u64>| id.unwrap_or(SILT_NO_ID);
         let material = |material: Option<MaterialId>| id(material.map(|material| material.index().into()));
         let contact = |Contact { point, normal, impulse, .. }: Contact| SiltContact { point, normal, impulse };
+        let materials = event.materials().fold(0_u128, |bits, id| bits | 1 << id.index());
         Self {
             step: event.step,
-            kind: number_of(&kinds, event.kind),
+            kind: number_of(EventKind::ALL, event.kind),
             cells: event.cells,
             body: id(event.body.map(BodyId::to_bits)),
             other: id(event.other.map(BodyId::to_bits)),
@@ -135,6 +136,9 @@ impl From<&Event> for SiltEvent {
             place: event.place.unwrap_or_default(),
             contact: event.contact.map(contact).unwrap_or_default(),
             force: event.contact.map_or(0.0, |contact| contact.force),
+            amount: event.amount,
+            speed: event.speed,
+            materials: [materials as u64, (materials >> 64) as u64],
         }
     }
 }

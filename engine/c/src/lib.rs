@@ -4,6 +4,7 @@
 
 pub mod bodies;
 pub mod body_details;
+pub mod building;
 pub mod cells;
 pub mod chunks;
 pub mod drawing;
@@ -17,8 +18,10 @@ pub mod joints;
 pub mod large;
 pub mod materials;
 pub mod motion;
+pub mod outlines;
 pub mod painting;
 pub mod queries;
+pub mod rules;
 pub mod saves;
 pub mod shapes;
 pub mod store;

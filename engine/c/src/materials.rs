@@ -2,10 +2,12 @@
 
 use std::ffi::c_char;
 
-use siltwater::{Burning, Change, Material, Phase, Reaction, World};
+use siltwater::{Burning, Change, Direction, Material, Phase, Reaction, World};
 
 use crate::cells::material_of;
-use crate::guard::{Result, borrow, borrow_mut, choose, field, guard, list, list_text, out, set_field, text};
+use crate::guard::{
+    Result, borrow, borrow_mut, choose, field, guard, list, list_text, number_of, out, set_field, text,
+};
 use crate::world::SiltWorld;
 
 /// Empty space.
@@ -79,6 +81,36 @@ pub struct SiltReaction {
     gives: [u32; 2],
     chance: f32,
     heat: f32,
+}
+
+/// The second material of a reaction may lie anywhere.
+pub const SILT_DIRECTION_ANY: u32 = 0;
+/// It must lie above the first.
+pub const SILT_DIRECTION_ABOVE: u32 = 1;
+/// It must lie below the first.
+pub const SILT_DIRECTION_BELOW: u32 = 2;
+/// It must lie to either side.
+pub const SILT_DIRECTION_BESIDE: u32 = 3;
+
+const DIRECTIONS: [Option<Direction>; 4] =
+    [None, Some(Direction::Above), Some(Direction::Below), Some(Direction::Beside)];
+
+/// The numbers from `least` to `most`, or any unless it `applies`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct SiltSpan {
+    applies: bool,
+    least: f32,
+    most: f32,
+}
+
+/// What a reaction needs: a SILT_DIRECTION_ constant, and the temperatures and values of its two materials. Zeros need nothing.
+#[repr(C)]
+#[derive(Default)]
+pub struct SiltConditions {
+    direction: u32,
+    temperatures: [SiltSpan; 2],
+    values: [SiltSpan; 2],
 }
 
 impl From<&Material> for SiltMaterial {
@@ -213,11 +245,46 @@ pub unsafe extern "C" fn silt_material_set(
 /// Adds a row to the table of reactions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_add_reaction(world: *mut SiltWorld, reaction: SiltReaction) -> bool {
+    guard! { add_reaction(&mut borrow_mut(world)?.world, &reaction, &SiltConditions::default())?; }
+}
+
+fn add_reaction(world: &mut World, row: &SiltReaction, conditions: &SiltConditions) -> Result<()> {
+    let ids =
+        |[first, second]: [u32; 2]| -> Result<_> { Ok([material_of(world, first)?, material_of(world, second)?]) };
+    let span = |span: SiltSpan| span.applies.then_some([span.least, span.most]);
+    let [temperatures, values] = [conditions.temperatures, conditions.values].map(|both| both.map(span));
+    let mut reaction = Reaction::new(ids(row.between)?, ids(row.gives)?, row.chance)
+        .with_heat(row.heat)
+        .with_temperatures(temperatures[0], temperatures[1])
+        .with_values(values[0], values[1]);
+    if let Some(direction) = choose("direction", &DIRECTIONS, conditions.direction)? {
+        reaction = reaction.with_direction(direction);
+    }
+    Ok(world.add_reaction(reaction)?)
+}
+
+/// Adds one that happens only under some conditions.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_add_reaction_when(
+    world: *mut SiltWorld,
+    reaction: SiltReaction,
+    conditions: *const SiltConditions,
+) -> bool {
+    guard! { add_reaction(&mut borrow_mut(world)?.world, &reaction, borrow(conditions)?)?; }
+}
+
+/// Gives the conditions of one row of the table.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_reaction_conditions(
+    world: *const SiltWorld,
+    row: usize,
+    conditions: *mut SiltConditions,
+) -> bool {
     guard! {
-        let world = &mut borrow_mut(world)?.world;
-        let ids = |[first, second]: [u32; 2]| -> Result<_> { Ok([material_of(world, first)?, material_of(world, second)?]) };
-        let reaction = Reaction::new(ids(reaction.between)?, ids(reaction.gives)?, reaction.chance).with_heat(reaction.heat);
-        world.add_reaction(reaction)?;
+        let row = borrow(world)?.world.reactions().nth(row).ok_or("there is no such reaction")?;
+        let span = |span: Option<[f32; 2]>| span.map_or_else(SiltSpan::default, |[least, most]| SiltSpan { applies: true, least, most });
+        let [temperatures, values] = [row.temperatures(), row.values()].map(|both| both.map(span));
+        out(conditions)?.write(SiltConditions { direction: number_of(&DIRECTIONS, row.direction()), temperatures, values });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use siltwater::World;
 
-use crate::guard::{borrow, guard, out, slice};
+use crate::guard::{borrow, borrow_mut, guard, list, out, slice};
 use crate::world::{SiltCheckpoint, SiltWorld, boxed};
 
 /// Bytes that the library has made. Free them with `silt_snapshot_free`.
@@ -54,4 +54,21 @@ pub unsafe extern "C" fn silt_world_from_snapshot(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_snapshot_free(snapshot: SiltSnapshot) {
     guard! { (!snapshot.bytes.is_null()).then(|| Box::from_raw(std::ptr::slice_from_raw_parts_mut(snapshot.bytes, snapshot.length))); };
+}
+
+/// Copies some bytes of the host's own into a world. They go with each checkpoint, snapshot and save of a map.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_set_user_data(world: *mut SiltWorld, bytes: *const u8, length: usize) -> bool {
+    guard! { borrow_mut(world)?.world.set_user_data(slice(bytes, length)?); }
+}
+
+/// Lists those bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_user_data(
+    world: *const SiltWorld,
+    bytes: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! { list(borrow(world)?.world.user_data().iter().copied(), bytes, capacity, count)?; }
 }

@@ -14,6 +14,7 @@ fn constant(&kind: &EditKind) -> String {
         reads.is_round.then(|| "a shape with a `radius`".to_owned()),
     ];
     let fields = Vec::from_iter(fields.into_iter().flatten()).join(", ");
+    let fields = if fields.is_empty() { "only the shape" } else { &fields };
     let name = kind.name().to_uppercase();
     format!("\n/**\n * {} It reads {fields}.\n */\n#define SILT_EDIT_{name} {}\n", kind.about(), kind as u32)
 }

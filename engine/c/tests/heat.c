@@ -19,7 +19,7 @@ int main(void) {
     SiltMaterial properties;
     double density;
     EXPECT(silt_material_properties(world, rock, &properties) && properties.phase == SILT_PHASE_TERRAIN);
-    properties.heated = (SiltChange){true, 60, (uint8_t)oil, 5};
+    properties.heated = (SiltChange){true, 60, oil, 5};
     EXPECT(silt_define_material(world, "wax", rock, &properties, &wax));
     EXPECT(silt_material_set(world, wax, "density", 0.5) && silt_material_get(world, wax, "density", &density) && density == 0.5);
     EXPECT(!silt_material_set(world, wax, "diffusivity", 9) && strstr(silt_error(), "diffusivity"));

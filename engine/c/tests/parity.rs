@@ -10,11 +10,24 @@ const OTHERWISE: &[(&str, &[&str])] = &[
     ("they are set once the body is there", &["Body::with_color", "Body::with_properties"]),
     ("a generator is given the cells themselves", &["Plot::cells_mut", "Plot::fill_with"]),
     ("it has the call that returns an error", &["World::checkpoint", "World::rewind"]),
-    ("`silt_edit` takes every kind, with its parameters", &["Edit::mark", "Edit::pour", "Edit::with_fill"]),
+    (
+        "`silt_edit` takes every kind, with its parameters",
+        &[
+            "Edit::build",
+            "Edit::displace",
+            "Edit::erase",
+            "Edit::hold",
+            "Edit::mark",
+            "Edit::pin",
+            "Edit::pour",
+            "Edit::release",
+            "Edit::with_fill",
+        ],
+    ),
     ("it lists the fish", &["FishView::headings", "FishView::numbers", "FishView::positions", "FishView::radii"]),
     ("it is two calls", &["World::scatter_school"]),
     ("it is done one item at a time", &["World::ledger", "World::set_settings"]),
-    ("another call gives the same", &["Scene::built_in", "World::bounds"]),
+    ("another call gives the same", &["Scene::built_in", "Region::mask"]),
 ];
 
 fn sources(folder: &Path) -> Vec<String> {

@@ -9,7 +9,7 @@ use siltwater_kernels::solvers::thermal::TEMPERATURES;
 use crate::base::carried::Charge;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::gravity::down_at;
-use crate::base::materials::{MaterialId, RULE_REACH};
+use crate::base::materials::{MaterialId, Materials, RULE_REACH};
 use crate::state::State;
 
 /// The most changes that one call of a rule asks for.
@@ -50,6 +50,11 @@ impl Neighbourhood<'_> {
     /// The offset of the cell below, under the local gravity.
     pub fn down(&self) -> [i32; 2] {
         down_at(&self.state.gravity, self.place).0
+    }
+
+    /// The materials of the world.
+    pub fn materials(&self) -> &Materials {
+        &self.state.materials
     }
 
     /// A cell's material. In a mix of liquids it is the largest part, and gas does not count.
