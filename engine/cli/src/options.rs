@@ -76,6 +76,9 @@ pub struct RunFlags {
     /// Writes the final cells as CSV.
     #[arg(long, value_name = "FILE")]
     pub cells: Option<PathBuf>,
+    /// Writes the final walls and terrain as polygons, in a line of JSON for each chunk.
+    #[arg(long, value_name = "FILE")]
+    pub outlines: Option<PathBuf>,
     /// Writes a picture of the final world.
     #[arg(long, value_name = "FILE")]
     pub png: Option<PathBuf>,
@@ -143,7 +146,8 @@ impl RunFlags {
         let file = |path: &Path| Target::of(path).ok().filter(|target| matches!(target, Target::File(_)));
         let saves_over = is_snapshot && self.save.as_deref().and_then(file) == file(input);
         let mut taken = Vec::from_iter(file(input).filter(|_| !saves_over && input.exists()));
-        for path in [&self.report, &self.cells, &self.png, &self.gif, &self.save].into_iter().flatten() {
+        for path in [&self.report, &self.cells, &self.outlines, &self.png, &self.gif, &self.save].into_iter().flatten()
+        {
             let Some(target) = file(path) else { continue };
             ensure!(!taken.contains(&target), "{} is named twice, so one file would replace the other", path.display());
             taken.push(target);

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
-use siltwater::{BodyView, Contact, Event, FishInfo, JointView, Stage, World};
+use siltwater::{BodyView, Contact, Event, EventKind, FishInfo, JointView, Stage, World};
 use siltwater_files::Output;
 
 /// A report being written, and what has happened since its last line.
@@ -131,7 +131,17 @@ fn event(event: Event, world: &World) -> Value {
     }
     if let Some(material) = event.material {
         entry["material"] = json!(world.materials().name(material));
+    }
+    if event.cells > 0 {
         entry["cells"] = json!(event.cells);
+    }
+    if event.kind == EventKind::Detached {
+        entry["materials"] = event.materials().map(|id| world.materials().name(id)).collect();
+    }
+    for (key, number) in [("amount", event.amount), ("speed", event.speed)] {
+        if number != 0.0 {
+            entry[key] = json!(number);
+        }
     }
     if let Some(product) = event.product {
         entry["product"] = json!(world.materials().name(product));

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use siltwater::World;
+use siltwater::{Outline, Outliner, World};
 use siltwater_files::Output;
 
 use crate::cells;
@@ -15,6 +15,8 @@ use crate::pictures::{Camera, Film};
 use crate::report::Report;
 
 const DEFAULT_STEPS: u64 = 1000;
+/// In cells. It makes slopes straight.
+const OUTLINE_TOLERANCE: f32 = 0.75;
 
 pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Result<()> {
     flags.engine.apply(&mut world)?;
@@ -22,6 +24,7 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     let camera = Camera::new(&world, flags.show.into(), flags.scale)?;
     let create = |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose();
     let csv = create(&flags.cells)?;
+    let outlines = create(&flags.outlines)?;
     let png = create(&flags.png)?;
     let mut report = create(&flags.report)?.map(Report::new);
     let snapshot = create(&flags.save)?;
@@ -54,11 +57,19 @@ pub fn run(mut world: World, scene_steps: Option<u64>, flags: &RunFlags) -> Resu
     report.map(Report::finish).transpose()?;
     film.map(Film::finish).transpose()?;
     csv.map(|output| cells::write(&world, output)).transpose()?;
+    outlines.map(|output| write_outlines(&world, output)).transpose()?;
     png.map(|output| camera.write_png(&world, output)).transpose()?;
     let threads = world.threads();
     let lanes = world.lanes();
     crate::tell(&format!("{steps} steps, {throughput} (threads {threads}, lanes {lanes}), hash {:016x}", world.hash()));
     Ok(())
+}
+
+fn write_outlines(world: &World, mut output: Output) -> Result<()> {
+    for Outline { area, polygons, .. } in Outliner::new(OUTLINE_TOLERANCE)?.update(world) {
+        writeln!(output, "{}", serde_json::json!({"at": [area.x, area.y], "polygons": polygons}))?;
+    }
+    Ok(output.finish()?)
 }
 
 /// The time in steps alone, without pictures and reports.
