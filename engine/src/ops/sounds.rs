@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{IVec2, Vec2};
+use siltwater_kernels::base::settings::FASTEST_BODY;
 use siltwater_kernels::cell::{AREA, Nature, Place, SIDE};
 use siltwater_kernels::solvers::thermal::TICK;
 use siltwater_profiling::Stage;
@@ -19,8 +20,10 @@ use crate::state::State;
 const LEAST_SPEED: f32 = 0.15;
 /// Liquid slows down before it stops, so its speed is read over so many cells above.
 const RUN_UP: i32 = 6;
-/// How far beyond a contact its material is looked for, in cells. A contact may come a pass early, and a slope lies off its pixels.
-const REACHES: [f32; 5] = [0.3, 0.8, 1.5, 3.0, 6.0];
+/// It must have slowed by so much over those, or it is only gathering speed unevenly.
+const LEAST_BRAKING: f32 = 0.04;
+/// How far beyond a contact its material is looked for, in cells. A fast body is told a whole pass before it arrives.
+const REACH: u8 = 2 * FASTEST_BODY as u8 + 2;
 
 /// Some matter that has come down.
 pub(crate) struct Landing {
@@ -73,13 +76,13 @@ impl State {
             }
             let place = IVec2::new(area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32);
             let below = place + down;
-            if !self.grid.is_airy(below.into()) && fall(below) < LEAST_SPEED {
-                found.push(Landing {
-                    place: place.into(),
-                    material: cells.material[index],
-                    amount: cells.fill[index] * speed * TICK as f32,
-                    speed: (1..=RUN_UP).map(|height| fall(place - down * height)).fold(speed, f32::max),
-                });
+            if self.grid.is_airy(below.into()) || fall(below) >= LEAST_SPEED {
+                continue;
+            }
+            let fastest = (1..=RUN_UP).map(|height| fall(place - down * height)).fold(speed, f32::max);
+            if fastest > fall(below) + LEAST_BRAKING {
+                let amount = cells.fill[index] * speed * TICK as f32;
+                found.push(Landing { place: place.into(), material: cells.material[index], amount, speed: fastest });
             }
         }
     }
@@ -98,7 +101,7 @@ impl State {
         let normal = Vec2::from(normal);
         let across =
             |reach: f32| [0.0, -0.7, 0.7].map(|aside| Vec2::from(point) + normal * reach + normal.perp() * aside);
-        let mut points = REACHES.into_iter().flat_map(across);
+        let mut points = (0..REACH).map(|cells| f32::from(cells) + 0.4).flat_map(across);
         let Some(other) = event.other else {
             let solid = points.map(cell_at).find(|&place| self.grid.matter_at(place).0.is_solid());
             return solid.map(|place| self.grid.material_at(place));

@@ -7,6 +7,7 @@ mod takeoff;
 
 pub(crate) use dense::THICK;
 
+use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_profiling::Stage;
 
@@ -41,10 +42,10 @@ impl State {
             let left = self.collide(speck, drains, spray);
             if let Some(landings) = &mut landings {
                 let place = cell_at(self.grid.inside(speck.position));
+                let speed = speck.velocity.distance(left.map_or(Vec2::ZERO, |left| left.velocity));
                 // One that is paused is only set aside.
-                let amount =
-                    if self.grid.is_paused_at(place) { 0.0 } else { speck.fill - left.map_or(0.0, |left| left.fill) };
-                landings.push(Landing { place, material: speck.material, amount, speed: speck.velocity.length() });
+                let amount = if self.grid.is_paused_at(place) { 0.0 } else { speck.fill };
+                landings.push(Landing { place, material: speck.material, amount, speed });
             }
             left
         });
