@@ -51,9 +51,10 @@ impl Outliner {
         let is_new = std::mem::replace(&mut self.bounds, grid.bounds()) != grid.bounds();
         if is_new {
             self.watch = Watch::default();
-            let beyond = self.known.extract_if(.., |&corner, _| !grid.bounds().contains(corner));
-            let areas = beyond.map(|([x, y], _)| Rect::new(x, y, CHUNK as u32, CHUNK as u32));
-            outlines.extend(areas.map(|area| Outline { area, polygons: Vec::new() }));
+            for &[x, y] in self.known.keys().filter(|&&corner| !grid.bounds().contains(corner)) {
+                outlines.push(Outline { area: Rect::new(x, y, CHUNK as u32, CHUNK as u32), polygons: Vec::new() });
+            }
+            self.known.retain(|&corner, _| grid.bounds().contains(corner));
         }
         let changed = grid.changes(&mut self.watch);
         for id in if is_new { Vec::from_iter(0..grid.chunk_count()) } else { changed } {
