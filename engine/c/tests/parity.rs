@@ -27,7 +27,7 @@ const OTHERWISE: &[(&str, &[&str])] = &[
     ("it lists the fish", &["FishView::headings", "FishView::numbers", "FishView::positions", "FishView::radii"]),
     ("it is two calls", &["World::scatter_school"]),
     ("it is done one item at a time", &["World::ledger", "World::set_settings"]),
-    ("another call gives the same", &["Scene::built_in", "Region::mask"]),
+    ("another call gives the same", &["Scene::built_in", "Receipt::added", "Receipt::removed"]),
 ];
 
 fn sources(folder: &Path) -> Vec<String> {

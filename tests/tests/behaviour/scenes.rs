@@ -95,7 +95,8 @@ fn a_scene_overrides_and_extends_the_materials_in_order() {
 #[test]
 fn a_scene_makes_each_kind_of_edit_as_a_host_would_also_after_a_snapshot() {
     let start = "preset = 'game'\nsize = [60, 40]\n\
-        fill = [{material = 'water', rect = [1, 25, 30, 14]}, {material = 'soil', rect = [31, 25, 28, 14]}]\n";
+        fill = [{material = 'water', rect = [1, 25, 30, 14]}, {material = 'soil', rect = [31, 25, 28, 14]}]\n\
+        [[edit]]\nkind = 'hold'\nrect = [33, 26, 2, 2]\n";
     let disc = Shape::circle([30.0, 26.0], 6.0);
     let cases = [
         ("material = 'oil'\nfill = 0.5\nvalue = 2", Edit::paint(M::OIL, disc).with_fill(0.5).with_value(2.0)),
@@ -107,6 +108,12 @@ fn a_scene_makes_each_kind_of_edit_as_a_host_would_also_after_a_snapshot() {
         ("material = 'water'", Edit::scoop(disc, M::WATER)),
         ("degrees = 60", Edit::heat(disc, 60.0)),
         ("value = 7", Edit::mark(disc, 7.0)),
+        ("material = 'wall'", Edit::displace(M::WALL, disc)),
+        ("material = 'wall'", Edit::build(M::WALL, disc)),
+        ("", Edit::erase(disc)),
+        ("", Edit::hold(disc)),
+        ("", Edit::release(disc)),
+        ("", Edit::pin(disc)),
     ];
     assert_eq!(cases.len(), EditKind::ALL.len());
     for (kind, (parameters, edit)) in EditKind::ALL.iter().zip(cases) {
@@ -119,5 +126,5 @@ fn a_scene_makes_each_kind_of_edit_as_a_host_would_also_after_a_snapshot() {
         assert_ne!(timed.hash(), scene(start).run(20).hash(), "{kind:?}");
     }
     let error = Scene::parse(&format!("{start}[[edit]]\nkind = 'heat'\nrect = [1, 1, 2, 2]")).unwrap_err();
-    assert_eq!(error.to_string(), "line 4: this edit needs `degrees`");
+    assert_eq!(error.to_string(), "line 7: this edit needs `degrees`");
 }
