@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{IVec2, Vec2};
 use siltwater_kernels::base::settings::FASTEST_BODY;
 use siltwater_kernels::cell::{AREA, Nature, Place, SIDE};
+use siltwater_kernels::solvers::flight::Speck;
 use siltwater_kernels::solvers::thermal::TICK;
 use siltwater_profiling::Stage;
 
@@ -27,13 +28,24 @@ const REACH: u8 = 2 * FASTEST_BODY as u8 + 2;
 
 /// Some matter that has come down.
 pub(crate) struct Landing {
-    pub(crate) place: Place,
-    pub(crate) material: u8,
-    pub(crate) amount: f32,
-    pub(crate) speed: f32,
+    place: Place,
+    material: u8,
+    amount: f32,
+    speed: f32,
 }
 
 impl State {
+    /// What is heard of a speck that hits a cell, and flies on with a velocity if it `glances` off.
+    pub(crate) fn landing_of(&self, speck: &Speck, hit: Place, glances: Option<Vec2>) -> Option<Landing> {
+        // A drop that skids is heard where it stops.
+        if glances.is_some() && self.materials.table[usize::from(speck.material)].phase.is_liquid() {
+            return None;
+        }
+        let met = self.grid.find(hit).map_or(Vec2::ZERO, |(chunk, index)| chunk.velocity(index).into());
+        let speed = speck.velocity.distance(glances.unwrap_or(met));
+        Some(Landing { place: cell_at(speck.position), material: speck.material, amount: speck.fill, speed })
+    }
+
     /// Adds what lands without having left the grid, and reports all of it.
     pub(crate) fn report_landings(&mut self, landings: &mut Vec<Landing>, Workers { pool, timers, .. }: &mut Workers) {
         if self.passes.time.is_multiple_of(TICK) {

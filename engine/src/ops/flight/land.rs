@@ -15,6 +15,7 @@ use crate::base::gravity::down_at;
 use crate::base::ray::{Crossing, Ray};
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::{Line, quanta, rounded};
+use crate::ops::sounds::Landing;
 use crate::state::State;
 use crate::systems::flight::is_drained;
 
@@ -49,7 +50,13 @@ const PORE: usize = 16;
 
 impl State {
     /// Makes a speck's move, and returns what is still in flight of it. Drops that it throws up go to `spray`.
-    pub(crate) fn collide(&mut self, speck: Speck, drains: &[Emitter], spray: &mut Vec<Speck>) -> Option<Speck> {
+    pub(crate) fn collide(
+        &mut self,
+        speck: Speck,
+        drains: &[Emitter],
+        spray: &mut Vec<Speck>,
+        landings: Option<&mut Vec<Landing>>,
+    ) -> Option<Speck> {
         let start = speck.position;
         let way = speck.velocity * pass_length(&self.settings);
         if self.grid.is_paused_at(cell_at(start)) {
@@ -71,7 +78,9 @@ impl State {
         let centre = centre_of(hit.place) - if is_drain { Vec2::ZERO } else { hit.step.as_vec2() };
         let mut speck = Speck { position: (start + way * hit.fraction).clamp(centre - 0.49, centre + 0.49), ..speck };
         if !is_drain {
-            if let Some(velocity) = self.glance(&speck, hit) {
+            let glance = self.glance(&speck, hit);
+            landings.into_iter().for_each(|landings| landings.extend(self.landing_of(&speck, hit.place, glance)));
+            if let Some(velocity) = glance {
                 return Some(Speck { velocity, ..speck });
             }
             let on_body = self.hit_body(hit.place, &speck);

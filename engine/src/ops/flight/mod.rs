@@ -7,13 +7,12 @@ mod takeoff;
 
 pub(crate) use dense::THICK;
 
-use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_profiling::Stage;
 
 use super::sounds::Landing;
 use crate::base::emitter::Emitter;
-use crate::base::shape::{Shape, cell_at};
+use crate::base::shape::Shape;
 use crate::base::workers::Workers;
 use crate::state::State;
 use crate::systems::flight::{CORE, FlightScratch, cores};
@@ -38,17 +37,7 @@ impl State {
         }
         let _zone = workers.timers.zone(Stage::Flight);
         let mut flying = std::mem::take(&mut self.specks.flying);
-        flying.update_waiting(|speck| {
-            let left = self.collide(speck, drains, spray);
-            if let Some(landings) = &mut landings {
-                let place = cell_at(self.grid.inside(speck.position));
-                let speed = speck.velocity.distance(left.map_or(Vec2::ZERO, |left| left.velocity));
-                // One that is paused is only set aside.
-                let amount = if self.grid.is_paused_at(place) { 0.0 } else { speck.fill };
-                landings.push(Landing { place, material: speck.material, amount, speed });
-            }
-            left
-        });
+        flying.update_waiting(|speck| self.collide(speck, drains, spray, landings.as_deref_mut()));
         spray.drain(..).for_each(|speck| flying.push(speck));
         self.specks.flying = flying;
     }
