@@ -18,6 +18,7 @@ pub(crate) mod gravity;
 pub(crate) mod ids;
 pub(crate) mod materials;
 pub(crate) mod memory;
+pub(crate) mod order;
 pub(crate) mod passes;
 pub(crate) mod preset;
 pub(crate) mod ray;

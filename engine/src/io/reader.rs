@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::base::error::{Error, Result, VELOCITIES, check_range};
+use crate::base::order::sort_by_number;
 use crate::base::{memory, tuning};
 
 /// What a byte of text can grow to once it is parsed.
@@ -67,7 +68,7 @@ impl<'a> Entry<'a> {
     pub(super) fn entries(&self) -> Result<Vec<Self>> {
         let DeValue::Table(table) = self.value else { return self.expected(format!("a table such as [{}]", self.key)) };
         let mut entries: Vec<Self> = table.iter().map(|(key, value)| self.child(key.get_ref(), value)).collect();
-        entries.sort_by_key(|entry| entry.span.start);
+        sort_by_number(&mut entries, |entry| entry.span.start as i64);
         Ok(entries)
     }
 

@@ -5,6 +5,7 @@ use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
 use super::floaters;
 use crate::base::gravity::down_at;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::Grid;
 use crate::state::State;
@@ -191,7 +192,7 @@ fn haul_heaps(grid: &mut Grid, mut feet: Vec<Foot>, down: IVec2) {
         return;
     }
     feet.retain(|foot| load_from(grid, foot.place, down).next().is_some());
-    feet.sort_by_key(|foot| foot.place.dot(side));
+    sort_by_number(&mut feet, |foot| foot.place.dot(side).into());
     // A heap goes as one, with the edge under its middle.
     for heap in feet.chunk_by(|a, b| (b.place - a.place).dot(side) <= 2) {
         let shift = heap[heap.len() / 2].shift;
@@ -201,7 +202,9 @@ fn haul_heaps(grid: &mut Grid, mut feet: Vec<Foot>, down: IVec2) {
                 load_from(grid, foot.place, down).map(move |place| (place, lift))
             };
             let mut grains = Vec::from_iter(heap.iter().flat_map(load_of));
-            grains.sort_by_key(|&(place, _)| (IVec2::from(place).dot(side) * -shift.signum(), place));
+            sort_by_rank(&mut grains, |&([x, y], _)| {
+                [IVec2::new(x, y).dot(side) * -shift.signum(), x + y].map(i64::from)
+            });
             grains.dedup_by_key(|grain| grain.0);
             grains.into_iter().for_each(|(place, lift)| haul(grid, place, down, [shift, lift]));
         }

@@ -8,6 +8,7 @@ use siltwater_kernels::cell::{Nature, Place};
 
 use super::fracture::Tally;
 use crate::base::cell_set::CellSet;
+use crate::base::order::sort_by_number;
 use crate::base::region::Target;
 use crate::base::shape::{cell_at, centre_of, sides_of};
 use crate::state::State;
@@ -101,9 +102,7 @@ impl State {
 
     /// Throws matter that has no open way outwards through the vent, from the top down.
     fn eject(&mut self, burst: &Burst, vent: Vec2, mut throws: Vec<Throw>) {
-        throws.sort_by_cached_key(|throw| {
-            std::cmp::Reverse((burst.outward(centre_of(throw.place)).dot(vent) * 16.0) as i32)
-        });
+        sort_by_number(&mut throws, |throw| -((burst.outward(centre_of(throw.place)).dot(vent) * 16.0) as i64));
         for Throw { place, velocity } in throws.into_iter().filter(|_| vent != Vec2::ZERO) {
             let (way, speed) = velocity.normalize_and_length();
             let ways = [(vent + way.reject_from_normalized(vent) * SPLAY).normalize(), vent];

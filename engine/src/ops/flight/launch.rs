@@ -9,6 +9,7 @@ use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::emitter::Emitter;
 use crate::base::materials::MaterialId;
+use crate::base::order::sort_by_number;
 use crate::base::ray::Ray;
 use crate::base::shape::centre_of;
 use crate::grid::quanta;
@@ -53,7 +54,7 @@ impl State {
     /// Launches those of `throws` that have an open way, or get one as others go. The rest are left in the list.
     pub(crate) fn throw(&mut self, throws: &mut Vec<Throw>, origin: Vec2) {
         let lead = |throw: &Throw| (centre_of(throw.place) - origin).dot(throw.velocity.normalize_or_zero());
-        throws.sort_by_cached_key(|throw| std::cmp::Reverse((lead(throw) * 16.0) as i32));
+        sort_by_number(throws, |throw| -((lead(throw) * 16.0) as i64));
         throws.retain(|&throw| !self.try_launch(throw));
     }
 

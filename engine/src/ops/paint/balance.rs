@@ -13,6 +13,7 @@ use siltwater_kernels::stencil::gravity::Down;
 
 use super::chains;
 use crate::base::gravity::down_at;
+use crate::base::order::sort_by_number;
 use crate::base::shape::sides_of;
 use crate::grid::{ChunkRef, Grid, Line};
 use crate::state::State;
@@ -198,7 +199,7 @@ impl State {
         runs.sort_unstable_by_key(|&run| (run.step, side_of(run), depth_of(run)));
         let mut by_depth = Vec::from_iter(0..runs.len());
         let mut waits = vec![true; runs.len()];
-        by_depth.sort_by_key(|&nth| depth_of(runs[nth]));
+        sort_by_number(&mut by_depth, |&nth| depth_of(runs[nth]).into());
         let starts: [fn(&Self, Run) -> Option<f32>; 3] = [|_, _| None, Self::known_head, |_, _| Some(0.0)];
         for start_of in starts {
             for &start in &by_depth {

@@ -8,6 +8,7 @@ use siltwater_kernels::solvers::thermal::fire::THINNEST_FLAME;
 
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
+use crate::base::order::sort_by_number;
 use crate::base::shape::cell_at;
 use crate::state::State;
 use crate::systems::bodies::RigidBody;
@@ -59,7 +60,7 @@ impl State {
                 }
             }
             hottest = felt.iter().map(|own| own.1).chain(hottest).reduce(f32::max);
-            felt.sort_by_key(|own| own.0);
+            sort_by_number(&mut felt, |own| own.0.into());
             felt.dedup_by_key(|own| own.0);
             felt.drain(..).for_each(|(material, _)| *shares.entry(MaterialId(material)).or_default() += 1.0);
         }

@@ -8,6 +8,7 @@ use siltwater_kernels::cell::{Nature, stress};
 
 use super::AirConditions;
 use super::shape::{PocketShape, room_in};
+use crate::base::order::sort_by_number;
 use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, Pocket, Space};
 
 /// Less air dissolves. It is in cells.
@@ -81,7 +82,7 @@ pub(super) fn inherit(
             parts.push(Part { chunk, pocket, cells, extent: extent(cells) });
         }
     }
-    parts.sort_by_key(|part| part.chunk);
+    sort_by_number(&mut parts, |part| part.chunk as i64);
     let mut shares: Vec<(usize, f32)> = Vec::new();
     let heir = |space: Space| {
         shares.clear();
@@ -94,7 +95,7 @@ pub(super) fn inherit(
                 near.map(|part| (part.pocket, room_in(grid, cache, *id, &from_fn(|y| cells[y] & part.cells[y])))),
             );
         }
-        shares.sort_by_key(|share| share.0);
+        sort_by_number(&mut shares, |share| share.0 as i64);
         let (mut heritage, mut most) = (Heritage { gas: 0.0, room: 0.0, main: None }, 0.0);
         for own in shares.chunk_by(|a, b| a.0 == b.0) {
             let (nth, shared) = (own[0].0, own.iter().map(|share| share.1).sum::<f32>());

@@ -12,6 +12,7 @@ use siltwater_kernels::simd::Isa;
 use siltwater_profiling::Stage;
 
 use crate::base::fingerprint::Fingerprint;
+use crate::base::order::sort_by_number;
 use crate::base::shape::Shape;
 use crate::base::workers::Workers;
 #[cfg(feature = "snapshot")]
@@ -182,7 +183,7 @@ impl Enclosures {
         let parts =
             spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));
         let mut parts = Vec::from_iter(parts);
-        parts.sort_by_key(|(_, part)| part.0);
+        sort_by_number(&mut parts, |(_, part)| part.0 as i64);
         Self(parts)
     }
 

@@ -7,6 +7,7 @@ use siltwater_kernels::simd::Isa;
 
 use super::AirConditions;
 use super::shape::PocketShape;
+use crate::base::order::sort_by_number;
 use crate::base::shape::{Rect, Shape};
 use crate::grid::{AirCache, ChunkId, Grid, Patch, PatchId, Pocket, Space, part_in, part_of};
 
@@ -53,7 +54,7 @@ impl Survey {
 
 fn united<'a>(spaces: impl Iterator<Item = &'a Space>) -> Space {
     let mut parts = Vec::from_iter(spaces.flatten());
-    parts.sort_unstable_by_key(|part| part.0);
+    sort_by_number(&mut parts, |part| part.0 as i64);
     let unite = |parts: &[&(ChunkId, Bitmap)]| {
         let mut all = *parts[0];
         parts[1..].iter().for_each(|part| all.1.iter_mut().zip(&part.1).for_each(|(all, row)| *all |= row));

@@ -4,6 +4,7 @@ use siltwater_jobs::StandardFloats;
 
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Error, Result, check_range};
+use crate::base::order::sort_by_number;
 use crate::base::region::Region;
 use crate::base::shape::Rect;
 
@@ -112,9 +113,9 @@ impl Mask {
             (first_above..).zip(above).for_each(|(other, _)| sets.join(nth, other));
         }
         let mut runs = Vec::from_iter(runs.into_iter().enumerate().map(|(nth, run)| (sets.first(nth), run)));
-        runs.sort_by_key(|run| run.0);
+        sort_by_number(&mut runs, |run| run.0 as i64);
         let mut parts = Vec::from_iter(runs.chunk_by(|a, b| a.0 == b.0));
-        parts.sort_by_cached_key(|part| std::cmp::Reverse(part.iter().map(|run| run.1.width).sum::<u32>()));
+        sort_by_number(&mut parts, |part| -part.iter().map(|run| i64::from(run.1.width)).sum::<i64>());
         parts.into_iter().map(|part| Self::of_runs(part.iter().map(|run| run.1))).collect()
     }
 

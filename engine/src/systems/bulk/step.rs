@@ -11,6 +11,7 @@ use siltwater_profiling::Stage;
 
 use super::islands::islands;
 use super::{ACROSS, Bulk, Flow, HOLD, PatchKey, first_cell, key_of, place_of};
+use crate::base::order::sort_by_number;
 use crate::base::shape::Rect;
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
@@ -143,7 +144,7 @@ impl Bulk {
                 changes.push(Change { strip, key, nth, rests });
             }
         }
-        changes.sort_by_key(|change| change.strip);
+        sort_by_number(&mut changes, |change| change.strip.into());
         changes
     }
 

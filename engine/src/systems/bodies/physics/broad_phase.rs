@@ -10,12 +10,13 @@ use siltwater_profiling::Stage;
 
 use super::bed::{self, Grip};
 use super::blow::{Blow, blow};
-use super::contact::{Contact, TOUCHING_GAPS};
+use super::contact::{Contact, TOUCHING_GAPS, rank_of};
 use super::graph::ConstraintGraph;
 use super::narrow_phase::Meeting;
 use super::solver_body::SolverBody;
 use super::surface::passes_one_way;
 use super::terrain::Ground;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::workers::Workers;
 use crate::grid::Grid;
 use crate::systems::bodies::joints::Link;
@@ -203,11 +204,11 @@ pub(super) fn search(
         found.has_woken |= !waiting.is_empty();
     }
     keep_what_can_act(solver_bodies, links, &mut found.contacts);
-    found.grips.sort_by_key(|grip| grip.slot);
+    sort_by_number(&mut found.grips, |grip| grip.slot as i64);
     if !found.contacts.is_sorted_by_key(Contact::slots) {
-        found.contacts.sort_by_cached_key(Contact::slots);
+        sort_by_rank(&mut found.contacts, |contact| rank_of(contact.slots()));
     }
-    found.encounters.sort_by_key(|encounter| encounter.slots);
+    sort_by_rank(&mut found.encounters, |encounter| rank_of(encounter.slots));
     found.encounters.dedup_by_key(|encounter| encounter.slots);
     found
 }

@@ -86,3 +86,8 @@ impl Contact {
         self.points.iter().any(|point| point.gap + self.opening(point.arms, &twist_of).min(0.0) < TOUCHING_GAPS[0])
     }
 }
+
+/// Where a pair of [slots](Contact::slots) comes in a list. Terrain comes first.
+pub(super) fn rank_of((first, second): (usize, Option<usize>)) -> [i64; 2] {
+    [first as i64, second.map_or(-1, |slot| slot as i64)]
+}

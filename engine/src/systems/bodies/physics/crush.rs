@@ -7,6 +7,7 @@ use super::islands;
 use super::solver_body::{SolverBody, Twist};
 use crate::base::event::{Event, EventKind};
 use crate::base::gravity::DEFAULT_GRAVITY;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::systems::bodies::describe::Control;
 use crate::systems::bodies::rigid_body::RigidBody;
 use crate::systems::bodies::thrust::FORCES;
@@ -32,7 +33,7 @@ pub(super) fn squeezes(solver_bodies: &[Option<SolverBody>], contacts: &[Contact
     let mut all = Vec::from_iter(
         contacts.iter().flat_map(|contact| contact.bodies().filter(listens).map(move |slot| (slot, contact))),
     );
-    all.sort_by_key(|own| own.0);
+    sort_by_number(&mut all, |own| own.0 as i64);
     let load = |contact: &Contact| contact.impulse().dot(contact.normal);
     let squeeze = |own: &[(usize, &Contact)]| {
         let slot = own[0].0;
@@ -124,7 +125,8 @@ pub(super) fn stalls([before, after]: [&[Option<SolverBody>]; 2], contacts: &[Co
             stalls.extend((closing > point.gap.max(0.0)).then(|| (press, 1.0 - point.gap.max(0.0) / closing)));
         }
     }
-    stalls.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    // Shares are positive, so their bits are in their order.
+    sort_by_rank(&mut stalls, |&(slot, share): &(usize, f32)| [slot as i64, -i64::from(share.to_bits())]);
     stalls.dedup_by_key(|stall| stall.0);
     stalls
 }

@@ -3,12 +3,13 @@
 use parking_lot::Mutex;
 use siltwater_profiling::Stage;
 
-use super::contact::Contact;
+use super::contact::{Contact, rank_of};
 use super::graph::ConstraintGraph;
 use super::solver::{self, Mover};
 use super::solver_body::SolverBody;
 use super::welds;
 use crate::base::disjoint_sets::DisjointSets;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::workers::{Pool, Workers};
 use crate::systems::bodies::joints::Link;
 
@@ -77,7 +78,7 @@ pub(super) fn solve(
     }
     if !apart.is_empty() {
         contacts.append(&mut apart);
-        contacts.sort_by_key(Contact::slots);
+        sort_by_rank(contacts, |contact| rank_of(contact.slots()));
     }
 }
 
@@ -106,7 +107,7 @@ fn batches<'a, 'b>(
         }
     }
     let mut island_of = |contact: &Contact| contact.bodies().find(is_dynamic).map(|slot| islands.first(slot));
-    contacts.sort_by_cached_key(|contact| island_of(contact));
+    sort_by_number(contacts, |contact| island_of(contact).map_or(-1, |island| island as i64));
     let mut batches = Vec::new();
     while !contacts.is_empty() {
         let last = island_of(contacts[size.min(contacts.len()) - 1]);

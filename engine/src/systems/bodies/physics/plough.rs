@@ -5,9 +5,10 @@ use siltwater_profiling::Stage;
 
 use super::bed::Grip;
 use super::broad_phase::Found;
-use super::contact::Contact;
+use super::contact::{Contact, rank_of};
 use super::islands;
 use super::solver_body::{SolverBody, Twist};
+use crate::base::order::sort_by_rank;
 use crate::base::workers::Workers;
 use crate::systems::bodies::joints::Link;
 
@@ -68,7 +69,7 @@ pub(super) fn solve<'a>(
     islands::solve(solver_bodies, &mut redone, &mut taut, (pass, workers));
     contacts.retain(|contact| !is_redone(contact));
     contacts.append(&mut redone);
-    contacts.sort_by_key(Contact::slots);
+    sort_by_rank(contacts, |contact| rank_of(contact.slots()));
 }
 
 /// The solver's contacts are springs, and those of a bed forget how far they were pressed. A body would sink for ever.

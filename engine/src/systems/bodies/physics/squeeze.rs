@@ -3,6 +3,7 @@
 //! A solver passes a load on by the mass of the lighter side, so a heavy block would sink into the cork under it. Only
 //! the body's answer to force changes, and not its weight, so that it rests with the same loads.
 
+use crate::base::order::sort_by_number;
 use glam::Vec2;
 
 use super::broad_phase::Found;
@@ -45,7 +46,7 @@ pub(super) fn brace(solver_bodies: &mut [Option<SolverBody>], Found { contacts, 
             backing.push(mass_of(slot));
         }
     }
-    faces.sort_by_key(|face| face.slot);
+    sort_by_number(&mut faces, |face| face.slot as i64);
     let opposites = faces.chunk_by(|a, b| a.slot == b.slot).flat_map(|own| {
         let own = own.iter().step_by(own.len().div_ceil(MOST_FACES));
         own.clone().flat_map(move |a| own.clone().filter(|b| a.outward.dot(b.outward) < OPPOSITE).map(move |b| [a, b]))

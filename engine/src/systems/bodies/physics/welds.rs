@@ -5,10 +5,11 @@
 use glam::Vec2;
 use rapier2d::prelude::Pose as Frame;
 
-use super::contact::Contact;
+use super::contact::{Contact, rank_of};
 use super::jointed;
 use super::solver::SUBSTEPS;
 use super::solver_body::{EXTRACTION, SolverBody, Twist};
+use crate::base::order::sort_by_rank;
 use crate::systems::bodies::joints::{JointKind, Link};
 
 /// A body that is nearer than this to where its weld wants it is left there, in cells.
@@ -174,7 +175,7 @@ pub(super) fn solve(
     let merged = Merged::new(&before, &branches);
     let acting = contacts.iter().enumerate().filter(|(_, own)| merged.can_act([Some(own.first), own.second]));
     let mut acting = Vec::from_iter(acting.map(|(nth, own)| (merged.contact(own), nth)));
-    acting.sort_by_key(|(contact, _)| contact.slots());
+    sort_by_rank(&mut acting, |(contact, _)| rank_of(contact.slots()));
     let (mut merged_contacts, places): (Vec<Contact>, Vec<usize>) = acting.into_iter().unzip();
     let taut = links.iter().enumerate().filter(|(_, link)| merged.can_act(link.slots()));
     let mut taut = Vec::from_iter(taut.map(|(nth, link)| (merged.link(link), nth)));
