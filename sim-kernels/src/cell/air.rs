@@ -14,6 +14,9 @@ use crate::simd::{BLOCK, Kernel, Mask, Real, Simd};
 /// Else each eddy in a siphon would let air in.
 const STRETCHED: f32 = -0.005;
 const TORN: f32 = 0.5;
+/// It must be lower by this much for each share of room. Stretched liquid is far lower still, while foam has only the suction
+/// of its pocket. If that counted as stretched, it would grow as air and collapse as a vacuum, and boil for ever.
+const PULL_OF_ROOM: f32 = 0.5;
 
 /// The cells of a chunk that air touches.
 #[derive(Clone)]
@@ -109,7 +112,9 @@ impl Kernel for Airy<'_> {
                 if let Some(cover) = cover {
                     level = level + Cover::taken(Real::load(&cover.share[index..]));
                 }
-                let has_air = level.lt(Real::<L>::load(&cells.pressure[index..]).lt(STRETCHED).select(TORN, BRIM));
+                let is_stretched =
+                    Real::<L>::load(&cells.pressure[index..]).lt((level - BRIM) * PULL_OF_ROOM + STRETCHED);
+                let has_air = level.lt(is_stretched.select(TORN, BRIM));
                 airy[first / SIDE] |= u64::from(has_air.bits()) << (index % SIDE) & shared[first / SIDE];
                 clear[first / SIDE] |= u64::from(level.lt(TORN).bits()) << (index % SIDE) & shared[first / SIDE];
                 empty[first / SIDE] |= u64::from(level.eq(0.0).bits()) << (index % SIDE) & shared[first / SIDE];

@@ -254,3 +254,12 @@ fn skipping_the_blocks_at_rest_changes_no_bit() {
         assert_eq!(skipping.run(steps).hash(), thorough.hash());
     }
 }
+
+#[test]
+fn foam_under_the_suction_of_a_bell_does_not_boil_for_ever() {
+    let bell =
+        [("water", [1, 50, 68, 19]), ("wall", [20, 20, 30, 36]), ("water", [22, 26, 26, 30]), ("air", [22, 22, 26, 4])];
+    let stir = "edit = [{kind = 'impulse', rect = [22, 26, 13, 10], impulse = [0.3, -0.6], step = 600}]";
+    let mut world = game(&format!("size = [70, 70]\n{stir}\n{}", fills(&bell)));
+    assert!(world.run(601).sleeps_within(7200));
+}
