@@ -263,3 +263,13 @@ fn foam_under_the_suction_of_a_bell_does_not_boil_for_ever() {
     let mut world = game(&format!("size = [70, 70]\n{stir}\n{}", fills(&bell)));
     assert!(world.run(601).sleeps_within(7200));
 }
+
+#[test]
+fn a_block_of_dirt_sinks_wherever_the_surface_lies() {
+    for surface in 44..52 {
+        let matter = [("water", [1, surface, 98, 119 - surface]), ("dirt", [36, surface - 36, 26, 24])];
+        let mut world = game(&format!("size = [100, 120]\n{}", fills(&matter)));
+        let dry = world.run(1500).cells().filter(|(place, cell)| cell.material == M::DIRT && place[1] < surface - 8);
+        assert_eq!(dry.count(), 0, "surface at {surface}");
+    }
+}

@@ -92,6 +92,7 @@ impl Mass {
 
     /// Takes the tiles through one pass.
     pub fn solve(&mut self, isa: Isa, laws: &Laws) {
+        self.find_grains_on_liquid();
         let Self { frame, size, patches, carries, tiles, .. } = self;
         let gravity = frame.vector(laws.gravity.uniform);
         *carries = std::array::from_fn(|channel| patches.iter().any(|patch| patch.carries[channel]));
@@ -99,6 +100,19 @@ impl Mass {
         patches.iter().for_each(|patch| transfer::to_tiles(patch, tiles, laws));
         tiles.prepare(patches, *size, gravity);
         isa.run(stress::Substeps { tiles, gravity, steps: laws.settings.stride });
+    }
+
+    /// A flow cannot enter liquid, so a mass would stand for good on a surface that lies just under its patches.
+    fn find_grains_on_liquid(&mut self) {
+        for nth in 0..self.patches.len() {
+            let Patch { place: [x, y], wet_top, .. } = self.patches[nth];
+            let row_first = |patch: &Patch| [patch.place[1] + 1, patch.place[0]];
+            if wet_top != 0
+                && let Ok(above) = self.patches.binary_search_by_key(&[y, x], row_first)
+            {
+                self.patches[above].is_wet |= self.patches[above].grainy_bottom & wet_top != 0;
+            }
+        }
     }
 
     /// Each is to be moved after all rows.

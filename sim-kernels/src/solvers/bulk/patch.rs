@@ -48,8 +48,11 @@ pub struct Patch {
     pub is_moving: bool,
     /// The pass has found its grains borne, and all but at rest.
     pub is_still: bool,
-    /// It has liquid, so its grains cannot flow.
+    /// It has liquid, or grains that lie on some, so they cannot flow.
     pub is_wet: bool,
+    /// A bit for each cell of liquid in its top row, and for each grain in its bottom row.
+    pub(super) wet_top: u8,
+    pub(super) grainy_bottom: u8,
     /// It had grains that flow.
     pub(super) has_grains: bool,
     /// The channels of which its chunk has a plane.
@@ -118,12 +121,15 @@ impl Patch {
             let grains = bits(phases, |byte| byte == Phase::Grain as u8);
             let air = bits(phases, |byte| byte == Phase::Air as u8);
             (loose[y], taken[y], self.firm[y]) = (grains & !covered, !air | covered, covered);
+            self.grainy_bottom = grains;
             if air != u8::MAX {
                 borne[y] = bits(frame.row(&cells.particles().contact[..], first, y), |byte| byte >= contact::SUPPORT);
             }
             if grains | air != u8::MAX {
                 let fixed = bits(phases, |byte| phase_of(byte).is_fixed());
-                self.is_wet |= bits(phases, |byte| phase_of(byte).is_liquid()) != 0;
+                let liquid = bits(phases, |byte| phase_of(byte).is_liquid());
+                self.is_wet |= liquid != 0;
+                self.wet_top |= if y == 0 { liquid } else { 0 };
                 self.firm[y] |= fixed;
                 for x in (0..PATCH).filter(|x| fixed >> x & 1 != 0) {
                     self.floors[y / TILE * TILES + x / TILE] = frame.row(&cells.material[..], first, y)[x];
