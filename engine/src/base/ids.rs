@@ -13,6 +13,11 @@ impl BodyId {
         self.index
     }
 
+    /// A number that rises as the ids do.
+    pub(crate) fn rank(self) -> i64 {
+        i64::from(self.index) << 32 | i64::from(self.generation)
+    }
+
     /// The id as one number, to keep in a file or to pass to C.
     pub fn to_bits(self) -> u64 {
         u64::from(self.generation) << 32 | u64::from(self.index)

@@ -1,5 +1,6 @@
 //! Areas of any outline, as runs of cells.
 
+use super::order::sort_by_number;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -47,7 +48,7 @@ impl Region {
                 let [top, bottom] = if from[1] < to[1] { [from, to] } else { [to, from] };
                 (top[0] + (bottom[0] - top[0]) * ((middle - top[1]) / (bottom[1] - top[1])) - 0.5).ceil() as i32
             }));
-            ends.sort_unstable();
+            sort_by_number(&mut ends, |&end| end.into());
             Vec::from_iter(ends.as_chunks().0.iter().map(|&[first, end]| (y, first..end)))
         }))
     }

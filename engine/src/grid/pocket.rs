@@ -7,6 +7,7 @@ use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use super::air_cache::NOTHING;
 use super::bitmap::meets;
 use super::{ChunkId, Grid};
+use crate::base::order::sort_by_number;
 use crate::base::shape::Rect;
 
 /// It is made anew in each pass in which anything around it runs.
@@ -60,7 +61,7 @@ impl Pockets {
         let parts =
             self.all.iter().enumerate().flat_map(|(nth, pocket)| pocket.parts.iter().map(move |part| (part.0, nth)));
         let mut parts = Vec::from_iter(parts);
-        parts.sort_unstable();
+        sort_by_number(&mut parts, |part| part.0 as i64);
         parts.into()
     }
 

@@ -10,6 +10,7 @@ use siltwater_kernels::solvers::thermal::{Finding, Outcome, SLOW_TICK, TICK, Tic
 use super::equilibrium::{Equilibrium, Lasts};
 use super::view::ChunkRef;
 use super::{ChunkId, Grid};
+use crate::base::order::sort_by_number;
 use crate::base::shape::Rect;
 
 const SLOW: u8 = 1;
@@ -118,7 +119,8 @@ impl Grid {
         if outlook.ticks.is_multiple_of(MINDING) {
             all.extend(self.warm_chunks(TickRate::Slow).map(|id| (id, TickRate::Slow)));
         }
-        all.sort_unstable_by_key(|&(id, tick_rate)| (id, std::cmp::Reverse(tick_rate)));
+        // The quick ones have come first, and so stay.
+        sort_by_number(&mut all, |entry| entry.0 as i64);
         all.dedup_by_key(|entry| entry.0);
         let mut equilibrium = Equilibrium::new(self, outlook.lasts);
         for (id, _) in Vec::from_iter(all.extract_if(.., |entry| equilibrium.holds_in(entry.0))) {

@@ -13,7 +13,7 @@ use siltwater_kernels::stencil::gravity::Down;
 
 use super::chains;
 use crate::base::gravity::down_at;
-use crate::base::order::sort_by_number;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::shape::sides_of;
 use crate::grid::{ChunkRef, Grid, Line};
 use crate::state::State;
@@ -196,7 +196,8 @@ impl State {
     /// Liquid under a roof has the pressure of the liquid beside it. Where there is none it starts from a head that is
     /// known, and a sealed space from its highest point.
     fn preload_from_beside(&mut self, mut runs: Vec<Run>) {
-        runs.sort_unstable_by_key(|&run| (run.step, side_of(run), depth_of(run)));
+        let way = |run: Run| i64::from(3 * run.step[0] + run.step[1]) << 32;
+        sort_by_rank(&mut runs, |&run| [way(run) + i64::from(side_of(run)), depth_of(run).into()]);
         let mut by_depth = Vec::from_iter(0..runs.len());
         let mut waits = vec![true; runs.len()];
         sort_by_number(&mut by_depth, |&nth| depth_of(runs[nth]).into());

@@ -15,6 +15,7 @@ use super::transmute::Portion;
 use crate::base::event::EventKind;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
+use crate::base::order::sort_by_rank;
 use crate::base::shape::{Rect, cell_at, sides_of};
 use crate::base::workers::Workers;
 use crate::grid::rounded;
@@ -175,7 +176,7 @@ impl State {
         }
         let forgets = self.settings.cooling > 0.0 && all.iter().all(|carried| carried[HEAT].abs() < FAINT);
         all.iter_mut().filter(|_| forgets).for_each(|carried| carried[HEAT] = 0.0);
-        doomed.sort_unstable();
+        sort_by_rank(&mut doomed, |bits| bits.map(i64::from));
         Turn { body: body.id, carried: all, emissions, doomed }
     }
 

@@ -12,6 +12,7 @@ use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use super::{Bodies, coupling};
 use crate::base::event::{Event, EventKind};
+use crate::base::order::sort_by_number;
 use crate::base::workers::Workers;
 use crate::grid::Grid;
 
@@ -56,7 +57,7 @@ impl Bodies {
             }
         });
         let mut crossings = std::mem::take(&mut *crossings.lock());
-        crossings.sort_unstable_by_key(|event| event.body);
+        sort_by_number(&mut crossings, |event| event.body.map_or(-1, |id| id.rank()));
         events.extend(crossings);
     }
 

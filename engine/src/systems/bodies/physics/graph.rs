@@ -1,5 +1,7 @@
 //! The constraint graph: which bodies are linked to which, by joints or by contacts.
 
+use crate::base::order::sort_by_rank;
+
 /// Each tie between two slots, from both of its ends, in order.
 #[derive(Default)]
 pub(super) struct ConstraintGraph(Vec<[usize; 2]>);
@@ -7,7 +9,7 @@ pub(super) struct ConstraintGraph(Vec<[usize; 2]>);
 impl ConstraintGraph {
     pub(super) fn new(ties: impl Iterator<Item = [usize; 2]>) -> Self {
         let mut ties = Vec::from_iter(ties.flat_map(|[a, b]| [[a, b], [b, a]]));
-        ties.sort_unstable();
+        sort_by_rank(&mut ties, |tie| tie.map(|slot| slot as i64));
         Self(ties)
     }
 

@@ -7,6 +7,7 @@ use super::contact::{Contact, TOUCHING_GAPS};
 use super::solver_body::SolverBody;
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
+use crate::base::order::sort_by_rank;
 use crate::systems::bodies::rigid_body::RigidBody;
 
 /// A point is the same as in the last pass if it has slid less than this, in cells, and its normal has hardly turned.
@@ -48,6 +49,10 @@ impl Pair {
 }
 
 impl Pairs {
+    pub(super) fn sort(&mut self) {
+        sort_by_rank(&mut self.0, |Pair { bodies, .. }| [bodies.0.rank(), bodies.1.map_or(-1, BodyId::rank)]);
+    }
+
     fn get(&self, bodies: (BodyId, Option<BodyId>)) -> Option<&Pair> {
         self.0.binary_search_by_key(&bodies, |pair| pair.bodies).ok().map(|nth| &self.0[nth])
     }
@@ -120,7 +125,7 @@ impl Pairs {
         let parted = Vec::from_iter(may_move.filter(|pair| now.get(pair.bodies).is_none()));
         if !now.0.is_empty() {
             self.0.append(&mut now.0);
-            self.0.sort_by_key(|pair| pair.bodies);
+            self.sort();
         }
         // A slot may have a new body, and reports name only the slot.
         parted.iter().map(|pair| pair.event(EventKind::Parted)).chain(touched).for_each(report);

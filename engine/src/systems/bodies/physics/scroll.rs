@@ -29,7 +29,7 @@ impl Physics {
             second.map_or((first, None), |second| (first.min(second), Some(first.max(second))))
         };
         self.pairs.0.extend(pairs.map(|bodies| Pair { bodies: ordered(bodies), loads: Vec::new() }));
-        self.pairs.0.sort_by_key(|pair| pair.bodies);
+        self.pairs.sort();
         self.pairs.0.dedup_by_key(|pair| pair.bodies);
     }
 

@@ -9,7 +9,7 @@ use super::contact::{Contact, rank_of};
 use super::jointed;
 use super::solver::SUBSTEPS;
 use super::solver_body::{EXTRACTION, SolverBody, Twist};
-use crate::base::order::sort_by_rank;
+use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::systems::bodies::joints::{JointKind, Link};
 
 /// A body that is nearer than this to where its weld wants it is left there, in cells.
@@ -31,7 +31,7 @@ fn grow(solver_bodies: &[Option<SolverBody>], links: &[&mut Link]) -> Vec<Branch
         |slot: Option<usize>| slot.and_then(|slot| solver_bodies[slot].as_ref()).is_some_and(SolverBody::is_dynamic);
     let welds = links.iter().enumerate().filter(|(_, link)| link.joint.kind == JointKind::Weld);
     let mut ends = Vec::from_iter(welds.flat_map(|(nth, link)| [0, 1].map(|side| (link.slots()[side], nth, side))));
-    ends.sort_unstable();
+    sort_by_number(&mut ends, |end| end.0.map_or(-1, |slot| slot as i64));
     let mut is_reached = vec![false; solver_bodies.len()];
     let mut branches: Vec<Branch> = Vec::new();
     let sides = Vec::from_iter(ends.chunk_by(|a, b| a.0 == b.0).map(|own| own[0].0));
@@ -102,7 +102,7 @@ impl<'a, 'b> Merged<'a, 'b> {
         let mut roots = Vec::from_iter(0..apart.len());
         let mut groups = Vec::from_iter(branches.iter().map(|branch| [branch.root, branch.slot]));
         groups.iter().for_each(|&[root, slot]| roots[slot] = root);
-        groups.sort_unstable();
+        sort_by_rank(&mut groups, |group| group.map(|slot| slot as i64));
         for group in groups.chunk_by(|a, b| a[0] == b[0]) {
             let root = group[0][0];
             let Some(first) = apart[root] else { continue };
