@@ -1,6 +1,7 @@
 //! A window for a small game. Its rules are in `rules.rs`.
 
 mod rules;
+mod spade;
 
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use rules::{Game, Input};
 use siltwater::{Clock, Result, View};
 
 const ZOOM: f32 = 2.0;
-const HELP: &str = "Arrows move, space jumps, X digs, C rides, Z throws a bomb, R restarts.";
+const HELP: &str = "Arrows move, space jumps, X digs, V builds, C rides, Z bombs, R restarts.";
 
 fn window() -> Conf {
     Conf {
@@ -27,6 +28,7 @@ fn input() -> Input {
         way: vec2(axis(KeyCode::Left, KeyCode::Right), axis(KeyCode::Up, KeyCode::Down)),
         jumps: is_key_down(KeyCode::Space),
         digs: is_key_down(KeyCode::X),
+        builds: is_key_down(KeyCode::V),
         rides: is_key_down(KeyCode::C),
     }
 }
@@ -65,6 +67,7 @@ async fn main() -> Result<()> {
             left => format!("Gems left: {left}. {HELP}"),
         };
         draw_text(&news, 20.0, 22.0, 22.0, WHITE);
+        draw_text(format!("Soil: {:.0}", spade::carried(&game.world)), 20.0, 44.0, 22.0, BEIGE);
         draw_text(game.mishap.unwrap_or_default(), 780.0, 60.0, 26.0, PINK);
         next_frame().await;
     }

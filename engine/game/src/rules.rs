@@ -1,14 +1,15 @@
-//! The game itself, with no window: find five gems by driving, digging, rowing, diving and blasting.
+//! The game itself, with no window: find six gems by driving, digging, building, rowing, diving and blasting.
 
 use macroquad::math::{Vec2, vec2};
 use siltwater::{
-    Body, BodyId, BodyProperties, BodyView, Checkpoint, Edit, Event, EventKind, Filter, JointId, Mask, MaterialId,
-    Pose, Result, Scene, Shape, World,
+    Body, BodyId, BodyProperties, BodyView, Checkpoint, Edit, Event, EventKind, Filter, JointId, Mask, Pose, Result,
+    Scene, World,
 };
 
-/// It breaks soil, and not rock.
-const PICK: f32 = 1.5;
-const REACH: f32 = 7.0;
+use crate::spade;
+
+/// The steps between two strokes of the spade.
+const STROKE: u64 = 8;
 /// The force of the oars.
 const OARS: f32 = 0.35;
 /// In steps.
@@ -32,6 +33,7 @@ pub struct Input {
     pub way: Vec2,
     pub jumps: bool,
     pub digs: bool,
+    pub builds: bool,
     /// The arrows work the boat, the cart or the lift that the player stands on.
     pub rides: bool,
 }
@@ -40,6 +42,7 @@ pub struct Game {
     pub world: World,
     player: BodyId,
     facing: f32,
+    is_building: bool,
     /// Each one's tag is the step in which it goes off.
     bombs: Vec<BodyId>,
     /// The steps for which the player's head has been under.
@@ -51,7 +54,15 @@ pub struct Game {
 impl Game {
     pub fn new() -> Result<Self> {
         let world = Scene::parse(include_str!("level.toml"))?.into_world();
-        Ok(Self { world, player: BodyId::from_bits(0), facing: 1.0, bombs: Vec::new(), dive: 0, mishap: None })
+        Ok(Self {
+            world,
+            player: BodyId::from_bits(0),
+            facing: 1.0,
+            is_building: false,
+            bombs: Vec::new(),
+            dive: 0,
+            mishap: None,
+        })
     }
 
     pub fn restart(&mut self, start: &Checkpoint) {
@@ -90,14 +101,14 @@ impl Game {
         if let Some(boat) = boat.and_then(|id| self.world.body(id)).filter(|body| body.buoyancy().is_submerged) {
             self.world.apply_force(boat.id(), [OARS * input.way.x, 0.0], boat.pose().position, 1)?;
         }
-        if input.digs && self.world.steps().is_multiple_of(8) {
-            let hole = Shape::circle(position + input.way * vec2(3.0, 2.0) - Vec2::Y, REACH);
-            let gravel = self.world.materials().id("gravel")?;
-            self.world.edit(&[
-                Edit::dig(hole, PICK),
-                Edit::scoop(hole, MaterialId::DIRT),
-                Edit::scoop(hole, gravel),
-            ])?;
+        if input.digs && self.world.steps().is_multiple_of(STROKE) {
+            spade::dig(&mut self.world, position + input.way * vec2(3.0, 2.0) - Vec2::Y)?;
+        }
+        if input.builds && self.world.steps().is_multiple_of(STROKE) {
+            spade::build(&mut self.world, position + vec2(0.0, 5.0), vec2(self.facing, input.way.y))?;
+        }
+        if std::mem::replace(&mut self.is_building, input.builds) && !input.builds {
+            spade::stop_building(&mut self.world)?;
         }
         self.work_machines(input)?;
         self.set_bombs_off()?;
@@ -172,6 +183,7 @@ mod tests {
                     way,
                     jumps: keys.contains(' '),
                     digs: keys.contains('x'),
+                    builds: keys.contains('v'),
                     rides: keys.contains('c'),
                 })
                 .unwrap();
@@ -195,7 +207,7 @@ mod tests {
         game.go(|_| vec2(69.0, 40.0), "", |at, _| at.x > 42.0);
         game.go(|_| vec2(69.0, 40.0), " ", |at, _| at.y < 42.0);
         game.go(|_| vec2(69.0, 40.0), "", |_, game| game.player().standing_on() == Some(CART));
-        game.go(|_| vec2(252.0, 40.0), "c", left(4));
+        game.go(|_| vec2(252.0, 40.0), "c", left(5));
         assert_eq!(game.mishap, None);
         game.go(|_| vec2(160.0, 40.0), "", |_, game| game.mishap == Some("Thorns!"));
         // The lift comes down again, on whoever waits beneath it.
@@ -203,8 +215,16 @@ mod tests {
         game.go(|_| vec2(23.0, 100.0), "", |_, game| game.mishap == Some("Crushed!"));
         game.go(|_| vec2(8.5, 100.0), "", |_, game| game.world.body(LIFT).unwrap().pose().position[1] > 118.0);
         game.go(Game::gem, "", |at, _| at.x > 146.0);
-        game.go(Game::gem, "x", left(3));
+        game.go(Game::gem, "x", left(4));
         game.go(|_| vec2(200.0, 100.0), "x ", |at, _| at.y < 125.0);
+        game.go(
+            |_| vec2(184.0, 100.0),
+            "",
+            |_, game| game.player().pose().velocity.iter().all(|speed| speed.abs() < 0.01),
+        );
+        let carried = spade::carried(&game.world);
+        game.go(|_| vec2(300.0, 0.0), "v", left(3));
+        assert!(spade::carried(&game.world) < carried - 50.0);
         game.go(deck, " ", |at, game| (at.x - deck(game).x).abs() < 8.0 && at.y < 132.0);
         game.go(deck, "", |_, game| game.player().standing_on() == Some(boat));
         game.go(Game::gem, "c", |at, game| (at.x - game.gem().x).abs() < 3.0);
