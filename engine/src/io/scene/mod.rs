@@ -67,8 +67,8 @@ impl Scene {
 
     /// Reads a scene from a file of at most 16 MiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, bytes) = (path.as_ref(), read_file(path.as_ref())?);
-        Self::parse_in(&encoding_rs::UTF_8.decode(&bytes).0, path.parent().unwrap_or(path))
+        let path = path.as_ref();
+        Self::parse_in(&read_text(path)?, path.parent().unwrap_or(path))
     }
 
     /// The built-in scene of that name.
@@ -183,8 +183,16 @@ fn event_kinds(list: &Entry) -> Result<Vec<EventKind>> {
 
 /// An error names the library and its line, and is then given the scene's line.
 fn use_library(world: &mut World, path: &Path) -> Result<()> {
-    let used = read_file(path).and_then(|bytes| world.use_library(&encoding_rs::UTF_8.decode(&bytes).0));
+    let used = read_text(path).and_then(|text| world.use_library(&text));
     used.map_err(|error| Error::new(format!("in the library {}: {error}", path.display())))
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    // This keeps the tables of all encodings out of the web package.
+    if cfg!(target_os = "unknown") {
+        return Err(Error::new("a browser has no files"));
+    }
+    Ok(encoding_rs::UTF_8.decode(&read_file(path)?).0.into_owned())
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
