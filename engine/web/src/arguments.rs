@@ -1,7 +1,7 @@
 //! Checks what JavaScript passes. It is taken as it is, since the usual conversions turn a wrong value into some other.
 
-use js_sys::Uint8Array;
-use siltwater::{MaterialId, Rect, Shape, World};
+use js_sys::{Array, Uint8Array};
+use siltwater::{MaterialId, Rect, Region, Shape, World};
 use wasm_bindgen::prelude::*;
 
 pub(crate) type Result<T> = std::result::Result<T, JsError>;
@@ -67,10 +67,62 @@ pub(crate) fn rect(object: &JsValue) -> Result<Rect> {
 }
 
 pub(crate) fn shape(object: &JsValue) -> Result<Shape> {
+    if has(object, "points") || has(object, "mask") {
+        return Err(JsError::new("this call takes a rectangle, a circle or a line"));
+    }
+    if has(object, "to") {
+        return Ok(Shape::line(
+            point(object)?,
+            point(&field(object, "to"))?,
+            number("radius", &field(object, "radius"))?,
+        ));
+    }
     Ok(match optional(object, "radius")? {
         Some(radius) => Shape::circle(point(object)?, radius),
         None => rect(object)?.into(),
     })
+}
+
+/// A polygon or a mask, if it is one.
+pub(crate) fn region(object: &JsValue) -> Result<Option<Region>> {
+    if has(object, "points") {
+        let corners = items("points", &field(object, "points"))?.into_iter().map(|corner| vector("points", &corner));
+        return Ok(Some(Region::polygon(&corners.collect::<Result<Vec<_>>>()?)?));
+    }
+    if !has(object, "mask") {
+        return Ok(None);
+    }
+    let (area, mask) = (rect(object)?, bytes("mask", &field(object, "mask"))?);
+    let needed = u64::from(area.width) * u64::from(area.height);
+    if mask.len() as u64 != needed {
+        return Err(JsError::new(&format!("the mask needs {needed} bytes, and has {}", mask.len())));
+    }
+    Ok(Some(Region::from_fn(area, |[x, y]| {
+        mask[(y - area.y) as usize * area.width as usize + (x - area.x) as usize] != 0
+    })?))
+}
+
+pub(crate) fn has(object: &JsValue, key: &str) -> bool {
+    !field(object, key).is_undefined()
+}
+
+pub(crate) fn items(name: &str, value: &JsValue) -> Result<Vec<JsValue>> {
+    value.dyn_ref().map(Array::to_vec).ok_or_else(|| JsError::new(&format!("`{name}` must be an array")))
+}
+
+pub(crate) fn color(value: &JsValue) -> Result<[u8; 3]> {
+    let [red, green, blue] = ["0", "1", "2"].map(|key| whole("color", &field(value, key), [0, 255]));
+    Ok([red? as u8, green? as u8, blue? as u8])
+}
+
+/// The number that names a body or an emitter.
+pub(crate) fn id(value: &JsValue) -> Result<u64> {
+    let number = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    number.map(|number| number as u64).ok_or_else(|| JsError::new("`id` must be a whole number, 0 or more"))
+}
+
+pub(crate) fn plain_rect(Rect { x, y, width, height }: Rect) -> serde_json::Value {
+    serde_json::json!({"x": x, "y": y, "width": width, "height": height})
 }
 
 /// A plain object or array.

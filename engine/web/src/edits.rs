@@ -1,12 +1,14 @@
 //! Changing a world.
 
-use siltwater::{Body, Edit, EditKind, Mask, Pose, School};
+use serde_json::{Value, json};
+use siltwater::{Edit, EditKind, Emitter, EmitterId, Shape};
 use wasm_bindgen::prelude::*;
 
 use crate::World;
-use crate::arguments::{self, Result, number, optional, point, rect, whole};
+use crate::arguments::{self, Result, number, optional, plain, plain_rect, point, rect, whole};
 
-const FISH_RADII: [f32; 2] = [1.5, 3.0];
+/// In a grid of materials, it leaves a cell alone.
+const KEEP: u8 = 255;
 
 /// Gives paint the temperature and the value that its options name.
 fn carrying(mut edit: Edit, options: &JsValue) -> Result<Edit> {
@@ -19,27 +21,30 @@ fn carrying(mut edit: Edit, options: &JsValue) -> Result<Edit> {
 #[wasm_bindgen]
 impl World {
     /// Replaces the cells of an area. Painting "air" erases.
+    #[wasm_bindgen(unchecked_return_type = "Receipt")]
     pub fn paint(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "string")] material: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Area")] area: &JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "Paint")] options: JsValue,
-    ) -> Result<()> {
+    ) -> Result<JsValue> {
         let option = |key: &str| optional(&options, key);
         let material = arguments::material(&self.world, material)?;
-        let edit = Edit::paint(material, arguments::shape(shape)?)
-            .with_velocity([option("vx")?.unwrap_or(0.0), option("vy")?.unwrap_or(0.0)])
-            .with_fill(option("fill")?.unwrap_or(1.0));
-        Ok(self.world.edit(&[carrying(edit, &options)?])?)
+        let velocity = [option("vx")?.unwrap_or(0.0), option("vy")?.unwrap_or(0.0)];
+        let paint = if arguments::field(&options, "displace").is_truthy() { Edit::displace } else { Edit::paint };
+        self.edit_area(area, |shape| {
+            carrying(paint(material, shape).with_velocity(velocity).with_fill(option("fill")?.unwrap_or(1.0)), &options)
+        })
     }
 
-    /// Makes an edit of any kind, such as "impulse", "scoop" or "mark". Its parameters are named as in a scene's `[[edit]]`.
+    /// Makes an edit of any kind, such as "build", "hold", "erase" or "scoop". Its parameters are named as in a scene's `[[edit]]`.
+    #[wasm_bindgen(unchecked_return_type = "Receipt")]
     pub fn edit(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "string")] kind: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Area")] area: &JsValue,
         #[wasm_bindgen(unchecked_optional_param_type = "EditParameters")] parameters: JsValue,
-    ) -> Result<()> {
+    ) -> Result<JsValue> {
         let kinds = Vec::from_iter(EditKind::ALL.iter().map(|&kind| (kind.name(), kind)));
         let kind = arguments::choice("kind", kind, &kinds)?;
         let reads = kind.parameters();
@@ -56,72 +61,119 @@ impl World {
         let steps = if reads.lasts { whole("steps", &get("steps"), [0, i32::MAX])? as u32 } else { 0 };
         let material = get("material");
         let material = if material.is_undefined() { None } else { Some(arguments::material(&self.world, &material)?) };
-        let edit = Edit::new(kind, arguments::shape(shape)?, material, amount, vector, steps);
-        Ok(self.world.edit(&[if reads.paints { carrying(edit, &parameters)? } else { edit }])?)
+        self.edit_area(area, |shape| {
+            let edit = Edit::new(kind, shape, material, amount, vector, steps);
+            if reads.paints { carrying(edit, &parameters) } else { Ok(edit) }
+        })
     }
 
     /// Breaks all in an area that is no harder than `strength`.
+    #[wasm_bindgen(unchecked_return_type = "Receipt")]
     pub fn dig(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Area")] area: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] strength: &JsValue,
-    ) -> Result<()> {
-        Ok(self.world.edit(&[Edit::dig(arguments::shape(shape)?, number("strength", strength)?)])?)
+    ) -> Result<JsValue> {
+        self.edit_area(area, |shape| Ok(Edit::dig(shape, number("strength", strength)?)))
     }
 
     /// Breaks what is soft enough, and throws matter outwards. A strength of 8 digs into rock.
+    #[wasm_bindgen(unchecked_return_type = "Receipt")]
     pub fn blast(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Circle")] circle: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] strength: &JsValue,
-    ) -> Result<()> {
+    ) -> Result<JsValue> {
         let radius = number("radius", &arguments::field(circle, "radius"))?;
-        Ok(self.world.edit(&[Edit::blast(point(circle)?, radius, number("strength", strength)?)])?)
+        self.world.edit(&[Edit::blast(point(circle)?, radius, number("strength", strength)?)])?;
+        Ok(self.receipt())
     }
 
     /// Warms all in an area by some degrees, or cools it.
     pub fn heat(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Area")] area: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] degrees: &JsValue,
     ) -> Result<()> {
-        Ok(self.world.edit(&[Edit::heat(arguments::shape(shape)?, number("degrees", degrees)?)])?)
+        self.edit_area(area, |shape| Ok(Edit::heat(shape, number("degrees", degrees)?))).map(drop)
     }
 
-    /// Adds a body, and returns its id. Water has a density of 1.
-    #[wasm_bindgen(js_name = addBody)]
-    pub fn add_body(
+    /// Paints each cell of an area with a material of its own, row by row: its index in `materials()`, or 255 to leave it alone.
+    #[wasm_bindgen(js_name = paintGrid, unchecked_return_type = "Receipt")]
+    pub fn paint_grid(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "number")] density: &JsValue,
-    ) -> Result<f64> {
-        let (mask, [x, y]) = match optional(shape, "radius")? {
-            Some(radius) => (Mask::circle(radius)?, point(shape)?),
-            None => {
-                let area = rect(shape)?;
-                (
-                    Mask::rect(area.width, area.height)?,
-                    [area.x as f32 + 0.5 * area.width as f32, area.y as f32 + 0.5 * area.height as f32],
-                )
-            }
+        #[wasm_bindgen(unchecked_param_type = "Rect")] area: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Uint8Array")] materials: &JsValue,
+    ) -> Result<JsValue> {
+        let material = |index: u8| {
+            let found = self.world.materials().by_index(index);
+            (index != KEEP)
+                .then(|| found.ok_or_else(|| JsError::new(&format!("there is no material number {index}"))))
+                .transpose()
         };
-        Ok(self.world.add_body(Body::new(mask, Pose::at([x, y])).with_density(number("density", density)?))?.to_bits()
-            as f64)
+        let materials =
+            arguments::bytes("materials", materials)?.into_iter().map(material).collect::<Result<Vec<_>>>()?;
+        self.world.paint_grid(rect(area)?, &materials)?;
+        Ok(self.receipt())
     }
 
-    /// Scatters fish of its first school over an area.
-    #[wasm_bindgen(js_name = addFish)]
-    pub fn add_fish(
+    /// Starts a source of `rate` cells a step, and returns its id.
+    #[wasm_bindgen(js_name = addSource)]
+    pub fn add_source(
         &mut self,
+        #[wasm_bindgen(unchecked_param_type = "string")] material: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "number")] count: &JsValue,
-    ) -> Result<()> {
-        let area = arguments::shape(shape)?;
-        let count = whole("count", count, [0, 100_000])? as usize;
-        let first = self.world.schools().next().map(|school| school.0);
-        Ok(match first {
-            Some(school) => self.world.scatter_fish(school, count, area, FISH_RADII),
-            None => self.world.scatter_school(School::default(), count, area, FISH_RADII).map(drop),
-        }?)
+        #[wasm_bindgen(unchecked_param_type = "number")] rate: &JsValue,
+    ) -> Result<f64> {
+        let source = Emitter::source(
+            arguments::material(&self.world, material)?,
+            arguments::shape(shape)?,
+            number("rate", rate)?,
+        );
+        Ok(self.world.add_emitter(source)?.to_bits() as f64)
+    }
+
+    /// Starts a drain of all that moves, and returns its id.
+    #[wasm_bindgen(js_name = addDrain)]
+    pub fn add_drain(&mut self, #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue) -> Result<f64> {
+        Ok(self.world.add_emitter(Emitter::drain(arguments::shape(shape)?))?.to_bits() as f64)
+    }
+
+    /// Stops a source or a drain, and says whether it was still there.
+    #[wasm_bindgen(js_name = removeEmitter)]
+    pub fn remove_emitter(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue) -> Result<bool> {
+        Ok(self.world.remove_emitter(EmitterId::from_bits(arguments::id(id)?)))
+    }
+
+    /// Its sources and drains.
+    #[wasm_bindgen(unchecked_return_type = "Emitter[]")]
+    pub fn emitters(&self) -> JsValue {
+        let one = |(id, emitter): (EmitterId, Emitter)| {
+            let material = emitter.material().and_then(|id| self.world.materials().name(id));
+            let bounds = plain_rect(emitter.shape().bounds());
+            json!({"id": id.to_bits(), "bounds": bounds, "material": material, "isDrain": emitter.is_drain()})
+        };
+        plain(&self.world.emitters().map(one).collect())
+    }
+}
+
+impl World {
+    /// Makes the edit that `describe` gives for the shape of an area, and returns its receipt.
+    fn edit_area(&mut self, area: &JsValue, describe: impl FnOnce(Shape) -> Result<Edit>) -> Result<JsValue> {
+        match arguments::region(area)? {
+            Some(region) => self.world.edit_in(&region, &[describe(region.shape())?])?,
+            None => self.world.edit(&[describe(arguments::shape(area)?)?])?,
+        }
+        Ok(self.receipt())
+    }
+
+    fn receipt(&self) -> JsValue {
+        let lines = self.world.receipt().iter().map(|(id, added, removed)| {
+            (
+                self.world.materials().name(id).unwrap_or_default().to_owned(),
+                json!({"added": added, "removed": removed}),
+            )
+        });
+        plain(&Value::Object(lines.collect()))
     }
 }

@@ -1,17 +1,21 @@
 //! Siltwater as a module for the web. A call that is refused throws an `Error` that names the cause, and changes nothing.
 
 mod arguments;
+mod bodies;
 mod edits;
+mod events;
 mod picture;
+#[allow(unsafe_code)]
+mod rules;
 
 use serde_json::{Map, Value, json};
-use siltwater::{Scene, Stage};
+use siltwater::{Event, Phase, Scene, Stage};
 use wasm_bindgen::prelude::*;
 
 use arguments::{Result, bytes, number, plain, text, whole};
 
 /// The longest records of a snapshot. The module's memory ends at 4 GiB.
-const SNAPSHOT_LIMIT: u64 = 1 << 30;
+const SNAPSHOT_LIMIT: i32 = 1 << 30;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = include_str!("types.d.ts");
@@ -22,6 +26,8 @@ pub struct World {
     world: siltwater::World,
     /// The milliseconds of each stage in the last call of `step`.
     stages: Vec<f64>,
+    /// The events of that call.
+    events: Vec<Event>,
 }
 
 /// A copy of a world in memory, for rollback.
@@ -36,9 +42,14 @@ pub fn scenes() -> JsValue {
     plain(&Scene::catalogue().map(one).collect())
 }
 
+/// As in scenes.
+fn phase_name(phase: Phase) -> &'static str {
+    ["air", "liquid", "particle_liquid", "grain", "rigid", "fixed", "terrain", "gas"][phase as usize]
+}
+
 impl From<siltwater::World> for World {
     fn from(world: siltwater::World) -> Self {
-        Self { world, stages: vec![0.0; Stage::ALL.len()] }
+        Self { world, stages: vec![0.0; Stage::ALL.len()], events: Vec::new() }
     }
 }
 
@@ -50,10 +61,29 @@ impl World {
         Ok(Scene::parse(&text("scene", scene)?)?.into_world().into())
     }
 
-    /// The world of a snapshot, from any platform. Any bytes are safe to pass.
+    /// The world of a snapshot, from any platform. Any bytes are safe to pass. One that unpacks to more than `limit` bytes,
+    /// or 1 GiB, is refused.
     #[wasm_bindgen(js_name = fromSnapshot)]
-    pub fn from_snapshot(#[wasm_bindgen(unchecked_param_type = "Uint8Array")] snapshot: &JsValue) -> Result<World> {
-        Ok(siltwater::World::from_snapshot(&bytes("snapshot", snapshot)?[..], SNAPSHOT_LIMIT)?.into())
+    pub fn from_snapshot(
+        #[wasm_bindgen(unchecked_param_type = "Uint8Array")] snapshot: &JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "{ limit?: number }")] options: JsValue,
+    ) -> Result<World> {
+        let limit = arguments::field(&options, "limit");
+        let limit = if limit.is_undefined() { SNAPSHOT_LIMIT } else { whole("limit", &limit, [0, SNAPSHOT_LIMIT])? };
+        Ok(siltwater::World::from_snapshot(&bytes("snapshot", snapshot)?[..], limit as u64)?.into())
+    }
+
+    /// Some bytes of your own. They go with each checkpoint and snapshot.
+    #[wasm_bindgen(js_name = userData)]
+    pub fn user_data(&self) -> Vec<u8> {
+        self.world.user_data().to_vec()
+    }
+
+    /// Replaces those bytes.
+    #[wasm_bindgen(js_name = setUserData)]
+    pub fn set_user_data(&mut self, #[wasm_bindgen(unchecked_param_type = "Uint8Array")] data: &JsValue) -> Result<()> {
+        self.world.set_user_data(bytes("data", data)?);
+        Ok(())
     }
 
     /// Everything that decides its future, as bytes.
@@ -65,8 +95,10 @@ impl World {
     pub fn step(&mut self, #[wasm_bindgen(unchecked_optional_param_type = "number")] count: JsValue) -> Result<()> {
         let count = if count.is_undefined() { 1 } else { whole("count", &count, [0, 1_000_000])? };
         self.stages.fill(0.0);
+        self.events.clear();
         for _ in 0..count {
             self.world.try_step()?;
+            self.events.extend(self.world.events().iter().take(events::MOST_EVENTS - self.events.len()));
             let times = Stage::ALL.iter().map(|&stage| self.world.stats().stages.of(stage));
             self.stages.iter_mut().zip(times).for_each(|(sum, time)| *sum += 1e3 * time.as_secs_f64());
         }
@@ -127,15 +159,28 @@ impl World {
         Ok(self.world.set(&text("name", name)?, number("value", value)?.into())?)
     }
 
-    /// Its materials.
-    #[wasm_bindgen(unchecked_return_type = "{ name: string, color: Color }[]")]
+    /// Its materials, by index.
+    #[wasm_bindgen(unchecked_return_type = "Material[]")]
     pub fn materials(&self) -> JsValue {
         let all = self.world.materials();
-        plain(
-            &all.iter()
-                .map(|(id, name)| json!({"name": name, "color": all.get(id).map(|material| material.color)}))
-                .collect(),
-        )
+        let one = |(id, name)| {
+            all.get(id).map(|own| json!({"name": name, "color": own.color, "phase": phase_name(own.phase)}))
+        };
+        plain(&all.iter().filter_map(one).collect())
+    }
+
+    /// The index of the material of each cell in an area of the world, row by row. A cell that is under half full counts as air.
+    pub fn grid(&self, #[wasm_bindgen(unchecked_param_type = "Rect")] area: &JsValue) -> Result<Vec<u8>> {
+        let area = arguments::rect(area)?;
+        if area.width > self.width() || area.height > self.height() {
+            return Err(JsError::new("`area` is larger than the world"));
+        }
+        let places = (area.y..area.y + area.height as i32)
+            .flat_map(|y| (area.x..area.x + area.width as i32).map(move |x| [x, y]));
+        Ok(places
+            .map(|place| self.world.cell(place))
+            .map(|cell| if cell.fill < 0.5 { 0 } else { cell.material.index() })
+            .collect())
     }
 
     /// The account of each material that has ever been added.
@@ -151,21 +196,12 @@ impl World {
     /// What is in the cell at a point.
     #[wasm_bindgen(unchecked_return_type = "Cell")]
     pub fn cell(&self, #[wasm_bindgen(unchecked_param_type = "Point")] at: &JsValue) -> Result<JsValue> {
-        let cell = self.world.cell(arguments::point(at)?.map(|along| along.floor() as i32));
-        Ok(plain(
-            &json!({"material": self.world.materials().name(cell.material), "fill": cell.fill, "velocity": cell.velocity,
-            "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value}),
-        ))
-    }
-
-    /// Its bodies.
-    #[wasm_bindgen(unchecked_return_type = "Body[]")]
-    pub fn bodies(&self) -> JsValue {
-        let one = |body: siltwater::BodyView| {
-            let pose = body.pose();
-            json!({"id": body.id().to_bits(), "position": pose.position, "angle": pose.angle, "velocity": pose.velocity, "spin": pose.spin})
-        };
-        plain(&self.world.bodies().map(one).collect())
+        let place = arguments::point(at)?.map(|along| along.floor() as i32);
+        let cell = self.world.cell(place);
+        let name = |id| self.world.materials().name(id).unwrap_or_default();
+        let contents = Map::from_iter(self.world.contents(place).map(|(id, fill)| (name(id).to_owned(), json!(fill))));
+        Ok(plain(&json!({"material": name(cell.material), "fill": cell.fill, "velocity": cell.velocity,
+            "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value, "contents": contents})))
     }
 
     /// What the last call of `step` did.

@@ -6,7 +6,7 @@ use siltwater::{Layer, Rect, View};
 use wasm_bindgen::prelude::*;
 
 use crate::World;
-use crate::arguments::{self, Result, choice, field, plain, rect, whole};
+use crate::arguments::{self, Result, choice, plain, plain_rect, rect};
 
 const VIEWS: [(&str, View); 5] = [
     ("material", View::Material),
@@ -62,9 +62,7 @@ impl Painter {
         #[wasm_bindgen(unchecked_param_type = "string")] material: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "Color")] color: &JsValue,
     ) -> Result<()> {
-        let [red, green, blue] = ["0", "1", "2"].map(|key| whole("color", &field(color, key), [0, 255]));
-        self.painter
-            .set_color(arguments::material(&world.world, material)?, Some([red? as u8, green? as u8, blue? as u8]));
+        self.painter.set_color(arguments::material(&world.world, material)?, Some(arguments::color(color)?));
         Ok(())
     }
 
@@ -100,11 +98,28 @@ impl Painter {
             target.subarray(start, end).copy_from(&self.pixels[start as usize..end as usize]);
             done = end;
         }
-        Ok(plain(
-            &parts
-                .iter()
-                .map(|part| json!({"x": part.x, "y": part.y, "width": part.width, "height": part.height}))
-                .collect(),
-        ))
+        Ok(plain(&parts.into_iter().map(plain_rect).collect()))
+    }
+}
+
+/// Follows the walls and the terrain of a world as polygons, for physics or lighting of your own.
+#[wasm_bindgen]
+pub struct Outliner(siltwater::Outliner);
+
+#[wasm_bindgen]
+impl Outliner {
+    /// One whose polygons lie within `tolerance` cells of the pixels. 0.75 makes slopes straight.
+    #[wasm_bindgen(constructor)]
+    pub fn new(#[wasm_bindgen(unchecked_param_type = "number")] tolerance: &JsValue) -> Result<Outliner> {
+        Ok(Self(siltwater::Outliner::new(arguments::number("tolerance", tolerance)?)?))
+    }
+
+    /// The outline of each chunk whose ground has changed since the last call. It replaces the earlier one of its area.
+    #[wasm_bindgen(unchecked_return_type = "Outline[]")]
+    pub fn update(&mut self, world: &World) -> JsValue {
+        let outlines = self.0.update(&world.world).into_iter();
+        plain(
+            &outlines.map(|outline| json!({"area": plain_rect(outline.area), "polygons": outline.polygons})).collect(),
+        )
     }
 }

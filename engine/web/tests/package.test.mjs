@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { Painter, World, initSync, scenes } from "../../../target/web/siltwater.js";
+import { Outliner, Painter, World, initSync, scenes } from "../../../target/web/siltwater.js";
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url));
 const command = (...words) => JSON.parse(execFileSync(process.env.SILTWATER, [...words, "--report", "/dev/stdout"], { stdio: "pipe" }));
@@ -83,6 +83,49 @@ test("what is wrong throws its cause, and the world goes on", () => {
   assert.equal(world.hash(), before);
   world.step();
   assert.equal(world.steps, 1);
+});
+
+test("edits take lines, polygons, masks and grids, and give receipts", () => {
+  const world = World.fromScene("size = [64, 64]\npreset = 'game'\nfill = [{material = 'water', rect = [1, 40, 62, 23]}]");
+  const built = (added) => ({ rock: { added, removed: 0 } });
+  assert.deepEqual(world.paint("rock", { points: [[10, 53], [20, 53], [20, 63], [10, 63]] }, { displace: true }), built(100));
+  assert.deepEqual(world.edit("build", { x: 30.5, y: 62.5, to: { x: 39.5, y: 62.5 }, radius: 0.5 }, { material: "rock" }), built(10));
+  const corner = { x: 10, y: 53, width: 2, height: 1 };
+  assert.equal(world.dig({ ...corner, mask: Uint8Array.of(1, 0) }, 5).gravel.added, 1);
+  assert.deepEqual(world.paintGrid(corner, Uint8Array.of(255, 0)), { rock: { added: 0, removed: 1 } });
+  assert.deepEqual([...world.grid(corner)].map((index) => world.materials()[index].name), ["gravel", "air"]);
+  assert.throws(() => world.dig({ ...corner, mask: Uint8Array.of(1) }, 5), /needs 2 bytes/);
+  assert.equal(new Outliner(0.75).update(world)[0].polygons.length, 2);
+
+  const id = world.addBody({ points: [[40, 5], [50, 5], [50, 15]] }, { material: "wood" });
+  assert.deepEqual(world.bodiesIn({ x: 48, y: 7, radius: 1 }), [{ id, material: "wood" }]);
+  world.addSource("sand", { x: 5, y: 5, radius: 1 }, 0.1);
+  world.setEventKinds(["landed"]);
+  world.step(300);
+  assert.ok(world.events().some(({ material, speed }) => material === "sand" && speed > 0.3));
+  world.setUserData(Uint8Array.of(4, 2));
+  assert.deepEqual([...World.fromSnapshot(world.snapshot()).userData()], [4, 2]);
+  world.edit("erase", { x: 0, y: 0, width: 64, height: 64 });
+  assert.deepEqual([world.bodies(), world.emitters()], [[], []]);
+});
+
+test("a rule in JavaScript changes cells, and one that throws leaves the world whole", () => {
+  const world = World.fromScene("size = [40, 9]\nmaterials.moss.like = 'wall'\nfill = [{material = 'moss', rect = [1, 4, 1, 1]}]");
+  let kept;
+  const faults = [
+    [() => { throw new Error("wilted"); }, /`moss` in cell \[1, 4\] has failed: wilted/],
+    [(near) => (kept = near).material(9, 0), /reaches \[9, 0\]/],
+    [(near) => near.set("material", 0, 0, "mos"), /did you mean `moss`/],
+  ];
+  for (const [rule, cause] of faults) {
+    world.setRule("moss", rule);
+    assert.throws(() => world.step(8), cause);
+    assert.equal(world.steps, 0);
+  }
+  assert.throws(() => kept.material(0, 0), /only during its call/);
+  world.setRule("moss", (near) => near.material(1, 0) === "air" && near.chance(0.5) && near.set("material", 1, 0, "moss"));
+  world.step(1000);
+  assert.equal(world.ledger().moss.now, 38);
 });
 
 test("the package is under 1.5 MB gzipped", () => {
