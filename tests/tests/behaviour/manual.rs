@@ -25,10 +25,12 @@ fn the_tutorial_shows_each_line_of_its_game_and_no_other() {
 }
 
 #[test]
-fn the_machine_in_the_manual_is_the_example() {
+fn the_programs_in_the_manual_are_the_examples() {
     let read = |path: &str| std::fs::read_to_string(root().join(path)).unwrap();
-    let example = read("engine/examples/machine.rs");
-    assert!(read("docs/bodies-in-a-game.md").contains(example.split_once("\n\n").unwrap().1));
+    for (name, page) in [("machine", "bodies-in-a-game"), ("wires", "building")] {
+        let example = read(&format!("engine/examples/{name}.rs"));
+        assert!(read(&format!("docs/{page}.md")).contains(example.split_once("\n\n").unwrap().1), "{name}");
+    }
 }
 
 #[test]
