@@ -81,6 +81,7 @@ pub(crate) struct Form {
 }
 
 impl Form {
+    #[cfg(feature = "snapshot")]
     pub(crate) fn new(mask: Mask, settings: &BuoyancySettings) -> Self {
         Self::of_matter(mask, Vec::new(), &[], settings)
     }

@@ -37,8 +37,10 @@ use crate::base::error::{Error, Result};
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 pub(crate) use active_set::ActiveSet;
+#[cfg(feature = "snapshot")]
+pub(crate) use character::Gait;
+pub(crate) use character::Walker;
 pub use character::{Character, Stance};
-pub(crate) use character::{Gait, Walker};
 #[cfg(feature = "rapier")]
 pub(crate) use contour::Segment;
 pub(crate) use coupling::samples;
@@ -55,7 +57,9 @@ pub(crate) use outline::Surroundings;
 use physics::Physics;
 pub(crate) use pixel::Pixel;
 pub use properties::BodyProperties;
-pub(crate) use rigid_body::{Harm, RigidBody};
+#[cfg(feature = "snapshot")]
+pub(crate) use rigid_body::Harm;
+pub(crate) use rigid_body::RigidBody;
 #[cfg(feature = "snapshot")]
 pub(crate) use rules::Rules;
 use slots::Slots;
