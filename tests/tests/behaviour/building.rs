@@ -207,3 +207,16 @@ fn the_bytes_of_a_host_go_with_checkpoints_snapshots_and_maps() {
     let loaded = World::from_snapshot(&checkpoint.snapshot().unwrap()[..], u64::MAX).unwrap();
     assert!([&world, &opened, &loaded].iter().all(|world| world.user_data() == bytes));
 }
+
+#[test]
+fn what_is_cut_from_its_pin_does_not_stay_in_the_sky() {
+    for name in ["rock", "wood"] {
+        let mut world = game("size = [60, 60]");
+        let (material, pin) = (named(&world, name), Shape::rect(10, 10, 2, 2));
+        world.edit(&[Edit::pin(pin), Edit::paint(material, Shape::rect(10, 10, 30, 4))]).unwrap();
+        world.run(50).edit(&[Edit::erase(Shape::rect(26, 8, 2, 8))]).unwrap();
+        near(world.run(500).amount(material, |[_, y]| y < 20.0), 64.0, 0.0);
+        world.edit(&[Edit::erase(pin)]).unwrap();
+        near(world.run(500).amount(material, |[_, y]| y < 20.0), 0.0, 0.0);
+    }
+}

@@ -10,7 +10,7 @@ use crate::base::event::Event;
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
-use crate::systems::bodies::{BuoyancyState, Chip, FEWEST_PIXELS, Form, Mask, Pose, RigidBody};
+use crate::systems::bodies::{BuoyancyState, Chip, Control, FEWEST_PIXELS, Form, Mask, Pose, RigidBody, Traits};
 
 impl State {
     /// Puts the parts of a body in its place, and returns their ids. The first keeps its id.
@@ -19,6 +19,7 @@ impl State {
     pub(crate) fn split_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>) -> Vec<BodyId> {
         let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
         let rotation = Vec2::from_angle(whole.pose.angle);
+        let was_held = self.holds_body(&whole);
         let mut ids = Vec::new();
         let mut crumbs = Tally::default();
         for (corner, mask) in parts {
@@ -48,6 +49,9 @@ impl State {
             };
             let part = if ids.is_empty() { id } else { self.bodies.new_id() };
             let mut body = RigidBody::new(part, form, whole.traits, pose);
+            if was_held && !self.holds_body(&body) {
+                body = RigidBody::new(part, body.form, Traits { control: Control::Dynamic, ..whole.traits }, pose);
+            }
             if let Some(all) = &whole.carried {
                 body.carry_all(body.form.mask.cut_out(all, (&whole.form.mask, corner)));
             }

@@ -38,6 +38,11 @@ impl State {
         !near.is_empty() && cells.any(|place| near.iter().any(|hold| hold.shape.contains(centre_of(place))))
     }
 
+    /// Whether a body is paint that a hold or a pin keeps in its place.
+    pub(super) fn holds_body(&self, body: &RigidBody) -> bool {
+        body.is_held_paint() && self.holds.iter().any(|hold| body.has_pixel_in(hold.shape.into()))
+    }
+
     fn paint_held_by(&self, shape: Shape) -> impl Iterator<Item = BodyId> {
         let near = self.bodies.near(shape.bounds());
         near.filter(move |body| body.is_held_paint() && body.has_pixel_in(shape.into())).map(|body| body.id)
