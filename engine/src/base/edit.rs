@@ -82,7 +82,7 @@ impl Edit {
         Self::new(EditKind::Displace, shape, Some(material), 1.0, [0.0; 2], 0)
     }
 
-    /// [Displaces](Edit::displace) liquid and grains, and leaves walls and terrain alone. It removes nothing but gas.
+    /// [Displaces](Edit::displace) liquid and grains, and leaves walls, terrain and bodies alone. It removes nothing but gas.
     pub fn build(material: MaterialId, shape: Shape) -> Self {
         Self::new(EditKind::Build, shape, Some(material), 1.0, [0.0; 2], 0)
     }

@@ -220,3 +220,11 @@ fn what_is_cut_from_its_pin_does_not_stay_in_the_sky() {
         near(world.run(500).amount(material, |[_, y]| y < 20.0), 0.0, 0.0);
     }
 }
+
+#[test]
+fn building_puts_no_rock_inside_a_body() {
+    let mut world = game("size = [40, 60]\nbody = [{material = 'wood', rect = [10, 55, 16, 4]}]");
+    let rock = named(&world, "rock");
+    world.run(20).edit(&[Edit::build(rock, Shape::rect(12, 52, 6, 7))]).unwrap();
+    assert_eq!(world.receipt().added(rock), 18.0);
+}

@@ -66,7 +66,8 @@ impl State {
                 let (phase, fill) = grid.matter_at(place);
                 fill == 0.0 || (edit.kind.covers_ground() && phase.is_fixed() && grid.material_at(place) != material.0)
             };
-            if over_matter || is_free() {
+            let is_spared = edit.kind == EditKind::Build && grid.covered(place) >= Cover::FIRM;
+            if over_matter || (is_free() && !is_spared) {
                 let mut shaded = cell;
                 shaded.shade = dice.at(place).bits() as u8;
                 paint_cell(grid, place, shaded);
