@@ -168,7 +168,7 @@ impl Shape {
             check_range("height", &[2.0 * self.half[1]], sizes)?;
         }
         check_range("position", &self.centre, COORDINATES)?;
-        check_range("length", &self.stretch, if self.round { COORDINATES } else { [0.0; 2] })
+        check_range("half the way between its ends", &self.stretch, if self.round { COORDINATES } else { [0.0; 2] })
     }
 
     pub(crate) fn is_line(self) -> bool {

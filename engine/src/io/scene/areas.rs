@@ -21,7 +21,13 @@ pub(super) fn read(world: &World, table: &Entry) -> Result<(Shape, Option<Region
         return at.refuse(format!("`at` does not place a `{}`, which is given where it lies in the world", entry.key));
     }
     let region = entry.place(match entry.key {
-        "polygon" => Region::polygon(&entry.items()?.iter().map(Entry::vector).collect::<Result<Vec<_>>>()?),
+        "polygon" => {
+            let corners = entry.items()?;
+            if corners.iter().any(|corner| corner.items().is_err()) {
+                return entry.refuse("`polygon` must be a list of corners, as in [[1, 1], [9, 1], [5, 7]]");
+            }
+            Region::polygon(&corners.iter().map(Entry::vector).collect::<Result<Vec<_>>>()?)
+        }
         "mask" => {
             let (area, letters) = letters(world, table, &entry)?;
             let cells = area.cells().zip(letters).filter(|(_, letter)| !BLANKS.contains(letter));
