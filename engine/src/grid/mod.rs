@@ -37,6 +37,7 @@ mod scroll;
 mod shadow;
 mod shelf;
 mod sleep;
+mod solutions;
 mod squares;
 mod stall;
 mod thermal;

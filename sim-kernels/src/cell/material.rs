@@ -71,6 +71,8 @@ crate::tunable! {
         diffusivity: f32 = 0.001, [0, 0.5];
         /// The steps for which a gas lasts on average. With 0 it does not fade.
         lifetime: f32 = 0.0, [0, 1000000];
+        /// Whether a liquid mixes with water, and with all others that do. Else it parts from them by its density.
+        soluble: bool = false, [0, 1];
     }
 }
 

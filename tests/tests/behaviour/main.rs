@@ -52,6 +52,7 @@ mod scenes;
 mod shapes;
 mod sleep;
 mod snapshots;
+mod solutions;
 mod sounds;
 mod sources;
 mod stored;

@@ -168,7 +168,8 @@ fn acid_thinned_in_a_pool_does_not_keep_it_awake() {
         [("soil", [1, 30, 78, 29]), ("water", [1, 22, 78, 8]), ("acid", [30, 10, 8, 8]), ("oil", [50, 10, 6, 6])];
     let mut world = game(&format!("size = [80, 60]\n{}", fills(&pool)));
     assert!(world.sleeps_within(21_600));
-    within(now(&world, "acid"), 0.0, 1.0);
+    // It stays in solution once it is too thin to eat soil.
+    within(now(&world, "acid") / now(&world, "water"), 0.0, 1.0 / 32.0);
 }
 
 #[test]

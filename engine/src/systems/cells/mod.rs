@@ -13,6 +13,7 @@ use siltwater_kernels::cell::AREA;
 use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::liquid::is_in_solution;
 use siltwater_kernels::solvers::moves::MoveWindow;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
@@ -103,6 +104,7 @@ impl CellSolver {
         grid.settle(laws.settings, |area, pressure, settled| drifts(&laws, is_strict, area, pressure, settled));
         if passes.count.is_multiple_of(SURVEY_INTERVAL) {
             self.sleep_early(grid, &laws, workers.isa);
+            grid.keep_mixing(|liquid| is_in_solution(laws, liquid));
         }
         moves
     }

@@ -6,6 +6,7 @@ use super::paths::{Paths, part_in};
 use super::properties::{Blended, Property, or_beside, properties_of};
 use super::scratch::Window;
 use super::separation::Separation;
+use super::solution::unfelt_density;
 use super::{gather, outflow};
 use crate::Laws;
 use crate::cell::material::MaterialSet;
@@ -50,6 +51,7 @@ pub(super) fn gather<L: Simd>(
     let wider = blocks.grown();
     for (nth, (id, part)) in liquids.iter().zip(parts).enumerate() {
         let pure = properties_of(laws, id);
+        let is_soluble = laws.materials[usize::from(id)].soluble;
         walk!(for spot in wider => {
             let at = spot.at();
             let source = hood.source(spot);
@@ -61,6 +63,10 @@ pub(super) fn gather<L: Simd>(
             for (plane, value) in blended.iter_mut().zip(pure) {
                 let sum = if nth == 0 { share * value } else { plane.get::<L>(at) + share * value };
                 plane.set(at, sum);
+            }
+            if is_soluble {
+                let density = &mut blended[Property::Density as usize];
+                density.set(at, density.get::<L>(at) - unfelt_density::<L>(laws, id, share));
             }
         });
     }

@@ -25,6 +25,7 @@ mod rapids;
 mod scratch;
 mod separation;
 mod shape;
+mod solution;
 mod timestep;
 mod transport;
 mod velocity;
@@ -47,6 +48,7 @@ use properties::{Blended, Properties};
 pub use rapids::Rapids;
 use scratch::{Planes, Window};
 use separation::Separation;
+pub use solution::is_in_solution;
 use timestep::Timestep;
 
 /// One worker's memory for liquid steps.

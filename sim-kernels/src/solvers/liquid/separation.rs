@@ -1,4 +1,5 @@
-//! Mixed liquids part by density: at each face, equal volumes trade places, the denser downhill.
+//! Mixed liquids part by density: at each face, equal volumes trade places, the denser downhill. Those of a
+//! [solution](super::solution) part only from the others.
 //!
 //! Each liquid trades with all lighter ones at once, through running sums, so the cost is linear in their number.
 //! A liquid that is absent adds zero to every sum, so two chunks that know of different liquids still agree.
@@ -6,6 +7,7 @@
 use bytemuck::Zeroable;
 
 use super::scratch::Window;
+use super::solution::{DIFFUSIVITY, Solution, is_in_solution};
 use crate::Laws;
 use crate::cell::{Part, quantise};
 use crate::simd::{BLOCK, Mask, Real, Simd};
@@ -14,8 +16,9 @@ use crate::stencil::window::{At, Plane};
 
 /// The share of two misplaced liquids that trades places in a step.
 const SEPARATION: f32 = 0.1;
-/// The most in a pass. Above 0.25 four faces could overdraw a cell.
+/// The most in a pass, and the most with diffusion. Above a quarter, four faces could overdraw a cell.
 const MOST_SEPARATION: f32 = 0.24;
+const MOST_TRADED: f32 = 0.249;
 /// Liquids whose densities differ by less than this share part more slowly.
 const FULL_CONTRAST: f32 = 0.1;
 
@@ -28,8 +31,9 @@ struct Rank {
     /// How many have less drive by the full contrast, and how many have less at all.
     far: usize,
     weaker: usize,
-    /// The fills of all before it across a face, and the same weighted by their drives.
-    sums: [[f32; BLOCK]; 2],
+    is_in_solution: bool,
+    /// The fills of all before it across a face, and the same weighted by their drives. Then both without the solution.
+    sums: [[[f32; BLOCK]; 2]; 2],
     /// What would cross the face.
     offer: [f32; BLOCK],
 }
@@ -39,6 +43,8 @@ struct Rank {
 pub(super) struct Separation {
     /// For the way down, and the way up.
     queues: [Vec<Rank>; 2],
+    /// The parts that are in solution.
+    members: Vec<usize>,
     /// Each liquid's fill afterwards.
     pub(super) parted: Vec<Plane>,
 }
@@ -74,17 +80,28 @@ impl Separation {
                 }
             }
         });
+        if self.members.len() > 1 {
+            let rate = (DIFFUSIVITY * p.timestep.pass).min(MOST_TRADED - rate);
+            Solution { members: &self.members, gathered, rate }.diffuse::<L>(&mut self.parted, blocks);
+        }
     }
 
     fn rank(&mut self, laws: Laws, parts: &[Part]) {
         if self.parted.len() < parts.len() {
             self.parted.resize(parts.len(), Plane::zeroed());
         }
+        self.members.clear();
+        self.members.extend((0..parts.len()).filter(|&part| is_in_solution(laws, parts[part].material)));
         for (queue, rises) in self.queues.iter_mut().zip([false, true]) {
             let densities = parts.iter().map(|part| laws.materials[usize::from(part.material)].density);
             let drives = densities.map(|density| if rises { 1.0 / density } else { density });
             queue.clear();
-            queue.extend(drives.enumerate().map(|(part, drive)| Rank { part, drive, ..Rank::zeroed() }));
+            queue.extend(drives.enumerate().map(|(part, drive)| Rank {
+                part,
+                drive,
+                is_in_solution: self.members.contains(&part),
+                ..Rank::zeroed()
+            }));
             queue.sort_unstable_by_key(|rank| (rank.drive.to_bits(), rank.part));
             for nth in 0..queue.len() {
                 let below = |share: f32| queue.partition_point(|rank| rank.drive < share * queue[nth].drive);
@@ -116,25 +133,27 @@ impl Separation {
 /// Works out how much of each liquid would cross the face one way, which `leaves` the cell or enters it. Returns the total.
 #[inline(always)]
 fn offer<L: Simd>(queue: &mut [Rank], gathered: &[Plane], face: Face<L>, leaves: Mask<L>) -> Real<L> {
-    let mut fills = Real::<L>::splat(0.0);
-    let mut drives = Real::<L>::splat(0.0);
+    let mut sums = [[Real::<L>::splat(0.0); 2]; 2];
     let mut total = Real::splat(0.0);
     for nth in 0..queue.len() {
-        fills.store(&mut queue[nth].sums[0]);
-        drives.store(&mut queue[nth].sums[1]);
-        let Rank { part, drive, far, weaker, .. } = queue[nth];
+        for (sum, stored) in sums.as_flattened().iter().zip(queue[nth].sums.as_flattened_mut()) {
+            sum.store(stored);
+        }
+        let Rank { part, drive, far, weaker, is_in_solution, .. } = queue[nth];
         let here = gathered[part].get::<L>(face.at);
         let there = gathered[part].get::<L>(face.other);
-        let far = &queue[far].sums;
-        let weaker = &queue[weaker].sums;
+        let far = &queue[far].sums[usize::from(is_in_solution)];
+        let weaker = &queue[weaker].sums[usize::from(is_in_solution)];
         let near = (Real::<L>::load(&weaker[0]) - Real::load(&far[0]))
             - (Real::<L>::load(&weaker[1]) - Real::load(&far[1])) * (1.0 / drive);
         let misplaced = Real::<L>::load(&far[0]) + near.max(0.0) * (1.0 / FULL_CONTRAST);
         let amount = quantise(leaves.select(here, there) * misplaced * face.rate);
         amount.store(&mut queue[nth].offer);
         let across = leaves.select(there, here);
-        fills = fills + across;
-        drives = drives + across * drive;
+        sums[0] = [sums[0][0] + across, sums[0][1] + across * drive];
+        if !is_in_solution {
+            sums[1] = [sums[1][0] + across, sums[1][1] + across * drive];
+        }
         total = total + amount;
     }
     total
