@@ -98,7 +98,7 @@ fn main() {
                     _ = std::hint::black_box(picture::draw_row(
                         isa,
                         &picture::Style::opaque(View::Material, &materials, 20.0),
-                        &sand,
+                        (&sand, &[]),
                         [0, y as i32],
                     ))
                 })

@@ -5,7 +5,7 @@ mod glow;
 use crate::cell::marks::set_bits;
 use crate::cell::material::Material;
 use crate::cell::motion::{Motion, state};
-use crate::cell::{Cells, Look, Nature, Place, SIDE, load_pair, stress};
+use crate::cell::{Cells, Look, Nature, Part, Place, SIDE, load_pair, stress};
 use crate::simd::{BLOCK, Isa, Kernel, Mask, Real, Simd};
 use crate::solvers::flight::Speck;
 pub use glow::heated;
@@ -80,6 +80,8 @@ impl<'a> Style<'a> {
 const SURFACE: [f32; 2] = [0.005, 46.0];
 /// The opacity of shallow liquid over a backdrop that has none. Depth adds the rest.
 const CLEAREST: f32 = 0.72;
+/// A soluble liquid counts so many times in the colour of a mixture, so that a weak solution shows.
+const TINT: f32 = 4.0;
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
 const HALF_SPEED: f32 = 0.15;
 /// Faster spray is no whiter.
@@ -89,10 +91,10 @@ const MOTION_COLORS: [[f32; 3]; 4] =
 
 /// Colours one row of a chunk as red, green, blue and alpha, by which the others are multiplied. `first` is the place of
 /// its first cell in the world.
-pub fn draw_row(isa: Isa, style: &Style, cells: &Cells, first: Place) -> [[u8; 4]; SIDE] {
+pub fn draw_row(isa: Isa, style: &Style, (cells, parts): (&Cells, &[Part]), first: Place) -> [[u8; 4]; SIDE] {
     let &Style { view, materials, .. } = style;
     let y = first[1] as usize % SIDE;
-    let mut pixels = isa.run(Row { view, materials, style, cells, first, y });
+    let mut pixels = isa.run(Row { view, materials, style, cells, parts, first, y });
     if view == View::Heat || (view == View::Material && cells.fields.iter().next().is_some()) {
         glow::draw_row(style, cells, y, &mut pixels);
     }
@@ -134,6 +136,7 @@ struct Row<'a> {
     materials: &'a [Material],
     style: &'a Style<'a>,
     cells: &'a Cells,
+    parts: &'a [Part],
     first: Place,
     y: usize,
 }
@@ -185,7 +188,7 @@ impl Row<'_> {
     fn color<L: Simd>(&self, index: usize) -> [Real<L>; 3] {
         let cells = self.cells;
         let phase = cells.phases::<L>(index);
-        let own = self.own_color::<L>(index);
+        let own = self.mixed_color::<L>(index, self.own_color(index));
         let speed = load_pair::<L>(&cells.velocity, index).length();
         let shown = match self.view {
             View::Material | View::Heat => {
@@ -213,6 +216,25 @@ impl Row<'_> {
         };
         let fixed = phase.is_fixed();
         [fixed.select(own[0], shown[0]), fixed.select(own[1], shown[1]), fixed.select(own[2], shown[2])]
+    }
+
+    /// The colour of the cells that hold several liquids, and `own` in the others.
+    #[inline(always)]
+    fn mixed_color<L: Simd>(&self, index: usize, own: [Real<L>; 3]) -> [Real<L>; 3] {
+        if self.parts.is_empty() {
+            return own;
+        }
+        let (mut shift, mut total) = ([Real::<L>::splat(0.0); 3], Real::<L>::splat(0.0));
+        for part in self.parts {
+            let Material { color, soluble, .. } = self.materials[usize::from(part.material)];
+            let weight = Real::<L>::load(&part.fill[index..]) * if soluble { TINT } else { 1.0 };
+            for channel in 0..3 {
+                shift[channel] = shift[channel] + (f32::from(color[channel]) - own[channel]) * weight;
+            }
+            total = total + weight;
+        }
+        let share = Real::splat(1.0).over(total).keep(self.cells.phases::<L>(index).flows());
+        [own[0] + shift[0] * share, own[1] + shift[1] * share, own[2] + shift[2] * share]
     }
 
     #[inline(always)]

@@ -74,9 +74,9 @@ impl World {
                 canvas.fill(area, style.backdrop);
                 continue;
             };
-            let (cells, _) = unpacker.planes(chunk);
+            let planes = unpacker.planes(chunk);
             for y in area.rows() {
-                let pixels = draw_row(self.context.workers.isa, style, cells, grid.on_map([grid.area_of(id).x, y]));
+                let pixels = draw_row(self.context.workers.isa, style, planes, grid.on_map([grid.area_of(id).x, y]));
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }
