@@ -1,6 +1,5 @@
 //! Areas of any outline, as runs of cells.
 
-use super::order::sort_by_number;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,6 +7,7 @@ use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
 use super::error::{COORDINATES, Error, Result, check_range};
+use super::order::sort_by_number;
 use super::shape::{Rect, Shape, floored, overlap};
 
 /// The cells of the largest world. A region keeps no others.

@@ -8,7 +8,7 @@ use siltwater_kernels::cell::Nature;
 use crate::base::event::{Contact, Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
-use crate::base::shape::{Rect, cell_at};
+use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
 use crate::systems::bodies::RigidBody;
 
@@ -99,8 +99,7 @@ impl State {
                 }
                 let velocity = Vec2::from(grain.velocity) - body.pose.velocity_at(arm);
                 let closing = (-velocity.dot(normal)).min(-Vec2::from(grain.velocity).dot(normal));
-                let distance =
-                    (Vec2::from(place.map(|along| along as f32 + 0.5)) + Vec2::from(grain.com) - point).dot(normal);
+                let distance = (centre_of(place) + Vec2::from(grain.com) - point).dot(normal);
                 if closing > LEAST_SPEED && distance < closing * INTERVAL as f32 {
                     self.add_grain(showers, (body.id, grain.material), grain.fill, [point, velocity]);
                 }

@@ -48,14 +48,16 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     let corners = |sign: f32| shapes.iter().map(move |shape| Vec2::from(shape.centre) + shape.extent() * sign);
     let corner = corners(-1.0).fold(Vec2::MAX, Vec2::min);
     let far = corners(1.0).fold(Vec2::MIN, Vec2::max);
-    let mask = match shapes[..] {
+    let (mask, spare) = match shapes[..] {
         // Its pixels lie evenly about its centre, whatever its radius, so that it counts as a disc.
-        [shape] if shape.is_circle() => Mask::circle(shape.half[0])?,
-        _ => union(&shapes, corner, (far - corner).round().as_uvec2())?,
+        [shape] if shape.is_circle() => {
+            let mask = Mask::circle(shape.half[0])?;
+            let spare = far - corner - UVec2::from(mask.size()).as_vec2();
+            (mask, spare)
+        }
+        _ => (union(&shapes, corner, (far - corner).round().as_uvec2())?, Vec2::ZERO),
     };
     values::check_inside(world, table, Shape::from(Rect::around((corner + far) / 2.0, (far - corner) / 2.0)))?;
-    let is_disc = matches!(shapes[..], [shape] if shape.is_circle());
-    let spare = if is_disc { far - corner - UVec2::from(mask.size()).as_vec2() } else { Vec2::ZERO };
     Ok((mask, corner + spare / 2.0))
 }
 

@@ -205,9 +205,7 @@ pub(super) fn search(
     }
     keep_what_can_act(solver_bodies, links, &mut found.contacts);
     sort_by_number(&mut found.grips, |grip| grip.slot as i64);
-    if !found.contacts.is_sorted_by_key(Contact::slots) {
-        sort_by_rank(&mut found.contacts, |contact| rank_of(contact.slots()));
-    }
+    sort_by_rank(&mut found.contacts, |contact| rank_of(contact.slots()));
     sort_by_rank(&mut found.encounters, |encounter| rank_of(encounter.slots));
     found.encounters.dedup_by_key(|encounter| encounter.slots);
     found

@@ -3,11 +3,11 @@
 //! A solver passes a load on by the mass of the lighter side, so a heavy block would sink into the cork under it. Only
 //! the body's answer to force changes, and not its weight, so that it rests with the same loads.
 
-use crate::base::order::sort_by_number;
 use glam::Vec2;
 
 use super::broad_phase::Found;
 use super::solver_body::{SolverBody, Twist};
+use crate::base::order::sort_by_number;
 
 /// A squeezed body is lighter than what squeezes it by this factor at most.
 const GREATEST_RATIO: f32 = 4.0;
