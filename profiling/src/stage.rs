@@ -67,6 +67,8 @@ stages! {
     Climate = "climate",
     /// Turning one material into another.
     Reactions = "reactions",
+    /// Liquid in pores.
+    Seepage = "seepage",
     /// Packing the chunks that no step needs.
     Pack = "pack",
     /// Matter that takes off, flies and lands.

@@ -49,6 +49,7 @@ impl Report {
         "ledger": ledger.collect::<Map<String, Value>>(),
         "top_speed": world.top_speed(),
         "awake_cells": world.stats().awake_cells,
+        "seeping_chunks": world.stats().seeping_chunks,
         "flying": world.loose_matter().filter(|matter| matter.body.is_none()).count(),
         "step_ms": {"mean": mean, "median": quantile(0.5), "p99": quantile(0.99)},
         "stage_ms": stages.collect::<Map<String, Value>>(),

@@ -1,9 +1,9 @@
 //! What a host asks new matter to carry.
 
-use siltwater_kernels::cell::{Carried, MOST_CARRIED};
+use siltwater_kernels::cell::{Carried, MOISTURE, MOST_CARRIED};
 use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
-use super::error::{Result, check_range};
+use super::error::{Error, Result, check_range};
 
 /// What a host asks new matter to carry.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +24,9 @@ impl Charge {
 
     pub(crate) fn check(self) -> Result<()> {
         check_range("temperature", self.temperature.as_slice(), TEMPERATURES)?;
+        if self.values[MOISTURE..].iter().any(|&value| value != 0.0) {
+            return Err(Error::new("new matter is dry"));
+        }
         check_range("value", &self.values, Self::VALUES)
     }
 }

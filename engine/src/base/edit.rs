@@ -143,6 +143,11 @@ impl Edit {
         Self::of_amount(EditKind::Heat, shape, degrees)
     }
 
+    /// Fills a share of all pores in an area with water, from 0 for dry to 1 for soaked, in place of what they held.
+    pub fn soak(shape: Shape, saturation: f32) -> Self {
+        Self::of_amount(EditKind::Soak, shape, saturation)
+    }
+
     /// Gives all matter and gas in an area a [value](Edit::with_value).
     pub fn mark(shape: Shape, value: f32) -> Self {
         Self::of_amount(EditKind::Mark, shape, value)

@@ -113,4 +113,6 @@ edit_kinds! {
     Release "release" EditParameters { takes_region: false, ..NONE };
     /// Holds for good.
     Pin "pin" EditParameters { takes_region: false, ..NONE };
+    /// Fills a share of the pores of one material, or of all, with water.
+    Soak "soak" EditParameters { filters: true, amount: Some(("saturation", [0.0, 1.0])), ..NONE };
 }

@@ -1,4 +1,4 @@
-//! Rectangles in the bitmaps of chunks.
+//! Rectangles and connected parts in the bitmaps of chunks.
 
 use std::ops::Range;
 
@@ -34,4 +34,33 @@ pub(crate) fn blocks_in(part: Rect) -> ChunkBlocks {
     let mut blocks = ChunkBlocks::NONE;
     blocks.0[part.y as usize % SIDE..][..part.height as usize].fill(blocks_of(part));
     blocks
+}
+
+/// Those of some cells that are joined to one of them, edge to edge.
+pub(crate) fn joined_to(cells: &Bitmap, index: usize) -> Bitmap {
+    // An addition carries a bit along its run of ones.
+    let spread = |seeds: u64, row: u64| (row.wrapping_add(seeds) ^ row) & row | seeds;
+    let runs =
+        |seeds: u64, row: u64| spread(seeds, row) | spread(seeds.reverse_bits(), row.reverse_bits()).reverse_bits();
+    let mut joined = [0; SIDE];
+    joined[index / SIDE] = runs(1 << (index % SIDE), cells[index / SIDE]);
+    let mut pending: u64 = 1 << (index / SIDE);
+    while pending != 0 {
+        let from = pending.trailing_zeros() as usize;
+        pending &= pending - 1;
+        for y in [from.wrapping_sub(1), from + 1].into_iter().filter(|&y| y < SIDE) {
+            let seeds = joined[from] & cells[y] & !joined[y];
+            if seeds != 0 {
+                joined[y] |= runs(seeds, cells[y]);
+                pending |= 1 << y;
+            }
+        }
+    }
+    joined
+}
+
+/// Some cells of a chunk along one of its sides.
+pub(crate) fn border_of(cells: &Bitmap, side: usize) -> u64 {
+    let edge = side % 2 * (SIDE - 1);
+    if side < 2 { (0..SIDE).fold(0, |border, y| border | (cells[y] >> edge & 1) << y) } else { cells[edge] }
 }

@@ -75,6 +75,8 @@ pub(crate) struct Activity {
     pub(crate) unmet: u16,
     /// How lively its heat, gas and reactions are: see [`super::thermal`].
     pub(crate) warmth: u8,
+    /// The quiet ticks left until liquid no longer seeps in it: see [`super::pores`].
+    pub(crate) seepage: u8,
 }
 
 impl Chunk {
@@ -120,6 +122,7 @@ impl Chunk {
         let blocks = self.front.marks.changed();
         let before = self.back.get_mut();
         self.front.cells.fields.gas_planes = before.cells.fields.gas_planes.take();
+        self.front.cells.fields.heads = std::mem::take(&mut before.cells.fields.heads);
         let has_same_planes = liquids(&self.front) == liquids(before)
             && self.front.cells.fields.carries() == before.cells.fields.carries();
         // The summary is made anew if either is marked.

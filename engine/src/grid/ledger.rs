@@ -1,7 +1,7 @@
 //! Counts what enters and leaves the world, in whole quanta.
 
-use siltwater_kernels::cell::QUANTUM;
 use siltwater_kernels::cell::material::{MAX_MATERIALS, MaterialSet};
+use siltwater_kernels::cell::{Carried, Moisture, QUANTUM};
 
 use crate::base::materials::MaterialId;
 use crate::base::receipt::Receipt;
@@ -40,6 +40,18 @@ impl Ledger {
 
     pub(crate) fn remove(&mut self, material: u8, amount: f32) {
         self.removed[usize::from(material)] += quanta(amount);
+    }
+
+    /// Removes matter with the liquid in its pores.
+    pub(crate) fn remove_whole(&mut self, material: u8, amount: f32, carried: &Carried) {
+        let moisture = Moisture::of(carried);
+        self.remove(material, amount);
+        self.remove(moisture.liquid, moisture.amount);
+    }
+
+    /// Takes back the removal of matter that has stayed in the world.
+    pub(crate) fn restore(&mut self, material: u8, amount: f32) {
+        self.removed[usize::from(material)] -= quanta(amount);
     }
 
     /// What has been added and removed since it was as `before`.

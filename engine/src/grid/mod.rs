@@ -31,6 +31,7 @@ mod patches;
 mod pause;
 mod pocket;
 mod pools;
+mod pores;
 mod read;
 #[cfg(feature = "snapshot")]
 mod scroll;
@@ -40,6 +41,7 @@ mod sleep;
 mod solutions;
 mod squares;
 mod stall;
+mod surface;
 mod thermal;
 mod unpack;
 mod version;
@@ -85,6 +87,7 @@ use sleep::Lists;
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use sleep::SLEEP_DELAY;
 pub(crate) use sleep::{REST_INTERVAL, UNREST};
+pub(crate) use surface::Surface;
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
 pub(crate) use thermal::{Agents, Outlook, Tick};

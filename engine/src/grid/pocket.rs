@@ -11,6 +11,7 @@ use crate::base::order::sort_by_number;
 use crate::base::shape::Rect;
 
 /// It is made anew in each pass in which anything around it runs.
+#[derive(Clone)]
 pub(crate) struct Pocket {
     /// The cells that it would fill under the sky.
     pub(crate) gas: f32,
@@ -55,6 +56,19 @@ impl Pockets {
         let by_chunk = if self.all.is_empty() { &[][..] } else { self.by_chunk.get_or_init(|| self.index()) };
         let parts = &by_chunk[by_chunk.partition_point(|part| part.0 < id)..];
         parts.iter().take_while(move |part| part.0 == id).map(|part| &*self.all[part.1])
+    }
+
+    /// The one that has a cell.
+    pub(crate) fn at(&self, cell: (ChunkId, usize)) -> Option<&Pocket> {
+        self.in_chunk(cell.0).find(|pocket| pocket.holds(cell))
+    }
+
+    /// Lets air out of the pocket that has a cell, or in, so that some more liquid there leaves its pressure as it is.
+    pub(crate) fn vent(&mut self, cell: (ChunkId, usize), liquid: f32, atmosphere: f32) {
+        let Some(found) = self.at(cell).map(std::ptr::from_ref) else { return };
+        for pocket in self.all.iter_mut().filter(|pocket| Arc::as_ptr(pocket) == found).map(Arc::make_mut) {
+            pocket.gas = (pocket.gas - liquid * (1.0 + pocket.lasting / atmosphere)).max(0.0);
+        }
     }
 
     fn index(&self) -> Arc<[(ChunkId, usize)]> {

@@ -11,6 +11,7 @@ use siltwater_kernels::cell::{BRIM, Nature, Place, SIDE};
 use siltwater_kernels::simd::Isa;
 
 use super::air_cache::NOTHING;
+use super::bitmap::border_of;
 use super::chunk::Chunk;
 use super::patches::{Labeller, Patch, Patches};
 use super::stall::LONG;
@@ -260,10 +261,4 @@ impl Grid {
         }
         (0..work.parts.len()).for_each(|nth| work.pools[nth] = work.pools[work.joined.first(nth)]);
     }
-}
-
-/// Some cells of a chunk along one of its sides.
-fn border_of(cells: &Bitmap, side: usize) -> u64 {
-    let edge = side % 2 * (SIDE - 1);
-    if side < 2 { (0..SIDE).fold(0, |border, y| border | (cells[y] >> edge & 1) << y) } else { cells[edge] }
 }

@@ -157,7 +157,7 @@ impl Grid {
         match self.chunk(id) {
             Some(ChunkRef::Packed(entry)) => entry.cells().cells.tally(add),
             Some(chunk) => (0..AREA)
-                .flat_map(|index| chunk.contents(index).chain(chunk.gases(index)))
+                .flat_map(|index| chunk.contents(index).chain(chunk.in_pores(index)).chain(chunk.gases(index)))
                 .for_each(|part| add(part.0, quanta(part.1))),
             None => return,
         }

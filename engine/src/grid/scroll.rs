@@ -73,9 +73,15 @@ impl Grid {
             }
         }
         let Self { lists, cuts, .. } = self;
-        for ids in
-            [&mut lists.awake, &mut lists.considered, &mut lists.running, &mut lists.fresh, &mut lists.warm, cuts]
-        {
+        for ids in [
+            &mut lists.awake,
+            &mut lists.considered,
+            &mut lists.running,
+            &mut lists.fresh,
+            &mut lists.warm,
+            &mut lists.seeping,
+            cuts,
+        ] {
             slide.apply_to(ids);
         }
         self.focused = Some(self.focused().unwrap_or_default().iter().filter_map(|&area| slide.area(area)).collect());
@@ -92,6 +98,9 @@ impl Grid {
         self.lists.fresh.extend(activity.fresh.then_some(id));
         self.lists.warm.extend((activity.warmth > 0).then_some(id));
         self.shelve(id, entry);
+        if self.chunk(id).is_some_and(|chunk| chunk.is_moist()) {
+            self.let_seep(id);
+        }
     }
 
     /// Ends the painting of a new chunk. Its terrain stands as it is, and if it has nothing else, it sleeps.

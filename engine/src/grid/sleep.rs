@@ -42,6 +42,8 @@ pub(super) struct Lists {
     pub(super) fresh: Vec<ChunkId>,
     /// Those with any warmth, in no order, and paused ones too.
     pub(super) warm: Vec<ChunkId>,
+    /// Those in which liquid may seep, in no order. Some may have ceased to, or come twice.
+    pub(super) seeping: Vec<ChunkId>,
 }
 
 impl Grid {
@@ -122,6 +124,9 @@ impl Grid {
                 self.wake(id);
                 self.activity_mut(id).stir(u64::MAX);
             }
+            if self.chunk(id).is_some_and(|chunk| chunk.is_moist()) {
+                self.let_seep(id);
+            }
         }
     }
 
@@ -156,6 +161,7 @@ impl Grid {
             running: listed(|of| of.running),
             fresh: listed(|of| of.fresh),
             warm: listed(|of| of.warmth > 0),
+            seeping: listed(|of| of.seepage > 0),
         };
         self.unlist_paused();
     }

@@ -5,7 +5,7 @@
 use parking_lot::Mutex;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{HEAT, Place};
-use siltwater_kernels::solvers::thermal::{Finding, Outcome, SLOW_TICK, TICK, TickRate, holds_any};
+use siltwater_kernels::solvers::thermal::{Finding, Outcome, SLOW_TICK, TICK, TickRate};
 
 use super::equilibrium::{Equilibrium, Lasts};
 use super::view::ChunkRef;
@@ -50,11 +50,8 @@ impl ChunkRef<'_> {
     }
 
     pub(crate) fn holds(self, agents: Agents) -> bool {
-        let holds_agent = || match self {
-            Self::Live(chunk) => holds_any(chunk.cells(), agents.solids),
-            Self::Packed(entry) => entry.cells().cells.palette().iter().any(|kind| agents.solids.contains(kind.1)),
-        };
-        self.summary().liquids.iter().any(|id| agents.all.contains(id)) || (agents.solids.count() > 0 && holds_agent())
+        self.summary().liquids.iter().any(|id| agents.all.contains(id))
+            || (agents.solids.count() > 0 && self.has_any(agents.solids))
     }
 }
 

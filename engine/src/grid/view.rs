@@ -3,7 +3,8 @@
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
-use siltwater_kernels::cell::{AREA, Carried, Cell, Field, HEAT, Nature, Phase};
+use siltwater_kernels::cell::{AREA, Carried, Cell, Field, HEAT, MOISTURE, Moisture, Nature, Phase};
+use siltwater_kernels::solvers::thermal::holds_any;
 
 use super::chunk::{Activity, Chunk};
 use super::shelf::Entry;
@@ -112,6 +113,14 @@ impl<'a> ChunkRef<'a> {
         materials
     }
 
+    /// Whether any cell is of one of some materials that are no liquids.
+    pub(crate) fn has_any(self, solids: MaterialSet) -> bool {
+        match self {
+            Self::Live(chunk) => holds_any(chunk.cells(), solids),
+            Self::Packed(entry) => entry.cells().cells.palette().iter().any(|kind| solids.contains(kind.1)),
+        }
+    }
+
     /// Whether each cell is known to follow from its material.
     pub(crate) fn is_plain_ground(self) -> bool {
         let Self::Packed(entry) = self else { return false };
@@ -138,7 +147,21 @@ impl<'a> ChunkRef<'a> {
         }
     }
 
-    /// Whether it has a plane of heat or of the host's value.
+    /// Whether it has a plane of moisture.
+    pub(crate) fn is_moist(self) -> bool {
+        match self {
+            Self::Live(chunk) => chunk.cells().fields.carried[MOISTURE].is_some(),
+            Self::Packed(entry) => entry.cells().cells.fields().iter().any(|field| field.0 == Field::CARRIED[MOISTURE]),
+        }
+    }
+
+    /// The liquid in a cell's pores, with its amount.
+    pub(crate) fn in_pores(self, index: usize) -> Option<(u8, f32)> {
+        let Moisture { liquid, amount } = Moisture::of(&self.carried(index));
+        (amount > 0.0).then_some((liquid, amount))
+    }
+
+    /// Whether it has a plane of anything that matter carries.
     pub(super) fn carries(self) -> bool {
         match self {
             Self::Live(chunk) => chunk.cells().fields.carries().contains(&true),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::marks::ChunkBlocks;
 use siltwater_kernels::cell::motion::FRESH;
-use siltwater_kernels::cell::{Cell, Cells, Cover, HEAT, Nature, Phase, Place, SIDE, Vessels, blend};
+use siltwater_kernels::cell::{
+    Carried, Cell, Cells, Cover, HEAT, Moisture, Nature, Phase, Place, SIDE, Vessels, blend,
+};
 
 use super::buffer::{Buffer, larger};
 use super::chunk::Chunk;
@@ -63,14 +65,17 @@ impl Grid {
         })
     }
 
-    /// Replaces whatever is in a cell.
+    /// Replaces whatever is in a cell. Liquid in the pores of the new matter must have been there before.
     pub(crate) fn replace(&mut self, place: [i32; 2], cell: &Cell) {
         let (id, index) = self.locate(place);
         let is_air = self.chunk(id).is_none_or(|chunk| chunk.fill(index) == 0.0);
         if !is_air {
             self.allocate(id);
             let chunk = ChunkRef::Live(self.chunks[id].as_deref().expect("it is live"));
-            chunk.contents(index).for_each(|(material, fill)| self.ledger.remove(material, fill));
+            let all = chunk.contents(index).chain(chunk.in_pores(index));
+            all.for_each(|(material, fill)| self.ledger.remove(material, fill));
+            let kept = Moisture::of(&cell.carried);
+            self.ledger.restore(kept.liquid, kept.amount);
             self.lift(place);
         }
         self.erase_gas(place);
@@ -184,6 +189,13 @@ impl Grid {
         } else {
             self.lift(place);
         }
+    }
+
+    /// Takes some of one material out of a cell and out of the world. The liquid in a solid's pores goes with the last of it.
+    pub(crate) fn remove(&mut self, place: [i32; 2], material: u8, amount: f32) {
+        let is_last = amount >= self.matter_at(place).1;
+        self.ledger.remove_whole(material, amount, &if is_last { self.carried(place) } else { Carried::default() });
+        self.take(place, material, amount);
     }
 
     /// Changes a cell's motion or pressure. Its matter must stay as it is.

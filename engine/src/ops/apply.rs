@@ -31,6 +31,7 @@ impl State {
             EditKind::Scoop => self.scoop(target, material),
             EditKind::Heat => self.change_carried(target, HEAT, |heat| heat + amount),
             EditKind::Mark => self.change_carried(target, VALUE, |_| amount),
+            EditKind::Soak => self.soak(target, material, amount),
             EditKind::Erase => self.erase(target),
             EditKind::Hold | EditKind::Pin => self.hold(Hold { shape, is_pin: kind == EditKind::Pin }),
             EditKind::Release => self.release(shape),

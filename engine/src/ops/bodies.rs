@@ -72,8 +72,8 @@ impl State {
         memory::check("this cut", body.form.mask.cell_count() * CELL_BYTES)?;
         let parts = body.form.mask.parts_without(body.form.mask.solid().filter(|&at| !kept(at)));
         self.bodies.check_count(parts.len().saturating_sub(1))?;
-        for pixel in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.form.pixel(at)) {
-            self.grid.ledger.remove(pixel.material, pixel.fill);
+        for chip in body.form.mask.solid().filter(|&at| !kept(at)).filter_map(|at| body.chip(rotation, at)) {
+            self.grid.ledger.remove_whole(chip.pixel.material, chip.pixel.fill, &chip.carried);
         }
         self.passes.interrupt();
         Ok(self.split_body(id, parts))
@@ -82,7 +82,8 @@ impl State {
     /// Removes a body with its joints and its matter, and says whether it was there.
     pub(crate) fn remove_body(&mut self, id: BodyId) -> bool {
         let Some(body) = self.bodies.remove(id) else { return false };
-        body.form.pixels.iter().for_each(|pixel| self.grid.ledger.remove(pixel.material, pixel.fill));
+        body.chips()
+            .for_each(|chip| self.grid.ledger.remove_whole(chip.pixel.material, chip.pixel.fill, &chip.carried));
         true
     }
 }

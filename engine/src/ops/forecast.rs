@@ -148,13 +148,13 @@ impl State {
                     forecast.throw(id);
                 }
                 EditKind::Scoop if is_loose => forecast.stir(id),
-                EditKind::Heat | EditKind::Mark if is_loose => forecast.charge(id),
-                EditKind::Heat | EditKind::Mark if chunk.is_some() => {
+                EditKind::Heat | EditKind::Mark | EditKind::Soak if is_loose => forecast.charge(id),
+                EditKind::Heat | EditKind::Mark | EditKind::Soak if chunk.is_some() => {
                     let is_even = chunk.is_some_and(|chunk| chunk.walls() as usize == AREA && chunk.is_plain_ground());
                     forecast.rewrite_ground(is_even && covers(edit.shape, self.grid.area_of(id)));
                 }
                 EditKind::Force | EditKind::Impulse | EditKind::Scoop | EditKind::Heat | EditKind::Mark => {}
-                EditKind::Hold | EditKind::Release | EditKind::Pin => {}
+                EditKind::Soak | EditKind::Hold | EditKind::Release | EditKind::Pin => {}
             }
         }
     }

@@ -1,16 +1,17 @@
 //! Matter that is in the world, but not in its cells.
 
-use siltwater_kernels::cell::VALUE;
 use siltwater_kernels::cell::material::MAX_MATERIALS;
+use siltwater_kernels::cell::{Moisture, PORE_VALUE, VALUE};
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Shape, cell_at, centre_of};
 use crate::grid::quanta;
 use crate::state::State;
-use crate::systems::bodies::Chip;
+use crate::systems::bodies::{Chip, Pixel};
 
-/// A speck in flight, or a pixel of a body that is made of matter.
+/// A speck in flight or in suspension, a pixel of a body that is made of matter, or the liquid in the pores of either.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LooseMatter {
@@ -31,34 +32,38 @@ pub struct LooseMatter {
 }
 
 impl State {
-    fn loose_in_flight(&self) -> impl Iterator<Item = LooseMatter> {
-        self.specks.iter().map(|speck| LooseMatter {
-            position: speck.position.into(),
-            velocity: speck.velocity.into(),
-            material: MaterialId(speck.material),
-            fill: speck.fill,
-            temperature: self.temperature_of(speck.material, speck.carried),
-            value: speck.carried[VALUE],
-            body: None,
-        })
+    /// Some matter, and then the liquid in its pores.
+    fn loose(&self, speck: Speck, body: Option<BodyId>) -> impl Iterator<Item = LooseMatter> + use<> {
+        let Speck { position, velocity, fill, material, carried, .. } = speck;
+        let matter = LooseMatter {
+            position: position.into(),
+            velocity: velocity.into(),
+            material: MaterialId(material),
+            fill,
+            temperature: self.temperature_of(material, carried),
+            value: carried[VALUE],
+            body,
+        };
+        let Moisture { liquid, amount } = Moisture::of(&carried);
+        let moisture = LooseMatter { material: MaterialId(liquid), fill: amount, value: carried[PORE_VALUE], ..matter };
+        [matter, moisture].into_iter().take(if amount > 0.0 { 2 } else { 1 })
     }
 
-    fn loose_in_body(&self, body: BodyId, Chip { pixel, carried, position, velocity }: Chip) -> LooseMatter {
-        let position = self.grid.inside(position).into();
-        let material = MaterialId(pixel.material);
-        LooseMatter {
-            position,
-            velocity: velocity.into(),
-            material,
-            fill: pixel.fill,
-            temperature: self.temperature_of(pixel.material, carried),
-            value: carried[VALUE],
-            body: Some(body),
-        }
+    fn loose_in_flight(&self) -> impl Iterator<Item = LooseMatter> {
+        self.specks.iter().flat_map(|speck| self.loose(speck, None))
+    }
+
+    fn loose_in_body(&self, body: BodyId, chip: Chip) -> impl Iterator<Item = LooseMatter> + use<> {
+        let Chip { pixel: Pixel { material, fill, .. }, carried, position, velocity } = chip;
+        self.loose(
+            Speck { position: self.grid.inside(position), velocity, fill, material, shade: 0, carried },
+            Some(body),
+        )
     }
 
     pub(crate) fn loose_matter(&self) -> impl Iterator<Item = LooseMatter> {
-        let in_bodies = self.bodies.iter().flat_map(|body| body.chips().map(|chip| self.loose_in_body(body.id, chip)));
+        let in_bodies =
+            self.bodies.iter().flat_map(|body| body.chips().flat_map(|chip| self.loose_in_body(body.id, chip)));
         self.loose_in_flight().chain(in_bodies)
     }
 
@@ -68,7 +73,7 @@ impl State {
         let in_bodies = self
             .bodies
             .near(area)
-            .flat_map(move |body| body.chips_near(area).map(|chip| self.loose_in_body(body.id, chip)));
+            .flat_map(move |body| body.chips_near(area).flat_map(|chip| self.loose_in_body(body.id, chip)));
         self.loose_in_flight()
             .chain(in_bodies)
             .filter(move |matter| shape.contains(centre_of(cell_at(matter.position.into()))))

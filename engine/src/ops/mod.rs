@@ -18,6 +18,7 @@ pub(crate) mod forecast;
 pub(crate) mod fracture;
 pub(crate) mod harm;
 pub(crate) mod loose;
+pub(crate) mod moisture;
 pub(crate) mod paint;
 pub(crate) mod push;
 pub(crate) mod query;
@@ -25,5 +26,6 @@ pub(crate) mod reactions;
 pub(crate) mod rules;
 #[cfg(feature = "snapshot")]
 pub(crate) mod scroll;
+pub(crate) mod seepage;
 pub(crate) mod sounds;
 pub(crate) mod splash;

@@ -14,6 +14,7 @@ use crate::base::memory;
 use crate::base::receipt::Receipt;
 use crate::base::workers::{Pool, Workers};
 use crate::ops::rules::HostRules;
+use crate::ops::seepage::Seepage;
 use crate::systems::bodies::{ActiveSet, Stamps};
 use crate::systems::bulk::Mass;
 use crate::systems::cells::{CellSolver, WORKER_BYTES};
@@ -50,6 +51,7 @@ pub(crate) struct StepContext {
     pub(crate) active_set: ActiveSet,
     pub(crate) sorting: Sorting,
     pub(crate) flight: FlightScratch,
+    pub(crate) seepage: Seepage,
 }
 
 impl StepContext {
@@ -70,6 +72,7 @@ impl StepContext {
             active_set: ActiveSet::default(),
             sorting: Sorting::default(),
             flight: FlightScratch::default(),
+            seepage: Seepage::default(),
         }
     }
 }
@@ -149,6 +152,8 @@ pub struct StepStats {
     pub awake_cells: usize,
     /// The chunks in which nothing happens but slow conduction. They do not count as awake, and take one step in 64.
     pub cooling_chunks: usize,
+    /// The chunks in whose pores liquid moves. They do not count as awake either, and take one step in 16 or so.
+    pub seeping_chunks: usize,
     /// The steps that a pass covers now: one while a flood is fast, and else two.
     pub stride: u32,
     /// The particles that tried to leave their cells, if the step has finished a pass.

@@ -144,14 +144,12 @@ impl World {
         CellInfo::of(&self.state.grid.cell(place.into()), &self.state)
     }
 
-    /// Each material in a cell, with its fill, and then its gases. Air and the boundary wall are left out.
+    /// Each material in a cell, with its fill, then the liquid in its pores, and then its gases. Air and the boundary wall are left out.
     pub fn contents(&self, place: impl Into<[i32; 2]>) -> impl Iterator<Item = (MaterialId, f32)> {
-        let contents = self
-            .state
-            .grid
-            .find(place.into())
-            .into_iter()
-            .flat_map(|(chunk, index)| chunk.contents(index).chain(chunk.gases(index)));
+        let contents =
+            self.state.grid.find(place.into()).into_iter().flat_map(|(chunk, index)| {
+                chunk.contents(index).chain(chunk.in_pores(index)).chain(chunk.gases(index))
+            });
         contents.map(|(material, fill)| (MaterialId(material), fill))
     }
 

@@ -120,9 +120,9 @@ impl State {
         self.finish_pass(context)
     }
 
-    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions and flight. Returns the moves.
+    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions, seepage and flight. Returns the moves.
     fn finish_pass(&mut self, context: &mut StepContext) -> usize {
-        let StepContext { workers, cells, flight, heard, .. } = context;
+        let StepContext { workers, cells, flight, seepage, heard, .. } = context;
         let mut rules = None;
         if self.passes.time.is_multiple_of(thermal::TICK) {
             rules = workers.timed(Stage::Plan, || self.plan_tick(&mut cells.schedule.ticks));
@@ -130,6 +130,7 @@ impl State {
         let moves = self.with_pass(rules.as_deref(), |grid, pass| cells.finish(grid, pass, workers));
         let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
         self.step_reactions(cells, workers);
+        self.seep(seepage, workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
         let mut landings = heard.has(EventKind::Landed).then(Vec::new);
         self.step_flight(flight, landings.as_mut(), workers);

@@ -65,6 +65,7 @@ impl World {
             stats.awake_cells += (area.width * area.height) as usize;
         }
         state.move_focus();
+        stats.seeping_chunks = state.grid.seeping().count();
         stats.cooling_chunks = state.grid.warm_chunks(thermal::TickRate::Slow).count();
         stats.stages = context.workers.timers.take();
         stats.elapsed = start.elapsed();

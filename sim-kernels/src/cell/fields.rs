@@ -8,15 +8,21 @@ use super::AREA;
 use super::planar::Floats;
 use crate::base::pages::Paged;
 
-/// The channels that travel with matter: through the grid, in gas, in flight and in bodies. Where matter mixes, each is
-/// the mean by volume, and air has zeros. Snapshots go by the place in this list, so new ones go at the end.
-pub const CHANNELS: [&str; 2] = ["heat", "value"];
+/// The channels that travel with matter: through the grid, in gas, in flight and in bodies. Air has zeros. Snapshots go by
+/// the place in this list, so new ones go at the end.
+pub const CHANNELS: [&str; 4] = ["heat", "value", "moisture", "pore value"];
+/// The channels that are the mean by volume where matter mixes. Only solids have the others.
+pub const MIXING: [usize; 2] = [HEAT, VALUE];
 /// A number for each of the [`CHANNELS`].
 pub type Carried = [f32; CHANNELS.len()];
 /// Degrees over the ambient, and any latent heat that has been taken in.
 pub const HEAT: usize = 0;
 /// The host's own value.
 pub const VALUE: usize = 1;
+/// The liquid in a solid's pores: see [`Moisture`](super::Moisture).
+pub const MOISTURE: usize = 2;
+/// The host's value of that liquid. Its heat is that of the solid.
+pub const PORE_VALUE: usize = 3;
 /// No channel holds more.
 pub const MOST_CARRIED: f32 = 1e9;
 
@@ -28,8 +34,11 @@ pub fn only_heat(heat: f32) -> Carried {
 
 /// What `own` carries once `other` has been added, to make up `share` of the whole.
 #[inline(always)]
-pub fn blend(own: Carried, other: Carried, share: f32) -> Carried {
-    if share >= 1.0 { other } else { from_fn(|nth| own[nth] + (other[nth] - own[nth]) * share) }
+pub fn blend(mut own: Carried, other: Carried, share: f32) -> Carried {
+    for nth in MIXING {
+        own[nth] = if share >= 1.0 { other[nth] } else { own[nth] + (other[nth] - own[nth]) * share };
+    }
+    own
 }
 
 /// Names such a plane. Snapshots hold these numbers.
@@ -39,6 +48,8 @@ pub struct Field(pub u8);
 impl Field {
     /// What the cell's matter carries.
     pub const CARRIED: [Self; CHANNELS.len()] = Self::channels_from(0);
+    /// The pressure head in pores, in cells of their liquid, and its change in the last sweep.
+    pub const HEADS: [Self; 2] = [Self(24), Self(25)];
     /// What its gases carry.
     pub const IN_GAS: [Self; CHANNELS.len()] = Self::channels_from(32);
     /// The motion of the air near gas, in cells a tick.
@@ -150,7 +161,9 @@ fn is_blank(plane: &Floats) -> bool {
 pub struct Fields {
     /// See [`Carried`].
     pub carried: [Option<Paged<Floats>>; CHANNELS.len()],
-    /// Only the front of a chunk's two buffers has it.
+    /// See [`Field::HEADS`]. Only the front of a chunk's two buffers has these, and the next.
+    pub heads: [Option<Paged<Floats>>; 2],
+    /// Its gases, if it has any.
     pub gas_planes: Option<Box<GasPlanes>>,
 }
 
@@ -181,17 +194,24 @@ impl Fields {
         self.carried.iter_mut().for_each(|plane| _ = plane.take_if(|plane| is_blank(plane)));
     }
 
+    /// Frees the heads' change, and the heads too if they are all zeros.
+    pub fn shed_heads(&mut self) {
+        self.heads = [self.heads[0].take().filter(|plane| !is_blank(plane)), None];
+    }
+
     /// All, by rising field.
     pub fn iter(&self) -> impl Iterator<Item = (Field, &Floats)> {
-        let carried = Field::CARRIED.into_iter().zip(&self.carried);
+        let carried = Field::CARRIED.into_iter().zip(&self.carried).chain(Field::HEADS.into_iter().zip(&self.heads));
         let carried = carried.filter_map(|(field, plane)| Some((field, plane.as_deref()?)));
         carried.chain(self.gas_planes().0.iter().map(|(field, plane)| (*field, &**plane)))
     }
 
     /// One of them, made if it is missing.
     pub fn plane(&mut self, field: Field) -> &mut Floats {
-        match self.carried.get_mut(usize::from(field.0)) {
-            Some(plane) => plane.get_or_insert_default(),
+        let all =
+            Field::CARRIED.into_iter().zip(&mut self.carried).chain(Field::HEADS.into_iter().zip(&mut self.heads));
+        match { all }.find(|own| own.0 == field) {
+            Some((_, plane)) => plane.get_or_insert_default(),
             None => self.gas_planes.get_or_insert_default().plane(field),
         }
     }
@@ -201,6 +221,7 @@ impl Clone for Fields {
     fn clone(&self) -> Self {
         Self {
             carried: self.carried.clone(),
+            heads: self.heads.clone(),
             gas_planes: self.gas_planes.as_ref().map(|gas_planes| Box::new(GasPlanes(gas_planes.0.clone()))),
         }
     }

@@ -1,6 +1,7 @@
 //! What matter is made of. The figures are those of aortez/dirtsim.
 
 use super::material_id::MaterialId;
+use super::moisture::{DAMP, SOAKED};
 use super::phase::Phase;
 use crate::base::settings::Settings;
 use crate::base::tunable::Tunable;
@@ -18,7 +19,7 @@ const FLUTTER: f32 = 0.06;
 const HEAVY_SHARE: f32 = 0.04;
 
 crate::tunable! {
-    /// The properties of a material. The default is sand.
+    /// The properties of a material. The default is sand without its pores.
     pub struct Material {
         /// How it moves.
         pub phase: Phase = Phase::Grain;
@@ -73,6 +74,49 @@ crate::tunable! {
         lifetime: f32 = 0.0, [0, 1000000];
         /// Whether a liquid mixes with water, and with all others that do. Else it parts from them by its density.
         soluble: bool = false, [0, 1];
+        /// The share of a solid's cell that liquid can fill.
+        porosity: f32 = 0.0, [0, 1];
+        /// The flux of water through those pores under a unit gradient, in cells a step.
+        permeability: f32 = 0.002, [0, 0.01];
+        /// The share of the pores that stays wet when they drain.
+        retention: f32 = 0.2, [0, 0.9];
+        /// The static friction of damp grains, if it is more than that of dry ones.
+        damp_friction: f32 = 0.0, [0, 100];
+        /// The friction of soaked grains, if it is less than that of dry ones.
+        soaked_friction: f32 = 10.0, [0, 10];
+    }
+}
+
+/// The viscosity of water, which permeabilities are for.
+const WATER_VISCOSITY: f32 = 0.01;
+/// A thicker liquid enters no pores. It would only keep them busy.
+const THICKEST_SOAKING: f32 = 0.06;
+
+impl Material {
+    /// The room for liquid in a whole cell of it.
+    #[doc(hidden)]
+    pub fn pores(&self) -> f32 {
+        if self.phase.is_solid() { self.porosity } else { 0.0 }
+    }
+
+    /// The static friction of its grains with a share of their pores filled.
+    #[doc(hidden)]
+    pub fn friction_at_rest(&self, saturation: f32) -> f32 {
+        if saturation > SOAKED {
+            self.static_friction.min(self.soaked_friction)
+        } else if saturation > DAMP {
+            self.static_friction.max(self.damp_friction)
+        } else {
+            self.static_friction
+        }
+    }
+
+    /// How fast it seeps, relative to water. What is molten does not.
+    #[doc(hidden)]
+    pub fn fluidity(&self) -> f32 {
+        let is_molten = self.cooled.is_some_and(|change| change.at > 100.0);
+        let soaks = self.phase == Phase::Liquid && self.viscosity <= THICKEST_SOAKING && !is_molten;
+        if soaks { WATER_VISCOSITY / self.viscosity.max(WATER_VISCOSITY) } else { 0.0 }
     }
 }
 
@@ -115,6 +159,13 @@ pub fn built_in() -> [(&'static str, Material); 11] {
             "water" => 0.003,
             _ => material.diffusivity,
         };
+        let Material { porosity, permeability, retention, damp_friction, soaked_friction, .. } = material;
+        [*porosity, *permeability, *retention, *damp_friction, *soaked_friction] = match *name {
+            "dirt" => [0.4, 0.0005, 0.4, 12.0, 0.35],
+            "leaf" => [0.3, 0.001, 0.3, 0.0, 10.0],
+            "sand" => [0.35, 0.002, 0.2, 16.0, 10.0],
+            _ => continue,
+        };
     }
     table
 }
@@ -131,6 +182,11 @@ pub struct Tables {
     pub(crate) diffusion: [f32; 256],
     /// The root of the adhesion.
     pub(crate) grip: [f32; 256],
+    /// These two are zero without pores.
+    pub(crate) pores: [f32; 256],
+    pub(crate) permeability: [f32; 256],
+    pub(crate) retention: [f32; 256],
+    pub(crate) fluidity: [f32; 256],
 }
 
 impl Tables {
@@ -145,6 +201,10 @@ impl Tables {
             cohesion: table(|material| material.cohesion),
             diffusion: table(|material| if material.phase.is_particle() { material.pressure_diffusion } else { 0.0 }),
             grip: table(|material| material.adhesion.sqrt()),
+            pores: table(Material::pores),
+            permeability: table(|material| if material.pores() > 0.0 { material.permeability } else { 0.0 }),
+            retention: table(|material| material.retention),
+            fluidity: table(Material::fluidity),
         }
     }
 }

@@ -8,6 +8,7 @@ mod look;
 pub mod marks;
 pub mod material;
 mod material_id;
+mod moisture;
 pub mod motion;
 pub mod pack;
 mod phase;
@@ -26,10 +27,14 @@ use wide::f32x8;
 use crate::base::pages::Paged;
 use crate::simd::{Mask, Pair, Real, Simd};
 pub use cover::Cover;
-pub use fields::{CHANNELS, CLEAR, Carried, Field, Fields, GasPlanes, HEAT, MOST_CARRIED, VALUE, blend, only_heat};
+pub use fields::{
+    CHANNELS, CLEAR, Carried, Field, Fields, GasPlanes, HEAT, MIXING, MOISTURE, MOST_CARRIED, PORE_VALUE, VALUE, blend,
+    only_heat,
+};
 pub use look::Look;
 use marks::Bitmap;
 pub use material_id::MaterialId;
+pub use moisture::{DAMP, Moisture, SOAKED};
 use phase::PhaseRow;
 pub(crate) use phase::Phases;
 pub use phase::{Nature, Phase, phase_of};
@@ -130,6 +135,22 @@ impl Cells {
     /// A bit for each grain.
     pub fn grains(&self) -> Bitmap {
         from_fn(|y| self.phase_row::<f32x8>(y).is_grain())
+    }
+
+    /// A bit for each cell of some materials.
+    pub fn made_of(&self, materials: material::MaterialSet) -> Bitmap {
+        let mut cells = [0; SIDE];
+        for id in materials.iter() {
+            for (row, ids) in cells.iter_mut().zip(self.material.as_chunks().0) {
+                *row |= f32x8::bytes_between(ids, id, id);
+            }
+        }
+        cells
+    }
+
+    /// A bit for each cell of air or flowing liquid.
+    pub fn open(&self) -> Bitmap {
+        from_fn(|y| self.phase_row::<f32x8>(y).is_open())
     }
 
     /// A bit for each solid particle that is fresh paint.

@@ -29,7 +29,7 @@ macro_rules! planes {
         pub struct Cells {
             $($(#[$doc])* pub $common: <$type as Planar>::Planes,)*
             particles: Option<Paged<Particles>>,
-            /// The planes of heat, of the host's value and of gas.
+            /// The planes of heat, of the host's value, of pores and of gas.
             pub fields: Fields,
         }
 

@@ -112,6 +112,14 @@ impl Summary {
         self.full[index / SIDE] &= !(1 << (index % SIDE));
     }
 
+    /// Takes note of the new fill of an open cell, in a chunk that may not run for long.
+    #[inline]
+    pub fn set_fill(&mut self, index: usize, fill: f32) {
+        let (y, bit) = (index / SIDE, 1 << (index % SIDE));
+        self.wet[y] = self.wet[y] & !bit | if fill > 0.0 { bit } else { 0 };
+        self.full[y] = self.full[y] & !bit | if is_brimful(Real::<f32>::splat(fill)).any() { bit } else { 0 };
+    }
+
     /// The cells of a row that are known to be full of flowing liquid.
     #[inline(always)]
     pub fn brimful(&self, y: usize) -> u64 {

@@ -5,7 +5,7 @@ mod glow;
 use crate::cell::marks::set_bits;
 use crate::cell::material::Material;
 use crate::cell::motion::{Motion, state};
-use crate::cell::{Cells, Look, Nature, Part, Place, SIDE, load_pair, stress};
+use crate::cell::{Cells, HEAT, Look, MOISTURE, Moisture, Nature, Part, Place, SIDE, load_pair, stress};
 use crate::simd::{BLOCK, Isa, Kernel, Mask, Real, Simd};
 use crate::solvers::flight::Speck;
 pub use glow::heated;
@@ -82,6 +82,9 @@ const SURFACE: [f32; 2] = [0.005, 46.0];
 const CLEAREST: f32 = 0.72;
 /// A soluble liquid counts so many times in the colour of a mixture, so that a weak solution shows.
 const TINT: f32 = 4.0;
+/// Soaked ground loses the first share of its colour, and gains the second of its liquid's.
+const WET_DARKENING: f32 = 0.38;
+const WET_TINT: f32 = 0.06;
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
 const HALF_SPEED: f32 = 0.15;
 /// Faster spray is no whiter.
@@ -95,10 +98,30 @@ pub fn draw_row(isa: Isa, style: &Style, (cells, parts): (&Cells, &[Part]), firs
     let &Style { view, materials, .. } = style;
     let y = first[1] as usize % SIDE;
     let mut pixels = isa.run(Row { view, materials, style, cells, parts, first, y });
-    if view == View::Heat || (view == View::Material && cells.fields.iter().next().is_some()) {
+    if let Some(plane) = cells.fields.carried[MOISTURE].as_ref().filter(|_| view == View::Material) {
+        for (index, pixel) in (y * SIDE..).zip(&mut pixels).filter(|&(index, _)| plane[index] != 0.0) {
+            let material = &materials[usize::from(cells.material[index])];
+            if style.shows(if material.phase.is_fixed() { Layer::Ground } else { Layer::Grains }) {
+                let [color @ .., _] = pixel;
+                *color = wetted(*color, material, Moisture::from_number(plane[index]), materials);
+            }
+        }
+    }
+    let may_glow = cells.fields.carried[HEAT].is_some() || cells.fields.gas_planes.is_some();
+    if view == View::Heat || (view == View::Material && may_glow) {
         glow::draw_row(style, cells, y, &mut pixels);
     }
     pixels
+}
+
+/// The colour of a solid with liquid in its pores, given what it would be without.
+#[inline]
+pub fn wetted(color: [u8; 3], solid: &Material, moisture: Moisture, materials: &[Material]) -> [u8; 3] {
+    let wetness = (moisture.amount / solid.pores().max(1e-6)).min(1.0).sqrt();
+    let liquid = materials[usize::from(moisture.liquid)].color;
+    let darkened =
+        |own: u8, liquid: u8| f32::from(own) * (1.0 - wetness * WET_DARKENING) + f32::from(liquid) * wetness * WET_TINT;
+    [0, 1, 2].map(|channel| darkened(color[channel], liquid[channel]) as u8)
 }
 
 /// The colour of flying matter.

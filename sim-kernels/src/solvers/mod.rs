@@ -7,5 +7,6 @@ pub mod flight;
 pub mod grains;
 pub mod liquid;
 pub mod moves;
+pub mod seepage;
 pub mod stamp;
 pub mod thermal;

@@ -60,12 +60,17 @@ impl Blocks {
     /// Puts together some blocks of each chunk.
     #[inline(always)]
     pub(crate) fn of<'a>(hood: &Neighbourhood<'a>, blocks: impl Fn(&Source<'a>) -> &'a ChunkBlocks) -> Self {
+        Self::joined(|nth| blocks(&hood.sources[nth]))
+    }
+
+    /// Puts together some blocks of nine chunks, row by row.
+    #[inline(always)]
+    pub(crate) fn joined<'a>(blocks: impl Fn(usize) -> &'a ChunkBlocks) -> Self {
         let mut window = Self::NONE;
-        for (rows, first) in BANDS {
-            let [left, middle, right] = hood.along(rows.start);
-            let left = blocks(left);
-            let middle = blocks(middle);
-            let right = blocks(right);
+        for (band, (rows, first)) in BANDS.into_iter().enumerate() {
+            let left = blocks(3 * band);
+            let middle = blocks(3 * band + 1);
+            let right = blocks(3 * band + 2);
             for (row, y) in window.0[rows].iter_mut().zip(first..SIDE) {
                 let left = u16::from(left.0[y]);
                 let middle = u16::from(middle.0[y]);

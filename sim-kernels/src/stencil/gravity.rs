@@ -57,6 +57,35 @@ impl Gravity {
     }
 }
 
+/// The pull under which a field with point sources counts a cell as one of depth.
+const STANDARD: f32 = 0.0027;
+
+/// Measures how far down a point lies, by the potential of a field. A level surface has one depth, also round a planet.
+#[derive(Clone, Copy)]
+pub struct Plumb<'a> {
+    /// The field.
+    pub gravity: &'a Gravity,
+    /// One over the pull under which a cell is one of depth.
+    pub per_pull: f32,
+}
+
+impl<'a> Plumb<'a> {
+    /// That of a field.
+    pub fn new(gravity: &'a Gravity) -> Self {
+        let least = if gravity.attractors.is_empty() { 1e-9 } else { STANDARD };
+        Self { gravity, per_pull: 1.0 / Vec2::from(gravity.uniform).length().max(least) }
+    }
+
+    /// In cells.
+    #[inline]
+    pub fn depth(&self, point: Vec2) -> f64 {
+        let mut potential = [0.0];
+        self.gravity.sample::<f32>(Pair::splat(point.into())).1.store(&mut potential);
+        (Vec2::from(self.gravity.uniform).as_dvec2().dot(point.as_dvec2()) - f64::from(potential[0]))
+            * f64::from(self.per_pull)
+    }
+}
+
 /// The axis and sign that gravity mostly follows.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Down {

@@ -52,6 +52,10 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
         let mut material = *world.materials().require(base)?;
         table.tune(&mut material, &[&["like", "phase", "color", "debris"][..], &KEYS].concat())?;
         material.phase = table.optional("phase", |entry| entry.choice(&PHASES))?.unwrap_or(material.phase);
+        // A grain's pores are the gaps beside it, which a block of its matter does not have.
+        if material.phase != world.materials().require(base)?.phase && table.get("porosity").is_none() {
+            material.porosity = 0.0;
+        }
         material.color = table.optional("color", color)?.unwrap_or(material.color);
         if table.get("debris").is_some() {
             material.debris = MaterialId::AIR;

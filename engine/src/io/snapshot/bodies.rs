@@ -196,10 +196,13 @@ fn record_carried(body: &RigidBody) -> Vec<Vec<f32>> {
     body.carried.iter().flat_map(|_| 0..Carried::default().len()).map(channel).collect()
 }
 
-fn restore_pixels_carried(body: &mut RigidBody, channels: &[Vec<f32>]) -> Result<()> {
+fn restore_pixels_carried(body: &mut RigidBody, channels: &[Vec<f32>], materials: &[Material]) -> Result<()> {
     let count = channels.iter().map(Vec::len).max().unwrap_or(0);
     let of_pixel = |nth: usize| {
-        restore_carried(&Vec::from_iter(channels.iter().map(|channel| channel.get(nth).copied().unwrap_or(0.0))))
+        restore_carried(
+            &Vec::from_iter(channels.iter().map(|channel| channel.get(nth).copied().unwrap_or(0.0))),
+            materials,
+        )
     };
     let mut all = (0..count).map(of_pixel).collect::<Result<Vec<Carried>>>()?.into_iter();
     if count > 0 {
@@ -283,7 +286,7 @@ pub(super) fn restore_body(
     let mut body = restore_placement(&stored.placement, settings)?;
     if !stored.matter.is_empty() {
         restore_matter(&mut body, &stored.matter, materials, settings)?;
-        restore_pixels_carried(&mut body, &stored.carried)?;
+        restore_pixels_carried(&mut body, &stored.carried, materials)?;
     }
     if let Some(properties) = &stored.properties {
         restore_properties(properties, &mut body)?;

@@ -7,10 +7,11 @@ use siltwater_kernels::cell::marks::{Bitmap, ChunkBlocks};
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::pack::Packed;
 use siltwater_kernels::cell::summary::Summary;
-use siltwater_kernels::cell::{AREA, Cell, Cells, Field, Look, MOST_CARRIED, Nature, Part, Phase, PlaneList};
+use siltwater_kernels::cell::{AREA, Cell, Cells, Field, Look, MOISTURE, MOST_CARRIED, Nature, Part, Phase, PlaneList};
 use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::seepage::MOST_HEAD;
 
-use super::values::records;
+use super::values::{is_moisture, records};
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
 use crate::grid::{
@@ -51,7 +52,7 @@ records! {
     FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
 
     /// In a snapshot this follows those two: what has been planned for the present pass, which may be half done.
-    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: ([u16; 3], [i8; 2]), growth: Vec<(u16, f32)> }
+    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: ([u16; 3], [i8; 2]), growth: Vec<(u16, f32)>, seepage: u8 }
 }
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
@@ -109,19 +110,26 @@ pub(super) fn record_plan(Entry { shadow, activity, .. }: &Entry) -> PlanRecord 
         stirred: activity.stirred,
         stall: ([activity.stall.steps, activity.stall.fidgeting, activity.stall.pause], activity.stall.drift),
         growth,
+        seepage: activity.seepage,
     }
 }
 
 pub(super) fn restore_plan(
-    &PlanRecord { is_running, unrest, stirred, stall: ([steps, fidgeting, pause], drift), ref growth }: &PlanRecord,
+    &PlanRecord { is_running, unrest, stirred, stall: ([steps, fidgeting, pause], drift), ref growth, seepage }: &PlanRecord,
     mut entry: Entry,
 ) -> Result<Entry> {
     let is_sound = |&(index, growth): &(u16, f32)| usize::from(index) < AREA && growth.abs() <= MOST_GROWTH;
     ensure(growth.iter().all(is_sound), "a cover is out of range")?;
     ensure(unrest <= UNREST, "a chunk's rest is out of range")?;
     let stall = Stall { steps, fidgeting, pause, drift };
-    entry.activity =
-        Activity { running: is_running && entry.activity.considered, unrest, stirred, stall, ..entry.activity };
+    entry.activity = Activity {
+        running: is_running && entry.activity.considered,
+        unrest,
+        stirred,
+        stall,
+        seepage,
+        ..entry.activity
+    };
     if let Some(shadow) = &mut entry.shadow {
         Arc::make_mut(shadow).growth.clone_from(growth);
     }
@@ -175,6 +183,7 @@ impl<'a> Decoder<'a> {
             fresh,
             unmet,
             warmth,
+            seepage: 0,
             repainted: fields.repainted,
         };
         let mut packed = Arc::new(PackedChunk::new(cells, &summary, walls));
@@ -209,7 +218,12 @@ impl<'a> Decoder<'a> {
                     _ if value == 0.0 => true,
                     Some(gas) => is_gas(gas) && is_fill(value) && unwalled.contains(place),
                     None if Field::WIND.contains(field) => value.abs() <= 2.0,
-                    None if Field::IN_GAS.contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
+                    None if Field::IN_GAS[..MOISTURE].contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
+                    None if Field::HEADS.contains(field) => value.abs() <= 2.0 * MOST_HEAD,
+                    None if Field::CARRIED[MOISTURE..].contains(field) && !packed.kind(index).0.is_solid() => false,
+                    None if *field == Field::CARRIED[MOISTURE] => {
+                        is_moisture(value, self.materials) && unwalled.contains(place)
+                    }
                     None => {
                         Field::CARRIED.contains(field) && value.abs() <= 2.0 * MOST_CARRIED && packed.fill(index) > 0.0
                     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::FASTEST_FLIGHT;
-use siltwater_kernels::cell::Nature;
 use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{MOISTURE, Nature};
 use siltwater_kernels::solvers::flight::{Speck, Swarm};
 
 use super::values::{CarriedRecord, restore_carried, trimmed};
@@ -24,10 +24,12 @@ pub(super) fn record_speck(Speck { position, velocity, fill, material, shade, ca
 
 pub(super) fn restore_speck(stored: &SpeckRecord, within: Rect, materials: &[Material]) -> Result<Speck> {
     let &(position, velocity, fill, material, shade, ref carried) = stored;
-    let carried = restore_carried(carried)?;
+    let carried = restore_carried(carried, materials)?;
     let position = Vec2::from(position);
     let velocity = Vec2::from(velocity);
-    let moves = materials.get(usize::from(material)).is_some_and(|material| material.phase.is_movable());
+    let moves = materials.get(usize::from(material)).is_some_and(|material| {
+        material.phase.is_loose_solid() || (material.phase.is_movable() && carried[MOISTURE..] == [0.0; 2])
+    });
     let is_placed = position.cmpge(Vec2::ZERO).all()
         && within.contains(cell_at(position))
         && velocity.length() <= 2.0 * FASTEST_FLIGHT;

@@ -1,7 +1,8 @@
 //! Values that the records of several subjects share.
 
 use siltwater_kernels::base::tunable::Tunable;
-use siltwater_kernels::cell::{Carried, MOST_CARRIED};
+use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::{Carried, MOISTURE, MOST_CARRIED, Moisture, Nature};
 
 use crate::base::carried::Charge;
 use crate::base::error::{Result, damaged, ensure};
@@ -68,12 +69,21 @@ pub(super) fn trimmed(numbers: &[f32]) -> Vec<f32> {
     numbers[..numbers.iter().rposition(|&number| number != 0.0).map_or(0, |last| last + 1)].to_vec()
 }
 
-pub(super) fn restore_carried(stored: &[f32]) -> Result<Carried> {
+pub(super) fn restore_carried(stored: &[f32], materials: &[Material]) -> Result<Carried> {
     let mut carried = Carried::default();
     let is_in_range = stored.iter().all(|value| value.abs() <= 2.0 * MOST_CARRIED);
     ensure(stored.len() <= carried.len() && is_in_range, "some heat or value is out of range")?;
     carried[..stored.len()].copy_from_slice(stored);
+    ensure(is_moisture(carried[MOISTURE], materials), "some moisture is out of range")?;
     Ok(carried)
+}
+
+/// Whether a number stands for dry pores, or for some liquid in them.
+pub(super) fn is_moisture(number: f32, materials: &[Material]) -> bool {
+    let moisture = Moisture::from_number(number);
+    let is_liquid = materials.get(usize::from(moisture.liquid)).is_some_and(|material| material.phase.flows());
+    number.to_bits() == moisture.number().to_bits()
+        && (number == 0.0 || (is_liquid && moisture.amount < Moisture::MOST))
 }
 
 pub(super) fn record_charge(Charge { temperature, values }: Charge) -> ChargeRecord {
@@ -81,6 +91,6 @@ pub(super) fn record_charge(Charge { temperature, values }: Charge) -> ChargeRec
 }
 
 pub(super) fn restore_charge((temperature, values): &ChargeRecord) -> Result<Charge> {
-    let charge = Charge { temperature: *temperature, values: restore_carried(values)? };
+    let charge = Charge { temperature: *temperature, values: restore_carried(values, &[])? };
     charge.check().and(Ok(charge))
 }

@@ -109,8 +109,7 @@ impl State {
         while let Some((material, fill)) = self.grid.content(place, wanted).filter(|_| taken < most) {
             let amount = quanta(fill).min(most - taken);
             taken += amount;
-            self.grid.ledger.remove(material, amount as f32 * QUANTUM);
-            self.grid.take(place, material, amount as f32 * QUANTUM);
+            self.grid.remove(place, material, amount as f32 * QUANTUM);
         }
         let is_wanted = |gas: &(u8, f32)| emitter.material.is_none_or(|only| only.0 == gas.0);
         while taken < most {

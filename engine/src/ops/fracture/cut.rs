@@ -89,8 +89,8 @@ impl State {
     /// Takes some points within an area out of all bodies that are made of matter, and out of the world.
     pub(crate) fn erase_from_bodies(&mut self, area: Rect, is_erased: impl Fn(Vec2) -> bool) {
         for id in Vec::from_iter(self.bodies.near(area).filter(|body| body.is_matter()).map(|body| body.id)) {
-            for Chip { pixel, .. } in self.chip_body(id, area, |chip| is_erased(chip.position)) {
-                self.grid.ledger.remove(pixel.material, pixel.fill);
+            for Chip { pixel, carried, .. } in self.chip_body(id, area, |chip| is_erased(chip.position)) {
+                self.grid.ledger.remove_whole(pixel.material, pixel.fill, &carried);
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec2;
 use siltwater_kernels::base::settings::FASTEST_FLIGHT;
 use siltwater_kernels::cell::{Cell, Nature, Place};
 use siltwater_kernels::solvers::flight::Speck;
@@ -36,7 +35,9 @@ impl State {
         let pixel = Pixel::of(&self.grid.cell(place), self.grid.on_map(place));
         let carried = self.grid.carried(place);
         self.grid.lift(place);
-        if let Some(material) = self.break_pixel(pixel, tally) {
+        let debris = self.break_pixel(pixel, tally);
+        let carried = self.wring_out_for(debris.unwrap_or_default(), place, carried);
+        if let Some(material) = debris {
             let phase = self.materials.table[usize::from(material)].phase as u8;
             self.grid.place(
                 place,
@@ -47,9 +48,11 @@ impl State {
 
     /// The debris of a body's pixel starts in flight, since a turned body's pixels do not each have a cell.
     pub(crate) fn break_chip(&mut self, Chip { pixel, carried, position, velocity }: Chip, tally: &mut Tally) {
-        if let Some(material) = self.break_pixel(pixel, tally) {
-            let (position, velocity): (Vec2, Vec2) =
-                (self.grid.inside(position), velocity.clamp_length_max(FASTEST_FLIGHT));
+        let position = self.grid.inside(position);
+        let debris = self.break_pixel(pixel, tally);
+        let carried = self.wring_out_for(debris.unwrap_or_default(), cell_at(position), carried);
+        if let Some(material) = debris {
+            let velocity = velocity.clamp_length_max(FASTEST_FLIGHT);
             self.specks.flying.push(Speck {
                 position,
                 velocity,

@@ -62,8 +62,8 @@ impl State {
             for id in Vec::from_iter(self.paint_held_by(shape)) {
                 for chip in self.bodies.remove(id).iter().flat_map(RigidBody::chips) {
                     // A dab may have been painted before an earlier one was laid over the cells.
-                    if let Some(Chip { pixel, .. }) = chips.insert(floored(chip.position).to_array(), chip) {
-                        self.grid.ledger.remove(pixel.material, pixel.fill);
+                    if let Some(Chip { pixel, carried, .. }) = chips.insert(floored(chip.position).to_array(), chip) {
+                        self.grid.ledger.remove_whole(pixel.material, pixel.fill, &carried);
                     }
                 }
             }

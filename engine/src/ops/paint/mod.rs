@@ -10,9 +10,10 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::top_speed;
+use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::motion::FRESH;
 use siltwater_kernels::cell::pack::Packed;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, SIDE};
+use siltwater_kernels::cell::{Cell, Cover, Moisture, Nature, PORE_VALUE, Phase, SIDE, VALUE};
 
 use crate::base::carried::Charge;
 use crate::base::edit::Edit;
@@ -20,7 +21,7 @@ use crate::base::edit_kind::EditKind;
 use crate::base::materials::MaterialId;
 use crate::base::region::Target;
 use crate::base::shape::centre_of;
-use crate::grid::{Grid, PackedChunk, rounded};
+use crate::grid::{ChunkRef, Grid, PackedChunk, larger, rounded};
 use crate::ops::flight::THICK;
 use crate::state::State;
 use crate::systems::flight::Throw;
@@ -61,6 +62,8 @@ impl State {
         }
         let cell = self.matter((material, edit.charge), rounded(edit.amount), edit.vector, [0; 2]);
         let dice = Dice::new(self.seed, self.steps);
+        let materials = &self.materials.table[..];
+        let is_porous = materials[usize::from(material.0)].pores() > 0.0;
         let one = |grid: &mut Grid, place: [i32; 2]| {
             let is_free = || {
                 let (phase, fill) = grid.matter_at(place);
@@ -70,14 +73,16 @@ impl State {
             if over_matter || (is_free() && !is_spared) {
                 let mut shaded = cell;
                 shaded.shade = dice.at(place).bits() as u8;
-                paint_cell(grid, place, shaded);
+                paint_cell(grid, materials, place, shaded);
             }
         };
         let (grid, mut uniform) = (&mut self.grid, None);
         for id in grid.chunks_in(target.bounds()) {
             let spans = target.spans(grid.area_of(id).clipped(grid.interior()));
             let is_whole = || spans.clone().filter(|(_, columns)| columns.len() == SIDE).count() == SIDE;
-            if is_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && is_whole() {
+            let is_wet = |chunk: ChunkRef| chunk.is_moist() || chunk.summary().liquids.count() > 0;
+            let keeps_liquid = is_porous && grid.chunk(id).is_some_and(is_wet);
+            if is_ground(&cell) && (over_matter || grid.chunk(id).is_none()) && !keeps_liquid && is_whole() {
                 let uniform = uniform.get_or_insert_with(|| {
                     let cells = Packed::uniform(cell.phase(), cell.material).carrying(|_| cell.carried);
                     Arc::new(PackedChunk::of_ground(cells))
@@ -135,7 +140,26 @@ pub(crate) fn as_paint(cell: Cell) -> Cell {
     }
 }
 
-pub(super) fn paint_cell(grid: &mut Grid, place: [i32; 2], cell: Cell) {
+/// Porous paint keeps the liquid that it takes the place of. Else a painted lake would drain into its dunes.
+fn soaked(grid: &Grid, materials: &[Material], place: [i32; 2], mut paint: Cell) -> Cell {
+    let room = materials[usize::from(paint.material)].pores() * paint.fill;
+    let Some((chunk, index)) = grid.find(place).filter(|_| room > 0.0) else { return paint };
+    let before = chunk.carried(index);
+    let soaks = |part: &(u8, f32)| materials[usize::from(part.0)].fluidity() > 0.0;
+    let (liquid, most, share, value) = match chunk.contents(index).filter(soaks).reduce(larger) {
+        Some((liquid, fill)) => (liquid, fill, fill, before[VALUE]),
+        None => {
+            let Moisture { liquid, amount } = Moisture::of(&before);
+            (liquid, amount, 1.0, before[PORE_VALUE])
+        }
+    };
+    paint.carried[PORE_VALUE] = value;
+    paint.carried = Moisture { liquid, amount: rounded(room * share.min(1.0)).min(most) }.carried_with(paint.carried);
+    paint
+}
+
+pub(super) fn paint_cell(grid: &mut Grid, materials: &[Material], place: [i32; 2], cell: Cell) {
+    let cell = soaked(grid, materials, place, cell);
     let cover = grid.covered(place);
     let flows = cell.phase().flows();
     if cell.fill == 0.0 || !cell.phase().is_movable() || cover < if flows { Cover::SEALED } else { Cover::FIRM } {

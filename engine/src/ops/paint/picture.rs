@@ -64,7 +64,7 @@ impl State {
             if material == MaterialId::AIR {
                 picture.erased.insert(place);
             }
-            paint_cell(&mut self.grid, place, cell);
+            paint_cell(&mut self.grid, &self.materials.table, place, cell);
             self.grid.pack_if_crowded();
         }
     }

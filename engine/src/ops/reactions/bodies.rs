@@ -307,8 +307,8 @@ impl State {
                 carried[HEAT] = heat;
                 happening.kind = EventKind::Changed;
                 happening.product = change.into.0;
-                self.emit(place, Portion { material: change.into.0, amount: fill, carried }, false);
             }
+            self.emit(place, Portion { material: happening.product, amount: fill, carried }, false);
             self.note(aggregator, place, happening);
         }
     }

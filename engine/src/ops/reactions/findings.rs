@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::material::Change;
-use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature, Place, blend};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, Nature, Place, blend};
 use siltwater_kernels::solvers::thermal::{Finding, Recipe, TickRate, limits};
 
 use super::transmute::Portion;
@@ -103,7 +103,8 @@ impl State {
         let mut carried = self.draw(place, material, amount);
         carried[HEAT] = new_heat;
         if is_simmering && self.grid.matter_at(place).1 > 0.0 {
-            self.grid.set_carried(place, carried, TickRate::Quick);
+            let moisture = Moisture::of(&self.grid.carried(place));
+            self.grid.set_carried(place, moisture.carried_with(carried), TickRate::Quick);
         }
         self.emit(place, Portion { material: into, amount, carried }, cell.phase().is_fixed());
         Some(Happening { kind: EventKind::Changed, material, product: into })
@@ -146,7 +147,8 @@ impl State {
 
     fn burn_up(&mut self, place: Place) -> Happening {
         let material = self.grid.material_at(place);
-        self.draw(place, material, self.available(place, material, false));
+        let carried = self.draw(place, material, self.available(place, material, false));
+        self.wring_out_for(MaterialId::AIR.0, place, carried);
         Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 }
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::cell::{Carried, Cell, Cover, Nature, Phase, Place, blend};
+use siltwater_kernels::cell::{Carried, Cell, Cover, MOISTURE, Nature, PORE_VALUE, Phase, Place, blend};
 use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::gravity::down_at;
@@ -57,7 +57,8 @@ impl State {
         if self.amount_at(place, material) > 0.0 { all().min(1.0) } else { 0.0 }
     }
 
-    /// Takes what is available out of the world, and returns what it carried.
+    /// Takes what is available out of the world, and returns what it carried. The liquid in its pores is still in the
+    /// ledger, and is for [`State::emit`] to put somewhere.
     pub(super) fn draw(&mut self, place: Place, material: u8, amount: f32) -> Carried {
         let mut carried = Carried::default();
         let mut drawn = 0.0;
@@ -70,9 +71,13 @@ impl State {
                     carried = blend(carried, self.grid.carried_by_gas(place), part / drawn);
                     self.grid.remove_gas(place, material, part);
                 } else {
-                    carried = blend(carried, self.grid.carried(place), part / drawn);
+                    let own = self.grid.carried(place);
+                    carried = blend(carried, own, part / drawn);
                     self.grid.ledger.remove(material, part);
                     self.grid.take(place, material, part);
+                    if self.grid.matter_at(place).1 == 0.0 {
+                        [carried[MOISTURE], carried[PORE_VALUE]] = [own[MOISTURE], own[PORE_VALUE]];
+                    }
                 }
             }
         }
@@ -87,6 +92,7 @@ impl State {
         if phase.is_particle() && amount < SMALLEST_GRAIN {
             amount = if dice.unit() * SMALLEST_GRAIN < amount { SMALLEST_GRAIN } else { 0.0 };
         }
+        let carried = self.wring_out_for(if amount > 0.0 { material } else { MaterialId::AIR.0 }, place, carried);
         if phase.is_air() || amount <= 0.0 || (phase.is_gas() && self.grid.gas_in(place) + amount > MOST_PRESSED_GAS) {
             return;
         }
@@ -104,7 +110,7 @@ impl State {
             self.grid.place(place, &cell);
         } else if phase.flows() && level.is_some_and(|level| level + amount <= MOST_POURED) {
             self.grid.merge(place, &cell);
-        } else {
+        } else if !self.soak_into(place, &cell) {
             let position = centre_of(place);
             let velocity = Vec2::ZERO;
             self.specks.flying.push(Speck { position, velocity, fill: amount, material, shade: cell.shade, carried });

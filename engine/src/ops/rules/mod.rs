@@ -117,7 +117,7 @@ impl State {
             match change {
                 Change::Material(material) => {
                     let cell = self.matter((material, Charge::default()), 1.0, [0.0; 2], place);
-                    paint_cell(&mut self.grid, place, cell);
+                    paint_cell(&mut self.grid, &self.materials.table, place, cell);
                 }
                 Change::Temperature(degrees) => self.set_channel(place, HEAT, degrees - self.settings.ambient),
                 Change::Value(value) => self.set_channel(place, VALUE, value),

@@ -1,6 +1,7 @@
 //! A chunk on its way to or from a store, with all that goes along.
 
 use glam::Vec2;
+use siltwater_kernels::cell::Moisture;
 use siltwater_kernels::cell::material::MAX_MATERIALS;
 use siltwater_kernels::solvers::fish::plane;
 use siltwater_kernels::solvers::flight::Speck;
@@ -49,6 +50,10 @@ impl Parcel {
             .iter()
             .flat_map(|body| &body.form.pixels)
             .for_each(|pixel| add(pixel.material, quanta(pixel.fill)));
+        let in_bodies = self.entities.bodies.iter().flat_map(|body| body.carried.iter().flat_map(|all| all.iter()));
+        for moisture in self.entities.specks.iter().map(|speck| &speck.carried).chain(in_bodies).map(Moisture::of) {
+            add(moisture.liquid, quanta(moisture.amount));
+        }
         sums
     }
 }

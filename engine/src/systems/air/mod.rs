@@ -126,8 +126,7 @@ impl Air {
     /// The pressure of the air at a cell, above that of the sky.
     pub(crate) fn pressure_at(&self, grid: &Grid, place: Place) -> f32 {
         let cell = grid.interior().contains(place).then(|| grid.locate(place));
-        cell.and_then(|cell| self.pockets.in_chunk(cell.0).find(|pocket| pocket.holds(cell)))
-            .map_or(0.0, |pocket| pocket.pressure)
+        cell.and_then(|cell| self.pockets.at(cell)).map_or(0.0, |pocket| pocket.pressure)
     }
 
     /// Follows a scroll. A pocket that leaves in part is dropped, and found again by the pressure in its liquid.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use siltwater_kernels::Laws;
 use siltwater_kernels::cell::marks::set_bits;
-use siltwater_kernels::cell::{Cells, Cover, Nature, SIDE, phase_of};
+use siltwater_kernels::cell::{Cells, Cover, Moisture, Nature, SIDE, phase_of};
 use siltwater_kernels::solvers::bulk::stability::{Glance, find_unstable};
 use siltwater_kernels::solvers::bulk::{Frame, PATCH};
 
@@ -123,9 +123,11 @@ impl Bulk {
             };
             if own != 0 && glance.is_clear() {
                 let some = own.trailing_zeros() as usize;
-                let material = &laws.materials[usize::from(cells.material[first + some / PATCH * SIDE + some % PATCH])];
+                let index = first + some / PATCH * SIDE + some % PATCH;
+                let material = &laws.materials[usize::from(cells.material[index])];
                 debug_assert!(material.phase.is_grain());
-                glance.friction = material.static_friction * laws.settings.friction;
+                let saturation = Moisture::of(&cells.carried(index)).amount / material.porosity;
+                glance.friction = material.friction_at_rest(saturation) * laws.settings.friction;
                 glance.is_stirring = flowing >> nth & 1 == 0 && is_stirring(cells, first, laws);
             }
             show(nth, glance);

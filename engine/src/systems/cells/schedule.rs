@@ -23,7 +23,8 @@ use siltwater_kernels::cell::marks::Marks;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{
-    AIR, AREA, CHANNELS, CLEAR, Cell, Cells, Cover, Part, Particles, Phase, Place, SIDE, Vessels, WALL, phase_of,
+    AIR, AREA, CHANNELS, CLEAR, Cell, Cells, Cover, MIXING, Part, Particles, Phase, Place, SIDE, Vessels, WALL,
+    phase_of,
 };
 use siltwater_kernels::simd::{BLOCK, Isa};
 use siltwater_kernels::solvers::moves::{MoveWindow, Own, REACH};
@@ -149,7 +150,8 @@ impl Schedule {
                 }
                 is_last &= !summary.particles.any();
                 let own = chunk.front.cells.fields.carries();
-                carried = std::array::from_fn(|nth| carried[nth] | own[nth]);
+                let may_bring = |nth: usize| side == 4 || MIXING.contains(&nth) || summary.particles.any();
+                carried = std::array::from_fn(|nth| carried[nth] | (own[nth] && may_bring(nth)));
             }
             let chunk = grid.allocate(id);
             let back = chunk.back.get_mut();
@@ -472,7 +474,7 @@ mod tests {
                                 place,
                                 &Cell {
                                     pressure: cell.pressure + 1.0,
-                                    carried: std::array::from_fn(|nth| 2.0 * nth as f32),
+                                    carried: std::array::from_fn(|nth| 2.0 * (nth % 2) as f32),
                                     ..cell
                                 },
                             );

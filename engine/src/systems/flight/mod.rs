@@ -119,7 +119,7 @@ impl Specks {
             |speck| is_erased(cell_at(speck.position), speck.material),
             |speck| set_aside(speck, true, &mut erased),
         );
-        erased.into_iter().for_each(|speck| grid.ledger.remove(speck.material, speck.fill));
+        erased.into_iter().for_each(|speck| grid.ledger.remove_whole(speck.material, speck.fill, &speck.carried));
     }
 
     pub(crate) fn hash(&self, print: &mut Fingerprint) {

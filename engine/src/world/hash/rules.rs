@@ -1,6 +1,6 @@
 //! The rules that matter follows, and what acts on it in each step, in a fingerprint.
 
-use siltwater_kernels::cell::HEAT;
+use siltwater_kernels::cell::VALUE;
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Gravity;
@@ -44,7 +44,7 @@ impl Fingerprint {
 
     fn add_charge(&mut self, Charge { temperature, values }: Charge) {
         self.add_optional(temperature.map(|degrees| [degrees]));
-        values.into_iter().skip(HEAT + 1).for_each(|value| self.add([value]));
+        self.add([values[VALUE]]);
     }
 
     pub(super) fn add_emitter(&mut self, &Running { id, emitter, owed }: &Running) {

@@ -13,7 +13,7 @@ use crate::cell::material::Material;
 use crate::cell::phase::{Nature, Phase, phase_of};
 use crate::cell::planar::PlaneList;
 use crate::cell::planes::Cell;
-use crate::cell::{AREA, QUANTUM, SIDE, contact, stress};
+use crate::cell::{AREA, MOISTURE, Moisture, QUANTUM, SIDE, contact, stress};
 
 /// Where the values of the movable cells lie among their numbers.
 struct Ranks {
@@ -176,7 +176,7 @@ impl Packed {
         Some(Self { fields: fields.collect::<Option<_>>()?, ..self })
     }
 
-    /// Its planes of heat, of the host's value and of gas, by rising field.
+    /// Its planes of heat, of the host's value, of pores and of gas, by rising field.
     pub fn fields(&self) -> &[(Field, Numbers)] {
         &self.fields
     }
@@ -292,6 +292,11 @@ impl Packed {
         let whole = (1.0 / QUANTUM) as u64;
         for (gas, plane) in self.fields.iter().filter_map(|(field, plane)| Some((field.material()?, plane))) {
             visit(gas, plane.to_vec(AREA, |bits| (f32::from_bits(bits) * (1.0 / QUANTUM)) as u64).iter().sum());
+        }
+        for (_, plane) in self.fields.iter().filter(|own| own.0 == Field::CARRIED[MOISTURE]) {
+            for Moisture { liquid, amount } in plane.to_vec(AREA, |bits| Moisture::from_number(f32::from_bits(bits))) {
+                visit(liquid, (amount * (1.0 / QUANTUM)) as u64);
+            }
         }
         if let Some(kind) = self.kinds.only_value().filter(|_| self.ranks.is_none()) {
             let (phase, material) = self.palette[kind as usize];

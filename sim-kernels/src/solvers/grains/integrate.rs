@@ -8,7 +8,7 @@ use super::support::{Column, SEATED};
 use crate::cell::material::air_drag;
 use crate::cell::motion::{self, Signs};
 use crate::cell::stress::{COLUMN_HEIGHT, COLUMN_MASS};
-use crate::cell::{Cells, Nature, contact, put, put_bytes, put_pair};
+use crate::cell::{Cells, MOISTURE, Moisture, Nature, contact, put, put_bytes, put_pair};
 use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::window::{At, greatest, least};
 
@@ -90,7 +90,8 @@ pub(super) fn step<L: Simd>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, 
     let shade = Real::<L>::load_bytes(&front.particles().shade[index..]);
     let forces = batch.forces(&contacts, shade);
     let descent = batch.descend(&contacts, &forces);
-    let velocity = batch.drift(&contacts, &forces, &descent, shade.lt(128.0));
+    let moisture = front.fields.carried[MOISTURE].as_ref().map(|plane| &plane[index..]);
+    let velocity = batch.drift(&contacts, &forces, &descent, shade.lt(128.0), moisture);
     let path = batch.travel(&contacts, &descent, batch.unless_jammed(&contacts, velocity));
     batch.write(cells, index, &contacts, &descent, &path);
     Findings { sheltered: !(batch.lanes & !contacts.sheltered).any(), enclosed: !contacts.exposed.any() }
@@ -204,7 +205,14 @@ impl<L: Simd> Batch<'_, L> {
 
     /// Slides over the support, rolls over it, or flies. Returns the new velocity.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn drift(&self, contacts: &Contacts<L>, forces: &Forces<L>, descent: &Descent<L>, coin: Mask<L>) -> Local<L> {
+    fn drift(
+        &self,
+        contacts: &Contacts<L>,
+        forces: &Forces<L>,
+        descent: &Descent<L>,
+        coin: Mask<L>,
+        moisture: Option<&[f32]>,
+    ) -> Local<L> {
         let Contacts { column, gravity, .. } = contacts;
         let &Descent { supported, impulse, .. } = descent;
         let mut side = contacts.velocity.side;
@@ -234,6 +242,10 @@ impl<L: Simd> Batch<'_, L> {
             pressure: contacts.pressure,
             viscous: motion::viscous_share(contacts.motion),
             coin,
+            moisture: moisture.map(
+                #[inline(always)]
+                |numbers| Moisture::lanes::<L>(numbers)[1],
+            ),
         };
         let stopped = column.floats & ((free.lt(0.0) & self.blocks(0)) | (free.gt(0.0) & self.blocks(1)));
         let side = (supported & !column.floats).select(ground + self.slide(&footing), free.keep(!stopped));

@@ -4,7 +4,7 @@
 //! The slope is read from the weight in the columns nearby, so it is the gradient of the pressure of weight.
 
 use super::Batch;
-use crate::cell::Nature;
+use crate::cell::{DAMP, Nature, SOAKED};
 use crate::simd::{BLOCK, Mask, Real, Simd};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::At;
@@ -55,6 +55,8 @@ pub(super) struct Footing<L: Simd> {
     pub(super) viscous: Real<L>,
     /// The way to go when both are as good.
     pub(super) coin: Mask<L>,
+    /// The liquid in its pores, if its chunk has any.
+    pub(super) moisture: Option<Real<L>>,
 }
 
 impl<L: Simd> Batch<'_, L> {
@@ -70,6 +72,16 @@ impl<L: Simd> Batch<'_, L> {
         let blend = t * t * (3.0 - t * 2.0);
         (blend * (material.kinetic_friction - material.static_friction) + material.static_friction)
             * self.settings.friction
+    }
+
+    /// Bridges of liquid hold damp grains together until they move. Soaked ones have none, and may turn to mud.
+    #[inline(always)]
+    fn wet_friction(&self, dry: Real<L>, footing: &Footing<L>) -> Real<L> {
+        let Some(moisture) = footing.moisture else { return dry };
+        let pores = self.fill(self.at) * self.material.porosity;
+        let clings = moisture.gt(pores * DAMP) & footing.speed.eq(0.0) & footing.viscous.eq(1.0);
+        let damp = dry.max(Real::splat(self.material.damp_friction * self.settings.friction).keep(clings));
+        moisture.gt(pores * SOAKED).select(dry.min(self.material.soaked_friction * self.settings.friction), damp)
     }
 
     /// The friction of what it stands on, if that is a hard floor, and else 1.
@@ -159,7 +171,7 @@ impl<L: Simd> Batch<'_, L> {
         let slope = forwards.select(positive, negative);
         let speed = (speed * heading).max(0.0);
         let thickness = (self.p.column_height.get::<L>(self.at) - THIN_FLOW).max(0.0) * under_way * under_way;
-        let friction = self.friction(speed, footing.pressure);
+        let friction = self.wet_friction(self.friction(speed, footing.pressure), footing);
         let friction = on_floor
             .select((friction * floor * FLOOR_FRICTION).sqrt().max(friction * floor.min(1.0)), friction)
             / (1.0 + thickness * THINNING);

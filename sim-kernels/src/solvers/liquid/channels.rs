@@ -2,7 +2,7 @@
 
 use super::scratch::Planes;
 use crate::cell::marks::ChunkBlocks;
-use crate::cell::{CHANNELS, Cells, Nature, SIDE};
+use crate::cell::{Cells, MIXING, Nature, SIDE};
 use crate::simd::{BLOCK, Kernel, Real, Simd};
 use crate::stencil::window::{HALO, MARGIN, Neighbourhood, Spot, total, traffic};
 
@@ -20,7 +20,7 @@ impl Kernel for AdvectChannels<'_> {
     #[inline(always)]
     fn run<L: Simd>(self) {
         let Self { hood, planes, cells, flowed } = self;
-        for nth in 0..CHANNELS.len() {
+        for nth in MIXING {
             let Some(plane) = cells.fields.carried[nth].as_deref_mut() else { continue };
             planes.spare.gather(hood.sources.map(|source| source.cells.fields.carried[nth].as_deref()), 1);
             for first in flowed.firsts() {

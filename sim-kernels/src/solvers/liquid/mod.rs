@@ -35,7 +35,7 @@ use crate::base::pages::Paged;
 use crate::base::settings::Settings;
 use crate::cell::marks::{ChunkBlocks, Marks};
 use crate::cell::material::MaterialSet;
-use crate::cell::{Cells, Part};
+use crate::cell::{Cells, MIXING, Part};
 use crate::simd::{Isa, Kernel, Real, Simd};
 use crate::stencil::blocks::{BlockList, Blocks, MOST_BLOCKS, rows_within, walk};
 use crate::stencil::gravity::GravityPlanes;
@@ -85,7 +85,7 @@ impl Step<'_> {
     pub fn run_on(self, isa: Isa) {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         isa.run(Step { laws, hood, liquids, cells, parts, marks, scratch });
-        if cells.fields.carries().contains(&true) && marks.written.any() {
+        if MIXING.iter().any(|&nth| cells.fields.carried[nth].is_some()) && marks.written.any() {
             isa.run(channels::AdvectChannels { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
         }
     }

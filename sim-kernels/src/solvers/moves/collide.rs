@@ -3,7 +3,7 @@
 use super::{Move, MoveWindow, gravity_at};
 use crate::Laws;
 use crate::base::settings::top_speed;
-use crate::cell::{Cell, Nature, Phase, contact};
+use crate::cell::{Cell, Moisture, Nature, Phase, contact};
 use crate::solvers::grains::{MOST_OVERSHOOT, SEATED, impact_pressure};
 
 /// A slower meeting does not bounce, so that rattling ends.
@@ -101,6 +101,9 @@ pub(super) fn collide(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut
 
 /// Moves as much as fits into a cell of the same material. The rest collides with it.
 pub(super) fn merge(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut particle: Cell, mut other: Cell) {
+    let Some(moisture) = Moisture::of(&other.carried).joined(Moisture::of(&particle.carried)) else {
+        return collide(region, laws, step, particle, other);
+    };
     let amount = particle.fill.min(1.0 - other.fill);
     let arrived = step.arrive(particle);
     let share = amount / (other.fill + amount);
@@ -111,6 +114,9 @@ pub(super) fn merge(region: &mut impl MoveWindow, laws: &Laws, step: Move, mut p
     other.fill += amount;
     other.contact &= !contact::QUEUED;
     particle.fill -= amount;
+    if particle.fill == 0.0 {
+        other.carried = moisture.carried_with(other.carried);
+    }
     region.set(step.to, &other);
     if particle.fill > 0.0 {
         region.set(step.from, &particle);

@@ -1,0 +1,201 @@
+//! Finds the surface of a pool, and raises or lowers it.
+//!
+//! Liquid hardly gives, so to put some into the depth of a pool or to take some out would be a blow to it. What enters or
+//! leaves down there changes the surface instead. That can be done to a pool that sleeps.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::{IVec2, Vec2};
+use siltwater_kernels::cell::{BRIM, Carried, Cover, Nature, Place, QUANTUM, SIDE, blend};
+use siltwater_kernels::stencil::gravity::Plumb;
+
+use super::ledger::quanta;
+use super::{Grid, Seen};
+use crate::base::gravity::down_at;
+use crate::base::shape::{centre_of, sides_of};
+
+/// A cell with more liquid is part of the surface only if there is none over it.
+const NEARLY_FULL: f32 = 0.9;
+/// The most by which the columns of one surface differ from its first, in cells.
+const EVENNESS: f64 = 0.5;
+/// A surface wakes its pool each time that it has moved by so many cells. Else it would leave its shores and floaters behind.
+const NOTICED: f64 = 0.2;
+
+/// Some columns of a pool, side by side and about level.
+#[derive(Clone, Copy)]
+pub(crate) struct Surface {
+    /// The top cell of the one that was found first.
+    pub(crate) top: Place,
+    down: IVec2,
+    /// How many lie before that one, and after it.
+    sides: [i32; 2],
+    /// Their mean depth.
+    pub(crate) depth: f64,
+}
+
+impl Surface {
+    pub(crate) fn width(&self) -> i32 {
+        self.sides[0] + 1 + self.sides[1]
+    }
+
+    /// Whether the top cell of a column, whose liquid ends at some depth, is one of its own.
+    pub(crate) fn has(&self, top: Place, depth: f64) -> bool {
+        let aside = (IVec2::from(top) - IVec2::from(self.top)).dot(self.down.perp());
+        (-self.sides[0]..=self.sides[1]).contains(&aside) && (depth - self.depth).abs() <= EVENNESS
+    }
+}
+
+impl Grid {
+    /// The fill of a cell of liquid that is neither paused nor under a body.
+    #[inline]
+    fn free_liquid(&self, place: IVec2) -> Option<f32> {
+        let (chunk, index) = self.find(place.into())?;
+        let is_free = chunk.phase_at(index).flows() && chunk.covered(index) == 0.0 && !self.is_paused_at(place.into());
+        is_free.then(|| chunk.fill(index))
+    }
+
+    /// The fill of a cell at which a column of liquid ends under air.
+    #[inline]
+    fn top_fill(&self, place: IVec2, down: IVec2) -> Option<f32> {
+        let fill = self.free_liquid(place)?;
+        let (phase, over) = self.matter_at((place - down).into());
+        let is_top = if fill < NEARLY_FULL { !phase.flows() || over < 0.5 } else { phase.is_air() };
+        is_top.then_some(fill)
+    }
+
+    /// The depth at which a column of liquid ends in a cell, if it does.
+    #[inline]
+    pub(crate) fn depth_of_top(&self, plumb: &Plumb, place: Place, down: [i32; 2]) -> Option<f64> {
+        let fill = self.top_fill(place.into(), down.into())?;
+        Some(plumb.depth(centre_of(place) + IVec2::from(down).as_vec2() * (0.5 - fill)))
+    }
+
+    /// The top cell of a column of liquid that goes straight up from a cell, or else the last one before a roof.
+    pub(crate) fn climb(&self, mut place: Place, down: [i32; 2], most: usize) -> Result<Place, Place> {
+        for _ in 0..most {
+            let above = [place[0] - down[0], place[1] - down[1]];
+            let (phase, fill) = self.matter_at(above);
+            if (!phase.flows() || fill < 0.5) && self.top_fill(place.into(), down.into()).is_some() {
+                return Ok(place);
+            }
+            if !phase.flows() || self.is_paused_at(above) {
+                break;
+            }
+            place = above;
+        }
+        Err(place)
+    }
+
+    /// A top cell of the pool that a cell of liquid is part of. Under a roof it looks at so many cells, the highest first.
+    pub(crate) fn find_top(&self, plumb: &Plumb, start: Place, most: usize) -> Option<Place> {
+        let down = down_at(plumb.gravity, start).0;
+        let roof = match self.climb(start, down, usize::MAX) {
+            Ok(top) => return Some(top),
+            Err(roof) => roof,
+        };
+        let passes = |place: Place| {
+            self.matter_at(place).0.flows() && self.covered(place) < Cover::SEALED && !self.is_paused_at(place)
+        };
+        if !sides_of(roof).into_iter().any(passes) {
+            return None;
+        }
+        let mut seen = Seen::default();
+        let mut waiting = BinaryHeap::from([Reverse((0, 0, roof))]);
+        for count in 1..most {
+            let Reverse((.., from)) = waiting.pop()?;
+            if let Ok(top) = self.climb(from, down, 1) {
+                return Some(top);
+            }
+            for side in sides_of(from).into_iter().filter(|&side| passes(side) && seen.insert(self.locate(side))) {
+                waiting.push(Reverse((IVec2::from(side).dot(down.into()), count, side)));
+            }
+        }
+        None
+    }
+
+    /// The top cell of the column beside another, if that is about as high.
+    #[inline]
+    fn top_beside(&self, top: IVec2, way: IVec2, down: IVec2) -> Option<IVec2> {
+        [0, 1, -1].into_iter().map(|rows| top + way + down * rows).find(|&place| self.top_fill(place, down).is_some())
+    }
+
+    /// The surface around a top cell, up to so many columns to each side.
+    pub(crate) fn surface_at(&self, plumb: &Plumb, top: Place, reach: i32) -> Surface {
+        let down = down_at(plumb.gravity, top).0;
+        let first = self.depth_of_top(plumb, top, down).unwrap_or_else(|| plumb.depth(centre_of(top)));
+        let mut surface = Surface { top, down: down.into(), sides: [0; 2], depth: first };
+        for (count, way) in surface.sides.iter_mut().zip([-surface.down.perp(), surface.down.perp()]) {
+            let mut last = IVec2::from(top);
+            while let Some(next) = self.top_beside(last, way, surface.down).filter(|_| *count < reach) {
+                match self.depth_of_top(plumb, next.into(), down) {
+                    Some(depth) if (depth - first).abs() <= EVENNESS => surface.depth += depth,
+                    _ => break,
+                }
+                (last, *count) = (next, *count + 1);
+            }
+        }
+        Surface { depth: surface.depth / f64::from(surface.width()), ..surface }
+    }
+
+    /// Shares some quanta of a liquid out over a surface, or takes them from it if they are negative, behind the ledger's
+    /// back. Returns those that it could not.
+    pub(crate) fn shift_surface(&mut self, surface: &Surface, liquid: u8, mut left: i64, carried: Carried) -> i64 {
+        let Surface { top, down, sides, depth } = *surface;
+        let mut columns = i64::from(surface.width());
+        let rise = left as f64 * f64::from(QUANTUM) / columns as f64;
+        let wakes = (depth / NOTICED).floor() != ((depth - rise) / NOTICED).floor();
+        let top = IVec2::from(top);
+        for (count, way, first) in
+            [(sides[0], -down.perp(), self.top_beside(top, -down.perp(), down)), (sides[1] + 1, down.perp(), Some(top))]
+        {
+            let mut next = first;
+            for _ in 0..count {
+                let Some(place) = next.filter(|_| left != 0) else { break };
+                next = self.top_beside(place, way, down);
+                let mut share = left / columns;
+                left -= share;
+                for place in [place, place - down * share.signum() as i32] {
+                    share -= self.shift_cell(place.into(), down, liquid, share, carried);
+                }
+                (left, columns) = (left + share, columns - 1);
+                if wakes {
+                    self.open(place.into());
+                }
+            }
+        }
+        left
+    }
+
+    /// Adds up to some quanta to a cell, or takes them. Returns those that it has. It does not wake the cell's chunk.
+    #[inline]
+    pub(crate) fn shift_cell(&mut self, place: Place, down: IVec2, liquid: u8, wanted: i64, carried: Carried) -> i64 {
+        let Some(level) = self.level(place).filter(|_| wanted != 0 && !self.is_paused_at(place)) else { return 0 };
+        let done = if wanted > 0 {
+            wanted.min(quanta((1.0 - level).max(0.0)) as i64)
+        } else {
+            wanted.max(-(self.content(place, |id| id == liquid).map_or(0, |part| quanta(part.1)) as i64))
+        };
+        if done == 0 {
+            return 0;
+        }
+        let (id, index) = self.locate(place);
+        let change = done as f32 * QUANTUM;
+        self.caches.invalidate_rows(id, 1 << (index / SIDE));
+        let chunk = self.allocate(id);
+        chunk.touch();
+        let buffer = &mut chunk.front;
+        let before = buffer.cells.carried(index);
+        buffer.change_liquid(index, liquid, change);
+        let fill = buffer.cells.fill[index];
+        if done > 0 {
+            buffer.cells.set_carried(index, blend(before, carried, change / fill));
+            buffer.summary.admit(index, buffer.cells.phase_at(index));
+        }
+        let com = if fill > 0.0 && fill < BRIM { down.as_vec2() * (0.5 - 0.5 * fill) } else { Vec2::ZERO };
+        buffer.cells.com.iter_mut().zip(com.to_array()).for_each(|(plane, along)| plane[index] = along);
+        buffer.marks.dirty.insert(index);
+        buffer.summary.set_fill(index, fill);
+        done
+    }
+}

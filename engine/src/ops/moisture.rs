@@ -1,0 +1,73 @@
+//! Puts liquid into pores, and takes it out of them, by other means than seepage.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, PORE_VALUE, Place, VALUE, only_heat};
+use siltwater_kernels::solvers::flight::Speck;
+
+use crate::base::materials::MaterialId;
+use crate::base::region::Target;
+use crate::base::shape::centre_of;
+use crate::grid::rounded;
+use crate::state::State;
+
+impl State {
+    /// The liquid that a cell's pores hold when they are full.
+    pub(crate) fn pores_at(&self, place: Place) -> f32 {
+        rounded(self.materials.table[usize::from(self.grid.material_at(place))].pores() * self.grid.matter_at(place).1)
+    }
+
+    /// What a `product` carries on from the matter that it is made of. Unless it has pores, the liquid in them is set free.
+    pub(crate) fn wring_out_for(&mut self, product: u8, place: Place, carried: Carried) -> Carried {
+        if self.materials.table[usize::from(product)].pores() > 0.0 {
+            return carried;
+        }
+        let Moisture { liquid: material, mut amount } = Moisture::of(&carried);
+        let mut own = only_heat(carried[HEAT]);
+        own[VALUE] = carried[PORE_VALUE];
+        while amount > 0.0 {
+            let (position, fill) = (centre_of(place), amount.min(1.0));
+            self.specks.flying.push(Speck { position, velocity: Vec2::ZERO, fill, material, shade: 0, carried: own });
+            amount -= fill;
+        }
+        Moisture::default().carried_with(carried)
+    }
+
+    /// Puts some liquid into a cell's pores behind the ledger's back, if it fits, and says whether it did.
+    pub(crate) fn soak_into(&mut self, place: Place, liquid: &Cell) -> bool {
+        let soaks = self.materials.table[usize::from(liquid.material)].fluidity() > 0.0;
+        let mut carried = self.grid.carried(place);
+        let joined = Moisture::of(&carried).joined(Moisture { liquid: liquid.material, amount: liquid.fill });
+        let Some(moisture) = joined.filter(|joined| soaks && joined.amount <= self.pores_at(place)) else {
+            return false;
+        };
+        carried[PORE_VALUE] += (liquid.carried[VALUE] - carried[PORE_VALUE]) * (liquid.fill / moisture.amount);
+        self.grid.set_pores(place, moisture.carried_with(carried));
+        true
+    }
+
+    /// Takes some of the liquid in a cell's pores out of the world.
+    pub(crate) fn remove_moisture(&mut self, place: Place, amount: f32) {
+        let carried = self.grid.carried(place);
+        let before = Moisture::of(&carried);
+        self.grid.ledger.remove(before.liquid, amount);
+        self.grid.set_pores(place, Moisture { amount: before.amount - amount, ..before }.carried_with(carried));
+    }
+
+    /// Fills a share of the pores in an area with water, in place of what they held.
+    pub(super) fn soak(&mut self, target: Target, only: Option<MaterialId>, saturation: f32) {
+        for id in self.grid.chunks_in(target.bounds()) {
+            for place in target.cells(self.grid.area_of(id).clipped(self.grid.interior())) {
+                let amount = rounded(self.pores_at(place) * saturation);
+                let before = Moisture::of(&self.grid.carried(place));
+                if amount + before.amount > 0.0 && only.is_none_or(|only| only.0 == self.grid.material_at(place)) {
+                    self.remove_moisture(place, before.amount);
+                    self.grid.ledger.add(MaterialId::WATER.0, amount);
+                    let moisture = Moisture { liquid: MaterialId::WATER.0, amount };
+                    self.grid.set_pores(place, moisture.carried_with(self.grid.carried(place)));
+                    self.grid.loosen(place);
+                }
+            }
+            self.grid.pack_if_crowded();
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Finds the faces between pores and open cells, and the head on each.
+//!
+//! A head follows from the level of the pool, and not from its pressure, which is full of sound while the pool is awake
+//! and stands still while it sleeps.
+
+use siltwater_kernels::cell::marks::{Bitmap, cells_of, has_cell};
+use siltwater_kernels::cell::material::MaterialSet;
+use siltwater_kernels::cell::{Cover, HEAT, MOISTURE, Moisture, Nature, Place, SIDE, SOAKED, VALUE};
+use siltwater_kernels::solvers::seepage::Contact;
+use siltwater_kernels::stencil::gravity::Plumb;
+
+use super::{Bed, Seepage};
+use crate::base::gravity::down_at;
+use crate::base::shape::{centre_of, sides_of};
+use crate::grid::bitmap::{border_of, joined_to};
+use crate::grid::{CHUNK, ChunkId, Grid, Surface};
+use crate::state::State;
+
+/// Within so many cells of its surface, liquid has the level of its own column, as a stream on a slope does.
+const SHALLOW: usize = 4;
+/// The cells that are searched for the surface of liquid under a roof.
+const MOST_SEARCHED: usize = 1024;
+/// The columns of a surface to each side. A wider one is kept for the whole tick, and any other only for its chunk.
+const WIDEST: i32 = 512;
+const WIDE: i32 = 32;
+/// The head of liquid that has no surface to be found, in cells. It only soaks into what is not yet soaked.
+const SEALED_HEAD: f32 = 1.0;
+
+/// The open cell of a contact.
+#[derive(Clone, Copy)]
+pub(super) struct Outlet {
+    pub(super) place: Place,
+    /// What may cross.
+    pub(super) liquid: u8,
+    /// The number of its pool's surface.
+    pub(super) surface: Option<usize>,
+}
+
+/// A surface that some contacts lie under.
+pub(super) struct Pool {
+    pub(super) surface: Surface,
+    /// The liquid there, and the pressure of the air over it.
+    pub(super) liquid: u8,
+    air: f32,
+    /// The quanta that it is yet to gain.
+    pub(super) gain: i64,
+}
+
+/// What one tick has learnt of the pools.
+#[derive(Default)]
+pub(super) struct Pools {
+    pub(super) surfaces: Vec<Pool>,
+    /// The numbers of those that are wide, and then of the others of the present chunk.
+    known: Vec<usize>,
+    /// The parts of pools that lie in the present chunk and beside it, each with its surface.
+    parts: Vec<(ChunkId, Bitmap, Option<usize>)>,
+}
+
+/// The cells of a chunk that have an open cell on each side: left, right, above and below.
+fn beside_open(grid: &Grid, id: ChunkId) -> [Bitmap; 4] {
+    let open = |id: Option<ChunkId>| match id.map(|id| (grid.chunk(id), grid.is_paused(id))) {
+        None | Some((_, true)) => [0; SIDE],
+        Some((None, _)) => [u64::MAX; SIDE],
+        Some((Some(chunk), _)) => grid.lend(chunk).open(),
+    };
+    let own = open(Some(id));
+    let [left, right, above, below] = [0, 1, 2, 3].map(|side| open(grid.beside(id, side)));
+    [
+        std::array::from_fn(|y| own[y] << 1 | left[y] >> (SIDE - 1)),
+        std::array::from_fn(|y| own[y] >> 1 | right[y] << (SIDE - 1)),
+        std::array::from_fn(|y| if y == 0 { above[SIDE - 1] } else { own[y - 1] }),
+        std::array::from_fn(|y| if y == SIDE - 1 { below[0] } else { own[y + 1] }),
+    ]
+}
+
+impl State {
+    /// Gives each bed that takes part its contacts and its newcomer. One that is not due joins in if a chunk that is has
+    /// liquid against it, since terrain is never awake.
+    pub(super) fn find_contacts(&mut self, work: &mut Seepage, ticks: u64) {
+        let Seepage { due, beds, count, pools, .. } = work;
+        pools.surfaces.clear();
+        pools.known.clear();
+        for bed in &mut beds[..*count] {
+            bed.contacts.clear();
+            bed.outlets.clear();
+            let sides = [0, 1, 2, 3].map(|side| self.grid.beside(bed.chunk, side));
+            bed.takes_part |= (0..4).any(|side| {
+                let other = sides[side].filter(|other| due.binary_search(other).is_ok());
+                other.and_then(|other| self.grid.chunk(other)).is_some_and(|other| {
+                    let wet = if other.summary().liquids.count() > 0 { self.grid.lend(other).wet() } else { [0; SIDE] };
+                    border_of(&wet, side ^ 1) & border_of(&bed.porous, side) != 0
+                })
+            });
+            if bed.takes_part {
+                for id in sides.into_iter().flatten() {
+                    if self.grid.chunk(id).is_some() && !self.grid.is_paused(id) {
+                        self.grid.allocate(id);
+                    }
+                }
+                self.list_contacts(bed, pools);
+                bed.newcomer = self.newcomer(bed, sides, ticks);
+            }
+        }
+    }
+
+    /// One of the liquids that could enter a chunk's dry pores.
+    fn newcomer(&self, bed: &Bed, sides: [Option<ChunkId>; 4], ticks: u64) -> u8 {
+        let soaks = |&id: &u8| self.materials.table[usize::from(id)].fluidity() > 0.0 && self.grid.ledger.holds(id);
+        let mut all = (0..self.materials.table.len() as u8).filter(soaks);
+        if let (Some(only), None) = (all.next(), all.next()) {
+            return only;
+        }
+        let mut liquids = MaterialSet::EMPTY;
+        bed.contacts.iter().for_each(|contact| liquids.insert(contact.liquid));
+        for chunk in sides.into_iter().flatten().chain([bed.chunk]).filter_map(|id| self.grid.live(id)) {
+            // A sample is enough, since it moves on with each tick.
+            if let Some(plane) = &chunk.cells().fields.carried[MOISTURE] {
+                let sample = plane.iter().skip(ticks as usize % 3).step_by(3);
+                sample.for_each(|&number| liquids.insert(Moisture::from_number(number).liquid));
+            }
+        }
+        liquids.remove(0);
+        liquids.iter().nth(ticks as usize % liquids.count().max(1)).unwrap_or_default()
+    }
+
+    fn list_contacts(&self, bed: &mut Bed, pools: &mut Pools) {
+        let area = self.grid.area_of(bed.chunk);
+        let open = beside_open(&self.grid, bed.chunk);
+        let plumb = Plumb::new(&self.gravity);
+        pools.known.retain(|&nth| pools.surfaces[nth].surface.width() > WIDE);
+        pools.parts.clear();
+        let exposed = std::array::from_fn(|y| bed.porous[y] & open.iter().fold(0, |any, side| any | side[y]));
+        for index in cells_of(&exposed) {
+            let place = [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK];
+            for side in (0..4).filter(|&side| has_cell(&open[side], index)) {
+                if let Some((contact, outlet)) = self.contact(&plumb, [place, sides_of(place)[side]], pools) {
+                    bed.contacts.push(Contact { index: index as u16, ..contact });
+                    bed.outlets.push(outlet);
+                }
+            }
+        }
+    }
+
+    /// That between a porous cell and an open one, if anything could cross it.
+    fn contact(&self, plumb: &Plumb, [pore, open]: [Place; 2], pools: &mut Pools) -> Option<(Contact, Outlet)> {
+        let grid = &self.grid;
+        let table = &self.materials.table;
+        let (chunk, index) = grid.find(pore)?;
+        let moisture = Moisture::of(&chunk.carried(index));
+        let solid = &table[usize::from(chunk.material(index))];
+        let saturation = moisture.amount / (solid.pores() * chunk.fill(index));
+        let (phase, fill) = grid.matter_at(open);
+        let may_drain = saturation > solid.retention;
+        if !(phase.flows() || (phase.is_air() && may_drain)) || grid.covered(open) >= Cover::SEALED {
+            return None;
+        }
+        let liquid = if moisture.amount > 0.0 { moisture.liquid } else { grid.material_at(open) };
+        let soaks = table[usize::from(liquid)].fluidity() > 0.0;
+        let supply = grid.content(open, |id| soaks && id == liquid).map_or(0.0, |part| part.1);
+        if supply == 0.0 && !may_drain {
+            return None;
+        }
+
+        let surface = if phase.flows() { self.surface_of(plumb, open, pools) } else { None };
+        let is_sealed = surface.is_none() && fill > 0.5;
+        let face = plumb.depth(centre_of(pore).midpoint(centre_of(open)));
+        let (level, air) = match surface {
+            Some(nth) => (pools.surfaces[nth].surface.depth, pools.surfaces[nth].air),
+            None if is_sealed && saturation > SOAKED => return None,
+            None if is_sealed => (face - f64::from(SEALED_HEAD), 0.0),
+            None => (face, self.air.pressure_at(grid, open)),
+        };
+        let head = (plumb.depth(centre_of(pore)) - level.min(face)) as f32
+            + air * plumb.per_pull / table[usize::from(liquid)].density;
+        // Liquid under a ceiling must reach it.
+        let touches =
+            supply > 0.0 && level < face + 0.5 && (level < face + 0.05 || face < plumb.depth(centre_of(pore)) + 0.25);
+        let carried = grid.carried(open);
+        let contact = Contact {
+            index: 0,
+            liquid: if touches { liquid } else { 0 },
+            drains: !is_sealed,
+            head,
+            supply,
+            carried: [carried[HEAT], carried[VALUE]],
+        };
+        Some((contact, Outlet { place: open, liquid, surface }))
+    }
+
+    /// The number of the surface over a cell of liquid.
+    fn surface_of(&self, plumb: &Plumb, place: Place, pools: &mut Pools) -> Option<usize> {
+        let grid = &self.grid;
+        let down = down_at(&self.gravity, place).0;
+        if let Ok(top) = grid.climb(place, down, SHALLOW) {
+            return self.surface_through(plumb, top, pools);
+        }
+        let (id, index) = grid.locate(place);
+        if let Some(part) = pools.parts.iter().find(|part| part.0 == id && has_cell(&part.1, index)) {
+            return part.2;
+        }
+        let surface =
+            grid.find_top(plumb, place, MOST_SEARCHED).and_then(|top| self.surface_through(plumb, top, pools));
+        pools.parts.push((id, joined_to(&grid.lend(grid.chunk(id)?).wet(), index), surface));
+        surface
+    }
+
+    fn surface_through(&self, plumb: &Plumb, top: Place, pools: &mut Pools) -> Option<usize> {
+        let depth = self.grid.depth_of_top(plumb, top, down_at(&self.gravity, top).0)?;
+        let known = pools.known.iter().rev().copied().find(|&nth| pools.surfaces[nth].surface.has(top, depth));
+        known.or_else(|| {
+            pools.known.push(pools.surfaces.len());
+            pools.surfaces.push(Pool {
+                surface: self.grid.surface_at(plumb, top, WIDEST),
+                liquid: self.grid.material_at(top),
+                air: self.air.pressure_at(&self.grid, top),
+                gain: 0,
+            });
+            pools.known.last().copied()
+        })
+    }
+}
