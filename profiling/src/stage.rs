@@ -71,7 +71,9 @@ stages! {
     Seepage = "seepage",
     /// Packing the chunks that no step needs.
     Pack = "pack",
-    /// Matter that takes off, flies and lands.
+    /// Grains that a liquid takes up, and rafts of those that float.
+    Silt = "silt",
+    /// Matter that takes off, flies or drifts, and lands.
     Flight = "flight",
     /// Sorting, colliding and moving fish.
     Fish = "fish",

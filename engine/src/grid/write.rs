@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::marks::ChunkBlocks;
 use siltwater_kernels::cell::motion::FRESH;
@@ -211,6 +212,22 @@ impl Grid {
     pub(crate) fn set_velocity(&mut self, place: [i32; 2], velocity: [f32; 2]) {
         let (chunk, index) = self.open(place);
         chunk.front.cells.velocity.iter_mut().zip(velocity).for_each(|(plane, speed)| plane[index] = speed);
+    }
+
+    /// Changes the velocity of a cell's liquid, given its material, its fill and its velocity. Nothing else is disturbed.
+    #[inline]
+    pub(crate) fn stir_liquid(&mut self, place: [i32; 2], change: impl FnOnce(u8, f32, Vec2) -> Vec2) {
+        let (id, index) = self.locate(place);
+        if self.live(id).is_none_or(|chunk| chunk.activity.sleep_timer < SLEEP_DELAY) {
+            self.wake(id);
+        }
+        let chunk = self.allocate(id);
+        chunk.touch();
+        chunk.front.marks.dirty.insert(index);
+        let cells = &mut *chunk.front.cells;
+        let (material, fill, [across, down]) = (&cells.material, &cells.fill, &mut cells.velocity);
+        [across[index], down[index]] =
+            change(material[index], fill[index], Vec2::new(across[index], down[index])).into();
     }
 
     /// Has the liquid in a cell balanced again, as if it were paint.

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
-use super::floaters;
+use super::silt::shove::shove;
 use crate::base::gravity::down_at;
 use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::shape::{cell_at, centre_of};
@@ -82,7 +82,7 @@ impl State {
                 let is_light = |material: u8| {
                     self.materials.table[usize::from(material)].density < body.state.liquid_density.max(1.0)
                 };
-                floaters::shove(&mut self.grid, body, down, is_light);
+                shove(&mut self.grid, body, down, is_light);
             }
             if nearby.has_liquid {
                 seep(&mut self.grid, body, down);

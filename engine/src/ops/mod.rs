@@ -12,7 +12,6 @@ pub(crate) mod cover;
 pub(crate) mod emitters;
 pub(crate) mod erase;
 pub(crate) mod flight;
-pub(crate) mod floaters;
 pub(crate) mod focus;
 pub(crate) mod forecast;
 pub(crate) mod fracture;
@@ -27,5 +26,6 @@ pub(crate) mod rules;
 #[cfg(feature = "snapshot")]
 pub(crate) mod scroll;
 pub(crate) mod seepage;
+pub(crate) mod silt;
 pub(crate) mod sounds;
 pub(crate) mod splash;

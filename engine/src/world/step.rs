@@ -120,7 +120,7 @@ impl State {
         self.finish_pass(context)
     }
 
-    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions, seepage and flight. Returns the moves.
+    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions, seepage, silt and flight. Returns the moves.
     fn finish_pass(&mut self, context: &mut StepContext) -> usize {
         let StepContext { workers, cells, flight, seepage, heard, .. } = context;
         let mut rules = None;
@@ -132,6 +132,7 @@ impl State {
         self.step_reactions(cells, workers);
         self.seep(seepage, workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
+        self.step_silt(workers);
         let mut landings = heard.has(EventKind::Landed).then(Vec::new);
         self.step_flight(flight, landings.as_mut(), workers);
         landings.iter_mut().for_each(|landings| self.report_landings(landings, workers));

@@ -18,6 +18,10 @@ const AIR_DRAG: f32 = 0.05;
 const FLUTTER: f32 = 0.06;
 const HEAVY_SHARE: f32 = 0.04;
 
+/// The drag of a liquid on sand at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
+pub(crate) const FORM_DRAG: f32 = 0.15;
+pub(crate) const CREEP_DRAG: f32 = 0.012;
+
 crate::tunable! {
     /// The properties of a material. The default is sand without its pores.
     pub struct Material {
@@ -84,6 +88,8 @@ crate::tunable! {
         damp_friction: f32 = 0.0, [0, 100];
         /// The friction of soaked grains, if it is less than that of dry ones.
         soaked_friction: f32 = 10.0, [0, 10];
+        /// The size of its grains, relative to sand's. Coarse ones settle faster, and need a stronger current to move them.
+        grain_size: f32 = 1.0, [0.1, 10];
     }
 }
 
@@ -159,6 +165,7 @@ pub fn built_in() -> [(&'static str, Material); 11] {
             "water" => 0.003,
             _ => material.diffusivity,
         };
+        material.grain_size = if *name == "dirt" { 0.5 } else { material.grain_size };
         let Material { porosity, permeability, retention, damp_friction, soaked_friction, .. } = material;
         [*porosity, *permeability, *retention, *damp_friction, *soaked_friction] = match *name {
             "dirt" => [0.4, 0.0005, 0.4, 12.0, 0.35],

@@ -180,6 +180,14 @@ impl Cells {
         [loose, loose & supported, phases.is_particle_liquid()]
     }
 
+    /// The grains in a row that have support, and those that have none.
+    pub fn grains_by_support(&self, y: usize) -> [u64; 2] {
+        let grains = self.phase_row::<f32x8>(y).is_grain();
+        let supported =
+            f32x8::bytes_with(&self.particles().contact.as_chunks().0[y], contact::FULL_SUPPORT * contact::SUPPORT);
+        [grains & supported, grains & !supported]
+    }
+
     /// The fixed cells in a row, and the rigid particles and the grains whose support leads down to one, with a bit
     /// for each cell.
     pub fn walls_and_ground(&self, y: usize) -> [u64; 3] {

@@ -82,9 +82,9 @@ const SURFACE: [f32; 2] = [0.005, 46.0];
 const CLEAREST: f32 = 0.72;
 /// A soluble liquid counts so many times in the colour of a mixture, so that a weak solution shows.
 const TINT: f32 = 4.0;
-/// Soaked ground loses the first share of its colour, and gains the second of its liquid's.
-const WET_DARKENING: f32 = 0.38;
-const WET_TINT: f32 = 0.06;
+/// Soaked ground loses the first shares of its red, green and blue, and gains the second of its liquid's.
+const WET_DARKENING: [f32; 3] = [0.32, 0.38, 0.42];
+const WET_TINT: f32 = 0.03;
 const HALF_PRESSURE: f32 = 50.0 * 0.0027;
 const HALF_SPEED: f32 = 0.15;
 /// Faster spray is no whiter.
@@ -119,9 +119,8 @@ pub fn draw_row(isa: Isa, style: &Style, (cells, parts): (&Cells, &[Part]), firs
 pub fn wetted(color: [u8; 3], solid: &Material, moisture: Moisture, materials: &[Material]) -> [u8; 3] {
     let wetness = (moisture.amount / solid.pores().max(1e-6)).min(1.0).sqrt();
     let liquid = materials[usize::from(moisture.liquid)].color;
-    let darkened =
-        |own: u8, liquid: u8| f32::from(own) * (1.0 - wetness * WET_DARKENING) + f32::from(liquid) * wetness * WET_TINT;
-    [0, 1, 2].map(|channel| darkened(color[channel], liquid[channel]) as u8)
+    let light = WET_DARKENING.map(|share| 1.0 - wetness * share);
+    [0, 1, 2].map(|nth| (f32::from(color[nth]) * light[nth] + f32::from(liquid[nth]) * wetness * WET_TINT) as u8)
 }
 
 /// The colour of flying matter.

@@ -63,11 +63,15 @@ impl State {
             Arc::make_mut(&mut self.specks.parked).push(speck);
             return None;
         }
-        if !self.grid.is_airy(cell_at(start)) {
-            return self.land_buried(speck);
+        let is_suspended = self.is_suspended(&speck);
+        if !is_suspended && !self.grid.is_airy(cell_at(start)) {
+            return self.rise_out_of_bed(speck).or_else(|| self.land_buried(speck));
         }
         if is_drained(drains, speck.material, cell_at(start)) {
             return self.land(speck);
+        }
+        if is_suspended {
+            return self.meet_bed(speck);
         }
         let stops =
             |entered: &Crossing| !self.grid.is_airy(entered.place) || is_drained(drains, speck.material, entered.place);
@@ -82,6 +86,13 @@ impl State {
             landings.into_iter().for_each(|landings| landings.extend(self.landing_of(&speck, hit.place, glance)));
             if let Some(velocity) = glance {
                 return Some(Speck { velocity, ..speck });
+            }
+            let entered = Speck {
+                position: speck.position.clamp(centre_of(hit.place) - 0.49, centre_of(hit.place) + 0.49),
+                ..speck
+            };
+            if self.is_suspended(&entered) {
+                return Some(entered);
             }
             let on_body = self.hit_body(hit.place, &speck);
             let mut momentum = self.surplus_momentum(&speck);
@@ -285,7 +296,7 @@ impl State {
     }
 
     /// Puts as much of a speck into a cell as fits, and returns the rest.
-    fn seat(&mut self, place: Place, speck: Speck) -> Option<Speck> {
+    pub(crate) fn seat(&mut self, place: Place, speck: Speck) -> Option<Speck> {
         let phase = self.material_of(&speck).phase;
         let velocity = speck.velocity.clamp_length_max(top_speed(&self.settings));
         let Some(level) = self.grid.level(place) else { return Some(speck) };
@@ -304,7 +315,7 @@ impl State {
             return (fill < speck.fill).then_some(Speck { fill: speck.fill - fill, ..speck });
         }
         if self.grid.covered(place) >= Cover::BEARING
-            || (self.grid.matter_at(place).1 > 0.0 && !self.grid.press_aside(place))
+            || (self.grid.matter_at(place).1 > 0.0 && !self.clear_liquid(place))
         {
             return Some(speck);
         }

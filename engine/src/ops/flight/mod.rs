@@ -21,17 +21,19 @@ impl State {
     /// Moves the specks, launches new ones from the grid, and lands those that have hit something. It lists the last, if there is a list.
     pub(crate) fn step_flight(
         &mut self,
-        FlightScratch { departures, drains, spray }: &mut FlightScratch,
+        scratch: &mut FlightScratch,
         mut landings: Option<&mut Vec<Landing>>,
         workers: &mut Workers,
     ) {
         if self.specks.flying.count() > 0 {
+            let drains = &mut scratch.drains;
             drains.clear();
             drains.extend(self.emitters.drains());
             drains.extend(cores(&self.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
             let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps));
-            self.specks.step(&mut self.grid, laws, self.passes.count, drains, workers);
+            self.specks.step(&mut self.grid, laws, self.passes, scratch, workers);
         }
+        let FlightScratch { departures, drains, spray, .. } = scratch;
         if self.is_time_to_take_off() {
             self.take_off(departures, workers);
         }

@@ -1,24 +1,27 @@
-//! Specks: matter that would outrun the grid, and flies through the air until it hits something.
+//! Specks: matter that would outrun the grid, and flies through the air until it hits something, or grains that a liquid carries.
 
 mod draw;
+mod suspension;
 
 use std::sync::Arc;
 
 use glam::Vec2;
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::settings::pass_length;
-use siltwater_kernels::cell::Place;
-use siltwater_kernels::solvers::flight::{Drags, Fly, Speck, Swarm};
+use siltwater_kernels::cell::{Nature, Place};
+use siltwater_kernels::solvers::flight::{Drags, Drift, Fly, Speck, Swarm, Wake};
 use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use crate::base::emitter::Emitter;
 use crate::base::fingerprint::Fingerprint;
+use crate::base::passes::Passes;
 use crate::base::ray::Ray;
 use crate::base::shape::{cell_at, centre_of};
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
 pub(crate) use draw::LONGEST_STREAK;
+pub(crate) use suspension::{current_at, is_awash, sinks_in};
 
 /// While so many specks fly, no more matter takes off.
 pub(crate) const MOST_FLYING: usize = 4_000_000;
@@ -37,6 +40,8 @@ pub(crate) struct FlightScratch {
     /// Where specks come down though nothing is in their way: in drains, and in the cores of attractors.
     pub(crate) drains: Vec<Emitter>,
     pub(crate) spray: Vec<Speck>,
+    /// Those of each job.
+    pub(crate) wakes: Vec<Vec<Wake>>,
 }
 
 /// The centres of the attractors that pull.
@@ -60,10 +65,17 @@ pub(crate) struct Specks {
 
 impl Specks {
     /// Moves each speck whose way is clear. The others are left waiting, for the caller to land.
-    pub(crate) fn step(&mut self, grid: &mut Grid, laws: Laws, passes: u64, drains: &[Emitter], workers: &mut Workers) {
+    pub(crate) fn step(
+        &mut self,
+        grid: &mut Grid,
+        laws: Laws,
+        passes: Passes,
+        FlightScratch { drains, wakes, .. }: &mut FlightScratch,
+        workers: &mut Workers,
+    ) {
         let Workers { pool, isa, timers } = workers;
         let zone = timers.zone(Stage::Flight);
-        let visited = self.flying.sample(passes as usize % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
+        let visited = self.flying.sample(passes.count as usize % SCOUTS, SCOUTS).map(|speck| cell_at(speck.position));
         grid.update_occupancy(visited, drains.iter().map(|drain| drain.shape.bounds()));
         drop(zone);
 
@@ -74,14 +86,28 @@ impl Specks {
             grid.is_void_between(start, cell_at(end))
                 || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
         };
-        let job = pool.batch_size(self.flying.batches().len(), JOB);
-        pool.for_each(self.flying.batches().chunks_mut(job), |batches| {
+        let current_at = |speck: &Speck| current_at(grid, &laws, speck);
+        let is_open = |speck: &Speck, end: Vec2| {
+            let is_open = |place: Place| is_awash(grid, place) && !is_drained(drains, speck.material, place);
+            Ray::new(speck.position, end).all(|entered| is_open(entered.place))
+        };
+        let has_liquid =
+            (0..).zip(laws.materials).any(|(id, material)| material.phase.flows() && grid.ledger.holds(id));
+        let count = self.flying.batches().len();
+        let job = pool.batch_size(count, JOB);
+        wakes.resize_with(wakes.len().max(count), Vec::new);
+        pool.for_each(self.flying.batches().chunks_mut(job).zip(wakes.iter_mut()), |(batches, wakes)| {
             let _zone = timers.zone(Stage::Flight);
             for batch in batches {
                 isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });
                 batch.move_where_clear(pass_length(laws.settings), is_clear);
+                if has_liquid {
+                    isa.run(Drift { laws, steps: passes.time, batch, current_at, is_open, wakes });
+                }
             }
         });
+        let _zone = timers.zone(Stage::Flight);
+        wakes.iter_mut().flat_map(|wakes| wakes.drain(..)).for_each(|wake| suspension::push_back(grid, &laws, wake));
     }
 
     /// Those that fly, and then those that are paused.

@@ -45,7 +45,7 @@ pub struct Batch {
 
 impl Batch {
     #[inline(always)]
-    fn get(&self, nth: usize) -> Speck {
+    pub(super) fn get(&self, nth: usize) -> Speck {
         Speck {
             position: Vec2::new(self.position[0][nth], self.position[1][nth]),
             velocity: Vec2::new(self.velocity[0][nth], self.velocity[1][nth]),

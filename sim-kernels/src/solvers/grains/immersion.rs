@@ -1,31 +1,15 @@
-//! What a liquid does to particles: it lifts them, drags them along and scours them from a bed.
+//! What a liquid does to particles: it lifts them and drags them along.
 
 use super::Batch;
 use super::ends::{ByteRow, Ends, Way};
-use crate::cell::Nature;
 use crate::cell::contact::SUPPORT;
+use crate::cell::material::{CREEP_DRAG, FORM_DRAG};
 use crate::cell::summary::CALM_CURRENT;
 use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::window::NEXT;
 
-/// Drag at equal densities: per cell of travel, and per step. Sand then sinks at 0.09 cell a step.
-const FORM_DRAG: f32 = 0.15;
-const CREEP_DRAG: f32 = 0.012;
-/// More drag for each cell a step of current, whose eddies keep grains in suspension.
-const EDDY_DRAG: f32 = 0.8;
-/// Lift from a current over a bed, per cell. Sand starts to move under a current of 0.07 cell a step.
-const SCOUR: f32 = 0.45;
-
-/// The speeds between which a wake forms. Sand that sinks by its weight alone stays below them.
-pub(super) const WAKE_SPEEDS: [f32; 2] = [PLUNGE, 0.19];
-/// What each grain nearby adds to the divisor of the drag, and the most that count.
-const WAKE: f32 = 6.0;
-const MOST_COMPANY: f32 = 4.0;
-/// Its eddies fan the grains out, each by its own slope up to the first figure, at the rate of the second.
-const FAN: f32 = 0.5;
-const FANNING: f32 = 0.1;
-/// Its greatest drag and lift at equal densities.
-const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * (FORM_DRAG + EDDY_DRAG + SCOUR));
+/// The greatest drag of a calm current at equal densities.
+const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * FORM_DRAG);
 
 pub(super) struct Immersion<L: Simd> {
     pub(super) ends: Real<L>,
@@ -86,15 +70,6 @@ impl<L: Simd> Batch<'_, L> {
         Real::load(&densities)
     }
 
-    /// The velocity of open liquid two cells up (-1) or down (1).
-    #[inline(always)]
-    fn stream(&self, way: isize) -> Pair<L> {
-        let step = way * self.down.steps().0;
-        let near = self.at.reach(step);
-        let far = self.at.reach(2 * step);
-        self.p.velocity.get::<L>(far).keep(self.liquid(near).min(self.liquid(far)).gt(0.5))
-    }
-
     /// Whether a particle lies still on the ground, with more friction than a calm current can overcome.
     #[inline(always)]
     pub(super) fn is_sheltered(&self, immersion: &Immersion<L>, gravity: Real<L>) -> Mask<L> {
@@ -106,36 +81,9 @@ impl<L: Simd> Batch<'_, L> {
         still & (weight * hold).ge(immersion.density * (settings.liquid_drag * CALM_PULL))
     }
 
-    /// Grains that plunge together take the liquid between them along, and so feel less of its drag.
-    #[inline(always)]
-    fn in_wake(&self, drag: Pair<L>, velocity: Pair<L>, shade: Real<L>) -> Pair<L> {
-        let (drift, fall) = self.down.split(velocity);
-        let (side, down) = self.down.split(drag);
-        let plunge =
-            ((fall - WAKE_SPEEDS[0]) * (1.0 / (WAKE_SPEEDS[1] - WAKE_SPEEDS[0]))).clamp(0.0, 1.0).keep(!down.eq(0.0));
-        if !plunge.gt(0.0).any() {
-            return drag;
-        }
-        let mut company = Real::splat(0.0);
-        for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0], 2 * NEXT[0], 2 * NEXT[1]] {
-            for at in [self.at.offset(step), self.at.offset(-step)] {
-                company = company + (self.phases(at).is_grain() & self.velocity(at).1.gt(WAKE_SPEEDS[0])).one();
-            }
-        }
-        let fanning = ((shade * (1.0 / 127.5) - 1.0) * fall * FAN - drift)
-            * (plunge * company.min(1.0) * (FANNING * self.pass()));
-        self.down.join(side + fanning, down / (1.0 + plunge * company.min(MOST_COMPANY) * WAKE))
-    }
-
     /// What the liquid around adds to the velocity in a pass.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub(super) fn liquid_drag(
-        &self,
-        immersion: &Immersion<L>,
-        velocity: Pair<L>,
-        sheltered: Mask<L>,
-        shade: Real<L>,
-    ) -> Pair<L> {
+    pub(super) fn liquid_drag(&self, immersion: &Immersion<L>, velocity: Pair<L>, sheltered: Mask<L>) -> Pair<L> {
         let mut mass = Real::splat(0.0);
         let mut momentum = Pair::splat([0.0; 2]);
         for step in [NEXT[0], NEXT[1], NEXT[1] + NEXT[0], NEXT[1] - NEXT[0]] {
@@ -172,23 +120,7 @@ impl<L: Simd> Batch<'_, L> {
         let density =
             immersion.density.gt(0.0).select(immersion.density, mass * if self.is_rigid() { 0.0 } else { 0.125 });
         let ratio = density * (self.settings.liquid_drag / self.material.density * self.pass());
-        let drag = slip
-            * (ratio
-                * (slip.length() * FORM_DRAG
-                    + flow.length().keep(touched & Mask::splat(!self.is_rigid())) * EDDY_DRAG
-                    + CREEP_DRAG))
-                .min(1.0);
-        if self.is_rigid() {
-            return drag;
-        }
-        let drag = self.in_wake(drag, velocity, shade);
-        // A current that is faster above a grain than below it lifts it, off a bed and then into the stream.
-        let over = self.stream(-1);
-        let under = self.stream(1);
-        let lift = (ratio * (over.dot(over) - under.dot(under)) * SCOUR)
-            .clamp(0.0, 0.1 * self.pass())
-            .keep(!(sheltered & is_calm(over)));
-        drag + self.down.join(Real::splat(0.0), -lift)
+        slip * (ratio * (slip.length() * FORM_DRAG + CREEP_DRAG)).min(1.0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sums the forces on a batch of particles, moves their centres of mass, and queues their moves.
 
 use super::Batch;
-use super::immersion::{Immersion, PLUNGE, WAKE_SPEEDS};
+use super::immersion::{Immersion, PLUNGE};
 use super::rest::Findings;
 use super::sliding::{Footing, HEADWAY};
 use super::support::{Column, SEATED};
@@ -88,7 +88,7 @@ pub(super) fn step<L: Simd>(batch: &Batch<L>, front: &Cells, cells: &mut Cells, 
     let contacts = batch.contacts(Real::load_bytes(&front.motion[index..]));
     // Chance that travels with the grain leaves its step a function of the cells alone.
     let shade = Real::<L>::load_bytes(&front.particles().shade[index..]);
-    let forces = batch.forces(&contacts, shade);
+    let forces = batch.forces(&contacts);
     let descent = batch.descend(&contacts, &forces);
     let moisture = front.fields.carried[MOISTURE].as_ref().map(|plane| &plane[index..]);
     let velocity = batch.drift(&contacts, &forces, &descent, shade.lt(128.0), moisture);
@@ -130,7 +130,7 @@ impl<L: Simd> Batch<'_, L> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn forces(&self, contacts: &Contacts<L>, shade: Real<L>) -> Forces<L> {
+    fn forces(&self, contacts: &Contacts<L>) -> Forces<L> {
         let &Batch { material, settings, .. } = self;
         let &Contacts { held, wet, exposed, .. } = contacts;
         let mut force = self.pressure_push() * self.pass();
@@ -152,7 +152,7 @@ impl<L: Simd> Batch<'_, L> {
             // Liquid is not pulled back, so to pull at it would drive a floater along.
             let adhesion = self.adhesion().keep(!wet & !contacts.column.floats) * self.pass();
             grip = self.local(adhesion).side.abs().keep(self.firm(self.beside[0]) | self.firm(self.beside[1]));
-            force = force + adhesion + self.liquid_drag(&contacts.immersion, velocity, contacts.sheltered, shade);
+            force = force + adhesion + self.liquid_drag(&contacts.immersion, velocity, contacts.sheltered);
         }
         let air_drag = air_drag(material, settings) * self.pass();
         force = force - velocity * (velocity.length() * air_drag).min(1.0).keep(!held & !wet);
@@ -269,15 +269,6 @@ impl<L: Simd> Batch<'_, L> {
         ];
         let mut side = velocity.side.keep(!jammed[0]);
         let mut down = velocity.down.keep(!jammed[1]);
-        let wades = jammed[1]
-            & !contacts.held
-            & (contacts.wet | contacts.immersion.over_liquid)
-            & velocity.down.gt(WAKE_SPEEDS[0]);
-        if !self.field.varies && wades.any() {
-            // To stop dead in a stream that enters a pool would back the whole stream up.
-            let ahead = self.firm(self.below).select(self.velocity(self.below).1, velocity.down);
-            down = down + velocity.down.min(ahead).max(0.0).keep(wades);
-        }
         if self.field.varies {
             // Grains that close in on a point crowd each other all the way, and go on at the pace of the one ahead.
             let before = self.velocity(self.beside[0]).0.min(0.0);

@@ -76,15 +76,18 @@ impl<L: Simd> Batch<'_, L> {
         }
 
         let slack = (under.max(lift) * DRAUGHT_SLACK).keep(!immersion.drowned);
-        let balanced = mass.le(slack) | (immersion.wedged & !immersion.drowned & mass.lt(under * height));
+        // Grains that reach out of a liquid are a raft, which is brought to its draft from outside this step.
+        let is_raft = !immersion.drowned & Mask::splat(self.material.phase.is_grain());
+        let is_light = (is_raft | immersion.wedged) & !immersion.drowned & mass.lt(under * height);
+        let balanced = mass.le(slack) | is_light;
         let is_lone = height.le(1.0) & !immersion.drowned;
         let floats = under.max(lift.keep(is_lone & (on_ground | !self.firm(below)))).gt(self.material.density)
             & balanced
-            & speed_down.abs().lt(FLOATING_SPEED);
+            & (speed_down.abs().lt(FLOATING_SPEED) | is_raft);
         let contact = floats.select(contact.max(f32::from(FULL_SUPPORT * SUPPORT)), contact);
         // A lone floater lies in the top row of liquid. Were it to rise, it would fall back into the hole that it left.
         let slack = is_lone.select(slack * (1.0 / DRAUGHT_SLACK), slack);
-        let stays = (mass.ge(-slack) | own_weight.gt(0.0)) & gravity.gt(0.0);
+        let stays = (mass.ge(-slack) | own_weight.gt(0.0) | (is_raft & !is_grounded(contact))) & gravity.gt(0.0);
         Column {
             mass,
             height,

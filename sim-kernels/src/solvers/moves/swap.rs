@@ -17,8 +17,6 @@ const SWAP_COST: [f32; 2] = [1e-6, 0.01];
 const BOND_COST: [f32; 2] = [1e-5, 0.05];
 /// The speed that liquid is given towards an easier way out.
 const ESCAPE_SPEED: f32 = 0.02;
-/// The share of its speed with which a plunging grain flings liquid aside.
-const FLING: f32 = 0.6;
 /// Less room is only the give of a liquid under pressure.
 const LEAST_ROOM: f32 = 0.05;
 
@@ -59,9 +57,7 @@ pub(super) fn attempt(
             || speed >= PLUNGE
             || particle.phase() == Phase::Rigid
             || is_immersed(particle.ends, step.axis, step.sign);
-        if sinks && speed >= PLUNGE && particle.phase().is_grain() {
-            splash(region, step, speed);
-        } else if !escape(region, step, &other, may_lift, speed) && particle.phase() != Phase::Rigid {
+        if !escape(region, step, &other, may_lift, speed) && particle.phase() != Phase::Rigid {
             // A slow one is held up by a pocket, which will never leave.
             if speed < ESCAPE_SPEED {
                 return Outcome::Refused;
@@ -83,38 +79,6 @@ pub(super) fn attempt(
     region.set(step.from, &other);
     region.set(step.to, &step.arrive(particle));
     Outcome::Swapped
-}
-
-/// A plunging grain flings liquid aside, past its neighbours too. A stream would else lift it far above its pool.
-fn splash(region: &mut impl MoveWindow, step: Move, speed: f32) {
-    let across = 1 - step.axis;
-    let beside = |start: Place, sign: f32| {
-        let near = Move::new(start, across, sign).to;
-        [near, Move::new(near, across, sign).to]
-    };
-    let crowd = |sign: f32| {
-        let places = [step.from, step.to].into_iter().flat_map(|start| beside(start, sign));
-        places.filter(|&place| !region.phase(place).is_some_and(Phase::is_open)).count()
-    };
-    let coin = if region.get(step.from).shade < 128 { -1.0 } else { 1.0 };
-    let outward = if crowd(coin) <= crowd(-coin) { coin } else { -coin };
-    for (start, sign) in [(step.to, outward), (step.from, outward), (step.to, -outward), (step.from, -outward)] {
-        let [near, far] = beside(start, sign);
-        if !region.phase(near).is_some_and(|phase| phase.is_open() || phase.is_grain()) {
-            continue;
-        }
-        for place in [far, near] {
-            let room =
-                region.phase(place).filter(|phase| phase.is_open()).map_or(0.0, |_| 1.0 - region.get(place).fill);
-            let amount = region.get(step.to).fill.min(room);
-            if room > LEAST_ROOM && amount > 0.0 {
-                region.pour(step.to, place, amount);
-                let mut flung = region.get(place);
-                flung.velocity[across] += (sign * FLING * speed - flung.velocity[across]) * amount / flung.fill;
-                region.set(place, &flung);
-            }
-        }
-    }
 }
 
 /// Whether a rigid particle follows a neighbour in its piece that has just moved. Liquid that held it back would shear

@@ -28,7 +28,7 @@ fn floats(grid: &Grid, place: IVec2, down: IVec2) -> bool {
 }
 
 /// Each row gives way by its first particle going to its far end. `is_light` tells the materials that do not sink.
-pub(super) fn shove(grid: &mut Grid, body: &RigidBody, down: IVec2, is_light: impl Fn(u8) -> bool) {
+pub(crate) fn shove(grid: &mut Grid, body: &RigidBody, down: IVec2, is_light: impl Fn(u8) -> bool) {
     let centre = Vec2::from(body.pose.position);
     let rotation = Vec2::from_angle(body.pose.angle);
     let side = down.perp();
