@@ -92,6 +92,11 @@
 #define SILT_EDIT_PIN 14
 
 /**
+ * Fills a share of the pores of one material, or of all, with water. It reads `material` unless that is air, `amount` as the saturation.
+ */
+#define SILT_EDIT_SOAK 15
+
+/**
  * A body that gravity, matter and collisions move.
  */
 #define SILT_CONTROL_DYNAMIC 0
@@ -445,6 +450,16 @@
  * It must lie to either side.
  */
 #define SILT_DIRECTION_BESIDE 3
+
+/**
+ * It must lie to the left.
+ */
+#define SILT_DIRECTION_LEFT 4
+
+/**
+ * It must lie to the right.
+ */
+#define SILT_DIRECTION_RIGHT 5
 
 /**
  * Nothing holds a character up.
@@ -1029,6 +1044,16 @@ typedef struct SiltConditions {
   uint32_t direction;
   struct SiltSpan temperatures[2];
   struct SiltSpan values[2];
+  /**
+   * The water that it uses up from the pores of each, and whether the first draws water from the second.
+   */
+  float uses[2];
+  bool draws;
+  /**
+   * Whether each product's value is the first material's plus an offset.
+   */
+  bool has_offsets[2];
+  float offsets[2];
 } SiltConditions;
 
 /**
@@ -1125,6 +1150,7 @@ typedef struct SiltNearCell {
   float fill;
   float temperature;
   float value;
+  float moisture;
 } SiltNearCell;
 
 /**

@@ -91,9 +91,19 @@ pub const SILT_DIRECTION_ABOVE: u32 = 1;
 pub const SILT_DIRECTION_BELOW: u32 = 2;
 /// It must lie to either side.
 pub const SILT_DIRECTION_BESIDE: u32 = 3;
+/// It must lie to the left.
+pub const SILT_DIRECTION_LEFT: u32 = 4;
+/// It must lie to the right.
+pub const SILT_DIRECTION_RIGHT: u32 = 5;
 
-const DIRECTIONS: [Option<Direction>; 4] =
-    [None, Some(Direction::Above), Some(Direction::Below), Some(Direction::Beside)];
+const DIRECTIONS: [Option<Direction>; 6] = [
+    None,
+    Some(Direction::Above),
+    Some(Direction::Below),
+    Some(Direction::Beside),
+    Some(Direction::Left),
+    Some(Direction::Right),
+];
 
 /// The numbers from `least` to `most`, or any unless it `applies`.
 #[repr(C)]
@@ -111,6 +121,12 @@ pub struct SiltConditions {
     direction: u32,
     temperatures: [SiltSpan; 2],
     values: [SiltSpan; 2],
+    /// The water that it uses up from the pores of each, and whether the first draws water from the second.
+    uses: [f32; 2],
+    draws: bool,
+    /// Whether each product's value is the first material's plus an offset.
+    has_offsets: [bool; 2],
+    offsets: [f32; 2],
 }
 
 impl From<&Material> for SiltMaterial {
@@ -253,10 +269,14 @@ fn add_reaction(world: &mut World, row: &SiltReaction, conditions: &SiltConditio
         |[first, second]: [u32; 2]| -> Result<_> { Ok([material_of(world, first)?, material_of(world, second)?]) };
     let span = |span: SiltSpan| span.applies.then_some([span.least, span.most]);
     let [temperatures, values] = [conditions.temperatures, conditions.values].map(|both| both.map(span));
+    let offset = |side: usize| conditions.has_offsets[side].then_some(conditions.offsets[side]);
     let mut reaction = Reaction::new(ids(row.between)?, ids(row.gives)?, row.chance)
         .with_heat(row.heat)
         .with_temperatures(temperatures[0], temperatures[1])
-        .with_values(values[0], values[1]);
+        .with_values(values[0], values[1])
+        .with_uses(conditions.uses[0], conditions.uses[1])
+        .with_drawing(conditions.draws)
+        .with_offsets(offset(0), offset(1));
     if let Some(direction) = choose("direction", &DIRECTIONS, conditions.direction)? {
         reaction = reaction.with_direction(direction);
     }
@@ -284,7 +304,10 @@ pub unsafe extern "C" fn silt_reaction_conditions(
         let row = borrow(world)?.world.reactions().nth(row).ok_or("there is no such reaction")?;
         let span = |span: Option<[f32; 2]>| span.map_or_else(SiltSpan::default, |[least, most]| SiltSpan { applies: true, least, most });
         let [temperatures, values] = [row.temperatures(), row.values()].map(|both| both.map(span));
-        out(conditions)?.write(SiltConditions { direction: number_of(&DIRECTIONS, row.direction()), temperatures, values });
+        let (direction, uses, draws) = (number_of(&DIRECTIONS, row.direction()), row.uses(), row.draws());
+        let has_offsets = row.offsets().map(|offset| offset.is_some());
+        let offsets = row.offsets().map(Option::unwrap_or_default);
+        out(conditions)?.write(SiltConditions { direction, temperatures, values, uses, draws, has_offsets, offsets });
     }
 }
 

@@ -26,6 +26,7 @@ pub struct SiltNearCell {
     fill: f32,
     temperature: f32,
     value: f32,
+    moisture: f32,
 }
 
 /// Gives a material a rule, which is called for each of its cells in every fourth step while something near that changes. Null
@@ -70,7 +71,8 @@ pub unsafe extern "C" fn silt_near_cell(near: *mut SiltNear, x: i32, y: i32, cel
     guard! {
         let (near, at) = (&borrow_mut(near)?.0, [x, y]);
         let material = near.material(at).index().into();
-        out(cell)?.write(SiltNearCell { material, fill: near.fill(at), temperature: near.temperature(at), value: near.value(at) });
+        let (temperature, value) = (near.temperature(at), near.value(at));
+        out(cell)?.write(SiltNearCell { material, fill: near.fill(at), temperature, value, moisture: near.moisture(at) });
     }
 }
 

@@ -22,7 +22,7 @@ impl Reaction {
     /// a touching pair in a step.
     pub fn new(between: [MaterialId; 2], gives: [MaterialId; 2], chance: f32) -> Self {
         let [between, gives] = [between, gives].map(|pair| pair.map(MaterialId::index));
-        Self(Recipe { between, gives, chance, heat: 0.0, conditions: Conditions::default() })
+        Self(Recipe { between, gives, chance, heat: 0.0, offsets: [None; 2], conditions: Conditions::default() })
     }
 
     /// The degrees by which the products are warmer than the mean of what they come from. One that has a
@@ -52,6 +52,43 @@ impl Reaction {
     pub fn with_values(mut self, first: Option<[f32; 2]>, second: Option<[f32; 2]>) -> Self {
         self.0.conditions.values = [first, second];
         self
+    }
+
+    /// Each product's value is that of the first material plus an offset. With `None` it keeps that of what it comes from.
+    #[must_use]
+    pub fn with_offsets(self, first: Option<f32>, second: Option<f32>) -> Self {
+        Self(Recipe { offsets: [first, second], ..self.0 })
+    }
+
+    /// It uses up so many cells of water from the pores of the first material and of the second, and happens only where they
+    /// have it.
+    #[must_use]
+    pub fn with_uses(mut self, first: f32, second: f32) -> Self {
+        self.0.conditions.sap.uses = [first, second];
+        self
+    }
+
+    /// The first material draws as much water as fits from the pores of the second, and it happens only where there is some to
+    /// draw. Within one material, water is drawn only by a cell of greater value.
+    #[must_use]
+    pub fn with_drawing(mut self, draws: bool) -> Self {
+        self.0.conditions.sap.draws = draws;
+        self
+    }
+
+    /// See [`Reaction::with_offsets`].
+    pub fn offsets(&self) -> [Option<f32>; 2] {
+        self.0.offsets
+    }
+
+    /// See [`Reaction::with_uses`].
+    pub fn uses(&self) -> [f32; 2] {
+        self.0.conditions.sap.uses
+    }
+
+    /// See [`Reaction::with_drawing`].
+    pub fn draws(&self) -> bool {
+        self.0.conditions.sap.draws
     }
 
     /// See [`Reaction::with_direction`].

@@ -167,6 +167,17 @@ impl Grid {
         left
     }
 
+    /// Takes some of a liquid out of the top cell of a pool, and out of the world.
+    pub(crate) fn skim(&mut self, place: Place, down: IVec2, liquid: u8, amount: f32) {
+        let mark = |grid: &Self| (f64::from(grid.matter_at(place).1) / NOTICED).ceil();
+        let before = mark(self);
+        let taken = -self.shift_cell(place, down, liquid, -(quanta(amount) as i64), Carried::default());
+        self.ledger.remove(liquid, taken as f32 * QUANTUM);
+        if mark(self) != before {
+            self.open(place);
+        }
+    }
+
     /// Adds up to some quanta to a cell, or takes them. Returns those that it has. It does not wake the cell's chunk.
     #[inline]
     pub(crate) fn shift_cell(&mut self, place: Place, down: IVec2, liquid: u8, wanted: i64, carried: Carried) -> i64 {

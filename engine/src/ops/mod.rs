@@ -11,6 +11,7 @@ pub(crate) mod characters;
 pub(crate) mod cover;
 pub(crate) mod emitters;
 pub(crate) mod erase;
+pub(crate) mod evaporation;
 pub(crate) mod flight;
 pub(crate) mod focus;
 pub(crate) mod forecast;

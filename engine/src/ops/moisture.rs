@@ -53,6 +53,17 @@ impl State {
         self.grid.set_pores(place, Moisture { amount: before.amount - amount, ..before }.carried_with(carried));
     }
 
+    /// Moves up to an amount of the liquid in one cell's pores into another's, unless that holds another liquid.
+    pub(crate) fn pass_moisture(&mut self, from: Place, to: Place, amount: f32) {
+        let [source, mut target] = [from, to].map(|place| self.grid.carried(place));
+        let before = Moisture::of(&source);
+        let passed = Moisture { amount: amount.min(before.amount), ..before };
+        let Some(joined) = Moisture::of(&target).joined(passed).filter(|_| passed.amount > 0.0) else { return };
+        target[PORE_VALUE] += (source[PORE_VALUE] - target[PORE_VALUE]) * (passed.amount / joined.amount);
+        self.grid.set_pores(to, joined.carried_with(target));
+        self.grid.set_pores(from, Moisture { amount: before.amount - passed.amount, ..before }.carried_with(source));
+    }
+
     /// Fills a share of the pores in an area with water, in place of what they held.
     pub(super) fn soak(&mut self, target: Target, only: Option<MaterialId>, saturation: f32) {
         for id in self.grid.chunks_in(target.bounds()) {

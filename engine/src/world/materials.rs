@@ -7,6 +7,7 @@ use siltwater_kernels::cell::Phase;
 use siltwater_kernels::cell::material::{Material, Tables};
 
 use super::World;
+use crate::base::carried::Charge;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::materials::{LONGEST_NAME, MaterialId, Materials};
 use crate::base::reaction::Reaction;
@@ -77,6 +78,8 @@ impl World {
         for (name, spans) in [("temperature", recipe.conditions.temperatures), ("value", recipe.conditions.values)] {
             spans.into_iter().flatten().try_for_each(|span| Reaction::check_span(name, span).map(drop))?;
         }
+        check_range("uses", &recipe.conditions.sap.uses, [0.0, 1.0])?;
+        recipe.offsets.iter().try_for_each(|offset| check_range("offset", offset.as_slice(), Charge::VALUES))?;
         if recipe.between == [MaterialId::AIR.0; 2] {
             return Err(Error::new("air cannot react with air, which is empty space"));
         }

@@ -2,7 +2,7 @@
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::motion::{Motion, motion_of};
-use siltwater_kernels::cell::{AREA, Cell, HEAT, Nature, VALUE};
+use siltwater_kernels::cell::{AREA, Cell, HEAT, Moisture, Nature, VALUE};
 use siltwater_kernels::solvers::flight::Swarm;
 
 use super::World;
@@ -32,6 +32,8 @@ pub struct CellInfo {
     pub temperature: f32,
     /// The host's own [value](crate::Edit::with_value).
     pub value: f32,
+    /// The cells of liquid in its pores. [`World::contents`] tells which.
+    pub moisture: f32,
 }
 
 impl CellInfo {
@@ -47,6 +49,7 @@ impl CellInfo {
             motion: motion_of(cell.motion),
             temperature,
             value,
+            moisture: Moisture::of(&carried).amount,
         }
     }
 }

@@ -131,6 +131,7 @@ impl State {
         let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
         self.step_reactions(cells, workers);
         self.seep(seepage, workers);
+        self.evaporate(workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
         self.step_silt(workers);
         let mut landings = heard.has(EventKind::Landed).then(Vec::new);

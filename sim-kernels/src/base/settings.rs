@@ -14,6 +14,9 @@ crate::tunable! {
         ambient: f32 = 20.0, [-1000, 100000];
         /// The share of that difference that matter loses in a step, through each side that is open to the air.
         cooling: f32 = 0.0002, [0, 1];
+        /// The depth of water that leaves an open surface in a step, at the ambient. Warmer water leaves faster, and damp
+        /// ground dries too.
+        evaporation: f32 = 0.0, [0, 0.01];
         /// The greatest speed in the grid, in cells a step. Nothing goes further than 0.9 cell in a pass, lest it skip one.
         speed_cap: f32 = 0.9, [0.01, 0.9];
         /// The speed above which `speed_damping` acts.

@@ -90,6 +90,8 @@ crate::tunable! {
         soaked_friction: f32 = 10.0, [0, 10];
         /// The size of its grains, relative to sand's. Coarse ones settle faster, and need a stronger current to move them.
         grain_size: f32 = 1.0, [0.1, 10];
+        /// Whether terrain stands where it touches grains, and holds up what is joined to it.
+        rooted: bool = false, [0, 1];
     }
 }
 

@@ -1,5 +1,6 @@
 //! Libraries of materials and reactions, in the syntax of a scene.
 
+mod reactions;
 pub(super) mod tables;
 
 use siltwater_jobs::StandardFloats;
@@ -22,9 +23,9 @@ impl World {
     /// Uses a library that comes with the engine. What the world has defined before stays as it is.
     ///
     /// There is one, `"game"`. It defines the terrains `rock`, `soil`, `timber` and `ice`, the grains `gravel`, `snow`,
-    /// `splinters` and `gunpowder`, the liquids `lava` and `acid` and the gases `steam`, `smoke` and `fire`. With them come
-    /// their reactions, and the points at which these and the built-in materials melt, boil and burn. Later releases
-    /// may add to it.
+    /// `splinters`, `salt` and `gunpowder`, the liquids `lava`, `acid` and `brine`, the gases `steam`, `smoke` and `fire`, and
+    /// the parts of a tree. With them come their reactions, and the points at which these and the built-in materials melt,
+    /// boil and burn. Later releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {
         if !name.trim().eq_ignore_ascii_case(GAME) {
             return Err(Error::unknown("preset", name, [GAME]));
@@ -64,7 +65,10 @@ fn add_what_is_missing(world: &mut World, top: &Entry, before: &Materials) -> Re
         }
     }
     top.each("reaction", |table| {
-        let agent = table.require("between")?.items()?[0].text()?;
-        if is_new(agent) { tables::reaction(world, table) } else { Ok(()) }
+        let agent = table.require("between")?.items()?.swap_remove(0);
+        let agent = agent.items().map_or(agent, |mut all| all.swap_remove(0));
+        // The one row of a built-in material is that of a seed.
+        let named = if agent.text()? == "seed" { table.require("gives")?.items()?[0].text()? } else { agent.text()? };
+        if is_new(named) { reactions::read(world, table) } else { Ok(()) }
     })
 }

@@ -1,8 +1,8 @@
-//! The tables of a scene or a library that define materials and reactions.
+//! The tables of a scene or a library that define materials.
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::{Nature, Phase};
-use siltwater_kernels::solvers::thermal::{Direction, TEMPERATURES};
+use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
 use crate::base::error::{PUSHES, Result};
 use crate::base::materials::MaterialId;
@@ -23,7 +23,7 @@ const PHASES: [(&str, Phase); 7] = [
 /// Reads the materials of a file, and then its reactions.
 pub(in crate::io) fn read(world: &mut World, top: &Entry) -> Result<()> {
     top.optional("materials", |entry| define_materials(world, &entry.entries()?))?;
-    top.each("reaction", |table| reaction(world, table))
+    top.each("reaction", |table| super::reactions::read(world, table))
 }
 
 pub(in crate::io) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
@@ -96,7 +96,7 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
 /// Those of a material. The first two are one property, and so are the next two.
 const KEYS: [&str; 6] = ["melts", "boils", "freezes", "condenses", "burns", "temperature"];
 
-fn chance(table: &Entry) -> Result<f32> {
+pub(super) fn chance(table: &Entry) -> Result<f32> {
     table.require("chance")?.within([0.0, 1.0])
 }
 
@@ -146,27 +146,4 @@ fn read_changes(world: &World, table: &Entry, base: &Material, material: &mut Ma
         }
         _ => Ok(()),
     }
-}
-
-pub(super) fn reaction(world: &mut World, table: &Entry) -> Result<()> {
-    let conditions = ["direction", "temperature", "other_temperature", "value", "other_value"];
-    table.allow(&[&["between", "gives", "chance", "heat"][..], &conditions].concat())?;
-    let pair = |key: &'static str| {
-        let entry = table.require(key)?;
-        match &entry.items()?[..] {
-            [first, second] => Ok([material_named(world, first)?, material_named(world, second)?]),
-            _ => entry.refuse(format!("`{key}` must name two materials, of which one may be \"air\"")),
-        }
-    };
-    let heat = table.optional("heat", |entry| entry.within(Reaction::HEATS))?.unwrap_or_default();
-    let span =
-        |key: &'static str| table.optional(key, |entry| Reaction::check_span(key, entry.numbers("[least, greatest]")?));
-    let mut reaction = Reaction::new(pair("between")?, pair("gives")?, chance(table)?)
-        .with_heat(heat)
-        .with_temperatures(span("temperature")?, span("other_temperature")?)
-        .with_values(span("value")?, span("other_value")?);
-    if let Some(direction) = table.optional("direction", |entry| entry.choice(&Direction::NAMED))? {
-        reaction = reaction.with_direction(direction);
-    }
-    world.add_reaction(reaction)
 }

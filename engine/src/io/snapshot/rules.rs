@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::phase_of;
-use siltwater_kernels::solvers::thermal::{Conditions, Direction, Recipe};
+use siltwater_kernels::solvers::thermal::{Conditions, Direction, Recipe, Sap};
 
 use super::values::{
     MOST_COUNTED, Named, ShapeRecord, choice, named, record_shape, records, restore_shape, tune, tuned,
@@ -43,6 +43,9 @@ records! {
         direction: Option<u8>,
         temperatures: [Option<[f32; 2]>; 2],
         values: [Option<[f32; 2]>; 2],
+        offsets: [Option<f32>; 2],
+        uses: [f32; 2],
+        draws: bool,
     }
 
     MaterialRecord {
@@ -95,15 +98,18 @@ fn restore_thermal(stored: &Thermal, material: &mut Material) {
     });
 }
 
-fn record_reaction(&Recipe { between, gives, chance, heat, conditions }: &Recipe) -> ReactionRecord {
-    let Conditions { direction, temperatures, values } = conditions;
-    ReactionRecord { between, gives, chance, heat, direction: direction.map(|way| way as u8), temperatures, values }
+fn record_reaction(&Recipe { between, gives, chance, heat, offsets, conditions }: &Recipe) -> ReactionRecord {
+    let Conditions { direction, temperatures, values, sap: Sap { uses, draws } } = conditions;
+    let direction = direction.map(|way| way as u8);
+    ReactionRecord { between, gives, chance, heat, direction, temperatures, values, offsets, uses, draws }
 }
 
 fn restore_reaction(stored: &ReactionRecord) -> Result<Reaction> {
-    let &ReactionRecord { between, gives, chance, heat, direction, temperatures, values } = stored;
+    let &ReactionRecord { between, gives, chance, heat, direction, temperatures, values, offsets, uses, draws } =
+        stored;
     let direction = direction.map(|code| choice(&Direction::NAMED, code)).transpose()?.map(|named| named.1);
-    Ok(Reaction(Recipe { between, gives, chance, heat, conditions: Conditions { direction, temperatures, values } }))
+    let conditions = Conditions { direction, temperatures, values, sap: Sap { uses, draws } };
+    Ok(Reaction(Recipe { between, gives, chance, heat, offsets, conditions }))
 }
 
 pub(super) fn record(state: &State) -> Record {

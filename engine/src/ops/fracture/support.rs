@@ -1,4 +1,4 @@
-//! Finds the terrain that is no longer joined to a wall. The search starts at the cuts, and goes from patch to patch
+//! Finds the terrain that is no longer joined to a wall, nor rooted in grains. The search starts at the cuts, and goes from patch to patch
 //! until it meets a wall, terrain that is known to stand, or more than a body can hold.
 
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use siltwater_kernels::cell::{Nature, Place};
 
 use super::fits_a_body;
-use crate::base::shape::Rect;
+use crate::base::shape::{Rect, sides_of};
 use crate::grid::{ChunkId, Grid, PatchId};
 use crate::state::State;
 
@@ -37,7 +37,14 @@ impl State {
         let starts = cuts.iter().flat_map(|&id| grid.patches_by(id));
         let is_held = |&patch: &PatchId| self.is_held(grid.bounds_of_patch(patch), grid.cells_of_patch(patch));
         let pieces = starts.filter_map(|start| loose_piece(grid, start, &mut found_from));
-        pieces.filter(|piece| !piece.iter().any(is_held)).collect()
+        let has_roots = (0..).zip(&self.materials.table).any(|(id, material)| material.rooted && grid.ledger.holds(id));
+        let is_rooted = |&patch: &PatchId| has_roots && grid.cells_of_patch(patch).any(|place| self.is_rooted(place));
+        pieces.filter(|piece| !piece.iter().any(is_held) && !piece.iter().any(is_rooted)).collect()
+    }
+
+    fn is_rooted(&self, place: Place) -> bool {
+        self.materials.table[usize::from(self.grid.material_at(place))].rooted
+            && sides_of(place).into_iter().any(|side| self.grid.matter_at(side).0.is_grain())
     }
 }
 

@@ -5,11 +5,12 @@
 use glam::Vec2;
 use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
 use siltwater_kernels::solvers::thermal::fire::{
-    FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, fumes, is_breathable, smothered,
+    FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, WET_KINDLING, fumes, is_breathable, smothered,
 };
 use siltwater_kernels::solvers::thermal::{TICK, TickRate, flame_temperature};
 use siltwater_profiling::Stage;
 
+use super::drying::Vapour;
 use super::findings::{EventAggregator, Happening};
 use super::transmute::Portion;
 use crate::base::event::EventKind;
@@ -53,6 +54,7 @@ enum Emission {
     /// Heat for its matter, and for its gas.
     Heat(f32),
     GasHeat(f32),
+    Vapour(Vapour),
     /// Flame and smoke, as a share of the most, and their heat.
     Fumes {
         gases: [u8; 2],
@@ -126,6 +128,9 @@ impl State {
                     self.grid.set_carried_by_gas(place, carried);
                 }
             }
+            Emission::Vapour(vapour) => {
+                self.vent_vapour(vapour, Some(place).filter(|&place| !self.grid.is_paused_at(place)))
+            }
             Emission::Fumes { gases, strength, heat } => {
                 for (material, most) in gases.into_iter().zip(fumes(self.grid.gas_in(place))) {
                     if self.material(material).phase.is_gas() {
@@ -167,8 +172,11 @@ impl State {
             }
             let hottest =
                 || NEAR.into_iter().map(|[x, y]| body.carried_at([at[0] + x, at[1] + y])[HEAT]).fold(0.0, f32::max);
-            let is_used_up =
-                self.burn_pixel(pixel, &mut all[index][HEAT], (hottest, is_shedding), &exposure, &mut emissions);
+            if let Some(vapour) = self.boil_pores(&mut all[index], pixel.fill) {
+                let own = cell_at(self.grid.inside(Vec2::from(body.pose.position) + body.arm_of(rotation, at)));
+                emissions.push((exposure.vent.unwrap_or(own), Emission::Vapour(vapour)));
+            }
+            let is_used_up = self.burn_pixel(pixel, &mut all[index], (hottest, is_shedding), &exposure, &mut emissions);
             let may_change = self.material(pixel.material).heated.or(self.material(pixel.material).cooled).is_some();
             if is_used_up || (may_change && self.change_due(pixel.material, all[index][HEAT]).is_some()) {
                 doomed.extend(body.chip(rotation, at).map(|chip| chip.position.to_array().map(f32::to_bits)));
@@ -262,13 +270,15 @@ impl State {
     fn burn_pixel(
         &self,
         pixel: Pixel,
-        heat: &mut f32,
+        carried: &mut Carried,
         (hottest, is_shedding): (impl Fn() -> f32, bool),
         exposure: &Exposure,
         emissions: &mut Vec<(Place, Emission)>,
     ) -> bool {
         let Some(burning) = self.material(pixel.material).burning else { return false };
         let ignition = burning.at - self.settings.ambient;
+        let is_wet = self.is_wet(*carried);
+        let heat = &mut carried[HEAT];
         if let Some(cool) = exposure.coolant {
             *heat = if *heat >= ignition { cool } else { *heat };
             return false;
@@ -279,10 +289,11 @@ impl State {
             return false;
         }
         let dice = self.dice_at(vent).with(heat.to_bits().into());
-        if *heat < ignition {
+        if *heat < ignition || is_wet {
             let hottest = hottest();
             let spread = if hottest - FIERCENESS > ignition { (hottest - *heat) * KINDLING[0] * TICKS } else { 0.0 };
-            *heat += exposure.kindling.max(spread) * (0.5 + dice.unit()).min(1.0);
+            *heat +=
+                exposure.kindling.max(spread) * (0.5 + dice.unit()).min(1.0) * if is_wet { WET_KINDLING } else { 1.0 };
             return false;
         }
         let fierce = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;

@@ -62,6 +62,7 @@ impl State {
             waiting.extend(
                 around
                     .filter(|&other| self.available(other, material, false) > 0.0 && seen.insert(other))
+                    .filter(|&other| !self.is_wet(self.grid.carried(other)))
                     .map(distance),
             );
         }

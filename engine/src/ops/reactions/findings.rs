@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::material::Change;
-use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, Nature, Place, blend};
-use siltwater_kernels::solvers::thermal::{Finding, Recipe, TickRate, limits};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, Nature, Place, VALUE, blend};
+use siltwater_kernels::solvers::thermal::{FILM, Finding, Recipe, Sap, TickRate, limits};
 
 use super::transmute::Portion;
+use crate::base::carried::Charge;
 use crate::base::event::{Event, EventKind};
 use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
@@ -36,6 +37,7 @@ impl State {
         for &(place, finding) in findings.iter().flatten() {
             let happening = match finding {
                 Finding::Changes => self.change_state(place),
+                Finding::Dries => self.dry(place),
                 Finding::Condenses(gas) => self.condense(place, gas),
                 Finding::Reacts(nth, places) => self.react(self.materials.reactions[nth], places),
                 Finding::Burns => match self.material(self.grid.material_at(place)).burning {
@@ -135,7 +137,8 @@ impl State {
     pub(crate) fn burns_up_as_crumb(&mut self, place: Place) -> bool {
         let Cell { material, carried, .. } = self.grid.cell(place);
         let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
-        let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at);
+        let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at)
+            && !self.is_wet(carried);
         if burns {
             let happening = self.burn_up(place);
             let mut aggregator = EventAggregator::default();
@@ -153,15 +156,24 @@ impl State {
     }
 
     /// Fluids react as far as both last. A solid reacts whole, and with too little of the other only by chance.
-    fn react(&mut self, Recipe { between, gives, heat, .. }: Recipe, places: [Place; 2]) -> Option<Happening> {
+    fn react(&mut self, recipe: Recipe, places: [Place; 2]) -> Option<Happening> {
+        let Recipe { between, gives, heat, offsets, conditions, .. } = recipe;
+        for side in (0..2).filter(|&side| conditions.sap.any() && between[side] == MaterialId::AIR.0) {
+            let (phase, fill) = self.grid.matter_at(places[side]);
+            if phase.flows() && fill <= FILM {
+                self.make_room(places[side]);
+            }
+        }
         let is_solid = |id: u8| self.material(id).phase.is_particle() || self.material(id).phase.is_fixed();
         let is_whole = [0, 1].map(|side| is_solid(between[side]) || is_solid(gives[side]));
         let own = [0, 1].map(|side| self.available(places[side], between[side], is_whole != [false; 2]));
         let shared = own[0].min(own[1]);
         let dice = self.dice_at(places[0]).at(places[1]);
-        if shared == 0.0 {
+        if shared == 0.0 || (conditions.sap.any() && !self.spend_sap(conditions.sap, between, places)) {
             return None;
         }
+        let [least, most] = Charge::VALUES;
+        let values = offsets.map(|offset| Some((offset? + self.grid.carried(places[0])[VALUE]).clamp(least, most)));
         let mut drawn: [Option<(f32, Carried)>; 2] = [None; 2];
         for side in (0..2).filter(|&side| !is_whole[side] || dice.unit() * own[side] < shared) {
             let amount = if is_whole[side] { own[side] } else { shared };
@@ -175,12 +187,32 @@ impl State {
         let warmth = heats.iter().sum::<f32>() / heats.len().max(1) as f32 + heat;
         let [least, most] = self.heat_range();
         for side in 0..2 {
-            let Some((amount, mut carried)) = drawn[side] else { continue };
+            let Some((amount, mut carried)) = drawn[side] else {
+                if let Some(value) = values[side].filter(|_| between[side] == gives[side]) {
+                    self.set_channel(places[side], VALUE, value);
+                }
+                continue;
+            };
+            carried[VALUE] = values[side].unwrap_or(carried[VALUE]);
             let given = self.material(gives[side]).temperature;
             carried[HEAT] = given.map_or(warmth, |given| given - self.settings.ambient).clamp(least, most);
-            let stands_in = self.material(between[side]).phase.is_fixed();
+            let stands_in = self.material(between[side]).phase.is_fixed() || self.material(gives[side]).rooted;
             self.emit(places[side], Portion { material: gives[side], amount, carried }, stands_in);
         }
-        Some(Happening { kind: EventKind::Reacted, material: between[0], product: gives[0] })
+        let is_news = between != gives || !conditions.sap.draws;
+        is_news.then_some(Happening { kind: EventKind::Reacted, material: between[0], product: gives[0] })
+    }
+
+    /// Uses and draws the water that a reaction needs, and says whether there was enough.
+    fn spend_sap(&mut self, sap: Sap, between: [u8; 2], places: [Place; 2]) -> bool {
+        let carried = places.map(|place| self.grid.carried(place));
+        let Some(drawn) = sap.drawn(between, carried, self.pores_at(places[0])) else { return false };
+        for side in (0..2).filter(|&side| sap.uses[side] > 0.0) {
+            self.remove_moisture(places[side], rounded(sap.uses[side]).min(Moisture::of(&carried[side]).amount));
+        }
+        if drawn > 0.0 {
+            self.pass_moisture(places[1], places[0], rounded(drawn));
+        }
+        true
     }
 }

@@ -1,6 +1,7 @@
 //! Plans the thermal tick, and carries out the changes of material that it finds.
 
 mod bodies;
+mod drying;
 mod explode;
 mod findings;
 mod transmute;
@@ -48,6 +49,12 @@ impl State {
         let mut solids = MaterialSet::EMPTY;
         all.iter().filter(|&id| !self.material(id).phase.flows()).for_each(|id| solids.insert(id));
         Agents { all, solids }
+    }
+
+    /// The solids whose reactions or rules may read the liquid in pores.
+    pub(super) fn drinkers(&self) -> MaterialSet {
+        let Materials { table, reactions, ruled, .. } = &self.materials;
+        self.as_agents(thermal::drinkers(table, reactions, self.grid.ledger.held(table.len())).union(*ruled)).solids
     }
 
     /// For a change of the laws, after which anything may change.

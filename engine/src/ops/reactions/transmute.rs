@@ -128,7 +128,7 @@ impl State {
     }
 
     /// Gets any liquid out of an open cell, and says whether it could.
-    fn make_room(&mut self, place: Place) -> bool {
+    pub(super) fn make_room(&mut self, place: Place) -> bool {
         self.grid.matter_at(place).1 == 0.0
             || self.grid.press_aside(place)
             || self.launch(Throw { place, velocity: Vec2::ZERO })

@@ -129,7 +129,7 @@ impl State {
         changed.into_iter().chain(own).for_each(|area| self.grid.warm_area(area));
     }
 
-    fn set_channel(&mut self, place: Place, channel: usize, number: f32) {
+    pub(super) fn set_channel(&mut self, place: Place, channel: usize, number: f32) {
         if self.grid.matter_at(place).1 > 0.0 {
             let mut carried = self.grid.carried(place);
             carried[channel] = number;

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::cell::{Place, VALUE};
+use siltwater_kernels::cell::{Moisture, Place, VALUE};
 use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
 use crate::base::carried::Charge;
@@ -75,6 +75,11 @@ impl Neighbourhood<'_> {
     /// A cell's [value](crate::Edit::with_value).
     pub fn value(&self, offset: [i32; 2]) -> f32 {
         self.state.grid.carried(self.reach(offset))[VALUE]
+    }
+
+    /// The cells of liquid in a cell's pores.
+    pub fn moisture(&self, offset: [i32; 2]) -> f32 {
+        Moisture::of(&self.state.grid.carried(self.reach(offset))).amount
     }
 
     /// Replaces a cell with a whole one of new matter, unless it is of that material already. Air erases.

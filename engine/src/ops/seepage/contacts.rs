@@ -166,7 +166,7 @@ impl State {
         let face = plumb.depth(centre_of(pore).midpoint(centre_of(open)));
         let (level, air) = match surface {
             Some(nth) => (pools.surfaces[nth].surface.depth, pools.surfaces[nth].air),
-            None if is_sealed && saturation > SOAKED => return None,
+            None if is_sealed && (saturation > SOAKED || !self.is_pressed_out(open)) => return None,
             None if is_sealed => (face - f64::from(SEALED_HEAD), 0.0),
             None => (face, self.air.pressure_at(grid, open)),
         };
@@ -185,6 +185,13 @@ impl State {
             carried: [carried[HEAT], carried[VALUE]],
         };
         Some((contact, Outlet { place: open, liquid, surface }))
+    }
+
+    /// Whether sealed liquid has the head to enter pores. They would else suck at it until it tore.
+    fn is_pressed_out(&self, place: Place) -> bool {
+        let liquid = self.grid.cell(place);
+        let weight = self.materials.table[usize::from(liquid.material)].density * down_at(&self.gravity, place).1;
+        liquid.pressure > SEALED_HEAD * weight
     }
 
     /// The number of the surface over a cell of liquid.

@@ -106,8 +106,12 @@ impl State {
         });
 
         let _zone = timers.zone(Stage::Seepage);
+        let drinkers = self.drinkers();
         for bed in work.beds[..work.count].iter_mut().filter(|bed| bed.takes_part) {
             let outcome = bed.outcome.get_mut();
+            if outcome.is_lively && drinkers != MaterialSet::EMPTY {
+                self.grid.warm_holders(bed.chunk, drinkers);
+            }
             self.grid.settle_seepage(bed.chunk, outcome);
             let area = self.grid.area_of(bed.chunk);
             for &index in &outcome.weakened {

@@ -28,8 +28,11 @@ const RAGGEDNESS: f32 = 0.4;
 const SWELL: f64 = 0.1;
 /// A raft goes on across so many cells of liquid.
 const WIDEST_GAP: i32 = 3;
+/// It feels the surface beyond a wall that is no deeper and no thicker than these.
+const DEEPEST_WALL: i32 = 128;
+const THICKEST_WALL: i32 = 16;
 /// It spreads until no two columns within so many differ by more than one grain.
-const SPREADING: usize = 16;
+const SPREADING: usize = 10;
 /// One that covers its pool is lifted by liquid that presses on it with the weight of so many cells more than its own.
 const BURSTING: f32 = 4.0;
 
@@ -100,11 +103,20 @@ impl State {
         let ends = raft.first().map(|first| (first, -1)).into_iter().chain(raft.last().map(|last| (last, 1)));
         let surface = |(column, side): (&Column, i32)| {
             let liquid = self.grid.material_at(column.at(-1));
-            let start = Some(column.aside(side).at(-1)).filter(|&start| self.grid.material_at(start) == liquid)?;
-            let top = self.grid.climb(start, column.down.into(), usize::MAX).ok()?;
+            let top = self.top_beside_raft(column, side)?;
             (self.grid.material_at(top) == liquid).then(|| self.grid.surface_at(&plumb, top, 2 * SPREAD))
         };
         ends.chain(gaps).filter_map(surface).collect()
+    }
+
+    /// The top of the liquid next to a column, or beyond a wall that dips into it there.
+    fn top_beside_raft(&self, column: &Column, side: i32) -> Option<Place> {
+        let is_liquid = |place: &Place| self.grid.matter_at(*place).0.flows();
+        let mut depths = (1..DEEPEST_WALL).take_while(|depth| is_liquid(&column.at(-depth)));
+        let depth = depths.find(|depth| is_liquid(&column.aside(side).at(-depth)))?;
+        let reach = if depth > 1 { THICKEST_WALL } else { 1 };
+        let mut row = (1..=reach).map(|cells| column.aside(side * cells).at(-depth)).take_while(is_liquid);
+        row.find_map(|start| self.grid.climb(start, column.down.into(), usize::MAX).ok())
     }
 
     /// Moves the columns that are furthest from their drafts by a cell.

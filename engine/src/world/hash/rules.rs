@@ -21,9 +21,13 @@ impl Fingerprint {
 
     pub(super) fn add_materials(&mut self, materials: &Materials) {
         self.add_list(&materials.table, Self::add_material);
-        self.add_list(&materials.reactions, |print, &Recipe { between, gives, chance, heat, conditions }| {
+        self.add_list(&materials.reactions, |print, &Recipe { between, gives, chance, heat, offsets, conditions }| {
             print.add_bytes([between, gives].as_flattened());
             print.add([chance, heat]);
+            if offsets != [None; 2] || conditions.sap.any() {
+                offsets.into_iter().for_each(|offset| print.add_optional(offset.map(|offset| [offset])));
+                print.add([conditions.sap.uses[0], conditions.sap.uses[1], conditions.sap.draws.into()]);
+            }
             if conditions.any() {
                 print.add_optional(conditions.direction.map(|direction| [f32::from(direction as u8)]));
                 conditions.temperatures.into_iter().chain(conditions.values).for_each(|span| print.add_optional(span));

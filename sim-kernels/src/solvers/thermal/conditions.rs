@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::rules::temperature;
+use super::sap::Sap;
 use super::surroundings::Surroundings;
 use crate::cell::{Carried, Field, HEAT, VALUE};
 use crate::stencil::gravity::Down;
@@ -18,11 +19,21 @@ pub enum Direction {
     Below,
     /// In the next cell to either side.
     Beside,
+    /// In the next cell to the left, for one who stands upright there.
+    Left,
+    /// In the next cell to the right.
+    Right,
 }
 
 impl Direction {
     /// Each with its name in scenes. Its place in this list is its number in C and in snapshots.
-    pub const NAMED: [(&str, Self); 3] = [("above", Self::Above), ("below", Self::Below), ("beside", Self::Beside)];
+    pub const NAMED: [(&str, Self); 5] = [
+        ("above", Self::Above),
+        ("below", Self::Below),
+        ("beside", Self::Beside),
+        ("left", Self::Left),
+        ("right", Self::Right),
+    ];
 }
 
 /// The conditions of a reaction. Each range is the least and the greatest, for the first material and for the second.
@@ -34,6 +45,8 @@ pub struct Conditions {
     pub temperatures: [Option<[f32; 2]>; 2],
     /// Of the host's value.
     pub values: [Option<[f32; 2]>; 2],
+    /// The water in their pores.
+    pub sap: Sap,
 }
 
 impl Conditions {
@@ -59,12 +72,23 @@ impl Conditions {
         let lies = |direction: Direction| {
             let [from, to] = spots.map(|spot| around.place(spot));
             let Down { axis, sign } = Down::of(around.laws.gravity.at(Vec2::new(from[0] as f32, from[1] as f32) + 0.5));
+            let rightward = (to[1 - axis] - from[1 - axis]) * if axis == 1 { sign as i32 } else { -sign as i32 };
             match direction {
                 Direction::Above => to[axis] - from[axis] == -sign as i32,
                 Direction::Below => to[axis] - from[axis] == sign as i32,
-                Direction::Beside => to[1 - axis] != from[1 - axis],
+                Direction::Beside => rightward != 0,
+                Direction::Left => rightward < 0,
+                Direction::Right => rightward > 0,
             }
         };
-        self.direction.is_none_or(lies) && fits(0) && fits(1)
+        let has_sap = || {
+            let [first, second] = spots.map(|spot| around.site(spot));
+            let [from, to] = spots.map(|spot| spot.index());
+            let pores = around.laws.materials[usize::from(materials[0])].pores() * first.cells.fill[from];
+            // Nothing grows into a body.
+            second.cover.is_none_or(|cover| cover.share[to] == 0.0)
+                && self.sap.drawn(materials, [first.cells.carried(from), second.cells.carried(to)], pores).is_some()
+        };
+        (!self.sap.any() || has_sap()) && self.direction.is_none_or(lies) && fits(0) && fits(1)
     }
 }

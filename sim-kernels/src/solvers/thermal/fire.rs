@@ -1,11 +1,12 @@
 //! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
 
-use super::rules::{flame_temperature, in_a_tick};
+use super::rules::{drying_point, flame_temperature, in_a_tick};
 use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
 use super::{Finding, Outcome, Planes, TickRate};
+use crate::base::settings::Settings;
 use crate::cell::marks::set_bits;
 use crate::cell::material::{Burning, Material};
-use crate::cell::{Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, only_heat};
+use crate::cell::{Field, GasPlanes, HEAT, Moisture, Nature, QUANTUM, SIDE, only_heat};
 use crate::simd::Simd;
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{HALO, MARGIN, Spot};
@@ -26,6 +27,15 @@ const STIFLING: [f32; 2] = [0.4, 0.8];
 const SMOTHERING: f32 = 0.4;
 /// Less liquid puts nothing out.
 pub const SPLASH: f32 = 0.04;
+
+/// Wet fuel is kindled so much as dry fuel is.
+pub const WET_KINDLING: f32 = 0.2;
+
+/// Whether the liquid in a fuel's pores must boil off before that can burn.
+pub fn dampens(Moisture { liquid, amount }: Moisture, materials: &[Material], settings: &Settings) -> bool {
+    let liquid = &materials[usize::from(liquid)];
+    amount > 0.0 && liquid.burning.is_none() && drying_point(liquid, materials, settings).is_some()
+}
 
 /// The most flame and smoke that a burning cell gives off into air with so much gas in it.
 pub fn fumes(gas: f32) -> [f32; 2] {
@@ -102,8 +112,9 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
         return (heat >= ignition).then(|| Fate::Doused(smothered(ignition)));
     }
+    let is_wet = dampens(Moisture::of(&around.site(spot).cells.carried(spot.index())), materials, around.laws.settings);
     if heat >= ignition {
-        return Some(Fate::Burns(burning));
+        return (!is_wet).then_some(Fate::Burns(burning));
     }
     let mut gain = 0.0_f32;
     for other in near.map(|other| other.at().0) {
@@ -117,7 +128,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
             }
         }
     }
-    (gain > 0.0).then_some(Fate::Kindled(gain))
+    (gain > 0.0).then_some(Fate::Kindled(if is_wet { gain * WET_KINDLING } else { gain }))
 }
 
 /// For a chunk whose gas does not move on this tick.

@@ -6,7 +6,7 @@ use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
 use super::{Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_TICK, TICK, TickRate};
 use crate::base::pages::Paged;
 use crate::cell::marks::set_bits;
-use crate::cell::{Floats, HEAT, MOST_CARRIED};
+use crate::cell::{Floats, HEAT, MOISTURE, MOST_CARRIED, Moisture};
 use crate::simd::{Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total};
@@ -117,6 +117,7 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
     let span = if site.tick_rate == TickRate::Quick { TICK } else { SLOW_TICK } as f32;
     let cooling = (around.laws.settings.cooling * span).min(MOST_SHARED * 0.5);
     let earlier = site.cells.fields.carried[HEAT].as_deref();
+    let moisture = site.cells.fields.carried[MOISTURE].as_deref();
     let mut plane = Paged::<Floats>::default();
     let mut largest = Real::<L>::splat(0.0);
     let mut changes = Mask::splat(false);
@@ -135,6 +136,14 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
         largest = largest.max(heat.abs());
         hurries = hurries | has_changed & p.resistance.get::<L>(at).lt(GOOD_CONDUCTOR);
         heat.store(&mut plane[index..]);
+        if let Some(moisture) = moisture.filter(|_| heat.gt(rules.first_drying).any()) {
+            for lane in set_bits(heat.gt(rules.first_drying).bits().into()) {
+                let Moisture { liquid, amount } = Moisture::from_number(moisture[index + lane]);
+                if amount > 0.0 && plane[index + lane] > rules.drying[usize::from(liquid)] {
+                    outcome.findings.push((around.place(Spot::new(spot.x + lane, spot.y)), Finding::Dries));
+                }
+            }
+        }
         if !(heat.ge(rules.lasting[0]) & heat.le(rules.lasting[1])).all() {
             let kinds = Kinds::of::<L>(&site.cells.material[index..]);
             let is_past = heat.lt(kinds.get::<L>(&rules.limits[0])) | heat.gt(kinds.get::<L>(&rules.limits[1]));

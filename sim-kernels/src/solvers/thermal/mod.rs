@@ -11,6 +11,7 @@ pub mod fire;
 mod gas;
 mod heat;
 mod rules;
+mod sap;
 mod surroundings;
 mod touch;
 mod wind;
@@ -25,8 +26,10 @@ use crate::simd::{Isa, Kernel, Simd};
 use crate::stencil::window::{PairPlane, Plane};
 pub use conditions::{Conditions, Direction};
 pub use rules::{
-    Recipe, Rules, TEMPERATURES, agents, first_heat, flame_temperature, lasts_in_bulk, limits, temperature,
+    Recipe, Rules, TEMPERATURES, agents, drinkers, drying_point, first_heat, flame_temperature, lasts_in_bulk, limits,
+    temperature,
 };
+pub use sap::{FILM, Sap};
 pub use surroundings::holds_any;
 use surroundings::{Surroundings, Survey};
 
@@ -74,6 +77,8 @@ pub struct Site<'a> {
 pub enum Finding {
     /// The matter has passed one of its [`limits`].
     Changes,
+    /// The liquid in its pores boils.
+    Dries,
     /// The fuel is used up, or goes off.
     Burns,
     /// This gas condenses.

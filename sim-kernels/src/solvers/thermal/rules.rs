@@ -9,6 +9,8 @@ use crate::cell::{MOST_CARRIED, MaterialId, Nature, Phase};
 pub const TEMPERATURES: [f32; 2] = [-1000.0, 100_000.0];
 /// A liquid boils off in part once it has taken in this share of its latent heat.
 const SIMMER: f32 = 0.125;
+/// Pores boil once they are so many degrees over their liquid's point.
+const SUPERHEAT: f32 = 5.0;
 /// Fuel whose flames have no temperature burns so far over its ignition.
 const GLOW: f32 = 500.0;
 /// It stands for one over a diffusivity of zero.
@@ -25,6 +27,8 @@ pub struct Recipe {
     pub chance: f32,
     /// The degrees by which both products are warmer.
     pub heat: f32,
+    /// What is added to the first material's value, to give each product's. With none a product keeps its own.
+    pub offsets: [Option<f32>; 2],
     /// What else it needs.
     pub conditions: Conditions,
 }
@@ -74,7 +78,7 @@ pub fn limits(material: &Material, materials: &[Material], settings: &Settings) 
 }
 
 /// The reactions for which a world holds both materials. Each is given with the side from which it is looked for: one
-/// that moves, if it has one.
+/// that moves, if it has one. A plant is rarer than its ground, so one that needs water is looked for from the first.
 fn possible<'a>(
     recipes: &'a [Recipe],
     materials: &'a [Material],
@@ -85,8 +89,25 @@ fn possible<'a>(
         Phase::Air => 2,
         phase => u8::from(phase.is_fixed()),
     };
+    let side_of = move |row: &Recipe| {
+        rank(row.between[1]) < rank(row.between[0]) && (!row.conditions.sap.any() || row.between[0] == 0)
+    };
     let all = recipes.iter().enumerate().filter(move |(_, row)| row.chance > 0.0 && row.between.iter().all(is_there));
-    all.map(move |(nth, row)| (nth, usize::from(rank(row.between[1]) < rank(row.between[0]))))
+    all.map(move |(nth, row)| (nth, usize::from(side_of(row))))
+}
+
+/// The materials that may change once water has seeped into the pores near them.
+pub fn drinkers(materials: &[Material], recipes: &[Recipe], held: MaterialSet) -> MaterialSet {
+    let mut drinkers = MaterialSet::EMPTY;
+    let rows = possible(recipes, materials, held).filter(|&(nth, _)| recipes[nth].conditions.sap.any());
+    rows.for_each(|(nth, side)| drinkers.insert(recipes[nth].between[side]));
+    drinkers
+}
+
+/// The heat from which a liquid boils out of pores, if it ever does.
+pub fn drying_point(liquid: &Material, materials: &[Material], settings: &Settings) -> Option<f32> {
+    let boils = |change: &Change| liquid.phase.flows() && materials[usize::from(change.into.0)].phase.is_gas();
+    liquid.heated.filter(boils).map(|change| change.at - settings.ambient)
 }
 
 /// The materials that may change where there is neither heat nor gas.
@@ -135,6 +156,9 @@ pub struct Rules {
     pub(super) resistance: [f32; 256],
     pub(super) plateaus: [[f32; 256]; 2],
     pub(super) limits: [[f32; 256]; 2],
+    /// By liquid, the heat above which it boils out of pores, and the least of those in the world.
+    pub(super) drying: [f32; 256],
+    pub(super) first_drying: f32,
 }
 
 impl Rules {
@@ -156,7 +180,11 @@ impl Rules {
                 ignition = ignition.min(burning.at - settings.ambient);
             }
         }
+        let drying =
+            table(&|liquid| drying_point(liquid, materials, settings).map_or(MOST_CARRIED, |point| point + SUPERHEAT));
         Self {
+            drying,
+            first_drying: held.iter().map(|id| drying[usize::from(id)]).fold(MOST_CARRIED, f32::min),
             recipes: recipes.to_vec(),
             possible: possible(recipes, materials, held).collect(),
             has_conditions: possible(recipes, materials, held).any(|(nth, _)| recipes[nth].conditions.any()),

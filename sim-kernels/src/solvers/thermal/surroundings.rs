@@ -157,7 +157,7 @@ impl Site<'_> {
     }
 
     /// The cells of a row that take part, and have any of a material. Of a gas, or of one liquid among several,
-    /// they have more than a `trace`.
+    /// they have more than a `trace`. Air may have as much liquid in it.
     #[inline(always)]
     pub(super) fn row_of<L: Simd>(&self, material: u8, (phase, trace): (Phase, f32), y: usize) -> u64 {
         let [[left, top], [right, bottom]] = self.within;
@@ -167,6 +167,9 @@ impl Site<'_> {
         let part = self.parts.iter().find(|part| part.material == material).map(|part| &*part.fill);
         let cells = match if phase.is_gas() { self.gas_planes.get(Field::gas(material)) } else { part } {
             Some(plane) => more_than::<L>(&plane[y * SIDE..], trace),
+            None if phase.is_air() && trace > 0.0 => {
+                !more_than::<L>(&self.cells.fill[y * SIDE..], trace) & self.cells.phase_row::<L>(y).is_open()
+            }
             None => L::bytes_between(&self.cells.material.as_chunks().0[y], material, material),
         };
         cells & u64::MAX << left & u64::MAX >> (SIDE as i32 - 1 - right)

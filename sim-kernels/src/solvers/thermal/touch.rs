@@ -1,10 +1,12 @@
 //! Finds what changes by touch: pairs of materials that react, and vapour on something cool.
 
 use super::rules::in_a_tick;
+use super::sap::FILM;
 use super::surroundings::{BESIDE, OWN_ROWS, Surroundings, Survey};
 use super::{Finding, Outcome, Planes, TickRate};
 use crate::cell::Nature;
 use crate::cell::marks::set_bits;
+use crate::cell::material::MaterialSet;
 use crate::cell::{HEAT, Phase, SIDE};
 use crate::simd::Simd;
 use crate::stencil::window::{HALO, MARGIN, Spot};
@@ -22,19 +24,33 @@ pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
     let mut taken = [0_u64; SIDE];
     let site = &around.sites[4];
     let [left, right, above, below] = BESIDE.map(|nth| &around.sites[nth]);
+    let mut absent = MaterialSet::EMPTY;
     for &(nth, side) in &around.rules.possible {
         let recipe = &around.rules.recipes[nth];
         let [agent, other] = [side, 1 - side].map(|side| recipe.between[side]);
+        if absent.contains(agent) {
+            continue;
+        }
         let chance = in_a_tick(recipe.chance);
         let phases = [agent, other].map(|id| around.laws.materials[usize::from(id)].phase);
         let conditions = Some(&recipe.conditions).filter(|conditions| conditions.any());
         let has_solid = phases.iter().any(|phase| phase.is_solid());
-        let [own_kind, other_kind] = phases.map(|phase| (phase, if has_solid && phase.flows() { INERT } else { 0.0 }));
+        let trace = |phase: Phase| match phase {
+            Phase::Air if recipe.conditions.sap.any() => FILM,
+            _ if has_solid && phase.flows() => INERT,
+            _ => 0.0,
+        };
+        let [own_kind, other_kind] = phases.map(|phase| (phase, trace(phase)));
+        // A search that overlooks traces tells nothing of those.
+        if own_kind.1 == 0.0 {
+            absent.insert(agent);
+        }
         for (y, taken) in taken.iter_mut().enumerate() {
             let agents = site.row_of::<L>(agent, own_kind, y);
             if agents == 0 {
                 continue;
             }
+            absent.remove(agent);
             let row = site.row_of::<L>(other, other_kind, y);
             let partners = [
                 if agent == other { 0 } else { row },
