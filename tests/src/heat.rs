@@ -32,7 +32,7 @@ pub fn rod_profile(world: &World, diffusivity: f32) -> Vec<[f32; 3]> {
 
 /// The sum of fill × temperature over all matter and gas.
 pub fn total_heat(world: &World) -> f64 {
-    let cells = world.cells().map(|(_, cell)| (cell.fill, cell.temperature));
+    let cells = world.cells().map(|(_, cell)| (cell.fill + cell.moisture, cell.temperature));
     let loose = world.loose_matter().map(|matter| (matter.fill, matter.temperature));
     let all = cells.chain(loose).chain(world.gases().map(|gas| (gas.fill, gas.temperature)));
     all.map(|(fill, temperature)| f64::from(fill) * f64::from(temperature)).sum()

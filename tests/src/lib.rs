@@ -7,6 +7,7 @@ pub mod liquid;
 pub mod machines;
 mod probe;
 mod random_scene;
+pub mod silt;
 mod stir;
 
 pub use probe::{GRAVITY, Probe, world};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use siltwater::{MaterialId, Phase};
 use siltwater_benches::plot::{self, Line};
-use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, machines, world};
+use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, machines, silt, world};
 
 const INTRODUCTION: &str = "# Validation
 
@@ -147,6 +147,48 @@ impl Page {
         self.section("Diving bell", &method, ["depth in cells", "height of the air in cells"], &[bell, law])
     }
 
+    fn silt(&mut self) -> Result<()> {
+        let beside = |names: [&str; 2], points: &[(f32, [f32; 2])]| {
+            [0, 1].map(|nth| line(names[nth], points.iter().map(|&(at, both)| [at, both[nth]])))
+        };
+        let flows = [20, 30, 40, 55].map(|high| (high as f32, silt::dam_flow(high).map(|flow| 1000.0 * flow)));
+        let method = "A dam of cemented sand, 40 cells thick, with 10 cells of water before it. The flow is that from step 16,000 to\n\
+            20,000, and the theory k (h₁² − h₂²) / 2L at the levels of that time.";
+        let axes = ["first depth behind it in cells", "cells in 1,000 steps"];
+        self.section("Flow through a dam", method, axes, &beside(["sand", "Dupuit 1863"], &flows))?;
+
+        let steps = [500, 1000, 2000, 4000, 8000];
+        let depths = Vec::from_iter(steps.map(|steps| steps as f32).into_iter().zip(silt::soaking(steps)));
+        let method = "A pond 20 cells deep soaks into dry sand.";
+        self.section(
+            "Soaking",
+            method,
+            ["step", "soaked depth in cells"],
+            &beside(["sand", "Green and Ampt 1911"], &depths),
+        )?;
+
+        let load =
+            |current: f32| [silt::bed_load(|_| MaterialId::SAND, current), silt::meyer_peter_and_muller(current)];
+        let loads =
+            [0.03, 0.05, 0.08, 0.11, 0.14, 0.17, 0.2].map(|current| (current, load(current).map(|load| 1000.0 * load)));
+        let method = format!(
+            "A river 30 cells deep flows over 200 cells of sand. The law is 8 (θ − 0.047)^1.5 √(0.8 g d³), with grains of one cell\n\
+            and a shear θ that goes as the current squared and is critical at {}. The rate of pickup was fitted to it.",
+            silt::CRITICAL_CURRENT
+        );
+        let axes = ["current in cells a step", "grains in 1,000 steps"];
+        self.section("Bed load", &method, axes, &beside(["sand", "Meyer-Peter and Müller 1948"], &loads))?;
+
+        let drafts = [0.2, 0.4, 0.6, 0.8].map(|density| (density, [silt::raft_draft(density, 60), density]));
+        let method = "720 light grains are dropped on a pool, and come to rest.";
+        self.section(
+            "Raft of grains",
+            method,
+            ["density", "share under water"],
+            &beside(["grains", "Archimedes"], &drafts),
+        )
+    }
+
     fn bodies(&mut self) -> Result<()> {
         let slopes = [5.0, 10.0, 20.0, 30.0, 37.0, 45.0];
         let trials = [3.0, 8.0, 20.0]
@@ -222,6 +264,7 @@ fn main() -> Result<()> {
     page.sizes()?;
     page.liquids()?;
     page.grains()?;
+    page.silt()?;
     page.bodies()?;
     page.heat_and_air()?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)

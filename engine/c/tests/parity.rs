@@ -21,6 +21,7 @@ const OTHERWISE: &[(&str, &[&str])] = &[
             "Edit::pin",
             "Edit::pour",
             "Edit::release",
+            "Edit::soak",
             "Edit::with_fill",
         ],
     ),

@@ -50,7 +50,7 @@ impl Report {
         "top_speed": world.top_speed(),
         "awake_cells": world.stats().awake_cells,
         "seeping_chunks": world.stats().seeping_chunks,
-        "flying": world.loose_matter().filter(|matter| matter.body.is_none()).count(),
+        "flying": world.stats().flying,
         "step_ms": {"mean": mean, "median": quantile(0.5), "p99": quantile(0.99)},
         "stage_ms": stages.collect::<Map<String, Value>>(),
                 });

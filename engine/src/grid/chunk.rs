@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::cell::pack::{Bands, Extract, Looks};
-use siltwater_kernels::cell::{Cells, Cover};
+use siltwater_kernels::cell::{Cells, Cover, Floats};
 
 use super::back_buffer::BackBuffer;
 use super::buffer::Buffer;
@@ -161,7 +161,11 @@ impl Chunk {
 
     pub(super) fn bytes(&self) -> usize {
         let buffers = if self.back.exists() { 2 } else { 1 };
-        size_of::<Self>() + buffers * self.front.bytes() + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
+        let heads = self.front.cells.fields.heads.iter().flatten().count() * size_of::<Floats>();
+        size_of::<Self>()
+            + heads
+            + buffers * (self.front.bytes() - heads)
+            + self.cover.as_ref().map_or(0, |_| size_of::<Cover>())
     }
 }
 

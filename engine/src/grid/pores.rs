@@ -2,12 +2,11 @@
 //!
 //! A chunk that has been awake takes a few ticks, and more for as long as liquid moves in its pores.
 
-use siltwater_kernels::cell::{CHANNELS, Carried, Floats, HEAT, MOISTURE, Nature, Place};
+use siltwater_kernels::cell::{CHANNELS, Carried, Floats, HEAT, MOISTURE, Place};
 use siltwater_kernels::solvers::seepage::Outcome;
 use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::{ChunkId, Grid};
-use crate::base::shape::sides_of;
 
 /// The quiet ticks after which a chunk ceases to seep. Each of several liquids has had its turn by then.
 const QUIET_TICKS: u8 = 4;
@@ -51,10 +50,12 @@ impl Grid {
         self.let_seep(self.locate(place).0);
     }
 
-    /// Lets a grain move whose friction may have fallen, if it has room to.
-    pub(crate) fn loosen(&mut self, place: Place) {
-        let is_open = |side: Place| self.matter_at(side).0.is_open();
-        if self.matter_at(place).0.is_grain() && sides_of(place).into_iter().any(is_open) {
+    /// Has a grain stepped again. A chunk that runs is not stirred for it, so that it can still fall asleep.
+    pub(crate) fn unsettle(&mut self, place: Place) {
+        let (id, index) = self.locate(place);
+        if self.live(id).is_some_and(|chunk| chunk.activity.running) {
+            self.quietly(id, index);
+        } else {
             self.open(place);
         }
     }

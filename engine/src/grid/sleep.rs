@@ -172,9 +172,10 @@ impl Grid {
         let has_movable = |id: ChunkId| self.chunk(id).is_some_and(|chunk| chunk.summary().has_movable());
         let is_woken = past && self.lists.running.is_empty();
         let woken = if is_woken { &self.lists.awake[..] } else { &[] };
-        let woken = woken.iter().filter(move |&&id| self.around(id).into_iter().flatten().any(has_movable));
+        let may_run = move |id: ChunkId| self.around(id).into_iter().flatten().any(has_movable);
+        let woken = woken.iter().filter(move |&&id| may_run(id));
         let is_new = move |&id: &ChunkId| {
-            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.awake.contains(&id))
+            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.awake.contains(&id) && may_run(id))
         };
         self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(TickRate::Quick).filter(is_new))
     }

@@ -10,8 +10,9 @@ use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{BRIM, Carried, Cover, Nature, Place, QUANTUM, SIDE, blend};
 use siltwater_kernels::stencil::gravity::Plumb;
 
+use super::buffer::Buffer;
 use super::ledger::quanta;
-use super::{Grid, Seen};
+use super::{ChunkId, Grid, Seen};
 use crate::base::gravity::down_at;
 use crate::base::shape::{centre_of, sides_of};
 
@@ -21,6 +22,10 @@ const NEARLY_FULL: f32 = 0.9;
 const EVENNESS: f64 = 0.5;
 /// A surface wakes its pool each time that it has moved by so many cells. Else it would leave its shores and floaters behind.
 const NOTICED: f64 = 0.2;
+
+/// A liquid begins in the first cell from the top that has so much of it, and no further down than this.
+const INTERFACE: f32 = 0.01;
+pub(crate) const THICKEST_LAYER: i32 = 256;
 
 /// Some columns of a pool, side by side and about level.
 #[derive(Clone, Copy)]
@@ -156,26 +161,60 @@ impl Grid {
                 let mut share = left / columns;
                 left -= share;
                 for place in [place, place - down * share.signum() as i32] {
-                    share -= self.shift_cell(place.into(), down, liquid, share, carried);
+                    share -= self.shift_column(place, down, liquid, share, carried);
                 }
                 (left, columns) = (left + share, columns - 1);
                 if wakes {
-                    self.open(place.into());
+                    self.wake(self.locate(place.into()).0);
                 }
             }
         }
         left
     }
 
-    /// Takes some of a liquid out of the top cell of a pool, and out of the world.
-    pub(crate) fn skim(&mut self, place: Place, down: IVec2, liquid: u8, amount: f32) {
-        let mark = |grid: &Self| (f64::from(grid.matter_at(place).1) / NOTICED).ceil();
+    /// As [`Grid::shift_cell`] for the top of a column. A liquid that lies under another changes where they meet, and that
+    /// one rises or falls.
+    fn shift_column(&mut self, top: IVec2, down: IVec2, liquid: u8, wanted: i64, carried: Carried) -> i64 {
+        let share = |place: IVec2, liquid: u8| self.content(place.into(), |id| id == liquid).map_or(0.0, |part| part.1);
+        let mut column =
+            (1..THICKEST_LAYER).map(|depth| top + down * depth).take_while(|&place| self.free_liquid(place).is_some());
+        let is_covered = wanted != 0 && share(top, liquid) < INTERFACE * self.matter_at(top.into()).1.max(QUANTUM);
+        let first = if is_covered { column.find(|&place| share(place, liquid) >= INTERFACE) } else { None };
+        let border = first.map(|first| if wanted > 0 { first - down } else { first });
+        let Some(border) = border.filter(|&border| border != top) else {
+            return self.shift_cell(top.into(), down, liquid, wanted, carried);
+        };
+        let other = self.material_at(if wanted > 0 { border } else { top }.into());
+        let most = quanta(share(border, if wanted > 0 { other } else { liquid })) as i64;
+        let done = self.shift_cell(top.into(), down, other, wanted.clamp(-most, most), carried);
+        if done != 0 && other != liquid {
+            let (id, index) = self.locate(border.into());
+            let buffer = self.quietly(id, index);
+            let [gained, lost] = if done > 0 { [liquid, other] } else { [other, liquid] };
+            buffer.change_liquid(index, gained, done.abs() as f32 * QUANTUM);
+            buffer.change_liquid(index, lost, -done.abs() as f32 * QUANTUM);
+        }
+        done
+    }
+
+    /// The present of a chunk, to change one cell without waking it.
+    pub(super) fn quietly(&mut self, id: ChunkId, index: usize) -> &mut Buffer {
+        self.caches.invalidate_rows(id, 1 << (index / SIDE));
+        let chunk = self.allocate(id);
+        chunk.touch();
+        chunk.front.marks.dirty.insert(index);
+        &mut chunk.front
+    }
+
+    /// As [`Grid::shift_cell`], but it wakes the cell's chunk once the change adds up.
+    pub(crate) fn shift_top(&mut self, place: Place, down: IVec2, liquid: u8, wanted: i64, carried: Carried) -> i64 {
+        let mark = |grid: &Self| (f64::from(grid.matter_at(place).1.min(NEARLY_FULL)) / NOTICED).floor();
         let before = mark(self);
-        let taken = -self.shift_cell(place, down, liquid, -(quanta(amount) as i64), Carried::default());
-        self.ledger.remove(liquid, taken as f32 * QUANTUM);
+        let done = self.shift_cell(place, down, liquid, wanted, carried);
         if mark(self) != before {
             self.open(place);
         }
+        done
     }
 
     /// Adds up to some quanta to a cell, or takes them. Returns those that it has. It does not wake the cell's chunk.
@@ -192,10 +231,7 @@ impl Grid {
         }
         let (id, index) = self.locate(place);
         let change = done as f32 * QUANTUM;
-        self.caches.invalidate_rows(id, 1 << (index / SIDE));
-        let chunk = self.allocate(id);
-        chunk.touch();
-        let buffer = &mut chunk.front;
+        let buffer = self.quietly(id, index);
         let before = buffer.cells.carried(index);
         buffer.change_liquid(index, liquid, change);
         let fill = buffer.cells.fill[index];
@@ -205,7 +241,6 @@ impl Grid {
         }
         let com = if fill > 0.0 && fill < BRIM { down.as_vec2() * (0.5 - 0.5 * fill) } else { Vec2::ZERO };
         buffer.cells.com.iter_mut().zip(com.to_array()).for_each(|(plane, along)| plane[index] = along);
-        buffer.marks.dirty.insert(index);
         buffer.summary.set_fill(index, fill);
         done
     }

@@ -2,14 +2,14 @@
 
 use glam::IVec2;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{HEAT, Moisture, Nature, Place};
+use siltwater_kernels::cell::{Carried, HEAT, Moisture, Nature, Place, QUANTUM};
 use siltwater_kernels::solvers::thermal::{TICK, drying_point};
 use siltwater_profiling::Stage;
 
 use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
 use crate::base::workers::Workers;
-use crate::grid::{ChunkId, rounded};
+use crate::grid::{ChunkId, quanta, rounded};
 use crate::state::State;
 
 /// The most steps between two looks at a chunk. They are fewer where a look would take more than so many cells of depth.
@@ -80,7 +80,8 @@ impl State {
             Some(rounded(wanted.clamp(0.0, 1.0))).filter(|&wanted| wanted > 0.0 && !self.grid.is_paused_at(place))?;
         if self.grid.matter_at(place).0.flows() {
             let (liquid, fill) = self.grid.content(place, |liquid| volatile.contains(liquid))?;
-            self.grid.skim(place, down, liquid, wanted.min(fill));
+            let change = self.grid.shift_top(place, down, liquid, -(quanta(wanted) as i64), Carried::default());
+            self.grid.ledger.remove(liquid, -change as f32 * QUANTUM);
             return (self.grid.matter_at(place).1 == 0.0).then_some(fill);
         }
         let material = &self.materials.table[usize::from(self.grid.material_at(place))];
@@ -91,7 +92,7 @@ impl State {
         let taken = if volatile.contains(liquid) { wanted.min(amount) } else { 0.0 };
         if taken > 0.0 {
             self.remove_moisture(place, taken);
-            self.grid.loosen(place);
+            self.loosen(place);
         }
         Some(taken)
     }

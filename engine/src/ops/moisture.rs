@@ -1,14 +1,18 @@
 //! Puts liquid into pores, and takes it out of them, by other means than seepage.
 
-use glam::Vec2;
-use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, PORE_VALUE, Place, VALUE, only_heat};
+use glam::{IVec2, Vec2};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, Nature, PORE_VALUE, Place, QUANTUM, VALUE, only_heat};
 use siltwater_kernels::solvers::flight::Speck;
 
+use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
 use crate::base::region::Target;
-use crate::base::shape::centre_of;
-use crate::grid::rounded;
+use crate::base::shape::{Rect, centre_of};
+use crate::grid::{CHUNK, ChunkId, rounded};
 use crate::state::State;
+
+/// The most cells over which a slope is judged.
+pub(super) const GENTLEST: f32 = 4.0;
 
 impl State {
     /// The liquid that a cell's pores hold when they are full.
@@ -64,8 +68,60 @@ impl State {
         self.grid.set_pores(from, Moisture { amount: before.amount - passed.amount, ..before }.carried_with(source));
     }
 
+    /// Lets a grain on the ground move whose friction may have fallen, if it lies on a slope that is now too steep for it.
+    pub(crate) fn loosen(&mut self, place: Place) {
+        let cell = self.grid.cell(place);
+        if !cell.phase().is_grain() || !cell.is_grounded() {
+            return;
+        }
+        let saturation = Moisture::of(&cell.carried).amount / self.pores_at(place).max(QUANTUM);
+        let friction =
+            self.materials.table[usize::from(cell.material)].friction_at_rest(saturation) * self.settings.friction;
+        let down = IVec2::from(down_at(&self.gravity, place).0);
+        let is_open = |offset: IVec2| self.grid.matter_at((IVec2::from(place) + offset).into()).0.is_open();
+        let run = (1.0 / friction).min(GENTLEST) as i32;
+        let is_steep = |way: IVec2| (1..=run.max(1)).all(|nth| is_open(way * nth)) && is_open(way * run.max(1) + down);
+        if is_steep(down.perp()) || is_steep(-down.perp()) {
+            self.grid.unsettle(place);
+        }
+    }
+
+    /// Soaks the dry grains that lie under the liquid of a chunk which a map has just generated, or under that of the chunk
+    /// over it. Else each lake would drop as it came into the world.
+    pub(super) fn soak_new_bed(&mut self, id: ChunkId) {
+        let area = self.grid.area_of(id).clipped(self.grid.interior());
+        let down = IVec2::from(down_at(&self.gravity, [area.x, area.y]).0);
+        let above = Place::from(IVec2::new(area.x, area.y) - down * CHUNK);
+        let is_wet = |place: Place| {
+            self.grid.find(place).is_some_and(|(chunk, _)| chunk.is_moist() || chunk.summary().liquids.count() > 0)
+        };
+        if !is_wet([area.x, area.y]) && !is_wet(above) {
+            return;
+        }
+        let beyond = Rect { x: area.x + down.x, y: area.y + down.y, ..area };
+        for first in area.joined(beyond).cells().map(IVec2::from) {
+            if !self.grid.matter_at(first.into()).0.is_grain() {
+                continue;
+            }
+            let over = self.grid.cell((first - down).into());
+            let liquid = if over.phase().flows() { over.material } else { Moisture::of(&over.carried).liquid };
+            let is_soaked =
+                over.phase().flows() || Moisture::of(&over.carried).amount == self.pores_at((first - down).into());
+            let soaks = is_soaked && self.materials.table[usize::from(liquid)].fluidity() > 0.0;
+            for place in (0..).map(|depth| Place::from(first + down * depth)).take_while(|_| soaks) {
+                let (amount, carried) = (self.pores_at(place), self.grid.carried(place));
+                if amount == 0.0 || !self.grid.matter_at(place).0.is_grain() || Moisture::of(&carried).amount > 0.0 {
+                    break;
+                }
+                self.grid.ledger.add(liquid, amount);
+                self.grid.set_pores(place, Moisture { liquid, amount }.carried_with(carried));
+            }
+        }
+    }
+
     /// Fills a share of the pores in an area with water, in place of what they held.
     pub(super) fn soak(&mut self, target: Target, only: Option<MaterialId>, saturation: f32) {
+        let drinkers = self.drinkers();
         for id in self.grid.chunks_in(target.bounds()) {
             for place in target.cells(self.grid.area_of(id).clipped(self.grid.interior())) {
                 let amount = rounded(self.pores_at(place) * saturation);
@@ -75,9 +131,10 @@ impl State {
                     self.grid.ledger.add(MaterialId::WATER.0, amount);
                     let moisture = Moisture { liquid: MaterialId::WATER.0, amount };
                     self.grid.set_pores(place, moisture.carried_with(self.grid.carried(place)));
-                    self.grid.loosen(place);
+                    self.loosen(place);
                 }
             }
+            self.grid.warm_holders(id, drinkers);
             self.grid.pack_if_crowded();
         }
     }

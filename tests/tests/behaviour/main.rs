@@ -40,6 +40,8 @@ mod mechanisms;
 mod outlines;
 mod packing;
 mod passes;
+mod plants;
+mod pores;
 mod properties;
 mod queries;
 mod reactions;
@@ -50,6 +52,7 @@ mod rolling;
 mod rules;
 mod scenes;
 mod shapes;
+mod silt;
 mod sleep;
 mod snapshots;
 mod solutions;
@@ -85,9 +88,19 @@ fn fills(all: &[(&str, [i32; 4])]) -> String {
     all.iter().map(|(material, rect)| format!("[[fill]]\nmaterial = '{material}'\nrect = {rect:?}\n")).collect()
 }
 
+/// A scene with the game preset, some fills, and some more text before them.
+fn filled(size: [u32; 2], more: &str, all: &[(&str, [i32; 4])]) -> siltwater::World {
+    game(&format!("size = {size:?}\n{more}\n{}", fills(all)))
+}
+
 /// All of a material that is in the world.
 fn now(world: &siltwater::World, name: &str) -> f32 {
     world.account(named(world, name)).now as f32
+}
+
+/// All the liquid in the pores of a world's cells.
+fn in_pores(world: &siltwater::World) -> f64 {
+    world.cells().map(|(_, cell)| f64::from(cell.moisture)).sum()
 }
 
 fn id(nth: u64) -> siltwater::BodyId {

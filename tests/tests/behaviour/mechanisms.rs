@@ -200,7 +200,7 @@ fn buoyancy_lifts_wood_and_swaps_let_sand_sink() {
     compare("swaps", RAISES, 20.0, [30, 60], depth(M::SAND));
     compare("horizontal_flow_resistance_factor", [0.5, 100.0], 10.0, [30, 60], |world| {
         world.derive("water", M::WATER, |water| water.viscosity = 1.0);
-        depth(M::SAND)(world)
+        depth(M::SEED)(world)
     });
 }
 

@@ -43,6 +43,7 @@ fn a_packed_chunk_reads_and_looks_as_it_did() {
     let picture = Vec::from_iter((0..4 * 80 * 30).map(|nth| (nth * 7) as u8 | 128));
     world.paint_picture(named(&world, "rock"), Rect::new(1, 20, 80, 30), &picture).unwrap();
     assert!(world.sleeps_within(20_000));
+    assert!((0..2000).any(|_| world.run(1).stats().seeping_chunks == 0));
     let read = |world: &World| {
         let mut rgba = vec![0; 4 * 200 * 130];
         world.render(View::Material, world.bounds(), &mut rgba).unwrap();

@@ -114,6 +114,7 @@ fn a_scene_makes_each_kind_of_edit_as_a_host_would_also_after_a_snapshot() {
         ("", Edit::hold(disc)),
         ("", Edit::release(disc)),
         ("", Edit::pin(disc)),
+        ("saturation = 0.5", Edit::soak(disc, 0.5)),
     ];
     assert_eq!(cases.len(), EditKind::ALL.len());
     for (kind, (parameters, edit)) in EditKind::ALL.iter().zip(cases) {

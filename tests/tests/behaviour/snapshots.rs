@@ -83,8 +83,14 @@ fn the_scene_and_the_snapshot_of_version_2_open_whole() {
 #[test]
 fn the_scene_and_the_snapshot_of_version_3_open_whole() {
     let mut fresh = siltwater::Scene::load("fixtures/version-3.toml").unwrap().into_world();
-    for world in [fresh.run(80), &mut World::load("fixtures/version-3.snapshot").unwrap()] {
-        let now = [M::WATER, M::OIL, M::SAND, crate::named(world, "rock")].map(|material| world.account(material).now);
+    // Sand that is painted into water keeps some of that, which it did not when the snapshot was written.
+    let soaked = crate::in_pores(&fresh);
+    for (world, kept_in_pores) in
+        [(fresh.run(80), soaked), (&mut World::load("fixtures/version-3.snapshot").unwrap(), 0.0)]
+    {
+        let mut now =
+            [M::WATER, M::OIL, M::SAND, crate::named(world, "rock")].map(|material| world.account(material).now);
+        now[0] -= kept_in_pores;
         assert_eq!((now, world.focus()[0].area().x), ([3820.0 + 16.0, 100.0, 140.0, 2772.0], 80));
         let paused = |world: &World| world.loose_matter().filter(|matter| matter.position[0] < 64.0).count();
         let (specks, body) = (paused(world), crate::pose(world, 0));

@@ -3,11 +3,7 @@
 use siltwater::{MaterialId as M, Rect, Shape, View, World};
 use siltwater_tests::{Chance, Probe, churn};
 
-use crate::{fills, game, named, near, now, within};
-
-fn tank(size: [u32; 2], all: &[(&str, [i32; 4])]) -> World {
-    game(&format!("size = {size:?}\n{}", fills(all)))
-}
+use crate::{filled, fills, game, named, near, now, within};
 
 fn strongest(world: &World, name: &str) -> f32 {
     world.spots(named(world, name)).iter().fold(0.0, |most, spot| spot.1.max(most))
@@ -17,7 +13,8 @@ fn strongest(world: &World, name: &str) -> f32 {
 fn acid_does_not_lie_under_water_as_a_pure_layer() {
     for side in [50, 150] {
         let acid = [side / 5, side / 4, side / 2, side / 5];
-        let mut world = tank([side as u32; 2], &[("water", [1, side / 2, side - 2, side / 2 - 1]), ("acid", acid)]);
+        let mut world =
+            filled([side as u32; 2], "", &[("water", [1, side / 2, side - 2, side / 2 - 1]), ("acid", acid)]);
         within(strongest(world.run(4800), "acid"), 0.1, 0.67);
         assert_eq!(now(&world, "acid"), (acid[2] * acid[3]) as f32);
         assert!(world.sleeps_within(21_600));
@@ -27,7 +24,7 @@ fn acid_does_not_lie_under_water_as_a_pure_layer() {
 
 #[test]
 fn a_layer_of_brine_diffuses_as_fick_says_also_between_chunks() {
-    let mut world = tank([40, 130], &[("water", [1, 10, 38, 54]), ("brine", [1, 64, 38, 65])]);
+    let mut world = filled([40, 130], "", &[("water", [1, 10, 38, 54]), ("brine", [1, 64, 38, 65])]);
     world.set("sleep", 0.0).unwrap();
     let brine = named(&world, "brine");
     let risen = world.run(4000).amount(brine, |[_, y]| y < 64.0) / 38.0;
@@ -36,7 +33,8 @@ fn a_layer_of_brine_diffuses_as_fick_says_also_between_chunks() {
 
 #[test]
 fn oil_parts_from_a_solution() {
-    let mut world = tank([60, 70], &[("oil", [1, 59, 58, 10]), ("water", [1, 39, 58, 20]), ("acid", [1, 29, 58, 10])]);
+    let mut world =
+        filled([60, 70], "", &[("oil", [1, 59, 58, 10]), ("water", [1, 39, 58, 20]), ("acid", [1, 29, 58, 10])]);
     assert!(world.sleeps_within(21_600));
     within(world.amount(M::OIL, |[_, y]| y > 41.0), 0.0, 1.0);
     within(strongest(&world, "acid"), 0.25, 0.6);
@@ -53,7 +51,7 @@ fn a_liquid_between_the_densities_of_a_solution_does_not_churn_it_for_ever() {
 #[test]
 fn salt_dissolves_in_water_and_not_in_oil() {
     for (liquid, left) in [("water", 0.0), ("oil", 100.0)] {
-        let mut world = tank([80, 60], &[(liquid, [1, 30, 78, 29]), ("salt", [35, 15, 10, 10])]);
+        let mut world = filled([80, 60], "", &[(liquid, [1, 30, 78, 29]), ("salt", [35, 15, 10, 10])]);
         assert!(world.sleeps_within(21_600));
         assert_eq!(now(&world, "salt"), left);
         near(now(&world, "brine"), 2.0 * (100.0 - left), 10.0);
@@ -64,7 +62,7 @@ fn salt_dissolves_in_water_and_not_in_oil() {
 #[test]
 fn stirred_solutions_lose_nothing() {
     for (seed, separation) in [(1, 0.0), (2, 1.0), (3, 2.0)] {
-        let mut world = tank([200, 140], &[]);
+        let mut world = filled([200, 140], "", &[]);
         let liquids = [M::WATER, named(&world, "acid"), M::OIL, named(&world, "brine")];
         world.set("separation", separation).unwrap();
         world.add_attractor([100.0, 70.0], 2.0).unwrap();
@@ -79,7 +77,7 @@ fn stirred_solutions_lose_nothing() {
 #[test]
 fn a_weak_solution_does_not_look_like_water() {
     let [clear, tinted] = ["water", "acid"].map(|name| {
-        let mut world = tank([30, 30], &[("water", [1, 10, 28, 17]), (name, [1, 27, 28, 2])]);
+        let mut world = filled([30, 30], "", &[("water", [1, 10, 28, 17]), (name, [1, 27, 28, 2])]);
         let mut pixel = [0; 4];
         world.run(4000).render(View::Material, Rect::new(15, 24, 1, 1), &mut pixel).unwrap();
         assert_eq!(world.cell([15, 24]).material, M::WATER);

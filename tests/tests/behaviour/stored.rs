@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use siltwater::{JointKind, MaterialId, Result, Scene, World};
+use siltwater::{Edit, JointKind, MaterialId, Result, Scene, Shape, World};
 use siltwater_tests::Probe;
 
 fn stored(name: &str) -> PathBuf {
@@ -63,7 +63,10 @@ fn describe(world: &World, motion: bool) -> String {
 #[test]
 fn stored_scenes_and_snapshots_open_whole() -> Result<()> {
     for name in ["busy", "asleep"] {
-        let fresh = Scene::load(stored(&format!("{name}.toml")))?.into_world();
+        let mut fresh = Scene::load(stored(&format!("{name}.toml")))?.into_world();
+        let [width, height] = fresh.size();
+        // Grains that are painted into water keep some in their pores, which that release had none of.
+        fresh.edit(&[Edit::soak(Shape::rect(0, 0, width, height), 0.0)])?;
         let saved = World::load(stored(&format!("{name}.snapshot")))?;
         let expected = std::fs::read_to_string(stored(&format!("{name}.txt"))).unwrap();
         assert_eq!(describe(&fresh, false) + &describe(&saved, true), expected);

@@ -5,6 +5,7 @@ mod ground;
 mod growth;
 mod levels;
 mod ratios;
+mod silt;
 mod table;
 mod thermal;
 

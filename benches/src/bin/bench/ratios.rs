@@ -10,7 +10,7 @@ use siltwater_benches::workloads::{self, Workload};
 
 type Group = (&'static str, fn(&mut Ratios) -> Result<()>);
 
-pub const GROUPS: [Group; 8] = [
+pub const GROUPS: [Group; 9] = [
     ("cell-goals", cells),
     ("peer-goals", peer),
     ("scale-goals", scale),
@@ -18,6 +18,7 @@ pub const GROUPS: [Group; 8] = [
     ("fish-goals", fish),
     ("ground-goals", crate::ground::goals),
     ("heat-goals", crate::thermal::goals),
+    ("silt-goals", crate::silt::goals),
     ("growth-goals", crate::growth::goals),
 ];
 

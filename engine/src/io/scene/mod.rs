@@ -37,6 +37,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "breach",
     "caves",
     "dam-break",
+    "delta",
     "flood",
     "hourglass",
     "joints",

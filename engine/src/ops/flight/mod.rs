@@ -40,6 +40,8 @@ impl State {
         let _zone = workers.timers.zone(Stage::Flight);
         let mut flying = std::mem::take(&mut self.specks.flying);
         flying.update_waiting(|speck| self.collide(speck, drains, spray, landings.as_deref_mut()));
+        // A grain that settles may have pressed liquid out.
+        spray.extend(self.specks.flying.iter());
         spray.drain(..).for_each(|speck| flying.push(speck));
         self.specks.flying = flying;
     }

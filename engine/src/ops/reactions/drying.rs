@@ -52,7 +52,7 @@ impl State {
         let vapour = self.boil_pores(&mut carried, self.grid.matter_at(place).1)?;
         self.grid.set_pores(place, carried);
         self.grid.set_carried(place, carried, TickRate::Quick);
-        self.grid.loosen(place);
+        self.loosen(place);
         let phase = |place: Place| self.grid.matter_at(place).0;
         let open = sides_of(place).into_iter().find(|&side| phase(side).is_open() && !self.grid.is_paused_at(side));
         self.vent_vapour(vapour, open.or((!phase(place).is_fixed()).then_some(place)));

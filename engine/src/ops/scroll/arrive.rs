@@ -124,6 +124,7 @@ impl State {
                 }
             }
         }
+        generated.iter().for_each(|area| self.soak_new_bed(self.grid.locate([area.x, area.y]).0));
         soundings.iter().for_each(|&(place, pressure)| self.grid.adjust(place, |cell| cell.pressure = pressure));
         self.grid.open_edge(false);
         for id in Vec::from_iter(returned.iter().flat_map(|bounds| self.grid.chunks_in(bounds.grown(4)))) {

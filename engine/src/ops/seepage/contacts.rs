@@ -3,17 +3,19 @@
 //! A head follows from the level of the pool, and not from its pressure, which is full of sound while the pool is awake
 //! and stands still while it sleeps.
 
+use glam::IVec2;
 use siltwater_kernels::cell::marks::{Bitmap, cells_of, has_cell};
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{Cover, HEAT, MOISTURE, Moisture, Nature, Place, SIDE, SOAKED, VALUE};
+use siltwater_kernels::cell::{Cover, HEAT, MOISTURE, Moisture, Nature, Place, SIDE, VALUE};
 use siltwater_kernels::solvers::seepage::Contact;
+use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Plumb;
 
 use super::{Bed, Seepage};
 use crate::base::gravity::down_at;
 use crate::base::shape::{centre_of, sides_of};
 use crate::grid::bitmap::{border_of, joined_to};
-use crate::grid::{CHUNK, ChunkId, Grid, Surface};
+use crate::grid::{CHUNK, ChunkId, Grid, Surface, THICKEST_LAYER};
 use crate::state::State;
 
 /// Within so many cells of its surface, liquid has the level of its own column, as a stream on a slope does.
@@ -23,8 +25,13 @@ const MOST_SEARCHED: usize = 1024;
 /// The columns of a surface to each side. A wider one is kept for the whole tick, and any other only for its chunk.
 const WIDEST: i32 = 512;
 const WIDE: i32 = 32;
-/// The head of liquid that has no surface to be found, in cells. It only soaks into what is not yet soaked.
+/// The head of liquid that has no surface to be found, in cells. It only soaks into pores that are less full than this.
 const SEALED_HEAD: f32 = 1.0;
+const FULL: f32 = 0.98;
+/// Ground with less permeability takes minutes to fill. It waits for a pool to fall asleep, which its currents would prevent.
+const TIGHT: f32 = 1e-4;
+/// A liquid counts as eating the ground from this share of a solution on.
+const EATING: f32 = 1.0 / 1024.0;
 
 /// The open cell of a contact.
 #[derive(Clone, Copy)]
@@ -39,8 +46,9 @@ pub(super) struct Outlet {
 /// A surface that some contacts lie under.
 pub(super) struct Pool {
     pub(super) surface: Surface,
-    /// The liquid there, and the pressure of the air over it.
+    /// The liquid that they trade, the depth at which that has no pressure of its own, and the pressure of the air there.
     pub(super) liquid: u8,
+    level: f64,
     air: f32,
     /// The quanta that it is yet to gain.
     pub(super) gain: i64,
@@ -50,10 +58,12 @@ pub(super) struct Pool {
 #[derive(Default)]
 pub(super) struct Pools {
     pub(super) surfaces: Vec<Pool>,
+    /// Each solid in the world with a liquid that reacts with it.
+    eaters: Vec<[u8; 2]>,
     /// The numbers of those that are wide, and then of the others of the present chunk.
     known: Vec<usize>,
     /// The parts of pools that lie in the present chunk and beside it, each with its surface.
-    parts: Vec<(ChunkId, Bitmap, Option<usize>)>,
+    parts: Vec<((ChunkId, u8), Bitmap, Option<usize>)>,
 }
 
 /// The cells of a chunk that have an open cell on each side: left, right, above and below.
@@ -80,6 +90,14 @@ impl State {
         let Seepage { due, beds, count, pools, .. } = work;
         pools.surfaces.clear();
         pools.known.clear();
+        pools.eaters.clear();
+        let rows = self.materials.reactions.iter().filter(|row| row.chance > 0.0 && !row.conditions.any());
+        let pairs = rows.flat_map(|&Recipe { between: [first, second], .. }| [[first, second], [second, first]]);
+        let eats = |pair: &[u8; 2]| {
+            let [solid, liquid] = pair.map(|id| &self.materials.table[usize::from(id)]);
+            solid.pores() > 0.0 && liquid.phase.flows() && pair.iter().all(|&id| self.grid.ledger.holds(id))
+        };
+        pools.eaters.extend(pairs.filter(eats));
         for bed in &mut beds[..*count] {
             bed.contacts.clear();
             bed.outlets.clear();
@@ -112,7 +130,8 @@ impl State {
         }
         let mut liquids = MaterialSet::EMPTY;
         bed.contacts.iter().for_each(|contact| liquids.insert(contact.liquid));
-        for chunk in sides.into_iter().flatten().chain([bed.chunk]).filter_map(|id| self.grid.live(id)) {
+        let near = sides.into_iter().flatten().chain([bed.chunk]).filter(|&id| !self.grid.is_paused(id));
+        for chunk in near.filter_map(|id| self.grid.live(id)) {
             // A sample is enough, since it moves on with each tick.
             if let Some(plane) = &chunk.cells().fields.carried[MOISTURE] {
                 let sample = plane.iter().skip(ticks as usize % 3).step_by(3);
@@ -155,18 +174,23 @@ impl State {
             return None;
         }
         let liquid = if moisture.amount > 0.0 { moisture.liquid } else { grid.material_at(open) };
-        let soaks = table[usize::from(liquid)].fluidity() > 0.0;
+        let soaks =
+            table[usize::from(liquid)].fluidity() > 0.0 && !self.is_eaten_from(chunk.material(index), open, pools);
         let supply = grid.content(open, |id| soaks && id == liquid).map_or(0.0, |part| part.1);
         if supply == 0.0 && !may_drain {
             return None;
         }
 
-        let surface = if phase.flows() { self.surface_of(plumb, open, pools) } else { None };
+        if solid.permeability < TIGHT && phase.flows() && grid.is_calming(grid.locate(open).0) {
+            return None;
+        }
+
+        let surface = if phase.flows() { self.surface_of(plumb, (open, liquid), pools) } else { None };
         let is_sealed = surface.is_none() && fill > 0.5;
         let face = plumb.depth(centre_of(pore).midpoint(centre_of(open)));
         let (level, air) = match surface {
-            Some(nth) => (pools.surfaces[nth].surface.depth, pools.surfaces[nth].air),
-            None if is_sealed && (saturation > SOAKED || !self.is_pressed_out(open)) => return None,
+            Some(nth) => (pools.surfaces[nth].level, pools.surfaces[nth].air),
+            None if is_sealed && (saturation > FULL || !self.is_pressed_out(open)) => return None,
             None if is_sealed => (face - f64::from(SEALED_HEAD), 0.0),
             None => (face, self.air.pressure_at(grid, open)),
         };
@@ -187,6 +211,26 @@ impl State {
         Some((contact, Outlet { place: open, liquid, surface }))
     }
 
+    /// The depth at which a pool's surface would lie, were the layers over a liquid replaced by their weight of that.
+    fn level_for(&self, liquid: u8, surface: &Surface) -> f64 {
+        let density = |id: u8| self.materials.table[usize::from(id)].density;
+        let down = IVec2::from(down_at(&self.gravity, surface.top).0);
+        let column = (0..THICKEST_LAYER).map(|depth| Place::from(IVec2::from(surface.top) + down * depth));
+        let layers =
+            column.take_while(|&place| self.grid.matter_at(place).0.flows() && self.grid.material_at(place) != liquid);
+        let lightness = |place: Place| {
+            self.grid.matter_at(place).1 * (1.0 - density(self.grid.material_at(place)) / density(liquid))
+        };
+        surface.depth + f64::from(layers.map(lightness).sum::<f32>())
+    }
+
+    /// Ground takes nothing in from liquid that reacts with it. That would else hide in its pores, or thicken as its water left.
+    fn is_eaten_from(&self, solid: u8, place: Place, pools: &Pools) -> bool {
+        let least = EATING * self.grid.matter_at(place).1;
+        let mut liquids = pools.eaters.iter().filter(|pair| pair[0] == solid).map(|pair| pair[1]);
+        liquids.any(|liquid| self.grid.content(place, |id| id == liquid).is_some_and(|part| part.1 > least))
+    }
+
     /// Whether sealed liquid has the head to enter pores. They would else suck at it until it tore.
     fn is_pressed_out(&self, place: Place) -> bool {
         let liquid = self.grid.cell(place);
@@ -195,30 +239,34 @@ impl State {
     }
 
     /// The number of the surface over a cell of liquid.
-    fn surface_of(&self, plumb: &Plumb, place: Place, pools: &mut Pools) -> Option<usize> {
+    fn surface_of(&self, plumb: &Plumb, (place, liquid): (Place, u8), pools: &mut Pools) -> Option<usize> {
         let grid = &self.grid;
         let down = down_at(&self.gravity, place).0;
         if let Ok(top) = grid.climb(place, down, SHALLOW) {
-            return self.surface_through(plumb, top, pools);
+            return self.surface_through(plumb, (top, liquid), pools);
         }
         let (id, index) = grid.locate(place);
-        if let Some(part) = pools.parts.iter().find(|part| part.0 == id && has_cell(&part.1, index)) {
+        if let Some(part) = pools.parts.iter().find(|part| part.0 == (id, liquid) && has_cell(&part.1, index)) {
             return part.2;
         }
-        let surface =
-            grid.find_top(plumb, place, MOST_SEARCHED).and_then(|top| self.surface_through(plumb, top, pools));
-        pools.parts.push((id, joined_to(&grid.lend(grid.chunk(id)?).wet(), index), surface));
+        let surface = grid
+            .find_top(plumb, place, MOST_SEARCHED)
+            .and_then(|top| self.surface_through(plumb, (top, liquid), pools));
+        pools.parts.push(((id, liquid), joined_to(&grid.lend(grid.chunk(id)?).wet(), index), surface));
         surface
     }
 
-    fn surface_through(&self, plumb: &Plumb, top: Place, pools: &mut Pools) -> Option<usize> {
+    fn surface_through(&self, plumb: &Plumb, (top, liquid): (Place, u8), pools: &mut Pools) -> Option<usize> {
         let depth = self.grid.depth_of_top(plumb, top, down_at(&self.gravity, top).0)?;
-        let known = pools.known.iter().rev().copied().find(|&nth| pools.surfaces[nth].surface.has(top, depth));
+        let fits = |pool: &Pool| pool.liquid == liquid && pool.surface.has(top, depth);
+        let known = pools.known.iter().rev().copied().find(|&nth| fits(&pools.surfaces[nth]));
         known.or_else(|| {
             pools.known.push(pools.surfaces.len());
+            let surface = self.grid.surface_at(plumb, top, WIDEST);
             pools.surfaces.push(Pool {
-                surface: self.grid.surface_at(plumb, top, WIDEST),
-                liquid: self.grid.material_at(top),
+                surface,
+                liquid,
+                level: self.level_for(liquid, &surface),
                 air: self.air.pressure_at(&self.grid, top),
                 gain: 0,
             });

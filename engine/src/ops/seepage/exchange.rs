@@ -15,6 +15,8 @@ use crate::state::State;
 /// Liquids are alike within so many degrees, and within this share of their values.
 const LIKE_HEAT: f32 = 2.0;
 const LIKE_VALUE: f32 = 1e-3;
+/// Less that crosses in a tick is a trickle.
+const TRICKLE: f32 = 0.004;
 /// Liquid that comes out into the depth of a pool fills a cell up to this level.
 const MOST_PRESSED: f32 = 1.05;
 
@@ -39,11 +41,8 @@ impl State {
         carried[VALUE] = value;
         let liquid = outlet.liquid;
         let is_like = |&nth: &usize| {
-            let top = work.pools.surfaces[nth].surface.top;
-            let there = self.grid.carried(top);
-            work.pools.surfaces[nth].liquid == liquid
-                && (there[HEAT] - heat).abs() <= LIKE_HEAT
-                && (there[VALUE] - value).abs() <= LIKE_VALUE * value.abs()
+            let there = self.grid.carried(work.pools.surfaces[nth].surface.top);
+            (there[HEAT] - heat).abs() <= LIKE_HEAT && (there[VALUE] - value).abs() <= LIKE_VALUE * value.abs()
         };
         let outlet = Outlet { surface: outlet.surface.filter(is_like), ..outlet };
         Crossing { pore, outlet, liquid, quanta: (-inflow / QUANTUM) as i64, carried }
@@ -87,9 +86,10 @@ impl State {
     fn trade_in_place(&mut self, crossing: &Crossing) -> i64 {
         let &Crossing { outlet: Outlet { place, .. }, liquid, quanta: wanted, carried, .. } = crossing;
         let level = self.grid.level(place).unwrap_or(MOST_PRESSED);
-        let done = if level == 0.0 {
-            // A first drop gathers without waking anything.
-            self.grid.shift_cell(place, down_at(&self.gravity, place).0.into(), liquid, wanted, carried)
+        let down = down_at(&self.gravity, place).0.into();
+        let done = if level == 0.0 || wanted.unsigned_abs() < quanta(TRICKLE) {
+            // A drop gathers without waking anything.
+            self.grid.shift_top(place, down, liquid, wanted, carried)
         } else if wanted > 0 {
             let given = wanted.min(quanta((MOST_PRESSED - level).max(0.0)) as i64);
             let cell = Cell {

@@ -22,6 +22,9 @@ use crate::state::State;
 use contacts::{Outlet, Pools};
 use exchange::Crossing;
 
+/// The beds in a job. One alone is not worth a thread and its scratch.
+const JOB: usize = 4;
+
 /// A chunk with pores, for one tick.
 struct Bed {
     chunk: ChunkId,
@@ -92,16 +95,15 @@ impl State {
             }
             None => Site { cells: &AIR, porous: NOTHING, contacts: &[], newcomer: 0, takes_part: false },
         };
-        pool.for_each(work.beds[..work.count].iter().filter(|bed| bed.takes_part), |bed| {
-            let area = self.grid.area_of(bed.chunk);
-            let _zone = timers.chunk_zone(Stage::Seepage, [area.x / CHUNK, area.y / CHUNK]);
+        pool.for_each(work.beds[..work.count].chunks(JOB), |beds| {
             let mut scratch = work.scratch.lock().pop().unwrap_or_default();
-            let sites = self.grid.around(bed.chunk).map(site);
-            Step { laws, sites, origin: [area.x, area.y], span: tick as f32 }.run_on(
-                *isa,
-                &mut scratch,
-                &mut bed.outcome.lock(),
-            );
+            for bed in beds.iter().filter(|bed| bed.takes_part) {
+                let area = self.grid.area_of(bed.chunk);
+                let _zone = timers.chunk_zone(Stage::Seepage, [area.x / CHUNK, area.y / CHUNK]);
+                let sites = self.grid.around(bed.chunk).map(site);
+                let step = Step { laws, sites, origin: [area.x, area.y], span: tick as f32 };
+                step.run_on(*isa, &mut scratch, &mut bed.outcome.lock());
+            }
             work.scratch.lock().push(scratch);
         });
 
@@ -115,7 +117,7 @@ impl State {
             self.grid.settle_seepage(bed.chunk, outcome);
             let area = self.grid.area_of(bed.chunk);
             for &index in &outcome.weakened {
-                self.grid.loosen([area.x + i32::from(index) % CHUNK, area.y + i32::from(index) / CHUNK]);
+                self.loosen([area.x + i32::from(index) % CHUNK, area.y + i32::from(index) / CHUNK]);
             }
         }
         self.trade_with_pools(work);

@@ -1,6 +1,7 @@
 //! A column of grains that floats, and its moves by whole cells.
 
 use glam::IVec2;
+use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{Cell, Nature, Place};
 
 use crate::base::gravity::down_at;
@@ -8,6 +9,8 @@ use crate::state::State;
 
 /// A taller column is left as it is.
 const TALLEST: i32 = 256;
+/// A gap of fewer cells between light grains lies within their raft.
+const CLEARANCE: i32 = 6;
 
 /// Grains that lie on each other and on a liquid, with air over them.
 #[derive(Clone, Copy)]
@@ -71,6 +74,25 @@ impl State {
         }
         let floats = self.density_at(foot) < liquid && column.draft < column.height as f32;
         (floats && self.has_room_at(column.at(column.height))).then_some(column)
+    }
+
+    /// Closes a gap under a light grain by a cell, if another lies under that, and says whether one does. Liquid goes down
+    /// and air up, so a raft does not stay a sponge.
+    pub(super) fn close_gap_under(&mut self, foot: Place, light: MaterialSet) -> bool {
+        let down = IVec2::from(down_at(&self.gravity, foot).0);
+        let at = |depth: i32| Place::from(IVec2::from(foot) + down * depth);
+        let end = (1..=CLEARANCE).find(|&depth| !self.is_vacant(at(depth)));
+        let is_light = |place: Place| light.contains(self.grid.material_at(place)) && !self.grid.is_paused_at(place);
+        let Some(end) = end.filter(|&end| end > 1 && is_light(foot) && is_light(at(end))) else { return false };
+        if !self.grid.cell(foot).is_supported() {
+            return true;
+        }
+        if self.has_room_at(at(1)) {
+            self.shift_grain(foot, at(1));
+        } else if !self.has_room_at(at(end - 1)) && self.density_at(at(end)) < self.density_at(at(end - 1)) {
+            self.shift_grain(at(end), at(end - 1));
+        }
+        true
     }
 
     /// Whether the moves of others have left a column as it was.

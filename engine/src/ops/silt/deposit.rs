@@ -8,14 +8,14 @@ use siltwater_kernels::solvers::flight::{Speck, critical_shear};
 use crate::base::gravity::down_at;
 use crate::base::ray::{Crossing, Ray};
 use crate::base::shape::{cell_at, centre_of};
+use crate::ops::moisture::GENTLEST;
 use crate::state::State;
 use crate::systems::flight::{current_at, is_awash};
 
 /// The chance in a step that a grain on a bed is caught there, though the current or the slope would take it on.
 const TRAPPING: f32 = 0.008;
-/// The speed at which it rolls down a slope, and the most cells over which that is judged.
+/// The speed at which it rolls down a slope.
 const ROLLING: f32 = 0.12;
-const GENTLEST: f32 = 4.0;
 /// A slower grain does not leap out of its liquid.
 const LEAPING: f32 = 0.3;
 /// How far a grain rises when others have settled over it.

@@ -14,10 +14,11 @@ use crate::systems::flight::{Throw, is_awash, sinks_in};
 const SCOUR_INTERVAL: u64 = 8;
 /// The chance in a step that a grain is picked up, for each time that the shear exceeds the critical one. No more than the
 /// second figure count.
-const PICKUP: f32 = 0.0005;
+const PICKUP: f32 = 0.0025;
 const MOST_EXCESS: f32 = 24.0;
-/// The shares of the current with which it leaves: along that, and away from the bed.
-const TAKEOFF: [f32; 2] = [0.5, 0.6];
+/// The shares of the current with which it leaves: along that, and away from the bed, less for a
+/// coarse grain. These and the pickup are fitted to Meyer-Peter and Müller's law.
+const TAKEOFF: [f32; 2] = [1.0, 2.0];
 /// A grain with more solid cells around it is part of a thick mass, which keeps its volume under water and sinks in the grid.
 const MOST_COMPANY: usize = 3;
 /// Liquid under the weight of more cells would rush into the hole that a grain leaves.
@@ -28,7 +29,7 @@ impl State {
         for nth in 0..self.grid.running().len() {
             let id = self.grid.running()[nth];
             let scours = (self.passes.count + id as u64).is_multiple_of(SCOUR_INTERVAL);
-            let may_fall = self.grid.live(id).is_some_and(|chunk| chunk.front.summary.lively.any());
+            let may_fall = self.grid.live(id).is_some_and(|chunk| chunk.activity.unrest > 0);
             let Some(shore) = (scours || may_fall).then(|| self.shore_of(id)).flatten() else { continue };
             let area = self.grid.area_of(id);
             for y in (0..SIDE).rev().filter(|&y| shore[y] != 0) {
@@ -79,7 +80,10 @@ impl State {
         let chance = PICKUP * excess.min(MOST_EXCESS) * (SCOUR_INTERVAL * u64::from(self.settings.stride)) as f32;
         let is_picked =
             excess > 0.0 && laws.dice.with(0x5C).at(place).unit() < chance && sinks_in(&laws, ids, centre_of(place));
-        is_picked.then(|| current * TAKEOFF[0] - IVec2::from(down).as_vec2() * (current.length() * TAKEOFF[1]))
+        is_picked.then(|| {
+            current * TAKEOFF[0]
+                - IVec2::from(down).as_vec2() * (current.length() * TAKEOFF[1] / grain.grain_size.max(1.0))
+        })
     }
 
     /// Liquid is held back where it touches a bed, so the next cell out has a say too.
@@ -95,7 +99,7 @@ impl State {
     }
 
     /// A cell of liquid that would rush into this one, were it empty.
-    fn pressing_on(&self, place: Place) -> Option<Place> {
+    pub(super) fn pressing_on(&self, place: Place) -> Option<Place> {
         let pull = down_at(&self.gravity, place).1;
         sides_of(place).into_iter().find(|&side| {
             self.grid.find(side).is_some_and(|(chunk, index)| {

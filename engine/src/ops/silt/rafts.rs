@@ -4,6 +4,7 @@
 //! underside less its draft. Liquid is moved from under those whose waterline is high to those where it is low, and between them
 //! and the open surface. Each such move loses energy. The pressure under a column would be no guide, since it follows the moves.
 
+use glam::IVec2;
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::marks::cells_of;
 use siltwater_kernels::cell::material::{Material, MaterialSet};
@@ -22,6 +23,8 @@ use crate::state::State;
 const INTERVAL: u64 = 4;
 /// A move must bring two levels nearer by so many cells, or a column would bob for ever.
 const SLACK: f64 = 0.12;
+/// A surface sloshes by up to so many times what one move does to it, which must not call for another.
+const SLOSHING: f64 = 2.5;
 /// The columns aim at drafts up to so many cells off, each its own, so that a thin raft is right on average.
 const RAGGEDNESS: f32 = 0.4;
 /// The most by which an open surface is moved in a look, unless it is so narrow that one column moves it more.
@@ -53,14 +56,16 @@ impl State {
             return;
         }
         let light = self.light_grains();
-        let mut columns = Vec::new();
+        let mut all = Vec::new();
         for &id in self.grid.running().iter().filter(|_| light != MaterialSet::EMPTY) {
             let Some((shore, chunk)) = self.shore_of(id).zip(self.grid.live(id)) else { continue };
             let (area, grains) = (self.grid.area_of(id), chunk.cells().made_of(light));
             let feet = std::array::from_fn(|y| shore[y] & grains[y]);
             let places = cells_of(&feet).map(|index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK]);
-            columns.extend(places.filter_map(|foot| self.column_on(foot)));
+            all.extend(places);
         }
+        all.retain(|&foot| !self.close_gap_under(foot, light));
+        let mut columns = Vec::from_iter(all.into_iter().filter_map(|foot| self.column_on(foot)));
         sort_by_rank(&mut columns, |column| [column.file(), 0]);
         let mut is_taken = vec![false; columns.len()];
         for first in 0..columns.len() {
@@ -126,7 +131,7 @@ impl State {
         let mut left = raft;
         for surface in &surfaces {
             let step = 1.0 / f64::from(surface.width());
-            let threshold = 0.5 + 0.5 * step + SLACK;
+            let threshold = 0.5 + SLOSHING * step + SLACK;
             let mut depth = surface.depth;
             while let (Some(highest), Some(lowest)) = (left.first(), left.last())
                 && (depth - surface.depth).abs() < SWELL
@@ -140,7 +145,7 @@ impl State {
                 let submerged = self.depths_of(column)[0] - depth;
                 if under >= over {
                     self.raise_column(column);
-                    if submerged > 1.0 {
+                    if submerged > 0.5 {
                         self.refill(column.at(-1), column.at(-2), surface);
                     }
                     depth += step;
@@ -208,7 +213,8 @@ impl State {
                 Some(next) => (next.height + 2 <= own.height).then(|| next.at(next.height)),
                 None => self.over_liquid_in(&raft[last].aside(way)),
             };
-            if let Some(to) = to.filter(|&to| self.has_room_at(to) && self.is_intact(&own)) {
+            let is_lower = |to: Place| (IVec2::from(to) - IVec2::from(top)).dot(own.down) > 0;
+            if let Some(to) = to.filter(|&to| is_lower(to) && self.has_room_at(to) && self.is_intact(&own)) {
                 self.shift_grain(top, to);
                 let weight = own.draft / own.height as f32;
                 for (column, change) in [(Some(nth), -1), (ends[side], 1)] {

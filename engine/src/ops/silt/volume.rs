@@ -1,6 +1,7 @@
 //! A speck takes up no room. So the liquid that a grain makes way for, or takes the place of, comes from the pool's surface or
 //! goes there.
 
+use glam::Vec2;
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
 use siltwater_kernels::stencil::gravity::Plumb;
@@ -8,17 +9,18 @@ use siltwater_kernels::stencil::gravity::Plumb;
 use crate::base::shape::centre_of;
 use crate::grid::{Surface, quanta};
 use crate::state::State;
+use crate::systems::flight::Throw;
 
 /// The cells that are searched for the surface under a roof, and its columns to each side that rise or fall.
 const MOST_SEARCHED: usize = 1024;
 pub(super) const SPREAD: i32 = 12;
 
 impl State {
-    /// The surface over a cell of liquid, if it is of the same liquid.
+    /// The surface over a cell of liquid.
     pub(super) fn surface_over(&self, place: Place) -> Option<Surface> {
         let plumb = Plumb::new(&self.gravity);
         let top = self.grid.find_top(&plumb, place, MOST_SEARCHED)?;
-        (self.grid.material_at(top) == self.grid.material_at(place)).then(|| self.grid.surface_at(&plumb, top, SPREAD))
+        Some(self.grid.surface_at(&plumb, top, SPREAD))
     }
 
     /// Carries a cell's liquid to a surface, as far as that has room.
@@ -42,8 +44,11 @@ impl State {
     /// Gets the liquid out of a cell for a grain, and says whether the cell is now air.
     pub(crate) fn clear_liquid(&mut self, place: Place) -> bool {
         let is_deep = |surface: &Surface| surface.depth < Plumb::new(&self.gravity).depth(centre_of(place)) - 1.5;
-        if let Some(surface) = self.surface_over(place).filter(is_deep) {
-            self.send_to_surface(place, &surface);
+        match self.surface_over(place) {
+            Some(surface) if is_deep(&surface) => self.send_to_surface(place, &surface),
+            // In a sealed hollow it would be squeezed without end, so it looks for a way out.
+            None if self.pressing_on(place).is_some() => return self.launch(Throw { place, velocity: Vec2::ZERO }),
+            _ => {}
         }
         self.grid.press_aside(place)
     }

@@ -16,7 +16,7 @@ const EDDIES: f32 = 0.6;
 const EDDY_STEPS: u64 = 64;
 /// The square of the current that starts to move a bed, over the friction and the submerged weight of a grain. It stands for
 /// Shields's number, over that of the bed's drag.
-const THRESHOLD: f32 = 3.8;
+const THRESHOLD: f32 = 2.0;
 
 /// The square of the current above which grains leave their bed, in a liquid of some density. `pull` is gravity.
 #[inline]

@@ -50,7 +50,9 @@ pub(super) fn relax<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks
             let at = spot.at();
             let before = p.head.get::<L>(at);
             let surplus = total(inward::<L>(p, at)) + p.source.get(at);
-            let head = (before + (p.change.get::<L>(at) * MOMENTUM + surplus * p.gain.get::<L>(at))).clamp(0.0, MOST_HEAD).flush();
+            // A head that has overshot loses its momentum (O'Donoghue and Candès, 2015). Else a thin bed would ring for ever.
+            let change = p.change.get::<L>(at);
+            let head = (before + (change.keep((change * surplus).ge(0.0)) * MOMENTUM + surplus * p.gain.get::<L>(at))).clamp(0.0, MOST_HEAD).flush();
             p.head.set(at, head);
             p.change.set(at, head - before);
         });

@@ -19,6 +19,8 @@ const STEP: f32 = 0.8;
 const SUCTION: f32 = 8.0;
 /// The gradient, times the mobility, that wakes a neighbour. It is well above that at which a chunk rests.
 const WAKING_GRADIENT: f32 = 0.01;
+/// Liquid with less mobility has none. Else a heap would drip for ever.
+const DREGS: f32 = 0.02;
 
 /// The pores of some lanes.
 struct Pores<L> {
@@ -42,7 +44,8 @@ fn read<L: Simd>(laws: &Laws, site: &Site, index: usize) -> Pores<L> {
     let held = pores * Real::look_up(&laws.tables.retention, ids);
     let spare = (water - held).max(0.0).keep(Mask::of_bitmap(site.porous, index));
     let free = spare.over(pores - held).min(1.0);
-    Pores { liquid: water.gt(0.0).select(liquid, f32::from(site.newcomer)), water, pores, spare, mobility: free * free }
+    let mobility = (free * free - DREGS).max(0.0) * (1.0 / (1.0 - DREGS));
+    Pores { liquid: water.gt(0.0).select(liquid, f32::from(site.newcomer)), water, pores, spare, mobility }
 }
 
 #[inline(always)]

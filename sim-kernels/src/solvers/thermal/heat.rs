@@ -1,4 +1,4 @@
-//! Explicit conduction, and cooling to the air. A cell holds heat in proportion to its fill, and air holds none.
+//! Explicit conduction, and cooling to the air. A cell holds heat in proportion to its fill and its moisture, and air holds none.
 
 use super::gas::EXCHANGE;
 use super::rules::INSULATION;
@@ -66,7 +66,11 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
         let takes_part = site.takes_part::<L>(index);
         let fill = Real::<L>::load(&site.cells.fill[index..]).keep(takes_part);
         // Below zero it tells of what is no air either.
-        p.capacity.set(at, takes_part.select(fill, -1.0));
+        let held = match &site.cells.fields.carried[MOISTURE] {
+            Some(plane) => fill + Moisture::lanes::<L>(&plane[index..])[1],
+            None => fill,
+        };
+        p.capacity.set(at, takes_part.select(held, -1.0));
         p.span.set(at, Real::<L>::splat([0.0, SLOW_TICK as f32, TICK as f32][site.tick_rate as usize]));
         let is_matter = fill.gt(0.0);
         let kinds = Kinds::of::<L>(&site.cells.material[index..]);

@@ -111,7 +111,7 @@ pub struct Outcome {
 struct Planes {
     heat: Plane,
     temperature: Plane,
-    /// The fill, as far as it takes part.
+    /// The fill with the liquid in its pores, as far as it takes part.
     capacity: Plane,
     resistance: Plane,
     /// The steps that this tick covers.
