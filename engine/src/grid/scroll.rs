@@ -98,7 +98,7 @@ impl Grid {
         self.lists.fresh.extend(activity.fresh.then_some(id));
         self.lists.warm.extend((activity.warmth > 0).then_some(id));
         self.shelve(id, entry);
-        if self.chunk(id).is_some_and(|chunk| chunk.is_moist()) {
+        if self.chunk(id).is_some_and(|chunk| chunk.is_moist() && !chunk.has_settled_heads()) {
             self.let_seep(id);
         }
     }

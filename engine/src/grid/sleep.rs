@@ -175,7 +175,8 @@ impl Grid {
         let may_run = move |id: ChunkId| self.around(id).into_iter().flatten().any(has_movable);
         let woken = woken.iter().filter(move |&&id| may_run(id));
         let is_new = move |&id: &ChunkId| {
-            self.lists.running.binary_search(&id).is_err() && !(is_woken && self.lists.awake.contains(&id) && may_run(id))
+            self.lists.running.binary_search(&id).is_err()
+                && !(is_woken && self.lists.awake.contains(&id) && may_run(id))
         };
         self.lists.running.iter().chain(woken).copied().chain(self.warm_chunks(TickRate::Quick).filter(is_new))
     }

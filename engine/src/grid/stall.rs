@@ -22,7 +22,7 @@ const LONGEST_PAUSE: u16 = 480;
 /// They are held once they have fidgeted for the first of these steps, until the second.
 const HELD: std::ops::Range<u16> = LONG..4200;
 /// A pool that has not been stirred for the first of these steps mostly sleeps before the second.
-const CALMING: std::ops::Range<u16> = 240..9600;
+const CALMING: std::ops::Range<u16> = 240..24_000;
 /// So many cells of liquid with the second figure as their flux are a current, which lets them go.
 const CURRENT: (usize, f32) = (8, 0.06);
 

@@ -147,12 +147,22 @@ impl<'a> ChunkRef<'a> {
         }
     }
 
+    fn has_field(self, wanted: Field) -> bool {
+        match self {
+            Self::Live(chunk) => chunk.cells().fields.iter().any(|field| field.0 == wanted),
+            Self::Packed(entry) => entry.cells().cells.fields().iter().any(|field| field.0 == wanted),
+        }
+    }
+
     /// Whether it has a plane of moisture.
     pub(crate) fn is_moist(self) -> bool {
-        match self {
-            Self::Live(chunk) => chunk.cells().fields.carried[MOISTURE].is_some(),
-            Self::Packed(entry) => entry.cells().cells.fields().iter().any(|field| field.0 == Field::CARRIED[MOISTURE]),
-        }
+        self.has_field(Field::CARRIED[MOISTURE])
+    }
+
+    /// Whether it has a water table that has ceased to move.
+    #[cfg(feature = "snapshot")]
+    pub(super) fn has_settled_heads(self) -> bool {
+        Field::HEADS.map(|field| self.has_field(field)) == [true, false]
     }
 
     /// The liquid in a cell's pores, with its amount.

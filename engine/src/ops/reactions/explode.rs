@@ -48,8 +48,8 @@ impl State {
                 continue;
             }
             let amount = self.available(place, material, false);
-            let carried = self.draw(place, material, amount);
-            self.wring_out_for(MaterialId::AIR.0, place, carried);
+            self.draw(place, material, amount);
+            let carried = self.wring_out_for(MaterialId::AIR.0, place, carried);
             for (gas, share) in [burning.flame.0, burning.smoke.0].into_iter().zip(FUMES) {
                 if self.material(gas).phase.is_gas() {
                     self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);

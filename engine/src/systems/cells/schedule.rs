@@ -19,7 +19,7 @@ use std::time::Duration;
 use siltwater_jobs::{Graph, JobId};
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::air::OPEN;
-use siltwater_kernels::cell::marks::Marks;
+use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::{
@@ -55,6 +55,12 @@ pub(crate) struct Job {
     nanos: AtomicU32,
     /// The first half of its pass has run it.
     is_done: bool,
+}
+
+/// Whether any blocks of the neighbour on some side lie within a block of the middle chunk.
+fn is_at_border(blocks: &ChunkBlocks, side: usize) -> bool {
+    let rows = [SIDE - BLOCK..SIDE, 0..SIDE, 0..BLOCK][side / 3].clone();
+    blocks.0[rows].iter().any(|row| row & [0x80, 0xFF, 0x01][side % 3] != 0)
 }
 
 impl Job {
@@ -150,7 +156,8 @@ impl Schedule {
                 }
                 is_last &= !summary.particles.any();
                 let own = chunk.front.cells.fields.carries();
-                let may_bring = |nth: usize| side == 4 || MIXING.contains(&nth) || summary.particles.any();
+                let may_bring =
+                    |nth: usize| side == 4 || MIXING.contains(&nth) || is_at_border(&summary.particles, side);
                 carried = std::array::from_fn(|nth| carried[nth] | (own[nth] && may_bring(nth)));
             }
             let chunk = grid.allocate(id);
