@@ -21,8 +21,6 @@ const FURTHEST_DRIFT: i32 = 6;
 const LONGEST_PAUSE: u16 = 480;
 /// They are held once they have fidgeted for the first of these steps, until the second.
 const HELD: std::ops::Range<u16> = LONG..4200;
-/// A pool that has not been stirred for the first of these steps mostly sleeps before the second.
-const CALMING: std::ops::Range<u16> = 240..24_000;
 /// So many cells of liquid with the second figure as their flux are a current, which lets them go.
 const CURRENT: (usize, f32) = (8, 0.06);
 
@@ -56,11 +54,6 @@ impl Stall {
 }
 
 impl Grid {
-    /// Whether a chunk runs, and has been left alone for long enough that it may soon sleep.
-    pub(crate) fn is_calming(&self, id: ChunkId) -> bool {
-        self.chunk(id).is_some_and(|chunk| chunk.activity().running && CALMING.contains(&chunk.activity().stall.steps))
-    }
-
     /// Whether a chunk holds its particles although one beside it is disturbed, which may take away their support.
     pub(super) fn must_let_go(&self, id: ChunkId) -> bool {
         let activity = |id: ChunkId| self.live(id).map(|chunk| chunk.activity).unwrap_or_default();

@@ -48,7 +48,7 @@ fn a_light_crate_stops_trembling_in_a_shallow_pool() {
 
 #[test]
 fn a_raft_that_lists_under_sand_stops_rocking() {
-    let mut world = world([100, 70], &[(M::WATER, [1, 36, 98, 33]), (M::SAND, [35, 24, 9, 6])]);
+    let mut world = world([100, 70], &[(M::WATER, [1, 36, 98, 33]), (M::SAND, [38, 25, 9, 6])]);
     let id = world.add_body(block(44, 8, [48.0, 35.0], 0.0).with_density(0.4)).unwrap();
     assert!(world.sleeps_within(SETTLING));
     within(pose(&world, id).angle, -0.3, -0.02);

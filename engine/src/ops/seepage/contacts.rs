@@ -28,8 +28,6 @@ const WIDE: i32 = 32;
 /// The head of liquid that has no surface to be found, in cells. It only soaks into pores that are less full than this.
 const SEALED_HEAD: f32 = 1.0;
 const FULL: f32 = 0.98;
-/// Ground with less permeability takes minutes to fill. It waits for a pool to fall asleep, which its currents would prevent.
-const TIGHT: f32 = 1e-4;
 /// A liquid counts as eating the ground from this share of a solution on.
 const EATING: f32 = 1.0 / 1024.0;
 
@@ -178,10 +176,6 @@ impl State {
             table[usize::from(liquid)].fluidity() > 0.0 && !self.is_eaten_from(chunk.material(index), open, pools);
         let supply = grid.content(open, |id| soaks && id == liquid).map_or(0.0, |part| part.1);
         if supply == 0.0 && !may_drain {
-            return None;
-        }
-
-        if solid.permeability < TIGHT && phase.flows() && grid.is_calming(grid.locate(open).0) {
             return None;
         }
 

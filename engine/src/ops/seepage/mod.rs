@@ -24,6 +24,10 @@ use exchange::Crossing;
 
 /// The beds in a job. One alone is not worth a thread and its scratch.
 const JOB: usize = 4;
+/// Ground with less permeability takes minutes to fill, and its currents would keep a lake awake all that while. So beside liquid
+/// that is awake it seeps in turns: so many steps, in a round of so many.
+const TIGHT: f32 = 1e-4;
+const TIGHT_TURN: [u64; 2] = [4096, 24_576];
 
 /// A chunk with pores, for one tick.
 struct Bed {
@@ -126,6 +130,12 @@ impl State {
     /// Lists the chunks with pores that are due, or lie beside one that is, and makes live all that their tick reads.
     fn choose_beds(&mut self, work: &mut Seepage, permeable: MaterialSet) {
         let Seepage { due, near, beds, count, .. } = work;
+        let mut open = permeable;
+        permeable
+            .iter()
+            .filter(|&id| self.materials.table[usize::from(id)].permeability < TIGHT)
+            .for_each(|id| open.remove(id));
+        let is_turn_of_tight = self.passes.time % TIGHT_TURN[1] < TIGHT_TURN[0];
         let grid = &mut self.grid;
         grid.count_seepage(due);
         // Nothing seeps in a chunk unless there is liquid in it or beside it.
@@ -139,6 +149,12 @@ impl State {
         near.dedup();
         *count = 0;
         for &id in near.iter() {
+            let is_awake = |id: ChunkId| {
+                let chunk = grid.chunk(id).filter(|_| !grid.is_paused(id));
+                chunk.is_some_and(|chunk| chunk.activity().running && chunk.summary().liquids.count() > 0)
+            };
+            let permeable =
+                if !is_turn_of_tight && sides(grid, id).chain([id]).any(is_awake) { open } else { permeable };
             if grid.is_paused(id) || !grid.chunk(id).is_some_and(|chunk| chunk.has_any(permeable)) {
                 continue;
             }
