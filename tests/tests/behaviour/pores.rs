@@ -70,6 +70,14 @@ fn the_pores_of_a_thin_bed_do_not_ring_for_ever() {
 }
 
 #[test]
+fn soaked_ground_does_not_pump_water_up_the_side_of_a_crate() {
+    let crate_in_a_pit = "body = [{rect = [22, 27, 10, 10], angle = 0.7, density = 3}]";
+    let mut world = filled([60, 50], crate_in_a_pit, &[("water", [1, 29, 58, 20]), ("dirt", [1, 30, 58, 19])]);
+    assert!(world.run(600).sleeps_within(10_000));
+    assert!(world.run(3000).is_at_rest());
+}
+
+#[test]
 fn seeping_water_carries_its_heat_and_its_value() {
     let mut world = filled([40, 80], "settings.cooling = 0", &[("sand", [1, 40, 38, 20]), ("wall", [1, 60, 38, 19])]);
     world.edit(&[Edit::paint(M::WATER, Shape::rect(1, 25, 38, 15)).with_temperature(80.0).with_value(5.0)]).unwrap();

@@ -167,7 +167,8 @@ impl State {
         let solid = &table[usize::from(chunk.material(index))];
         let saturation = moisture.amount / (solid.pores() * chunk.fill(index));
         let (phase, fill) = grid.matter_at(open);
-        let may_drain = saturation > solid.retention;
+        // Pores hold their liquid against the open air until they are full.
+        let may_drain = saturation > if phase.is_air() { FULL } else { solid.retention };
         if !(phase.flows() || (phase.is_air() && may_drain)) || grid.covered(open) >= Cover::SEALED {
             return None;
         }
@@ -180,7 +181,8 @@ impl State {
         }
 
         let surface = if phase.flows() { self.surface_of(plumb, (open, liquid), pools) } else { None };
-        let is_sealed = surface.is_none() && fill > 0.5;
+        // A cell that a body shares may be under pressure however little it holds. To drain into it would pump it uphill.
+        let is_sealed = surface.is_none() && (fill > 0.5 || grid.covered(open) > 0.0);
         let face = plumb.depth(centre_of(pore).midpoint(centre_of(open)));
         let (level, air) = match surface {
             Some(nth) => (pools.surfaces[nth].level, pools.surfaces[nth].air),
