@@ -8,6 +8,8 @@ use crate::cell::summary::CALM_CURRENT;
 use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::window::NEXT;
 
+/// A pool can sleep with such a current in it, so floating grains do not drift with one.
+const FAINT_CURRENT: f32 = 0.006;
 /// The greatest drag of a calm current at equal densities.
 const CALM_PULL: f32 = CALM_CURRENT * (CREEP_DRAG + CALM_CURRENT * FORM_DRAG);
 
@@ -109,7 +111,9 @@ impl<L: Simd> Batch<'_, L> {
         // Inside a sinking block only the fall counts.
         let touched = mass.gt(0.0);
         let current = momentum * (1.0 / say.max(1e-12));
-        let current = current.keep(!(sheltered & is_calm(current)));
+        let floats = self.p.density.get::<L>(self.below).gt(self.material.density) & self.liquid(self.below).gt(0.0);
+        let is_faint = current.span().lt(FAINT_CURRENT) & floats & !immersion.drowned & Mask::splat(!self.is_rigid());
+        let current = current.keep(!(sheltered & is_calm(current)) & !is_faint);
         let within = self.down.join(self.down.split(velocity).0, Real::splat(0.0));
         let mut flow = Pair::select(touched, current, within);
         if self.is_rigid() {
