@@ -1,6 +1,7 @@
 //! Moves all that a world holds when its grid scrolls over an endless map.
 
 mod arrive;
+mod beds;
 mod depart;
 mod parcel;
 
