@@ -39,24 +39,30 @@ pub(super) fn inward<L: Simd>(p: &Planes, at: At) -> [Real<L>; 4] {
 pub(super) fn relax<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks) {
     for sweep in 0..=SWEEPS {
         faces.iter_mut().for_each(|face| flow_in(p, face));
-        walk!(for spot across active.within(REACH - sweep) => {
-            flow::<L>(p, spot.at(), 0);
-            flow::<L>(p, spot.at(), 1);
-        });
-        if sweep == SWEEPS {
-            break;
+        let flowing = active.within(REACH - sweep);
+        let moving = if sweep < SWEEPS { active.within(REACH - sweep - 1) } else { Blocks::NONE };
+        // The heads follow a row behind the fluxes, which are then still in the nearest cache.
+        for y in flowing.rows().chain(flowing.rows().last().map(|y| y + 1)) {
+            walk!(for spot along flowing.0.get(y).copied().unwrap_or_default(), y => {
+                flow::<L>(p, spot.at(), 0);
+                flow::<L>(p, spot.at(), 1);
+            });
+            let behind = y.saturating_sub(1);
+            walk!(for spot along moving.0[behind], behind => move_head::<L>(p, spot.at()));
         }
-        walk!(for spot across active.within(REACH - sweep - 1) => {
-            let at = spot.at();
-            let before = p.head.get::<L>(at);
-            let surplus = total(inward::<L>(p, at)) + p.source.get(at);
-            // A head that has overshot loses its momentum (O'Donoghue and Candès, 2015). Else a thin bed would ring for ever.
-            let change = p.change.get::<L>(at);
-            let head = (before + (change.keep((change * surplus).ge(0.0)) * MOMENTUM + surplus * p.gain.get::<L>(at))).clamp(0.0, MOST_HEAD).flush();
-            p.head.set(at, head);
-            p.change.set(at, head - before);
-        });
     }
+}
+
+#[inline(always)]
+fn move_head<L: Simd>(p: &mut Planes, at: At) {
+    let before = p.head.get::<L>(at);
+    let surplus = total(inward::<L>(p, at)) + p.source.get(at);
+    // A head that has overshot loses its momentum (O'Donoghue and Candès, 2015). Else a thin bed would ring for ever.
+    let change = p.change.get::<L>(at);
+    let step = change.keep((change * surplus).ge(0.0)) * MOMENTUM + surplus * p.gain.get::<L>(at);
+    let head = (before + step).clamp(0.0, MOST_HEAD).flush();
+    p.head.set(at, head);
+    p.change.set(at, head - before);
 }
 
 /// All that comes into a cell, and all that goes out.
@@ -69,24 +75,28 @@ pub(super) fn traffic<L: Simd>(p: &Planes, at: At) -> [Real<L>; 2] {
     ]
 }
 
-#[inline(always)]
-fn sum_contacts<L: Simd>(p: &mut Planes, faces: &[Face], blocks: Blocks) {
-    walk!(for spot across blocks => {
-        p.contacts[0].set(spot.at(), Real::<L>::splat(0.0));
-        p.contacts[1].set(spot.at(), Real::<L>::splat(0.0));
-    });
+/// The sums are zero between jobs, so that only cells with contacts need be written.
+pub(super) fn clear_contacts(p: &mut Planes, faces: &[Face]) {
+    faces.iter().for_each(|face| p.contacts.iter_mut().for_each(|sums| sums.0[face.at.0] = 0.0));
+}
+
+fn sum_contacts(p: &mut Planes, faces: &[Face]) {
+    clear_contacts(p, faces);
     faces.iter().for_each(|face| p.contacts[usize::from(face.flux < 0.0)].0[face.at.0] += face.flux.abs());
 }
 
 /// No cell gives what it retains, and one that is too full takes no more than it gives.
 #[inline(always)]
 pub(super) fn limit<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks) {
-    sum_contacts::<L>(p, faces, *active);
+    sum_contacts(p, faces);
+    let mut short = Blocks::NONE;
     walk!(for spot across active.within(2) => {
         let leaving = traffic::<L>(p, spot.at())[1];
-        p.share.set(spot.at(), p.spare.get::<L>(spot.at()).over(leaving).min(1.0));
+        let share = p.spare.get::<L>(spot.at()).over(leaving).min(1.0);
+        p.share.set(spot.at(), share);
+        short.insert_if(spot, (share.lt(1.0) & leaving.gt(0.0)).any());
     });
-    walk!(for spot across active.within(2) => {
+    walk!(for spot across short.grown() & active.within(2) => {
         let at = spot.at();
         for axis in 0..2 {
             let flux = p.flux.0[axis].get::<L>(at);
@@ -95,7 +105,7 @@ pub(super) fn limit<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks
     });
     faces.iter_mut().filter(|face| face.flux < 0.0).for_each(|face| face.flux *= p.share.0[face.at.0]);
 
-    sum_contacts::<L>(p, faces, active.within(1));
+    sum_contacts(p, faces);
     walk!(for spot across active.within(1) => {
         let at = spot.at();
         let [entering, leaving] = traffic::<L>(p, at);
@@ -114,5 +124,5 @@ pub(super) fn limit<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks
         let flux = if face.flux > 0.0 { face.flux * p.share.0[face.at.0] } else { face.flux };
         face.flux = (flux * (1.0 / QUANTUM)) as i32 as f32 * QUANTUM;
     }
-    sum_contacts::<L>(p, faces, active.within(0));
+    sum_contacts(p, faces);
 }

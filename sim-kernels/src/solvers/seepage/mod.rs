@@ -168,6 +168,7 @@ impl Kernel for Job<'_> {
             darcy::limit::<L>(p, faces, &active);
         }
         write::write::<L>(p, &faces[..step.sites[4].contacts.len()], &active.within(0), step, outcome);
+        darcy::clear_contacts(p, faces);
     }
 }
 
