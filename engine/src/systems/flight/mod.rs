@@ -89,7 +89,12 @@ impl Specks {
         let current_at = |speck: &Speck| current_at(grid, &laws, speck);
         let is_open = |speck: &Speck, end: Vec2| {
             let is_open = |place: Place| is_awash(grid, place) && !is_drained(drains, speck.material, place);
-            Ray::new(speck.position, end).all(|entered| is_open(entered.place))
+            let [from, to] = [speck.position, end].map(cell_at);
+            match from[0].abs_diff(to[0]) + from[1].abs_diff(to[1]) {
+                0 => true,
+                1 => is_open(to),
+                _ => Ray::new(speck.position, end).all(|entered| is_open(entered.place)),
+            }
         };
         let has_liquid =
             (0..).zip(laws.materials).any(|(id, material)| material.phase.flows() && grid.ledger.holds(id));

@@ -7,18 +7,23 @@ use siltwater_kernels::cell::{Cover, Nature, Place};
 use siltwater_kernels::solvers::flight::{Current, Speck, Wake};
 
 use crate::base::shape::cell_at;
-use crate::grid::{Grid, MIST};
+use crate::grid::{ChunkRef, Grid, MIST};
 
 /// A grain must weigh so much in a liquid, in cells a step², or it would never come down.
 const LEAST_WEIGHT: f32 = 2e-5;
 
 /// Whether a material is a grain that sinks in a liquid at a point.
-#[inline]
+#[inline(always)]
 pub(crate) fn sinks_in(laws: &Laws, [grain, liquid]: [u8; 2], point: Vec2) -> bool {
     let [grain, liquid] = [grain, liquid].map(|id| &laws.materials[usize::from(id)]);
     let share = 1.0 - liquid.density * laws.settings.buoyancy / grain.density;
     let weight = || laws.gravity.at(point).length_squared() * share * share;
     grain.phase.is_grain() && laws.settings.swaps && share > 0.0 && weight() > LEAST_WEIGHT * LEAST_WEIGHT
+}
+
+#[inline(always)]
+fn has_depth(chunk: ChunkRef, index: usize) -> bool {
+    chunk.phase_at(index).flows() && chunk.fill(index) >= MIST && chunk.covered(index) < Cover::BEARING
 }
 
 /// Whether a cell has liquid that a speck can drift in.
@@ -27,26 +32,27 @@ pub(crate) fn is_awash(grid: &Grid, place: Place) -> bool {
     let is_liquid = grid.read(
         place,
         #[inline(always)]
-        |found| {
-            found.is_some_and(|(chunk, index)| {
-                chunk.phase_at(index).flows() && chunk.fill(index) >= MIST && chunk.covered(index) < Cover::BEARING
-            })
-        },
+        |found| found.is_some_and(|(chunk, index)| has_depth(chunk, index)),
     );
     is_liquid && !grid.is_paused_at(place)
 }
 
 /// The liquid that a speck is suspended in, if it is.
-#[inline]
+#[inline(always)]
 pub(crate) fn current_at(grid: &Grid, laws: &Laws, speck: &Speck) -> Option<Current> {
     let place = cell_at(speck.position);
-    if !laws.materials[usize::from(speck.material)].phase.is_grain() || !is_awash(grid, place) {
-        return None;
-    }
-    let (chunk, index) = grid.find(place)?;
-    let liquid = chunk.material(index);
-    let current =
-        Current { velocity: chunk.velocity(index).into(), density: laws.materials[usize::from(liquid)].density };
+    let (liquid, velocity) = grid
+        .read(
+            place,
+            #[inline(always)]
+            |found| {
+                found
+                    .filter(|&(chunk, index)| has_depth(chunk, index))
+                    .map(|(chunk, index)| (chunk.material(index), chunk.velocity(index)))
+            },
+        )
+        .filter(|_| !grid.is_paused_at(place))?;
+    let current = Current { velocity: velocity.into(), density: laws.materials[usize::from(liquid)].density };
     sinks_in(laws, [speck.material, liquid], speck.position).then_some(current)
 }
 
