@@ -23,7 +23,7 @@ use crate::base::shape::Rect;
 /// A cell with less liquid is a trace, and belongs to no pool.
 const TRACE: f32 = 0.02;
 /// A thicker edge is bound to spread.
-const FILM: f32 = 0.2;
+pub(super) const FILM: f32 = 0.2;
 /// In speeds of sleep: the fastest that a cell of a pool at rest may be.
 pub(crate) const FASTEST: f32 = 6.0;
 /// In the way that the speed of sleep makes in a step: how far all its energy could lift its surface, as a root mean square,

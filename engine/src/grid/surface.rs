@@ -3,25 +3,23 @@
 //! Liquid hardly gives, so to put some into the depth of a pool or to take some out would be a blow to it. What enters or
 //! leaves down there changes the surface instead. That can be done to a pool that sleeps.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{BRIM, Carried, Cover, Nature, Place, QUANTUM, SIDE, blend};
+use siltwater_kernels::cell::marks::Bitmap;
+use siltwater_kernels::cell::{BRIM, Carried, Nature, Place, QUANTUM, SIDE, blend};
 use siltwater_kernels::stencil::gravity::Plumb;
 
 use super::buffer::Buffer;
 use super::ledger::quanta;
-use super::{ChunkId, Grid, Seen};
+use super::{ChunkId, Grid, PoolPart};
 use crate::base::gravity::down_at;
-use crate::base::shape::{centre_of, sides_of};
+use crate::base::shape::centre_of;
 
 /// A cell with more liquid is part of the surface only if there is none over it.
 const NEARLY_FULL: f32 = 0.9;
 /// The most by which the columns of one surface differ from its first, in cells.
 const EVENNESS: f64 = 0.5;
 /// A surface wakes its pool each time that it has moved by so many cells. Else it would leave its shores and floaters behind.
-const NOTICED: f64 = 0.2;
+pub(super) const NOTICED: f64 = 0.2;
 
 /// A liquid begins in the first cell from the top that has so much of it, and no further down than this.
 const INTERFACE: f32 = 0.01;
@@ -32,7 +30,7 @@ pub(crate) const THICKEST_LAYER: i32 = 256;
 pub(crate) struct Surface {
     /// The top cell of the one that was found first.
     pub(crate) top: Place,
-    down: IVec2,
+    pub(super) down: IVec2,
     /// How many lie before that one, and after it.
     sides: [i32; 2],
     /// Their mean depth.
@@ -42,6 +40,12 @@ pub(crate) struct Surface {
 impl Surface {
     pub(crate) fn width(&self) -> i32 {
         self.sides[0] + 1 + self.sides[1]
+    }
+
+    /// How many marks, some cells apart, it rises past when it gains some quanta.
+    pub(super) fn marks_passed(&self, gain: i64, spacing: f64) -> f64 {
+        let rise = gain as f64 * f64::from(QUANTUM) / f64::from(self.width());
+        (self.depth / spacing).floor() - ((self.depth - rise) / spacing).floor()
     }
 
     /// Whether the top cell of a column, whose liquid ends at some depth, is one of its own.
@@ -92,31 +96,22 @@ impl Grid {
         Err(place)
     }
 
-    /// A top cell of the pool that a cell of liquid is part of. Under a roof it looks at so many cells, the highest first.
-    pub(crate) fn find_top(&self, plumb: &Plumb, start: Place, most: usize) -> Option<Place> {
-        let down = down_at(plumb.gravity, start).0;
-        let roof = match self.climb(start, down, usize::MAX) {
-            Ok(top) => return Some(top),
-            Err(roof) => roof,
-        };
-        let passes = |place: Place| {
-            self.matter_at(place).0.flows() && self.covered(place) < Cover::SEALED && !self.is_paused_at(place)
-        };
-        if !sides_of(roof).into_iter().any(passes) {
-            return None;
+    /// A top cell of the pool that a cell of liquid is part of. Under a roof it follows the pool, and lists its `parts` so far.
+    pub(crate) fn find_top(&self, start: Place, down: [i32; 2], parts: &mut Vec<PoolPart>) -> Option<Place> {
+        let mut top = self.climb(start, down, usize::MAX).ok();
+        if top.is_none() {
+            self.follow_pool(start, down.into(), parts, &mut |(id, cells)| {
+                let above = |y: usize| match down {
+                    [0, rows] => cells.get(y.wrapping_sub(rows as usize)).copied().unwrap_or_default(),
+                    [1, _] => cells[y] << 1,
+                    _ => cells[y] >> 1,
+                };
+                let highest: Bitmap = std::array::from_fn(|y| cells[y] & !above(y));
+                top = self.places_of(*id, &highest).find_map(|place| self.climb(place, down, 1).ok());
+                top.is_some()
+            });
         }
-        let mut seen = Seen::default();
-        let mut waiting = BinaryHeap::from([Reverse((0, 0, roof))]);
-        for count in 1..most {
-            let Reverse((.., from)) = waiting.pop()?;
-            if let Ok(top) = self.climb(from, down, 1) {
-                return Some(top);
-            }
-            for side in sides_of(from).into_iter().filter(|&side| passes(side) && seen.insert(self.locate(side))) {
-                waiting.push(Reverse((IVec2::from(side).dot(down.into()), count, side)));
-            }
-        }
-        None
+        top
     }
 
     /// The top cell of the column beside another, if that is about as high.
@@ -145,11 +140,20 @@ impl Grid {
 
     /// Shares some quanta of a liquid out over a surface, or takes them from it if they are negative, behind the ledger's
     /// back. Returns those that it could not.
-    pub(crate) fn shift_surface(&mut self, surface: &Surface, liquid: u8, mut left: i64, carried: Carried) -> i64 {
-        let Surface { top, down, sides, depth } = *surface;
+    pub(crate) fn shift_surface(&mut self, surface: &Surface, liquid: u8, gain: i64, carried: Carried) -> i64 {
+        self.shift_columns(surface, liquid, gain, carried, surface.marks_passed(gain, NOTICED) != 0.0)
+    }
+
+    pub(super) fn shift_columns(
+        &mut self,
+        surface: &Surface,
+        liquid: u8,
+        mut left: i64,
+        carried: Carried,
+        wakes: bool,
+    ) -> i64 {
+        let Surface { top, down, sides, .. } = *surface;
         let mut columns = i64::from(surface.width());
-        let rise = left as f64 * f64::from(QUANTUM) / columns as f64;
-        let wakes = (depth / NOTICED).floor() != ((depth - rise) / NOTICED).floor();
         let top = IVec2::from(top);
         for (count, way, first) in
             [(sides[0], -down.perp(), self.top_beside(top, -down.perp(), down)), (sides[1] + 1, down.perp(), Some(top))]

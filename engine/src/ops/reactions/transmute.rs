@@ -28,7 +28,7 @@ pub(super) struct Portion {
 }
 
 impl State {
-    pub(super) fn material(&self, id: u8) -> &Material {
+    pub(crate) fn material(&self, id: u8) -> &Material {
         &self.materials.table[usize::from(id)]
     }
 

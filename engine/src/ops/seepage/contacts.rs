@@ -4,9 +4,9 @@
 //! and stands still while it sleeps.
 
 use glam::IVec2;
-use siltwater_kernels::cell::marks::{Bitmap, cells_of, has_cell};
+use siltwater_kernels::cell::marks::{cells_of, has_cell};
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{Cover, HEAT, MOISTURE, Moisture, Nature, Place, SIDE, VALUE};
+use siltwater_kernels::cell::{Cells, Cover, HEAT, MOISTURE, Moisture, Nature, Place, SIDE, VALUE};
 use siltwater_kernels::solvers::seepage::Contact;
 use siltwater_kernels::solvers::thermal::Recipe;
 use siltwater_kernels::stencil::gravity::Plumb;
@@ -15,15 +15,13 @@ use super::{Bed, Seepage};
 use crate::base::gravity::down_at;
 use crate::base::shape::{centre_of, sides_of};
 use crate::grid::bitmap::{border_of, joined_to};
-use crate::grid::{CHUNK, ChunkId, Grid, Surface, THICKEST_LAYER};
+use crate::grid::{CHUNK, ChunkId, PoolPart, Surface, THICKEST_LAYER};
 use crate::state::State;
 
 /// Within so many cells of its surface, liquid has the level of its own column, as a stream on a slope does.
 const SHALLOW: usize = 4;
-/// The cells that are searched for the surface of liquid under a roof.
-const MOST_SEARCHED: usize = 1024;
 /// The columns of a surface to each side. A wider one is kept for the whole tick, and any other only for its chunk.
-const WIDEST: i32 = 512;
+const WIDEST: i32 = 2048;
 const WIDE: i32 = 32;
 /// The head of liquid that has no surface to be found, in cells. It only soaks into pores that are less full than this.
 const SEALED_HEAD: f32 = 1.0;
@@ -60,25 +58,8 @@ pub(super) struct Pools {
     eaters: Vec<[u8; 2]>,
     /// The numbers of those that are wide, and then of the others of the present chunk.
     known: Vec<usize>,
-    /// The parts of pools that lie in the present chunk and beside it, each with its surface.
-    parts: Vec<((ChunkId, u8), Bitmap, Option<usize>)>,
-}
-
-/// The cells of a chunk that have an open cell on each side: left, right, above and below.
-fn beside_open(grid: &Grid, id: ChunkId) -> [Bitmap; 4] {
-    let open = |id: Option<ChunkId>| match id.map(|id| (grid.chunk(id), grid.is_paused(id))) {
-        None | Some((_, true)) => [0; SIDE],
-        Some((None, _)) => [u64::MAX; SIDE],
-        Some((Some(chunk), _)) => grid.lend(chunk).open(),
-    };
-    let own = open(Some(id));
-    let [left, right, above, below] = [0, 1, 2, 3].map(|side| open(grid.beside(id, side)));
-    [
-        std::array::from_fn(|y| own[y] << 1 | left[y] >> (SIDE - 1)),
-        std::array::from_fn(|y| own[y] >> 1 | right[y] << (SIDE - 1)),
-        std::array::from_fn(|y| if y == 0 { above[SIDE - 1] } else { own[y - 1] }),
-        std::array::from_fn(|y| if y == SIDE - 1 { below[0] } else { own[y + 1] }),
-    ]
+    /// The parts of pools that have been met, each with the liquid that was asked for and its surface.
+    parts: Vec<(PoolPart, u8, Option<usize>)>,
 }
 
 impl State {
@@ -88,6 +69,7 @@ impl State {
         let Seepage { due, beds, count, pools, .. } = work;
         pools.surfaces.clear();
         pools.known.clear();
+        pools.parts.clear();
         pools.eaters.clear();
         let rows = self.materials.reactions.iter().filter(|row| row.chance > 0.0 && !row.conditions.any());
         let pairs = rows.flat_map(|&Recipe { between: [first, second], .. }| [[first, second], [second, first]]);
@@ -142,10 +124,9 @@ impl State {
 
     fn list_contacts(&self, bed: &mut Bed, pools: &mut Pools) {
         let area = self.grid.area_of(bed.chunk);
-        let open = beside_open(&self.grid, bed.chunk);
+        let open = self.grid.cells_beside(bed.chunk, Cells::open);
         let plumb = Plumb::new(&self.gravity);
         pools.known.retain(|&nth| pools.surfaces[nth].surface.width() > WIDE);
-        pools.parts.clear();
         let exposed = std::array::from_fn(|y| bed.porous[y] & open.iter().fold(0, |any, side| any | side[y]));
         for index in cells_of(&exposed) {
             let place = [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK];
@@ -242,13 +223,19 @@ impl State {
             return self.surface_through(plumb, (top, liquid), pools);
         }
         let (id, index) = grid.locate(place);
-        if let Some(part) = pools.parts.iter().find(|part| part.0 == (id, liquid) && has_cell(&part.1, index)) {
-            return part.2;
+        let has_place = |(part, asked, _): &&(PoolPart, u8, Option<usize>)| {
+            (part.0, *asked) == (id, liquid) && has_cell(&part.1, index)
+        };
+        if let Some(&(.., surface)) = pools.parts.iter().rev().find(has_place) {
+            return surface;
         }
-        let surface = grid
-            .find_top(plumb, place, MOST_SEARCHED)
-            .and_then(|top| self.surface_through(plumb, (top, liquid), pools));
-        pools.parts.push(((id, liquid), joined_to(&grid.lend(grid.chunk(id)?).wet(), index), surface));
+        let mut parts = Vec::new();
+        let surface =
+            grid.find_top(place, down, &mut parts).and_then(|top| self.surface_through(plumb, (top, liquid), pools));
+        if parts.is_empty() {
+            parts.push((id, joined_to(&grid.unsealed_liquid(id), index)));
+        }
+        pools.parts.extend(parts.into_iter().map(|part| (part, liquid, surface)));
         surface
     }
 

@@ -5,11 +5,12 @@
 
 use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, PORE_VALUE, Phase, Place, QUANTUM, VALUE, only_heat};
 use siltwater_kernels::solvers::thermal::TickRate;
+use siltwater_kernels::stencil::gravity::Plumb;
 
 use super::Seepage;
-use super::contacts::Outlet;
+use super::contacts::{Outlet, Pool};
 use crate::base::gravity::down_at;
-use crate::grid::{CHUNK, quanta};
+use crate::grid::{CHUNK, Tide, quanta};
 use crate::state::State;
 
 /// Liquids are alike within so many degrees, and within this share of their values.
@@ -62,9 +63,12 @@ impl State {
                 None => crossing.quanta = self.trade_in_place(crossing),
             }
         }
+        let floaters = self.light_grains();
         for pool in surfaces.iter_mut().filter(|pool| pool.gain != 0) {
-            let left =
-                self.grid.shift_surface(&pool.surface, pool.liquid, pool.gain, self.grid.carried(pool.surface.top));
+            let Pool { surface, liquid, gain, .. } = *pool;
+            let weight = self.material(liquid).density * down_at(&self.gravity, surface.top).1;
+            let tide = Tide { plumb: &Plumb::new(&self.gravity), liquid, weight, gain, floaters };
+            let left = self.grid.shift_pool(&surface, &tide);
             self.let_air_through(pool.surface.top, pool.gain - left);
             pool.gain = left;
         }

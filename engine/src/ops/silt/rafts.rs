@@ -41,7 +41,7 @@ const BURSTING: f32 = 4.0;
 
 impl State {
     /// The grains in the world that float in any of its liquids.
-    fn light_grains(&self) -> MaterialSet {
+    pub(crate) fn light_grains(&self) -> MaterialSet {
         let held = || (0..).zip(&self.materials.table).filter(|&(id, _)| self.grid.ledger.holds(id));
         let densest =
             held().filter(|(_, liquid)| liquid.phase.flows()).fold(0.0, |most, (_, liquid)| liquid.density.max(most));

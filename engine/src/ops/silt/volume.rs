@@ -6,20 +6,20 @@ use siltwater_kernels::cell::material::MaterialSet;
 use siltwater_kernels::cell::{Cell, Nature, Place, QUANTUM};
 use siltwater_kernels::stencil::gravity::Plumb;
 
+use crate::base::gravity::down_at;
 use crate::base::shape::centre_of;
 use crate::grid::{Surface, quanta};
 use crate::state::State;
 use crate::systems::flight::Throw;
 
-/// The cells that are searched for the surface under a roof, and its columns to each side that rise or fall.
-const MOST_SEARCHED: usize = 1024;
+/// The columns of a surface that rise or fall, to each side.
 pub(super) const SPREAD: i32 = 12;
 
 impl State {
     /// The surface over a cell of liquid.
     pub(super) fn surface_over(&self, place: Place) -> Option<Surface> {
         let plumb = Plumb::new(&self.gravity);
-        let top = self.grid.find_top(&plumb, place, MOST_SEARCHED)?;
+        let top = self.grid.find_top(place, down_at(&self.gravity, place).0, &mut Vec::new())?;
         Some(self.grid.surface_at(&plumb, top, SPREAD))
     }
 
