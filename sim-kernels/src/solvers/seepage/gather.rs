@@ -107,9 +107,7 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
         p.fall.set(at, fall::<L>(&plumb, spot.place(step.origin)));
         join::<L>(p, at, 0);
         join::<L>(p, at, 1);
-        let conductance = |axis: usize, at: At| p.forward.0[axis].get::<L>(at).max(p.backward.0[axis].get::<L>(at));
-        let sum = (conductance(0, at) + conductance(0, at.behind(0))) + (conductance(1, at) + conductance(1, at.behind(1)));
-        p.gain.set(at, sum);
+        p.gain.set(at, zero);
         // A cell with room lets the pressure go: it asks for as much as it lacks.
         let pores = p.pores.get::<L>(at);
         let lack = pores - p.water.get::<L>(at);
@@ -118,7 +116,9 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
     faces.iter_mut().for_each(|face| open(p, face));
     walk!(for spot across active => {
         let at = spot.at();
-        let sum = p.gain.get::<L>(at);
+        let conductance = |axis: usize, at: At| p.forward.0[axis].get::<L>(at).max(p.backward.0[axis].get::<L>(at));
+        let faces = (conductance(0, at) + conductance(0, at.behind(0))) + (conductance(1, at) + conductance(1, at.behind(1)));
+        let sum = faces + p.gain.get::<L>(at);
         let takes_part = sum.gt(1e-12);
         p.gain.set(at, Real::splat(STEP).over(sum).keep(takes_part));
         p.head.set(at, p.head.get::<L>(at).keep(takes_part));
