@@ -3,6 +3,8 @@
 //! Liquid hardly gives, so to put some into the depth of a pool or to take some out would be a blow to it. What enters or
 //! leaves down there changes the surface instead. That can be done to a pool that sleeps.
 
+use std::iter::successors;
+
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::cell::{BRIM, Carried, Nature, Place, QUANTUM, SIDE, blend};
@@ -18,6 +20,8 @@ use crate::base::shape::centre_of;
 const NEARLY_FULL: f32 = 0.9;
 /// The most by which the columns of one surface differ from its first, in cells.
 const EVENNESS: f64 = 0.5;
+/// A top with so many others beside it will do for its pool. All that the pool gains would make a mere crack spout.
+const ROOMY: usize = 8;
 /// A surface wakes its pool each time that it has moved by so many cells. Else it would leave its shores and floaters behind.
 pub(super) const NOTICED: f64 = 0.2;
 
@@ -96,10 +100,17 @@ impl Grid {
         Err(place)
     }
 
-    /// A top cell of the pool that a cell of liquid is part of. Under a roof it follows the pool, and lists its `parts` so far.
+    /// A top cell of the pool that a cell of liquid is part of. Unless it is wide open straight above, it follows the pool, and
+    /// lists its `parts` so far.
     pub(crate) fn find_top(&self, start: Place, down: [i32; 2], parts: &mut Vec<PoolPart>) -> Option<Place> {
-        let mut top = self.climb(start, down, usize::MAX).ok();
-        if top.is_none() {
+        let ranked = |top: Place| {
+            let run =
+                |way: IVec2| successors(Some(top.into()), move |&last| self.top_beside(last, way, down.into())).skip(1);
+            (run(IVec2::from(down).perp()).chain(run(-IVec2::from(down).perp())).take(ROOMY).count(), top)
+        };
+        let mut best = self.climb(start, down, usize::MAX).ok().map(ranked);
+        let is_roomy = |best: Option<(usize, Place)>| best.is_some_and(|best| best.0 == ROOMY);
+        if !is_roomy(best) {
             self.follow_pool(start, down.into(), parts, &mut |(id, cells)| {
                 let above = |y: usize| match down {
                     [0, rows] => cells.get(y.wrapping_sub(rows as usize)).copied().unwrap_or_default(),
@@ -107,11 +118,13 @@ impl Grid {
                     _ => cells[y] >> 1,
                 };
                 let highest: Bitmap = std::array::from_fn(|y| cells[y] & !above(y));
-                top = self.places_of(*id, &highest).find_map(|place| self.climb(place, down, 1).ok());
-                top.is_some()
+                self.places_of(*id, &highest).filter_map(|place| self.climb(place, down, 1).ok()).any(|top| {
+                    best = best.max(Some(ranked(top)));
+                    is_roomy(best)
+                })
             });
         }
-        top
+        best.map(|best| best.1)
     }
 
     /// The top cell of the column beside another, if that is about as high.
