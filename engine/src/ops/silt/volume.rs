@@ -44,13 +44,14 @@ impl State {
     /// Gets the liquid out of a cell for a grain, and says whether the cell is now air.
     pub(crate) fn clear_liquid(&mut self, place: Place) -> bool {
         let is_deep = |surface: &Surface| surface.depth < Plumb::new(&self.gravity).depth(centre_of(place)) - 1.5;
+        let throw = Throw { place, velocity: Vec2::ZERO };
         match self.surface_over(place) {
             Some(surface) if is_deep(&surface) => self.send_to_surface(place, &surface),
             // In a sealed hollow it would be squeezed without end, so it looks for a way out.
-            None if self.pressing_on(place).is_some() => return self.launch(Throw { place, velocity: Vec2::ZERO }),
+            None if self.pressing_on(place).is_some() => return self.launch(throw),
             _ => {}
         }
-        self.grid.press_aside(place)
+        self.grid.press_aside(place) || self.launch(throw)
     }
 
     /// Fills a cell that a grain has left from a surface, with liquid like that of a cell `beside` it.
