@@ -8,6 +8,7 @@ use siltwater_kernels::cell::{Cells, Cover, Floats};
 
 use super::back_buffer::BackBuffer;
 use super::buffer::Buffer;
+use super::jostling::Jostling;
 use super::packed::PackedChunk;
 use super::patches::KnownPatches;
 use super::version::Version;
@@ -61,6 +62,7 @@ pub(crate) struct Activity {
     /// The [squares](super::squares) that an edit or a body has stirred since the last pass.
     pub(crate) stirred: u64,
     pub(crate) stall: Stall,
+    pub(crate) jostling: Jostling,
     /// Its mean pressure when it was last woken, unless it was moving. A slow drift from this wakes it.
     pub(crate) settled_pressure: Option<f32>,
     /// It is awake or beside a chunk that is, or matter in one that runs is near it.

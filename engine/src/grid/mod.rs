@@ -22,6 +22,7 @@ mod fields;
 mod flood;
 mod forecast;
 mod geometry;
+mod jostling;
 mod ledger;
 mod lines;
 mod nearby;
@@ -70,6 +71,8 @@ use digests::Digests;
 pub(crate) use displace::Seen;
 pub(crate) use extent::PoolPart;
 pub(crate) use forecast::{Forecast, most_chunk_bytes};
+#[cfg(feature = "snapshot")]
+pub(crate) use jostling::Jostling;
 use ledger::Ledger;
 pub(crate) use ledger::{quanta, rounded};
 pub(crate) use lines::Line;

@@ -98,7 +98,7 @@ impl Chunk {
         self.front.summary.resting_pressure.or_else(|| idles().then(|| Summary::mean_pressure(Isa::best(), cells)))
     }
 
-    fn has_current(&self) -> bool {
+    pub(super) fn has_current(&self) -> bool {
         let cells = self.cells();
         let flux =
             |index: usize| cells.fill[index] * cells.velocity.iter().map(|plane| plane[index].abs()).sum::<f32>();

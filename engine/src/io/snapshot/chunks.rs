@@ -15,7 +15,7 @@ use super::values::{is_moisture, records};
 use crate::base::error::{Result, damaged, ensure};
 use crate::base::shape::Rect;
 use crate::grid::{
-    Activity, BOUNDARY, Entry, PackedChunk, SLEEP_DELAY, Shadow, Stall, UNREST, Unpacker, WARM, rounded,
+    Activity, BOUNDARY, Entry, Jostling, PackedChunk, SLEEP_DELAY, Shadow, Stall, UNREST, Unpacker, WARM, rounded,
 };
 
 records! {
@@ -52,7 +52,7 @@ records! {
     FieldsRecord { planes: Vec<(u8, ByteBuf)>, warmth: u8, repainted: bool }
 
     /// In a snapshot this follows those two: what has been planned for the present pass, which may be half done.
-    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: ([u16; 3], [i8; 2]), growth: Vec<(u16, f32)>, seepage: u8 }
+    PlanRecord { is_running: bool, unrest: u8, stirred: u64, stall: ([u16; 3], [i8; 2]), growth: Vec<(u16, f32)>, seepage: u8, jostling: ([u16; 2], bool) }
 }
 
 /// The greatest size of each number of a cell that a step can make. A new plane does not compile here, for it needs a
@@ -111,22 +111,24 @@ pub(super) fn record_plan(Entry { shadow, activity, .. }: &Entry) -> PlanRecord 
         stall: ([activity.stall.steps, activity.stall.fidgeting, activity.stall.pause], activity.stall.drift),
         growth,
         seepage: activity.seepage,
+        jostling: ([activity.jostling.steps, activity.jostling.grains], activity.jostling.has_moved),
     }
 }
 
-pub(super) fn restore_plan(
-    &PlanRecord { is_running, unrest, stirred, stall: ([steps, fidgeting, pause], drift), ref growth, seepage }: &PlanRecord,
-    mut entry: Entry,
-) -> Result<Entry> {
+pub(super) fn restore_plan(plan: &PlanRecord, mut entry: Entry) -> Result<Entry> {
+    let &PlanRecord { is_running, unrest, stirred, stall, ref growth, seepage, jostling } = plan;
     let is_sound = |&(index, growth): &(u16, f32)| usize::from(index) < AREA && growth.abs() <= MOST_GROWTH;
     ensure(growth.iter().all(is_sound), "a cover is out of range")?;
     ensure(unrest <= UNREST, "a chunk's rest is out of range")?;
+    let ([steps, fidgeting, pause], drift) = stall;
     let stall = Stall { steps, fidgeting, pause, drift };
+    let ([steps, grains], has_moved) = jostling;
     entry.activity = Activity {
         running: is_running && entry.activity.considered,
         unrest,
         stirred,
         stall,
+        jostling: Jostling { steps, grains, has_moved },
         seepage,
         ..entry.activity
     };
@@ -174,6 +176,7 @@ impl<'a> Decoder<'a> {
         let activity = Activity {
             sleep_timer,
             stall: Stall::default(),
+            jostling: Jostling::default(),
             unrest: if sleep_timer > 0 { UNREST } else { 0 },
             stirred: if sleep_timer > 0 { u64::MAX } else { 0 },
             settled_pressure,

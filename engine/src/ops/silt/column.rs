@@ -103,6 +103,7 @@ impl State {
     pub(super) fn shift_grain(&mut self, from: Place, to: Place) {
         let grain: Cell = self.grid.cell(from);
         self.grid.move_particle(from, to, &grain);
+        self.grid.note_jostle(from);
     }
 
     /// Whether a column would still float a cell further down.

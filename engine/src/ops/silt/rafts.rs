@@ -6,7 +6,6 @@
 
 use glam::IVec2;
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::cell::marks::cells_of;
 use siltwater_kernels::cell::material::{Material, MaterialSet};
 use siltwater_kernels::cell::{BRIM, Cell, Nature, Place};
 use siltwater_kernels::stencil::gravity::Plumb;
@@ -16,7 +15,7 @@ use super::volume::SPREAD;
 use crate::base::gravity::down_at;
 use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::shape::centre_of;
-use crate::grid::{CHUNK, Surface};
+use crate::grid::Surface;
 use crate::state::State;
 
 /// The passes between two looks at the rafts.
@@ -57,12 +56,14 @@ impl State {
         }
         let light = self.light_grains();
         let mut all = Vec::new();
-        for &id in self.grid.running().iter().filter(|_| light != MaterialSet::EMPTY) {
+        for nth in (0..self.grid.running().len()).filter(|_| light != MaterialSet::EMPTY) {
+            let id = self.grid.running()[nth];
             let Some((shore, chunk)) = self.shore_of(id).zip(self.grid.live(id)) else { continue };
-            let (area, grains) = (self.grid.area_of(id), chunk.cells().made_of(light));
+            let grains = chunk.cells().made_of(light);
+            let count: u32 = grains.iter().map(|row| row.count_ones()).sum();
+            self.grid.follow_jostling(id, count as u16, INTERVAL as u16 * self.settings.stride as u16);
             let feet = std::array::from_fn(|y| shore[y] & grains[y]);
-            let places = cells_of(&feet).map(|index| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK]);
-            all.extend(places);
+            all.extend(self.grid.places_of(id, &feet).filter(|&foot| self.grid.may_jostle(foot)));
         }
         all.retain(|&foot| !self.close_gap_under(foot, light));
         let mut columns = Vec::from_iter(all.into_iter().filter_map(|foot| self.column_on(foot)));

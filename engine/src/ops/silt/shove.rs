@@ -42,7 +42,7 @@ pub(crate) fn shove(grid: &mut Grid, body: &RigidBody, down: IVec2, is_light: im
         let outward = if (arm - middle).dot(side.as_vec2()) < 0.0 { -side } else { side };
         let is_clear = |place: Place| (centre_of(place) - centre - middle).dot(outward.as_vec2()) > beam;
         for from in REACHES.map(|reach| cell_at(centre + arm + normal * reach)) {
-            if !floats(grid, from.into(), down) || !is_light(grid.material_at(from)) {
+            if !floats(grid, from.into(), down) || !is_light(grid.material_at(from)) || !grid.may_jostle(from) {
                 continue;
             }
             let row = (1..LONGEST_ROW).map(|nth| Place::from(IVec2::from(from) + outward * nth));
@@ -64,6 +64,7 @@ pub(crate) fn shove(grid: &mut Grid, body: &RigidBody, down: IVec2, is_light: im
                 // The liquid there goes on ahead. In the particle's place it would be squeezed over the bow.
                 grid.press_aside(to);
                 grid.move_particle(from, to, &particle);
+                grid.note_jostle(from);
             }
         }
     }
