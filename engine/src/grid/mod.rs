@@ -93,7 +93,7 @@ use sleep::Lists;
 #[cfg(any(feature = "rapier", feature = "snapshot"))]
 pub(crate) use sleep::SLEEP_DELAY;
 pub(crate) use sleep::{REST_INTERVAL, UNREST};
-pub(crate) use surface::{Surface, THICKEST_LAYER};
+pub(crate) use surface::{ROOMY, Surface, THICKEST_LAYER};
 #[cfg(feature = "snapshot")]
 pub(crate) use thermal::WARM;
 pub(crate) use thermal::{Agents, Outlook, Tick};

@@ -21,7 +21,7 @@ const NEARLY_FULL: f32 = 0.9;
 /// The most by which the columns of one surface differ from its first, in cells.
 const EVENNESS: f64 = 0.5;
 /// A top with so many others beside it will do for its pool. All that the pool gains would make a mere crack spout.
-const ROOMY: usize = 8;
+pub(crate) const ROOMY: usize = 8;
 /// A surface wakes its pool each time that it has moved by so many cells. Else it would leave its shores and floaters behind.
 pub(super) const NOTICED: f64 = 0.2;
 
@@ -49,7 +49,9 @@ impl Surface {
     /// How many marks, some cells apart, it rises past when it gains some quanta.
     pub(super) fn marks_passed(&self, gain: i64, spacing: f64) -> f64 {
         let rise = gain as f64 * f64::from(QUANTUM) / f64::from(self.width());
-        (self.depth / spacing).floor() - ((self.depth - rise) / spacing).floor()
+        // Full cells end on whole numbers, and would pass a mark there again and again.
+        let mark = |depth: f64| ((depth + 0.03) / spacing).floor();
+        mark(self.depth) - mark(self.depth - rise)
     }
 
     /// Whether the top cell of a column, whose liquid ends at some depth, is one of its own.

@@ -15,11 +15,13 @@ use super::{Bed, Seepage};
 use crate::base::gravity::down_at;
 use crate::base::shape::{centre_of, sides_of};
 use crate::grid::bitmap::{border_of, joined_to};
-use crate::grid::{CHUNK, ChunkId, PoolPart, Surface, THICKEST_LAYER};
+use crate::grid::{CHUNK, ChunkId, PoolPart, ROOMY, Surface, THICKEST_LAYER};
 use crate::state::State;
 
 /// Within so many cells of its surface, liquid has the level of its own column, as a stream on a slope does.
 const SHALLOW: usize = 4;
+/// A narrow surface is a crack of a wider one that lies within so many cells of its height.
+const CRACK_LEVELS: f64 = 1.0;
 /// The columns of a surface to each side. A wider one is kept for the whole tick, and any other only for its chunk.
 const WIDEST: i32 = 2048;
 const WIDE: i32 = 32;
@@ -219,9 +221,20 @@ impl State {
     fn surface_of(&self, plumb: &Plumb, (place, liquid): (Place, u8), pools: &mut Pools) -> Option<usize> {
         let grid = &self.grid;
         let down = down_at(&self.gravity, place).0;
-        if let Ok(top) = grid.climb(place, down, SHALLOW) {
-            return self.surface_through(plumb, (top, liquid), pools);
+        let own =
+            grid.climb(place, down, SHALLOW).ok().and_then(|top| self.surface_through(plumb, (top, liquid), pools));
+        if own.is_some_and(|own| pools.surfaces[own].surface.width() > ROOMY as i32) {
+            return own;
         }
+        // A crack beside a pool would have to be refilled by a current, and so keep it awake.
+        let main = self.main_surface_of(plumb, (place, liquid), pools);
+        let depth = |nth: usize| pools.surfaces[nth].surface.depth;
+        main.filter(|&main| own.is_none_or(|own| (depth(own) - depth(main)).abs() < CRACK_LEVELS)).or(own)
+    }
+
+    fn main_surface_of(&self, plumb: &Plumb, (place, liquid): (Place, u8), pools: &mut Pools) -> Option<usize> {
+        let grid = &self.grid;
+        let down = down_at(&self.gravity, place).0;
         let (id, index) = grid.locate(place);
         let has_place = |(part, asked, _): &&(PoolPart, u8, Option<usize>)| {
             (part.0, *asked) == (id, liquid) && has_cell(&part.1, index)
