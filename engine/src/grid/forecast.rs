@@ -25,6 +25,8 @@ const GROUND: u64 = 2048;
 const CARRIED_PLANES: u64 = CHANNELS.len() as u64;
 /// The planes of a chunk's gases beside their own: what they carry, and two of wind.
 const GAS_PLANES: u64 = CARRIED_PLANES + 2;
+/// For a chunk that seeps: its heads and their change, old and new, and all that it carries, in both buffers and anew.
+const SEEPAGE: u64 = (4 + 3 * CARRIED_PLANES) * PLANE;
 /// For a chunk in which each cell is due to change: the findings, and a first plane of gas or those of particles.
 const CHANGES: u64 = (AREA * size_of::<(Place, Finding)>()) as u64 + 2 * PLANE;
 
@@ -63,7 +65,7 @@ pub(crate) struct Forecast<'a> {
 /// The most that one chunk can take in a world with so many liquids and gases.
 pub(crate) fn most_chunk_bytes(liquids: u64, gases: u64) -> u64 {
     let buffer = CELLS + PARTICLES + (liquids + CARRIED_PLANES) * PLANE;
-    2 * buffer + (2 * (gases + GAS_PLANES) + 1) * PLANE + CHANGES + COVER + BOOKKEEPING
+    2 * buffer + (2 * (gases + GAS_PLANES) + 1) * PLANE + CHANGES + SEEPAGE + COVER + BOOKKEEPING
 }
 
 impl<'a> Forecast<'a> {
@@ -183,6 +185,22 @@ impl<'a> Forecast<'a> {
         }
     }
 
+    /// A tick of seepage after that pass, through some materials. It follows `choose_beds`.
+    pub(crate) fn seep(&mut self, permeable: MaterialSet) {
+        let grid = self.grid;
+        let has_liquid =
+            |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.is_moist() || chunk.summary().liquids.count() > 0);
+        let due = grid.lists.awake.iter().chain(&grid.lists.seeping).filter(|&&id| has_liquid(id));
+        let mut near = Vec::from_iter(due.flat_map(|&id| grid.with_sides(id)));
+        near.sort_unstable();
+        near.dedup();
+        for id in near.into_iter().filter(|&id| grid.chunk(id).is_some_and(|chunk| chunk.has_any(permeable))) {
+            let has_heads = grid.live(id).is_some_and(|chunk| chunk.cells().fields.heads[1].is_some());
+            self.other += if has_heads { 0 } else { SEEPAGE };
+            grid.with_sides(id).filter(|&id| grid.chunk(id).is_some()).for_each(|id| _ = self.unpack(id));
+        }
+    }
+
     /// The cells that may be thrown.
     pub(crate) fn thrown_cells(&self) -> u64 {
         self.listed.iter().filter(|&&id| self.needs[id].thrown).count() as u64 * AREA as u64
@@ -225,6 +243,6 @@ impl<'a> Forecast<'a> {
 impl Grid {
     /// How many chunks a pass starts from, at most, and how many of them have paint to balance.
     pub(crate) fn lively_counts(&self) -> [usize; 2] {
-        [self.lists.awake.len() + self.lists.warm.len(), self.lists.fresh.len()]
+        [self.lists.awake.len() + self.lists.warm.len() + self.lists.seeping.len(), self.lists.fresh.len()]
     }
 }

@@ -63,6 +63,11 @@ impl Grid {
         (y / SIDE * self.counts[0] as usize + x / SIDE, y % SIDE * SIDE + x % SIDE)
     }
 
+    /// A chunk, and those that share a side with it.
+    pub(crate) fn with_sides(&self, id: ChunkId) -> impl Iterator<Item = ChunkId> + use<> {
+        [0, 1, 2, 3].map(|side| self.beside(id, side)).into_iter().flatten().chain([id])
+    }
+
     /// All of a chunk's cells, also those beyond the bounds.
     pub(crate) fn area_of(&self, id: ChunkId) -> Rect {
         let id = id as i32;

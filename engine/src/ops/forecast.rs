@@ -238,6 +238,7 @@ impl State {
         forecast.pass();
         if self.passes.time.is_multiple_of(TICK) {
             self.with_outlook(|outlook| forecast.tick(outlook));
+            self.permeable().into_iter().for_each(|(permeable, _)| forecast.seep(permeable));
         }
         self.forecast_landings(&mut forecast);
         forecast.other +=

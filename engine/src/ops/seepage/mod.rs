@@ -17,7 +17,7 @@ use siltwater_profiling::Stage;
 
 use crate::base::workers::Workers;
 use crate::grid::bitmap::bits;
-use crate::grid::{CHUNK, ChunkId, Grid, NOTHING};
+use crate::grid::{CHUNK, ChunkId, NOTHING};
 use crate::state::State;
 use contacts::{Outlet, Pools};
 use exchange::Crossing;
@@ -64,7 +64,7 @@ impl Seepage {
 
 impl State {
     /// The materials in the world that liquid can seep through, and the steps in a tick. None if nothing can seep.
-    fn permeable(&self) -> Option<(MaterialSet, u64)> {
+    pub(crate) fn permeable(&self) -> Option<(MaterialSet, u64)> {
         let mut permeable = MaterialSet::EMPTY;
         let mut tick = u64::MAX;
         let mut has_liquid = false;
@@ -139,12 +139,11 @@ impl State {
         let grid = &mut self.grid;
         grid.count_seepage(due);
         // Nothing seeps in a chunk unless there is liquid in it or beside it.
-        let sides = |grid: &Grid, id: ChunkId| [0, 1, 2, 3].map(|side| grid.beside(id, side)).into_iter().flatten();
         let has_liquid =
             |id: ChunkId| grid.chunk(id).is_some_and(|chunk| chunk.is_moist() || chunk.summary().liquids.count() > 0);
-        due.retain(|&id| has_liquid(id) || sides(grid, id).any(has_liquid));
+        due.retain(|&id| grid.with_sides(id).any(has_liquid));
         near.clear();
-        near.extend(due.iter().flat_map(|&id| sides(grid, id).chain([id])));
+        near.extend(due.iter().flat_map(|&id| grid.with_sides(id)));
         near.sort_unstable();
         near.dedup();
         *count = 0;
@@ -153,8 +152,7 @@ impl State {
                 let chunk = grid.chunk(id).filter(|_| !grid.is_paused(id));
                 chunk.is_some_and(|chunk| chunk.activity().running && chunk.summary().liquids.count() > 0)
             };
-            let permeable =
-                if !is_turn_of_tight && sides(grid, id).chain([id]).any(is_awake) { open } else { permeable };
+            let permeable = if !is_turn_of_tight && grid.with_sides(id).any(is_awake) { open } else { permeable };
             if grid.is_paused(id) || !grid.chunk(id).is_some_and(|chunk| chunk.has_any(permeable)) {
                 continue;
             }
