@@ -22,6 +22,8 @@ pub struct SiltCell {
     value: f32,
     /// A SILT_MOTION_ constant.
     motion: u32,
+    /// The liquid in its pores, in cells.
+    moisture: f32,
 }
 
 /// A speck in flight, or a pixel of the body that is named.
@@ -92,10 +94,10 @@ pub unsafe extern "C" fn silt_cell_sized(
     size: usize,
 ) -> bool {
     guard! {
-        let CellInfo { material, fill, velocity, pressure, temperature, value, motion, .. } = borrow(world)?.world.cell([x, y]);
+        let CellInfo { material, fill, velocity, pressure, temperature, value, motion, moisture, .. } = borrow(world)?.world.cell([x, y]);
         let motion = number_of(&[Motion::Static, Motion::Falling, Motion::Sliding, Motion::Turbulent], motion);
         let material = material.index().into();
-        write_sized(SiltCell { material, fill, velocity, pressure, temperature, value, motion }, cell, size)?;
+        write_sized(SiltCell { material, fill, velocity, pressure, temperature, value, motion, moisture }, cell, size)?;
     }
 }
 

@@ -201,7 +201,8 @@ impl World {
         let name = |id| self.world.materials().name(id).unwrap_or_default();
         let contents = Map::from_iter(self.world.contents(place).map(|(id, fill)| (name(id).to_owned(), json!(fill))));
         Ok(plain(&json!({"material": name(cell.material), "fill": cell.fill, "velocity": cell.velocity,
-            "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value, "contents": contents})))
+            "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value, "moisture": cell.moisture,
+            "contents": contents})))
     }
 
     /// What the last call of `step` did.

@@ -78,15 +78,16 @@ impl Near {
     /// One of a cell's numbers.
     pub fn get(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "'fill' | 'temperature' | 'value'")] name: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "'fill' | 'moisture' | 'temperature' | 'value'")] name: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] x: &JsValue,
         #[wasm_bindgen(unchecked_param_type = "number")] y: &JsValue,
     ) -> Result<f32> {
         self.with(|near| match (text("name", name)?.as_str(), offset(x, y)?) {
             ("fill", at) => Ok(near.fill(at)),
+            ("moisture", at) => Ok(near.moisture(at)),
             ("temperature", at) => Ok(near.temperature(at)),
             ("value", at) => Ok(near.value(at)),
-            _ => Err(JsError::new("`name` must be one of fill, temperature, value")),
+            _ => Err(JsError::new("`name` must be one of fill, moisture, temperature, value")),
         })
     }
 

@@ -26,6 +26,8 @@ export interface Material {
 export interface Account { now: number; added: number; removed: number }
 export interface Cell {
   material: string; fill: number; velocity: [number, number]; pressure: number; temperature: number; value: number;
+  /** The liquid in its pores, in cells. */
+  moisture: number;
   /** The share of each material, gases too. */
   contents: Record<string, number>;
 }
