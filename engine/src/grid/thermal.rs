@@ -77,7 +77,7 @@ impl Grid {
 
     /// Lets a chunk and those beside it take slow ticks, if they hold any of some solids.
     pub(crate) fn warm_holders(&mut self, id: ChunkId, solids: MaterialSet) {
-        for id in [0, 1, 2, 3].map(|side| self.beside(id, side)).into_iter().flatten().chain([id]) {
+        for id in self.with_sides(id) {
             if self.chunk(id).is_some_and(|chunk| chunk.activity().warmth == 0 && chunk.has_any(solids)) {
                 self.warm(id, TickRate::Slow);
             }

@@ -51,7 +51,7 @@ impl State {
             chunk
                 .is_some_and(|chunk| chunk.is_moist() || chunk.summary().liquids.iter().any(|id| volatile.contains(id)))
         };
-        let near = || (0..4).filter_map(|side| self.grid.beside(id, side)).chain([id]);
+        let near = || self.grid.with_sides(id);
         self.grid.chunk(id).is_some() && !self.grid.is_paused(id) && near().any(has_liquid) && near().any(has_air)
     }
 
