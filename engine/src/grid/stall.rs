@@ -15,6 +15,8 @@ use super::{ChunkId, Grid};
 
 /// The steps of a stall that has outlasted any splash.
 pub(super) const LONG: u16 = 1200;
+/// After so many, liquid may have the second figure times the speed of sleep. Oil creeps so for minutes, and changes nothing.
+const STEADY: (u16, f32) = (4 * LONG, 3.0);
 /// Particles are on their way once they have gone so many cells along an axis, all of them together.
 const FURTHEST_DRIFT: i32 = 6;
 /// They have stopped fidgeting after a pause of so many steps.
@@ -88,12 +90,15 @@ impl Chunk {
     /// The mean pressure of its movable matter, unless any liquid truly moves faster than the speed of sleep.
     pub(super) fn resting_pressure(&self, sleep_speed: f32) -> Option<f32> {
         let cells = self.cells();
+        let is_steady = self.activity.stall.steps >= STEADY.0;
+        let sleep_speed = if is_steady { STEADY.1 * sleep_speed } else { sleep_speed };
         let moves = |index: usize| {
             let velocity = Vec2::new(cells.velocity[0][index], cells.velocity[1][index]);
             velocity.length() * speed_weight(cells.fill[index]) > sleep_speed && self.has_true_speed(index)
         };
         let idles = || {
-            self.activity.stall.steps >= LONG && self.cover().is_some() && !cells_of(&self.front.summary.wet).any(moves)
+            let has_crevices = self.activity.stall.steps >= LONG && self.cover().is_some();
+            (is_steady || has_crevices) && !cells_of(&self.front.summary.wet).any(moves)
         };
         self.front.summary.resting_pressure.or_else(|| idles().then(|| Summary::mean_pressure(Isa::best(), cells)))
     }
