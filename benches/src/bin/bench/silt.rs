@@ -31,8 +31,13 @@ pub fn goals(ratios: &mut Ratios) -> Result<()> {
     let mut beach = Workload::unstirred(beach());
     beach.world.run(6000);
     let [seeping, water] = time_together([&mut beach, &mut workloads::water(512)], 0, 3200);
-    let area = beach.world.stats().seeping_chunks as f64 * 64.0 * 64.0;
-    let share = seeping.mean() / area / water.per_cell();
-    ratios.add("a beach that fills, with its sea, over its seeping area of water", share, AtMost(0.1));
+    let per_cell = |cells: f64| seeping.mean() / cells / water.per_cell();
+    ratios.add(
+        "a beach that fills, with its sea, over as much awake water as it has sand",
+        per_cell(beach.world.account(M::SAND).now),
+        AtMost(0.1),
+    );
+    let seeping_cells = beach.world.stats().seeping_chunks as f64 * 64.0 * 64.0;
+    ratios.add("the same over only the chunks in which it seeps", per_cell(seeping_cells), AtMost(0.1));
     Ok(())
 }
