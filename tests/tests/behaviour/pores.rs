@@ -195,3 +195,29 @@ fn soaking_drying_scouring_and_growth_keep_the_ledger_and_one_hash() {
         assert!(world.account(named(&world, "taproot")).added > 10.0 && world.account(M::WATER).removed > 10.0);
     }
 }
+
+#[test]
+fn a_sea_sleeps_while_it_fills_its_beach_and_keeps_the_pressure_of_its_depth() {
+    let mut world = filled([200, 260], "", &[("water", [1, 20, 198, 100]), ("sand", [1, 120, 198, 139])]);
+    let awake = (0..600).filter(|_| world.run(10).stats().awake_chunks > 0).count();
+    let depth = world.amount(M::WATER, |[x, y]| (100.0..101.0).contains(&x) && y < 120.0);
+    assert!(awake < 30 && depth < 90.0, "awake {awake} times, {depth} deep");
+    near(world.cell([100, 119]).pressure / siltwater_tests::GRAVITY, depth - 0.5, 0.5);
+    world.set("sleep", 0.0).unwrap();
+    assert!((0..100).all(|_| world.run(2).top_speed() < 0.005));
+    world.assert_sound();
+}
+
+#[test]
+fn a_long_flooded_tunnel_soaks_its_floor_from_the_shaft_at_its_far_end() {
+    let fills = [
+        ("wall", [1, 1, 598, 88]),
+        ("air", [1, 1, 40, 9]),
+        ("water", [1, 10, 40, 60]),
+        ("water", [1, 60, 598, 10]),
+        ("sand", [560, 70, 20, 19]),
+    ];
+    let mut world = filled([600, 90], "", &fills);
+    assert!(world.run(3000).cell([570, 88]).moisture > 0.34 && world.cell([570, 60]).fill > 0.99);
+    assert!(world.sleeps_within(2400));
+}
