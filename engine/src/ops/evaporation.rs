@@ -84,7 +84,7 @@ impl State {
             self.grid.ledger.remove(liquid, -change as f32 * QUANTUM);
             return (self.grid.matter_at(place).1 == 0.0).then_some(fill);
         }
-        let material = &self.materials.table[usize::from(self.grid.material_at(place))];
+        let material = self.material_in(place);
         if material.pores() * material.permeability == 0.0 {
             return None;
         }

@@ -17,6 +17,7 @@ pub(crate) mod focus;
 pub(crate) mod forecast;
 pub(crate) mod fracture;
 pub(crate) mod harm;
+mod laws;
 pub(crate) mod loose;
 pub(crate) mod moisture;
 pub(crate) mod paint;

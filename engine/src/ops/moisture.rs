@@ -17,12 +17,12 @@ pub(super) const GENTLEST: f32 = 4.0;
 impl State {
     /// The liquid that a cell's pores hold when they are full.
     pub(crate) fn pores_at(&self, place: Place) -> f32 {
-        rounded(self.materials.table[usize::from(self.grid.material_at(place))].pores() * self.grid.matter_at(place).1)
+        rounded(self.material_in(place).pores() * self.grid.matter_at(place).1)
     }
 
     /// What a `product` carries on from the matter that it is made of. Unless it has pores, the liquid in them is set free.
     pub(crate) fn wring_out_for(&mut self, product: u8, place: Place, carried: Carried) -> Carried {
-        if self.materials.table[usize::from(product)].pores() > 0.0 {
+        if self.material(product).pores() > 0.0 {
             return carried;
         }
         let Moisture { liquid: material, mut amount } = Moisture::of(&carried);
@@ -38,14 +38,19 @@ impl State {
 
     /// Puts some liquid into a cell's pores behind the ledger's back, if it fits, and says whether it did.
     pub(crate) fn soak_into(&mut self, place: Place, liquid: &Cell) -> bool {
-        let soaks = self.materials.table[usize::from(liquid.material)].fluidity() > 0.0;
+        let soaks = self.material(liquid.material).fluidity() > 0.0;
+        let moisture = Moisture { liquid: liquid.material, amount: liquid.fill };
+        soaks && self.add_moisture(place, moisture, liquid.carried[VALUE], self.pores_at(place))
+    }
+
+    /// Mixes some liquid with a `value` into a cell's pores, unless they hold another or would have more than the `most`.
+    fn add_moisture(&mut self, place: Place, added: Moisture, value: f32, most: f32) -> bool {
         let mut carried = self.grid.carried(place);
-        let joined = Moisture::of(&carried).joined(Moisture { liquid: liquid.material, amount: liquid.fill });
-        let Some(moisture) = joined.filter(|joined| soaks && joined.amount <= self.pores_at(place)) else {
+        let Some(joined) = Moisture::of(&carried).joined(added).filter(|joined| joined.amount <= most) else {
             return false;
         };
-        carried[PORE_VALUE] += (liquid.carried[VALUE] - carried[PORE_VALUE]) * (liquid.fill / moisture.amount);
-        self.grid.set_pores(place, moisture.carried_with(carried));
+        carried[PORE_VALUE] += (value - carried[PORE_VALUE]) * (added.amount / joined.amount);
+        self.grid.set_pores(place, joined.carried_with(carried));
         true
     }
 
@@ -59,13 +64,13 @@ impl State {
 
     /// Moves up to an amount of the liquid in one cell's pores into another's, unless that holds another liquid.
     pub(crate) fn pass_moisture(&mut self, from: Place, to: Place, amount: f32) {
-        let [source, mut target] = [from, to].map(|place| self.grid.carried(place));
+        let source = self.grid.carried(from);
         let before = Moisture::of(&source);
         let passed = Moisture { amount: amount.min(before.amount), ..before };
-        let Some(joined) = Moisture::of(&target).joined(passed).filter(|_| passed.amount > 0.0) else { return };
-        target[PORE_VALUE] += (source[PORE_VALUE] - target[PORE_VALUE]) * (passed.amount / joined.amount);
-        self.grid.set_pores(to, joined.carried_with(target));
-        self.grid.set_pores(from, Moisture { amount: before.amount - passed.amount, ..before }.carried_with(source));
+        if passed.amount > 0.0 && self.add_moisture(to, passed, source[PORE_VALUE], Moisture::MOST) {
+            self.grid
+                .set_pores(from, Moisture { amount: before.amount - passed.amount, ..before }.carried_with(source));
+        }
     }
 
     /// Lets a grain on the ground move whose friction may have fallen, if it lies on a slope that is now too steep for it.
@@ -75,8 +80,7 @@ impl State {
             return;
         }
         let saturation = Moisture::of(&cell.carried).amount / self.pores_at(place).max(QUANTUM);
-        let friction =
-            self.materials.table[usize::from(cell.material)].friction_at_rest(saturation) * self.settings.friction;
+        let friction = self.material(cell.material).friction_at_rest(saturation) * self.settings.friction;
         let down = IVec2::from(down_at(&self.gravity, place).0);
         let is_open = |offset: IVec2| self.grid.matter_at((IVec2::from(place) + offset).into()).0.is_open();
         let run = (1.0 / friction).min(GENTLEST) as i32;

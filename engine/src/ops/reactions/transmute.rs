@@ -28,10 +28,6 @@ pub(super) struct Portion {
 }
 
 impl State {
-    pub(crate) fn material(&self, id: u8) -> &Material {
-        &self.materials.table[usize::from(id)]
-    }
-
     pub(super) fn dice_at(&self, place: Place) -> Dice {
         Dice::new(self.seed, self.steps).with(0x7A).at(place)
     }

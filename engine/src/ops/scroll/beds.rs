@@ -30,7 +30,7 @@ impl State {
             let liquid = if over.phase().flows() { over.material } else { Moisture::of(&over.carried).liquid };
             let is_soaked =
                 over.phase().flows() || Moisture::of(&over.carried).amount == self.pores_at((first - down).into());
-            let soaks = is_soaked && self.materials.table[usize::from(liquid)].fluidity() > 0.0;
+            let soaks = is_soaked && self.material(liquid).fluidity() > 0.0;
             for place in (0..).map(|depth| Place::from(first + down * depth)).take_while(|_| soaks) {
                 let (amount, carried) = (self.pores_at(place), self.grid.carried(place));
                 if amount == 0.0 || !self.grid.matter_at(place).0.is_grain() || Moisture::of(&carried).amount > 0.0 {

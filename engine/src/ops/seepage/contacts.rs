@@ -80,7 +80,7 @@ impl State {
         let rows = self.materials.reactions.iter().filter(|row| row.chance > 0.0 && !row.conditions.any());
         let pairs = rows.flat_map(|&Recipe { between: [first, second], .. }| [[first, second], [second, first]]);
         let eats = |pair: &[u8; 2]| {
-            let [solid, liquid] = pair.map(|id| &self.materials.table[usize::from(id)]);
+            let [solid, liquid] = pair.map(|id| self.material(id));
             solid.pores() > 0.0 && liquid.phase.flows() && pair.iter().all(|&id| self.grid.ledger.holds(id))
         };
         pools.eaters.extend(pairs.filter(eats));
@@ -111,7 +111,7 @@ impl State {
 
     /// One of the liquids that could enter a chunk's dry pores.
     fn newcomer(&self, bed: &Bed, sides: [Option<ChunkId>; 4], ticks: u64) -> u8 {
-        let soaks = |&id: &u8| self.materials.table[usize::from(id)].fluidity() > 0.0 && self.grid.ledger.holds(id);
+        let soaks = |&id: &u8| self.material(id).fluidity() > 0.0 && self.grid.ledger.holds(id);
         let mut all = (0..self.materials.table.len() as u8).filter(soaks);
         if let (Some(only), None) = (all.next(), all.next()) {
             return only;
@@ -202,7 +202,7 @@ impl State {
 
     /// The depth at which a pool's surface would lie, were the layers over a liquid replaced by their weight of that.
     fn level_for(&self, liquid: u8, surface: &Surface) -> f64 {
-        let density = |id: u8| self.materials.table[usize::from(id)].density;
+        let density = |id: u8| self.material(id).density;
         let down = IVec2::from(down_at(&self.gravity, surface.top).0);
         let column = (0..THICKEST_LAYER).map(|depth| Place::from(IVec2::from(surface.top) + down * depth));
         let layers =
@@ -223,7 +223,7 @@ impl State {
     /// Whether sealed liquid has the head to enter pores. They would else suck at it until it tore.
     fn is_pressed_out(&self, place: Place) -> bool {
         let liquid = self.grid.cell(place);
-        let weight = self.materials.table[usize::from(liquid.material)].density * down_at(&self.gravity, place).1;
+        let weight = self.material(liquid.material).density * down_at(&self.gravity, place).1;
         liquid.pressure > SEALED_HEAD * weight
     }
 

@@ -16,9 +16,7 @@ impl State {
         let cells = self.grid.live(id).map(|chunk| chunk.cells()).filter(|cells| cells.fields.heads[0].is_none());
         let planes = cells.and_then(|cells| Some((cells, cells.fields.carried[MOISTURE].as_deref()?)));
         let soaked = planes.into_iter().flat_map(move |(cells, plane)| {
-            let pores = move |index: usize| {
-                self.materials.table[usize::from(cells.material[index])].pores() * cells.fill[index]
-            };
+            let pores = move |index: usize| self.material(cells.material[index]).pores() * cells.fill[index];
             (0..AREA).filter(move |&index| {
                 plane[index] != 0.0 && Moisture::from_number(plane[index]).amount > SOAKED * pores(index)
             })

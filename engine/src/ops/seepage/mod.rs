@@ -7,7 +7,6 @@ mod exchange;
 mod heads;
 
 use parking_lot::Mutex;
-use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::AIR;
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::cell::material::MaterialSet;
@@ -92,7 +91,7 @@ impl State {
         self.start_heads(work);
         drop(zone);
 
-        let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, time));
+        let laws = self.laws();
         let site = |id: Option<ChunkId>| match id.and_then(|id| Some((work.bed(id)?, self.grid.live(id)?))) {
             Some((Bed { porous, contacts, newcomer, takes_part, .. }, chunk)) => {
                 Site { cells: chunk.cells(), porous, contacts, newcomer: *newcomer, takes_part: *takes_part }

@@ -41,7 +41,7 @@ impl Column {
 
 impl State {
     pub(super) fn density_at(&self, place: Place) -> f32 {
-        self.materials.table[usize::from(self.grid.material_at(place))].density
+        self.material_in(place).density
     }
 
     /// Whether a grain may be put into a cell.

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec2};
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::{Cover, Nature, Place};
-use siltwater_kernels::solvers::flight::{Speck, critical_shear};
+use siltwater_kernels::solvers::flight::Speck;
 
 use crate::base::gravity::down_at;
 use crate::base::ray::{Crossing, Ray};
@@ -78,15 +78,13 @@ impl State {
 
     /// Whether the current in a cell on a bed is too slow to take a grain on.
     fn is_calm_at(&self, speck: &Speck, place: Place, down: IVec2) -> bool {
-        let [grain, liquid] =
-            [speck.material, self.grid.material_at(place)].map(|id| &self.materials.table[usize::from(id)]);
         let current = self.current_over_bed(place, (IVec2::from(place) - down).into());
-        current.length_squared() <= critical_shear(grain, liquid.density, down_at(&self.gravity, place).1, &self.laws())
+        current.length_squared() <= self.threshold_of(speck.material, place)
     }
 
     /// The way to the nearest drop in a bed, if the slope there is too steep for a soaked grain.
     fn downhill(&self, speck: &Speck, place: Place, down: IVec2) -> Option<IVec2> {
-        let friction = self.materials.table[usize::from(speck.material)].friction_at_rest(1.0) * self.settings.friction;
+        let friction = self.material(speck.material).friction_at_rest(1.0) * self.settings.friction;
         let reach = (1.0 / friction + 0.5).min(GENTLEST) as i32;
         let distance = |way: IVec2| {
             let mut row = (1..=reach)

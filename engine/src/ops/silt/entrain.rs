@@ -67,7 +67,7 @@ impl State {
 
     /// The velocity with which the current picks a grain up from its bed in this look, if it does.
     fn scour_of(&self, place: Place) -> Option<Vec2> {
-        let (down, pull) = down_at(&self.gravity, place);
+        let down = down_at(&self.gravity, place).0;
         let [above, higher] = [1, 2].map(|height| Place::from(IVec2::from(place) - IVec2::from(down) * height));
         if !is_awash(&self.grid, above) {
             return None;
@@ -75,8 +75,8 @@ impl State {
         let current = self.current_over_bed(above, higher);
         let laws = self.laws();
         let ids = [place, above].map(|place| self.grid.material_at(place));
-        let [grain, liquid] = ids.map(|id| &self.materials.table[usize::from(id)]);
-        let excess = current.length_squared() / critical_shear(grain, liquid.density, pull, &laws).max(1e-5) - 1.0;
+        let grain = self.material(ids[0]);
+        let excess = current.length_squared() / self.threshold_of(ids[0], above).max(1e-5) - 1.0;
         let chance = PICKUP * excess.min(MOST_EXCESS) * (SCOUR_INTERVAL * u64::from(self.settings.stride)) as f32;
         let is_picked =
             excess > 0.0 && laws.dice.with(0x5C).at(place).unit() < chance && sinks_in(&laws, ids, centre_of(place));
@@ -84,6 +84,16 @@ impl State {
             current * TAKEOFF[0]
                 - IVec2::from(down).as_vec2() * (current.length() * TAKEOFF[1] / grain.grain_size.max(1.0))
         })
+    }
+
+    /// The square of the current that moves a grain on a bed, under the liquid of a cell.
+    pub(super) fn threshold_of(&self, grain: u8, liquid: Place) -> f32 {
+        critical_shear(
+            self.material(grain),
+            self.material_in(liquid).density,
+            down_at(&self.gravity, liquid).1,
+            &self.laws(),
+        )
     }
 
     /// Liquid is held back where it touches a bed, so the next cell out has a say too.
@@ -103,7 +113,7 @@ impl State {
         let pull = down_at(&self.gravity, place).1;
         sides_of(place).into_iter().find(|&side| {
             self.grid.find(side).is_some_and(|(chunk, index)| {
-                let weight = || self.materials.table[usize::from(chunk.material(index))].density * pull;
+                let weight = || self.material(chunk.material(index)).density * pull;
                 chunk.phase_at(index).flows() && chunk.fill(index) >= BRIM && chunk.pressure(index) > SHALLOW * weight()
             })
         })

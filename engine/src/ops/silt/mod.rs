@@ -7,8 +7,6 @@ mod rafts;
 pub(crate) mod shove;
 mod volume;
 
-use siltwater_kernels::Laws;
-use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::air::with_rim;
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_profiling::Stage;
@@ -18,10 +16,6 @@ use crate::grid::{ChunkId, NOTHING};
 use crate::state::State;
 
 impl State {
-    fn laws(&self) -> Laws<'_> {
-        self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.passes.time))
-    }
-
     /// The cells of a chunk that runs which may be beside liquid, if it has any particles.
     fn shore_of(&self, id: ChunkId) -> Option<Bitmap> {
         let has_liquid =
