@@ -28,7 +28,8 @@ const WIDE: i32 = 32;
 /// The head of liquid that has no surface to be found, in cells. It only soaks into pores that are less full than this.
 const SEALED_HEAD: f32 = 1.0;
 const FULL: f32 = 0.98;
-/// Soaked ground under liquid that is awake does not feel a change of its head by this share. Waves would else pump it for nothing.
+/// Soaked ground that is at rest, or under liquid that is awake, does not feel a change of its head by this share. Waves would
+/// else pump it for nothing.
 const WAVES: f32 = 0.03;
 /// A chunk with no contacts and no sign of life takes one tick in so many.
 const IDLE_INTERVAL: u64 = AWAKE_TICKS as u64;
@@ -182,7 +183,8 @@ impl State {
         let head = (plumb.depth(centre_of(pore)) - level.min(face)) as f32
             + air * plumb.per_pull / table[usize::from(liquid)].density;
         let stored = || grid.lend(chunk).fields.heads[0].as_ref().map_or(0.0, |heads| heads[index]);
-        if saturation > FULL && chunk.activity().running && (head - stored()).abs() < WAVES * head {
+        let is_numb = chunk.activity().running || !grid.has_seeped(grid.locate(pore).0);
+        if saturation > FULL && is_numb && (head - stored()).abs() < WAVES * head {
             return None;
         }
         // Liquid under a ceiling must reach it.
