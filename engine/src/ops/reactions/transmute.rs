@@ -9,11 +9,14 @@ use siltwater_kernels::solvers::flight::Speck;
 use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{centre_of, sides_of};
+use crate::grid::quanta;
 use crate::state::State;
 use crate::systems::flight::Throw;
 
 /// A grain takes up a cell however small it is. So less matter makes one of this size by chance, or none.
 const SMALLEST_GRAIN: f32 = 0.25;
+/// To take less liquid wakes nothing. The film that creeps up to a reaction would else keep itself awake for minutes.
+const TRACE: f32 = 1.0 / 512.0;
 /// Gas that would make a cell fuller is not made.
 const MOST_PRESSED_GAS: f32 = 8.0;
 /// Liquid that would make a cell fuller looks for room nearby.
@@ -70,7 +73,12 @@ impl State {
                     let own = self.grid.carried(place);
                     carried = blend(carried, own, part / drawn);
                     self.grid.ledger.remove(material, part);
-                    self.grid.take(place, material, part);
+                    if phase.flows() && part < TRACE {
+                        let down = down_at(&self.gravity, place).0.into();
+                        self.grid.shift_cell(place, down, material, -(quanta(part) as i64), own);
+                    } else {
+                        self.grid.take(place, material, part);
+                    }
                     if self.grid.matter_at(place).1 == 0.0 {
                         [carried[MOISTURE], carried[PORE_VALUE]] = [own[MOISTURE], own[PORE_VALUE]];
                     }

@@ -157,7 +157,7 @@ impl Site<'_> {
     }
 
     /// The cells of a row that take part, and have any of a material. Of a gas, or of one liquid among several,
-    /// they have more than a `trace`, and of a lone liquid [`ALONE`] of that. Air may have as much liquid in it.
+    /// they have more than a `trace`. Air may have as much liquid in it.
     #[inline(always)]
     pub(super) fn row_of<L: Simd>(&self, material: u8, (phase, trace): (Phase, f32), y: usize) -> u64 {
         let [[left, top], [right, bottom]] = self.within;
@@ -170,18 +170,11 @@ impl Site<'_> {
             None if phase.is_air() && trace > 0.0 => {
                 !more_than::<L>(&self.cells.fill[y * SIDE..], trace) & self.cells.phase_row::<L>(y).is_open()
             }
-            None => {
-                let cells = L::bytes_between(&self.cells.material.as_chunks().0[y], material, material);
-                let has_films = cells != 0 && phase.flows() && trace > 0.0;
-                cells & if has_films { more_than::<L>(&self.cells.fill[y * SIDE..], trace * ALONE) } else { u64::MAX }
-            }
+            None => L::bytes_between(&self.cells.material.as_chunks().0[y], material, material),
         };
         cells & u64::MAX << left & u64::MAX >> (SIDE as i32 - 1 - right)
     }
 }
-
-/// The film that creeps off a ledge would else feed a reaction, and so keep its chunk awake, for minutes.
-const ALONE: f32 = 1.0 / 16.0;
 
 /// The cells of a row that have more than the `least`.
 #[inline(always)]
