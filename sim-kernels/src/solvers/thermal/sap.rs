@@ -5,8 +5,9 @@ use crate::cell::{Carried, MaterialId, Moisture, VALUE};
 /// Less water is not drawn, so that a plant comes to rest.
 const LEAST_DRAWN: f32 = 1.0 / 1024.0;
 
-/// A plant grows through so much liquid as through air. Else a drop of rain would stop it for good.
-pub const FILM: f32 = 0.5;
+/// A plant grows through so much liquid as through air. Else rain would stop it for good, since a pit drains only to half
+/// through its sides.
+pub const FILM: f32 = 0.6;
 
 /// The water that a reaction needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
