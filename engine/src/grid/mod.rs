@@ -83,7 +83,6 @@ use packing::CROWD;
 pub(crate) use patches::{Patch, PatchId};
 pub(crate) use pocket::{Pocket, Pockets, Space, part_in, part_of};
 pub(crate) use pools::{Calm, FASTEST, Pools};
-pub(crate) use pores::AWAKE_TICKS;
 #[cfg(feature = "snapshot")]
 pub(crate) use scroll::{Slide, check_window};
 pub(crate) use shadow::Shadow;

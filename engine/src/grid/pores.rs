@@ -8,34 +8,23 @@ use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::{ChunkId, Grid};
 
-/// The ticks that a chunk takes after it has been awake. Each of several liquids has had its turn by then.
-pub(crate) const AWAKE_TICKS: u8 = 4;
-/// Those after liquid has moved in its pores.
-const QUIET_TICKS: u8 = AWAKE_TICKS + 2;
+/// The quiet ticks after which a chunk ceases to seep. Each of several liquids has had its turn by then.
+const QUIET_TICKS: u8 = 4;
 
 impl Grid {
     /// Lets a chunk take some ticks, unless it is air.
     pub(crate) fn let_seep(&mut self, id: ChunkId) {
-        self.give_ticks(id, QUIET_TICKS);
+        let may_stop = self.chunk(id).is_some_and(|chunk| chunk.activity().seepage < QUIET_TICKS);
+        if may_stop && std::mem::replace(&mut self.activity_mut(id).seepage, QUIET_TICKS) == 0 {
+            self.lists.seeping.push(id);
+        }
     }
 
     /// Lets those take some that are awake.
     pub(crate) fn let_awake_seep(&mut self) {
         for nth in 0..self.lists.awake.len() {
-            self.give_ticks(self.lists.awake[nth], AWAKE_TICKS);
+            self.let_seep(self.lists.awake[nth]);
         }
-    }
-
-    fn give_ticks(&mut self, id: ChunkId, ticks: u8) {
-        let has_fewer = self.chunk(id).is_some_and(|chunk| chunk.activity().seepage < ticks);
-        if has_fewer && std::mem::replace(&mut self.activity_mut(id).seepage, ticks) == 0 {
-            self.lists.seeping.push(id);
-        }
-    }
-
-    /// Whether a chunk is due for more reason than that it has been awake.
-    pub(crate) fn has_seeped(&self, id: ChunkId) -> bool {
-        self.chunk(id).is_some_and(|chunk| chunk.activity().seepage >= AWAKE_TICKS)
     }
 
     /// Counts a tick, and lists the chunks that are due for it by rising id.

@@ -15,7 +15,7 @@ use super::{Bed, Seepage};
 use crate::base::gravity::down_at;
 use crate::base::shape::{centre_of, sides_of};
 use crate::grid::bitmap::{border_of, joined_to};
-use crate::grid::{AWAKE_TICKS, CHUNK, ChunkId, PoolPart, ROOMY, Surface, THICKEST_LAYER};
+use crate::grid::{CHUNK, ChunkId, PoolPart, ROOMY, Surface, THICKEST_LAYER};
 use crate::state::State;
 
 /// Within so many cells of its surface, liquid has the level of its own column, as a stream on a slope does.
@@ -28,11 +28,6 @@ const WIDE: i32 = 32;
 /// The head of liquid that has no surface to be found, in cells. It only soaks into pores that are less full than this.
 const SEALED_HEAD: f32 = 1.0;
 const FULL: f32 = 0.98;
-/// Soaked ground that is at rest, or under liquid that is awake, does not feel a change of its head by this share. Waves would
-/// else pump it for nothing.
-const WAVES: f32 = 0.03;
-/// A chunk with no contacts and no sign of life takes one tick in so many.
-const IDLE_INTERVAL: u64 = AWAKE_TICKS as u64;
 /// A liquid counts as eating the ground from this share of a solution on.
 const EATING: f32 = 1.0 / 1024.0;
 
@@ -104,8 +99,6 @@ impl State {
                 }
                 self.list_contacts(bed, pools);
                 bed.newcomer = self.newcomer(bed, sides, ticks);
-                bed.takes_part =
-                    !bed.contacts.is_empty() || self.grid.has_seeped(bed.chunk) || ticks.is_multiple_of(IDLE_INTERVAL);
             }
         }
     }
@@ -182,11 +175,6 @@ impl State {
         };
         let head = (plumb.depth(centre_of(pore)) - level.min(face)) as f32
             + air * plumb.per_pull / table[usize::from(liquid)].density;
-        let stored = || grid.lend(chunk).fields.heads[0].as_ref().map_or(0.0, |heads| heads[index]);
-        let is_numb = chunk.activity().running || !grid.has_seeped(grid.locate(pore).0);
-        if saturation > FULL && is_numb && (head - stored()).abs() < WAVES * head {
-            return None;
-        }
         // Liquid under a ceiling must reach it.
         let touches =
             supply > 0.0 && level < face + 0.5 && (level < face + 0.05 || face < plumb.depth(centre_of(pore)) + 0.25);
