@@ -79,7 +79,7 @@ fn soaked_ground_does_not_pump_water_up_the_side_of_a_crate() {
 
 #[test]
 fn seeping_water_carries_its_heat_and_its_value() {
-    let more = "settings.cooling = 0\nmaterials.sandstone = {like = 'sand', phase = 'terrain'}";
+    let more = "settings.cooling = 0\nmaterials.sandstone = {like = 'sand', phase = 'terrain', porosity = 0.35}";
     let mut world = filled([40, 80], more, &[("sandstone", [1, 40, 38, 20]), ("wall", [1, 60, 38, 19])]);
     world.edit(&[Edit::paint(M::WATER, Shape::rect(1, 25, 38, 15)).with_temperature(80.0).with_value(5.0)]).unwrap();
     within(world.run(6000).cell([20, 42]).temperature, 35.0, 80.0);
