@@ -16,13 +16,19 @@ use crate::grid::{ChunkId, NOTHING};
 use crate::state::State;
 
 impl State {
-    /// The cells of a chunk that runs which may be beside liquid, if it has any particles.
+    /// The cells of a chunk that runs which are in or beside liquid, if there are any and it has particles. A summary would not
+    /// do, since it names liquid that is gone until a snapshot is loaded.
     fn shore_of(&self, id: ChunkId) -> Option<Bitmap> {
-        let has_liquid =
-            |id: &ChunkId| self.grid.live(*id).is_some_and(|chunk| chunk.front.summary.liquids.count() > 0);
         self.grid.live(id).filter(|chunk| chunk.front.summary.particles.any())?;
-        let wet = self.grid.around(id).map(|id| Some(&self.grid.live(id.filter(has_liquid)?)?.front.summary.wet));
-        wet.iter().any(Option::is_some).then(|| with_rim(wet.map(|wet| wet.unwrap_or(NOTHING))))
+        let with_liquid =
+            |id: Option<ChunkId>| self.grid.chunk(id?).filter(|chunk| chunk.summary().liquids.count() > 0);
+        let around = self.grid.around(id).map(with_liquid);
+        around.iter().flatten().next()?;
+        // The corners count for nothing, which saves four reads.
+        let wet: [Bitmap; 9] = std::array::from_fn(|nth| {
+            around[nth].filter(|_| nth % 2 == 1 || nth == 4).map_or(*NOTHING, |chunk| self.grid.lend(chunk).wet())
+        });
+        Some(with_rim(wet.each_ref())).filter(|shore| shore != NOTHING)
     }
 
     /// It follows a pass.
