@@ -34,7 +34,7 @@ const WIDEST_GAP: i32 = 3;
 const DEEPEST_WALL: i32 = 128;
 const THICKEST_WALL: i32 = 16;
 /// It spreads until no two columns within so many differ by more than one grain.
-const SPREADING: usize = 10;
+const SPREADING: usize = 16;
 /// One that covers its pool is lifted by liquid that presses on it with the weight of so many cells more than its own.
 const BURSTING: f32 = 4.0;
 
