@@ -6,7 +6,6 @@ use siltwater_kernels::cell::marks::{ChunkBlocks, Marks};
 use siltwater_kernels::solvers::thermal::TickRate;
 
 use super::chunk::Activity;
-use super::jostling::Jostling;
 use super::squares;
 use super::{CHUNK, ChunkId, Grid};
 use crate::base::shape::Rect;
@@ -271,7 +270,6 @@ impl Grid {
             chunk.touch();
             chunk.front.summary.lively = ChunkBlocks::NONE;
             chunk.activity.stall.fidgeting = 0;
-            chunk.activity.jostling = Jostling::default();
         }
         self.mark_dirty(id);
         self.vacate(id);
