@@ -34,6 +34,13 @@ impl CellSet {
     }
 
     /// Row by row.
+    /// Says whether it was there.
+    pub(crate) fn remove(&mut self, place: Place) -> bool {
+        let was_there = self.contains(place);
+        self.bit(place).into_iter().for_each(|(word, bit)| self.words[word] &= !bit);
+        was_there
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = Place> {
         self.words.iter().enumerate().flat_map(move |(nth, &word)| {
             let [x, y] = [nth % self.words_in_row * 64, nth / self.words_in_row].map(|along| along as i32);

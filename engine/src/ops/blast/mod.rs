@@ -1,6 +1,8 @@
 //! Digs and blasts: they break what is soft enough, and a blast then throws it.
 
+mod cover;
 mod exposure;
+mod plume;
 
 use glam::Vec2;
 use siltwater_kernels::cell::material::Material;
@@ -75,22 +77,33 @@ impl State {
     pub(super) fn blast(&mut self, burst: &Burst) {
         // What is about to become a body must not be blown apart as cells, and what the blast cuts loose is thrown too.
         self.release_painted(burst.target.bounds());
-        let exposed = self.break_ground(burst);
+        let cover = self.cover_from(burst);
+        let mut exposed = self.break_ground(burst);
         self.release_pieces(burst.target.bounds());
         let is_hit =
             |place: Place| exposed.contains(place) || sides_of(place).into_iter().any(|side| exposed.contains(side));
-        self.push_bodies(burst.target, is_hit, |point| burst.impulse_at(point), RigidBody::push);
+        self.push_bodies(
+            burst.target,
+            is_hit,
+            |point| burst.impulse_at(point) * cover.share_at(point),
+            RigidBody::push,
+        );
         let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
 
         let vent = self.vent(burst, &exposed);
+        let primed = Vec::from_iter(
+            exposed.iter().filter(|&place| self.prime(place, burst.impulse_at(centre_of(place)).length())),
+        );
+        primed.into_iter().for_each(|place| _ = exposed.remove(place));
         let mut throws = self.push_cells(exposed.iter(), |point| burst.impulse_at(point));
         for throw in &mut throws {
             throw.velocity += self.scatter_at(throw.place) * (ROUGHNESS * throw.velocity.length());
         }
         self.throw(&mut throws, burst.target.centre());
         self.eject(burst, vent, throws);
+        self.raise_plume(burst);
     }
 
     /// The way in which a blast finds most air, or else up.

@@ -27,7 +27,25 @@ const FULL_CHARGE: f32 = 100.0;
 /// The share of it that is left as flame, and as smoke.
 const FUMES: [f32; 2] = [0.75, 0.25];
 
+/// A weaker blast only throws an explosive.
+const SHOCK: f32 = 1.0;
+
 impl State {
+    /// Lights a cell that a blast hits with some strength, if it is a dry explosive, and says whether it has.
+    pub(crate) fn prime(&mut self, place: Place, shock: f32) -> bool {
+        let Some(burning) = self.material_in(place).burning.filter(|burning| burning.blast > 0.0 && shock >= SHOCK)
+        else {
+            return false;
+        };
+        let mut carried = self.grid.carried(place);
+        carried[HEAT] = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
+        let is_lit = !self.is_wet(carried) && !self.grid.is_paused_at(place);
+        if is_lit {
+            self.grid.set_carried(place, carried, TickRate::Quick);
+        }
+        is_lit
+    }
+
     /// The cell's material must blast.
     pub(super) fn explode(&mut self, first: Place) {
         let material = self.grid.material_at(first);
