@@ -9,4 +9,5 @@ pub mod liquid;
 pub mod moves;
 pub mod seepage;
 pub mod stamp;
+pub mod statics;
 pub mod thermal;
