@@ -237,10 +237,11 @@ impl State {
         let first = cell_at(speck.position);
         let is_solid =
             |place: Place| self.grid.matter_at(place).0.is_fixed() || self.grid.covered(place) >= Cover::FIRM;
-        let mut room = 0;
+        let (mut room, mut seen) = (0, 0);
         self.grid.search(&[first], |place, _| {
-            room += usize::from(!is_solid(place));
-            (room <= PORE).then_some(!is_solid(place))
+            room += usize::from(!is_solid(place) && self.grid.matter_at(place).0.is_open());
+            seen += 1;
+            (room <= PORE && seen < MOST_SEARCHED).then_some(!is_solid(place))
         });
         let is_barred = |place: Place| {
             self.grid.matter_at(place).0.is_wall() || self.grid.is_paused_at(place) || (room > PORE && is_solid(place))
