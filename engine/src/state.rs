@@ -23,6 +23,7 @@ use crate::systems::bodies::{Bodies, Moment};
 use crate::systems::bulk::{Bulk, Flow};
 use crate::systems::fish::{FISH_BYTES, FishSet, SORTING_BYTES};
 use crate::systems::flight::Specks;
+use crate::systems::stress::Doubts;
 
 /// Everything that decides a world's future.
 ///
@@ -36,6 +37,7 @@ pub(crate) struct State {
     pub(crate) specks: Specks,
     pub(crate) bodies: Bodies,
     pub(crate) fish: FishSet,
+    pub(crate) doubts: Doubts,
 
     pub(crate) materials: Materials,
     /// Their stride is that of the present pass.
@@ -93,6 +95,7 @@ impl State {
             focus: Vec::new(),
             bodies: Bodies::default(),
             fish: FishSet::default(),
+            doubts: Doubts::default(),
             events: Vec::new(),
             reported: Vec::new(),
             painted: Vec::new(),
@@ -136,6 +139,7 @@ impl State {
             focus: self.focus.clone(),
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
+            doubts: self.doubts.clone(),
             events: self.events.clone(),
             reported: self.reported.clone(),
             painted: self.painted.clone(),

@@ -124,8 +124,11 @@ pub const SILT_VIEW_SPEED: u32 = 2;
 pub const SILT_VIEW_MOTION: u32 = 3;
 /// A picture of temperature.
 pub const SILT_VIEW_HEAT: u32 = 4;
+/// The stress in terrain.
+pub const SILT_VIEW_STRESS: u32 = 5;
 
-pub(crate) const VIEWS: [View; 5] = [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat];
+pub(crate) const VIEWS: [View; 6] =
+    [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat, View::Stress];
 
 /// Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
 #[unsafe(no_mangle)]

@@ -50,6 +50,10 @@ pub const SILT_EVENT_BODY_FREED: u32 = 19;
 pub const SILT_EVENT_LANDED: u32 = 20;
 /// A scene's edit has added an `amount` of a material, or removed it if that is negative.
 pub const SILT_EVENT_EDITED: u32 = 21;
+/// Terrain bears more than its strength, by the factor `amount`, and will soon crack.
+pub const SILT_EVENT_CREAKED: u32 = 22;
+/// A piece has become terrain again, and its body is gone.
+pub const SILT_EVENT_SETTLED: u32 = 23;
 
 /// All about one event. An id or a material that does not apply is SILT_NO_ID. Ignore kinds that you do not know.
 #[repr(C)]

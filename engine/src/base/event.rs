@@ -75,6 +75,10 @@ event_kinds! {
     Landed "landed";
     /// An edit that a scene has set for this step has added an `amount` of a material, or removed it if that is negative.
     Edited "edited";
+    /// Terrain bears more than its strength at a `place`, by the factor `amount`. Unless that is relieved, it soon cracks.
+    Creaked "creaked";
+    /// A piece has lain so long that its `cells` are terrain again. Its `body` is gone.
+    Settled "settled";
 }
 
 /// The kinds that a host hears, with a bit for each.

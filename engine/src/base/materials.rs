@@ -85,13 +85,13 @@ impl Materials {
             )))
         };
         let cannot_be_debris = |debris: &Material| debris.phase.is_fixed() || debris.phase.is_gas();
-        if material.phase.is_terrain() {
+        if material.has_debris() {
             let debris = material.debris;
             if cannot_be_debris(self.require(debris)?) || id == Some(debris) {
                 return refuse(name, &self.names[usize::from(debris.0)]);
             }
         }
-        let breaks_into_it = |other: &Material| other.phase.is_terrain() && id == Some(other.debris);
+        let breaks_into_it = |other: &Material| other.has_debris() && id == Some(other.debris);
         match self.table.iter().position(breaks_into_it) {
             Some(terrain) if cannot_be_debris(material) => refuse(&self.names[terrain], name),
             _ => Ok(()),

@@ -64,6 +64,11 @@ impl Grid {
         *is_anchored || (0..4).any(|side| borders[side] != 0 && borders[side] & walls_on(side) != 0)
     }
 
+    /// Whether a chunk has any terrain.
+    pub(crate) fn has_terrain(&self, id: ChunkId) -> bool {
+        self.patches(id).is_some_and(|patches| !patches.all.is_empty())
+    }
+
     pub(crate) fn bounds_of_patch(&self, patch: PatchId) -> Rect {
         let corner = self.area_of(patch.0);
         let own = self.patch(patch).bounds;

@@ -45,6 +45,7 @@ mod squares;
 mod stall;
 mod surface;
 mod thermal;
+mod thickness;
 mod tide;
 mod unpack;
 mod version;

@@ -6,3 +6,4 @@ pub(crate) mod bulk;
 pub(crate) mod cells;
 pub(crate) mod fish;
 pub(crate) mod flight;
+pub(crate) mod stress;

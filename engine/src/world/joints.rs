@@ -2,11 +2,13 @@
 
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
+use siltwater_kernels::cell::Nature;
 
 use super::World;
 use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::ids::{BodyId, JointId};
 use crate::base::memory;
+use crate::base::shape::cell_at;
 use crate::systems::bodies::{
     Control, Joint, JointKind, JointView, Link, MOST_JOINTS, RigidBody, SPRING_DAMPING, SPRING_RATE,
 };
@@ -14,12 +16,15 @@ use crate::systems::bodies::{
 /// # Joints
 impl World {
     /// Joins two bodies, or the world and a body. One must be dynamic. The joint goes when either of them does.
+    /// One that is set in terrain goes with that.
     pub fn add_joint(&mut self, first: impl Into<Option<BodyId>>, second: BodyId, mut joint: Joint) -> Result<JointId> {
         let _floats = StandardFloats::enter();
         check_range("at", joint.ends.as_flattened(), COORDINATES)?;
         joint.check()?;
-        let bodies = &mut self.state.bodies;
         let sides = [first.into(), Some(second)];
+        let is_in_terrain =
+            sides[0].is_none() && self.state.grid.matter_at(cell_at(joint.ends[0].into())).0.is_terrain();
+        let bodies = &mut self.state.bodies;
         let found = sides.into_iter().flatten().map(|id| bodies.find(id)).collect::<Result<Vec<&RigidBody>>>()?;
         let give: f32 =
             found.iter().filter(|body| body.traits.control == Control::Dynamic).map(|body| 1.0 / body.mass()).sum();
@@ -44,7 +49,16 @@ impl World {
         joint.ends = [0, 1].map(|side| poses[side].anchor_at(joint.ends[side].into()).into());
         let axes = poses.map(|pose| Vec2::from_angle(-pose.angle).rotate(Vec2::from(joint.axis).normalize()));
         let id = JointId(bodies.joints.issued);
-        bodies.joints.links.push(Link { id, bodies: sides, joint, axes, impulses: [0.0; 5], force: 0.0, angle: 0.0 });
+        bodies.joints.links.push(Link {
+            id,
+            bodies: sides,
+            joint,
+            axes,
+            impulses: [0.0; 5],
+            force: 0.0,
+            angle: 0.0,
+            is_in_terrain,
+        });
         bodies.joints.issued += 1;
         bodies.wake_both(sides);
         Ok(id)

@@ -10,6 +10,7 @@ use crate::base::event::EventKind;
 use crate::base::passes::{Flood, Turn};
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
+use crate::ops::fracture::GROUND_INTERVAL;
 use crate::state::State;
 use crate::systems::bodies::{ActiveSet, RigidBody, Surroundings};
 use crate::systems::bulk::Mass;
@@ -48,6 +49,12 @@ impl State {
             self.apply_standing_edits();
             self.bodies.apply_thrusts();
         });
+        if self.steps.is_multiple_of(GROUND_INTERVAL) {
+            workers.timed(Stage::Ground, || self.step_ground());
+        }
+        if moves_bodies && !self.bodies.slots.is_empty() {
+            workers.timed(Stage::Ground, || self.break_through());
+        }
         if (moves_bodies || self.passes.is_edited) && self.has_cuts() {
             workers.timed(Stage::Ground, || self.release_pieces(self.grid.bounds()));
         }
@@ -157,6 +164,7 @@ impl State {
         if self.passes.time.is_multiple_of(thermal::TICK) && has_work {
             self.finish_tick(ticks, workers);
         }
+        self.corrode_bodies(workers);
     }
 
     /// Thick masses of grains. They keep to the passes of the bodies.
@@ -207,5 +215,6 @@ impl State {
         let known = self.events.len();
         self.bodies.step(&mut self.grid, laws, self.steps, workers, &mut self.events);
         self.name_materials(known);
+        workers.timed(Stage::Ground, || self.feel_blows(known));
     }
 }

@@ -26,6 +26,7 @@ const HELP = new Map(Object.entries({
   sand: "flows and piles. It stands when it is damp.",
   gravel: "is broken rock.",
   snow: "is light, and melts.",
+  ash: "is what a fire leaves.",
   splinters: "float and burn.",
   gunpowder: "goes off when it is heated.",
   wall: "never moves and never breaks.",

@@ -2,7 +2,7 @@
 
 use super::material_id::MaterialId;
 use super::moisture::{DAMP, SOAKED};
-use super::phase::Phase;
+use super::phase::{Nature, Phase};
 use crate::base::settings::Settings;
 use crate::base::tunable::Tunable;
 
@@ -29,7 +29,7 @@ crate::tunable! {
         pub phase: Phase = Phase::Grain;
         /// Its red, green and blue in pictures.
         pub color: [u8; 3] = [222, 190, 126];
-        /// For terrain, the material that it breaks into, which must be one that moves. Air leaves nothing.
+        /// For terrain, the material that it breaks into, and for fuel its `residue`. It must be one that moves. Air leaves nothing.
         pub debris: MaterialId = MaterialId::SAND;
         /// That of new matter, in degrees. With none it is the ambient, or the nearest at which the material lasts.
         pub temperature: Option<f32> = None;
@@ -92,6 +92,10 @@ crate::tunable! {
         grain_size: f32 = 1.0, [0.1, 10];
         /// Whether terrain stands where it touches grains, and holds up what is joined to it.
         rooted: bool = false, [0, 1];
+        /// Of terrain: the cells of itself that can hang from it. With the most, neither loads nor blows break it.
+        strength: f32 = 5000.0, [0, 1000000];
+        /// Of fuel: the share of its cells that leave their `debris` when they have burnt, as embers or as ash.
+        residue: f32 = 0.0, [0, 1];
     }
 }
 
@@ -101,6 +105,21 @@ const WATER_VISCOSITY: f32 = 0.01;
 const THICKEST_SOAKING: f32 = 0.06;
 
 impl Material {
+    /// The `strength` of terrain that only digs and blasts can break.
+    pub const UNBREAKABLE: f32 = 1e6;
+
+    /// Whether its `debris` is ever made.
+    #[doc(hidden)]
+    pub fn has_debris(&self) -> bool {
+        self.phase.is_terrain() || self.residue > 0.0
+    }
+
+    /// Whether loads and blows can break it.
+    #[doc(hidden)]
+    pub fn is_breakable(&self) -> bool {
+        self.phase.is_terrain() && self.strength < Self::UNBREAKABLE
+    }
+
     /// The room for liquid in a whole cell of it.
     #[doc(hidden)]
     pub fn pores(&self) -> f32 {

@@ -25,6 +25,8 @@ pub enum View {
     Motion,
     /// Temperature. The ambient is grey and what is colder blue. Red is 200 degrees warmer, and yellow far more.
     Heat,
+    /// The stress in terrain, on the scale of pressure. Red is half its strength. It is worked out anew for each picture.
+    Stress,
 }
 
 /// What a picture is made of.
@@ -128,14 +130,25 @@ pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
     let speed = Real::<f32>::splat(speck.velocity.length());
     let own = material.color.map(|channel| Real::<f32>::splat(channel.into()));
     let color = match view {
-        View::Material | View::Heat if material.phase.is_liquid() => {
+        View::Material | View::Heat | View::Stress if material.phase.is_liquid() => {
             own.map(|channel| channel + foam(speed.min(WHITEST_SPEED)))
         }
-        View::Material | View::Heat => own.map(|channel| channel * grain_light(Real::splat(speck.shade.into()))),
+        View::Material | View::Heat | View::Stress => {
+            own.map(|channel| channel * grain_light(Real::splat(speck.shade.into())))
+        }
         View::Pressure => heat(Real::splat(0.0)),
         View::Speed => heat(saturate(speed, HALF_SPEED)),
         View::Motion => MOTION_COLORS[Motion::Falling as usize].map(Real::splat),
     };
+    bytes_of(color)
+}
+
+/// The colour of terrain that bears a share of its strength.
+pub fn stress_color(ratio: f32) -> [u8; 3] {
+    bytes_of(heat(saturate(Real::splat(ratio), 0.5)))
+}
+
+fn bytes_of(color: [Real<f32>; 3]) -> [u8; 3] {
     color.map(|channel| {
         let mut byte = [0];
         channel.clamp(0.0, 255.0).floor().store_bytes(&mut byte);
@@ -213,7 +226,7 @@ impl Row<'_> {
         let own = self.mixed_color::<L>(index, self.own_color(index));
         let speed = load_pair::<L>(&cells.velocity, index).length();
         let shown = match self.view {
-            View::Material | View::Heat => {
+            View::Material | View::Heat | View::Stress => {
                 let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
                 let sheen = (1.0 - Real::<L>::load(&cells.pressure[index..]).abs() * (1.0 / SURFACE[0])).max(0.0);

@@ -23,7 +23,7 @@ impl World {
     /// Uses a library that comes with the engine. What the world has defined before stays as it is.
     ///
     /// There is one, `"game"`. It defines the terrains `rock`, `soil`, `timber` and `ice`, the grains `gravel`, `snow`,
-    /// `splinters`, `salt` and `gunpowder`, the liquids `lava`, `acid` and `brine`, the gases `steam`, `smoke` and `fire`, and
+    /// `splinters`, `ash`, `salt` and `gunpowder`, the liquids `lava`, `acid` and `brine`, the gases `steam`, `smoke` and `fire`, and
     /// the parts of a tree. With them come their reactions, and the points at which these and the built-in materials melt,
     /// boil and burn. Later releases may add to it.
     pub fn use_preset(&mut self, name: &str) -> Result<()> {

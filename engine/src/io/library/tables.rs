@@ -80,13 +80,17 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
         (base.heated, base.cooled) = (base.heated.filter(fits), base.cooled.filter(fits));
         read_changes(world, table, &base, &mut material)?;
         if let Some(entry) = table.get("debris") {
-            if !material.phase.is_terrain() {
-                return entry.refuse(format!("only terrain has `debris`, and `{}` is none", table.key));
+            if !material.has_debris() {
+                return entry.refuse(format!(
+                    "only terrain has `debris`, or fuel with a `residue`, and `{}` is neither",
+                    table.key
+                ));
             }
             material.debris = material_named(world, &entry)?;
             entry.place(world.define_material(table.key, material))?;
         } else {
-            material.debris = if base.phase.is_terrain() { base.debris } else { material.debris };
+            let inherits = base.phase.is_terrain() || (base.has_debris() && !material.phase.is_terrain());
+            material.debris = if inherits { base.debris } else { material.debris };
             table.place(world.define_material(table.key, material))?;
         }
     }

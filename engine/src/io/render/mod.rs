@@ -80,6 +80,21 @@ impl World {
                 canvas.row(area, y).copy_from_slice(&pixels[area.x as usize % SIDE..][..area.width as usize]);
             }
         }
+        if style.view == View::Stress && style.shows(Layer::Ground) {
+            self.draw_stress(inside, canvas);
+        }
+    }
+
+    /// A structure is right only near its middle, so each serves for no more than nine chunks.
+    fn draw_stress(&self, part: Rect, canvas: &mut Canvas) {
+        let grid = &self.state.grid;
+        let mut left = Vec::from_iter(grid.chunks_in(part).filter(|&id| grid.has_terrain(id) && !grid.is_bedrock(id)));
+        while let Some(id) = left.pop() {
+            let structure = self.state.structure_around(id);
+            let is_served = |other: &mut usize| grid.around(id).contains(&Some(*other)) && structure.covers(*other);
+            let chunks = Vec::from_iter(left.extract_if(.., is_served).chain([id]));
+            structure.draw(grid, &chunks, part, canvas);
+        }
     }
 
     /// With a `fraction`, bodies are placed between two steps.

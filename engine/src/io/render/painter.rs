@@ -79,7 +79,8 @@ impl Painter {
         let _floats = StandardFloats::enter();
         let mut canvas = Canvas::new(viewport, rgba)?;
         let setting = self.setting_for(world, viewport);
-        let is_new = self.setting.as_ref() != Some(&setting);
+        // Stress changes far from its cause.
+        let is_new = self.setting.as_ref() != Some(&setting) || self.view == View::Stress;
         if is_new {
             self.watch = Watch::default();
         }

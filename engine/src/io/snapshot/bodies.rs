@@ -14,8 +14,8 @@ use crate::grid::{SLEEP_DELAY, rounded};
 use crate::state::State;
 use crate::systems::bodies::physics::{self, Physics};
 use crate::systems::bodies::{
-    Bodies, BodyProperties, Buoyancy, BuoyancySettings, BuoyancyState, CELL_BYTES, Control, FORCES, Form, Gait, Harm,
-    MOST_BODIES, Mask, Pixel, Pose, RigidBody, Rules, Stance, Thrust, Traits, Walker,
+    Bodies, BodyProperties, Buoyancy, BuoyancySettings, BuoyancyState, CELL_BYTES, Control, Dither, FORCES, Form, Gait,
+    Harm, MOST_BODIES, Mask, Pixel, Pose, RigidBody, Rules, Stance, Thrust, Traits, Walker,
 };
 
 const CONTROLS: [Control; 3] = [Control::Dynamic, Control::Kinematic, Control::Host];
@@ -60,6 +60,9 @@ records! {
         stall: f32,
         /// A character's pace, climb and grace.
         gait: (f32, f32, u32),
+        /// The steps for which it has got nowhere, and its way in them.
+        dither: (u16, [f32; 3]),
+        still_looks: u8,
     }
 
     Placement {
@@ -274,6 +277,8 @@ pub(super) fn record_body(body: &RigidBody) -> BodyRecord {
         still_steps: body.still_steps,
         harm: (body.harm.crush, body.harm.is_buried),
         stall: body.stall,
+        dither: (body.dither.steps, body.dither.way),
+        still_looks: body.still_looks,
         gait: body.walker.map(|Walker { gait, .. }| (gait.pace, gait.climb, gait.grace)).unwrap_or_default(),
     }
 }
@@ -296,6 +301,9 @@ pub(super) fn restore_body(
     check_range("a stall", &[stored.stall], [0.0, 1.0])?;
     body.harm = Harm { crush: stored.harm.0, is_buried: stored.harm.1 };
     body.stall = stored.stall;
+    check_range("a body's way", &stored.dither.1, VELOCITIES)?;
+    body.dither = Dither { steps: stored.dither.0, way: stored.dither.1 };
+    body.still_looks = stored.still_looks.min(u8::MAX - 1);
     if let Some(walker) = &mut body.walker {
         let (pace, climb, grace) = stored.gait;
         walker.gait = Gait { pace, climb, grace };

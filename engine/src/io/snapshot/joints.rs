@@ -25,10 +25,13 @@ records! {
         impulses: [f32; 5],
         force: f32,
         angle: f32,
+        is_in_terrain: bool,
     }
 }
 
-pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force, angle }: &Link) -> JointRecord {
+pub(super) fn record_joint(
+    &Link { id, bodies, joint, axes, impulses, force, angle, is_in_terrain }: &Link,
+) -> JointRecord {
     let [first, second] = bodies.map(|side| side.map(BodyId::to_bits));
     JointRecord {
         id: id.to_bits(),
@@ -42,6 +45,7 @@ pub(super) fn record_joint(&Link { id, bodies, joint, axes, impulses, force, ang
         impulses,
         force,
         angle,
+        is_in_terrain,
     }
 }
 
@@ -65,7 +69,8 @@ pub(super) fn restore_joint(stored: &JointRecord, is_there: impl Fn(BodyId) -> b
     check_range("a joint's force", &[force], [0.0, 1e20])?;
     check_range("a hinge's angle", &[angle], [-TAU, TAU])?;
     ensure(sides[0] != sides[1] && axes.iter().all(|axis| axis.is_normalized()), "a joint is out of range")?;
-    Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force, angle })
+    let is_in_terrain = stored.is_in_terrain && sides[0].is_none();
+    Ok(Link { id: JointId::from_bits(stored.id), bodies: sides, joint, axes, impulses, force, angle, is_in_terrain })
 }
 
 pub(super) fn record(Joints { links, issued }: &Joints) -> Record {

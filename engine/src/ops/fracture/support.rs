@@ -1,22 +1,30 @@
 //! Finds the terrain that is no longer joined to a wall, nor rooted in grains. The search starts at the cuts, and goes from patch to patch
-//! until it meets a wall, terrain that is known to stand, or more than a body can hold.
+//! until it meets a wall, terrain that is known to stand, or more than can fall.
 
 use std::collections::BTreeMap;
 
 use siltwater_kernels::cell::{Nature, Place};
 
-use super::fits_a_body;
 use crate::base::shape::{Rect, sides_of};
 use crate::grid::{ChunkId, Grid, PatchId};
 use crate::state::State;
+
+/// The most cells in a piece that falls. It bounds the search, and the memory of the bodies.
+const MOST_FALLING: u32 = 1 << 21;
 
 impl State {
     /// The cells of each piece that the cuts in an area have set loose.
     pub(super) fn loose_terrain(&mut self, area: Rect) -> Vec<Vec<Place>> {
         let cuts = self.grid.take_cuts(area);
+        cuts.iter().for_each(|&id| self.doubt_terrain(id));
+        self.pieces_by(&cuts)
+    }
+
+    /// The cells of each loose piece in or beside some chunks.
+    pub(super) fn pieces_by(&self, chunks: &[ChunkId]) -> Vec<Vec<Place>> {
         let cells =
             |patches: Vec<PatchId>| patches.into_iter().flat_map(|patch| self.grid.cells_of_patch(patch)).collect();
-        self.loose_patches(&cuts).into_iter().map(cells).collect()
+        self.loose_patches(chunks).into_iter().map(cells).collect()
     }
 
     /// The bounds of each piece that the next pass will find loose.
@@ -57,12 +65,10 @@ fn loose_piece(grid: &Grid, start: PatchId, found_from: &mut BTreeMap<PatchId, P
     let mut waiting = vec![start];
     let mut piece = Vec::new();
     let mut cells = 0;
-    let mut bounds = grid.bounds_of_patch(start);
     // Depth first, and downwards first, where a wall is likeliest.
     while let Some(patch) = waiting.pop() {
         cells += grid.patch(patch).cells;
-        bounds = bounds.joined(grid.bounds_of_patch(patch));
-        if grid.is_anchored(patch) || !fits_a_body(cells, bounds) {
+        if grid.is_anchored(patch) || cells > MOST_FALLING {
             return None;
         }
         for next in grid.patches_joined_to(patch) {

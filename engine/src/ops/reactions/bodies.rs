@@ -313,13 +313,14 @@ impl State {
         {
             let place = cell_at(self.grid.inside(position));
             self.grid.ledger.remove(material, fill);
-            let mut happening = Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 };
-            if let Some((change, heat)) = self.change_due(material, carried[HEAT]) {
-                carried[HEAT] = heat;
-                happening.kind = EventKind::Changed;
-                happening.product = change.into.0;
-            }
-            self.emit(place, Portion { material: happening.product, amount: fill, carried }, false);
+            let happening = match self.change_due(material, carried[HEAT]) {
+                Some((change, heat)) => {
+                    carried[HEAT] = heat;
+                    self.emit(place, Portion { material: change.into.0, amount: fill, carried }, false);
+                    Happening { kind: EventKind::Changed, material, product: change.into.0 }
+                }
+                None => self.leave_residue(place, Portion { material, amount: fill, carried }),
+            };
             self.note(aggregator, place, happening);
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use glam::IVec2;
 use siltwater_kernels::cell::material::Change;
 use siltwater_kernels::cell::{Carried, Cell, HEAT, Moisture, Nature, Place, VALUE, blend};
 use siltwater_kernels::solvers::thermal::{FILM, Finding, Recipe, Sap, TickRate, limits};
@@ -150,8 +151,20 @@ impl State {
 
     fn burn_up(&mut self, place: Place) -> Happening {
         let material = self.grid.material_at(place);
-        let carried = self.draw(place, material, self.available(place, material, false));
-        self.wring_out_for(MaterialId::AIR.0, place, carried);
+        let amount = self.available(place, material, false);
+        let carried = self.draw(place, material, amount);
+        self.leave_residue(place, Portion { material, amount, carried })
+    }
+
+    /// For fuel that has been taken out of the world.
+    pub(super) fn leave_residue(&mut self, place: Place, fuel @ Portion { material, .. }: Portion) -> Happening {
+        let own = self.material(material);
+        // Ash on top of a heap would smother the rest.
+        let below = IVec2::from(place) + IVec2::from(down_at(&self.gravity, place).0);
+        let is_on_fuel = own.phase.is_grain() && self.material_in(below.into()).burning.is_some();
+        let stays = !is_on_fuel && self.dice_at(place).with(0xA5).unit() < own.residue;
+        let product = if stays { own.debris } else { MaterialId::AIR };
+        self.emit(place, Portion { material: product.0, ..fuel }, false);
         Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 }
     }
 
@@ -185,8 +198,12 @@ impl State {
         let heats =
             Vec::from_iter((0..2).filter(|&side| between[side] != 0).filter_map(|side| Some(drawn[side]?.1[HEAT])));
         let warmth = heats.iter().sum::<f32>() / heats.len().max(1) as f32 + heat;
-        let [least, most] = self.heat_range();
-        for side in 0..2 {
+        // New terrain may stand on what takes the place of the other.
+        for side in if self.material(between[1]).phase.is_fixed() && self.material(gives[0]).phase.is_fixed() {
+            [1, 0]
+        } else {
+            [0, 1]
+        } {
             let Some((amount, mut carried)) = drawn[side] else {
                 if let Some(value) = values[side].filter(|_| between[side] == gives[side]) {
                     self.set_channel(places[side], VALUE, value);
@@ -194,13 +211,18 @@ impl State {
                 continue;
             };
             carried[VALUE] = values[side].unwrap_or(carried[VALUE]);
-            let given = self.material(gives[side]).temperature;
-            carried[HEAT] = given.map_or(warmth, |given| given - self.settings.ambient).clamp(least, most);
+            carried[HEAT] = self.heat_of_product(gives[side], warmth);
             let stands_in = self.material(between[side]).phase.is_fixed() || self.material(gives[side]).rooted;
             self.emit(places[side], Portion { material: gives[side], amount, carried }, stands_in);
         }
         let is_news = between != gives || !conditions.sap.draws;
         is_news.then_some(Happening { kind: EventKind::Reacted, material: between[0], product: gives[0] })
+    }
+
+    /// That of a material's own temperature, if it has one, or else some `warmth`.
+    pub(super) fn heat_of_product(&self, material: u8, warmth: f32) -> f32 {
+        let [least, most] = self.heat_range();
+        self.material(material).temperature.map_or(warmth, |given| given - self.settings.ambient).clamp(least, most)
     }
 
     /// Uses and draws the water that a reaction needs, and says whether there was enough.

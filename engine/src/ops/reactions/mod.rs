@@ -1,6 +1,7 @@
 //! Plans the thermal tick, and carries out the changes of material that it finds.
 
 mod bodies;
+mod corrosion;
 mod drying;
 mod explode;
 mod findings;

@@ -73,7 +73,7 @@ impl State {
                     let own = self.grid.carried(place);
                     carried = blend(carried, own, part / drawn);
                     self.grid.ledger.remove(material, part);
-                    if phase.flows() && part < TRACE {
+                    if phase.flows() && part < TRACE && self.grid.level(place).is_some() {
                         let down = down_at(&self.gravity, place).0.into();
                         self.grid.shift_cell(place, down, material, -(quanta(part) as i64), own);
                     } else {
@@ -110,6 +110,12 @@ impl State {
                 return self.emit(place, Portion { material, amount, carried }, false);
             }
             self.grid.set_down(place, &cell, stands_in);
+            if !stands_in
+                && phase.is_terrain()
+                && sides_of(place).into_iter().any(|side| self.grid.matter_at(side).0.flows())
+            {
+                self.doubt_crust(place);
+            }
         } else if phase.is_gas() || (is_clear && level == Some(0.0)) {
             self.grid.place(place, &cell);
         } else if phase.flows() && level.is_some_and(|level| level + amount <= MOST_POURED) {
@@ -122,17 +128,21 @@ impl State {
         self.grid.ledger.add(material, amount);
     }
 
-    /// New terrain stands if it touches fixed matter, or lies on a liquid that is no lighter, as a crust does.
-    fn would_stand(&self, place @ [x, y]: Place, material: u8) -> bool {
+    /// New terrain stands if it touches fixed matter, or floats as a crust.
+    fn would_stand(&self, place: Place, material: u8) -> bool {
+        self.would_float(place, material)
+            || sides_of(place).into_iter().any(|side| self.grid.matter_at(side).0.is_fixed())
+    }
+
+    /// Whether a material at a place lies on a liquid that is no lighter.
+    pub(crate) fn would_float(&self, place @ [x, y]: Place, material: u8) -> bool {
         let (down, _) = down_at(&self.gravity, place);
         let below = self.grid.cell([x + down[0], y + down[1]]);
-        let floats =
-            below.phase().is_liquid() && self.material(below.material).density >= self.material(material).density;
-        floats || sides_of(place).into_iter().any(|side| self.grid.matter_at(side).0.is_fixed())
+        below.phase().is_liquid() && self.material(below.material).density >= self.material(material).density
     }
 
     /// Gets any liquid out of an open cell, and says whether it could.
-    pub(super) fn make_room(&mut self, place: Place) -> bool {
+    pub(crate) fn make_room(&mut self, place: Place) -> bool {
         self.grid.matter_at(place).1 == 0.0
             || self.grid.press_aside(place)
             || self.launch(Throw { place, velocity: Vec2::ZERO })

@@ -198,6 +198,7 @@ impl State {
             // A world on a map has none.
             timeline: _,
             painted,
+            doubts,
             events,
             reported,
             user_data: _,
@@ -205,6 +206,7 @@ impl State {
         } = self;
         air.translate(slide);
         bulk.translate(slide);
+        doubts.translate(slide);
         sorter.sort_bodies(bodies, slide);
         sorter.sort_fish(fish);
         for speck in sorter.sort(std::mem::take(specks).iter(), Sorter::is_inside, |entities| &mut entities.specks) {

@@ -58,12 +58,12 @@ impl Fingerprint {
         });
     }
 
-    fn add_joint(&mut self, &Link { id, bodies, joint, axes, impulses, force, angle }: &Link) {
+    fn add_joint(&mut self, &Link { id, bodies, joint, axes, impulses, force, angle, is_in_terrain }: &Link) {
         // A joint's own `axis` serves only to make the link's `axes`.
         let Joint { kind, ends, axis: _, limits, motor, strength, length, stiffness, damping, friction } = joint;
         self.add_whole(id.to_bits());
         self.add_list(bodies.into_iter().flatten(), Self::add_id);
-        self.add_bytes(&[kind as u8]);
+        self.add_bytes(&[kind as u8, is_in_terrain.into()]);
         ends.into_iter().chain(axes.map(Into::into)).for_each(|pair| self.add(pair));
         [limits, motor].into_iter().for_each(|pair| self.add_optional(pair));
         for number in [strength, length, stiffness, damping, friction] {

@@ -57,9 +57,9 @@ pub(crate) use outline::Surroundings;
 use physics::Physics;
 pub(crate) use pixel::Pixel;
 pub use properties::BodyProperties;
-#[cfg(feature = "snapshot")]
-pub(crate) use rigid_body::Harm;
 pub(crate) use rigid_body::RigidBody;
+#[cfg(feature = "snapshot")]
+pub(crate) use rigid_body::{Dither, Harm};
 #[cfg(feature = "snapshot")]
 pub(crate) use rules::Rules;
 use slots::Slots;

@@ -11,7 +11,6 @@ use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use crate::base::error::{Error, Result};
 use crate::base::event::Event;
-#[cfg(feature = "snapshot")]
 use crate::base::ids::BodyId;
 #[cfg(feature = "snapshot")]
 use crate::base::shape::Rect;
@@ -33,6 +32,10 @@ pub(crate) fn check_control(control: Control) -> Result<()> {
 pub(crate) struct Physics {}
 
 impl Physics {
+    pub(super) fn loads_on_terrain(&self) -> impl Iterator<Item = (BodyId, glam::Vec2, glam::Vec2)> {
+        std::iter::empty()
+    }
+
     pub(super) fn impulses_mut(&mut self) -> impl Iterator<Item = &mut f32> {
         std::iter::empty()
     }

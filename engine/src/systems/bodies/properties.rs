@@ -35,6 +35,8 @@ siltwater_kernels::tunable! {
         belt_speed: f32 = 0.0, [-4, 4];
         /// Whether other bodies meet only its top, and only from above. A character that steers down drops through it.
         one_way: bool = false, [0, 1];
+        /// Whether a piece of terrain neither shatters nor becomes ground again.
+        stays_body: bool = false, [0, 1];
     }
 }
 

@@ -21,6 +21,14 @@ pub(crate) struct Harm {
     pub(crate) is_buried: bool,
 }
 
+/// How long a body has moved without getting anywhere.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Dither {
+    pub(crate) steps: u16,
+    /// Its way in that time, and that of its rim as it has turned.
+    pub(crate) way: [f32; 3],
+}
+
 #[derive(Clone)]
 pub(crate) struct RigidBody {
     pub(crate) id: BodyId,
@@ -36,6 +44,9 @@ pub(crate) struct RigidBody {
     pub(crate) resting_under: Option<[f32; 3]>,
     /// For how long it has been slower than the speed of sleep. For a body that is not dynamic, 1 while it stands.
     pub(crate) still_steps: u32,
+    /// The looks in a row that have found a piece lying still.
+    pub(crate) still_looks: u8,
+    pub(crate) dither: Dither,
     /// Its velocity and spin, smoothed over the last few steps.
     pub(crate) recent_motion: [f32; 3],
     /// The impulse and the turn of the forces since the last pass.
@@ -68,6 +79,8 @@ impl RigidBody {
             stamped: None,
             resting_under: None,
             still_steps: 0,
+            dither: Dither::default(),
+            still_looks: 0,
             recent_motion: [pose.velocity[0], pose.velocity[1], pose.spin],
             pending_impulse: [0.0; 3],
             added_mass: [0.0; 2],
@@ -98,6 +111,11 @@ impl RigidBody {
 
     pub(crate) fn mass(&self) -> f32 {
         self.form.area * self.traits.density
+    }
+
+    /// Whether a liquid bears nearly all of its weight.
+    pub(crate) fn is_afloat(&self) -> bool {
+        self.state.submerged_fraction * self.state.liquid_density > 0.9 * self.traits.density
     }
 
     pub(crate) fn inertia(&self) -> f32 {

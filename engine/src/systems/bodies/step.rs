@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use siltwater_kernels::Laws;
-use siltwater_kernels::base::settings::Settings;
+use siltwater_kernels::base::settings::{Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
@@ -26,7 +26,24 @@ impl RigidBody {
     }
 }
 
+/// What a body presses on the ground with.
+pub(crate) struct GroundLoad {
+    pub(crate) point: Vec2,
+    pub(crate) force: Vec2,
+    /// Its body is awake.
+    pub(crate) is_changing: bool,
+}
+
 impl Bodies {
+    pub(crate) fn loads_on_terrain(&self, settings: &Settings) -> impl Iterator<Item = GroundLoad> + use<'_> {
+        let pass = pass_length(settings);
+        self.physics.loads_on_terrain().filter_map(move |(id, anchor, impulse)| {
+            let body = self.find(id).ok()?;
+            let force = Vec2::from_angle(body.pose.angle).rotate(impulse) / (pass * pass);
+            Some(GroundLoad { point: body.pose.point_at(anchor), force, is_changing: body.is_awake() })
+        })
+    }
+
     /// Works out what the matter around each body that `is_due` does to it, in parallel.
     pub(crate) fn sense(
         &mut self,

@@ -40,6 +40,8 @@ impl World {
             timeline: _,
             // The next pass turns it into bodies.
             painted: _,
+            // They say when to look, and the terrain says what is found.
+            doubts: _,
             // These tell the host of the past, and decide nothing.
             events: _,
             reported: _,

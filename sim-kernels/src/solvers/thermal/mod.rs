@@ -32,6 +32,7 @@ pub use rules::{
 pub use sap::{FILM, Sap};
 pub use surroundings::holds_any;
 use surroundings::{Surroundings, Survey};
+pub use touch::INERT;
 
 /// The steps in a tick.
 pub const TICK: u64 = 4;

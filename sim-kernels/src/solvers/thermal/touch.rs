@@ -14,7 +14,7 @@ use crate::stencil::window::{HALO, MARGIN, Spot};
 /// From a cell to one that it touches. Liquids and gases also meet within a cell.
 const WAYS: [[i32; 2]; 5] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]];
 /// So little of one liquid among others leaves solids alone. Its last traces would else keep their pool awake for ever.
-const INERT: f32 = 1.0 / 32.0;
+pub const INERT: f32 = 1.0 / 32.0;
 /// The chance in a tick that a trace of vapour condenses, and how much more it is for a cell full.
 const CONDENSING: [f32; 2] = [0.004, 0.03];
 

@@ -90,7 +90,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
     last.put(&since::<Vec<PocketRecord>>(4, version, from)?)?;
     last.put(&Vec::<FlowRecord>::new())?;
-    last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted })?;
+    last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted, doubts: Vec::new() })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;
     // The host has no bytes.
     last.put(&0_usize)?;
@@ -125,7 +125,20 @@ fn reaction((between, gives, chance, heat): ([u8; 2], [u8; 2], f32, f32)) -> Rea
 
 fn joint(old: records::Joint) -> joints::JointRecord {
     let records::Joint { id, kind, bodies, ends, axes, limits, motor, numbers, impulses, force } = old;
-    joints::JointRecord { id, kind, bodies, ends, axes, limits, motor, numbers, impulses, force, angle: 0.0 }
+    joints::JointRecord {
+        id,
+        kind,
+        bodies,
+        ends,
+        axes,
+        limits,
+        motor,
+        numbers,
+        impulses,
+        force,
+        angle: 0.0,
+        is_in_terrain: false,
+    }
 }
 
 /// A parcel of format 3 or 4.

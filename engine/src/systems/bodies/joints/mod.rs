@@ -40,6 +40,8 @@ pub(crate) struct Link {
     pub(crate) force: f32,
     /// A limited hinge's angle after its last pass. It tells half a turn one way from half a turn the other.
     pub(crate) angle: f32,
+    /// Its first side is the world, at a cell of terrain.
+    pub(crate) is_in_terrain: bool,
 }
 
 impl Link {

@@ -75,6 +75,16 @@ impl Physics {
         self.pairs.0.iter_mut().flat_map(|pair| &mut pair.loads).flat_map(|load| &mut load.impulse)
     }
 
+    /// Each body that presses on the ground, with a point of it in its own frame, and the impulse there in the last pass.
+    pub(super) fn loads_on_terrain(&self) -> impl Iterator<Item = (BodyId, Vec2, Vec2)> {
+        let pairs = self.pairs.0.iter().filter(|pair| pair.bodies.1.is_none());
+        pairs.flat_map(|pair| {
+            pair.loads
+                .iter()
+                .map(|load| (pair.bodies.0, load.anchor, load.normal * (load.impulse[0] * solver::SUBSTEPS as f32)))
+        })
+    }
+
     /// Adds the segments of hard terrain in an area near an active body. Both are seen from `origin`.
     pub(crate) fn terrain_in(&self, grid: &Grid, area: Aabb, origin: Vec2, segments: &mut Vec<Segment>) {
         self.ground.segments_in(grid, area, origin, segments);
@@ -265,6 +275,6 @@ fn arrive(body: &mut RigidBody, pose: Pose, settings: &Settings) {
         };
         body.still_steps = (body.still_steps + settings.stride * pace).min(SLEEP_DELAY);
     }
-    body.pose = pose;
+    body.pose = body.steadied(pose, settings);
     body.pending_impulse = [0.0; 3];
 }

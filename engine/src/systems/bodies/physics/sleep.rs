@@ -1,6 +1,7 @@
 //! When dynamic bodies fall asleep, and what wakes them. Those that touch each other do both together.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
+use siltwater_kernels::base::settings::{Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::graph::ConstraintGraph;
@@ -8,9 +9,9 @@ use super::pairs::Pairs;
 use crate::base::gravity::DEFAULT_GRAVITY;
 use crate::base::ids::BodyId;
 use crate::grid::{Grid, SLEEP_DELAY};
-use crate::systems::bodies::describe::Control;
+use crate::systems::bodies::describe::{Control, Pose};
 use crate::systems::bodies::joints::Link;
-use crate::systems::bodies::rigid_body::RigidBody;
+use crate::systems::bodies::rigid_body::{Dither, RigidBody};
 
 /// A sleeping body wakes when its acceleration changes by this share of the default gravity.
 const DISTURBANCE: f32 = 0.006;
@@ -18,8 +19,26 @@ const DISTURBANCE: f32 = 0.006;
 const BURDEN_SHARE: f32 = 0.05;
 /// A wet body floats if the liquid leaves less than this share of its weight.
 const AFLOAT: f32 = 0.01;
+/// A wet body dithers while it is slower than the first of these, and has gone fewer cells than the second.
+const DITHER: [f32; 2] = [0.03, 0.75];
+/// After so many steps of that it loses the second figure of its speed in each.
+const BRAKING: (u16, f32) = (960, 0.05);
 
 impl RigidBody {
+    /// The pose in which it ends a pass. A body that is aground and the liquid around it can keep each other trembling, so one
+    /// that has long got nowhere is braked.
+    pub(super) fn steadied(&mut self, pose: Pose, settings: &Settings) -> Pose {
+        let pass = pass_length(settings);
+        let motion = Vec2::from(pose.velocity).extend(pose.spin * self.form.radius);
+        let way = Vec3::from(self.dither.way) + motion * pass;
+        let is_aground = self.state.wet_outline > 0.0 && !self.is_afloat();
+        let dithers = settings.sleep && is_aground && motion.length() < DITHER[0] && way.length() < DITHER[1];
+        let steps = self.dither.steps.saturating_add(settings.stride as u16);
+        self.dither = if dithers { Dither { steps, way: way.into() } } else { Dither::default() };
+        let kept = if self.dither.steps > BRAKING.0 { 1.0 - BRAKING.1 * pass } else { 1.0 };
+        Pose { velocity: pose.velocity.map(|speed| speed * kept), spin: pose.spin * kept, ..pose }
+    }
+
     /// The change of velocity and of spin that gravity and matter ask for in a step.
     pub(super) fn acceleration(&self, gravity: &Gravity) -> [f32; 3] {
         let state = &self.state;
@@ -70,5 +89,6 @@ pub(super) fn settle(slots: &mut [Option<RigidBody>], pairs: &Pairs, links: &[Li
         body.resting_under = Some(body.acceleration(gravity));
         body.pose.velocity = [0.0; 2];
         body.pose.spin = 0.0;
+        body.dither = Dither::default();
     }
 }

@@ -1,0 +1,121 @@
+//! Cracks terrain that is overloaded. The search for loose pieces does the rest.
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Nature, Place};
+
+use super::{GROUND_INTERVAL, Tally};
+use crate::base::event::{Event, EventKind};
+use crate::base::materials::MaterialId;
+use crate::base::shape::{cell_at, centre_of};
+use crate::grid::ChunkId;
+use crate::state::State;
+use crate::systems::stress::{Cause, Doubt, Overload, Structure};
+
+/// The steps from a change to the look at it, which so serves for many, and from a creak to the crack.
+const DELAY: u64 = 96;
+const WARNING: u64 = 96;
+/// Those from the forming of a crust until it has to float or fall.
+const SETTING: u64 = 480;
+/// Those between two searches for slender terrain under matter or bodies that move.
+const LOAD_INTERVAL: u64 = 240;
+/// Bonds crack along with the worst if they have this share of its overload.
+const COMPANY: f32 = 0.8;
+
+impl State {
+    /// For a change of a chunk's terrain. What a world begins with stands until it is disturbed.
+    pub(super) fn doubt_terrain(&mut self, id: ChunkId) {
+        if self.steps > 0 && self.grid.with_sides(id).any(|id| self.grid.has_terrain(id)) && !self.grid.is_bedrock(id) {
+            self.doubts.raise(id, Doubt { due: self.steps + DELAY, cause: Cause::Cut });
+        }
+    }
+
+    /// For terrain that has formed on a liquid. It is left to grow together first.
+    pub(crate) fn doubt_crust(&mut self, place: Place) {
+        self.doubts.raise(self.grid.locate(place).0, Doubt { due: self.steps + SETTING, cause: Cause::Crust });
+    }
+
+    /// For a change of the load on it.
+    pub(super) fn doubt_load(&mut self, id: ChunkId) {
+        if !self.doubts.0.contains_key(&id) && self.grid.has_slender_terrain(id) {
+            self.doubts.raise(id, Doubt { due: self.steps, cause: Cause::Load });
+        }
+    }
+
+    /// Whether a hold or a pin keeps a cell from breaking.
+    pub(super) fn is_cell_held(&self, place: Place) -> bool {
+        self.holds.iter().any(|hold| hold.shape.contains(centre_of(place)))
+    }
+
+    pub(super) fn bear_loads(&mut self) {
+        if self.steps % LOAD_INTERVAL == LOAD_INTERVAL / 2 {
+            let pressed = self.bodies.loads_on_terrain(&self.body_settings()).filter(|load| load.is_changing);
+            let pressed = pressed
+                .map(|load| self.grid.locate(cell_at(self.grid.inside(load.point + load.force.normalize_or_zero()))).0);
+            let mut all = Vec::from_iter(self.grid.running().iter().copied().chain(pressed));
+            all.dedup();
+            all.into_iter().for_each(|id| self.doubt_load(id));
+        }
+        // One at a time, so that no step is long.
+        let due = self.doubts.0.iter().filter(|(id, doubt)| doubt.due <= self.steps && !self.grid.is_paused(**id));
+        if let Some((&id, &doubt)) = due.min_by_key(|(_, doubt)| doubt.due) {
+            self.look_into(id, doubt);
+        }
+    }
+
+    /// The terrain around a chunk, under all its loads.
+    pub(crate) fn structure_around(&self, id: ChunkId) -> Structure<'_> {
+        let mut structure = Structure::around(&self.grid, self.laws(), id, &|place| self.is_cell_held(place));
+        self.bodies.loads_on_terrain(&self.body_settings()).for_each(|load| structure.push(load.point, load.force));
+        for link in self.bodies.joints.links.iter().filter(|link| link.is_in_terrain) {
+            let point = Vec2::from(link.joint.ends[0]);
+            let down = self.gravity.at(point).normalize_or_zero();
+            structure.push(point - 0.5 * down, link.force * down);
+        }
+        structure
+    }
+
+    fn look_into(&mut self, id: ChunkId, doubt: Doubt) {
+        if doubt.cause == Cause::Crust {
+            let pieces = self.pieces_by(&[id]);
+            let (due, cause) =
+                if pieces.is_empty() { (self.steps, Cause::Cut) } else { (self.steps + SETTING, Cause::Crust) };
+            self.doubts.0.insert(id, Doubt { due, cause });
+            return pieces.into_iter().for_each(|piece| self.let_fall(piece));
+        }
+        let mut structure = self.structure_around(id);
+        let mut overloads = structure.overloads();
+        overloads.retain(|overload| !overload.cells.iter().any(|&place| self.is_cell_held(place)));
+        let worst_of = |overloads: &[Overload]| overloads.iter().fold(0.0, |worst, overload| overload.ratio.max(worst));
+        // What has stood although it was too weak for its own weight is not brought down by a mere drop.
+        if doubt.cause == Cause::Load && !overloads.is_empty() {
+            structure.unload();
+            let own = worst_of(&structure.overloads());
+            overloads.retain(|overload| overload.ratio > own + 1.0);
+        }
+        let is_answered = |&other: &ChunkId| {
+            let is_like = |known: &Doubt| known.cause <= doubt.cause.min(Cause::Cut);
+            other == id || (self.doubts.0.get(&other).is_some_and(is_like) && structure.covers(other))
+        };
+        for other in Vec::from_iter(self.grid.around(id).into_iter().flatten().filter(is_answered)) {
+            self.doubts.0.remove(&other);
+        }
+        let Some(worst) = overloads.iter().max_by(|a, b| a.ratio.total_cmp(&b.ratio)) else { return };
+        let place = worst.cells[worst.cells.len() / 2];
+        let due = self.steps + if doubt.cause == Cause::Creak { GROUND_INTERVAL } else { WARNING };
+        self.doubts.0.insert(id, Doubt { due, cause: Cause::Creak });
+        if doubt.cause != Cause::Creak {
+            let material = Some(MaterialId(self.grid.material_at(place)));
+            let event = Event::after(self.steps, EventKind::Creaked);
+            return self.events.push(Event { material, place: Some(place), amount: worst.ratio, ..event });
+        }
+        let mut tally = Tally::default();
+        for overload in overloads.iter().filter(|overload| overload.ratio >= COMPANY * worst.ratio) {
+            for &place in &overload.cells {
+                if self.grid.matter_at(place).0.is_terrain() && !self.grid.is_paused_at(place) {
+                    self.break_cell(place, &mut tally);
+                }
+            }
+        }
+        self.report_broken(&mut tally, place);
+    }
+}
