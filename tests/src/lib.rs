@@ -2,6 +2,7 @@
 //! plots them.
 
 pub mod grains;
+pub mod ground;
 pub mod heat;
 pub mod liquid;
 pub mod machines;

@@ -49,6 +49,7 @@ mod rest;
 mod resuming;
 mod rollback;
 mod rolling;
+mod rubble;
 mod rules;
 mod scenes;
 mod shapes;
@@ -60,6 +61,7 @@ mod sounds;
 mod sources;
 mod stored;
 mod stores;
+mod strength;
 mod terrain;
 
 /// Asserts that a figure lies in a range, and shows it if not.

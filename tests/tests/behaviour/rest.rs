@@ -176,7 +176,7 @@ fn acid_thinned_in_a_pool_does_not_keep_it_awake() {
 fn drops_shut_into_a_crust_of_lava_get_out() {
     let pool = [("water", [1, 45, 98, 24]), ("lava", [40, 20, 16, 16])];
     let mut world = game(&format!("size = [100, 70]\n{}", fills(&pool)));
-    assert!(now(world.run(3000), "rock") > 50.0);
+    assert!(now(world.run(3000), "rock") + now(&world, "gravel") > 250.0);
     assert!((0..100).any(|_| world.run(200).stats().flying == 0));
     world.assert_sound();
 }

@@ -57,8 +57,10 @@ fn a_touch_names_the_material_that_was_met() {
         ("sand", "fill = [{material = 'sand', rect = [1, 180, 98, 19]}]\nbody = ["),
         ("wall", "body = ["),
     ];
+    let firm = "materials.ice = {like = 'ice', strength = 1e6}\nmaterials.soil = {like = 'soil', strength = 1e6}\n";
     for ((name, floor), speed) in floors.into_iter().flat_map(|floor| [(floor, 0), (floor, 5)]) {
-        let mut world = game(&format!("size = [100, 200]\n{floor}{{rect = [45, 20, 8, 8], velocity = [0, {speed}]}}]"));
+        let mut world =
+            game(&format!("size = [100, 200]\n{firm}{floor}{{rect = [45, 20, 8, 8], velocity = [0, {speed}]}}]"));
         assert_eq!(of_kind(&mut world, 500, EventKind::Touched)[0].material, Some(named(&world, name)), "{speed}");
     }
     let mut world =

@@ -110,11 +110,12 @@ fn exactly_the_terrain_that_no_wall_holds_comes_loose() {
 }
 
 #[test]
-fn a_piece_too_large_for_a_body_stands_until_it_is_cut_down() {
+fn a_piece_too_large_for_a_body_falls_in_slabs() {
     let mut world = game("size = [1200, 60]\nfill = [{material = 'rock', rect = [20, 20, 1100, 4]}]");
-    assert_eq!(world.run(20).bodies().count(), 0);
-    world.fill(M::AIR, [520, 1, 100, 50]);
-    assert_eq!(masses(world.run(2)), [5200.0, 5200.0]);
+    assert_eq!(world.run(2).bodies().count(), 3);
+    let rock = named(&world, "rock");
+    near(world.run(400).centre(rock)[1], 57.0, 0.5);
+    world.assert_sound();
 }
 
 #[test]
