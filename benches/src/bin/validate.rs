@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use siltwater::{MaterialId, Phase};
 use siltwater_benches::plot::{self, Line};
-use siltwater_tests::{GRAVITY, Probe, SIZES, grains, heat, liquid, machines, silt, world};
+use siltwater_tests::{GRAVITY, Probe, SIZES, grains, ground, heat, liquid, machines, silt, world};
 
 const INTRODUCTION: &str = "# Validation
 
@@ -148,9 +148,6 @@ impl Page {
     }
 
     fn silt(&mut self) -> Result<()> {
-        let beside = |names: [&str; 2], points: &[(f32, [f32; 2])]| {
-            [0, 1].map(|nth| line(names[nth], points.iter().map(|&(at, both)| [at, both[nth]])))
-        };
         let flows = [20, 30, 40, 55].map(|high| (high as f32, silt::dam_flow(high).map(|flow| 1000.0 * flow)));
         let method = "A dam of cemented sand, 40 cells thick, with 10 cells of water before it. The flow is that from step 16,000 to\n\
             20,000, and the theory k (h₁² − h₂²) / 2L at the levels of that time.";
@@ -186,6 +183,17 @@ impl Page {
             method,
             ["density", "share under water"],
             &beside(["grains", "Archimedes"], &drafts),
+        )
+    }
+
+    fn ground(&mut self) -> Result<()> {
+        let lengths = [2, 5, 12, 24].map(|thickness| (thickness as f32, ground::cantilever(5000.0, thickness)));
+        let method = "A beam with rock's `strength` of 5,000 juts from a cliff, and breaks under its own weight. Theory is √(strength × thickness / 3).";
+        self.section(
+            "Cantilever",
+            method,
+            ["thickness in cells", "length in cells"],
+            &beside(["terrain", "beam theory"], &lengths),
         )
     }
 
@@ -257,6 +265,11 @@ impl Page {
     }
 }
 
+/// Two lines from pairs of figures.
+fn beside(names: [&str; 2], points: &[(f32, [f32; 2])]) -> [Line; 2] {
+    [0, 1].map(|nth| line(names[nth], points.iter().map(|&(at, both)| [at, both[nth]])))
+}
+
 fn main() -> Result<()> {
     let mut page =
         Page { folder: std::env::args_os().nth(1).unwrap_or("docs".into()).into(), text: INTRODUCTION.to_owned() };
@@ -265,6 +278,7 @@ fn main() -> Result<()> {
     page.liquids()?;
     page.grains()?;
     page.silt()?;
+    page.ground()?;
     page.bodies()?;
     page.heat_and_air()?;
     Ok(std::fs::write(page.folder.join("validation.md"), page.text)?)

@@ -49,6 +49,39 @@ fn cuts(ratios: &mut Ratios) -> Result<()> {
     Ok(())
 }
 
+/// The same with the look at the stress that follows.
+fn digs(ratios: &mut Ratios) -> Result<()> {
+    let mut worlds = [ground("rock", 2048)?, ground("rock", 512)?];
+    let trial = |nth: i32| {
+        let [large, small] = worlds.each_mut().map(|world| {
+            let start = Instant::now();
+            world.fill(M::AIR, [100 + 20 * nth, 98, 8, 8]);
+            world.run(120);
+            start.elapsed().as_secs_f64()
+        });
+        large / small
+    };
+    ratios.add(
+        "a small dig and the half second after: in 2048² over in 512²",
+        median((0..TRIALS).map(trial)),
+        AtMost(2.0),
+    );
+    Ok(())
+}
+
+fn collapse(ratios: &mut Ratios) -> Result<()> {
+    let frames = |level: &str| {
+        let steps = Vec::from_iter(time_steps(&mut workloads::level(level).0, 3600).skip(40));
+        Vec::from_iter(steps.chunks(4).map(|frame| frame.iter().sum::<f64>()))
+    };
+    // The least of three runs leaves out the machine's own pauses.
+    let runs = [(); 3].map(|()| frames("siege"));
+    let worst =
+        (0..runs[0].len()).map(|nth| runs.iter().map(|run| run[nth]).fold(f64::MAX, f64::min)).fold(0.0, f64::max);
+    ratios.add("the siege's longest frame over the lake's median one", worst / median(frames("lake")), AtMost(3.0));
+    Ok(())
+}
+
 fn blasts(ratios: &mut Ratios) -> Result<()> {
     let mut rock = ground("rock", 2048)?;
     let mut lake = workloads::level("lake").0;
@@ -89,5 +122,5 @@ fn flight(ratios: &mut Ratios) -> Result<()> {
 }
 
 pub fn goals(ratios: &mut Ratios) -> Result<()> {
-    [cuts, blasts, flight].into_iter().try_for_each(|goal| goal(ratios))
+    [cuts, digs, collapse, blasts, flight].into_iter().try_for_each(|goal| goal(ratios))
 }
