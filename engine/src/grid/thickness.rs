@@ -4,21 +4,34 @@ use std::array::from_fn;
 
 use siltwater_kernels::cell::SIDE;
 
-use super::{ChunkId, ChunkRef, Grid};
+use super::patches::SIDES;
+use super::{ChunkId, ChunkRef, Grid, PatchId};
 
 /// Terrain is slender where it is thinner than the first of these for as long as the second.
 const THICK: usize = 17;
 const LONG: usize = 32;
 
 impl Grid {
+    fn is_solid_chunk(&self, id: ChunkId) -> bool {
+        let inside = self.area_of(id).clipped(self.interior);
+        self.chunk(id).is_some_and(|chunk| chunk.walls() >= inside.width * inside.height)
+    }
+
+    /// Whether all is solid from one side of a chunk to that of the world.
+    fn is_solid_beyond(&self, id: ChunkId, side: usize) -> bool {
+        std::iter::successors(self.beside(id, side), |&id| self.beside(id, side)).all(|id| self.is_solid_chunk(id))
+    }
+
     /// Whether a chunk is solid, as are the eight around it and all from there to a side of the world.
     pub(crate) fn is_bedrock(&self, id: ChunkId) -> bool {
-        let is_solid = |id: ChunkId| {
-            let inside = self.area_of(id).clipped(self.interior);
-            self.chunk(id).is_some_and(|chunk| chunk.walls() >= inside.width * inside.height)
-        };
-        let is_founded = |side: usize| std::iter::successors(Some(id), |&id| self.beside(id, side)).all(is_solid);
-        self.around(id).into_iter().flatten().all(is_solid) && (0..4).rev().any(is_founded)
+        self.around(id).into_iter().flatten().all(|id| self.is_solid_chunk(id))
+            && (0..4).rev().any(|side| self.is_solid_beyond(id, side))
+    }
+
+    /// Whether a patch has its whole width on ground that is solid all the way down.
+    pub(crate) fn is_founded(&self, patch: PatchId, down: [i32; 2]) -> bool {
+        let side = SIDES.iter().position(|&side| side == down);
+        side.is_some_and(|side| self.patch(patch).borders[side] == u64::MAX && self.is_solid_beyond(patch.0, side))
     }
 
     /// Whether a chunk has a beam or a wall of terrain, which a load could break.

@@ -11,7 +11,7 @@ use siltwater_kernels::cell::{AREA, Nature, Place, SIDE};
 use siltwater_kernels::solvers::statics::{self, Block, Bond};
 
 use super::blocks::{self, Shape};
-use crate::base::gravity::DEFAULT_GRAVITY;
+use crate::base::gravity::{DEFAULT_GRAVITY, down_at};
 use crate::base::shape::{cell_at, centre_of, sides_of};
 use crate::grid::{CHUNK, ChunkId, Grid, PatchId};
 
@@ -72,9 +72,14 @@ impl<'a> Structure<'a> {
     pub(crate) fn around(grid: &'a Grid, laws: Laws<'a>, id: ChunkId, held: &dyn Fn(Place) -> bool) -> Self {
         let (patches, shapes, labels, blocks, unloaded, bonds, seams, faces) = Default::default();
         let mut structure = Self { grid, laws, patches, shapes, labels, blocks, unloaded, bonds, seams, faces };
+        let down = down_at(laws.gravity, [grid.area_of(id).x, grid.area_of(id).y]).0;
         let mut waiting = VecDeque::from_iter(grid.patches_by(id));
         while let Some(patch) = waiting.pop_front().filter(|_| structure.blocks.len() < MOST_BLOCKS) {
-            if !structure.patches.contains(&patch) && !grid.is_paused(patch.0) && !grid.is_bedrock(patch.0) {
+            let is_firm = || {
+                let is_far = !grid.around(id).contains(&Some(patch.0));
+                grid.is_paused(patch.0) || grid.is_bedrock(patch.0) || (is_far && grid.is_founded(patch, down))
+            };
+            if !structure.patches.contains(&patch) && !is_firm() {
                 structure.take_in(patch, held);
                 waiting.extend(grid.patches_joined_to(patch));
             }
