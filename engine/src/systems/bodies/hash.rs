@@ -38,6 +38,8 @@ impl Fingerprint {
         self.add_whole(body.form.digest());
         self.add([x, y, vx, vy, angle, spin, density]);
         self.add(body.pending_impulse);
+        self.add(body.dither.way);
+        self.add_whole(body.dither.steps.into());
         self.add([body.stall, body.harm.crush, body.harm.is_buried.into()]);
         self.add_bytes(&[control as u8, buoyancy.map_or(u8::MAX, |mode| mode as u8)]);
         self.add_tuned(&properties);
