@@ -37,6 +37,15 @@ fn a_piece_stays_a_body_if_it_floats_or_the_host_keeps_it() {
 }
 
 #[test]
+fn a_slab_on_a_thin_bed_of_sand_does_not_settle_in_the_air() {
+    let mut world = filled([60, 40], "", &[("sand", [1, 38, 58, 1]), ("rock", [10, 34, 40, 4])]);
+    let scoop = siltwater::Edit::scoop(world.bounds().into(), M::SAND);
+    world.run(4000).edit(&[scoop]).unwrap();
+    let rock = named(world.run(200), "rock");
+    near(world.centre(rock)[1], 37.0, 0.2);
+}
+
+#[test]
 fn a_floe_goes_down_with_its_lake() {
     let more = "fill = [{material = 'water', rect = [1, 40, 118, 39]}, {material = 'water', rect = [30, 40, 60, 5], temperature = -100}]
         drain = [{material = 'water', rect = [1, 76, 118, 3], rate = 0.8}]";

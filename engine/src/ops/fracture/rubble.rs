@@ -68,8 +68,10 @@ impl State {
         }
         let place = cell_at(body.pose.position.into());
         let (cells, down) = (laid_out(body), IVec2::from(down_at(&self.gravity, place).0));
-        let is_fixed = |place: IVec2| self.grid.matter_at(place.into()).0.is_fixed();
-        let is_borne = |&shift: &IVec2| cells.iter().any(|cell| is_fixed(cell.0 + shift + down));
+        let phase = |place: IVec2| self.grid.matter_at(place.into()).0;
+        let is_borne = |&shift: &IVec2| {
+            cells.iter().any(|cell| phase(cell.0 + shift).is_open() && phase(cell.0 + shift + down).is_fixed())
+        };
         let Some(shift) = [IVec2::ZERO, down].into_iter().find(is_borne) else { return false };
         if self.grid.meets_paused(body.bounds(&body.pose, 4.0)) {
             return false;
