@@ -61,6 +61,9 @@ impl World {
         });
         bodies.joints.issued += 1;
         bodies.wake_both(sides);
+        if is_in_terrain {
+            self.state.doubt_point_load(joint.ends[0].into());
+        }
         Ok(id)
     }
 

@@ -96,6 +96,16 @@ fn ice_on_a_lake_bears_a_light_crate_and_gives_way_under_a_heavy_one() {
 }
 
 #[test]
+fn a_short_ledge_breaks_under_a_heavy_loadthat_lies_on_it_or_hangs_from_it() {
+    let rope = "joint = [{kind = 'rope', bodies = [0], at = [28, 42], to = [28, 60]}]";
+    for (top, joint, density) in [(20, "", 8.0), (60, rope, 8.0), (20, "", 0.05), (60, rope, 0.05)] {
+        let load = format!("body = [{{rect = [18, {top}, 20, 20], density = {density}}}]\n{joint}");
+        let mut world = filled([80, 120], &load, &[("soil", [1, 40, 30, 4])]);
+        assert_eq!(first(&events(&mut world, 400), EventKind::Broken).is_some(), density > 1.0, "{top} {density}");
+    }
+}
+
+#[test]
 fn a_fast_ball_breaks_through_ice_and_lodges_in_rock_and_a_slow_one_does_neither() {
     let shot = |wall: (&str, [i32; 4]), speed: f32| {
         let ball =

@@ -104,11 +104,7 @@ impl State {
             let event = self.events[nth];
             let (EventKind::Touched, Some(contact)) = (event.kind, event.contact) else { continue };
             if event.other.is_none() {
-                self.doubt_load(
-                    self.grid
-                        .locate(cell_at(self.grid.inside(Vec2::from(contact.point) + Vec2::from(contact.normal))))
-                        .0,
-                );
+                self.doubt_point_load(Vec2::from(contact.point) + Vec2::from(contact.normal));
             }
             [event.body, event.other].into_iter().flatten().for_each(|id| self.shatter(id, contact));
         }

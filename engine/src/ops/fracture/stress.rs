@@ -9,6 +9,7 @@ use crate::base::materials::MaterialId;
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::ChunkId;
 use crate::state::State;
+use crate::systems::bodies::{Link, RigidBody};
 use crate::systems::stress::{Cause, Doubt, Overload, Structure};
 
 /// The steps from a change to the look at it, which so serves for many, and from a creak to the crack.
@@ -18,6 +19,8 @@ const WARNING: u64 = 96;
 const SETTING: u64 = 480;
 /// Those between two searches for slender terrain under matter or bodies that move.
 const LOAD_INTERVAL: u64 = 240;
+/// The shortest slender terrain that liquid or grains may break, and that a body may.
+const SHORTEST: [usize; 2] = [32, 6];
 /// Bonds crack along with the worst if they have this share of its overload.
 const COMPANY: f32 = 0.8;
 
@@ -34,11 +37,16 @@ impl State {
         self.doubts.raise(self.grid.locate(place).0, Doubt { due: self.steps + SETTING, cause: Cause::Crust });
     }
 
-    /// For a change of the load on it.
-    pub(super) fn doubt_load(&mut self, id: ChunkId) {
-        if !self.doubts.0.contains_key(&id) && self.grid.has_slender_terrain(id) {
-            self.doubts.raise(id, Doubt { due: self.steps, cause: Cause::Load });
+    /// For a change of the load on it, which matters if it is slender for some `length`.
+    fn doubt_load(&mut self, id: ChunkId, length: usize) {
+        if !self.doubts.0.contains_key(&id) && self.grid.has_slender_terrain(id, length) {
+            self.doubts.raise(id, Doubt { due: self.steps + GROUND_INTERVAL, cause: Cause::Load });
         }
+    }
+
+    /// For a body or a joint that bears on a point.
+    pub(crate) fn doubt_point_load(&mut self, point: Vec2) {
+        self.doubt_load(self.grid.locate(cell_at(self.grid.inside(point))).0, SHORTEST[1]);
     }
 
     /// Whether a hold or a pin keeps a cell from breaking.
@@ -49,11 +57,16 @@ impl State {
     pub(super) fn bear_loads(&mut self) {
         if self.steps % LOAD_INTERVAL == LOAD_INTERVAL / 2 {
             let pressed = self.bodies.loads_on_terrain(&self.body_settings()).filter(|load| load.is_changing);
-            let pressed = pressed
-                .map(|load| self.grid.locate(cell_at(self.grid.inside(load.point + load.force.normalize_or_zero()))).0);
-            let mut all = Vec::from_iter(self.grid.running().iter().copied().chain(pressed));
-            all.dedup();
-            all.into_iter().for_each(|id| self.doubt_load(id));
+            let is_pulled = |link: &&Link| {
+                link.is_in_terrain
+                    && link.bodies[1].is_some_and(|id| self.bodies.find(id).is_ok_and(RigidBody::is_awake))
+            };
+            let pulled = self.bodies.joints.links.iter().filter(is_pulled).map(|link| Vec2::from(link.joint.ends[0]));
+            let mut points =
+                Vec::from_iter(pressed.map(|load| load.point + load.force.normalize_or_zero()).chain(pulled));
+            points.dedup_by_key(|point| self.grid.locate(cell_at(self.grid.inside(*point))).0);
+            points.into_iter().for_each(|point| self.doubt_point_load(point));
+            self.grid.running().to_vec().into_iter().for_each(|id| self.doubt_load(id, SHORTEST[0]));
         }
         // One at a time, so that no step is long.
         let due = self.doubts.0.iter().filter(|(id, doubt)| doubt.due <= self.steps && !self.grid.is_paused(**id));
