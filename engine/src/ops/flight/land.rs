@@ -283,10 +283,9 @@ impl State {
             let goes_on = passes(self, place);
             if goes_on {
                 nearby.push(place);
-                room += self
-                    .grid
-                    .level(place)
-                    .map_or(0.0, |level| if flows { (1.0 - level).max(0.0) } else { LIKELY_ROOM });
+                let for_grain = if self.grid.covered(place) < Cover::BEARING { LIKELY_ROOM } else { 0.0 };
+                room +=
+                    self.grid.level(place).map_or(0.0, |level| if flows { (1.0 - level).max(0.0) } else { for_grain });
             }
             (nearby.len() < MOST_SEARCHED && room <= left.fill).then_some(goes_on)
         });
