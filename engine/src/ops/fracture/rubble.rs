@@ -7,7 +7,7 @@ use super::{GROUND_INTERVAL, Tally};
 use crate::base::event::{Event, EventKind};
 use crate::base::gravity::down_at;
 use crate::base::ids::BodyId;
-use crate::base::shape::{Rect, cell_at, centre_of, floored};
+use crate::base::shape::{Rect, cell_at, centre_of, floored, sides_of};
 use crate::state::State;
 use crate::systems::bodies::{Chip, Control, RigidBody};
 
@@ -69,10 +69,13 @@ impl State {
         let place = cell_at(body.pose.position.into());
         let (cells, down) = (laid_out(body), IVec2::from(down_at(&self.gravity, place).0));
         let phase = |place: IVec2| self.grid.matter_at(place.into()).0;
-        let is_borne = |&shift: &IVec2| {
-            cells.iter().any(|cell| phase(cell.0 + shift).is_open() && phase(cell.0 + shift + down).is_fixed())
+        let is_borne = |&shift: &IVec2| cells.iter().any(|cell| phase(cell.0 + shift + down).is_fixed());
+        // Grains in the gap would keep it from the ground that it seems to lie on.
+        let is_joined = |&shift: &IVec2| {
+            let mut free = cells.iter().map(|cell| cell.0 + shift).filter(|&cell| phase(cell).is_open());
+            free.any(|cell| sides_of(cell.into()).into_iter().any(|side| phase(side.into()).is_fixed()))
         };
-        let Some(shift) = [IVec2::ZERO, down].into_iter().find(is_borne) else { return false };
+        let Some(shift) = [IVec2::ZERO, down].into_iter().find(is_borne).filter(is_joined) else { return false };
         if self.grid.meets_paused(body.bounds(&body.pose, 4.0)) {
             return false;
         }
