@@ -2,13 +2,17 @@
 
 use std::array::from_fn;
 
-use siltwater_kernels::cell::SIDE;
+use glam::Vec2;
+use siltwater_kernels::cell::{Nature, SIDE};
 
 use super::patches::SIDES;
 use super::{ChunkId, ChunkRef, Grid, PatchId};
+use crate::base::ray::Ray;
+use crate::base::shape::cell_at;
 
-/// Thinner terrain is slender.
+/// Terrain is slender where it is thinner than the first of these for as long as the second.
 const THICK: usize = 17;
+const LONG: usize = 32;
 
 impl Grid {
     fn is_solid_chunk(&self, id: ChunkId) -> bool {
@@ -33,8 +37,14 @@ impl Grid {
         side.is_some_and(|side| self.patch(patch).borders[side] == u64::MAX && self.is_solid_beyond(patch.0, side))
     }
 
-    /// Whether a chunk has a beam or a wall of terrain of some length, which a load could break.
-    pub(crate) fn has_slender_terrain(&self, id: ChunkId, length: usize) -> bool {
+    /// Whether there is terrain at a point, with open cells soon after it along some way.
+    pub(crate) fn is_ledge(&self, point: Vec2, way: Vec2) -> bool {
+        let mut cells = Ray::ahead(point, way, THICK as f32).map(|entered| self.matter_at(entered.place).0);
+        self.matter_at(cell_at(point)).0.is_terrain() && cells.any(|phase| phase.is_open())
+    }
+
+    /// Whether a chunk has a beam or a wall of terrain, which a load could break.
+    pub(crate) fn has_slender_terrain(&self, id: ChunkId) -> bool {
         let fixed = |id: Option<ChunkId>| match id.map(|id| self.chunk(id)) {
             Some(chunk) => chunk.filter(|chunk| chunk.walls() > 0).map_or([[0; SIDE]; 2], ChunkRef::terrain_and_walls),
             None => [[u64::MAX; SIDE]; 2],
@@ -57,6 +67,6 @@ impl Grid {
             let core = (0..THICK).fold(row, |all, shift| all & row >> shift);
             terrain[y] & !((0..THICK).fold(0, |any, shift| any | core << shift) >> 32) as u64 != 0
         };
-        (beams.count_ones() as usize).max((0..SIDE).filter(is_in_wall).count()) >= length
+        (beams.count_ones() as usize).max((0..SIDE).filter(is_in_wall).count()) >= LONG
     }
 }

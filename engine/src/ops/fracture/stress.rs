@@ -19,8 +19,6 @@ const WARNING: u64 = 96;
 const SETTING: u64 = 480;
 /// Those between two searches for slender terrain under matter or bodies that move.
 const LOAD_INTERVAL: u64 = 240;
-/// The shortest slender terrain that liquid or grains may break, and that a body may.
-const SHORTEST: [usize; 2] = [32, 6];
 /// Bonds crack along with the worst if they have this share of its overload.
 const COMPANY: f32 = 0.8;
 
@@ -37,16 +35,17 @@ impl State {
         self.doubts.raise(self.grid.locate(place).0, Doubt { due: self.steps + SETTING, cause: Cause::Crust });
     }
 
-    /// For a change of the load on it, which matters if it is slender for some `length`.
-    fn doubt_load(&mut self, id: ChunkId, length: usize) {
-        if !self.doubts.0.contains_key(&id) && self.grid.has_slender_terrain(id, length) {
+    /// For a change of the load on it.
+    fn doubt_load(&mut self, id: ChunkId, is_on_ledge: bool) {
+        if !self.doubts.0.contains_key(&id) && (is_on_ledge || self.grid.has_slender_terrain(id)) {
             self.doubts.raise(id, Doubt { due: self.steps + GROUND_INTERVAL, cause: Cause::Load });
         }
     }
 
-    /// For a body or a joint that bears on a point.
+    /// For a body or a joint that bears on a point. A ledge may be too short to count as slender.
     pub(crate) fn doubt_point_load(&mut self, point: Vec2) {
-        self.doubt_load(self.grid.locate(cell_at(self.grid.inside(point))).0, SHORTEST[1]);
+        let point = self.grid.inside(point);
+        self.doubt_load(self.grid.locate(cell_at(point)).0, self.grid.is_ledge(point, self.gravity.at(point)));
     }
 
     /// Whether a hold or a pin keeps a cell from breaking.
@@ -66,7 +65,7 @@ impl State {
                 Vec::from_iter(pressed.map(|load| load.point + load.force.normalize_or_zero()).chain(pulled));
             points.dedup_by_key(|point| self.grid.locate(cell_at(self.grid.inside(*point))).0);
             points.into_iter().for_each(|point| self.doubt_point_load(point));
-            self.grid.running().to_vec().into_iter().for_each(|id| self.doubt_load(id, SHORTEST[0]));
+            self.grid.running().to_vec().into_iter().for_each(|id| self.doubt_load(id, false));
         }
         // One at a time, so that no step is long.
         let due = self.doubts.0.iter().filter(|(id, doubt)| doubt.due <= self.steps && !self.grid.is_paused(**id));
