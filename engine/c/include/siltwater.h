@@ -227,6 +227,11 @@
 #define SILT_VIEW_HEAT 4
 
 /**
+ * The stress in terrain.
+ */
+#define SILT_VIEW_STRESS 5
+
+/**
  * A body has gone under.
  */
 #define SILT_EVENT_SUBMERGED 0
@@ -335,6 +340,16 @@
  * A scene's edit has added an `amount` of a material, or removed it if that is negative.
  */
 #define SILT_EVENT_EDITED 21
+
+/**
+ * Terrain bears more than its strength, by the factor `amount`, and will soon crack.
+ */
+#define SILT_EVENT_CREAKED 22
+
+/**
+ * A piece has become terrain again, and its body is gone.
+ */
+#define SILT_EVENT_SETTLED 23
 
 /**
  * The fastest lanes that the processor has.
@@ -716,6 +731,10 @@ typedef struct SiltCell {
    * A SILT_MOTION_ constant.
    */
   uint32_t motion;
+  /**
+   * The liquid in its pores, in cells.
+   */
+  float moisture;
 } SiltCell;
 
 /**
