@@ -1,15 +1,18 @@
 //! What has been derived from the chunks, and is kept until they change. No result depends on it.
 
+use parking_lot::Mutex;
 use siltwater_kernels::cell::air::Exposure;
 
 use super::air_cache::AirCache;
 use super::occupancy::Occupancy;
-use super::{ChunkId, Grid};
+use super::{ChunkId, Grid, PoolPart};
 
 #[derive(Default)]
 pub(super) struct Caches {
     pub(super) occupancy: Occupancy,
     pub(crate) air: AirCache,
+    /// Working memory for following pools.
+    pub(super) part_lists: Mutex<Vec<Vec<PoolPart>>>,
 }
 
 impl Caches {

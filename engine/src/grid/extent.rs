@@ -9,6 +9,7 @@ use super::{CHUNK, ChunkId, Grid};
 
 /// A pool is followed through no more parts.
 const MOST_PARTS: usize = 1024;
+const USUAL_PARTS: usize = 64;
 
 /// The cells of a pool that are joined within one chunk.
 pub(crate) type PoolPart = (ChunkId, Bitmap);
@@ -37,6 +38,16 @@ impl Grid {
         ]
     }
 
+    /// An empty list, to be [given back](Grid::give_back), so that a steady step allocates nothing.
+    pub(crate) fn part_list(&self) -> Vec<PoolPart> {
+        self.caches.part_lists.lock().pop().unwrap_or_else(|| Vec::with_capacity(USUAL_PARTS))
+    }
+
+    pub(crate) fn give_back(&self, mut list: Vec<PoolPart>) {
+        list.clear();
+        self.caches.part_lists.lock().push(list);
+    }
+
     /// The liquid of a chunk that no body seals.
     pub(crate) fn unsealed_liquid(&self, id: ChunkId) -> Bitmap {
         let Some(chunk) = self.chunk(id).filter(|chunk| chunk.summary().liquids.count() > 0) else { return [0; SIDE] };
@@ -60,11 +71,12 @@ impl Grid {
     ) -> bool {
         let depth = |id: ChunkId| IVec2::new(self.area_of(id).x, self.area_of(id).y).dot(down);
         let (first, index) = self.locate(start);
-        let mut waiting = vec![(first, [0; SIDE])];
+        let mut waiting = self.part_list();
+        waiting.push((first, [0; SIDE]));
         waiting[0].1[index / SIDE] = 1 << (index % SIDE);
         let mut is_whole = true;
         parts.clear();
-        while let Some(nth) = (0..waiting.len()).min_by_key(|&nth| depth(waiting[nth].0)) {
+        'search: while let Some(nth) = (0..waiting.len()).min_by_key(|&nth| depth(waiting[nth].0)) {
             let (id, mut seeds) = waiting.swap_remove(nth);
             let strike_out = |seeds: &mut Bitmap, cells: &Bitmap| (0..SIDE).for_each(|y| seeds[y] &= !cells[y]);
             parts.iter().filter(|part| part.0 == id).for_each(|part| strike_out(&mut seeds, &part.1));
@@ -77,7 +89,8 @@ impl Grid {
                 strike_out(&mut seeds, &cells);
                 parts.push((id, cells));
                 if ends(&(id, cells)) || parts.len() == MOST_PARTS {
-                    return false;
+                    is_whole = false;
+                    break 'search;
                 }
                 for side in 0..4 {
                     let border = border_of(&cells, side);
@@ -89,6 +102,7 @@ impl Grid {
                 }
             }
         }
+        self.give_back(waiting);
         is_whole
     }
 }

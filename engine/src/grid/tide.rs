@@ -40,12 +40,13 @@ impl Grid {
     /// As [`Grid::shift_surface`], but it wakes the pool only if anything in it has to move.
     pub(crate) fn shift_pool(&mut self, surface: &Surface, tide: &Tide) -> i64 {
         let steps = surface.marks_passed(tide.gain, STEP);
-        let mut parts = Vec::new();
+        let mut parts = self.part_list();
         let follows = steps != 0.0
             && self.follow_pool(surface.top, surface.down, &mut parts, &mut |part| self.must_move(part, surface, tide));
         for part in parts.iter().filter(|_| follows) {
             self.add_pressure(part, (steps * STEP) as f32 * tide.weight);
         }
+        self.give_back(parts);
         let wakes = !follows && surface.marks_passed(tide.gain, NOTICED) != 0.0;
         self.shift_columns(surface, tide.liquid, tide.gain, self.carried(surface.top), wakes)
     }

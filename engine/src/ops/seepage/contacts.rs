@@ -242,13 +242,14 @@ impl State {
         if let Some(&(.., surface)) = pools.parts.iter().rev().find(has_place) {
             return surface;
         }
-        let mut parts = Vec::new();
+        let mut parts = grid.part_list();
         let surface =
             grid.find_top(place, down, &mut parts).and_then(|top| self.surface_through(plumb, (top, liquid), pools));
         if parts.is_empty() {
             parts.push((id, joined_to(&grid.unsealed_liquid(id), index)));
         }
-        pools.parts.extend(parts.into_iter().map(|part| (part, liquid, surface)));
+        pools.parts.extend(parts.iter().map(|&part| (part, liquid, surface)));
+        grid.give_back(parts);
         surface
     }
 

@@ -19,8 +19,10 @@ impl State {
     /// The surface over a cell of liquid.
     pub(super) fn surface_over(&self, place: Place) -> Option<Surface> {
         let plumb = Plumb::new(&self.gravity);
-        let top = self.grid.find_top(place, down_at(&self.gravity, place).0, &mut Vec::new())?;
-        Some(self.grid.surface_at(&plumb, top, SPREAD))
+        let mut parts = self.grid.part_list();
+        let top = self.grid.find_top(place, down_at(&self.gravity, place).0, &mut parts);
+        self.grid.give_back(parts);
+        Some(self.grid.surface_at(&plumb, top?, SPREAD))
     }
 
     /// Carries a cell's liquid to a surface, as far as that has room.
