@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::cell::marks::{Bitmap, ChunkBlocks};
+use siltwater_kernels::cell::marks::{Bitmap, ChunkBlocks, set_bits};
 use siltwater_kernels::simd::BLOCK;
 
 use crate::base::shape::Rect;
@@ -12,6 +12,12 @@ use crate::base::shape::Rect;
 #[inline]
 pub(crate) fn bits(columns: Range<i32>) -> u64 {
     u64::MAX.unbounded_shr((SIDE - columns.len()) as u32) << (columns.start as usize % SIDE)
+}
+
+/// The first and the last cell of each run in a row.
+#[inline(always)]
+pub(crate) fn runs_in(row: u64) -> impl Iterator<Item = (usize, usize)> {
+    set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1)))
 }
 
 /// Whether a bitmap has a cell in a part of its chunk.

@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use siltwater_kernels::cell::SIDE;
-use siltwater_kernels::cell::marks::{Bitmap, set_bits};
+use siltwater_kernels::cell::marks::Bitmap;
 
 use super::ChunkId;
+use super::bitmap::runs_in;
 use crate::base::disjoint_sets::DisjointSets;
 use crate::base::shape::Rect;
 
@@ -62,7 +63,7 @@ fn join_runs(cells: &Bitmap, runs: &mut Vec<(usize, u64)>, joined: &mut Disjoint
     let mut above = 0..0;
     for (y, &row) in cells.iter().enumerate() {
         let first = runs.len();
-        for (left, right) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
+        for (left, right) in runs_in(row) {
             let bits = u64::MAX >> (SIDE - 1 - (right - left)) << left;
             for other in above.clone().filter(|&other| runs[other].1 & bits != 0) {
                 joined.join(other, runs.len());

@@ -53,7 +53,10 @@ impl Grid {
             return false;
         }
         let terrain = fixed(Some(id))[0];
-        let solid = |id: Option<ChunkId>| Some(fixed(id)).map_or([0; SIDE], |[a, b]| from_fn(|y| a[y] | b[y]));
+        let solid = |id: Option<ChunkId>| {
+            let [terrain, walls] = fixed(id);
+            from_fn::<u64, SIDE, _>(|y| terrain[y] | walls[y])
+        };
         let own = solid(Some(id));
         let [left, right, above, below] = [0, 1, 2, 3].map(|side| solid(self.beside(id, side)));
         // Each cell that is left after an erosion and a dilation lies in a thick part.

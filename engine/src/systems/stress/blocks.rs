@@ -6,7 +6,7 @@ use glam::DVec2;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 
-use crate::grid::bitmap::joined_to;
+use crate::grid::bitmap::{joined_to, runs_in};
 
 /// The sides of the smallest block, and of the largest that need not be full.
 const SIDES: [usize; 2] = [4, 16];
@@ -22,8 +22,7 @@ impl Shape {
     pub(super) fn moments(&self) -> (f64, DVec2) {
         let (mut count, mut sum) = (0, [0; 2]);
         for y in self.rows.clone() {
-            let row = self.cells[y];
-            for (first, last) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
+            for (first, last) in runs_in(self.cells[y]) {
                 let length = last + 1 - first;
                 (count, sum) = (count + length, [sum[0] + length * (first + last + 1), sum[1] + length * (2 * y + 1)]);
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{DVec2, DVec3, IVec2, Vec2};
 use siltwater_kernels::Laws;
-use siltwater_kernels::cell::marks::{Bitmap, cells_of, set_bits};
+use siltwater_kernels::cell::marks::{Bitmap, set_bits};
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{AREA, Nature, Place, SIDE};
 use siltwater_kernels::solvers::statics::{self, Block, Bond};
@@ -13,7 +13,8 @@ use siltwater_kernels::solvers::statics::{self, Block, Bond};
 use super::blocks::{self, Shape};
 use crate::base::gravity::{DEFAULT_GRAVITY, down_at};
 use crate::base::shape::{cell_at, centre_of, sides_of};
-use crate::grid::{CHUNK, ChunkId, Grid, PatchId};
+use crate::grid::bitmap::runs_in;
+use crate::grid::{ChunkId, Grid, PatchId};
 
 /// No more terrain is taken in after so many blocks. What lies beyond them counts as firm.
 const MOST_BLOCKS: usize = 320;
@@ -108,10 +109,9 @@ impl<'a> Structure<'a> {
             self.labels.len() - 1
         });
         let area = self.grid.area_of(id);
-        let place = |index: usize| [area.x + index as i32 % CHUNK, area.y + index as i32 / CHUNK];
         for shape in shapes {
             let (count, middle) = shape.moments();
-            let sample = place(cells_of(&shape.cells).next().unwrap_or_default());
+            let sample = self.grid.places_of(id, &shape.cells).next().unwrap_or_default();
             let material = self.material(sample);
             let centre = middle + IVec2::new(area.x, area.y).as_dvec2();
             if material.rooted || held(sample) || held(cell_at(centre.as_vec2())) {
@@ -120,8 +120,7 @@ impl<'a> Structure<'a> {
             let pull = self.laws.gravity.at(centre.as_vec2()) * (material.density / WEIGHT);
             self.blocks.push(Block { centre, load: (pull.as_dvec2() * count).extend(0.0) });
             for y in shape.rows.clone() {
-                let row = shape.cells[y];
-                for (first, last) in set_bits(row & !(row << 1)).zip(set_bits(row & !(row >> 1))) {
+                for (first, last) in runs_in(shape.cells[y]) {
                     self.labels[plane].1[y * SIDE + first..=y * SIDE + last].fill(self.blocks.len() as u16);
                 }
             }

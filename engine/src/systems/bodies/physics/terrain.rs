@@ -11,7 +11,7 @@ use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 
 use super::terrain_contour::Contours;
 use crate::base::shape::{Rect, overlap};
-use crate::grid::bitmap::{bits, meets};
+use crate::grid::bitmap::{bits, meets, runs_in};
 use crate::grid::{ChunkId, ChunkRef, Grid};
 use crate::systems::bodies::contour::Segment;
 use crate::systems::bodies::hull::Boxes;
@@ -155,8 +155,7 @@ impl SolidCells {
             let chunk = grid.area_of(id);
             let part = row.clipped(grid.area_of(id));
             let solid = rows[row.y as usize % SIDE] & bits(part.columns());
-            let ends = set_bits(solid & !(solid << 1)).zip(set_bits(solid & !(solid >> 1)));
-            ends.for_each(|(first, last)| add(chunk.x + first as i32..chunk.x + last as i32 + 1));
+            runs_in(solid).for_each(|(first, last)| add(chunk.x + first as i32..chunk.x + last as i32 + 1));
         }
         add(overlap(row.columns(), interior.columns().end..i32::MAX));
     }
