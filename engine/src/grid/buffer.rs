@@ -145,6 +145,7 @@ impl Buffer {
         self.cells.material[index] = largest.0;
         if self.cells.fill[index] == 0.0 {
             self.cells.set(index, &Cell::AIR);
+            self.summary.set_wet(index, false);
         }
     }
 

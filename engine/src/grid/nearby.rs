@@ -1,7 +1,6 @@
 //! Whether an area has matter that a body there would feel. The answers follow from the cells alone.
 
-use siltwater_kernels::cell::marks::set_bits;
-use siltwater_kernels::cell::{Nature, SIDE};
+use siltwater_kernels::cell::SIDE;
 
 use super::Grid;
 use super::bitmap::{bits, blocks_of};
@@ -25,7 +24,7 @@ impl Grid {
             let (summary, columns) = (chunk.summary(), bits(part.columns()));
             let rows = || part.rows().map(|y| y as usize % SIDE);
             // After an edit a summary may name liquid that is gone.
-            let is_wet = |y: usize| set_bits(summary.wet[y] & columns).any(|x| chunk.phase_at(y * SIDE + x).flows());
+            let is_wet = |y: usize| summary.wet[y] & columns != 0;
             found.has_liquid = found.has_liquid || rows().any(is_wet);
             let blocks = blocks_of(part);
             for y in rows().filter(|&y| summary.particles.0[y] & blocks != 0) {

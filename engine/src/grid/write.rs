@@ -125,6 +125,7 @@ impl Grid {
         chunk.walls -= u32::from(was_fixed);
         chunk.front.parts.iter_mut().for_each(|part| part.fill[index] = 0.0);
         chunk.front.cells.set(index, &Cell::AIR);
+        chunk.front.summary.set_wet(index, false);
         if was_fixed {
             self.note_fixed_change(self.locate(place).0, true);
         }
@@ -303,6 +304,8 @@ impl Vessels for Grid {
         let (chunk, index) = self.open(place);
         if cell.fill > 0.0 {
             chunk.front.summary.admit(index, cell.phase());
+        } else {
+            chunk.front.summary.set_wet(index, false);
         }
         chunk.front.cells.set(index, cell);
     }

@@ -24,7 +24,7 @@ pub fn speed_weight(fill: f32) -> f32 {
 /// A chunk at a glance. After an edit it may name matter that is gone, but it misses none.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// The cells of flowing liquid.
+    /// The cells of flowing liquid. Edits keep it exact, since it decides results and a snapshot makes it anew.
     pub wet: Bitmap,
     /// The cells that are known to have no room for it: they are full of it, or hold something else.
     pub full: Bitmap,
@@ -93,8 +93,15 @@ impl Summary {
         if phase.is_particle() {
             self.particles.insert(index);
         }
-        self.wet[index / SIDE] |= u64::from(phase.flows()) << (index % SIDE);
+        self.set_wet(index, phase.flows());
         self.touches |= touched(1 << (index % SIDE), index / SIDE);
+    }
+
+    /// Takes note of whether a cell has flowing liquid now.
+    #[inline]
+    pub fn set_wet(&mut self, index: usize, is_wet: bool) {
+        let row = &mut self.wet[index / SIDE];
+        *row = *row & !(1 << (index % SIDE)) | u64::from(is_wet) << (index % SIDE);
     }
 
     /// Takes note that any cell of a block may gain or lose a grain. `first` is its first.
@@ -116,7 +123,7 @@ impl Summary {
     #[inline]
     pub fn set_fill(&mut self, index: usize, fill: f32) {
         let (y, bit) = (index / SIDE, 1 << (index % SIDE));
-        self.wet[y] = self.wet[y] & !bit | if fill > 0.0 { bit } else { 0 };
+        self.set_wet(index, fill > 0.0);
         self.full[y] = self.full[y] & !bit | if is_brimful(Real::<f32>::splat(fill)).any() { bit } else { 0 };
     }
 

@@ -141,8 +141,7 @@ pub(super) fn wake_surroundings(grid: &mut Grid, pocket: &mut Pocket) {
     pocket.announced = pocket.pressure;
     for &(id, ref cells) in &pocket.parts {
         let feels = |chunk: ChunkRef| {
-            grid.has_bodies(id)
-                || cells_of(&from_fn(|y| cells[y] & chunk.summary().wet[y])).any(|index| chunk.phase_at(index).flows())
+            grid.has_bodies(id) || cells.iter().zip(&chunk.summary().wet).any(|(own, wet)| own & wet != 0)
         };
         if grid.chunk(id).is_some_and(feels) {
             grid.wake(id);

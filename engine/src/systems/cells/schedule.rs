@@ -161,6 +161,7 @@ impl Schedule {
                 carried = std::array::from_fn(|nth| carried[nth] | (own[nth] && may_bring(nth)));
             }
             let chunk = grid.allocate(id);
+            debug_assert!(chunk.front.summary.wet == chunk.cells().wet());
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
             back.cells.expect_particles(!is_last);
