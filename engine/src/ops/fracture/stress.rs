@@ -65,7 +65,11 @@ impl State {
                 Vec::from_iter(pressed.map(|load| load.point + load.force.normalize_or_zero()).chain(pulled));
             points.dedup_by_key(|point| self.grid.locate(cell_at(self.grid.inside(*point))).0);
             points.into_iter().for_each(|point| self.doubt_point_load(point));
-            self.grid.running().to_vec().into_iter().for_each(|id| self.doubt_load(id, false));
+        }
+        // Chunks take turns, or the search would be a hitch.
+        let has_turn = |id: &ChunkId| (self.steps + *id as u64 * GROUND_INTERVAL).is_multiple_of(LOAD_INTERVAL);
+        for id in Vec::from_iter(self.grid.running().iter().copied().filter(has_turn)) {
+            self.doubt_load(id, false);
         }
         // One at a time, so that no step is long.
         let due = self.doubts.0.iter().filter(|(id, doubt)| doubt.due <= self.steps && !self.grid.is_paused(**id));
