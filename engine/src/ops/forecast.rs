@@ -17,6 +17,7 @@ use crate::state::State;
 use crate::systems::bodies::{BODY_BYTES, CELL_BYTES, RigidBody};
 use crate::systems::bulk::PATCH_BYTES;
 use crate::systems::flight::MOST_FLYING;
+use crate::systems::stress::STRUCTURE_BYTES;
 
 /// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
 const MOST_CHUNKS: usize = 16384;
@@ -201,13 +202,12 @@ impl State {
         self.bodies.iter().filter(|body| body.is_awake())
     }
 
-    /// Any of them may be woken during the pass.
-    fn bytes_for_joints(&self) -> u64 {
+    /// For the solvers of joints, of grains in bulk and of stress. Any joint may be woken during the pass.
+    fn bytes_for_solvers(&self) -> u64 {
+        let has_doubt = self.doubts.0.values().any(|doubt| doubt.due <= self.steps);
         self.bodies.joints.links.len() as u64 * JOINT_BYTES
-    }
-
-    fn bytes_for_bulk(&self) -> u64 {
-        self.bulk.flows.len() as u64 * PATCH_BYTES
+            + self.bulk.flows.len() as u64 * PATCH_BYTES
+            + u64::from(has_doubt) * STRUCTURE_BYTES
     }
 
     /// More than the next step can need, in no time.
@@ -222,8 +222,7 @@ impl State {
         let painted: u64 = self.painted.iter().map(|paint| self.count_chunks(paint.area)).sum();
         let specks = self.specks.flying.count() as u64;
         let seeds = lively + edited + painted + specks + CHUNKS_PER_CUT * self.grid.cuts.len() as u64;
-        let movers =
-            bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_joints() + self.bytes_for_bulk();
+        let movers = bodies * BODY_BYTES as u64 + specks * SPECK_BYTES + self.bytes_for_solvers();
         self.ceiling_for(NEIGHBOURHOOD * seeds + covered) + movers
     }
 
@@ -241,8 +240,7 @@ impl State {
             self.permeable().into_iter().for_each(|(permeable, _)| forecast.seep(permeable));
         }
         self.forecast_landings(&mut forecast);
-        forecast.other +=
-            (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_joints() + self.bytes_for_bulk();
+        forecast.other += (self.moving_bodies().count() * BODY_BYTES) as u64 + self.bytes_for_solvers();
         forecast.bytes() + self.bytes_to_launch(&forecast)
     }
 

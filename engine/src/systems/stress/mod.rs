@@ -7,7 +7,7 @@ mod structure;
 use std::collections::BTreeMap;
 
 use crate::grid::ChunkId;
-pub(crate) use structure::{Overload, Structure};
+pub(crate) use structure::{Overload, STRUCTURE_BYTES, Structure};
 
 /// That the terrain of a chunk may not stand.
 #[derive(Clone, Copy)]

@@ -18,6 +18,8 @@ use crate::grid::{ChunkId, Grid, PatchId};
 
 /// No more terrain is taken in after so many blocks. What lies beyond them counts as firm.
 const MOST_BLOCKS: usize = 320;
+/// More than one look takes: a chunk may add 2,048 blocks to those, each with its cells and its row in the solver.
+pub(crate) const STRUCTURE_BYTES: u64 = 8 << 20;
 /// The stiffness in shear, and that of grains and of a liquid under terrain, over that of a cell of it. With the last, a load
 /// on ice is borne within some ten times its thickness.
 const SHEAR: f64 = 0.4;
