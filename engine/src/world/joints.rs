@@ -2,13 +2,11 @@
 
 use glam::Vec2;
 use siltwater_jobs::StandardFloats;
-use siltwater_kernels::cell::Nature;
 
 use super::World;
 use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::ids::{BodyId, JointId};
 use crate::base::memory;
-use crate::base::shape::cell_at;
 use crate::systems::bodies::{
     Control, Joint, JointKind, JointView, Link, MOST_JOINTS, RigidBody, SPRING_DAMPING, SPRING_RATE,
 };
@@ -22,8 +20,7 @@ impl World {
         check_range("at", joint.ends.as_flattened(), COORDINATES)?;
         joint.check()?;
         let sides = [first.into(), Some(second)];
-        let is_in_terrain =
-            sides[0].is_none() && self.state.grid.matter_at(cell_at(joint.ends[0].into())).0.is_terrain();
+        let is_in_terrain = sides[0].is_none() && self.state.is_terrain_at(joint.ends[0]);
         let bodies = &mut self.state.bodies;
         let found = sides.into_iter().flatten().map(|id| bodies.find(id)).collect::<Result<Vec<&RigidBody>>>()?;
         let give: f32 =

@@ -96,7 +96,7 @@ pub(crate) fn unpack(mut snapshot: impl Read, limit: u64) -> Result<(World, u32)
     let from = &mut Reader::new(records);
     let version = version as u32;
     let world = if version < VERSION {
-        world::read(&mut Reader::new(migrate::snapshot(from, version)?))?
+        migrate::completed(world::read(&mut Reader::new(migrate::snapshot(from, version)?))?)
     } else {
         world::read(from)?
     };

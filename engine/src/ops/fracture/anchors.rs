@@ -14,6 +14,11 @@ fn anchor_of(link: &Link) -> Option<Place> {
 }
 
 impl State {
+    /// Whether a joint to the world at a point would be set in terrain.
+    pub(crate) fn is_terrain_at(&self, point: [f32; 2]) -> bool {
+        self.grid.matter_at(cell_at(point.into())).0.is_terrain()
+    }
+
     /// Hands a piece that has just come loose the joints that are set in it.
     pub(super) fn hand_joints_to(&mut self, id: BodyId) {
         let mut links = std::mem::take(&mut self.bodies.joints.links);

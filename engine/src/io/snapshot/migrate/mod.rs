@@ -111,6 +111,17 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     Ok(first.chain(rest).chain(fish).chain(last))
 }
 
+/// Adds what follows from a world's cells, and had no record.
+pub(super) fn completed(mut world: World) -> World {
+    let state = &mut world.state;
+    for nth in 0..state.bodies.joints.links.len() {
+        let link = &state.bodies.joints.links[nth];
+        let is_in_terrain = link.bodies[0].is_none() && state.is_terrain_at(link.joint.ends[0]);
+        state.bodies.joints.links[nth].is_in_terrain = is_in_terrain;
+    }
+    world
+}
+
 fn shape((centre, half, round): records::Shape) -> ShapeRecord {
     (centre, half, round, [0.0; 2])
 }
