@@ -101,3 +101,13 @@ fn a_burning_roof_drops_embers_and_leaves_ash() {
     within(now(&world, "ash"), 5.0, 100.0);
     world.assert_sound();
 }
+
+#[test]
+fn a_plank_falls_freely_with_its_load_of_sand() {
+    let scene = [("rock", [1, 40, 118, 4]), ("sand", [40, 28, 40, 12])];
+    let mut world = filled([120, 300], "", &scene);
+    world.run(600).fill(M::AIR, [1, 40, 10, 4]);
+    world.fill(M::AIR, [109, 40, 10, 4]);
+    // A free fall is 121 cells by then.
+    within(pose(world.run(300), 0).position[1] - 42.0, 90.0, 130.0);
+}
