@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use siltwater::{Edit, MaterialId as M, Scene, Shape, World};
+use siltwater::{Edit, MaterialId as M, Phase, Scene, Shape, World};
 use siltwater_benches::timing::{median, time_steps, time_together};
 use siltwater_benches::workloads::{self, Workload};
 use siltwater_tests::{Chance, Probe};
@@ -100,6 +100,38 @@ fn blasts(ratios: &mut Ratios) -> Result<()> {
     Ok(())
 }
 
+/// A blast a second in hills of rock and soil, for ten minutes. Each minute ends with ten seconds of peace.
+fn bombardment(ratios: &mut Ratios) -> Result<()> {
+    let hills = (0..12).map(|nth| format!("{{material = 'soil', circle = [{}, 330, 70]}},", 80 + 160 * nth));
+    let fill = format!("fill = [{}{{material = 'rock', rect = [1, 330, 1918, 309]}}]", String::from_iter(hills));
+    let mut shelled =
+        Workload::unstirred(Scene::parse(&format!("preset = 'game'\nsize = [1920, 640]\n{fill}"))?.into_world());
+    let is_terrain = |world: &World, place: [i32; 2]| {
+        world.materials().get(world.cell(place).material).is_some_and(|material| material.phase == Phase::Terrain)
+    };
+    let mut chance = Chance(7);
+    let mut minute = || -> Result<[f64; 2]> {
+        let mut time = 0.0;
+        for _ in 0..50 {
+            let x = chance.between(40.0, 1880.0);
+            let ground = (1..639).find(|&y| is_terrain(&shelled.world, [x as i32, y])).unwrap_or(638);
+            shelled.world.edit(&[Edit::blast([x, ground as f32 + 14.0], 16.0, 9.0)])?;
+            time += time_steps(&mut shelled, 240).sum::<f64>();
+        }
+        Ok([time, shelled.world.run(2400).bodies().count() as f64])
+    };
+    let minutes = (0..10).map(|_| minute()).collect::<Result<Vec<[f64; 2]>>>()?;
+    let mean = |some: &[[f64; 2]], nth: usize| some.iter().map(|minute| minute[nth]).sum::<f64>() / some.len() as f64;
+    let (early, late) = (&minutes[4..7], &minutes[7..]);
+    ratios.add(
+        "ten minutes of blasts: a frame in the last three over those before",
+        mean(late, 0) / mean(early, 0),
+        AtMost(1.25),
+    );
+    ratios.add("the bodies that are gained in that time", mean(late, 1) - mean(early, 1), AtMost(10.0));
+    Ok(())
+}
+
 /// Puffs of sand that fly every way, in no order, for as long as they are timed.
 fn cloud() -> Result<Workload> {
     let mut world = Scene::parse("size = [4096, 4096]")?.into_world();
@@ -122,5 +154,5 @@ fn flight(ratios: &mut Ratios) -> Result<()> {
 }
 
 pub fn goals(ratios: &mut Ratios) -> Result<()> {
-    [cuts, digs, collapse, blasts, flight].into_iter().try_for_each(|goal| goal(ratios))
+    [cuts, digs, collapse, blasts, bombardment, flight].into_iter().try_for_each(|goal| goal(ratios))
 }
