@@ -92,3 +92,27 @@ pub fn populate(world: &mut World, Rect { x, y, .. }: Rect) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use siltwater::{EventKind, Map, MemoryStore};
+
+    use super::*;
+
+    #[test]
+    fn the_cave_stands_as_it_was_generated() {
+        let mut map = Map::new(Land::new(1), MemoryStore::default());
+        let mut world = window().unwrap();
+        let mut generated = map.start(&mut world, [0, -2]).unwrap().generated;
+        for _ in 0..8 {
+            generated.into_iter().for_each(|area| populate(&mut world, area).unwrap());
+            for _ in 0..720 {
+                world.step();
+                let fall =
+                    world.events().iter().find(|event| [EventKind::Creaked, EventKind::Detached].contains(&event.kind));
+                assert_eq!(fall, None);
+            }
+            generated = map.scroll(&mut world, [7, 3]).unwrap().generated;
+        }
+    }
+}
