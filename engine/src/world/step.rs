@@ -14,7 +14,7 @@ use crate::ops::fracture::GROUND_INTERVAL;
 use crate::state::State;
 use crate::systems::bodies::{ActiveSet, RigidBody, Surroundings};
 use crate::systems::bulk::Mass;
-use crate::systems::cells::{CellSolver, Pass};
+use crate::systems::cells::Pass;
 use crate::systems::fish::Conditions;
 
 /// The steps between two searches for masses of grains that cannot stand.
@@ -136,7 +136,9 @@ impl State {
         }
         let moves = self.with_pass(rules.as_deref(), |grid, pass| cells.finish(grid, pass, workers));
         let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
-        self.step_reactions(cells, workers);
+        if self.passes.time.is_multiple_of(thermal::TICK) {
+            self.finish_tick(&mut cells.schedule.ticks, workers);
+        }
         self.seep(seepage, workers);
         self.evaporate(workers);
         workers.timed(Stage::Pack, || self.grid.pack_idle());
@@ -155,16 +157,6 @@ impl State {
         let in_bulk = &|id: ChunkId| self.bulk.patches_in(id);
         let pass = Pass { laws, in_bulk, passes: self.passes, rules, finds_fast_matter: self.is_time_to_take_off() };
         work(&mut self.grid, pass)
-    }
-
-    /// Carries out the changes of material that those jobs have found due.
-    fn step_reactions(&mut self, cells: &mut CellSolver, workers: &mut Workers) {
-        let ticks = &mut cells.schedule.ticks;
-        let has_work = !ticks.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks();
-        if self.passes.time.is_multiple_of(thermal::TICK) && has_work {
-            self.finish_tick(ticks, workers);
-        }
-        self.corrode_bodies(workers);
     }
 
     /// Thick masses of grains. They keep to the passes of the bodies.

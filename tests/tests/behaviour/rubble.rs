@@ -91,23 +91,85 @@ fn new_terrain_stands_on_what_the_same_reaction_makes() {
 
 #[test]
 fn a_burning_roof_drops_embers_and_leaves_ash() {
-    let mut world = filled([100, 80], "", &[("timber", [1, 30, 98, 8]), ("fire", [10, 38, 80, 6])]);
-    let splinters = named(&world, "splinters");
-    let glows = |world: &siltwater::World| {
-        world.cells().any(|(place, cell)| place[1] > 70 && cell.material == splinters && cell.temperature > 280.0)
-    };
-    assert!((0..100).any(|_| glows(world.run(30))));
-    assert!(world.sleeps_within(30_000));
-    within(now(&world, "ash"), 5.0, 100.0);
-    world.assert_sound();
+    let (mut burnt, mut ash, mut has_glowed) = (0.0, 0.0, false);
+    for seed in 1..=6 {
+        let roof = [("timber", [1, 30, 98, 8]), ("fire", [10, 38, 80, 6])];
+        let mut world = filled([100, 80], &format!("seed = {seed}"), &roof);
+        let splinters = named(&world, "splinters");
+        let glows = |world: &siltwater::World| {
+            world.cells().any(|(place, cell)| place[1] > 70 && cell.material == splinters && cell.temperature > 280.0)
+        };
+        has_glowed |= (0..100).any(|_| glows(world.run(30)));
+        assert!(world.sleeps_within(30_000));
+        burnt += 784.0 - now(&world, "timber");
+        ash += now(&world, "ash");
+        world.assert_sound();
+    }
+    assert!(has_glowed);
+    // Of the timber 6% falls as embers, and half of those leave ash.
+    within(ash / burnt, 0.02, 0.06);
 }
 
 #[test]
-fn a_plank_falls_freely_with_its_load_of_sand() {
+fn a_plank_does_not_drift_down_under_its_load_of_sand() {
     let scene = [("rock", [1, 40, 118, 4]), ("sand", [40, 28, 40, 12])];
     let mut world = filled([120, 300], "", &scene);
     world.run(600).fill(M::AIR, [1, 40, 10, 4]);
     world.fill(M::AIR, [109, 40, 10, 4]);
-    // A free fall is 121 cells by then.
-    within(pose(world.run(300), 0).position[1] - 42.0, 90.0, 130.0);
+    let speeds = [200, 100].map(|steps| pose(world.run(steps), 0).velocity[1]);
+    near((speeds[1] - speeds[0]) / 100.0, siltwater_tests::GRAVITY, 0.0004);
+}
+
+#[test]
+fn a_piece_reacts_with_gas_and_with_grains_and_under_conditions() {
+    for (other, condition, reacts) in [
+        ("smoke", "", true),
+        ("salt", "direction = 'below',", true),
+        ("salt", "direction = 'above',", false),
+        ("salt", "temperature = [50, 90],", false),
+    ] {
+        let more = format!(
+            "reaction = [{{between = ['rock', '{other}'], gives = ['soil', '{other}'], {condition} chance = 0.02}}]"
+        );
+        let mut world = filled([60, 60], &more, &[(other, [1, 50, 58, 9]), ("rock", [20, 36, 20, 10])]);
+        let soil = named(world.run(400), "soil");
+        let in_body = world.loose_matter().filter(|matter| matter.material == soil && matter.body.is_some()).count();
+        assert_eq!(in_body >= 5, reacts, "{other} {condition}: {in_body}");
+        assert_eq!(now(&world, "rock") + now(&world, "soil") + now(&world, "gravel") + now(&world, "dirt"), 200.0);
+        world.assert_sound();
+    }
+}
+
+/// Some specks that fly through a sky without gravity.
+fn thrown(material: &str, temperature: i32, more: &str) -> siltwater::World {
+    let throw =
+        format!("{{material = '{material}', rect = [10, 30, 2, 6], velocity = [1, 0], temperature = {temperature}}}");
+    let mut world = filled([900, 64], &format!("gravity = [0, 0]\nfill = [{throw}, {more}]"), &[]);
+    assert!(world.run(4).stats().flying >= 12);
+    world
+}
+
+#[test]
+fn specks_melt_freeze_and_burn_in_flight() {
+    for (material, temperature, product) in
+        [("snow", 60, "water"), ("lava", 420, "gravel"), ("splinters", 600, "smoke")]
+    {
+        let mut world = thrown(material, temperature, "");
+        let product = named(world.run(400), product);
+        assert!(now(&world, material) < 4.0 && world.account(product).added > 0.0, "{material}");
+        world.assert_sound();
+    }
+}
+
+#[test]
+fn specks_catch_fire_from_the_flames_that_they_fly_through() {
+    let mut world = thrown("oil", 20, "{material = 'fire', rect = [20, 10, 80, 44]}");
+    within(now(world.run(600), "oil"), 0.0, 4.0);
+}
+
+#[test]
+fn suspended_grains_dissolve_before_they_reach_the_bed() {
+    let mut world = filled([40, 300], "", &[("water", [1, 60, 38, 239]), ("salt", [10, 4, 20, 1])]);
+    within(now(world.run(1200), "salt"), 0.0, 2.0);
+    near(now(&world, "brine"), 40.0, 4.0);
 }

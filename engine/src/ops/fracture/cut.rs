@@ -10,13 +10,30 @@ use crate::base::event::Event;
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
-use crate::systems::bodies::{BuoyancyState, Chip, Control, FEWEST_PIXELS, Form, Mask, Pose, RigidBody, Traits};
+use crate::systems::bodies::{BuoyancyState, Chip, Control, FEWEST_PIXELS, Form, Mask, Pixel, Pose, RigidBody, Traits};
 
 impl State {
     /// Puts the parts of a body in its place, and returns their ids. The first keeps its id.
     ///
     /// Each is given with its first pixel in the whole. One of matter crumbles if it is too small, or one too many.
     pub(crate) fn split_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>) -> Vec<BodyId> {
+        let Ok(form) = self.bodies.find(id).map(|body| Arc::clone(&body.form)) else { return Vec::new() };
+        self.remake_body(id, parts, &form.pixels)
+    }
+
+    /// Gives some pixels of a body other matter, or none, behind the ledger's back.
+    pub(crate) fn change_pixels(&mut self, id: BodyId, changed: &[([i32; 2], Pixel)]) {
+        let Ok(RigidBody { form, .. }) = self.bodies.find(id) else { return };
+        let mut pixels = form.pixels.clone();
+        for &(at, pixel) in changed {
+            form.mask.index(at).into_iter().for_each(|index| pixels[index] = pixel);
+        }
+        let lost = changed.iter().filter(|(_, pixel)| pixel.fill == 0.0).map(|&(at, _)| at);
+        self.remake_body(id, form.mask.parts_without(lost), &pixels);
+    }
+
+    /// As [`State::split_body`] does, with these `pixels` in the place of the whole's.
+    fn remake_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>, pixels: &[Pixel]) -> Vec<BodyId> {
         let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
         let rotation = Vec2::from_angle(whole.pose.angle);
         let was_held = self.holds_body(&whole);
@@ -28,12 +45,13 @@ impl State {
                 && (mask.solid().nth(FEWEST_PIXELS - 1).is_none()
                     || !ids.is_empty() && self.bodies.check_count(1).is_err())
             {
-                mask.solid()
-                    .filter_map(|at| whole.chip(rotation, in_whole(at)))
-                    .for_each(|chip| self.break_chip(chip, &mut crumbs));
+                let chip_at = |at: [i32; 2]| {
+                    Some(Chip { pixel: pixels[whole.form.mask.index(at)?], ..whole.chip(rotation, at)? })
+                };
+                mask.solid().map(in_whole).filter_map(chip_at).for_each(|chip| self.break_chip(chip, &mut crumbs));
                 continue;
             }
-            let pixels = mask.cut_out(&whole.form.pixels, (&whole.form.mask, corner));
+            let pixels = mask.cut_out(pixels, (&whole.form.mask, corner));
             let form = Arc::new(Form::of_matter(mask, pixels, &self.materials.table, &self.bodies.settings));
             let arm = rotation.rotate(centre_of(corner) - 0.5 + form.centre - whole.form.centre);
             let pose = Pose {
@@ -97,7 +115,7 @@ impl State {
 
     /// For a change of a material's density.
     pub(crate) fn reweigh_bodies(&mut self, material: u8) {
-        let bodies = self.bodies.iter().filter(|body| body.form.pixels.iter().any(|pixel| pixel.material == material));
+        let bodies = self.bodies.iter().filter(|body| body.form.materials.contains(material));
         for (id, mask) in Vec::from_iter(bodies.map(|body| (body.id, body.form.mask.clone()))) {
             self.split_body(id, vec![([0; 2], mask)]);
         }

@@ -1,10 +1,14 @@
 //! Plans the thermal tick, and carries out the changes of material that it finds.
 
 mod bodies;
-mod corrosion;
+mod changes;
 mod drying;
 mod explode;
 mod findings;
+mod loose;
+mod pairs;
+mod reactant;
+mod specks;
 mod transmute;
 
 use siltwater_kernels::base::settings::Settings;
@@ -81,12 +85,21 @@ impl State {
         (!ticks.is_empty()).then(|| Box::new(Rules::new(&materials.table, &materials.reactions, &self.settings, held)))
     }
 
-    /// Carries out what the jobs of a tick have found, and lets the bodies follow.
+    /// Carries out what the jobs of a tick have found, and lets the matter in bodies and in flight follow.
     pub(crate) fn finish_tick(&mut self, ticks: &mut Vec<Tick>, workers: &mut Workers) {
-        workers.timed(Stage::Reactions, || {
-            let findings = self.grid.settle_thermal(ticks);
-            self.carry_out(&findings);
-        });
-        self.heat_bodies(workers);
+        if !ticks.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks() {
+            workers.timed(Stage::Reactions, || {
+                let findings = self.grid.settle_thermal(ticks);
+                self.carry_out(&findings);
+            });
+        }
+        if self.bodies.slots.is_empty() && !self.is_turn_of_specks() {
+            return;
+        }
+        let pairings = workers.timed(Stage::Reactions, || self.pairings());
+        if self.grid.ledger.has_heat || !pairings.is_empty() {
+            self.turn_bodies(&pairings, workers);
+            workers.timed(Stage::Reactions, || self.turn_specks(&pairings));
+        }
     }
 }

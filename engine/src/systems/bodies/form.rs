@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::{DVec2, IVec2, UVec2, Vec2};
-use siltwater_kernels::cell::material::Material;
+use siltwater_kernels::cell::material::{Material, MaterialSet};
 use siltwater_kernels::solvers::stamp::Footprint;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -58,7 +58,8 @@ pub(crate) struct Form {
     pub(crate) mask: Mask,
     /// For a body that is made of matter, one for each pixel of the mask, row by row. Else none.
     pub(crate) pixels: Vec<Pixel>,
-    /// Their mean density.
+    /// Their materials, and their mean density.
+    pub(crate) materials: MaterialSet,
     pub(crate) density: f32,
     /// The centre of mass, from the mask's corner.
     pub(crate) centre: Vec2,
@@ -118,7 +119,10 @@ impl Form {
         let rows = runs.iter().map(|run| (run.y as usize, run.x as usize..run.columns().end as usize));
         let footprint = Footprint::new(mask.size(), rows, centre);
         let radius = fine.edges.iter().map(|edge| edge.middle.length()).fold(0.0, f32::max) + 0.5;
+        let mut own = MaterialSet::EMPTY;
+        pixels.iter().filter(|pixel| pixel.fill > 0.0).for_each(|pixel| own.insert(pixel.material));
         Self {
+            materials: own,
             #[cfg(feature = "rapier")]
             hull: Hull::new(mask.size(), &runs, centre),
             mask,

@@ -5,7 +5,8 @@ use glam::Vec2;
 use super::rules::temperature;
 use super::sap::Sap;
 use super::surroundings::Surroundings;
-use crate::cell::{Carried, Field, HEAT, VALUE};
+use crate::Laws;
+use crate::cell::{Carried, Field, HEAT, Place, VALUE};
 use crate::stencil::gravity::Down;
 use crate::stencil::window::Spot;
 
@@ -55,23 +56,17 @@ impl Conditions {
         *self != Self::default()
     }
 
-    /// Whether they hold for two materials in two cells.
-    pub(super) fn hold(&self, around: &Surroundings, materials: [u8; 2], spots: [Spot; 2]) -> bool {
+    /// Whether two materials meet all but that of the sap, with what they carry and in their places.
+    pub fn admit(&self, laws: &Laws, materials: [u8; 2], carried: [Carried; 2], [from, to]: [Place; 2]) -> bool {
         let is_within =
             |range: Option<[f32; 2]>, value: f32| range.is_none_or(|[least, most]| (least..=most).contains(&value));
         let fits = |side: usize| {
-            let material = &around.laws.materials[usize::from(materials[side])];
-            let (site, index) = (around.site(spots[side]), spots[side].index());
-            let carried: Carried = match material.phase.is_gas() {
-                true => Field::IN_GAS.map(|field| site.gas_planes.get(field).map_or(0.0, |plane| plane[index])),
-                false => site.cells.carried(index),
-            };
-            is_within(self.temperatures[side], temperature(material, carried[HEAT], around.laws.settings))
-                && is_within(self.values[side], carried[VALUE])
+            let material = &laws.materials[usize::from(materials[side])];
+            is_within(self.temperatures[side], temperature(material, carried[side][HEAT], laws.settings))
+                && is_within(self.values[side], carried[side][VALUE])
         };
         let lies = |direction: Direction| {
-            let [from, to] = spots.map(|spot| around.place(spot));
-            let Down { axis, sign } = Down::of(around.laws.gravity.at(Vec2::new(from[0] as f32, from[1] as f32) + 0.5));
+            let Down { axis, sign } = Down::of(laws.gravity.at(Vec2::new(from[0] as f32, from[1] as f32) + 0.5));
             let rightward = (to[1 - axis] - from[1 - axis]) * if axis == 1 { sign as i32 } else { -sign as i32 };
             match direction {
                 Direction::Above => to[axis] - from[axis] == -sign as i32,
@@ -79,6 +74,18 @@ impl Conditions {
                 Direction::Beside => rightward != 0,
                 Direction::Left => rightward < 0,
                 Direction::Right => rightward > 0,
+            }
+        };
+        self.direction.is_none_or(lies) && fits(0) && fits(1)
+    }
+
+    /// Whether they hold for two materials in two cells.
+    pub(super) fn hold(&self, around: &Surroundings, materials: [u8; 2], spots: [Spot; 2]) -> bool {
+        let carried = |side: usize| -> Carried {
+            let (site, index) = (around.site(spots[side]), spots[side].index());
+            match around.laws.materials[usize::from(materials[side])].phase.is_gas() {
+                true => Field::IN_GAS.map(|field| site.gas_planes.get(field).map_or(0.0, |plane| plane[index])),
+                false => site.cells.carried(index),
             }
         };
         let has_sap = || {
@@ -89,6 +96,7 @@ impl Conditions {
             second.cover.is_none_or(|cover| cover.share[to] == 0.0)
                 && self.sap.drawn(materials, [first.cells.carried(from), second.cells.carried(to)], pores).is_some()
         };
-        (!self.sap.any() || has_sap()) && self.direction.is_none_or(lies) && fits(0) && fits(1)
+        (!self.sap.any() || has_sap())
+            && self.admit(&around.laws, materials, [carried(0), carried(1)], spots.map(|spot| around.place(spot)))
     }
 }
