@@ -8,7 +8,7 @@ use siltwater_kernels::base::settings::Settings;
 pub use siltwater_kernels::cell::MaterialId;
 use siltwater_kernels::cell::Nature;
 use siltwater_kernels::cell::material::{self, MAX_MATERIALS, Material, MaterialSet, Tables};
-use siltwater_kernels::solvers::thermal::Recipe;
+use siltwater_kernels::solvers::thermal::{Latent, Recipe};
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::error::{Error, Result};
@@ -24,6 +24,7 @@ pub struct Materials {
     pub(crate) names: Vec<String>,
     pub(crate) table: Vec<Material>,
     pub(crate) lookup: Arc<Tables>,
+    pub(crate) latent: Arc<Latent>,
     pub(crate) reactions: Vec<Recipe>,
     /// Those that have rules of the host's.
     pub(crate) ruled: MaterialSet,
@@ -36,7 +37,14 @@ impl Materials {
     pub(crate) fn built_in() -> Self {
         let (names, table): (Vec<String>, Vec<Material>) =
             material::built_in().into_iter().map(|(name, material)| (name.to_owned(), material)).unzip();
-        Self { names, lookup: Arc::new(Tables::new(&table)), table, reactions: Vec::new(), ruled: MaterialSet::EMPTY }
+        let (lookup, latent) = (Arc::new(Tables::new(&table)), Arc::new(Latent::new(&table)));
+        Self { names, lookup, latent, table, reactions: Vec::new(), ruled: MaterialSet::EMPTY }
+    }
+
+    /// Works out what follows from the table, after a change of that.
+    pub(crate) fn derive(&mut self) {
+        self.lookup = Arc::new(Tables::new(&self.table));
+        self.latent = Arc::new(Latent::new(&self.table));
     }
 
     /// The material of that name. The error suggests the nearest name.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use siltwater_jobs::StandardFloats;
 use siltwater_kernels::cell::Phase;
-use siltwater_kernels::cell::material::{Material, Tables};
+use siltwater_kernels::cell::material::Material;
 
 use super::World;
 use crate::base::carried::Charge;
@@ -48,7 +48,7 @@ impl World {
             }
             materials.names.push(name);
             materials.table.push(material);
-            materials.lookup = Arc::new(Tables::new(&materials.table));
+            materials.derive();
             return Ok(MaterialId(materials.table.len() as u8 - 1));
         };
         let in_use = [MaterialId::AIR, MaterialId::WALL].contains(&id) || self.state.grid.ledger.holds(id.0);
@@ -59,7 +59,7 @@ impl World {
         if std::mem::replace(current, material).density != material.density {
             self.state.reweigh_bodies(id.0);
         }
-        self.state.materials.lookup = Arc::new(Tables::new(&self.state.materials.table));
+        self.state.materials.derive();
         self.state.wake_all();
         self.state.grid.repaint_all();
         Ok(id)

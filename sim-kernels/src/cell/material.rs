@@ -96,6 +96,12 @@ crate::tunable! {
         strength: f32 = 5000.0, [0, 1000000];
         /// Of fuel: the share of its cells that leave their `debris` when they have burnt, as embers or as ash.
         residue: f32 = 0.0, [0, 1];
+        /// The heat that warms a cell of it by a degree, relative to water's.
+        heat_capacity: f32 = 1.0, [0.01, 100];
+        /// Of a gas: the cells that one of it fills, at the ambient and under the sky's pressure.
+        expansion: f32 = 1.0, [0.001, 10000];
+        /// Of a liquid: the share of its weight that it loses for each degree, by which it rises where it is warm.
+        thermal_expansion: f32 = 0.001, [0, 0.01];
     }
 }
 
@@ -186,6 +192,7 @@ pub fn built_in() -> [(&'static str, Material); 11] {
             "water" => 0.003,
             _ => material.diffusivity,
         };
+        material.heat_capacity = if *name == "metal" { 0.85 } else { material.heat_capacity };
         material.grain_size = if *name == "dirt" { 0.5 } else { material.grain_size };
         let Material { porosity, permeability, retention, damp_friction, soaked_friction, .. } = material;
         [*porosity, *permeability, *retention, *damp_friction, *soaked_friction] = match *name {
@@ -215,6 +222,7 @@ pub struct Tables {
     pub(crate) permeability: [f32; 256],
     pub(crate) retention: [f32; 256],
     pub(crate) fluidity: [f32; 256],
+    pub(crate) heat_capacity: [f32; 256],
 }
 
 impl Tables {
@@ -233,6 +241,7 @@ impl Tables {
             permeability: table(|material| if material.pores() > 0.0 { material.permeability } else { 0.0 }),
             retention: table(|material| material.retention),
             fluidity: table(Material::fluidity),
+            heat_capacity: table(|material| material.heat_capacity),
         }
     }
 }
@@ -287,7 +296,8 @@ pub struct Change {
     pub at: f32,
     /// The material that it gives.
     pub into: MaterialId,
-    /// Its latent heat, in degrees. Matter stays at its temperature until it has taken in or given off so much.
+    /// Its latent heat, in degrees. Matter stays at its temperature until it has taken in or given off so much. A change that
+    /// closes a loop gives back what the others have taken, whatever this is.
     pub heat: f32,
 }
 

@@ -209,5 +209,6 @@ fn restore_materials(records: &[MaterialRecord], world: &mut World) -> Result<()
         materials.check_debris(name, Some(id), material)?;
         materials.check_changes(name, Some(id), material)?;
     }
+    materials.derive();
     Ok(())
 }

@@ -105,6 +105,10 @@ impl State {
             pixels.iter().filter(|pixel| pixel.fill > 0.0).map(|pixel| self.material(pixel.material).diffusivity);
         let parts = (best.fold(0.0, f32::max) * SPAN as f32 / MOST_SHARED).ceil();
         let share = 1.0 / parts;
+        let capacity = |(pixel, &carried): (&Pixel, &Carried)| {
+            self.capacity_of(&Portion { material: pixel.material, amount: pixel.fill, carried })
+        };
+        let capacities = Vec::from_iter(pixels.iter().zip(&*all).map(capacity));
         for _ in 0..parts as usize {
             let levels =
                 Vec::from_iter(pixels.iter().zip(&*all).map(|(pixel, own)| self.level_of(pixel.material, own[HEAT])));
@@ -115,13 +119,13 @@ impl State {
                     else {
                         continue;
                     };
-                    let area = pixels[here].fill.min(other.fill);
+                    let area = capacities[here].min(capacities[there]);
                     let flow = (levels[there] - levels[here])
                         * area
                         * self.conductance(pixels[here].material, other.material)
                         * share;
-                    all[here][HEAT] += flow / pixels[here].fill;
-                    all[there][HEAT] -= flow / other.fill;
+                    all[here][HEAT] += flow / capacities[here];
+                    all[there][HEAT] -= flow / capacities[there];
                 }
             }
         }

@@ -1,59 +1,120 @@
-//! Changes of state: melting, freezing, boiling and condensing.
+//! Changes of state: melting, freezing, boiling and condensing. Each keeps the sum of heat, latent heat included.
 
-use siltwater_kernels::cell::material::Change;
-use siltwater_kernels::cell::{HEAT, Moisture, Nature, Place, blend};
-use siltwater_kernels::solvers::thermal::{TickRate, limits};
+use siltwater_kernels::cell::{HEAT, Moisture, Nature, Place, QUANTUM, blend};
+use siltwater_kernels::solvers::thermal::{Conversion, TickRate, Way, limits};
 
 use super::findings::Happening;
 use super::reactant::Reactant;
-use super::transmute::Portion;
+use super::transmute::{MOST_PRESSED_GAS, Portion};
 use crate::base::event::EventKind;
 use crate::base::gravity::down_at;
-use crate::base::materials::MaterialId;
+use crate::base::shape::sides_of;
 use crate::grid::rounded;
 use crate::state::State;
 
-/// Less liquid than this boils off with the rest.
+/// Less liquid than this boils off with the rest, if what it lies on has the heat for that.
 const LAST_DROP: f32 = 0.05;
+/// The most that boils off a cell in a tick. All at once, it would fire a piston like a gun.
+const MOST_BOILED: f32 = 1.0 / 32.0;
 
 impl State {
-    /// The change that matter with some heat is due for, and the heat that its product has.
-    pub(super) fn change_due(&self, material: u8, heat: f32) -> Option<(Change, f32)> {
+    /// The change that matter with some heat is due for.
+    pub(super) fn change_due(&self, material: u8, heat: f32) -> Option<Way> {
         let own = self.material(material);
-        let materials = &self.materials.table;
-        let [least, most] = limits(own, materials, &self.settings);
-        let heated = own.heated.filter(|_| heat > most).map(|change| (change, heat - change.heat));
-        heated.or(own.cooled.filter(|_| heat < least).map(|change| (change, heat + change.heat)))
+        let [least, most] = limits(own, &self.materials.table, &self.settings);
+        own.heated
+            .filter(|_| heat > most)
+            .map(|_| Way::Heated)
+            .or(own.cooled.filter(|_| heat < least).map(|_| Way::Cooled))
+    }
+
+    pub(super) fn conversion(&self, material: u8, way: Way) -> Conversion {
+        self.materials.latent.conversion(&self.materials.table, material, way, self.settings.ambient)
+    }
+
+    /// The heat that warms a cell's matter by a degree.
+    pub(super) fn capacity_at(&self, place: Place) -> f32 {
+        let Some((chunk, index)) = self.grid.find(place) else { return 0.0 };
+        let own = chunk.contents(index).map(|(material, fill)| fill * self.material(material).heat_capacity);
+        own.sum::<f32>() + Moisture::of(&chunk.carried(index)).amount
+    }
+
+    /// That for its gases.
+    pub(super) fn gas_capacity_at(&self, place: Place) -> f32 {
+        self.grid.gases(place).map(|(gas, share)| share * self.material(gas).heat_capacity).sum()
+    }
+
+    /// The cell must have matter.
+    pub(super) fn give_heat(&mut self, place: Place, energy: f32, tick_rate: TickRate) {
+        let mut carried = self.grid.carried(place);
+        carried[HEAT] += energy / self.capacity_at(place);
+        self.grid.set_carried(place, carried, tick_rate);
+    }
+
+    /// Of some cells, the one whose matter can take most heat before it reaches a `point`, and that heat. With a `sign` of -1, give.
+    fn best_store(&self, places: impl IntoIterator<Item = Place>, point: f32, sign: f32) -> Option<(Place, f32)> {
+        let room = |place: Place| (place, sign * (point - self.grid.carried(place)[HEAT]) * self.capacity_at(place));
+        let stores = places.into_iter().filter(|&place| !self.grid.is_paused_at(place)).map(room);
+        stores.filter(|store| store.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     pub(super) fn change_state(&mut self, matter: &mut Reactant) -> Option<Happening> {
-        let place = matter.place;
         let material = self.material_of_reactant(matter);
         let heat = self.carried_by(matter)[HEAT];
-        let (Change { at, into: MaterialId(into), heat: latent, .. }, mut new_heat) =
-            self.change_due(material, heat)?;
-        if self.material(into).phase.is_fixed() && matter.loose.is_none() && self.chills_below(place) {
+        let way = self.change_due(material, heat)?;
+        let into = way.of(self.material(material))?.into.0;
+        let [from, to] = [material, into].map(|id| self.material(id).phase);
+        if way == Way::Heated && from.is_liquid() && to.is_gas() {
+            self.boil(matter, material)?;
+        } else if !(to.is_fixed() && matter.loose.is_none() && self.chills_below(matter.place)) {
+            let amount = self.available_in(matter, material, to.is_fixed());
+            let mut carried = self.draw_from(matter, material, amount);
+            carried[HEAT] = self.conversion(material, way).product(carried[HEAT]);
+            self.emit_at(matter, Portion { material: into, amount, carried }, from.is_fixed());
+        } else {
             return None;
         }
-        let mut amount = self.available_in(matter, material, self.material(into).phase.is_fixed());
-        let point = at - self.settings.ambient;
-        // With only some of its latent heat, only some of it boils.
-        let is_simmering = heat > point && new_heat < point;
-        if is_simmering {
-            let part = rounded(amount * (heat - point) / latent);
-            amount = if amount - part < LAST_DROP { amount } else { part };
-            new_heat = point;
-        }
-        let mut carried = self.draw_from(matter, material, amount);
-        carried[HEAT] = new_heat;
-        if let Some(loose) = matter.loose.as_mut().filter(|_| is_simmering) {
-            loose.portion.carried[HEAT] = point;
-        } else if is_simmering && self.grid.matter_at(place).1 > 0.0 {
-            let moisture = Moisture::of(&self.grid.carried(place));
-            self.grid.set_carried(place, moisture.carried_with(carried), TickRate::Quick);
-        }
-        self.emit_at(matter, Portion { material: into, amount, carried }, self.material(material).phase.is_fixed());
         Some(Happening { kind: EventKind::Changed, material, product: into })
+    }
+
+    /// As much boils off as the heat over its point suffices for.
+    fn boil(&mut self, liquid: &mut Reactant, material: u8) -> Option<()> {
+        let place = liquid.place;
+        let own = *self.material(material);
+        let change = own.heated?;
+        let conversion = self.conversion(material, Way::Heated);
+        let heat = self.carried_by(liquid)[HEAT];
+        let point = change.at - self.settings.ambient;
+        // A cell's worth takes this with it, counted from the heat that it has.
+        let spent = conversion.source(point).max(heat);
+        let cost = own.heat_capacity * (spent - heat);
+        let all = self.available_in(liquid, material, false);
+        let capacity = if liquid.loose.is_some() { all * own.heat_capacity } else { self.capacity_at(place) };
+        let spare = capacity * (heat - point);
+        let mut amount = rounded((spare / (own.heat_capacity * (spent - point))).min(1.0)).max(QUANTUM).min(all);
+        if all - amount >= LAST_DROP || amount > MOST_BOILED + LAST_DROP {
+            amount = amount.min(if liquid.loose.is_some() { 1.0 } else { MOST_BOILED });
+        }
+        if spare <= 0.0 || self.grid.gas_in(place) + all > MOST_PRESSED_GAS {
+            return None;
+        }
+        let mut owed = amount * cost;
+        let heater = (all - amount < LAST_DROP).then(|| self.best_store(sides_of(place), point, -1.0)).flatten();
+        if let Some((heater, _)) = heater.filter(|heater| heater.1 >= all * cost) {
+            self.give_heat(heater, -all * cost, TickRate::Quick);
+            (amount, owed) = (all, 0.0);
+        }
+        let mut carried = self.draw_from(liquid, material, amount);
+        carried[HEAT] = conversion.product(spent);
+        match &mut liquid.loose {
+            Some(loose) if loose.portion.amount > 0.0 => {
+                loose.portion.carried[HEAT] -= owed / (loose.portion.amount * own.heat_capacity)
+            }
+            None if self.grid.matter_at(place).1 > 0.0 => self.give_heat(place, -owed, TickRate::Quick),
+            _ => {}
+        }
+        self.emit(place, Portion { material: change.into.0, amount, carried }, false);
+        Some(())
     }
 
     /// A film on a liquid would freeze first, into crumbs. So it shares its cold with the cell below.
@@ -70,11 +131,35 @@ impl State {
         is_film
     }
 
+    /// The latent heat warms the vapour up to its point, and then the matter that it touches. As much condenses as those can take.
     pub(super) fn condense(&mut self, place: Place, gas: u8) -> Option<Happening> {
-        let into = self.material(gas).cooled?.into.0;
-        let amount = Some(self.available(place, gas, true)).filter(|&amount| amount > 0.0)?;
-        let carried = self.draw(place, gas, amount);
-        self.emit(place, Portion { material: into, amount, carried }, false);
-        Some(Happening { kind: EventKind::Changed, material: gas, product: into })
+        let change = self.material(gas).cooled?;
+        let all = Some(self.available(place, gas, false)).filter(|&amount| amount > 0.0)?;
+        let conversion = self.conversion(gas, Way::Cooled);
+        let point = change.at - self.settings.ambient;
+        let capacity = self.material(change.into.0).heat_capacity;
+        let latent = capacity * (conversion.product(point) - point).max(0.0);
+        let mut vapour = self.grid.carried_by_gas(place);
+        let held = self.gas_capacity_at(place);
+        let kept = (held * (point - vapour[HEAT])).clamp(0.0, all * latent);
+        let store = self.best_store(sides_of(place).into_iter().chain([place]), point, 1.0);
+        // Where matter cools to the air, the boundary does so at once.
+        let is_outside = |side: Place| !self.grid.interior().contains(side) || self.grid.is_paused_at(side);
+        let is_drained = self.settings.cooling > 0.0 && sides_of(place).into_iter().any(is_outside);
+        let passed = if is_drained { f32::MAX } else { store.map_or(0.0, |store| store.1) };
+        let amount = if kept + passed >= all * latent { all } else { rounded((kept + passed) / latent).min(all) };
+        if amount == 0.0 {
+            return None;
+        }
+        let kept = kept.min(amount * latent);
+        vapour[HEAT] += kept / held;
+        self.grid.set_carried_by_gas(place, vapour);
+        if let Some((store, _)) = store.filter(|_| !is_drained) {
+            self.give_heat(store, amount * latent - kept, TickRate::Quick);
+        }
+        let mut carried = self.draw(place, gas, amount);
+        carried[HEAT] = conversion.product(vapour[HEAT]) - latent / capacity;
+        self.emit(place, Portion { material: change.into.0, amount, carried }, false);
+        Some(Happening { kind: EventKind::Changed, material: gas, product: change.into.0 })
     }
 }

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::cell::{Carried, HEAT, Moisture, Nature, PORE_VALUE, Place, QUANTUM, VALUE, only_heat};
 use siltwater_kernels::solvers::thermal::fire::dampens;
-use siltwater_kernels::solvers::thermal::{TickRate, drying_point};
+use siltwater_kernels::solvers::thermal::{TickRate, Way, drying_point};
 
 use super::findings::Happening;
 use super::transmute::Portion;
@@ -10,9 +10,6 @@ use crate::base::event::EventKind;
 use crate::base::shape::sides_of;
 use crate::grid::rounded;
 use crate::state::State;
-
-/// A solid holds so many times less heat than its liquid does, so a little liquid cools it much.
-const CHILL: f32 = 5.0;
 
 /// What has boiled out of some pores. Its liquid is still in the ledger.
 #[derive(Clone, Copy)]
@@ -28,15 +25,17 @@ impl State {
     }
 
     /// Spends what heat some solid has over its liquid's boiling point on boiling that.
-    pub(super) fn boil_pores(&self, carried: &mut Carried, fill: f32) -> Option<Vapour> {
+    pub(super) fn boil_pores(&self, carried: &mut Carried, solid: u8, fill: f32) -> Option<Vapour> {
         let Moisture { liquid, amount } = Some(Moisture::of(carried)).filter(|moisture| moisture.amount > 0.0)?;
         let point = drying_point(self.material(liquid), &self.materials.table, &self.settings)?;
         let change = self.material(liquid).heated.filter(|_| carried[HEAT] > point)?;
-        let cost = change.heat * CHILL / fill;
-        let boiled = rounded(((carried[HEAT] - point) / cost).min(amount)).max(QUANTUM);
+        let held = fill * self.material(solid).heat_capacity + amount;
+        let latent = self.conversion(liquid, Way::Heated).source(point) - point;
+        let spare = held * (carried[HEAT] - point);
+        let boiled = rounded((spare / latent.max(1e-6)).min(amount)).max(QUANTUM);
         let mut gas = Portion { material: change.into.0, amount: boiled, carried: only_heat(point) };
         gas.carried[VALUE] = carried[PORE_VALUE];
-        carried[HEAT] -= boiled * cost;
+        carried[HEAT] = point + (spare - boiled * latent) / (held - boiled);
         *carried = Moisture { liquid, amount: amount - boiled }.carried_with(*carried);
         Some(Vapour { liquid, gas })
     }
@@ -49,7 +48,7 @@ impl State {
 
     pub(super) fn dry(&mut self, place: Place) -> Option<Happening> {
         let mut carried = self.grid.carried(place);
-        let vapour = self.boil_pores(&mut carried, self.grid.matter_at(place).1)?;
+        let vapour = self.boil_pores(&mut carried, self.grid.material_at(place), self.grid.matter_at(place).1)?;
         self.grid.set_pores(place, carried);
         self.grid.set_carried(place, carried, TickRate::Quick);
         self.loosen(place);

@@ -1,7 +1,7 @@
 //! A turn of loose matter: a pixel of a body, or a speck. It trades heat with the cells beside it, and finds what is
 //! due as the kernel does for a cell. The same code as for a cell then carries that out.
 
-use siltwater_kernels::cell::{Carried, HEAT, Place, only_heat};
+use siltwater_kernels::cell::{Carried, HEAT, Moisture, Place, only_heat};
 use siltwater_kernels::solvers::thermal::fire::{
     FIERCENESS, KINDLING, SPLASH, THINNEST_FLAME, WET_KINDLING, fumes, is_breathable, smothered,
 };
@@ -104,7 +104,7 @@ impl State {
         for &side in setting.sides {
             matter.carried[HEAT] += self.exchange(matter, side, &mut exposure, emissions);
         }
-        if let Some(vapour) = self.boil_pores(&mut matter.carried, matter.amount) {
+        if let Some(vapour) = self.boil_pores(&mut matter.carried, matter.material, matter.amount) {
             emissions.push((exposure.vent.unwrap_or(setting.place), Emission::Vapour(vapour)));
         }
         let is_used_up = self.burn_loose(matter, setting, &exposure, emissions);
@@ -162,15 +162,12 @@ impl State {
     pub(super) fn take_in(&mut self, place: Place, emission: Emission) {
         match emission {
             Emission::Heat(heat) => {
-                let fill = self.grid.matter_at(place).1;
-                if fill > 0.0 {
-                    let mut carried = self.grid.carried(place);
-                    carried[HEAT] += heat / fill;
-                    self.grid.set_carried(place, carried, TickRate::Slow);
+                if self.grid.matter_at(place).1 > 0.0 {
+                    self.give_heat(place, heat, TickRate::Slow);
                 }
             }
             Emission::GasHeat(heat) => {
-                let gas = self.grid.gas_in(place);
+                let gas = self.gas_capacity_at(place);
                 if gas > 0.0 {
                     let mut carried = self.grid.carried_by_gas(place);
                     carried[HEAT] += heat / gas;
@@ -189,6 +186,11 @@ impl State {
                 }
             }
         }
+    }
+
+    /// The heat that warms some matter by a degree.
+    pub(super) fn capacity_of(&self, matter: &Portion) -> f32 {
+        matter.amount * self.material(matter.material).heat_capacity + Moisture::of(&matter.carried).amount
     }
 
     pub(super) fn level_of(&self, material: u8, heat: f32) -> f32 {
@@ -216,6 +218,7 @@ impl State {
         let material = if fill > 0.0 { self.grid.material_at(place) } else { MaterialId::AIR.0 };
         let own = self.level_of(matter.material, matter.carried[HEAT]);
         let gas = self.grid.gas_in(place);
+        let capacity = self.capacity_of(matter);
         let burning = self.material(matter.material).burning;
         let ignition = burning.map_or(f32::MAX, |burning| burning.at - self.settings.ambient);
         let mut gain = -own * (self.settings.cooling * SPAN as f32).min(MOST_SHARED) * (1.0 - 2.0 * fill).max(0.0);
@@ -230,17 +233,18 @@ impl State {
         };
         let other = if fill > 0.0 { self.level_of(material, self.grid.carried(place)[HEAT]) } else { 0.0 };
         if fill > 0.0 && (other - own).abs() > FAINT {
-            let flow =
-                (other - own) * self.conductance(matter.material, material).min(MOST_SHARED) * matter.amount.min(fill);
-            gain += flow / matter.amount;
+            let flow = (other - own)
+                * self.conductance(matter.material, material).min(MOST_SHARED)
+                * capacity.min(self.capacity_at(place));
+            gain += flow / capacity;
             emissions.push((place, Emission::Heat(-flow)));
             kindle(other, fill.min(1.0) * KINDLING[0]);
         }
         let of_gas = if gas > THINNEST_FLAME { self.grid.carried_by_gas(place)[HEAT] } else { own };
         if (of_gas - own).abs() > FAINT {
-            let flow = (of_gas - own) * GAS_SHARE * matter.amount.min(gas);
+            let flow = (of_gas - own) * GAS_SHARE * capacity.min(self.gas_capacity_at(place));
             kindle(of_gas, gas.min(1.0) * KINDLING[1]);
-            gain += flow / matter.amount;
+            gain += flow / capacity;
             emissions.push((place, Emission::GasHeat(-flow)));
         }
         if fill > SPLASH && phase.is_liquid() && other < ignition && self.material(material).burning.is_none() {

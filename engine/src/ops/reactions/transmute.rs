@@ -18,7 +18,7 @@ const SMALLEST_GRAIN: f32 = 0.25;
 /// To take less liquid wakes nothing. The film that creeps up to a reaction would else keep itself awake for minutes.
 const TRACE: f32 = 1.0 / 512.0;
 /// Gas that would make a cell fuller is not made.
-const MOST_PRESSED_GAS: f32 = 8.0;
+pub(super) const MOST_PRESSED_GAS: f32 = 8.0;
 /// Liquid that would make a cell fuller looks for room nearby.
 const MOST_POURED: f32 = 1.05;
 

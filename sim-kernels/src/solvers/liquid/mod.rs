@@ -86,7 +86,14 @@ impl Step<'_> {
         let Self { laws, hood, liquids, cells, parts, marks, scratch } = self;
         isa.run(Step { laws, hood, liquids, cells, parts, marks, scratch });
         if MIXING.iter().any(|&nth| cells.fields.carried[nth].is_some()) && marks.written.any() {
-            isa.run(channels::AdvectChannels { hood, planes: &mut scratch.planes, cells, flowed: marks.written });
+            isa.run(channels::AdvectChannels {
+                laws,
+                liquids,
+                hood,
+                planes: &mut scratch.planes,
+                cells,
+                flowed: marks.written,
+            });
         }
     }
 }

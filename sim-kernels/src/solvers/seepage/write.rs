@@ -3,7 +3,8 @@
 use super::darcy::{inward, traffic};
 use super::{Face, Outcome, Planes, Step};
 use crate::cell::marks::set_bits;
-use crate::cell::{CHANNELS, DAMP, Floats, HEAT, MOISTURE, Moisture, Nature, PORE_VALUE, SOAKED};
+use crate::cell::material::Tables;
+use crate::cell::{CHANNELS, Cells, DAMP, Floats, HEAT, MOISTURE, Moisture, Nature, PORE_VALUE, SOAKED};
 use crate::simd::{Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::total;
@@ -75,7 +76,7 @@ pub(super) fn write<L: Simd>(p: &mut Planes, faces: &[Face], own: &Blocks, step:
             || faces.iter().any(|face| face.flux > 0.0 && face.contact.carried[nth] != 0.0)
         {
             p.spare.gather(planes, 1);
-            advect::<L>(p, faces, own, (nth, &cells.fill), start(outcome, channel, planes[4]));
+            advect::<L>(p, faces, own, (nth, cells, step.laws.tables), start(outcome, channel, planes[4]));
         }
     }
 }
@@ -83,7 +84,13 @@ pub(super) fn write<L: Simd>(p: &mut Planes, faces: &[Face], own: &Blocks, step:
 /// Upwind advection of the `nth` thing that liquid carries, which has been gathered into the spare plane. Heat is shared
 /// with the solid, and the value is not.
 #[inline(always)]
-fn advect<L: Simd>(p: &mut Planes, faces: &[Face], own: &Blocks, (nth, fills): (usize, &Floats), plane: &mut Floats) {
+fn advect<L: Simd>(
+    p: &mut Planes,
+    faces: &[Face],
+    own: &Blocks,
+    (nth, cells, tables): (usize, &Cells, &Tables),
+    plane: &mut Floats,
+) {
     walk!(for spot across *own => p.source.set(spot.at(), Real::<L>::splat(0.0)));
     for &Face { at, contact, flux, .. } in faces.iter().filter(|face| face.flux > 0.0) {
         p.source.0[at.0] += flux * (contact.carried[nth] - p.spare.0[at.0]);
@@ -95,7 +102,8 @@ fn advect<L: Simd>(p: &mut Planes, faces: &[Face], own: &Blocks, (nth, fills): (
         for (flux, other) in brought.iter_mut().zip(p.spare.sides::<L>(at)) {
             *flux = flux.max(0.0) * (other - before);
         }
-        let solid = if nth == HEAT { Real::load(&fills[spot.index()..]) } else { Real::splat(0.0) };
+        let capacity = Real::<L>::look_up(&tables.heat_capacity, &cells.material[spot.index()..]);
+        let solid = if nth == HEAT { Real::<L>::load(&cells.fill[spot.index()..]) * capacity } else { Real::splat(0.0) };
         let volume = p.water.get::<L>(at) + solid;
         let after = before + (total(brought) + p.source.get(at)).over(volume);
         after.flush().keep(volume.gt(0.0)).store(&mut plane[spot.index()..]);

@@ -90,7 +90,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     let ignition = burning.at - ambient;
     let cools = |side: &Spot| {
         let there = side.at().0;
-        let is_cool = p.capacity.0[there] > SPLASH && p.temperature.0[there] < ignition;
+        let is_cool = p.fill.0[there] > SPLASH && p.temperature.0[there] < ignition;
         // What a slick floats on does not put it out.
         let is_above = || {
             let [x, y] = around.place(spot).map(|along| along as f32);
@@ -106,7 +106,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     let breathes = |other: Spot| {
         let flames =
             || around.site(other).gas_planes.get(Field::gas(burning.flame.0)).map_or(0.0, |plane| plane[other.index()]);
-        (0.0..0.5).contains(&p.capacity.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
+        (0.0..0.5).contains(&p.fill.0[other.at().0]) && is_breathable(p.total.0[other.at().0], flames)
     };
     let near = (0..9).map(|nth| Spot::new(spot.x + nth % 3 - 1, spot.y + nth / 3 - 1));
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
@@ -119,7 +119,7 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     let mut gain = 0.0_f32;
     for other in near.map(|other| other.at().0) {
         let gas = if has_gas && p.total.0[other] > THINNEST_FLAME { p.total.0[other].min(1.0) } else { 0.0 };
-        let matter = p.capacity.0[other].clamp(0.0, 1.0);
+        let matter = p.fill.0[other].clamp(0.0, 1.0);
         for (hot, rate) in
             [(p.temperature.0[other], matter * KINDLING[0]), (p.in_gas[HEAT].0[other], gas * KINDLING[1])]
         {
@@ -172,11 +172,11 @@ fn burn_cell(
             if blast > 0.0 || dice.with(1).unit() < in_a_tick(chance) {
                 outcome.findings.push((place, Finding::Burns));
             }
-            let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.capacity.0[side.at().0]);
+            let is_vent = |side: &Spot| around.nth(*side) == 4 && (0.0..0.5).contains(&p.fill.0[side.at().0]);
             let mut vents = sides(spot);
             vents.rotate_left(dice.with(2).below(4));
             let vent = vents.into_iter().find(is_vent).unwrap_or(spot).index();
-            let fill = p.capacity.0[spot.at().0].min(1.0);
+            let fill = p.fill.0[spot.at().0].min(1.0);
             for (gas, amount) in [flame.0, smoke.0].into_iter().zip(fumes(gas_planes.total(vent))) {
                 let quanta = (fill * dice.with(3).unit() * amount / QUANTUM) as u32;
                 if around.laws.materials[usize::from(gas)].phase.is_gas() && quanta > 0 {

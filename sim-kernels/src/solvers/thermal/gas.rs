@@ -63,6 +63,7 @@ pub(super) fn gather<L: Simd>(
     });
     for (nth, (id, cloud)) in gases.iter().zip(clouds).enumerate() {
         cloud.share.gather(around.moving(Field::gas(id)), 1);
+        let heat_capacity = around.laws.materials[usize::from(id)].heat_capacity;
         let mut blocks = Blocks::NONE;
         for y in rows_within(1) {
             let (mut own, mut thick) = (0, 0);
@@ -72,6 +73,8 @@ pub(super) fn gather<L: Simd>(
                 let share = cloud.share.get::<L>(at);
                 let total = if nth == 0 { share } else { p.total.get::<L>(at) + share };
                 p.total.set(at, total);
+                let capacity = share * heat_capacity;
+                p.gas_capacity.set(at, if nth == 0 { capacity } else { p.gas_capacity.get::<L>(at) + capacity });
                 own |= u16::from(share.gt(0.0).any()) << (x / BLOCK);
                 thick |= u16::from(total.gt(CROWDED).any()) << (x / BLOCK);
             }
@@ -126,7 +129,7 @@ pub(super) fn step<L: Simd>(
     let mut is_changing = false;
     let zero = Real::<L>::splat(0.0);
     walk!(for spot across gas_flow.zone => {
-        p.new_total.set(spot.at(), zero);
+        p.new_capacity.set(spot.at(), zero);
         for nth in 0..CHANNELS.len() {
             if gas_flow.has_channel[nth] {
                 p.brought[nth].set(spot.at(), zero);
@@ -147,7 +150,7 @@ pub(super) fn step<L: Simd>(
     {
         let other = &around.sites[BESIDE[side]];
         let calls = |spot: Spot| {
-            let own = if has(&gas_flow.zone, spot) { p.new_total.0[spot.at().0] } else { 0.0 };
+            let own = gas_planes.total(spot.index());
             let index = sides(spot)[side].index();
             let beyond = other.gas_planes.total(sides(spot)[side].index());
             let would_cross = (is_changing && own > 2.0 * beyond) || (own - beyond).abs() > STEP_AT_EDGE;
@@ -173,13 +176,13 @@ fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
         let site = around.site(spot);
         let index = spot.index();
         let at = spot.at();
-        let fill = p.capacity.get::<L>(at);
+        let fill = p.fill.get::<L>(at);
         let phases = site.cells.phases::<L>(index);
         let takes_part = fill.ge(0.0) & Mask::splat(site.tick_rate == TickRate::Quick);
         let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
         p.open.set(at, (is_open & takes_part).one());
         p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
-        p.contact.set(at, fill.min(1.0).keep(takes_part));
+        p.contact.set(at, p.capacity.get::<L>(at).min(1.0).keep(takes_part));
     });
 }
 
@@ -239,12 +242,12 @@ fn leave<L: Simd, const OPEN: bool>(
 
 /// Adds what enters a cell of something that is carried.
 #[inline(always)]
-fn bring<L: Simd>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4]) {
+fn bring<L: Simd>(carried: &Plane, brought: &mut Plane, at: At, entering: [Real<L>; 4], capacity: f32) {
     let own = carried.get::<L>(at);
     let [a, b, c, d] = carried.sides::<L>(at);
     let gain =
         total([(a - own) * entering[0], (b - own) * entering[1], (c - own) * entering[2], (d - own) * entering[3]]);
-    brought.set(at, brought.get::<L>(at) + gain);
+    brought.set(at, brought.get::<L>(at) + gain * capacity);
 }
 
 /// Moves one gas and lets it fade. Returns whether it still changes.
@@ -269,10 +272,10 @@ fn receive<L: Simd>(
         let (leaving, entering) = traffic::<L>(&p.out, spot.at());
         let before = cloud.share.get::<L>(at);
         let mut share = before - total(leaving) + total(entering);
-        p.new_total.set(at, p.new_total.get::<L>(at) + share);
+        p.new_capacity.set(at, p.new_capacity.get::<L>(at) + share * gas.heat_capacity);
         for nth in 0..CHANNELS.len() {
             if gas_flow.has_channel[nth] {
-                bring(&p.in_gas[nth], &mut p.brought[nth], at, entering);
+                bring(&p.in_gas[nth], &mut p.brought[nth], at, entering, gas.heat_capacity);
             }
         }
         if fades {
@@ -305,12 +308,12 @@ fn mix<L: Simd>(p: &Planes, around: &Surroundings, gas_flow: &GasFlow, gas_plane
         let plane = gas_planes.plane(Field::IN_GAS[nth]);
         walk!(for spot across gas_flow.zone => {
             let at = spot.at();
-            let amount = p.new_total.get::<L>(spot.at());
+            let amount = p.new_capacity.get::<L>(spot.at());
             let own = p.in_gas[nth].get::<L>(at);
             let mut new = own + p.brought[nth].get::<L>(at).over(amount);
             if nth == HEAT {
                 if has(&gas_flow.shore, spot) {
-                    let before = p.total.get::<L>(at);
+                    let before = p.gas_capacity.get::<L>(at);
                     let mut gain = Real::splat(0.0);
                     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
                         gain = gain + (p.temperature.get::<L>(other) - own) * p.contact.get::<L>(other);

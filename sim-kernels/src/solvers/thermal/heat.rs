@@ -1,9 +1,9 @@
-//! Explicit conduction, and cooling to the air. A cell holds heat in proportion to its fill and its moisture, and air holds none.
+//! Explicit conduction, and cooling to the air. A cell holds heat by its fill times its capacity, and by its moisture. Air holds none.
 
 use super::gas::EXCHANGE;
 use super::rules::INSULATION;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::{Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_TICK, TICK, TickRate};
+use super::{Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_TICK, Site, TICK, TickRate};
 use crate::base::pages::Paged;
 use crate::cell::marks::set_bits;
 use crate::cell::{Floats, HEAT, MOISTURE, MOST_CARRIED, Moisture};
@@ -53,7 +53,7 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
     let near_gas = (survey.general.grown().grown() & survey.gassy.grown().grown()).within(1);
     let needed = (survey.active.grown() | near_gas).within(rules.substeps);
     walk!(for spot across needed - survey.general => {
-        for plane in [&mut p.capacity, &mut p.temperature, &mut p.span] {
+        for plane in [&mut p.fill, &mut p.capacity, &mut p.temperature, &mut p.span] {
             plane.set(spot.at(), zero);
         }
         p.resistance.set(spot.at(), Real::<L>::splat(INSULATION));
@@ -65,15 +65,15 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
         let at = spot.at();
         let takes_part = site.takes_part::<L>(index);
         let fill = Real::<L>::load(&site.cells.fill[index..]).keep(takes_part);
-        // Below zero it tells of what is no air either.
-        let held = match &site.cells.fields.carried[MOISTURE] {
-            Some(plane) => fill + Moisture::lanes::<L>(&plane[index..])[1],
-            None => fill,
+        let moisture = match &site.cells.fields.carried[MOISTURE] {
+            Some(plane) => Moisture::lanes::<L>(&plane[index..])[1].keep(takes_part),
+            None => zero,
         };
-        p.capacity.set(at, takes_part.select(held, -1.0));
+        let kinds = Kinds::of::<L>(&site.cells.material[index..]);
+        p.fill.set(at, takes_part.select(fill + moisture, -1.0));
+        p.capacity.set(at, matter_capacity(around, site, kinds, (fill, index)) + moisture);
         p.span.set(at, Real::<L>::splat([0.0, SLOW_TICK as f32, TICK as f32][site.tick_rate as usize]));
         let is_matter = fill.gt(0.0);
-        let kinds = Kinds::of::<L>(&site.cells.material[index..]);
         let heat = load::<L>(heats[around.nth(spot)], index);
         let temperature = level(around, kinds, heat).keep(is_matter);
         p.heat.set(at, heat);
@@ -82,6 +82,25 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
         survey.airy.insert(spot, fill.lt(0.5) & takes_part);
         survey.hot.insert(spot, temperature.ge(rules.ignition) & is_matter);
     });
+}
+
+/// That of the `fill` of some cells from `index` on, without their moisture.
+#[inline(always)]
+fn matter_capacity<L: Simd>(
+    around: &Surroundings,
+    site: &Site,
+    kinds: Kinds,
+    (fill, index): (Real<L>, usize),
+) -> Real<L> {
+    if around.rules.has_one_capacity {
+        return fill;
+    }
+    let table = &around.laws.tables.heat_capacity;
+    let mut mixed = Real::<L>::splat(0.0);
+    for part in site.parts {
+        mixed = mixed + Real::<L>::load(&part.fill[index..]) * table[usize::from(part.material)];
+    }
+    (mixed.gt(0.0) & fill.gt(0.0)).select(mixed, fill * kinds.get::<L>(table))
 }
 
 /// The temperature of matter with some heat.
@@ -131,7 +150,7 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
         let index = spot.index();
         let capacity = p.capacity.get::<L>(spot.at());
         let is_matter = capacity.gt(0.0);
-        let [left, right, above, below] = p.capacity.sides::<L>(at);
+        let [left, right, above, below] = p.fill.sides::<L>(at);
         let gain = conducted::<L>(p, at, part) + if has(&near_gas, spot) { p.out[0].get(at) } else { Real::splat(0.0) };
         let loss = p.temperature.get::<L>(at) * total([bare(left), bare(right), bare(above), bare(below)]) * cooling;
         let heat = (p.heat.get::<L>(at) + (gain.over(capacity) - loss)).clamp(-MOST_CARRIED, MOST_CARRIED).flush().keep(is_matter);
@@ -162,10 +181,10 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
     outcome.heat = (!forgets && largest.gt(0.0).any()).then_some(plane);
 }
 
-/// How much of a neighbour with this capacity is air.
+/// How much of a neighbour with this fill is air.
 #[inline(always)]
-fn bare<L: Simd>(capacity: Real<L>) -> Real<L> {
-    (1.0 - capacity * 2.0).max(0.0).keep(capacity.ge(0.0))
+fn bare<L: Simd>(fill: Real<L>) -> Real<L> {
+    (1.0 - fill * 2.0).max(0.0).keep(fill.ge(0.0))
 }
 
 /// The heat that one substep brings a cell. Two cells conduct as their halves do one after the other, and over the
@@ -175,12 +194,12 @@ fn conducted<L: Simd>(p: &Planes, at: At, part: f32) -> Real<L> {
     let own = p.temperature.get::<L>(at);
     let span = p.span.get::<L>(at);
     let resistance = p.resistance.get::<L>(at);
-    let capacity = p.capacity.get::<L>(at).clamp(0.0, 1.0);
+    let capacity = p.capacity.get::<L>(at);
     let mut gains = [own; 4];
     for (gain, other) in gains.iter_mut().zip(at.sides()) {
         let shared = span.max(p.span.get(other)) * part / (resistance + p.resistance.get(other));
         let is_open = span.min(p.span.get(other)).gt(0.0) & shared.gt(1e-9);
-        let area = capacity.min(p.capacity.get(other)).max(0.0);
+        let area = capacity.min(p.capacity.get(other));
         *gain = (p.temperature.get::<L>(other) - own) * (shared.min(MOST_SHARED).keep(is_open) * area);
     }
     total(gains)
@@ -192,9 +211,9 @@ fn warmed<L: Simd>(p: &Planes, at: At) -> Real<L> {
     let own = p.temperature.get::<L>(at);
     let mut gain = Real::splat(0.0);
     for other in [at, at.behind(0), at.ahead(0), at.behind(1), at.ahead(1)] {
-        gain = gain + (p.in_gas[HEAT].get::<L>(other) - own) * p.total.get::<L>(other).min(1.0);
+        gain = gain + (p.in_gas[HEAT].get::<L>(other) - own) * p.gas_capacity.get::<L>(other).min(1.0);
     }
-    gain * p.capacity.get::<L>(at).clamp(0.0, 1.0) * EXCHANGE
+    gain * p.capacity.get::<L>(at).min(1.0) * EXCHANGE
 }
 
 /// Calls on the neighbours that are still, and that heat would cross into.

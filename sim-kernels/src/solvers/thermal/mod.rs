@@ -10,6 +10,7 @@ mod conditions;
 pub mod fire;
 mod gas;
 mod heat;
+mod latent;
 mod rules;
 mod sap;
 mod surroundings;
@@ -25,6 +26,7 @@ use crate::cell::{CHANNELS, Cells, Cover, Floats, GasPlanes, Part, Place};
 use crate::simd::{Isa, Kernel, Simd};
 use crate::stencil::window::{PairPlane, Plane};
 pub use conditions::{Conditions, Direction};
+pub use latent::{Conversion, Latent, Way};
 pub use rules::{
     Recipe, Rules, TEMPERATURES, agents, drinkers, drying_point, first_heat, flame_temperature, lasts_in_bulk, limits,
     temperature,
@@ -112,7 +114,8 @@ pub struct Outcome {
 struct Planes {
     heat: Plane,
     temperature: Plane,
-    /// The fill with the liquid in its pores, as far as it takes part.
+    /// The fill with the liquid in its pores, or -1 where it takes no part, and the heat that warms that by a degree.
+    fill: Plane,
     capacity: Plane,
     resistance: Plane,
     /// The steps that this tick covers.
@@ -123,9 +126,10 @@ struct Planes {
     porous: Plane,
     /// How much matter gas can warm or be warmed by.
     contact: Plane,
-    /// All gases before the tick and after it, and what they carry.
+    /// All gases before the tick, their capacity before it and after it, and what they carry.
     total: Plane,
-    new_total: Plane,
+    gas_capacity: Plane,
+    new_capacity: Plane,
     in_gas: [Plane; CHANNELS.len()],
     /// How much of that they have brought.
     brought: [Plane; CHANNELS.len()],

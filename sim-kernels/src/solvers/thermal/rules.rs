@@ -148,6 +148,8 @@ pub struct Rules {
     /// Whether the ambient itself would change some material in the world, and whether any has latent heat.
     pub(super) is_ambient_wrong: bool,
     pub(super) has_latent_heat: bool,
+    /// All of them have the heat capacity of water.
+    pub(super) has_one_capacity: bool,
     /// The heats between which all of them last.
     pub(super) lasting: [f32; 2],
     /// Into how many parts conduction is cut.
@@ -192,6 +194,7 @@ impl Rules {
             ignition,
             is_ambient_wrong: agents(materials, &[], settings, held).count() > 0,
             has_latent_heat,
+            has_one_capacity: held.iter().all(|id| materials[usize::from(id)].heat_capacity == 1.0),
             lasting,
             substeps: ((diffusivity * TICK as f32 / SHARE_PER_SUBSTEP).ceil() as usize).clamp(1, MOST_SUBSTEPS),
             resistance: table(&|material| (1.0 / material.diffusivity).min(INSULATION)),

@@ -15,8 +15,10 @@ use crate::stencil::window::{HALO, MARGIN, Spot};
 const WAYS: [[i32; 2]; 5] = [[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]];
 /// So little of one liquid among others leaves solids alone. Its last traces would else keep their pool awake for ever.
 pub const INERT: f32 = 1.0 / 32.0;
+/// Vapour condenses once it is so many degrees under its point. Right at that it would never come to rest.
+const SUPERCOOLING: f32 = 0.5;
 /// The chance in a tick that a trace of vapour condenses, and how much more it is for a cell full.
-const CONDENSING: [f32; 2] = [0.004, 0.03];
+const CONDENSING: [f32; 2] = [0.012, 0.09];
 
 #[inline(always)]
 pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
@@ -98,7 +100,7 @@ pub(super) fn condense<L: Simd>(p: &Planes, around: &Surroundings, survey: &Surv
         for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
             for x in set_bits(site.row_of::<L>(id, (Phase::Gas, 0.0), y - HALO) & survey.airy.near(y, true)) {
                 let spot = Spot::new(MARGIN + x, y);
-                if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at {
+                if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at - SUPERCOOLING {
                     let place = around.place(spot);
                     let chance = CONDENSING[0] + CONDENSING[1] * plane[spot.index()];
                     outcome.tick_rate = TickRate::Quick;

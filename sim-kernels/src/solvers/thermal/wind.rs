@@ -68,7 +68,7 @@ pub(super) fn blow<L: Simd>(
             }
             if has(&survey.general, spot) {
                 let speed = if has(&moving, spot) { Real::load(&site.cells.velocity[axis][index..]) } else { Real::splat(0.0) };
-                new = new + (speed * TICK as f32 - new) * (p.capacity.get::<L>(at).abs() * 2.0).min(1.0);
+                new = new + (speed * TICK as f32 - new) * (p.fill.get::<L>(at).abs() * 2.0).min(1.0);
                 if let Some(cover) = site.cover {
                     let speed = Real::<L>::load(&cover.velocity[axis][index..]) * TICK as f32;
                     new = new + (speed - new) * Real::load(&cover.share[index..]);
