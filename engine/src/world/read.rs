@@ -39,7 +39,7 @@ pub struct CellInfo {
 impl CellInfo {
     fn of(cell: &Cell, state: &State) -> Self {
         let Cell { fill, velocity, pressure, material, carried, .. } = *cell;
-        let temperature = state.temperature_of(material, carried);
+        let temperature = state.temperature_in(cell);
         let value = carried[VALUE];
         Self {
             material: MaterialId(material),

@@ -79,7 +79,7 @@ impl State {
         }
         let Some((chunk, index)) = self.grid.find(place) else { return };
         for (material, _) in chunk.contents(index).filter(|part| part.1 > TRACE) {
-            felt.push((material, self.temperature_of(material, self.grid.carried(place))));
+            felt.push((material, self.temperature_in(&self.grid.cell(place))));
         }
         for (gas, _) in self.grid.gases(place).filter(|gas| gas.1 > TRACE) {
             felt.push((gas, self.temperature_of(gas, self.grid.carried_by_gas(place))));

@@ -1,7 +1,7 @@
 //! Changes of state: melting, freezing, boiling and condensing. Each keeps the sum of heat, latent heat included.
 
 use siltwater_kernels::cell::{HEAT, Moisture, Nature, Place, QUANTUM, blend};
-use siltwater_kernels::solvers::thermal::{Conversion, TickRate, Way, limits};
+use siltwater_kernels::solvers::thermal::{Conversion, TickRate, Way, boiling_rise, limits};
 
 use super::findings::Happening;
 use super::reactant::Reactant;
@@ -84,7 +84,8 @@ impl State {
         let change = own.heated?;
         let conversion = self.conversion(material, Way::Heated);
         let heat = self.carried_by(liquid)[HEAT];
-        let point = change.at - self.settings.ambient;
+        let rise = || boiling_rise(&self.grid.cell(place), &self.materials.table, &self.settings);
+        let point = change.at - self.settings.ambient + if liquid.loose.is_none() { rise() } else { 0.0 };
         // A cell's worth takes this with it, counted from the heat that it has.
         let spent = conversion.source(point).max(heat);
         let cost = own.heat_capacity * (spent - heat);

@@ -13,7 +13,7 @@ mod transmute;
 
 use siltwater_kernels::base::settings::Settings;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{Carried, HEAT, Nature};
+use siltwater_kernels::cell::{Carried, Cell, HEAT, Nature};
 use siltwater_kernels::solvers::thermal::{self, Rules, TICK};
 use siltwater_profiling::Stage;
 
@@ -34,6 +34,10 @@ impl Materials {
 impl State {
     pub(crate) fn temperature_of(&self, material: u8, carried: Carried) -> f32 {
         thermal::temperature(&self.materials.table[usize::from(material)], carried[HEAT], &self.settings)
+    }
+
+    pub(crate) fn temperature_in(&self, cell: &Cell) -> f32 {
+        thermal::temperature_in(cell, &self.materials.table, &self.settings)
     }
 
     /// The least and the most heat. Reactions that feed each other must not heat a world without end.

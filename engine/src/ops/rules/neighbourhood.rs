@@ -69,7 +69,7 @@ impl Neighbourhood<'_> {
 
     /// A cell's temperature, in degrees.
     pub fn temperature(&self, offset: [i32; 2]) -> f32 {
-        self.state.temperature_of(self.material(offset).0, self.state.grid.carried(self.reach(offset)))
+        self.state.temperature_in(&self.state.grid.cell(self.reach(offset)))
     }
 
     /// A cell's [value](crate::Edit::with_value).

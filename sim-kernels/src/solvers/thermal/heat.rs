@@ -1,12 +1,12 @@
 //! Explicit conduction, and cooling to the air. A cell holds heat by its fill times its capacity, and by its moisture. Air holds none.
 
 use super::gas::EXCHANGE;
-use super::rules::INSULATION;
+use super::rules::{INSULATION, pressure_factor};
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
 use super::{Finding, Outcome, Planes, SHARE_PER_SUBSTEP, SLOW_TICK, Site, TICK, TickRate};
 use crate::base::pages::Paged;
 use crate::cell::marks::set_bits;
-use crate::cell::{Floats, HEAT, MOISTURE, MOST_CARRIED, Moisture};
+use crate::cell::{Floats, HEAT, MOISTURE, MOST_CARRIED, Moisture, stress};
 use crate::simd::{Mask, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{At, Spot, total};
@@ -75,7 +75,7 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
         p.span.set(at, Real::<L>::splat([0.0, SLOW_TICK as f32, TICK as f32][site.tick_rate as usize]));
         let is_matter = fill.gt(0.0);
         let heat = load::<L>(heats[around.nth(spot)], index);
-        let temperature = level(around, kinds, heat).keep(is_matter);
+        let temperature = level(around, kinds, spot, heat).keep(is_matter);
         p.heat.set(at, heat);
         p.temperature.set(at, temperature);
         p.resistance.set(at, is_matter.select(kinds.get::<L>(&rules.resistance), INSULATION));
@@ -103,11 +103,25 @@ fn matter_capacity<L: Simd>(
     (mixed.gt(0.0) & fill.gt(0.0)).select(mixed, fill * kinds.get::<L>(table))
 }
 
-/// The temperature of matter with some heat.
+/// The degrees by which pressure raises the boiling points of some cells.
 #[inline(always)]
-fn level<L: Simd>(around: &Surroundings, kinds: Kinds, heat: Real<L>) -> Real<L> {
+fn boiling_rise<L: Simd>(around: &Surroundings, kinds: Kinds, spot: Spot) -> Real<L> {
+    let preload = Real::<L>::load(&around.site(spot).cells.stress[stress::PRELOAD][spot.index()..]);
+    kinds.get::<L>(&around.rules.boiling) * pressure_factor(preload)
+}
+
+/// The temperature of some cells with this heat.
+#[inline(always)]
+fn level<L: Simd>(around: &Surroundings, kinds: Kinds, spot: Spot, heat: Real<L>) -> Real<L> {
+    if !around.rules.has_latent_heat {
+        return heat;
+    }
     let [least, most] = &around.rules.plateaus;
-    if around.rules.has_latent_heat { heat.clamp(kinds.get::<L>(least), kinds.get::<L>(most)) } else { heat }
+    let mut most = kinds.get::<L>(most);
+    if heat.gt(most).any() {
+        most = most + boiling_rise(around, kinds, spot);
+    }
+    heat.clamp(kinds.get::<L>(least), most)
 }
 
 /// Works out the chunk's new heat, and finds the matter that this changes.
@@ -134,7 +148,7 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
         walk!(for spot across survey.active.within(left) => {
             let heat = p.heat.get::<L>(spot.at()) + p.out[1].get(spot.at());
             p.heat.set(spot.at(), heat);
-            p.temperature.set(spot.at(), level(around, Kinds::of::<L>(&around.site(spot).cells.material[spot.index()..]), heat));
+            p.temperature.set(spot.at(), level(around, Kinds::of::<L>(&around.site(spot).cells.material[spot.index()..]), spot, heat));
         });
     }
     let span = if site.tick_rate == TickRate::Quick { TICK } else { SLOW_TICK } as f32;
@@ -169,7 +183,7 @@ pub(super) fn step<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Surv
         }
         if !(heat.ge(rules.lasting[0]) & heat.le(rules.lasting[1])).all() {
             let kinds = Kinds::of::<L>(&site.cells.material[index..]);
-            let is_past = heat.lt(kinds.get::<L>(&rules.limits[0])) | heat.gt(kinds.get::<L>(&rules.limits[1]));
+            let is_past = heat.lt(kinds.get::<L>(&rules.limits[0])) | heat.gt(kinds.get::<L>(&rules.limits[1]) + boiling_rise(around, kinds, spot));
             for lane in set_bits((is_past & is_matter).bits().into()) {
                 outcome.findings.push((around.place(Spot::new(spot.x + lane, spot.y)), Finding::Changes));
             }

@@ -28,8 +28,8 @@ use crate::stencil::window::{PairPlane, Plane};
 pub use conditions::{Conditions, Direction};
 pub use latent::{Conversion, Latent, Way};
 pub use rules::{
-    Recipe, Rules, TEMPERATURES, agents, drinkers, drying_point, first_heat, flame_temperature, lasts_in_bulk, limits,
-    temperature,
+    ABSOLUTE_ZERO, Recipe, Rules, TEMPERATURES, agents, boiling_rise, drinkers, drying_point, first_heat,
+    flame_temperature, lasts_in_bulk, limits, temperature, temperature_in,
 };
 pub use sap::{FILM, Sap};
 pub use surroundings::holds_any;

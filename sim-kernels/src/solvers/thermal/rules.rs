@@ -3,7 +3,8 @@
 use super::{Conditions, MOST_SUBSTEPS, SHARE_PER_SUBSTEP, TICK};
 use crate::base::settings::Settings;
 use crate::cell::material::{Burning, Change, Material, MaterialSet};
-use crate::cell::{MOST_CARRIED, MaterialId, Nature, Phase};
+use crate::cell::{Cell, HEAT, MOST_CARRIED, MaterialId, Nature, Phase, stress};
+use crate::simd::{Real, Simd};
 
 /// Temperatures are within this, in degrees.
 pub const TEMPERATURES: [f32; 2] = [-1000.0, 100_000.0];
@@ -13,6 +14,10 @@ const SIMMER: f32 = 0.125;
 const SUPERHEAT: f32 = 5.0;
 /// Fuel whose flames have no temperature burns so far over its ignition.
 const GLOW: f32 = 500.0;
+/// Absolute zero, in degrees.
+pub const ABSOLUTE_ZERO: f32 = -273.0;
+/// The pressure under which boiling points are given.
+const STANDARD_PRESSURE: f32 = 0.27;
 /// It stands for one over a diffusivity of zero.
 pub(super) const INSULATION: f32 = 1e30;
 
@@ -49,6 +54,32 @@ impl Material {
 pub fn temperature(material: &Material, heat: f32, settings: &Settings) -> f32 {
     let [least, most] = plateaus(material);
     (settings.ambient + heat).max(least).min(most)
+}
+
+/// The degrees by which a liquid's boiling point rises for each unit of [`pressure_factor`]. For water it is 100.
+fn boiling_scale(liquid: &Material, materials: &[Material], settings: &Settings) -> f32 {
+    let point = drying_point(liquid, materials, settings);
+    point.map_or(0.0, |point| (point + settings.ambient - ABSOLUTE_ZERO).max(0.0) * (100.0 / 373.0))
+}
+
+/// By Duperray's rule, water boils at 100 degrees times the fourth root of its atmospheres. Suction is left out, or a siphon would boil.
+#[inline(always)]
+pub(super) fn pressure_factor<L: Simd>(pressure: Real<L>) -> Real<L> {
+    (pressure.max(0.0) * (1.0 / STANDARD_PRESSURE) + 1.0).sqrt().sqrt() - 1.0
+}
+
+/// The degrees by which the lasting pressure on a cell raises its boiling point.
+pub fn boiling_rise(cell: &Cell, materials: &[Material], settings: &Settings) -> f32 {
+    let mut factor = [0.0];
+    pressure_factor(Real::<f32>::splat(cell.stress[stress::PRELOAD])).store(&mut factor);
+    boiling_scale(&materials[usize::from(cell.material)], materials, settings) * factor[0]
+}
+
+/// The temperature of a cell, which may be liquid under pressure.
+pub fn temperature_in(cell: &Cell, materials: &[Material], settings: &Settings) -> f32 {
+    let [least, most] = plateaus(&materials[usize::from(cell.material)]);
+    let own = (settings.ambient + cell.carried[HEAT]).max(least);
+    if own > most { own.min(most + boiling_rise(cell, materials, settings)) } else { own }
 }
 
 /// The temperature at which a fuel burns.
@@ -158,6 +189,8 @@ pub struct Rules {
     pub(super) resistance: [f32; 256],
     pub(super) plateaus: [[f32; 256]; 2],
     pub(super) limits: [[f32; 256]; 2],
+    /// By material, its [`boiling_scale`].
+    pub(super) boiling: [f32; 256],
     /// By liquid, the heat above which it boils out of pores, and the least of those in the world.
     pub(super) drying: [f32; 256],
     pub(super) first_drying: f32,
@@ -186,6 +219,7 @@ impl Rules {
             table(&|liquid| drying_point(liquid, materials, settings).map_or(MOST_CARRIED, |point| point + SUPERHEAT));
         Self {
             drying,
+            boiling: table(&|liquid| boiling_scale(liquid, materials, settings)),
             first_drying: held.iter().map(|id| drying[usize::from(id)]).fold(MOST_CARRIED, f32::min),
             recipes: recipes.to_vec(),
             possible: possible(recipes, materials, held).collect(),
