@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::IVec2;
+use siltwater_kernels::base::settings::top_speed;
 use siltwater_kernels::cell::{Cell, Nature, Place};
 use siltwater_kernels::solvers::thermal::Finding;
 
@@ -11,6 +12,7 @@ use super::transmute::Portion;
 use crate::base::event::{Event, EventKind};
 use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
+use crate::base::shape::centre_of;
 use crate::grid::ChunkId;
 use crate::state::State;
 
@@ -35,6 +37,10 @@ impl State {
         for &(place, finding) in findings.iter().flatten() {
             let happening = match finding {
                 Finding::Changes => self.change_state(&mut Reactant::cell(place)),
+                Finding::Rises(steps) => {
+                    self.lift_liquid(place, steps);
+                    None
+                }
                 Finding::Dries => self.dry(place),
                 Finding::Condenses(gas) => self.condense(place, gas),
                 Finding::Reacts(nth, places) => self.react(self.materials.reactions[nth], places.map(Reactant::cell)),
@@ -52,6 +58,13 @@ impl State {
             happening.into_iter().for_each(|happening| self.note(&mut aggregator, place, happening));
         }
         self.report(aggregator);
+    }
+
+    fn lift_liquid(&mut self, place: Place, steps: f32) {
+        if self.grid.matter_at(place).0.flows() && !self.grid.is_paused_at(place) {
+            let (lift, most) = (self.gravity.at(centre_of(place)) * steps, top_speed(&self.settings));
+            self.grid.stir_liquid(place, |_, _, velocity| (velocity - lift).clamp_length_max(most));
+        }
     }
 
     pub(super) fn note(

@@ -7,6 +7,7 @@
 //! A kernel changes no matter. It reports *findings*, which the engine carries out and enters in the ledger.
 
 mod conditions;
+mod convection;
 pub mod fire;
 mod gas;
 mod heat;
@@ -86,6 +87,8 @@ pub enum Finding {
     Burns,
     /// This gas condenses.
     Condenses(u8),
+    /// The liquid is lifted as by gravity in so many steps.
+    Rises(f32),
     /// The reaction of that number, whose materials are in those cells.
     Reacts(usize, [Place; 2]),
 }
@@ -187,6 +190,7 @@ impl Kernel for Step<'_> {
             touch::react::<f32x8>(around, &mut outcome);
             outcome.findings.truncate(known);
         }
+        convection::find_lifts::<L>(around, &mut outcome);
         if !outcome.findings.is_empty() {
             outcome.tick_rate = TickRate::Quick;
         }

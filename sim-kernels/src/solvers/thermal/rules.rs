@@ -189,6 +189,8 @@ pub struct Rules {
     pub(super) resistance: [f32; 256],
     pub(super) plateaus: [[f32; 256]; 2],
     pub(super) limits: [[f32; 256]; 2],
+    /// The liquids in the world that rise where they are warm.
+    pub(super) convecting: MaterialSet,
     /// By material, its [`boiling_scale`].
     pub(super) boiling: [f32; 256],
     /// By liquid, the heat above which it boils out of pores, and the least of those in the world.
@@ -201,6 +203,7 @@ impl Rules {
     pub fn new(materials: &[Material], recipes: &[Recipe], settings: &Settings, held: MaterialSet) -> Self {
         let table = |value: &dyn Fn(&Material) -> f32| std::array::from_fn(|id| materials.get(id).map_or(0.0, value));
         let mut fuels = MaterialSet::EMPTY;
+        let mut convecting = MaterialSet::EMPTY;
         let mut ignition = MOST_CARRIED;
         let mut diffusivity = 0.0_f32;
         let mut lasting = [-MOST_CARRIED, MOST_CARRIED];
@@ -210,6 +213,9 @@ impl Rules {
             lasting = [lasting[0].max(least), lasting[1].min(most)];
             has_latent_heat |= plateaus(material) != [-MOST_CARRIED, MOST_CARRIED];
             diffusivity = diffusivity.max(if material.phase.is_gas() { 0.0 } else { material.diffusivity });
+            if material.phase.flows() && material.thermal_expansion > 0.0 {
+                convecting.insert(id);
+            }
             if let Some(burning) = material.burning.filter(|_| !material.phase.is_gas()) {
                 fuels.insert(id);
                 ignition = ignition.min(burning.at - settings.ambient);
@@ -218,6 +224,7 @@ impl Rules {
         let drying =
             table(&|liquid| drying_point(liquid, materials, settings).map_or(MOST_CARRIED, |point| point + SUPERHEAT));
         Self {
+            convecting,
             drying,
             boiling: table(&|liquid| boiling_scale(liquid, materials, settings)),
             first_drying: held.iter().map(|id| drying[usize::from(id)]).fold(MOST_CARRIED, f32::min),
