@@ -70,7 +70,7 @@ impl Grid {
 
     /// Takes all gas of a cell out of the world.
     #[inline]
-    pub(super) fn erase_gas(&mut self, place: Place) {
+    pub(crate) fn erase_gas(&mut self, place: Place) {
         let (id, index) = self.locate(place);
         while let Some((gas, share)) =
             self.chunk(id).filter(|chunk| chunk.heat_and_gas()[1]).and_then(|chunk| chunk.gases(index).next())

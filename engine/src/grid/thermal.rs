@@ -103,6 +103,16 @@ impl Grid {
         self.lists.warm.iter().copied().filter(move |&id| self.chunk(id).is_some_and(has_tempo) && !self.is_paused(id))
     }
 
+    /// Whether a chunk takes steps on every tick.
+    pub(crate) fn is_quick(&self, id: ChunkId) -> bool {
+        self.chunk(id).is_some_and(|chunk| chunk.activity().warmth > SLOW) && !self.is_paused(id)
+    }
+
+    /// Whether it does, and has gas.
+    pub(crate) fn has_lively_gas(&self, id: ChunkId) -> bool {
+        self.is_quick(id) && self.chunk(id).is_some_and(|chunk| chunk.heat_and_gas()[1])
+    }
+
     /// Whether the matter in a chunk, or beside it, has any heat.
     pub(super) fn is_near_heat(&self, id: ChunkId) -> bool {
         self.around(id).into_iter().flatten().filter_map(|id| self.chunk(id)).any(|chunk| chunk.heat_and_gas()[0])

@@ -29,5 +29,6 @@ pub(crate) mod rules;
 pub(crate) mod scroll;
 pub(crate) mod seepage;
 pub(crate) mod silt;
+mod sky;
 pub(crate) mod sounds;
 pub(crate) mod splash;

@@ -94,6 +94,7 @@ impl State {
         if !ticks.is_empty() || self.grid.ledger.has_heat || self.grid.has_warm_chunks() {
             workers.timed(Stage::Reactions, || {
                 let findings = self.grid.settle_thermal(ticks);
+                self.vent_gas();
                 self.carry_out(&findings);
             });
         }
