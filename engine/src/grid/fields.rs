@@ -61,6 +61,16 @@ impl Grid {
         cells.fields.gas_planes.get_or_insert_default().add(index, material, amount, carried);
     }
 
+    /// Moves all gas of a cell to another.
+    pub(crate) fn move_gas(&mut self, from: Place, to: Place) {
+        let carried = self.carried_by_gas(from);
+        while let Some((gas, share)) = { self.gases(from).next() } {
+            self.remove_gas(from, gas, share);
+            self.ledger.restore(gas, share);
+            self.add_gas(to, gas, share, carried);
+        }
+    }
+
     /// Takes gas that a cell has out of the world.
     pub(crate) fn remove_gas(&mut self, place: Place, material: u8, amount: f32) {
         self.ledger.remove(material, amount);

@@ -1,12 +1,17 @@
 //! Lays bodies over the cells, and clears the matter from under them.
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::pass_length;
-use siltwater_kernels::cell::{Cover, Nature};
+use siltwater_kernels::base::settings::{FASTEST_BODY, pass_length};
+use siltwater_kernels::cell::marks::cells_of;
+use siltwater_kernels::cell::{Cover, Nature, Place, SIDE};
+use siltwater_kernels::solvers::thermal::MOST_PRESSED_GAS;
 use siltwater_profiling::Stage;
 
 use crate::base::gravity::down_at;
+use crate::base::ray::Ray;
+use crate::base::shape::{centre_of, sides_of};
 use crate::base::workers::Workers;
+use crate::grid::ChunkId;
 use crate::state::State;
 use crate::systems::bodies::Stamps;
 
@@ -21,6 +26,7 @@ impl State {
         }
         let _zone = workers.timers.zone(Stage::Cover);
         self.carry_cargo(&work.moved);
+        work.stale.iter().for_each(|&id| self.sweep_gas(id));
         let grid = &mut self.grid;
         let Stamps { stale, stamps, crowded, moved, .. } = work;
         let intruded = stamps[..stale.len()].iter().flat_map(|stamp| &stamp.intruded).copied();
@@ -59,8 +65,37 @@ impl State {
             }
         }
     }
+
+    /// Pushes the gas of a chunk ahead of the bodies that have just closed over it.
+    fn sweep_gas(&mut self, id: ChunkId) {
+        let Some((chunk, cover)) = self.grid.live(id).and_then(|chunk| Some((chunk, chunk.cover()?))) else { return };
+        let Some(gases) = chunk.cells().fields.gas_planes.as_deref() else { return };
+        let corner = self.grid.area_of(id);
+        let is_caught = |&index: &usize| {
+            let share = cover.share[index];
+            share >= Cover::FIRM && share - cover.growth[index] < Cover::FIRM && gases.total(index) > 0.0
+        };
+        let with_way = |index: usize| {
+            let place = [corner.x + (index % SIDE) as i32, corner.y + (index / SIDE) as i32];
+            (place, Vec2::from(cover.velocity.each_ref().map(|plane| plane[index])))
+        };
+        for (place, way) in Vec::from_iter(cells_of(&cover.reached).filter(is_caught).map(with_way)) {
+            let grid = &self.grid;
+            let is_passable = |&other: &Place| !grid.matter_at(other).0.is_fixed() && !grid.is_paused_at(other);
+            let beside =
+                sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
+            let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
+            let mut exits = beside.filter(is_passable).chain(ahead.take_while(is_passable));
+            let exit = exits.find(|&other| grid.covered(other) < Cover::FIRM);
+            if let Some(exit) = exit.filter(|&exit| grid.gas_in(exit) + grid.gas_in(place) <= MOST_PRESSED_GAS) {
+                self.grid.move_gas(place, exit);
+            }
+        }
+    }
 }
 
+/// The furthest that gas is pushed, in cells. It is as far as a body goes in a pass.
+const LONGEST_SWEEP: f32 = 2.0 * FASTEST_BODY;
 /// The passes between two tries to find a place for a particle that is stuck under a body.
 const RETRY_INTERVAL: u64 = 64;
 /// After so many searches in a pass that leave liquid under a body, the rest waits.

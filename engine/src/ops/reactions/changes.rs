@@ -1,11 +1,11 @@
 //! Changes of state: melting, freezing, boiling and condensing. Each keeps the sum of heat, latent heat included.
 
 use siltwater_kernels::cell::{HEAT, Moisture, Nature, Place, QUANTUM, blend};
-use siltwater_kernels::solvers::thermal::{Conversion, TickRate, Way, boiling_rise, limits};
+use siltwater_kernels::solvers::thermal::{Conversion, MOST_PRESSED_GAS, TickRate, Way, boiling_rise, limits};
 
 use super::findings::Happening;
 use super::reactant::Reactant;
-use super::transmute::{MOST_PRESSED_GAS, Portion};
+use super::transmute::Portion;
 use crate::base::event::EventKind;
 use crate::base::gravity::down_at;
 use crate::base::shape::sides_of;

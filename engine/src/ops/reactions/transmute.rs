@@ -5,6 +5,7 @@ use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Carried, Cell, Cover, MOISTURE, Nature, PORE_VALUE, Phase, Place, blend};
 use siltwater_kernels::solvers::flight::Speck;
+use siltwater_kernels::solvers::thermal::MOST_PRESSED_GAS;
 
 use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
@@ -17,8 +18,6 @@ use crate::systems::flight::Throw;
 const SMALLEST_GRAIN: f32 = 0.25;
 /// To take less liquid wakes nothing. The film that creeps up to a reaction would else keep itself awake for minutes.
 const TRACE: f32 = 1.0 / 512.0;
-/// Gas that would make a cell fuller is not made.
-pub(super) const MOST_PRESSED_GAS: f32 = 8.0;
 /// Liquid that would make a cell fuller looks for room nearby.
 const MOST_POURED: f32 = 1.05;
 

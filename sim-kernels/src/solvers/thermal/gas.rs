@@ -9,7 +9,7 @@ use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
 use super::wind::{CROWDED, GasFlow, blow, eddies};
 use super::{MOST_GAS, Outcome, Planes, TICK, TickRate};
 use crate::cell::material::{Material, MaterialSet};
-use crate::cell::{CHANNELS, Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, quantise};
+use crate::cell::{CHANNELS, Cover, Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, quantise};
 use crate::simd::{BLOCK, Mask, Pair, Real, Simd};
 use crate::stencil::blocks::{Blocks, rows_within, walk};
 use crate::stencil::gravity::Down;
@@ -179,9 +179,10 @@ fn find_ways<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &Survey) {
         let fill = p.fill.get::<L>(at);
         let phases = site.cells.phases::<L>(index);
         let takes_part = fill.ge(0.0) & Mask::splat(site.tick_rate == TickRate::Quick);
-        let is_open = (fill + load::<L>(site.cover.map(|cover| &cover.share), index)).lt(0.5) & phases.is_open();
+        let cover = load::<L>(site.cover.map(|cover| &cover.share), index);
+        let is_open = (fill + cover).lt(0.5) & phases.is_open();
         p.open.set(at, (is_open & takes_part).one());
-        p.porous.set(at, (!is_open & !phases.is_fixed() & takes_part).one());
+        p.porous.set(at, (!is_open & !phases.is_fixed() & cover.lt(Cover::FIRM) & takes_part).one());
         p.contact.set(at, p.capacity.get::<L>(at).min(1.0).keep(takes_part));
     });
 }

@@ -43,6 +43,8 @@ pub const TICK: u64 = 4;
 pub const SLOW_TICK: u64 = 64;
 /// No gas enters a cell that has more, which keeps sums of shares exact.
 pub const MOST_GAS: f32 = 2.0;
+/// Gas that would make a cell fuller is not made, nor pushed there.
+pub const MOST_PRESSED_GAS: f32 = 8.0;
 /// The most that a cell shares with one neighbour in a substep, while the substeps suffice. A quarter would flicker.
 const SHARE_PER_SUBSTEP: f32 = 0.21;
 const MOST_SUBSTEPS: usize = 8;
