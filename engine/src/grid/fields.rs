@@ -58,7 +58,10 @@ impl Grid {
     pub(crate) fn add_gas(&mut self, place: Place, material: u8, amount: f32, carried: Carried) {
         self.ledger.has_heat |= carried[HEAT] != 0.0;
         let (cells, index) = self.open_fields(place, TickRate::Quick);
+        let is_first = cells.fields.gas_planes.is_none();
         cells.fields.gas_planes.get_or_insert_default().add(index, material, amount, carried);
+        // Any air that it is shut in with must be found before more comes.
+        self.activity_mut(self.locate(place).0).repainted |= is_first;
     }
 
     /// Moves all gas of a cell to another.

@@ -13,13 +13,18 @@ use crate::base::shape::Rect;
 /// It is made anew in each pass in which anything around it runs.
 #[derive(Clone)]
 pub(crate) struct Pocket {
-    /// The cells that it would fill under the sky.
-    pub(crate) gas: f32,
+    /// The cells that its air would fill under the sky, and how many of those fire has used up.
+    pub(crate) air: f32,
+    pub(crate) spent: f32,
+    /// The cells that its gases would fill.
+    pub(crate) vapour: f32,
     pub(crate) pressure: f32,
     /// What that has lately been by Boyle's law.
     pub(crate) lasting: f32,
     /// The pressure for which all liquid around it was last woken.
     pub(crate) announced: f32,
+    /// That for which the terrain around it was last looked at.
+    pub(crate) borne: f32,
     /// Its cells, and those next to them that hold no other air.
     pub(crate) parts: Space,
 }
@@ -27,6 +32,10 @@ pub(crate) struct Pocket {
 impl Pocket {
     /// The greatest pressure. Liquid gives way long before.
     pub(crate) const MOST_PRESSURE: f32 = 20.0;
+
+    pub(crate) fn is_stale(&self) -> bool {
+        self.spent > 0.0 && self.spent >= self.air
+    }
 
     pub(crate) fn holds(&self, (id, index): (ChunkId, usize)) -> bool {
         has_cell(part_of(&self.parts, id), index)
@@ -65,10 +74,24 @@ impl Pockets {
 
     /// Lets air out of the pocket that has a cell, or in, so that some more liquid there leaves its pressure as it is.
     pub(crate) fn vent(&mut self, cell: (ChunkId, usize), liquid: f32, atmosphere: f32) {
+        self.change_at(cell, |pocket| {
+            pocket.air = (pocket.air - liquid * (1.0 + pocket.lasting / atmosphere)).max(0.0)
+        });
+    }
+
+    /// Changes the pocket that has a cell, but for its parts.
+    pub(crate) fn change_at(&mut self, cell: (ChunkId, usize), change: impl Fn(&mut Pocket)) {
         let Some(found) = self.at(cell).map(std::ptr::from_ref) else { return };
-        for pocket in self.all.iter_mut().filter(|pocket| Arc::as_ptr(pocket) == found).map(Arc::make_mut) {
-            pocket.gas = (pocket.gas - liquid * (1.0 + pocket.lasting / atmosphere)).max(0.0);
+        self.all.iter_mut().filter(|pocket| Arc::as_ptr(pocket) == found).map(Arc::make_mut).for_each(change);
+    }
+
+    /// The cells of a chunk in which fire has no air left.
+    pub(crate) fn stale_in(&self, id: ChunkId) -> Bitmap {
+        let mut stale = *NOTHING;
+        for pocket in self.in_chunk(id).filter(|pocket| pocket.is_stale()) {
+            stale.iter_mut().zip(part_of(&pocket.parts, id)).for_each(|(all, row)| *all |= row);
         }
+        stale
     }
 
     fn index(&self) -> Arc<[(ChunkId, usize)]> {

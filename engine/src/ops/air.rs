@@ -2,6 +2,7 @@
 
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::thermal::ABSOLUTE_ZERO;
 use siltwater_kernels::stencil::gravity::Down;
 
 use crate::base::shape::Shape;
@@ -9,10 +10,13 @@ use crate::grid::Grid;
 use crate::state::State;
 use crate::systems::air::{Air, AirConditions};
 
+/// A colder ambient counts as this, in degrees from absolute zero.
+const COLDEST_AIR: f32 = 20.0;
+
 impl State {
     /// Does some work on the air.
     pub(crate) fn with_air<T>(&mut self, isa: Isa, work: impl FnOnce(&mut Air, &mut Grid, &AirConditions) -> T) -> T {
-        let Self { settings, gravity, emitters, air, grid, passes, .. } = self;
+        let Self { settings, gravity, emitters, air, grid, passes, materials, .. } = self;
         let mut down = [0; 2];
         if gravity.uniform != [0.0; 2] {
             let Down { axis, sign } = Down::of(gravity.uniform.into());
@@ -21,6 +25,21 @@ impl State {
         let vents: Vec<Shape> = emitters.drains().map(|drain| drain.shape).collect();
         let pass = pass_length(settings);
         let passes = passes.count;
-        work(air, grid, &AirConditions { isa, atmosphere: settings.atmosphere, pass, passes, down, vents: &vents })
+        let ambient = (settings.ambient - ABSOLUTE_ZERO).max(COLDEST_AIR);
+        let materials = &materials.table;
+        work(
+            air,
+            grid,
+            &AirConditions {
+                isa,
+                atmosphere: settings.atmosphere,
+                ambient,
+                materials,
+                pass,
+                passes,
+                down,
+                vents: &vents,
+            },
+        )
     }
 }

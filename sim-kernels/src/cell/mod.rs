@@ -18,6 +18,7 @@ mod planar;
 mod planes;
 mod pour;
 pub mod summary;
+pub mod vapour;
 
 use std::array::from_fn;
 use std::marker::PhantomData;

@@ -12,12 +12,15 @@ const MOST_GAS: f32 = 1e12;
 
 records! {
     /// Each part is a chunk's id, and a bit for each of its cells.
-    PocketRecord { gas: f32, pressure: f32, lasting: f32, announced: f32, parts: Vec<(u32, Vec<u64>)> }
+    PocketRecord { air: f32, spent: f32, vapour: f32, pressure: f32, lasting: f32, announced: f32, borne: f32, parts: Vec<(u32, Vec<u64>)> }
 }
 
 pub(super) fn record(air: &Air) -> Vec<PocketRecord> {
-    let one = |&Pocket { gas, pressure, lasting, announced, ref parts }: &Pocket| PocketRecord {
-        gas,
+    let one = |&Pocket { air, spent, vapour, pressure, lasting, announced, borne, ref parts }: &Pocket| PocketRecord {
+        air,
+        spent,
+        vapour,
+        borne,
         pressure,
         lasting,
         announced,
@@ -30,12 +33,12 @@ pub(super) fn restore(stored: &[PocketRecord], air: &mut Air, grid: &Grid) -> Re
     let part = |(id, cells): &(u32, Vec<u64>)| {
         Some((Some(*id as usize).filter(|&id| id < grid.chunk_count())?, cells[..].try_into().ok()?))
     };
-    let one = |&PocketRecord { gas, pressure, lasting, announced, ref parts }: &PocketRecord| {
-        let is_sound = (0.0..=MOST_GAS).contains(&gas)
-            && [pressure, lasting, announced].iter().all(|pressure| pressure.abs() <= Pocket::MOST_PRESSURE)
+    let one = |&PocketRecord { air, spent, vapour, pressure, lasting, announced, borne, ref parts }: &PocketRecord| {
+        let is_sound = [air, spent, vapour].iter().all(|volume| (0.0..=MOST_GAS).contains(volume))
+            && [pressure, lasting, announced, borne].iter().all(|pressure| pressure.abs() <= Pocket::MOST_PRESSURE)
             && parts.is_sorted_by(|a, b| a.0 < b.0);
         let parts = parts.iter().map(part).collect::<Option<_>>().filter(|_| is_sound)?;
-        Some(Arc::new(Pocket { gas, pressure, lasting, announced, parts }))
+        Some(Arc::new(Pocket { air, spent, vapour, pressure, lasting, announced, borne, parts }))
     };
     *air.pockets.all_mut() =
         stored.iter().map(one).collect::<Option<_>>().ok_or_else(|| damaged("some air is out of range"))?;

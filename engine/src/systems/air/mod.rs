@@ -7,8 +7,10 @@ mod shape;
 use std::sync::Arc;
 
 use siltwater_kernels::cell::marks::{Bitmap, has_cell};
+use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Place, SIDE};
 use siltwater_kernels::simd::Isa;
+use siltwater_kernels::solvers::thermal::TickRate;
 use siltwater_profiling::Stage;
 
 use crate::base::fingerprint::Fingerprint;
@@ -17,7 +19,7 @@ use crate::base::shape::Shape;
 use crate::base::workers::Workers;
 #[cfg(feature = "snapshot")]
 use crate::grid::Slide;
-use crate::grid::{AirCache, ChunkId, Grid, Pocket, Pockets, Space};
+use crate::grid::{AirCache, ChunkId, Grid, Pocket, Pockets};
 use search::{Search, Survey};
 
 /// The passes between two searches for air that the matter's own motion has enclosed. Until then it counts as sky, and a
@@ -35,6 +37,9 @@ const NOTICED: f32 = 3e-4;
 pub(crate) struct AirConditions<'a> {
     pub(crate) isa: Isa,
     pub(crate) atmosphere: f32,
+    /// The air's temperature, from absolute zero.
+    pub(crate) ambient: f32,
+    pub(crate) materials: &'a [Material],
     /// The steps in a pass, and the passes so far.
     pub(crate) pass: f32,
     pub(crate) passes: u64,
@@ -58,9 +63,17 @@ impl Air {
         expose(grid, &mut cache, &mut exposed, workers);
         let Workers { pool, timers, .. } = workers;
         let zone = timers.zone(Stage::Air);
-        let may_change = |pocket: &Arc<Pocket>| pocket.parts.iter().any(|part| moves_air(grid, part.0));
-        // One at rest at the sky's pressure is found again as it was.
-        let is_needed = |pocket: &Arc<Pocket>| pocket.pressure.abs() > 0.1 * NOTICED;
+        let may_change = |pocket: &Arc<Pocket>| {
+            let has_gas = |id: ChunkId| if pocket.vapour > 0.0 { grid.is_quick(id) } else { grid.has_lively_gas(id) };
+            let is_yielding = (pocket.pressure - pocket.lasting).abs() > NOTICED;
+            pocket
+                .parts
+                .iter()
+                .any(|&(id, _)| moves_air(grid, id) || has_gas(id) || (is_yielding && !grid.is_paused(id)))
+        };
+        // One of fresh air at the sky's pressure is found again as it was.
+        let is_needed =
+            |pocket: &Arc<Pocket>| pocket.pressure.abs() > 0.1 * NOTICED || pocket.vapour + pocket.spent > 0.0;
         let mut changing = Vec::new();
         if self.pockets.all().iter().any(|pocket| may_change(pocket) || !is_needed(pocket)) {
             changing.extend(self.pockets.all_mut().extract_if(.., |pocket| may_change(pocket)));
@@ -73,6 +86,9 @@ impl Air {
             |id: ChunkId| exposed.binary_search(&id).is_ok() || (grid.has_bodies(id) && moves_air(grid, id));
         due.extend(grid.may_move().filter(|&id| (is_time || is_repainted(id)) && may_press(id)));
         due.extend(changing.iter().flat_map(|pocket| &pocket.parts).map(|part| part.0).filter(|&id| is_repainted(id)));
+        let is_time_for_gas = conditions.passes.is_multiple_of(SLIGHT_INTERVAL);
+        let warm = grid.warm_chunks(TickRate::Quick);
+        due.extend(warm.filter(|&id| (is_time_for_gas || is_repainted(id)) && grid.has_lively_gas(id)));
         due.sort_unstable();
         due.dedup();
 
@@ -87,7 +103,7 @@ impl Air {
         pool.for_each(shapes.chunks_mut(size), |batch| {
             let _zone = timers.zone(Stage::Air);
             for (pocket, shape) in batch.iter_mut().filter(|(pocket, _)| !is_doubtful(pocket)) {
-                *shape = shape::follow(grid, &cache, conditions.isa, pocket);
+                *shape = shape::follow(grid, &cache, conditions, pocket);
             }
         });
         let _zone = timers.zone(Stage::Air);
@@ -141,7 +157,7 @@ impl Air {
     }
 
     pub(crate) fn hash(&self, print: &mut Fingerprint) {
-        print.add_list(self.pockets.all(), |print, pocket| print.add([pocket.gas, pocket.pressure]));
+        print.add_list(self.pockets.all(), |print, pocket| print.add([pocket.air, pocket.spent, pocket.pressure]));
     }
 }
 
@@ -177,7 +193,7 @@ impl Enclosures {
         let mut cache = grid.take_air_cache();
         let mut search = Search::new(grid, &mut cache, conditions);
         chunks.iter().flat_map(|&id| grid.around(id)).flatten().for_each(|id| search.start_in(id, &[u64::MAX; SIDE]));
-        let spaces: Vec<Space> = search.finish();
+        let (spaces, _) = search.finish();
         grid.put_air_cache(cache);
         let parts =
             spaces.into_iter().enumerate().flat_map(|(nth, space)| space.into_iter().map(move |part| (nth, part)));

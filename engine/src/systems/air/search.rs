@@ -28,7 +28,7 @@ pub(super) struct Survey {
 impl Survey {
     /// Finds the enclosed air of the lost pockets, and any new one in the chunks that are `due`. A pocket that the search
     /// runs into counts as lost too.
-    pub(super) fn search(&mut self, mut search: Search, due: &[ChunkId]) -> Vec<Space> {
+    pub(super) fn search(&mut self, mut search: Search, due: &[ChunkId]) -> (Vec<Space>, Space) {
         let lost = united(self.lost.iter().map(|pocket| &pocket.parts));
         lost.iter().for_each(|(id, cells)| search.start_in(*id, cells));
         if !due.is_empty() {
@@ -73,18 +73,19 @@ pub(super) struct Search<'a> {
     waiting: Vec<PatchId>,
     met: Vec<PatchId>,
     found: Vec<Space>,
+    foam: Space,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, conditions: &'a AirConditions) -> Self {
         let [waiting, met] = std::mem::take(&mut cache.patch_lists);
-        Self { grid, earlier: cache.searches, cache, conditions, waiting, met, found: Vec::new() }
+        Self { grid, earlier: cache.searches, cache, conditions, waiting, met, found: Vec::new(), foam: Space::new() }
     }
 
-    /// The airy cells of each enclosed space.
-    pub(super) fn finish(self) -> Vec<Space> {
+    /// The airy cells of each enclosed space, and those of the foam that has been met.
+    pub(super) fn finish(self) -> (Vec<Space>, Space) {
         self.cache.patch_lists = [self.waiting, self.met];
-        self.found
+        (self.found, self.foam)
     }
 
     /// Follows the air in some cells of a chunk.
@@ -95,7 +96,10 @@ impl<'a> Search<'a> {
             let patch = &self.cache.get(id).patches()[nth];
             let is_foam = patch.cells < FEWEST_CELLS && patch.borders == [0; 4];
             let is_wanted = || patch.runs.iter().any(|&(y, bits)| bits & cached.airy[y] & cells[y] != 0);
-            if cached.met_by[nth] <= self.earlier && !is_foam && is_wanted() && self.is_enclosed((id, nth)) {
+            if is_foam {
+                let foam = part_in(&mut self.foam, id);
+                patch.runs.iter().for_each(|&(y, bits)| foam[y] |= bits);
+            } else if cached.met_by[nth] <= self.earlier && is_wanted() && self.is_enclosed((id, nth)) {
                 self.keep();
             }
         }
@@ -106,16 +110,14 @@ impl<'a> Search<'a> {
             let cached = self.cache.get(id);
             cached.patches()[nth].runs.iter().flat_map(|&(y, bits)| set_bits(bits & cached.airy[y]))
         };
-        if self.met.iter().flat_map(airy).nth(FEWEST_CELLS as usize - 1).is_none() {
-            return;
-        }
+        let is_foam = self.met.iter().flat_map(airy).nth(FEWEST_CELLS as usize - 1).is_none();
         let mut space = Space::new();
         for &(id, nth) in &self.met {
             let cached = self.cache.get(id);
-            let cells = part_in(&mut space, id);
+            let cells = part_in(if is_foam { &mut self.foam } else { &mut space }, id);
             cached.patches()[nth].runs.iter().for_each(|&(y, bits)| cells[y] |= bits & cached.airy[y]);
         }
-        self.found.push(space);
+        self.found.extend((!is_foam).then_some(space));
     }
 
     fn is_enclosed(&mut self, start: PatchId) -> bool {

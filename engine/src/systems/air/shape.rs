@@ -3,8 +3,10 @@
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::air::{room, with_rim};
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
-use siltwater_kernels::simd::{Isa, Kernel, Simd};
+use siltwater_kernels::cell::vapour::Vapour;
+use siltwater_kernels::simd::{Kernel, Simd};
 
+use super::AirConditions;
 use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_of};
 
 /// The cells by which a pocket is followed in a pass. Air that goes on further is other air.
@@ -17,6 +19,7 @@ pub(super) struct PocketShape {
     pub(super) room: f32,
     /// How many of them hold anything else.
     pub(super) shore: u32,
+    pub(super) vapour: Vapour,
     /// Other air lies next to it.
     is_open: bool,
 }
@@ -69,8 +72,13 @@ impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
     #[inline(always)]
     fn run<L: Simd>(self) -> PocketShape {
         let Self { grid, cache, space, chunks, grows } = self;
-        let mut shape =
-            PocketShape { parts: Space::with_capacity(chunks.size_hint().0), room: 0.0, shore: 0, is_open: false };
+        let mut shape = PocketShape {
+            parts: Space::with_capacity(chunks.size_hint().0),
+            room: 0.0,
+            shore: 0,
+            vapour: Vapour::default(),
+            is_open: false,
+        };
         for id in chunks {
             let mut around = [NOTHING; 9];
             for (cells, id) in around.iter_mut().zip(grid.around(id)) {
@@ -104,18 +112,34 @@ fn chunks_near<'a>(grid: &'a Grid, space: &'a Space) -> impl Iterator<Item = Chu
 
 impl PocketShape {
     /// That of the air in a `space`.
-    pub(super) fn of(grid: &Grid, cache: &mut AirCache, isa: Isa, space: &Space) -> Self {
+    pub(super) fn of(grid: &Grid, cache: &mut AirCache, conditions: &AirConditions, space: &Space) -> Self {
+        let isa = conditions.isa;
         let mut chunks = Vec::from_iter(chunks_near(grid, space));
         chunks.sort_unstable();
         chunks.dedup();
         chunks.iter().for_each(|&id| cache.read(grid, isa, id));
-        isa.run(Measure { grid, cache, space, chunks: chunks.into_iter(), grows: false })
+        isa.run(Measure { grid, cache, space, chunks: chunks.into_iter(), grows: false }).with_vapour(grid, conditions)
+    }
+
+    fn with_vapour(mut self, grid: &Grid, conditions: &AirConditions) -> Self {
+        for (id, cells) in &self.parts {
+            if let Some(chunk) = grid.chunk(*id).filter(|chunk| chunk.heat_and_gas()[1]) {
+                self.vapour.add(grid.lend(chunk).fields.gas_planes(), cells, conditions.materials);
+            }
+        }
+        self
     }
 }
 
 /// The shape that a pocket has now, unless it may have opened to other air, or has reached another chunk. Its chunks
 /// have been read.
-pub(super) fn follow(grid: &Grid, cache: &AirCache, isa: Isa, pocket: &Pocket) -> Option<PocketShape> {
+pub(super) fn follow(
+    grid: &Grid,
+    cache: &AirCache,
+    conditions: &AirConditions,
+    pocket: &Pocket,
+) -> Option<PocketShape> {
+    let isa = conditions.isa;
     let mut space = pocket.parts.clone();
     for _ in 0..FURTHEST_GROWTH {
         for (id, cells) in &mut space {
@@ -125,7 +149,7 @@ pub(super) fn follow(grid: &Grid, cache: &AirCache, isa: Isa, pocket: &Pocket) -
         let shape =
             isa.run(Measure { grid, cache, space: &space, chunks: space.iter().map(|part| part.0), grows: true });
         if !shape.is_open {
-            return Some(shape);
+            return Some(shape.with_vapour(grid, conditions));
         }
         space = shape.parts;
     }

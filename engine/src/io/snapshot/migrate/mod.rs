@@ -88,7 +88,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     let count: usize = since(2, version, from)?;
     last.put(&(reach.parked, count))?;
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
-    last.put(&since::<Vec<PocketRecord>>(4, version, from)?)?;
+    last.put(&Vec::from_iter(since::<Vec<records::Pocket>>(4, version, from)?.into_iter().map(pocket)))?;
     last.put(&Vec::<FlowRecord>::new())?;
     last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted, doubts: Vec::new() })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;
@@ -120,6 +120,10 @@ pub(super) fn completed(mut world: World) -> World {
         state.bodies.joints.links[nth].is_in_terrain = is_in_terrain;
     }
     world
+}
+
+fn pocket((air, pressure, lasting, announced, parts): records::Pocket) -> PocketRecord {
+    PocketRecord { air, pressure, lasting, announced, borne: pressure, parts, ..PocketRecord::default() }
 }
 
 fn shape((centre, half, round): records::Shape) -> ShapeRecord {

@@ -174,3 +174,6 @@ records! {
         attractors: Vec<([f32; 2], f32)>,
     }
 }
+
+/// Its air, its pressure now, lately and when it last woke anything, and its cells by chunk.
+pub(super) type Pocket = (f32, f32, f32, f32, Vec<(u32, Vec<u64>)>);
