@@ -155,7 +155,14 @@ impl State {
         let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.passes.time));
         let laws = Laws { stiffening: self.passes.stiffening(), ..laws };
         let in_bulk = &|id: ChunkId| self.bulk.patches_in(id);
-        let pass = Pass { laws, in_bulk, passes: self.passes, rules, finds_fast_matter: self.is_time_to_take_off() };
+        let pass = Pass {
+            laws,
+            in_bulk,
+            passes: self.passes,
+            rules,
+            pockets: &self.air.pockets,
+            finds_fast_matter: self.is_time_to_take_off(),
+        };
         work(&mut self.grid, pass)
     }
 

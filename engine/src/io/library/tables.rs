@@ -78,6 +78,7 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
         // What is like water may be named as ice is, and a liquid that is made a gas has no points.
         let fits = |change: &Change| change.into != id && base.phase.is_gas() == material.phase.is_gas();
         (base.heated, base.cooled) = (base.heated.filter(fits), base.cooled.filter(fits));
+        base.burning = base.burning.filter(|_| base.phase.is_gas() == material.phase.is_gas());
         read_changes(world, table, &base, &mut material)?;
         if let Some(entry) = table.get("debris") {
             if !material.has_debris() {
@@ -144,7 +145,7 @@ fn read_changes(world: &World, table: &Entry, base: &Material, material: &mut Ma
         table.optional("burns", |entry| unless_off(entry, || burning(world, entry)))?.unwrap_or(base.burning);
     material.temperature =
         table.optional("temperature", |entry| unless_off(entry, || temperature(entry)))?.unwrap_or(base.temperature);
-    match ["melts", "boils", "burns"].into_iter().find_map(|key| table.get(key)) {
+    match ["melts", "boils"].into_iter().find_map(|key| table.get(key)) {
         Some(entry) if material.phase.is_gas() && entry.switch().is_err() => {
             entry.refuse(format!("a gas has no `{}`; a [[reaction]] can change it", entry.key))
         }

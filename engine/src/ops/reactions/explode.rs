@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use glam::Vec2;
-use siltwater_kernels::cell::{HEAT, Place};
+use siltwater_kernels::cell::material::Burning;
+use siltwater_kernels::cell::{Carried, HEAT, Place};
+use siltwater_kernels::solvers::thermal::fire::THINNEST_FLAME;
 use siltwater_kernels::solvers::thermal::{TickRate, flame_temperature};
 
 use super::transmute::Portion;
@@ -46,41 +48,50 @@ impl State {
         is_lit
     }
 
-    /// The cell's material must blast.
-    pub(super) fn explode(&mut self, first: Place) {
-        let material = self.grid.material_at(first);
+    /// Gives off the flame and the smoke of some fuel that has burnt all at once.
+    pub(super) fn emit_fumes(&mut self, place: Place, burning: &Burning, amount: f32, carried: Carried) {
+        for (gas, share) in [burning.flame.0, burning.smoke.0].into_iter().zip(FUMES) {
+            if self.material(gas).phase.is_gas() {
+                self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
+            }
+        }
+    }
+
+    /// The cell's matter, or one of its gases, must be this material, which blasts.
+    pub(super) fn explode(&mut self, first: Place, material: u8) {
+        let is_gas = self.material(material).phase.is_gas();
         let Some(burning) = self.material(material).burning else { return };
         let heat = flame_temperature(&burning, &self.materials.table) - self.settings.ambient;
         let distance = |place: Place| (centre_of(place).distance_squared(centre_of(first)) as u32, place);
         let mut waiting = BTreeSet::from([distance(first)]);
         let mut seen = BTreeSet::from([first]);
+        let least = if is_gas { THINNEST_FLAME } else { 0.0 };
         let mut count = 0;
         let mut charge = 0.0;
         let mut moment = Vec2::ZERO;
         while let Some((squared, place @ [x, y])) = waiting.pop_first() {
-            let mut carried = self.grid.carried(place);
+            let mut carried = if is_gas { self.grid.carried_by_gas(place) } else { self.grid.carried(place) };
             carried[HEAT] = heat;
             let is_far = (squared as f32).sqrt() > REACH + FEEDING * (count as f32).sqrt();
             if count == MOST_CELLS || (is_far && waiting.len() < THICK) {
-                self.grid.set_carried(place, carried, TickRate::Quick);
+                match is_gas {
+                    true => self.grid.set_carried_by_gas(place, carried),
+                    false => self.grid.set_carried(place, carried, TickRate::Quick),
+                }
                 continue;
             }
             let amount = self.available(place, material, false);
             self.draw(place, material, amount);
             let carried = self.wring_out_for(MaterialId::AIR.0, place, carried);
-            for (gas, share) in [burning.flame.0, burning.smoke.0].into_iter().zip(FUMES) {
-                if self.material(gas).phase.is_gas() {
-                    self.emit(place, Portion { material: gas, amount: rounded(amount * share), carried }, false);
-                }
-            }
+            self.emit_fumes(place, &burning, amount, carried);
             count += 1;
             charge += amount;
             moment += (centre_of(place) - centre_of(first)) * amount;
             let around = Rect::new(x, y, 1, 1).grown(1).cells();
             waiting.extend(
                 around
-                    .filter(|&other| self.available(other, material, false) > 0.0 && seen.insert(other))
-                    .filter(|&other| !self.is_wet(self.grid.carried(other)))
+                    .filter(|&other| self.available(other, material, false) > least && seen.insert(other))
+                    .filter(|&other| is_gas || !self.is_wet(self.grid.carried(other)))
                     .map(distance),
             );
         }

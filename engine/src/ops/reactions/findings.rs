@@ -2,22 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use glam::IVec2;
 use siltwater_kernels::base::settings::top_speed;
-use siltwater_kernels::cell::{Cell, Nature, Place};
+use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::solvers::thermal::Finding;
 
 use super::reactant::Reactant;
-use super::transmute::Portion;
 use crate::base::event::{Event, EventKind};
-use crate::base::gravity::down_at;
 use crate::base::materials::MaterialId;
 use crate::base::shape::centre_of;
 use crate::grid::ChunkId;
 use crate::state::State;
-
-/// The blasts in one tick. What else is due stays hot, and waits.
-const MOST_BLASTS: usize = 4;
 
 /// What has happened to one material.
 pub(super) struct Happening {
@@ -44,16 +38,8 @@ impl State {
                 Finding::Dries => self.dry(place),
                 Finding::Condenses(gas) => self.condense(place, gas),
                 Finding::Reacts(nth, places) => self.react(self.materials.reactions[nth], places.map(Reactant::cell)),
-                Finding::Burns => match self.material(self.grid.material_at(place)).burning {
-                    Some(burning) if burning.blast > 0.0 => {
-                        if blasts < MOST_BLASTS {
-                            self.explode(place);
-                            blasts += 1;
-                        }
-                        None
-                    }
-                    burning => burning.map(|_| self.burn_up(&mut Reactant::cell(place))),
-                },
+                Finding::Burns => self.burn_cell(place, self.grid.material_at(place), &mut blasts),
+                Finding::Ignites(gas) => self.burn_cell(place, gas, &mut blasts),
             };
             happening.into_iter().for_each(|happening| self.note(&mut aggregator, place, happening));
         }
@@ -84,47 +70,5 @@ impl State {
 
     pub(super) fn report(&mut self, aggregator: EventAggregator) {
         self.events.extend(aggregator.0.into_values());
-    }
-
-    /// A crumb of terrain that comes loose while it burns is gone at once. A fire would else be buried in its own debris.
-    pub(crate) fn burns_up_as_crumb(&mut self, place: Place) -> bool {
-        let Cell { material, carried, .. } = self.grid.cell(place);
-        let burning = self.material(material).burning.filter(|burning| burning.blast == 0.0);
-        let burns = burning.is_some_and(|burning| self.temperature_of(material, carried) >= burning.at)
-            && !self.is_wet(carried);
-        if burns {
-            let happening = self.burn_up(&mut Reactant::cell(place));
-            let mut aggregator = EventAggregator::default();
-            self.note(&mut aggregator, place, happening);
-            self.report(aggregator);
-        }
-        burns
-    }
-
-    /// Loose fuel that would blast is put into the grid, where it goes off with what lies there.
-    pub(super) fn use_up(&mut self, fuel: &mut Reactant) -> Option<Happening> {
-        let material = self.material_of_reactant(fuel);
-        if self.material(material).burning?.blast == 0.0 || self.material(material).phase.is_fixed() {
-            return Some(self.burn_up(fuel));
-        }
-        let amount = self.available_in(fuel, material, false);
-        let carried = self.draw_from(fuel, material, amount);
-        self.emit(fuel.place, Portion { material, amount, carried }, false);
-        None
-    }
-
-    fn burn_up(&mut self, fuel: &mut Reactant) -> Happening {
-        let place = fuel.place;
-        let material = self.material_of_reactant(fuel);
-        let amount = self.available_in(fuel, material, false);
-        let carried = self.draw_from(fuel, material, amount);
-        let own = self.material(material);
-        // Ash on top of a heap would smother the rest.
-        let below = IVec2::from(place) + IVec2::from(down_at(&self.gravity, place).0);
-        let is_on_fuel = own.phase.is_grain() && self.material_in(below.into()).burning.is_some();
-        let stays = !is_on_fuel && self.dice_at(place).with(0xA5).unit() < own.residue;
-        let product = if stays { own.debris } else { MaterialId::AIR };
-        self.emit_at(fuel, Portion { material: product.0, amount, carried }, false);
-        Happening { kind: EventKind::Burnt, material, product: MaterialId::AIR.0 }
     }
 }

@@ -270,6 +270,9 @@ impl State {
             return false;
         }
         let Some(vent) = exposure.vent else { return false };
+        if burning.blast == 0.0 && self.is_stale_at(vent) {
+            return false;
+        }
         if !exposure.has_fresh_air && burning.blast == 0.0 {
             *heat = if *heat >= ignition { smothered(ignition) } else { *heat };
             return false;

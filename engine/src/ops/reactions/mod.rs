@@ -1,6 +1,7 @@
 //! Plans the thermal tick, and carries out the changes of material that it finds.
 
 mod bodies;
+mod burning;
 mod changes;
 mod drying;
 mod explode;

@@ -21,7 +21,7 @@ use siltwater_profiling::Stage;
 use crate::base::gravity::down_at;
 use crate::base::passes::Passes;
 use crate::base::workers::Workers;
-use crate::grid::{Buffer, Calm, ChunkId, FASTEST, Grid, Pools, REST_INTERVAL, UNREST};
+use crate::grid::{Buffer, Calm, ChunkId, FASTEST, Grid, Pockets, Pools, REST_INTERVAL, UNREST};
 use drift::{drifts, is_check_due};
 use schedule::{Grant, Ready, Schedule};
 pub(crate) use schedule::{Job, Work};
@@ -52,6 +52,7 @@ pub(crate) struct Pass<'a> {
     pub(crate) passes: Passes,
     /// If the schedule has chunks whose heat and gas are due.
     pub(crate) rules: Option<&'a thermal::Rules>,
+    pub(crate) pockets: &'a Pockets,
     /// For each chunk, a bit for each square of 8 × 8 cells whose grains flow in bulk.
     pub(crate) in_bulk: &'a (dyn Fn(ChunkId) -> u64 + Sync),
     /// Whether to mark the matter that is fast enough to take off.
@@ -123,7 +124,7 @@ impl CellSolver {
 
 /// Runs the jobs of a graph, and returns the number of moves.
 fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Workers) -> usize {
-    let Pass { laws, passes, rules, in_bulk, finds_fast_matter } = pass;
+    let Pass { laws, passes, rules, pockets, in_bulk, finds_fast_matter } = pass;
     let Workers { pool, isa, timers } = workers;
     let isa = *isa;
     let ticks = passes.time / thermal::TICK;
@@ -173,7 +174,9 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
                 let _zone = timers.chunk_zone(Stage::Climate, chunk);
                 let rules = rules.expect("a tick has rules");
                 let scratch = worker.thermal.get_or_insert_default();
-                *outcome = thermal::Step { laws, rules, sites: *sites, origin, ticks, is_fresh, scratch }.run_on(isa);
+                let stale = &pockets.stale_in(id);
+                *outcome =
+                    thermal::Step { laws, rules, sites: *sites, stale, origin, ticks, is_fresh, scratch }.run_on(isa);
             }
             Grant::Sleep { front, back } => {
                 if back.marks.dirty.any() {

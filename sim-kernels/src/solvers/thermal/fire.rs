@@ -1,12 +1,13 @@
 //! Fuel catches from what is hot beside it, burns where it has air, and is put out by cool liquid or thick fumes.
+//! In air that is used up it stays hot for a while, and so flares up again if fresh air comes soon enough.
 
 use super::rules::{drying_point, flame_temperature, in_a_tick};
 use super::surroundings::{OWN_ROWS, Surroundings, Survey, sides};
 use super::{Finding, Outcome, Planes, TickRate};
 use crate::base::settings::Settings;
-use crate::cell::marks::set_bits;
+use crate::cell::marks::{has_cell, set_bits};
 use crate::cell::material::{Burning, Material};
-use crate::cell::{Field, GasPlanes, HEAT, Moisture, Nature, QUANTUM, SIDE, only_heat};
+use crate::cell::{Field, GasPlanes, HEAT, Moisture, Nature, Phase, QUANTUM, SIDE, only_heat};
 use crate::simd::Simd;
 use crate::stencil::gravity::Down;
 use crate::stencil::window::{HALO, MARGIN, Spot};
@@ -103,6 +104,9 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     if let Some(side) = sides(spot).into_iter().find(cools) {
         return (heat >= ignition).then(|| Fate::Doused(p.temperature.0[side.at().0]));
     }
+    if burning.blast == 0.0 && has_cell(around.stale, spot.index()) {
+        return None;
+    }
     let breathes = |other: Spot| {
         let flames =
             || around.site(other).gas_planes.get(Field::gas(burning.flame.0)).map_or(0.0, |plane| plane[other.index()]);
@@ -147,6 +151,34 @@ pub(super) fn burn<L: Simd>(
     let has_gas = survey.gassy.any();
     for spot in candidates::<L>(around, survey) {
         burn_cell(p, around, spot, (has_gas, gas_planes), outcome);
+    }
+}
+
+/// A gas catches from any matter or gas beside it that is over its ignition.
+#[inline(always)]
+pub(super) fn ignite_gases<L: Simd>(p: &Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
+    let site = &around.sites[4];
+    for (id, _) in site.gas_planes.gases() {
+        let Some(burning) = around.laws.materials[usize::from(id)].burning else { continue };
+        let ignition = burning.at - around.laws.settings.ambient;
+        let is_hot = |spot: Spot| {
+            let at = spot.at().0;
+            (p.total.0[at] > THINNEST_FLAME && p.in_gas[HEAT].0[at] >= ignition)
+                || (p.fill.0[at] > 0.0 && p.temperature.0[at] >= ignition)
+        };
+        for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
+            let fresh = if burning.blast > 0.0 { u64::MAX } else { !around.stale[y - HALO] };
+            let fuel = site.row_of::<L>(id, (Phase::Gas, THINNEST_FLAME), y - HALO);
+            for spot in set_bits(fuel & fresh & survey.hot.near(y, false)).map(|x| Spot::new(MARGIN + x, y)) {
+                if sides(spot).into_iter().chain([spot]).any(is_hot) {
+                    let place = around.place(spot);
+                    outcome.tick_rate = TickRate::Quick;
+                    if around.laws.dice.with(0xF2).at(place).unit() < in_a_tick(burning.chance) {
+                        outcome.findings.push((place, Finding::Ignites(id)));
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -86,7 +86,12 @@ pub(super) fn gather<L: Simd>(
     }
     if survey.gassy.any() {
         p.in_gas[HEAT].gather_rows(around.moving(Field::IN_GAS[HEAT]), survey.rows_near_gas());
-        walk!(for spot across if around.rules.fuels.count() > 0 { survey.gassy & survey.matter.grown() } else { Blocks::NONE } => {
+        let near_fuel = match (around.rules.has_gas_fuel, around.rules.fuels.count()) {
+            (true, _) => survey.gassy,
+            (false, 0) => Blocks::NONE,
+            _ => survey.gassy & survey.matter.grown(),
+        };
+        walk!(for spot across near_fuel => {
             let is_thick = p.total.get::<L>(spot.at()).gt(THINNEST_FLAME);
             survey.hot.insert(spot, is_thick & p.in_gas[HEAT].get::<L>(spot.at()).ge(around.rules.ignition));
         });

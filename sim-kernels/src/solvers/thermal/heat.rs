@@ -51,7 +51,8 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, around: &Surroundings, survey: &mu
     });
     survey.active = survey.matter & (warm.taller(rules.substeps).wider() | survey.gassy.grown());
     let near_gas = (survey.general.grown().grown() & survey.gassy.grown().grown()).within(1);
-    let needed = (survey.active.grown() | near_gas).within(rules.substeps);
+    let near_fuel = if rules.has_gas_fuel { survey.gassy.grown() } else { Blocks::NONE };
+    let needed = (survey.active.grown() | near_gas | near_fuel).within(rules.substeps);
     walk!(for spot across needed - survey.general => {
         for plane in [&mut p.fill, &mut p.capacity, &mut p.temperature, &mut p.span] {
             plane.set(spot.at(), zero);

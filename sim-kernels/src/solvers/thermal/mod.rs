@@ -23,6 +23,7 @@ use wide::f32x8;
 
 use crate::Laws;
 use crate::base::pages::Paged;
+use crate::cell::marks::Bitmap;
 use crate::cell::{CHANNELS, Cells, Cover, Floats, GasPlanes, Part, Place};
 use crate::simd::{Isa, Kernel, Simd};
 use crate::stencil::window::{PairPlane, Plane};
@@ -87,6 +88,8 @@ pub enum Finding {
     Dries,
     /// The fuel is used up, or goes off.
     Burns,
+    /// This gas burns, or goes off.
+    Ignites(u8),
     /// This gas condenses.
     Condenses(u8),
     /// The liquid is lifted as by gravity in so many steps.
@@ -155,6 +158,8 @@ pub struct Step<'a> {
     pub rules: &'a Rules,
     /// The chunk and its neighbours, row by row.
     pub sites: [Site<'a>; 9],
+    /// Its cells whose air is used up.
+    pub stale: &'a Bitmap,
     /// Its first cell in the world.
     pub origin: Place,
     /// The ticks so far.
@@ -170,8 +175,8 @@ impl Kernel for Step<'_> {
 
     #[inline(always)]
     fn run<L: Simd>(self) -> Outcome {
-        let Self { laws, rules, sites, origin, ticks, is_fresh, scratch: Scratch(p, clouds) } = self;
-        let around = &Surroundings { laws, rules, sites, origin, ticks };
+        let Self { laws, rules, sites, stale, origin, ticks, is_fresh, scratch: Scratch(p, clouds) } = self;
+        let around = &Surroundings { laws, rules, sites, stale, origin, ticks };
         let mut outcome = Outcome::default();
         let mut survey = Survey::of(around);
         let mut gas_planes = GasPlanes::default();
@@ -182,6 +187,7 @@ impl Kernel for Step<'_> {
         heat::step::<L>(p, around, &survey, &mut outcome);
         if sites[4].tick_rate == TickRate::Quick {
             fire::burn::<L>(p, around, &survey, &mut gas_planes, &mut outcome);
+            fire::ignite_gases::<L>(p, around, &survey, &mut outcome);
             touch::react::<L>(around, &mut outcome);
             touch::condense::<L>(p, around, &survey, &mut outcome);
         } else if fire::candidates::<L>(around, &survey).any(|cell| fire::may_burn(p, around, cell)) {

@@ -173,8 +173,9 @@ pub struct Rules {
     pub(super) possible: Vec<(usize, usize)>,
     /// Some of those have conditions.
     pub(super) has_conditions: bool,
-    /// The materials in the world that burn, and the least temperature at which one does.
+    /// The matter in the world that burns, whether any gas does, and the least temperature at which either does.
     pub(super) fuels: MaterialSet,
+    pub(super) has_gas_fuel: bool,
     pub(super) ignition: f32,
     /// Whether the ambient itself would change some material in the world, and whether any has latent heat.
     pub(super) is_ambient_wrong: bool,
@@ -204,6 +205,7 @@ impl Rules {
         let table = |value: &dyn Fn(&Material) -> f32| std::array::from_fn(|id| materials.get(id).map_or(0.0, value));
         let mut fuels = MaterialSet::EMPTY;
         let mut convecting = MaterialSet::EMPTY;
+        let mut has_gas_fuel = false;
         let mut ignition = MOST_CARRIED;
         let mut diffusivity = 0.0_f32;
         let mut lasting = [-MOST_CARRIED, MOST_CARRIED];
@@ -216,8 +218,11 @@ impl Rules {
             if material.phase.flows() && material.thermal_expansion > 0.0 {
                 convecting.insert(id);
             }
-            if let Some(burning) = material.burning.filter(|_| !material.phase.is_gas()) {
-                fuels.insert(id);
+            if let Some(burning) = material.burning {
+                has_gas_fuel |= material.phase.is_gas();
+                if !material.phase.is_gas() {
+                    fuels.insert(id);
+                }
                 ignition = ignition.min(burning.at - settings.ambient);
             }
         }
@@ -232,6 +237,7 @@ impl Rules {
             possible: possible(recipes, materials, held).collect(),
             has_conditions: possible(recipes, materials, held).any(|(nth, _)| recipes[nth].conditions.any()),
             fuels,
+            has_gas_fuel,
             ignition,
             is_ambient_wrong: agents(materials, &[], settings, held).count() > 0,
             has_latent_heat,

@@ -7,6 +7,7 @@ use wide::f32x8;
 use super::rules::Rules;
 use super::{Site, TickRate};
 use crate::Laws;
+use crate::cell::marks::Bitmap;
 use crate::cell::material::MaterialSet;
 use crate::cell::{Cells, Field, Floats, Nature, Phase, Place, SIDE};
 use crate::simd::{BLOCK, Mask, Real, Simd};
@@ -110,6 +111,7 @@ pub(super) struct Surroundings<'a> {
     pub(super) laws: Laws<'a>,
     pub(super) rules: &'a Rules,
     pub(super) sites: [Site<'a>; 9],
+    pub(super) stale: &'a Bitmap,
     pub(super) origin: Place,
     pub(super) ticks: u64,
 }
