@@ -23,7 +23,7 @@ use crate::systems::bodies::{Bodies, Moment};
 use crate::systems::bulk::{Bulk, Flow};
 use crate::systems::fish::{FISH_BYTES, FishSet, SORTING_BYTES};
 use crate::systems::flight::Specks;
-use crate::systems::stress::Doubts;
+use crate::systems::stress::{Doubts, Footings};
 
 /// Everything that decides a world's future.
 ///
@@ -38,6 +38,7 @@ pub(crate) struct State {
     pub(crate) bodies: Bodies,
     pub(crate) fish: FishSet,
     pub(crate) doubts: Doubts,
+    pub(crate) footings: Footings,
 
     pub(crate) materials: Materials,
     /// Their stride is that of the present pass.
@@ -96,6 +97,7 @@ impl State {
             bodies: Bodies::default(),
             fish: FishSet::default(),
             doubts: Doubts::default(),
+            footings: Footings::default(),
             events: Vec::new(),
             reported: Vec::new(),
             painted: Vec::new(),
@@ -140,6 +142,7 @@ impl State {
             bodies: self.bodies.clone(),
             fish: self.fish.clone(),
             doubts: self.doubts.clone(),
+            footings: self.footings.clone(),
             events: self.events.clone(),
             reported: self.reported.clone(),
             painted: self.painted.clone(),

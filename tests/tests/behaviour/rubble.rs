@@ -37,6 +37,16 @@ fn a_piece_stays_a_body_if_it_floats_or_the_host_keeps_it() {
 }
 
 #[test]
+fn a_slab_on_a_dune_becomes_ground_and_goes_down_as_that_is_drained() {
+    let drain = "edit = [{kind = 'scoop', material = 'sand', rect = [1, 60, 78, 19], step = 5000}]";
+    let mut world = filled([80, 80], drain, &[("sand", [1, 50, 78, 29]), ("rock", [25, 44, 30, 6])]);
+    assert_eq!(world.run(4900).bodies().count(), 0);
+    let rock = named(world.run(700), "rock");
+    within(world.centre(rock)[1], 63.0, 77.0);
+    world.assert_sound();
+}
+
+#[test]
 fn a_slab_on_a_thin_bed_of_sand_does_not_settle_in_the_air() {
     let mut world = filled([60, 40], "", &[("sand", [1, 38, 58, 1]), ("rock", [10, 34, 40, 4])]);
     let scoop = siltwater::Edit::scoop(world.bounds().into(), M::SAND);

@@ -37,6 +37,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         timeline: _,
         painted,
         doubts,
+        footings,
         events,
         user_data,
         // The host has had these, and a map gives its own era.
@@ -66,7 +67,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     }
     out.put_checked(air::record(air), |record| air::restore(record, &mut trial.air, grid))?;
     out.put_checked(bulk::record(bulk), |record| bulk::restore(record, &mut trial.bulk, grid))?;
-    out.put_checked(fracture::record(grid, painted, doubts), |record| fracture::restore(record, trial))?;
+    out.put_checked(fracture::record(grid, painted, doubts, footings), |record| fracture::restore(record, trial))?;
     out.put_checked(events::record(events), |record| events::restore(record, trial))?;
     out.put(&user_data.len().div_ceil(USER_PIECE))?;
     user_data.chunks(USER_PIECE).try_for_each(|piece| out.put(&piece))

@@ -56,6 +56,7 @@ impl State {
     pub(crate) fn step_ground(&mut self) {
         let is_terrain = |id: u8| self.material(id).phase.is_terrain();
         if self.grid.ledger.held(self.materials.table.len()).iter().any(is_terrain) {
+            self.footings.check(&mut self.grid);
             self.bear_loads();
             self.settle_rubble();
         }

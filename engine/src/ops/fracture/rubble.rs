@@ -69,17 +69,25 @@ impl State {
         let place = cell_at(body.pose.position.into());
         let (cells, down) = (laid_out(body), IVec2::from(down_at(&self.gravity, place).0));
         let phase = |place: IVec2| self.grid.matter_at(place.into()).0;
-        let is_borne = |&shift: &IVec2| cells.iter().any(|cell| phase(cell.0 + shift + down).is_fixed());
-        // Grains in the gap would keep it from the ground that it seems to lie on.
-        let is_joined = |&shift: &IVec2| {
-            let mut free = cells.iter().map(|cell| cell.0 + shift).filter(|&cell| phase(cell).is_open());
-            free.any(|cell| sides_of(cell.into()).into_iter().any(|side| phase(side.into()).is_fixed()))
+        // A map could not keep the footing of a chunk that leaves.
+        let is_bed = |place: IVec2| {
+            self.grid.origin.is_none() && phase(place).is_grain() && self.grid.cell(place.into()).is_grounded()
         };
-        let Some(shift) = [IVec2::ZERO, down].into_iter().find(is_borne).filter(is_joined) else { return false };
+        let bears = |place: IVec2| phase(place).is_fixed() || is_bed(place);
+        let is_borne = |&shift: &IVec2| cells.iter().any(|cell| bears(cell.0 + shift + down));
+        let Some(shift) = [IVec2::ZERO, down].into_iter().find(is_borne) else { return false };
+        let free = cells.iter().map(|cell| cell.0 + shift).filter(|&cell| phase(cell).is_open());
+        let is_joined =
+            free.clone().any(|cell| sides_of(cell.into()).into_iter().any(|side| phase(side.into()).is_fixed()));
+        let footing = Vec::from_iter(free.map(|cell| cell + down).filter(|&below| is_bed(below)));
+        if !is_joined && footing.is_empty() {
+            return false;
+        }
         if self.grid.meets_paused(body.bounds(&body.pose, 4.0)) {
             return false;
         }
         self.bodies.remove(id);
+        footing.into_iter().for_each(|place| self.footings.insert(&self.grid, place.into()));
         let left =
             Vec::from_iter(cells.iter().filter(|(cell, chip)| !self.set_pixel_down((cell + shift).into(), chip)));
         let mut tally = Tally::default();

@@ -199,6 +199,8 @@ impl State {
             timeline: _,
             painted,
             doubts,
+            // A world on a map has none either.
+            footings: _,
             events,
             reported,
             user_data: _,

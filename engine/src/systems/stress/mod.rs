@@ -2,11 +2,13 @@
 
 mod blocks;
 mod draw;
+mod footings;
 mod structure;
 
 use std::collections::BTreeMap;
 
 use crate::grid::ChunkId;
+pub(crate) use footings::Footings;
 pub(crate) use structure::{Overload, STRUCTURE_BYTES, Structure};
 
 /// That the terrain of a chunk may not stand.

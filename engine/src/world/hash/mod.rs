@@ -42,6 +42,7 @@ impl World {
             painted: _,
             // They say when to look, and the terrain says what is found.
             doubts: _,
+            footings: _,
             // These tell the host of the past, and decide nothing.
             events: _,
             reported: _,

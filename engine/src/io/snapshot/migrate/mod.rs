@@ -90,7 +90,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
     last.put(&Vec::from_iter(since::<Vec<records::Pocket>>(4, version, from)?.into_iter().map(pocket)))?;
     last.put(&Vec::<FlowRecord>::new())?;
-    last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted, doubts: Vec::new() })?;
+    last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted, ..fracture::Record::default() })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;
     // The host has no bytes.
     last.put(&0_usize)?;
