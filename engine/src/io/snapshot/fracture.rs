@@ -7,7 +7,7 @@ use crate::grid::Grid;
 use crate::state::{Painted, State};
 use crate::systems::stress::{Cause, Doubt, Doubts, Footings};
 
-const CAUSES: [Cause; 4] = [Cause::Load, Cause::Cut, Cause::Creak, Cause::Crust];
+const CAUSES: [Cause; 5] = [Cause::Load, Cause::Cut, Cause::Creak, Cause::Crust, Cause::Pressure];
 
 records! {
     Record {

@@ -9,6 +9,7 @@ mod painted;
 mod rubble;
 mod stress;
 mod support;
+mod vessels;
 
 use glam::IVec2;
 use siltwater_kernels::cell::{Nature, Place};

@@ -19,6 +19,8 @@ const WARNING: u64 = 96;
 const SETTING: u64 = 480;
 /// Those between two searches for slender terrain under matter or bodies that move.
 const LOAD_INTERVAL: u64 = 240;
+/// Gas that overloads its vessel so many times bursts it without a warning.
+const SUDDEN: f32 = 2.0;
 /// Bonds crack along with the worst if they have this share of its overload.
 const COMPANY: f32 = 0.8;
 
@@ -71,6 +73,7 @@ impl State {
         for id in Vec::from_iter(self.grid.running().iter().copied().filter(has_turn)) {
             self.doubt_load(id, false);
         }
+        self.doubt_vessels();
         // One at a time, so that no step is long.
         let due = self.doubts.0.iter().filter(|(id, doubt)| doubt.due <= self.steps && !self.grid.is_paused(**id));
         if let Some((&id, &doubt)) = due.min_by_key(|(_, doubt)| doubt.due) {
@@ -80,7 +83,8 @@ impl State {
 
     /// The terrain around a chunk, under all its loads.
     pub(crate) fn structure_around(&self, id: ChunkId) -> Structure<'_> {
-        let mut structure = Structure::around(&self.grid, self.laws(), id, &|place| self.is_cell_held(place));
+        let mut structure =
+            Structure::around((&self.grid, &self.air.pockets), self.laws(), id, &|place| self.is_cell_held(place));
         self.bodies.loads_on_terrain(&self.body_settings()).for_each(|load| structure.push(load.point, load.force));
         for link in self.bodies.joints.links.iter().filter(|link| link.is_in_terrain) {
             let point = Vec2::from(link.joint.ends[0]);
@@ -103,13 +107,16 @@ impl State {
         overloads.retain(|overload| !overload.cells.iter().any(|&place| self.is_cell_held(place)));
         let worst_of = |overloads: &[Overload]| overloads.iter().fold(0.0, |worst, overload| overload.ratio.max(worst));
         // What has stood although it was too weak for its own weight is not brought down by a mere drop.
-        if doubt.cause == Cause::Load && !overloads.is_empty() {
+        if matches!(doubt.cause, Cause::Load | Cause::Pressure) && !overloads.is_empty() {
             structure.unload();
             let own = worst_of(&structure.overloads());
             overloads.retain(|overload| overload.ratio > own + 1.0);
         }
         let is_answered = |&other: &ChunkId| {
-            let is_like = |known: &Doubt| known.cause <= doubt.cause.min(Cause::Cut);
+            let is_like = |known: &Doubt| {
+                known.cause <= doubt.cause.min(Cause::Cut)
+                    || (known.cause, doubt.cause) == (Cause::Pressure, Cause::Pressure)
+            };
             other == id || (self.doubts.0.get(&other).is_some_and(is_like) && structure.covers(other))
         };
         for other in Vec::from_iter(self.grid.around(id).into_iter().flatten().filter(is_answered)) {
@@ -117,9 +124,10 @@ impl State {
         }
         let Some(worst) = overloads.iter().max_by(|a, b| a.ratio.total_cmp(&b.ratio)) else { return };
         let place = worst.cells[worst.cells.len() / 2];
-        let due = self.steps + if doubt.cause == Cause::Creak { GROUND_INTERVAL } else { WARNING };
+        let cracks = doubt.cause == Cause::Creak || (doubt.cause == Cause::Pressure && worst.ratio > SUDDEN);
+        let due = self.steps + if cracks { GROUND_INTERVAL } else { WARNING };
         self.doubts.0.insert(id, Doubt { due, cause: Cause::Creak });
-        if doubt.cause != Cause::Creak {
+        if !cracks {
             let material = Some(MaterialId(self.grid.material_at(place)));
             let event = Event::after(self.steps, EventKind::Creaked);
             return self.events.push(Event { material, place: Some(place), amount: worst.ratio, ..event });
@@ -129,6 +137,7 @@ impl State {
             for &place in &overload.cells {
                 if self.grid.matter_at(place).0.is_terrain() && !self.grid.is_paused_at(place) {
                     self.break_cell(place, &mut tally);
+                    self.blow_out(place);
                 }
             }
         }

@@ -26,6 +26,8 @@ pub(crate) enum Cause {
     Load,
     /// The terrain itself has.
     Cut,
+    /// The pressure of the gas that it encloses has.
+    Pressure,
     /// The host has been warned, so what is overloaded now cracks.
     Creak,
     /// Terrain has formed on a liquid, and may be joined to nothing.

@@ -14,7 +14,7 @@ use super::blocks::{self, Shape};
 use crate::base::gravity::{DEFAULT_GRAVITY, down_at};
 use crate::base::shape::{cell_at, centre_of, sides_of};
 use crate::grid::bitmap::runs_in;
-use crate::grid::{ChunkId, Grid, PatchId};
+use crate::grid::{ChunkId, Grid, PatchId, Pockets};
 
 /// No more terrain is taken in after so many blocks. What lies beyond them counts as firm.
 const MOST_BLOCKS: usize = 320;
@@ -57,6 +57,7 @@ pub(crate) struct Overload {
 
 pub(crate) struct Structure<'a> {
     grid: &'a Grid,
+    pockets: &'a Pockets,
     laws: Laws<'a>,
     patches: Vec<PatchId>,
     shapes: Vec<(ChunkId, Shape)>,
@@ -72,9 +73,15 @@ pub(crate) struct Structure<'a> {
 
 impl<'a> Structure<'a> {
     /// That of a chunk, and as much as may be of what it is joined to. Cells that are `held` do not move.
-    pub(crate) fn around(grid: &'a Grid, laws: Laws<'a>, id: ChunkId, held: &dyn Fn(Place) -> bool) -> Self {
+    pub(crate) fn around(
+        (grid, pockets): (&'a Grid, &'a Pockets),
+        laws: Laws<'a>,
+        id: ChunkId,
+        held: &dyn Fn(Place) -> bool,
+    ) -> Self {
         let (patches, shapes, labels, blocks, unloaded, bonds, seams, faces) = Default::default();
-        let mut structure = Self { grid, laws, patches, shapes, labels, blocks, unloaded, bonds, seams, faces };
+        let mut structure =
+            Self { grid, pockets, laws, patches, shapes, labels, blocks, unloaded, bonds, seams, faces };
         let down = down_at(laws.gravity, [grid.area_of(id).x, grid.area_of(id).y]).0;
         let mut waiting = VecDeque::from_iter(grid.patches_by(id));
         while let Some(patch) = waiting.pop_front().filter(|_| structure.blocks.len() < MOST_BLOCKS) {
@@ -148,10 +155,15 @@ impl<'a> Structure<'a> {
         let phase = self.grid.matter_at(other).0;
         if phase.is_fixed() {
             return self.block_at(other).map_or(Beyond::Firm, Beyond::Block);
-        } else if !phase.is_movable() {
+        }
+        let outward = centre_of(other) - centre_of(own);
+        if let Some(pocket) = self.pockets.at(self.grid.locate(other)).filter(|_| !phase.flows()) {
+            self.blocks[nth].push(centre_of(own).as_dvec2(), (outward * (-pocket.pressure / WEIGHT)).as_dvec2());
+        }
+        if !phase.is_movable() {
             return Beyond::Open;
         }
-        let (cell, outward) = (self.grid.cell(other), centre_of(other) - centre_of(own));
+        let cell = self.grid.cell(other);
         let downward = self.laws.gravity.at(centre_of(own)).normalize_or_zero().dot(outward);
         if phase.flows() || downward < -0.5 {
             let force = outward * (-cell.pressure.max(0.0) / WEIGHT);
