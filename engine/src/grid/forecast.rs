@@ -23,7 +23,7 @@ const SHADOW_CELL: u64 = 32;
 /// For a chunk of ground once it is packed, without looks or uneven heat.
 const GROUND: u64 = 2048;
 const CARRIED_PLANES: u64 = CHANNELS.len() as u64;
-/// The planes of a chunk's gases beside their own: what they carry, and two of wind.
+/// The planes of a chunk's gases beside their own: what they carry, and two of draught.
 const GAS_PLANES: u64 = CARRIED_PLANES + 2;
 /// For a chunk that seeps: its heads and their change, old and new, and all that it carries, in both buffers and anew.
 const SEEPAGE: u64 = (4 + 3 * CARRIED_PLANES) * PLANE;

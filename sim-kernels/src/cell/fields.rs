@@ -53,7 +53,7 @@ impl Field {
     /// What its gases carry.
     pub const IN_GAS: [Self; CHANNELS.len()] = Self::channels_from(32);
     /// The motion of the air near gas, in cells a tick.
-    pub const WIND: [Self; 2] = [Self(64), Self(65)];
+    pub const DRAUGHT: [Self; 2] = [Self(64), Self(65)];
     const FIRST_GAS: u8 = 128;
 
     const fn channels_from(first: u8) -> [Self; CHANNELS.len()] {
@@ -77,7 +77,7 @@ impl Field {
     }
 }
 
-/// A chunk's gases, with their wind and what they carry, by rising field.
+/// A chunk's gases, with their draught and what they carry, by rising field.
 #[derive(Default)]
 pub struct GasPlanes(Vec<(Field, Paged<Floats>)>);
 

@@ -220,7 +220,7 @@ impl<'a> Decoder<'a> {
                 match field.material() {
                     _ if value == 0.0 => true,
                     Some(gas) => is_gas(gas) && is_fill(value) && unwalled.contains(place),
-                    None if Field::WIND.contains(field) => value.abs() <= 2.0,
+                    None if Field::DRAUGHT.contains(field) => value.abs() <= 2.0,
                     None if Field::IN_GAS[..MOISTURE].contains(field) => value.abs() <= 2.0 * MOST_CARRIED,
                     None if Field::HEADS.contains(field) => value.abs() <= 2.0 * MOST_HEAD,
                     None if Field::CARRIED[MOISTURE..].contains(field) && !packed.kind(index).0.is_solid() => false,

@@ -1,12 +1,12 @@
-//! Upwind advection and diffusion of gases. They drift by density and with the wind, trade heat with matter, and fade.
+//! Upwind advection and diffusion of gases. They drift by density and with the draught, trade heat with matter, and fade.
 
 use std::array::from_fn;
 
 use glam::Vec2;
 
+use super::draught::{CROWDED, GasFlow, blow, eddies};
 use super::fire::THINNEST_FLAME;
 use super::surroundings::{BESIDE, Surroundings, Survey, edge, has, load, sides};
-use super::wind::{CROWDED, GasFlow, blow, eddies};
 use super::{MOST_GAS, Outcome, Planes, TICK, TickRate};
 use crate::cell::material::{Material, MaterialSet};
 use crate::cell::{CHANNELS, Cover, Field, GasPlanes, HEAT, Nature, QUANTUM, SIDE, quantise};
@@ -120,7 +120,7 @@ pub(super) fn step<L: Simd>(
         shore,
         ups: from_fn(up),
         is_up_uniform: around.laws.gravity.attractors.is_empty(),
-        has_wind: Field::WIND.into_iter().any(any_has),
+        has_draught: Field::DRAUGHT.into_iter().any(any_has),
         has_channel: from_fn(|nth| (nth == HEAT && (zone & shore).any()) || any_has(Field::IN_GAS[nth])),
     };
     if !gas_flow.zone.any() {
@@ -226,8 +226,8 @@ fn leave<L: Simd, const OPEN: bool>(
     let eddy = Pair([Real::splat(rows[spot.y]), Real::<L>::load(&columns[spot.x..])]);
     // In matter, every gas is a bubble.
     let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
-    if gas_flow.has_wind {
-        velocity = velocity + p.wind.get(at);
+    if gas_flow.has_draught {
+        velocity = velocity + p.draught.get(at);
     }
     let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
     for (side, other) in at.sides().into_iter().enumerate() {

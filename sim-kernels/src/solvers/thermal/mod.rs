@@ -8,6 +8,7 @@
 
 mod conditions;
 mod convection;
+mod draught;
 pub mod fire;
 mod gas;
 mod heat;
@@ -16,7 +17,6 @@ mod rules;
 mod sap;
 mod surroundings;
 mod touch;
-mod wind;
 
 use bytemuck::Zeroable;
 use wide::f32x8;
@@ -141,7 +141,7 @@ struct Planes {
     in_gas: [Plane; CHANNELS.len()],
     /// How much of that they have brought.
     brought: [Plane; CHANNELS.len()],
-    wind: PairPlane,
+    draught: PairPlane,
     /// What leaves of one gas through each face. Conduction has its gains in the first two.
     out: [Plane; 4],
 }

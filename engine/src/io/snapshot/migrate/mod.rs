@@ -224,7 +224,7 @@ fn renumbered(mut fields: FieldsRecord) -> FieldsRecord {
     for (field, _) in &mut fields.planes {
         *field = match *field {
             2 | 3 => Field::IN_GAS[usize::from(*field - 2)].0,
-            4 | 5 => Field::WIND[usize::from(*field - 4)].0,
+            4 | 5 => Field::DRAUGHT[usize::from(*field - 4)].0,
             other => other,
         };
     }

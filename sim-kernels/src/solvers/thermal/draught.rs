@@ -1,4 +1,4 @@
-//! The motion of the air near gas. The matter and the bodies that move in it stir it.
+//! The draught: the air within a few cells of gas, as the matter and the bodies that move there drag it along.
 
 use std::array::from_fn;
 
@@ -12,10 +12,10 @@ use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{HALO, MARGIN, ROW_PITCH, ROWS, Spot, total};
 
 // All rates are for a tick.
-/// What the wind shares with each neighbour, and what it loses.
+/// What the draught shares with each neighbour, and what it loses.
 const VISCOSITY: f32 = 0.18;
 const DRAG: f32 = 0.015;
-/// A slower wind is none.
+/// A slower draught is none.
 const CALM: f32 = 0.002;
 /// Gas that is denser than this flows sideways, as it must under a ceiling, and how strongly.
 pub(super) const CROWDED: f32 = 0.35;
@@ -23,7 +23,7 @@ const ELBOWING: f32 = 0.1;
 /// The speed of the eddies in a gas that fades. One that lasts has none, so that it can come to rest.
 const EDDIES: f32 = 0.13;
 
-/// Reads the wind, and works out the next.
+/// Reads the draught, and works out the next.
 #[inline(always)]
 pub(super) fn blow<L: Simd>(
     p: &mut Planes,
@@ -38,26 +38,26 @@ pub(super) fn blow<L: Simd>(
     walk!(for spot across gas_flow.zone & survey.general => {
         moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
     });
-    if !(gas_flow.has_wind || stirred.any() || moving.any()) {
+    if !(gas_flow.has_draught || stirred.any() || moving.any()) {
         return;
     }
     for axis in 0..2 {
-        let wind = &mut p.wind.0[axis];
+        let draught = &mut p.draught.0[axis];
         let sideways = 1.0 - gas_flow.ups[4].0[axis].abs();
-        wind.gather_rows(around.moving(Field::WIND[axis]), survey.rows_near_gas());
+        draught.gather_rows(around.moving(Field::DRAUGHT[axis]), survey.rows_near_gas());
         let mut blows = if sideways > 0.0 { stirred } else { Blocks::NONE };
         let elbowed = blows.grown();
-        for y in survey.rows_near_gas().filter(|_| gas_flow.has_wind) {
+        for y in survey.rows_near_gas().filter(|_| gas_flow.has_draught) {
             for x in (MARGIN - BLOCK..MARGIN + SIDE + BLOCK).step_by(L::WIDTH) {
-                blows.0[y] |= u16::from(!wind.get::<L>(Spot::new(x, y).at()).eq(0.0).all()) << (x / BLOCK);
+                blows.0[y] |= u16::from(!draught.get::<L>(Spot::new(x, y).at()).eq(0.0).all()) << (x / BLOCK);
             }
         }
         let blocks = (blows.grown() | moving) & gas_flow.zone;
-        let Some(plane) = blocks.any().then(|| gas_planes.plane(Field::WIND[axis])) else { continue };
+        let Some(plane) = blocks.any().then(|| gas_planes.plane(Field::DRAUGHT[axis])) else { continue };
         walk!(for spot across blocks => {
             let at = spot.at();
             let index = spot.index();
-            let mut new = wind.get::<L>(at) * (1.0 - 4.0 * VISCOSITY - DRAG) + total(wind.sides::<L>(at)) * VISCOSITY;
+            let mut new = draught.get::<L>(at) * (1.0 - 4.0 * VISCOSITY - DRAG) + total(draught.sides::<L>(at)) * VISCOSITY;
             if has(&elbowed, spot) {
                 let [mut behind, mut ahead] = [at.behind(axis), at.ahead(axis)].map(#[inline(always)] |at| p.total.get::<L>(at));
                 if has(&gas_flow.shore, spot) {
@@ -105,7 +105,7 @@ pub(super) struct GasFlow {
     /// For each chunk, the way up and its main axis.
     pub(super) ups: [(Vec2, usize); 9],
     pub(super) is_up_uniform: bool,
-    pub(super) has_wind: bool,
+    pub(super) has_draught: bool,
     /// Heat counts as there wherever gas touches matter.
     pub(super) has_channel: [bool; CHANNELS.len()],
 }
