@@ -24,6 +24,7 @@ use crate::systems::bulk::{Bulk, Flow};
 use crate::systems::fish::{FISH_BYTES, FishSet, SORTING_BYTES};
 use crate::systems::flight::Specks;
 use crate::systems::stress::{Doubts, Footings};
+use crate::systems::wind::{Gust, Wind};
 
 /// Everything that decides a world's future.
 ///
@@ -33,6 +34,7 @@ pub(crate) struct State {
     pub(crate) grid: Grid,
 
     pub(crate) air: Air,
+    pub(crate) wind: Wind,
     pub(crate) bulk: Bulk,
     pub(crate) specks: Specks,
     pub(crate) bodies: Bodies,
@@ -91,6 +93,7 @@ impl State {
             user_data: Arc::default(),
             timeline: Timeline::default(),
             air: Air::default(),
+            wind: Wind::default(),
             bulk: Bulk::default(),
             specks: Specks::default(),
             focus: Vec::new(),
@@ -121,7 +124,8 @@ impl State {
         let events = size_of_val(&self.events[..]) + size_of_val(&self.reported[..]);
         // A map may be half empty.
         let flows = 2 * self.bulk.flows.len() * size_of::<(usize, Flow)>();
-        (FIXED_BYTES + flows + bodies + contacts + movers + rules + events) as u64
+        let gusts = self.wind.gusts.len() * size_of::<Gust>();
+        (FIXED_BYTES + flows + gusts + bodies + contacts + movers + rules + events) as u64
     }
 
     /// A copy with an empty grid.
@@ -136,6 +140,7 @@ impl State {
             user_data: Arc::clone(&self.user_data),
             timeline: self.timeline.clone(),
             air: self.air.clone(),
+            wind: self.wind.clone(),
             bulk: self.bulk.clone(),
             specks: self.specks.clone(),
             focus: self.focus.clone(),

@@ -67,6 +67,8 @@ stages! {
     Climate = "climate",
     /// Turning one material into another.
     Reactions = "reactions",
+    /// Moving air, and its push on matter and bodies.
+    Wind = "wind",
     /// Liquid in pores.
     Seepage = "seepage",
     /// Packing the chunks that no step needs.

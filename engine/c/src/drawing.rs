@@ -126,9 +126,11 @@ pub const SILT_VIEW_MOTION: u32 = 3;
 pub const SILT_VIEW_HEAT: u32 = 4;
 /// The stress in terrain.
 pub const SILT_VIEW_STRESS: u32 = 5;
+/// The materials, under streaks of wind.
+pub const SILT_VIEW_WIND: u32 = 6;
 
-pub(crate) const VIEWS: [View; 6] =
-    [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat, View::Stress];
+pub(crate) const VIEWS: [View; 7] =
+    [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat, View::Stress, View::Wind];
 
 /// Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
 #[unsafe(no_mangle)]

@@ -48,3 +48,9 @@ pub unsafe extern "C" fn silt_gases(
 pub unsafe extern "C" fn silt_air_pressure(world: *const SiltWorld, x: i32, y: i32, pressure: *mut f32) -> bool {
     guard! { out(pressure)?.write(borrow(world)?.world.air_pressure([x, y])); }
 }
+
+/// The velocity of the air at a cell, in cells a step. It is zero in matter.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_wind_at(world: *const SiltWorld, x: i32, y: i32, wind: *mut [f32; 2]) -> bool {
+    guard! { out(wind)?.write(borrow(world)?.world.wind_at([x, y])); }
+}

@@ -110,6 +110,8 @@ pub enum ViewChoice {
     Speed,
     Motion,
     Heat,
+    Stress,
+    Wind,
 }
 
 impl From<ViewChoice> for View {
@@ -120,6 +122,8 @@ impl From<ViewChoice> for View {
             ViewChoice::Speed => Self::Speed,
             ViewChoice::Motion => Self::Motion,
             ViewChoice::Heat => Self::Heat,
+            ViewChoice::Stress => Self::Stress,
+            ViewChoice::Wind => Self::Wind,
         }
     }
 }

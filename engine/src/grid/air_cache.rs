@@ -21,7 +21,7 @@ pub(crate) const NOTHING: &Bitmap = &[0; SIDE];
 pub(crate) struct ChunkAir {
     /// The cells that hold air, those of them that are mostly air, and those that hold nothing else.
     pub(crate) airy: Bitmap,
-    clear: Bitmap,
+    pub(crate) clear: Bitmap,
     pub(crate) empty: Bitmap,
     /// Those, and the grains that no liquid seals.
     passable: Bitmap,

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use siltwater_kernels::cell::{Cover, Place};
+
 use super::shadow::Shadow;
 use super::shelf::Entry;
 use super::{ChunkId, Grid};
@@ -30,6 +32,18 @@ impl Grid {
     pub(crate) fn has_bodies(&self, id: ChunkId) -> bool {
         let shelved = || self.shelf.get(id).shadow.as_ref().is_some_and(|shadow| !shadow.cells.is_empty());
         self.live(id).map_or_else(shelved, |chunk| chunk.cover().is_some_and(|cover| cover.blocks.any()))
+    }
+
+    /// The velocity of the body over a cell, if one takes up half of it.
+    pub(crate) fn body_velocity(&self, place: Place) -> Option<[f32; 2]> {
+        let (id, index) = (self.covered(place) >= Cover::FIRM).then(|| self.locate(place))?;
+        match self.live(id) {
+            Some(chunk) => Some(chunk.cover()?.velocity.each_ref().map(|plane| plane[index])),
+            None => {
+                let cells = &self.shelf.get(id).shadow.as_ref()?.cells;
+                Some(cells[cells.binary_search_by_key(&(index as u16), |cell| cell.0).ok()?].2)
+            }
+        }
     }
 
     /// The chunk must be air.

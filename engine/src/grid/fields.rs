@@ -64,8 +64,13 @@ impl Grid {
         self.activity_mut(self.locate(place).0).repainted |= is_first;
     }
 
-    /// Moves all gas of a cell to another.
+    /// Moves all gas of a cell, which must have some, to another.
     pub(crate) fn move_gas(&mut self, from: Place, to: Place) {
+        let (id, there) = self.locate(to);
+        if id == self.locate(from).0 {
+            let (cells, index) = self.open_fields(from, TickRate::Quick);
+            return cells.fields.gas_planes.iter_mut().for_each(|gas_planes| gas_planes.shift(index, there));
+        }
         let carried = self.carried_by_gas(from);
         while let Some((gas, share)) = { self.gases(from).next() } {
             self.remove_gas(from, gas, share);

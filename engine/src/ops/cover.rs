@@ -77,17 +77,17 @@ impl State {
         };
         let with_way = |index: usize| {
             let place = [corner.x + (index % SIDE) as i32, corner.y + (index / SIDE) as i32];
-            (place, Vec2::from(cover.velocity.each_ref().map(|plane| plane[index])))
+            (place, Vec2::from(cover.velocity.each_ref().map(|plane| plane[index])), gases.total(index))
         };
-        for (place, way) in Vec::from_iter(cells_of(&cover.reached).filter(is_caught).map(with_way)) {
+        for (place, way, amount) in Vec::from_iter(cells_of(&cover.reached).filter(is_caught).map(with_way)) {
             let grid = &self.grid;
             let is_passable = |&other: &Place| !grid.matter_at(other).0.is_fixed() && !grid.is_paused_at(other);
             let beside =
                 sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
             let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
             let mut exits = beside.filter(is_passable).chain(ahead.take_while(is_passable));
-            let exit = exits.find(|&other| grid.covered(other) < Cover::FIRM);
-            if let Some(exit) = exit.filter(|&exit| grid.gas_in(exit) + grid.gas_in(place) <= MOST_PRESSED_GAS) {
+            let has_room = |other: Place| grid.gas_in(other) + amount <= MOST_PRESSED_GAS;
+            if let Some(exit) = exits.find(|&other| grid.covered(other) < Cover::FIRM && has_room(other)) {
                 self.grid.move_gas(place, exit);
             }
         }

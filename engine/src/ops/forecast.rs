@@ -18,6 +18,7 @@ use crate::systems::bodies::{BODY_BYTES, CELL_BYTES, RigidBody};
 use crate::systems::bulk::PATCH_BYTES;
 use crate::systems::flight::MOST_FLYING;
 use crate::systems::stress::STRUCTURE_BYTES;
+use crate::systems::wind::TILE_BYTES;
 
 /// Movable paint may bring the live chunks to this many, which is 8192 × 8192 cells and about 6 GB.
 const MOST_CHUNKS: usize = 16384;
@@ -121,6 +122,9 @@ impl State {
             // A bit for each cell that is exposed, and one for each that is shielded.
             forecast.other += cells_in(area) / 4;
         }
+        if let EditKind::Blast | EditKind::Force | EditKind::Impulse = edit.kind {
+            forecast.other += self.count_chunks(area) * TILE_BYTES;
+        }
         for id in self.grid.chunks_in(area) {
             let Some(depth) = depth_in(edit.shape, self.grid.area_of(id)) else { continue };
             let chunk = self.grid.chunk(id);
@@ -202,12 +206,21 @@ impl State {
         self.bodies.iter().filter(|body| body.is_awake())
     }
 
-    /// For the solvers of joints, of grains in bulk and of stress. Any joint may be woken during the pass.
+    /// For the solvers of joints, of grains in bulk, of stress and of wind. Any joint may be woken during the pass.
     fn bytes_for_solvers(&self) -> u64 {
         let has_doubt = self.doubts.0.values().any(|doubt| doubt.due <= self.steps);
         self.bodies.joints.links.len() as u64 * JOINT_BYTES
             + self.bulk.flows.len() as u64 * PATCH_BYTES
             + u64::from(has_doubt) * STRUCTURE_BYTES
+            + self.most_gusts() * TILE_BYTES
+    }
+
+    /// Each tile of wind may spill into four more. The sky's wind may come to any chunk.
+    fn most_gusts(&self) -> u64 {
+        let all = self.grid.chunk_count();
+        let is_ridden =
+            self.settings.wind() != [0.0; 2] && self.grid.lively_counts()[0] + self.specks.flying.count() > 0;
+        (if is_ridden { all } else { all.min(5 * self.wind.gusts.len()) }) as u64
     }
 
     /// More than the next step can need, in no time.

@@ -32,3 +32,4 @@ pub(crate) mod silt;
 mod sky;
 pub(crate) mod sounds;
 pub(crate) mod splash;
+mod wind;

@@ -17,6 +17,7 @@ impl State {
     pub(super) fn push(&mut self, target: Target, impulse: Vec2, hand_over: fn(&mut RigidBody, Vec2, f32)) {
         self.release_painted(target.bounds());
         self.push_bodies(target, |_| true, |_| impulse, hand_over);
+        self.push_air(target, impulse);
         self.push_fish(|point| target.contains(point).then_some(impulse));
         self.push_flying(|point| target.contains(point).then_some(impulse));
         let mut throws = self.push_cells(target.cells(self.grid.interior()), |_| impulse);

@@ -7,3 +7,4 @@ pub(crate) mod cells;
 pub(crate) mod fish;
 pub(crate) mod flight;
 pub(crate) mod stress;
+pub(crate) mod wind;

@@ -56,4 +56,10 @@ impl World {
     pub fn air_pressure(&self, place: impl Into<[i32; 2]>) -> f32 {
         self.state.air.pressure_at(&self.state.grid, place.into())
     }
+
+    /// The velocity of the air at a cell, in cells a step. It is zero in matter.
+    pub fn wind_at(&self, place: impl Into<[i32; 2]>) -> [f32; 2] {
+        let _floats = siltwater_jobs::StandardFloats::enter();
+        self.state.wind.anywhere(&self.state.grid, self.state.settings.wind(), place.into()).into()
+    }
 }

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::solvers::thermal;
+use siltwater_kernels::solvers::{thermal, wind};
 use siltwater_profiling::Stage;
 
 use super::context::StepContext;
@@ -127,7 +127,7 @@ impl State {
         self.finish_pass(context)
     }
 
-    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions, seepage, silt and flight. Returns the moves.
+    /// Liquid, forces, moves, sleep and heat as one graph of jobs, and then reactions, wind, seepage, silt and flight. Returns the moves.
     fn finish_pass(&mut self, context: &mut StepContext) -> usize {
         let StepContext { workers, cells, flight, seepage, heard, .. } = context;
         let mut rules = None;
@@ -138,6 +138,9 @@ impl State {
         let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
         if self.passes.time.is_multiple_of(thermal::TICK) {
             self.finish_tick(&mut cells.schedule.ticks, workers);
+        }
+        if self.passes.time.is_multiple_of(wind::TICK as u64) {
+            self.step_wind(workers);
         }
         self.seep(seepage, workers);
         self.evaporate(workers);
@@ -155,12 +158,14 @@ impl State {
         let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.passes.time));
         let laws = Laws { stiffening: self.passes.stiffening(), ..laws };
         let in_bulk = &|id: ChunkId| self.bulk.patches_in(id);
+        let breeze_in = &|id: ChunkId| self.wind.breeze_in(id);
         let pass = Pass {
             laws,
             in_bulk,
             passes: self.passes,
             rules,
             pockets: &self.air.pockets,
+            breeze_in,
             finds_fast_matter: self.is_time_to_take_off(),
         };
         work(&mut self.grid, pass)
@@ -195,6 +200,7 @@ impl State {
             return;
         }
         let settings = self.body_settings();
+        self.blow_bodies(workers);
         let has_active = workers.timed(Stage::Bodies, || active_set.update(&mut self.bodies, &self.grid, &settings));
         let has_lost = std::mem::take(&mut self.bodies.has_lost);
         // Flying grains wake no body before they hit it.

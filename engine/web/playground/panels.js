@@ -20,6 +20,7 @@ const LEGENDS = {
   pressure: ["As under so many cells of water", stops(["0", "17", "50", "150", "350"], SCALE)],
   stress: ["Share of its strength", stops(["0", "0.17", "0.5", "1.5", "3.5"], SCALE)],
   speed: ["Cells a second", stops(["0", "12", "36", "108", "252"], SCALE)],
+  wind: ["Cells a second", stops(["4", "12", "36", "108"], ["#7babff", "#accaff", "#ffffff", "#ffff80"])],
   motion: ["State of motion", stops(["still", "falling", "sliding", "turbulent"], ["#82868e", "#468cff", "#50c86e", "#f0503c"])],
 };
 

@@ -202,7 +202,7 @@ impl World {
         let contents = Map::from_iter(self.world.contents(place).map(|(id, fill)| (name(id).to_owned(), json!(fill))));
         Ok(plain(&json!({"material": name(cell.material), "fill": cell.fill, "velocity": cell.velocity,
             "pressure": cell.pressure, "temperature": cell.temperature, "value": cell.value, "moisture": cell.moisture,
-            "contents": contents})))
+            "airPressure": self.world.air_pressure(place), "wind": self.world.wind_at(place), "contents": contents})))
     }
 
     /// What the last call of `step` did.

@@ -8,13 +8,14 @@ use wasm_bindgen::prelude::*;
 use crate::World;
 use crate::arguments::{self, Result, choice, plain, plain_rect, rect};
 
-const VIEWS: [(&str, View); 6] = [
+const VIEWS: [(&str, View); 7] = [
     ("material", View::Material),
     ("pressure", View::Pressure),
     ("speed", View::Speed),
     ("motion", View::Motion),
     ("heat", View::Heat),
     ("stress", View::Stress),
+    ("wind", View::Wind),
 ];
 const LAYERS: [(&str, Layer); 7] = [
     ("ground", Layer::Ground),

@@ -11,7 +11,7 @@ export interface Mask extends Rect { mask: Uint8Array }
 export type Shape = Rect | Circle | Line;
 export type Area = Shape | Polygon | Mask;
 export type Color = [red: number, green: number, blue: number];
-export type View = "material" | "pressure" | "speed" | "motion" | "heat" | "stress";
+export type View = "material" | "pressure" | "speed" | "motion" | "heat" | "stress" | "wind";
 export type Layer = "ground" | "grains" | "liquids" | "gases" | "flying" | "bodies" | "fish";
 /** What new matter has. Velocities are in cells a step, and `value` is a number of your own. */
 export interface Paint { vx?: number; vy?: number; fill?: number; temperature?: number; value?: number; displace?: boolean }

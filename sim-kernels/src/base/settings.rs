@@ -10,6 +10,10 @@ crate::tunable! {
         stride: u32 = 0, [0, 2];
         /// The pressure of the open air. The default bears 100 cells of water.
         atmosphere: f32 = 0.27, [0.001, 10];
+        /// The wind of the open sky along x, in cells a step. A scene gives it with the next as `wind = [x, y]`.
+        wind_x: f32 = 0.0, [-2, 2];
+        /// That along y.
+        wind_y: f32 = 0.0, [-2, 2];
         /// The temperature of the air, in degrees. Matter keeps its difference from it when it is changed.
         ambient: f32 = 20.0, [-1000, 100000];
         /// The share of that difference that matter loses in a step, through each side that is open to the air.
@@ -114,6 +118,11 @@ pub fn launch_speed(settings: &Settings) -> f32 {
 pub(crate) const FLOOD_SPEED: f32 = 0.85 * LONGEST_MOVE / 2.0;
 
 impl Settings {
+    /// The wind of the open sky.
+    pub fn wind(&self) -> [f32; 2] {
+        [self.wind_x, self.wind_y]
+    }
+
     /// The same with another [`stride`](Self::stride).
     #[must_use]
     pub fn with_stride(self, stride: u32) -> Self {

@@ -129,6 +129,18 @@ impl GasPlanes {
         self.plane(Field::gas(material))[index] += amount;
     }
 
+    /// Moves all gas of one cell to another.
+    pub fn shift(&mut self, from: usize, to: usize) {
+        let [moved, there] = [from, to].map(|index| self.total(index));
+        for (field, plane) in &mut self.0 {
+            if field.material().is_some() {
+                plane[to] += std::mem::take(&mut plane[from]);
+            } else if Field::IN_GAS.contains(field) {
+                plane[to] += (std::mem::take(&mut plane[from]) - plane[to]) * (moved / (moved + there));
+            }
+        }
+    }
+
     /// Takes some out that it has.
     pub fn take(&mut self, index: usize, material: u8, amount: f32) {
         self.plane(Field::gas(material))[index] -= amount;

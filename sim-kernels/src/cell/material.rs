@@ -153,10 +153,16 @@ impl Material {
     }
 }
 
+/// The acceleration that a wind of 1 gives a material at rest.
+#[inline(always)]
+pub fn windage(material: &Material, settings: &Settings) -> f32 {
+    material.air_resistance * settings.air_resistance * AIR_DRAG / material.density
+}
+
 /// The share of its speed that a material loses in each cell that it goes through air.
 #[inline(always)]
-pub(crate) fn air_drag(material: &Material, settings: &Settings) -> f32 {
-    let drag = material.air_resistance * settings.air_resistance * AIR_DRAG / material.density;
+pub fn air_drag(material: &Material, settings: &Settings) -> f32 {
+    let drag = windage(material, settings);
     drag * (drag * drag / (drag * drag + FLUTTER * FLUTTER)).max(HEAVY_SHARE)
 }
 

@@ -27,6 +27,8 @@ pub enum View {
     Heat,
     /// The stress in terrain, on the scale of pressure. Red is half its strength. It is worked out anew for each picture.
     Stress,
+    /// The materials, under streaks that brighten downwind. They are white at 0.15 cell a step, and faster ones yellow.
+    Wind,
 }
 
 /// What a picture is made of.
@@ -130,10 +132,10 @@ pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
     let speed = Real::<f32>::splat(speck.velocity.length());
     let own = material.color.map(|channel| Real::<f32>::splat(channel.into()));
     let color = match view {
-        View::Material | View::Heat | View::Stress if material.phase.is_liquid() => {
+        View::Material | View::Heat | View::Stress | View::Wind if material.phase.is_liquid() => {
             own.map(|channel| channel + foam(speed.min(WHITEST_SPEED)))
         }
-        View::Material | View::Heat | View::Stress => {
+        View::Material | View::Heat | View::Stress | View::Wind => {
             own.map(|channel| channel * grain_light(Real::splat(speck.shade.into())))
         }
         View::Pressure => heat(Real::splat(0.0)),
@@ -146,6 +148,12 @@ pub fn speck_color(view: View, material: &Material, speck: &Speck) -> [u8; 3] {
 /// The colour of terrain that bears a share of its strength.
 pub fn stress_color(ratio: f32) -> [u8; 3] {
     bytes_of(heat(saturate(Real::splat(ratio), 0.5)))
+}
+
+/// The colour of a streak of wind.
+pub fn wind_color(speed: f32) -> [u8; 3] {
+    let share = speed / (speed + HALF_SPEED);
+    [(90.0 + 330.0 * share), 150.0 + 210.0 * share, 510.0 * (1.0 - share)].map(|channel| channel.min(255.0) as u8)
 }
 
 fn bytes_of(color: [Real<f32>; 3]) -> [u8; 3] {
@@ -226,7 +234,7 @@ impl Row<'_> {
         let own = self.mixed_color::<L>(index, self.own_color(index));
         let speed = load_pair::<L>(&cells.velocity, index).length();
         let shown = match self.view {
-            View::Material | View::Heat | View::Stress => {
+            View::Material | View::Heat | View::Stress | View::Wind => {
                 let shade = grain_light(Real::<L>::load_bytes(&cells.particles().shade[index..]));
                 let deep = 1.0 - saturate(Real::<L>::load(&cells.pressure[index..]), 2.0 * HALF_PRESSURE) * 0.5;
                 let sheen = (1.0 - Real::<L>::load(&cells.pressure[index..]).abs() * (1.0 / SURFACE[0])).max(0.0);

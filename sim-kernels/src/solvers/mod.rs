@@ -11,3 +11,4 @@ pub mod seepage;
 pub mod stamp;
 pub mod statics;
 pub mod thermal;
+pub mod wind;

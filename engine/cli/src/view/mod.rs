@@ -16,7 +16,7 @@ use tools::Tools;
 
 const HELP: [&str; 2] = [
     "mouse paint/erase  0-9 C material  [ ] size  B body F fish X puff G bomb D pick",
-    "arrows pan space pause N step S save O focus P V M H L overlays A T statistics",
+    "arrows pan space pause N step S save O focus P V M H L W overlays A T statistics",
 ];
 /// The most pixels that the world takes up, and the least width, which the help needs.
 const LARGEST: [u32; 2] = [1200, 720];
@@ -114,6 +114,7 @@ impl Viewer<'_> {
                 'm' => self.overlays.toggle(View::Motion),
                 'h' => self.overlays.toggle(View::Heat),
                 'l' => self.overlays.toggle(View::Stress),
+                'w' => self.overlays.toggle(View::Wind),
                 'a' => self.overlays.awake = !self.overlays.awake,
                 't' => self.overlays.times = !self.overlays.times,
                 key => self.tools.press(key, &mut self.world, pointer)?,

@@ -15,6 +15,8 @@ const PALETTE: [(&str, MaterialId); 10] = [
     ("9ç", MaterialId::ROOT),
     ("0à", MaterialId::SEED),
 ];
+/// The winds that a key steps through.
+const WINDS: [f32; 5] = [-0.5, -0.1, 0.0, 0.1, 0.5];
 const FISH_AT_ONCE: usize = 12;
 /// The strengths of the bomb and the pick. Both break rock.
 const BOMB: f32 = 8.0;
@@ -56,6 +58,10 @@ impl Tools {
             }
             ('x', Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, 1.5)])?,
             ('g', Some(point)) => world.edit(&[Edit::blast(point, 5.0 * self.radius, BOMB)])?,
+            ('e', _) => {
+                let stronger = WINDS.into_iter().find(|&wind| wind > world.settings().wind_x);
+                world.set("wind_x", stronger.unwrap_or(WINDS[0]).into())?;
+            }
             ('d', _) => self.digs = !self.digs,
             ('c', _) => {
                 let later = world.materials().iter().map(|(id, _)| id).find(|&id| id > self.material);

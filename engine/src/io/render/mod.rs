@@ -82,6 +82,8 @@ impl World {
         }
         if style.view == View::Stress && style.shows(Layer::Ground) {
             self.draw_stress(inside, canvas);
+        } else if style.view == View::Wind {
+            self.state.wind.draw(grid, self.state.settings.wind(), inside, canvas);
         }
     }
 

@@ -79,8 +79,8 @@ impl Painter {
         let _floats = StandardFloats::enter();
         let mut canvas = Canvas::new(viewport, rgba)?;
         let setting = self.setting_for(world, viewport);
-        // Stress changes far from its cause.
-        let is_new = self.setting.as_ref() != Some(&setting) || self.view == View::Stress;
+        // Stress and wind change far from their causes.
+        let is_new = self.setting.as_ref() != Some(&setting) || matches!(self.view, View::Stress | View::Wind);
         if is_new {
             self.watch = Watch::default();
         }

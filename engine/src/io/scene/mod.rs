@@ -14,9 +14,11 @@ use siltwater_jobs::StandardFloats;
 
 use super::library::tables;
 use super::reader::{self, Entry};
+use crate::base::error::check_range;
 use crate::base::error::{Error, Result};
 use crate::base::event::EventKind;
 use crate::base::tuning::RETIRED_SETTINGS;
+use crate::systems::wind::WINDS;
 use crate::world::World;
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -145,7 +147,11 @@ impl Scene {
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| {
             let mut settings = world.settings();
-            entry.tune_without(&mut settings, &[], &RETIRED_SETTINGS)?;
+            entry.tune_without(&mut settings, &["wind"], &RETIRED_SETTINGS)?;
+            entry.optional("wind", |wind| {
+                [settings.wind_x, settings.wind_y] = wind.vector()?;
+                wind.place(check_range("wind", &settings.wind(), WINDS))
+            })?;
             world.set_settings(settings)
         })?;
         top.optional("events", |entry| event_kinds(entry).map(|kinds| world.set_event_kinds(&kinds)))?;

@@ -22,6 +22,7 @@ mod parcel_record;
 mod rules;
 mod stream;
 mod values;
+mod wind;
 mod world;
 
 use std::io::Read;

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use super::stream::{Reader, Writer};
-use super::{CHUNK_BYTES, air, bodies, bulk, chunks, edits, events, fish, flight, fracture, joints, rules};
+use super::{CHUNK_BYTES, air, bodies, bulk, chunks, edits, events, fish, flight, fracture, joints, rules, wind};
 use crate::base::error::{Result, ensure};
 use crate::base::memory;
 use crate::state::State;
@@ -18,6 +18,7 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
     let State {
         grid,
         air,
+        wind,
         bulk,
         specks,
         bodies,
@@ -66,6 +67,10 @@ pub(super) fn write(state: &State, out: &mut Writer<impl Write>) -> Result<()> {
         out.put_checked(speck, |record| flight::restore_speck(record, grid.unwalled(), &state.materials.table))?;
     }
     out.put_checked(air::record(air), |record| air::restore(record, &mut trial.air, grid))?;
+    out.put(&wind.gusts.len())?;
+    for (&id, gust) in &wind.gusts {
+        out.put_checked(wind::record(id, gust), |record| wind::restore(record, grid))?;
+    }
     out.put_checked(bulk::record(bulk), |record| bulk::restore(record, &mut trial.bulk, grid))?;
     out.put_checked(fracture::record(grid, painted, doubts, footings), |record| fracture::restore(record, trial))?;
     out.put_checked(events::record(events), |record| events::restore(record, trial))?;
@@ -86,6 +91,10 @@ pub(super) fn read(from: &mut Reader<impl Read>) -> Result<World> {
     let (parked, count): (u64, usize) = from.take()?;
     flight::restore((0..count).map(|_| from.take()), parked, state)?;
     air::restore(&from.take::<Vec<_>>()?, &mut state.air, &state.grid)?;
+    for _ in 0..from.take::<usize>()? {
+        memory::check("this snapshot", CHUNK_BYTES)?;
+        state.wind.gusts.extend([wind::restore(&from.take()?, &state.grid)?]);
+    }
     bulk::restore(&from.take::<Vec<_>>()?, &mut state.bulk, &state.grid)?;
     fracture::restore(&from.take()?, state)?;
     events::restore(&from.take::<Vec<_>>()?, state)?;

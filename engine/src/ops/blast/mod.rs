@@ -91,6 +91,7 @@ impl State {
         let impulse_at = |point: Vec2| exposed.contains(cell_at(point)).then(|| burst.impulse_at(point));
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
+        self.blast_air(burst.target, impulse_at);
 
         let vent = self.vent(burst, &exposed);
         let primed = Vec::from_iter(

@@ -42,7 +42,10 @@ impl State {
                 let left = self.sprinkle(emitter, material, left, dice);
                 self.emitters.running[nth].owed = left.min(due + BACKLOG * quanta(1.0));
             }
-            Some((material, Phase::Gas)) if !emitter.drains => self.give_off(emitter, material, due, dice),
+            Some((material, Phase::Gas)) if !emitter.drains => {
+                self.give_off(emitter, material, due, dice);
+                self.blow_jet(emitter);
+            }
             _ if emitter.drains => self.drain(emitter, emitter.shape.into(), due, dice),
             _ => {}
         }

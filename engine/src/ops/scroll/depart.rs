@@ -181,6 +181,7 @@ impl State {
         let Self {
             grid: _,
             air,
+            wind,
             bulk,
             specks,
             bodies,
@@ -207,6 +208,7 @@ impl State {
             era: _,
         } = self;
         air.translate(slide);
+        wind.translate(slide);
         bulk.translate(slide);
         doubts.translate(slide);
         sorter.sort_bodies(bodies, slide);

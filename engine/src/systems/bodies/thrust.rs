@@ -44,10 +44,15 @@ impl RigidBody {
     /// save it all up.
     pub(crate) fn accumulate(&mut self, impulse: Vec2, turn: f32) {
         if self.traits.control == Control::Dynamic && !self.is_paused {
-            for (sum, more) in self.pending_impulse.iter_mut().zip([impulse.x, impulse.y, turn]) {
-                *sum = (*sum + more).clamp(FORCES[0], FORCES[1]);
-            }
+            self.add_impulse(impulse, turn);
             self.wake();
+        }
+    }
+
+    /// The same for a body that is awake, which may still fall asleep under it.
+    pub(crate) fn add_impulse(&mut self, impulse: Vec2, turn: f32) {
+        for (sum, more) in self.pending_impulse.iter_mut().zip([impulse.x, impulse.y, turn]) {
+            *sum = (*sum + more).clamp(FORCES[0], FORCES[1]);
         }
     }
 }

@@ -15,6 +15,7 @@ use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::simd::Isa;
 use siltwater_kernels::solvers::liquid::is_in_solution;
 use siltwater_kernels::solvers::moves::MoveWindow;
+use siltwater_kernels::solvers::wind::Breeze;
 use siltwater_kernels::solvers::{grains, liquid, moves, thermal};
 use siltwater_profiling::Stage;
 
@@ -53,6 +54,7 @@ pub(crate) struct Pass<'a> {
     /// If the schedule has chunks whose heat and gas are due.
     pub(crate) rules: Option<&'a thermal::Rules>,
     pub(crate) pockets: &'a Pockets,
+    pub(crate) breeze_in: &'a (dyn Fn(ChunkId) -> Option<&'a Breeze> + Sync),
     /// For each chunk, a bit for each square of 8 × 8 cells whose grains flow in bulk.
     pub(crate) in_bulk: &'a (dyn Fn(ChunkId) -> u64 + Sync),
     /// Whether to mark the matter that is fast enough to take off.
@@ -124,7 +126,7 @@ impl CellSolver {
 
 /// Runs the jobs of a graph, and returns the number of moves.
 fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Workers) -> usize {
-    let Pass { laws, passes, rules, pockets, in_bulk, finds_fast_matter } = pass;
+    let Pass { laws, passes, rules, pockets, breeze_in, in_bulk, finds_fast_matter } = pass;
     let Workers { pool, isa, timers } = workers;
     let isa = *isa;
     let ticks = passes.time / thermal::TICK;
@@ -170,13 +172,14 @@ fn run(ready: Ready, scratch: &[Mutex<Worker>], pass: Pass, workers: &mut Worker
                     moves.fetch_add(moves::apply(isa, region, &laws, &mut worker.queue), Ordering::Relaxed);
                 }
             }
-            Grant::Thermal { sites, origin, is_fresh, outcome } => {
+            Grant::Thermal { sites, chunks, origin, is_fresh, outcome } => {
                 let _zone = timers.chunk_zone(Stage::Climate, chunk);
                 let rules = rules.expect("a tick has rules");
                 let scratch = worker.thermal.get_or_insert_default();
+                let sites =
+                    std::array::from_fn(|nth| thermal::Site { breeze: chunks[nth].and_then(breeze_in), ..sites[nth] });
                 let stale = &pockets.stale_in(id);
-                *outcome =
-                    thermal::Step { laws, rules, sites: *sites, stale, origin, ticks, is_fresh, scratch }.run_on(isa);
+                *outcome = thermal::Step { laws, rules, sites, stale, origin, ticks, is_fresh, scratch }.run_on(isa);
             }
             Grant::Sleep { front, back } => {
                 if back.marks.dirty.any() {

@@ -88,8 +88,10 @@ pub(crate) enum Grant<'a> {
         front: &'a Buffer,
         back: &'a mut Buffer,
     },
+    /// The sites have no wind yet.
     Thermal {
         sites: &'a [Site<'a>; 9],
+        chunks: [Option<ChunkId>; 9],
         origin: Place,
         is_fresh: bool,
         outcome: &'a mut Outcome,
@@ -239,7 +241,13 @@ impl Ready<'_> {
                         worker,
                         job.chunk,
                         place,
-                        Grant::Thermal { sites, origin, is_fresh: tick.is_fresh, outcome: &mut tick.outcome.lock() },
+                        Grant::Thermal {
+                            sites,
+                            chunks: grid.around(job.chunk),
+                            origin,
+                            is_fresh: tick.is_fresh,
+                            outcome: &mut tick.outcome.lock(),
+                        },
                     );
                 }
             }
@@ -276,6 +284,7 @@ fn site<'a>(grid: &'a Grid, ticks: &[Tick], id: Option<ChunkId>) -> Site<'a> {
         parts: &[],
         gas_planes: &CLEAR,
         cover: None,
+        breeze: None,
         tick_rate: TickRate::Still,
         within: [[0; 2], [-1; 2]],
     };
@@ -293,7 +302,15 @@ fn site<'a>(grid: &'a Grid, ticks: &[Tick], id: Option<ChunkId>) -> Site<'a> {
     let Buffer { cells, parts, .. } = if chunk.activity.running { back() } else { &chunk.front };
     let tick_rate =
         ticks.binary_search_by_key(&id, |tick| tick.chunk).map_or(TickRate::Still, |nth| ticks[nth].tick_rate);
-    Site { cells, parts, gas_planes: chunk.front.cells.fields.gas_planes(), cover: chunk.cover(), tick_rate, within }
+    Site {
+        cells,
+        parts,
+        gas_planes: chunk.front.cells.fields.gas_planes(),
+        cover: chunk.cover(),
+        breeze: None,
+        tick_rate,
+        within,
+    }
 }
 
 /// A chunk's back buffer with two cells of its running neighbours'.

@@ -22,6 +22,7 @@ impl World {
         let State {
             grid,
             air,
+            wind,
             bulk,
             specks,
             bodies,
@@ -54,6 +55,7 @@ impl World {
         print.add_whole(grid.digest(self.context.workers.isa));
         self.origin().into_iter().for_each(|along| print.add_whole(along as u64));
         air.hash(&mut print);
+        wind.hash(&mut print);
         bulk.hash(&mut print);
         specks.hash(&mut print);
         bodies.hash(&mut print);

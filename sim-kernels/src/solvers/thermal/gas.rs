@@ -1,4 +1,4 @@
-//! Upwind advection and diffusion of gases. They drift by density and with the draught, trade heat with matter, and fade.
+//! Upwind advection and diffusion of gases. They drift by density and with the wind and the draught, trade heat with matter, and fade.
 
 use std::array::from_fn;
 
@@ -228,6 +228,9 @@ fn leave<L: Simd, const OPEN: bool>(
     let mut velocity = Pair::<L>::splat(up.into()) * is_free.select(lift, TOP_SPEED) + eddy.keep(is_free);
     if gas_flow.has_draught {
         velocity = velocity + p.draught.get(at);
+    }
+    if let Some(breeze) = around.site(spot).breeze {
+        velocity = velocity + (breeze.lanes::<L>(spot.index()) * TICK as f32).keep(is_free);
     }
     let velocity = velocity * (TOP_SPEED / velocity.span().max(TOP_SPEED));
     for (side, other) in at.sides().into_iter().enumerate() {

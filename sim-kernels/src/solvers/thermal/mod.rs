@@ -26,6 +26,7 @@ use crate::base::pages::Paged;
 use crate::cell::marks::Bitmap;
 use crate::cell::{CHANNELS, Cells, Cover, Floats, GasPlanes, Part, Place};
 use crate::simd::{Isa, Kernel, Simd};
+use crate::solvers::wind::Breeze;
 use crate::stencil::window::{PairPlane, Plane};
 pub use conditions::{Conditions, Direction};
 pub use latent::{Conversion, Latent, Way};
@@ -73,6 +74,8 @@ pub struct Site<'a> {
     pub gas_planes: &'a GasPlanes,
     /// The bodies over it.
     pub cover: Option<&'a Cover>,
+    /// The wind in it.
+    pub breeze: Option<&'a Breeze>,
     /// It is still unless it takes a step on this tick.
     pub tick_rate: TickRate,
     /// The first and the last column and row of it that take part. The boundary does not, nor a paused chunk.

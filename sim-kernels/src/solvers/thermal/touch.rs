@@ -18,7 +18,7 @@ pub const INERT: f32 = 1.0 / 32.0;
 /// Vapour condenses once it is so many degrees under its point. Right at that it would never come to rest.
 const SUPERCOOLING: f32 = 0.5;
 /// The chance in a tick that a trace of vapour condenses, and how much more it is for a cell full.
-const CONDENSING: [f32; 2] = [0.012, 0.09];
+const CONDENSING: [f32; 2] = [0.03, 0.15];
 
 #[inline(always)]
 pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {

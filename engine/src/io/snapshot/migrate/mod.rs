@@ -89,6 +89,8 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     last.put(&(reach.parked, count))?;
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
     last.put(&Vec::from_iter(since::<Vec<records::Pocket>>(4, version, from)?.into_iter().map(pocket)))?;
+    // No air moves, and no grains flow in bulk.
+    last.put(&0_usize)?;
     last.put(&Vec::<FlowRecord>::new())?;
     last.put(&fracture::Record { cuts: ground.cuts, painted: ground.painted, ..fracture::Record::default() })?;
     last.put(&Vec::from_iter(ground.events.iter().map(event)))?;

@@ -1,0 +1,96 @@
+//! What stirs the air, and what rides on it.
+
+mod bodies;
+mod matter;
+
+use glam::Vec2;
+use siltwater_kernels::cell::{Field, HEAT, Place};
+use siltwater_kernels::solvers::thermal::{ABSOLUTE_ZERO, TickRate};
+use siltwater_kernels::solvers::wind::TICK;
+use siltwater_profiling::Stage;
+
+use crate::base::emitter::Emitter;
+use crate::base::region::Target;
+use crate::base::shape::{cell_at, centre_of};
+use crate::base::workers::Workers;
+use crate::grid::ChunkId;
+use crate::state::State;
+
+/// Air with this share of gas in it rises as that gas would, which is with this share of its true lift.
+const LADEN: f32 = 0.25;
+const LIFT: f32 = 0.4;
+/// A smaller share of gravity stirs nothing.
+const FAINTEST_LIFT: f32 = 0.03;
+/// The speed that a blast of strength 1 gives the air in its middle.
+const BLAST_WIND: f32 = 0.25;
+
+impl State {
+    pub(crate) fn step_wind(&mut self, workers: &mut Workers) {
+        let sky = self.settings.wind();
+        workers.timed(Stage::Wind, || {
+            for id in Vec::from_iter(self.grid.warm_chunks(TickRate::Quick).filter(|&id| self.grid.has_lively_gas(id)))
+            {
+                self.lift_hot_air(id);
+                if sky != [0.0; 2] {
+                    self.wind.ride(&self.grid, id);
+                }
+            }
+            self.stir_by_bodies();
+            if sky != [0.0; 2] {
+                self.find_riders();
+            }
+        });
+        if !self.wind.gusts.is_empty() {
+            self.wind.step(&mut self.grid, sky, workers);
+            workers.timed(Stage::Wind, || self.blow_matter());
+        }
+    }
+
+    fn lift_hot_air(&mut self, id: ChunkId) {
+        let Some(gases) = self.grid.chunk(id).map(|chunk| self.grid.lend(chunk).fields.gas_planes()) else { return };
+        let Some(heats) = gases.get(Field::IN_GAS[HEAT]) else { return };
+        let ambient = (self.settings.ambient - ABSOLUTE_ZERO).max(1.0);
+        self.wind.stir(&self.grid, self.grid.area_of(id), |place, velocity| {
+            let index = self.grid.locate(place).1;
+            let heat = Some(heats[index]).filter(|&heat| heat * LIFT > FAINTEST_LIFT * ambient)?;
+            let lift = LIFT * (gases.total(index) / LADEN).min(1.0) * heat / (heat + ambient);
+            (lift > FAINTEST_LIFT).then(|| velocity - self.gravity.at(centre_of(place)) * (lift * TICK))
+        });
+    }
+
+    /// Whatever moves may be blown along by the sky's wind.
+    fn find_riders(&mut self) {
+        let light = self.windborne_grains();
+        let has_light =
+            |&id: &ChunkId| self.grid.chunk(id).is_some_and(|chunk| light.count() > 0 && chunk.has_any(light));
+        let grains = self.grid.running().iter().copied().filter(has_light);
+        let bodies = self.bodies.iter().filter(|body| body.is_awake());
+        let bodies = bodies.flat_map(|body| self.grid.chunks_in(body.bounds(&body.pose, 0.0)));
+        let specks = self.specks.flying.iter().map(|speck| self.grid.locate(cell_at(speck.position)).0);
+        let mut last = None;
+        for id in grains.chain(bodies).chain(specks) {
+            if last.replace(id) != Some(id) {
+                self.wind.ride(&self.grid, id);
+            }
+        }
+    }
+
+    /// Air takes an impulse as water would.
+    pub(super) fn push_air(&mut self, target: Target, impulse: Vec2) {
+        let change = |place: Place, velocity: Vec2| target.contains(centre_of(place)).then_some(velocity + impulse);
+        self.wind.stir(&self.grid, target.bounds(), change);
+    }
+
+    /// For a blast, with the impulse that it gives each cell that it gets to.
+    pub(super) fn blast_air(&mut self, target: Target, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
+        let change = |place: Place, velocity: Vec2| Some(velocity + impulse_at(centre_of(place))? * BLAST_WIND);
+        self.wind.stir(&self.grid, target.bounds(), change);
+    }
+
+    /// A source of gas that has a velocity blows a jet.
+    pub(super) fn blow_jet(&mut self, emitter: &Emitter) {
+        if let Some(velocity) = emitter.velocity.map(Vec2::from).filter(|&velocity| velocity != Vec2::ZERO) {
+            self.wind.stir(&self.grid, emitter.shape.bounds().grown(2), |_, _| Some(velocity));
+        }
+    }
+}
