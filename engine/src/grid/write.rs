@@ -166,7 +166,10 @@ impl Grid {
         let buffer = &mut chunk.front;
         let held = buffer.cells.fill[index];
         if held == 0.0 {
-            return self.place(place, matter);
+            // A liquid has no pores, whatever cell its heat was read from.
+            let carried =
+                if matter.phase().flows() { blend(Carried::default(), matter.carried, 1.0) } else { matter.carried };
+            return self.place(place, &Cell { carried, ..*matter });
         }
         let share = matter.fill / (held + matter.fill);
         for (plane, speed) in buffer.cells.velocity.iter_mut().zip(matter.velocity) {
