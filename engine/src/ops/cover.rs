@@ -4,7 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::base::settings::{FASTEST_BODY, pass_length};
 use siltwater_kernels::cell::marks::cells_of;
 use siltwater_kernels::cell::{Cover, Nature, Place, SIDE};
-use siltwater_kernels::solvers::thermal::MOST_PRESSED_GAS;
+use siltwater_kernels::solvers::thermal::{MOST_GAS, MOST_PRESSED_GAS};
 use siltwater_profiling::Stage;
 
 use crate::base::gravity::down_at;
@@ -66,7 +66,7 @@ impl State {
         }
     }
 
-    /// Pushes the gas of a chunk ahead of the bodies that have just closed over it.
+    /// Pushes the gas of a chunk ahead of the bodies that have just closed over it: to the nearest cell with room, or else the emptiest.
     fn sweep_gas(&mut self, id: ChunkId) {
         let Some((chunk, cover)) = self.grid.live(id).and_then(|chunk| Some((chunk, chunk.cover()?))) else { return };
         let Some(gases) = chunk.cells().fields.gas_planes.as_deref() else { return };
@@ -85,9 +85,16 @@ impl State {
             let beside =
                 sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
             let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
-            let mut exits = beside.filter(is_passable).chain(ahead.take_while(is_passable));
-            let has_room = |other: Place| grid.gas_in(other) + amount <= MOST_PRESSED_GAS;
-            if let Some(exit) = exits.find(|&other| grid.covered(other) < Cover::FIRM && has_room(other)) {
+            let exits = beside.filter(is_passable).chain(ahead.take_while(is_passable));
+            let mut best: Option<(Place, f32)> = None;
+            for other in exits.filter(|&other| grid.covered(other) < Cover::FIRM) {
+                let sum = grid.gas_in(other) + amount;
+                best = best.filter(|best| best.1 <= sum).or(Some((other, sum)));
+                if sum <= MOST_GAS {
+                    break;
+                }
+            }
+            if let Some((exit, _)) = best.filter(|best| best.1 <= MOST_PRESSED_GAS) {
                 self.grid.move_gas(place, exit);
             }
         }
