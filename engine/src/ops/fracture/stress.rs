@@ -21,6 +21,8 @@ const SETTING: u64 = 480;
 const LOAD_INTERVAL: u64 = 240;
 /// Gas that overloads its vessel so many times bursts it without a warning.
 const SUDDEN: f32 = 2.0;
+/// What is far too weak for its own weight cracks only under so many times that stress.
+const OVERDUE: f32 = 1.5;
 /// Bonds crack along with the worst if they have this share of its overload.
 const COMPANY: f32 = 0.8;
 
@@ -110,7 +112,7 @@ impl State {
         if matches!(doubt.cause, Cause::Load | Cause::Pressure) && !overloads.is_empty() {
             structure.unload();
             let own = worst_of(&structure.overloads());
-            overloads.retain(|overload| overload.ratio > own + 1.0);
+            overloads.retain(|overload| overload.ratio > (own + 1.0).max(OVERDUE * own));
         }
         let is_answered = |&other: &ChunkId| {
             let is_like = |known: &Doubt| {
