@@ -45,7 +45,8 @@ const HUMMING_SPEED: f32 = 0.06;
 /// The share of their mass with which grains on a body resist its bobbing in a step. They rise and drop by whole
 /// cells, which would otherwise keep it rocking.
 const CARGO_DRAG: f32 = 0.1;
-/// In the air that drag fades out from the first of these speeds to the second, or a plank would sink through the air under its load.
+/// In the air they cease to hold a body back as its fall goes from the first of these speeds to the second, or a plank
+/// would drift down under its load.
 const BOBBING: [f32; 2] = [0.015, 0.03];
 
 /// A wetter cell counts as full.
@@ -245,10 +246,10 @@ impl<'a> Reading<'a> {
         for (touch, edge) in self.senses.touches.iter().zip(&self.probes.edges).filter(|(touch, _)| is_felt(touch)) {
             let load = touch.burden * edge.length * (-touch.normal.dot(self.down)).max(0.0);
             push.add(touch.arm, self.down * load);
-            let carried = load / self.gravity.length().max(1e-6);
             let sinking = body.pose.velocity_at(touch.arm).dot(self.down);
-            let bobs = ((BOBBING[1] - sinking.abs()) / (BOBBING[1] - BOBBING[0])).clamp(0.0, 1.0);
-            let cargo = carried * CARGO_DRAG * if state.wet_outline > 0.0 { 1.0 } else { bobs };
+            let bobs = ((BOBBING[1] - sinking) / (BOBBING[1] - BOBBING[0])).clamp(0.0, 1.0);
+            let carried = load / self.gravity.length().max(1e-6) * if state.wet_outline > 0.0 { 1.0 } else { bobs };
+            let cargo = carried * CARGO_DRAG;
             drag.add(touch.arm, self.down * (-cargo * sinking));
             drag_coefficient += cargo;
             angular_drag += cargo * touch.arm.length_squared();
