@@ -30,12 +30,17 @@ pub fn rod_profile(world: &World, diffusivity: f32) -> Vec<[f32; 3]> {
     (1..=ROD.0).map(point).collect()
 }
 
-/// The sum of fill × temperature over all matter and gas.
+/// The sum of capacity × temperature over all matter and gas.
 pub fn total_heat(world: &World) -> f64 {
-    let cells = world.cells().map(|(_, cell)| (cell.fill + cell.moisture, cell.temperature));
-    let loose = world.loose_matter().map(|matter| (matter.fill, matter.temperature));
-    let all = cells.chain(loose).chain(world.gases().map(|gas| (gas.fill, gas.temperature)));
-    all.map(|(fill, temperature)| f64::from(fill) * f64::from(temperature)).sum()
+    let capacity = |id: MaterialId, fill: f32| fill * world.materials().get(id).expect("a known material").heat_capacity;
+    let of_cell = |place: [i32; 2]| {
+        let is_matter = |part: &(MaterialId, f32)| world.materials().get(part.0).is_some_and(|own| !own.phase.is_gas());
+        world.contents(place).filter(is_matter).map(|(id, fill)| capacity(id, fill)).sum::<f32>()
+    };
+    let cells = world.cells().map(|(place, cell)| (of_cell(place), cell.temperature));
+    let loose = world.loose_matter().map(|matter| (capacity(matter.material, matter.fill), matter.temperature));
+    let all = cells.chain(loose).chain(world.gases().map(|gas| (capacity(gas.material, gas.fill), gas.temperature)));
+    all.map(|(capacity, temperature)| f64::from(capacity) * f64::from(temperature)).sum()
 }
 
 /// A closed world without cooling, in which hot and cold water, oil, sand, metal and gas fall and mix.

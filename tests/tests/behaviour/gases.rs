@@ -9,8 +9,9 @@ const GASES: &str = "[materials.light]\nlike = 'air'\nphase = 'gas'\ndensity = 0
     [materials.heavy]\nlike = 'water'\nphase = 'gas'\ndensity = 0.003\n\
     [materials.even]\nlike = 'air'\nphase = 'gas'\n";
 
+/// Under a lid, which keeps them from the sky.
 fn with_gases(size: [u32; 2], text: &str) -> World {
-    scene(&format!("size = {size:?}\n{GASES}{text}"))
+    scene(&format!("size = {size:?}\n{GASES}{}{text}", fills(&[("wall", [1, 1, size[0] as i32, 1])])))
 }
 
 fn centre(world: &World, name: &str) -> [f32; 2] {

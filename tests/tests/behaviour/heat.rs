@@ -122,11 +122,13 @@ fn a_pond_freezes_from_the_top_when_the_air_turns_cold() {
 }
 
 #[test]
-fn water_boils_at_its_point_and_rains_back() {
-    let mut world = game(&format!("size = [60, 60]\n{}", fills(&[("water", [1, 50, 58, 9])])));
+fn water_boils_at_its_point_and_rains_back_from_a_lid() {
+    let mut world = game(&format!("size = [60, 60]\n{}", fills(&[("wall", [1, 1, 58, 1]), ("water", [1, 50, 58, 9])])));
     for _ in 0..40 {
         world.edit(&[Edit::heat(Shape::rect(1, 57, 58, 2), 30.0)]).unwrap();
-        assert!(world.run(8).cells().all(|(_, cell)| cell.temperature <= 100.0));
+        // Its own weight and its steam raise the point.
+        let point = 100.0 * (1.0 + (world.run(8).air_pressure([30, 10]) + 0.05) / 0.27).powf(0.25);
+        assert!(world.cells().all(|(_, cell)| cell.temperature <= point));
         assert_eq!(now(&world, "water") + now(&world, "steam"), 522.0);
     }
     assert!(now(&world, "steam") > 30.0 && world.sleeps_within(40_000));

@@ -108,13 +108,12 @@ fn wet_fuel_does_not_catch_until_it_has_dried() {
         let torch = format!("source = [{{material = 'fire', rect = [20, 46, 10, 3], rate = 2, until = {until}}}]");
         let mut world = filled([60, 60], &torch, &[(fuel, [1, 51, 58, 8])]);
         soak(&mut world, saturation);
-        world.edit(&[Edit::heat(Shape::rect(22, 51, 6, 2), 260.0)]).unwrap();
         world.run(until + 1500).assert_sound();
         now(&world, fuel) / (58.0 * 8.0)
     };
     for fuel in ["leaf", "gunpowder"] {
-        within(left(fuel, 0.0, 8), 0.0, 0.5);
-        assert_eq!(left(fuel, 0.9, 8), 1.0, "{fuel}");
+        within(left(fuel, 0.0, 120), 0.0, 0.5);
+        assert_eq!(left(fuel, 0.9, 120), 1.0, "{fuel}");
     }
     within(left("leaf", 0.3, 3000), 0.0, 0.9);
 }

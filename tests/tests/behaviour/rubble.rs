@@ -162,7 +162,7 @@ fn thrown(material: &str, temperature: i32, more: &str) -> siltwater::World {
 #[test]
 fn specks_melt_freeze_and_burn_in_flight() {
     for (material, temperature, product) in
-        [("snow", 60, "water"), ("lava", 420, "gravel"), ("splinters", 600, "smoke")]
+        [("snow", 110, "water"), ("lava", 420, "gravel"), ("splinters", 600, "smoke")]
     {
         let mut world = thrown(material, temperature, "");
         let product = named(world.run(400), product);

@@ -14,8 +14,9 @@ use crate::state::State;
 
 /// Less liquid than this boils off with the rest, if what it lies on has the heat for that.
 const LAST_DROP: f32 = 0.05;
-/// The most that boils off a cell in a tick. All at once, it would fire a piston like a gun.
-const MOST_BOILED: f32 = 1.0 / 32.0;
+/// The most that boils off a cell in a tick, unless it is on a hot solid, where bubbles form freely. If a whole pool flashed
+/// at once, it would fire a piston like a gun.
+const MOST_FLASHED: f32 = 1.0 / 64.0;
 
 impl State {
     /// The change that matter with some heat is due for.
@@ -92,16 +93,15 @@ impl State {
         let all = self.available_in(liquid, material, false);
         let capacity = if liquid.loose.is_some() { all * own.heat_capacity } else { self.capacity_at(place) };
         let spare = capacity * (heat - point);
-        let mut amount = rounded((spare / (own.heat_capacity * (spent - point))).min(1.0)).max(QUANTUM).min(all);
-        if all - amount >= LAST_DROP || amount > MOST_BOILED + LAST_DROP {
-            amount = amount.min(if liquid.loose.is_some() { 1.0 } else { MOST_BOILED });
-        }
         if spare <= 0.0 || self.grid.gas_in(place) + all > MOST_PRESSED_GAS {
             return None;
         }
+        let solids = sides_of(place).into_iter().filter(|&side| self.grid.matter_at(side).0.is_solid());
+        let heater = self.best_store(solids, point, -1.0);
+        let most = if heater.is_some() || liquid.loose.is_some() { 1.0 } else { MOST_FLASHED };
+        let mut amount = rounded((spare / (own.heat_capacity * (spent - point))).min(most)).max(QUANTUM).min(all);
         let mut owed = amount * cost;
-        let heater = (all - amount < LAST_DROP).then(|| self.best_store(sides_of(place), point, -1.0)).flatten();
-        if let Some((heater, _)) = heater.filter(|heater| heater.1 >= all * cost) {
+        if let Some((heater, _)) = heater.filter(|heater| all - amount < LAST_DROP && heater.1 >= all * cost) {
             self.give_heat(heater, -all * cost, TickRate::Quick);
             (amount, owed) = (all, 0.0);
         }

@@ -30,7 +30,7 @@ const SMOTHERING: f32 = 0.4;
 pub const SPLASH: f32 = 0.04;
 
 /// Wet fuel is kindled so much as dry fuel is.
-pub const WET_KINDLING: f32 = 0.2;
+pub const WET_KINDLING: f32 = 0.04;
 
 /// Whether the liquid in a fuel's pores must boil off before that can burn.
 pub fn dampens(Moisture { liquid, amount }: Moisture, materials: &[Material], settings: &Settings) -> bool {

@@ -5,6 +5,7 @@ use super::sap::FILM;
 use super::surroundings::{BESIDE, OWN_ROWS, Surroundings, Survey};
 use super::{Finding, Outcome, Planes, TickRate};
 use crate::cell::Nature;
+use crate::cell::air::with_rim;
 use crate::cell::marks::set_bits;
 use crate::cell::material::MaterialSet;
 use crate::cell::{HEAT, Phase, SIDE};
@@ -91,14 +92,16 @@ pub(super) fn react<L: Simd>(around: &Surroundings, outcome: &mut Outcome) {
     }
 }
 
-/// Gas that is below its point condenses where it touches matter or the boundary. In the open it would rain as mist.
+/// Gas that is below its point condenses where it touches matter, a body or the boundary. In the open it would rain as mist.
 #[inline(always)]
 pub(super) fn condense<L: Simd>(p: &Planes, around: &Surroundings, survey: &Survey, outcome: &mut Outcome) {
     let site = &around.sites[4];
     for (id, plane) in site.gas_planes.gases() {
         let Some(change) = around.laws.materials[usize::from(id)].cooled else { continue };
+        let bodies = with_rim(around.sites.map(|site| site.cover.map_or(&[0; SIDE], |cover| &cover.was_sealed)));
         for y in OWN_ROWS.filter(|&y| survey.gassy.0[y] != 0) {
-            for x in set_bits(site.row_of::<L>(id, (Phase::Gas, 0.0), y - HALO) & survey.airy.near(y, true)) {
+            let touched = survey.airy.near(y, true) | bodies[y - HALO];
+            for x in set_bits(site.row_of::<L>(id, (Phase::Gas, 0.0), y - HALO) & touched) {
                 let spot = Spot::new(MARGIN + x, y);
                 if p.in_gas[HEAT].0[spot.at().0] + around.laws.settings.ambient < change.at - SUPERCOOLING {
                     let place = around.place(spot);
