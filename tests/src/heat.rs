@@ -1,6 +1,6 @@
 //! Experiments with heat and air, which the tests and the plots share.
 
-use siltwater::{Edit, Emitter, MaterialId, Phase, Shape, World};
+use siltwater::{Edit, Emitter, MaterialId, Phase, Scene, Shape, World};
 
 use crate::{Probe, world};
 
@@ -32,7 +32,8 @@ pub fn rod_profile(world: &World, diffusivity: f32) -> Vec<[f32; 3]> {
 
 /// The sum of capacity × temperature over all matter and gas.
 pub fn total_heat(world: &World) -> f64 {
-    let capacity = |id: MaterialId, fill: f32| fill * world.materials().get(id).expect("a known material").heat_capacity;
+    let capacity =
+        |id: MaterialId, fill: f32| fill * world.materials().get(id).expect("a known material").heat_capacity;
     let of_cell = |place: [i32; 2]| {
         let is_matter = |part: &(MaterialId, f32)| world.materials().get(part.0).is_some_and(|own| !own.phase.is_gas());
         world.contents(place).filter(is_matter).map(|(id, fill)| capacity(id, fill)).sum::<f32>()
@@ -91,4 +92,63 @@ pub const BELL_TANK: [u32; 2] = [50, 188];
 /// The height that Boyle's law gives its air at a depth.
 pub fn boyle(depth: f32) -> f32 {
     BELL[0] * (100.0 + BELL[1]) / (100.0 + depth)
+}
+
+fn scene(text: &str) -> World {
+    Scene::parse(&format!("preset = 'game'\nsettings.cooling = 0\n{text}")).expect("a legal scene").into_world()
+}
+
+/// The atmospheres in a sealed box of gas and air that is warmed by some degrees, and those of the gas law.
+pub fn warmed_gas(degrees: f32) -> [f32; 2] {
+    let mut world = scene(
+        "size = [70, 70]\nmaterials.argon = {like = 'air', phase = 'gas'}
+        fill = [{material = 'wall', rect = [5, 5, 60, 60]}, {material = 'air', rect = [8, 8, 54, 54]},
+            {material = 'argon', rect = [8, 8, 54, 54], fill = 0.4}]",
+    );
+    world.run(600).edit(&[Edit::heat(Shape::rect(5, 5, 60, 60), degrees)]).expect("a legal edit");
+    [1.0 + world.run(600).air_pressure([30, 30]) / world.settings().atmosphere, (293.0 + degrees) / 293.0]
+}
+
+/// The final temperature of a pot into which a block at 95 degrees with some heat capacity is dropped, and that which the capacities give.
+pub fn calorimeter(capacity: f32) -> [f32; 2] {
+    let mut world = scene(&format!(
+        "size = [26, 50]\nmaterials.metal.heat_capacity = {capacity}
+        fill = [{{material = 'water', rect = [1, 29, 24, 20]}}, {{material = 'metal', rect = [7, 14, 12, 12], temperature = 95}}]"
+    ));
+    let [metal, water] = [144.0 * capacity, 480.0];
+    world.run(120_000);
+    let sums =
+        world.cells().fold([0.0; 2], |[sum, all], (_, cell)| [sum + cell.fill * cell.temperature, all + cell.fill]);
+    [sums[0] / sums[1], (95.0 * metal + 20.0 * water) / (metal + water)]
+}
+
+/// A sealed box without cooling, in which a hot floor melts ice and boils water, while a cold lid condenses and freezes it.
+pub fn weather_box() -> World {
+    scene(
+        "size = [62, 80]\nmaterials.plate = {like = 'wall', diffusivity = 0.1, heat_capacity = 2}
+        fill = [{material = 'plate', rect = [1, 1, 60, 22], temperature = -250}, {material = 'water', rect = [1, 57, 60, 12]},
+            {material = 'plate', rect = [1, 69, 60, 10], temperature = 700}, {material = 'ice', rect = [20, 44, 20, 10]}]",
+    )
+}
+
+/// All heat of a world of water, ice and steam, latent heat included, counted from the ambient and from liquid water.
+pub fn energy(world: &World) -> f64 {
+    let ambient = world.settings().ambient;
+    let of = |id: MaterialId, fill: f32, heat: f32| {
+        let latent = match world.materials().name(id) {
+            Some("steam") => 300.0,
+            Some("ice" | "snow") => -80.0,
+            _ => 0.0,
+        };
+        f64::from(fill * (heat * world.materials().get(id).expect("a known material").heat_capacity + latent))
+    };
+    let mut sum = 0.0;
+    for chunk in world.chunks() {
+        for (index, (&id, &fill)) in chunk.materials().iter().zip(chunk.fills()).enumerate() {
+            let id = world.materials().by_index(id).expect("a known material");
+            sum += of(id, fill, chunk.heat().map_or(0.0, |heats| heats[index]));
+        }
+    }
+    let loose = world.loose_matter().map(|matter| of(matter.material, matter.fill, matter.temperature - ambient));
+    sum + loose.chain(world.gases().map(|gas| of(gas.material, gas.fill, gas.temperature - ambient))).sum::<f64>()
 }

@@ -136,8 +136,28 @@ impl Page {
         let before = heat::total_heat(&pot);
         let mut change = || (1e6 * (heat::total_heat(pot.run(200)) / before - 1.0).abs()) as f32;
         let lines = [line("heat", (1..=20).map(|nth| [200.0 * nth as f32, change()]))];
-        let method = "Hot and cold water, oil, sand, metal and gas fall and mix, with no cooling. Heat is the sum of fill × temperature.";
+        let method = "Hot and cold water, oil, sand, metal and gas fall and mix, with no cooling. Heat is the sum of capacity × temperature.";
         self.section("Heat in a closed world", method, ["step", "change, in millionths"], &lines)?;
+
+        let mut weather = heat::weather_box();
+        let before = heat::energy(&weather);
+        let mut change = || (100.0 * (heat::energy(weather.run(1500)) / before - 1.0).abs()) as f32;
+        let lines = [line("energy", (1..=8).map(|nth| [1500.0 * nth as f32, change()]))];
+        let method = "In a sealed box a hot floor melts ice and boils water, while a cold lid condenses and freezes it. Latent heat counts.";
+        self.section("Energy through changes of state", method, ["step", "change, in %"], &lines)?;
+
+        let blocks = [0.25, 0.85, 3.0].map(|capacity| (capacity, heat::calorimeter(capacity)));
+        let method = "A block of 144 cells at 95 degrees is dropped into 480 of water at 20, with no cooling, and left for 120,000 steps.";
+        self.section(
+            "Calorimeter",
+            method,
+            ["the block's heat capacity", "degrees"],
+            &beside(["water", "theory"], &blocks),
+        )?;
+
+        let boxes = [-100.0, 50.0, 200.0, 600.0].map(|degrees| (degrees, heat::warmed_gas(degrees)));
+        let method = "A sealed box of air and gas is warmed from 20 degrees, with its walls.";
+        self.section("Gas law", method, ["degrees added", "atmospheres"], &beside(["box", "ideal gas"], &boxes))?;
 
         let bell = line("bell", heat::bell(&mut world(heat::BELL_TANK, &[])));
         let error = |&[depth, height]: &[f32; 2]| 100.0 * (height / heat::boyle(depth) - 1.0).abs();

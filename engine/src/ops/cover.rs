@@ -85,9 +85,11 @@ impl State {
             let beside =
                 sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
             let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
-            let exits = beside.filter(is_passable).chain(ahead.take_while(is_passable));
+            let is_free = |other: &Place| grid.covered(*other) < Cover::FIRM;
+            // Beyond the next body it would be on the wrong side of that.
+            let ahead = ahead.take_while(is_passable).skip_while(|other| !is_free(other)).take_while(is_free);
             let mut best: Option<(Place, f32)> = None;
-            for other in exits.filter(|&other| grid.covered(other) < Cover::FIRM) {
+            for other in beside.filter(is_passable).filter(is_free).chain(ahead) {
                 let sum = grid.gas_in(other) + amount;
                 best = best.filter(|best| best.1 <= sum).or(Some((other, sum)));
                 if sum <= MOST_GAS {

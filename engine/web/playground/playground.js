@@ -143,6 +143,13 @@ element("view").addEventListener("change", () => {
   painter.setView(element("view").value);
   showLegend(element("view").value);
 });
+element("wind").addEventListener("change", () => {
+  session.beginAction();
+  session.world.set("wind_x", Number(element("wind").value));
+  session.endAction();
+  element("wind").value = "";
+  afterChange();
+});
 
 show();
 await worlds.openAddress();

@@ -25,6 +25,8 @@ import { grip, pull } from "./grab.js";
 
 /** The cells a step that a tap gives for each cell of its radius. */
 const FLOW = 0.08;
+/** The speed that blowing adds in each frame. */
+const BLOW = 0.02;
 
 /** @type {NonNullable<Tool["shape"]>} */
 const dab = ({ last, now, radius }) => ({ ...last, to: now, radius });
@@ -46,6 +48,12 @@ function fill(world, stroke) {
   const { mask, ...bounds } = found.area;
   if (!found.isAir) world.paint("air", found.area);
   draw(world, found.area, stroke, bounds);
+}
+
+/** @type {NonNullable<Tool["drag"]>} */
+function blow(world, { start, now }, shape) {
+  const length = Math.hypot(now.x - start.x, now.y - start.y);
+  if (length > 0) world.edit("impulse", shape, { impulse: [(BLOW * (now.x - start.x)) / length, (BLOW * (now.y - start.y)) / length] });
 }
 
 /** @type {Record<string, Tool>} */
@@ -106,6 +114,12 @@ export const TOOLS = {
     icon: "M10 2v16M3 6l14 8M3 14l14-8",
     shape: dab,
     drag: (world, _, shape) => world.heat(shape, -10),
+  },
+  Blow: {
+    help: "Drag to blow that way, from where you began.",
+    icon: "M2 8h10a2.5 2.5 0 10-2.5-2.5M2 12h13a2.5 2.5 0 11-2.5 2.5",
+    shape: ({ start, radius }) => ({ ...start, radius: 4 * radius }),
+    drag: blow,
   },
   Tap: {
     help: "Pours the chosen liquid, grain or gas until you erase it.",

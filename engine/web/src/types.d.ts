@@ -28,6 +28,10 @@ export interface Cell {
   material: string; fill: number; velocity: [number, number]; pressure: number; temperature: number; value: number;
   /** The liquid in its pores, in cells. */
   moisture: number;
+  /** Of enclosed air, above that of the sky. */
+  airPressure: number;
+  /** The velocity of the air, in cells a step. */
+  wind: [number, number];
   /** The share of each material, gases too. */
   contents: Record<string, number>;
 }

@@ -101,7 +101,7 @@ crate::tunable! {
         /// Of a gas: the cells that one of it fills, at the ambient and under the sky's pressure.
         expansion: f32 = 1.0, [0.001, 10000];
         /// Of a liquid: the share of its weight that it loses for each degree, by which it rises where it is warm.
-        thermal_expansion: f32 = 0.001, [0, 0.01];
+        thermal_expansion: f32 = 0.002, [0, 0.01];
     }
 }
 

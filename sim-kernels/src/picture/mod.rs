@@ -99,6 +99,7 @@ const MOTION_COLORS: [[f32; 3]; 4] =
 /// Colours one row of a chunk as red, green, blue and alpha, by which the others are multiplied. `first` is the place of
 /// its first cell in the world.
 pub fn draw_row(isa: Isa, style: &Style, (cells, parts): (&Cells, &[Part]), first: Place) -> [[u8; 4]; SIDE] {
+    let style = &Style { view: if style.view == View::Wind { View::Material } else { style.view }, ..*style };
     let &Style { view, materials, .. } = style;
     let y = first[1] as usize % SIDE;
     let mut pixels = isa.run(Row { view, materials, style, cells, parts, first, y });

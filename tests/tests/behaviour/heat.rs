@@ -131,7 +131,9 @@ fn water_boils_at_its_point_and_rains_back_from_a_lid() {
         assert!(world.cells().all(|(_, cell)| cell.temperature <= point));
         assert_eq!(now(&world, "water") + now(&world, "steam"), 522.0);
     }
-    assert!(now(&world, "steam") > 30.0 && world.sleeps_within(40_000));
+    assert!(now(&world, "steam") > 30.0);
+    // It overturns for as long as it is hot.
+    assert!(world.sleeps_within(100_000));
     near(now(&world, "water"), 522.0, 0.01);
 }
 

@@ -59,10 +59,12 @@ mod snapshots;
 mod solutions;
 mod sounds;
 mod sources;
+mod steam;
 mod stored;
 mod stores;
 mod strength;
 mod terrain;
+mod wind;
 
 /// Asserts that a figure lies in a range, and shows it if not.
 #[track_caller]

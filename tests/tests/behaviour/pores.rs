@@ -105,7 +105,7 @@ fn damp_sand_stands_in_a_wall_and_soaked_dirt_slumps() {
 #[test]
 fn wet_fuel_does_not_catch_until_it_has_dried() {
     let left = |fuel: &str, saturation: f32, until: u32| {
-        let torch = format!("source = [{{material = 'fire', rect = [20, 46, 10, 3], rate = 2, until = {until}}}]");
+        let torch = format!("source = [{{material = 'fire', rect = [20, 49, 10, 2], rate = 2, until = {until}}}]");
         let mut world = filled([60, 60], &torch, &[(fuel, [1, 51, 58, 8])]);
         soak(&mut world, saturation);
         world.run(until + 1500).assert_sound();

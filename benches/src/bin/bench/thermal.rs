@@ -1,4 +1,4 @@
-//! The speed goals of air, heat and fire.
+//! The speed goals of air, wind, heat and fire.
 
 use std::fmt::Write;
 
@@ -25,7 +25,32 @@ fn inferno(floors: &[i32]) -> Result<Workload> {
     Ok(Workload::unstirred(Scene::parse(&text)?.into_world()))
 }
 
+fn wind(ratios: &mut Ratios) -> Result<()> {
+    let screen =
+        |more: &str| Scene::parse(&format!("preset = 'game'\nsize = [960, 540]\n{more}")).map(Scene::into_world);
+    let fan = |nth: i32| {
+        let force = 0.01 * f32::from(1 - 2 * (nth % 2) as i8);
+        format!("{{rect = [{}, {}, 8, 8], force = [{force}, 0.004]}},", 28 + 64 * (nth % 15), 20 + 64 * (nth / 15))
+    };
+    let mut air = Workload::unstirred(screen(&format!("force = [{}]", String::from_iter((0..135).map(fan))))?);
+    let [moving, water] = time_together([&mut air, &mut workloads::water(720)], 200, 400);
+    ratios.add("a screen of moving air over one of awake water", moving.mean() / water.mean(), AtMost(1.0 / 3.0));
+
+    let land = "fill = [{material = 'rock', circle = [480, 700, 400]}, {material = 'water', rect = [1, 500, 120, 39]}]";
+    let [mut windy, mut calm] =
+        [screen(&format!("settings.wind = [0.3, 0]\n{land}"))?, screen(land)?].map(Workload::unstirred);
+    let [with, without] = time_together([&mut windy, &mut calm], 6000, 4000);
+    ratios.add(
+        "a quiet map in a steady wind: its step over one of that water, in %",
+        100.0 * with.mean() / water.mean(),
+        AtMost(0.1),
+    );
+    ratios.add("the same over that map in a calm", with.median() / without.median(), AtMost(1.1));
+    Ok(())
+}
+
 pub fn goals(ratios: &mut Ratios) -> Result<()> {
+    wind(ratios)?;
     for (name, floors) in [("one floor", &[500][..]), ("four floors", &[140, 260, 380, 500])] {
         let mut fire = inferno(floors)?;
         let mut lake = workloads::level("lake").0;

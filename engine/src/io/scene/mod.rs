@@ -51,6 +51,7 @@ const BUILT_IN: &[(&str, &str)] = built_in!(
     "planet",
     "siege",
     "slide",
+    "steam",
     "u-tube",
     "volcano"
 );

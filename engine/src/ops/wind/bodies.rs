@@ -10,8 +10,8 @@ use crate::base::workers::Workers;
 use crate::state::State;
 use crate::systems::bodies::{Control, RigidBody};
 
-/// The pressure of a wind of 1 on a face. It is ten times that of real air, or no crate would feel a gale.
-const WIND_PRESSURE: f32 = 0.01;
+/// The pressure of a wind of 1 on a face. It is forty times that of real air, or no sail would move its boat.
+const WIND_PRESSURE: f32 = 0.04;
 /// The wind is read so many cells before a face, and further by this share of the body's radius, up to the third figure.
 /// Nearer in it has already turned aside.
 const UPWIND: [f32; 3] = [4.0, 0.75, 24.0];

@@ -16,11 +16,10 @@ use crate::base::workers::Workers;
 use crate::grid::ChunkId;
 use crate::state::State;
 
-/// Air with this share of gas in it rises as that gas would, which is with this share of its true lift.
-const LADEN: f32 = 0.25;
-const LIFT: f32 = 0.4;
+/// Air with this share of gas in it is as hot as that.
+const LADEN: f32 = 0.2;
 /// A smaller share of gravity stirs nothing.
-const FAINTEST_LIFT: f32 = 0.03;
+const FAINTEST_LIFT: f32 = 0.1;
 /// The speed that a blast of strength 1 gives the air in its middle.
 const BLAST_WIND: f32 = 0.25;
 
@@ -52,8 +51,8 @@ impl State {
         let ambient = (self.settings.ambient - ABSOLUTE_ZERO).max(1.0);
         self.wind.stir(&self.grid, self.grid.area_of(id), |place, velocity| {
             let index = self.grid.locate(place).1;
-            let heat = Some(heats[index]).filter(|&heat| heat * LIFT > FAINTEST_LIFT * ambient)?;
-            let lift = LIFT * (gases.total(index) / LADEN).min(1.0) * heat / (heat + ambient);
+            let heat = Some(heats[index]).filter(|&heat| heat > FAINTEST_LIFT * ambient)?;
+            let lift = (gases.total(index) / LADEN).min(1.0) * heat / (heat + ambient);
             (lift > FAINTEST_LIFT).then(|| velocity - self.gravity.at(centre_of(place)) * (lift * TICK))
         });
     }

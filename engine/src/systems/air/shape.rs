@@ -1,8 +1,11 @@
 //! The cells of a pocket, and the air in them.
 
+use std::array::from_fn;
+
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::air::{room, with_rim};
 use siltwater_kernels::cell::marks::{Bitmap, set_bits};
+use siltwater_kernels::cell::summary::Summary;
 use siltwater_kernels::cell::vapour::Vapour;
 use siltwater_kernels::simd::{Kernel, Simd};
 
@@ -24,11 +27,13 @@ pub(super) struct PocketShape {
     is_open: bool,
 }
 
-/// The air in some cells of a chunk that has been read.
+/// The air in some cells of a chunk that has been read. The room in stretched liquid counts too, or the pressure would jump
+/// whenever a surface under suction became that.
 #[inline(always)]
 pub(super) fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, cells: &Bitmap) -> f32 {
     let cached = cache.get(id);
     let chunk = grid.chunk(id);
+    let summary = chunk.map_or(&Summary::EMPTY, ChunkRef::summary);
     let corner = grid.area_of(id);
     let room_at = |x: usize, y: usize| match chunk {
         Some(ChunkRef::Live(chunk)) => room(chunk.cells().fill[y * SIDE + x], chunk.covered(y * SIDE + x)),
@@ -41,7 +46,7 @@ pub(super) fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, cells: &Bitmap
     let mut whole = 0;
     for (y, &row) in cells.iter().enumerate() {
         whole += (row & cached.empty[y]).count_ones();
-        for x in set_bits(row & cached.airy[y] & !cached.empty[y]) {
+        for x in set_bits(row & (cached.airy[y] | (summary.wet[y] & !summary.full[y])) & !cached.empty[y]) {
             sum += room_at(x, y);
         }
     }
@@ -93,7 +98,8 @@ impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
                 shape.shore += (*row & !cached.empty[y]).count_ones();
             }
             shape.is_open |= foreign != 0;
-            shape.room += room_in(grid, cache, id, around[4]);
+            let own = from_fn(|y| around[4][y] | (cells[y] & !cached.airy[y]));
+            shape.room += room_in(grid, cache, id, &own);
             if any != 0 {
                 shape.parts.push((id, cells));
             }

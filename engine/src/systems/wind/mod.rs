@@ -170,8 +170,8 @@ impl Wind {
         let has_wind = sky != [0.0; 2];
         self.gusts.retain(|&id, gust| !grid.is_paused(id) && (gust.stirred > 0 || (has_wind && gust.ridden > 0)));
         let mut cache = grid.take_air_cache();
-        let mut survey = Survey::new(grid, &mut cache, *isa);
-        let passages = Vec::from_iter(self.gusts.keys().map(|&id| survey.passages(id, has_wind)));
+        let mut survey = Survey::new(grid, &mut cache, *isa, has_wind);
+        let passages = Vec::from_iter(self.gusts.keys().map(|&id| survey.passages(id)));
         grid.put_air_cache(cache);
         let grid = &*grid;
         let mut before = Vec::from_iter(std::mem::take(&mut self.gusts).into_iter().zip(passages));

@@ -36,14 +36,14 @@ fn middles(row: u64) -> u16 {
     (bits | bits >> 24) as u16
 }
 
-/// Lets the air at the world's sides and top go on beyond them.
-fn extend_outwards(grid: &Grid, id: ChunkId, clear: &mut Bitmap) {
+/// Lets the air go on beyond the world's top, and beyond its sides if the sky `has_wind`.
+fn extend_outwards(grid: &Grid, id: ChunkId, has_wind: bool, clear: &mut Bitmap) {
     let (area, inside) = (grid.area_of(id), grid.area_of(id).clipped(grid.walled_in()));
     if inside == area || inside.width == 0 || inside.height == 0 {
         return;
     }
     let [first, last] = [inside.x, inside.columns().end - 1].map(|x| (x - area.x) as usize);
-    for row in clear.iter_mut() {
+    for row in clear.iter_mut().filter(|_| has_wind) {
         *row |= ((*row >> first & 1) * ((1 << first) - 1)) | ((*row >> last & 1) * (u64::MAX << last));
     }
     clear[0] = clear[(inside.y - area.y) as usize];
@@ -84,19 +84,20 @@ pub(super) struct Survey<'a> {
     grid: &'a Grid,
     cache: &'a mut AirCache,
     isa: Isa,
+    has_wind: bool,
     known: BTreeMap<ChunkId, Halves>,
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, isa: Isa) -> Self {
-        Self { grid, cache, isa, known: BTreeMap::new() }
+    pub(super) fn new(grid: &'a Grid, cache: &'a mut AirCache, isa: Isa, has_wind: bool) -> Self {
+        Self { grid, cache, isa, has_wind, known: BTreeMap::new() }
     }
 
     fn halves(&mut self, id: ChunkId) -> &Halves {
         self.known.entry(id).or_insert_with(|| {
             self.cache.read(self.grid, self.isa, id);
             let mut clear = self.cache.get(id).clear;
-            extend_outwards(self.grid, id, &mut clear);
+            extend_outwards(self.grid, id, self.has_wind, &mut clear);
             Halves::of(clear)
         })
     }
@@ -115,12 +116,11 @@ impl<'a> Survey<'a> {
         columns
     }
 
-    /// Unless the sky `has_wind`, nothing needs to know what is under it.
-    pub(super) fn passages(&mut self, id: ChunkId, has_wind: bool) -> Passages {
+    pub(super) fn passages(&mut self, id: ChunkId) -> Passages {
         let Halves { ahead, behind, clear, shafts, .. } = *self.halves(id);
         let right = self.grid.beside(id, 1).map_or([u16::MAX; SQUARES], |id| self.halves(id).behind[0]);
         let below = self.grid.beside(id, 3).map_or(0, |id| self.halves(id).behind[1][0]);
-        let columns = if has_wind { self.open_above(id) } else { 0 };
+        let columns = if self.has_wind { self.open_above(id) } else { 0 };
         Passages {
             open: [
                 from_fn(|y| ahead[0][y] & (behind[0][y] >> 1 | right[y] << (SQUARES - 1))),

@@ -17,7 +17,7 @@ use crate::stencil::window::{HALO, MARGIN, Spot};
 /// The ticks between two pushes.
 const INTERVAL: u64 = 2;
 /// The least difference that drives liquid, in degrees.
-const FAINT: f32 = 4.0;
+const FAINT: f32 = 6.0;
 /// Level layers would never tip. So one cell in so many looks so far up, and is nudged if it is lighter than that.
 const SCOUTS: usize = 8;
 const LOOKOUT: i32 = 3;
