@@ -28,9 +28,10 @@ impl Grid {
         self.live(id).map_or_else(|| self.shelf.get(id).shadow.is_some(), |chunk| chunk.cover.is_some())
     }
 
-    /// Whether its cover has any cell.
+    /// Whether its cover has any cell, or has just had one. Packing must not change the answer.
     pub(crate) fn has_bodies(&self, id: ChunkId) -> bool {
-        let shelved = || self.shelf.get(id).shadow.as_ref().is_some_and(|shadow| !shadow.cells.is_empty());
+        let shelved =
+            || self.shelf.get(id).shadow.as_ref().is_some_and(|shadow| shadow.cells.len() + shadow.growth.len() > 0);
         self.live(id).map_or_else(shelved, |chunk| chunk.cover().is_some_and(|cover| cover.blocks.any()))
     }
 
