@@ -43,7 +43,7 @@ const RETRY_INTERVAL: u64 = 32;
 /// A drop that then finds none is pressed into liquid that is less full than the second figure, so much to a cell.
 const PRESSED: f32 = 1.0 / 512.0;
 const MOST_PRESSED: f32 = 1.005;
-/// What is left rises by so many cells. If it is shut into no more than the second figure, it seeps through
+/// What is left rises by so many cells. If it is in terrain, or shut into no more than the second figure, it seeps through
 /// terrain and bodies too.
 const RISE: i32 = 8;
 const PORE: usize = 16;
@@ -243,8 +243,9 @@ impl State {
             seen += 1;
             (room <= PORE && seen < MOST_SEARCHED).then_some(!is_solid(place))
         });
+        let is_shut_in = room <= PORE || self.grid.matter_at(first).0.is_terrain();
         let is_barred = |place: Place| {
-            self.grid.matter_at(place).0.is_wall() || self.grid.is_paused_at(place) || (room > PORE && is_solid(place))
+            self.grid.matter_at(place).0.is_wall() || self.grid.is_paused_at(place) || (!is_shut_in && is_solid(place))
         };
         let above = Line { first, step: down_at(&self.gravity, first).0.map(|along| -along), length: RISE + 1 };
         let mut last = first;
