@@ -32,6 +32,13 @@ pub(crate) struct Pocket {
 impl Pocket {
     /// The greatest pressure. Liquid gives way long before.
     pub(crate) const MOST_PRESSURE: f32 = 20.0;
+    /// The least air and gas in a room, in cells.
+    const ROOM: f32 = 48.0;
+
+    /// Whether it is more than a bubble or a crevice.
+    pub(crate) fn is_room(&self) -> bool {
+        self.air + self.vapour > Self::ROOM
+    }
 
     pub(crate) fn is_stale(&self) -> bool {
         self.spent > 0.0 && self.spent >= self.air

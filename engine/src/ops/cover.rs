@@ -70,6 +70,11 @@ impl State {
     fn sweep_gas(&mut self, id: ChunkId) {
         let Some((chunk, cover)) = self.grid.live(id).and_then(|chunk| Some((chunk, chunk.cover()?))) else { return };
         let Some(gases) = chunk.cells().fields.gas_planes.as_deref() else { return };
+        // In the open, smoke that a body passes over is not worth moving.
+        let lasts = gases.gases().any(|(gas, _)| self.material(gas).lifetime == 0.0);
+        if !lasts && !self.air.pockets.in_chunk(id).any(|pocket| pocket.is_room() && pocket.vapour > 0.0) {
+            return;
+        }
         let corner = self.grid.area_of(id);
         let is_caught = |&index: &usize| {
             let share = cover.share[index];

@@ -11,6 +11,8 @@ use crate::simd::{BLOCK, Kernel, Mask, Pair, Real, Simd};
 pub const SQUARE: usize = 4;
 /// See [`SQUARE`].
 pub const SQUARES: usize = SIDE / SQUARE;
+/// The cell along each side of a square that counts as its middle.
+pub const MIDDLE: usize = 2;
 /// The steps between two of the wind's ticks.
 pub const TICK: f32 = 8.0;
 /// No air is faster along an axis, in cells a step.

@@ -13,8 +13,6 @@ use crate::systems::stress::{Cause, Doubt};
 
 /// A change of pressure is worth a look from the first of these, which bears 18 cells of water, and from the second as a share.
 const NOTICED: [f32; 2] = [0.05, 0.15];
-/// Less gas is a bubble, in cells.
-const LEAST_CHARGE: f32 = 32.0;
 /// A crack feels the gas within so many cells.
 const REACH: u32 = 4;
 
@@ -23,9 +21,7 @@ impl State {
     pub(super) fn doubt_vessels(&mut self) {
         let is_due = |pocket: &Pocket| {
             let change = (pocket.pressure - pocket.borne).abs();
-            pocket.vapour > 0.0
-                && pocket.air + pocket.vapour > LEAST_CHARGE
-                && change > NOTICED[0].max(NOTICED[1] * pocket.borne.abs())
+            pocket.vapour > 0.0 && pocket.is_room() && change > NOTICED[0].max(NOTICED[1] * pocket.borne.abs())
         };
         if !self.air.pockets.all().iter().any(|pocket| is_due(pocket)) {
             return;

@@ -9,6 +9,7 @@ use crate::base::shape::cell_at;
 use crate::base::workers::Workers;
 use crate::state::State;
 use crate::systems::bodies::{Control, RigidBody};
+use crate::systems::wind::{ROUSED, STIRRED};
 
 /// The pressure of a wind of 1 on a face. It is forty times that of real air, or no sail would move its boat.
 const WIND_PRESSURE: f32 = 0.04;
@@ -37,7 +38,7 @@ impl State {
                 && !body.is_sensor()
         };
         for body in driven.chain(motored).filter(is_fan) {
-            self.grid.chunks_in(body.bounds(&body.pose, 4.0)).for_each(|id| self.wind.rouse(id));
+            self.grid.chunks_in(body.bounds(&body.pose, 4.0)).for_each(|id| self.wind.rouse(id, STIRRED));
         }
         let moves = |body: &&RigidBody| {
             Vec2::from(body.pose.velocity).length() > FAINT
@@ -48,7 +49,7 @@ impl State {
         for body in self.bodies.iter().filter(moves) {
             let chunks = || self.grid.chunks_in(body.bounds(&body.pose, 0.0));
             if chunks().any(|id| self.grid.has_lively_gas(id)) {
-                chunks().for_each(|id| self.wind.rouse(id));
+                chunks().for_each(|id| self.wind.rouse(id, ROUSED));
             }
         }
     }

@@ -4,17 +4,18 @@ mod bodies;
 mod matter;
 
 use glam::Vec2;
-use siltwater_kernels::cell::{Field, HEAT, Place};
+use siltwater_kernels::cell::{AREA, Field, HEAT, Place, SIDE};
 use siltwater_kernels::solvers::thermal::{ABSOLUTE_ZERO, TickRate};
-use siltwater_kernels::solvers::wind::TICK;
+use siltwater_kernels::solvers::wind::{MIDDLE, SQUARE, TICK};
 use siltwater_profiling::Stage;
 
 use crate::base::emitter::Emitter;
 use crate::base::region::Target;
-use crate::base::shape::{cell_at, centre_of};
+use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::base::workers::Workers;
 use crate::grid::ChunkId;
 use crate::state::State;
+use crate::systems::wind::{ROUSED, STIRRED};
 
 /// Air with this share of gas in it is as hot as that.
 const LADEN: f32 = 0.2;
@@ -49,7 +50,12 @@ impl State {
         let Some(gases) = self.grid.chunk(id).map(|chunk| self.grid.lend(chunk).fields.gas_planes()) else { return };
         let Some(heats) = gases.get(Field::IN_GAS[HEAT]) else { return };
         let ambient = (self.settings.ambient - ABSOLUTE_ZERO).max(1.0);
-        self.wind.stir(&self.grid, self.grid.area_of(id), |place, velocity| {
+        let is_hot = |row: &[f32; SIDE]| row.iter().fold(false, |any, &heat| any | (heat > FAINTEST_LIFT * ambient));
+        let rows = heats[..AREA].as_chunks::<SIDE>().0.iter().skip(MIDDLE).step_by(SQUARE);
+        let (Some(first), Some(last)) = (rows.clone().position(is_hot), rows.clone().rposition(is_hot)) else { return };
+        let area = self.grid.area_of(id);
+        let area = Rect { y: area.y + (first * SQUARE) as i32, height: ((last + 1 - first) * SQUARE) as u32, ..area };
+        self.wind.stir(&self.grid, area, ROUSED, |place, velocity| {
             let index = self.grid.locate(place).1;
             let heat = Some(heats[index]).filter(|&heat| heat > FAINTEST_LIFT * ambient)?;
             let lift = (gases.total(index) / LADEN).min(1.0) * heat / (heat + ambient);
@@ -77,19 +83,19 @@ impl State {
     /// Air takes an impulse as water would.
     pub(super) fn push_air(&mut self, target: Target, impulse: Vec2) {
         let change = |place: Place, velocity: Vec2| target.contains(centre_of(place)).then_some(velocity + impulse);
-        self.wind.stir(&self.grid, target.bounds(), change);
+        self.wind.stir(&self.grid, target.bounds(), STIRRED, change);
     }
 
     /// For a blast, with the impulse that it gives each cell that it gets to.
     pub(super) fn blast_air(&mut self, target: Target, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
         let change = |place: Place, velocity: Vec2| Some(velocity + impulse_at(centre_of(place))? * BLAST_WIND);
-        self.wind.stir(&self.grid, target.bounds(), change);
+        self.wind.stir(&self.grid, target.bounds(), STIRRED, change);
     }
 
     /// A source of gas that has a velocity blows a jet.
     pub(super) fn blow_jet(&mut self, emitter: &Emitter) {
         if let Some(velocity) = emitter.velocity.map(Vec2::from).filter(|&velocity| velocity != Vec2::ZERO) {
-            self.wind.stir(&self.grid, emitter.shape.bounds().grown(2), |_, _| Some(velocity));
+            self.wind.stir(&self.grid, emitter.shape.bounds().grown(2), STIRRED, |_, _| Some(velocity));
         }
     }
 }

@@ -28,8 +28,6 @@ const INTERVAL: u64 = 8;
 /// A pocket that presses less than half a cell of water does may wait longer for that.
 const SLIGHT: f32 = 0.0015;
 const SLIGHT_INTERVAL: u64 = 32;
-/// A pocket of more cells is remembered. Were it found only once it had been holed under water, it would start at that pressure.
-const ROOM: f32 = 64.0;
 /// The fewest and the most pockets in a job.
 const BATCH: [usize; 2] = [4, 64];
 /// A change of a pocket's pressure by the weight of a tenth of a cell of water wakes what is around it.
@@ -73,9 +71,10 @@ impl Air {
                 .iter()
                 .any(|&(id, _)| moves_air(grid, id) || has_gas(id) || (is_yielding && !grid.is_paused(id)))
         };
-        // A small one of fresh air at the sky's pressure is found again as it was.
+        // A small one of fresh air at the sky's pressure is found again as it was. A room that was found only once it
+        // had been holed under water would start at that pressure.
         let is_needed = |pocket: &Arc<Pocket>| {
-            pocket.pressure.abs() > 0.1 * NOTICED || pocket.vapour + pocket.spent > 0.0 || pocket.air > ROOM
+            pocket.pressure.abs() > 0.1 * NOTICED || pocket.vapour + pocket.spent > 0.0 || pocket.is_room()
         };
         let mut changing = Vec::new();
         if self.pockets.all().iter().any(|pocket| may_change(pocket) || !is_needed(pocket)) {

@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use siltwater_kernels::cell::marks::set_bits;
 use siltwater_kernels::cell::{Nature, Place, SIDE};
-use siltwater_kernels::solvers::wind::{self, Breeze, FASTEST, Passages, SQUARE, SQUARES, Tile};
+use siltwater_kernels::solvers::wind::{self, Breeze, FASTEST, MIDDLE, Passages, SQUARE, SQUARES, Tile};
 use siltwater_profiling::Stage;
 
 use crate::base::fingerprint::Fingerprint;
 use crate::base::shape::Rect;
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
-use passages::{MIDDLE, Survey};
+use passages::Survey;
 
 /// The range of the sky's wind along each axis.
 #[cfg(feature = "scene")]
@@ -24,6 +24,9 @@ pub(crate) const WINDS: [f32; 2] = [-2.0, 2.0];
 pub(crate) const TILE_BYTES: u64 = 2 * size_of::<Gust>() as u64;
 /// The ticks for which a tile lasts after it has been stirred, by which the drag has left 2% of that, and after a rider.
 pub(crate) const STIRRED: u8 = 100;
+/// Those after hot gas or a passing body has stirred it. Such air spills only into chunks with gas, which spares a fire the
+/// cost of the whole sky.
+pub(crate) const ROUSED: u8 = 40;
 const RIDDEN: u8 = 8;
 /// Slower air is at rest, and air that leaves a tile faster than the second figure gets another. Both are in cells a step.
 const CALM: f32 = 0.015;
@@ -112,17 +115,18 @@ impl Wind {
         }
     }
 
-    /// Keeps the air of a chunk moving, for a body in it to stir.
-    pub(crate) fn rouse(&mut self, id: ChunkId) {
-        self.gust_in(id).stirred = STIRRED;
+    /// Keeps the air of a chunk moving for some ticks.
+    pub(crate) fn rouse(&mut self, id: ChunkId, ticks: u8) {
+        let gust = self.gust_in(id);
+        gust.stirred = gust.stirred.max(ticks);
     }
 
     pub(crate) fn breeze_in(&self, id: ChunkId) -> Option<&Breeze> {
         self.gusts.get(&id).map(|gust| &gust.breeze)
     }
 
-    /// Changes the velocity of the air in an area, given each point and its velocity, wherever that gives any.
-    pub(crate) fn stir(&mut self, grid: &Grid, area: Rect, change: impl Fn(Place, Vec2) -> Option<Vec2>) {
+    /// Changes the velocity of the air in an area, given each point and its velocity, wherever that gives any. It then moves for some `ticks`.
+    pub(crate) fn stir(&mut self, grid: &Grid, area: Rect, ticks: u8, change: impl Fn(Place, Vec2) -> Option<Vec2>) {
         for id in grid.chunks_in(area).filter(|&id| !grid.is_paused(id)) {
             let (whole, part) = (grid.area_of(id), area.clipped(grid.area_of(id)));
             let squares = |cells: std::ops::Range<i32>, first: i32| {
@@ -138,7 +142,7 @@ impl Wind {
                         continue;
                     };
                     let gust = gust.get_or_insert_with(Gust::calm);
-                    gust.stirred = STIRRED;
+                    gust.stirred = gust.stirred.max(ticks);
                     let after = after.clamp(Vec2::splat(-FASTEST), Vec2::splat(FASTEST));
                     [gust.tile.velocity[0][own], gust.tile.velocity[1][own]] = after.into();
                 }
@@ -189,7 +193,7 @@ impl Wind {
                 let around = grid.around(*id).map(|id| find(id?).map(|((_, gust), passages)| (&gust.tile, passages)));
                 let mut gust = gust.clone();
                 isa.run(wind::Step { around, sky, tile: &mut gust.tile });
-                if has_wind || gust.stirred == STIRRED || gust.peak() >= CALM {
+                if has_wind || [STIRRED, ROUSED].contains(&gust.stirred) || gust.peak() >= CALM {
                     gust.breeze = Breeze::of(&gust.tile, passages);
                     *result = Some(gust);
                 }
@@ -200,14 +204,14 @@ impl Wind {
         for (gust, &((id, _), ref passages)) in after.into_iter().zip(&before) {
             let Some(mut gust) = gust else { continue };
             (gust.stirred, gust.ridden) = (gust.stirred.saturating_sub(1), gust.ridden.saturating_sub(1));
-            let sides = (0..4).filter(|&side| gust.stirred > 0 && gust.spills(side, passages, sky));
-            spills.extend(sides.filter_map(|side| Some((grid.beside(id, side)?, gust.stirred))));
+            let is_wanted = |other: ChunkId| gust.stirred > ROUSED || (gust.stirred > 0 && grid.has_lively_gas(other));
+            let spill = |side: usize| {
+                grid.beside(id, side).filter(|&other| is_wanted(other) && gust.spills(side, passages, sky))
+            };
+            spills.extend((0..4).filter_map(spill).map(|other| (other, gust.stirred)));
             self.gusts.insert(id, gust);
         }
-        for (id, stirred) in spills {
-            let gust = self.gust_in(id);
-            gust.stirred = gust.stirred.max(stirred);
-        }
+        spills.into_iter().for_each(|(id, ticks)| self.rouse(id, ticks));
     }
 
     #[cfg(feature = "snapshot")]

@@ -8,12 +8,9 @@ use std::collections::BTreeMap;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::Bitmap;
 use siltwater_kernels::simd::Isa;
-use siltwater_kernels::solvers::wind::{Passages, SQUARE, SQUARES, SquareBits};
+use siltwater_kernels::solvers::wind::{MIDDLE, Passages, SQUARE, SQUARES, SquareBits};
 
 use crate::grid::{AirCache, ChunkId, Grid};
-
-/// The cell along each side of a square that counts as its middle.
-pub(super) const MIDDLE: usize = 2;
 
 /// What one chunk's own cells tell.
 #[derive(Clone, Copy)]
