@@ -53,6 +53,8 @@ pub struct Tile {
 pub struct Passages {
     /// The faces that are open. Another keeps its velocity, which is that of what closes it.
     pub open: [SquareBits; 2],
+    /// For each row whether air can enter from the left, and for each column from above.
+    pub entries: [u16; 2],
     /// The squares with nothing over them.
     pub under_sky: SquareBits,
     /// Those that hold only air.
@@ -153,7 +155,13 @@ impl Window {
                 };
                 self.under_sky[y] |= bits(&own_passages.under_sky);
                 for (axis, sky) in sky.into_iter().enumerate() {
-                    self.open[axis][y] |= bits(&own_passages.open[axis]);
+                    let entries = u64::from(own_passages.entries[axis]);
+                    let passable = match (axis, part) {
+                        (0, 0) => (entries >> row & 1) * u64::MAX,
+                        (1, 1) if y < HALO => entries << x,
+                        _ => u64::MAX,
+                    };
+                    self.open[axis][y] |= bits(&own_passages.open[axis]) & passable;
                     let (open, blown) = (self.open[axis][y] >> x, self.under_sky[y] >> x);
                     for (nth, speed) in self.velocity[axis][to.clone()].iter_mut().enumerate() {
                         let far = if blown >> nth & 1 != 0 { sky } else { 0.0 };

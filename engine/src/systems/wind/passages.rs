@@ -123,6 +123,7 @@ impl<'a> Survey<'a> {
                 from_fn(|y| ahead[0][y] & (behind[0][y] >> 1 | right[y] << (SQUARES - 1))),
                 from_fn(|y| ahead[1][y] & behind[1].get(y + 1).copied().unwrap_or(below)),
             ],
+            entries: [(0..SQUARES).fold(0, |rows, y| rows | (behind[0][y] & 1) << y), behind[1][0]],
             under_sky: shafts.map(|row| row & columns),
             clear,
         }
