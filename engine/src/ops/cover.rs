@@ -91,17 +91,21 @@ impl State {
                 sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
             let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
             let is_free = |other: &Place| grid.covered(*other) < Cover::FIRM;
-            // Beyond the next body it would be on the wrong side of that.
-            let ahead = ahead.take_while(is_passable).skip_while(|other| !is_free(other)).take_while(is_free);
-            let mut best: Option<(Place, f32)> = None;
-            for other in beside.filter(is_passable).filter(is_free).chain(ahead) {
-                let sum = grid.gas_in(other) + amount;
-                best = best.filter(|best| best.1 <= sum).or(Some((other, sum)));
-                if sum <= MOST_GAS {
-                    break;
-                }
+            let Some(exit) = beside.filter(is_passable).chain(ahead.take_while(is_passable)).find(is_free) else {
+                continue;
+            };
+            let mut best = (exit, grid.gas_in(exit) + amount);
+            let mut seen = 0;
+            if best.1 > MOST_GAS {
+                grid.search(&[exit], |other, _| {
+                    let goes_on = is_passable(&other) && is_free(&other);
+                    let sum = grid.gas_in(other) + amount;
+                    best = if goes_on && sum < best.1 { (other, sum) } else { best };
+                    seen += 1;
+                    (best.1 > MOST_GAS && seen < MOST_SEARCHED).then_some(goes_on)
+                });
             }
-            if let Some((exit, _)) = best.filter(|best| best.1 <= MOST_PRESSED_GAS) {
+            if let (exit, ..=MOST_PRESSED_GAS) = best {
                 self.grid.move_gas(place, exit);
             }
         }
@@ -110,6 +114,8 @@ impl State {
 
 /// The furthest that gas is pushed, in cells. It is as far as a body goes in a pass.
 const LONGEST_SWEEP: f32 = 2.0 * FASTEST_BODY;
+/// The cells in which room for it is looked for.
+const MOST_SEARCHED: usize = 256;
 /// The passes between two tries to find a place for a particle that is stuck under a body.
 const RETRY_INTERVAL: u64 = 64;
 /// After so many searches in a pass that leave liquid under a body, the rest waits.
