@@ -25,6 +25,8 @@ pub(crate) struct Pocket {
     pub(crate) announced: f32,
     /// That for which the terrain around it was last looked at.
     pub(crate) borne: f32,
+    /// Pockets that have come from one have the same. One that dissolves leaves its air to the largest of them.
+    pub(crate) lineage: u64,
     /// Its cells, and those next to them that hold no other air.
     pub(crate) parts: Space,
 }

@@ -49,6 +49,7 @@ struct Heritage<'a> {
     spent: f32,
     /// The room whose air no pocket has had.
     new_room: f32,
+    lineage: u64,
     /// The one that has given most.
     main: Option<&'a Pocket>,
 }
@@ -66,12 +67,13 @@ fn extent(cells: &Bitmap) -> [u64; 2] {
 }
 
 /// What becomes of the `earlier` pockets, now that air is enclosed in `spaces`. Each hands its air on to the spaces
-/// that are where it was. Its `foam` takes none away, and foam that joins it brings none.
+/// that are where it was. Its `foam` takes none away, and foam that joins it brings none. Those that
+/// are nothing but foam are added to the `dissolved`.
 pub(super) fn inherit(
     grid: &Grid,
     cache: &mut AirCache,
     conditions: &AirConditions,
-    earlier: &[Arc<Pocket>],
+    (earlier, dissolved): (&[Arc<Pocket>], &mut Vec<Arc<Pocket>>),
     (mut spaces, mut foam): (Vec<Space>, Space),
 ) -> Vec<Pocket> {
     let is_foam =
@@ -89,9 +91,11 @@ pub(super) fn inherit(
             parts.push(Part { chunk, pocket, cells, extent: extent(cells) });
         }
     }
+    dissolved
+        .extend(earlier.iter().zip(&rooms_now).filter(|(_, room)| **room == 0.0).map(|(pocket, _)| Arc::clone(pocket)));
     sort_by_number(&mut parts, |part| part.chunk as i64);
     let mut shares: Vec<(usize, f32)> = Vec::new();
-    let heir = |space: Space| {
+    let heir = |(nth, space): (usize, Space)| {
         shares.clear();
         let mut new_room = 0;
         for (id, cells) in &space {
@@ -109,13 +113,18 @@ pub(super) fn inherit(
             new_room += (0..SIDE).map(|y| (cells[y] & empty[y] & !known[y]).count_ones()).sum::<u32>();
         }
         sort_by_number(&mut shares, |share| share.0 as i64);
-        let (mut heritage, mut most) = (Heritage { air: 0.0, spent: 0.0, new_room: new_room as f32, main: None }, 0.0);
+        let lineage = conditions.passes << u16::BITS | nth as u64;
+        let mut heritage = Heritage { air: 0.0, spent: 0.0, new_room: new_room as f32, lineage, main: None };
+        let (mut most, mut most_air) = (0.0, 0.0);
         for own in shares.chunk_by(|a, b| a.0 == b.0) {
             let (nth, shared) = (own[0].0, own.iter().map(|share| share.1).sum::<f32>());
             if shared > 0.0 {
                 let share = (shared / rooms_now[nth]).min(1.0);
                 heritage.air += earlier[nth].air * share;
                 heritage.spent += earlier[nth].spent * share;
+                if earlier[nth].air * share > most_air {
+                    (heritage.lineage, most_air) = (earlier[nth].lineage, earlier[nth].air * share);
+                }
             }
             if shared > most {
                 (heritage.main, most) = (Some(&*earlier[nth]), shared);
@@ -125,12 +134,17 @@ pub(super) fn inherit(
         let around = if heritage.main.is_none() { pressure_around(grid, &shape.parts) } else { 0.0 };
         press(conditions, heritage, around, shape)
     };
-    spaces.into_iter().filter_map(heir).collect()
+    spaces.into_iter().enumerate().filter_map(heir).collect()
 }
 
 /// What becomes of a pocket that keeps all its air.
 pub(super) fn go_on(conditions: &AirConditions, pocket: &Pocket, shape: PocketShape) -> Option<Pocket> {
-    press(conditions, Heritage { air: pocket.air, spent: pocket.spent, new_room: 0.0, main: Some(pocket) }, 0.0, shape)
+    press(
+        conditions,
+        Heritage { air: pocket.air, spent: pocket.spent, new_room: 0.0, lineage: pocket.lineage, main: Some(pocket) },
+        0.0,
+        shape,
+    )
 }
 
 /// Gives some air its pressure. Air that no pocket had starts at that `around` it, and gives way to a gas that lasts.
@@ -161,8 +175,18 @@ fn press(conditions: &AirConditions, heritage: Heritage, around: f32, shape: Poc
         lasting,
         announced,
         borne,
+        lineage: heritage.lineage,
         parts,
     })
+}
+
+/// Hands the air of a pocket that has dissolved back to its kin. Water that churns would else destroy all air over it.
+pub(super) fn bequeath(dissolved: &Pocket, pockets: &mut [Arc<Pocket>]) {
+    let kin = pockets.iter_mut().filter(|pocket| pocket.lineage == dissolved.lineage);
+    if let Some(heir) = kin.max_by(|a, b| a.air.total_cmp(&b.air)).map(Arc::make_mut) {
+        heir.air += dissolved.air;
+        heir.spent += dissolved.spent;
+    }
 }
 
 /// Wakes the liquid and the bodies around a pocket.

@@ -117,9 +117,13 @@ impl Air {
             }
         }
         let spaces = survey.search(Search::new(grid, &mut cache, conditions), &due);
-        let found = boyle::inherit(grid, &mut cache, conditions, &survey.lost, spaces);
-        let followed =
-            survey.followed.into_iter().filter_map(|(pocket, shape)| boyle::go_on(conditions, &pocket, shape));
+        let mut dissolved = Vec::new();
+        let found = boyle::inherit(grid, &mut cache, conditions, (&survey.lost, &mut dissolved), spaces);
+        let followed = survey.followed.into_iter().filter_map(|(pocket, shape)| {
+            let next = boyle::go_on(conditions, &pocket, shape);
+            dissolved.extend(next.is_none().then_some(pocket));
+            next
+        });
         for mut pocket in followed.chain(found) {
             enclose(&mut cache, &pocket, &exposed);
             if (pocket.pressure - pocket.announced).abs() > NOTICED {
@@ -127,6 +131,7 @@ impl Air {
             }
             self.pockets.all_mut().push(Arc::new(pocket));
         }
+        dissolved.iter().for_each(|pocket| boyle::bequeath(pocket, self.pockets.all_mut()));
         due.drain(..).for_each(|id| grid.clear_repainted(id));
         cache.chunk_lists = [exposed, due];
         grid.put_air_cache(cache);

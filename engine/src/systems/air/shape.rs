@@ -10,6 +10,7 @@ use siltwater_kernels::cell::vapour::Vapour;
 use siltwater_kernels::simd::{Kernel, Simd};
 
 use super::AirConditions;
+use crate::grid::bitmap::bits;
 use crate::grid::{AirCache, ChunkId, ChunkRef, Grid, NOTHING, Pocket, Space, part_of};
 
 /// The cells by which a pocket is followed in a pass. Air that goes on further is other air.
@@ -27,13 +28,18 @@ pub(super) struct PocketShape {
     is_open: bool,
 }
 
-/// The air in some cells of a chunk that has been read. The room in stretched liquid counts too, or the pressure would jump
-/// whenever a surface under suction became that.
+/// The air in some cells of a chunk that has been read.
 #[inline(always)]
 pub(super) fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, cells: &Bitmap) -> f32 {
+    let airy = &cache.get(id).airy;
+    room_of(grid, cache, id, &from_fn(|y| cells[y] & airy[y]))
+}
+
+/// The room in some open cells within the boundary, whether they count as air or not.
+#[inline(always)]
+fn room_of(grid: &Grid, cache: &AirCache, id: ChunkId, cells: &Bitmap) -> f32 {
     let cached = cache.get(id);
     let chunk = grid.chunk(id);
-    let summary = chunk.map_or(&Summary::EMPTY, ChunkRef::summary);
     let corner = grid.area_of(id);
     let room_at = |x: usize, y: usize| match chunk {
         Some(ChunkRef::Live(chunk)) => room(chunk.cells().fill[y * SIDE + x], chunk.covered(y * SIDE + x)),
@@ -46,7 +52,7 @@ pub(super) fn room_in(grid: &Grid, cache: &AirCache, id: ChunkId, cells: &Bitmap
     let mut whole = 0;
     for (y, &row) in cells.iter().enumerate() {
         whole += (row & cached.empty[y]).count_ones();
-        for x in set_bits(row & (cached.airy[y] | (summary.wet[y] & !summary.full[y])) & !cached.empty[y]) {
+        for x in set_bits(row & !cached.empty[y]) {
             sum += room_at(x, y);
         }
     }
@@ -98,8 +104,15 @@ impl<I: Iterator<Item = ChunkId>> Kernel for Measure<'_, I> {
                 shape.shore += (*row & !cached.empty[y]).count_ones();
             }
             shape.is_open |= foreign != 0;
-            let own = from_fn(|y| around[4][y] | (cells[y] & !cached.airy[y]));
-            shape.room += room_in(grid, cache, id, &own);
+            // The room in stretched liquid counts too, or the pressure would jump whenever a surface under suction became that.
+            let Summary { wet, full, .. } = grid.chunk(id).map_or(&Summary::EMPTY, ChunkRef::summary);
+            let area = grid.area_of(id);
+            let inside = area.clipped(grid.walled_in());
+            let stretched = |y: usize| {
+                let columns = if inside.rows().contains(&(area.y + y as i32)) { bits(inside.columns()) } else { 0 };
+                cells[y] & wet[y] & !full[y] & !cached.airy[y] & columns
+            };
+            shape.room += room_of(grid, cache, id, &from_fn(|y| (around[4][y] & cached.airy[y]) | stretched(y)));
             if any != 0 {
                 shape.parts.push((id, cells));
             }

@@ -88,7 +88,7 @@ pub(super) fn snapshot<R: Read>(from: &mut Reader<R>, version: u32) -> Result<im
     let count: usize = since(2, version, from)?;
     last.put(&(reach.parked, count))?;
     (0..count).try_for_each(|nth| last.put(&speck(from.take()?, &climate.carried, nth)))?;
-    last.put(&Vec::from_iter(since::<Vec<records::Pocket>>(4, version, from)?.into_iter().map(pocket)))?;
+    last.put(&Vec::from_iter(since::<Vec<records::Pocket>>(4, version, from)?.into_iter().zip(0..).map(pocket)))?;
     // No air moves, and no grains flow in bulk.
     last.put(&0_usize)?;
     last.put(&Vec::<FlowRecord>::new())?;
@@ -124,8 +124,8 @@ pub(super) fn completed(mut world: World) -> World {
     world
 }
 
-fn pocket((air, pressure, lasting, announced, parts): records::Pocket) -> PocketRecord {
-    PocketRecord { air, pressure, lasting, announced, borne: pressure, parts, ..PocketRecord::default() }
+fn pocket(((air, pressure, lasting, announced, parts), lineage): (records::Pocket, u64)) -> PocketRecord {
+    PocketRecord { air, pressure, lasting, announced, borne: pressure, lineage, parts, ..PocketRecord::default() }
 }
 
 fn shape((centre, half, round): records::Shape) -> ShapeRecord {
