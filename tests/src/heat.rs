@@ -127,7 +127,7 @@ pub fn weather_box() -> World {
     scene(
         "size = [62, 80]\nmaterials.plate = {like = 'wall', diffusivity = 0.1, heat_capacity = 2}
         fill = [{material = 'plate', rect = [1, 1, 60, 22], temperature = -250}, {material = 'water', rect = [1, 57, 60, 12]},
-            {material = 'plate', rect = [1, 69, 60, 10], temperature = 700}, {material = 'ice', rect = [20, 44, 20, 10]}]",
+            {material = 'plate', rect = [1, 69, 60, 10], temperature = 330}, {material = 'ice', rect = [1, 60, 22, 9]}]",
     )
 }
 

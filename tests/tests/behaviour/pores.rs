@@ -112,8 +112,8 @@ fn wet_fuel_does_not_catch_until_it_has_dried() {
         now(&world, fuel) / (58.0 * 8.0)
     };
     for fuel in ["leaf", "gunpowder"] {
-        within(left(fuel, 0.0, 120), 0.0, 0.5);
-        assert_eq!(left(fuel, 0.9, 120), 1.0, "{fuel}");
+        within(left(fuel, 0.0, 16), 0.0, 0.5);
+        assert_eq!(left(fuel, 0.9, 16), 1.0, "{fuel}");
     }
     within(left("leaf", 0.3, 3000), 0.0, 0.9);
 }

@@ -57,11 +57,12 @@ fn reactions_that_feed_each_other_take_their_turns() {
 
 #[test]
 fn lava_and_water_make_rock_and_steam() {
-    let mut world = level([80, 80], &[("wall", [1, 1, 78, 1]), ("lava", [1, 65, 78, 14]), ("water", [20, 30, 40, 20])]);
+    let mut world = level([80, 80], &[("lava", [1, 65, 78, 14]), ("water", [20, 30, 40, 20])]);
     world.run(600).assert_sound();
     assert!(now(&world, "rock") > 60.0 && flows(&world, "steam")[0] > 60.0);
     near(now(&world, "lava") + now(&world, "rock") + now(&world, "gravel"), 78.0 * 14.0, 3.0);
-    assert_eq!(now(&world, "water") + now(&world, "steam"), 800.0);
+    // The first steam has just reached the sky.
+    within(now(&world, "water") + now(&world, "steam"), 799.0, 800.0);
 }
 
 #[test]

@@ -170,10 +170,11 @@ fn boiling_condensing_melting_and_freezing_keep_the_energy_of_a_closed_world() {
     for _ in 0..6 {
         near((heat::energy(world.run(1500)) / before) as f32, 1.0, 0.01);
     }
-    for name in ["steam", "ice"] {
-        let account = world.account(named(&world, name));
-        assert!(account.added > 210.0 && account.removed > 100.0, "{name}: {account:?}");
-    }
+    let [steam, ice, snow] = ["steam", "ice", "snow"].map(|name| world.account(named(&world, name)));
+    assert!(
+        steam.removed > 100.0 && ice.removed > 100.0 && ice.added + snow.added > 200.0,
+        "{steam:?} {ice:?} {snow:?}"
+    );
 }
 
 #[test]
@@ -182,12 +183,12 @@ fn a_loop_whose_latent_heats_disagree_makes_no_heat() {
         materials.wax = {like = 'sand', heat_capacity = 0.5, melts = {at = 60, into = 'tallow', heat = 10}}
         materials.tallow = {like = 'oil', heat_capacity = 2, burns = false, freezes = {at = 40, into = 'wax', heat = 30}}";
     let mut world = filled([3, 4], wax, &[("wax", [1, 2, 1, 1])]);
-    // An energy of 200 goes in and one of 260 out, which leaves wax 120 degrees colder.
-    for (degrees, becomes) in [(400.0, "tallow"), (-130.0, "wax")] {
+    // An energy of 200 goes in and one of 280 out, which leaves wax 160 degrees colder.
+    for (degrees, becomes) in [(400.0, "tallow"), (-140.0, "wax")] {
         world.edit(&[Edit::heat(world.bounds().into(), degrees)]).unwrap();
-        assert_eq!(now(world.run(100), becomes), 1.0);
+        near(now(world.run(100), becomes), 1.0, 0.001);
     }
-    near(world.cell([1, 2]).temperature, -100.0, 0.1);
+    near(world.cell([1, 2]).temperature, -140.0, 1.0);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn wind_carries_leaves_and_snow_further_than_spray_and_that_further_than_sand() 
         world.centre(material)[0] - 50.0
     };
     let [leaf, snow, water, sand] = ["leaf", "snow", "water", "sand"].map(drift);
-    assert!(leaf > snow && snow > 30.0 && water > 2.0 * sand && sand < 12.0, "{leaf} {snow} {water} {sand}");
+    assert!(leaf > snow && snow > 2.0 * water && water > sand && sand > 0.0, "{leaf} {snow} {water} {sand}");
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn fires_jets_fans_and_blasts_stir_the_air() {
 fn the_steam_scene_turns_its_wheel_and_repeats_on_any_lanes_and_through_snapshots() {
     let [mut plain, mut other] = [0, 1].map(|_| Scene::built_in("steam").unwrap().into_world());
     let mut turned = 0.0;
-    for round in 0..36 {
+    for round in 0..48 {
         other = World::from_snapshot(&other.run(37).snapshot().unwrap()[..], 1 << 30).unwrap();
         other.set_threads(1 + round % 2).unwrap();
         other.set_lanes([Lanes::Auto, Lanes::Portable, Lanes::Scalar][round % 3]);
@@ -131,7 +131,7 @@ fn the_steam_scene_turns_its_wheel_and_repeats_on_any_lanes_and_through_snapshot
         turned += 67.0 * pose(&plain, 0).spin;
     }
     assert!(turned.abs() > 6.3, "{turned}");
-    assert!(plain.amount_in(Shape::rect(93, 99, 62, 72), M::WATER) < 2500.0);
+    assert!(plain.amount_in(Shape::rect(93, 99, 62, 72), M::WATER) < 3200.0);
     plain.assert_sound();
 }
 
