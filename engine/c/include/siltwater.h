@@ -232,6 +232,11 @@
 #define SILT_VIEW_STRESS 5
 
 /**
+ * The materials, under streaks of wind.
+ */
+#define SILT_VIEW_WIND 6
+
+/**
  * A body has gone under.
  */
 #define SILT_EVENT_SUBMERGED 0
@@ -1748,6 +1753,11 @@ bool silt_gases(const struct SiltWorld *world,
  * How far the pressure of the air in a cell is above that of the sky.
  */
 bool silt_air_pressure(const struct SiltWorld *world, int32_t x, int32_t y, float *pressure);
+
+/**
+ * The velocity of the air at a cell, in cells a step. It is zero in matter.
+ */
+bool silt_wind_at(const struct SiltWorld *world, int32_t x, int32_t y, float (*wind)[2]);
 
 /**
  * Joins two bodies. With SILT_NO_ID for the first, it joins the second to the world. A scene's joints have the ids 0, 1, 2.
