@@ -71,11 +71,17 @@ impl Grid {
             let (cells, index) = self.open_fields(from, TickRate::Quick);
             return cells.fields.gas_planes.iter_mut().for_each(|gas_planes| gas_planes.shift(index, there));
         }
+        self.move_share_of_gas(from, to, 1.0);
+    }
+
+    /// Moves a part of each gas of a cell to another.
+    pub(crate) fn move_share_of_gas(&mut self, from: Place, to: Place, part: f32) {
         let carried = self.carried_by_gas(from);
-        while let Some((gas, share)) = { self.gases(from).next() } {
-            self.remove_gas(from, gas, share);
-            self.ledger.restore(gas, share);
-            self.add_gas(to, gas, share, carried);
+        let parts = self.gases(from).map(|(gas, share)| (gas, super::rounded(share * part)));
+        for (gas, amount) in Vec::from_iter(parts.filter(|part| part.1 > 0.0)) {
+            self.remove_gas(from, gas, amount);
+            self.ledger.restore(gas, amount);
+            self.add_gas(to, gas, amount, carried);
         }
     }
 

@@ -1,17 +1,12 @@
 //! Lays bodies over the cells, and clears the matter from under them.
 
 use glam::Vec2;
-use siltwater_kernels::base::settings::{FASTEST_BODY, pass_length};
-use siltwater_kernels::cell::marks::cells_of;
-use siltwater_kernels::cell::{Cover, Nature, Place, SIDE};
-use siltwater_kernels::solvers::thermal::{MOST_GAS, MOST_PRESSED_GAS};
+use siltwater_kernels::base::settings::pass_length;
+use siltwater_kernels::cell::{Cover, Nature};
 use siltwater_profiling::Stage;
 
 use crate::base::gravity::down_at;
-use crate::base::ray::Ray;
-use crate::base::shape::{centre_of, sides_of};
 use crate::base::workers::Workers;
-use crate::grid::ChunkId;
 use crate::state::State;
 use crate::systems::bodies::Stamps;
 
@@ -65,57 +60,8 @@ impl State {
             }
         }
     }
-
-    /// Pushes the gas of a chunk ahead of the bodies that have just closed over it: to the nearest cell with room, or else the emptiest.
-    fn sweep_gas(&mut self, id: ChunkId) {
-        let Some((chunk, cover)) = self.grid.live(id).and_then(|chunk| Some((chunk, chunk.cover()?))) else { return };
-        let Some(gases) = chunk.cells().fields.gas_planes.as_deref() else { return };
-        // In the open, smoke that a body passes over is not worth moving.
-        let lasts = gases.gases().any(|(gas, _)| self.material(gas).lifetime == 0.0);
-        if !lasts && !self.air.pockets.in_chunk(id).any(|pocket| pocket.is_room() && pocket.vapour > 0.0) {
-            return;
-        }
-        let corner = self.grid.area_of(id);
-        let is_caught = |&index: &usize| {
-            let share = cover.share[index];
-            share >= Cover::FIRM && share - cover.growth[index] < Cover::FIRM && gases.total(index) > 0.0
-        };
-        let with_way = |index: usize| {
-            let place = [corner.x + (index % SIDE) as i32, corner.y + (index / SIDE) as i32];
-            (place, Vec2::from(cover.velocity.each_ref().map(|plane| plane[index])), gases.total(index))
-        };
-        for (place, way, amount) in Vec::from_iter(cells_of(&cover.reached).filter(is_caught).map(with_way)) {
-            let grid = &self.grid;
-            let is_passable = |&other: &Place| !grid.matter_at(other).0.is_fixed() && !grid.is_paused_at(other);
-            let beside =
-                sides_of(place).into_iter().filter(|&side| (centre_of(side) - centre_of(place)).dot(way) > 0.0);
-            let ahead = Ray::ahead(centre_of(place), way, LONGEST_SWEEP).map(|entered| entered.place);
-            let is_free = |other: &Place| grid.covered(*other) < Cover::FIRM;
-            let Some(exit) = beside.filter(is_passable).chain(ahead.take_while(is_passable)).find(is_free) else {
-                continue;
-            };
-            let mut best = (exit, grid.gas_in(exit) + amount);
-            let mut seen = 0;
-            if best.1 > MOST_GAS {
-                grid.search(&[exit], |other, _| {
-                    let goes_on = is_passable(&other) && is_free(&other);
-                    let sum = grid.gas_in(other) + amount;
-                    best = if goes_on && sum < best.1 { (other, sum) } else { best };
-                    seen += 1;
-                    (best.1 > MOST_GAS && seen < MOST_SEARCHED).then_some(goes_on)
-                });
-            }
-            if let (exit, ..=MOST_PRESSED_GAS) = best {
-                self.grid.move_gas(place, exit);
-            }
-        }
-    }
 }
 
-/// The furthest that gas is pushed, in cells. It is as far as a body goes in a pass.
-const LONGEST_SWEEP: f32 = 2.0 * FASTEST_BODY;
-/// The cells in which room for it is looked for.
-const MOST_SEARCHED: usize = 256;
 /// The passes between two tries to find a place for a particle that is stuck under a body.
 const RETRY_INTERVAL: u64 = 64;
 /// After so many searches in a pass that leave liquid under a body, the rest waits.

@@ -32,4 +32,5 @@ pub(crate) mod silt;
 mod sky;
 pub(crate) mod sounds;
 pub(crate) mod splash;
+mod swept_gas;
 mod wind;

@@ -233,3 +233,27 @@ fn a_capacity_or_an_expansion_that_is_not_positive_is_refused_with_its_line() {
         }
     }
 }
+
+#[test]
+fn gas_does_not_pile_up_on_the_rear_wall_of_a_cabin() {
+    let more = "materials.fume = {like = 'smoke', lifetime = 0, density = 0.001}
+        fill = [{material = 'fume', rect = [44, 44, 32, 32], fill = 0.3}]
+        body = [{rects = [[40, 40, 40, 4], [40, 76, 40, 4], [40, 40, 4, 40], [76, 40, 4, 40]], kinematic = true, velocity = [0.3, 0]}]";
+    let mut world = filled([320, 100], more, &[]);
+    let middle = pose(world.run(700), 0).position[0] as i32;
+    near(world.amount_in(Shape::rect(middle, 44, 17, 32), named(&world, "fume")) as f32 / 307.2, 0.5, 0.15);
+}
+
+#[test]
+fn pressed_gas_does_not_pass_a_piston() {
+    for speed in [0.02, 0.05, 0.3] {
+        let more = format!(
+            "materials.fume = {{like = 'smoke', lifetime = 0}}
+            body = [{{rect = [24, 20, 10, 20], kinematic = true, velocity = [{speed}, 0]}}]"
+        );
+        let tube = [("wall", [1, 17, 120, 26]), ("air", [1, 20, 117, 20]), ("fume", [40, 20, 78, 20])];
+        let mut world = filled([130, 60], &more, &tube);
+        world.run((64.0 / speed) as u32).assert_sound();
+        within(world.amount_in(Shape::rect(96, 20, 22, 20), named(&world, "fume")) as f32, 0.995 * 1560.0, 1560.0);
+    }
+}

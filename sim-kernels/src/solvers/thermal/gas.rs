@@ -245,7 +245,7 @@ fn leave<L: Simd, const OPEN: bool>(
         if !OPEN {
             out = out * (p.open.get::<L>(other) + p.porous.get::<L>(other).keep(!is_free));
         }
-        p.out[side].set(at, out.keep(there.lt(MOST_GAS)));
+        p.out[side].set(at, out.keep(is_free | there.lt(MOST_GAS)));
     }
 }
 

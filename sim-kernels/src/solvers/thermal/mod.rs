@@ -43,7 +43,7 @@ pub use touch::INERT;
 pub const TICK: u64 = 4;
 /// The steps in a slow tick.
 pub const SLOW_TICK: u64 = 64;
-/// No gas enters a cell that has more, which keeps sums of shares exact.
+/// No bubble enters a cell that has more, and other gas only by diffusion, which keeps sums of shares exact.
 pub const MOST_GAS: f32 = 2.0;
 /// Gas that would make a cell fuller is not made, nor pushed there.
 pub const MOST_PRESSED_GAS: f32 = 8.0;
