@@ -183,3 +183,15 @@ fn suspended_grains_dissolve_before_they_reach_the_bed() {
     within(now(world.run(1200), "salt"), 0.0, 2.0);
     near(now(&world, "brine"), 40.0, 4.0);
 }
+
+#[test]
+fn a_slab_that_has_sunk_into_sand_settles_without_seams_of_it() {
+    let mut world = crate::game(
+        "size = [240, 130]\ndig = [{rect = [40, 50, 1, 1], strength = 100, step = 3}]
+        fill = [{material = 'sand', rect = [1, 90, 238, 39]}, {material = 'rock', rect = [40, 50, 150, 20], step = 1},
+            {material = 'air', rect = [1, 110, 238, 19], step = 4000}]",
+    );
+    world.run(7900).assert_sound();
+    assert_eq!(world.bodies().count(), 0);
+    within(now(&world, "rock"), 2990.0, 2999.0);
+}

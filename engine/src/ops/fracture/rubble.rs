@@ -1,7 +1,7 @@
 //! A piece that has long lain on the ground becomes part of it.
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{Cell, Nature, Place, stress};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Place, stress};
 
 use super::{GROUND_INTERVAL, Tally};
 use crate::base::event::{Event, EventKind};
@@ -109,7 +109,9 @@ impl State {
     fn set_pixel_down(&mut self, place: Place, &Chip { pixel, carried, .. }: &Chip) -> bool {
         let overlaps =
             |body: &RigidBody| !body.is_sensor() && body.cover_in(&body.pose)(centre_of(place)) > MOST_OVERLAP;
-        let is_free = self.grid.matter_at(place).0.is_open()
+        let phase = self.grid.matter_at(place).0;
+        // A grain that has got right under the piece makes way, or the ground would have seams of it.
+        let is_free = (phase.is_open() || (phase.is_grain() && self.grid.covered(place) >= Cover::SEALED))
             && !self.bodies.near(Rect::new(place[0], place[1], 1, 1)).any(overlaps);
         let has_room = is_free && !self.grid.is_paused_at(place) && self.make_room(place);
         if has_room {
