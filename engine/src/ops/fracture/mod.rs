@@ -11,10 +11,11 @@ mod stress;
 mod support;
 mod vessels;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Nature, Place};
 
 use crate::base::cell_set::CellSet;
+use crate::base::gravity::down_at;
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, flood};
 use crate::state::State;
@@ -28,6 +29,8 @@ pub(crate) const GROUND_INTERVAL: u64 = 8;
 const MOST_CELLS: u32 = 1 << 17;
 /// Larger terrain falls in slabs of this size.
 const SLAB: IVec2 = IVec2::new(512, 256);
+/// Faster liquid takes a crust along, in cells a step.
+const STILL: f32 = 0.03;
 
 fn fits_a_body(cells: u32, bounds: Rect) -> bool {
     cells <= MOST_CELLS && bounds.width.max(bounds.height) <= Mask::LONGEST_SIDE
@@ -70,7 +73,7 @@ impl State {
         self.release_painted(area);
     }
 
-    /// Whether some cells are crumbs of a crust that a liquid bears. They are left to grow.
+    /// Whether some cells are part of a new crust that a liquid bears. Crumbs of it are left to grow.
     fn is_young_crust(&self, piece: &[Place]) -> bool {
         let is_forming = |place: Place| {
             self.doubts.0.get(&self.grid.locate(place).0).is_some_and(|doubt| doubt.cause == Cause::Crust)
@@ -78,10 +81,24 @@ impl State {
         piece.iter().any(|&place| is_forming(place) && self.would_float(place, self.grid.material_at(place)))
     }
 
+    /// Whether a loose crust lies on a still liquid that is about to freeze too. As a floe it could not join the rest.
+    fn is_crust_growing(&self, piece: &[Place]) -> bool {
+        piece.iter().any(|&place| {
+            let material = self.grid.material_at(place);
+            let below = self.grid.cell((IVec2::from(place) + IVec2::from(down_at(&self.gravity, place).0)).into());
+            let freezing = self.material(below.material).cooled.filter(|change| change.into.0 == material);
+            self.would_float(place, material)
+                && Vec2::from(below.velocity).length() < STILL
+                && freezing.is_some_and(|change| self.temperature_of(below.material, below.carried) < change.at)
+        })
+    }
+
     fn let_fall(&mut self, piece: Vec<Place>) {
         let mut crumbs = Tally::default();
         for piece in slabs_of(piece) {
-            if piece.len() >= FEWEST_PIXELS {
+            if self.is_young_crust(&piece) && self.is_crust_growing(&piece) {
+                continue;
+            } else if piece.len() >= FEWEST_PIXELS {
                 self.lift_piece(&piece, (Control::Dynamic, [0.0; 2]));
             } else if !self.is_young_crust(&piece) {
                 for &place in &piece {
