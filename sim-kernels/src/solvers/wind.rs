@@ -69,6 +69,12 @@ impl Tile {
     /// Still air.
     pub const CALM: Self = Self { velocity: [[0.0; SQUARES * SQUARES]; 2], pressure: [0.0; SQUARES * SQUARES] };
 
+    /// Adds a volume of gas, in cells, to a square, from which the air then flows out.
+    pub fn inflate(&mut self, [x, y]: [usize; 2], volume: f32) {
+        let pressure = &mut self.pressure[y * SQUARES + x];
+        *pressure = (*pressure + volume * (SUBSTEPS as f32 * SOUND / (TICK * SQUARE as f32))).min(FASTEST);
+    }
+
     /// The velocity in the middle of a square.
     #[inline]
     pub fn at(&self, [x, y]: [usize; 2]) -> [f32; 2] {
@@ -82,11 +88,14 @@ impl Breeze {
     /// None.
     pub const CALM: Self = Self(Tile::CALM.velocity);
 
-    /// A square with anything in it may lie on both sides of a wall, so gas there feels none.
+    /// A square with anything in it may lie on both sides of a wall, so gas there feels none, unless it is part of a duct.
     pub fn of(tile: &Tile, passages: &Passages) -> Self {
         let mut breeze = Self::CALM;
+        let [across, down] = &passages.open;
         for (y, row) in passages.clear.into_iter().enumerate() {
-            for x in set_bits(row.into()).map(|x| x % SQUARES) {
+            let (left, above) = (across[y] << 1, down[y.max(1) - 1]);
+            let ducts = (across[y] & left & !(down[y] | above)) | (down[y] & above & !(across[y] | left));
+            for x in set_bits((row | ducts).into()).map(|x| x % SQUARES) {
                 [breeze.0[0][y * SQUARES + x], breeze.0[1][y * SQUARES + x]] = tile.at([x, y]);
             }
         }

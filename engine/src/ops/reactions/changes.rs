@@ -115,6 +115,7 @@ impl State {
             _ => {}
         }
         self.emit(place, Portion { material: change.into.0, amount, carried }, false);
+        self.swell_air(place, change.into.0, amount);
         Some(())
     }
 

@@ -3,13 +3,14 @@
 mod bodies;
 mod matter;
 
-use glam::Vec2;
-use siltwater_kernels::cell::{AREA, Field, HEAT, Place, SIDE};
+use glam::{IVec2, Vec2};
+use siltwater_kernels::cell::{AREA, Field, HEAT, Nature, Place, SIDE};
 use siltwater_kernels::solvers::thermal::{ABSOLUTE_ZERO, TickRate};
 use siltwater_kernels::solvers::wind::{MIDDLE, SQUARE, TICK};
 use siltwater_profiling::Stage;
 
 use crate::base::emitter::Emitter;
+use crate::base::gravity::down_at;
 use crate::base::region::Target;
 use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::base::workers::Workers;
@@ -23,6 +24,8 @@ const LADEN: f32 = 0.2;
 const FAINTEST_LIFT: f32 = 0.1;
 /// The speed that a blast of strength 1 gives the air in its middle.
 const BLAST_WIND: f32 = 0.25;
+/// Gas that boils off deeper than this, in cells, stirs no air.
+const DEEPEST_BOIL: i32 = 64;
 
 impl State {
     pub(crate) fn step_wind(&mut self, workers: &mut Workers) {
@@ -90,6 +93,17 @@ impl State {
     pub(super) fn blast_air(&mut self, target: Target, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
         let change = |place: Place, velocity: Vec2| Some(velocity + impulse_at(centre_of(place))? * BLAST_WIND);
         self.wind.stir(&self.grid, target.bounds(), STIRRED, change);
+    }
+
+    /// Gas that has boiled off at a `place` drives out the air over it, so a boiler with a hole blows a jet.
+    pub(super) fn swell_air(&mut self, place: Place, gas: u8, amount: f32) {
+        let up = -IVec2::from(down_at(&self.gravity, place).0);
+        let above = (0..DEEPEST_BOIL).map(|height| Place::from(IVec2::from(place) + up * height));
+        let way = above.take_while(|&place| !self.grid.matter_at(place).0.is_fixed() && !self.grid.is_paused_at(place));
+        // The square at the surface itself may be closed.
+        if let Some(place) = way.filter(|&place| self.grid.is_airy(place)).take(2 * SQUARE).last() {
+            self.wind.inflate(&self.grid, place, amount * self.material(gas).expansion);
+        }
     }
 
     /// A source of gas that has a velocity blows a jet.

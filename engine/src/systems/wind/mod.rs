@@ -121,6 +121,13 @@ impl Wind {
         gust.stirred = gust.stirred.max(ticks);
     }
 
+    /// For a `volume` of gas that has come to be in the air of a cell.
+    pub(crate) fn inflate(&mut self, grid: &Grid, place: Place, volume: f32) {
+        let (id, index) = grid.locate(place);
+        self.rouse(id, ROUSED);
+        self.gust_in(id).tile.inflate([index % SIDE / SQUARE, index / SIDE / SQUARE], volume);
+    }
+
     pub(crate) fn breeze_in(&self, id: ChunkId) -> Option<&Breeze> {
         self.gusts.get(&id).map(|gust| &gust.breeze)
     }
