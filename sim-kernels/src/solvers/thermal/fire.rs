@@ -116,9 +116,11 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
         return (heat >= ignition).then(|| Fate::Doused(smothered(ignition)));
     }
-    let is_wet = dampens(Moisture::of(&around.site(spot).cells.carried(spot.index())), materials, around.laws.settings);
+    let is_wet = |spot: Spot| {
+        dampens(Moisture::of(&around.site(spot).cells.carried(spot.index())), materials, around.laws.settings)
+    };
     if heat >= ignition {
-        return (!is_wet).then_some(Fate::Burns(burning));
+        return (!is_wet(spot)).then_some(Fate::Burns(burning));
     }
     let mut gain = 0.0_f32;
     for other in near.map(|other| other.at().0) {
@@ -132,7 +134,10 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
             }
         }
     }
-    (gain > 0.0).then_some(Fate::Kindled(if is_wet { gain * WET_KINDLING } else { gain }))
+    // A dried skin is still steamed by the wet fuel behind it.
+    let is_damp =
+        || is_wet(spot) || sides(spot).into_iter().any(|side| is_wet(side) && material_at(side).burning.is_some());
+    (gain > 0.0).then(|| Fate::Kindled(if is_damp() { gain * WET_KINDLING } else { gain }))
 }
 
 /// For a chunk whose gas does not move on this tick.
