@@ -257,3 +257,12 @@ fn pressed_gas_does_not_pass_a_piston() {
         within(world.amount_in(Shape::rect(96, 20, 22, 20), named(&world, "fume")) as f32, 0.995 * 1560.0, 1560.0);
     }
 }
+
+#[test]
+fn a_lake_that_freezes_slowly_becomes_one_sheet_and_no_floes() {
+    let mut world = game(
+        "size = [100, 70]\nsettings = {ambient = -20}\nfill = [{material = 'water', rect = [1, 40, 98, 29], temperature = 8}]",
+    );
+    assert!(events(&mut world, 75_000).iter().all(|event| event.kind != EventKind::Detached));
+    assert!((2..98).all(|x| world.cell([x, 40]).material == named(&world, "ice")));
+}

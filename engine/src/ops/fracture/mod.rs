@@ -31,6 +31,8 @@ const MOST_CELLS: u32 = 1 << 17;
 const SLAB: IVec2 = IVec2::new(512, 256);
 /// Faster liquid takes a crust along, in cells a step.
 const STILL: f32 = 0.03;
+/// Liquid within so many degrees of its freezing point is about to freeze.
+const CHILLED: f32 = 4.0;
 
 fn fits_a_body(cells: u32, bounds: Rect) -> bool {
     cells <= MOST_CELLS && bounds.width.max(bounds.height) <= Mask::LONGEST_SIDE
@@ -89,7 +91,8 @@ impl State {
             let freezing = self.material(below.material).cooled.filter(|change| change.into.0 == material);
             self.would_float(place, material)
                 && Vec2::from(below.velocity).length() < STILL
-                && freezing.is_some_and(|change| self.temperature_of(below.material, below.carried) < change.at)
+                && freezing
+                    .is_some_and(|change| self.temperature_of(below.material, below.carried) < change.at + CHILLED)
         })
     }
 
