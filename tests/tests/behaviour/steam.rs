@@ -266,3 +266,17 @@ fn a_lake_that_freezes_slowly_becomes_one_sheet_and_no_floes() {
     assert!(events(&mut world, 75_000).iter().all(|event| event.kind != EventKind::Detached));
     assert!((2..98).all(|x| world.cell([x, 40]).material == named(&world, "ice")));
 }
+
+#[test]
+fn steam_leaves_a_boiler_through_its_spout() {
+    for spout in [[88, 106, 4, 6], [65, 100, 4, 4]] {
+        let mut world = game(&format!(
+            "size = [160, 160]\n{STOVE}fill = [{{material = 'wall', rect = [44, 100, 48, 59]}},
+            {{material = 'air', rect = [48, 104, 40, 45]}}, {{material = 'air', rect = {spout:?}}},
+            {{material = 'water', rect = [48, 135, 40, 14], temperature = 95}},
+            {{material = 'stove', rect = [48, 149, 40, 10], temperature = 1200}}]"
+        ));
+        let steam = named(&world, "steam");
+        within(world.run(1500).amount_in(Shape::rect(1, 1, 158, 99), steam) as f32, 20.0, 560.0);
+    }
+}
