@@ -119,8 +119,11 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     let is_wet = |spot: Spot| {
         dampens(Moisture::of(&around.site(spot).cells.carried(spot.index())), materials, around.laws.settings)
     };
+    // A dried skin is still steamed by the wet fuel behind it.
+    let is_damp =
+        || is_wet(spot) || sides(spot).into_iter().any(|side| is_wet(side) && material_at(side).burning.is_some());
     if heat >= ignition {
-        return (!is_wet(spot)).then_some(Fate::Burns(burning));
+        return (!is_damp()).then_some(Fate::Burns(burning));
     }
     let mut gain = 0.0_f32;
     for other in near.map(|other| other.at().0) {
@@ -134,9 +137,6 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
             }
         }
     }
-    // A dried skin is still steamed by the wet fuel behind it.
-    let is_damp =
-        || is_wet(spot) || sides(spot).into_iter().any(|side| is_wet(side) && material_at(side).burning.is_some());
     (gain > 0.0).then(|| Fate::Kindled(if is_damp() { gain * WET_KINDLING } else { gain }))
 }
 
