@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::base::settings::{launch_speed, pass_length, top_speed};
 use siltwater_kernels::cell::material::Material;
@@ -237,8 +237,11 @@ impl State {
         let first = cell_at(speck.position);
         let is_solid =
             |place: Place| self.grid.matter_at(place).0.is_fixed() || self.grid.covered(place) >= Cover::FIRM;
-        let (mut room, mut seen) = (0, 0);
+        let down = IVec2::from(down_at(&self.gravity, first).0);
+        let (mut room, mut seen, mut highest) = (0, 0, first);
         self.grid.search(&[first], |place, _| {
+            let is_higher = (IVec2::from(place) - IVec2::from(highest)).dot(down) < 0;
+            highest = if is_higher && !is_solid(place) && !self.grid.is_paused_at(place) { place } else { highest };
             room += usize::from(!is_solid(place) && self.grid.matter_at(place).0.is_open());
             seen += 1;
             (room <= PORE && seen < MOST_SEARCHED).then_some(!is_solid(place))
@@ -247,7 +250,7 @@ impl State {
         let is_barred = |place: Place| {
             self.grid.matter_at(place).0.is_wall() || self.grid.is_paused_at(place) || (!is_shut_in && is_solid(place))
         };
-        let above = Line { first, step: down_at(&self.gravity, first).0.map(|along| -along), length: RISE + 1 };
+        let above = Line { first, step: (-down).into(), length: RISE + 1 };
         let mut last = first;
         for place in (1..above.length).map(|height| above.at(height)).take_while(|&place| !is_barred(place)) {
             last = place;
@@ -255,7 +258,8 @@ impl State {
                 break;
             }
         }
-        Speck { position: centre_of(last), ..speck }
+        // Under a ledge it goes round.
+        Speck { position: centre_of(if last == first { highest } else { last }), ..speck }
     }
 
     /// Finds room for a speck: in its cell, back along its path, or nearby. What finds none waits, at rest.
