@@ -31,6 +31,8 @@ pub const SPLASH: f32 = 0.04;
 
 /// Wet fuel is kindled so much as dry fuel is.
 pub const WET_KINDLING: f32 = 0.04;
+/// Fuel with this share of its pores full keeps the dried skin beside it from burning too.
+const SODDEN: f32 = 0.5;
 
 /// Whether the liquid in a fuel's pores must boil off before that can burn.
 pub fn dampens(Moisture { liquid, amount }: Moisture, materials: &[Material], settings: &Settings) -> bool {
@@ -116,12 +118,14 @@ fn fate(p: &Planes, around: &Surroundings, spot: Spot, has_gas: bool) -> Option<
     if has_gas && burning.blast == 0.0 && !near.clone().any(breathes) {
         return (heat >= ignition).then(|| Fate::Doused(smothered(ignition)));
     }
-    let is_wet = |spot: Spot| {
-        dampens(Moisture::of(&around.site(spot).cells.carried(spot.index())), materials, around.laws.settings)
+    let moisture_at = |spot: Spot| Moisture::of(&around.site(spot).cells.carried(spot.index()));
+    let is_wet = |spot: Spot| dampens(moisture_at(spot), materials, around.laws.settings);
+    let is_sodden = |side: Spot| {
+        is_wet(side)
+            && material_at(side).burning.is_some()
+            && moisture_at(side).amount > SODDEN * material_at(side).pores()
     };
-    // A dried skin is still steamed by the wet fuel behind it.
-    let is_damp =
-        || is_wet(spot) || sides(spot).into_iter().any(|side| is_wet(side) && material_at(side).burning.is_some());
+    let is_damp = || is_wet(spot) || sides(spot).into_iter().any(is_sodden);
     if heat >= ignition {
         return (!is_damp()).then_some(Fate::Burns(burning));
     }
