@@ -1,4 +1,4 @@
-//! Bodies push gas ahead of them, so that none passes a piston or leaves a cabin.
+//! Gas that is pushed faster than it can flow: by a piston, a cabin or a blast.
 
 use glam::Vec2;
 use siltwater_kernels::base::settings::FASTEST_BODY;
@@ -6,7 +6,9 @@ use siltwater_kernels::cell::marks::cells_of;
 use siltwater_kernels::cell::{Cover, Nature, Place, SIDE};
 use siltwater_kernels::solvers::thermal::{MOST_GAS, MOST_PRESSED_GAS};
 
+use crate::base::order::sort_by_number;
 use crate::base::ray::Ray;
+use crate::base::region::Target;
 use crate::base::shape::{centre_of, sides_of};
 use crate::grid::ChunkId;
 use crate::state::State;
@@ -18,6 +20,8 @@ const LONGEST_CABIN: f32 = 128.0;
 /// The cells in which room for crowded gas is looked for, and the most among which it is shared.
 const MOST_SEARCHED: usize = 256;
 const MOST_SHARES: usize = 4;
+/// The cells by which an impulse of 1 from a blast moves gas, up to half the way to its rim.
+const BLOWN: f32 = 4.0;
 
 impl State {
     /// For the gas of a chunk that bodies have just closed over.
@@ -50,6 +54,30 @@ impl State {
                 self.grid.move_gas(place, exit);
             } else {
                 self.share_out_gas(place, exit);
+            }
+        }
+    }
+
+    /// A blast leaves a hole in a cloud. The wind alone would be spent before the gas had moved.
+    pub(super) fn blast_gas(&mut self, target: Target, impulse_at: impl Fn(Vec2) -> Option<Vec2>) {
+        let (area, centre) = (target.bounds(), target.centre());
+        if !self.grid.chunks_in(area).filter_map(|id| self.grid.chunk(id)).any(|chunk| chunk.heat_and_gas()[1]) {
+            return;
+        }
+        let has_gas = |&place: &Place| self.grid.gas_in(place) > 0.0 && self.takes_gas(place);
+        let mut places = Vec::from_iter(target.cells(self.grid.interior()).filter(has_gas));
+        // From the outside in, so that none is moved twice.
+        sort_by_number(&mut places, |&place| -(centre_of(place).distance_squared(centre) as i64));
+        for place in places {
+            let start = centre_of(place);
+            let Some(impulse) = impulse_at(start) else { continue };
+            let to_rim = 0.5 * area.width.min(area.height) as f32 - start.distance(centre);
+            let length = (impulse.length() * BLOWN).min(0.5 * to_rim);
+            let way = Ray::ahead(start, impulse, length.max(0.0)).map(|entered| entered.place);
+            let way = way.take_while(|&other| self.takes_gas(other) && self.grid.is_airy(other));
+            let amount = self.grid.gas_in(place);
+            if let Some(end) = way.filter(|&other| self.grid.gas_in(other) + amount <= MOST_GAS).last() {
+                self.grid.move_gas(place, end);
             }
         }
     }

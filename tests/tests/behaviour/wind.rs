@@ -143,3 +143,17 @@ fn a_wind_that_is_too_strong_is_refused_with_its_line() {
         assert!(error.contains("wind") && error.contains("line 3"), "{error}");
     }
 }
+
+#[test]
+fn a_blast_leaves_a_hole_in_a_cloud() {
+    let blast = "blast = [{at = [100, 90], radius = 25, strength = 10, step = 20}]";
+    let left = |more: &str| {
+        let mut world = windy(0.0, more, &[("smoke", [50, 50, 100, 80])]);
+        let smoke = world.materials().id("smoke").unwrap();
+        world.run(40).assert_sound();
+        [world.amount_in(siltwater::Shape::circle([100.0, 90.0], 9.0), smoke) as f32, crate::now(&world, "smoke")]
+    };
+    let [[middle, all], [calm_middle, calm_all]] = [blast, ""].map(left);
+    within(middle / calm_middle, 0.0, 0.2);
+    within(all / calm_all, 0.99, 1.01);
+}

@@ -92,6 +92,7 @@ impl State {
         self.push_flying(impulse_at);
         self.push_fish(impulse_at);
         self.blast_air(burst.target, impulse_at);
+        self.blast_gas(burst.target, impulse_at);
 
         let vent = self.vent(burst, &exposed);
         let primed = Vec::from_iter(
