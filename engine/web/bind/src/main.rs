@@ -6,11 +6,15 @@ use wasm_bindgen_cli_support::Bindgen;
 
 /// Parts of the names of rapier's functions that need a soft body or a multibody. The engine makes neither, but the linker
 /// cannot know that.
-const UNREACHED: [&str; 7] = [
+const UNREACHED: [&str; 11] = [
     "..SoftBody$GT$",
     "..SoftCollisionMesh$GT$",
     "..SoftBodySet$GT$4tear",
     "..SoftBodySet$GT$13split_cluster",
+    "..SoftConstraintsSet$GT$17assemble_contacts",
+    "..SoftConstraintsSet$GT$19solve_contact_chunk",
+    "..SoftConstraintsSet$GT$22solve_color_constraint",
+    "..SoftConstraintsSet$GT$22solve_shape_constraint",
     "13soft_contacts",
     "8SoftBody",
     "9Multibody",
