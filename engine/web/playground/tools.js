@@ -53,7 +53,8 @@ function fill(world, stroke) {
 /** @type {NonNullable<Tool["drag"]>} */
 function blow(world, { start, now }, shape) {
   const length = Math.hypot(now.x - start.x, now.y - start.y);
-  if (length > 0) world.edit("impulse", shape, { impulse: [(BLOW * (now.x - start.x)) / length, (BLOW * (now.y - start.y)) / length] });
+  if (length === 0) return;
+  world.edit("impulse", shape, { impulse: [(BLOW * (now.x - start.x)) / length, (BLOW * (now.y - start.y)) / length] });
 }
 
 /** @type {Record<string, Tool>} */

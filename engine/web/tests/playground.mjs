@@ -99,6 +99,13 @@ play("rewind pauses, and loses no stroke", DESKTOP, async (open) => {
   assert.match(await player.page.textContent("#legend"), /Degrees/);
   assert.match(await player.page.textContent("#stages"), /liquid\d+\.\d+ ms/);
   await player.page.screenshot({ path: `${shots}/heat.png` });
+  await player.page.selectOption("#view", "wind");
+  await player.page.selectOption("#wind", "0.5");
+  await player.press("Blow");
+  await player.hold([100, 100], [100, 80]);
+  await player.runs(400);
+  assert.match(await player.page.textContent("#legend"), /Cells a second/);
+  await player.page.screenshot({ path: `${shots}/wind.png` });
 });
 
 play("no work is discarded without a question, and the menu and the editor follow", DESKTOP, async (open) => {
