@@ -1,5 +1,6 @@
 //! Types that all other layers share. None knows of the grid or of a world.
 
+pub(crate) mod angle;
 pub(crate) mod canvas;
 pub(crate) mod carried;
 pub(crate) mod cell_set;

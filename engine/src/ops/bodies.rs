@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use siltwater_kernels::cell::Nature;
 
+use crate::base::angle::rotation_of;
 use crate::base::carried::Charge;
 use crate::base::error::{Error, Result, check_range};
 use crate::base::ids::BodyId;
@@ -64,7 +65,7 @@ impl State {
     pub(crate) fn carve_body(&mut self, id: BodyId, shape: Shape) -> Result<Vec<BodyId>> {
         shape.check()?;
         let body = self.bodies.find(id)?;
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let kept = |at: [i32; 2]| !shape.contains(Vec2::from(body.pose.position) + body.arm_of(rotation, at));
         if body.form.mask.solid().all(kept) {
             return Ok(vec![id]);

@@ -4,6 +4,7 @@ use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
 
 use super::silt::shove::shove;
+use crate::base::angle::rotation_of;
 use crate::base::gravity::down_at;
 use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::base::shape::{cell_at, centre_of};
@@ -98,7 +99,7 @@ impl State {
                 continue;
             }
             let down = IVec2::from(down_at(&self.gravity, cell_at(body.pose.position.into())).0);
-            let rotation = Vec2::from_angle(body.pose.angle);
+            let rotation = rotation_of(body.pose.angle);
             let feet = tops(body, &body.pose, down).map(|edge| {
                 let speed = body.properties().belt_speed * rotation.rotate(edge.normal).dot(down.as_vec2());
                 let [before, after] = times.map(|steps| (steps as f64 * f64::from(speed)).floor() as i64);
@@ -122,7 +123,7 @@ impl State {
 
 /// Drops each column whose floor has just sunk from under it. Left to fall, it would weigh nothing for a while.
 fn lower(grid: &mut Grid, body: &RigidBody, down: IVec2) {
-    let rotation = Vec2::from_angle(body.pose.angle);
+    let rotation = rotation_of(body.pose.angle);
     let downward = down.as_vec2();
     for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(downward) < -0.5) {
         let over = Vec2::from(body.pose.position) + rotation.rotate(edge.middle) - downward * (1.0 - Cover::BEARING);
@@ -145,7 +146,7 @@ fn lower(grid: &mut Grid, body: &RigidBody, down: IVec2) {
 
 /// Lets liquid that a body squeezes against grains rise through them. In a pocket it would be as hard as steel.
 fn seep(grid: &mut Grid, body: &RigidBody, down: IVec2) {
-    let rotation = Vec2::from_angle(body.pose.angle);
+    let rotation = rotation_of(body.pose.angle);
     for edge in &body.form.fine.edges {
         let pocket = cell_at(Vec2::from(body.pose.position) + rotation.rotate(edge.middle + edge.normal * 0.3));
         if grid.surplus(pocket) < SQUEEZED {
@@ -168,7 +169,7 @@ fn seep(grid: &mut Grid, body: &RigidBody, down: IVec2) {
 
 /// The edges that face up in a pose.
 fn tops<'a>(body: &'a RigidBody, pose: &Pose, down: IVec2) -> impl Iterator<Item = &'a Edge> + use<'a> {
-    let rotation = Vec2::from_angle(pose.angle);
+    let rotation = rotation_of(pose.angle);
     body.form.fine.edges.iter().filter(move |edge| rotation.rotate(edge.normal).dot(down.as_vec2()) < -0.5)
 }
 
@@ -178,7 +179,7 @@ fn cell_over(edge: &Edge, pose: &Pose, rotation: Vec2, down: IVec2) -> IVec2 {
 
 fn carry(grid: &mut Grid, body: &RigidBody, down: IVec2) {
     let Some(before) = body.stamped else { return };
-    let [old, new] = [before.angle, body.pose.angle].map(Vec2::from_angle);
+    let [old, new] = [before.angle, body.pose.angle].map(rotation_of);
     let feet = tops(body, &before, down).map(|edge| {
         let place = cell_over(edge, &before, old, down);
         Foot { place, shift: (cell_over(edge, &body.pose, new, down) - place).dot(down.perp()), lift: 0 }

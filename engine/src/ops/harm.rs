@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use siltwater_kernels::cell::Nature;
 
+use crate::base::angle::rotation_of;
 use crate::base::event::{Contact, Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
@@ -83,7 +84,7 @@ impl State {
 
     /// Those in the grid that will reach an edge before the next look. Grains that the body runs into do not count.
     fn find_falling_grains(&self, body: &RigidBody, showers: &mut Showers) {
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         for edge in &body.form.fine.edges {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let point = Vec2::from(body.pose.position) + arm;
@@ -132,7 +133,7 @@ impl State {
     /// The share of its top and sides that resting grains lie against. A wall counts as neither.
     fn buried_share(&self, body: &RigidBody) -> f32 {
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let down = self.gravity.at(centre).normalize_or(rotation.perp());
         let edges = body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(down) < 0.5);
         let outside = edges.map(|edge| cell_at(centre + rotation.rotate(edge.middle + edge.normal * 0.9)));

@@ -6,6 +6,7 @@ use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::solvers::fish::{self, plane};
 use siltwater_kernels::solvers::flight::Speck;
 
+use crate::base::angle::rotation_of;
 use crate::base::region::Target;
 use crate::base::shape::{cell_at, centre_of};
 use crate::state::State;
@@ -35,7 +36,7 @@ impl State {
         let area = target.bounds();
         for body in self.bodies.slots.iter_mut().flatten().filter(|body| body.may_reach(area)) {
             let centre = Vec2::from(body.pose.position);
-            let rotation = Vec2::from_angle(body.pose.angle);
+            let rotation = rotation_of(body.pose.angle);
             let mut impulse = Vec2::ZERO;
             let mut turn = 0.0;
             let mut feels = false;

@@ -4,6 +4,7 @@ use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
 use super::World;
+use crate::base::angle::rotation_of;
 use crate::base::error::{COORDINATES, Error, Result, check_range};
 use crate::base::ids::{BodyId, JointId};
 use crate::base::memory;
@@ -44,7 +45,7 @@ impl World {
         }
         let poses = sides.map(|side| bodies.pose_of(side));
         joint.ends = [0, 1].map(|side| poses[side].anchor_at(joint.ends[side].into()).into());
-        let axes = poses.map(|pose| Vec2::from_angle(-pose.angle).rotate(Vec2::from(joint.axis).normalize()));
+        let axes = poses.map(|pose| rotation_of(-pose.angle).rotate(Vec2::from(joint.axis).normalize()));
         let id = JointId(bodies.joints.issued);
         bodies.joints.links.push(Link {
             id,

@@ -205,3 +205,29 @@ fn a_faulty_joint_is_refused_and_changes_nothing() {
     let error = Scene::parse("size = [64, 64]\n[[joint]]\nkind = 'weld'\nbodies = [3]\nat = [1, 1]").unwrap_err();
     assert!(error.to_string().starts_with("line 4: there is no body 3"), "{error}");
 }
+
+#[test]
+fn a_chain_hardly_stretches_under_a_heavy_swinging_load() {
+    let links = String::from_iter((0..20).map(|nth| format!("{{rect = [149, {}, 2, 4], density = 1}},", 10 + 5 * nth)));
+    let hinges = String::from_iter(
+        (1..=20)
+            .map(|nth| format!("{{kind = 'hinge', bodies = [{}, {nth}], at = [150, {}.5]}},", nth - 1, 9 + 5 * nth)),
+    );
+    let mut world = scene(&format!(
+        "size = [300, 160]\nbody = [{links} {{rect = [145, 110, 10, 10], density = 12, velocity = [0.3, 0]}}]
+        joint = [{{kind = 'hinge', bodies = [0], at = [150, 9.5]}}, {hinges}]"
+    ));
+    let stretch = |world: &World| {
+        world.joints().map(|joint| joint.ends()).map(|[a, b]| (a[0] - b[0]).hypot(a[1] - b[1])).sum::<f32>()
+    };
+    within((0..3000).map(|_| stretch(world.run(1))).fold(0.0, f32::max), 0.0, 2.0);
+    near(first(&world).force() / (1360.0 * GRAVITY), 1.0, 0.4);
+}
+
+#[test]
+fn a_motor_turns_a_small_ball_on_a_long_arm() {
+    let mut world = scene(
+        "size = [200, 200]\nbody = [{circle = [180, 100, 2]}]\njoint = [{kind = 'hinge', bodies = [0], at = [100, 100], motor = -0.002}]",
+    );
+    near(first(world.run(1000)).position(), -2.0, 0.05);
+}

@@ -7,6 +7,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use glam::Vec2;
 use siltwater_kernels::base::settings::{FASTEST_BODY, pass_length};
 
+use crate::base::angle::rotation_of;
 use crate::state::State;
 use crate::systems::bodies::{Pose, RigidBody, Stance, Walker, wrapped};
 use probe::{Probe, SOLE, Stop};
@@ -157,7 +158,7 @@ impl State {
     /// The turn that would take a body's feet towards where it falls. Without weight there is none.
     fn turn_to_gravity(&self, body: &RigidBody) -> f32 {
         let down = self.gravity.at(body.pose.position.into()) * body.properties().gravity_scale;
-        let feet = Vec2::from_angle(body.pose.angle).perp();
+        let feet = rotation_of(body.pose.angle).perp();
         if down == Vec2::ZERO { 0.0 } else { libm::atan2f(feet.perp_dot(down), feet.dot(down)) }
     }
 

@@ -3,9 +3,10 @@
 //! Terrain and bodies are felt by their contours, as they collide. Grains are felt cell by cell, with its box.
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::Aabb;
+use parry2d::bounding_volume::Aabb;
 use siltwater_kernels::cell::Nature;
 
+use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::shape::{Rect, Shape, cell_at};
 use crate::ops::query::Filter;
@@ -45,7 +46,7 @@ impl<'a> Probe<'a> {
     /// It will be moved no further than `reach`.
     pub(super) fn new(state: &'a State, body: &'a RigidBody, walker: Walker, reach: f32) -> Self {
         let origin = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let back = Vec2::new(rotation.x, -rotation.y);
         let half = Vec2::splat(body.form.radius + reach);
         let mut terrain = Vec::new();
@@ -54,7 +55,7 @@ impl<'a> Probe<'a> {
         let filter = Filter::ahead_of(body);
         let is_met = |other: &&RigidBody| filter.admits(other) && !(other.properties().one_way && walker.drops());
         for other in state.bodies.near(Rect::around(origin, half)).filter(is_met) {
-            let turn = back.rotate(Vec2::from_angle(other.pose.angle));
+            let turn = back.rotate(rotation_of(other.pose.angle));
             let offset = back.rotate(Vec2::from(other.pose.position) - origin);
             let near = other.form.contour().segments_in(Aabb::from_half_extents(other.pose.anchor_at(origin), half));
             let solid = near.filter(|segment| !other.properties().one_way || segment.normal.y < -0.7);

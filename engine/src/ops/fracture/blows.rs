@@ -5,6 +5,7 @@ use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::{Nature, Place};
 
 use super::Tally;
+use crate::base::angle::rotation_of;
 use crate::base::event::{Contact, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::order::{sort_by_number, sort_by_rank};
@@ -49,7 +50,7 @@ impl State {
         let gives = |place: Place| {
             self.material_in(place).is_breakable() && !self.is_cell_held(place) && !self.grid.is_paused_at(place)
         };
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         for edge in body.form.fine.edges.iter().filter(|edge| rotation.rotate(edge.normal).dot(velocity) > LEAST_SPEED)
         {
             let start = Vec2::from(body.pose.position) + rotation.rotate(edge.middle - edge.normal * 0.3);

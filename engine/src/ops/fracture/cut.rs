@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::debris::Tally;
+use crate::base::angle::rotation_of;
 use crate::base::error::{COORDINATES, VELOCITIES};
 use crate::base::event::Event;
 use crate::base::ids::BodyId;
@@ -35,7 +36,7 @@ impl State {
     /// As [`State::split_body`] does, with these `pixels` in the place of the whole's.
     fn remake_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>, pixels: &[Pixel]) -> Vec<BodyId> {
         let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
-        let rotation = Vec2::from_angle(whole.pose.angle);
+        let rotation = rotation_of(whole.pose.angle);
         let was_held = self.holds_body(&whole);
         let mut ids = Vec::new();
         let mut crumbs = Tally::default();
@@ -93,7 +94,7 @@ impl State {
     /// Takes the pixels that are `doomed` out of a body made of matter, and returns them.
     pub(crate) fn chip_body(&mut self, id: BodyId, area: Rect, doomed: impl Fn(&Chip) -> bool) -> Vec<Chip> {
         let Ok(body) = self.bodies.find(id) else { return Vec::new() };
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let is_doomed = |chip: &Chip| area.grown(1).contains(cell_at(chip.position)) && doomed(chip);
         let near = body.pixels_near(area).filter_map(|at| Some((at, body.chip(rotation, at)?)));
         let (lost, chips): (Vec<[i32; 2]>, Vec<Chip>) = near.filter(|(_, chip)| is_doomed(chip)).unzip();

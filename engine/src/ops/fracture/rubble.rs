@@ -4,6 +4,7 @@ use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, stress};
 
 use super::{GROUND_INTERVAL, Tally};
+use crate::base::angle::rotation_of;
 use crate::base::event::{Event, EventKind};
 use crate::base::gravity::down_at;
 use crate::base::ids::BodyId;
@@ -19,7 +20,7 @@ const MOST_OVERLAP: f32 = 0.1;
 
 /// Gives each pixel a cell of its own, with no holes between them, by turning them in three shears (Paeth, 1986).
 fn laid_out(body: &RigidBody) -> Vec<(IVec2, Chip)> {
-    let rotation = Vec2::from_angle(body.pose.angle);
+    let rotation = rotation_of(body.pose.angle);
     let pivot = floored(body.form.centre);
     let origin = floored(Vec2::from(body.pose.position) + body.arm_of(rotation, pivot.into()));
     let quarters = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use glam::Vec2;
 use siltwater_kernels::cell::Place;
 
+use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::base::shape::{Rect, Shape, cell_at, centre_of};
@@ -48,7 +49,7 @@ impl Obstacle {
     }
 
     fn pixels_of(body: &RigidBody, area: Rect) -> impl Iterator<Item = Self> {
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         body.may_reach(area).then(|| body.pixels_near(area)).into_iter().flatten().map(move |at| Self {
             square: Square { centre: Vec2::from(body.pose.position) + body.arm_of(rotation, at), rotation },
             body: Some(body.id),

@@ -6,6 +6,7 @@ use glam::Vec2;
 use siltwater_kernels::cell::{Nature, Place};
 use siltwater_kernels::solvers::thermal::fire::THINNEST_FLAME;
 
+use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
 use crate::base::order::sort_by_number;
@@ -37,7 +38,7 @@ pub struct Touches {
 impl State {
     pub(crate) fn touches(&self, body: &RigidBody) -> Touches {
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let edges = &body.form.fine.edges;
         let near =
             self.bodies.near(body.bounds(&body.pose, 1.0)).filter(|other| other.id != body.id && !other.is_sensor());
@@ -88,7 +89,7 @@ impl State {
 
     fn is_head_under(&self, body: &RigidBody) -> bool {
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let down = self.gravity.at(centre).normalize_or(rotation.perp());
         let outside = body.form.fine.edges.iter().map(|edge| rotation.rotate(edge.middle + edge.normal * 0.5));
         let top = outside.clone().map(|arm| arm.dot(down)).fold(f32::MAX, f32::min);

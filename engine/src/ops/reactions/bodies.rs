@@ -12,6 +12,7 @@ use super::findings::EventAggregator;
 use super::loose::{Emission, FAINT, Fate, MOST_SHARED, Pairing, SPAN, Setting};
 use super::reactant::{Holder, Loose};
 use super::transmute::Portion;
+use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::shape::{cell_at, sides_of};
 use crate::base::workers::Workers;
@@ -67,7 +68,7 @@ impl State {
     }
 
     fn turn_of(&self, body: &RigidBody, pairings: &[Pairing]) -> Turn {
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let point_of = |at: [i32; 2]| Vec2::from(body.pose.position) + body.arm_of(rotation, at);
         let form = &body.form;
         let mut all: Vec<Carried> =

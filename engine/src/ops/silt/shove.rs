@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 use siltwater_kernels::cell::{Cover, Nature, Place};
 
+use crate::base::angle::rotation_of;
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::Grid;
 use crate::systems::bodies::RigidBody;
@@ -30,7 +31,7 @@ fn floats(grid: &Grid, place: IVec2, down: IVec2) -> bool {
 /// Each row gives way by its first particle going to its far end. `is_light` tells the materials that do not sink.
 pub(crate) fn shove(grid: &mut Grid, body: &RigidBody, down: IVec2, is_light: impl Fn(u8) -> bool) {
     let centre = Vec2::from(body.pose.position);
-    let rotation = Vec2::from_angle(body.pose.angle);
+    let rotation = rotation_of(body.pose.angle);
     let side = down.perp();
     let (middle, half) = body.form.turned_box(rotation);
     let beam = half.dot(side.abs().as_vec2()) + REACHES[1] + 0.5;

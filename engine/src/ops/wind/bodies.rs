@@ -4,6 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_profiling::Stage;
 
+use crate::base::angle::rotation_of;
 use crate::base::ray::Ray;
 use crate::base::shape::cell_at;
 use crate::base::workers::Workers;
@@ -56,7 +57,7 @@ impl State {
 
     /// The force of the wind on the faces that it blows against, and its torque.
     fn wind_on(&self, body: &RigidBody) -> (Vec2, f32) {
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let reach = (UPWIND[0] + UPWIND[1] * body.form.radius).min(UPWIND[2]);
         let (mut force, mut torque) = (Vec2::ZERO, 0.0);
         for edge in &body.form.coarse.edges {

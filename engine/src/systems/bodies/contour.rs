@@ -3,9 +3,10 @@
 use std::f32::consts::TAU;
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
+use parry2d::bounding_volume::{Aabb, BoundingVolume};
 
 use super::smoothing::Vertex;
+use crate::base::angle::rotation_of;
 
 /// So many segments in a row share a bounding box.
 const GROUP: usize = 8;
@@ -133,7 +134,7 @@ impl Contour {
     }
 
     pub(super) fn disc(radius: f32) -> Self {
-        let corner = |nth: usize| Vec2::from_angle(TAU * nth as f32 / DISC_CORNERS as f32) * radius;
+        let corner = |nth: usize| rotation_of(TAU * nth as f32 / DISC_CORNERS as f32) * radius;
         Self::convex((0..DISC_CORNERS).map(corner), true)
     }
 

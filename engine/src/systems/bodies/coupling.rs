@@ -8,6 +8,7 @@ use super::outline::Surroundings;
 use super::rigid_body::RigidBody;
 use super::senses::{Senses, Touch};
 use super::waterline::Column;
+use crate::base::angle::rotation_of;
 use crate::grid::Nearby;
 
 /// The added mass of each wet edge, in cells of liquid. Without it a light body rattles. It does not change the draft.
@@ -94,7 +95,7 @@ impl<'a> Reading<'a> {
     ) -> Self {
         let probes = if mode == Buoyancy::Simple { &body.form.coarse } else { &body.form.fine };
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let gravity = world.gravity.at(centre);
         let down = gravity.normalize_or(Vec2::Y);
         let reading = |senses: &'a Senses, mode: Buoyancy, drowned_in: Option<f32>| {

@@ -12,6 +12,7 @@ use siltwater_profiling::Stage;
 use super::Bodies;
 use super::describe::{Control, Pose};
 use super::rigid_body::RigidBody;
+use crate::base::angle::rotation_of;
 use crate::base::shape::Rect;
 use crate::base::workers::Workers;
 use crate::grid::bitmap::{bits, blocks_in};
@@ -64,7 +65,7 @@ impl RigidBody {
     /// How far it has moved or swung since it was laid over the cells. A new body has come from afar.
     pub(crate) fn travel(&self) -> f32 {
         self.stamped.map_or(f32::INFINITY, |before| {
-            let swing = Vec2::from_angle(self.pose.angle).distance(Vec2::from_angle(before.angle)) * self.form.radius;
+            let swing = rotation_of(self.pose.angle).distance(rotation_of(before.angle)) * self.form.radius;
             Vec2::from(self.pose.position).distance(before.position.into()).max(swing)
         })
     }
@@ -105,7 +106,7 @@ impl Stamp {
                 isa.run(stamp::Stamp {
                     footprint: &body.form.footprint,
                     corner: Vec2::new(corner.x as f32, corner.y as f32) - Vec2::from(pose.position),
-                    back: Vec2::from_angle(-pose.angle),
+                    back: rotation_of(-pose.angle),
                     velocity: pose.velocity.into(),
                     spin: pose.spin,
                     solidity: if body.walker.is_some() { CHARACTER_SHARE } else { 1.0 },

@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use super::mask::Mask;
 use super::properties::BodyProperties;
+use crate::base::angle::rotation_of;
 use crate::base::error::{COORDINATES, Result, VELOCITIES, check_range};
 use crate::base::materials::MaterialId;
 
@@ -38,12 +39,12 @@ impl Pose {
 
     /// A point of the world from the centre, before turning.
     pub(crate) fn anchor_at(&self, point: Vec2) -> Vec2 {
-        Vec2::from_angle(-self.angle).rotate(point - Vec2::from(self.position))
+        rotation_of(-self.angle).rotate(point - Vec2::from(self.position))
     }
 
     /// The place in the world of a point that is given in the frame of the body.
     pub(crate) fn point_at(&self, anchor: Vec2) -> Vec2 {
-        Vec2::from(self.position) + Vec2::from_angle(self.angle).rotate(anchor)
+        Vec2::from(self.position) + rotation_of(self.angle).rotate(anchor)
     }
 
     /// The velocity of the point at `arm` from the centre.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::Aabb;
-use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use parry2d::bounding_volume::Aabb;
+use parry2d::partitioning::{Bvh, BvhBuildStrategy};
 
 use super::contour::Contour;
 use crate::base::shape::Rect;

@@ -12,6 +12,7 @@ use super::mask::Mask;
 use super::pixel::Pixel;
 use super::rigid_body::RigidBody;
 use super::{Bodies, physics};
+use crate::base::angle::rotation_of;
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
 use crate::base::materials::MaterialId;
@@ -76,7 +77,7 @@ impl RigidBody {
 
     /// Maps a point of the world to a pixel of the mask, with the body in `pose`.
     pub(super) fn pixel_finder_in(&self, pose: Pose) -> impl Fn(Vec2) -> [i32; 2] {
-        let back = Vec2::from_angle(-pose.angle);
+        let back = rotation_of(-pose.angle);
         move |point| floored(back.rotate(point - Vec2::from(pose.position)) + self.form.centre).into()
     }
 
@@ -100,7 +101,7 @@ impl RigidBody {
 
     /// Whether the centre of any of its pixels lies in an area.
     pub(crate) fn has_pixel_in(&self, target: Target) -> bool {
-        let rotation = Vec2::from_angle(self.pose.angle);
+        let rotation = rotation_of(self.pose.angle);
         let is_inside = |at: [i32; 2]| target.contains(Vec2::from(self.pose.position) + self.arm_of(rotation, at));
         self.may_reach(target.bounds()) && self.pixels_near(target.bounds()).any(is_inside)
     }
@@ -139,7 +140,7 @@ impl RigidBody {
 
     /// Its matter, as far as that may lie in an area.
     pub(crate) fn chips_near(&self, area: Rect) -> impl Iterator<Item = Chip> {
-        let rotation = Vec2::from_angle(self.pose.angle);
+        let rotation = rotation_of(self.pose.angle);
         self.is_matter()
             .then(|| self.pixels_near(area))
             .into_iter()
@@ -149,7 +150,7 @@ impl RigidBody {
 
     /// All of its matter.
     pub(crate) fn chips(&self) -> impl Iterator<Item = Chip> {
-        let rotation = Vec2::from_angle(self.pose.angle);
+        let rotation = rotation_of(self.pose.angle);
         self.is_matter()
             .then(|| self.form.mask.solid())
             .into_iter()

@@ -11,6 +11,7 @@ use super::describe::BuoyancySettings;
 use super::form::Probes;
 use super::rigid_body::RigidBody;
 use super::senses::{Open, Touch};
+use crate::base::angle::rotation_of;
 use crate::base::shape::{cell_at, centre_of};
 use crate::grid::{ChunkRef, Grid, Pockets};
 
@@ -132,7 +133,7 @@ impl<'a> Surroundings<'a> {
     /// As [`Surroundings::feel`], where there is nothing but grains.
     pub(super) fn feel_load(&self, body: &RigidBody, probes: &Probes, down: Vec2, touches: &mut Vec<Touch>) {
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         touches.clear();
         touches.extend(probes.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
@@ -149,7 +150,7 @@ impl<'a> Surroundings<'a> {
     /// Fills `touches` with one entry for each edge.
     pub(super) fn feel(&self, body: &RigidBody, probes: &Probes, gravity: Vec2, touches: &mut Vec<Touch>) {
         let centre = Vec2::from(body.pose.position);
-        let rotation = Vec2::from_angle(body.pose.angle);
+        let rotation = rotation_of(body.pose.angle);
         let pull = gravity.abs().max_element();
         let has_particles = self.grid.may_have_particles(body.bounds(&body.pose, 3.0));
         touches.clear();

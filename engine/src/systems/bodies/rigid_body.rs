@@ -10,6 +10,7 @@ use super::describe::{Buoyancy, BuoyancySettings, BuoyancyState, Control, Pose, 
 use super::form::Form;
 use super::properties::BodyProperties;
 use super::senses::Senses;
+use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 
@@ -124,14 +125,14 @@ impl RigidBody {
 
     /// The cells within `margin` of its box in a pose.
     pub(crate) fn bounds(&self, pose: &Pose, margin: f32) -> Rect {
-        let (middle, half) = self.form.turned_box(Vec2::from_angle(pose.angle));
+        let (middle, half) = self.form.turned_box(rotation_of(pose.angle));
         Rect::around(Vec2::from(pose.position) + middle, half + margin)
     }
 
     /// The share of the cell at a point that it covers in a pose.
     pub(crate) fn cover_in(&self, pose: &Pose) -> impl Fn(Vec2) -> f32 {
         let centre = Vec2::from(pose.position);
-        let back = Vec2::from_angle(-pose.angle);
+        let back = rotation_of(-pose.angle);
         move |point| self.form.footprint.cover(back.rotate(point - centre))
     }
 

@@ -11,6 +11,7 @@ use super::outline::Surroundings;
 use super::rigid_body::RigidBody;
 use super::rules::Rules;
 use super::{Bodies, coupling};
+use crate::base::angle::rotation_of;
 use crate::base::event::{Event, EventKind};
 use crate::base::order::sort_by_number;
 use crate::base::workers::Workers;
@@ -39,7 +40,7 @@ impl Bodies {
         let pass = pass_length(settings);
         self.physics.loads_on_terrain().filter_map(move |(id, anchor, impulse)| {
             let body = self.find(id).ok()?;
-            let force = Vec2::from_angle(body.pose.angle).rotate(impulse) / (pass * pass);
+            let force = rotation_of(body.pose.angle).rotate(impulse) / (pass * pass);
             Some(GroundLoad { point: body.pose.point_at(anchor), force, is_changing: body.is_awake() })
         })
     }

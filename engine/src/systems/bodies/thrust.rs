@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::Bodies;
 use super::describe::Control;
 use super::rigid_body::RigidBody;
+use crate::base::angle::rotation_of;
 use crate::base::error::{Error, Result, VELOCITIES};
 use crate::base::ids::BodyId;
 
@@ -68,7 +69,7 @@ impl Bodies {
             if body.is_paused {
                 return true;
             }
-            body.accumulate(*force, *torque + Vec2::from_angle(body.pose.angle).rotate(*anchor).perp_dot(*force));
+            body.accumulate(*force, *torque + rotation_of(body.pose.angle).rotate(*anchor).perp_dot(*force));
             *steps -= 1;
             *steps > 0
         });

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::outline::Surroundings;
 use super::rigid_body::RigidBody;
 use super::senses::{Level, Touch, Waterline};
+use crate::base::angle::rotation_of;
 use crate::base::shape::{cell_at, centre_of};
 
 /// Amounts of liquid, as cells of depth and as their mass.
@@ -23,7 +24,7 @@ impl Waterline {
         let mut half_width = 0.5_f32;
         // A few touches may miss the body's ends, but its box does not.
         let is_sparse = touches.len() < body.form.fine.edges.len();
-        let corners = is_sparse.then(|| body.form.corners(Vec2::from_angle(body.pose.angle)));
+        let corners = is_sparse.then(|| body.form.corners(rotation_of(body.pose.angle)));
         for arm in touches.iter().map(|touch| touch.arm).chain(corners.into_iter().flatten()) {
             let depth = arm.dot(down);
             let aside = arm.dot(across).abs();

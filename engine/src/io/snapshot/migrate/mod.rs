@@ -151,7 +151,8 @@ fn joint(old: records::Joint) -> joints::JointRecord {
         limits,
         motor,
         numbers,
-        impulses,
+        // These formats hold the impulses on the first side.
+        impulses: impulses.map(|impulse| -impulse),
         force,
         angle: 0.0,
         is_in_terrain: false,

@@ -10,6 +10,7 @@ use siltwater_jobs::StandardFloats;
 use super::Bodies;
 use super::describe::Pose;
 use super::rigid_body::RigidBody;
+use crate::base::angle::rotation_of;
 use crate::base::canvas::Canvas;
 use crate::base::error::{Error, Result};
 use crate::base::ids::{BodyId, JointId};
@@ -34,7 +35,8 @@ pub(crate) struct Link {
     pub(crate) joint: Joint,
     /// Its axis as each side sees it.
     pub(crate) axes: [Vec2; 2],
-    /// The solver's next first guess: the impulses of its locks, its limit and its motor.
+    /// The solver's next first guess: the impulses on its second side along its axis, across it and round it, and those of
+    /// its limit and its motor.
     pub(crate) impulses: [f32; 5],
     /// What it bore in its last pass.
     pub(crate) force: f32,
@@ -144,7 +146,7 @@ impl JointView<'_> {
     pub fn position(&self) -> f32 {
         let _floats = StandardFloats::enter();
         let [from, to] = self.bodies.ends_of(self.link);
-        let rotations = self.link.bodies.map(|side| Vec2::from_angle(self.bodies.pose_of(side).angle));
+        let rotations = self.link.bodies.map(|side| rotation_of(self.bodies.pose_of(side).angle));
         match self.kind() {
             JointKind::Hinge => self.link.angle_at(rotations).clamp(-PI, PI),
             JointKind::Slider => (to - from).dot(rotations[0].rotate(self.link.axes[0])),

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use glam::IVec2;
-use rapier2d::parry::bounding_volume::Aabb;
-use rapier2d::parry::partitioning::{Bvh, BvhBuildStrategy};
+use parry2d::bounding_volume::Aabb;
+use parry2d::partitioning::{Bvh, BvhBuildStrategy};
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_profiling::Stage;
 

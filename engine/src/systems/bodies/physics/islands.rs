@@ -5,7 +5,7 @@ use siltwater_profiling::Stage;
 
 use super::contact::{Contact, rank_of};
 use super::graph::ConstraintGraph;
-use super::solver::{self, Mover};
+use super::solver;
 use super::solver_body::SolverBody;
 use super::welds;
 use crate::base::disjoint_sets::DisjointSets;
@@ -65,17 +65,10 @@ pub(super) fn solve(
     let results = Mutex::new(Vec::new());
     pool.for_each(jobs.into_iter(), |contacts| {
         let _zone = timers.zone(Stage::Bodies);
-        let moved = solver::solve(solver_bodies, contacts, limits);
+        let moved = solver::solve(solver_bodies, contacts, &mut [], limits);
         results.lock().extend(moved);
     });
-    for (slot, Mover { twist, way, .. }) in results.into_inner() {
-        if let Some(solver_body) = solver_bodies[slot].as_mut().filter(|solver_body| solver_body.is_dynamic()) {
-            solver_body.frame.translation += way.linear;
-            solver_body.angle += way.angular;
-            solver_body.twist = twist;
-            solver_body.is_solved = true;
-        }
-    }
+    solver::apply(solver_bodies, results.into_inner());
     if !apart.is_empty() {
         contacts.append(&mut apart);
         sort_by_rank(contacts, |contact| rank_of(contact.slots()));

@@ -1,25 +1,20 @@
-//! A joint as rapier sees it during one pass.
+//! What a joint may do in a pass, and what it has borne.
 
 use std::f32::consts::TAU;
 
 use glam::Vec2;
-use rapier2d::prelude::{
-    GenericJoint, ImpulseJoint, JointAxesMask as Axes, JointAxis, MotorModel, Pose as Frame, Rotation,
-};
 use siltwater_kernels::base::settings::FASTEST_BODY;
 
+use super::row::SUBSTEPS;
 use super::solver_body::SolverBody;
+use crate::base::angle::rotation_of;
 use crate::systems::bodies::joints::{JointKind, Link};
 use crate::systems::bodies::thrust::FORCES;
 
 /// The friction of a hinge, and at the ends of a rope or a spring. It stills a bridge, and leaves a pendulum many swings.
 const PIN_FRICTION: f32 = 0.05;
-/// How hard a motor answers a wrong speed.
-const MOTOR_GAIN: f32 = 1e4;
 /// The most that a motor can press with before contacts give way, as the acceleration of its lighter side in cells a pass².
 const STALL: f32 = 2.0;
-/// Rapier knows a hinge's angle only within half a turn, so it is shown no limit that is further away than this, in radians.
-const FURTHEST_LIMIT: f32 = 2.0;
 /// The share of a rope's swing that friction may stop in a pass. Its bodies may have other ropes.
 const MOST_STOPPED: f32 = 0.2;
 /// A jerk counts as a force that lasts so many steps, whatever the stride.
@@ -38,27 +33,6 @@ impl Link {
     fn drag(&self) -> f32 {
         self.force
             * self.joint.friction.unwrap_or(if self.joint.kind == JointKind::Slider { 0.0 } else { PIN_FRICTION })
-    }
-
-    /// The axis of its limit and its motor, or of its length.
-    fn axis(&self) -> JointAxis {
-        if self.joint.kind == JointKind::Hinge { JointAxis::AngX } else { JointAxis::LinX }
-    }
-
-    /// Its axes and limits, with a hinge's first axis turned to the middle of its limits.
-    ///
-    /// Rapier takes the sine of that middle from the platform's maths library, and only that of 0 is the same in all.
-    fn centred(&self, angle: f32) -> ([Vec2; 2], Option<[f32; 2]>) {
-        match self.joint.limits {
-            Some([least, most]) if self.joint.kind == JointKind::Hinge => {
-                let [least, most] =
-                    [least, most].map(|limit| limit.clamp(angle - FURTHEST_LIMIT, angle + FURTHEST_LIMIT));
-                let turned = Vec2::from_angle(0.5 * (least + most)).rotate(self.axes[0]);
-                let half = 0.5 * (most - least);
-                ([turned, self.axes[1]], Some([-half, half]))
-            }
-            limits => (self.axes, limits),
-        }
     }
 
     /// The most force or torque that its motor has. Any more would drive a body into what it is `pressed` against, so that
@@ -81,56 +55,23 @@ impl Link {
         sides.map(own).sum()
     }
 
-    pub(super) fn twin(&self, solver_bodies: &[Option<SolverBody>], is_pressed: bool, pass: f32) -> GenericJoint {
-        let ends = Ends::of(self, solver_bodies);
-        let (joint, axis) = (&self.joint, self.axis());
-        let mut twin = GenericJoint::new(match joint.kind {
-            JointKind::Hinge => Axes::LOCKED_REVOLUTE_AXES,
-            JointKind::Slider => Axes::LOCKED_PRISMATIC_AXES,
-            JointKind::Weld => Axes::LOCKED_FIXED_AXES,
-            JointKind::Rope | JointKind::Spring => Axes::empty(),
-        });
-        let (axes, limits) = self.centred(self.angle_at(ends.rotations()));
-        [twin.local_frame1, twin.local_frame2] = [0, 1].map(|side| {
-            Frame::from_parts(joint.ends[side].into(), Rotation::from_cos_sin_unchecked(axes[side].x, axes[side].y))
-        });
-        twin.coupled_axes = if joint.kind.has_length() { Axes::LIN_AXES } else { Axes::empty() };
-        let [length, stiffness, damping] =
-            [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
-        let limits = if joint.kind == JointKind::Rope { Some([0.0, length]) } else { limits };
-        limits.into_iter().for_each(|limits| _ = twin.set_limits(axis, limits));
-        let [speed, most] = joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
-        let most = self.motor_force(most, &ends, is_pressed, pass);
-        let speed = speed.abs().min(self.fastest_motor(&ends)).copysign(speed);
-        match joint.kind {
-            JointKind::Spring if stiffness + damping > 0.0 => {
-                twin.set_motor_position(axis, length, stiffness * pass * pass, damping * pass);
-                twin.set_motor_model(axis, MotorModel::ForceBased);
-            }
-            JointKind::Hinge | JointKind::Slider if most > 0.0 => {
-                twin.set_motor_velocity(axis, speed * pass, MOTOR_GAIN).set_motor_max_force(axis, most * pass * pass);
-            }
-            JointKind::Rope if most > 0.0 => {
-                twin.set_motor_velocity(JointAxis::AngX, 0.0, MOTOR_GAIN)
-                    .set_motor_max_force(JointAxis::AngX, most * pass * pass);
-            }
-            _ => {}
-        }
-        [twin.limits[axis as usize].impulse, twin.motors[axis as usize].impulse] = [self.impulses[3], self.impulses[4]];
-        twin
+    /// The speed that its motor or its friction aims at, and the most force or torque for that, in cells and passes.
+    pub(super) fn drive(&self, ends: &Ends, is_pressed: bool, pass: f32) -> [f32; 2] {
+        let [speed, most] = self.joint.motor.filter(|motor| motor[1] > 0.0).unwrap_or([0.0, self.drag()]);
+        let speed = speed.abs().min(self.fastest_motor(ends)).copysign(speed);
+        [speed * pass, self.motor_force(most, ends, is_pressed, pass) * pass * pass]
     }
 
-    /// Takes the result of a pass. An impulse times `rate` is a force.
-    pub(super) fn learn(&mut self, twin: &ImpulseJoint, rate: f32) {
-        let [x, y, turn] = twin.impulses.into();
-        let axis = self.axis() as usize;
-        let limit = twin.data.limits[axis].impulse;
-        let motor = twin.data.motors[axis].impulse;
-        let impulses = [x, y, turn, limit, if twin.data.motor(self.axis()).is_some() { motor } else { 0.0 }];
+    /// Takes the impulses of the last substep of a pass.
+    pub(super) fn learn(&mut self, impulses: [f32; 5], pass: f32) {
         self.impulses = if impulses.iter().all(|part| part.abs() < 1e15) { impulses } else { [0.0; 5] };
+        self.force = self.load().length() * SUBSTEPS as f32 / (pass * pass);
+    }
+
+    /// The impulse on its second side in the last substep, along its axis and across it.
+    fn load(&self) -> Vec2 {
         let [x, y, _, limit, motor] = self.impulses;
-        self.force =
-            Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { x + limit + motor }, y).length() * rate;
+        Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { limit + motor }, y)
     }
 
     /// Follows a limited hinge through a pass that its sides have taken.
@@ -139,21 +80,19 @@ impl Link {
             let angles = self
                 .slots()
                 .map(|slot| slot.and_then(|slot| solver_bodies[slot].as_ref()).map_or(0.0, |side| side.angle));
-            self.angle = self.angle_at(angles.map(Vec2::from_angle)).clamp(-TAU, TAU);
+            self.angle = self.angle_at(angles.map(rotation_of)).clamp(-TAU, TAU);
         }
     }
 
     /// The impulse on its second side in the last substep, in the world.
     pub(super) fn last_impulse(&self, before: &[Option<SolverBody>]) -> Vec2 {
         let ends = Ends::of(self, before);
-        let [x, y, _, limit, motor] = self.impulses;
-        let (axes, _) = self.centred(self.angle_at(ends.rotations()));
-        let axis = ends.rotations()[0].rotate(axes[0]);
-        -match self.joint.kind {
-            JointKind::Hinge | JointKind::Weld => axis.rotate(Vec2::new(x, y)),
-            JointKind::Slider => axis.rotate(Vec2::new(limit + motor, y)),
-            JointKind::Rope | JointKind::Spring => ends.span().normalize_or_zero() * (x + limit + motor),
-        }
+        let axis = if self.joint.kind.has_length() {
+            ends.span().normalize_or_zero()
+        } else {
+            ends.rotations()[0].rotate(self.axes[0])
+        };
+        axis.rotate(self.load())
     }
 
     /// The force of the jerk that it had to stop in a pass. The solver tells only of its last substep, when that is over.
@@ -194,10 +133,10 @@ impl Link {
 }
 
 /// Each side's body, with the arm to its end. The world's is from the origin.
-struct Ends<'a>([(Option<SolverBody<'a>>, Vec2); 2]);
+pub(super) struct Ends<'a>(pub(super) [(Option<SolverBody<'a>>, Vec2); 2]);
 
 impl<'a> Ends<'a> {
-    fn of(link: &Link, solver_bodies: &[Option<SolverBody<'a>>]) -> Self {
+    pub(super) fn of(link: &Link, solver_bodies: &[Option<SolverBody<'a>>]) -> Self {
         Self([0, 1].map(|side| {
             let end = Vec2::from(link.joint.ends[side]);
             let solver_body = link.slots()[side].and_then(|slot| solver_bodies[slot]);
@@ -205,11 +144,11 @@ impl<'a> Ends<'a> {
         }))
     }
 
-    fn rotations(&self) -> [Vec2; 2] {
+    pub(super) fn rotations(&self) -> [Vec2; 2] {
         self.0.map(|(solver_body, _)| solver_body.map_or(Vec2::X, |solver_body| solver_body.frame.rotation * Vec2::X))
     }
 
-    fn span(&self) -> Vec2 {
+    pub(super) fn span(&self) -> Vec2 {
         let [from, to] =
             self.0.map(|(solver_body, arm)| solver_body.map_or(arm, |solver_body| solver_body.frame.translation + arm));
         to - from

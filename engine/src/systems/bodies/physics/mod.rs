@@ -1,15 +1,14 @@
-//! Moves and collides bodies. We find their contacts and keep all that lasts; rapier2d solves the islands with joints.
+//! Moves and collides bodies: the broad phase, the narrow phase, and a solver for contacts and joints.
 
 mod bed;
 mod blow;
 mod broad_phase;
 mod contact;
 mod crush;
-mod dispatcher;
 mod graph;
 mod islands;
 mod joint;
-mod jointed;
+mod joint_constraint;
 mod manifolds;
 mod narrow_phase;
 mod pairs;
@@ -19,6 +18,7 @@ mod record;
 mod resolve;
 mod restitution;
 mod rolling;
+mod row;
 #[cfg(feature = "snapshot")]
 mod scroll;
 mod sleep;
@@ -31,7 +31,7 @@ mod terrain_contour;
 mod welds;
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::Aabb;
+use parry2d::bounding_volume::Aabb;
 use siltwater_kernels::base::settings::{FASTEST_BODY, Settings, pass_length};
 use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
@@ -42,6 +42,7 @@ use super::hull;
 use super::joints::Link;
 use super::rigid_body::RigidBody;
 use super::rules::Rules;
+use crate::base::angle::rotation_of;
 use crate::base::error::Result;
 use crate::base::event::{Event, EventKind};
 use crate::base::ids::BodyId;
@@ -81,7 +82,7 @@ impl Physics {
         pairs.flat_map(|pair| {
             pair.loads
                 .iter()
-                .map(|load| (pair.bodies.0, load.anchor, load.normal * (load.impulse[0] * solver::SUBSTEPS as f32)))
+                .map(|load| (pair.bodies.0, load.anchor, load.normal * (load.impulse[0] * row::SUBSTEPS as f32)))
         })
     }
 
@@ -222,9 +223,8 @@ impl Physics {
     fn stop_at_walls(&self, solver_body: &mut SolverBody, grid: &Grid) {
         let heart =
             solver_body.frame.rotation * solver_body.form.hull.heart + Vec2::from(solver_body.body.pose.position);
-        let way = solver_body.frame.translation
-            + Vec2::from_angle(solver_body.angle).rotate(solver_body.form.hull.heart)
-            - heart;
+        let way =
+            solver_body.frame.translation + rotation_of(solver_body.angle).rotate(solver_body.form.hull.heart) - heart;
         let is_solid = |place: [i32; 2]| self.ground.hard.is_solid(grid, place);
         let hit = Ray::new(heart, heart + way).find(|entered| is_solid(entered.place));
         if let Some(hit) = hit.filter(|_| !is_solid(cell_at(heart))) {

@@ -2,10 +2,11 @@
 //! and so does all that overlaps deeply, since a contour has no inside.
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier2d::parry::query::ContactManifold;
-use rapier2d::parry::query::details::contact_manifold_cuboid_cuboid;
-use rapier2d::prelude::{Cuboid, Pose as Frame};
+use parry2d::bounding_volume::{Aabb, BoundingVolume};
+use parry2d::math::Pose as Frame;
+use parry2d::query::ContactManifold;
+use parry2d::query::details::contact_manifold_cuboid_cuboid;
+use parry2d::shape::Cuboid;
 
 use super::contact::{Contact, GRAZE, Point, TOUCHING_GAPS};
 use super::manifolds::{self, Disc, Manifold};

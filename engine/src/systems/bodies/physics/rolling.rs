@@ -1,7 +1,7 @@
 //! Rolling resistance. Without it a ball would never come to rest.
 
 use super::contact::Contact;
-use super::solver::SUBSTEPS;
+use super::row::SUBSTEPS;
 use super::solver_body::SolverBody;
 
 /// The force that resists a disc, over its load.

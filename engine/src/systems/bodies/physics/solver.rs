@@ -1,78 +1,21 @@
-//! The contact solver: sequential impulses with soft contacts, in substeps that each end with a round of relaxation
-//! (Catto, 2024, "Solver2D"). Both points of a contact are solved together. Its second is our pass, and its metre our cell.
+//! The solver: sequential impulses with soft contacts, in substeps that each end with a round of relaxation
+//! (Catto, 2024, "Solver2D"). Both points of a contact are solved together, and so are all rows of a joint.
 
 use std::f32::consts::TAU;
 
-use glam::Vec2;
-
 use super::contact::Contact;
-use super::solver_body::{EXTRACTION, SolverBody, Twist};
+use super::joint_constraint::JointConstraint;
+use super::row::{Mover, Row, SUBSTEP, SUBSTEPS};
+use super::solver_body::{EXTRACTION, SolverBody};
+use crate::systems::bodies::joints::Link;
 
-pub(super) const SUBSTEPS: usize = 4;
-const SUBSTEP: f32 = 1.0 / SUBSTEPS as f32;
+/// With joints, the rounds of a substep before and after integration. Each passes a load on by one link of a chain.
+const JOINT_ROUNDS: [usize; 2] = [8, 6];
 /// The natural frequency of a soft contact, in cycles a pass: between bodies, and with terrain. Stiffer ones need more substeps.
-pub(super) const STIFFNESS: [f32; 2] = [0.6, 0.7];
-pub(super) const DAMPING_RATIO: f32 = 5.0;
+const STIFFNESS: [f32; 2] = [0.6, 0.7];
+const DAMPING_RATIO: f32 = 5.0;
 /// Two points that are nearer to acting as one are solved in turn.
 const LEAST_DETERMINANT: f32 = 1e-3;
-
-/// A body, or terrain, as the solver moves it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Mover {
-    pub(super) twist: Twist,
-    /// How far it has gone and turned.
-    pub(super) way: Twist,
-    kick: Twist,
-    /// One over its mass, and over its inertia.
-    give: [f32; 2],
-}
-
-impl Mover {
-    fn of(body: &SolverBody) -> Self {
-        let Twist { linear, angular } = body.answer(Vec2::NEG_Y, Vec2::X);
-        Self { twist: body.twist, way: Twist::default(), kick: body.kick, give: [linear.x, angular] }
-    }
-}
-
-/// One way in which one point pushes its two sides apart.
-#[derive(Clone, Copy)]
-struct Row {
-    way: Vec2,
-    /// The arm of each side across that.
-    levers: [f32; 2],
-    impulse: f32,
-}
-
-impl Row {
-    fn new(way: Vec2, arms: [Vec2; 2], impulse: f32) -> Self {
-        Self { way, levers: arms.map(|arm| arm.perp_dot(way)), impulse }
-    }
-
-    /// How fast, or how far, the second side moves away from the first.
-    #[inline(always)]
-    fn opening(&self, [first, second]: [Twist; 2]) -> f32 {
-        (second.linear - first.linear).dot(self.way) + second.angular * self.levers[1] - first.angular * self.levers[0]
-    }
-
-    /// What an impulse of 1 in another row of this way adds to that.
-    fn coupling(&self, other: &Self, movers: &[Mover; 2]) -> f32 {
-        (0..2).map(|side| movers[side].give[0] + movers[side].give[1] * self.levers[side] * other.levers[side]).sum()
-    }
-
-    #[inline(always)]
-    fn push(&self, impulse: f32, movers: &mut [Mover; 2]) {
-        for ((mover, lever), impulse) in movers.iter_mut().zip(self.levers).zip([-impulse, impulse]) {
-            mover.twist.linear += self.way * (impulse * mover.give[0]);
-            mover.twist.angular += lever * impulse * mover.give[1];
-        }
-    }
-
-    #[inline(always)]
-    fn set(&mut self, impulse: f32, movers: &mut [Mover; 2]) {
-        self.push(impulse - self.impulse, movers);
-        self.impulse = impulse;
-    }
-}
 
 /// A contact during a pass.
 struct Constraint {
@@ -159,17 +102,33 @@ fn sweep(
     }
 }
 
+/// Does some work on each joint, with its two sides.
+fn sweep_joints(
+    joints: &mut [JointConstraint],
+    movers: &mut [Mover],
+    work: impl Fn(&mut JointConstraint, &mut [Mover; 2]),
+) {
+    for joint in joints {
+        let mut sides = joint.movers.map(|nth| movers[nth]);
+        work(joint, &mut sides);
+        joint.movers.into_iter().zip(sides).for_each(|(nth, side)| movers[nth].twist = side.twist);
+    }
+}
+
 /// Takes the bodies of some whole islands through a pass, none faster than `fastest`, and notes the impulses. Returns
 /// each body's slot with its motion.
 pub(super) fn solve(
     bodies: &[Option<SolverBody>],
     contacts: &mut [&mut Contact],
+    links: &mut [&mut Link],
     [pass, fastest]: [f32; 2],
 ) -> impl Iterator<Item = (usize, Mover)> + use<> {
-    let mut slots = Vec::from_iter(contacts.iter().flat_map(|contact| contact.bodies()));
+    let joined = links.iter().flat_map(|link| link.slots()).flatten();
+    let mut slots = Vec::from_iter(contacts.iter().flat_map(|contact| contact.bodies()).chain(joined));
     slots.sort_unstable();
     slots.dedup();
-    // Terrain is the last.
+    // Terrain, which is also the world that joints are tied to, is the last.
+    let index_of = |own: Option<usize>| slots.partition_point(|&slot| slot < own.unwrap_or(usize::MAX));
     let mut movers = Vec::from_iter(
         slots
             .iter()
@@ -178,30 +137,68 @@ pub(super) fn solve(
             .map(|body| body.map_or_else(Mover::default, Mover::of)),
     );
     let mut constraints = Vec::from_iter(contacts.iter().map(|contact| {
-        let sides =
-            [contact.first, contact.second.unwrap_or(usize::MAX)].map(|own| slots.partition_point(|&slot| slot < own));
+        let sides = [Some(contact.first), contact.second].map(index_of);
         Constraint::new(contact, sides, &sides.map(|nth| movers[nth]))
     }));
+    let mut is_pressed = vec![false; movers.len()];
+    if !links.is_empty() {
+        let closing = contacts.iter().filter(|contact| contact.closes(|slot| movers[index_of(Some(slot))].twist));
+        closing.flat_map(|contact| contact.bodies()).for_each(|slot| is_pressed[index_of(Some(slot))] = true);
+    }
+    let mut joints = Vec::from_iter(links.iter().map(|link| {
+        let sides = link.slots().map(index_of);
+        JointConstraint::new(link, bodies, sides, sides.iter().any(|&nth| is_pressed[nth]), pass)
+    }));
+    let has_joints = !joints.is_empty();
+    let [rounds, relaxations] = if has_joints { JOINT_ROUNDS } else { [1, 1] };
+    sweep_joints(&mut joints, &mut movers, |joint, sides| joint.linearise(sides));
     for _ in 0..SUBSTEPS {
         movers.iter_mut().for_each(|mover| mover.twist = mover.twist.plus(mover.kick, SUBSTEP));
+        sweep_joints(&mut joints, &mut movers, |joint, sides| joint.warm_start(sides));
         sweep((&mut constraints, contacts), &mut movers, |constraint, _, sides| {
             constraint.normals.iter().chain(&constraint.tangents).for_each(|row| row.push(row.impulse, sides));
         });
-        sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
-            constraint.press(contact, sides, Some(EXTRACTION * pass));
-        });
+        for _ in 0..rounds {
+            sweep_joints(&mut joints, &mut movers, |joint, sides| joint.solve(sides, Some(fastest)));
+            sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
+                constraint.press(contact, sides, Some(EXTRACTION * pass));
+                // Or a load creeps along a bridge.
+                if has_joints {
+                    constraint.rub(contact, sides);
+                }
+            });
+        }
         for mover in &mut movers {
             mover.twist.linear = mover.twist.linear.clamp_length_max(fastest);
             mover.way = mover.way.plus(mover.twist, SUBSTEP);
         }
-        sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
-            constraint.press(contact, sides, None);
-            constraint.rub(contact, sides);
+        sweep_joints(&mut joints, &mut movers, |joint, sides| joint.linearise(sides));
+        for _ in 0..relaxations {
+            sweep_joints(&mut joints, &mut movers, |joint, sides| joint.solve(sides, None));
+            sweep((&mut constraints, contacts), &mut movers, |constraint, contact, sides| {
+                constraint.press(contact, sides, None);
+                constraint.rub(contact, sides);
+            });
+        }
+        for (constraint, contact) in constraints.iter().zip(&mut *contacts) {
             for (nth, point) in contact.points.iter_mut().enumerate() {
                 point.impulse = [constraint.normals[nth].impulse, constraint.tangents[nth].impulse];
                 point.total = [0, 1].map(|way| point.total[way] + point.impulse[way]);
             }
-        });
+        }
     }
+    links.iter_mut().zip(joints).for_each(|(link, joint)| link.learn(joint.impulses(), pass));
     slots.into_iter().zip(movers)
+}
+
+/// Gives the dynamic bodies the motion that [`solve`] has found.
+pub(super) fn apply(bodies: &mut [Option<SolverBody>], moved: impl IntoIterator<Item = (usize, Mover)>) {
+    for (slot, Mover { twist, way, .. }) in moved {
+        if let Some(body) = bodies[slot].as_mut().filter(|body| body.is_dynamic()) {
+            body.frame.translation += way.linear;
+            body.angle += way.angular;
+            body.twist = twist;
+            body.is_solved = true;
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! A body during one pass, in cells and passes.
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::Aabb;
-use rapier2d::prelude::Pose as Frame;
+use parry2d::bounding_volume::Aabb;
+use parry2d::math::{Pose as Frame, Rotation};
 use siltwater_kernels::base::settings::FASTEST_BODY;
 
+use crate::base::angle::rotation_of;
 use crate::systems::bodies::describe::{Control, Pose};
 use crate::systems::bodies::form::Form;
 use crate::systems::bodies::properties::BodyProperties;
@@ -66,7 +67,8 @@ impl<'a> SolverBody<'a> {
     pub(super) fn new(body: &'a RigidBody, [x, y, turn]: [f32; 3], pass: f32) -> Self {
         let Pose { position, angle, velocity, spin } = body.pose;
         let own = Twist { linear: Vec2::from(velocity) * pass, angular: spin * pass };
-        let frame = Frame::new(position.into(), angle);
+        let [cosine, sine] = rotation_of(angle).into();
+        let frame = Frame::from_parts(position.into(), Rotation::from_cos_sin_unchecked(cosine, sine));
         let twist = own.capped(FASTEST_BODY * pass, body.form.radius);
         let driven = Self {
             body,

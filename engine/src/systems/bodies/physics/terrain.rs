@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rapier2d::parry::bounding_volume::Aabb;
+use parry2d::bounding_volume::Aabb;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::{Bitmap, has_cell, set_bits};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use glam::{IVec2, Vec2};
-use rapier2d::parry::bounding_volume::Aabb;
+use parry2d::bounding_volume::Aabb;
 use siltwater_kernels::cell::SIDE;
 use siltwater_kernels::cell::marks::Bitmap;
 

@@ -3,12 +3,13 @@
 //! The welds of a group form a tree. One that closes a loop bears nothing until another has snapped.
 
 use glam::Vec2;
-use rapier2d::prelude::Pose as Frame;
+use parry2d::math::Pose as Frame;
 
 use super::contact::{Contact, rank_of};
-use super::jointed;
-use super::solver::SUBSTEPS;
+use super::row::SUBSTEPS;
+use super::solver;
 use super::solver_body::{EXTRACTION, SolverBody, Twist};
+use crate::base::angle::rotation_of;
 use crate::base::order::{sort_by_number, sort_by_rank};
 use crate::systems::bodies::joints::{JointKind, Link};
 
@@ -160,7 +161,17 @@ impl<'a, 'b> Merged<'a, 'b> {
     }
 }
 
-/// As [`jointed::solve`].
+fn solve_unwelded(
+    solver_bodies: &mut [Option<SolverBody>],
+    contacts: &mut [Contact],
+    links: &mut [&mut Link],
+    limits: [f32; 2],
+) {
+    let moved = solver::solve(solver_bodies, &mut Vec::from_iter(contacts), links, limits);
+    solver::apply(solver_bodies, moved);
+}
+
+/// Moves the dynamic bodies of `contacts` and `links`, and notes the impulses.
 pub(super) fn solve(
     solver_bodies: &mut [Option<SolverBody>],
     contacts: &mut [Contact],
@@ -168,7 +179,7 @@ pub(super) fn solve(
     limits: [f32; 2],
 ) {
     if links.iter().all(|link| link.joint.kind != JointKind::Weld) {
-        return jointed::solve(solver_bodies, contacts, links, limits);
+        return solve_unwelded(solver_bodies, contacts, links, limits);
     }
     let branches = grow(solver_bodies, links);
     let before = solver_bodies.to_vec();
@@ -180,7 +191,7 @@ pub(super) fn solve(
     let taut = links.iter().enumerate().filter(|(_, link)| merged.can_act(link.slots()));
     let mut taut = Vec::from_iter(taut.map(|(nth, link)| (merged.link(link), nth)));
     let mut after = merged.whole.clone();
-    jointed::solve(
+    solve_unwelded(
         &mut after,
         &mut merged_contacts,
         &mut Vec::from_iter(taut.iter_mut().map(|taut| &mut taut.0)),
@@ -225,7 +236,7 @@ pub(super) fn solve(
         };
         if end.is_solved {
             let arm = own.frame.translation - start.frame.translation;
-            let turned = Vec2::from_angle(end.angle - start.angle).rotate(arm);
+            let turned = rotation_of(end.angle - start.angle).rotate(arm);
             own.frame.translation += (end.frame.translation - start.frame.translation) + (turned - arm);
             own.angle += end.angle - start.angle;
             own.twist = Twist { linear: end.twist.at(turned), angular: end.twist.angular };
@@ -255,12 +266,12 @@ fn mend(solver_bodies: &mut [Option<SolverBody>], &Branch { slot, side, .. }: &B
     let (place, angle) = parent.map_or((Vec2::ZERO, 0.0), |parent| (parent.frame.translation, parent.angle));
     let Some(own) = &mut solver_bodies[slot] else { return };
     let [held, holding] =
-        [(own.angle, side), (angle, 1 - side)].map(|(angle, side)| Vec2::from_angle(angle).rotate(weld.axes[side]));
+        [(own.angle, side), (angle, 1 - side)].map(|(angle, side)| rotation_of(angle).rotate(weld.axes[side]));
     let turn = libm::atan2f(held.perp_dot(holding), held.dot(holding));
     if turn.abs() * own.radius > SLOP {
         own.angle += turn.clamp(-most / own.radius, most / own.radius);
     }
-    let end = |angle: f32, side: usize| Vec2::from_angle(angle).rotate(weld.joint.ends[side].into());
+    let end = |angle: f32, side: usize| rotation_of(angle).rotate(weld.joint.ends[side].into());
     let shift = (place - own.frame.translation) + (end(angle, 1 - side) - end(own.angle, side));
     if shift.length() > SLOP {
         own.frame.translation += shift.clamp_length_max(most);
