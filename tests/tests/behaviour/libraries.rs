@@ -56,3 +56,15 @@ fn a_faulty_library_names_its_line_and_changes_nothing() {
     let error = Scene::parse("size = [9, 9]\nlibrary = 'no-such.toml'").unwrap_err();
     assert!(error.line() == Some(2) && error.to_string().contains("no-such.toml"), "{error}");
 }
+
+#[test]
+fn a_host_gives_a_scene_the_files_that_it_names() {
+    let text = "size = [40, 40]\nlibrary = 'salt.toml'\nbody = [{png = 'art/a.png', at = [5, 5]}, {png = 'art/a.png', at = [25, 5]}]";
+    assert_eq!(siltwater::Scene::files(text).unwrap(), ["art/a.png", "salt.toml"]);
+    let picture = include_bytes!("../../fixtures/0.1.0/picture.png");
+    let files: [(&str, &[u8]); 2] = [("salt.toml", b"materials.salt.like = 'sand'"), ("art/a.png", picture)];
+    let world = siltwater::Scene::parse_with(text, &files).unwrap().into_world();
+    assert!(world.materials().id("salt").is_ok() && world.bodies().count() == 2);
+    let error = siltwater::Scene::parse_with(text, &files[..1]).unwrap_err();
+    assert_eq!(error.to_string(), "line 3: cannot read art/a.png: it was not given");
+}

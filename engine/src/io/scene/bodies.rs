@@ -1,9 +1,8 @@
 //! The tables of a scene that add bodies.
 
-use std::path::Path;
-
 use glam::{UVec2, Vec2};
 
+use super::files::Files;
 use super::values;
 use crate::base::error::Result;
 use crate::base::shape::{Rect, Shape, centre_of};
@@ -20,7 +19,7 @@ const MODES: [(&str, Buoyancy); 4] = [
 ];
 
 /// A body's mask, and the place of its first corner in the world.
-fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
+fn mask(world: &World, table: &Entry, files: Files) -> Result<(Mask, Vec2)> {
     let mut shapes = Vec::new();
     for key in ["rect", "rects", "circle", "circles", "line", "lines"] {
         let Some(entry) = table.get(key) else { continue };
@@ -30,7 +29,7 @@ fn mask(world: &World, table: &Entry, folder: &Path) -> Result<(Mask, Vec2)> {
     }
     if let Some(png) = table.get("png") {
         return if shapes.is_empty() {
-            let mask = picture(&png, folder)?;
+            let mask = picture(&png, files)?;
             let at = table.require("at")?;
             let [x, y] = at.vector()?;
             let [width, height] = mask.size().map(|side| side as f32);
@@ -80,12 +79,12 @@ fn union(shapes: &[Shape], corner: Vec2, size: UVec2) -> Result<Mask> {
 }
 
 #[cfg(feature = "png")]
-fn picture(entry: &Entry, folder: &Path) -> Result<Mask> {
-    entry.place(Mask::from_png(&values::picture(entry, folder)?))
+fn picture(entry: &Entry, files: Files) -> Result<Mask> {
+    entry.place(Mask::from_png(&values::picture(entry, files)?))
 }
 
 #[cfg(not(feature = "png"))]
-fn picture(entry: &Entry, _: &Path) -> Result<Mask> {
+fn picture(entry: &Entry, _: Files) -> Result<Mask> {
     entry.refuse("a body from a PNG needs the `png` feature")
 }
 
@@ -101,7 +100,7 @@ fn groups(list: &Entry) -> Result<u32> {
     list.items()?.iter().try_fold(0, |bits, item| item.within([0.0, 31.0]).and(item.whole()).map(|nth| bits | 1 << nth))
 }
 
-pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+pub(super) fn body(world: &mut World, table: &Entry, files: Files) -> Result<()> {
     let mut properties = BodyProperties::default();
     table.tune(
         &mut properties,
@@ -135,7 +134,7 @@ pub(super) fn body(world: &mut World, table: &Entry, folder: &Path) -> Result<()
     properties.groups = table.optional("groups", groups)?.unwrap_or(properties.groups);
     properties.collides_with = table.optional("collides_with", groups)?.unwrap_or(properties.collides_with);
     properties.tag = table.optional("tag", Entry::whole)?.unwrap_or_default();
-    let (mask, corner) = mask(world, table, folder)?;
+    let (mask, corner) = mask(world, table, files)?;
     let centre =
         mask.solid().map(|pixel| centre_of(pixel).as_dvec2()).sum::<glam::DVec2>() / mask.solid().count() as f64;
     let pose = Pose {

@@ -1,9 +1,7 @@
 //! The tables of a scene that put matter into the world, or act on it.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 use super::areas::{self, AREAS};
+use super::files::Files;
 #[cfg(feature = "png")]
 use super::values::picture;
 use super::values::{self, SHAPES, check_inside, rect, shape};
@@ -17,10 +15,11 @@ use crate::base::materials::MaterialId;
 use crate::io::library::tables::material_named;
 use crate::io::reader::Entry;
 use crate::world::World;
+use std::collections::BTreeMap;
 
-pub(super) fn fill(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+pub(super) fn fill(world: &mut World, table: &Entry, files: Files) -> Result<()> {
     if table.get("png").is_some() {
-        return fill_with_picture(world, table, folder);
+        return fill_with_picture(world, table, files);
     }
     if table.get("grid").is_some() {
         return fill_with_grid(world, table);
@@ -158,22 +157,22 @@ pub(super) fn attractor(world: &mut World, table: &Entry) -> Result<()> {
 }
 
 #[cfg(feature = "png")]
-fn fill_with_picture(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+fn fill_with_picture(world: &mut World, table: &Entry, files: Files) -> Result<()> {
     table.allow(&["material", "png", "at"])?;
     let material = material_named(world, &table.require("material")?)?;
     let png = table.require("png")?;
     let at = table.optional("at", |entry| entry.wholes("[x, y]", [0, World::SIZES[1]]))?.unwrap_or_default();
-    let area = png.place(world.paint_png_in(material, &picture(&png, folder)?, at.map(|along| along as i32)))?;
+    let area = png.place(world.paint_png_in(material, &picture(&png, files)?, at.map(|along| along as i32)))?;
     check_inside(world, &png, area.into()).map(drop)
 }
 
 #[cfg(not(feature = "png"))]
-fn fill_with_picture(_: &mut World, table: &Entry, _: &Path) -> Result<()> {
+fn fill_with_picture(_: &mut World, table: &Entry, _: Files) -> Result<()> {
     table.refuse("a fill from a PNG needs the `png` feature")
 }
 
 #[cfg(feature = "png")]
-pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<()> {
+pub(super) fn level(world: &mut World, table: &Entry, files: Files) -> Result<()> {
     table.allow(&["png", "at", "palette", "keep_look"])?;
     let palette = table.require("palette")?.entries()?.into_iter().map(|entry| {
         let digits = entry.key.trim_start_matches('#');
@@ -192,10 +191,10 @@ pub(super) fn level(world: &mut World, table: &Entry, folder: &Path) -> Result<(
             .refuse(format!("this level lies wholly outside the world of {width} × {height} cells"));
     }
     let keeps_look = table.optional("keep_look", Entry::switch)?.unwrap_or(true);
-    png.place(world.state.paint_level(&picture(&png, folder)?, at.map(|along| along as i32), &palette, keeps_look))
+    png.place(world.state.paint_level(&picture(&png, files)?, at.map(|along| along as i32), &palette, keeps_look))
 }
 
 #[cfg(not(feature = "png"))]
-pub(super) fn level(_: &mut World, table: &Entry, _: &Path) -> Result<()> {
+pub(super) fn level(_: &mut World, table: &Entry, _: Files) -> Result<()> {
     table.refuse("a level needs the `png` feature")
 }

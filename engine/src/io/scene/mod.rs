@@ -2,12 +2,12 @@
 
 mod areas;
 mod bodies;
+mod files;
 mod fish;
 mod joints;
 mod matter;
 mod values;
 
-use std::io::Read;
 use std::path::Path;
 
 use siltwater_jobs::StandardFloats;
@@ -20,8 +20,8 @@ use crate::base::event::EventKind;
 use crate::base::tuning::RETIRED_SETTINGS;
 use crate::systems::wind::WINDS;
 use crate::world::World;
+use files::{Files, read_file, text_of};
 
-const LARGEST_FILE: u64 = 16 << 20;
 /// The format that this release reads. A scene without `version` is of version 1.
 const VERSION: u64 = 1;
 
@@ -66,13 +66,24 @@ pub struct Scene {
 impl Scene {
     /// Reads a scene from TOML text. An error carries the line at fault.
     pub fn parse(text: &str) -> Result<Self> {
-        Self::parse_in(text, Path::new(""))
+        Self::parse_in(text, Files::Folder(Path::new("")))
     }
 
     /// Reads a scene from a file of at most 16 MiB.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse_in(&read_text(path)?, path.parent().unwrap_or(path))
+        Self::parse_in(&text_of(&read_file(path)?), Files::Folder(path.parent().unwrap_or(path)))
+    }
+
+    /// The files that a scene's text names: its library and its pictures, each once.
+    pub fn files(text: &str) -> Result<Vec<String>> {
+        reader::parse(text, "scene", |top| files::named_in(&top))
+    }
+
+    /// As [`Scene::parse`], for a host that has a file system of its own. It gives the bytes of each of the scene's
+    /// [files](Scene::files) by name.
+    pub fn parse_with(text: &str, files: &[(&str, &[u8])]) -> Result<Self> {
+        Self::parse_in(text, Files::Given(files))
     }
 
     /// The built-in scene of that name.
@@ -102,12 +113,12 @@ impl Scene {
         self.world
     }
 
-    fn parse_in(text: &str, folder: &Path) -> Result<Self> {
+    fn parse_in(text: &str, files: Files) -> Result<Self> {
         let _floats = StandardFloats::enter();
-        reader::parse(text, "scene", |top| Self::read(&top, folder))
+        reader::parse(text, "scene", |top| Self::read(&top, files))
     }
 
-    fn read(top: &Entry, folder: &Path) -> Result<Self> {
+    fn read(top: &Entry, files: Files) -> Result<Self> {
         top.optional("version", |entry| match entry.whole()? {
             1..=VERSION => Ok(()),
             other => entry.refuse(format!("this release reads scenes of version {VERSION}, not {other}")),
@@ -143,7 +154,7 @@ impl Scene {
         ])?;
         let mut world = World::new(top.require("size")?.wholes("[width, height]", World::SIZES)?)?;
         top.optional("preset", |entry| world.use_preset(entry.text()?))?;
-        top.optional("library", |entry| use_library(&mut world, &folder.join(entry.text()?)))?;
+        top.optional("library", |entry| use_library(&mut world, files, entry.text()?))?;
         top.optional("seed", |entry| entry.whole().map(|seed| world.set_seed(seed)))?;
         top.optional("gravity", |entry| world.set_gravity(entry.vector()?))?;
         top.optional("settings", |entry| {
@@ -159,8 +170,8 @@ impl Scene {
         top.optional("user_data", |entry| entry.text().map(|text| world.set_user_data(text)))?;
         tables::read(&mut world, top)?;
         top.each("attractor", |table| matter::attractor(&mut world, table))?;
-        top.optional("level", |table| matter::level(&mut world, table, folder))?;
-        top.each("fill", |table| matter::fill(&mut world, table, folder))?;
+        top.optional("level", |table| matter::level(&mut world, table, files))?;
+        top.each("fill", |table| matter::fill(&mut world, table, files))?;
         top.each("source", |table| matter::emitter(&mut world, table))?;
         top.each("drain", |table| matter::emitter(&mut world, table))?;
         top.each("force", |table| matter::force(&mut world, table))?;
@@ -170,7 +181,7 @@ impl Scene {
         world.state.check_room_for_timed_edits()?;
         world.state.balance_fresh_paint();
         top.optional("buoyancy", |entry| bodies::buoyancy(&mut world, entry))?;
-        top.each("body", |table| bodies::body(&mut world, table, folder))?;
+        top.each("body", |table| bodies::body(&mut world, table, files))?;
         top.each("joint", |table| joints::joint(&mut world, table))?;
         world.check_memory("this scene")?;
         world.state.cover_cells(&mut world.context.stamps, &mut world.context.workers);
@@ -190,26 +201,7 @@ fn event_kinds(list: &Entry) -> Result<Vec<EventKind>> {
 }
 
 /// An error names the library and its line, and is then given the scene's line.
-fn use_library(world: &mut World, path: &Path) -> Result<()> {
-    let used = read_text(path).and_then(|text| world.use_library(&text));
-    used.map_err(|error| Error::new(format!("in the library {}: {error}", path.display())))
-}
-
-fn read_text(path: &Path) -> Result<String> {
-    // This keeps the tables of all encodings out of the web package.
-    if cfg!(target_os = "unknown") {
-        return Err(Error::new("a browser has no files"));
-    }
-    Ok(encoding_rs::UTF_8.decode(&read_file(path)?).0.into_owned())
-}
-
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-        .map_err(Error::new)?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err(Error::new("the file is larger than 16 MiB"));
-    }
-    Ok(bytes)
+fn use_library(world: &mut World, files: Files, name: &str) -> Result<()> {
+    let used = files.read(name).and_then(|bytes| world.use_library(&text_of(&bytes)));
+    used.map_err(|error| Error::new(format!("in the library {}: {error}", files.path_of(name).display())))
 }

@@ -1,12 +1,12 @@
 //! Values that several tables of a scene share: shapes, files and charges.
 
 #[cfg(feature = "png")]
-use std::path::Path;
+use std::borrow::Cow;
 
 use siltwater_kernels::cell::VALUE;
 
 #[cfg(feature = "png")]
-use super::read_file;
+use super::files::Files;
 use crate::base::carried::Charge;
 use crate::base::error::Result;
 use crate::base::shape::Shape;
@@ -71,11 +71,11 @@ pub(super) fn shape(world: &World, table: &Entry) -> Result<Shape> {
     check_inside(world, &entry, any_shape(&entry)?)
 }
 
-/// The bytes of the PNG file that an entry names, from the scene's folder.
+/// The bytes of the PNG file that an entry names.
 #[cfg(feature = "png")]
-pub(super) fn picture(entry: &Entry, folder: &Path) -> Result<Vec<u8>> {
-    let path = folder.join(entry.text()?);
-    read_file(&path).or_else(|error| entry.refuse(format!("cannot read {}: {error}", path.display())))
+pub(super) fn picture<'a>(entry: &Entry, files: Files<'a>) -> Result<Cow<'a, [u8]>> {
+    let name = entry.text()?;
+    files.read(name).or_else(|error| entry.refuse(format!("cannot read {}: {error}", files.path_of(name).display())))
 }
 
 /// What a fill or a source gives its matter.
