@@ -227,7 +227,7 @@ fn a_chain_hardly_stretches_under_a_heavy_swinging_load() {
 #[test]
 fn a_motor_turns_a_small_ball_on_a_long_arm() {
     let mut world = scene(
-        "size = [200, 200]\nbody = [{circle = [180, 100, 2]}]\njoint = [{kind = 'hinge', bodies = [0], at = [100, 100], motor = -0.002}]",
+        "size = [200, 200]\ngravity = [0, 0]\nbody = [{circle = [180, 100, 2]}]\njoint = [{kind = 'hinge', bodies = [0], at = [100, 100], motor = -0.002}]",
     );
     near(first(world.run(1000)).position(), -2.0, 0.05);
 }

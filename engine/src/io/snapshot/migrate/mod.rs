@@ -141,7 +141,7 @@ fn reaction((between, gives, chance, heat): ([u8; 2], [u8; 2], f32, f32)) -> Rea
 }
 
 fn joint(old: records::Joint) -> joints::JointRecord {
-    let records::Joint { id, kind, bodies, ends, axes, limits, motor, numbers, impulses, force } = old;
+    let records::Joint { id, kind, bodies, ends, axes, limits, motor, numbers, impulses: _, force } = old;
     joints::JointRecord {
         id,
         kind,
@@ -151,8 +151,8 @@ fn joint(old: records::Joint) -> joints::JointRecord {
         limits,
         motor,
         numbers,
-        // These formats hold the impulses on the first side.
-        impulses: impulses.map(|impulse| -impulse),
+        // A first guess, along other axes. The solver finds them anew in a pass.
+        impulses: [0.0; 5],
         force,
         angle: 0.0,
         is_in_terrain: false,

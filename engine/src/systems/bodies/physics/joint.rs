@@ -68,7 +68,7 @@ impl Link {
         self.force = self.load().length() * SUBSTEPS as f32 / (pass * pass);
     }
 
-    /// The impulse on its second side in the last substep, along its axis and across it.
+    /// The impulse on its second side in the last substep, along its axis and across it. A hinge's are the world's axes.
     fn load(&self) -> Vec2 {
         let [x, y, _, limit, motor] = self.impulses;
         Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { limit + motor }, y)
@@ -87,10 +87,10 @@ impl Link {
     /// The impulse on its second side in the last substep, in the world.
     pub(super) fn last_impulse(&self, before: &[Option<SolverBody>]) -> Vec2 {
         let ends = Ends::of(self, before);
-        let axis = if self.joint.kind.has_length() {
-            ends.span().normalize_or_zero()
-        } else {
-            ends.rotations()[0].rotate(self.axes[0])
+        let axis = match self.joint.kind {
+            JointKind::Hinge | JointKind::Weld => Vec2::X,
+            JointKind::Slider => ends.rotations()[0].rotate(self.axes[0]),
+            JointKind::Rope | JointKind::Spring => ends.span().normalize_or_zero(),
         };
         axis.rotate(self.load())
     }

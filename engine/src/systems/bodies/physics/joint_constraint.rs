@@ -15,6 +15,9 @@ use crate::systems::bodies::joints::{JointKind, Link};
 const FREE: usize = 2;
 /// A row that keeps less than this share of its give once the earlier ones hold cannot move the sides.
 const LEAST_GIVE: f32 = 1e-9;
+/// The share of its impulses that a substep starts from. Under a heavy load the rounds do not converge, and the impulses keep
+/// some of each correction. From 0.8 on that builds up, and shakes a chain apart.
+const WARM_START: f32 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 struct Equation {
@@ -92,13 +95,13 @@ impl JointConstraint {
         let arms = [0, 1].map(|side| turns[side].rotate(self.arms[side]));
         let shifts = [0, 1].map(|side| movers[side].way.linear + (arms[side] - self.arms[side]));
         let span = self.span + (shifts[1] - shifts[0]);
-        let axis = turns[0].rotate(self.axis);
         let along = |way: Vec2, arms: [Vec2; 2]| (Row::new(way, arms, 0.0), span.dot(way));
         let turning = (Row::turning(0.0), self.angle + (movers[1].way.angular - movers[0].way.angular));
         let unused = (Row::default(), 0.0);
         match self.kind {
-            JointKind::Hinge => [along(axis, arms), along(axis.perp(), arms), turning],
+            JointKind::Hinge => [along(Vec2::X, arms), along(Vec2::Y, arms), turning],
             JointKind::Slider => {
+                let axis = turns[0].rotate(self.axis);
                 // It bears on the first side at the point under the second's end.
                 let arms = [arms[0] + span, arms[1]];
                 [turning, along(axis.perp(), arms), along(axis, arms)]
@@ -129,7 +132,9 @@ impl JointConstraint {
         }
     }
 
-    pub(super) fn warm_start(&self, movers: &mut [Mover; 2]) {
+    pub(super) fn warm_start(&mut self, movers: &mut [Mover; 2]) {
+        self.equations.iter_mut().for_each(|equation| equation.row.impulse *= WARM_START);
+        self.motor *= WARM_START;
         self.equations.iter().for_each(|Equation { row, .. }| row.push(row.impulse, movers));
         if self.kind == JointKind::Rope {
             Row::turning(0.0).push(self.equations[0].row.impulse, movers);

@@ -53,7 +53,12 @@ impl Row {
 
     /// What an impulse of 1 in another row adds to that.
     pub(super) fn coupling(&self, other: &Self, movers: &[Mover; 2]) -> f32 {
-        let along = self.way.dot(other.way);
+        self.coupling_at(self.way.dot(other.way), other, movers)
+    }
+
+    /// As [`Row::coupling`], given the product of their ways. That of a contact's rows is 1.
+    #[inline(always)]
+    pub(super) fn coupling_at(&self, along: f32, other: &Self, movers: &[Mover; 2]) -> f32 {
         let give = |side: usize| movers[side].give;
         (0..2).map(|side| give(side)[0] * along + give(side)[1] * self.levers[side] * other.levers[side]).sum()
     }

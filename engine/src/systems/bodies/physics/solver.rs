@@ -33,7 +33,7 @@ impl Constraint {
     fn new(contact: &Contact, indices: [usize; 2], movers: &[Mover; 2]) -> Self {
         let normals = contact.points.map(|point| Row::new(contact.normal, point.arms, point.impulse[0]));
         let tangents = contact.points.map(|point| Row::new(contact.normal.perp(), point.arms, point.impulse[1]));
-        let couplings = [[0, 0], [1, 1], [0, 1]].map(|[a, b]| normals[a].coupling(&normals[b], movers));
+        let couplings = [[0, 0], [1, 1], [0, 1]].map(|[a, b]| normals[a].coupling_at(1.0, &normals[b], movers));
         let frequency = TAU * STIFFNESS[usize::from(movers.iter().any(|mover| mover.give[0] == 0.0))];
         let resistance = SUBSTEP * frequency + 2.0 * DAMPING_RATIO;
         let firmness = SUBSTEP * frequency * resistance;
@@ -41,7 +41,7 @@ impl Constraint {
             movers: indices,
             normals,
             tangents,
-            couplings: (couplings, tangents.map(|row| row.coupling(&row, movers))),
+            couplings: (couplings, tangents.map(|row| row.coupling_at(1.0, &row, movers))),
             softness: [frequency / resistance, firmness / (1.0 + firmness)],
         }
     }
