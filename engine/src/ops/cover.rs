@@ -13,6 +13,20 @@ use crate::systems::bodies::Stamps;
 impl State {
     /// Brings the cover up to date with the bodies' poses.
     pub(crate) fn cover_cells(&mut self, work: &mut Stamps, workers: &mut Workers) {
+        let pass = pass_length(&self.body_settings());
+        let mut true_poses = Vec::new();
+        for body in self.bodies.slots.iter_mut().flatten() {
+            if let Some(pose) = body.foreseen_pose(&self.gravity, pass) {
+                true_poses.push((body.id.index as usize, std::mem::replace(&mut body.pose, pose)));
+            }
+        }
+        self.lay_bodies(work, workers);
+        for (slot, pose) in true_poses {
+            self.bodies.slots[slot].iter_mut().for_each(|body| body.pose = pose);
+        }
+    }
+
+    fn lay_bodies(&mut self, work: &mut Stamps, workers: &mut Workers) {
         let settings = self.body_settings();
         if self.bodies.slots.is_empty()
             || !work.lay(&mut self.bodies, (&mut self.grid, &self.air.pockets), (&settings, self.passes.count), workers)

@@ -197,3 +197,23 @@ fn a_part_that_is_carved_off_a_floater_gets_no_kick() {
     let sinking = world.run(2).body(parts[1]).unwrap().pose().velocity[1];
     crate::near(sinking, 0.0, 0.003);
 }
+
+#[test]
+fn floaters_that_the_host_moves_do_not_pump_their_pool_into_waves() {
+    let mut world = crate::scene("size = [168, 62]\nfill = [{material = 'water', rect = [1, 40, 166, 21]}]");
+    let plank = |x: f32| block(40, 10, [x, 28.0 + 0.03 * x], 0.1).with_control(Control::Host);
+    let planks = [30.0, 82.0, 135.0].map(|x| world.add_body(plank(x)).unwrap());
+    for step in 0..6000 {
+        world.step();
+        for id in planks {
+            let body = world.body(id).unwrap();
+            let (liquid, mut pose) = (body.buoyancy(), body.pose());
+            pose.velocity[1] += (liquid.force[1] + liquid.drag[1]) / body.mass() + GRAVITY;
+            pose.position[1] += pose.velocity[1];
+            pose.spin += (liquid.torque + liquid.drag_torque) / body.inertia();
+            pose.angle += pose.spin;
+            assert!(step < 5000 || pose.velocity[1].abs() < 0.003, "{pose:?}");
+            world.set_pose(id, pose).unwrap();
+        }
+    }
+}

@@ -1,17 +1,18 @@
 //! Lays bodies over the cells.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use siltwater_kernels::base::pages::Paged;
 use siltwater_kernels::base::settings::{Settings, pass_length};
 use siltwater_kernels::cell::marks::{ChunkBlocks, cells_of, set_bits};
 use siltwater_kernels::cell::{AIR, Cover, Nature, SIDE};
 use siltwater_kernels::simd::Isa;
 use siltwater_kernels::solvers::stamp;
+use siltwater_kernels::stencil::gravity::Gravity;
 use siltwater_profiling::Stage;
 
 use super::Bodies;
-use super::describe::{Control, Pose};
-use super::rigid_body::RigidBody;
+use super::describe::{Control, Pose, wrapped};
+use super::rigid_body::{EARLINESS, RigidBody};
 use crate::base::angle::rotation_of;
 use crate::base::shape::Rect;
 use crate::base::workers::Workers;
@@ -84,6 +85,22 @@ impl RigidBody {
             }
         };
         before != self.pose && !may_lag()
+    }
+
+    /// Where a body that the host moves through liquid will be after the pass. A dynamic one has moved before the cells do. This
+    /// one moves after them, and if they saw it that late, it would pump its pool into waves.
+    pub(crate) fn foreseen_pose(&self, gravity: &Gravity, pass: f32) -> Option<Pose> {
+        let Pose { position, angle, velocity, spin } = self.pose;
+        let is_moving = velocity != [0.0; 2] || spin != 0.0;
+        if self.traits.control != Control::Host || self.is_paused || !is_moving || self.state.wet_outline == 0.0 {
+            return None;
+        }
+        let motion = Vec2::from(velocity).extend(spin);
+        let gain = Vec3::from(self.acceleration(gravity)) * pass;
+        let [x, y, angle] = (Vec2::from(position).extend(angle) + (motion + gain * EARLINESS) * pass).into();
+        let [across, down, spin] = (motion + gain).into();
+        let pose = Pose { position: [x, y], angle, velocity: [across, down], spin };
+        pose.check().is_ok().then(|| wrapped(pose))
     }
 
     /// Whether it has moved too far for the liquid's pressure to have made room.

@@ -14,6 +14,9 @@ use crate::base::angle::rotation_of;
 use crate::base::ids::BodyId;
 use crate::base::shape::Rect;
 
+/// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
+pub(super) const EARLINESS: f32 = 0.75;
+
 /// What the host has last been told of a body.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Harm {

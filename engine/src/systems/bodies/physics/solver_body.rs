@@ -9,10 +9,8 @@ use crate::base::angle::rotation_of;
 use crate::systems::bodies::describe::{Control, Pose};
 use crate::systems::bodies::form::Form;
 use crate::systems::bodies::properties::BodyProperties;
-use crate::systems::bodies::rigid_body::RigidBody;
+use crate::systems::bodies::rigid_body::{EARLINESS, RigidBody};
 
-/// A free body moves by this share of the pass's change of velocity. The lift of pressure is foreseen to match.
-const EARLINESS: f32 = 0.75;
 /// The greatest speed at which an overlap is undone, in cells a step.
 pub(super) const EXTRACTION: f32 = 0.25;
 
