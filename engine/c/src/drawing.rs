@@ -41,7 +41,7 @@ pub unsafe extern "C" fn silt_render_cells(
     rgba: *mut u8,
     bytes: usize,
 ) -> bool {
-    guard! { borrow(world)?.world.render_cells(choose("view", &VIEWS, view)?, viewport.into(), slice_mut(rgba, bytes)?)?; }
+    guard! { borrow(world)?.world.render_cells(choose("view", View::ALL, view)?, viewport.into(), slice_mut(rgba, bytes)?)?; }
 }
 
 /// Makes a painter that shows the materials of all layers.
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn silt_painter_free(painter: *mut SiltPainter) {
 /// Chooses an overlay, or the materials.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_painter_set_view(painter: *mut SiltPainter, view: u32) -> bool {
-    guard! { borrow_mut(painter)?.painter.set_view(choose("view", &VIEWS, view)?); }
+    guard! { borrow_mut(painter)?.painter.set_view(choose("view", View::ALL, view)?); }
 }
 
 /// Shows a layer, or leaves it out.
@@ -129,9 +129,6 @@ pub const SILT_VIEW_STRESS: u32 = 5;
 /// The materials, under streaks of wind.
 pub const SILT_VIEW_WIND: u32 = 6;
 
-pub(crate) const VIEWS: [View; 7] =
-    [View::Material, View::Pressure, View::Speed, View::Motion, View::Heat, View::Stress, View::Wind];
-
 /// Draws a viewport as red, green, blue and alpha, one pixel for each cell. `bytes` must be 4 * width * height.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_render(
@@ -145,7 +142,7 @@ pub unsafe extern "C" fn silt_render(
     bytes: usize,
 ) -> bool {
     guard! {
-        let view = choose("view", &VIEWS, view)?;
+        let view = choose("view", View::ALL, view)?;
         borrow(world)?.world.render(view, Rect::new(x, y, width, height), slice_mut(rgba, bytes)?)?;
     }
 }

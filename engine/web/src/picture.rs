@@ -8,15 +8,6 @@ use wasm_bindgen::prelude::*;
 use crate::World;
 use crate::arguments::{self, Result, choice, plain, plain_rect, rect};
 
-const VIEWS: [(&str, View); 7] = [
-    ("material", View::Material),
-    ("pressure", View::Pressure),
-    ("speed", View::Speed),
-    ("motion", View::Motion),
-    ("heat", View::Heat),
-    ("stress", View::Stress),
-    ("wind", View::Wind),
-];
 const LAYERS: [(&str, Layer); 7] = [
     ("ground", Layer::Ground),
     ("grains", Layer::Grains),
@@ -48,7 +39,8 @@ impl Painter {
     /// Chooses an overlay, or the materials.
     #[wasm_bindgen(js_name = setView)]
     pub fn set_view(&mut self, #[wasm_bindgen(unchecked_param_type = "View")] view: &JsValue) -> Result<()> {
-        choice("view", view, &VIEWS).map(|view| self.painter.set_view(view))
+        let views = Vec::from_iter(View::ALL.iter().map(|&view| (view.name(), view)));
+        choice("view", view, &views).map(|view| self.painter.set_view(view))
     }
 
     /// Shows a layer, or leaves it out.

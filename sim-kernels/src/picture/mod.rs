@@ -31,6 +31,17 @@ pub enum View {
     Wind,
 }
 
+impl View {
+    /// Every view. Its place in this list is its number in C, so new ones go at the end.
+    pub const ALL: &[Self] =
+        &[Self::Material, Self::Pressure, Self::Speed, Self::Motion, Self::Heat, Self::Stress, Self::Wind];
+
+    /// Its name in JavaScript and in Python.
+    pub fn name(self) -> &'static str {
+        ["material", "pressure", "speed", "motion", "heat", "stress", "wind"][self as usize]
+    }
+}
+
 /// What a picture is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
