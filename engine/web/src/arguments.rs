@@ -1,7 +1,8 @@
 //! Checks what JavaScript passes. It is taken as it is, since the usual conversions turn a wrong value into some other.
 
-use js_sys::{Array, Uint8Array};
-use siltwater::{MaterialId, Rect, Region, Shape, World};
+use js_sys::{Array, Object, Uint8Array};
+use siltwater::{BodyId, MaterialId, Rect, Region, Shape, World};
+use siltwater_kernels::base::tunable::{Form, Tunable};
 use wasm_bindgen::prelude::*;
 
 pub(crate) type Result<T> = std::result::Result<T, JsError>;
@@ -44,7 +45,7 @@ pub(crate) fn field(object: &JsValue, key: &str) -> JsValue {
 }
 
 pub(crate) fn optional(object: &JsValue, key: &str) -> Result<Option<f32>> {
-    Some(field(object, key)).filter(|value| !value.is_undefined()).map(|value| number(key, &value)).transpose()
+    read(object, key, number)
 }
 
 /// An array of two numbers.
@@ -115,10 +116,73 @@ pub(crate) fn color(value: &JsValue) -> Result<[u8; 3]> {
     Ok([red? as u8, green? as u8, blue? as u8])
 }
 
-/// The number that names a body or an emitter.
-pub(crate) fn id(value: &JsValue) -> Result<u64> {
+pub(crate) fn unsigned(name: &str, value: &JsValue) -> Result<u64> {
     let number = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
-    number.map(|number| number as u64).ok_or_else(|| JsError::new("`id` must be a whole number, 0 or more"))
+    number
+        .map(|number| number as u64)
+        .ok_or_else(|| JsError::new(&format!("`{name}` must be a whole number, 0 or more")))
+}
+
+/// The number that names a body, a joint or an emitter.
+pub(crate) fn id(value: &JsValue) -> Result<u64> {
+    unsigned("id", value)
+}
+
+pub(crate) fn body_id(value: &JsValue) -> Result<BodyId> {
+    id(value).map(BodyId::from_bits)
+}
+
+pub(crate) fn switch(name: &str, value: &JsValue) -> Result<bool> {
+    value.as_bool().ok_or_else(|| JsError::new(&format!("`{name}` must be true or false")))
+}
+
+/// A list of groups, as bits.
+pub(crate) fn groups(name: &str, value: &JsValue) -> Result<u32> {
+    items(name, value)?.iter().try_fold(0, |bits, group| Ok(bits | 1 << whole(name, group, [0, 31])?))
+}
+
+/// Reads one of an object's fields, if it has that.
+pub(crate) fn read<T>(
+    object: &JsValue,
+    key: &str,
+    read: impl FnOnce(&str, &JsValue) -> Result<T>,
+) -> Result<Option<T>> {
+    has(object, key).then(|| read(key, &field(object, key))).transpose()
+}
+
+/// Refuses any other key, since a misspelt option would do nothing.
+pub(crate) fn allow(options: &JsValue, keys: &[&str]) -> Result<()> {
+    if options.is_undefined() {
+        return Ok(());
+    }
+    let object: &Object = options.dyn_ref().ok_or_else(|| JsError::new("the options must be an object"))?;
+    match Object::keys(object).iter().filter_map(|key| key.as_string()).find(|key| !keys.contains(&key.as_str())) {
+        Some(key) => Err(JsError::new(&format!("unknown option `{key}`; expected one of {}", keys.join(", ")))),
+        None => Ok(()),
+    }
+}
+
+/// Sets the fields that some options name, in camel case. They may have `others` too. The engine checks the ranges.
+pub(crate) fn tune<T: Tunable>(owner: &mut T, options: &JsValue, others: &[&str]) -> Result<()> {
+    let keys = Vec::from_iter(T::FIELDS.iter().map(|own| camel_case(own.name)));
+    allow(options, &Vec::from_iter(keys.iter().map(String::as_str).chain(others.iter().copied())))?;
+    for (own, key) in T::FIELDS.iter().zip(&keys) {
+        let value = read(options, key, |key, value| match own.form {
+            Form::Switch => switch(key, value).map(f64::from),
+            Form::Whole => whole(key, value, own.range.map(|bound| bound as i32)).map(f64::from),
+            Form::Real => number(key, value).map(f64::from),
+        })?;
+        if let Some(value) = value {
+            (own.set)(owner, value);
+        }
+    }
+    Ok(())
+}
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |all, word| all + &word[..1].to_ascii_uppercase() + &word[1..])
 }
 
 pub(crate) fn plain_rect(Rect { x, y, width, height }: Rect) -> serde_json::Value {

@@ -1,13 +1,19 @@
-//! Bodies and fish.
+//! Rigid bodies.
 
 use serde_json::{Value, json};
-use siltwater::{Body, BodyId, BodyView, Filter, Mask, Pose, School, Shape};
+use siltwater::{Body, BodyId, BodyProperties, BodyView, Buoyancy, Control, Mask, Pose, Stance};
 use wasm_bindgen::prelude::*;
 
 use crate::World;
-use crate::arguments::{self, Result, field, has, number, optional, plain, point, rect, vector, whole};
+use crate::arguments::{self, Result, body_id, field, has, number, optional, plain, point, read, rect, vector, whole};
 
-const FISH_RADII: [f32; 2] = [1.5, 3.0];
+const STEPS: [i32; 2] = [0, i32::MAX];
+const BUOYANCIES: [(&str, Buoyancy); 4] = [
+    ("pressure", Buoyancy::Pressure),
+    ("sampled", Buoyancy::Sampled),
+    ("simple", Buoyancy::Simple),
+    ("none", Buoyancy::None),
+];
 
 /// A mask, and its centre of mass in the world.
 fn mask_of(area: &JsValue) -> Result<(Mask, [f32; 2])> {
@@ -31,14 +37,63 @@ fn mask_of(area: &JsValue) -> Result<(Mask, [f32; 2])> {
     Ok((mask, [0, 1].map(|axis| (sums[axis] / sums[2] + 0.5) as f32)))
 }
 
-fn body_id(id: &JsValue) -> Result<BodyId> {
-    arguments::id(id).map(BodyId::from_bits)
+/// The options may have `others` too.
+fn with_properties(mut own: BodyProperties, options: &JsValue, others: &[&str]) -> Result<BodyProperties> {
+    arguments::tune(
+        &mut own,
+        options,
+        &[&["friction", "restitution", "groups", "collidesWith", "tag"], others].concat(),
+    )?;
+    own.friction = optional(options, "friction")?.or(own.friction);
+    own.restitution = optional(options, "restitution")?.or(own.restitution);
+    own.groups = read(options, "groups", arguments::groups)?.unwrap_or(own.groups);
+    own.collides_with = read(options, "collidesWith", arguments::groups)?.unwrap_or(own.collides_with);
+    own.tag = read(options, "tag", arguments::unsigned)?.unwrap_or(own.tag);
+    Ok(own)
+}
+
+fn with_motion(now: Pose, options: &JsValue) -> Result<Pose> {
+    Ok(Pose {
+        position: read(options, "position", vector)?.unwrap_or(now.position),
+        angle: optional(options, "angle")?.unwrap_or(now.angle),
+        velocity: read(options, "velocity", vector)?.unwrap_or(now.velocity),
+        spin: optional(options, "spin")?.unwrap_or(now.spin),
+    })
+}
+
+/// The body of an area, and of a density or some options.
+pub(crate) fn describe(world: &siltwater::World, area: &JsValue, options: &JsValue) -> Result<Body> {
+    let (mask, centre) = mask_of(area)?;
+    if !options.is_object() && !options.is_undefined() {
+        return Ok(Body::new(mask, Pose::at(centre)).with_density(number("density", options)?));
+    }
+    let others = ["density", "material", "color", "kinematic", "buoyancy", "angle", "velocity", "spin"];
+    let properties = with_properties(BodyProperties::default(), options, &others)?;
+    let mut body = Body::new(mask, with_motion(Pose::at(centre), options)?).with_properties(properties);
+    if let Some(density) = optional(options, "density")? {
+        body = body.with_density(density);
+    }
+    if has(options, "material") {
+        body = body.with_material(arguments::material(world, &field(options, "material"))?);
+    }
+    if has(options, "color") {
+        body = body.with_color(arguments::color(&field(options, "color"))?);
+    }
+    if read(options, "kinematic", arguments::switch)? == Some(true) {
+        body = body.with_control(Control::Kinematic);
+    }
+    if let Some(mode) = read(options, "buoyancy", |key, mode| arguments::choice(key, mode, &BUOYANCIES))? {
+        body = body.with_buoyancy(mode);
+    }
+    Ok(body)
 }
 
 fn plain_body(body: BodyView) -> Value {
     let Pose { position, angle, velocity, spin } = body.pose();
     json!({"id": body.id().to_bits(), "position": position, "angle": angle, "velocity": velocity, "spin": spin,
-        "mass": body.mass(), "inertia": body.inertia()})
+        "mass": body.mass(), "inertia": body.inertia(), "tag": body.properties().tag, "isAsleep": body.is_asleep(),
+        "submergedFraction": body.buoyancy().submerged_fraction, "stance": body.stance().map(Stance::name),
+        "standingOn": body.standing_on().map(BodyId::to_bits)})
 }
 
 #[wasm_bindgen]
@@ -48,21 +103,9 @@ impl World {
     pub fn add_body(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "Rect | Circle | Polygon | Mask")] area: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "number | BodyOptions")] options: &JsValue,
+        #[wasm_bindgen(unchecked_optional_param_type = "number | BodyOptions")] options: JsValue,
     ) -> Result<f64> {
-        let (mask, centre) = mask_of(area)?;
-        let mut body = Body::new(mask, Pose::at(centre));
-        if let Some(density) =
-            if options.is_object() { optional(options, "density")? } else { Some(number("density", options)?) }
-        {
-            body = body.with_density(density);
-        }
-        if has(options, "material") {
-            body = body.with_material(arguments::material(&self.world, &field(options, "material"))?);
-        }
-        if has(options, "color") {
-            body = body.with_color(arguments::color(&field(options, "color"))?);
-        }
+        let body = describe(&self.world, area, &options)?;
         Ok(self.world.add_body(body)?.to_bits() as f64)
     }
 
@@ -84,16 +127,6 @@ impl World {
         Ok(plain(&self.world.body(body_id(id)?).map(plain_body).into()))
     }
 
-    /// The bodies that a shape overlaps, with the material that is met. It is "air" for one that is not made of matter.
-    #[wasm_bindgen(js_name = bodiesIn, unchecked_return_type = "{ id: number, material: string }[]")]
-    pub fn bodies_in(&self, #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue) -> Result<JsValue> {
-        let all = self.world.overlaps(arguments::shape(shape)?, Filter::default().with_sensors(true))?;
-        let one = |own: &siltwater::Overlap| {
-            Some(json!({"id": own.body?.to_bits(), "material": self.world.materials().name(own.material)}))
-        };
-        Ok(plain(&all.iter().filter_map(one).collect()))
-    }
-
     /// Moves a body, or changes its motion. What is left out stays as it is.
     #[wasm_bindgen(js_name = setPose)]
     pub fn set_pose(
@@ -103,14 +136,7 @@ impl World {
     ) -> Result<()> {
         let id = body_id(id)?;
         let now = self.world.body(id).map(|body| body.pose()).unwrap_or_default();
-        let pair = |key: &str, now: [f32; 2]| if has(pose, key) { vector(key, &field(pose, key)) } else { Ok(now) };
-        let pose = Pose {
-            position: pair("position", now.position)?,
-            angle: optional(pose, "angle")?.unwrap_or(now.angle),
-            velocity: pair("velocity", now.velocity)?,
-            spin: optional(pose, "spin")?.unwrap_or(now.spin),
-        };
-        Ok(self.world.set_pose(id, pose)?)
+        Ok(self.world.set_pose(id, with_motion(now, pose)?)?)
     }
 
     /// Changes a dynamic body's momentum at once, by a blow at a point of the world.
@@ -124,27 +150,54 @@ impl World {
         Ok(self.world.apply_impulse(body_id(id)?, vector("impulse", impulse)?, point(at)?)?)
     }
 
-    /// Scatters fish over an area. They join its first school, or with a colour the first of that colour.
-    #[wasm_bindgen(js_name = addFish)]
-    pub fn add_fish(
+    /// Pushes a dynamic body at a point of the world in each of the next `steps` steps. The point moves with it.
+    #[wasm_bindgen(js_name = applyForce)]
+    pub fn apply_force(
         &mut self,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "number")] count: &JsValue,
-        #[wasm_bindgen(unchecked_optional_param_type = "Color")] color: JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Vector")] force: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Point")] at: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] steps: &JsValue,
     ) -> Result<()> {
-        let area: Shape = arguments::shape(shape)?;
-        let count = whole("count", count, [0, 100_000])? as usize;
-        let color = (!color.is_undefined()).then(|| arguments::color(&color)).transpose()?;
-        let first = self
-            .world
-            .schools()
-            .find(|school| color.is_none_or(|color| color == school.1.color))
-            .map(|school| school.0);
-        let mut school = School::default();
-        school.color = color.unwrap_or(school.color);
-        Ok(match first {
-            Some(known) => self.world.scatter_fish(known, count, area, FISH_RADII),
-            None => self.world.scatter_school(school, count, area, FISH_RADII).map(drop),
-        }?)
+        Ok(self.world.apply_force(
+            body_id(id)?,
+            vector("force", force)?,
+            point(at)?,
+            whole("steps", steps, STEPS)? as u32,
+        )?)
+    }
+
+    /// Turns a dynamic body, from +x towards +y, in each of the next `steps` steps.
+    #[wasm_bindgen(js_name = applyTorque)]
+    pub fn apply_torque(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] torque: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] steps: &JsValue,
+    ) -> Result<()> {
+        Ok(self.world.apply_torque(body_id(id)?, number("torque", torque)?, whole("steps", steps, STEPS)? as u32)?)
+    }
+
+    /// Changes how a body moves, and what it collides with. What is left out stays as it is.
+    #[wasm_bindgen(js_name = setProperties)]
+    pub fn set_properties(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "BodyProperties")] properties: &JsValue,
+    ) -> Result<()> {
+        let id = body_id(id)?;
+        let now = self.world.body(id).map(|body| body.properties()).unwrap_or_default();
+        Ok(self.world.set_properties(id, with_properties(now, properties, &[])?)?)
+    }
+
+    /// Cuts a shape out of a body, and returns the ids of the parts that are left. The largest is first, and keeps the id.
+    #[wasm_bindgen(js_name = carveBody, unchecked_return_type = "number[]")]
+    pub fn carve_body(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
+    ) -> Result<JsValue> {
+        let parts = self.world.carve_body(body_id(id)?, arguments::shape(shape)?)?;
+        Ok(plain(&parts.into_iter().map(BodyId::to_bits).collect()))
     }
 }

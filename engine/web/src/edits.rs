@@ -1,11 +1,11 @@
 //! Changing a world.
 
 use serde_json::{Value, json};
-use siltwater::{Edit, EditKind, Emitter, EmitterId, Shape};
+use siltwater::{Edit, EditKind, Shape};
 use wasm_bindgen::prelude::*;
 
 use crate::World;
-use crate::arguments::{self, Result, number, optional, plain, plain_rect, point, rect, whole};
+use crate::arguments::{self, Result, number, optional, plain, point, rect, whole};
 
 /// In a grid of materials, it leaves a cell alone.
 const KEEP: u8 = 255;
@@ -115,45 +115,6 @@ impl World {
             arguments::bytes("materials", materials)?.into_iter().map(material).collect::<Result<Vec<_>>>()?;
         self.world.paint_grid(rect(area)?, &materials)?;
         Ok(self.receipt())
-    }
-
-    /// Starts a source of `rate` cells a step, and returns its id.
-    #[wasm_bindgen(js_name = addSource)]
-    pub fn add_source(
-        &mut self,
-        #[wasm_bindgen(unchecked_param_type = "string")] material: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue,
-        #[wasm_bindgen(unchecked_param_type = "number")] rate: &JsValue,
-    ) -> Result<f64> {
-        let source = Emitter::source(
-            arguments::material(&self.world, material)?,
-            arguments::shape(shape)?,
-            number("rate", rate)?,
-        );
-        Ok(self.world.add_emitter(source)?.to_bits() as f64)
-    }
-
-    /// Starts a drain of all that moves, and returns its id.
-    #[wasm_bindgen(js_name = addDrain)]
-    pub fn add_drain(&mut self, #[wasm_bindgen(unchecked_param_type = "Shape")] shape: &JsValue) -> Result<f64> {
-        Ok(self.world.add_emitter(Emitter::drain(arguments::shape(shape)?))?.to_bits() as f64)
-    }
-
-    /// Stops a source or a drain, and says whether it was still there.
-    #[wasm_bindgen(js_name = removeEmitter)]
-    pub fn remove_emitter(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] id: &JsValue) -> Result<bool> {
-        Ok(self.world.remove_emitter(EmitterId::from_bits(arguments::id(id)?)))
-    }
-
-    /// Its sources and drains.
-    #[wasm_bindgen(unchecked_return_type = "Emitter[]")]
-    pub fn emitters(&self) -> JsValue {
-        let one = |(id, emitter): (EmitterId, Emitter)| {
-            let material = emitter.material().and_then(|id| self.world.materials().name(id));
-            let bounds = plain_rect(emitter.shape().bounds());
-            json!({"id": id.to_bits(), "bounds": bounds, "material": material, "isDrain": emitter.is_drain()})
-        };
-        plain(&self.world.emitters().map(one).collect())
     }
 }
 

@@ -2,9 +2,14 @@
 
 mod arguments;
 mod bodies;
+mod characters;
 mod edits;
+mod emitters;
 mod events;
+mod fish;
+mod joints;
 mod picture;
+mod queries;
 #[allow(unsafe_code)]
 mod rules;
 
@@ -55,6 +60,17 @@ impl From<siltwater::World> for World {
 
 #[wasm_bindgen]
 impl World {
+    /// An empty world. Its outermost cells are wall.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "number")] width: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "number")] height: &JsValue,
+    ) -> Result<World> {
+        let sizes = siltwater::World::SIZES.map(|side| side as i32);
+        Ok(siltwater::World::new([whole("width", width, sizes)? as u32, whole("height", height, sizes)? as u32])?
+            .into())
+    }
+
     /// The world of a scene's TOML text. An error starts with the line at fault.
     #[wasm_bindgen(js_name = fromScene)]
     pub fn from_scene(#[wasm_bindgen(unchecked_param_type = "string")] scene: &JsValue) -> Result<World> {
@@ -157,6 +173,18 @@ impl World {
         #[wasm_bindgen(unchecked_param_type = "number")] value: &JsValue,
     ) -> Result<()> {
         Ok(self.world.set(&text("name", name)?, number("value", value)?.into())?)
+    }
+
+    /// Chooses among the runs that chance allows.
+    #[wasm_bindgen(js_name = setSeed)]
+    pub fn set_seed(&mut self, #[wasm_bindgen(unchecked_param_type = "number")] seed: &JsValue) -> Result<()> {
+        arguments::unsigned("seed", seed).map(|seed| self.world.set_seed(seed))
+    }
+
+    /// In cells a step², with y down.
+    #[wasm_bindgen(js_name = setGravity)]
+    pub fn set_gravity(&mut self, #[wasm_bindgen(unchecked_param_type = "Vector")] gravity: &JsValue) -> Result<()> {
+        Ok(self.world.set_gravity(arguments::vector("gravity", gravity)?)?)
     }
 
     /// Its materials, by index.

@@ -109,6 +109,46 @@ test("edits take lines, polygons, masks and grids, and give receipts", () => {
   assert.deepEqual([world.bodies(), world.emitters()], [[], []]);
 });
 
+test("a machine that is built by calls has the bits of its scene", () => {
+  const scene = World.fromScene(`size = [120, 120]
+    source = [{material = 'water', rect = [90, 9, 2, 2], rate = 0.2, velocity = [0.1, 0], until = 200}]
+    body = [{rect = [45, 116, 30, 3], friction = 0.9, spin_damping = 0.1, groups = [0, 4]}, {rect = [20, 20, 4, 4]},
+      {rect = [57, 106, 5, 10], density = 0.9, character = {walk_speed = 0.01, steering = [1, 0]}}]
+    joint = [{kind = 'slider', bodies = [0], at = [60, 117], axis = [0, -1], limits = [0, 50], motor = 0.1},
+      {kind = 'rope', bodies = [1], at = [30, 10], strength = 9}]`);
+  const world = new World(120, 120);
+  world.addSource("water", { x: 90, y: 9, width: 2, height: 2 }, 0.2, { vx: 0.1, until: 200 });
+  const lift = world.addBody({ x: 45, y: 116, width: 30, height: 3 }, { friction: 0.9, spinDamping: 0.1, groups: [0, 4] });
+  const bob = world.addBody({ x: 20, y: 20, width: 4, height: 4 });
+  const hero = world.addCharacter({ x: 57, y: 106, width: 5, height: 10 }, 0.9, { walkSpeed: 0.01 });
+  world.steer(hero, [1, 0]);
+  const rail = world.addJoint(null, lift, { kind: "slider", at: { x: 60, y: 117 }, axis: [0, -1], limits: [0, 50], motor: 0.1 });
+  const rope = world.addJoint(null, bob, { kind: "rope", at: { x: 30, y: 10 }, strength: 9 });
+  [scene, world].forEach((own) => own.step(700));
+  assert.deepEqual(world.joints(), scene.joints());
+  assert.deepEqual(world.bodies(), scene.bodies());
+
+  assert.equal(Math.round(world.joint(rail).position), 50);
+  assert.deepEqual([world.body(hero).stance, world.body(hero).standingOn, world.touches(hero).bodies], ["standing", lift, [lift]]);
+  const [x] = world.body(hero).position;
+  assert.equal(world.castLine({ x, y: 2 }, { x, y: 118 }).body, hero);
+  assert.equal(world.castShape({ x, y: 9, radius: 2 }, { x, y: 118 }, { without: hero }).body, lift);
+  assert.deepEqual(world.overlaps({ x: 1, y: 1, width: 118, height: 118 }, { groups: [4] }), [{ body: lift, material: "air", cells: 90 }]);
+  assert.equal(Math.round(world.amountIn({ x: 1, y: 1, width: 118, height: 118 }, "water")), 40);
+
+  world.applyImpulse(bob, [0, 60], { x: world.body(bob).position[0], y: world.body(bob).position[1] });
+  world.step(20);
+  assert.ok(world.events().some(({ kind, joint }) => kind === "snapped" && joint === rope) && world.joint(rope) === null);
+
+  const before = world.hash();
+  assert.throws(() => world.addJoint(null, bob, { kind: "hinge", at: { x, y: 9 }, moter: 1 }), /unknown option `moter`.*motor/);
+  assert.throws(() => world.addJoint(null, 99, { kind: "weld", at: { x, y: 9 } }), /body 99 is gone/);
+  assert.throws(() => world.setProperties(bob, { sensor: 1 }), /true or false/);
+  assert.throws(() => world.setCharacter(hero, { walkSpeed: -1 }), /walk_speed/);
+  assert.throws(() => world.steer(bob, [1, 0]), /no character/);
+  assert.equal(world.hash(), before);
+});
+
 test("a rule in JavaScript changes cells, and one that throws leaves the world whole", () => {
   const world = World.fromScene("size = [40, 9]\nmaterials.moss.like = 'wall'\nfill = [{material = 'moss', rect = [1, 4, 1, 1]}]");
   let kept;
