@@ -21,6 +21,14 @@ use crate::grid::Grid;
 const BATCH: usize = 32;
 
 impl RigidBody {
+    /// The change of velocity and of spin that gravity and matter ask for in a step.
+    pub(super) fn acceleration(&self, gravity: &Gravity) -> [f32; 3] {
+        let state = &self.state;
+        let fall = gravity.at(self.pose.position.into()) * self.properties().gravity_scale;
+        let change = (Vec2::from(state.force) + Vec2::from(state.drag)) / self.mass() + fall;
+        [change.x, change.y, (state.torque + state.drag_torque) / self.inertia()]
+    }
+
     /// Whether it is awake, and the host moves it.
     pub(crate) fn is_driven(&self) -> bool {
         self.traits.control != Control::Dynamic && self.is_awake()

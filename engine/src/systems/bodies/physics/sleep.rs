@@ -39,14 +39,6 @@ impl RigidBody {
         Pose { velocity: pose.velocity.map(|speed| speed * kept), spin: pose.spin * kept, ..pose }
     }
 
-    /// The change of velocity and of spin that gravity and matter ask for in a step.
-    pub(super) fn acceleration(&self, gravity: &Gravity) -> [f32; 3] {
-        let state = &self.state;
-        let fall = gravity.at(self.pose.position.into()) * self.properties().gravity_scale;
-        let change = (Vec2::from(state.force) + Vec2::from(state.drag)) / self.mass() + fall;
-        [change.x, change.y, (state.torque + state.drag_torque) / self.inertia()]
-    }
-
     /// Where nothing else is awake, all that a body can feel is the echo of its own stopping.
     pub(super) fn is_disturbed(&self, grid: &Grid, gravity: &Gravity) -> bool {
         let (Some([old_x, old_y, old_turn]), [x, y, turn]) = (self.resting_under, self.acceleration(gravity)) else {
