@@ -25,12 +25,18 @@ impl State {
         mut landings: Option<&mut Vec<Landing>>,
         workers: &mut Workers,
     ) {
-        if self.specks.flying.count() > 0 {
+        // A flood makes passes short for the sake of its liquid. Specks have no such cap, and keep to long ones.
+        let length = self.settings.stride;
+        let keeps_long = length == 1 && self.passes.are_bodies_short && self.passes.pinned == 0;
+        let own_length = length + u32::from(keeps_long);
+        if self.specks.flying.count() > 0 && !(keeps_long && self.passes.time.is_multiple_of(2)) {
+            let mut settings = self.settings;
+            settings.stride = own_length;
             let drains = &mut scratch.drains;
             drains.clear();
             drains.extend(self.emitters.drains());
             drains.extend(cores(&self.gravity).map(|core| Emitter::drain(Shape::circle(core, CORE))));
-            let laws = self.materials.laws(&self.settings, &self.gravity, Dice::new(self.seed, self.steps));
+            let laws = self.materials.laws(&settings, &self.gravity, Dice::new(self.seed, self.steps));
             self.specks.step(&mut self.grid, laws, self.passes, scratch, workers);
         }
         let FlightScratch { departures, drains, spray, .. } = scratch;
@@ -39,7 +45,9 @@ impl State {
         }
         let _zone = workers.timers.zone(Stage::Flight);
         let mut flying = std::mem::take(&mut self.specks.flying);
+        self.settings.stride = own_length;
         flying.update_waiting(|speck| self.collide(speck, drains, spray, landings.as_deref_mut()));
+        self.settings.stride = length;
         // A grain that settles may have pressed liquid out.
         spray.extend(self.specks.flying.iter());
         spray.drain(..).for_each(|speck| flying.push(speck));
