@@ -13,13 +13,16 @@ use crate::base::shape::{Rect, cell_at, centre_of};
 use crate::state::State;
 use crate::systems::bodies::{BuoyancyState, Chip, Control, FEWEST_PIXELS, Form, Mask, Pixel, Pose, RigidBody, Traits};
 
+/// What fire, heat or acid leaves of a larger body crumbles if it has fewer pixels. Half of the bodies in a fire would else be such.
+const SPLINTER: usize = 32;
+
 impl State {
     /// Puts the parts of a body in its place, and returns their ids. The first keeps its id.
     ///
     /// Each is given with its first pixel in the whole. One of matter crumbles if it is too small, or one too many.
     pub(crate) fn split_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>) -> Vec<BodyId> {
         let Ok(form) = self.bodies.find(id).map(|body| Arc::clone(&body.form)) else { return Vec::new() };
-        self.remake_body(id, parts, &form.pixels)
+        self.remake_body(id, parts, &form.pixels, FEWEST_PIXELS)
     }
 
     /// Gives some pixels of a body other matter, or none, behind the ledger's back.
@@ -30,11 +33,18 @@ impl State {
             form.mask.index(at).into_iter().for_each(|index| pixels[index] = pixel);
         }
         let lost = changed.iter().filter(|(_, pixel)| pixel.fill == 0.0).map(|&(at, _)| at);
-        self.remake_body(id, form.mask.parts_without(lost), &pixels);
+        let fewest = if form.area < SPLINTER as f32 { FEWEST_PIXELS } else { SPLINTER };
+        self.remake_body(id, form.mask.parts_without(lost), &pixels, fewest);
     }
 
-    /// As [`State::split_body`] does, with these `pixels` in the place of the whole's.
-    fn remake_body(&mut self, id: BodyId, parts: Vec<([i32; 2], Mask)>, pixels: &[Pixel]) -> Vec<BodyId> {
+    /// As [`State::split_body`] does, with these `pixels` in the place of the whole's. A part needs the `fewest` of them.
+    fn remake_body(
+        &mut self,
+        id: BodyId,
+        parts: Vec<([i32; 2], Mask)>,
+        pixels: &[Pixel],
+        fewest: usize,
+    ) -> Vec<BodyId> {
         let Ok(whole) = self.bodies.take(id) else { return Vec::new() };
         let rotation = rotation_of(whole.pose.angle);
         let was_held = self.holds_body(&whole);
@@ -43,8 +53,7 @@ impl State {
         for (corner, mask) in parts {
             let in_whole = |[x, y]: [i32; 2]| [corner[0] + x, corner[1] + y];
             if whole.is_matter()
-                && (mask.solid().nth(FEWEST_PIXELS - 1).is_none()
-                    || !ids.is_empty() && self.bodies.check_count(1).is_err())
+                && (mask.solid().nth(fewest - 1).is_none() || !ids.is_empty() && self.bodies.check_count(1).is_err())
             {
                 let chip_at = |at: [i32; 2]| {
                     Some(Chip { pixel: pixels[whole.form.mask.index(at)?], ..whole.chip(rotation, at)? })
