@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::joint::Ends;
-use super::row::{Mover, Row, SUBSTEP};
+use super::row::{Mover, Row, SUBSTEP, clamped};
 use super::solver_body::SolverBody;
 use crate::base::angle::rotation_of;
 use crate::systems::bodies::joints::{JointKind, Link};
@@ -159,7 +159,7 @@ impl JointConstraint {
         } else if self.kind != JointKind::Spring {
             for nth in 0..FREE {
                 let Equation { position, mass, .. } = self.equations[nth];
-                let wanted = (-position / SUBSTEP).max(-fastest).min(fastest);
+                let wanted = clamped(-position / SUBSTEP, -fastest, fastest);
                 self.push(nth, (wanted - self.speed(nth, movers)) * mass, movers);
             }
         }
@@ -177,12 +177,12 @@ impl JointConstraint {
                 let resistance = (damping + stiffness * SUBSTEP) * SUBSTEP;
                 -(stiffness * SUBSTEP * (position - length) + resistance * unforced) / (1.0 + resistance / mass)
             }
-            _ => ((self.drive[0] - unforced) * mass).max(-self.drive[1]).min(self.drive[1]),
+            _ => clamped((self.drive[0] - unforced) * mass, -self.drive[1], self.drive[1]),
         };
         // The limits are speculative: the sides may close the gap to one, and no more.
         let driven = unforced + self.motor / mass;
         let [least, most] = self.limits.map(|limit| (limit - position) / SUBSTEP);
-        let allowed = driven.max(least.min(fastest)).min(most.max(-fastest));
+        let allowed = clamped(driven, clamped(least, f32::MIN, fastest), clamped(most, -fastest, f32::MAX));
         let impulse = if allowed == driven { self.motor } else { (allowed - unforced) * mass };
         self.push(FREE, impulse - row.impulse, movers);
         self.equations[FREE].row.impulse = impulse;
@@ -198,7 +198,7 @@ impl JointConstraint {
         let give = row.coupling(&row, movers);
         if give > 0.0 {
             let impulse = row.impulse - row.opening(movers.map(|mover| mover.twist)) / give;
-            row.set(impulse.max(-self.drive[1]).min(self.drive[1]), movers);
+            row.set(clamped(impulse, -self.drive[1], self.drive[1]), movers);
             self.equations[0].row.impulse = row.impulse;
         }
     }

@@ -1,7 +1,7 @@
 //! Rolling resistance. Without it a ball would never come to rest.
 
 use super::contact::Contact;
-use super::row::SUBSTEPS;
+use super::row::{SUBSTEPS, clamped};
 use super::solver_body::SolverBody;
 
 /// The force that resists a disc, over its load.
@@ -26,7 +26,7 @@ pub(super) fn resist(solver_bodies: &mut [Option<SolverBody>], contacts: &[Conta
             let spin = disc.twist.angular + disc.kick.angular - beneath;
             let slowness = (1.0 - spin.abs() * radius / (SETTLING_SPEED * pass)).max(0.0);
             let most = (RESISTANCE + SETTLING * slowness) * load.max(0.0) * radius / disc.inertia();
-            disc.kick.angular -= spin.max(-most).min(most);
+            disc.kick.angular -= clamped(spin, -most, most);
         }
     }
 }

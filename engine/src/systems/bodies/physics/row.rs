@@ -77,3 +77,15 @@ impl Row {
         self.impulse = impulse;
     }
 }
+
+/// As `f32::clamp`, without its panic. With `max` and `min`, the sign of a zero would depend on the platform.
+#[inline(always)]
+pub(super) fn clamped(value: f32, least: f32, most: f32) -> f32 {
+    if value < least {
+        least
+    } else if value > most {
+        most
+    } else {
+        value
+    }
+}

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use super::contact::Contact;
 use super::joint_constraint::JointConstraint;
-use super::row::{Mover, Row, SUBSTEP, SUBSTEPS};
+use super::row::{Mover, Row, SUBSTEP, SUBSTEPS, clamped};
 use super::solver_body::{EXTRACTION, SolverBody};
 use crate::systems::bodies::joints::Link;
 
@@ -83,7 +83,7 @@ impl Constraint {
         for ((row, normal), coupling) in self.tangents.iter_mut().zip(&self.normals).zip(self.couplings.1) {
             let slip = row.opening(movers.map(|mover| mover.twist)) - contact.belt;
             let most = contact.friction * normal.impulse;
-            row.set((row.impulse - slip / coupling).max(-most).min(most), movers);
+            row.set(clamped(row.impulse - slip / coupling, -most, most), movers);
         }
     }
 }
