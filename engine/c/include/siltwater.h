@@ -1185,6 +1185,24 @@ typedef struct SiltSnapshot {
   size_t length;
 } SiltSnapshot;
 
+/**
+ * A file that a scene names, for a host that has a file system of its own.
+ */
+typedef struct SiltFile {
+  /**
+   * As the scene has it.
+   */
+  const char *name;
+  /**
+   * Its content.
+   */
+  const uint8_t *bytes;
+  /**
+   * How many bytes that has.
+   */
+  size_t length;
+} SiltFile;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2275,6 +2293,19 @@ bool silt_world_new(uint32_t width, uint32_t height, struct SiltWorld **world);
  * Makes a world from the TOML text of a scene.
  */
 bool silt_world_from_scene(const char *toml, struct SiltWorld **world);
+
+/**
+ * The files that a scene's text names, one on each line.
+ */
+bool silt_scene_files(const char *toml, char *names, size_t capacity, size_t *count);
+
+/**
+ * Makes a world from the text of a scene and those files.
+ */
+bool silt_world_from_scene_with(const char *toml,
+                                const struct SiltFile *files,
+                                size_t count,
+                                struct SiltWorld **world);
 
 /**
  * Makes a world from a scene's file, and gives the steps that it asks for, or else 0.

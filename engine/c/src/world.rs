@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use siltwater::{Checkpoint, Clock, Scene, Settings, World};
 
-use crate::guard::{Result, borrow, borrow_mut, field, guard, list_text, out, text};
+use crate::guard::{Result, borrow, borrow_mut, field, guard, list_text, out, slice, text};
 use crate::shapes::SiltRect;
 use crate::thread::on_fresh_thread;
 
@@ -34,6 +34,45 @@ pub unsafe extern "C" fn silt_world_new(width: u32, height: u32, world: *mut *mu
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn silt_world_from_scene(toml: *const c_char, world: *mut *mut SiltWorld) -> bool {
     guard! { out(world)?.write(boxed(Scene::parse(text(toml)?).map(Scene::into_world))?); }
+}
+
+/// A file that a scene names, for a host that has a file system of its own.
+#[repr(C)]
+pub struct SiltFile {
+    /// As the scene has it.
+    pub name: *const c_char,
+    /// Its content.
+    pub bytes: *const u8,
+    /// How many bytes that has.
+    pub length: usize,
+}
+
+/// The files that a scene's text names, one on each line.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_scene_files(
+    toml: *const c_char,
+    names: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> bool {
+    guard! { list_text(&Scene::files(text(toml)?)?.join("\n"), names, capacity, count)?; }
+}
+
+/// Makes a world from the text of a scene and those files.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn silt_world_from_scene_with(
+    toml: *const c_char,
+    files: *const SiltFile,
+    count: usize,
+    world: *mut *mut SiltWorld,
+) -> bool {
+    guard! {
+        let mut given = Vec::new();
+        for file in slice(files, count)? {
+            given.push((text(file.name)?, slice(file.bytes, file.length)?));
+        }
+        out(world)?.write(boxed(Scene::parse_with(text(toml)?, &given).map(Scene::into_world))?);
+    }
 }
 
 /// Makes a world from a scene's file, and gives the steps that it asks for, or else 0.

@@ -24,6 +24,14 @@ static void texts_and_empty_lists(void) {
     EXPECT(silt_scene_names(text, 5, &count) && count > 50 && !strcmp(text, "aqua") && text[5] == 'x');
     EXPECT(silt_scene_names(text, 1, &count) && count > 50 && !text[0]);
     EXPECT(silt_scene_names(NULL, 0, &count) && count > 50);
+
+    const char *scene = "size = [9, 9]\nlibrary = 'lib'", *library = "materials.salt.like = 'sand'";
+    const SiltFile file = {"lib", (const uint8_t *)library, strlen(library)};
+    SiltWorld *salted;
+    EXPECT(silt_scene_files(scene, text, 5, &count) && !strcmp(text, "lib"));
+    EXPECT(!silt_world_from_scene_with(scene, NULL, 0, &salted) && strstr(silt_error(), "not given"));
+    EXPECT(silt_world_from_scene_with(scene, &file, 1, &salted));
+    silt_world_free(salted);
     EXPECT(silt_edit(world, NULL, 0) && !silt_edit(world, NULL, 1));
     EXPECT(!silt_world_save(world, "caf\xE9") && strstr(silt_error(), "UTF-8"));
 }
