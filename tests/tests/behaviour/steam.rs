@@ -62,14 +62,16 @@ fn a_sealed_gas_follows_the_gas_law() {
 #[test]
 fn a_boiler_with_endless_heat_boils_later_and_stays_finite() {
     let mut world = room("wall", "", &[("water", [35, 66, 50, 30])]);
-    let mut hottest = 0.0_f32;
+    let [mut hottest, mut highest] = [0.0_f32; 2];
     for _ in 0..400 {
         world.edit(&[Edit::heat(Shape::rect(32, 92, 56, 7), 400.0)]).unwrap();
         let water = world.run(8).cells().filter(|cell| cell.1.material == M::WATER && cell.1.fill > 0.9);
         hottest = water.fold(hottest, |hottest, cell| cell.1.temperature.max(hottest));
+        highest = highest.max(atmospheres(&world));
     }
     within(hottest, 125.0, 300.0);
-    within(atmospheres(&world), 10.0, 76.0);
+    // It boils dry after a quarter of the time, and its steam then cools.
+    within(highest, 50.0, 76.0);
     world.assert_sound();
     World::from_snapshot(&world.snapshot().unwrap()[..], 1 << 30).unwrap();
 }
