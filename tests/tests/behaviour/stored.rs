@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use siltwater::{Edit, JointKind, MaterialId, Result, Scene, Shape, World};
+use siltwater::{DiskStore, Edit, JointKind, Map, MaterialId, Plot, Result, Scene, Shape, World};
 use siltwater_tests::Probe;
 
 fn stored(name: &str) -> PathBuf {
@@ -127,4 +127,43 @@ fn a_snapshot_whose_host_has_set_no_stride_follows_the_water() {
     for name in ["version-1", "version-2", "version-3", "version-4", "0.1.0/busy", "0.1.1/busy"] {
         assert_eq!(World::load(format!("fixtures/{name}.snapshot")).unwrap().settings().stride, 0, "{name}");
     }
+}
+
+#[test]
+fn a_busy_world_of_the_third_release_opens_whole_and_goes_on() {
+    let mut fresh = Scene::load("fixtures/0.2.0/busy.toml").unwrap().into_world();
+    fresh.run(120).assert_sound();
+    let mut world = World::load("fixtures/0.2.0/busy.snapshot").unwrap();
+    let amounts = ["water", "brine", "clay", "sand", "timber", "vapour"]
+        .map(|name| world.account(crate::named(&world, name)).now);
+    assert_eq!(amounts.map(f64::round), [3816.0, 200.0, 960.0, 60.0, 100.0, 30.0]);
+    let counts = [world.bodies().count(), world.joints().count(), world.fish().iter().len()];
+    assert_eq!((world.steps(), counts, world.user_data()), (120, [4, 2, 9], &b"two ropes"[..]));
+    let material = |name: &str| world.materials().get(crate::named(&world, name)).unwrap();
+    let properties = [material("clay").porosity, material("vapour").expansion, material("granite").strength];
+    assert_eq!((properties, world.settings().wind_x), ([0.35, 30.0, 9000.0], 0.1));
+    assert!(world.cell([300, 175]).moisture > 0.0 && world.air_pressure([180, 170]) > 0.05);
+    assert!(world.bodies().any(|body| body.properties().belt_speed == 0.05 && body.properties().one_way));
+    world.run(40).assert_sound();
+}
+
+/// A pond with a wet bank, brine, sinking sand, a plank and fish, and smoke in a wind. It has scrolled away from them after 140 steps.
+#[test]
+fn a_map_of_the_third_release_opens_whole_and_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("map");
+    std::fs::copy("fixtures/0.2.0/busy.map", &path).unwrap();
+    let mut map = Map::new(|_: &mut Plot| panic!("all of it has been seen"), DiskStore::open(path).unwrap());
+    let mut world = map.open().unwrap().unwrap();
+    assert_eq!(world.origin(), [384, 0]);
+    map.scroll(&mut world, [-6, 0]).unwrap();
+
+    let amounts = ["water", "brine", "sand", "wood", "smoke"].map(|name| world.account(crate::named(&world, name)).now);
+    assert_eq!(amounts.map(f64::round), [3422.0, 200.0, 556.0, 120.0, 81.0,]);
+    assert_eq!(
+        (world.steps(), world.bodies().count(), world.fish().iter().len(), world.user_data()),
+        (140, 1, 9, &b"a pond"[..])
+    );
+    assert!(world.cell([195, 170]).moisture > 0.2 && world.gases().count() > 0);
+    world.run(100).assert_sound();
 }
