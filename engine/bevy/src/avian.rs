@@ -6,6 +6,7 @@ use avian2d::prelude::*;
 use bevy::prelude::*;
 use siltwater::Outliner;
 
+use crate::step::Pace;
 use crate::{BuoyancyState, Buoyant, Placement, SiltwaterSystems, Simulation, Velocity};
 
 /// The share of gravity by which the lift on a body must change to keep it awake.
@@ -24,21 +25,17 @@ impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<Buoyant, SteadyLift>();
         app.add_systems(FixedUpdate, copy_velocities.before(SiltwaterSystems::Prepare));
-        app.add_systems(
-            FixedUpdate,
-            (keep_awake, lift, outline_ground).chain_ignore_deferred().in_set(SiltwaterSystems::Writeback),
-        );
+        app.add_systems(FixedUpdate, (keep_awake, lift, outline_ground).chain().in_set(SiltwaterSystems::Writeback));
     }
 }
 
-/// Avian would put a floater to sleep at the top of a slow bob. This keeps it awake until its lift is steady.
+/// Avian would stop a floater that still bobs, and each such stop makes waves. So it stays awake until it is as slow as a
+/// sleeping pool, and its lift is steady.
 #[derive(Component, Default)]
 struct SteadyLift {
     /// Its acceleration without the ripple from tick to tick, and what that was at its last change.
     smoothed: Vec2,
     reference: Vec2,
-    /// Avian keeps what a sleeping body is given for the tick in which it wakes, so that is given once.
-    was_asleep: bool,
 }
 
 /// A collider along the ground of one chunk.
@@ -54,11 +51,18 @@ fn copy_velocities(
 }
 
 fn keep_awake(
+    simulation: Res<Simulation>,
+    placement: Res<Placement>,
+    pace: Res<Pace>,
     time: Res<Time>,
-    mut bodies: Query<(Entity, &BuoyancyState, Has<Sleeping>, &mut SleepTimer, &mut SteadyLift)>,
+    mut bodies: Query<(Entity, &BuoyancyState, &Velocity, Has<Sleeping>, &mut SleepTimer, &mut SteadyLift)>,
     mut commands: Commands,
 ) {
-    for (entity, state, is_asleep, mut timer, mut steady) in &mut bodies {
+    let sleep_speed = simulation.settings().sleep_speed * pace.steps_per_second * placement.cell_size;
+    for (entity, state, velocity, is_asleep, mut timer, mut steady) in &mut bodies {
+        if state.submerged_fraction > 0.0 && velocity.linear.length() > sleep_speed {
+            timer.0 = 0.0;
+        }
         steady.smoothed = steady.smoothed.lerp(state.acceleration, time.delta_secs() / (time.delta_secs() + SMOOTHING));
         if steady.smoothed.distance(steady.reference) > WAKING_SHARE * state.gravity.length() {
             steady.reference = steady.smoothed;
@@ -70,11 +74,8 @@ fn keep_awake(
     }
 }
 
-fn lift(gravity: Res<Gravity>, mut bodies: Query<(Forces, &BuoyancyState, Has<Sleeping>, &mut SteadyLift)>) {
-    for (mut forces, state, is_asleep, mut steady) in &mut bodies {
-        if std::mem::replace(&mut steady.was_asleep, is_asleep) && is_asleep {
-            continue;
-        }
+fn lift(gravity: Res<Gravity>, mut bodies: Query<(Forces, &BuoyancyState), Without<Sleeping>>) {
+    for (mut forces, state) in &mut bodies {
         let borne = -state.acceleration.dot(state.gravity) / state.gravity.length_squared().max(f32::MIN_POSITIVE);
         let correction = (state.gravity - gravity.0) * (2.0 * borne).clamp(0.0, 1.0);
         forces.non_waking().apply_linear_acceleration(state.acceleration + correction);

@@ -74,6 +74,6 @@ fn crates_come_to_rest_when_a_tick_is_no_whole_number_of_steps() {
             run(&mut app, 10);
             assert!(simulation(&app).steps() < 20_000, "at {rate} Hz");
         }
-        simulation(&app).bodies().for_each(|body| near(body.buoyancy().submerged_fraction, 0.5, 0.05));
+        simulation(&app).bodies().for_each(|body| near(body.pose().position[1], 40.0 - 168.0 / 126.0, 0.6));
     }
 }
