@@ -14,6 +14,8 @@ use crate::{Executor, Task};
 pub struct Threads {
     inbox: Arc<Inbox>,
     threads: Vec<JoinHandle<()>>,
+    /// The process that has started them.
+    process: u32,
 }
 
 /// A channel would keep a handle in the storage of each thread that sends, and so keep a shared library from unloading.
@@ -39,13 +41,17 @@ impl Inbox {
     }
 }
 
+fn process_id() -> u32 {
+    if cfg!(unix) { std::process::id() } else { 0 }
+}
+
 impl Threads {
     /// Starts `helpers` threads, at least one. Each calls `on_start` with its name.
     pub fn new(helpers: usize, on_start: fn(&str)) -> std::io::Result<Self> {
         let helpers = helpers.max(1);
         let inbox =
             Inbox { tasks: ArrayQueue::new(8 * helpers), is_closed: Mutex::new(false), changed: Signal::default() };
-        let mut pool = Self { inbox: Arc::new(inbox), threads: Vec::new() };
+        let mut pool = Self { inbox: Arc::new(inbox), threads: Vec::new(), process: process_id() };
         let starting = WaitGroup::new();
         for number in 1..=helpers {
             let name = format!("siltwater-{number}");
@@ -80,6 +86,10 @@ impl Executor for Threads {
 
 impl Drop for Threads {
     fn drop(&mut self) {
+        // The child of a fork has the handles, but not the threads.
+        if self.process != process_id() {
+            return std::mem::forget(std::mem::take(&mut self.threads));
+        }
         *self.inbox.is_closed.lock() = true;
         self.inbox.changed.notify_all();
         // A task catches the panics of its jobs, so there is none to pass on.

@@ -162,3 +162,17 @@ def test_what_is_wrong_raises_its_cause_and_changes_nothing(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call(world)
     assert world.hash() == before
+
+
+def replace_threads(worlds):
+    stepped(worlds[0]).set_threads(3)
+    stepped(worlds.pop())
+
+
+def test_a_forked_process_can_replace_and_drop_a_worlds_threads():
+    worlds = [World.from_scene(POOL)]
+    worlds[0].set_threads(2)
+    child = multiprocessing.get_context("fork").Process(target=replace_threads, args=(worlds,), daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
