@@ -231,3 +231,34 @@ fn a_motor_turns_a_small_ball_on_a_long_arm() {
     );
     near(first(world.run(1000)).position(), -2.0, 0.05);
 }
+
+#[test]
+fn a_winch_presses_its_load_against_a_wall_and_not_half_way_in() {
+    let mut world = scene(
+        "size = [100, 100]\nfill = [{material = 'wall', rect = [20, 22, 60, 20]}]\nbody = [{rect = [47, 57, 6, 6], density = 1}]
+        joint = [{kind = 'rope', bodies = [0], at = [50, 10]}]",
+    );
+    for step in 0..200 {
+        world.run(1).set_joint_length(JointId::from_bits(0), 50.0 - 0.1 * step as f32).unwrap();
+    }
+    within(pose(world.run(300), 0).position[1], 43.8, 45.0);
+}
+
+#[test]
+fn a_body_on_a_rope_of_no_length_comes_to_rest() {
+    let body = "body = [{rect = [50, 50, 4, 4], density = 1}]";
+    let mut world = scene(&format!(
+        "size = [100, 100]\n{body}\njoint = [{{kind = 'rope', bodies = [0], at = [40, 52], length = 0}}]"
+    ));
+    assert!(world.sleeps_within(5000), "{:?}", pose(&world, 0));
+}
+
+#[test]
+fn a_slow_motor_does_not_fall_asleep() {
+    for (kind, speed) in [("slider", 0.0005), ("hinge", 0.0001)] {
+        let mut world = scene(&format!(
+            "size = [64, 64]\nbody = [{{rect = [20, 30, 10, 2]}}]\njoint = [{{kind = '{kind}', bodies = [0], at = [25, 31], motor = {speed}}}]"
+        ));
+        near(first(world.run(1200)).position() / (1200.0 * speed), 1.0, 0.03);
+    }
+}

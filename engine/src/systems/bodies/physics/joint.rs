@@ -74,6 +74,18 @@ impl Link {
         Vec2::new(if self.joint.kind == JointKind::Hinge { x } else { limit + motor }, y)
     }
 
+    /// Whether its motor has moved its sides in a pass at half its speed or more.
+    pub(super) fn is_driving(&self, after: &[Option<SolverBody>], pass: f32) -> bool {
+        let Some([speed, _]) = self.joint.motor.filter(|&[speed, most]| speed != 0.0 && most > 0.0) else {
+            return false;
+        };
+        let ends = Ends::of(self, after);
+        let [first, second] = ends.0.map(|(side, _)| side.map_or(0.0, |side| side.twist.angular));
+        let axis = ends.rotations()[0].rotate(self.axes[0]);
+        let reached = if self.joint.kind == JointKind::Hinge { second - first } else { ends.parting().dot(axis) };
+        reached / (speed * pass) >= 0.5
+    }
+
     /// Follows a limited hinge through a pass that its sides have taken.
     pub(super) fn note_angle(&mut self, solver_bodies: &[Option<SolverBody>]) {
         if self.joint.kind == JointKind::Hinge && self.joint.limits.is_some() {

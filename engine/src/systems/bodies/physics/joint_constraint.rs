@@ -18,6 +18,12 @@ const LEAST_GIVE: f32 = 1e-9;
 /// The share of its impulses that a substep starts from. Under a heavy load the rounds do not converge, and the impulses keep
 /// some of each correction. From 0.8 on that builds up, and shakes a chain apart.
 const WARM_START: f32 = 0.5;
+/// A rope that is too short by so many cells while a side touches something is stuck, and pulls at no more than this speed, in
+/// cells a step. Contacts are soft, and it would pull the side in. A load alone stretches it by less.
+const STUCK: f32 = 0.25;
+const STUCK_CORRECTION: f32 = 0.05;
+/// A shorter rope would turn about within a substep, and never come to rest.
+const SHORTEST_ROPE: f32 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 struct Equation {
@@ -45,6 +51,7 @@ pub(super) struct JointConstraint {
     drive: [f32; 2],
     /// The length at rest, the stiffness and the damping.
     spring: [f32; 3],
+    fastest_correction: f32,
     equations: [Equation; 3],
     /// The part of the free row's impulse that the motor or the spring gives. The rest is the limit's.
     motor: f32,
@@ -64,8 +71,14 @@ impl JointConstraint {
             [joint.length, joint.stiffness, joint.damping].map(Option::unwrap_or_default);
         let [speed, most] = link.drive(&ends, is_pressed, pass);
         let [x, y, turn, limit, motor] = link.impulses;
+        let is_stuck =
+            joint.kind == JointKind::Rope && is_pressed && ends.span().length() > length.max(SHORTEST_ROPE) + STUCK;
         let locks = if joint.kind == JointKind::Hinge { [x, y] } else { [turn, y] };
-        let limits = if joint.kind == JointKind::Rope { Some([f32::NEG_INFINITY, length]) } else { joint.limits };
+        let limits = if joint.kind == JointKind::Rope {
+            Some([f32::NEG_INFINITY, length.max(SHORTEST_ROPE)])
+        } else {
+            joint.limits
+        };
         Self {
             movers,
             kind: joint.kind,
@@ -76,6 +89,7 @@ impl JointConstraint {
             limits: limits.unwrap_or([f32::NEG_INFINITY, f32::INFINITY]),
             drive: [speed, most * SUBSTEP],
             spring: [length, stiffness * pass * pass, damping * pass],
+            fastest_correction: if is_stuck { STUCK_CORRECTION * pass } else { f32::MAX },
             equations: [locks[0], locks[1], limit + motor]
                 .map(|impulse| Equation { row: Row { impulse, ..Row::default() }, ..Equation::default() }),
             motor,
@@ -153,7 +167,7 @@ impl JointConstraint {
 
     /// Stops the sides from straying further. With a speed of `correction` it also takes them back where they belong.
     pub(super) fn solve(&mut self, movers: &mut [Mover; 2], correction: Option<f32>) {
-        let fastest = correction.unwrap_or_default();
+        let fastest = correction.map_or(0.0, |speed| speed.min(self.fastest_correction));
         if self.kind == JointKind::Rope {
             self.brake_spin(movers);
         } else if self.kind != JointKind::Spring {

@@ -122,6 +122,14 @@ impl Physics {
             resolved = resolve::resolve(&mut solver_bodies, &mut found, &mut taut, (pass, workers));
             zone = workers.timers.zone(Stage::Bodies);
         }
+        // What a motor moves stays awake, however slow it is.
+        let driving = taut.iter().filter(|link| link.is_driving(&solver_bodies, pass));
+        let driven = Vec::from_iter(
+            driving
+                .flat_map(|link| link.slots())
+                .flatten()
+                .filter(|&slot| solver_bodies[slot].is_some_and(|own| own.is_dynamic())),
+        );
         let parted = self.pairs.update((slots, &solver_bodies), &backs, &found, report);
         let awake = solver_bodies.iter().enumerate().filter_map(|(slot, solver_body)| {
             Some((slot, *solver_body.as_ref().filter(|solver_body| solver_body.is_awake)?))
@@ -130,6 +138,7 @@ impl Physics {
         for (slot, pose) in poses {
             slots[slot].iter_mut().for_each(|body| arrive(body, pose, settings));
         }
+        driven.into_iter().for_each(|slot| slots[slot].iter_mut().for_each(RigidBody::wake));
         crush::report(slots, &resolved.squeezes, pass, report);
         for (slot, stall) in resolved.stalls {
             slots[slot].iter_mut().for_each(|press| press.stall = stall);

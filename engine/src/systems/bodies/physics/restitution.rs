@@ -1,4 +1,4 @@
-//! Restitution, for all points of a blow together. Rapier gives each point its turn once, which spins what meets squarely.
+//! Restitution, for all points of a blow together. One turn for each point would spin what meets squarely.
 
 use glam::Vec2;
 
