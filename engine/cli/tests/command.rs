@@ -84,18 +84,19 @@ fn a_resumed_run_on_other_threads_and_lanes_ends_alike() {
 fn a_fault_is_named_and_harms_no_file() {
     let folder = folder();
     std::fs::write(folder.path().join("bad.toml"), SCENE.replace("oil", "oyl")).unwrap();
+    let missing = format!("missing.toml: {}", std::fs::read(folder.path().join("missing.toml")).unwrap_err());
     let cases = [
         ("run bad.toml", "bad.toml: line 6: unknown material `oyl`; did you mean `oil`?"),
         ("run dam-brake", "did you mean `dam-break`?"),
-        ("run missing.toml", "missing.toml: No such file"),
+        ("run missing.toml", &missing),
         ("run s.toml --cells s.toml", "named twice"),
         ("run s.toml --steps 99999999999 --report bad.toml --png no/p.png", "cannot write no/p.png"),
         ("run s.toml --every 0", "--every"),
         ("run s.toml --threads 9999", "`threads` must be"),
         ("resume s.toml", "not a Siltwater snapshot"),
-        ("view s.toml", "there is no display"),
     ];
-    for (arguments, expected) in cases {
+    // Windows always has a display.
+    for (arguments, expected) in cases.into_iter().chain(cfg!(unix).then_some(("view s.toml", "there is no display"))) {
         let message = siltwater(folder.path(), arguments).unwrap_err();
         assert!(message.contains(expected), "{message}");
     }

@@ -132,11 +132,13 @@ fn a_store_keeps_its_lock_and_its_drafts_through_errors_and_copies() {
     world.fill(M::WALL, [100, 100, 9, 9]);
     map.scroll(&mut world, [9, 0]).unwrap();
 
-    // The file fails under the store for a while.
-    let whole = std::fs::read(&path).unwrap();
-    std::fs::write(&path, vec![7; whole.len()]).unwrap();
-    assert!(map.scroll(&mut world, [-21, 0]).is_err() && map.save(&mut world).unwrap().write().is_err());
-    std::fs::write(&path, whole).unwrap();
+    // The file fails under the store for a while. On Windows the store's lock keeps other writers out.
+    if cfg!(unix) {
+        let whole = std::fs::read(&path).unwrap();
+        std::fs::write(&path, vec![7; whole.len()]).unwrap();
+        assert!(map.scroll(&mut world, [-21, 0]).is_err() && map.save(&mut world).unwrap().write().is_err());
+        std::fs::write(&path, whole).unwrap();
+    }
 
     assert!(refusal(&path).contains("in use"));
     assert!(map.scroll(&mut world, [-9, 0]).unwrap().generated.is_empty());

@@ -222,10 +222,9 @@ fn snapshots_follow_each_other_in_a_pipe_that_stays_open() {
     use std::io::{Read, Write};
     let worlds = [M::WATER, M::SAND].map(|material| world([20, 20], &[(material, [1, 10, 18, 9])]));
     let (mut reader, mut writer) = std::io::pipe().unwrap();
-    for world in &worlds {
-        writer.write_all(&world.snapshot().unwrap()).unwrap();
-    }
-    writer.write_all(b"mine").unwrap();
+    let bytes = [worlds[0].snapshot().unwrap(), worlds[1].snapshot().unwrap(), b"mine".to_vec()].concat();
+    // A pipe may hold less than that. The thread's result keeps it open.
+    let _writing = std::thread::spawn(move || writer.write_all(&bytes).map(|()| writer));
     for world in &worlds {
         assert_eq!(World::from_snapshot(&mut reader, 1 << 20).unwrap().hash(), world.hash());
     }
