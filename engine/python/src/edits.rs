@@ -88,6 +88,11 @@ impl World {
     /// Paints an array of the materials' numbers by row and column, with its first at the cell (x, y). A -1 leaves a cell alone.
     #[pyo3(signature = (materials, at = [0, 0]))]
     fn paint_grid<'py>(&mut self, materials: &Bound<'py, PyAny>, at: [i32; 2]) -> PyResult<Bound<'py, PyDict>> {
+        if materials.py().import("numpy")?.call_method1("asarray", (materials,))?.getattr("dtype")?.eq("bool")? {
+            return Err(PyTypeError::new_err(
+                "`materials` must hold their numbers, not truths; try `numpy.where(mask, number, -1)`",
+            ));
+        }
         let (numbers, [width, height]) = arguments::grid("materials", materials)?;
         let material = |((row, column), &number): ((usize, usize), &i64)| {
             let found = u8::try_from(number).ok().and_then(|index| self.world.materials().by_index(index));

@@ -80,7 +80,7 @@ impl World {
 
     /// Writes a snapshot's file, whole or not at all.
     fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
-        in_file(&path, py, py.detach(|| self.world.save(&path)).or_raise())
+        py.detach(|| self.world.save(&path)).or_raise()
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {

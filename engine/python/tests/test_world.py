@@ -145,6 +145,7 @@ def test_other_threads_run_during_steps_and_can_interrupt_them():
         (lambda world: world.paint("sand", Circle(9, 9, 2), heat=3), TypeError, "no `heat`"),
         (lambda world: world.edit("dig", Circle(9, 9, 2)), TypeError, "needs `strength`"),
         (lambda world: world.paint_grid(np.zeros((2, 2))), TypeError, "float64"),
+        (lambda world: world.paint_grid(np.ones((2, 2), bool)), TypeError, "truths"),
         (lambda world: world.paint_grid(np.zeros((2, 2, 2), int)), Error, "two axes"),
         (lambda world: world.paint_grid(np.broadcast_to(0, (10**6, 10**6))), Error, "two axes"),
         (lambda world: world.paint_grid([[0, 0], [0, 256]], (5, 30)), Error, "row 1, column 1"),
