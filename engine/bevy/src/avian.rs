@@ -24,6 +24,7 @@ pub struct AvianPlugin;
 impl Plugin for AvianPlugin {
     fn build(&self, app: &mut App) {
         app.register_required_components::<Buoyant, SteadyLift>();
+        app.add_systems(PreUpdate, remove_ground.run_if(resource_removed::<Simulation>));
         app.add_systems(FixedUpdate, copy_velocities.before(SiltwaterSystems::Prepare));
         app.add_systems(FixedUpdate, (keep_awake, lift, outline_ground).chain().in_set(SiltwaterSystems::Writeback));
     }
@@ -83,6 +84,10 @@ fn lift(gravity: Res<Gravity>, mut bodies: Query<(Forces, &BuoyancyState), Witho
     }
 }
 
+fn remove_ground(ground: Query<Entity, With<Ground>>, mut commands: Commands) {
+    ground.iter().for_each(|entity| commands.entity(entity).try_despawn());
+}
+
 /// The ground as avian knows it.
 #[derive(Default)]
 struct Outlined {
@@ -100,7 +105,7 @@ fn outline_ground(
     mut commands: Commands,
 ) {
     let Outlined { outliner, bounds, colliders } = &mut *outlined;
-    if *bounds != simulation.bounds() || placement.is_changed() {
+    if *bounds != simulation.bounds() || placement.is_changed() || simulation.is_added() {
         *bounds = simulation.bounds();
         *outliner = Outliner::new(TOLERANCE).ok();
         colliders.drain().for_each(|(_, old)| commands.entity(old).try_despawn());

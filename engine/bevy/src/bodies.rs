@@ -8,7 +8,8 @@ use crate::buoyant::Floater;
 use crate::step::Pace;
 use crate::{Buoyant, Placement, SiltwaterError, Simulation};
 
-/// A rigid body of the world. Its `Transform` is at its centre of mass: the plugin moves that, and you may too.
+/// A rigid body of the world. Its `Transform` is at its centre of mass: the plugin moves that, and you may too. A parent
+/// that moves does not take it along.
 ///
 /// The component is removed when the body is gone, as when it has burnt. A change of its `mask`, `density`, `material` or
 /// `is_kinematic` makes the body anew, which ends its joints.
@@ -68,7 +69,7 @@ pub struct Steering {
 
 /// An entity's body, with its components as the world last knew them.
 pub(crate) struct BodyLink {
-    /// None if the world has refused it. It is tried again when a component changes.
+    /// None once the body is gone.
     pub(crate) id: Option<BodyId>,
     pub(crate) control: Control,
     /// It is used if the host has the control.
@@ -110,14 +111,69 @@ fn steer(
     world.steer(id, [steering.way.x, -steering.way.y], steering.jump)
 }
 
-fn pose_of(global: &GlobalTransform, velocity: Velocity, placement: &Placement, pace: &Pace) -> Pose {
-    let axis = global.affine().x_axis;
-    Pose {
-        position: placement.to_cells(global.translation().truncate()),
-        // The platform's own would differ in its last bits.
-        angle: libm::atan2f(0.0 - axis.y, axis.x),
-        velocity: (placement.vector_to_cells(velocity.linear) / pace.steps_per_second).into(),
-        spin: -velocity.angular / pace.steps_per_second,
+/// What an entity asks of its body.
+struct Wanted<'a> {
+    body: Ref<'a, Body>,
+    control: Control,
+    walker: Option<(Character, Steering)>,
+    transform: Transform,
+    velocity: Velocity,
+    parent: GlobalTransform,
+}
+
+impl Wanted<'_> {
+    fn pose(&self, placement: &Placement, pace: &Pace) -> Pose {
+        // A scale that flips a sprite does not turn it. The platform's own arc tangent would differ in its last bits.
+        let rotation = self.parent.rotation() * self.transform.rotation;
+        Pose {
+            position: placement.to_cells(self.parent.transform_point(self.transform.translation).truncate()),
+            angle: 2.0 * libm::atan2f(0.0 - rotation.z, rotation.w),
+            velocity: (placement.vector_to_cells(self.velocity.linear) / pace.steps_per_second).into(),
+            spin: -self.velocity.angular / pace.steps_per_second,
+        }
+    }
+
+    /// With no body yet.
+    fn link(&self) -> BodyLink {
+        let &Self { control, walker, transform, velocity, .. } = self;
+        BodyLink { id: None, control, floater: default(), velocity, body: Body::clone(&self.body), walker, transform }
+    }
+
+    fn fits(&self, link: &BodyLink) -> bool {
+        link.control == self.control
+            && link.walker.is_some() == self.walker.is_some()
+            && (!self.body.is_changed() || self.body.has_matter_of(&link.body))
+    }
+
+    /// Gives the world what has changed.
+    fn update(
+        &self,
+        link: &mut BodyLink,
+        world: &mut siltwater::World,
+        placement: &Placement,
+        pace: &Pace,
+    ) -> siltwater::Result<()> {
+        let Some((id, now)) = link.id.and_then(|id| Some((id, world.body(id)?.pose()))) else { return Ok(()) };
+        if link.floater.is_moving || link.transform != self.transform || link.velocity != self.velocity {
+            link.transform = self.transform;
+            link.velocity = self.velocity;
+            let pose = self.pose(placement, pace);
+            world.set_pose(
+                id,
+                if self.control == Control::Host { link.floater.follow(pose, now, pace.lag()) } else { pose },
+            )?;
+        }
+        if self.body.is_changed() && link.body != *self.body {
+            link.body = Body::clone(&self.body);
+            world.set_body_color(id, self.body.color)?;
+            world.set_buoyancy(id, self.body.buoyancy)?;
+            world.set_properties(id, self.body.properties)?;
+        }
+        if let Some(walker) = self.walker.filter(|_| link.walker != self.walker) {
+            link.walker = Some(walker);
+            steer(world, id, walker)?;
+        }
+        Ok(())
     }
 }
 
@@ -126,76 +182,59 @@ pub(crate) fn prepare(
     mut simulation: ResMut<Simulation>,
     placement: Res<Placement>,
     pace: Res<Pace>,
-    entities: Query<(Entity, Ref<Body>, &Transform, &Velocity, Option<(&Character, &Steering)>, Has<Buoyant>)>,
+    entities: Query<(
+        Entity,
+        Ref<Body>,
+        &Transform,
+        &Velocity,
+        Option<(&Character, &Steering)>,
+        Has<Buoyant>,
+        Option<&ChildOf>,
+    )>,
     transforms: TransformHelper,
     mut errors: MessageWriter<SiltwaterError>,
 ) {
-    let Simulation { world, bodies, owners, .. } = &mut *simulation;
+    let Simulation { world, bodies, owners, adopted, refusals, .. } = &mut *simulation;
+    // After a rewind, a new body may get the id of one that is gone.
+    bodies.values_mut().for_each(|link| link.id = link.id.filter(|&id| world.body(id).is_some()));
     for (_, link) in bodies.extract_if(.., |&entity, _| !entities.contains(entity)) {
         link.id.map(|id| world.remove_body(id));
     }
-    for (entity, body, &transform, &velocity, walker, is_buoyant) in entities.iter().sort::<Entity>() {
+    let told = std::mem::take(refusals);
+    for (entity, body, &transform, &velocity, walker, is_buoyant, child_of) in entities.iter().sort::<Entity>() {
         let walker = walker.map(|(&character, &steering)| (character, steering));
         let control = match (is_buoyant, body.is_kinematic) {
             (true, _) => Control::Host,
             (false, true) => Control::Kinematic,
             (false, false) => Control::Dynamic,
         };
-        let pose = || {
-            let global = transforms.compute_global_transform(entity).unwrap_or(transform.into());
-            pose_of(&global, velocity, &placement, &pace)
-        };
-        let mut update = || -> siltwater::Result<()> {
-            let mut link = bodies.get_mut(&entity);
-            let is_kept = link.as_ref().is_some_and(|link| {
-                let has_changed = body.is_changed() || link.transform != transform && transform.is_finite();
-                link.control == control
-                    && link.walker.is_some() == walker.is_some()
-                    && if link.id.is_some() {
-                        !body.is_changed() || body.has_matter_of(&link.body)
-                    } else {
-                        !has_changed
-                    }
-            });
-            let Some(link) = link.take().filter(|_| is_kept) else {
-                let fresh = BodyLink {
-                    id: None,
-                    control,
-                    floater: default(),
-                    velocity,
-                    body: Body::clone(&body),
-                    walker,
-                    transform,
-                };
-                bodies.remove(&entity).and_then(|old| old.id).map(|id| world.remove_body(id));
-                let link = bodies.entry(entity).or_insert(fresh);
-                let id = link.add(world, pose())?;
-                link.id = Some(id);
-                owners.insert(id, entity);
-                return walker.map_or(Ok(()), |walker| steer(world, id, walker));
-            };
-            let Some((id, now)) = link.id.and_then(|id| Some((id, world.body(id)?.pose()))) else { return Ok(()) };
-            if body.is_changed() && link.body != *body {
-                link.body = Body::clone(&body);
-                world.set_body_color(id, body.color)?;
-                world.set_buoyancy(id, body.buoyancy)?;
-                world.set_properties(id, body.properties)?;
+        let parent =
+            child_of.and_then(|own| transforms.compute_global_transform(own.parent()).ok()).unwrap_or_default();
+        let wanted = Wanted { body, control, walker, transform, velocity, parent };
+        let heir = adopted.remove(&entity);
+        let mut update = || {
+            if let Some(link) = bodies.get_mut(&entity).filter(|link| heir.is_none() && wanted.fits(link)) {
+                return wanted.update(link, world, &placement, &pace);
             }
-            if let Some(walker) = walker.filter(|_| link.walker != walker) {
-                link.walker = Some(walker);
-                steer(world, id, walker)?;
-            }
-            if link.floater.is_moving || link.transform != transform || link.velocity != velocity {
-                link.transform = transform;
-                link.velocity = velocity;
-                world.set_pose(id, if is_buoyant { link.floater.follow(pose(), now, pace.lag()) } else { pose() })?;
-            }
-            Ok(())
+            bodies
+                .remove(&entity)
+                .and_then(|old| old.id)
+                .filter(|&id| Some(id) != heir)
+                .map(|id| world.remove_body(id));
+            let link = wanted.link();
+            let id = heir.map_or_else(|| link.add(world, wanted.pose(&placement, &pace)), Ok)?;
+            bodies.insert(entity, BodyLink { id: Some(id), ..link });
+            owners.insert(id, entity);
+            walker.map_or(Ok(()), |walker| steer(world, id, walker))
         };
         if let Err(error) = update() {
-            SiltwaterError::of(entity, error).report(&mut errors);
+            if told.get(&entity) != Some(&error) {
+                SiltwaterError::of(entity, &error).report(&mut errors);
+            }
+            refusals.insert(entity, error);
         }
     }
+    adopted.clear();
 }
 
 pub(crate) fn write_back(
@@ -208,8 +247,7 @@ pub(crate) fn write_back(
 ) {
     let Simulation { world, bodies, .. } = &mut *simulation;
     bodies.retain(|&entity, link| {
-        let Some(id) = link.id else { return true };
-        let Some(pose) = world.body(id).map(|body| body.pose()) else {
+        let Some(pose) = link.id.and_then(|id| world.body(id)).map(|body| body.pose()) else {
             commands.entity(entity).try_remove::<Body>();
             return false;
         };

@@ -47,6 +47,7 @@ impl Canvas {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Uploads>();
     let can_draw = resource_exists::<Simulation>.and_then(resource_exists::<Assets<Image>>);
     app.configure_sets(PostUpdate, SiltwaterSystems::Draw.before(TransformSystems::Propagate).run_if(can_draw));
     app.add_systems(PostUpdate, (placement::follow_scroll, draw).chain().in_set(SiltwaterSystems::Draw));

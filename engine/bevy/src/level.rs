@@ -64,7 +64,11 @@ impl AssetLoader for LevelLoader {
     }
 }
 
-pub(crate) fn plugin(app: &mut App) {
+/// An app without assets can still make its worlds itself.
+pub(crate) fn register(app: &mut App) {
+    if !app.is_plugin_added::<AssetPlugin>() || app.world().contains_resource::<Assets<Level>>() {
+        return;
+    }
     app.init_asset::<Level>().register_asset_loader(LevelLoader);
     app.add_systems(PreUpdate, (start, tell_failures).in_set(SiltwaterSystems::Load));
 }

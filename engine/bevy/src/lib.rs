@@ -74,11 +74,15 @@ impl Plugin for SiltwaterPlugin {
             )
             .add_systems(FixedUpdate, step::step.in_set(Step))
             .add_systems(FixedUpdate, bodies::write_back.in_set(Writeback));
-        // An app without assets can still make its worlds itself.
-        if app.is_plugin_added::<AssetPlugin>() {
-            app.add_plugins(level::plugin);
-        }
+        level::register(app);
         #[cfg(feature = "render")]
-        app.add_plugins((canvas::plugin, upload::plugin));
+        app.add_plugins(canvas::plugin);
+    }
+
+    /// Bevy's own plugins may have been added after this one.
+    fn finish(&self, app: &mut App) {
+        level::register(app);
+        #[cfg(feature = "render")]
+        upload::register(app);
     }
 }

@@ -21,6 +21,10 @@ pub struct Simulation {
     pub(crate) emitters: BTreeMap<Entity, EmitterLink>,
     /// A body that has gone stays here until its last events have been told.
     pub(crate) owners: HashMap<BodyId, Entity>,
+    /// The bodies that entities take over with the next tick.
+    pub(crate) adopted: HashMap<Entity, BodyId>,
+    /// What was wrong with each entity in the last tick. It is tried again in each, and told once.
+    pub(crate) refusals: HashMap<Entity, siltwater::Error>,
     pub(crate) has_helpers: bool,
 }
 
@@ -28,7 +32,15 @@ impl Simulation {
     /// Takes a world over. Unless that has threads already, it steps on the compute task pool.
     pub fn new(world: siltwater::World) -> Self {
         let has_helpers = world.threads() > 1;
-        Self { world, bodies: default(), emitters: default(), owners: default(), has_helpers }
+        Self {
+            world,
+            bodies: default(),
+            emitters: default(),
+            owners: default(),
+            adopted: default(),
+            refusals: default(),
+            has_helpers,
+        }
     }
 
     /// The body of an entity, for the world's own calls: impulses, joints, casts.
@@ -37,6 +49,12 @@ impl Simulation {
         id.ok_or_else(|| {
             SiltwaterError::of(entity, "it has no body: it is gone, was refused, or joins with the next tick")
         })
+    }
+
+    /// With the next tick, an entity's [`Body`](crate::Body) stands for one that the world has already, and adds no other. It
+    /// serves for the bodies of a scene, and for those of a snapshot, which a `tag` can tell apart.
+    pub fn adopt(&mut self, entity: Entity, body: BodyId) {
+        self.adopted.insert(entity, body);
     }
 
     /// The emitter of an entity.

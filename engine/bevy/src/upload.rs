@@ -31,8 +31,7 @@ impl Patch {
 #[derive(Resource, Default)]
 pub(crate) struct Uploads(pub(crate) Vec<Patch>);
 
-pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Uploads>();
+pub(crate) fn register(app: &mut App) {
     if let Some(render) = app.get_sub_app_mut(RenderApp) {
         render.init_resource::<Uploads>();
         render

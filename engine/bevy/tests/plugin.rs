@@ -181,3 +181,36 @@ fn only_what_has_changed_goes_to_the_texture() {
     app.world_mut().get_mut::<Canvas>(entity).unwrap().viewport = Some(siltwater::Rect::new(0, 0, 9, 100_000));
     assert_eq!(heard::<SiltwaterError>(&mut app, 5).len(), 1);
 }
+
+#[test]
+fn flipping_a_sprite_does_not_turn_its_body() {
+    let mut app = app(POOL);
+    let entity = plank(&mut app, [60.0, -39.0]);
+    run(&mut app, 3);
+    app.world_mut().get_mut::<Transform>(entity).unwrap().scale.x = -1.0;
+    run(&mut app, 3);
+    near(simulation(&app).bodies().next().unwrap().pose().angle, 0.0, 0.05);
+}
+
+#[test]
+fn an_entity_adopts_its_body_in_a_world_that_was_loaded() {
+    let mut app = app(POOL);
+    let entity = plank(&mut app, [60.0, -20.0]);
+    run(&mut app, 3);
+    let saved = simulation(&app).snapshot().unwrap();
+    let id = simulation(&app).body_of(entity).unwrap();
+    run(&mut app, 100);
+    let mut loaded = Simulation::new(siltwater::World::from_snapshot(&saved[..], 1 << 30).unwrap());
+    loaded.adopt(entity, id);
+    app.insert_resource(loaded);
+    run(&mut app, 1);
+    assert_eq!((simulation(&app).bodies().count(), simulation(&app).entity_of(id)), (1, Some(entity)));
+    near(place(&app, entity).y, -20.0, 0.5);
+}
+
+#[test]
+fn the_plugin_may_come_before_those_of_bevy() {
+    let mut app = App::new();
+    app.add_plugins((SiltwaterPlugin::default(), MinimalPlugins, AssetPlugin::default())).finish();
+    assert!(app.world().contains_resource::<Assets<Level>>());
+}
