@@ -5,6 +5,7 @@ import copy
 import multiprocessing
 import pickle
 import re
+import runpy
 import threading
 import time
 from pathlib import Path
@@ -38,7 +39,8 @@ def test_the_code_of_the_manual_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert blocks
-    exec("".join(blocks), {"__name__": "manual"})
+    Path("manual.py").write_text("".join(blocks))
+    runpy.run_path("manual.py")
 
 
 def test_planes_are_arrays_by_row_and_column():
