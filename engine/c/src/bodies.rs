@@ -5,6 +5,7 @@ use siltwater::{Body, BodyId, BodyView, Buoyancy, Control, Mask, Pose, Stance};
 use crate::cells::material_of;
 use crate::chunks::SiltContent;
 use crate::guard::{Result, borrow, borrow_mut, choose, guard, list, number_of, out, slice, write_sized};
+use crate::ids::SILT_NO_ID;
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 
@@ -25,9 +26,6 @@ pub const SILT_BUOYANCY_SIMPLE: u32 = 2;
 pub const SILT_BUOYANCY_NONE: u32 = 3;
 /// The world's mode, which at first is by pressure.
 pub const SILT_BUOYANCY_WORLD: u32 = 4;
-
-/// Stands for no body, or for terrain.
-pub const SILT_NO_ID: u64 = 0xFFFF_FFFF_FFFF_FFFF;
 
 /// A body's centre of mass, its angle in radians, and their rates in a step.
 #[repr(C)]

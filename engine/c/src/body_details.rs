@@ -4,8 +4,9 @@ use std::ffi::c_char;
 
 use siltwater::{BodyId, BodyView, BuoyancySample, BuoyancySettings, JointId, JointKind, Mask};
 
-use crate::bodies::{SILT_NO_ID, SiltPose};
+use crate::bodies::SiltPose;
 use crate::guard::{Result, borrow, borrow_mut, field, guard, list, number_of, out, set_field, slice, text};
+use crate::ids::SILT_NO_ID;
 use crate::world::SiltWorld;
 
 /// One pixel of a body. Its material is air unless the body is made of matter.

@@ -4,8 +4,8 @@ use std::ffi::c_char;
 
 use siltwater::{BodyId, CellInfo, LooseMatter, MaterialId, Motion, World};
 
-use crate::bodies::SILT_NO_ID;
 use crate::guard::{Result, borrow, guard, list_sized, number_of, out, text, write_sized};
+use crate::ids::SILT_NO_ID;
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 

@@ -2,8 +2,8 @@
 
 use siltwater::{BodyId, Contact, Event, EventKind, JointId, MaterialId};
 
-use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, borrow_mut, guard, list_sized, number_of, out};
+use crate::ids::SILT_NO_ID;
 use crate::world::SiltWorld;
 
 /// A body has gone under.

@@ -2,8 +2,8 @@
 
 use siltwater::{BodyId, Joint, JointId};
 
-use crate::bodies::SILT_NO_ID;
 use crate::guard::{Result, borrow, borrow_mut, choose, guard, out};
+use crate::ids::SILT_NO_ID;
 use crate::world::SiltWorld;
 
 /// Two bodies turn about `at`.

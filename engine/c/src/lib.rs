@@ -14,6 +14,7 @@ pub mod execution;
 pub mod fish;
 mod guard;
 pub mod heat;
+pub mod ids;
 pub mod joints;
 pub mod large;
 pub mod materials;

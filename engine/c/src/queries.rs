@@ -2,8 +2,8 @@
 
 use siltwater::{BodyId, Filter, Hit, Overlap};
 
-use crate::bodies::SILT_NO_ID;
 use crate::guard::{borrow, guard, list, out};
+use crate::ids::SILT_NO_ID;
 use crate::shapes::SiltShape;
 use crate::world::SiltWorld;
 

@@ -5,6 +5,7 @@ mod bodies;
 mod edits;
 mod planes;
 mod reading;
+mod stepped;
 mod stepping;
 mod world;
 

@@ -8,29 +8,11 @@ use siltwater::{BodyId, Event, EventKind, JointId, MaterialId, Stage};
 
 use crate::arguments::{OrRaise, choice};
 use crate::reading::record;
+use crate::stepped::Stepped;
 use crate::world::World;
 
-/// One call may take any number of steps, and keeps no more events than this.
-const MOST_EVENTS: usize = 100_000;
 /// How long Ctrl+C may have to wait. To look for it takes the interpreter's lock, which another thread may hold for 5 ms.
 const SIGNAL_PERIOD: Duration = Duration::from_millis(200);
-
-/// What the last call of `step` has done.
-#[derive(Default)]
-pub(crate) struct Stepped {
-    events: Vec<Event>,
-    elapsed: Duration,
-    stages: [Duration; Stage::ALL.len()],
-}
-
-impl Stepped {
-    fn add(&mut self, world: &siltwater::World) {
-        self.events.extend(world.events().iter().take(MOST_EVENTS - self.events.len()));
-        let stats = world.stats();
-        self.elapsed += stats.elapsed;
-        self.stages.iter_mut().zip(Stage::ALL).for_each(|(sum, stage)| *sum += stats.stages.of(*stage));
-    }
-}
 
 #[pymethods]
 impl World {

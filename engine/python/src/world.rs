@@ -7,7 +7,7 @@ use pyo3::types::{IntoPyDict, PyDict, PyTuple};
 use siltwater::Scene;
 
 use crate::arguments::{Error, OrRaise};
-use crate::stepping::Stepped;
+use crate::stepped::Stepped;
 
 /// The longest records of a snapshot, as for a file.
 const SNAPSHOT_LIMIT: u64 = 64 << 30;

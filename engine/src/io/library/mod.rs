@@ -2,6 +2,7 @@
 
 mod reactions;
 pub(super) mod tables;
+pub(super) mod values;
 
 use siltwater_jobs::StandardFloats;
 

@@ -2,7 +2,7 @@
 
 use siltwater_kernels::solvers::thermal::Direction;
 
-use super::tables::{chance, material_named};
+use super::values::{chance, material_named};
 use crate::base::carried::Charge;
 use crate::base::error::Result;
 use crate::base::materials::MaterialId;

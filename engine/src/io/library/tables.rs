@@ -4,6 +4,7 @@ use siltwater_kernels::cell::material::{Burning, Change, Material};
 use siltwater_kernels::cell::{Nature, Phase};
 use siltwater_kernels::solvers::thermal::TEMPERATURES;
 
+use super::values::{chance, material_named};
 use crate::base::error::{PUSHES, Result};
 use crate::base::materials::MaterialId;
 use crate::base::reaction::Reaction;
@@ -24,10 +25,6 @@ const PHASES: [(&str, Phase); 7] = [
 pub(in crate::io) fn read(world: &mut World, top: &Entry) -> Result<()> {
     top.optional("materials", |entry| define_materials(world, &entry.entries()?))?;
     top.each("reaction", |table| super::reactions::read(world, table))
-}
-
-pub(in crate::io) fn material_named(world: &World, entry: &Entry) -> Result<MaterialId> {
-    entry.place(world.materials().id(entry.text()?))
 }
 
 pub(in crate::io) fn color(entry: &Entry) -> Result<[u8; 3]> {
@@ -100,10 +97,6 @@ pub(super) fn define_materials(world: &mut World, tables: &[Entry]) -> Result<()
 
 /// Those of a material. The first two are one property, and so are the next two.
 const KEYS: [&str; 6] = ["melts", "boils", "freezes", "condenses", "burns", "temperature"];
-
-pub(super) fn chance(table: &Entry) -> Result<f32> {
-    table.require("chance")?.within([0.0, 1.0])
-}
 
 /// `false` takes a property away.
 fn unless_off<T>(entry: &Entry, read: impl FnOnce() -> Result<T>) -> Result<Option<T>> {

@@ -7,6 +7,7 @@ use super::values;
 use crate::base::error::Result;
 use crate::base::shape::{Rect, Shape, centre_of};
 use crate::io::library::tables;
+use crate::io::library::values::material_named;
 use crate::io::reader::Entry;
 use crate::systems::bodies::{Body, BodyProperties, Buoyancy, Character, Control, Mask, Pose, Traits};
 use crate::world::World;
@@ -144,7 +145,7 @@ pub(super) fn body(world: &mut World, table: &Entry, files: Files) -> Result<()>
         spin: table.optional("spin", Entry::number)?.unwrap_or_default(),
     };
     let mut body = Body::new(mask, pose).with_properties(properties);
-    body.material = table.optional("material", |entry| tables::material_named(world, entry))?;
+    body.material = table.optional("material", |entry| material_named(world, entry))?;
     if let Some(entry) = table.get("density").or(table.get("color")).filter(|_| body.material.is_some()) {
         return entry.refuse(format!("a body with a `material` takes its `{}` from that", entry.key));
     }

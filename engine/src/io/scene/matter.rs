@@ -12,7 +12,7 @@ use crate::base::error::{COORDINATES, PUSHES, Result};
 use crate::base::focus::Focus;
 #[cfg(feature = "png")]
 use crate::base::materials::MaterialId;
-use crate::io::library::tables::material_named;
+use crate::io::library::values::material_named;
 use crate::io::reader::Entry;
 use crate::world::World;
 use std::collections::BTreeMap;
