@@ -137,11 +137,6 @@
 #define SILT_BUOYANCY_WORLD 4
 
 /**
- * Stands for no body, or for terrain.
- */
-#define SILT_NO_ID 18446744073709551615ull
-
-/**
  * In a grid of materials, it leaves a cell alone.
  */
 #define SILT_KEEP 255
@@ -385,6 +380,11 @@
  * Inside a solid or a body.
  */
 #define SILT_FISH_BURIED 2
+
+/**
+ * Stands for no body, or for terrain.
+ */
+#define SILT_NO_ID 18446744073709551615ull
 
 /**
  * Two bodies turn about `at`.
