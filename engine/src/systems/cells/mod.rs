@@ -1,7 +1,10 @@
 //! The step of the cells: liquid, forces on particles, moves, sleep and heat, as one graph of jobs.
 
+#[allow(unsafe_code)]
+mod bordered;
 mod drift;
 #[allow(unsafe_code)]
+mod grant;
 mod schedule;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -24,8 +27,9 @@ use crate::base::passes::Passes;
 use crate::base::workers::Workers;
 use crate::grid::{Buffer, Calm, ChunkId, FASTEST, Grid, Pockets, Pools, REST_INTERVAL, UNREST};
 use drift::{drifts, is_check_due};
-use schedule::{Grant, Ready, Schedule};
+use grant::Grant;
 pub(crate) use schedule::{Job, Work};
+use schedule::{Ready, Schedule};
 
 /// More than one thread's scratch takes.
 pub(crate) const WORKER_BYTES: usize = 3 << 20;
