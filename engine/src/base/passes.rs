@@ -11,13 +11,22 @@ pub(crate) const FLOOD_HOLD: u32 = 64;
 /// The steps over which a great flood stiffens the liquid, and over which that ends. At once, it would be a blow.
 pub(crate) const RAMP: u32 = 16;
 
-/// How much liquid a long pass would hold back.
+/// So many fast cells more than are tolerated make a small flood, and a great one.
+const FLOODS: [u32; 2] = [160, 600];
+/// Each racing cell takes so many from those that are tolerated.
+const RACING_WEIGHT: u32 = 8;
+/// The looks in which short passes learn what to tolerate, and in which long ones forget it.
+const LEARNING: u32 = 32;
+const FORGETTING: u32 = 256;
+
+/// The liquid that a long pass would hold back.
 #[derive(Clone, Copy)]
-pub(crate) enum Flood {
-    None,
-    /// It makes passes short, but does not keep them so: they let more liquid be fast, and it would never end.
-    Small,
-    Great,
+pub(crate) struct Flood {
+    /// The cells of thick liquid that are near the cap of a long pass or over it, and those that are well over it.
+    pub(crate) fast: u32,
+    pub(crate) racing: u32,
+    /// Deep liquid shoots out of a hole.
+    pub(crate) has_jet: bool,
 }
 
 /// The clock of the cells.
@@ -30,6 +39,8 @@ pub(crate) struct Passes {
     pub(crate) count: u64,
     /// The steps for which passes are still short.
     pub(crate) flood_steps: u32,
+    /// So many fast cells are no flood: in short passes they have hardly gone faster, as in a river.
+    pub(crate) tolerated: u32,
     /// How far up the [`RAMP`] the liquid is.
     pub(crate) ramp: u32,
     /// The bodies take short passes. They change over only at an even step, where both kinds end.
@@ -93,16 +104,33 @@ impl Passes {
         }
     }
 
-    /// Counts a pass, after which a `flood` may have been seen.
-    pub(crate) fn count_pass(&mut self, length: u32, flood: Flood) {
+    /// Counts a pass, which may have looked for a `flood`.
+    pub(crate) fn count_pass(&mut self, length: u32, flood: Option<Flood>) {
         self.time += u64::from(length);
         self.count += 1;
         self.is_begun = false;
-        self.flood_steps = match flood {
-            Flood::Great => FLOOD_HOLD,
-            Flood::Small if self.flood_steps == 0 => SHORT_HOLD,
-            _ => self.flood_steps.saturating_sub(length),
-        };
+        let hold = flood.map_or(0, |flood| self.judge(flood));
+        self.flood_steps = self.flood_steps.saturating_sub(length).max(hold);
         self.ramp = (self.ramp + 1).min(RAMP).min(self.flood_steps.saturating_sub(SHORT_HOLD));
+    }
+
+    /// The steps for which a flood makes passes short. Only those can tell whether the cap matters, so a flow is tried anew
+    /// whenever it has grown, or what was learnt of it has faded.
+    fn judge(&mut self, Flood { fast, racing, has_jet }: Flood) -> u32 {
+        let tolerated = self.tolerated.min(2 * fast);
+        self.tolerated = if self.stride() == 1 {
+            let harmless = (fast + fast / 2).saturating_sub(racing.saturating_mul(RACING_WEIGHT));
+            (tolerated - tolerated.div_ceil(LEARNING)) + harmless / LEARNING
+        } else {
+            tolerated - tolerated.div_ceil(FORGETTING)
+        };
+        let surplus = fast.saturating_sub(self.tolerated);
+        if has_jet || surplus >= FLOODS[1] {
+            FLOOD_HOLD
+        } else if surplus >= FLOODS[0] {
+            SHORT_HOLD
+        } else {
+            0
+        }
     }
 }

@@ -7,9 +7,7 @@ use siltwater_kernels::cell::{Nature, Place, SIDE};
 use super::Grid;
 use crate::base::passes::Flood;
 
-/// So many fast cells of thick liquid are a small flood, and a great one.
-const THICK: [u32; 2] = [160, 600];
-/// So many cells of a jet are a great one too.
+/// So many cells make a jet.
 const JET: usize = 6;
 /// The pressure behind a jet, and its drop across a cell of it. They are those of 75 and 25 cells of water.
 /// Both are read from the preload, since the blow of a splash gives as much for a moment.
@@ -21,17 +19,14 @@ const RESERVOIR: [i32; 3] = [4, 9, 16];
 impl Grid {
     pub(crate) fn flood(&self) -> Flood {
         let found = || self.running().iter().filter_map(|&id| Some((id, &self.live(id)?.front.rapids)));
-        let thick: u32 = found().map(|(_, rapids)| rapids.thick).sum();
         let pressed = found().flat_map(|(id, rapids)| {
             let area = self.area_of(id);
             cells_of(&rapids.pressed).map(move |index| [area.x + (index % SIDE) as i32, area.y + (index / SIDE) as i32])
         });
-        if thick >= THICK[1] || pressed.filter(|&place| self.is_in_jet(place)).nth(JET - 1).is_some() {
-            Flood::Great
-        } else if thick >= THICK[0] {
-            Flood::Small
-        } else {
-            Flood::None
+        Flood {
+            fast: found().map(|(_, rapids)| rapids.thick).sum(),
+            racing: found().map(|(_, rapids)| rapids.racing).sum(),
+            has_jet: pressed.filter(|&place| self.is_in_jet(place)).nth(JET - 1).is_some(),
         }
     }
 

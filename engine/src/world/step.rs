@@ -7,7 +7,7 @@ use siltwater_profiling::Stage;
 
 use super::context::StepContext;
 use crate::base::event::EventKind;
-use crate::base::passes::{Flood, Turn};
+use crate::base::passes::Turn;
 use crate::base::workers::Workers;
 use crate::grid::{ChunkId, Grid};
 use crate::ops::fracture::GROUND_INTERVAL;
@@ -135,7 +135,7 @@ impl State {
             rules = workers.timed(Stage::Plan, || self.plan_tick(&mut cells.schedule.ticks));
         }
         let moves = self.with_pass(rules.as_deref(), |grid, pass| cells.finish(grid, pass, workers));
-        let flood = if self.passes.looks_for_flood() { self.grid.flood() } else { Flood::None };
+        let flood = self.passes.looks_for_flood().then(|| self.grid.flood());
         if self.passes.time.is_multiple_of(thermal::TICK) {
             self.finish_tick(&mut cells.schedule.ticks, workers);
         }

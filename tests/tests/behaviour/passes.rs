@@ -124,3 +124,29 @@ fn a_world_resumes_to_the_same_bits_within_a_pass_a_flood_or_a_slide() {
         }
     }
 }
+
+/// The share of short steps in a steady stream down a chute, and the water that is then on its way.
+fn stream(drop: i32, stride: f64) -> (f32, f32) {
+    let top = 40;
+    let mut world = world([360, (top + drop + 30) as u32], &[]);
+    for x in 1..330 {
+        let y = top + (x - 30).clamp(0, 200) * drop / 200;
+        world.fill(M::WALL, [x, y, 1, top + drop + 29 - y]);
+    }
+    let source = Emitter::source(M::WATER, Shape::rect(1, 18, 24, 22), 8.0).with_velocity([0.36, 0.0]);
+    world.add_emitter(source).unwrap();
+    world.add_emitter(Emitter::drain(Shape::rect(335, 1, 24, (top + drop + 28) as u32))).unwrap();
+    world.set("stride", stride).unwrap();
+    world.run(1500);
+    let short = (0..1500).filter(|_| world.run(1).stats().stride == 1).count();
+    (short as f32 / 1500.0, world.amount_in(Shape::rect(30, 1, 300, (top + drop) as u32), M::WATER) as f32)
+}
+
+#[test]
+fn a_river_that_stays_near_the_cap_goes_back_to_long_passes_and_a_torrent_does_not() {
+    for (drop, short_steps) in [(20, [0.0, 0.25]), (30, [0.0, 0.25]), (60, [1.0, 1.0])] {
+        let [(short, water), (_, exact)] = [0.0, 1.0].map(|stride| stream(drop, stride));
+        within(short, short_steps[0], short_steps[1]);
+        near(water / exact, 1.0, 0.06);
+    }
+}

@@ -33,7 +33,16 @@ records! {
         origin: Option<[i32; 2]>,
     }
 
-    PassesRecord { time: u64, count: u64, flood_steps: u32, ramp: u32, are_bodies_short: bool, is_begun: bool, is_edited: bool }
+    PassesRecord {
+        time: u64,
+        count: u64,
+        flood_steps: u32,
+        tolerated: u32,
+        ramp: u32,
+        are_bodies_short: bool,
+        is_begun: bool,
+        is_edited: bool,
+    }
 
     ReactionRecord {
         between: [u8; 2],
@@ -114,7 +123,8 @@ fn restore_reaction(stored: &ReactionRecord) -> Result<Reaction> {
 
 pub(super) fn record(state: &State) -> Record {
     let State { grid, materials, gravity, focus, seed, steps, passes, .. } = state;
-    let Passes { pinned: _, time, count, flood_steps, ramp, are_bodies_short, is_begun, is_edited } = *passes;
+    let Passes { pinned: _, time, count, flood_steps, tolerated, ramp, are_bodies_short, is_begun, is_edited } =
+        *passes;
     let material = |(id, name): (MaterialId, &str)| {
         let index = usize::from(id.0);
         let material = &materials.table[index];
@@ -135,7 +145,7 @@ pub(super) fn record(state: &State) -> Record {
         size: [grid.bounds().width, grid.bounds().height],
         seed: *seed,
         steps: *steps,
-        passes: PassesRecord { time, count, flood_steps, ramp, are_bodies_short, is_begun, is_edited },
+        passes: PassesRecord { time, count, flood_steps, tolerated, ramp, are_bodies_short, is_begun, is_edited },
         settings: named(&state.host_settings()),
         gravity: gravity.uniform,
         attractors: gravity.attractors.iter().map(|attractor| (attractor.at, attractor.mass)).collect(),
@@ -176,13 +186,13 @@ pub(super) fn restore(record: &Record) -> Result<World> {
 }
 
 fn restore_passes(record: &PassesRecord, steps: u64) -> Result<Passes> {
-    let &PassesRecord { time, count, flood_steps, ramp, are_bodies_short, is_begun, is_edited } = record;
+    let &PassesRecord { time, count, flood_steps, tolerated, ramp, are_bodies_short, is_begun, is_edited } = record;
     let is_in_step = time.abs_diff(steps) <= 1 && (time < steps || !is_begun);
     ensure(
         is_in_step && count < MOST_COUNTED && flood_steps <= FLOOD_HOLD && ramp <= RAMP,
         "a counter is out of range",
     )?;
-    Ok(Passes { pinned: 0, time, count, flood_steps, ramp, are_bodies_short, is_begun, is_edited })
+    Ok(Passes { pinned: 0, time, count, flood_steps, tolerated, ramp, are_bodies_short, is_begun, is_edited })
 }
 
 fn restore_materials(records: &[MaterialRecord], world: &mut World) -> Result<()> {

@@ -63,7 +63,7 @@ impl World {
 
         print.add_materials(materials);
         print.add_tuned(&self.settings());
-        [passes.flood_steps, passes.ramp].into_iter().for_each(|steps| print.add_whole(steps.into()));
+        [passes.flood_steps, passes.tolerated, passes.ramp].into_iter().for_each(|count| print.add_whole(count.into()));
         print.add_gravity(gravity);
         print.add_list(focus, Fingerprint::add_focus);
         print.add_whole(*seed);
