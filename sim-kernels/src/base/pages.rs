@@ -13,6 +13,9 @@ use bytemuck::{Zeroable, ZeroableInOption};
 /// Two huge pages, of which the planes of chunks leave only 0.3% over.
 const SLAB: usize = 4 << 20;
 const LINE: usize = 64;
+/// The range of a lone plane of numbers, which heat and gas take and give back in every tick.
+pub(crate) const PLANE: usize = 16_448;
+const MOST_SPARE: usize = 1024;
 
 type Slab = Box<dyn DerefMut<Target = [u8]> + Send>;
 
@@ -46,6 +49,9 @@ struct Slabs {
     /// The length of each free range by its address, and the same ranges by their length.
     free: BTreeMap<usize, usize>,
     by_length: BTreeSet<(usize, usize)>,
+    /// Planes that have been given back, and wait for their next use without a search. They are never more than those in use.
+    spare: Vec<usize>,
+    planes_in_use: usize,
 }
 
 fn slabs() -> MutexGuard<'static, Slabs> {
@@ -56,7 +62,13 @@ fn slabs() -> MutexGuard<'static, Slabs> {
 
 impl Slabs {
     const fn new() -> Self {
-        Self { slabs: BTreeMap::new(), free: BTreeMap::new(), by_length: BTreeSet::new() }
+        Self {
+            slabs: BTreeMap::new(),
+            free: BTreeMap::new(),
+            by_length: BTreeSet::new(),
+            spare: Vec::new(),
+            planes_in_use: 0,
+        }
     }
 
     fn list(&mut self, address: usize, length: usize) {
@@ -70,8 +82,27 @@ impl Slabs {
         length
     }
 
-    /// The start of the shortest free range that is long enough.
+    /// The start of a free range.
     fn take(&mut self, length: usize) -> Option<usize> {
+        let spare = self.spare.pop_if(|_| length == PLANE);
+        let address = spare.or_else(|| self.cut(length))?;
+        self.planes_in_use += usize::from(length == PLANE);
+        Some(address)
+    }
+
+    fn give_back(&mut self, address: usize, length: usize) {
+        if length != PLANE {
+            return self.join(address, length);
+        }
+        self.planes_in_use -= 1;
+        self.spare.push(address);
+        while self.spare.len() > self.planes_in_use.min(MOST_SPARE) {
+            self.spare.pop().into_iter().for_each(|address| self.join(address, PLANE));
+        }
+    }
+
+    /// From the shortest free range that is long enough.
+    fn cut(&mut self, length: usize) -> Option<usize> {
         let (room, address) = self.by_length.range((length, 0)..).next().copied().or_else(|| {
             let mut slab = new_slab()?;
             let address = (**slab).as_mut_ptr().expose_provenance().next_multiple_of(LINE);
@@ -85,7 +116,7 @@ impl Slabs {
         Some(address)
     }
 
-    fn give_back(&mut self, mut address: usize, mut length: usize) {
+    fn join(&mut self, mut address: usize, mut length: usize) {
         if !self.slabs.contains_key(&(address + length)) {
             length += self.unlist(address + length);
         }
@@ -195,7 +226,7 @@ mod tests {
     fn ranges_never_overlap_and_all_slabs_are_given_back() {
         let (mut slabs, mut taken) = (Slabs::new(), Vec::new());
         for round in 0..6 {
-            for length in [144_128, 33_088, 16_448, 1_200_000].repeat(12) {
+            for length in [144_128, 33_088, PLANE, 1_200_000].repeat(12) {
                 taken.push((slabs.take(length).unwrap(), length));
             }
             taken.sort_unstable();

@@ -5,6 +5,7 @@ use crate::simd::{Mask, Real, Simd};
 
 /// A number for each cell, row by row. One cache line more keeps the planes off each other's cache sets.
 pub type Floats = [f32; AREA + 16];
+const _: () = assert!(size_of::<Floats>() == crate::base::pages::PLANE);
 /// A byte for each cell, padded like [`Floats`].
 pub type Bytes = [u8; AREA + 64];
 
