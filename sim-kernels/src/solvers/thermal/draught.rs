@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::surroundings::{Surroundings, Survey, has};
 use super::{Planes, TICK};
-use crate::cell::{CHANNELS, Field, GasPlanes, Nature, SIDE};
+use crate::cell::{CHANNELS, Field, GasPlanes, Nature, SIDE, load_pair};
 use crate::simd::{BLOCK, Real, Simd};
 use crate::stencil::blocks::{Blocks, walk};
 use crate::stencil::window::{HALO, MARGIN, ROW_PITCH, ROWS, Spot, total};
@@ -21,7 +21,7 @@ const CALM: f32 = 0.002;
 pub(super) const CROWDED: f32 = 0.35;
 const ELBOWING: f32 = 0.1;
 /// The speed of the eddies in a gas that fades. One that lasts has none, so that it can come to rest.
-const EDDIES: f32 = 0.13;
+const EDDIES: f32 = 0.1;
 
 /// Reads the draught, and works out the next.
 #[inline(always)]
@@ -36,7 +36,10 @@ pub(super) fn blow<L: Simd>(
     let stirred = survey.crowded;
     let mut moving = Blocks::NONE;
     walk!(for spot across gas_flow.zone & survey.general => {
-        moving.insert_if(spot, site.cover.is_some() || site.cells.phases::<L>(spot.index()).is_movable().any());
+        let index = spot.index();
+        let is_movable = site.cells.phases::<L>(index).is_movable();
+        let is_covered = site.cover.is_some_and(|cover| cover.blocks.0[index / SIDE] >> (index % SIDE / BLOCK) & 1 != 0);
+        moving.insert_if(spot, is_covered || (is_movable.any() && load_pair::<L>(&site.cells.velocity, index).span().gt(0.0).any()));
     });
     if !(gas_flow.has_draught || stirred.any() || moving.any()) {
         return;
@@ -79,21 +82,23 @@ pub(super) fn blow<L: Simd>(
     }
 }
 
-/// From -1 to 1 and back, in `PERIOD`.
+/// From -1 to 1 and back in `PERIOD`, without corners.
 #[inline(always)]
-fn zigzag<const PERIOD: i32>(along: i32) -> f32 {
-    (4 * along.rem_euclid(PERIOD) - 2 * PERIOD).abs() as f32 / PERIOD as f32 - 1.0
+fn wave<const PERIOD: i32>(along: i32) -> f32 {
+    let zigzag = (4 * along.rem_euclid(PERIOD) - 2 * PERIOD).abs() as f32 / PERIOD as f32 - 1.0;
+    zigzag * (1.5 - 0.5 * zigzag * zigzag)
 }
 
-/// The speed of the eddies across each row and each column. Two such shears make no gas denser, and stir it well.
+/// The speed of the eddies across each row and each column. Two such shears make no gas denser, and stir it well. Their waves
+/// are 30 to 70 cells long: shorter ones give a plume the edges of a saw.
 #[inline(always)]
 pub(super) fn eddies(around: &Surroundings) -> ([f32; ROWS], [f32; ROW_PITCH + BLOCK]) {
     /// All periods divide it.
-    const CYCLE: u64 = 152 * 88 * 184 * 9;
+    const CYCLE: u64 = 8 * 67 * 37 * 59 * 31;
     let time = (around.ticks % CYCLE) as i32;
     let [left, top] = around.origin;
-    let row = |y: i32| EDDIES * (zigzag::<152>(8 * y + 2 * time) + 0.7 * zigzag::<88>(8 * y - 5 * time));
-    let column = |x: i32| EDDIES * (zigzag::<184>(8 * x + 3 * time) + 0.7 * zigzag::<72>(8 * x - 5 * time));
+    let row = |y: i32| EDDIES * (wave::<536>(8 * y - 2 * time) + 0.7 * wave::<296>(8 * y + time));
+    let column = |x: i32| EDDIES * (wave::<472>(8 * x + 3 * time) + 0.7 * wave::<248>(8 * x - 2 * time));
     (from_fn(|y| row(top + y as i32 - HALO as i32)), from_fn(|x| column(left + x as i32 - MARGIN as i32)))
 }
 

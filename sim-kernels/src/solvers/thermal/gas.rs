@@ -24,8 +24,8 @@ pub(super) const EXCHANGE: f32 = 0.04;
 const THINNESS: f32 = 20.0;
 /// The drift of a gas of no weight.
 const LIFT: f32 = 0.6;
-/// A thinner share of a gas that fades cannot be seen, and loses the second figure in a tick.
-const TRACE: [f32; 2] = [1.0 / 256.0, 1.0 / 4096.0];
+/// A thinner share of a gas that fades can hardly be seen, and loses the second figure in a tick.
+const TRACE: [f32; 2] = [1.0 / 128.0, 1.0 / 8192.0];
 /// In open air, gas that is so near to the ambient temperature takes it on.
 const LUKEWARM: f32 = 3.0;
 /// A share is at rest if it changes by less than this part of itself, held to this range.
