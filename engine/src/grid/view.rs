@@ -53,6 +53,8 @@ impl<'a> ChunkRef<'a> {
         carried_by_gas -> Carried: |index, cells| Field::IN_GAS.map(|field| cells.fields.gas_planes().get(field).map_or(0.0, |plane| plane[index])),
             Field::IN_GAS.map(|field| cells.field(field, index));
         motion -> u8: |index, cells| cells.motion[index], cells.get(index).motion;
+        /// It holds junk unless the cell is a particle.
+        contact -> u8: |index, cells| cells.particles().contact[index], cells.get(index).contact;
         pressure -> f32: |index, cells| cells.pressure[index], cells.get(index).pressure;
         velocity -> [f32; 2]: |index, cells| [cells.velocity[0][index], cells.velocity[1][index]], cells.get(index).velocity;
     }

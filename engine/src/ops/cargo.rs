@@ -1,7 +1,7 @@
 //! Grains on a body move in its frame: whenever it or its belt has gone a cell aside, or it has gone one down, so do they.
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::cell::{Cover, Nature, Place, Vessels};
+use siltwater_kernels::cell::{Cell, Cover, Nature, Place, Vessels};
 
 use super::silt::shove::shove;
 use crate::base::angle::rotation_of;
@@ -35,9 +35,9 @@ struct Foot {
 /// The grains that lie on a body, from a cell upwards.
 fn load_from(grid: &Grid, foot: IVec2, down: IVec2) -> impl Iterator<Item = Place> {
     let is_load = move |place: Place| {
-        let cell = grid.cell(place);
-        let rests = !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
-        (cell.phase().is_grain() && rests).then_some(true).or(cell.phase().is_open().then_some(false))
+        let phase = grid.matter_at(place).0;
+        let rests = |cell: Cell| !cell.is_grounded() && Vec2::from(cell.velocity).dot(down.as_vec2()) < FALLING;
+        (phase.is_grain() && rests(grid.cell(place))).then_some(true).or(phase.is_open().then_some(false))
     };
     let cells = (0..)
         .map(move |height| Place::from(foot - down * height))

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use siltwater_kernels::base::settings::launch_speed;
 use siltwater_kernels::cell::marks::has_cell;
-use siltwater_kernels::cell::{Cover, Nature, Place};
+use siltwater_kernels::cell::{Cover, Nature, Place, contact};
 use siltwater_kernels::simd::BLOCK;
 use siltwater_kernels::solvers::flight::{FREE_PRESSURE, HEADROOM};
 use siltwater_profiling::Stage;
@@ -145,7 +145,7 @@ impl State {
                     if chunk.phase_at(index).flows() {
                         (HELD_PRESSURE..=FREE_PRESSURE).contains(&chunk.pressure(index))
                     } else {
-                        !chunk.get(index).is_supported()
+                        !chunk.phase_at(index).is_particle() || chunk.contact(index) < contact::SUPPORT
                     }
                 };
                 let is_fast = velocity.abs().element_sum() > launch_speed(&self.settings);

@@ -4,7 +4,7 @@ use glam::Vec2;
 use siltwater_kernels::Laws;
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::material::Material;
-use siltwater_kernels::cell::{Cell, Cover, Nature, Phase, Place};
+use siltwater_kernels::cell::{Cover, Nature, Phase, Place, contact};
 use siltwater_kernels::stencil::gravity::Gravity;
 
 use super::describe::BuoyancySettings;
@@ -23,6 +23,13 @@ const FILM_REACHES: [f32; 2] = [0.55, 1.55];
 
 /// A cell with more cover holds too little liquid to read.
 const MOST_COVERED: f32 = 0.97;
+
+/// A grain or a rigid particle.
+#[derive(Clone, Copy)]
+struct Particle {
+    /// Its pressure, if it rests on something that is not the ground.
+    burden: Option<f32>,
+}
 
 /// What a body reads of its world.
 #[derive(Clone, Copy)]
@@ -111,18 +118,29 @@ impl<'a> Surroundings<'a> {
         )
     }
 
-    /// The grain or rigid particle on an edge, or just about to drop onto it.
-    fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Cell> {
-        let mut near = [0.0, 0.6, 1.3, 2.1].into_iter().filter_map(|out| self.grid.find(cell_at(edge + normal * out)));
-        let (chunk, index) = near.find(|&(chunk, index)| chunk.phase_at(index).is_loose_solid())?;
-        Some(chunk.get(index))
+    #[inline(always)]
+    fn particle_at(&self, point: Vec2) -> Option<Particle> {
+        self.grid.read(
+            cell_at(point),
+            #[inline(always)]
+            |found| {
+                let (chunk, index) = found.filter(|&(chunk, index)| chunk.phase_at(index).is_loose_solid())?;
+                let is_resting =
+                    chunk.contact(index) >= contact::SUPPORT && chunk.contact(index) & contact::GROUNDED == 0;
+                Some(Particle { burden: is_resting.then(|| chunk.pressure(index)) })
+            },
+        )
+    }
+
+    /// The particle on an edge, or just about to drop onto it.
+    fn particle_by(&self, edge: Vec2, normal: Vec2) -> Option<Particle> {
+        [0.0, 0.6, 1.3, 2.1].into_iter().find_map(|out| self.particle_at(edge + normal * out))
     }
 
     /// Whether a grain there rests on something that is not the ground.
     fn is_load(&self, point: Vec2) -> bool {
-        self.grid
-            .find(cell_at(point))
-            .is_some_and(|(chunk, index)| chunk.phase_at(index).is_grain() && is_resting(&chunk.get(index)))
+        self.particle_at(point).is_some_and(|own| own.burden.is_some())
+            && self.grid.matter_at(cell_at(point)).0.is_grain()
     }
 
     /// Whether enclosed air presses on a body.
@@ -138,12 +156,7 @@ impl<'a> Surroundings<'a> {
         touches.extend(probes.edges.iter().map(|edge| {
             let (arm, normal) = (rotation.rotate(edge.middle), rotation.rotate(edge.normal));
             let particle = (normal.dot(down) < 0.0).then(|| self.particle_by(centre + arm, normal)).flatten();
-            Touch {
-                arm,
-                normal,
-                burden: particle.filter(is_resting).map_or(0.0, |cell| cell.pressure),
-                ..Touch::default()
-            }
+            Touch { arm, normal, burden: particle.and_then(|own| own.burden).unwrap_or(0.0), ..Touch::default() }
         }));
     }
 
@@ -159,7 +172,7 @@ impl<'a> Surroundings<'a> {
             let normal = rotation.rotate(edge.normal);
             let outside = centre + arm + normal * 0.55;
             let particle = has_particles.then(|| self.particle_by(centre + arm, normal)).flatten();
-            let resting = particle.filter(is_resting);
+            let resting = particle.and_then(|own| own.burden);
             // The gap that a sinking body leaves under its load is no way out, and does not feel what lies above.
             let is_free = |open: &Open| particle.is_none() || (open.wet > 0.5 && resting.is_none());
             // A particle liquid keeps out of any cell that a body reaches well into.
@@ -191,7 +204,7 @@ impl<'a> Surroundings<'a> {
                 liquid,
                 pressing: displaced.unwrap_or(liquid),
                 current,
-                burden: resting.map_or(0.0, |cell| cell.pressure),
+                burden: resting.unwrap_or(0.0),
                 is_over_film,
             }
         }));
@@ -209,11 +222,6 @@ impl<'a> Surroundings<'a> {
             even_out_under_load(touches, centre, gravity);
         }
     }
-}
-
-/// Whether a particle rests on something that is not the ground.
-fn is_resting(particle: &Cell) -> bool {
-    particle.is_supported() && !particle.is_grounded()
 }
 
 /// Under the load of a sunken body, the pressure is that of the liquid all round it, at rest. If it followed one cell

@@ -19,6 +19,8 @@ use crate::systems::bodies::hull::box_of;
 
 /// How far a contour may lie from its pixels.
 const SMOOTHING: f32 = 0.8;
+/// A list with room for so many segments seldom has to grow.
+const USUAL_SEGMENTS: usize = 20;
 
 /// One side of a meeting. Its frame is seen from the first body's centre, which keeps small gaps exact.
 struct Side<F> {
@@ -46,7 +48,9 @@ impl<F: Fn(Vec2) -> bool> Side<F> {
 fn segments_of(solver_body: &SolverBody, frame: &Frame, area: &Aabb) -> Vec<Segment> {
     let rotation = frame.rotation * Vec2::X;
     let near = solver_body.form.contour().segments_in(area.transform_by(&frame.inverse()));
-    near.map(|segment| segment.moved(rotation, frame.translation)).collect()
+    let mut segments = Vec::with_capacity(USUAL_SEGMENTS);
+    near.for_each(|segment| segments.push(segment.moved(rotation, frame.translation)));
+    segments
 }
 
 /// The search for one pair's contacts.
