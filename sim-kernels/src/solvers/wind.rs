@@ -34,6 +34,9 @@ const MOST_BROUGHT: f32 = 0.45;
 /// The share of its pressure that is kept. That of shut-in air would else grow without end before a piston.
 const PRESSURE_KEPT: f32 = 0.98;
 
+/// The squares over which a breeze dies away before still air.
+const FADING: usize = 6;
+
 /// A number for each square, row by row.
 pub type Squares = [f32; SQUARES * SQUARES];
 /// A bit for each.
@@ -102,6 +105,17 @@ impl Breeze {
         breeze
     }
 
+    /// Lets it die away towards a side beyond which the air is still. Gas would else pile up there in a seam.
+    pub fn fade_towards(&mut self, side: usize) {
+        for nth in 0..FADING {
+            let line = if side.is_multiple_of(2) { nth } else { SQUARES - 1 - nth };
+            let [first, step] = if side < 2 { [line, SQUARES] } else { [line * SQUARES, 1] };
+            for plane in &mut self.0 {
+                (0..SQUARES).for_each(|along| plane[first + along * step] *= (nth as f32 + 0.5) / FADING as f32);
+            }
+        }
+    }
+
     /// That in the cells from `index` on.
     #[inline(always)]
     pub(crate) fn lanes<L: Simd>(&self, index: usize) -> Pair<L> {
@@ -137,7 +151,7 @@ pub struct Step<'a> {
 
 impl Window {
     #[inline(always)]
-    fn gather(&mut self, around: &[Option<(&Tile, &Passages)>; 9], sky: [f32; 2]) {
+    fn gather<L: Simd>(&mut self, around: &[Option<(&Tile, &Passages)>; 9], sky: [f32; 2]) {
         let Some((own, own_passages)) = around[4] else { return };
         for y in 0..WINDOW {
             for (part, columns) in [SQUARES - HALO..SQUARES, 0..SQUARES, 0..HALO].into_iter().enumerate() {
@@ -149,10 +163,10 @@ impl Window {
                     let from = row * SQUARES + columns.start..row * SQUARES + columns.end;
                     let bits = |rows: &SquareBits| (u64::from(rows[row]) >> columns.start & all) << x;
                     for axis in 0..2 {
-                        self.velocity[axis][to.clone()].copy_from_slice(&tile.velocity[axis][from.clone()]);
+                        copy::<L>(&mut self.velocity[axis][to.clone()], &tile.velocity[axis][from.clone()]);
                         self.open[axis][y] |= bits(&passages.open[axis]);
                     }
-                    self.pressure[to].copy_from_slice(&tile.pressure[from]);
+                    copy::<L>(&mut self.pressure[to], &tile.pressure[from]);
                     self.under_sky[y] |= bits(&passages.under_sky);
                     continue;
                 }
@@ -172,10 +186,13 @@ impl Window {
                     };
                     self.open[axis][y] |= bits(&own_passages.open[axis]) & passable;
                     let (open, blown) = (self.open[axis][y] >> x, self.under_sky[y] >> x);
-                    for (nth, speed) in self.velocity[axis][to.clone()].iter_mut().enumerate() {
-                        let far = if blown >> nth & 1 != 0 { sky } else { 0.0 };
-                        let near = own.velocity[axis][row * SQUARES + edge(nth)];
-                        *speed = if open >> nth & 1 != 0 { 0.5 * (far + near) } else { 0.0 };
+                    for nth in (0..columns.len()).step_by(L::WIDTH) {
+                        let far = Real::<L>::splat(sky).keep(Mask::of_row(blown, nth));
+                        let near = &own.velocity[axis][row * SQUARES + edge(nth)..];
+                        let near = if part == 1 { Real::load(near) } else { Real::splat(near[0]) };
+                        ((far + near) * 0.5)
+                            .keep(Mask::of_row(open, nth))
+                            .store(&mut self.velocity[axis][to.start + nth..]);
                     }
                 }
             }
@@ -239,6 +256,14 @@ fn load<L: Simd>(plane: &Plane, at: usize) -> Real<L> {
     Real::load(&plane[at..])
 }
 
+/// A call to copy so few would cost more than the copy.
+#[inline(always)]
+fn copy<L: Simd>(to: &mut [f32], from: &[f32]) {
+    for nth in (0..from.len()).step_by(L::WIDTH) {
+        Real::<L>::load(&from[nth..]).store(&mut to[nth..]);
+    }
+}
+
 impl Kernel for Step<'_> {
     type Output = ();
 
@@ -249,7 +274,7 @@ impl Kernel for Step<'_> {
         let mut window =
             Window { velocity: [BLANK; 2], pressure: BLANK, open: [[0; WINDOW]; 2], under_sky: [0; WINDOW] };
         let mut felt = BLANK;
-        window.gather(&around, sky);
+        window.gather::<L>(&around, sky);
         window.advect::<L>(sky);
         for reach in (1..=SUBSTEPS).rev() {
             window.press::<L>(&mut felt, reach);

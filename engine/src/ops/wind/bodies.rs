@@ -1,5 +1,7 @@
 //! The wind presses on bodies, and fans stir it.
 
+use std::cell::OnceCell;
+
 use glam::Vec2;
 use siltwater_kernels::base::settings::pass_length;
 use siltwater_profiling::Stage;
@@ -87,21 +89,24 @@ impl State {
         }
         let _zone = workers.timers.zone(Stage::Wind);
         let pass = pass_length(&self.body_settings());
-        let peaks = Vec::from_iter(self.wind.gusts.iter().map(|(&id, gust)| (id, gust.peak(), gust.stirred > 0)));
+        let gusts = Vec::from_iter(self.wind.gusts.iter().map(|(&id, gust)| (id, gust, OnceCell::new())));
         for slot in 0..self.bodies.slots.len() {
-            let Some(body) = &self.bodies.slots[slot] else { continue };
+            let is_free = |body: &&RigidBody| {
+                body.traits.control == Control::Dynamic && body.walker.is_none() && !body.is_sensor() && !body.is_paused
+            };
+            let Some(body) = self.bodies.slots[slot].as_ref().filter(is_free) else { continue };
             let id = self.grid.locate(cell_at(self.grid.inside(body.pose.position.into()))).0;
-            let Ok((_, peak, is_stirred)) = peaks.binary_search_by_key(&id, |own| own.0).map(|nth| peaks[nth]) else {
+            let Ok((_, gust, peak)) = gusts.binary_search_by_key(&id, |own| own.0).map(|nth| &gusts[nth]) else {
                 continue;
             };
+            if !body.is_awake() && gust.stirred == 0 {
+                continue;
+            }
+            let peak: f32 = *peak.get_or_init(|| gust.peak());
             let weight = body.mass() * self.gravity.at(body.pose.position.into()).length();
             let most = WIND_PRESSURE * self.settings.air_resistance * peak * peak * 2.0 * body.form.radius;
             let least = if body.is_awake() { 0.01 * ROUSING } else { ROUSING } * weight;
-            let is_free = body.traits.control == Control::Dynamic
-                && body.walker.is_none()
-                && !body.is_sensor()
-                && !body.is_paused;
-            if !is_free || most <= least || !(body.is_awake() || is_stirred) {
+            if most <= least {
                 continue;
             }
             let (force, torque) = self.wind_on(body);

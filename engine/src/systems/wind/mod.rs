@@ -202,6 +202,10 @@ impl Wind {
                 isa.run(wind::Step { around, sky, tile: &mut gust.tile });
                 if has_wind || [STIRRED, ROUSED].contains(&gust.stirred) || gust.peak() >= CALM {
                     gust.breeze = Breeze::of(&gust.tile, passages);
+                    let is_still = |side: usize| {
+                        grid.beside(*id, side).is_some_and(|other| find(other).is_none() && grid.has_lively_gas(other))
+                    };
+                    (0..4).filter(|&side| !has_wind && is_still(side)).for_each(|side| gust.breeze.fade_towards(side));
                     *result = Some(gust);
                 }
             }
