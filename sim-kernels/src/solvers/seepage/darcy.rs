@@ -10,12 +10,13 @@ use crate::stencil::window::{At, total};
 /// The share of a head's last change that a sweep repeats.
 const MOMENTUM: f32 = 0.9;
 
-/// Darcy's law on the face ahead.
+/// Darcy's law on the face ahead, with the mobility of the cell that the liquid leaves.
 #[inline(always)]
-fn flow<L: Simd>(p: &mut Planes, at: At, axis: usize) {
-    let drive = p.fall.0[axis].get::<L>(at) + (p.head.get::<L>(at) - p.head.get(at.ahead(axis)));
-    let conductance = drive.gt(0.0).select(p.forward.0[axis].get::<L>(at), p.backward.0[axis].get::<L>(at));
-    p.flux.0[axis].set(at, drive * conductance);
+fn flow<L: Simd>(p: &mut Planes, at: At, axis: usize, uniform: Option<[f32; 2]>) {
+    let fall = if let Some(fall) = uniform { Real::splat(fall[axis]) } else { p.fall.0[axis].get::<L>(at) };
+    let drive = fall + (p.head.get::<L>(at) - p.head.get(at.ahead(axis)));
+    let mobility = drive.gt(0.0).select(p.mobility.get::<L>(at), p.mobility.get::<L>(at.ahead(axis)));
+    p.flux.0[axis].set(at, drive * (p.passage.0[axis].get::<L>(at) * mobility));
 }
 
 /// The same on a contact. Its cell's source follows.
@@ -36,7 +37,7 @@ pub(super) fn inward<L: Simd>(p: &Planes, at: At) -> [Real<L>; 4] {
 
 /// Each sweep needs one cell of halo less.
 #[inline(always)]
-pub(super) fn relax<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks) {
+pub(super) fn relax<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks, uniform: Option<[f32; 2]>) {
     for sweep in 0..=SWEEPS {
         faces.iter_mut().for_each(|face| flow_in(p, face));
         let flowing = active.within(REACH - sweep);
@@ -44,8 +45,8 @@ pub(super) fn relax<L: Simd>(p: &mut Planes, faces: &mut [Face], active: &Blocks
         // The heads follow a row behind the fluxes, which are then still in the nearest cache.
         for y in flowing.rows().chain(flowing.rows().last().map(|y| y + 1)) {
             walk!(for spot along flowing.0.get(y).copied().unwrap_or_default(), y => {
-                flow::<L>(p, spot.at(), 0);
-                flow::<L>(p, spot.at(), 1);
+                flow::<L>(p, spot.at(), 0, uniform);
+                flow::<L>(p, spot.at(), 1, uniform);
             });
             let behind = y.saturating_sub(1);
             walk!(for spot along moving.0[behind], behind => move_head::<L>(p, spot.at()));

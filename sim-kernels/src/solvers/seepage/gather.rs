@@ -83,7 +83,13 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
         }
     });
     let mut mobile = list_faces(faces, step);
-    walk!(for spot across moist => mobile.insert_if(spot, gather_cell::<L>(p, step, spot)));
+    walk!(for spot across moist => {
+        // They were last used a tick ago, and have left the caches.
+        for plane in site_of(step, spot).cells.fields.heads.iter().flatten() {
+            L::prefetch(&plane[spot.index()]);
+        }
+        mobile.insert_if(spot, gather_cell::<L>(p, step, spot));
+    });
     let active = mobile.grown() & porous;
     walk!(for spot across active - moist => gather_cell::<L>(p, step, spot));
 
@@ -93,18 +99,20 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
         for plane in [&mut p.conductance, &mut p.mobility, &mut p.head] {
             plane.set(at, zero);
         }
-        for planes in [&mut p.forward, &mut p.backward, &mut p.flux] {
+        for planes in [&mut p.passage, &mut p.flux] {
             planes.set(at, Pair([zero; 2]));
         }
     });
-    let plumb = Plumb::new(step.laws.gravity);
+    let (plumb, varies) = (Plumb::new(step.laws.gravity), uniform_fall(step).is_none());
     walk!(for spot across active => {
         let at = spot.at();
         let heads = &site_of(step, spot).cells.fields.heads;
         for (plane, stored) in [&mut p.head, &mut p.change].into_iter().zip(heads) {
             plane.set(at, if let Some(stored) = stored { Real::load(&stored[spot.index()..]) } else { zero });
         }
-        p.fall.set(at, fall::<L>(&plumb, spot.place(step.origin)));
+        if varies {
+            p.fall.set(at, fall::<L>(&plumb, spot.place(step.origin)));
+        }
         join::<L>(p, at, 0);
         join::<L>(p, at, 1);
         p.gain.set(at, zero);
@@ -116,8 +124,7 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
     faces.iter_mut().for_each(|face| open(p, face));
     walk!(for spot across active => {
         let at = spot.at();
-        let conductance = |axis: usize, at: At| p.forward.0[axis].get::<L>(at).max(p.backward.0[axis].get::<L>(at));
-        let faces = (conductance(0, at) + conductance(0, at.behind(0))) + (conductance(1, at) + conductance(1, at.behind(1)));
+        let faces = (most::<L>(p, at, 0) + most::<L>(p, at.behind(0), 0)) + (most::<L>(p, at, 1) + most::<L>(p, at.behind(1), 1));
         let sum = faces + p.gain.get::<L>(at);
         let takes_part = sum.gt(1e-12);
         p.gain.set(at, Real::splat(STEP).over(sum).keep(takes_part));
@@ -145,6 +152,13 @@ fn list_faces(faces: &mut Vec<Face>, step: &Step) -> Blocks {
     blocks
 }
 
+/// The [`fall`] of all cells, if they have the same.
+#[inline(always)]
+pub(super) fn uniform_fall(step: &Step) -> Option<[f32; 2]> {
+    let gravity = step.laws.gravity;
+    gravity.attractors.is_empty().then(|| gravity.uniform.map(|pull| pull * Plumb::new(gravity).per_pull))
+}
+
 /// How much deeper the next cell along each axis lies.
 #[inline(always)]
 fn fall<L: Simd>(plumb: &Plumb, [x, y]: [i32; 2]) -> Pair<L> {
@@ -161,15 +175,20 @@ fn fall<L: Simd>(plumb: &Plumb, [x, y]: [i32; 2]) -> Pair<L> {
     pull * plumb.per_pull
 }
 
-/// The face ahead conducts as its two halves in a row do, with the mobility of the cell that the liquid leaves.
+/// The face ahead conducts as its two halves in a row do.
 #[inline(always)]
 fn join<L: Simd>(p: &mut Planes, at: At, axis: usize) {
     let next = at.ahead(axis);
     let here = p.conductance.get::<L>(at);
     let there = p.conductance.get::<L>(next);
     let conductance = (here * there * 2.0).over(here + there).keep(p.liquid.get::<L>(at).eq(p.liquid.get::<L>(next)));
-    p.forward.0[axis].set(at, conductance * p.mobility.get::<L>(at));
-    p.backward.0[axis].set(at, conductance * p.mobility.get::<L>(next));
+    p.passage.0[axis].set(at, conductance);
+}
+
+/// Its conductance for the better of its two ways.
+#[inline(always)]
+fn most<L: Simd>(p: &Planes, at: At, axis: usize) -> Real<L> {
+    p.passage.0[axis].get::<L>(at) * p.mobility.get::<L>(at).max(p.mobility.get::<L>(at.ahead(axis)))
 }
 
 /// An open cell's head acts at the face, half a cell away.

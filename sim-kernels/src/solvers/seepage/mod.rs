@@ -116,10 +116,9 @@ struct Planes {
     contacts: [Plane; 2],
     /// The share of its fluxes that a limit allows.
     share: Plane,
-    /// The depth that a face leads down by, its conductance each way, and its flux.
+    /// The depth that a face leads down by, unless gravity is uniform, and its conductance to liquid that is all free.
     fall: PairPlane,
-    forward: PairPlane,
-    backward: PairPlane,
+    passage: PairPlane,
     flux: PairPlane,
 }
 
@@ -164,7 +163,10 @@ impl Kernel for Job<'_> {
         let p = &mut **planes;
         let active = gather::gather::<L>(p, faces, step);
         if active.any() {
-            darcy::relax::<L>(p, faces, &active);
+            match gather::uniform_fall(step) {
+                Some(fall) => darcy::relax::<L>(p, faces, &active, Some(fall)),
+                None => darcy::relax::<L>(p, faces, &active, None),
+            }
             darcy::limit::<L>(p, faces, &active);
         }
         write::write::<L>(p, &faces[..step.sites[4].contacts.len()], &active.within(0), step, outcome);
