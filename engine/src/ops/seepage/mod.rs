@@ -24,7 +24,7 @@ use exchange::Crossing;
 /// The beds in a job. One alone is not worth a thread and its scratch.
 const JOB: usize = 4;
 /// Ground with less permeability takes minutes to fill, and its currents would keep a lake awake all that while. So beside liquid
-/// that is awake it seeps in turns: so many steps, in a round of so many.
+/// that is awake and may sleep it seeps in turns: so many steps, in a round of so many.
 const TIGHT: f32 = 1e-4;
 const TIGHT_TURN: [u64; 2] = [4096, 24_576];
 
@@ -134,7 +134,7 @@ impl State {
             .iter()
             .filter(|&id| self.materials.table[usize::from(id)].permeability < TIGHT)
             .for_each(|id| open.remove(id));
-        let is_turn_of_tight = self.passes.time % TIGHT_TURN[1] < TIGHT_TURN[0];
+        let is_turn_of_tight = !self.settings.sleep || self.passes.time % TIGHT_TURN[1] < TIGHT_TURN[0];
         let grid = &mut self.grid;
         grid.count_seepage(due);
         // Nothing seeps in a chunk unless there is liquid in it or beside it.
