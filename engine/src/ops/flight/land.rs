@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 use siltwater_kernels::base::random::Dice;
-use siltwater_kernels::base::settings::{launch_speed, pass_length, top_speed};
+use siltwater_kernels::base::settings::{launch_speed, top_speed};
 use siltwater_kernels::cell::material::Material;
 use siltwater_kernels::cell::{Cell, Cover, Nature, Place, QUANTUM};
 use siltwater_kernels::solvers::flight::{HEADROOM, Speck};
@@ -58,7 +58,7 @@ impl State {
         landings: Option<&mut Vec<Landing>>,
     ) -> Option<Speck> {
         let start = speck.position;
-        let way = speck.velocity * pass_length(&self.settings);
+        let way = speck.velocity * self.flight_stride() as f32;
         if self.grid.is_paused_at(cell_at(start)) {
             Arc::make_mut(&mut self.specks.parked).push(speck);
             return None;
@@ -202,7 +202,7 @@ impl State {
         let place = cell_at(speck.position);
         let pass = self.passes.count;
         let has_lain =
-            speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * pass_length(&self.settings);
+            speck.velocity.length() <= 1.01 * self.gravity.at(speck.position).length() * self.flight_stride() as f32;
         if has_lain && !(pass + (place[0] + place[1]) as u64).is_multiple_of(RETRY_INTERVAL) {
             return self.seat(place, Speck { velocity: Vec2::ZERO, ..speck });
         }

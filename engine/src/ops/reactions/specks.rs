@@ -24,27 +24,24 @@ impl State {
         pairings.iter().for_each(|pairing| reactive.insert(pairing.own));
         let mut aggregator = EventAggregator::default();
         let mut emissions = Vec::new();
-        let mut flying = std::mem::take(&mut self.specks.flying);
-        flying.update(|speck| {
+        let mut turn = |state: &mut Self, speck: Speck| {
             let Speck { fill, material, carried, .. } = speck;
             let place = cell_at(speck.position);
-            let is_near_heat = || self.grid.find(place).is_some_and(|(chunk, _)| chunk.heat_and_gas() != [false; 2]);
-            if self.grid.is_paused_at(place)
+            let is_near_heat = || state.grid.find(place).is_some_and(|(chunk, _)| chunk.heat_and_gas() != [false; 2]);
+            if state.grid.is_paused_at(place)
                 || !(carried[HEAT].abs() > FAINT || reactive.contains(material) || is_near_heat())
             {
                 return Some(speck);
             }
             let mut loose = Loose { portion: Portion { material, amount: fill, carried }, holder: Holder::Flight };
             let setting = Setting { place, sides: &sides_of(place), hottest: &|| 0.0, shedding: (1.0, true) };
-            let fate = self.take_turn(&mut loose.portion, &setting, pairings, &mut emissions);
-            emissions.drain(..).for_each(|(place, emission)| self.take_in(place, emission));
-            fate.into_iter().for_each(|fate| self.meet_fate(&mut loose, place, fate, &mut aggregator));
+            let fate = state.take_turn(&mut loose.portion, &setting, pairings, &mut emissions);
+            emissions.drain(..).for_each(|(place, emission)| state.take_in(place, emission));
+            fate.into_iter().for_each(|fate| state.meet_fate(&mut loose, place, fate, &mut aggregator));
             let Portion { material, amount: fill, carried } = loose.portion;
             (fill > 0.0).then_some(Speck { material, fill, carried, ..speck })
-        });
-        // Products that have found no room have taken off.
-        self.specks.flying.iter().for_each(|speck| flying.push(speck));
-        self.specks.flying = flying;
+        };
+        self.with_flying(|state, flying| flying.update(|speck| turn(state, speck)));
         self.report(aggregator);
     }
 }

@@ -1,7 +1,6 @@
 //! What becomes of a suspended grain that meets something: it slides along that, rolls down a slope, or joins the bed.
 
 use glam::{IVec2, Vec2};
-use siltwater_kernels::base::settings::pass_length;
 use siltwater_kernels::cell::{Cover, Nature, Place};
 use siltwater_kernels::solvers::flight::Speck;
 
@@ -45,7 +44,7 @@ impl State {
 
     /// Makes the move of a suspended grain, and returns it unless it has settled.
     pub(crate) fn meet_bed(&mut self, mut speck: Speck) -> Option<Speck> {
-        let pass = pass_length(&self.settings);
+        let pass = self.flight_stride() as f32;
         let down = IVec2::from(down_at(&self.gravity, cell_at(speck.position)).0);
         let way = speck.velocity * pass;
         let Some(hit) = self.drift(&mut speck, way, down) else { return Some(speck) };
