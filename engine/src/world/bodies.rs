@@ -35,13 +35,14 @@ impl World {
         self.state.bodies.iter().map(|body| BodyView { world: self, body })
     }
 
-    /// Moves a body, or changes its motion.
+    /// Moves a body, or changes its motion. The dynamic bodies that are welded to it go along.
     pub fn set_pose(&mut self, id: BodyId, pose: Pose) -> Result<()> {
         let _floats = StandardFloats::enter();
         pose.check()?;
         let body = self.state.bodies.wake(id)?;
-        body.pose = wrapped(pose);
+        let before = std::mem::replace(&mut body.pose, wrapped(pose));
         body.obey_lock();
+        self.state.bodies.bring_welded_along(id, before);
         Ok(())
     }
 

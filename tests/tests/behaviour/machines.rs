@@ -116,6 +116,21 @@ fn a_welded_body_that_is_put_elsewhere_comes_back() {
 }
 
 #[test]
+fn a_body_that_is_put_elsewhere_takes_those_welded_to_it_along() {
+    for kinematic in [false, true] {
+        let mut world = scene(&format!(
+            "size = [300, 200]\ngravity = [0, 0]
+            body = [{{rect = [20, 40, 10, 4], kinematic = {kinematic}}}, {{rect = [30, 40, 10, 4]}}, {{rect = [40, 40, 10, 4]}}]
+            joint = [{{kind = 'weld', bodies = [0, 1], at = [30, 42]}}, {{kind = 'weld', bodies = [1, 2], at = [40, 42]}}]"
+        ));
+        let upright = Pose { angle: std::f32::consts::FRAC_PI_2, velocity: [0.1, 0.0], ..Pose::at([200.0, 100.0]) };
+        world.run(10).set_pose(id(0), upright).unwrap();
+        let Pose { position: [x, y], angle, .. } = pose(world.run(20), 2);
+        [x - 202.0, y - 120.0, angle - upright.angle].into_iter().for_each(|error| near(error, 0.0, 0.05));
+    }
+}
+
+#[test]
 fn a_belt_carries_bodies_characters_and_grains() {
     for (speed, angle) in [(0.15_f32, 0.0_f32), (-0.1, 0.0), (0.1, -0.2)] {
         let mut world = scene(&format!(

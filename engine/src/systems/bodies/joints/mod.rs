@@ -8,10 +8,11 @@ use glam::Vec2;
 use siltwater_jobs::StandardFloats;
 
 use super::Bodies;
-use super::describe::Pose;
+use super::describe::{Control, Pose, wrapped};
 use super::rigid_body::RigidBody;
 use crate::base::angle::rotation_of;
 use crate::base::canvas::Canvas;
+use crate::base::disjoint_sets::DisjointSets;
 use crate::base::error::{Error, Result};
 use crate::base::ids::{BodyId, JointId};
 use crate::base::ray::Ray;
@@ -22,6 +23,8 @@ pub(crate) const MOST_JOINTS: usize = 200_000;
 /// The default spring: its radians a step, and its share of the critical damping.
 pub(crate) const SPRING_RATE: f32 = TAU / 240.0;
 pub(crate) const SPRING_DAMPING: f32 = 0.05;
+/// A move of fewer cells is no jump.
+const NUDGE: f32 = 1.0;
 const ROPE_COLOR: [u8; 3] = [196, 176, 132];
 const SPRING_COLOR: [u8; 3] = [170, 178, 190];
 
@@ -80,6 +83,40 @@ impl Bodies {
 
     pub(crate) fn wake_both(&mut self, bodies: [Option<BodyId>; 2]) {
         bodies.into_iter().flatten().for_each(|id| _ = self.wake(id));
+    }
+
+    /// Gives the dynamic bodies that are welded to one the move that the host has just given that.
+    pub(crate) fn bring_welded_along(&mut self, id: BodyId, before: Pose) {
+        let Ok(moved) = self.find(id) else { return };
+        let (after, turn) = (moved.pose, moved.pose.angle - before.angle);
+        let swing = rotation_of(turn).distance(Vec2::X) * moved.form.radius;
+        // The solver follows a driven body that is nudged in every step, and a search each time would cost too much.
+        let is_nudge = moved.traits.control != Control::Dynamic
+            && Vec2::from(after.position).distance(before.position.into()) + swing < NUDGE;
+        let is_weld = |link: &&Link| link.joint.kind == JointKind::Weld;
+        if is_nudge || !self.joints.links.iter().filter(is_weld).any(|link| link.bodies.contains(&Some(id))) {
+            return;
+        }
+        let follows = |other: &BodyId| *other == id || self.find_dynamic(*other).is_ok();
+        let mut groups = DisjointSets::default();
+        groups.reset(self.slots.len());
+        for link in self.joints.links.iter().filter(is_weld) {
+            if let [Some(first), Some(second)] = link.bodies.map(|side| side.filter(follows)) {
+                groups.join(first.index as usize, second.index as usize);
+            }
+        }
+        let group = groups.first(id.index as usize);
+        for body in self.slots.iter_mut().flatten() {
+            if body.id != id && groups.first(body.id.index as usize) == group {
+                let position = after.point_at(before.anchor_at(body.pose.position.into()));
+                let velocity = after.velocity_at(position - Vec2::from(after.position)).into();
+                let pose =
+                    Pose { position: position.into(), angle: body.pose.angle + turn, velocity, spin: after.spin };
+                body.pose = if pose.check().is_ok() { wrapped(pose) } else { body.pose };
+                body.obey_lock();
+                body.wake();
+            }
+        }
     }
 
     /// Hands each joint of a body that is gone to the nearest of its `parts`. With none, the joint goes too.
