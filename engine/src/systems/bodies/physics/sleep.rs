@@ -19,23 +19,33 @@ const DISTURBANCE: f32 = 0.006;
 const BURDEN_SHARE: f32 = 0.05;
 /// A wet body floats if the liquid leaves less than this share of its weight.
 const AFLOAT: f32 = 0.01;
-/// A wet body dithers while it is slower than the first of these, and has gone fewer cells than the second.
-const DITHER: [f32; 2] = [0.03, 0.75];
-/// After so many steps of that it loses the second figure of its speed in each.
+/// A wet body dithers while it is slower than this.
+const DITHER_SPEED: f32 = 0.03;
+/// And while it has gone fewer cells than these: aground, and afloat or held.
+const DITHER_WAYS: [f32; 2] = [0.75, 0.05];
+/// After so many steps of that it loses the second figure of its speed in each. After twice as many it is held.
 const BRAKING: (u16, f32) = (960, 0.05);
+const HOLDING: u16 = 2 * BRAKING.0;
 
 impl RigidBody {
-    /// The pose in which it ends a pass. A body that is aground and the liquid around it can keep each other trembling, so one
-    /// that has long got nowhere is braked.
+    /// The pose in which it ends a pass. A body and the liquid around it can keep each other trembling, so one that has long
+    /// got nowhere is braked.
     pub(super) fn steadied(&mut self, pose: Pose, settings: &Settings) -> Pose {
         let pass = pass_length(settings);
         let motion = Vec2::from(pose.velocity).extend(pose.spin * self.form.radius);
-        let way = Vec3::from(self.dither.way) + motion * pass;
-        let is_aground = self.state.wet_outline > 0.0 && !self.is_afloat();
-        let dithers = settings.sleep && is_aground && motion.length() < DITHER[0] && way.length() < DITHER[1];
         let steps = self.dither.steps.saturating_add(settings.stride as u16);
+        let is_held = steps > HOLDING;
+        let is_newly_held = is_held && self.dither.steps <= HOLDING;
+        let way = if is_newly_held { Vec3::ZERO } else { Vec3::from(self.dither.way) + motion * pass };
+        let furthest = DITHER_WAYS[usize::from(is_held || self.is_afloat())];
+        let dithers =
+            settings.sleep && self.state.wet_outline > 0.0 && motion.length() < DITHER_SPEED && way.length() < furthest;
         self.dither = if dithers { Dither { steps, way: way.into() } } else { Dither::default() };
-        let kept = if self.dither.steps > BRAKING.0 { 1.0 - BRAKING.1 * pass } else { 1.0 };
+        let kept = match self.dither.steps {
+            steps if steps > HOLDING => 0.0,
+            steps if steps > BRAKING.0 => 1.0 - BRAKING.1 * pass,
+            _ => 1.0,
+        };
         Pose { velocity: pose.velocity.map(|speed| speed * kept), spin: pose.spin * kept, ..pose }
     }
 
