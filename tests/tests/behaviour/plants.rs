@@ -55,9 +55,8 @@ fn without_water_nothing_grows_and_a_tree_that_runs_dry_goes_on_when_it_is_water
     world.edit(&[Edit::soak(Shape::rect(60, 82, 1, 1), 0.3)]).unwrap();
     within(size(world.run(10_000)), 2.0, 20.0);
     assert!(world.is_at_rest());
-    world.fill(M::WATER, [1, 74, 118, 5]);
-    // Over seeds it reaches 65 to 100.
-    assert!(size(world.run(20_000)) > 50.0);
+    world.edit(&[Edit::pour(M::WATER, Shape::rect(1, 74, 118, 5))]).unwrap();
+    assert!(size(world.run(20_000)) > 100.0 && height(&world) > 20.0);
 }
 
 #[test]
