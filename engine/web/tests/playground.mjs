@@ -171,9 +171,10 @@ play("a link or a file that is damaged or too large gives a message", PHONE, asy
 play("a body is dragged, the view zooms, and the eraser takes a tap", DESKTOP, async (open) => {
   const player = await open();
   const probe = () => player.page.textContent("#probe");
-  await player.press("New", "Crate");
+  // Paused first, or the crate would fall for as long as the next click takes.
+  await player.press("New", "Pause", "Crate");
   await player.stroke([50, 150]);
-  await player.press("Pause", "Grab");
+  await player.press("Grab");
   await player.stroke([50, 153], [50, 100]);
   await player.hold([50, 100], [120, 70], [200, 60]);
   await player.page.keyboard.press("Space");
