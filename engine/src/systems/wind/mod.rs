@@ -28,8 +28,9 @@ pub(crate) const STIRRED: u8 = 100;
 /// cost of the whole sky.
 pub(crate) const ROUSED: u8 = 40;
 const RIDDEN: u8 = 8;
-/// Slower air is at rest, and air that leaves a tile faster than the second figure gets another. Both are in cells a step.
-const CALM: f32 = 0.015;
+/// Slower air is at rest, in cells a step: with gas to show it, and without. A leaf lies still in twice as much.
+const CALM: [f32; 2] = [0.015, 0.04];
+/// Air that leaves a tile faster gets another.
 const SPILL: f32 = 0.06;
 /// The most tiles in a job.
 const BATCH: usize = 16;
@@ -200,7 +201,8 @@ impl Wind {
                 let around = grid.around(*id).map(|id| find(id?).map(|((_, gust), passages)| (&gust.tile, passages)));
                 let mut gust = gust.clone();
                 isa.run(wind::Step { around, sky, tile: &mut gust.tile });
-                if has_wind || [STIRRED, ROUSED].contains(&gust.stirred) || gust.peak() >= CALM {
+                let calm = CALM[usize::from(!grid.has_lively_gas(*id))];
+                if has_wind || [STIRRED, ROUSED].contains(&gust.stirred) || gust.peak() >= calm {
                     gust.breeze = Breeze::of(&gust.tile, passages);
                     let is_still = |side: usize| {
                         grid.beside(*id, side).is_some_and(|other| find(other).is_none() && grid.has_lively_gas(other))
