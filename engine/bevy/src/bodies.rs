@@ -177,6 +177,12 @@ impl Wanted<'_> {
     }
 }
 
+/// Whether any entity has a body, or has just had one.
+pub(crate) fn has_any(simulation: Option<Res<Simulation>>, entities: Query<(), With<Body>>) -> bool {
+    let has_links = |own: Res<Simulation>| own.bodies.len() + own.adopted.len() + own.refusals.len() > 0;
+    !entities.is_empty() || simulation.is_some_and(has_links)
+}
+
 /// It compares values, since in `FixedUpdate` a removal can be missed, and a new world must hear of old entities.
 pub(crate) fn prepare(
     mut simulation: ResMut<Simulation>,

@@ -69,6 +69,17 @@ pub(crate) struct EmitterLink {
     last: Option<siltwater::Result<siltwater::Emitter>>,
 }
 
+impl EmitterLink {
+    pub(crate) fn to(id: EmitterId) -> Self {
+        Self { id: Some(id), last: None }
+    }
+}
+
+/// Whether any entity has an emitter, or has just had one.
+pub(crate) fn has_any(simulation: Option<Res<Simulation>>, entities: Query<(), With<Emitter>>) -> bool {
+    !entities.is_empty() || simulation.is_some_and(|own| !own.emitters.is_empty())
+}
+
 pub(crate) fn prepare(
     mut simulation: ResMut<Simulation>,
     placement: Res<Placement>,

@@ -68,12 +68,19 @@ impl Plugin for SiltwaterPlugin {
             .add_message::<SiltwaterError>()
             .add_message::<LevelStarted>()
             .configure_sets(FixedUpdate, (Prepare, Step, Writeback).chain().run_if(resource_exists::<Simulation>))
+            // A system may be handed to another thread, which costs far more than its condition.
             .add_systems(
                 FixedUpdate,
-                (placement::follow_scroll, bodies::prepare, emitters::prepare).chain().in_set(Prepare),
+                (
+                    placement::follow_scroll.run_if(placement::has_scrolled),
+                    bodies::prepare.run_if(bodies::has_any),
+                    emitters::prepare.run_if(emitters::has_any),
+                )
+                    .chain()
+                    .in_set(Prepare),
             )
             .add_systems(FixedUpdate, step::step.in_set(Step))
-            .add_systems(FixedUpdate, bodies::write_back.in_set(Writeback));
+            .add_systems(FixedUpdate, bodies::write_back.run_if(bodies::has_any).in_set(Writeback));
         level::register(app);
         #[cfg(feature = "render")]
         app.add_plugins(canvas::plugin);

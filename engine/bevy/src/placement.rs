@@ -52,6 +52,13 @@ impl Placement {
 }
 
 pub(crate) fn follow_scroll(simulation: Res<Simulation>, mut placement: ResMut<Placement>) {
-    let scrolled = DVec2::from(simulation.origin().map(|cells| cells as f64));
-    placement.set_if_neq(Placement { scrolled, ..*placement });
+    placement.scrolled = origin_of(&simulation);
+}
+
+pub(crate) fn has_scrolled(simulation: Option<Res<Simulation>>, placement: Res<Placement>) -> bool {
+    simulation.is_some_and(|simulation| origin_of(&simulation) != placement.scrolled)
+}
+
+fn origin_of(simulation: &Simulation) -> DVec2 {
+    DVec2::from(simulation.origin().map(|cells| cells as f64))
 }

@@ -57,6 +57,12 @@ impl Simulation {
         self.adopted.insert(entity, body);
     }
 
+    /// As [`Simulation::adopt`], for an entity's [`Emitter`](crate::Emitter). It gives that emitter its own place and rate.
+    pub fn adopt_emitter(&mut self, entity: Entity, emitter: EmitterId) {
+        let earlier = self.emitters.insert(entity, EmitterLink::to(emitter)).and_then(|link| link.id);
+        earlier.filter(|&id| id != emitter).map(|id| self.world.remove_emitter(id));
+    }
+
     /// The emitter of an entity.
     pub fn emitter_of(&self, entity: Entity) -> Result<EmitterId, SiltwaterError> {
         let id = self.emitters.get(&entity).and_then(|link| link.id);

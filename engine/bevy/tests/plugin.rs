@@ -209,6 +209,21 @@ fn an_entity_adopts_its_body_in_a_world_that_was_loaded() {
 }
 
 #[test]
+fn a_source_that_is_adopted_after_a_load_does_not_run_twice() {
+    let mut app = app("size = [120, 80]");
+    let source = Emitter::source("water", Vec2::splat(4.0), 60.0);
+    let entity = app.world_mut().spawn((source, Transform::from_xyz(60.0, -20.0, 0.0))).id();
+    run(&mut app, 3);
+    let (saved, id) = (simulation(&app).snapshot().unwrap(), simulation(&app).emitter_of(entity).unwrap());
+    let mut loaded = Simulation::new(siltwater::World::from_snapshot(&saved[..], 1 << 30).unwrap());
+    loaded.adopt_emitter(entity, id);
+    app.insert_resource(loaded);
+    run(&mut app, 60);
+    let poured = simulation(&app).account(MaterialId::WATER).added as f32;
+    near(poured, simulation(&app).steps() as f32 / 4.0, 2.0);
+}
+
+#[test]
 fn the_plugin_may_come_before_those_of_bevy() {
     let mut app = App::new();
     app.add_plugins((SiltwaterPlugin::default(), MinimalPlugins, AssetPlugin::default())).finish();
