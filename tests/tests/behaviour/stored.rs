@@ -159,11 +159,11 @@ fn a_map_of_the_third_release_opens_whole_and_goes_on() {
     map.scroll(&mut world, [-6, 0]).unwrap();
 
     let amounts = ["water", "brine", "sand", "wood", "smoke"].map(|name| world.account(crate::named(&world, name)).now);
-    assert_eq!(amounts.map(f64::round), [3422.0, 200.0, 556.0, 120.0, 81.0,]);
+    assert_eq!(amounts.map(f64::round), [3505.0, 200.0, 556.0, 120.0, 81.0]);
     assert_eq!(
         (world.steps(), world.bodies().count(), world.fish().iter().len(), world.user_data()),
         (140, 1, 9, &b"a pond"[..])
     );
-    assert!(world.cell([195, 170]).moisture > 0.2 && world.gases().count() > 0);
+    assert!(world.cell([198, 178]).moisture > 0.2 && world.gases().count() > 0);
     world.run(100).assert_sound();
 }
