@@ -3,9 +3,9 @@
 use super::{Contact, Face, Planes, REACH, Site, Step};
 use crate::Laws;
 use crate::cell::marks::{ChunkBlocks, set_bits};
-use crate::cell::{MOISTURE, Moisture, SIDE};
+use crate::cell::{Cells, MOISTURE, Moisture, SIDE};
 use crate::simd::{Mask, Pair, Real, Simd};
-use crate::stencil::blocks::{Blocks, walk};
+use crate::stencil::blocks::{Blocks, walk, walk_ahead};
 use crate::stencil::gravity::Plumb;
 use crate::stencil::window::{At, HALO, MARGIN, Spot};
 
@@ -53,6 +53,16 @@ fn site_of<'a>(step: &'a Step, spot: Spot) -> &'a Site<'a> {
     &step.sites[((spot.y + SIDE - HALO) / SIDE * 3 + (spot.x + SIDE - MARGIN) / SIDE).min(8)]
 }
 
+/// Asks for what a tick reads of a block. That of a bed at rest was last used a tick ago, and has left the caches.
+#[inline(always)]
+fn fetch<L: Simd>(cells: &Cells, index: usize) {
+    L::prefetch(&cells.fill[index]);
+    L::prefetch(&cells.material[index]);
+    for plane in cells.fields.heads.iter().flatten() {
+        L::prefetch(&plane[index]);
+    }
+}
+
 #[inline(always)]
 fn gather_cell<L: Simd>(p: &mut Planes, step: &Step, spot: Spot) -> bool {
     let (site, at, index) = (site_of(step, spot), spot.at(), spot.index());
@@ -73,8 +83,12 @@ fn gather_cell<L: Simd>(p: &mut Planes, step: &Step, spot: Spot) -> bool {
 /// Returns the blocks in which liquid may move. All planes that their faces read are zero around them.
 #[inline(always)]
 pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step) -> Blocks {
-    let taking_part = |site: &Site| if site.takes_part { ChunkBlocks::of::<L>(site.porous) } else { ChunkBlocks::NONE };
-    let porous = step.sites.each_ref().map(taking_part);
+    let mut porous = [ChunkBlocks::NONE; 9];
+    for (blocks, site) in porous.iter_mut().zip(&step.sites) {
+        if site.takes_part {
+            *blocks = ChunkBlocks::of::<L>(site.porous);
+        }
+    }
     let porous = Blocks::joined(|nth| &porous[nth]).within(REACH);
     let mut moist = Blocks::NONE;
     walk!(for spot across porous => {
@@ -83,13 +97,7 @@ pub(super) fn gather<L: Simd>(p: &mut Planes, faces: &mut Vec<Face>, step: &Step
         }
     });
     let mut mobile = list_faces(faces, step);
-    walk!(for spot across moist => {
-        // They were last used a tick ago, and have left the caches.
-        for plane in site_of(step, spot).cells.fields.heads.iter().flatten() {
-            L::prefetch(&plane[spot.index()]);
-        }
-        mobile.insert_if(spot, gather_cell::<L>(p, step, spot));
-    });
+    walk_ahead!(for spot in moist, fetch::<L>(site_of(step, spot).cells, spot.index()) => mobile.insert_if(spot, gather_cell::<L>(p, step, spot)));
     let active = mobile.grown() & porous;
     walk!(for spot across active - moist => gather_cell::<L>(p, step, spot));
 

@@ -299,10 +299,8 @@ fn receive<L: Simd>(
         share.store(&mut plane[spot.index()..]);
     });
     let mut lanes = [[0.0; BLOCK]; 2];
-    lost.into_iter().zip(&mut lanes).for_each(
-        #[inline(always)]
-        |(sum, lanes)| sum.store(lanes),
-    );
+    lost[0].store(&mut lanes[0]);
+    lost[1].store(&mut lanes[1]);
     let faded = lanes.as_flattened().iter().map(|sum| (sum * (1.0 / QUANTUM)) as u64).sum();
     outcome.faded.push((cloud.id, faded));
     is_changing.any() || faded > 0
