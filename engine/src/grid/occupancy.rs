@@ -129,6 +129,13 @@ impl Grid {
         Sky { tiles: &self.caches.occupancy.tiles, across: self.caches.occupancy.size[0] as usize }
     }
 
+    /// Whether a cell is known to be empty.
+    #[inline]
+    pub(crate) fn is_void(&self, place: Place) -> bool {
+        let (space, [x, y]) = (&self.caches.occupancy, place.map(|along| along as usize));
+        self.interior.contains(place) && space.cells[y * space.words_in_row + x / SIDE] >> (x % SIDE) & 1 != 0
+    }
+
     /// Whether the box with these corners is known to be empty. It is a quick test for short ways, and knows no others.
     #[inline]
     pub(crate) fn is_void_between(&self, from: Place, to: Place) -> bool {
@@ -198,13 +205,13 @@ pub(crate) const MIST: f32 = 0.25;
 
 impl Grid {
     /// Whether a speck can fly through a cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_airy(&self, place: Place) -> bool {
         self.is_clear(place) && !self.is_paused_at(place)
     }
 
     /// Whether a cell has nothing that would stop a speck, paused or not.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_clear(&self, place: Place) -> bool {
         self.read(
             place,

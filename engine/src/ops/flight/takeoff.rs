@@ -59,38 +59,38 @@ impl State {
     }
 
     fn find_departures(&self, Departures { chunk, throws, thick }: &mut Departures) {
+        let Some(own) = self.grid.live(*chunk).map(ChunkRef::Live) else { return };
         let thick_cells = thick_cells(&self.grid, *chunk);
-        let is_thick = |place: Place| has_cell(&thick_cells, self.grid.locate(place).1);
-        let blocks = || self.grid.fast_blocks(*chunk);
-        let is_grain = |place: Place| self.grid.matter_at(place).0.is_grain();
-        thick.extend(
-            blocks().filter(|&first| is_thick(first) && is_grain(first) && self.free_velocity(first).is_some()),
-        );
-        let cells =
-            blocks().flat_map(|[x, y]| (x..x + BLOCK as i32).map(move |x| [x, y])).filter(|&place| !is_thick(place));
-        // What is about to take off is in nobody's way, so a mass goes as one.
-        let gives_way = |place: Place, velocity: Vec2| {
-            self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
-        };
-        let is_open = |place: Place, velocity: Vec2| {
-            let below = Line { first: place, step: down_at(&self.gravity, place).0, length: HEADROOM as i32 + 1 };
-            let ahead = Ray::ahead(centre_of(place), velocity, RUN_UP).map(|entered| entered.place);
-            (1..below.length).rev().map(|depth| below.at(depth)).chain(ahead).all(|other| gives_way(other, velocity))
-        };
-        let is_held =
-            |place: Place| cores(&self.gravity).any(|core| centre_of(place).distance_squared(core) < 4.0 * CORE * CORE);
-        let hangs = |place: Place, velocity: Vec2| {
-            let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
-            let mut behind = Ray::ahead(centre_of(place), -velocity, 2.0);
-            behind.any(|entered| self.grid.find(entered.place).is_some_and(pulls))
-        };
-        let free = cells.filter(|&place| {
-            let may_go = |velocity: Vec2| is_open(place, velocity) && !hangs(place, velocity);
-            self.grid.matter_at(place).1 >= SMALLEST_DROP
-                && self.free_velocity(place).is_some_and(may_go)
-                && !is_held(place)
-        });
-        throws.extend(free.map(|place| Throw { place, velocity: self.shared_velocity(place) }));
+        for start @ [left, y] in self.grid.fast_blocks(*chunk) {
+            let first = self.grid.locate(start).1;
+            if has_cell(&thick_cells, first) && own.phase_at(first).is_grain() && self.free_velocity(start).is_some() {
+                thick.push(start);
+            }
+            let is_loose = |index: usize| own.fill(index) >= SMALLEST_DROP && !has_cell(&thick_cells, index);
+            for (x, _) in (left..).zip(first..first + BLOCK).filter(|&(_, index)| is_loose(index)) {
+                if self.free_velocity([x, y]).is_some_and(|velocity| self.may_take_off([x, y], velocity)) {
+                    throws.push(Throw { place: [x, y], velocity: self.shared_velocity([x, y]) });
+                }
+            }
+        }
+    }
+
+    /// Whether it has room below and ahead, and nothing holds it back.
+    #[inline(always)]
+    fn may_take_off(&self, place: Place, velocity: Vec2) -> bool {
+        let below = Line { first: place, step: down_at(&self.gravity, place).0, length: HEADROOM as i32 + 1 };
+        let pulls = |(chunk, index): (ChunkRef, usize)| chunk.pressure(index) < HELD_PRESSURE;
+        let centre = centre_of(place);
+        (1..below.length).rev().all(|depth| self.gives_way(below.at(depth), velocity))
+            && Ray::ahead(centre, velocity, RUN_UP).all(|entered| self.gives_way(entered.place, velocity))
+            && !Ray::ahead(centre, -velocity, 2.0).any(|entered| self.grid.find(entered.place).is_some_and(pulls))
+            && !cores(&self.gravity).any(|core| centre.distance_squared(core) < 4.0 * CORE * CORE)
+    }
+
+    /// What is about to take off is in nobody's way, so a mass goes as one.
+    #[inline(always)]
+    fn gives_way(&self, place: Place, velocity: Vec2) -> bool {
+        self.grid.is_airy(place) || self.free_velocity(place).is_some_and(|other| other.dot(velocity) > 0.0)
     }
 
     /// Mist joins the drop beside it, or the edges of a stream would make as many specks as its core.
@@ -133,7 +133,7 @@ impl State {
     }
 
     /// The velocity of matter that is fast, and leans on nothing.
-    #[inline]
+    #[inline(always)]
     fn free_velocity(&self, place: Place) -> Option<Vec2> {
         self.grid.read(
             place,

@@ -86,7 +86,10 @@ impl Specks {
             grid.is_void_between(start, cell_at(end))
                 || (is_open(start) && Ray::new(speck.position, end).all(|entered| is_open(entered.place)))
         };
-        let current_at = |speck: &Speck| current_at(grid, &laws, speck);
+        let current_at = |speck: &Speck| {
+            let is_grain = laws.materials[usize::from(speck.material)].phase.is_grain();
+            (is_grain && !grid.is_void(cell_at(speck.position))).then(|| current_at(grid, &laws, speck))?
+        };
         let is_open = |speck: &Speck, end: Vec2| {
             let is_open = |place: Place| is_awash(grid, place) && !is_drained(drains, speck.material, place);
             let [from, to] = [speck.position, end].map(cell_at);
@@ -96,8 +99,8 @@ impl Specks {
                 _ => Ray::new(speck.position, end).all(|entered| is_open(entered.place)),
             }
         };
-        let has_liquid =
-            (0..).zip(laws.materials).any(|(id, material)| material.phase.flows() && grid.ledger.holds(id));
+        let held = || (0..).zip(laws.materials).filter(|&(id, _)| grid.ledger.holds(id)).map(|own| own.1.phase);
+        let may_drift = held().any(|phase| phase.flows()) && held().any(|phase| phase.is_grain());
         let count = self.flying.batches().len();
         let job = pool.batch_size(count, JOB);
         wakes.resize_with(wakes.len().max(count), Vec::new);
@@ -105,10 +108,10 @@ impl Specks {
             let _zone = timers.zone(Stage::Flight);
             for batch in batches {
                 isa.run(Fly { laws, drags: &drags, sky: grid.sky(), batch });
-                batch.move_where_clear(pass_length(laws.settings), is_clear);
-                if has_liquid {
+                if may_drift {
                     isa.run(Drift { laws, steps: passes.time, batch, current_at, is_open, wakes });
                 }
+                batch.move_where_clear(pass_length(laws.settings), is_clear);
             }
         });
         let _zone = timers.zone(Stage::Flight);
