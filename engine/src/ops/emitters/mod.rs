@@ -8,7 +8,7 @@ use siltwater_kernels::cell::{Cover, Nature, Phase, Place, QUANTUM};
 use crate::base::emitter::{Emitter, Running};
 use crate::base::materials::MaterialId;
 use crate::base::region::Target;
-use crate::grid::{quanta, rounded};
+use crate::grid::{ChunkRef, quanta, rounded};
 use crate::state::State;
 
 /// The grains that a blocked source may owe, beyond one step's.
@@ -104,7 +104,13 @@ impl State {
     }
 
     /// Returns the quanta taken.
+    #[inline]
     fn drain_cell(&mut self, emitter: &Emitter, place: [i32; 2], most: u64) -> u64 {
+        let may_have_any =
+            |(chunk, index): (ChunkRef, usize)| chunk.phase_at(index).is_movable() || chunk.heat_and_gas()[1];
+        if most == 0 || !self.grid.find(place).is_some_and(may_have_any) {
+            return 0;
+        }
         let table = &self.materials.table;
         let mut taken = 0;
         let wanted =
