@@ -84,10 +84,14 @@ impl Grid {
     /// There are none at all while its particles are [held](super::stall).
     pub(crate) fn near_stirred(&self, id: ChunkId) -> Option<u64> {
         let activity = |id: ChunkId| Some(self.chunk(id).filter(|_| !self.is_paused(id))?.activity());
-        let around = self.around(id).map(|id| id.and_then(activity).unwrap_or_default());
-        let is_calm = around.iter().all(|activity| !activity.running || activity.settled_pressure.is_some());
-        let near = squares::near(around.map(|activity| activity.stirred));
-        (near != 0 || !around[4].stall.holds()).then_some(if is_calm { u64::MAX } else { near })
+        let (mut stirred, mut is_calm) = ([0; 9], true);
+        for (squares, other) in stirred.iter_mut().zip(self.around(id)) {
+            let Some(activity) = other.and_then(activity) else { continue };
+            *squares = activity.stirred;
+            is_calm &= !activity.running || activity.settled_pressure.is_some();
+        }
+        let near = squares::near(stirred);
+        (near != 0 || !activity(id).unwrap_or_default().stall.holds()).then_some(if is_calm { u64::MAX } else { near })
     }
 
     /// Makes a chunk run, and the neighbours that it shares matter with.

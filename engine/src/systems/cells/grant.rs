@@ -61,9 +61,12 @@ impl Ready<'_> {
             let start = Instant::now();
             match job.work {
                 Work::Cells { liquids, is_last } => {
-                    let sources = grid.around(job.chunk).map(|id| id.map_or(Source::EMPTY, |id| source(grid, id)));
-                    let stirred = grid.near_stirred(job.chunk);
-                    let hood = &Neighbourhood { sources, origin };
+                    let hood = &mut Neighbourhood { sources: [Source::EMPTY; 9], origin };
+                    for (own, id) in hood.sources.iter_mut().zip(grid.around(job.chunk)) {
+                        id.into_iter().for_each(|id| *own = source(grid, id));
+                    }
+                    // Only particles wait for their turn.
+                    let stirred = chunk.front.summary.particles.any().then(|| grid.near_stirred(job.chunk)).flatten();
                     // SAFETY: case 1 of the schedule.
                     let back = unsafe { &mut *back() };
                     work(worker, job.chunk, place, Grant::Cells { hood, liquids, back, is_last, stirred });
