@@ -4,8 +4,8 @@ use std::array::from_fn;
 
 use bytemuck::Zeroable;
 
-use super::AREA;
 use super::planar::Floats;
+use super::{AREA, SIDE};
 use crate::base::pages::Paged;
 
 /// The channels that travel with matter: through the grid, in gas, in flight and in bodies. Air has zeros. Snapshots go by
@@ -157,14 +157,12 @@ impl GasPlanes {
     }
 }
 
-/// Whether a plane is all zeros.
+/// Whether a plane is all zeros. It leaps over the rows, to come soon on whatever band holds anything.
 #[inline(always)]
 fn is_blank(plane: &Floats) -> bool {
-    plane[..AREA]
-        .as_chunks::<128>()
-        .0
-        .iter()
-        .all(|rows| rows.iter().fold(0, |any, value| any | value.to_bits()) << 1 == 0)
+    const LEAP: usize = 39;
+    let rows = plane[..AREA].as_chunks::<SIDE>().0;
+    (1..=SIDE).all(|nth| rows[nth * LEAP % SIDE].iter().fold(0, |any, value| any | value.to_bits()) << 1 == 0)
 }
 
 /// A chunk's planes of this kind.

@@ -297,7 +297,11 @@ impl Cells {
     /// What one cell's matter carries.
     #[inline(always)]
     pub fn carried(&self, index: usize) -> Carried {
-        self.fields.carried.each_ref().map(|plane| plane.as_ref().map_or(0.0, |plane| plane[index]))
+        let mut carried = Carried::default();
+        for (value, plane) in carried.iter_mut().zip(&self.fields.carried) {
+            *value = plane.as_ref().map_or(0.0, |plane| plane[index]);
+        }
+        carried
     }
 
     /// Changes that, and makes any plane that it needs.

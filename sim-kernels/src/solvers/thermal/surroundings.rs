@@ -145,7 +145,11 @@ impl<'a> Surroundings<'a> {
     /// One plane of the gases of each chunk in which they move.
     #[inline(always)]
     pub(super) fn moving(&self, field: Field) -> [Option<&'a Floats>; 9] {
-        self.sites.map(|site| site.gas_planes.get(field).filter(|_| site.tick_rate == TickRate::Quick))
+        let mut planes = [None; 9];
+        for (plane, site) in planes.iter_mut().zip(&self.sites).filter(|(_, site)| site.tick_rate == TickRate::Quick) {
+            *plane = site.gas_planes.get(field);
+        }
+        planes
     }
 }
 
@@ -191,9 +195,11 @@ fn more_than<L: Simd>(row: &[f32], least: f32) -> u64 {
 /// Whether any cell that is no liquid is of one of some materials.
 pub fn holds_any(cells: &Cells, materials: MaterialSet) -> bool {
     let has = |id: u8, y: usize| {
-        f32x8::bytes_between(&cells.material.as_chunks().0[y], id, id) & !cells.phase_row::<f32x8>(y).flows() != 0
+        let own = f32x8::bytes_between(&cells.material.as_chunks().0[y], id, id);
+        own != 0 && own & !cells.phase_row::<f32x8>(y).flows() != 0
     };
-    materials.iter().any(|id| (0..SIDE).any(|y| has(id, y)))
+    // Solids mostly lie low.
+    materials.iter().any(|id| (0..SIDE).rev().any(|y| has(id, y)))
 }
 
 /// The four cells that share a face with one: left, right, above, below.
