@@ -282,8 +282,11 @@ impl Grid {
         }
     }
 
-    /// Puts the cover back.
+    /// Puts the cover back. With none, blocks are bared that were not to be laid anew: a body may have scrolled out of the world.
     pub(crate) fn put_cover(&mut self, id: ChunkId, cover: Option<Paged<Cover>>) {
+        if cover.is_none() {
+            self.caches.invalidate(id);
+        }
         self.allocate(id).cover = cover;
     }
 
