@@ -169,6 +169,8 @@ impl Game {
 
 #[cfg(test)]
 mod tests {
+    use siltwater::Stance;
+
     use super::*;
 
     impl Game {
@@ -217,11 +219,10 @@ mod tests {
         game.go(Game::gem, "", |at, _| at.x > 146.0);
         game.go(Game::gem, "x", left(4));
         game.go(|_| vec2(200.0, 100.0), "x ", |at, _| at.y < 125.0);
-        game.go(
-            |_| vec2(184.0, 100.0),
-            "",
-            |_, game| game.player().pose().velocity.iter().all(|speed| speed.abs() < 0.01),
-        );
+        let stands = |_: Vec2, game: &Game| {
+            game.player().stance() == Some(Stance::Standing) && game.player().pose().velocity[0].abs() < 0.01
+        };
+        game.go(|_| vec2(184.0, 100.0), "", stands);
         let carried = spade::carried(&game.world);
         game.go(|_| vec2(300.0, 0.0), "v", left(3));
         assert!(spade::carried(&game.world) < carried - 50.0);
