@@ -63,7 +63,6 @@ fn each_job_runs_once_and_after_its_dependencies() {
 }
 
 #[test]
-#[cfg_attr(miri, ignore = "rayon's deque is outside Miri's model")]
 fn pools_run_graphs_also_from_their_only_thread() {
     check_order(&mut Runner::default(), &Threads::new(3, |_| ()).unwrap());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
