@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { Outliner, Painter, World, initSync, scenes } from "../../../target/web/siltwater.js";
 
 const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url));
-const command = (...words) => JSON.parse(execFileSync(process.env.SILTWATER, [...words, "--report", "/dev/stdout"], { stdio: "pipe" }));
+const command = (...words) => JSON.parse(execFileSync(process.env.SILTWATER, [...words, "--report", "/dev/stdout"], { stdio: "pipe", maxBuffer: Infinity }));
 const built = (name) => World.fromScene(scenes().find((scene) => scene.name === name).text);
 initSync({ module: read("target/web/siltwater_bg.wasm") });
 
