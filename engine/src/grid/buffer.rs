@@ -30,6 +30,8 @@ pub(crate) struct Buffer {
     pub(crate) cells: Paged<Cells>,
     /// Empty while the chunk holds one liquid at most; else every liquid in it, by rising id.
     pub(crate) parts: Vec<Part>,
+    /// Those that the pass which writes it may put there.
+    pub(crate) expected: MaterialSet,
     pub(crate) summary: Summary,
     /// How it differs from the chunk's other buffer.
     pub(crate) marks: Marks,
@@ -44,6 +46,7 @@ impl Buffer {
         Self {
             cells: Paged::default(),
             parts: Vec::new(),
+            expected: MaterialSet::EMPTY,
             summary: Summary::EMPTY,
             marks: Marks::ALL,
             fast: ChunkBlocks::NONE,

@@ -23,6 +23,21 @@ fn the_ledger_is_exact_after_ten_thousand_violent_steps() {
     assert!(world.account(M::OIL).added > 1000.0 && world.ledger().iter().any(|(_, account)| account.removed > 500.0));
 }
 
+#[test]
+fn water_that_sand_hands_up_a_shaft_does_not_turn_into_oil() {
+    for (level, width) in [(80, 1), (80, 3), (140, 1), (140, 3)] {
+        let mut world = world([64, 256], &[]);
+        world.fill(M::WALL, [1, 20, 12, 18]);
+        world.fill(M::OIL, [2, 28, 10, 6]);
+        world.fill(M::WATER, [1, level, 62, 255 - level]);
+        world.fill(M::WALL, [29, 40, width + 2, level - 40]);
+        world.fill(M::AIR, [30, 40, width, level - 40]);
+        world.fill(M::SAND, [30, 40, width, level - 50]);
+        assert_eq!(world.run(300).account(M::OIL).now, 60.0);
+        world.assert_sound();
+    }
+}
+
 const EXTREMES: &[(&str, [f64; 2])] = &[
     ("speed_cap", [0.01, 0.9]),
     ("speed_damping", [0.0, 1.0]),

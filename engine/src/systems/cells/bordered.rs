@@ -110,6 +110,13 @@ impl MoveWindow for Bordered<'_> {
         let (Reach { cells, cover, .. }, index) = self.find(place)?;
         cover.is_none_or(|cover| cover.share[index] < Cover::BEARING).then(|| phase_of(owned!((*cells).phase[index])))
     }
+
+    fn may_pour(&self, from: Place, to: Place) -> bool {
+        let expected = owned!((*self.reach(to).0.buffer).expected);
+        let (cells, index) = self.cell(from);
+        expected.contains(owned!((*cells).material[index]))
+            && self.parts(from).all(|(id, fill)| expected.contains(id) || owned!(*fill) == 0.0)
+    }
 }
 
 impl Vessels for Bordered<'_> {

@@ -19,7 +19,7 @@ use siltwater_jobs::{Graph, JobId};
 use siltwater_kernels::base::random::Dice;
 use siltwater_kernels::cell::marks::ChunkBlocks;
 use siltwater_kernels::cell::material::MaterialSet;
-use siltwater_kernels::cell::{CHANNELS, MIXING, SIDE};
+use siltwater_kernels::cell::{AREA, CHANNELS, Cells, MIXING, SIDE};
 use siltwater_kernels::simd::BLOCK;
 use siltwater_kernels::stencil::window::is_in_window;
 
@@ -51,6 +51,19 @@ pub(crate) struct Job {
 fn is_at_border(blocks: &ChunkBlocks, side: usize) -> bool {
     let rows = [SIDE - BLOCK..SIDE, 0..SIDE, 0..BLOCK][side / 3].clone();
     blocks.0[rows].iter().any(|row| row & [0x80, 0xFF, 0x01][side % 3] != 0)
+}
+
+/// Whether the neighbour on some side has a particle against the middle chunk. A line of them that moves hands liquid back
+/// along its whole length in one pass. This decides results, so it reads the cells: a summary may name particles that are gone.
+fn may_pass_liquid(cells: &Cells, side: usize) -> bool {
+    let [first, step] = match side {
+        1 => [AREA - SIDE, 1],
+        3 => [SIDE - 1, SIDE],
+        5 => [0, SIDE],
+        7 => [0, 1],
+        _ => return false,
+    };
+    (0..SIDE).any(|nth| cells.phase_at(first + nth * step).is_particle())
 }
 
 impl Job {
@@ -118,7 +131,8 @@ impl Schedule {
                     continue;
                 };
                 let summary = &chunk.front.summary;
-                if liquids.union(summary.liquids) != liquids && (side == 4 || is_in_window(&summary.wet, side)) {
+                let may_come = || side == 4 || is_in_window(&summary.wet, side) || may_pass_liquid(chunk.cells(), side);
+                if liquids.union(summary.liquids) != liquids && may_come() {
                     liquids = liquids.union(summary.liquids);
                 }
                 is_last &= !summary.particles.any();
@@ -131,6 +145,7 @@ impl Schedule {
             debug_assert!(chunk.front.summary.wet == chunk.cells().wet());
             let back = chunk.back.get_mut();
             back.keep_apart(liquids);
+            back.expected = liquids;
             back.cells.expect_particles(!is_last);
             back.cells.fields.expect(carried);
             jobs[id][0] = Some(graph.add(Job::new(id, Work::Cells { liquids, is_last }), []));

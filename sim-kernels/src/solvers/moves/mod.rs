@@ -41,6 +41,8 @@ pub trait MoveWindow: Vessels {
     fn set_contact(&mut self, place: Place, contact: u8);
     /// The phase there, or `None` if a body is in the way or the chunk does not run.
     fn phase(&self, place: Place) -> Option<Phase>;
+    /// Whether the chunk of one cell has been readied for all the liquids in another. If not, it is by the next pass.
+    fn may_pour(&self, from: Place, to: Place) -> bool;
 }
 
 /// A particle on its way into the next cell.

@@ -50,6 +50,10 @@ pub(super) fn attempt(
     if !vertical && other.phase().flows() && speed < ESCAPE_SPEED && is_roofed(region, step, gravity) {
         return Outcome::Refused;
     }
+    if other.phase().flows() && !region.may_pour(step.to, step.from) {
+        region.set(step.from, &particle);
+        return Outcome::Waits;
+    }
     // Rigid matter never waits for liquid to leave, or its piece would go on without it.
     if vertical && other.phase().flows() && laws.settings.least_resistance {
         let sinks = gravity[step.axis] * step.sign > 0.0;
@@ -157,7 +161,8 @@ fn escape(region: &mut impl MoveWindow, step: Move, liquid: &Cell, may_lift: boo
     let beside = [-1, 1].map(|side: i32| -> Option<(Place, Cell)> {
         let mut place = step.to;
         place[across] += side;
-        region.phase(place).filter(|&phase| phase.is_open()).map(|_| (place, region.get(place)))
+        let is_open = region.phase(place).is_some_and(|phase| phase.is_open()) && region.may_pour(step.to, place);
+        is_open.then(|| (place, region.get(place)))
     });
     let rooms = beside.map(|side| side.map_or(0.0, |(_, cell)| (1.0 - cell.fill).max(0.0)));
     let room = rooms[0] + rooms[1];
