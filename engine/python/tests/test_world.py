@@ -6,6 +6,7 @@ import multiprocessing
 import pickle
 import re
 import runpy
+import signal
 import threading
 import time
 from pathlib import Path
@@ -114,6 +115,8 @@ def test_a_copy_hears_the_same_events_and_goes_its_own_way(tmp_path):
 
 
 def test_other_threads_run_during_steps_and_can_interrupt_them():
+    # A job that a script starts in the background ignores the signal, and would step for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     world = World.from_scene(scenes()["aquarium"])
     refusals = []
 
