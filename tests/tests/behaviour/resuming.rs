@@ -85,7 +85,7 @@ fn start(seed: u64) -> (Map, World) {
 fn scrolls_edits_air_and_heat_give_the_same_bits_through_snapshots_and_rewinds() {
     let count = std::env::var("SILTWATER_FUZZ_ROUNDS").map_or(16, |rounds| rounds.parse::<usize>().unwrap() / 250);
     // In the first, liquid that has just gone lies beside a chunk of another. In the second, a body scrolls out of enclosed air.
-    for seed in [55, 268].into_iter().chain(20..).take(count) {
+    for seed in [55, 268].into_iter().chain((20..).take(count.saturating_sub(1))) {
         let (mut plain_map, mut plain) = start(seed);
         let (mut map, mut world) = start(seed);
         let mut chance = Chance(seed);
